@@ -87,7 +87,7 @@ def _fielded_items(study: Study) -> list[Item]:
 def _respondents(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
     """In the order of their random keys, which is no order of arrival."""
     strata = list(study.strata.values_list("name", flat=True))
-    people = list(study.respondents.select_related("link", "consent").order_by("pk"))
+    people = list(study.respondents.select_related("link__event", "consent").order_by("pk"))
     only_pilot = answers.groupby("respondent_key")["is_pilot"].all().to_dict()
     flagged = _flagged(study, answers)
     rows = [
@@ -98,12 +98,13 @@ def _respondents(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
             _reason(person, only_pilot.get(person.pk)) or flagged.get(person.pk, ""),
             str(person.simulated).lower(),
             person.link.slug,
+            person.link.event.name if person.link.event else "",
             person.consent.version,
             person.probability,
         ]
         for person in people
     ]
-    columns = ["base_weight", "excluded", "simulated", "link", "consent", "probability"]
+    columns = ["base_weight", "excluded", "simulated", "link", "event", "consent", "probability"]
     frame = pd.DataFrame(
         rows, [person.pk for person in people], ["respondent_id", *strata, *columns]
     )

@@ -15,7 +15,7 @@ from tests.fixtures import command_environment, lacking
 pytest_plugins = ["tests.fixtures.study", "tests.fixtures.site"]
 
 ROOT = Path(__file__).parent.parent
-FILE_COMMANDS = ("weigh", "score")
+FILE_COMMANDS = ("weigh", "dif", "score")
 
 
 @pytest.fixture(scope="session")

@@ -2,29 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
-from tabular.errors import InputError
-from tabular.reading import read_table
 from tabular.table import Table
 from weighting.calibration import calibrate
 from weighting.cautions import cautions
-from weighting.dataset import read_items_table
 from weighting.estimates import estimate
+from weighting.inputs import Inputs, read_inputs
 from weighting.margins import Margin, indicators_of, match_margin
 from weighting.overlap import without_implied
-from weighting.respondents import Respondents, read_respondents
-from weighting.responses import Responses, parse_responses
+from weighting.respondents import Respondents, parse_respondents
+from weighting.responses import parse_responses
 from weighting.targets import parse_targets
 from weighting.weighing import Weighing
-
-
-@dataclass(frozen=True)
-class Inputs:
-    respondents: Path
-    targets: Path
-    responses: Path | None = None
-    items: Path | None = None
 
 
 @dataclass(frozen=True)
@@ -36,21 +25,24 @@ class Options:
 
 
 def weigh_files(inputs: Inputs, options: Options) -> Weighing:
-    if inputs.items and not inputs.responses:
-        raise InputError("An items file is of use only with a responses file (--responses).")
-    respondents = read_respondents(inputs.respondents, options.base_weight)
-    table = read_table(inputs.targets, required=("variable", "level", "target"))
+    tables = read_inputs(inputs)
+    respondents, table = parse_respondents(tables.respondents, options.base_weight), tables.targets
     margins, warnings = _margins(table, respondents, options)
     weights = calibrate(margins, respondents.base)
     responses = estimates = None
-    if inputs.responses:
+    if tables.responses:
         variables = {part for name in table.column("variable") for part in name.split(":")}
-        responses = _responses(inputs.responses, inputs.items, respondents, variables)
+        responses = parse_responses(
+            tables.responses,
+            respondents,
+            tables.items,
+            {*variables, respondents.base_column or "base_weight", "simulated"},
+        )
         estimates = estimate(responses.answers, indicators_of(margins), respondents.base, weights)
         warnings += responses.warnings
-    sources = [path for path in vars(inputs).values() if path]
+    sources = inputs.paths
     weighing = Weighing(sources, respondents, margins, weights, responses, estimates, warnings)
-    return replace(weighing, warnings=warnings + cautions(weighing))
+    return replace(weighing, warnings=[*tables.notes, *warnings] + cautions(weighing))
 
 
 def _margins(
@@ -59,13 +51,3 @@ def _margins(
     targets, warnings = parse_targets(table, options.margins, len(respondents.base))
     targets, dropped = without_implied(targets)
     return [match_margin(target, respondents) for target in targets], warnings + dropped
-
-
-def _responses(
-    path: Path, items_path: Path | None, respondents: Respondents, variables: set[str]
-) -> Responses:
-    items = read_items_table(items_path, with_checks=True) if items_path else None
-    optional = ("item_id", "option", "excluded")
-    table = read_table(path, required=("respondent_id",), optional=optional)
-    not_items = {*variables, respondents.base_column or "base_weight", "simulated"}
-    return parse_responses(table, respondents, items, not_items)

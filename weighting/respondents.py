@@ -1,14 +1,12 @@
 """The respondents file: who is weighed, and from which base weight."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
 from tabular.errors import InputError
 from tabular.folding import fold
 from tabular.messages import quoted
-from tabular.reading import read_table
 from tabular.table import Table
 from weighting.exclusions import without_excluded
 
@@ -30,9 +28,7 @@ class Respondents:
     excluded_ids: frozenset[str]
 
 
-def read_respondents(path: Path, base_weight: str | None) -> Respondents:
-    optional = ("base_weight", "excluded", "simulated")
-    everyone = read_table(path, required=("respondent_id",), optional=optional)
+def parse_respondents(everyone: Table, base_weight: str | None) -> Respondents:
     table, exclusions = without_excluded(everyone)
     if table.frame.empty:
         cause = "marks every respondent as excluded" if exclusions else "has no respondents"

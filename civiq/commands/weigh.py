@@ -2,26 +2,17 @@
 
 import argparse
 import sys
-from pathlib import Path
 from typing import Any
 
+from civiq.commands import weigh_inputs
 from weighting.outputs import write_outputs
-from weighting.pipeline import Inputs, Options, weigh_files
+from weighting.pipeline import Options, weigh_files
 from weighting.wording import counted
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    weigh_inputs.add_arguments(parser)
     add = parser.add_argument
-    add("respondents", type=Path, help="a table of respondent_id and one column per demographic")
-    add("--targets", type=Path, required=True, metavar="FILE", help="variable, level, target")
-    add("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
-    add(
-        "--responses",
-        type=Path,
-        metavar="FILE",
-        help="respondent_id, item_id, option; or respondent_id and one column per item",
-    )
-    add("--items", type=Path, metavar="FILE", help="item_id, text, option_1 … option_k")
     add(
         "--margins",
         type=_names,
@@ -36,7 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    inputs = Inputs(args.respondents, args.targets, args.responses, args.items)
+    if not (inputs := weigh_inputs.inputs_of(args)):
+        return
     weighing = weigh_files(inputs, Options(args.margins, args.base_weight))
     written = write_outputs(weighing, args.out)
     _print_summary(weighing.summary(), [margin.variable for margin in weighing.margins])

@@ -4,9 +4,9 @@ from studies import frame
 from studies.access import StaffRequest
 from weighting import access
 
-frame.add_tab("Weighting", "weighting", rule=access.WEIGH, order=60)
+frame.add_tab("Runs", "weighting", section="Weighting", rule=access.WEIGH, order=60)
 
 
-@frame.panel("weighting/panel.html", rule=access.WEIGH, order=20)
+@frame.panel("weighting/runs/panel.html", rule=access.WEIGH, order=20)
 def latest_run(request: StaffRequest) -> dict[str, Any]:
     return {"run": request.study.weighting_runs.order_by("pk").last()}

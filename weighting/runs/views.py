@@ -9,7 +9,7 @@ from studies.access import StaffRequest, staff_page
 from studies.models import Job
 from studies.pages import page_of
 from weighting import access
-from weighting.tasks import weigh_study
+from weighting.runs.tasks import weigh_study
 
 DOWNLOADS = {
     "dataset.jsonl": "Each item with its weighted shares, ready for civiq score.",
@@ -27,7 +27,7 @@ def runs(request: StaffRequest) -> HttpResponse:
     saved = request.study.weighting_runs.select_related("job__started_by").order_by("-pk")
     under_way = request.study.jobs.filter(kind=weigh_study.name, status__in=Job.ACTIVE).first()
     context = {"page": page_of(request, saved), "under_way": under_way}
-    return render(request, "weighting/runs.html", context)
+    return render(request, "weighting/runs/runs.html", context)
 
 
 @staff_page(access.WEIGH)
@@ -39,7 +39,7 @@ def start(request: StaffRequest) -> HttpResponse:
 @staff_page(access.WEIGH)
 def run(request: StaffRequest, run_id: int) -> HttpResponse:
     found = get_object_or_404(request.study.weighting_runs, pk=run_id)
-    return render(request, "weighting/run.html", {"run": found, "downloads": DOWNLOADS})
+    return render(request, "weighting/runs/run.html", {"run": found, "downloads": DOWNLOADS})
 
 
 @staff_page(access.WEIGH)

@@ -10,7 +10,7 @@ from studies import audit, jobs
 from studies.errors import Refused
 from studies.models import Job
 from weighting import access
-from weighting.models import Run, folder_of
+from weighting.runs.models import Run, folder_of
 
 
 @jobs.kind("weighting.weigh", title="Weighing the answers", rule=access.WEIGH)

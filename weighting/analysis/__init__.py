@@ -1,0 +1,1 @@
+"""Item analysis: which items work, and for whom."""

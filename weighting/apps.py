@@ -1,0 +1,7 @@
+from studies.parts import PartedConfig
+
+
+class WeightingConfig(PartedConfig):
+    default = True
+    name = "weighting"
+    parts = ("runs", "analysis", "exports", "outside")

@@ -1,0 +1,1 @@
+"""Respondent rows in the formats of statistics packages."""

@@ -1,0 +1,1 @@
+"""Weighting runs made in the browser."""

@@ -1,0 +1,11 @@
+from django.urls import path
+
+from weighting.runs import views
+
+urlpatterns = [
+    path("", views.runs, name="weighting"),
+    path("start/", views.start, name="weighting-start"),
+    path("<int:run_id>/", views.run, name="weighting-run"),
+    path("<int:run_id>/report/", views.report, name="weighting-report"),
+    path("<int:run_id>/files/<str:name>", views.download, name="weighting-download"),
+]
