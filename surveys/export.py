@@ -50,11 +50,28 @@ class Exported:
     answers: int
     items: int
 
+    @classmethod
+    def of(cls, tables: dict[str, pd.DataFrame]) -> "Exported":
+        people = tables["respondents"]
+        simulated = int((people["simulated"] == "true").sum())
+        return cls(len(people), simulated, len(tables["responses"]), len(tables["items"]))
+
 
 def export_study(
     *, study: Study, folder: Path, by: User | None, with_pilot: bool = False
 ) -> Exported:
     access.EXPORT.require(by, study)
+    tables = study_tables(study, with_pilot=with_pilot)
+    counts = Exported.of(tables)
+    with staged_folder(folder) as draft:
+        for name, table in tables.items():
+            write_table(table, draft / f"{name}.csv")
+        audit.record("answers.exported", f"{counts.respondents:,} respondents", study=study, by=by)
+    return counts
+
+
+def study_tables(study: Study, *, with_pilot: bool = False) -> dict[str, pd.DataFrame]:
+    """The four tables by name. Whoever hands them out checks the rule and writes the audit."""
     # People go on answering meanwhile. Reading answers first means that each has its respondent,
     # unless they withdrew in between.
     answers = _answers(study)
@@ -62,7 +79,7 @@ def export_study(
     respondents = _respondents(study, answers)
     answers = answers[answers["respondent_key"].isin(respondents.index)]
     fielded = _fielded_items(study)
-    tables = {
+    return {
         "respondents": respondents,
         "responses": _responses(answers, respondents, fielded),
         "items": items_frame(
@@ -70,12 +87,6 @@ def export_study(
         ),
         "targets": _targets(study),
     }
-    with staged_folder(folder) as draft:
-        for name, table in tables.items():
-            write_table(table, draft / f"{name}.csv")
-        audit.record("answers.exported", f"{len(respondents):,} respondents", study=study, by=by)
-    simulated = int((respondents["simulated"] == "true").sum())
-    return Exported(len(respondents), simulated, len(tables["responses"]), len(fielded))
 
 
 def _fielded_items(study: Study) -> list[Item]:

@@ -1,5 +1,6 @@
 """Write a table in the format that its file name asks for."""
 
+import json
 import pkgutil
 from pathlib import Path
 
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 from tabular.cells import TEXT, cell_text, column_text
 from tabular.errors import InputError
 from tabular.formulas import guard
+from tabular.labelling import LABELLED, Labels, write_labelled
 from tabular.staging import staged_file
 
 _WRITERS = {
@@ -20,16 +22,34 @@ _WRITERS = {
     ".parquet": "pyarrow.parquet:write_table",
 }
 _BATCH_ROWS = 200_000
+_BATCH_CELLS = 8_000_000
 
 
-def write_table(frame: pd.DataFrame, path: Path) -> None:
-    """Write the columns of `frame`, without its index. The file appears whole or not at all."""
-    writer = _WRITERS.get(path.suffix.lower())
-    if not writer:
-        raise InputError(f"{path.name} must end in one of {', '.join(_WRITERS)}.")
-    table = pa.table([_typed(cells) for _, cells in frame.items()], list(map(str, frame.columns)))
+def write_table(frame: pd.DataFrame, path: Path, labels: Labels | None = None) -> None:
+    """Write the columns of `frame`, without its index. The file appears whole or not at all.
+
+    SPSS, Stata and Parquet files hold the `labels`; the other formats have no place for them.
+    """
+    suffix, labels = path.suffix.lower(), labels or Labels()
+    if suffix not in (*_WRITERS, *LABELLED):
+        raise InputError(f"{path.name} must end in one of {', '.join([*_WRITERS, *LABELLED])}.")
+    fields, columns = [], []
+    for name, cells in frame.items():
+        columns.append(_typed(cells))
+        fields.append(pa.field(str(name), columns[-1].type, metadata=_metadata(str(name), labels)))
+    table = pa.table(columns, schema=pa.schema(fields))
     with staged_file(path) as staged:
-        pkgutil.resolve_name(writer)(table, staged)
+        if suffix in LABELLED:
+            write_labelled(table, staged, labels)
+        else:
+            pkgutil.resolve_name(_WRITERS[suffix])(table, staged)
+
+
+def _metadata(name: str, labels: Labels) -> dict[str, str] | None:
+    found = {"label": labels.variables[name]} if name in labels.variables else {}
+    if name in labels.values:
+        found["value_labels"] = json.dumps(dict(labels.values[name]), ensure_ascii=False)
+    return found or None
 
 
 def _typed(cells: pd.Series) -> pa.Array | pa.ChunkedArray:
@@ -53,8 +73,9 @@ def _write_delimited(table: pa.Table, path: Path, separator: str) -> None:
     with path.open("wb") as file:
         header = _fields(pa.chunked_array([table.column_names], TEXT))
         file.write(separator.join(header.to_pylist()).encode() + b"\n")
-        for start in range(0, table.num_rows, _BATCH_ROWS):
-            columns = map(_fields, table.slice(start, _BATCH_ROWS).columns)
+        rows = min(_BATCH_ROWS, _BATCH_CELLS // max(table.num_columns, 1))
+        for start in range(0, table.num_rows, rows):
+            columns = map(_fields, table.slice(start, rows).columns)
             lines = _joined(_joined(*columns, between=separator), "\n").combine_chunks()
             ends = np.frombuffer(lines.buffers()[1], np.int64)
             file.write(lines.buffers()[2][ends[0] : ends[len(lines)]])

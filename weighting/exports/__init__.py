@@ -1,1 +1,1 @@
-"""Respondent rows in the formats of statistics packages."""
+"""A study's answers as files for statistics programs."""

@@ -1,0 +1,76 @@
+"""Write one export: its tables in the chosen shape and format, and their codebook."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import pandas as pd
+from django.utils import timezone
+
+from studies import audit
+from studies.errors import Refused
+from studies.models import Study, User
+from surveys import access
+from surveys.export import Exported, study_tables
+from tabular.labelling import LABELLED
+from tabular.reading import read_table
+from tabular.staging import staged_folder
+from tabular.writing import write_table
+from weighting.exports.choices import Choice
+from weighting.exports.codebook import write_codebook
+from weighting.exports.room import require_room
+from weighting.exports.shapes import lay_out
+
+# Is told the next step, how many are done, and how many there are.
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True)
+class Written(Exported):
+    """`unweighted` counts those who are not excluded, but whom the chosen run did not weigh."""
+
+    unweighted: int
+
+
+def write_export(
+    *,
+    study: Study,
+    choice: Choice,
+    folder: Path,
+    by: User | None,
+    progress: Progress = lambda *_: None,
+) -> Written:
+    access.EXPORT.require(by, study)
+    require_room(study, choice)
+    weights = None if choice.run is None else _weights(study, choice.run)
+    tables = study_tables(study, with_pilot=choice.with_pilot)
+    strata = list(study.strata.prefetch_related("levels"))
+    sheets = lay_out(tables, strata, choice.shape, weights)
+    if dialect := LABELLED.get(f".{choice.format}"):
+        sheets = {name: sheet.coded(dialect.value) for name, sheet in sheets.items()}
+    people = tables["respondents"]
+    counted = people["respondent_id"][people["excluded"] == ""]
+    unweighted = 0 if weights is None else int((~counted.isin(weights.index)).sum())
+    written = Written(**asdict(Exported.of(tables)), unweighted=unweighted)
+    title = f"{'SIMULATED: ' if written.simulated else ''}{study.name}"
+    with staged_folder(folder) as draft:
+        for done, (name, sheet) in enumerate(sheets.items(), 1):
+            file = f"{name}.{choice.format}"
+            progress(f"Writing {file}", done, len(sheets) + 1)
+            write_table(sheet.frame, draft / file, sheet.labels(title))
+        about = {"study": study, "choice": choice, "counts": written, "today": timezone.now()}
+        write_codebook(sheets, draft, about)
+        progress("Finishing", len(sheets) + 1, len(sheets) + 1)
+        subject = f"{written.respondents:,} respondents"
+        audit.record("answers.exported", subject, study=study, by=by, **asdict(choice))
+    return written
+
+
+def _weights(study: Study, number: int) -> pd.Series:
+    run = study.weighting_runs.filter(pk=number).first()
+    if run is None:
+        numbers = study.weighting_runs.order_by("-pk").values_list("pk", flat=True)[:10]
+        remedy = f"choose from {', '.join(map(str, numbers))}" if numbers else "weigh it first"
+        raise Refused(f"The study {study.slug} has no run {number}; {remedy}.")
+    table = read_table(run.folder / "weights.csv", required=("respondent_id", "weight"))
+    return pd.Series(table.numbers("weight"), index=table.column("respondent_id").to_numpy())

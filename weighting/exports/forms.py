@@ -1,0 +1,41 @@
+"""The researcher's choices for a new export."""
+
+from typing import Any
+
+from django import forms
+
+from studies.models import Study
+from weighting.exports.choices import FORMATS, SHAPES, Choice
+
+
+class ExportForm(forms.Form):
+    shape = forms.ChoiceField(
+        choices=[(shape, f"{shape.title()}: {rows}") for shape, rows in SHAPES.items()],
+        initial="long",
+        widget=forms.RadioSelect,
+    )
+    format = forms.ChoiceField(choices=FORMATS, initial="csv")
+    run = forms.TypedChoiceField(
+        label="Weights",
+        coerce=int,
+        empty_value=None,
+        required=False,
+        help_text="People who answered after the run, or whom it left out, get no weight.",
+    )
+    with_pilot = forms.BooleanField(
+        label="Count pilot answers",
+        required=False,
+        help_text="Otherwise they are marked as excluded, and a wide table leaves them out.",
+    )
+
+    def __init__(self, *arguments: Any, study: Study) -> None:
+        super().__init__(*arguments, label_suffix="")
+        runs = [
+            (run.pk, f"{run}, {run.created_at.day} {run.created_at:%b %Y}")
+            for run in study.weighting_runs.order_by("-pk")
+        ]
+        self.fields["run"].choices = [*runs, ("", "Base weights only")]  # type: ignore[attr-defined]
+        self.initial["run"] = runs[0][0] if runs else ""
+
+    def choice(self) -> Choice:
+        return Choice(**self.cleaned_data)

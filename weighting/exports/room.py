@@ -1,0 +1,56 @@
+"""Refuse an export that its format cannot hold, from counts alone and before any work."""
+
+from items.kinds import CHECKS
+from items.models import Item
+from studies.errors import Refused
+from studies.models import Study
+from surveys.models import Answer
+from tabular import limits
+from weighting.exports.choices import Choice
+
+EXCEL_ROWS = 1_048_575
+# About what fits in the unpacked size up to which `civiq weigh` reads a workbook.
+EXCEL_FILLED_CELLS = 4_000_000
+# As in tabular.labelling, which loads pandas and so stays out of the web process.
+STATA_VARIABLES = 32_767
+# The columns besides strata and items, weight included.
+PERSON_COLUMNS = 9
+ANSWER_COLUMNS = 15
+
+
+def require_room(study: Study, choice: Choice) -> None:
+    stored = Answer.objects.filter(respondent__study=study).exclude(status=Answer.Status.PENDING)
+    if not (answers := stored.count()):
+        raise Refused("Nobody has answered yet, so there is nothing to export.")
+    items = study.items.exclude(approved_revision=None).exclude(status=Item.Status.REJECTED)
+    check_size(
+        choice,
+        people=study.respondents.count(),
+        strata=study.strata.count(),
+        items=items.exclude(kind__in=CHECKS).count(),
+        answers=answers,
+    )
+
+
+def check_size(choice: Choice, *, people: int, strata: int, items: int, answers: int) -> None:
+    personal = PERSON_COLUMNS + strata
+    if choice.shape == "wide":
+        rows, columns, filled = people, personal + items, people * personal + answers
+        _require(rows * columns, "cells", limits.CELLS, "a wide table", "the long shape")
+    else:
+        rows, columns, filled = max(people, answers), personal, answers * ANSWER_COLUMNS
+    if choice.format == "xlsx":
+        _require(rows, "rows", EXCEL_ROWS, "Excel", "another format")
+        _require(columns, "columns", limits.COLUMNS, "Excel", "another format")
+        other = "the wide shape or another format" if choice.shape == "long" else "another format"
+        _require(filled, "filled cells", EXCEL_FILLED_CELLS, "a workbook that civiq reads", other)
+    if choice.format == "dta":
+        _require(columns, "variables", STATA_VARIABLES, "Stata", "the long shape")
+
+
+def _require(count: int, what: str, limit: int, holder: str, remedy: str) -> None:
+    if count > limit:
+        raise Refused(
+            f"This export would have {count:,} {what}, and the limit for {holder} is {limit:,}: "
+            f"choose {remedy}."
+        )

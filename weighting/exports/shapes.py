@@ -1,0 +1,98 @@
+"""A study's four tables laid out long or wide, under legal names and with their labels."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from surveys.models import Stratum
+from tabular.labelling import legal_names
+from weighting.exports.variables import (
+    LEVELS,
+    OF_ANSWERS,
+    OF_ITEMS,
+    OF_PEOPLE,
+    OF_TARGETS,
+    Sheet,
+    Variable,
+)
+
+# A wide table with an item of either last name would be taken for a long one.
+OWN_NAMES = (*OF_PEOPLE, "item_id", "option")
+
+
+def lay_out(
+    tables: Mapping[str, pd.DataFrame],
+    strata: Sequence[Stratum],
+    shape: str,
+    weights: pd.Series | None,
+) -> dict[str, Sheet]:
+    """Sheets by file name, the one with a row for each person first. `weights` go by id."""
+    items, responses, targets = tables["items"].copy(), tables["responses"], tables["targets"]
+    names = legal_names([*OWN_NAMES, *(s.name for s in strata), *items["item_id"]])
+    of_strata = dict(zip(names[len(OWN_NAMES) :], strata, strict=False))
+    items.insert(1, "variable", names[len(OWN_NAMES) + len(strata) :])
+    renamed = {stratum.name: name for name, stratum in of_strata.items()}
+    people = _people(tables["respondents"].rename(columns=renamed), of_strata, weights)
+    options = items.filter(regex=r"^option_\d+$")
+    of_options = {name: name.replace("option_", "Label of option ") for name in options}
+    answers = responses.assign(option=pd.to_numeric(responses["option"]).astype("Int8"))
+    if shape == "wide":
+        sheets = {"wide": _wide(people, answers, items, options.to_numpy())}
+    else:
+        sheets = {"respondents": people, "responses": _long(answers, items, options.to_numpy())}
+    return sheets | {
+        "items": _described(items, OF_ITEMS | of_options),
+        "targets": _described(
+            targets.assign(variable=targets["variable"].map(renamed)), OF_TARGETS
+        ),
+    }
+
+
+def _described(frame: pd.DataFrame, labels: Mapping[str, str]) -> Sheet:
+    plain = {name: Variable(labels.get(name, name), LEVELS.get(name, {})) for name in frame}
+    return Sheet(frame.reset_index(drop=True), plain)
+
+
+def _people(frame: pd.DataFrame, strata: Mapping[str, Stratum], weights: pd.Series | None) -> Sheet:
+    frame = frame.astype({"probability": float})
+    if weights is not None:
+        frame.insert(1, "weight", frame["respondent_id"].map(weights))
+    sheet = _described(frame, OF_PEOPLE)
+    for name, stratum in strata.items():
+        levels = dict(enumerate((level.label for level in stratum.levels.all()), 1))
+        sheet.variables[name] = Variable(stratum.question, levels, stratum.name)
+    return sheet
+
+
+def _long(answers: pd.DataFrame, items: pd.DataFrame, options: np.ndarray) -> Sheet:
+    item = pd.Index(items["item_id"]).get_indexer(answers["item_id"])
+    option = answers["option"].to_numpy(dtype=int, na_value=0)
+    # An answer with a reason may be to another wording, whose options were different.
+    known = (answers["excluded"] == "").to_numpy() & (option > 0)
+    labels = np.full(len(answers), "", dtype=object)
+    labels[known] = options[item[known], option[known] - 1]
+    answers.insert(3, "option_label", labels)
+    distinct = dict(enumerate(filter(None, pd.unique(options.ravel())), 1))
+    sheet = _described(answers, OF_ANSWERS)
+    sheet.variables["option_label"] = Variable(
+        OF_ANSWERS["option_label"], distinct, is_for_show=True
+    )
+    return sheet
+
+
+def _wide(people: Sheet, answers: pd.DataFrame, items: pd.DataFrame, options: np.ndarray) -> Sheet:
+    """Most cells are empty and each takes two bytes, where a pivot would take eight or more."""
+    counted = answers[(answers["excluded"] == "") & answers["option"].notna()]
+    cells = np.zeros((len(items), len(people.frame)), dtype=np.int8)
+    cells[
+        pd.Index(items["item_id"]).get_indexer(counted["item_id"]),
+        pd.Index(people.frame["respondent_id"]).get_indexer(counted["respondent_id"]),
+    ] = counted["option"].to_numpy(dtype=np.int8)
+    columns, variables = dict(people.frame.items()), dict(people.variables)
+    for name, item_id, text, labels, chosen in zip(
+        items["variable"], items["item_id"], items["text"], options, cells, strict=True
+    ):
+        columns[name] = pd.arrays.IntegerArray(chosen, chosen == 0)
+        variables[name] = Variable(text, dict(enumerate(filter(None, labels), 1)), item_id)
+    return Sheet(pd.DataFrame(columns, copy=False), variables)

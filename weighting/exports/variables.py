@@ -1,0 +1,117 @@
+"""What each exported column holds."""
+
+from dataclasses import dataclass, field, replace
+
+import pandas as pd
+
+from surveys.models import Answer
+from tabular.labelling import MOST_VALUE_LABELS, Labels, Room
+
+OF_PEOPLE = {
+    "respondent_id": "Respondent's random id; sim- marks a simulated one",
+    "weight": "Weight from the chosen run; missing for people whom it did not weigh",
+    "base_weight": "Weight before calibration",
+    "excluded": "Why the respondent is left out; blank if they count",
+    "simulated": "Whether the respondent is simulated",
+    "link": "The link through which they came",
+    "event": "The event at which they answered",
+    "consent": "The version of the consent text that they agreed to",
+    "probability": "Probability of selection, if drawn from a frame",
+}
+OF_ITEMS = {
+    "item_id": "The item's id in the study",
+    "variable": "The item's column in the wide table",
+    "text": "The approved wording",
+    "kind": "The kind of item",
+    "topic": "Topic",
+    "answer": "The correct option of a knowledge item",
+    "rationale": "Why that option is correct",
+    "difficulty": "Expected difficulty",
+    "provenance": "Where the item came from",
+    "passage": "The source's words that support the item",
+    "twin": "The item that a consistency check rewords",
+    "reversed": "Whether it says the opposite of its twin",
+}
+OF_ANSWERS = {
+    "respondent_id": OF_PEOPLE["respondent_id"],
+    "item_id": OF_ITEMS["item_id"],
+    "option": "The chosen option's number, from 1, in the item's own order",
+    "option_label": "The chosen option; blank where the answer is left out",
+    "excluded": "Why the answer is left out; blank if it counts",
+    "status": "Whether the question was answered",
+    "comprehension": "How well the respondent said they understood the item",
+    "milliseconds": "Time on screen, in milliseconds",
+    "revision": "The revision of the wording that was shown",
+    "wave": "Wave",
+    "block": "The block's number among the respondent's blocks",
+    "position": "The question's place in its block",
+    "language": "The language shown",
+    "order": "The options' numbers in the order shown",
+    "simulated": OF_PEOPLE["simulated"],
+}
+OF_TARGETS = {
+    "variable": "A column of the respondents' table",
+    "level": "One of its levels",
+    "target": "The level's share of the population, or keep",
+    "source": "Where the targets come from",
+    "caveat": "Why the targets are a proxy, if they are",
+}
+LEVELS = {
+    "simulated": {0: "false", 1: "true"},
+    "status": dict(enumerate(Answer.Status.values[1:], 1)),
+    "comprehension": dict(enumerate(Answer.Comprehension.values, 1)),
+}
+
+
+@dataclass(frozen=True)
+class Variable:
+    """`values` label a number's codes, or list a text's levels. `source` is its name in civiq."""
+
+    label: str
+    values: dict[int, str] = field(default_factory=dict)
+    source: str = ""
+    # Nothing reads such a text back, so its labels may be shortened.
+    is_for_show: bool = False
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """One file of an export, with a `Variable` for each column."""
+
+    frame: pd.DataFrame
+    variables: dict[str, Variable]
+
+    def labels(self, title: str) -> Labels:
+        return Labels(
+            title,
+            {name: each.label for name, each in self.variables.items()},
+            {n: each.values for n, each in self.variables.items() if self.is_coded(n)},
+        )
+
+    def is_number(self, name: str) -> bool:
+        return pd.api.types.is_numeric_dtype(self.frame[name])
+
+    def is_coded(self, name: str) -> bool:
+        return bool(self.variables[name].values) and self.is_number(name)
+
+    def coded(self, room: Room) -> "Sheet":
+        """Levels as labelled numbers, as SPSS and Stata expect them.
+
+        A variable with a level too long for a label stays text, or it would match no target.
+        """
+        columns, variables = {}, dict(self.variables)
+        for name, variable in self.variables.items():
+            if not variable.values or self.is_number(name):
+                continue
+            # A level that was removed after somebody chose it still needs a code.
+            found = set(self.frame[name].dropna().unique()) - {"", *variable.values.values()}
+            values = variable.values | dict(enumerate(sorted(found), max(variable.values) + 1))
+            fits = variable.is_for_show or all(map(room.holds, values.values()))
+            if fits and len(values) <= MOST_VALUE_LABELS:
+                codes = {label: code for code, label in values.items()}
+                columns[name] = self.frame[name].map(codes).astype("Int32")
+                variables[name] = replace(variable, values=values)
+        frame = self.frame.copy(deep=False)
+        for name, column in columns.items():
+            frame[name] = column
+        return Sheet(frame, variables)
