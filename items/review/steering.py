@@ -7,9 +7,11 @@ from items.models import Item, Revision
 from items.review import routing
 from items.review.decisions import Decision, Notes, Stale, Status, pass_second_round, record
 from studies import audit
-from studies.access import roles_of
+from studies.access import roles_of, rule
 from studies.errors import Refused
 from studies.models import Role, User
+
+RECALL = rule("send an approved item back", Role.LEAD, Role.RESEARCHER)
 
 
 @transaction.atomic
@@ -72,6 +74,24 @@ def retire(*, item: Item, reason: str, by: User) -> bool:
     record(item, Decision.REJECT, by=by, notes=Notes(reason))
     routing.clear_approvals(item)
     routing.move(item, Status.REJECTED)
+    return True
+
+
+@transaction.atomic
+def recall(*, revision: Revision, evidence: str, by: User) -> bool:
+    """Take an approved item out of the survey for two new rounds. False if that was done before."""
+    item = Item.objects.select_for_update().get(pk=revision.item_id)
+    RECALL.require(by, item.study)
+    if revision.reviews.filter(decision=Decision.SEND_BACK, comment=evidence).exists():
+        return False
+    if item.current_revision_id != revision.pk:
+        raise Stale(f"{item} has been reworded, and this evidence is of its earlier wording.")
+    if item.status != Status.APPROVED:
+        raise Refused(f"{item} is not approved at present, so it cannot be sent back.")
+    item.status = Status.DISPUTED  # so that it is not logged as a round
+    record(item, Decision.SEND_BACK, by=by, notes=Notes(evidence))
+    routing.clear_approvals(item)
+    routing.move(item, Status.RETURNED)
     return True
 
 

@@ -1,0 +1,50 @@
+"""What is kept of one item: totals only, in a form that is stored as JSON."""
+
+from typing import TypedDict
+
+# Staff who may not export answers see no figure that rests on fewer people, and no flag does.
+SMALLEST_CELL = 30
+
+
+class Interval(TypedDict):
+    value: float
+    low: float
+    high: float
+
+
+class Option(TypedDict):
+    """`ability` is the mean, by their other answers, of those who chose it."""
+
+    count: int
+    share: Interval
+    ability: Interval | None
+
+
+class Comparison(TypedDict):
+    """`delta` is None where it is infinite."""
+
+    stratum: str
+    reference: str
+    focal: str
+    n_reference: int
+    n_focal: int
+    delta: Interval | None
+    is_easier: bool
+    ets_class: str
+    q: float
+    flagged: bool
+    nonuniform_flagged: bool
+
+
+class Evidence(TypedDict):
+    """Of those `asked`, some `rated` how well they understood, and some gave `answers`."""
+
+    asked: int
+    rated: int
+    answers: int
+    skipped: Interval
+    comprehension: dict[str, Interval]
+    options: list[Option]
+    polarisation: float | None
+    discrimination: Interval | None
+    comparisons: list[Comparison]

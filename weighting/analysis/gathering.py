@@ -1,0 +1,92 @@
+"""One wave's exported answers, weighted among those who took part in it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from items.models import Item, Revision
+from studies.errors import Refused
+from studies.models import Study, User
+from surveys.export import export_study
+from surveys.models import Answer
+from tabular.errors import InputError
+from tabular.reading import read_table
+from tabular.writing import write_table
+from weighting.analysis.measures import Sample
+from weighting.margins import EmptyLevel
+from weighting.pipeline import Inputs, Options, weigh_files
+
+NOTHING = (
+    "The {} has no answers to analyse yet. Excluded respondents, checks and earlier wordings do"
+    " not count."
+)
+
+
+@dataclass(frozen=True)
+class Gathered:
+    """The sample's items are positions in `revisions`."""
+
+    sample: Sample
+    revisions: list[Revision]
+    is_simulated: bool
+    why_unweighted: str
+
+
+def gather(*, study: Study, is_pilot: bool, scratch: Path, by: User | None) -> Gathered:
+    folder = scratch / "tables"
+    export_study(study=study, folder=folder, by=by, with_pilot=is_pilot)
+    people, rows = (
+        read_table(folder / f"{name}.csv", required=("respondent_id",)).frame
+        for name in ("respondents", "responses")
+    )
+    waves = study.waves.filter(is_pilot=is_pilot).values_list("name", flat=True)
+    rows = rows[rows["wave"].isin(list(waves))]
+    people = people[
+        (people["excluded"] == "") & people["respondent_id"].isin(rows["respondent_id"])
+    ]
+    revisions = _counted_revisions(study)
+    asked = _asked(rows, people["respondent_id"], revisions)
+    if asked.empty:
+        raise Refused(NOTHING.format("pilot" if is_pilot else "main wave"))
+    weights, why_unweighted = _weights(people, folder)
+    strata = people[list(study.strata.values_list("name", flat=True))]
+    is_simulated = bool((people["simulated"] == "true").any())
+    return Gathered(Sample(strata, weights, asked), revisions, is_simulated, why_unweighted)
+
+
+def _counted_revisions(study: Study) -> list[Revision]:
+    items = study.items.exclude(status=Item.Status.REJECTED)
+    counted = Revision.objects.filter(pk__in=items.values("approved_revision"))
+    return list(counted.select_related("item").order_by("item_id"))
+
+
+def _asked(rows: pd.DataFrame, ids: pd.Series, revisions: Sequence[Revision]) -> pd.DataFrame:
+    """Skips count here, so the export's one reason for leaving an answer out does not suffice."""
+    rows = rows[rows["excluded"] != "check"]
+    wordings = pd.Index([f"{each.number} {each.item.code}" for each in revisions], dtype=str)
+    asked = pd.DataFrame(
+        {
+            "person": pd.Index(ids).get_indexer(rows["respondent_id"]),
+            "item": wordings.get_indexer(rows["revision"] + " " + rows["item_id"]),
+            "option": rows["option"].where(rows["status"] == Answer.Status.ANSWERED.value, "0"),
+            "skipped": rows["status"] == Answer.Status.SKIPPED.value,
+            "comprehension": rows["comprehension"],
+        }
+    )
+    return asked[(asked["person"] >= 0) & (asked["item"] >= 0)].astype({"option": int})
+
+
+def _weights(people: pd.DataFrame, folder: Path) -> tuple[np.ndarray, str]:
+    """Equal weights, with the cause, where these people cannot be raked."""
+    write_table(people, folder / "respondents.csv")
+    try:
+        inputs = Inputs(folder / "respondents.csv", folder / "targets.csv")
+        return weigh_files(inputs, Options()).weights, ""
+    except EmptyLevel as empty:
+        cause = f"The level {empty.cause}, but nobody in it has answered."
+    except InputError as error:
+        cause = str(error)
+    return np.ones(len(people)), cause

@@ -1,0 +1,77 @@
+"""The latest item analysis of the pilot and of the main wave. It holds totals only."""
+
+from django.db import models
+from django.urls import reverse
+
+from items.models import Item, Revision
+from studies.models import Job, Study
+from weighting.analysis.flags import FLAGS
+
+
+class Analysis(models.Model):
+    class Wave(models.TextChoices):
+        """Each stands for all the study's waves of its sort."""
+
+        MAIN = "main", "Main wave"
+        PILOT = "pilot", "Pilot"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="item_analyses")
+    wave = models.CharField(max_length=5, choices=Wave)
+    job = models.OneToOneField(Job, models.PROTECT, related_name="+")
+    made_on = models.DateField(auto_now_add=True)
+    people = models.PositiveIntegerField()
+    is_simulated = models.BooleanField()
+    why_unweighted = models.TextField(blank=True, help_text="It may name a level with nobody.")
+    matched_on = models.TextField(blank=True)
+    notes = models.JSONField(default=list)
+    totals = models.JSONField(help_text="How many items there are, have any flag, and have each.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "wave"], name="analysis_once")]
+
+    def __str__(self) -> str:
+        return self.get_wave_display()
+
+    def get_absolute_url(self) -> str:
+        return reverse("analysis-wave", args=[self.study.slug, self.wave])
+
+
+class Finding(models.Model):
+    """One wording's evidence. The columns repeat what the list sorts and filters by."""
+
+    analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="findings", db_index=False)
+    item = models.ForeignKey(Item, models.CASCADE, related_name="findings")
+    revision = models.ForeignKey(Revision, models.CASCADE, related_name="+", db_index=False)
+    asked = models.PositiveIntegerField()
+    rated = models.PositiveIntegerField()
+    answers = models.PositiveIntegerField()
+    skipped = models.FloatField()
+    clearly = models.FloatField(null=True)
+    polarisation = models.FloatField(null=True)
+    right = models.FloatField(null=True)
+    discrimination = models.FloatField(null=True)
+    flag_count = models.PositiveSmallIntegerField()
+    reasons = models.JSONField(help_text="Sentences for editors, by the name of each flag.")
+    evidence = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["analysis", "item"], name="finding_once")]
+
+    def __str__(self) -> str:
+        return f"{self.item} in {self.analysis}"
+
+    def get_absolute_url(self) -> str:
+        wave = self.analysis
+        return reverse("analysis-item", args=[wave.study.slug, wave.wave, self.item_id])
+
+    @property
+    def flags(self) -> dict[str, list[str]]:
+        """The reasons by each flag's label, the gravest first."""
+        return {
+            flag.label: self.reasons[name] for name, flag in FLAGS.items() if name in self.reasons
+        }
+
+    @property
+    def is_in_field(self) -> bool:
+        item = self.item
+        return item.status == Item.Status.APPROVED and item.current_revision_id == self.revision_id

@@ -1,0 +1,22 @@
+"""The tab, and what the field showed of an item beside it on its own screen."""
+
+from typing import Any
+
+from items.models import Item
+from items.review.aids import aid
+from studies import frame
+from studies.access import StaffRequest
+from weighting.analysis import access
+from weighting.analysis.showing import Sight, shown
+
+frame.add_tab("Item analysis", "analysis", section="Weighting", rule=access.READ, order=61)
+
+
+@aid("weighting/analysis/aid.html", order=20)
+def field_evidence(request: StaffRequest, item: Item) -> dict[str, Any] | None:
+    if item.approved_revision_id is None or not access.READ.admits(request.roles):
+        return None
+    found = item.findings.select_related("analysis__study", "revision").order_by("analysis__wave")
+    sight = Sight.of(request.roles)
+    results = [{"finding": finding, **shown(finding, sight)} for finding in found]
+    return {"results": results} if results else None

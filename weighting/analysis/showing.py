@@ -1,0 +1,94 @@
+"""A finding as its page shows it to one reader."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from studies.models import Role
+from surveys.dashboard.cells import rounded
+from weighting.analysis import access, charts
+from weighting.analysis.evidence import SMALLEST_CELL, Evidence, Interval
+from weighting.analysis.flags import EXPECTED
+from weighting.analysis.models import Finding
+
+UNDERSTOOD = {"clearly": "Clearly", "roughly": "Roughly", "cannot": "Cannot answer"}
+DELTA_AXIS = 6
+
+
+@dataclass(frozen=True)
+class Sight:
+    """The fewest people on whom a figure may rest. Above 0, counts are rounded too."""
+
+    floor: int
+
+    @classmethod
+    def of(cls, roles: frozenset[Role]) -> "Sight":
+        return cls(0 if access.SEE_SMALL_CELLS.admits(roles) else SMALLEST_CELL)
+
+    def sees(self, people: int) -> bool:
+        return people >= self.floor
+
+    def count(self, people: int) -> str:
+        if not self.sees(people):
+            return f"under {self.floor}"
+        return f"{rounded(people) if self.floor else people:,}"
+
+
+def shown(finding: Finding, sight: Sight) -> dict[str, Any]:
+    """The page gets nothing else of the evidence, so a template cannot show a hidden cell."""
+    evidence: Evidence = finding.evidence
+    has_answers = evidence["answers"] and sight.sees(evidence["answers"])
+    return {
+        "smallest_cell": SMALLEST_CELL,
+        "counts": {
+            "Asked": sight.count(evidence["asked"]),
+            "Answers": sight.count(evidence["answers"]),
+        },
+        "skipped": _share("", evidence["skipped"]) if sight.sees(evidence["asked"]) else None,
+        "understood": [
+            _share(label, evidence["comprehension"][name])
+            for name, label in UNDERSTOOD.items()
+            if evidence["rated"] and sight.sees(evidence["rated"])
+        ],
+        "comparisons": [
+            {
+                **each,
+                "sizes": f"{sight.count(each['n_focal'])} and {sight.count(each['n_reference'])}",
+                "mark": each["delta"] and charts.mark(each["delta"], -DELTA_AXIS, DELTA_AXIS),
+            }
+            for each in sorted(evidence["comparisons"], key=lambda each: not each["flagged"])
+        ],
+        **(_answers(finding, sight) if has_answers else {}),
+    }
+
+
+def _answers(finding: Finding, sight: Sight) -> dict[str, Any]:
+    evidence: Evidence = finding.evidence
+    revision, options = finding.revision, evidence["options"]
+    key = revision.answer
+    rows = [
+        {
+            **_share(label, option["share"]),
+            "ability": option["ability"] if sight.sees(option["count"]) else None,
+            "is_key": place + 1 == key,
+            "tone": ("key" if place + 1 == key else "neutral")
+            if key
+            else charts.side_of(place, len(options)),
+        }
+        for place, (label, option) in enumerate(zip(revision.options, options, strict=True))
+    ]
+    if not key:
+        scale = charts.diverging([round(option["share"]["value"], 2) for option in options])
+        return {"options": rows, "scale": scale, "polarisation": evidence["polarisation"]}
+    expected = [round(100 * share) for share in EXPECTED.get(revision.difficulty, ())]
+    return {
+        "options": rows,
+        "right": rows[key - 1],
+        "expected": expected and charts.Segment(expected[0], expected[1] - expected[0], ""),
+        "discrimination": evidence["discrimination"],
+    }
+
+
+def _share(label: str, share: Interval) -> dict[str, Any]:
+    """In whole percent, in the chart too: every digit would give away the exact counts."""
+    percents = (round(100 * x) for x in (share["value"], share["low"], share["high"]))
+    return {"label": label, "percent": charts.Mark(*percents)}
