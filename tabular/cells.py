@@ -3,7 +3,7 @@
 import datetime
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
 
@@ -17,12 +17,17 @@ _BATCH_ROWS = 20_000
 
 @dataclass(frozen=True)
 class Grid:
-    """A header and the columns of text under it. `first_row` numbers the first of their rows."""
+    """A header and the columns of text under it. `first_row` numbers the first of their rows.
+
+    `questions` and `labels` are what an SPSS or Stata file says of its columns and their codes.
+    """
 
     header: list[str]
     columns: list[pa.ChunkedArray]
     first_row: int
     semicolons: bool = False
+    questions: dict[str, str] = field(default_factory=dict)
+    labels: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
 def cell_text(value: Any) -> str:

@@ -7,7 +7,7 @@ import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from decimal import Decimal
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -41,8 +41,11 @@ def read_excel(path: Path, wanted: Wanted) -> Grid:
         rows = islice(_rows(sheet, valueless), position, None)
         header = next(rows)
         wanted.column_names(header)
-        header = header[: named_width(header)]
-        body = _even_rows(rows, len(header), position + 2, wanted.file)
+        # A tool may name its last columns in a second header row only.
+        second = list(islice(rows, int(wanted.as_saved)))
+        width = max(map(named_width, [header, *second]))
+        header = (header + [""] * width)[:width]
+        body = _even_rows(chain(second, rows), width, position + 2, wanted.file)
         columns = columns_of(body, len(header))
     if valueless:
         _require_results(path, sheet.title, valueless, wanted.file)
@@ -74,9 +77,9 @@ def _find_sheet(book: Any, wanted: Wanted) -> tuple[Any, int]:
     }
     if not fits:
         raise wanted.no_header()
-    most = max(fit.required for fit in fits.values())
-    sheets = [sheet for sheet, fit in fits.items() if fit.required == most]
-    if len(sheets) > 1 and most == len(wanted.required):
+    most = max((fit.required, fit.landmark) for fit in fits.values())
+    sheets = [sheet for sheet, fit in fits.items() if (fit.required, fit.landmark) == most]
+    if len(sheets) > 1 and most[0] == len(wanted.required):
         raise InputError(
             f"{wanted.file} has several sheets that could be the table "
             f"({listed(sheet.title for sheet in sheets)}); hide the others or save one on its own."

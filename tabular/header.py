@@ -33,6 +33,7 @@ class Fit(NamedTuple):
     """How much a row looks like the header. The greater fit wins, field by field."""
 
     required: int
+    landmark: int
     optional: int
     more_than_a_title: bool
     earliness: int
@@ -45,11 +46,17 @@ class Fit(NamedTuple):
 
 @dataclass(frozen=True)
 class Wanted:
-    """What the caller expects of the file that messages call `file`."""
+    """What the caller expects of the file that messages call `file`.
+
+    Any one of `landmarks` marks the header, an earlier one more surely. `as_saved` asks for the
+    file as its tool saved it, with its codes and with names that may be blank or repeated.
+    """
 
     file: str
     required: Sequence[str]
     optional: Sequence[str]
+    landmarks: Sequence[str] = ()
+    as_saved: bool = False
 
     def best_fit(self, rows: Iterable[Sequence[str]]) -> Fit | None:
         """The row most like the header, or None if every row is blank."""
@@ -60,12 +67,18 @@ class Wanted:
         cells = [cell for cell in row if cell.strip()]
         keys = set(map(name_key, cells))
         required = sum(name_key(name) in keys for name in self.required)
-        optional = sum(name_key(name) in keys for name in self.optional) if required else 0
-        return Fit(required, optional, required > 0 or len(cells) > 1, -position, len(cells))
+        ranked = enumerate(reversed(self.landmarks), 1)
+        landmark = max((rank for rank, name in ranked if name_key(name) in keys), default=0)
+        is_marked = required > 0 or landmark > 0
+        optional = sum(name_key(name) in keys for name in self.optional) if is_marked else 0
+        return Fit(required, landmark, optional, is_marked or len(cells) > 1, -position, len(cells))
 
     def column_names(self, header: Sequence[str]) -> list[str]:
         """The header with the wanted names in their own spelling; "" where a cell is blank."""
         names = [cell.strip() for cell in header]
+        if self.as_saved:
+            own = {name_key(name): name for name in self.optional}
+            return [own.get(name_key(name), name) for name in names]
         present = [name for name in names if name]
         spelling = {}
         for wanted in (*self.required, *self.optional):

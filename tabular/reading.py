@@ -36,12 +36,20 @@ def read_table(
     that sit in a temporary file.
     """
     wanted = Wanted(name or path.name, required, optional)
+    return table_of(read_grid(path, wanted, name or str(path)), wanted)
+
+
+def read_grid(path: Path, wanted: Wanted, shown: str) -> Grid:
     try:
-        _check_file(path, name or str(path))
-        grid = _read_grid(path, wanted)
+        _check_file(path, shown)
+        return _read_grid(path, wanted)
     except OSError as error:
-        raise InputError(f"{name or path} cannot be read: {error.strerror}.") from error
-    return Table(wanted.file, _frame(grid, wanted), grid.semicolons)
+        raise InputError(f"{shown} cannot be read: {error.strerror}.") from error
+
+
+def table_of(grid: Grid, wanted: Wanted, headers: Sequence[Sequence[str]] = ()) -> Table:
+    """`headers` are further rows that hold no data, wherever they stand."""
+    return Table(wanted.file, _frame(grid, wanted, headers), grid.semicolons)
 
 
 def _check_file(path: Path, shown: str) -> None:
@@ -77,9 +85,9 @@ def _read_grid(path: Path, wanted: Wanted) -> Grid:
         ) from error
 
 
-def _frame(grid: Grid, wanted: Wanted) -> pd.DataFrame:
-    columns = {}
-    for place, name in enumerate(wanted.column_names(grid.header), 1):
+def _frame(grid: Grid, wanted: Wanted, headers: Sequence[Sequence[str]]) -> pd.DataFrame:
+    columns, names = {}, wanted.column_names(grid.header)
+    for place, name in enumerate(names, 1):
         # Each column is let go once it is stripped, so that the table is never held twice.
         column = pc.utf8_trim_whitespace(grid.columns.pop(0))
         if name:
@@ -97,9 +105,9 @@ def _frame(grid: Grid, wanted: Wanted) -> pd.DataFrame:
     )
     frame.index = pd.RangeIndex(grid.first_row, grid.first_row + len(frame))
     blank = _rows_like(list(columns.values()), [""] * len(columns))
-    if len(columns) > 1:
-        # Files that were joined end to end repeat their header.
-        header = [cell.strip() for cell in grid.header if cell.strip()]
+    # Files that were joined end to end repeat their header.
+    for row in [grid.header, *headers] if len(columns) > 1 else headers:
+        header = [cell.strip() for cell, name in zip(row, names, strict=True) if name]
         blank |= _rows_like(list(columns.values()), header)
     return frame[~blank] if blank.any() else frame
 

@@ -1,6 +1,6 @@
 """The responses file, long or wide, matched to the respondents and the items."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,8 +11,8 @@ from tabular.errors import InputError
 from tabular.folding import fold
 from tabular.messages import listed, quoted
 from tabular.table import Table
+from weighting.answers import Answers
 from weighting.dataset import DatasetItem
-from weighting.estimates import Answers
 from weighting.exclusions import without_excluded
 from weighting.options import MAX_OPTIONS, option_number, read_options
 from weighting.respondents import Respondents
@@ -38,7 +38,7 @@ def parse_responses(
 ) -> Responses:
     """`not_items` are columns that describe people, should a wide table hold them too."""
     warnings: list[str] = []
-    if table.find("item_id") or table.find("option"):
+    if is_long(table):
         table, exclusions = _long(table, items)
     else:
         table, exclusions, warnings = _wide(table, respondents, items, not_items)
@@ -70,6 +70,22 @@ def parse_responses(
     counts = np.array([len(each.options) for each in items])
     column = (np.cumsum(counts) - counts)[item] + option - 1
     return Responses(items, Answers(respondent, column, counts), exclusions, warnings)
+
+
+def is_long(table: Table) -> bool:
+    return bool(table.find("item_id") or table.find("option"))
+
+
+def stacked(table: Table, item_ids: Mapping[str, str], blanks: Collection[str]) -> Table:
+    """One row per answer, from the columns of a wide table and the item that each holds."""
+    cells = table.frame[list(item_ids)]
+    rows = [np.flatnonzero(~column.isin(blanks)) for _, column in cells.items()]
+    options = pd.concat([cells[name].iloc[own] for name, own in zip(cells, rows, strict=True)])
+    names = pd.Series(list(item_ids.values())).repeat(list(map(len, rows)))
+    row = np.concatenate(rows)
+    frame = table.frame.filter(["respondent_id", "excluded"]).iloc[row]
+    frame = frame.assign(item_id=names.array, option=options.array)
+    return replace(table, frame=frame.iloc[row.argsort(kind="stable")])
 
 
 def _blanks(items: list[DatasetItem] | None) -> list[str]:
@@ -106,12 +122,9 @@ def _wide(
         for name in table.frame
         if name not in {*columns, *personal} and respondents.table.find(name) is None
     ]
-    cells = table.frame[columns].to_numpy()
-    row, column = np.nonzero(~table.frame[columns].isin(_blanks(items)).to_numpy())
-    frame = table.frame.filter(["respondent_id", "excluded"]).iloc[row]
-    frame = frame.assign(item_id=np.array(columns)[column], option=cells[row, column])
+    answers = stacked(table, {name: name for name in columns}, _blanks(items))
     warning = f"These columns of {table.name} name no item and were not read: {listed(unread)}."
-    return *_long(replace(table, frame=frame), items), [warning] if unread else []
+    return *_long(answers, items), [warning] if unread else []
 
 
 def _of_weighed(table: Table, respondents: Respondents) -> tuple[Table, np.ndarray, int]:

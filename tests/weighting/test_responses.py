@@ -39,7 +39,7 @@ def test_without_items_options_run_to_the_highest_seen(tmp_path):
 def test_one_wide_file_can_hold_both_people_and_answers(tmp_path):
     both = with_column(RESPONDENTS, "q1", ["1", "", "3", "3", "", "", "", ""])
     weighing = weigh(tmp_path, respondents=both, responses=both)
-    assert weighing.dataset()[0].shares == pytest.approx(SHARES[:3])
+    assert next(iter(weighing.dataset())).shares == pytest.approx(SHARES[:3])
 
 
 def test_an_excluded_respondents_answers_go_with_them(tmp_path):

@@ -1,1 +1,1 @@
-"""Answers that were gathered elsewhere."""
+"""Answers that were gathered elsewhere: read their files, and import them into a study."""

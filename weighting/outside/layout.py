@@ -1,0 +1,49 @@
+"""What a user says about how to read files of respondents and answers."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from tabular.errors import InputError
+from tabular.messages import quoted
+
+# As the name of the id column, it numbers the rows of a file that has none.
+ROW = "row"
+
+
+class File(NamedTuple):
+    """`name` stands for an upload in messages, and gives its format."""
+
+    path: Path
+    name: str | None = None
+
+
+@dataclass(frozen=True)
+class Layout:
+    id_columns: Sequence[str] = ()
+    columns: Mapping[str, str] = field(default_factory=dict)  # the file's column, by civiq's name
+    missing: Sequence[str] = ()
+    codes_are_options: bool = False
+    header_rows: int | None = None
+    # By variable, what to read for each value. It applies after any value labels.
+    recodes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+
+
+def columns_from(lines: Iterable[str]) -> dict[str, str]:
+    """From lines such as `age=How old are you?`."""
+    columns: dict[str, str] = {}
+    for line in filter(str.strip, lines):
+        name, _, column = (part.strip() for part in line.partition("="))
+        if not (name and column):
+            raise InputError(
+                f"{quoted(line)} must give a demographic or an item, then =, then the file's"
+                " column, such as age=Q3."
+            )
+        if columns.setdefault(name, column) != column:
+            raise InputError(f"{quoted(name)} is given two columns; keep one.")
+    return columns
+
+
+def names_from(text: str) -> list[str]:
+    return [name.strip() for name in text.split(",") if name.strip()]
