@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
 
     study, number, unweighted = Study.named(args.study), args.run, 0
     if number == LATEST:
-        number = study.weighting_runs.order_by("pk").values_list("pk", flat=True).last()
+        number = study.weighting_runs.order_by("number").values_list("number", flat=True).last()
         if number is None:
             raise Refused(f"The study {study.slug} has no run yet; weigh it first.")
     counts: Exported

@@ -6,6 +6,6 @@ from weighting.exports.tasks import start_export
 
 
 def add(study: Study, staff: dict[str, User]) -> None:
-    run = study.weighting_runs.earliest("pk")
-    for choice in (Choice("csv", "long"), Choice("sav", "wide", run=run.pk)):
+    run = study.weighting_runs.earliest("number")
+    for choice in (Choice("csv", "long"), Choice("sav", "wide", run=run.number)):
         start_export(study=study, choice=choice, by=staff["demo-researcher"])

@@ -20,6 +20,7 @@ from weighting.exports.choices import Choice
 from weighting.exports.codebook import write_codebook
 from weighting.exports.room import require_room
 from weighting.exports.shapes import lay_out
+from weighting.runs.models import Run
 
 # Is told the next step, how many are done, and how many there are.
 Progress = Callable[[str, int, int], None]
@@ -42,7 +43,8 @@ def write_export(
 ) -> Written:
     access.EXPORT.require(by, study)
     require_room(study, choice)
-    weights = None if choice.run is None else _weights(study, choice.run)
+    run = None if choice.run is None else _run(study, choice.run)
+    weights = _weights(run) if run else None
     tables = study_tables(study, with_pilot=choice.with_pilot)
     strata = list(study.strata.prefetch_related("levels"))
     sheets = lay_out(tables, strata, choice.shape, weights)
@@ -59,18 +61,22 @@ def write_export(
             progress(f"Writing {file}", done, len(sheets) + 1)
             write_table(sheet.frame, draft / file, sheet.labels(title))
         about = {"study": study, "choice": choice, "counts": written, "today": timezone.now()}
-        write_codebook(sheets, draft, about)
+        write_codebook(sheets, draft, about | {"run": run})
         progress("Finishing", len(sheets) + 1, len(sheets) + 1)
         subject = f"{written.respondents:,} respondents"
         audit.record("answers.exported", subject, study=study, by=by, **asdict(choice))
     return written
 
 
-def _weights(study: Study, number: int) -> pd.Series:
-    run = study.weighting_runs.filter(pk=number).first()
+def _run(study: Study, number: int) -> Run:
+    run = study.weighting_runs.filter(number=number).first()
     if run is None:
-        numbers = study.weighting_runs.order_by("-pk").values_list("pk", flat=True)[:10]
+        numbers = study.weighting_runs.order_by("-number").values_list("number", flat=True)[:10]
         remedy = f"choose from {', '.join(map(str, numbers))}" if numbers else "weigh it first"
         raise Refused(f"The study {study.slug} has no run {number}; {remedy}.")
+    return run
+
+
+def _weights(run: Run) -> pd.Series:
     table = read_table(run.folder / "weights.csv", required=("respondent_id", "weight"))
     return pd.Series(table.numbers("weight"), index=table.column("respondent_id").to_numpy())

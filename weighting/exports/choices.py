@@ -8,7 +8,7 @@ SHAPES = {"long": "a row for each answer", "wide": "a row for each respondent"}
 
 @dataclass(frozen=True)
 class Choice:
-    """Its fields are stored as a job's arguments. `format` is the files' suffix."""
+    """Its fields are stored as a job's arguments. `format` is a suffix, and `run` a number."""
 
     format: str = "csv"
     shape: str = "long"

@@ -31,8 +31,8 @@ class ExportForm(forms.Form):
     def __init__(self, *arguments: Any, study: Study) -> None:
         super().__init__(*arguments, label_suffix="")
         runs = [
-            (run.pk, f"{run}, {run.created_at.day} {run.created_at:%b %Y}")
-            for run in study.weighting_runs.order_by("-pk")
+            (run.number, f"{run}, {run.created_at.day} {run.created_at:%b %Y}")
+            for run in study.weighting_runs.order_by("-number")
         ]
         self.fields["run"].choices = [*runs, ("", "Base weights only")]  # type: ignore[attr-defined]
         self.initial["run"] = runs[0][0] if runs else ""

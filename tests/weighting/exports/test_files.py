@@ -55,13 +55,13 @@ def test_every_formats_long_export_weighs_to_the_same_numbers(run, export, comma
     command("--out", tmp_path / "plain")
     expected = weighed(tmp_path / "plain", "csv")
     for suffix in FORMATS:
-        assert weighed(export(suffix, run=run.pk), suffix) == expected, suffix
+        assert weighed(export(suffix, run=run.number), suffix) == expected, suffix
 
 
 def test_the_pandas_lines_keep_text_as_text_and_give_the_runs_shares(run, export, monkeypatch):
     for suffix in FORMATS:
         for shape in SHAPES:
-            monkeypatch.chdir(export(suffix, shape, run=run.pk))
+            monkeypatch.chdir(export(suffix, shape, run=run.number))
             loaded = runpy.run_path("load.py")
             people, items = loaded["counted"], loaded["items"]
             assert set(people["age"]) == {"NA", "007"}, suffix
@@ -124,7 +124,7 @@ def test_the_command_writes_four_files_unless_it_is_asked_for_more(
     assert weights["weight"].dropna().to_dict() == weighed
     assert weights["weight"].isna().sum() == 1
     assert command("--out", tmp_path / "none", "--run", 999) == 1
-    assert f"has no run 999; choose from {run.pk}" in capsys.readouterr().err
+    assert f"has no run 999; choose from {run.number}" in capsys.readouterr().err
     assert not (tmp_path / "none").exists()
 
 
@@ -175,7 +175,10 @@ def test_the_r_lines_read_labels_back_and_give_the_runs_shares(run, export, suff
     if not shutil.which("Rscript") or rscript(f"library(survey); library({package})").returncode:
         lacking(f"needs R with survey and {package}")
     for shape in SHAPES:
-        folder = export(suffix, shape, run=run.pk)
+        run.choices["by_event"] = shape == "wide"
+        run.save()
+        folder = export(suffix, shape, run=run.number)
+        assert ("ids = ~cluster" in (folder / "load.R").read_text()) == (shape == "wide")
         (folder / "check.R").write_text(R_CHECK)
         result = rscript('source("check.R")', folder)
         assert result.returncode == 0, result.stderr

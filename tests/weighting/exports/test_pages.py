@@ -50,7 +50,7 @@ def test_an_export_of_nothing_is_refused_on_the_form(client, study, build):
 
 
 def test_the_zip_holds_what_was_chosen_and_each_step_is_audited(client, study, run, build):
-    export = build(shape="wide", format="dta", run=run.pk)
+    export = build(shape="wide", format="dta", run=run.number)
     assert "Stata, wide" in client.get(EXPORTS).text
     names = ZipFile(io.BytesIO(download(client, export).getvalue())).namelist()
     tables = {"wide.dta", "items.dta", "targets.dta"}
@@ -69,7 +69,7 @@ def test_the_zip_holds_what_was_chosen_and_each_step_is_audited(client, study, r
         "format": "dta",
         "shape": "wide",
         "with_pilot": False,
-        "run": run.pk,
+        "run": run.number,
     }
 
 
@@ -79,7 +79,7 @@ def test_another_studys_export_and_run_are_out_of_reach(client, run, build):
     other = "/studies/other/weighting/exports/"
     assert client.get(f"{other}{export.pk}/download/").status_code == 404
     assert client.post(f"{other}{export.pk}/delete/").status_code == 404
-    page = client.post(other, {"shape": "long", "format": "csv", "run": run.pk})
+    page = client.post(other, {"shape": "long", "format": "csv", "run": run.number})
     assert "run" in page.context["form"].errors
 
 
