@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -14,6 +15,7 @@ from tabular.errors import InputError
 from tabular.folding import fold
 from tabular.messages import listed, quoted
 from tabular.reading import read_table
+from tabular.table import Table
 
 MAX_ITEMS = 100_000
 MAX_LENGTHS = {
@@ -32,6 +34,7 @@ _OPTIONAL = (
     *("passage", "twin", "reversed"),
 )
 _ORIGIN = ("source_title", "model", "prompt_version")
+COLUMNS: dict[str, Any] = {"required": ("item_id", "text"), "optional": (*_OPTIONAL, *_ORIGIN)}
 _AS_WRITTEN = ("item_id", "text", "topic", "rationale", "provenance", "passage", "twin", *_ORIGIN)
 _TRUTHS = {
     **dict.fromkeys(("true", "yes", "y", "x", "1", "1.0"), True),
@@ -65,14 +68,16 @@ class ItemRow:
 
 def read_items(path: Path, *, name: str | None = None) -> list[ItemRow]:
     """Read and check an items table. `name` is as for `read_table`."""
-    optional = (*_OPTIONAL, *_ORIGIN)
-    table = read_table(path, required=("item_id", "text"), optional=optional, name=name)
+    return parse_items(read_table(path, name=name, **COLUMNS))
+
+
+def parse_items(table: Table) -> list[ItemRow]:
     of_options = option_columns(table)
     if table.frame.empty:
         raise InputError(f"{table.name} has a header but no items.")
     if len(table.frame) > MAX_ITEMS:
         raise InputError(f"{table.name} has more than the limit of {MAX_ITEMS:,} items.")
-    names = ["item_id", "text", *optional, *of_options]
+    names = ["item_id", "text", *_OPTIONAL, *_ORIGIN, *of_options]
     frame = table.frame.reindex(columns=names, fill_value="")
     columns = [frame[name].str.replace(r"\r\n?", "\n", regex=True).tolist() for name in names]
     items, faults = [], Faults(table.name)

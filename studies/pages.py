@@ -14,6 +14,11 @@ from studies.errors import Refused
 from tabular.errors import InputError
 
 PAGE_SIZE = 50
+# For a stored report, whose own policy names its one script. The sandbox keeps it from the site.
+STANDALONE = {
+    "Content-Security-Policy": "default-src 'none'; style-src 'unsafe-inline'; "
+    "script-src 'unsafe-inline'; sandbox allow-scripts allow-forms"
+}
 
 
 def page_of(request: HttpRequest, rows: QuerySet[Any]) -> "Page[Any]":

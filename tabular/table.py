@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from tabular.errors import InputError
 from tabular.header import match_column, missing_column
@@ -52,8 +53,19 @@ class Table:
         blank = cells == ""
         if blank.any():
             raise self.error(blank.idxmax(), f"{cells.name} is blank")
+        if _are_distinct_numbers(cells):
+            return
         repeated = cells.duplicated()
         if repeated.any():
             row = repeated.idxmax()
             first = (cells == cells[row]).idxmax()
             raise self.error(row, f"{cells.name} {quoted(cells[row])} is already in row {first}")
+
+
+def _are_distinct_numbers(cells: pd.Series) -> bool:
+    """Most ids are numbers, and sorting a million of them is ten times quicker than hashing text."""
+    try:
+        numbers = pa.array(cells).cast(pa.int64()).to_numpy()
+    except pa.ArrowInvalid:
+        return False
+    return bool(np.diff(np.sort(numbers)).all())

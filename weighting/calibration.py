@@ -1,13 +1,17 @@
 """Weights that meet the margins, or the reason why there are none."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import permutations
 
 import numpy as np
 
 from tabular.errors import InputError
 from tabular.messages import listed, quoted
+from weighting import kornat
+from weighting.bounded import Clipped, Logit, calibrate_within
 from weighting.margins import Margin, indicators_of
+from weighting.method import Options
 from weighting.raking import Unreachable, rake
 from weighting.wording import percent
 
@@ -15,21 +19,44 @@ from weighting.wording import percent
 MAX_LEVELS = 2000
 
 
-def calibrate(margins: Sequence[Margin], base: np.ndarray) -> np.ndarray:
+def calibrate(margins: Sequence[Margin], base: np.ndarray, options: Options) -> np.ndarray:
     levels = sum(len(margin.levels) for margin in margins)
     if levels > MAX_LEVELS:
         raise InputError(
             f"The margins have {levels:,} levels in all, and the limit is {MAX_LEVELS:,}: "
             "merge levels or use fewer margins."
         )
+    if options.method == "kornat":
+        return kornat.person_weights(margins)
+    if options.method == "poststratify" and len(margins) > 1:
+        raise InputError(
+            f"Post-stratification takes one margin, usually a joint one such as age:sex, but there "
+            f"are {listed(m.variable for m in margins)}: choose one, or rake."
+        )
+    with suppress(Unreachable):
+        return solve(margins, base, options)
+    if options.bounds and _can_rake(margins, base):
+        from weighting.tight_bounds import explain  # SciPy is slow to import.
+
+        raise InputError(explain(margins, base, *options.bounds))
+    raise InputError(_cause(_culprits(margins, base)))
+
+
+def solve(margins: Sequence[Margin], base: np.ndarray, options: Options) -> np.ndarray:
+    """Post-stratification is raking on one margin."""
+    indicators, shares = indicators_of(margins), np.concatenate([m.shares for m in margins])
+    if not options.bounds:
+        return rake(indicators, base, shares)
+    curve = Logit if options.method == "logit" else Clipped
+    return calibrate_within(indicators, base, shares, curve(*options.bounds))
+
+
+def _can_rake(margins: Sequence[Margin], base: np.ndarray) -> bool:
     try:
-        return _solve(margins, base)
+        solve(margins, base, Options())
     except Unreachable:
-        raise InputError(_cause(_culprits(margins, base))) from None
-
-
-def _solve(margins: Sequence[Margin], base: np.ndarray) -> np.ndarray:
-    return rake(indicators_of(margins), base, np.concatenate([m.shares for m in margins]))
+        return False
+    return True
 
 
 def _culprits(margins: Sequence[Margin], base: np.ndarray) -> list[Margin]:
@@ -39,9 +66,7 @@ def _culprits(margins: Sequence[Margin], base: np.ndarray) -> list[Margin]:
         if len(culprits) == 1:
             break
         others = [other for other in culprits if other is not margin]
-        try:
-            _solve(others, base)
-        except Unreachable:
+        if not _can_rake(others, base):
             culprits = others
     return culprits
 

@@ -14,10 +14,11 @@ LARGE_DESIGN_EFFECT = 2
 LARGE_WEIGHT = 5
 FEW_PEOPLE = 30
 LARGE_LOSS = 0.1
+LARGE_MOVE = 0.05
 
 
 def cautions(weighing: Weighing) -> list[str]:
-    checks = (_sample, _weights, _levels, _items)
+    checks = (_sample, _exclusions, _weights, _levels, _items)
     return [caution for check in checks for caution in check(weighing)]
 
 
@@ -32,10 +33,28 @@ def _sample(weighing: Weighing) -> Iterator[str]:
             "Check that this did not fall harder on one group."
         )
     unused = [name for name in people.table.frame if name.casefold().endswith("weight")]
-    if unused and people.base_column is None:
+    if unused and people.base_column is None and weighing.options.method != "kornat":
         yield (
             f"Everyone started from the same base weight. To start from the column "
             f"{quoted(unused[0])}, name it with --base-weight."
+        )
+
+
+def _exclusions(weighing: Weighing) -> Iterator[str]:
+    excluded = sum(weighing.respondents.exclusions.values())
+    usual = excluded / (len(weighing.weights) + excluded)
+    for loss in weighing.sensitivity.losses:
+        rate = loss.excluded / loss.people
+        if loss.people >= FEW_PEOPLE and rate > max(2 * usual, LARGE_LOSS):
+            yield (
+                f"Exclusions fell harder on {loss.variable} {quoted(loss.level)}: {rate:.0%} of "
+                f"them, against {usual:.0%} of everyone."
+            )
+    moved = weighing.moved_by_exclusions()
+    if moved is not None and (count := int((moved > LARGE_MOVE).sum())):
+        yield (
+            f"The exclusions moved the shares of {counted(count, 'item')} by more than "
+            f"{100 * LARGE_MOVE:.0f} points."
         )
 
 
@@ -51,14 +70,15 @@ def _weights(weighing: Weighing) -> Iterator[str]:
         yield (
             f"Weights run up to {weights.max():.1f} times the average, with "
             f"{counted(heavy, 'respondent')} above {LARGE_WEIGHT}. One such person can move an "
-            "item that few people answered."
+            "item that few people answered; tight bounds limit that."
         )
 
 
 def _levels(weighing: Weighing) -> Iterator[str]:
-    blanks = [(np.array(m.levels) == BLANK)[m.codes] for m in weighing.margins]
-    if unknown := int(np.all(blanks, axis=0).sum()):
-        yield f"Every margin is blank or declined for {counted(unknown, 'respondent')}."
+    if all(margin.levels[-1] == BLANK for margin in weighing.margins):
+        blanks = [margin.codes == len(margin.levels) - 1 for margin in weighing.margins]
+        if unknown := int(np.all(blanks, axis=0).sum()):
+            yield f"Every margin is blank or declined for {counted(unknown, 'respondent')}."
     for margin in weighing.margins:
         counts = margin.totals()
         thin = np.flatnonzero((counts < FEW_PEOPLE) & ~margin.kept)

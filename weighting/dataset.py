@@ -3,9 +3,9 @@
 import json
 import math
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypedDict
 
 from items.kinds import CHECKS
 from items.table import ItemRow, read_items
@@ -16,6 +16,16 @@ from tabular.staging import staged_file
 FORMAT_VERSION = 1
 # Wide enough for shares that were rounded to whole percentages.
 ROUNDING_PER_SHARE = 0.005
+
+
+class Cell(TypedDict):
+    """One subgroup's answers to one item."""
+
+    variable: str
+    level: str
+    shares: list[float]
+    n: int
+    effective_n: float
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +46,7 @@ class DatasetItem:
     n: int = 0
     effective_n: float | None = None
     simulated: bool = False
+    subgroups: tuple[Cell, ...] = ()
 
     @classmethod
     def from_row(cls, row: ItemRow) -> "DatasetItem":
@@ -48,9 +59,9 @@ _TEXT_FIELDS = ("item_id", "kind", "topic", "text", "rationale", "difficulty", "
 
 def write_dataset(items: Iterable[DatasetItem], path: Path) -> None:
     with staged_file(path) as staged, staged.open("w", encoding="utf-8", newline="\n") as file:
+        encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
         for item in items:
-            record = {"format_version": FORMAT_VERSION} | asdict(item)
-            print(json.dumps(record, ensure_ascii=False, allow_nan=False), file=file)
+            print(encode({"format_version": FORMAT_VERSION} | vars(item)), file=file)
 
 
 def read_items_table(path: Path, *, with_checks: bool = False) -> list[DatasetItem]:
@@ -99,6 +110,7 @@ def _parse(line: bytes) -> DatasetItem:
     item = DatasetItem(**values)
     _check_wording(item)
     _check_estimates(item)
+    _check_subgroups(item)
     return item
 
 
@@ -135,6 +147,21 @@ def _check_estimates(item: DatasetItem) -> None:
     _require(type(item.n) is int and item.n >= 0, "'n' must be a whole number")
     _require(item.effective_n is None or _is_size(item.effective_n), "'effective_n' is no number")
     _require(isinstance(item.simulated, bool), "'simulated' must be true or false")
+
+
+def _check_subgroups(item: DatasetItem) -> None:
+    _require(isinstance(item.subgroups, tuple), "'subgroups' must be a list")
+    for cell in item.subgroups:
+        _require(
+            isinstance(cell, dict)
+            and all(isinstance(cell.get(name), str) for name in ("variable", "level"))
+            and all(_is_size(cell.get(name)) for name in ("n", "effective_n"))
+            and isinstance(shares := cell.get("shares"), list)
+            and len(shares) == len(item.options)
+            and all(map(_is_size, shares))
+            and abs(sum(shares) - 1) <= ROUNDING_PER_SHARE * len(shares),
+            "each of 'subgroups' needs variable, level, n, effective_n and shares that sum to 1",
+        )
 
 
 def _is_size(value: Any) -> bool:

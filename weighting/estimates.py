@@ -1,40 +1,13 @@
 """Weighted shares of every option of every item, with their uncertainty."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
-from weighting.indicators import Indicators
+from weighting.answers import Answers
+from weighting.variance import Design, Residuals
 
 Z = 1.96
-
-
-@dataclass(frozen=True)
-class Answers:
-    """One entry per answer. The options of all items, item after item, are numbered as columns."""
-
-    respondent: np.ndarray
-    column: np.ndarray
-    option_counts: np.ndarray
-
-    @cached_property
-    def starts(self) -> np.ndarray:
-        """The first column of each item."""
-        return np.cumsum(self.option_counts) - self.option_counts
-
-    @property
-    def width(self) -> int:
-        return int(self.option_counts.sum())
-
-    def by_option(self, values: np.ndarray | None = None) -> np.ndarray:
-        """Sum a value per answer over each column, or count the answers."""
-        return np.bincount(self.column, values, self.width)
-
-    def by_item(self, sums: np.ndarray) -> np.ndarray:
-        """Give each column the total over its item's columns."""
-        totals = np.add.reduceat(sums, self.starts, axis=-1)
-        return np.repeat(totals, self.option_counts, axis=-1)
 
 
 @dataclass(frozen=True)
@@ -52,18 +25,22 @@ class Estimates:
     unweighted_share: np.ndarray
 
 
-def estimate(
-    answers: Answers, indicators: Indicators, base: np.ndarray, weights: np.ndarray
-) -> Estimates:
-    """Shares among those who answered each item, for `weights` calibrated from `base`."""
-    answer_weights = weights[answers.respondent]
+def estimate(answers: Answers, design: Design) -> Estimates:
+    """Shares among those who answered each item."""
+    weights = answers.weighted(design.weights)
     count = answers.by_option()
     n = answers.by_item(count)
-    chosen = answers.by_option(answer_weights)
+    chosen = answers.by_option(weights)
     total = np.where(n > 0, answers.by_item(chosen), np.nan)
     share = chosen / total
-    effective_n = total**2 / answers.by_item(answers.by_option(answer_weights**2))
-    spread = _residual_spread(answers, indicators, base, weights, share)
+    effective_n = total**2 / answers.by_item(answers.by_option(weights**2))
+    residuals = Residuals(answers, design, share)
+    spread = residuals.by_person()
+    if design.clusters is not None:
+        apart, spread = answers.by_item(spread), residuals.by_cluster(design.clusters)
+        # The item's cluster design effect. It has none where its shares have no variance.
+        varies = apart > 1e-12 * total**2 / effective_n
+        effective_n /= np.maximum(answers.by_item(spread) / np.where(varies, apart, np.inf), 1)
     low, high = wilson(share, effective_n)
     return Estimates(
         share=share,
@@ -76,36 +53,6 @@ def estimate(
         count=count,
         unweighted_share=count / np.where(n > 0, n, np.nan),
     )
-
-
-def _residual_spread(
-    answers: Answers,
-    indicators: Indicators,
-    base: np.ndarray,
-    weights: np.ndarray,
-    share: np.ndarray,
-) -> np.ndarray:
-    """n/(n−1)·Σ(u − ū)², where u = w·(z − Xβ), z = a·(y − p) and β = (XᵀDX)⁺XᵀDz.
-
-    This is the linearisation of R's `survey` for a calibrated design. With the square expanded,
-    z enters only through sums over answers, and no respondents × items matrix is needed.
-    """
-    answered = indicators.take(answers.respondent)
-
-    def level_totals_of_z(values: np.ndarray) -> np.ndarray:
-        chosen = answered.totals_by(answers.column, answers.width, values[answers.respondent])
-        return chosen - share * answers.by_item(chosen)
-
-    basis, squared = indicators.basis(), weights**2
-    inverse = basis @ np.linalg.solve(basis.T @ indicators.gram(base) @ basis, basis.T)
-    beta = inverse @ level_totals_of_z(base)
-    chosen = answers.by_option(squared[answers.respondent])
-    squares = chosen * (1 - share) ** 2 + (answers.by_item(chosen) - chosen) * share**2
-    squares += (beta * (indicators.gram(squared) @ beta - 2 * level_totals_of_z(squared))).sum(0)
-    n = len(weights)
-    # Σw·z is zero by the definition of p, which leaves Σu = −βᵀXᵀw.
-    squares -= (indicators.totals(weights) @ beta) ** 2 / n
-    return np.maximum(squares, 0) * n / max(n - 1, 1)
 
 
 def effective_size(weights: np.ndarray) -> float:

@@ -31,10 +31,18 @@ class Indicators:
         pairs = zip(self.codes, self.sizes, strict=True)
         return np.concatenate([np.bincount(codes, values, size) for codes, size in pairs])
 
-    def totals_by(self, groups: np.ndarray, count: int, values: np.ndarray) -> np.ndarray:
-        """Xᵀv within each of `count` groups of rows: levels × groups."""
+    def totals_by(
+        self,
+        groups: np.ndarray,
+        count: int,
+        values: np.ndarray,
+        rows: np.ndarray | slice = slice(None),
+    ) -> np.ndarray:
+        """Xᵀv within each of `count` groups of the given rows, which may recur: levels × groups."""
         pairs = zip(self.codes, self.sizes, strict=True)
-        return np.vstack([_crosstab(codes, groups, (size, count), values) for codes, size in pairs])
+        return np.vstack(
+            [_crosstab(codes[rows], groups, (size, count), values) for codes, size in pairs]
+        )
 
     def gram(self, values: np.ndarray) -> np.ndarray:
         """Xᵀ diag(v) X."""
@@ -60,8 +68,11 @@ class Indicators:
             if span * size > 2**62:
                 key, span = np.unique(key, return_inverse=True)[1], len(key)
             key, span = key * size + codes, span * size
-        keys, pattern = np.unique(key, return_inverse=True)
-        example = np.empty(len(keys), dtype=np.intp)
+        if span <= len(key):
+            pattern = (np.cumsum(np.bincount(key) > 0) - 1)[key]
+        else:
+            pattern = np.unique(key, return_inverse=True)[1]
+        example = np.empty(pattern.max() + 1, dtype=np.intp)
         example[pattern] = np.arange(len(key))
         return self.take(example), pattern
 

@@ -27,7 +27,7 @@ class EmptyLevel(InputError):
         self.cause = f"{variable} {quoted(level)} has a target of {share:.1%}"
         super().__init__(
             f"{self.cause}, but nobody to weigh in {file} has that level: merge it with another "
-            f"in both files, or leave {variable} out of the margins."
+            f"(--merge or --merge-under), or leave {variable} out of the margins."
         )
 
 
@@ -40,9 +40,12 @@ class Margin:
     codes: np.ndarray
     shares: np.ndarray
     kept: np.ndarray
+    counts: np.ndarray
 
     def totals(self, weights: np.ndarray | None = None) -> np.ndarray:
-        return np.bincount(self.codes, weights, len(self.levels))
+        return (
+            self.counts if weights is None else np.bincount(self.codes, weights, len(self.levels))
+        )
 
 
 def indicators_of(margins: Sequence[Margin]) -> Indicators:
@@ -61,8 +64,8 @@ def columns_of(variable: str, table: Table) -> list[str]:
     return [table.column(name).name for name in names]
 
 
-def match_margin(target: Target, respondents: Respondents) -> Margin:
-    codes = _level_codes(target, respondents.table)
+def margin_of(target: Target, codes: np.ndarray, respondents: Respondents) -> Margin:
+    """`codes` are as `level_codes` gives them."""
     levels, shares = (*target.levels, BLANK), np.append(target.shares, np.nan)
     counts = np.bincount(codes, minlength=len(levels))
     for level, share, count in zip(levels, shares, counts, strict=True):
@@ -81,26 +84,24 @@ def match_margin(target: Target, respondents: Respondents) -> Margin:
     return Margin(
         variable=target.variable,
         levels=tuple(level for level, count in zip(levels, counts, strict=True) if count),
-        codes=(np.cumsum(used) - 1)[codes],
+        codes=codes if used[:-1].all() else (np.cumsum(used) - 1)[codes],
         shares=shares[used],
         kept=kept[used],
+        counts=counts[used],
     )
 
 
-def _level_codes(target: Target, table: Table) -> np.ndarray:
+def level_codes(target: Target, table: Table) -> np.ndarray:
     """Each respondent's place in the target's levels; one past the last for a blank."""
     cells = table.frame[columns_of(target.variable, table)]
-    pattern = np.zeros(len(cells), dtype=np.int64)
-    for _, column in cells.items():
-        codes, spellings = pd.factorize(column)
-        pattern = pd.factorize(pattern * len(spellings) + codes)[0]
+    pattern, examples = spellings_of(cells)
     known = {level_key(level): code for code, level in enumerate(target.levels)}
     places = []
-    for row, *parts in cells[~pd.Index(pattern).duplicated()].itertuples(name=None):
+    for row, *parts in examples.itertuples(name=None):
         level = ":".join(parts)
         if (key := level_key(level)) in known:
             places.append(known[key])
-        elif any(not part or fold(part) in DECLINED for part in parts):
+        elif is_blank(parts):
             places.append(len(known))
         else:
             raise table.error(
@@ -109,3 +110,19 @@ def _level_codes(target: Target, table: Table) -> np.ndarray:
                 f"{listed(target.levels)}): correct it, or give it a target or keep.",
             )
     return np.array(places)[pattern]
+
+
+def spellings_of(cells: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
+    """Which distinct row each row is, and the first row of each."""
+    pattern = None
+    for _, column in cells.items():
+        codes, spellings = pd.factorize(column)
+        pattern = codes if pattern is None else pd.factorize(pattern * len(spellings) + codes)[0]
+    assert pattern is not None
+    # Codes count up in order of appearance, so a first row is one that raises the highest so far.
+    highest = np.maximum.accumulate(pattern)
+    return pattern, cells.iloc[np.searchsorted(highest, np.arange(highest[-1] + 1))]
+
+
+def is_blank(parts: Sequence[str]) -> bool:
+    return any(not part or fold(part) in DECLINED for part in parts)

@@ -1,53 +1,123 @@
-"""From the respondents, targets, responses and items files to a `Weighing`."""
+"""From the respondents, targets, responses and items to a `Weighing`."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
-from tabular.table import Table
-from weighting.calibration import calibrate
+import numpy as np
+import pandas as pd
+
+from tabular.errors import InputError
+from weighting import sensitivity
+from weighting.answers import Answers
 from weighting.cautions import cautions
+from weighting.clusters import cluster_codes
 from weighting.estimates import estimate
-from weighting.inputs import Inputs, read_inputs
-from weighting.margins import Margin, indicators_of, match_margin
+from weighting.fitting import Fit, fit
+from weighting.inputs import Inputs, Tables, read_inputs
+from weighting.margins import indicators_of
+from weighting.method import Options
 from weighting.overlap import without_implied
+from weighting.replicates import replicate
 from weighting.respondents import Respondents, parse_respondents
-from weighting.responses import parse_responses
-from weighting.targets import parse_targets
+from weighting.responses import Responses, parse_responses
+from weighting.subgroups import break_down, grouping_of
+from weighting.targets import Target, parse_targets, variable_keys
+from weighting.variance import Design
 from weighting.weighing import Weighing
 
 
-@dataclass(frozen=True)
-class Options:
-    """By default every variable in the targets is a margin, and `base_weight` is the base."""
-
-    margins: Sequence[str] | None = None
-    base_weight: str | None = None
-
-
 def weigh_files(inputs: Inputs, options: Options) -> Weighing:
-    tables = read_inputs(inputs)
-    respondents, table = parse_respondents(tables.respondents, options.base_weight), tables.targets
-    margins, warnings = _margins(table, respondents, options)
-    weights = calibrate(margins, respondents.base)
-    responses = estimates = None
-    if tables.responses:
-        variables = {part for name in table.column("variable") for part in name.split(":")}
-        responses = parse_responses(
-            tables.responses,
-            respondents,
-            tables.items,
-            {*variables, respondents.base_column or "base_weight", "simulated"},
-        )
-        estimates = estimate(responses.answers, indicators_of(margins), respondents.base, weights)
-        warnings += responses.warnings
-    sources = inputs.paths
-    weighing = Weighing(sources, respondents, margins, weights, responses, estimates, warnings)
-    return replace(weighing, warnings=[*tables.notes, *warnings] + cautions(weighing))
+    return replace(weigh_tables(read_inputs(inputs), options), sources=inputs.paths)
 
 
-def _margins(
-    table: Table, respondents: Respondents, options: Options
-) -> tuple[list[Margin], list[str]]:
-    targets, warnings = parse_targets(table, options.margins, len(respondents.base))
+def weigh_tables(tables: Tables, options: Options) -> Weighing:
+    if options.by and tables.responses is None:
+        raise InputError("Subgroups (--by) are of use only with responses.")
+    people = parse_respondents(tables.respondents, options.base_weight)
+    targets, doubts = parse_targets(tables.targets, options.margins, len(people.base))
     targets, dropped = without_implied(targets)
-    return [match_margin(target, respondents) for target in targets], warnings + dropped
+    fitted = fit(people, targets, options)
+    clusters, few = cluster_codes(people.table, options.cluster) if options.cluster else (None, [])
+    indicators = None if options.method == "kornat" else indicators_of(fitted.margins)
+    design = Design(fitted.weights, people.base, indicators, clusters)
+    warnings = [*tables.notes, *doubts, *dropped, *fitted.notes, *few]
+    run = Weighing(options, people, fitted.margins, design, warnings)
+    if tables.responses is not None:
+        run = _with_estimates(run, tables, fitted)
+    if options.method == "kornat":
+        run = _with_raking(run, targets)
+    if options.replicates:
+        replicates, loose = replicate(fitted.margins, design, options)
+        run = replace(run, replicates=replicates, warnings=run.warnings + loose)
+    if people.exclusions:
+        answers_with = run.responses and partial(_with_excluded, tables, run, run.responses)
+        found = sensitivity.with_everyone(
+            tables.respondents, people, targets, options, answers_with
+        )
+        run = replace(run, sensitivity=found)
+    return replace(run, warnings=run.warnings + cautions(run))
+
+
+def _with_estimates(run: Weighing, tables: Tables, fitted: Fit) -> Weighing:
+    assert tables.responses is not None
+    table = run.respondents.table
+    groupings = [grouping_of(name, table, _levels_of(name, tables)) for name in run.options.by]
+    responses = parse_responses(
+        tables.responses, run.respondents, tables.items, _not_items(run, tables)
+    )
+    answers = fitted.adjusted(responses.answers)
+    return replace(
+        run,
+        responses=responses,
+        estimates=estimate(answers, run.design),
+        breakdowns=[break_down(grouping, answers, run.design) for grouping in groupings],
+        warnings=run.warnings + responses.warnings,
+    )
+
+
+def _levels_of(variable: str, tables: Tables) -> list[str]:
+    rows = zip(tables.targets.column("variable"), tables.targets.column("level"), strict=True)
+    return [level for name, level in rows if variable_keys(name) == variable_keys(variable)]
+
+
+def _not_items(run: Weighing, tables: Tables) -> set[str]:
+    """Columns that describe people, should a wide table of responses hold them too."""
+    names = [
+        *tables.targets.column("variable"),
+        *run.options.by,
+        run.options.cluster or "simulated",
+    ]
+    parts = {part for name in names for part in name.split(":")}
+    return {*parts, run.respondents.base_column or "base_weight", "simulated"}
+
+
+def _with_raking(run: Weighing, targets: list[Target]) -> Weighing:
+    """KorNAT's weights miss the margins, so the report shows raked ones beside them."""
+    try:
+        raked = fit(run.respondents, targets, replace(run.options, method="rake"))
+    except InputError as error:
+        return replace(run, warnings=[*run.warnings, f"Raking cannot be shown beside it. {error}"])
+    return replace(run, raked=raked.weights)
+
+
+def _with_excluded(
+    tables: Tables, run: Weighing, responses: Responses, everyone: Respondents
+) -> Answers:
+    """Only the excluded people's rows are parsed again."""
+    table, known = tables.responses, responses.answers
+    assert table is not None
+    theirs = table.column("respondent_id").isin(list(run.respondents.excluded_ids))
+    ids = [item.item_id for item in responses.items]
+    if not theirs.any():
+        return known
+    table = replace(table, frame=table.frame[theirs])
+    more = parse_responses(table, everyone, tables.items, _not_items(run, tables))
+    # Without an items file, they may have answered other items and options than the rest.
+    place = pd.Index(ids).get_indexer([item.item_id for item in more.items])[more.answers.item]
+    option = more.answers.column - more.answers.starts[more.answers.item]
+    fits = (place >= 0) & (option < known.option_counts[place])
+    return Answers(
+        np.concatenate([known.respondent, more.answers.respondent[fits]]),
+        np.concatenate([known.column, (known.starts[place] + option)[fits]]),
+        known.option_counts,
+    )

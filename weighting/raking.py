@@ -28,11 +28,17 @@ def rake(indicators: Indicators, base: np.ndarray, shares: np.ndarray) -> np.nda
     return weights / weights.mean()
 
 
-def _factors(patterns: Indicators, mass: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    basis = patterns.basis()
+def consistent_targets(basis: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """The nearest targets on which overlapping margins agree, if only rounding parts them."""
     targets = basis @ (basis.T @ shares)
     if np.abs(targets - shares).max() > ROUNDING:
         raise Unreachable
+    return targets
+
+
+def _factors(patterns: Indicators, mass: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    basis = patterns.basis()
+    targets = consistent_targets(basis, shares)
     weights = mass
     for _ in range(MAX_STEPS):
         gap = targets - patterns.totals(weights)

@@ -36,7 +36,7 @@ def parse_respondents(everyone: Table, base_weight: str | None) -> Respondents:
     ids = table.column("respondent_id")
     table.require_unique("respondent_id")
     # Its blank demographics and summed base weight would pass for one very heavy person.
-    totals = ids.str.fullmatch(r"(grand )?totals?:?|sum:?", case=False)
+    totals = ids[ids >= "A"].str.fullmatch(r"(grand )?totals?:?|sum:?", case=False)
     if totals.any():
         raise table.error(totals.idxmax(), "this is a row of totals, not a respondent: remove it.")
     column = table.column(base_weight).name if base_weight else table.find("base_weight")

@@ -1,30 +1,46 @@
 """The result of one run: weights, margins and estimates."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from weighting.dataset import DatasetItem
+from weighting.dataset import Cell, DatasetItem
 from weighting.estimates import Estimates, effective_size
 from weighting.margins import Margin
+from weighting.method import Options
 from weighting.respondents import Respondents
 from weighting.responses import Responses
+from weighting.sensitivity import Sensitivity
+from weighting.subgroups import Breakdown
+from weighting.variance import Design
 
 
 @dataclass(frozen=True)
 class Weighing:
-    """`responses` and `estimates` are None in a run for the weights alone."""
+    """`responses` and `estimates` are None in a run for the weights alone.
 
-    sources: list[Path]
+    `raked` holds raked weights to show beside KorNAT's.
+    """
+
+    options: Options
     respondents: Respondents
     margins: list[Margin]
-    weights: np.ndarray
-    responses: Responses | None
-    estimates: Estimates | None
+    design: Design
     warnings: list[str]
+    sources: list[Path] = field(default_factory=list)
+    responses: Responses | None = None
+    estimates: Estimates | None = None
+    breakdowns: list[Breakdown] = field(default_factory=list)
+    raked: np.ndarray | None = None
+    replicates: np.ndarray | None = None
+    sensitivity: Sensitivity = field(default_factory=Sensitivity)
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self.design.weights
 
     @property
     def simulated(self) -> bool:
@@ -33,34 +49,53 @@ class Weighing:
     def item_columns(self) -> Iterator[tuple[DatasetItem, slice]]:
         """Each item, with the entries of `estimates` that are its options."""
         if self.responses:
-            for item, start in zip(
-                self.responses.items, self.responses.answers.starts, strict=True
-            ):
+            starts = self.responses.answers.starts.tolist()
+            for item, start in zip(self.responses.items, starts, strict=True):
                 yield item, slice(start, start + len(item.options))
 
+    def moved_by_exclusions(self) -> np.ndarray | None:
+        if self.sensitivity.shares is None or not (self.responses and self.estimates):
+            return None
+        return self.responses.answers.moved(self.estimates.share, self.sensitivity.shares)
+
     def dataset(self) -> list[DatasetItem]:
-        if self.estimates is None:
-            return []
-        estimates, simulated, items = self.estimates, self.simulated, []
+        return list(self._dataset(self.estimates)) if self.estimates else []
+
+    def _dataset(self, found: Estimates) -> Iterator[DatasetItem]:
+        simulated = self.simulated
+        shares, errors, counts = found.share.tolist(), found.se.tolist(), found.n.tolist()
         for item, own in self.item_columns():
-            n = int(estimates.n[own.start])
-            items.append(
-                replace(
-                    item,
-                    shares=tuple(estimates.share[own].tolist()) if n else None,
-                    se=tuple(estimates.se[own].tolist()) if n > 1 else None,
-                    n=n,
-                    effective_n=float(estimates.effective_n[own.start]) if n else None,
-                    simulated=simulated,
-                )
+            n = counts[own.start]
+            yield replace(
+                item,
+                shares=tuple(shares[own]) if n else None,
+                se=tuple(errors[own]) if n > 1 else None,
+                n=n,
+                effective_n=float(found.effective_n[own.start]) if n else None,
+                simulated=simulated,
+                subgroups=tuple(self._cells(own)),
             )
-        return items
+
+    def _cells(self, own: slice) -> Iterator[Cell]:
+        for breakdown in self.breakdowns:
+            for level, found in zip(breakdown.grouping.levels, breakdown.estimates, strict=True):
+                if n := int(found.n[own.start]):
+                    yield Cell(
+                        variable=breakdown.grouping.variable,
+                        level=level,
+                        shares=found.share[own].tolist(),
+                        n=n,
+                        effective_n=float(found.effective_n[own.start]),
+                    )
 
     def summary(self) -> dict[str, Any]:
-        effective_n = effective_size(self.weights)
+        effective_n, clusters = effective_size(self.weights), self.design.clusters
         return {
+            "method": self.options.title,
+            "margins": [margin.variable for margin in self.margins],
             "respondents": len(self.weights),
             "excluded": sum(self.respondents.exclusions.values()),
+            "clusters": None if clusters is None else int(clusters.max()) + 1,
             "items": len(self.responses.items) if self.responses else 0,
             "answers": len(self.responses.answers.column) if self.responses else 0,
             "effective_n": effective_n,

@@ -1,12 +1,14 @@
-"""Weight a sample to its population by raking, and estimate each item's shares."""
+"""Weight a sample to its population, and estimate each item's shares."""
 
 import argparse
 import sys
+from dataclasses import fields
 from typing import Any
 
 from civiq.commands import weigh_inputs
+from weighting.method import METHODS, Options
 from weighting.outputs import write_outputs
-from weighting.pipeline import Options, weigh_files
+from weighting.pipeline import weigh_files
 from weighting.wording import counted
 
 
@@ -17,21 +19,51 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--margins",
         type=_names,
         metavar="A,B",
-        help="the variables to rake, such as age:sex,region (default: all in the targets)",
+        help="the variables to weight on, such as age:sex,region (default: all in the targets)",
     )
     add(
         "--base-weight",
         metavar="COLUMN",
         help="the column of weights to start from (default: base_weight, if there is one)",
     )
+    add("--method", choices=METHODS, default="rake", help="default: rake")
+    add(
+        "--bounds",
+        type=float,
+        nargs=2,
+        metavar=("L", "U"),
+        help="limit the factor on each base weight, such as 0.3 3; logit needs them",
+    )
+    add("--cluster", metavar="COLUMN", help="people with the same value resemble each other")
+    add(
+        "--merge",
+        nargs="+",
+        action="append",
+        default=[],
+        metavar=("VARIABLE", "LEVEL"),
+        help="make these levels one, such as: age 65-74 75+; may be given again",
+    )
+    add(
+        "--merge-under",
+        type=int,
+        default=0,
+        metavar="N",
+        help="merge each level of fewer than N people with its neighbour in the targets",
+    )
+    add("--by", type=_names, default=[], metavar="A,B", help="also estimate within these subgroups")
+    add(
+        "--replicates", type=int, default=0, metavar="N", help="write N bootstrap replicate weights"
+    )
+    add("--seed", type=int, default=0, metavar="N", help="for the replicates (default: 0)")
 
 
 def run(args: argparse.Namespace) -> None:
     if not (inputs := weigh_inputs.inputs_of(args)):
         return
-    weighing = weigh_files(inputs, Options(args.margins, args.base_weight))
+    options = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
+    weighing = weigh_files(inputs, options)
     written = write_outputs(weighing, args.out)
-    _print_summary(weighing.summary(), [margin.variable for margin in weighing.margins])
+    _print_summary(weighing.summary())
     print(f"Wrote {', '.join(written)} to {args.out}", flush=True)
     for warning in weighing.warnings:
         print(f"Warning: {warning}", file=sys.stderr)
@@ -44,13 +76,16 @@ def _names(text: str) -> list[str]:
     return names
 
 
-def _print_summary(summary: dict[str, Any], margins: list[str]) -> None:
+def _print_summary(summary: dict[str, Any]) -> None:
     if summary["simulated"]:
         print("SIMULATED: these results include simulated respondents and describe no community.")
     excluded = f" ({summary['excluded']:,} more excluded)" if summary["excluded"] else ""
-    print(f"Raked {counted(summary['respondents'], 'respondent')}{excluded} on", ", ".join(margins))
+    people = counted(summary["respondents"], "respondent")
+    print(f"{summary['method']} of {people}{excluded} on", ", ".join(summary["margins"]))
     print(f"  Effective size  {summary['effective_n']:,.2f}")
     print(f"  Design effect   {summary['design_effect']:.2f}")
     print(f"  Weights         {summary['min_weight']:.3f} to {summary['max_weight']:.3f}")
+    if summary["clusters"]:
+        print(f"  Clusters        {summary['clusters']:,}")
     if summary["items"]:
         print(f"  Answers         {summary['answers']:,} to {counted(summary['items'], 'item')}")

@@ -8,6 +8,7 @@ RESERVED = {
     "excluded",
     "simulated",
     "link",
+    "event",
     "consent",
     "probability",
 }

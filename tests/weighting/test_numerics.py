@@ -5,9 +5,12 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 from scipy.stats import binomtest
 
-from weighting.estimates import Answers, estimate, wilson
+from weighting.answers import Answers
+from weighting.bounded import Clipped, Logit, calibrate_within
+from weighting.estimates import estimate, wilson
 from weighting.indicators import Indicators
 from weighting.raking import Unreachable, rake
+from weighting.variance import Design
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 generators = st.integers(0, 2**32).map(np.random.default_rng)
@@ -50,6 +53,27 @@ def test_raking_refuses_exactly_where_a_linear_program_finds_no_positive_weights
             rake(indicators, base, shares)
 
 
+@seeded
+@given(generators, st.sampled_from([Clipped, Logit]))
+def test_bounds_are_met_exactly_where_a_linear_program_finds_room(rng, shape):
+    indicators, base, dense = sample(rng)
+    low, high = rng.uniform(0.05, 0.9), rng.uniform(1.1, 4)
+    free = base * np.exp(dense @ rng.normal(0, 0.3, dense.shape[1]))
+    shares = free @ dense / free.sum()
+
+    def has_room(slack):
+        totals, bounds = dense.T * base / len(base), (low + slack, high - slack)
+        return linprog(np.zeros(len(base)), A_eq=totals, b_eq=shares, bounds=bounds).success
+
+    if has_room(1e-4):
+        weights = calibrate_within(indicators, base, shares, shape(low, high))
+        np.testing.assert_allclose(weights @ dense / len(base), shares, atol=1e-12)
+        assert low - 1e-12 <= (weights / base).min() <= (weights / base).max() <= high + 1e-12
+    elif not has_room(-1e-4):
+        with pytest.raises(Unreachable):
+            calibrate_within(indicators, base, shares, shape(low, high))
+
+
 def test_one_person_can_carry_half_of_a_large_sample():
     codes = np.r_[0, np.ones(99_999, dtype=int)]
     weights = rake(Indicators((codes,), (2,)), np.ones(len(codes)), np.array([0.5, 0.5]))
@@ -62,8 +86,8 @@ def test_patterns_stay_distinct_beyond_64_bits():
 
 
 @seeded
-@given(generators)
-def test_sparse_standard_errors_equal_the_formula_written_out(rng):
+@given(generators, st.booleans(), st.booleans())
+def test_sparse_standard_errors_equal_the_formula_written_out(rng, clustered, fixed):
     indicators, base, dense = sample(rng)
     n, counts = len(base), rng.integers(2, 6, 3)
     weights = base * np.exp(dense @ rng.normal(0, 0.5, dense.shape[1]))
@@ -71,15 +95,17 @@ def test_sparse_standard_errors_equal_the_formula_written_out(rng):
     asked[:2] = True
     column = rng.integers(0, counts, (n, 3)) + np.cumsum(counts) - counts
     answers = Answers(np.nonzero(asked)[0], column[asked], counts)
-    found = estimate(answers, indicators, base, weights)
+    units = np.arange(n) % rng.integers(2, n + 1) if clustered else np.arange(n)
+    design = Design(weights, base, None if fixed else indicators, units if clustered else None)
+    found = estimate(answers, design)
     for k, item in enumerate(np.repeat(range(3), counts)):
         a, y = asked[:, item], column[:, item] == k
         share = (weights * a * y).sum() / (weights * a).sum()
         z = a * (y - share) / (weights * a).sum()
         beta = np.linalg.lstsq(dense * base[:, None] ** 0.5, z * base**0.5, rcond=1e-10)[0]
-        u = weights * (z - dense @ beta)
+        u = np.bincount(units, weights * (z if fixed else z - dense @ beta))
         assert found.share[k] == pytest.approx(share, abs=1e-12)
-        assert found.se[k] ** 2 == pytest.approx(n * u.var(ddof=1), rel=1e-8, abs=1e-13)
+        assert found.se[k] ** 2 == pytest.approx(len(u) * u.var(ddof=1), rel=1e-8, abs=1e-13)
         assert 0 <= found.low[k] <= found.share[k] <= found.high[k] <= 1
 
 

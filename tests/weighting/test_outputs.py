@@ -1,6 +1,7 @@
 """The files, the report and the terminal."""
 
 import json
+import re
 import subprocess
 import sys
 
@@ -35,7 +36,7 @@ def contents(folder):
 def test_every_output_says_simulated_exactly_when_someone_is(tmp_path, civiq, simulated):
     flags = [simulated] + [False] * 7
     write_study(tmp_path, respondents=with_column(RESPONDENTS, "simulated", flags))
-    result = civiq(*COMMAND)
+    result = civiq(*COMMAND, "--by", "sex", "--replicates", 2)
     files = contents(tmp_path / "out")
     assert sorted(files) == sorted(FILES)
     for line in files.pop("dataset.jsonl").splitlines():
@@ -112,8 +113,11 @@ def test_the_report_keeps_text_as_text_and_marks_the_key(tmp_path):
 
 
 def test_diverging_bars_centre_on_the_middle_of_the_scale():
-    assert [part[:2] for part in diverging([0.2, 0.4, 0.4])] == [(30, 10), (40, 20), (60, 20)]
-    assert [part[:2] for part in diverging([0.1, 0, 0.5, 0.4])] == [(45, 5), (50, 25), (75, 20)]
+    def edges(*shares):
+        return list(map(float, re.findall(r'"([\d.]+)%"', diverging(shares, 0, 1))))
+
+    assert edges(0.2, 0.4, 0.4) == [30, 10, 40, 20, 60, 20]
+    assert edges(0.1, 0, 0.5, 0.4) == [45, 5, 50, 25, 75, 20]
 
 
 def test_the_command_loads_neither_django_nor_scipy(tmp_path):

@@ -1,19 +1,15 @@
 """The geometry of the report's charts, in percent of each chart's size."""
 
 from collections.abc import Sequence
+from functools import cache
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
+from markupsafe import Markup
 
 # Weights are ratios, so the bins widen by about the same factor on both sides of 1.
 WEIGHT_EDGES = (0, 0.2, 0.33, 0.5, 0.67, 0.9, 1.1, 1.5, 2, 3, 5, np.inf)
-
-
-class Segment(NamedTuple):
-    x: float
-    width: float
-    tone: str
 
 
 class Bin(NamedTuple):
@@ -22,6 +18,7 @@ class Bin(NamedTuple):
     share_of_weight: float
 
 
+@cache
 def tones(count: int) -> list[str]:
     """A class for each option of a scale: its side, and how far it is from the middle."""
     half = count // 2
@@ -30,16 +27,23 @@ def tones(count: int) -> list[str]:
     return [*(f"low d{d}" for d in depths), *middle, *(f"high d{d}" for d in reversed(depths))]
 
 
-def diverging(shares: Sequence[float]) -> list[Segment]:
-    """Segments around the centre line; each half of the chart is 100% of the answers."""
+def diverging(shares: Sequence[float], y: int, height: int) -> Markup:
+    """SVG rectangles around the centre line; each half of the chart is 100% of the answers."""
     half, has_middle = divmod(len(shares), 2)
     left = sum(shares[:half]) + (shares[half] / 2 if has_middle else 0)
-    edges = accumulate(shares, initial=1 - left)
-    return [
-        Segment(round(50 * start, 2), round(50 * (end - start), 2), tone)
-        for (start, end), tone in zip(pairwise(edges), tones(len(shares)), strict=True)
-        if end > start
+    starts = accumulate(shares, initial=1 - left)
+    rectangles = [
+        f'<rect class="{tone}" x="{start / 2:.2%}" y="{y}" width="{share / 2:.2%}" '
+        f'height="{height}"/>'
+        for start, share, tone in zip(starts, shares, tones(len(shares)), strict=False)
+        if share
     ]
+    return Markup("".join(rectangles))
+
+
+def change(share: float) -> str:
+    """In points, with its sign."""
+    return f"{share * 100:+z.1f}".replace("-", "−").replace("+0.0", "0.0")
 
 
 def weight_bins(weights: np.ndarray) -> list[Bin]:

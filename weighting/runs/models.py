@@ -18,11 +18,19 @@ class Run(models.Model):
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="weighting_runs")
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")
+    number = models.PositiveIntegerField()
     created_at = models.DateTimeField(auto_now_add=True)
+    choices = models.JSONField(help_text="The fields of `choices.Choices`.")
+    input_hash = models.CharField(max_length=64, help_text="SHA-256 of the exported tables.")
+    exclusions = models.JSONField(help_text="Counts by reason, of respondents and of answers.")
     summary = models.JSONField()
 
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="run_number_once")]
+
     def __str__(self) -> str:
-        return f"Run {self.pk}"
+        label = self.choices["label"]
+        return f"Run {self.number}: {label}" if label else f"Run {self.number}"
 
     def get_absolute_url(self) -> str:
         return reverse("weighting-run", args=[self.study.slug, self.pk])

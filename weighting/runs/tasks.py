@@ -1,45 +1,71 @@
-"""The researcher's button: `civiq export`, then `civiq weigh`, as a background job."""
+"""The job that makes a run."""
 
+import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 from django.conf import settings
 from django.db import transaction
 
 from studies import audit, jobs
 from studies.errors import Refused
-from studies.models import Job
+from studies.models import Job, Study
+from surveys import keys
 from weighting import access
+from weighting.runs.choices import Choices
+from weighting.runs.forgetting import forget
 from weighting.runs.models import Run, folder_of
+
+if TYPE_CHECKING:
+    from weighting.weighing import Weighing
 
 
 @jobs.kind("weighting.weigh", title="Weighing the answers", rule=access.WEIGH)
 def weigh_study(job: Job) -> str:
+    """Its arguments are the fields of `Choices`, or none for the usual ones."""
     # Every web process loads this module; only the worker needs the numerics.
     from surveys.export import export_study
-    from weighting.margins import EmptyLevel
     from weighting.outputs import write_outputs
-    from weighting.pipeline import Inputs, Options, weigh_files
+    from weighting.runs.computing import input_hash, weigh_export
 
     if run := Run.objects.filter(job=job).first():
         return run.get_absolute_url()
+    choices = Choices(**job.arguments) if job.arguments else Choices.usual(job.study)
     with TemporaryDirectory(dir=settings.CIVIQ_HOME, prefix="export-") as scratch:
         jobs.report(job, "Reading the answers", done=0, total=3)
         tables = Path(scratch) / "tables"
-        if not export_study(study=job.study, folder=tables, by=job.started_by).answers:
+        exported = export_study(
+            study=job.study, folder=tables, by=job.started_by, with_pilot=choices.with_pilot
+        )
+        if not exported.answers:
             raise Refused("Nobody has answered yet, so there is nothing to weigh.")
-        jobs.report(job, "Raking to the targets", done=1, total=3)
-        names = ("respondents", "targets", "responses", "items")
-        try:
-            weighing = weigh_files(Inputs(*(tables / f"{name}.csv" for name in names)), Options())
-        except EmptyLevel as empty:
-            raise Refused(
-                f"The level {empty.cause}, but nobody in it has answered yet. Recruit from that"
-                " group, then weigh again."
-            ) from empty
-    jobs.report(job, "Writing the report", done=2, total=3)
-    write_outputs(weighing, folder_of(job))
-    with transaction.atomic():
-        run = Run.objects.create(study=job.study, job=job, summary=weighing.summary())
-        audit.record("answers.weighed", run, study=job.study, by=job.started_by)
+        jobs.report(job, "Weighting to the targets", done=1, total=3)
+        weighing = weigh_export(tables, choices)
+        jobs.report(job, "Writing the report", done=2, total=3)
+        write_outputs(weighing, folder_of(job))
+        for name in ("targets.csv", "items.csv"):
+            shutil.copy(tables / name, folder_of(job))
+        run = _save(job, choices, weighing, input_hash(tables))
     return run.get_absolute_url()
+
+
+@transaction.atomic
+def _save(job: Job, choices: Choices, weighing: "Weighing", input_hash: str) -> Run:
+    study = Study.objects.select_for_update().get(pk=job.study_id)
+    # Someone may have withdrawn while the run was being computed.
+    forget(folder_of(job), [keys.exported_id(each.pk) for each in study.tombstones.all()])
+    assert weighing.responses
+    run = study.weighting_runs.create(
+        job=job,
+        number=study.weighting_runs.count() + 1,
+        choices=vars(choices),
+        input_hash=input_hash,
+        exclusions={
+            "respondents": weighing.respondents.exclusions,
+            "answers": weighing.responses.exclusions,
+        },
+        summary=weighing.summary(),
+    )
+    audit.record("answers.weighed", run, study=study, by=job.started_by, input=input_hash[:12])
+    return run

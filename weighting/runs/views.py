@@ -1,5 +1,6 @@
 """The researcher's pages."""
 
+from django.contrib import messages
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -7,19 +8,23 @@ from django.views.decorators.http import require_POST
 from studies import audit
 from studies.access import StaffRequest, staff_page
 from studies.models import Job
-from studies.pages import page_of
+from studies.pages import STANDALONE, page_of, refusals_on
 from weighting import access
+from weighting.runs.choices import Choices
+from weighting.runs.forms import RunForm
+from weighting.runs.models import Run
 from weighting.runs.tasks import weigh_study
 
 DOWNLOADS = {
     "dataset.jsonl": "Each item with its weighted shares, ready for civiq score.",
     "distributions.csv": "A row for each option: share, standard error and interval.",
+    "subgroups.csv": "The same within each subgroup.",
+    "distances.csv": "The Hellinger distance between each two subgroups, by item.",
     "weights.csv": "A row for each respondent.",
+    "replicates.csv": "Each respondent’s bootstrap replicate weights.",
+    "targets.csv": "The targets as they stood.",
     "report.html": "The report, as one file that opens anywhere.",
 }
-
-# The report is one file with its styles inside.
-REPORT_POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
 
 
 @staff_page(access.WEIGH)
@@ -37,22 +42,67 @@ def start(request: StaffRequest) -> HttpResponse:
 
 
 @staff_page(access.WEIGH)
+def set_up(request: StaffRequest, run_id: int | None = None) -> HttpResponse:
+    """The form starts from the choices of an earlier run, if one is named."""
+    study = request.study
+    start = Choices.usual(study) if run_id is None else Choices(**_run(request, run_id).choices)
+    form = RunForm(request.POST or None, request.FILES or None, study=study, start=start)
+    if form.is_valid():
+        with refusals_on(form):
+            return redirect(weigh_study.start(study=study, by=request.user, **vars(form.choices())))
+    return render(request, "weighting/runs/set_up.html", {"form": form})
+
+
+@staff_page(access.WEIGH)
 def run(request: StaffRequest, run_id: int) -> HttpResponse:
-    found = get_object_or_404(request.study.weighting_runs, pk=run_id)
-    return render(request, "weighting/runs/run.html", {"run": found, "downloads": DOWNLOADS})
+    found = _run(request, run_id)
+    context = {
+        "run": found,
+        "choices": Choices(**found.choices).described(),
+        "downloads": {name: use for name, use in DOWNLOADS.items() if _offers(found, name)},
+        "earlier": request.study.weighting_runs.filter(pk__lt=found.pk).order_by("pk").last(),
+    }
+    return render(request, "weighting/runs/run.html", context)
+
+
+@staff_page(access.WEIGH)
+def compare(request: StaffRequest) -> HttpResponse:
+    from weighting.runs import comparing
+
+    named = [
+        int(each) for each in request.GET.getlist("run") if each.isdecimal() and len(each) < 10
+    ]
+    pair = list(request.study.weighting_runs.filter(pk__in=named[:3]).order_by("pk"))
+    if len(pair) != 2:
+        messages.error(request, "Tick exactly two runs to compare them.")
+        return redirect("weighting", request.study.slug)
+    before, after = (Choices(**each.choices).described() for each in pair)
+    context = {
+        "runs": pair,
+        "choices": [(name, before[name], after[name]) for name in before],
+        "comparison": comparing.compare(*pair),
+    }
+    return render(request, "weighting/runs/compare.html", context)
 
 
 @staff_page(access.WEIGH)
 def report(request: StaffRequest, run_id: int) -> FileResponse:
-    found = get_object_or_404(request.study.weighting_runs, pk=run_id)
-    headers = {"Content-Security-Policy": REPORT_POLICY}
-    return FileResponse((found.folder / "report.html").open("rb"), headers=headers)
+    path = _run(request, run_id).folder / "report.html"
+    return FileResponse(path.open("rb"), headers=STANDALONE)
 
 
 @staff_page(access.WEIGH)
 def download(request: StaffRequest, run_id: int, name: str) -> FileResponse:
-    found = get_object_or_404(request.study.weighting_runs, pk=run_id)
-    if name not in DOWNLOADS:
+    found = _run(request, run_id)
+    if not _offers(found, name):
         raise Http404
     audit.record("run.downloaded", found, study=request.study, by=request.user, file=name)
     return FileResponse((found.folder / name).open("rb"), as_attachment=True)
+
+
+def _run(request: StaffRequest, run_id: int) -> Run:
+    return get_object_or_404(request.study.weighting_runs, pk=run_id)
+
+
+def _offers(run: Run, name: str) -> bool:
+    return name in DOWNLOADS and (run.folder / name).exists()

@@ -1,0 +1,42 @@
+"""A caller's data frame as a `Table`, so that it meets the same checks as a file."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from tabular.cells import TEXT, cell_text, column_text
+from tabular.errors import InputError
+from tabular.header import Wanted
+from tabular.table import Table
+
+
+def table_of(
+    frame: pd.DataFrame, name: str, *, required: Sequence[str], optional: Sequence[str] = ()
+) -> Table:
+    """Rows are numbered from 0, as `iloc` has them. A missing value is a blank."""
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"{name} must be a pandas data frame, not {type(frame).__name__}.")
+    names = Wanted(name, required, optional).column_names(list(map(str, frame.columns)))
+    strings = pd.StringDtype("pyarrow", na_value=np.nan)
+    columns = {
+        column: pd.array(_text(cells), dtype=strings)
+        for column, (_, cells) in zip(names, frame.items(), strict=True)
+    }
+    return Table(name, pd.DataFrame(columns, copy=False))
+
+
+def _text(cells: pd.Series) -> pa.ChunkedArray:
+    try:
+        column = pa.chunked_array(pa.Table.from_pandas(cells.to_frame("_"), None, False)["_"])
+    except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
+        column = pa.chunked_array([map(cell_text, cells.where(cells.notna(), None))], TEXT)
+    if pa.types.is_float64(column.type):
+        # pandas turns whole numbers into floats as soon as one is missing.
+        whole = pc.and_(pc.equal(column, pc.floor(column)), pc.less(pc.abs(column), 2.0**53))
+        digits = pc.if_else(whole, column, 0).cast(pa.int64()).cast(TEXT)
+        return pc.if_else(whole, digits, column.cast(TEXT)).fill_null("")
+    text = column_text(column)
+    return text if pa.types.is_integer(column.type) else pc.utf8_trim_whitespace(text)

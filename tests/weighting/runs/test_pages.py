@@ -1,0 +1,120 @@
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+from studies import worker
+from tests.fixtures.study import JOIN
+
+WEIGHTING = "/studies/harbour/weighting/"
+
+
+def weigh(client, staff):
+    client.force_login(staff.researcher)
+    job = client.post(f"{WEIGHTING}start/").url
+    worker.run_next()
+    return client.get(job, follow=True)
+
+
+def test_weighing_before_anyone_answered_says_so(client, staff):
+    assert "Nobody has answered yet" in weigh(client, staff).text
+
+
+def test_targets_that_cannot_be_met_are_named_and_leave_no_run(client, study, staff, new_phone):
+    new_phone(age="Under 40").finish(q1=4)
+    page = weigh(client, staff).text
+    assert "40 or over" in page
+    assert "Recruit from that group" in page
+    assert not study.weighting_runs.exists()
+
+
+def test_a_run_offers_its_own_files_only_and_records_each_download(client, study, staff, new_phone):
+    for age in ("Under 40", "40 or over"):
+        new_phone(age=age).finish(q1=4)
+    run = weigh(client, staff).request["PATH_INFO"]
+    assert client.get(f"{run}files/weights.csv").getvalue().count(b"\nr-") == 2
+    assert client.get(f"{run}files/..").status_code == 404
+    assert study.audit_trail.get(action="run.downloaded").detail == {"file": "weights.csv"}
+
+
+def test_withdrawing_takes_a_person_out_of_a_stored_run(client, staff, new_phone):
+    phones = [new_phone(age=age) for age in ("Under 40", "40 or over")]
+    for phone in phones:
+        phone.finish(q1=4)
+    run = weigh(client, staff).request["PATH_INFO"]
+    phones[0].post(f"{JOIN}withdraw/", {"confirm": 1})
+    assert client.get(f"{run}files/weights.csv").getvalue().count(b"\nr-") == 1
+
+
+def set_up(client, staff, address="new/", **choices):
+    client.force_login(staff.researcher)
+    response = client.post(
+        WEIGHTING + address, {"method": "rake", "margins": "age", "with_flagged": "on"} | choices
+    )
+    worker.run_next()
+    return response
+
+
+@pytest.fixture
+def phones(new_phone):
+    people = [new_phone(age=age) for age in ("Under 40", "Under 40", "40 or over")]
+    for phone, option in zip(people, (4, 4, 1), strict=True):
+        phone.finish(**{f"q{number}": option for number in range(1, 11)})
+    return people
+
+
+def test_runs_keep_their_settings_and_input_hash_and_can_be_compared(
+    client, study, staff, phones, new_phone
+):
+    set_up(client, staff, label="<Raked>", subgroups="age", replicates=5)
+    set_up(client, staff, merge="age | under 40 | 40 or over")
+    first, second = study.weighting_runs.order_by("pk")
+    assert first.input_hash == second.input_hash
+    page = client.get(first.get_absolute_url()).text
+    assert all(part in page for part in ("&lt;Raked&gt;", "subgroups.csv", first.input_hash))
+    compared = client.get(f"{WEIGHTING}compare/", {"run": [first.pk, second.pk]})
+    assert "only their settings" in compared.text
+    # On an item that all three answered, the two young people go from a quarter to two thirds.
+    moves = [item.points for item in compared.context["comparison"].most_moved]
+    assert pytest.approx(100 * (2 / 3 - 1 / 4)) in moves
+    assert "exactly two" in client.get(f"{WEIGHTING}compare/?run=x", follow=True).text
+
+    new_phone(age="40 or over").finish(q1=2)
+    set_up(client, staff)
+    assert study.weighting_runs.get(number=3).input_hash != first.input_hash
+    phones[0].post(f"{JOIN}withdraw/", {"confirm": 1})
+    assert (first.folder / "replicates.csv").read_text().count("\nr-") == 2
+
+
+def test_uploaded_targets_stand_in_for_the_studys_and_can_be_used_again(
+    client, study, staff, phones
+):
+    text = b"Variable;Level;Target\nage;under 40;90%\nage;40 or over;10%\n"
+    set_up(client, staff, upload=SimpleUploadedFile("mine.csv", text))
+    set_up(client, staff, f"{study.weighting_runs.get().pk}/again/", keeps_upload="on")
+    assert [run.summary["min_weight"] for run in study.weighting_runs.all()] == pytest.approx(
+        [0.3] * 2
+    )
+
+
+@pytest.mark.parametrize(
+    ("choices", "message"),
+    [
+        ({"method": "logit"}, "needs bounds"),
+        ({"low": 0.5}, "will not do"),
+        ({"margins": []}, "one margin"),
+    ],
+)
+def test_choices_that_clash_are_refused_on_the_form(client, study, staff, link, choices, message):
+    assert message in set_up(client, staff, **choices).text
+    assert not study.jobs.filter(kind="weighting.weigh").exists()
+
+
+def test_a_link_can_be_left_out_of_one_run(client, study, staff, link, phones):
+    job = set_up(client, staff, without_links=link.slug).url
+    assert "marks every respondent as excluded" in client.get(job).text
+
+
+def test_the_list_takes_as_many_queries_for_many_runs(client, staff, phones, count_queries):
+    set_up(client, staff)
+    few = count_queries(client.get, WEIGHTING)
+    set_up(client, staff)
+    assert count_queries(client.get, WEIGHTING) == few

@@ -1,0 +1,71 @@
+"""The choices that a researcher makes for one run."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tabular.errors import InputError
+from tabular.messages import listed, quoted
+
+METHODS = {
+    "rake": "Raking",
+    "logit": "Bounded logit",
+    "poststratify": "Post-stratification",
+    "kornat": "KorNAT’s adjustments",
+}
+MAX_REPLICATES = 1000
+
+
+@dataclass(frozen=True)
+class Options:
+    """By default every variable in the targets is a margin, and `base_weight` is the base.
+
+    Each entry of `merge` is a variable followed by the levels that become one.
+    """
+
+    margins: Sequence[str] | None = None
+    base_weight: str | None = None
+    method: str = "rake"
+    bounds: Sequence[float] | None = None
+    cluster: str | None = None
+    merge: Sequence[Sequence[str]] = ()
+    merge_under: int = 0
+    by: Sequence[str] = ()
+    replicates: int = 0
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.method not in METHODS:
+            raise InputError(f"The method {quoted(self.method)} is none of {listed(METHODS)}.")
+        self._check_bounds()
+        if any(len(group) < 3 for group in self.merge):
+            raise InputError("A merger needs a variable and at least two of its levels.")
+        if self.merge_under < 0 or self.seed < 0:
+            raise InputError("Neither the seed nor the least size of a level can be negative.")
+        if self.replicates and not 2 <= self.replicates <= MAX_REPLICATES:
+            raise InputError(f"Ask for 2 to {MAX_REPLICATES:,} replicates, not {self.replicates}.")
+        if self.replicates and self.method == "kornat":
+            raise InputError(
+                "KorNAT’s weights differ from item to item, so they have no replicates."
+            )
+
+    @property
+    def title(self) -> str:
+        if not self.bounds:
+            return METHODS[self.method]
+        name = "Bounded raking" if self.method == "rake" else METHODS[self.method]
+        return f"{name} ({self.bounds[0]:g} to {self.bounds[1]:g})"
+
+    def _check_bounds(self) -> None:
+        if self.bounds is None:
+            if self.method == "logit":
+                raise InputError("The logit method needs bounds, such as 0.3 and 3.")
+            return
+        if self.method not in ("rake", "logit"):
+            raise InputError(f"Bounds go with the methods rake and logit, not with {self.method}.")
+        if len(self.bounds) != 2 or not 0 <= self.bounds[0] < 1 < self.bounds[1] < math.inf:
+            raise InputError(
+                f"The bounds {' and '.join(f'{bound:g}' for bound in self.bounds)} will not do: "
+                "they limit the factor on each base weight, so give one from 0 to under 1, and "
+                "then one over 1."
+            )

@@ -1,0 +1,70 @@
+// Search, sort and page through the items. Only one page of them is ever drawn.
+const list = document.getElementById("list");
+const controls = document.getElementById("controls");
+const pagers = document.querySelectorAll(".pager");
+const size = Number(list.dataset.size);
+const items = [...list.children].map((element) => ({
+  ...element.dataset,
+  // The server escaped this markup. Inside <noscript> it has not been parsed yet.
+  markup: element.localName === "noscript" ? element.textContent : element.innerHTML,
+}));
+let chosen = items;
+let page = 0;
+
+function wordsOf(item) {
+  const [, text, id] = item.markup.match(/<h3[^>]*>([^<]*)<[^]*?<code>([^<]*)</);
+  const decoder = document.createElement("textarea");
+  decoder.innerHTML = `${text} ${id}`;
+  return decoder.value.toLowerCase();
+}
+
+function choose() {
+  const { words, topic, order } = controls.elements;
+  const wanted = words.value.toLowerCase().split(/\s+/).filter(Boolean);
+  chosen = items.filter(
+    (item) =>
+      (!topic?.value || item.topic === topic.value) &&
+      wanted.every((word) => (item.words ??= wordsOf(item)).includes(word)),
+  );
+  if (order.value) chosen.sort((a, b) => (b[order.value] ?? -1) - (a[order.value] ?? -1));
+  turnTo(0);
+}
+
+function turnTo(number) {
+  page = number;
+  const shown = chosen.slice(page * size, (page + 1) * size);
+  list.innerHTML = shown.map((item) => item.markup).join("");
+  const [first, last, all] = [page * size + 1, page * size + shown.length, chosen.length];
+  const range = all ? `${first.toLocaleString()} to ${last.toLocaleString()} of ${all.toLocaleString()}` : "No item matches";
+  for (const pager of pagers) {
+    const [back, onward] = pager.querySelectorAll("button");
+    pager.querySelector("span").textContent = range;
+    pager.hidden = false;
+    back.hidden = onward.hidden = all <= size;
+    back.disabled = page === 0;
+    onward.disabled = last >= all;
+  }
+}
+
+function follow(hash) {
+  const number = Number(hash.match(/^#item-(\d+)$/)?.[1]);
+  if (!items[number - 1]) return;
+  controls.reset();
+  chosen = items;
+  turnTo(Math.floor((number - 1) / size));
+  const article = document.getElementById(`item-${number}`);
+  article.classList.add("found");
+  article.scrollIntoView();
+}
+
+controls.hidden = false;
+controls.addEventListener("input", choose);
+controls.addEventListener("submit", (event) => event.preventDefault());
+document.addEventListener("click", ({ target }) => {
+  if (target.hash) follow(target.hash);
+  if (!target.dataset.turn) return;
+  turnTo(page + Number(target.dataset.turn));
+  controls.scrollIntoView();
+});
+turnTo(0);
+follow(location.hash);

@@ -1,0 +1,37 @@
+"""What every self-contained HTML report shares: its templates' setting and its content policy."""
+
+import hashlib
+from base64 import b64encode
+from importlib.resources import files
+from typing import TYPE_CHECKING
+
+from weighting.wording import counted
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+SCRIPT = (files("weighting.report") / "browse.js").read_text("utf-8")
+SCRIPT_SOURCE = f"'sha256-{b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode()}'"
+
+
+def environment(package: str) -> "Environment":
+    """Templates come from `package`, and may include this one's styles and charts."""
+    from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
+
+    from weighting.report.charts import change, diverging, tones
+
+    made = Environment(
+        loader=ChoiceLoader([PackageLoader(name, ".") for name in (package, "weighting.report")]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    made.globals.update(diverging=diverging, tones=tones, counted=counted)
+    made.filters.update(
+        percent=lambda share: f"{share:.1%}",
+        points=lambda share: f"{share * 100:.1f}",
+        change=change,
+        whole=lambda number: f"{number:,.0f}",
+    )
+    return made

@@ -1,0 +1,61 @@
+"""What a researcher chooses for a run, as it is stored with the run."""
+
+from dataclasses import dataclass, field
+
+from studies.models import Study
+from weighting.method import Options
+
+
+@dataclass(frozen=True, kw_only=True)
+class Choices:
+    """`targets` are rows of variable, level and target that stand in for the study's own."""
+
+    label: str = ""
+    method: str = "rake"
+    bounds: list[float] | None = None
+    margins: list[str] = field(default_factory=list)
+    targets: list[list[str]] = field(default_factory=list)
+    merge: list[list[str]] = field(default_factory=list)
+    merge_under: int = 0
+    by_event: bool = False
+    subgroups: list[str] = field(default_factory=list)
+    replicates: int = 0
+    with_pilot: bool = False
+    with_flagged: bool = False
+    without_links: list[str] = field(default_factory=list)
+
+    @classmethod
+    def usual(cls, study: Study) -> "Choices":
+        """Raking on every stratum that has targets, with the results by the same strata."""
+        names = [each.name for each in study.strata.prefetch_related("levels") if each.has_targets]
+        return cls(margins=names, subgroups=names)
+
+    def options(self) -> Options:
+        return Options(
+            margins=None if self.targets else self.margins,
+            method=self.method,
+            bounds=self.bounds,
+            cluster="event" if self.by_event else None,
+            merge=self.merge,
+            merge_under=self.merge_under,
+            by=self.subgroups,
+            replicates=self.replicates,
+        )
+
+    def described(self) -> dict[str, str]:
+        margins = dict.fromkeys(row[0] for row in self.targets) or self.margins
+        mergers = [f"{variable}: {' + '.join(levels)}" for variable, *levels in self.merge]
+        if self.merge_under:
+            mergers.append(f"levels of under {self.merge_under} people")
+        return {
+            "Method": self.options().title,
+            "Margins": ", ".join(margins),
+            "Targets": "Uploaded" if self.targets else "The study’s",
+            "Merged": "; ".join(mergers) or "Nothing",
+            "Clusters": "By event" if self.by_event else "None",
+            "Subgroups": ", ".join(self.subgroups) or "None",
+            "Replicates": str(self.replicates or "None"),
+            "Pilot answers": "Counted" if self.with_pilot else "Left out",
+            "Flagged people": "Counted" if self.with_flagged else "Left out",
+            "Links left out": ", ".join(self.without_links) or "None",
+        }

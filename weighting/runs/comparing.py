@@ -1,0 +1,71 @@
+"""How two runs differ in their weights and their results."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from items.table import read_items
+from tabular.reading import read_table
+from weighting.runs.models import Run
+
+MOST_MOVED = 24
+
+
+@dataclass(frozen=True)
+class Moved:
+    """`options` hold a label and both runs' shares, in percent like `points`."""
+
+    item_id: str
+    text: str
+    points: float
+    options: list[tuple[str, float, float]]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    people: int
+    correlation: float | None
+    items: int
+    other_items: int
+    mean_points: float
+    most_moved: list[Moved]
+
+
+def compare(first: Run, second: Run) -> Comparison:
+    """Only people who are in both runs count, and only items with the same wording in both."""
+    weights = pd.concat([_weights(first), _weights(second)], axis=1, join="inner").to_numpy()
+    varies = len(weights) > 1 and np.ptp(weights, axis=0).min() > 1e-9
+    before, after = _wordings(first), _wordings(second)
+    shares = pd.concat([_shares(first), _shares(second)], axis=1, join="inner").dropna()
+    same = [item_id for item_id, wording in before.items() if after.get(item_id) == wording]
+    shares = 100 * shares[shares.index.get_level_values("item_id").isin(same)]
+    moved = (shares.iloc[:, 0] - shares.iloc[:, 1]).abs().groupby("item_id").sum() / 2
+    most = []
+    for item_id, points in moved[moved >= 0.05].nlargest(MOST_MOVED).items():
+        text, labels = before[item_id]
+        options = list(zip(labels, *shares.loc[[item_id]].to_numpy().T, strict=True))
+        most.append(Moved(item_id, text, points, options))
+    return Comparison(
+        people=len(weights),
+        correlation=float(np.corrcoef(weights.T)[0, 1]) if varies else None,
+        items=len(moved),
+        other_items=len(before.keys() | after.keys()) - len(moved),
+        mean_points=float(moved.mean()) if len(moved) else 0,
+        most_moved=most,
+    )
+
+
+def _weights(run: Run) -> pd.Series:
+    table = read_table(run.folder / "weights.csv", required=("respondent_id", "weight"))
+    return pd.Series(table.numbers("weight"), table.column("respondent_id"))
+
+
+def _shares(run: Run) -> pd.Series:
+    table = read_table(run.folder / "distributions.csv", required=("item_id", "option", "share"))
+    keys = pd.MultiIndex.from_frame(table.frame[["item_id", "option"]])
+    return pd.Series(table.numbers("share"), keys)
+
+
+def _wordings(run: Run) -> dict[str, tuple[str, tuple[str, ...]]]:
+    return {row.item_id: (row.text, row.options) for row in read_items(run.folder / "items.csv")}

@@ -1,0 +1,49 @@
+"""A run in the browser is `civiq export`, then `civiq weigh`."""
+
+import hashlib
+from dataclasses import replace
+from pathlib import Path
+
+import pandas as pd
+
+from studies.errors import Refused
+from tabular.table import Table
+from tabular.writing import write_table
+from weighting.inputs import Inputs, read_inputs
+from weighting.margins import EmptyLevel
+from weighting.pipeline import weigh_tables
+from weighting.runs.choices import Choices
+from weighting.weighing import Weighing
+
+TABLES = ("respondents.csv", "targets.csv", "responses.csv", "items.csv")
+
+
+def weigh_export(folder: Path, choices: Choices) -> Weighing:
+    if choices.targets:
+        frame = pd.DataFrame(choices.targets, columns=["variable", "level", "target"])
+        write_table(frame, folder / "targets.csv")
+    tables = read_inputs(Inputs(*(folder / name for name in TABLES)))
+    people = replace(_with_exclusions(tables.respondents, choices), name="the study")
+    try:
+        return weigh_tables(replace(tables, respondents=people), choices.options())
+    except EmptyLevel as empty:
+        raise Refused(
+            f"The level {empty.cause}, but nobody in it has answered yet. Recruit from that group, "
+            "or set up a run that merges the level with another."
+        ) from empty
+
+
+def input_hash(folder: Path) -> str:
+    digest = hashlib.sha256()
+    for name in TABLES:
+        with (folder / name).open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()
+
+
+def _with_exclusions(table: Table, choices: Choices) -> Table:
+    reasons, links = table.column("excluded"), table.column("link")
+    if choices.with_flagged:
+        reasons = reasons.mask(reasons.str.startswith("flagged"), "")
+    reasons = reasons.mask(links.isin(choices.without_links), "link left out of this run: " + links)
+    return replace(table, frame=table.frame.assign(excluded=reasons))

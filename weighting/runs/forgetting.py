@@ -1,0 +1,19 @@
+"""Take people who withdrew out of a stored run."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+from tabular.staging import staged_file
+
+# A run's files with a row for each person. Each row is one line, and starts with their id.
+PERSONAL = ("weights.csv", "replicates.csv", "people.csv")
+
+
+def forget(folder: Path, exported_ids: Collection[str]) -> None:
+    gone = {each.encode() for each in exported_ids}
+    for path in filter(Path.exists, (folder / name for name in PERSONAL)):
+        lines = path.read_bytes().splitlines(keepends=True)
+        kept = [line for line in lines if line.partition(b",")[0] not in gone]
+        if len(kept) < len(lines):
+            with staged_file(path) as draft:
+                draft.write_bytes(b"".join(kept))

@@ -1,0 +1,110 @@
+"""The form for a run's choices."""
+
+from pathlib import Path
+from typing import Any
+
+from django import forms
+from django.core.files.uploadedfile import TemporaryUploadedFile
+
+from studies.forms import LinesField
+from studies.models import Study
+from surveys.models import Link
+from tabular.errors import InputError
+from weighting.method import MAX_REPLICATES, METHODS
+from weighting.runs.choices import Choices
+
+MAX_TARGETS_BYTES = 1_000_000
+
+
+def _ticks(label: str, help_text: str = "") -> forms.MultipleChoiceField:
+    widget = forms.CheckboxSelectMultiple
+    return forms.MultipleChoiceField(
+        label=label, help_text=help_text, widget=widget, required=False
+    )
+
+
+class RunForm(forms.Form):
+    label = forms.CharField(label="Name (optional)", max_length=80, required=False)
+    method = forms.ChoiceField(choices=METHODS, widget=forms.RadioSelect)
+    low = forms.FloatField(label="Lower bound", required=False)
+    high = forms.FloatField(label="Upper bound", required=False)
+    margins = _ticks("Margins", "Post-stratification takes one. KorNAT’s cells are the first.")
+    upload = forms.FileField(
+        label="Or other targets",
+        required=False,
+        help_text="A table of variable, level and target. A joint margin is age:gender, with "
+        "levels such as 18-29:Woman. Every variable in it becomes a margin.",
+    )
+    keeps_upload = forms.BooleanField(label="Use the uploaded targets again", required=False)
+    merge_under = forms.IntegerField(
+        label="Merge levels with fewer people than",
+        min_value=0,
+        max_value=1_000_000,
+        required=False,
+        help_text="Each joins its neighbour in the list, which suits levels that have an order.",
+    )
+    merge = LinesField(
+        rows=2,
+        label="Merge these levels",
+        required=False,
+        max_length=5000,
+        help_text="One merger a line, such as: region | Northeast | Midwest",
+    )
+    subgroups = _ticks("Subgroups", "Shares are also estimated within each level of these.")
+    by_event = forms.BooleanField(label="Treat each event as a cluster", required=False)
+    replicates = forms.IntegerField(
+        label="Bootstrap replicate weights",
+        min_value=0,
+        max_value=MAX_REPLICATES,
+        required=False,
+        help_text="For standard errors of your own statistics. 200 is usual.",
+    )
+    with_pilot = forms.BooleanField(label="Count pilot answers", required=False)
+    with_flagged = forms.BooleanField(label="Count people flagged as careless", required=False)
+    without_links = _ticks("Leave out those who came by")
+
+    def __init__(self, *given: Any, study: Study, start: Choices) -> None:
+        low, high = start.bounds or (None, None)
+        initial = {name: value or None for name, value in vars(start).items()}
+        initial |= {"low": low, "high": high, "label": "", "keeps_upload": True}
+        initial["merge"] = "\n".join(" | ".join(group) for group in start.merge)
+        super().__init__(*given, initial=initial)
+        self.start = start
+        links = Link.objects.filter(wave__study=study, exclusion="").order_by("pk")
+        offered = {
+            "margins": [(name, name) for name in Choices.usual(study).margins],
+            "subgroups": [(name, name) for name in study.strata.values_list("name", flat=True)],
+            "without_links": [(link.slug, str(link)) for link in links],
+        }
+        for name, choices in offered.items():
+            self.fields[name].choices = choices  # type: ignore[attr-defined]
+        if not start.targets:
+            del self.fields["keeps_upload"]
+
+    def choices(self) -> Choices:
+        """Raises `InputError` for choices that do not go together."""
+        data = dict(self.cleaned_data)
+        bounds = [bound for bound in (data.pop("low"), data.pop("high")) if bound is not None]
+        earlier = self.start.targets if data.pop("keeps_upload", False) else []
+        data["targets"] = _target_rows(upload) if (upload := data.pop("upload")) else earlier
+        lines = filter(str.strip, data["merge"].splitlines())
+        data["merge"] = [[part.strip() for part in line.split("|")] for line in lines]
+        data |= {name: data[name] or 0 for name in ("merge_under", "replicates")}
+        chosen = Choices(bounds=bounds or None, **data)
+        if not chosen.margins and not chosen.targets:
+            raise InputError("Choose at least one margin, or upload targets.")
+        chosen.options()
+        return chosen
+
+
+def _target_rows(upload: TemporaryUploadedFile) -> list[list[str]]:
+    from tabular.reading import read_table
+    from weighting.calibration import MAX_LEVELS
+
+    if (upload.size or 0) > MAX_TARGETS_BYTES:
+        raise InputError(f"{upload.name} is over the limit of 1 MB for targets.")
+    columns = ["variable", "level", "target"]
+    table = read_table(Path(upload.temporary_file_path()), required=columns, name=upload.name)
+    if not 0 < len(table.frame) <= MAX_LEVELS:
+        raise InputError(f"{table.name} needs from 1 to {MAX_LEVELS:,} rows of targets.")
+    return table.frame[columns].to_numpy().tolist()
