@@ -21,6 +21,8 @@ MOST_VALUE_LABELS = 65_536
 STATA_VARIABLES = 32_767
 SPSS_TEXT_BYTES = 32_767
 
+# Codes with gaps would otherwise become doubles, at several times the memory.
+_CODES = {pa.int8(): pd.Int8Dtype(), pa.int32(): pd.Int32Dtype()}
 _LEGAL = re.compile(r"[A-Za-z]([A-Za-z0-9_]*[A-Za-z0-9])?")
 _RESERVED = re.compile(
     "all|and|by|eq|ge|gt|le|lt|ne|not|or|to|with"  # SPSS
@@ -117,7 +119,7 @@ def write_labelled(table: pa.Table, path: Path, labels: Labels) -> None:
     columns = {name: _storable(column) for name, column in zip(names, table.columns, strict=True)}
     if is_spss:
         _check_lengths(columns, path.name)
-    frame = pa.table(columns).to_pandas(types_mapper={pa.int8(): pd.Int8Dtype()}.get)
+    frame = pa.table(columns).to_pandas(types_mapper=_CODES.get)
     described = {
         "file_label": dialect.title.fit(labels.title),
         "column_labels": [dialect.variable.fit(labels.variables.get(n, "")) or None for n in names],
