@@ -19,6 +19,7 @@ class Analysis(models.Model):
     wave = models.CharField(max_length=5, choices=Wave)
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")
     made_on = models.DateField(auto_now_add=True)
+    is_ready = models.BooleanField(default=False, help_text="All its findings are written.")
     people = models.PositiveIntegerField()
     is_simulated = models.BooleanField()
     why_unweighted = models.TextField(blank=True, help_text="It may name a level with nobody.")
@@ -27,7 +28,9 @@ class Analysis(models.Model):
     totals = models.JSONField(help_text="How many items there are, have any flag, and have each.")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["study", "wave"], name="analysis_once")]
+        constraints = [
+            models.UniqueConstraint(fields=["study", "wave", "is_ready"], name="analysis_once")
+        ]
 
     def __str__(self) -> str:
         return self.get_wave_display()

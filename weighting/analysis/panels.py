@@ -16,7 +16,8 @@ frame.add_tab("Item analysis", "analysis", section="Weighting", rule=access.READ
 def field_evidence(request: StaffRequest, item: Item) -> dict[str, Any] | None:
     if item.approved_revision_id is None or not access.READ.admits(request.roles):
         return None
-    found = item.findings.select_related("analysis__study", "revision").order_by("analysis__wave")
+    ready = item.findings.filter(analysis__is_ready=True)
+    found = ready.select_related("analysis__study", "revision").order_by("analysis__wave")
     sight = Sight.of(request.roles)
     results = [{"finding": finding, **shown(finding, sight)} for finding in found]
     return {"results": results} if results else None

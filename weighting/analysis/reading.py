@@ -26,6 +26,7 @@ SPELLINGS = {
 }
 ABOUT_PEOPLE = ("excluded", "simulated", "base_weight")
 MOST_GROUPS = 50
+SMALL_GROUP = 30
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,11 @@ def read_scored(
         warnings.append(f"These columns hold no 0 or 1, so they are no items: {listed(others)}.")
     if blank := int((table.column(group) == "").sum()):
         warnings.append(f"No group is given in {counted(blank, 'row')}, which no test counts.")
+    if small := [name for name in (base, *compared) if groups[name].sum() < SMALL_GROUP]:
+        warnings.append(
+            f"These groups have under {SMALL_GROUP} people, too few to tell much, or are misspelt:"
+            f" {listed(small)}."
+        )
     simulated = "simulated" in table.frame and RIGHT in _codes(table.column("simulated"))
     contrasts = {name: Contrast(groups[base], groups[name]) for name in compared}
     return Scored(item_ids, scores, base, contrasts, simulated, warnings)

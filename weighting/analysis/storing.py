@@ -6,12 +6,15 @@ from django.db import transaction
 
 from items.models import Revision
 from studies import audit
-from studies.models import Job, Study
+from studies.models import Job
 from weighting.analysis.evidence import Evidence
 from weighting.analysis.flags import reasons_for
 from weighting.analysis.gathering import Gathered
 from weighting.analysis.measures import Measured
 from weighting.analysis.models import Analysis, Finding
+
+# Respondents' answers wait for SQLite's one writer, so no transaction writes many findings.
+BATCH = 200
 
 
 def store(*, job: Job, gathered: Gathered, measured: Measured) -> Analysis:
@@ -35,13 +38,17 @@ def store(*, job: Job, gathered: Gathered, measured: Measured) -> Analysis:
             **Counter(name for finding in findings for name in finding.reasons),
         },
     )
+    of_wave = job.study.item_analyses.filter(wave=analysis.wave)
+    of_wave.filter(is_ready=False).delete()  # what a job that died has left
+    analysis.save()
+    for finding in findings:
+        finding.analysis = analysis
+    for first in range(0, len(findings), BATCH):
+        Finding.objects.bulk_create(findings[first : first + BATCH])
     with transaction.atomic():
-        Study.objects.select_for_update().get(pk=job.study_id)
-        job.study.item_analyses.filter(wave=analysis.wave).delete()
-        analysis.save()
-        for finding in findings:
-            finding.analysis = analysis
-        Finding.objects.bulk_create(findings, batch_size=500)
+        of_wave.filter(is_ready=True).delete()
+        analysis.is_ready = True
+        analysis.save(update_fields=["is_ready"])
         audit.record("items.analysed", analysis, study=job.study, by=job.started_by)
     return analysis
 

@@ -18,7 +18,7 @@ def analyse_items(job: Job) -> str:
     from weighting.analysis.measures import measure
     from weighting.analysis.storing import store
 
-    if done := Analysis.objects.filter(job=job).first():
+    if done := Analysis.objects.filter(job=job, is_ready=True).first():
         return done.get_absolute_url()
     jobs.report(job, "Reading and weighing the answers", done=0, total=3)
     is_pilot = job.arguments["wave"] == Analysis.Wave.PILOT

@@ -19,7 +19,7 @@ from weighting.analysis.tasks import analyse_items
 @staff_page(access.READ)
 def findings(request: StaffRequest, wave: str | None = None) -> HttpResponse:
     study, sight = request.study, Sight.of(request.roles)
-    made = {each.wave: each for each in study.item_analyses.order_by("pk")}
+    made = {each.wave: each for each in study.item_analyses.filter(is_ready=True).order_by("pk")}
     wave = _known(wave or next(reversed(made), Analysis.Wave.MAIN))
     jobs = study.jobs.filter(kind=analyse_items.name, status__in=Job.ACTIVE)
     context = {
@@ -82,4 +82,5 @@ def _known(wave: str) -> str:
 
 def _finding(request: StaffRequest, wave: str, item_id: int) -> Finding:
     rows = Finding.objects.select_related("analysis__study", "item__topic", "revision")
-    return get_object_or_404(rows, analysis__study=request.study, analysis__wave=wave, item=item_id)
+    ready = request.study.item_analyses.filter(wave=wave, is_ready=True)
+    return get_object_or_404(rows, analysis__in=ready, item=item_id)

@@ -85,6 +85,13 @@ def test_what_is_infinite_or_cannot_be_tested_is_null(dif, rows):
     assert "1 comparison could not be made" in err
 
 
+def test_a_stray_group_and_a_blank_one_are_pointed_out(dif, rows):
+    rows[1]["region"], rows[2]["region"] = "esat", ""
+    err = dif(rows)[2]
+    assert "misspelt: 'esat'" in err
+    assert "No group is given in 1 row" in err
+
+
 def test_a_total_is_refused_until_it_is_ignored(dif, rows):
     totalled = [{**row, "total": row["Q1"] + row["Q2"]} for row in rows]
     assert "'total' is '2', but a score is 0, 1 or blank" in dif(totalled)[2]

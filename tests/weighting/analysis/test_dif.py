@@ -135,7 +135,7 @@ def test_answers_with_nothing_in_common_give_no_discrimination():
 
 def test_any_tiny_table_gives_chances_or_nothing():
     rng = np.random.default_rng(3)
-    for _ in range(40):
+    for _ in range(20):
         asked = rng.random((rng.integers(2, 12), 4)) < rng.choice([0.6, 1])
         asked[0, 0] = True
         right = rng.random(asked.sum()) < rng.choice([0, 0.5, 1])

@@ -140,6 +140,18 @@ def test_editors_see_no_figure_on_under_thirty_people_not_even_by_sorting(client
         assert client.get(ANALYSIS).context["people"] == ("54" if sees else "50")
 
 
+def test_an_analysis_that_was_cut_short_is_never_shown_and_is_replaced(
+    client, study, staff, found, analyse
+):
+    study.item_analyses.update(is_ready=False)
+    client.force_login(staff.researcher)
+    assert "has not been analysed" in client.get(ANALYSIS).text
+    assert client.get(found["V0"].get_absolute_url()).status_code == 404
+    assert "How it fared" not in client.get(found["V0"].item.get_absolute_url()).text
+    assert analyse().keys() == found.keys()
+    assert study.item_analyses.get().is_ready
+
+
 def test_another_studys_finding_is_out_of_reach(client, found):
     client.force_login(staffing.add(study=new_study("other"), username="o", roles=Role, by=None))
     url = found["V0"].get_absolute_url().replace("harbour", "other")
