@@ -40,6 +40,7 @@ INSTALLED_APPS = [
     "items",
     "surveys",
     "weighting",
+    "governance",
 ]
 
 MIDDLEWARE = [

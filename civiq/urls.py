@@ -9,4 +9,5 @@ urlpatterns = [
     path("studies/<slug:study>/", include("coins.urls")),
     path("studies/<slug:study>/survey/", include("surveys.urls")),
     path("studies/<slug:study>/weighting/", include("weighting.urls")),
+    path("", include("governance.urls")),
 ]

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any
 
+from django.http import HttpRequest
 from django.template.loader import render_to_string
 from django.urls import reverse
 
 from studies.access import Rule, StaffRequest
 
 PanelContext = Callable[[StaffRequest], dict[str, Any]]
+FrontSection = Callable[[HttpRequest], str]
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,7 @@ class Panel:
 
 _tabs: list[Tab] = []
 _panels: list[Panel] = []
+_front: list[FrontSection] = []
 
 
 def add_tab(label: str, url_name: str, *, rule: Rule, order: int, section: str = "") -> None:
@@ -60,6 +63,16 @@ def panel(template: str, *, rule: Rule, order: int) -> Callable[[PanelContext], 
         return context
 
     return register
+
+
+def on_front_page(draw: FrontSection) -> FrontSection:
+    """Register a function that draws a section of the site's front page, or returns ""."""
+    _front.append(draw)
+    return draw
+
+
+def front_sections(request: HttpRequest) -> list[str]:
+    return [draw(request) for draw in _front]
 
 
 def navigation_for(request: StaffRequest) -> Navigation:

@@ -15,11 +15,16 @@ from studies.pages import page_of, refusals_as_messages, refusals_on
 @outside_studies
 def front(request: HttpRequest) -> HttpResponse:
     if not request.user.is_authenticated:
-        return render(request, "studies/front.html", {"is_empty": not Study.objects.exists()})
+        context = {
+            "is_empty": not Study.objects.exists(),
+            "sections": frame.front_sections(request),
+        }
+        return render(request, "studies/front.html", context)
     studies = Study.objects.filter(memberships__user=request.user).distinct().order_by("name")
     if len(studies) == 1:
         return redirect(studies[0])
-    return render(request, "studies/choose.html", {"studies": studies})
+    context = {"studies": studies, "sections": frame.front_sections(request)}
+    return render(request, "studies/choose.html", context)
 
 
 @staff_page(access.SEE_STUDY)

@@ -1,0 +1,1 @@
+"""The covenant, releases, and who may have the full data."""

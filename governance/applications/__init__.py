@@ -1,0 +1,1 @@
+"""Access requests, from an outsider’s statement to the decision."""

@@ -1,0 +1,7 @@
+from studies.parts import PartedConfig
+
+
+class GovernanceConfig(PartedConfig):
+    default = True
+    name = "governance"
+    parts = ("covenant", "releases", "applications", "grants", "register")

@@ -1,0 +1,1 @@
+"""The covenant and the agreement, in versions."""

@@ -1,0 +1,1 @@
+"""Grants of access, their downloads and their usage reports."""

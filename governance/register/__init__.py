@@ -1,0 +1,1 @@
+"""The public register of approved uses, and reports of misuse."""

@@ -1,0 +1,1 @@
+"""Releases: fixed snapshots of a weighting run, made safe to share."""

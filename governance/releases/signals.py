@@ -1,0 +1,6 @@
+"""Each is sent with `release`, inside the transaction that makes the change."""
+
+from django.dispatch import Signal
+
+published = Signal()
+withdrawn = Signal()

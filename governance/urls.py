@@ -1,0 +1,3 @@
+from governance.apps import GovernanceConfig
+
+urlpatterns = GovernanceConfig.urls()
