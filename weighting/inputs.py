@@ -14,8 +14,8 @@ from weighting.outside import matching
 from weighting.outside.census import read_targets
 from weighting.outside.codes import read_values
 from weighting.outside.labels import Labels
-from weighting.outside.layout import File, Layout
-from weighting.outside.survey import Files, Survey, read_survey
+from weighting.outside.layout import File, Files, Layout
+from weighting.outside.survey import Survey, read_survey
 from weighting.responses import is_long
 from weighting.wording import counted
 

@@ -1,5 +1,6 @@
 """What a user says about how to read files of respondents and answers."""
 
+import hashlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,6 +18,17 @@ class File(NamedTuple):
 
     path: Path
     name: str | None = None
+
+    def digest(self) -> str:
+        with self.path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@dataclass(frozen=True)
+class Files:
+    respondents: File
+    responses: File | None = None
+    value_labels: Sequence[File] = ()
 
 
 @dataclass(frozen=True)

@@ -13,17 +13,10 @@ from weighting.exclusions import without_excluded
 from weighting.outside import matching
 from weighting.outside.answers import Recoded, fault, item_columns, recode
 from weighting.outside.labels import Codebook, code_key, read_codebook
-from weighting.outside.layout import ROW, File, Layout
+from weighting.outside.layout import ROW, Files, Layout
 from weighting.outside.sheets import ID, Sheet, read_sheet, recoded
 from weighting.responses import is_long
 from weighting.wording import counted
-
-
-@dataclass(frozen=True)
-class Files:
-    respondents: File
-    responses: File | None = None
-    value_labels: Sequence[File] = ()
 
 
 @dataclass(frozen=True)
@@ -85,7 +78,13 @@ class Survey:
         return list(filter(None, found))
 
     def notes(self) -> list[str]:
-        notes = []
+        sheets = filter(None, [self.people, None if self.is_one_file else self.answers])
+        notes = [
+            f"The row under the header of {sheet.table.name} was read as part of the header. If "
+            "it holds data, give the number of header rows as 1 (--header-rows)."
+            for sheet in sheets
+            if sheet.export.header_rows > 1 and not (sheet.export.tool or self.layout.header_rows)
+        ]
         table = self.people.table
         if self.people.export.tool == LIMESURVEY:
             column = table.find("Date submitted") or table.find("submitdate")

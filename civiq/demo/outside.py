@@ -1,0 +1,44 @@
+"""A small simulated import, whose codes run the other way and are read by their labels."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+
+from items.models import Item
+from studies.models import Study, User
+from tabular.writing import write_table
+from weighting.outside import importing, plans, tasks
+from weighting.outside.layout import File, Files, Layout
+from weighting.outside.planning import make_plan
+
+PEOPLE, ITEMS, SEED = 12, 3, 6
+STATEMENT = importing.Statement(
+    name="Simulated paper forms",
+    source="Simulated for the demo: random numbers, laid out as another survey tool would.",
+    consent="None was needed, since these respondents are simulated.",
+)
+
+
+def add(study: Study, staff: dict[str, User]) -> None:
+    rng, by = np.random.default_rng(SEED), staff["demo-researcher"]
+    items = study.items.filter(status=Item.Status.APPROVED, kind="value").order_by("pk")[:ITEMS]
+    scales = {item.code: item.revision.options[::-1] for item in items}
+    people = {"ResponseId": [f"R_{number}" for number in range(PEOPLE)], "simulated": "true"}
+    answers = {
+        **people,
+        "RecordedDate": "2000-01-01",
+        **{name: rng.choice(own[:3], PEOPLE) for name, own in plans.levels_of(study).items()},
+        **{code: rng.integers(1, len(scale) + 1, PEOPLE) for code, scale in scales.items()},
+    }
+    labels = [(code, *pair) for code, scale in scales.items() for pair in enumerate(scale, 1)]
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        files = Files(File(folder / "simulated.csv"), None, [File(folder / "labels.csv")])
+        write_table(pd.DataFrame(answers), folder / "simulated.csv")
+        codebook = pd.DataFrame(labels, columns=["variable", "code", "label"])
+        write_table(codebook, folder / "labels.csv")
+        plan = make_plan(study, files, Layout(), folder)
+        made = importing.confirm(study=study, plan=plan, folder=folder, statement=STATEMENT, by=by)
+    tasks.go_on(made=made, by=by)

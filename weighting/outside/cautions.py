@@ -1,0 +1,83 @@
+"""What storing an import would do to the rest of the study, which whoever confirms should know."""
+
+import json
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from studies.models import Study
+from surveys.assignment.places import Sample
+from surveys.quality import stored
+from surveys.quality.rules import REASONS
+from surveys.setup.fielding import current_approval
+from tabular.messages import listed
+from tabular.table import Table
+from weighting.outside.rows import Rows
+from weighting.wording import counted
+
+
+def of(study: Study, respondents: Table, rows: Rows) -> list[str]:
+    notes = []
+    if absent := [each.name for each in study.strata.all() if not respondents.find(each.name)]:
+        notes.append(
+            f"No column holds {listed(absent)}, so these are left blank for everyone. If the "
+            "file has them, say in which columns (--column)."
+        )
+    if respondents.find("base_weight"):
+        notes.append(
+            "Base weights are not imported: everyone starts from 1. To use them, weigh the files "
+            "with `civiq weigh` instead."
+        )
+    if current_approval(study) is None:
+        notes.append("The study has no ethics approval in force. Make sure that one covers this.")
+    return notes + _on_quotas(study, rows) + _on_flags(study, rows)
+
+
+def newcomers(rows: Rows) -> Counter[tuple[str, str]]:
+    """How many people the import has, by stratum and level."""
+    counts: Counter[tuple[str, str]] = Counter()
+    for pattern, people in zip(rows.patterns, np.bincount(rows.demographics), strict=True):
+        counts.update(dict.fromkeys(json.loads(pattern).items(), int(people)))
+    return counts
+
+
+def order_of(options: int) -> str:
+    """No file tells in which order options were shown, so they count as unshuffled."""
+    return json.dumps(list(range(1, options + 1)))
+
+
+def _on_quotas(study: Study, rows: Rows) -> list[str]:
+    more = newcomers(rows)
+    full = [
+        f"{level.stratum} {level.label}"
+        for level in Sample.of(study.pk).levels
+        if level.is_hard
+        and level.quota is not None
+        and more[level.stratum, level.label]
+        and level.taken + more[level.stratum, level.label] >= level.quota
+    ]
+    note = f"The hard quota of {listed(full)} will be full, and the survey will turn those away."
+    return [note] if full else []
+
+
+def _on_flags(study: Study, rows: Rows) -> list[str]:
+    orders = pd.array(list(map(order_of, range(rows.options.max() + 1))), dtype="str")
+    answers = {
+        "respondent": rows.person,
+        "block": np.arange(len(rows.person)),
+        "position": 1,
+        "revision": rows.revision,
+        "option": rows.option,
+        "order": orders.take(rows.options),
+        "milliseconds": np.nan,
+        "seconds": np.nan,
+    }
+    flags = stored.judge(study, pd.DataFrame(answers).astype(stored.COLUMNS)).flags
+    return [
+        f"The study's quality rules will flag {counted(count, 'respondent')} for {REASONS[name]}, "
+        "and leave them out of the results. Imported answers have no checks, times or order of "
+        "options, so see whether that rule suits them."
+        for name, count in flags.sum().items()
+        if count
+    ]

@@ -1,0 +1,71 @@
+"""Delete an import's respondents and answers, and give back their places and tallies."""
+
+from django.db import transaction
+from django.db.models import Count
+
+from studies import audit
+from studies.models import Job, Study
+from surveys import keys, signals, sql
+from surveys.assignment import tallies
+from surveys.assignment.places import Sample
+from surveys.dashboard.models import Snapshot
+from surveys.models import Answer, Respondent, Wave
+from surveys.quality.models import FlagSummary
+from weighting.outside import pacing
+from weighting.outside.models import Import
+from weighting.runs.forgetting import forget
+
+
+def remove(made: Import, job: Job) -> None:
+    if made.state != Import.State.REMOVING:
+        return
+    made.rows.unlink(missing_ok=True)
+    people = Respondent.objects.filter(link=made.link_id)
+    answers = dict(people.values_list("pk").annotate(Count("answers")))
+    ids = [keys.exported_id(pk, simulated=own) for pk, own in people.values_list("pk", "simulated")]
+    # Before, since a crash would lose the ids; and after, for a copy that was made meanwhile.
+    _forget_copies(made.study, ids)
+    for batch in pacing.batches(job, "Removing respondents", answers, made.people):
+        _delete(made.study, batch)
+    _forget_copies(made.study, ids)
+    _finish(made, job)
+
+
+def _forget_copies(study: Study, ids: list[str]) -> None:
+    """A signal for each person would rewrite every run thousands of times."""
+    if not ids:
+        return
+    for run in study.weighting_runs.select_related("job"):
+        with transaction.atomic():
+            study.weighting_runs.select_for_update().get(pk=run.pk)
+            forget(run.folder, ids)
+    # Stored exports go whole on any withdrawal.
+    signals.withdrawn.send(Respondent, study=study, exported_id=ids[0])
+
+
+@sql.writing()
+def _delete(study: Study, batch: list[int]) -> None:
+    sql.lock_survey(study.pk)
+    people, sample = list(study.respondents.filter(pk__in=batch)), Sample.of(study.pk)
+    for person in people:
+        sample.shift(person.demographics or {}, -1)
+    counted = Answer.objects.filter(respondent__in=batch).values_list("revision", "block__weight")
+    tallies.reweigh((revision, weight, 0) for revision, weight in counted)
+    study.respondents.filter(pk__in=batch).delete()
+
+
+@transaction.atomic
+def _finish(made: Import, job: Job) -> None:
+    study = made.study
+    sql.lock_survey(study.pk)
+    removing = Import.objects.filter(pk=made.pk, state=Import.State.REMOVING)
+    if not removing.update(state=Import.State.REMOVED, reading=None):
+        return
+    Wave.objects.filter(links=made.link_id).delete()
+    # It would wait for more finishers than it last counted.
+    FlagSummary.objects.filter(study=study).delete()
+    # Remade on request, the counts by stratum would show who has come since. So they wait for
+    # their next ten people, unless nobody is left.
+    if not study.respondents.exists():
+        Snapshot.objects.filter(study=study).delete()
+    audit.record("import.removed", made, study=study, by=job.started_by)

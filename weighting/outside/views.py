@@ -1,0 +1,60 @@
+"""A study's imports, each with its statement, and their removal."""
+
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from studies.access import StaffRequest, staff_page
+from studies.pages import page_of, refusals_on
+from weighting.outside import access, importing, showing, tasks, uploads
+from weighting.outside.forms import UploadForm
+from weighting.outside.models import Import
+from weighting.outside.preview import Preview
+
+
+@staff_page(access.IMPORT)
+def imports(request: StaffRequest) -> HttpResponse:
+    study = request.study
+    form = UploadForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        with refusals_on(form):
+            upload = uploads.receive(study=study, files=form.tables, by=request.user)
+            return redirect(tasks.read(upload=upload, by=request.user))
+    context = {
+        "form": form,
+        "page": page_of(request, study.answer_imports.defer("reading").order_by("-pk")),
+        "waiting": uploads.waiting(study),
+        "hours": uploads.KEPT_HOURS,
+    }
+    return render(request, "weighting/outside/imports.html", context)
+
+
+@staff_page(access.IMPORT)
+def detail(request: StaffRequest, pk: int) -> HttpResponse:
+    made = _import(request, pk)
+    context = {"made": made}
+    if made.reading:
+        context |= showing.context_of(Preview.restored(made.reading["preview"]))
+    return render(request, "weighting/outside/import.html", context)
+
+
+@staff_page(access.IMPORT)
+@require_POST
+def go_on(request: StaffRequest, pk: int) -> HttpResponse:
+    return redirect(tasks.go_on(made=_import(request, pk), by=request.user))
+
+
+@staff_page(access.IMPORT)
+def remove(request: StaffRequest, pk: int) -> HttpResponse:
+    made = _import(request, pk)
+    if "confirm" in request.POST:
+        importing.condemn(made=made, by=request.user)
+        return redirect(tasks.go_on(made=made, by=request.user))
+    if made.state == Import.State.REMOVED:
+        return redirect(made)
+    return render(request, "weighting/outside/remove.html", {"made": made})
+
+
+def _import(request: StaffRequest, pk: int) -> Import:
+    found = request.study.answer_imports.select_related("link", "job", "made_by")
+    return get_object_or_404(found, pk=pk)
