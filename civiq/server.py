@@ -1,6 +1,7 @@
 """The web server, with job workers beside it."""
 
 import argparse
+import os
 import socket
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
+from studies import mail_folder
 from studies.errors import Refused
 
 LOOPBACK = "127.0.0.1"
@@ -31,11 +33,15 @@ def require_free(host: str, port: int) -> None:
         cause = getattr(error, "strerror", None) or str(error)
         cause = cause.partition(" (")[0].lower().rstrip(".")
         raise Refused(f"Cannot listen on {host}:{port} ({cause}); try another --port.") from error
+    # Settings are read after this, here and in the workers, so links in mail name this port.
+    os.environ["CIVIQ_LOCAL_URL"] = f"http://{LOOPBACK}:{port}"
 
 
 def serve(host: str, port: int) -> None:
     call_command("collectstatic", verbosity=0, interactive=False)
     connections.close_all()
+    if folder := mail_folder.folder_in_use():
+        print(f"No mail server is set (CIVIQ_SMTP_HOST), so mail goes to {folder}", file=sys.stderr)
     # Jobs get processes of their own, so that a long one never keeps a respondent waiting.
     work = [sys.executable, "-m", "civiq", "work", "--with-parent"]
     workers = [subprocess.Popen(work) for _ in range(WORKERS)]

@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import dj_database_url
 
-from civiq import home
+from civiq import home, smtp
 
 CIVIQ_HOME = home.folder()
 
@@ -16,6 +16,8 @@ _assets = _package if (_package / "templates").is_dir() else _package.parent
 
 # The address at which people reach the site, if that is not this machine's loopback.
 CIVIQ_URL = os.environ.get("CIVIQ_URL", "").rstrip("/")
+# Where it is served on this machine. The server sets this, for itself and for its workers.
+CIVIQ_LOCAL_URL = os.environ.get("CIVIQ_LOCAL_URL", "http://127.0.0.1:8000")
 
 # Private networks from which sources may be fetched all the same, such as 10.2.0.0/16.
 CIVIQ_FETCH_NETWORKS = os.environ.get("CIVIQ_FETCH_NETWORKS", "")
@@ -108,6 +110,17 @@ AUTH_PASSWORD_VALIDATORS = [
 ]
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "front"
+
+_smtp = smtp.read(os.environ)
+EMAIL_BACKEND = (
+    "django.core.mail.backends.smtp.EmailBackend" if _smtp.host else "studies.mail_folder.Backend"
+)
+EMAIL_FILE_PATH = CIVIQ_HOME / "mail"
+EMAIL_HOST, EMAIL_PORT, DEFAULT_FROM_EMAIL = _smtp.host, _smtp.port, _smtp.sender
+EMAIL_USE_TLS, EMAIL_USE_SSL = _smtp.security == "starttls", _smtp.security == "tls"
+EMAIL_HOST_USER = os.environ.get("CIVIQ_SMTP_USER", "")
+EMAIL_HOST_PASSWORD = os.environ.get("CIVIQ_SMTP_PASSWORD", "")
+EMAIL_TIMEOUT = 20
 
 LANGUAGE_CODE = "en"
 TIME_ZONE = "UTC"

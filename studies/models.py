@@ -1,4 +1,4 @@
-"""A study, its staff, what they did, and its background jobs."""
+"""A study, its staff, what they did, its background jobs and its mail."""
 
 from typing import Any, NoReturn
 
@@ -186,3 +186,25 @@ class Job(models.Model):
     @property
     def can_resume(self) -> bool:
         return self.status in self.UNFINISHED and not self.is_command
+
+
+class Mail(models.Model):
+    """One message to one address. Respondents get none."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting", "Waiting"
+        SENT = "sent", "Sent"
+        FAILED = "failed", "Failed"
+
+    study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="mail")
+    to = models.TextField()
+    subject = models.TextField()
+    body = models.TextField(help_text="Dropped once sent, since it may hold a sign-in link.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    status = models.CharField(max_length=12, choices=Status, default=Status.WAITING, db_index=True)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    due_at = models.DateTimeField(default=timezone.now, help_text="When to try it next.")
+    error = models.TextField(blank=True, help_text="Why the last attempt failed.")
+
+    def __str__(self) -> str:
+        return f"Mail {self.pk}"

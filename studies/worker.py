@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import timedelta
@@ -11,6 +12,7 @@ from django.db import OperationalError, connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from studies import mail
 from studies.errors import Refused
 from studies.jobs import KINDS, Cancelled, GaveWay, Kind, OutOfBudget
 from studies.models import Job, Study
@@ -20,6 +22,7 @@ LEASE = timedelta(seconds=30)
 # Nobody takes a command's job over, so its lease can be short: a rerun soon knows that it died.
 COMMAND_LEASE = timedelta(seconds=6)
 MOST_CRASHES = 5
+MAIL_EVERY_SECONDS = 1
 
 Status = Job.Status
 
@@ -65,6 +68,21 @@ def as_command(kind: Kind, study: Study) -> Iterator[Job]:
             yield job
     except Cancelled:
         raise Refused("It was cancelled on the site; run it again to go on.") from None
+
+
+def start_sending_mail() -> None:
+    """Mail has a thread of its own, so that a sign-in link never waits for a long job."""
+
+    def keep_sending() -> None:
+        while True:
+            try:
+                mail.deliver_due()
+            except Exception:
+                logger.exception("Sending mail failed")
+                connection.close()  # It may be broken; the next round opens another.
+            time.sleep(MAIL_EVERY_SECONDS)
+
+    threading.Thread(target=keep_sending, daemon=True).start()
 
 
 def _unheld() -> QuerySet[Job]:

@@ -12,7 +12,7 @@ from django.test.utils import CaptureQueriesContext
 
 from tests.fixtures import command_environment, lacking
 
-pytest_plugins = ["tests.fixtures.study", "tests.fixtures.site"]
+pytest_plugins = ["tests.fixtures.study", "tests.fixtures.site", "tests.fixtures.smtp"]
 
 ROOT = Path(__file__).parent.parent
 FILE_COMMANDS = ("weigh", "dif", "score")

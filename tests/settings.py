@@ -8,6 +8,9 @@ import tempfile
 os.environ["CIVIQ_HOME"] = tempfile.mkdtemp(prefix="civiq-tests-")
 atexit.register(shutil.rmtree, os.environ["CIVIQ_HOME"], ignore_errors=True)
 
+for name in [name for name in os.environ if name.startswith(("CIVIQ_SMTP_", "CIVIQ_MAIL_"))]:
+    del os.environ[name]  # Tests never reach a developer's own mail server.
+
 from civiq.settings import *
 
 # A file, as in production, so that threads and locks behave as they do there.

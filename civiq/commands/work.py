@@ -1,4 +1,4 @@
-"""Run background jobs. `civiq serve` starts two of these itself."""
+"""Run background jobs and send mail. `civiq serve` starts two of these itself."""
 
 import argparse
 import os
@@ -20,6 +20,7 @@ def run(args: argparse.Namespace) -> None:
     django.setup()
     from studies import chores, worker
 
+    worker.start_sending_mail()
     chores_due = time.monotonic()
     while not args.with_parent or os.getppid() == parent:
         if time.monotonic() >= chores_due:
