@@ -1,6 +1,7 @@
 """Match column names loosely, and find the header among the first rows of a file."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -14,7 +15,7 @@ _NEEDLESS_GAP = re.compile(r"(?<!\d) | (?!\d)")
 
 def name_key(name: str) -> str:
     """`Item ID` and `item_id` share a key. A gap between digits counts: `Q1_1` is not `Q11`."""
-    return _NEEDLESS_GAP.sub("", _GAP.sub(" ", name.casefold()))
+    return _NEEDLESS_GAP.sub("", _GAP.sub(" ", unicodedata.normalize("NFC", name.casefold())))
 
 
 def match_column(file: str, columns: Iterable[str], name: str) -> str | None:

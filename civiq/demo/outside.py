@@ -29,7 +29,7 @@ def add(study: Study, staff: dict[str, User]) -> None:
     answers = {
         **people,
         "RecordedDate": "2000-01-01",
-        **{name: rng.choice(own[:3], PEOPLE) for name, own in plans.levels_of(study).items()},
+        **{name: rng.choice(own[:2], PEOPLE) for name, own in plans.levels_of(study).items()},
         **{code: rng.integers(1, len(scale) + 1, PEOPLE) for code, scale in scales.items()},
     }
     labels = [(code, *pair) for code, scale in scales.items() for pair in enumerate(scale, 1)]

@@ -92,3 +92,9 @@ def test_a_plain_table_loses_no_row(tmp_path_factory, ids):
     assert (
         read(tmp_path_factory.mktemp("plain"), text).table.column("respondent_id").tolist() == ids
     )
+
+
+def test_a_name_matches_however_its_accents_are_composed(tmp_path):
+    assert read(tmp_path, "id,re\u0301gion\n1,Nord\n").table.column("r\u00e9gion").tolist() == [
+        "Nord"
+    ]

@@ -36,6 +36,10 @@ class ItemValues:
         return [value for value in self.counts if self.reading.numbers[value] is None]
 
     @property
+    def is_assumed(self) -> bool:
+        return any(code in self.counts for code in self.reading.assumed)
+
+    @property
     def no_answers(self) -> int:
         numbers = self.reading.numbers
         return sum(n for value, n in self.counts.items() if numbers[value] == NO_ANSWER)
@@ -111,29 +115,28 @@ def recode(
     return Recoded(replace(table, frame=frame), found, unknown)
 
 
-def fault(each: ItemValues, table: Table, *, trusts_codes: bool) -> InputError | None:
-    """Why an item's answers cannot be read, if they cannot."""
-    item, options = quoted(each.item.item_id), each.item.options
-    if each.unread:
-        value = each.unread[0]
-        label = f", labelled {quoted(text)}," if (text := each.labels.of(value)) else ""
-        cause = f"names none of the {counted(len(options), 'option')} of item {item}"
-        if options:
-            cause += f", which are {listed(options)}"
-        if each.labels and not label:
-            cause = f"has no label, while other codes of item {item} have one"
-        return table.error(
-            each.first_rows[value],
-            f"{quoted(value)}{label} {cause}: give it an option's text as its label "
-            "(--value-labels), or say that it means no answer (--missing).",
-        )
-    if not trusts_codes and any(code in each.counts for code in each.reading.assumed):
-        return InputError(
-            f"{table.name} holds codes for item {item}, and nothing says which way they run: "
-            "give their value labels (--value-labels), or confirm that each code is the option's "
-            f"number, so that 1 is {quoted(options[0])} (--codes-are-options)."
-        )
-    return None
+def unread_value(each: ItemValues, table: Table) -> InputError:
+    item, options, value = quoted(each.item.item_id), each.item.options, each.unread[0]
+    label = f", labelled {quoted(text)}," if (text := each.labels.of(value)) else ""
+    cause = f"names none of the {counted(len(options), 'option')} of item {item}"
+    if options:
+        cause += f", which are {listed(options)}"
+    if each.labels and not label:
+        cause = f"has no label, while other codes of item {item} have one"
+    return table.error(
+        each.first_rows[value],
+        f"{quoted(value)}{label} {cause}: give it an option's text as its label "
+        "(--value-labels), or say that it means no answer (--missing).",
+    )
+
+
+def unknown_direction(coded: list[DatasetItem], table: Table) -> InputError:
+    others = f" and {len(coded) - 1:,} more" if len(coded) > 1 else ""
+    return InputError(
+        f"{table.name} holds codes for item {quoted(coded[0].item_id)}{others}, and nothing says "
+        "which way they run: give their value labels (--value-labels), or confirm that each code "
+        f"is the option's number, so that 1 is {quoted(coded[0].options[0])} (--codes-are-options)."
+    )
 
 
 def _long_form(sheet: Sheet, columns: dict[str, str], items: list[DatasetItem] | None) -> Table:

@@ -76,7 +76,7 @@ def _item(each: ItemValues) -> Column:
     values = []
     for found in sorted(each.counts, key=lambda value: numbers[value] or len(item.options) + 1):
         number = numbers[found]
-        read_as = f"{number} {item.options[number - 1]}" if number else ""
+        read_as = item.options[number - 1] if number else ""
         label = each.labels.of(found) or ""
         values.append(Value(found, label, None if number is None else read_as, each.counts[found]))
     column = Column(
@@ -86,7 +86,7 @@ def _item(each: ItemValues) -> Column:
         item.item_id,
         wording=item.text,
         choices=item.options,
-        is_assumed=bool(each.reading.assumed),
+        is_assumed=each.is_assumed,
     )
     return _with_values(column, values)
 

@@ -70,7 +70,7 @@ def confirm(
         people=plan.people,
         simulated=plan.simulated,
         answers=plan.answers,
-        reading={"preview": asdict(plan.preview), "left_out": plan.left_out},
+        reading={"preview": asdict(plan.preview.for_the_record()), "left_out": plan.left_out},
     )
     with staged_file(made.rows) as copy:
         shutil.copyfile(plan.rows_in(folder), copy)

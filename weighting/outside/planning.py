@@ -12,7 +12,7 @@ from items.models import Item
 from studies.models import Study
 from surveys import keys
 from tabular.errors import InputError
-from tabular.messages import listed
+from tabular.messages import listed, quoted
 from weighting.dataset import DatasetItem
 from weighting.outside import cautions, plans
 from weighting.outside.describing import describe
@@ -96,7 +96,7 @@ def _plan(
     responses = parse_responses(answers, people, survey.items, ())
     rows = _rows(people, responses, items, levels)
     plan = Plan(
-        replace(found, notes=found.notes + cautions.of(study, table, rows)),
+        replace(found, notes=found.notes + _on_codes(survey) + cautions.of(study, table, rows)),
         fingerprint=rows.fingerprint(),
         people=len(rows.keys),
         simulated=int(rows.simulated.sum()),
@@ -107,6 +107,16 @@ def _plan(
     )
     rows.save(plan.rows_in(folder))
     return plan
+
+
+def _on_codes(survey: Survey) -> list[str]:
+    coded = next((each.item for each in survey.recoded.items if each.is_assumed), None)
+    if coded is None or survey.layout.codes_are_options:
+        return []
+    return [
+        f"The numbers were read as option numbers, so that for item {quoted(coded.item_id)} 1 is "
+        f"{quoted(coded.options[0])}. If they are another tool's codes, give their value labels."
+    ]
 
 
 def _require_room(people: int, answers: int) -> None:

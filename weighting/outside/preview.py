@@ -1,7 +1,8 @@
 """How each column was read, as data that the command prints and the page shows."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from weighting.wording import counted
@@ -40,6 +41,16 @@ class Column:
     def has_fault(self) -> bool:
         return any(value.read_as is None for value in self.values)
 
+    def by_level(self) -> "Column":
+        """A demographic's cells may be exact ages or postcodes, which must not be kept."""
+        if self.role != DEMOGRAPHIC:
+            return self
+        counts: Counter[str] = Counter()
+        for value in () if self.more_values else self.values:
+            counts[value.read_as or ""] += value.count
+        values = [Value(level, "", level, count) for level, count in counts.items()]
+        return replace(self, values=values, more_values=0)
+
 
 @dataclass(frozen=True)
 class Described:
@@ -75,6 +86,10 @@ class Preview:
             for file in stored["files"]
         ]
         return cls(**stored | {"files": files})
+
+    def for_the_record(self) -> "Preview":
+        files = [replace(f, columns=[c.by_level() for c in f.columns]) for f in self.files]
+        return replace(self, files=files)
 
     def lines(self) -> Iterator[str]:
         for file in self.files:

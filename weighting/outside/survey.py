@@ -11,7 +11,7 @@ from tabular.tools import LIMESURVEY
 from weighting.dataset import DatasetItem
 from weighting.exclusions import without_excluded
 from weighting.outside import matching
-from weighting.outside.answers import Recoded, fault, item_columns, recode
+from weighting.outside.answers import Recoded, item_columns, recode, unknown_direction, unread_value
 from weighting.outside.labels import Codebook, code_key, read_codebook
 from weighting.outside.layout import ROW, Files, Layout
 from weighting.outside.sheets import ID, Sheet, read_sheet, recoded
@@ -71,9 +71,12 @@ class Survey:
         """What keeps the ids, and then each item, from being read."""
         found = [_repeated_id(self.people)]
         if self.answers:
-            table, trusts = self.answers.table, self.trusts_codes
-            found += [fault(each, table, trusts_codes=trusts) for each in self.recoded.items]
-            if not is_long(table) and not self.recoded.items:
+            table, items = self.answers.table, self.recoded.items
+            coded = [each.item for each in items if each.is_assumed]
+            if coded and not self.trusts_codes:
+                found.append(unknown_direction(coded, table))
+            found += [unread_value(each, table) for each in items if each.unread]
+            if self.items is None and not is_long(table) and not items:
                 found.append(_no_items(table, self.items))
         return list(filter(None, found))
 

@@ -152,6 +152,7 @@ def test_a_long_table_of_codes_is_read_once_its_doubts_are_settled(browse):
     confirm(browse, page)
     work()
     assert set(stored()) == {("Under 40", "V0", 5), ("40 or over", "V0", 1)}
+    assert "Young" not in repr(read_everything())
 
 
 def test_it_writes_a_batch_at_a_time_and_goes_on_after_a_stop(browse, study, monkeypatch):

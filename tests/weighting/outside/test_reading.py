@@ -138,7 +138,7 @@ def test_the_preview_shows_each_column_and_writes_nothing(weigh):
     outcome = weigh(text, "--preview", targets=TARGETS, items=ITEMS, value_labels=LABELS)
     lines = {" ".join(line.split()) for line in outcome.printed.splitlines()}
     assert lines > {"1 id -> id", "2 sex -> demographic sex", "3 Female -> Female"}
-    assert lines > {"3 q1 -> item q1", "1 1 (agree) -> 3 Agree", "4 mail -> ignored"}
+    assert lines > {"3 q1 -> item q1", "1 1 (agree) -> Agree", "4 mail -> ignored"}
     assert (outcome.code, outcome.folder.exists(), "ann@" in outcome.printed) == (0, False, False)
 
 
