@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from tabular.errors import InputError
@@ -13,6 +14,7 @@ _GAP = re.compile(r"[\s_.\-\u2010-\u2015\u200b\ufeff]+")
 _NEEDLESS_GAP = re.compile(r"(?<!\d) | (?!\d)")
 
 
+@lru_cache(maxsize=1024)
 def name_key(name: str) -> str:
     """`Item ID` and `item_id` share a key. A gap between digits counts: `Q1_1` is not `Q11`."""
     return _NEEDLESS_GAP.sub("", _GAP.sub(" ", unicodedata.normalize("NFC", name.casefold())))

@@ -59,7 +59,8 @@ def read_export(
         names = _told_apart(names)
     strict = Wanted(wanted.file, (), optional)
     final = strict.column_names(names)
-    table = table_of(replace(grid, header=names), strict, [header, *below[:extra]])
+    headers = [row for row in (header, *below[:extra]) if row != names]
+    table = table_of(replace(grid, header=names), strict, headers)
     if tool == SURVEYMONKEY:
         texts = [""] * len(final)
     columns = list(zip(final, header, texts, strict=True))
