@@ -1,4 +1,4 @@
-"""Presets: a community's name, consent text, strata and targets, as a TOML file."""
+"""Presets: a community's name, consent text, covenant, strata and targets, as a TOML file."""
 
 import math
 import tomllib
@@ -44,6 +44,12 @@ class TopicPreset(BaseModel, extra="forbid"):
     quota: int | None = None
 
 
+class CovenantPreset(BaseModel, extra="forbid"):
+    text: str = Field(min_length=1)
+    forbidden_uses: list[str] = Field(min_length=1)
+    agreement: str = Field(min_length=1)
+
+
 class Preset(BaseModel, extra="forbid"):
     name: Name
     community: Name
@@ -52,6 +58,7 @@ class Preset(BaseModel, extra="forbid"):
     consent: str = Field(min_length=1)
     screener: list[Name] = ["Are you 18 or older?"]
     topics: list[TopicPreset] = []
+    covenant: CovenantPreset | None = None
     strata: list[StratumPreset]
 
     @field_validator("strata")

@@ -5,6 +5,8 @@ import re
 from django.db import transaction
 
 from civiq.presets import Preset
+from governance.covenant import publishing
+from governance.covenant.terms import Terms
 from items.topics.pool import NewTopic, add_topics
 from studies import audit
 from studies.errors import Refused
@@ -23,7 +25,7 @@ def create_study(*, slug: str, preset: Preset, is_demo: bool = False) -> Study:
     study = Study.objects.create(
         slug=slug,
         is_demo=is_demo,
-        **preset.model_dump(exclude={"consent", "screener", "strata", "topics"}),
+        **preset.model_dump(exclude={"consent", "covenant", "screener", "strata", "topics"}),
     )
     Survey.objects.create(study=study, screener=preset.screener)
     study.consents.create(version=1, text=preset.consent.strip())
@@ -38,4 +40,6 @@ def create_study(*, slug: str, preset: Preset, is_demo: bool = False) -> Study:
     if preset.topics:
         topics = [NewTopic(**topic.model_dump()) for topic in preset.topics]
         add_topics(study=study, topics=topics, by=None)
+    if preset.covenant:
+        publishing.publish(study=study, terms=Terms.typed(**preset.covenant.model_dump()), by=None)
     return study

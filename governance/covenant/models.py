@@ -1,7 +1,6 @@
 """The terms on which a community shares its data."""
 
 import hashlib
-import json
 
 from django.db import models
 from django.urls import reverse
@@ -34,15 +33,24 @@ class Covenant(WrittenOnce):
     @property
     def digest(self) -> str:
         """SHA-256 of everything that a signature agrees to."""
-        terms = json.dumps([self.text, self.forbidden_uses, self.agreement])
-        return hashlib.sha256(terms.encode()).hexdigest()
+        return hashlib.sha256(self._terms().encode()).hexdigest()
+
+    @property
+    def file_name(self) -> str:
+        return f"{self.study.slug}-covenant-{self.version}.txt"
 
     def as_text(self) -> str:
+        """The digest is that of the fourth line onward, so anyone can check their copy."""
+        name = " ".join(self.study.name.split())
+        return (
+            f"{name}: community data covenant, version {self.version}\n"
+            f"SHA-256 of the terms below: {self.digest}\n\n{self._terms()}"
+        )
+
+    def _terms(self) -> str:
         uses = "\n".join(f"{number}. {use}" for number, use in enumerate(self.forbidden_uses, 1))
         return (
-            f"{self.study.name}: community data covenant, version {self.version}\n\n{self.text}\n\n"
-            f"Forbidden uses\n\n{uses}\n\nData use agreement\n\n{self.agreement}\n\n"
-            f"SHA-256 of these terms: {self.digest}\n"
+            f"{self.text}\n\nForbidden uses\n\n{uses}\n\nData use agreement\n\n{self.agreement}\n"
         )
 
 

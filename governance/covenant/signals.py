@@ -4,3 +4,7 @@ from django.dispatch import Signal
 
 # Sent with `covenant`, inside the transaction that publishes that version.
 published = Signal()
+
+# Sent with `covenant` before it is replaced. A receiver returns how many signatures on that
+# version are in force, each of which the next version voids.
+counting_signatures = Signal()

@@ -1,0 +1,63 @@
+"""Publish a new version of the covenant. Earlier versions never change."""
+
+from django.db import transaction
+
+from governance import access
+from governance.covenant import signals
+from governance.covenant.models import Covenant
+from governance.covenant.terms import Terms
+from studies import audit
+from studies.errors import Refused
+from studies.models import Study, User
+from surveys.setup.stale import Stale
+
+
+def in_force(study: Study) -> Covenant | None:
+    return study.covenants.order_by("version").last()
+
+
+@transaction.atomic
+def publish(
+    *, study: Study, terms: Terms, changes: str = "", seen: int | None = None, by: User | None
+) -> Covenant:
+    """`seen` is the version that was edited: 0 for none, and None where no form was used."""
+    access.GOVERN.require(by, study)
+    Study.objects.select_for_update().get(pk=study.pk)
+    latest = in_force(study)
+    if latest and Terms.of(latest) == terms:
+        return latest
+    check(terms=terms, changes=changes, seen=seen, latest=latest)
+    covenant = study.covenants.create(
+        version=latest.version + 1 if latest else 1,
+        text=terms.text,
+        forbidden_uses=list(terms.forbidden_uses),
+        agreement=terms.agreement,
+        changes=changes.strip(),
+        published_by=by,
+    )
+    audit.record("covenant.published", covenant, study=study, by=by, digest=covenant.digest)
+    signals.published.send(Covenant, covenant=covenant)
+    return covenant
+
+
+def check(*, terms: Terms, changes: str, seen: int | None, latest: Covenant | None) -> None:
+    """Refuse what cannot follow `latest`."""
+    terms.check()
+    if latest is None:
+        return
+    if seen not in (None, latest.version):
+        raise Stale(
+            f"Version {latest.version} was published while you were editing, so yours is not "
+            "published yet. Review your changes again to see how they differ from it.",
+            latest.version,
+        )
+    if Terms.of(latest) == terms:
+        raise Refused(f"This is the same as version {latest.version}; change something first.")
+    if not changes.strip():
+        raise Refused("Say what changed and why, for those who have to sign again.")
+
+
+def signatures_on(covenant: Covenant) -> int | None:
+    """How many a new version would void, or None if no part keeps count."""
+    counts = signals.counting_signatures.send(Covenant, covenant=covenant)
+    return sum(count or 0 for _, count in counts) if counts else None

@@ -1,0 +1,20 @@
+from django.urls import include, path
+
+from governance.covenant import public_views, views
+
+for_staff = [
+    path("", views.overview, name="covenant"),
+    path("new/", views.write, name="covenant-write"),
+    path("policy/", views.set_policy, name="access-policy"),
+]
+
+for_anyone = [
+    path("", public_views.show, name="public-covenant"),
+    path("<int:version>/", public_views.show, name="public-covenant-version"),
+    path("<int:version>/covenant.txt", public_views.download, name="public-covenant-text"),
+]
+
+urlpatterns = [
+    path("studies/<slug:study>/governance/covenant/", include(for_staff)),
+    path("benchmarks/<slug:study>/covenant/", include(for_anyone)),
+]
