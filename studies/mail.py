@@ -35,7 +35,7 @@ def site() -> str:
 
 
 def send(*, study: Study | None, to: Sequence[str], template: str, context: dict[str, Any]) -> None:
-    """Queue one mail for each address. The template is plain text; its first line is the subject."""
+    """Queue a mail for each address, from a text template whose first line is the subject."""
     values = Context({**context, "site": site()}, autoescape=False)
     text = Engine.get_default().get_template(template).render(values)
     subject, _, body = text.strip().partition("\n")

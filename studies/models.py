@@ -101,8 +101,18 @@ class WrittenOnce(models.Model):
         raise TypeError(f"A saved {self._meta.verbose_name} never changes.")
 
 
+class AuditTrail(models.QuerySet["AuditEntry"]):
+    def update(self, **values: Any) -> NoReturn:
+        raise TypeError("The audit trail never changes.")
+
+    def delete(self) -> NoReturn:
+        raise TypeError("The audit trail never changes.")
+
+
 class AuditEntry(WrittenOnce):
     """Something that staff did. Nothing that a respondent does is recorded here."""
+
+    NO_ACTOR = "No account"
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="audit_trail")
     at = models.DateTimeField(auto_now_add=True)
@@ -112,6 +122,8 @@ class AuditEntry(WrittenOnce):
     action = models.CharField(max_length=60)
     subject = models.TextField()
     detail = models.JSONField(default=dict)
+
+    objects = AuditTrail.as_manager()
 
     def __str__(self) -> str:
         return f"{self.action}: {self.subject}"

@@ -1,11 +1,12 @@
 from typing import Any
 
-from studies import access, frame, jobs, staff
+from studies import access, frame, jobs, outbox, staff
 from studies.access import StaffRequest
-from studies.models import Role
+from studies.models import Mail, Role
 
 frame.add_tab("Home", "home", rule=access.SEE_STUDY, order=0)
-frame.add_tab("Jobs", "jobs", rule=jobs.SEE_JOBS, order=89)
+frame.add_tab("Jobs", "jobs", rule=jobs.SEE_JOBS, order=88)
+frame.add_tab("Mail", "mail", rule=outbox.MIND_MAIL, order=89, section="Jobs")
 frame.add_tab("Staff", "staff", rule=access.MANAGE_STAFF, order=90)
 frame.add_tab("Audit trail", "audit-trail", rule=access.READ_AUDIT_TRAIL, order=91)
 
@@ -18,7 +19,10 @@ def staffing(request: StaffRequest) -> dict[str, Any]:
 
 @frame.panel("studies/audit_panel.html", rule=access.READ_AUDIT_TRAIL, order=91)
 def latest_activity(request: StaffRequest) -> dict[str, Any]:
+    failed = request.study.mail.filter(status=Mail.Status.FAILED)
     return {
+        "failed_mail": failed.count() if outbox.MIND_MAIL.admits(request.roles) else 0,
+        "lacks_email": Role.GOVERNANCE in request.roles and not request.user.email,
         "entries": request.study.audit_trail.select_related("actor").order_by("-pk")[:5],
         "insiders": staff.see_faces_and_rows(request.study),
     }

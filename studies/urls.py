@@ -1,16 +1,18 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from studies import job_views, views
+from studies import account_views, audit_views, job_views, mail_views, views
 from studies.access import outside_studies
-from studies.sign_in import ChangePassword, SignIn, Welcome
+from studies.sign_in import SignIn, Welcome
 
 in_study = [
     path("", views.home, name="home"),
     path("staff/", views.staff_list, name="staff"),
     path("staff/<int:user_id>/", views.staff_member, name="staff-member"),
     path("staff/<int:user_id>/roles/", views.set_roles, name="staff-roles"),
-    path("audit-trail/", views.audit_trail, name="audit-trail"),
+    path("audit-trail/", audit_views.trail, name="audit-trail"),
+    path("audit-trail/export/", audit_views.download, name="audit-export"),
+    path("mail/", mail_views.study_mail, name="mail"),
     path("jobs/", job_views.job_list, name="jobs"),
     path("jobs/<int:job_id>/", job_views.job, name="job"),
     path("jobs/<int:job_id>/cancel/", job_views.cancel, name="job-cancel"),
@@ -21,7 +23,9 @@ urlpatterns = [
     path("", views.front, name="front"),
     path("sign-in/", outside_studies(SignIn.as_view()), name="sign-in"),
     path("sign-out/", outside_studies(LogoutView.as_view()), name="sign-out"),
-    path("password/", outside_studies(ChangePassword.as_view()), name="password"),
+    path("password/", outside_studies(account_views.Account.as_view()), name="password"),
+    path("email/", account_views.set_email, name="email"),
+    path("mail/", mail_views.site_mail, name="site-mail"),
     path("welcome/<uidb64>/<token>/", outside_studies(Welcome.as_view()), name="welcome"),
     path("studies/<slug:study>/", include(in_study)),
 ]

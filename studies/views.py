@@ -1,4 +1,4 @@
-"""The front page, a study's home, its staff and its audit trail."""
+"""The front page, a study's home and its staff."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -9,7 +9,7 @@ from studies import access, frame, staff
 from studies.access import StaffRequest, outside_studies, staff_page
 from studies.forms import AddStaffForm, RolesForm
 from studies.models import Role, Study, User
-from studies.pages import page_of, refusals_as_messages, refusals_on
+from studies.pages import refusals_as_messages, refusals_on
 
 
 @outside_studies
@@ -69,12 +69,6 @@ def set_roles(request: StaffRequest, user_id: int) -> HttpResponse:
             messages.success(request, f"Saved the roles of {person}.")
     still_leads = access.MANAGE_STAFF.admits(access.roles_of(request.user, request.study))
     return redirect("staff", request.study.slug) if still_leads else redirect("front")
-
-
-@staff_page(access.READ_AUDIT_TRAIL)
-def audit_trail(request: StaffRequest) -> HttpResponse:
-    entries = request.study.audit_trail.select_related("actor").order_by("-pk")
-    return render(request, "studies/audit_trail.html", {"page": page_of(request, entries)})
 
 
 def _colleague(request: StaffRequest, user_id: int) -> User:

@@ -8,14 +8,43 @@ from pathlib import Path
 
 import pytest
 from django.db import connection
+from django.db.backends.base.operations import BaseDatabaseOperations
 from django.test.utils import CaptureQueriesContext
 
+from studies import audit_triggers
 from tests.fixtures import command_environment, lacking
 
-pytest_plugins = ["tests.fixtures.study", "tests.fixtures.site", "tests.fixtures.smtp"]
+pytest_plugins = [
+    "tests.fixtures.study",
+    "tests.fixtures.site",
+    "tests.fixtures.smtp",
+    "tests.governance.fixtures",
+]
 
 ROOT = Path(__file__).parent.parent
 FILE_COMMANDS = ("weigh", "dif", "score")
+
+
+def drop_audit_triggers():
+    table = f" ON {audit_triggers.TABLE}" if connection.vendor == "postgresql" else ""
+    with connection.cursor() as cursor:
+        for name in audit_triggers.installed():
+            cursor.execute(f"DROP TRIGGER {name}{table}")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def flushable_audit_trail():
+    """Tests that commit empty every table afterwards, which the audit trail would refuse."""
+    flush = BaseDatabaseOperations.execute_sql_flush
+
+    def flush_all(operations, statements):
+        drop_audit_triggers()
+        flush(operations, statements)
+        audit_triggers.install()
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(BaseDatabaseOperations, "execute_sql_flush", flush_all)
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,27 @@
+"""A study's whole audit trail as a table."""
+
+import json
+from pathlib import Path
+
+import pandas as pd
+
+from studies import access, audit
+from studies.models import Study, User
+from tabular.writing import write_table
+
+COLUMNS = ["entry", "at", "who", "action", "subject", "detail"]
+
+
+def export(*, study: Study, path: Path, by: User | None) -> None:
+    """Oldest first. The file holds the entry for this very export."""
+    access.READ_AUDIT_TRAIL.require(by, study)
+    audit.record("audit_trail.exported", study, study=study, by=by)
+    entries = study.audit_trail.order_by("pk").values_list(
+        "pk", "at", "actor__username", "action", "subject", "detail"
+    )
+    as_json = json.JSONEncoder(ensure_ascii=False).encode
+    rows = [
+        (number, at.isoformat(timespec="seconds"), who or "", action, subject, as_json(detail))
+        for number, at, who, action, subject, detail in entries.iterator()
+    ]
+    write_table(pd.DataFrame(rows, columns=COLUMNS), path)

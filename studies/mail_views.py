@@ -1,0 +1,52 @@
+"""What became of the mail. These pages never show a body, which may hold a sign-in link."""
+
+from typing import Any
+
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.db.models import Count
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
+
+from studies import mail_folder, outbox
+from studies.access import StaffRequest, outside_studies, staff_page
+from studies.models import Mail, Study, User
+from studies.pages import page_of
+
+
+@staff_page(outbox.MIND_MAIL)
+def study_mail(request: StaffRequest) -> HttpResponse:
+    staff = User.objects.filter(memberships__study=request.study).distinct()
+    return _outbox(request, request.study, unreached=staff.filter(email="").order_by("username"))
+
+
+@outside_studies
+@login_required
+def site_mail(request: StaffRequest) -> HttpResponse:
+    return _outbox(request, None)
+
+
+def _outbox(request: StaffRequest, study: Study | None, **more: Any) -> HttpResponse:
+    found = outbox.mail_of(study, request.user)
+    if request.method == "POST":
+        chosen = request.POST.get("mail", "")
+        only = int(chosen) if chosen.isdecimal() else None
+        count = outbox.retry(study=study, only=only, by=request.user)
+        messages.success(request, f"Queued {count:,} mail{pluralize(count)} again.")
+        return redirect(request.path)
+    counts = dict(found.values_list("status").annotate(Count("pk")))
+    shown = request.GET.get("status", "")
+    if shown in Mail.Status.values:
+        found = found.filter(status=shown)
+    context = {
+        "page": page_of(request, found.defer("body").order_by("-pk")),
+        "statuses": [(*choice, counts.get(choice[0], 0)) for choice in Mail.Status.choices],
+        "shown": shown,
+        "counts": counts,
+        "in_folder": mail_folder.folder_in_use() is not None,
+        "sender": settings.DEFAULT_FROM_EMAIL,
+        "kept_days": outbox.KEPT.days,
+    }
+    return render(request, "studies/mail.html", context | more)

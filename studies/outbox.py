@@ -1,0 +1,48 @@
+"""Look after mail that has not arrived."""
+
+from datetime import timedelta
+
+from django.core.exceptions import PermissionDenied
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from studies import access, audit
+from studies.chores import chore
+from studies.models import Mail, Role, Study, User
+
+MIND_MAIL = access.rule("look after the study’s mail", Role.LEAD)
+KEPT = timedelta(days=30)
+
+
+def mail_of(study: Study | None, by: User | None) -> QuerySet[Mail]:
+    """One study's mail, for its lead. With no study, the whole site's, for an administrator."""
+    if study is not None:
+        MIND_MAIL.require(by, study)
+        return study.mail.all()
+    if by is not None and not by.is_superuser:
+        raise PermissionDenied(
+            "Only an administrator sees the whole site’s mail. "
+            "Whoever runs this site names one with “civiq admin add”."
+        )
+    return Mail.objects.all()
+
+
+@transaction.atomic
+def retry(*, study: Study | None, only: int | None = None, by: User | None) -> int:
+    """Queue failed mail again, all of it or `only` one, and say how much."""
+    failed = mail_of(study, by).filter(status=Mail.Status.FAILED)
+    chosen = list((failed if only is None else failed.filter(pk=only)).select_for_update())
+    for mail in chosen:
+        mail.status, mail.attempts, mail.due_at = Mail.Status.WAITING, 0, timezone.now()
+        mail.save()
+        if mail.study is not None:
+            audit.record("mail.retried", mail, study=mail.study, by=by)
+    return len(chosen)
+
+
+@chore
+def forget_old_mail() -> None:
+    """A failed mail keeps its body so that it can be retried, but not for ever."""
+    ended = Mail.objects.exclude(status=Mail.Status.WAITING)
+    ended.filter(due_at__lt=timezone.now() - KEPT).delete()
