@@ -22,6 +22,8 @@ COMMANDS = {
     "export": "write a study's respondents, responses, items and targets",
     "weigh": "weight answers to the population, with shares and standard errors",
     "score": "score a model against a weighted dataset",
+    "dif": "find test items that work differently for two groups",
+    "answers": "import answers that were gathered elsewhere into a study",
     "work": "run background jobs only",
     "django": "run one of Django's own commands, such as changepassword",
 }

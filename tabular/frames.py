@@ -1,6 +1,6 @@
 """A caller's data frame as a `Table`, so that it meets the same checks as a file."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import pandas as pd
@@ -14,18 +14,33 @@ from tabular.table import Table
 
 
 def table_of(
-    frame: pd.DataFrame, name: str, *, required: Sequence[str], optional: Sequence[str] = ()
+    frame: pd.DataFrame,
+    name: str,
+    *,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    levels: Collection[str] = (),
 ) -> Table:
-    """Rows are numbered from 0, as `iloc` has them. A missing value is a blank."""
+    """Rows are numbered from 0, as `iloc` has them. A missing value is a blank.
+
+    The columns in `levels` hold few distinct values, and become categories, which is quicker.
+    """
     if not isinstance(frame, pd.DataFrame):
         raise InputError(f"{name} must be a pandas data frame, not {type(frame).__name__}.")
     names = Wanted(name, required, optional).column_names(list(map(str, frame.columns)))
     strings = pd.StringDtype("pyarrow", na_value=np.nan)
     columns = {
-        column: pd.array(_text(cells), dtype=strings)
+        column: _categories(cells) if column in levels else pd.array(_text(cells), dtype=strings)
         for column, (_, cells) in zip(names, frame.items(), strict=True)
     }
     return Table(name, pd.DataFrame(columns, copy=False))
+
+
+def _categories(cells: pd.Series) -> pd.Categorical:
+    codes, values = pd.factorize(cells)
+    # The code of a missing value is −1, which picks the blank at the end.
+    same, texts = pd.factorize(np.array([*_text(pd.Series(values)).to_pylist(), ""], dtype=object))
+    return pd.Categorical.from_codes(same.astype(np.int32)[codes], texts, validate=False)
 
 
 def _text(cells: pd.Series) -> pa.ChunkedArray:

@@ -63,7 +63,7 @@ class Table:
 
 
 def _are_distinct_numbers(cells: pd.Series) -> bool:
-    """Most ids are numbers, and sorting a million of them is ten times quicker than hashing text."""
+    """Most ids are numbers, and sorting those is ten times quicker than hashing text."""
     try:
         numbers = pa.array(cells).cast(pa.int64()).to_numpy()
     except pa.ArrowInvalid:

@@ -114,10 +114,14 @@ def weigh(
         rows = [(name, *pair) for name, levels in targets.items() for pair in levels.items()]
         targets = pd.DataFrame(rows, columns=["variable", "level", "target"], dtype=object)
     of_people, of_answers = ("base_weight", "excluded"), ("item_id", "option", "excluded")
-    people = table_of(respondents, "respondents", required=["respondent_id"], optional=of_people)
+    goals = table_of(targets, "targets", required=["variable", "level", "target"])
+    levels = {part for name in goals.column("variable") for part in name.split(":")}
+    people = table_of(
+        respondents, "respondents", required=["respondent_id"], optional=of_people, levels=levels
+    )
     tables = Tables(
         people,
-        table_of(targets, "targets", required=["variable", "level", "target"]),
+        goals,
         None
         if responses is None
         else table_of(responses, "responses", required=["respondent_id"], optional=of_answers),

@@ -114,14 +114,17 @@ def level_codes(target: Target, table: Table) -> np.ndarray:
 
 def spellings_of(cells: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
     """Which distinct row each row is, and the first row of each."""
-    pattern = None
+    pattern = np.zeros((), dtype=np.intp)
     for _, column in cells.items():
-        codes, spellings = pd.factorize(column)
-        pattern = codes if pattern is None else pd.factorize(pattern * len(spellings) + codes)[0]
-    assert pattern is not None
-    # Codes count up in order of appearance, so a first row is one that raises the highest so far.
-    highest = np.maximum.accumulate(pattern)
-    return pattern, cells.iloc[np.searchsorted(highest, np.arange(highest[-1] + 1))]
+        is_coded = isinstance(column.dtype, pd.CategoricalDtype)
+        codes = column.cat.codes.to_numpy(np.intp) if is_coded else pd.factorize(column)[0]
+        pattern = pd.factorize(pattern * (codes.max() + 1) + codes)[0] if pattern.ndim else codes
+    first = np.full(pattern.max() + 1, -1)
+    first[pattern[::-1]] = np.arange(len(pattern) - 1, -1, -1)
+    # A category that only excluded people have is in no row.
+    if (first < 0).any():
+        pattern, first = (np.cumsum(first >= 0) - 1)[pattern], first[first >= 0]
+    return pattern, cells.iloc[first]
 
 
 def is_blank(parts: Sequence[str]) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -202,8 +203,11 @@ def _options(
     pair, pairs = pd.factorize(item * len(spellings) + codes)
     texts = spellings.to_numpy()[pairs % len(spellings)]
     numbers, doubtful = np.zeros(len(pairs), dtype=np.intp), []
-    for position, own in pd.Series(pairs).groupby(pairs // len(spellings)).indices.items():
-        found, in_doubt = read_options(texts[own], items[position].options)
+    # Most items share their labels and their answers' spellings, so few readings differ.
+    read, ordered = cache(read_options), np.argsort(pairs)
+    positions, starts = np.unique(pairs[ordered] // len(spellings), return_index=True)
+    for position, own in zip(positions, np.split(ordered, starts[1:]), strict=True):
+        found, in_doubt = read(tuple(texts[own]), items[position].options)
         numbers[own] = [number or 0 for number in found]
         if in_doubt:
             doubtful.append(items[position].item_id)

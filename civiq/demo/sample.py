@@ -41,6 +41,7 @@ TURNOUT = {
 UNCOUNTED_SHARE = 0.015
 # The strata that sway opinions, and by about how much from their first level to their last.
 SWAY = {"age": 1.3, "gender": 0.9, "education": 1.3, "urbanicity": 0.5}
+UNFAIR_RATE = 0.15
 EASE = {"easy": 1.6, "medium": 0.4, "hard": -0.7}
 
 _ANSWER = """
@@ -65,7 +66,7 @@ def simulate(*, link: Link, people: int = PEOPLE) -> None:
     items = list(approved.select_related("current_revision").order_by("pk"))
     levels = {stratum.name: _draw_levels(stratum, people, rng) for stratum in strata}
     blocks = rng.integers(1, 6, people) * (rng.random(people) > LEAVE_EARLY)
-    answers = _answers(study, items, blocks, _leanings(levels, (people, len(items)), rng), rng)
+    answers = _answers(study, items, blocks, _leanings(levels, items, rng), rng)
     placed = set(answers.loc[answers["status"] != Answer.Status.PENDING, "respondent"])
     labels = {stratum.name: [level.label for level in stratum.levels.all()] for stratum in strata}
     consent = study.consents.latest()
@@ -116,13 +117,19 @@ def _draw_levels(stratum: Stratum, people: int, rng: np.random.Generator) -> np.
 
 
 def _leanings(
-    levels: dict[str, np.ndarray], shape: tuple[int, int], rng: np.random.Generator
+    levels: dict[str, np.ndarray], items: list[Item], rng: np.random.Generator
 ) -> np.ndarray:
-    """How far each person leans toward agreeing with, or knowing, each item."""
-    leanings = rng.normal(0.3, 0.6, shape[1]) + rng.normal(0, 0.9, shape)
+    """How far each person leans toward agreeing with, or knowing, each item.
+
+    Knowledge goes by one ability, and only a few of its items are easier for some groups.
+    """
+    people, is_test = len(levels["age"]), np.array([item.rules.has_key for item in items])
+    leanings = rng.normal(0.3, 0.6, len(items)) + rng.normal(0, 0.9, (people, len(items)))
+    leanings += np.outer(rng.normal(0, 1.2, people) + levels["age"] / 3 - 0.5, is_test)
+    is_swayed = ~is_test | (rng.random(len(items)) < UNFAIR_RATE)
     for name, sway in SWAY.items():
         scale = np.minimum(levels[name] / np.quantile(levels[name], 0.95), 1)
-        leanings += np.outer(scale - 0.5, rng.normal(0, sway, shape[1]))
+        leanings += np.outer(scale - 0.5, rng.normal(0, sway, len(items)) * is_swayed)
     return leanings
 
 

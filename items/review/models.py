@@ -16,7 +16,7 @@ class Review(WrittenOnce):
         FIRST = 1, "first round"
         SECOND = 2, "second round"
         CONFIRMATION = 3, "confirmation"
-        SETTLEMENT = 4, "as lead"
+        SETTLEMENT = 4, "outside the rounds"
 
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="reviews")
     editor = models.ForeignKey(User, models.PROTECT, related_name="+")

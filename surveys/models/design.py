@@ -25,6 +25,9 @@ class Survey(models.Model):
 class Consent(WrittenOnce):
     """One version of the text to which respondents agree."""
 
+    # The version of people whose answers were gathered elsewhere.
+    ELSEWHERE = 0
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="consents")
     version = models.PositiveIntegerField()
     text = models.TextField()

@@ -13,6 +13,7 @@ from items.models import Revision
 from items.review.models import Review
 from studies.models import Study
 from surveys.kinds import ASKING
+from surveys.models import Consent
 from surveys.quality import evidence, flags, settings
 from surveys.quality.rules import Rules
 
@@ -50,7 +51,11 @@ class Judged:
 def judge(study: Study, answers: pd.DataFrame) -> Judged:
     rules = settings.rules_of(study)
     found = evidence.gather(answers, bank_of(study), rules)
-    return Judged(rules, answers, found, flags.flag(found.people, rules))
+    flagged = flags.flag(found.people, rules)
+    # Answers from elsewhere come with no checks, and in no known order of options.
+    imported = study.respondents.filter(consent__version=Consent.ELSEWHERE)
+    flagged[flagged.index.isin(list(imported.values_list("pk", flat=True)))] = False
+    return Judged(rules, answers, found, flagged)
 
 
 def answers_of(study: Study) -> pd.DataFrame:

@@ -3,10 +3,11 @@ import pytest
 from tests.weighting.files import RESPONDENTS, RESPONSES, targets, weigh, with_column
 
 
-def test_a_large_balanced_sample_gets_no_warning(tmp_path):
+def test_a_large_balanced_sample_gets_no_caution(tmp_path):
     people = "".join(f"{i},{'Male' if i % 2 else 'Female'},1,2\n" for i in range(100))
     both = "respondent_id,sex,q1,k1\n" + people
-    assert weigh(tmp_path, respondents=both, responses=both).warnings == []
+    (warning,) = weigh(tmp_path, respondents=both, responses=both).warnings
+    assert "were read as option numbers" in warning
 
 
 @pytest.mark.parametrize(

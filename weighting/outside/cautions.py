@@ -4,17 +4,13 @@ import json
 from collections import Counter
 
 import numpy as np
-import pandas as pd
 
 from studies.models import Study
 from surveys.assignment.places import Sample
-from surveys.quality import stored
-from surveys.quality.rules import REASONS
 from surveys.setup.fielding import current_approval
 from tabular.messages import listed
 from tabular.table import Table
 from weighting.outside.rows import Rows
-from weighting.wording import counted
 
 
 def of(study: Study, respondents: Table, rows: Rows) -> list[str]:
@@ -31,7 +27,7 @@ def of(study: Study, respondents: Table, rows: Rows) -> list[str]:
         )
     if current_approval(study) is None:
         notes.append("The study has no ethics approval in force. Make sure that one covers this.")
-    return notes + _on_quotas(study, rows) + _on_flags(study, rows)
+    return notes + _on_quotas(study, rows)
 
 
 def newcomers(rows: Rows) -> Counter[tuple[str, str]]:
@@ -59,25 +55,3 @@ def _on_quotas(study: Study, rows: Rows) -> list[str]:
     ]
     note = f"The hard quota of {listed(full)} will be full, and the survey will turn those away."
     return [note] if full else []
-
-
-def _on_flags(study: Study, rows: Rows) -> list[str]:
-    orders = pd.array(list(map(order_of, range(rows.options.max() + 1))), dtype="str")
-    answers = {
-        "respondent": rows.person,
-        "block": np.arange(len(rows.person)),
-        "position": 1,
-        "revision": rows.revision,
-        "option": rows.option,
-        "order": orders.take(rows.options),
-        "milliseconds": np.nan,
-        "seconds": np.nan,
-    }
-    flags = stored.judge(study, pd.DataFrame(answers).astype(stored.COLUMNS)).flags
-    return [
-        f"The study's quality rules will flag {counted(count, 'respondent')} for {REASONS[name]}, "
-        "and leave them out of the results. Imported answers have no checks, times or order of "
-        "options, so see whether that rule suits them."
-        for name, count in flags.sum().items()
-        if count
-    ]

@@ -69,7 +69,7 @@ def _insert(made: Import, rows: Rows, answers_of: dict[int, slice], expected: Sa
     assert link is not None
     # Version 0 is never the latest, so it is put to nobody.
     consent = Consent.objects.get_or_create(
-        study=study, version=0, defaults={"text": NO_CONSENT_HERE}
+        study=study, version=Consent.ELSEWHERE, defaults={"text": NO_CONSENT_HERE}
     )[0]
     # A worker that lost its lease may have stored some of them since.
     there = Respondent.objects.in_bulk(rows.keys[list(answers_of)].tolist())

@@ -9,6 +9,11 @@ from tabular.staging import staged_file
 PERSONAL = ("weights.csv", "replicates.csv", "people.csv")
 
 
+def is_whole(folder: Path, respondents: int) -> bool:
+    """Nobody who was weighed has withdrawn since."""
+    return (folder / "people.csv").read_bytes().count(b"\n") == respondents + 1
+
+
 def forget(folder: Path, exported_ids: Collection[str]) -> None:
     gone = {each.encode() for each in exported_ids}
     for path in filter(Path.exists, (folder / name for name in PERSONAL)):

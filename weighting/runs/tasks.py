@@ -27,6 +27,7 @@ def weigh_study(job: Job) -> str:
     # Every web process loads this module; only the worker needs the numerics.
     from surveys.export import export_study
     from weighting.outputs import write_outputs
+    from weighting.runs import membership
     from weighting.runs.computing import input_hash, weigh_export
 
     if run := Run.objects.filter(job=job).first():
@@ -44,6 +45,7 @@ def weigh_study(job: Job) -> str:
         weighing = weigh_export(tables, choices)
         jobs.report(job, "Writing the report", done=2, total=3)
         write_outputs(weighing, folder_of(job))
+        membership.save(weighing, folder_of(job))
         for name in ("targets.csv", "items.csv"):
             shutil.copy(tables / name, folder_of(job))
         run = _save(job, choices, weighing, input_hash(tables))

@@ -206,11 +206,14 @@ def test_the_preview_warns_of_full_quotas_and_refuses_simulated_people(browse):
     assert "a real study takes none" in upload(browse, "id,simulated,V0\n1,true,Agree\n").text
 
 
-def test_the_preview_warns_of_people_whom_the_quality_rules_would_flag(browse):
+def test_imported_people_are_never_flagged(browse, study, tmp_path):
     items = [f"{kind}{n}" for kind in "VK" for n in range(6)]
     row = ["Strongly disagree"] * 6 + ["Cod"] * 6
-    page = upload(browse, f"id,{','.join(items)}\n1,{','.join(row)}\n")
-    assert "will flag 1 respondent for straight-lining" in page.text
+    (tmp_path / "in.csv").write_text(f"id,{','.join(items)}\n1,{','.join(row)}\n")
+    statement = [f"--{name}={said}" for name, said in STATEMENT.items()]
+    assert main(["answers", "import", str(tmp_path / "in.csv"), "--study=harbour", *statement]) == 0
+    export_study(study=study, folder=tmp_path / "out", by=None)
+    assert [row["excluded"] for row in read_rows(tmp_path / "out/respondents.csv")] == [""]
 
 
 def test_pages_take_the_same_queries_however_much_there_is(browse, count_queries):

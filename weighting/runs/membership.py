@@ -1,0 +1,84 @@
+"""Who is behind each of a run's figures, so that two runs' people can be compared.
+
+It holds no answer. Once a person's line has left `people.csv`, nothing says whose row it was.
+"""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tabular.reading import read_table
+from tabular.writing import write_table
+from weighting import frames
+from weighting.margins import BLANK
+from weighting.subgroups import Grouping
+from weighting.weighing import Weighing
+
+
+@dataclass(frozen=True)
+class Membership:
+    """`ids` has an entry for each row, which is empty for someone who withdrew.
+
+    `row` and `item` have one for each answer. `levels` are the rows of `frames.margins`.
+    """
+
+    ids: np.ndarray
+    row: np.ndarray
+    item: np.ndarray
+    subgroups: list[Grouping]
+    margins: list[Grouping]
+    levels: list[dict[str, Any]]
+
+    @property
+    def is_whole(self) -> bool:
+        return bool((self.ids != "").all())
+
+
+def save(run: Weighing, folder: Path) -> None:
+    assert run.responses
+    groupings = {
+        "subgroups": [breakdown.grouping for breakdown in run.breakdowns],
+        "margins": [
+            Grouping(m.variable, named, np.where(m.codes < len(named), m.codes, -1))
+            for m in run.margins
+            for named in [[level for level in m.levels if level != BLANK]]
+        ],
+    }
+    people = frames.weights(run)[["respondent_id"]].assign(row=np.arange(len(run.weights)))
+    for role, each in groupings.items():
+        people = people.assign(**{f"{role} {n}": one.codes for n, one in enumerate(each)})
+    write_table(people, folder / "people.csv")
+    answers = run.responses.answers
+    np.savez_compressed(folder / "asked.npz", row=answers.respondent, item=answers.item)
+    about = {
+        "people": len(people),
+        "levels": frames.margins(run).to_dict("records"),
+        **{role: {g.variable: g.levels for g in each} for role, each in groupings.items()},
+    }
+    (folder / "groups.json").write_text(json.dumps(about))
+
+
+def load(folder: Path) -> Membership:
+    about = json.loads((folder / "groups.json").read_bytes())
+    people = read_table(folder / "people.csv", required=("respondent_id", "row")).frame
+    people = people.set_index(people["row"].astype(int)).reindex(pd.RangeIndex(about["people"]))
+
+    def groupings(role: str) -> list[Grouping]:
+        return [
+            Grouping(variable, levels, people[f"{role} {n}"].fillna("-1").astype(int).to_numpy())
+            for n, (variable, levels) in enumerate(about[role].items())
+        ]
+
+    with np.load(folder / "asked.npz") as asked:
+        return Membership(
+            ids=people["respondent_id"].fillna("").to_numpy(),
+            row=asked["row"],
+            item=asked["item"],
+            subgroups=groupings("subgroups"),
+            margins=groupings("margins"),
+            levels=about["levels"],
+        )
