@@ -1,0 +1,29 @@
+"""The demo's first release, proposed and published as staff would."""
+
+from governance.releases import deciding
+from governance.releases.proposing import Proposal
+from governance.releases.tasks import propose
+from studies import worker
+from studies.models import Study, User
+
+LIMITS = (
+    "A model wrote every item, and nobody from the community has reviewed them. A program made up "
+    "every answer. This release shows how the platform works, and says nothing about anyone."
+)
+CONSTRAINTS = (
+    "Never quote these figures as the views of real people. In a real study, an average still "
+    "hides disagreement, and no score shows that a model may speak for a community."
+)
+
+
+def add(study: Study, staff: dict[str, User]) -> None:
+    proposal = Proposal(
+        run_id=study.weighting_runs.latest("number").pk,
+        authors="The civiq demo",
+        limits=LIMITS,
+        constraints=CONSTRAINTS,
+        sample_percent=20,
+        site="http://127.0.0.1:8000",
+    )
+    worker.run(propose(study=study, proposal=proposal, by=staff["demo-researcher"]))
+    deciding.publish(release=study.releases.get(), by=staff["demo-governance"])

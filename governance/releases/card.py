@@ -1,0 +1,77 @@
+"""What the data card says of the items and their review. It holds no item's wording."""
+
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median
+from typing import Any
+
+from governance.releases.records import Record
+from items.models import Item
+from items.oversight.results import results_of
+from items.review.models import Review
+from studies.models import Study
+from weighting.estimates import error_bound
+
+MOST_LISTED = 30
+
+
+def contents(records: Sequence[Record], sampled: int) -> dict[str, Any]:
+    sizes = [record["effective_n"] for record in records if record["shares"]]
+    topics = Counter(record["topic"] or "No topic" for record in records)
+    return {
+        "items": len(records),
+        "sampled": sampled,
+        "kinds": Counter(record["kind"] for record in records).most_common(),
+        "topic_count": len(topics),
+        "topics": topics.most_common(MOST_LISTED),
+        "subgroups": list(dict.fromkeys(c["variable"] for r in records for c in r["subgroups"])),
+        "without_shares": len(records) - len(sizes),
+        "median_size": round(median(sizes)),
+        "median_bound": round(100 * float(error_bound(median(sizes)))),
+        "widest_bound": round(100 * float(error_bound(min(sizes)))),
+    }
+
+
+def provenance(study: Study, records: Sequence[Record]) -> dict[str, Any]:
+    released = {record["item_id"] for record in records}
+    fields = ("code", "model", "source_id", "has_expert", "approved_revision__number")
+    rows = [row for row in study.items.values_list(*fields) if row[0] in released]
+    _, models, sources, experts, revisions = zip(*rows, strict=True)
+    stated = Counter(record["provenance"] for record in records if record["provenance"])
+    return {
+        "stated": stated.most_common(MOST_LISTED),
+        "models": Counter(filter(None, models)).most_common(),
+        "not_drafted": models.count(""),
+        "sources": len(set(sources) - {None}),
+        "by_expert": sum(experts),
+        "reworded": sum((number or 1) > 1 for number in revisions),
+    }
+
+
+def review(study: Study) -> dict[str, Any]:
+    reviews = Review.objects.filter(revision__item__study=study)
+    return {
+        "editors": reviews.values("editor").distinct().count(),
+        "rejected": study.items.filter(status=Item.Status.REJECTED).count(),
+        "agreement": _agreement(study),
+    }
+
+
+def ethics(study: Study) -> list[str]:
+    return [
+        f"{each}, {each.approved_on:%d %B %Y}" for each in study.ethics_approvals.order_by("pk")
+    ]
+
+
+def _agreement(study: Study) -> dict[str, Any] | None:
+    """From the latest blind sample that has a result. An open one is still blind."""
+    for sample in study.samples.filter(is_closed=True).order_by("-number"):
+        results = results_of(sample)
+        if results and results.agreement.kappa is not None:
+            return {
+                "kappa": round(results.agreement.kappa, 2),
+                "interval": [round(end, 2) for end in results.agreement.interval or ()],
+                "items": results.items,
+                "editors": len(results.habits),
+            }
+    return None

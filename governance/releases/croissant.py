@@ -1,0 +1,121 @@
+"""A release's metadata in Croissant 1.0, and its citation."""
+
+import re
+from typing import Any
+
+from governance.releases.models import Release
+
+_TERMS = (
+    "citeAs column equivalentProperty extract field fileProperty fileObject fileSet format "
+    "includes isLiveDataset jsonPath key md5 parentField path recordSet references regex "
+    "repeated replace samplingRate separator source subField transform"
+)
+CONTEXT = {
+    "@language": "en",
+    "@vocab": "https://schema.org/",
+    "sc": "https://schema.org/",
+    "cr": "http://mlcommons.org/croissant/",
+    "rai": "http://mlcommons.org/croissant/RAI/",
+    "dct": "http://purl.org/dc/terms/",
+    "conformsTo": "dct:conformsTo",
+    "data": {"@id": "cr:data", "@type": "@json"},
+    "dataType": {"@id": "cr:dataType", "@type": "@vocab"},
+    "examples": {"@id": "cr:examples", "@type": "@json"},
+    **{term: f"cr:{term}" for term in _TERMS.split()},
+}
+# Each field's type, whether it is a list, and its meaning.
+FIELDS = {
+    "item_id": ("Text", False, "The item's id."),
+    "kind": ("Text", False, "The kind of item, such as value or knowledge."),
+    "topic": ("Text", False, "Its topic."),
+    "text": ("Text", False, "The statement or question."),
+    "options": ("Text", True, "The options, in order."),
+    "answer": ("Integer", False, "A knowledge item's correct option, counted from 1."),
+    "shares": ("Float", True, "The weighted share of each option, to two decimals."),
+    "se": ("Float", True, "The shares' standard errors."),
+    "n": ("Integer", False, "The lower edge of the band that the number of answers is in."),
+    "effective_n": ("Float", False, "The same for the effective sample size."),
+    "simulated": ("Boolean", False, "Whether the answers are simulated."),
+}
+_TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
+_TEX |= {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
+
+
+def metadata(release: Release, sample_sha256: str) -> dict[str, Any]:
+    """Without a public address, the sample is named as a file beside this one."""
+    card = release.card
+    return {
+        "@context": CONTEXT,
+        "@type": "sc:Dataset",
+        "conformsTo": "http://mlcommons.org/croissant/1.0",
+        "name": release.study.slug,
+        "alternateName": card["name"],
+        "description": _description(card),
+        "version": f"{release.version}.0.0",
+        "datePublished": card["date"],
+        "url": card["url"],
+        "license": card["covenant"]["url"],
+        "creator": {"@type": "sc:Organization", "name": card["authors"]},
+        "citeAs": bibtex(release),
+        "inLanguage": card["language"],
+        "rai:dataLimitations": card["limits"],
+        "rai:personalSensitiveInformation": card["constraints"],
+        "distribution": [
+            {
+                "@type": "cr:FileObject",
+                "@id": "sample.jsonl",
+                "name": "sample.jsonl",
+                "contentUrl": f"{card['url']}sample.jsonl" if card["is_online"] else "sample.jsonl",
+                "encodingFormat": "application/jsonlines",
+                "sha256": sample_sha256,
+            }
+        ],
+        "recordSet": [
+            {
+                "@type": "cr:RecordSet",
+                "@id": "sample",
+                "name": "sample",
+                "key": {"@id": "sample/item_id"},
+                "field": [_field(name, *about) for name, about in FIELDS.items()],
+            }
+        ],
+    }
+
+
+def bibtex(release: Release) -> str:
+    card = release.card
+    marked = ", with simulated answers" if card["simulated"] else ""
+    entries = {
+        "author": f"{{{_tex(card['authors'])}}}",
+        "title": f"{{{_tex(card['name'])}}}",
+        "year": card["date"][:4],
+        "note": f"Release {release.version}{marked}. Used under the community data covenant, "
+        f"version {card['covenant']['version']}",
+        "url": card["url"],
+    }
+    lines = "".join(f"  {name} = {{{value}}},\n" for name, value in entries.items())
+    return f"@misc{{{release.study.slug}-{release.version},\n{lines}}}\n"
+
+
+def _description(card: dict[str, Any]) -> str:
+    marked = "The answers are simulated, and describe no real community. " * card["simulated"]
+    return (
+        f"{marked}The public sample of a benchmark for language models, answered by "
+        f"{card['community']}. The full set is given under a data use agreement."
+    )
+
+
+def _field(name: str, kind: str, is_list: bool, description: str) -> dict[str, Any]:
+    return {
+        "@type": "cr:Field",
+        "@id": f"sample/{name}",
+        "name": name,
+        "description": description,
+        "dataType": f"sc:{kind}",
+        "source": {"fileObject": {"@id": "sample.jsonl"}, "extract": {"column": name}},
+        **({"repeated": True} if is_list else {}),
+    }
+
+
+def _tex(text: str) -> str:
+    return re.sub(r"[\\{}~^#$%&_]", lambda found: _TEX.get(found[0], f"\\{found[0]}"), text)

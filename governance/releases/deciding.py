@@ -1,0 +1,89 @@
+"""Publish, decline or withdraw a release. None of these touches a published file."""
+
+import shutil
+
+from django.db import transaction
+from django.utils import timezone
+
+from governance import access
+from governance.releases import checksums, notices, signals
+from governance.releases.models import Release
+from governance.releases.proposing import require_whole
+from studies import audit
+from studies.errors import Refused
+from studies.models import Study, User
+
+Status = Release.Status
+
+
+def obstacle(release: Release) -> str:
+    """Why a proposed release can no longer be published, if that is so."""
+    if release.covenant != release.study.covenants.latest():
+        return "The covenant has a newer version than this release cites. Have it proposed again."
+    try:
+        require_whole(release.run)
+    except Refused as stale:
+        return str(stale)
+    return ""
+
+
+def publish(*, release: Release, by: User | None) -> None:
+    access.GOVERN.require(by, release.study)
+    # Before the lock, since hashing large files would keep respondents waiting.
+    damaged = checksums.damaged(release)
+    with transaction.atomic():
+        if _lock(release, Status.PROPOSED, Status.PUBLISHED):
+            if cause := obstacle(release):
+                raise Refused(cause)
+            if damaged:
+                raise Refused(f"{damaged[0]} has changed on disk. Have it proposed again.")
+            _decide(release, Status.PUBLISHED, by, checksum=release.digest)
+            signals.published.send(Release, release=release)
+
+
+@transaction.atomic
+def decline(*, release: Release, reason: str, by: User | None) -> None:
+    """Governance staff decline a proposal, and a researcher may take one back."""
+    access.HOLD_DATA.require(by, release.study)
+    if _lock(release, Status.PROPOSED, Status.DECLINED):
+        release.reason = _required(reason)
+        _decide(release, Status.DECLINED, by, reason=release.reason)
+        # Its figures never passed the rules as a release, so nobody should go on reading them.
+        transaction.on_commit(lambda: shutil.rmtree(release.folder, ignore_errors=True))
+
+
+@transaction.atomic
+def withdraw(*, release: Release, reason: str, by: User | None) -> None:
+    access.GOVERN.require(by, release.study)
+    if _lock(release, Status.PUBLISHED, Status.WITHDRAWN):
+        release.status, release.reason = Status.WITHDRAWN, _required(reason)
+        release.withdrawn_at = timezone.now()
+        release.save(update_fields=["status", "reason", "withdrawn_at"])
+        audit.record(
+            "release.withdrawn", release, study=release.study, by=by, reason=release.reason
+        )
+        signals.withdrawn.send(Release, release=release)
+
+
+def _lock(release: Release, needed: str, wanted: str) -> bool:
+    """False where the change was made already."""
+    Study.objects.select_for_update().get(pk=release.study_id)
+    release.refresh_from_db()
+    if release.status not in (needed, wanted):
+        raise Refused(
+            f"{release} is {release.get_status_display().lower()}, so nothing was changed."
+        )
+    return release.status == needed
+
+
+def _required(reason: str) -> str:
+    if not reason.strip():
+        raise Refused("Give the reason.")
+    return reason.strip()
+
+
+def _decide(release: Release, status: str, by: User | None, **detail: str) -> None:
+    release.status, release.decided_by, release.decided_at = status, by, timezone.now()
+    release.save(update_fields=["status", "decided_by", "decided_at", "reason"])
+    audit.record(f"release.{status}", release, study=release.study, by=by, **detail)
+    notices.decided(release)

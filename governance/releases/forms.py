@@ -1,0 +1,60 @@
+from typing import Any
+
+from django import forms
+
+from governance.releases.models import Release
+from governance.releases.proposing import USUAL_PERCENT, Proposal
+from studies.forms import LinesField
+from studies.models import Study
+
+
+class ProposalForm(forms.Form):
+    run = forms.ModelChoiceField(
+        None,
+        label="Weighting run",
+        empty_label=None,
+        help_text="Its subgroups are released too, where they are large enough.",
+    )
+    sample_percent = forms.IntegerField(
+        label="Share of the items to make public, in percent",
+        min_value=1,
+        max_value=50,
+        help_text="Drawn evenly from the topics. Later releases keep the same items.",
+    )
+    authors = forms.CharField(max_length=300, help_text="As the citation should name them.")
+    limits = LinesField(
+        rows=5,
+        max_length=10_000,
+        help_text="Who is missing or under-represented, and what these data cannot show.",
+    )
+    constraints = LinesField(
+        rows=5,
+        label="Ethical constraints",
+        max_length=10_000,
+        help_text="What users owe this community, and how the data could do it harm.",
+    )
+    notes = LinesField(rows=3, label="What is new (optional)", max_length=5000, required=False)
+
+    def __init__(self, *given: Any, study: Study) -> None:
+        last = study.releases.order_by("pk").last()
+        initial = {name: last.card[name] for name in ("authors", "limits", "constraints") if last}
+        super().__init__(*given, initial=initial)
+        self.fields["run"].queryset = study.weighting_runs.order_by("-pk")  # type: ignore[attr-defined]
+        percent = self.fields["sample_percent"]
+        if study.releases.filter(status__in=Release.ISSUED).exists():
+            percent.required, percent.label = False, "Enlarge the public sample to (percent)"
+            percent.help_text = (
+                "Leave this empty to keep the sample as it is. A share adds items from topics that "
+                "have less than that in it. What was public stays public."
+            )
+        else:
+            percent.initial = USUAL_PERCENT
+
+    def proposal(self, site: str) -> Proposal:
+        data = dict(self.cleaned_data)
+        data["sample_percent"] = data["sample_percent"] or 0
+        return Proposal(run_id=data.pop("run").pk, site=site, **data)
+
+
+class ReasonForm(forms.Form):
+    reason = LinesField(rows=3, max_length=2000)

@@ -1,0 +1,50 @@
+"""A researcher proposes a release."""
+
+from dataclasses import dataclass
+
+from governance.releases.models import Release
+from studies.errors import Refused
+from studies.models import Study
+from weighting.runs import forgetting
+from weighting.runs.models import Run
+
+STALE = (
+    "Someone has withdrawn since this run, and their answers are still in its figures. "
+    "Weigh again, and propose the new run."
+)
+USUAL_PERCENT = 10
+
+
+@dataclass(frozen=True, kw_only=True)
+class Proposal:
+    """With a `sample_percent` of 0, the public sample stays as it is."""
+
+    run_id: int
+    authors: str
+    limits: str
+    constraints: str
+    notes: str = ""
+    sample_percent: int = 0
+    site: str = ""
+
+
+def check(study: Study, proposal: Proposal) -> Run:
+    """The run to release, or the reason why there can be no such release."""
+    if not all(text.strip() for text in (proposal.authors, proposal.limits, proposal.constraints)):
+        raise Refused("A data card needs its authors, its limits and its ethical constraints.")
+    if not study.covenants.exists():
+        raise Refused("A release needs a covenant. Ask governance staff to publish one first.")
+    if waiting := study.releases.filter(status=Release.Status.PROPOSED).first():
+        raise Refused(f"{waiting} is waiting for a decision. Take it back to propose another.")
+    run = study.weighting_runs.get(pk=proposal.run_id)
+    require_whole(run)
+    if study.releases.filter(status__in=Release.ISSUED).exclude(
+        card__simulated=run.summary["simulated"]
+    ):
+        raise Refused("Releases of simulated and of real answers cannot follow each other.")
+    return run
+
+
+def require_whole(run: Run) -> None:
+    if not forgetting.is_whole(run.folder, run.summary["respondents"]):
+        raise Refused(STALE)

@@ -1,0 +1,73 @@
+"""The lines of a release's dataset."""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from governance.releases.disclosure import EVERYONE, Cells
+from weighting.dataset import FORMAT_VERSION, DatasetItem
+
+Record = dict[str, Any]
+
+# Named one by one, so that nothing which a run's dataset gains is released by accident.
+WORDING = ("item_id", "kind", "topic", "text", "options", "answer", "rationale", "difficulty")
+HIDDEN = {"shares": None, "n": 0, "effective_n": None, "figures_from": None, "se": None}
+
+_TEXT, _WHOLE, _NUMBERS = pa.string(), pa.int64(), pa.list_(pa.float64())
+_FIGURES = {"shares": _NUMBERS, "n": _WHOLE, "effective_n": pa.float64(), "figures_from": _WHOLE}
+SCHEMA = pa.schema(
+    {
+        "format_version": _WHOLE,
+        **dict.fromkeys(WORDING, _TEXT),
+        "options": pa.list_(_TEXT),
+        "answer": _WHOLE,
+        "provenance": _TEXT,
+        **_FIGURES,
+        "se": _NUMBERS,
+        "subgroups": pa.list_(pa.struct({"variable": _TEXT, "level": _TEXT, **_FIGURES})),
+        "simulated": pa.bool_(),
+        "canary": _TEXT,
+    }
+)
+
+
+def record_of(item: DatasetItem, cells: Cells) -> Record:
+    return {
+        "format_version": FORMAT_VERSION,
+        **{name: getattr(item, name) for name in (*WORDING, "provenance")},
+        **(cells[EVERYONE].figures or HIDDEN),
+        "subgroups": [
+            {"variable": variable, "level": level, **cell.figures}
+            for (variable, level), cell in cells.items()
+            if variable and cell.figures
+        ],
+        "simulated": item.simulated,
+    }
+
+
+def shapes_first(records: Sequence[Record]) -> list[Record]:
+    """Readers guess each column's type from the first lines, so those show every column filled."""
+    firsts: dict[tuple[bool, ...], int] = {}
+    for place, record in enumerate(records):
+        firsts.setdefault(
+            tuple(bool(record[name]) for name in ("answer", "shares", "subgroups")), place
+        )
+    leading = set(firsts.values())
+    return [records[p] for p in sorted(range(len(records)), key=lambda place: place not in leading)]
+
+
+def write_lines(records: Sequence[Record], path: Path) -> None:
+    # ASCII, since some readers also end a line at U+2028.
+    path.write_bytes(b"".join(json.dumps(record).encode() + b"\n" for record in records))
+
+
+def read_lines(path: Path) -> list[Record]:
+    return list(map(json.loads, path.read_bytes().splitlines()))
+
+
+def write_parquet(records: Sequence[Record], path: Path) -> None:
+    pq.write_table(pa.Table.from_pylist(list(records), SCHEMA), path)

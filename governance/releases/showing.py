@@ -1,0 +1,61 @@
+"""What both the public's and the staff's pages show of a release."""
+
+import json
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from django.core.paginator import Page, Paginator
+from django.http import FileResponse, HttpRequest
+
+from governance.releases.models import Release
+
+SAMPLE_PAGE = 20
+TYPES = {
+    "jsonl": "application/jsonlines",
+    "json": "application/ld+json",
+    "parquet": "application/vnd.apache.parquet",
+    "html": "text/html; charset=utf-8",
+}
+
+Section = Callable[[HttpRequest, Release], str]
+_sections: list[Section] = []
+
+
+def section(draw: Section) -> Section:
+    """Register a function that draws a part of a published release's public page."""
+    _sections.append(draw)
+    return draw
+
+
+def sections(request: HttpRequest, release: Release) -> list[str]:
+    return [draw(request, release) for draw in _sections]
+
+
+def listing(release: Release, purposes: Mapping[str, str]) -> list[dict[str, Any]]:
+    return [
+        {"name": name, "purpose": said, **release.files[name]} for name, said in purposes.items()
+    ]
+
+
+def sample_page(request: HttpRequest, release: Release) -> "Page[Any]":
+    lines = (release.folder / "sample.jsonl").read_bytes().splitlines()
+    page: Page[Any] = Paginator(lines, SAMPLE_PAGE).get_page(request.GET.get("page"))
+    page.object_list = [_with_bars(json.loads(line)) for line in page]
+    return page
+
+
+def download(release: Release, name: str) -> FileResponse:
+    kind = TYPES.get(name.rpartition(".")[2], "text/plain; charset=utf-8")
+    file = (release.folder / name).open("rb")
+    return FileResponse(file, as_attachment=True, content_type=kind)
+
+
+def _with_bars(record: dict[str, Any]) -> dict[str, Any]:
+    def percents(shares: list[float]) -> list[int]:
+        return [round(100 * share) for share in shares]
+
+    shares = percents(record["shares"]) if record["shares"] else [None] * len(record["options"])
+    return record | {
+        "bars": list(zip(record["options"], shares, strict=True)),
+        "subgroups": [cell | {"shares": percents(cell["shares"])} for cell in record["subgroups"]],
+    }

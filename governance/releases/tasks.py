@@ -1,0 +1,62 @@
+"""The job that turns a proposal into a release's files."""
+
+import shutil
+import uuid
+
+from django.db import transaction
+
+from governance import access
+from governance.releases import notices
+from governance.releases.models import Release, folder_of
+from governance.releases.proposing import Proposal, check
+from studies import audit, jobs
+from studies.errors import Refused
+from studies.models import Job, Study, User
+
+
+def propose(*, study: Study, proposal: Proposal, by: User | None) -> Job:
+    access.PROPOSE.require(by, study)
+    check(study, proposal)
+    return build_release.start(study=study, by=by, **vars(proposal))
+
+
+@jobs.kind("governance.release", title="Preparing the release", rule=access.PROPOSE)
+def build_release(job: Job) -> str:
+    from governance.releases.building import build
+
+    if made := Release.objects.filter(job=job).first():
+        return made.get_absolute_url()
+    study, proposal = job.study, Proposal(**job.arguments)
+    issued = study.releases.filter(status__in=Release.ISSUED).order_by("version")
+    earlier = list(issued.select_related("job", "run__job"))
+    first = study.releases.order_by("pk").first()
+    release = Release(
+        study=study,
+        version=len(earlier) + 1,
+        run=check(study, proposal),
+        covenant=study.covenants.latest(),
+        job=job,
+        proposed_by=job.started_by,
+        # It also keys the sample's draw, so proposing again draws the same items.
+        canary=first.canary if first else uuid.uuid4(),
+    )
+    jobs.report(job, "Rounding, hiding and writing the figures", done=0, total=1)
+    folder = folder_of(job)
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    try:
+        build(release, proposal, earlier, folder)
+        with transaction.atomic():
+            Study.objects.select_for_update().get(pk=study.pk)
+            check(study, proposal)
+            if issued.count() != len(earlier):
+                raise Refused("Another release was published meanwhile. Propose this one again.")
+            release.save()
+            audit.record(
+                "release.proposed", release, study=study, by=job.started_by, run=release.run.number
+            )
+            notices.proposed(release)
+    except Exception:
+        shutil.rmtree(folder)
+        raise
+    return release.get_absolute_url()
