@@ -12,13 +12,17 @@ from django.template.defaultfilters import pluralize
 
 from studies import mail_folder, outbox
 from studies.access import StaffRequest, outside_studies, staff_page
-from studies.models import Mail, Study, User
+from studies.models import Mail, Role, Study, User
 from studies.pages import page_of
+
+WRITTEN_TO = (Role.GOVERNANCE, Role.RESEARCHER)
 
 
 @staff_page(outbox.MIND_MAIL)
 def study_mail(request: StaffRequest) -> HttpResponse:
-    staff = User.objects.filter(memberships__study=request.study).distinct()
+    staff = User.objects.filter(
+        memberships__study=request.study, memberships__role__in=WRITTEN_TO
+    ).distinct()
     return _outbox(request, request.study, unreached=staff.filter(email="").order_by("username"))
 
 

@@ -112,7 +112,7 @@ class AuditTrail(models.QuerySet["AuditEntry"]):
 class AuditEntry(WrittenOnce):
     """Something that staff did. Nothing that a respondent does is recorded here."""
 
-    NO_ACTOR = "No account"
+    NO_ACTOR = "Command line"
 
     study = models.ForeignKey(Study, models.PROTECT, related_name="audit_trail")
     at = models.DateTimeField(auto_now_add=True)

@@ -1,9 +1,9 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from studies import account_views, audit_views, job_views, mail_views, views
+from studies import audit_views, job_views, mail_views, views
 from studies.access import outside_studies
-from studies.sign_in import SignIn, Welcome
+from studies.sign_in import ChangePassword, SignIn, Welcome
 
 in_study = [
     path("", views.home, name="home"),
@@ -23,8 +23,7 @@ urlpatterns = [
     path("", views.front, name="front"),
     path("sign-in/", outside_studies(SignIn.as_view()), name="sign-in"),
     path("sign-out/", outside_studies(LogoutView.as_view()), name="sign-out"),
-    path("password/", outside_studies(account_views.Account.as_view()), name="password"),
-    path("email/", account_views.set_email, name="email"),
+    path("password/", outside_studies(ChangePassword.as_view()), name="password"),
     path("mail/", mail_views.site_mail, name="site-mail"),
     path("welcome/<uidb64>/<token>/", outside_studies(Welcome.as_view()), name="welcome"),
     path("studies/<slug:study>/", include(in_study)),
