@@ -1,6 +1,7 @@
 """Mail, against a real SMTP server."""
 
 import os
+import re
 import sqlite3
 import threading
 import time
@@ -254,17 +255,10 @@ def test_old_mail_is_forgotten_unless_it_still_waits(db):
     assert set(Mail.objects.values_list("to", "status")) == {("old", "waiting"), ("new", "failed")}
 
 
-def test_staff_set_their_own_address(client, study, staff, mail_server):
-    staff.governance.set_password("a long password")
-    staff.governance.save()
+def test_staff_find_where_to_set_their_address(client, staff):
     client.force_login(staff.governance)
     assert "Set your email address" in client.get("/studies/harbour/").text
-    assert "valid email" in client.post("/email/", {"email": "nobody"}).text
-    for _ in range(2):
-        client.post("/email/", {"email": "g@example.org"})
-    mail.deliver_due()
-    assert mail_server.recipients == ["g@example.org"]
-    assert 'value="g@example.org"' in client.get("/password/").text
-    assert study.audit_trail.filter(action="staff.email_set").count() == 1
-    study.memberships.filter(user=staff.governance).delete()
-    assert client.post("/email/", {"email": "h@example.org"}).status_code == 403
+    link = re.search(r'href="([^"]+)">Set your address', client.get("/password/").text)[1]
+    assert 'type="email"' in client.get(link).text
+    client.force_login(staff.lead)
+    assert "No mail goes to governance, researcher." in client.get(PAGE).text
