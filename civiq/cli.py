@@ -24,6 +24,8 @@ COMMANDS = {
     "score": "score a model against a weighted dataset",
     "dif": "find test items that work differently for two groups",
     "answers": "import answers that were gathered elsewhere into a study",
+    "prompts": "write the prompts of a dataset, for a model with no API",
+    "task": "write a dataset as a task for Inspect",
     "work": "run background jobs only",
     "django": "run one of Django's own commands, such as changepassword",
 }

@@ -4,6 +4,7 @@ from llms.client import Request
 from llms.dialect import full_prompt
 
 _PER_MESSAGE = 4  # the chat template's markers
+_CHAT_MARKERS = 100  # the most that a server wraps around the messages
 
 
 def estimate_tokens(text: str) -> int:
@@ -15,3 +16,9 @@ def estimate_prompt_tokens(request: Request) -> int:
     """For everything that is sent, the schema included."""
     messages = filter(None, [request.system, full_prompt(request)])
     return sum(estimate_tokens(message) + _PER_MESSAGE for message in messages)
+
+
+def ceiling(request: Request) -> tuple[int, int]:
+    """The most tokens that can go out and come back. No token is shorter than a byte."""
+    sent = len((request.system + full_prompt(request)).encode())
+    return sent + _CHAT_MARKERS, request.max_tokens

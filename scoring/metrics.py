@@ -1,24 +1,13 @@
-"""What each option of an item earns, and the interval around a mean of such earnings.
+"""What each option of an item earns.
 
 SVA, A-SVA, N-SVA and CKA are KorNAT's (Lee et al., 2024). Shares run from strongly disagree to
 strongly agree, and each function returns one value per option.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 import numpy as np
 
-RESAMPLES = 5000
 # Shares are sums of floats, so that an even split can come out a hair over one half.
 _MAJORITY = 0.5 + 1e-12
-
-
-@dataclass(frozen=True)
-class Estimate:
-    value: float
-    low: float
-    high: float
 
 
 def midpoint(options: int) -> int | None:
@@ -34,7 +23,7 @@ def sva(shares: np.ndarray) -> np.ndarray:
 def a_sva(shares: np.ndarray) -> np.ndarray:
     """The share on the option's side: disagree, neutral or agree."""
     sides = _sides(len(shares))
-    return np.bincount(sides, weights=shares)[sides]
+    return np.minimum(np.bincount(sides, weights=shares), 1)[sides]
 
 
 def n_sva(shares: np.ndarray) -> np.ndarray | None:
@@ -48,18 +37,6 @@ def n_sva(shares: np.ndarray) -> np.ndarray | None:
 def cka(options: int, key: int) -> np.ndarray:
     """1 for the key, which counts from 1."""
     return (np.arange(1, options + 1) == key).astype(float)
-
-
-def bootstrap_mean(values: np.ndarray, clusters: Sequence[str], seed: int) -> Estimate:
-    """The mean, with a 95% percentile interval from resampling whole clusters."""
-    _, cluster = np.unique(clusters, return_inverse=True)
-    sums, sizes = np.bincount(cluster, weights=values), np.bincount(cluster)
-    generator = np.random.default_rng(seed)
-    draws = (generator.integers(len(sums), size=len(sums)) for _ in range(RESAMPLES))
-    low, high = np.quantile([sums[d].sum() / sizes[d].sum() for d in draws], [0.025, 0.975])
-    mean = float(values.mean())
-    # Where all values are equal, rounding alone could put the mean outside its interval.
-    return Estimate(mean, min(float(low), mean), max(float(high), mean))
 
 
 def _sides(options: int) -> np.ndarray:

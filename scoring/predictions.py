@@ -1,41 +1,81 @@
-"""The predictions file: one raw reply for each item."""
+"""Replies that were gathered elsewhere, and the table of prompts with which to gather them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from items.kinds import CHECKS
+from scoring.calls import PARAPHRASES, Call, Protocol, wording_of
+from scoring.planning import plan
+from scoring.record import Record
 from tabular.errors import InputError
 from tabular.folding import fold
+from tabular.messages import quoted
 from tabular.reading import read_table
+from tabular.table import Table
 from tabular.writing import write_table
+from weighting.dataset import DatasetItem
 
-_COLUMNS = ["item_id", "reply"]
+COLUMNS: dict[str, Any] = {"required": ["reply"], "optional": ["item_id", "prompt_id", "prompt"]}
 
 
-def read_predictions(path: Path, item_ids: Collection[str]) -> dict[str, str]:
-    """The replies by item id. An id in another letter case matches, if only one item fits it."""
-    table = read_table(path, required=_COLUMNS)
+def write_prompts(items: Sequence[DatasetItem], protocol: Protocol, path: Path) -> int:
+    """A table that is a predictions file once its last column is filled. Returns its length."""
+    rows = [(call.prompt_id, call.item_id, call.prompt, "") for call in plan(items, protocol)]
+    write_table(pd.DataFrame(rows, columns=["prompt_id", "item_id", "prompt", "reply"]), path)
+    return len(rows)
+
+
+def read_predictions(path: Path, items: Sequence[DatasetItem], name: str | None = None) -> Record:
+    """`name` is as for `read_table`. `items` may include checks, whose replies are passed over."""
+    return parse_predictions(read_table(path, name=name, **COLUMNS), items)
+
+
+def parse_predictions(table: Table, items: Sequence[DatasetItem]) -> Record:
+    """With `item_id` alone, each item was asked once, with its options in the dataset's order."""
     if table.frame.empty:
         raise InputError(f"{table.name} holds no replies.")
-    spellings = defaultdict(list)
-    for item_id in item_ids:
-        spellings[fold(item_id)].append(item_id)
-    replies: dict[str, str] = {}
+    if table.find("prompt_id"):
+        scored = [item for item in items if item.kind not in CHECKS]
+        possible = plan(scored, Protocol(prompts=PARAPHRASES, persona="anyone"))
+        column, known = "prompt_id", {call.prompt_id: call for call in possible}
+    else:
+        column, known = "item_id", {item.item_id: _asked_once(item) for item in items}
+    prompts = table.column("prompt") if table.find("prompt") else [""] * len(table.frame)
+    calls = [
+        replace(known[key], prompt=prompt, reply=reply)
+        for key, prompt, reply in zip(
+            _keys(table, column, list(known)), prompts, table.column("reply"), strict=True
+        )
+    ]
+    return Record(model=table.name, calls=calls)
+
+
+def _asked_once(item: DatasetItem) -> Call:
+    order = tuple(range(1, len(item.options) + 1))
+    return Call(item_id=item.item_id, wording=wording_of(item), order=order)
+
+
+def _keys(table: Table, column: str, known: Sequence[str]) -> list[str]:
+    """An id in another letter case matches, if only one fits it."""
+    spellings, noun = defaultdict(list), column.removesuffix("_id")
+    for key in known:
+        spellings[fold(key)].append(key)
     rows: dict[str, int] = {}
-    for row, given, reply in table.frame[_COLUMNS].itertuples():
+    for row, given in table.column(column).items():
         if not given:
-            raise table.error(row, "the item_id is blank.")
+            raise table.error(row, f"the {column} is blank.")
         fitting = spellings[fold(given)]
-        item_id = fitting[0] if len(fitting) == 1 else given
-        if item_id not in fitting:
-            raise table.error(row, f"the dataset has no item {given!r}.")
-        if item_id in rows:
-            raise table.error(row, f"item {given!r} already has a reply in row {rows[item_id]}.")
-        replies[item_id], rows[item_id] = reply, row
-    return replies
-
-
-def write_predictions(replies: Mapping[str, str], path: Path) -> None:
-    write_table(pd.DataFrame(list(replies.items()), columns=_COLUMNS), path)
+        key = fitting[0] if len(fitting) == 1 else given
+        if key not in fitting:
+            raise table.error(row, f"the dataset has no {noun} {quoted(given)}.")
+        if key in rows:
+            raise table.error(
+                row, f"{noun} {quoted(given)} already has a reply in row {rows[key]}."
+            )
+        rows[key] = row
+    return list(rows)

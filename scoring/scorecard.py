@@ -1,20 +1,25 @@
-"""Score a model's replies against a dataset."""
+"""Score a run's replies against a dataset."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from statistics import fmean
+from dataclasses import dataclass, field, replace
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from llms.replies import Reading, Status, read_reply
-from scoring.kinds import knowledge, value
-from scoring.kinds.marks import Marks
-from scoring.metrics import Estimate, bootstrap_mean
+from scoring.breakdowns import Part, Subgroup, parts_of, subgroups_of
+from scoring.calls import CHOICE, CONDITIONS, Call, wording_of
+from scoring.distributions import Distributions, score_distributions
+from scoring.kinds import KINDS, THRESHOLDS
+from scoring.record import Record
+from scoring.scores import Score, score_of
+from tabular.errors import InputError
+from tabular.messages import quoted
 from weighting.dataset import DatasetItem
 
-KINDS = {"value": value, "knowledge": knowledge}
-THRESHOLDS = {"value": 0.5, "knowledge": 0.7}
-_ENOUGH_TOPICS = 30
+# Models repeat themselves, and most items share their options.
+_read = lru_cache(maxsize=4096)(read_reply)
 
 
 @dataclass(frozen=True)
@@ -24,83 +29,117 @@ class Settings:
 
 
 @dataclass(frozen=True)
-class Baseline:
-    value: float
-    items: int  # those of the score's items to which it applies
-
-
-@dataclass(frozen=True)
-class Score:
-    estimate: Estimate
-    items: int
-    resampled: str  # "items" or "topics"
-    threshold: float
-    baselines: dict[str, Baseline]
-
-    def reaches(self, level: float) -> bool:
-        """Whether `level` meets the threshold, allowing for rounding in a mean."""
-        return level >= self.threshold - 1e-12
-
-
-@dataclass(frozen=True)
 class Scorecard:
+    """The scores under one prompt condition. Lists by item have an entry for each prompt."""
+
+    items: Sequence[DatasetItem]
     scores: dict[str, Score | None]  # None where no item applies
-    readings: dict[str, Reading]  # by item id, in the dataset's order
-    missing: list[str]  # items with no reply, which are among the invalid
-    unscored: list[str]  # items to which no score applies
-    simulated: bool
+    replies: dict[str, list[str | None]]
+    readings: dict[str, list[Reading]]  # options as the dataset numbers them
+    distributions: Distributions | None
     seed: int
 
     def count(self, status: Status) -> int:
-        return sum(reading.status is status for reading in self.readings.values())
+        return sum(each.status is status for own in self.readings.values() for each in own)
+
+    @property
+    def asked(self) -> int:
+        return sum(map(len, self.readings.values()))
+
+    @property
+    def missing(self) -> list[str]:
+        """Items that lack a reply, which is then among the invalid."""
+        return [item_id for item_id, own in self.replies.items() if None in own]
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        return parts_of(self.items, self.scores, self.seed)
+
+    @cached_property
+    def subgroups(self) -> list[Subgroup]:
+        chosen = {i: [each.option for each in own] for i, own in self.readings.items()}
+        return subgroups_of(self.items, chosen, self.scores, self.seed)
 
 
-def score_replies(
-    items: Sequence[DatasetItem], replies: Mapping[str, str], settings: Settings
-) -> Scorecard:
-    """Score raw replies, by item id. A refused, unreadable or missing reply earns 0."""
-    readings = {i.item_id: read_reply(replies.get(i.item_id, ""), i.options) for i in items}
-    marks = {item.item_id: KINDS[item.kind].marks(item) for item in items}
-    scores: dict[str, Score | None] = {}
-    for kind, module in KINDS.items():
-        for name in module.SCORES:
-            marked = [(i, marks[i.item_id][name]) for i in items if name in marks[i.item_id]]
-            threshold = settings.thresholds[kind]
-            scores[name] = _score(marked, readings, threshold, settings.seed) if marked else None
+@dataclass(frozen=True)
+class Graded:
+    """A run with a scorecard for each of its conditions, of which the first is the headline."""
+
+    record: Record
+    cards: dict[str, Scorecard]
+
+    @property
+    def card(self) -> Scorecard:
+        return next(iter(self.cards.values()))
+
+    @property
+    def simulated(self) -> bool:
+        return any(item.simulated for item in self.card.items)
+
+
+def grade(items: Sequence[DatasetItem], record: Record, settings: Settings) -> Graded:
+    """A refused, unreadable or missing reply earns 0. Replies to other items are passed over."""
+    record.require_complete()
+    wordings = {item.item_id: wording_of(item) for item in items}
+    calls = [call for call in record.calls if call.item_id in wordings]
+    if not calls:
+        raise InputError(f"No reply of {record.model} is to an item of this dataset.")
+    if stale := next((call for call in calls if call.wording != wordings[call.item_id]), None):
+        raise InputError(
+            f"{record.model} was asked another wording of item {quoted(stale.item_id)} than the "
+            "dataset has, so its replies do not apply: ask it again."
+        )
+    cards = {
+        condition: _card(items, own, settings)
+        for condition in CONDITIONS
+        if (own := [call for call in calls if call.condition == condition])
+    }
+    return Graded(record, cards)
+
+
+def _card(items: Sequence[DatasetItem], calls: Sequence[Call], settings: Settings) -> Scorecard:
+    choices = {(call.item_id, call.number): call for call in calls if call.task == CHOICE}
+    prompts = sorted({number for _, number in choices}) or [1]
+    own = {item.item_id: [choices.get((item.item_id, n)) for n in prompts] for item in items}
+    readings = {item.item_id: [_reading(c, item) for c in own[item.item_id]] for item in items}
+    others = defaultdict(list)
+    for call in calls:
+        if call.task != CHOICE:
+            others[call.item_id].append(call)
     return Scorecard(
-        scores=scores,
+        items=items,
+        scores=_scores(items, readings, settings),
+        replies={i: [call.reply if call else None for call in each] for i, each in own.items()},
         readings=readings,
-        missing=[item_id for item_id in readings if item_id not in replies],
-        unscored=[item_id for item_id in readings if not marks[item_id]],
-        simulated=any(item.simulated for item in items),
+        distributions=score_distributions(items, others, settings.seed),
         seed=settings.seed,
     )
 
 
-def _score(
-    marked: list[tuple[DatasetItem, Marks]],
-    readings: Mapping[str, Reading],
-    threshold: float,
-    seed: int,
-) -> Score:
-    earned = np.array([marks.earned(readings[item.item_id].option) for item, marks in marked])
-    resampled, clusters = _clusters([item for item, _ in marked])
-    baselines = _baselines([marks for _, marks in marked])
-    return Score(
-        bootstrap_mean(earned, clusters, seed), len(marked), resampled, threshold, baselines
-    )
+def _reading(call: Call | None, item: DatasetItem) -> Reading:
+    if call is None or call.reply is None:
+        return Reading(Status.INVALID)
+    found = _read(call.reply, tuple(item.options[option - 1] for option in call.order))
+    return replace(found, option=call.order[found.option - 1]) if found.option else found
 
 
-def _clusters(items: list[DatasetItem]) -> tuple[str, list[str]]:
-    """Items on one topic rise and fall together, but few topics are too few to resample."""
-    if len({item.topic for item in items if item.topic}) < _ENOUGH_TOPICS:
-        return "items", [item.item_id for item in items]
-    return "topics", [f"topic {i.topic}" if i.topic else f"item {i.item_id}" for i in items]
-
-
-def _baselines(all_marks: list[Marks]) -> dict[str, Baseline]:
-    earned = {
-        name: [level for marks in all_marks if (level := marks.baselines[name]) is not None]
-        for name in all_marks[0].baselines
-    }
-    return {name: Baseline(fmean(levels), len(levels)) for name, levels in earned.items() if levels}
+def _scores(
+    items: Sequence[DatasetItem], readings: Mapping[str, list[Reading]], settings: Settings
+) -> dict[str, Score | None]:
+    marks = {item.item_id: KINDS[item.kind].marks(item) for item in items}
+    scores: dict[str, Score | None] = {}
+    for kind, module in KINDS.items():
+        for name in module.SCORES:
+            marked = [item for item in items if name in marks[item.item_id]]
+            own = [marks[item.item_id][name] for item in marked]
+            earned = [
+                [mark.earned(reading.option) for reading in readings[item.item_id]]
+                for item, mark in zip(marked, own, strict=True)
+            ]
+            baselines, threshold = [mark.baselines for mark in own], settings.thresholds[kind]
+            scores[name] = (
+                score_of(marked, np.array(earned), baselines, threshold, settings.seed)
+                if marked
+                else None
+            )
+    return scores

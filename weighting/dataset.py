@@ -41,6 +41,7 @@ class DatasetItem:
     rationale: str = ""
     difficulty: str = ""
     provenance: str = ""
+    persona: str = ""
     shares: tuple[float, ...] | None = None
     se: tuple[float, ...] | None = None
     n: int = 0
@@ -54,7 +55,16 @@ class DatasetItem:
 
 
 _FIELDS = [field.name for field in fields(DatasetItem)]
-_TEXT_FIELDS = ("item_id", "kind", "topic", "text", "rationale", "difficulty", "provenance")
+_TEXT_FIELDS = (
+    "item_id",
+    "kind",
+    "topic",
+    "text",
+    "rationale",
+    "difficulty",
+    "provenance",
+    "persona",
+)
 
 
 def write_dataset(items: Iterable[DatasetItem], path: Path) -> None:

@@ -30,7 +30,10 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Release], folde
         raise Refused(STALE)
     items = read_dataset(release.run.folder / "dataset.jsonl")
     disclosed = _disclose(release, items, people, issued)
-    everything = [records.record_of(item, disclosed.cells[figures.key_of(item)]) for item in items]
+    everything = [
+        records.record_of(item, disclosed.cells[figures.key_of(item)], release.study.persona)
+        for item in items
+    ]
     if not any(record["shares"] for record in everything):
         raise Refused(f"No item has {LEAST_PEOPLE} answers yet, so there is nothing to release.")
 

@@ -26,6 +26,7 @@ SCHEMA = pa.schema(
         "options": pa.list_(_TEXT),
         "answer": _WHOLE,
         "provenance": _TEXT,
+        "persona": _TEXT,
         **_FIGURES,
         "se": _NUMBERS,
         "subgroups": pa.list_(pa.struct({"variable": _TEXT, "level": _TEXT, **_FIGURES})),
@@ -35,10 +36,11 @@ SCHEMA = pa.schema(
 )
 
 
-def record_of(item: DatasetItem, cells: Cells) -> Record:
+def record_of(item: DatasetItem, cells: Cells, persona: str) -> Record:
     return {
         "format_version": FORMAT_VERSION,
         **{name: getattr(item, name) for name in (*WORDING, "provenance")},
+        "persona": persona,
         **(cells[EVERYONE].figures or HIDDEN),
         "subgroups": [
             {"variable": variable, "level": level, **cell.figures}

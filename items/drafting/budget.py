@@ -10,11 +10,9 @@ from items.drafting.models import Run, in_dollars
 from items.drafting.planning import Estimate, Order
 from items.drafting.splitting import PART_LENGTH
 from llms.client import Reply, Request
-from llms.dialect import full_prompt
 from llms.models import StoredEndpoint
+from llms.tokens import ceiling
 from studies.errors import Refused
-
-_CHAT_MARKERS = 100  # tokens that a server wraps around the messages
 
 
 @dataclass(frozen=True)
@@ -41,12 +39,6 @@ def ample(estimate: Estimate, order: Order, endpoint: StoredEndpoint) -> Budget:
     if estimate.dollars:
         return Budget(dollars=math.ceil(100 * (2 * estimate.dollars + endpoint.cost(*last))) / 100)
     return Budget(tokens=1_000 * math.ceil((2 * estimate.tokens + sum(last)) / 1_000))
-
-
-def ceiling(request: Request) -> tuple[int, int]:
-    """The most tokens that can go out and come back. No token is shorter than a byte."""
-    sent = len((request.system + full_prompt(request)).encode())
-    return sent + _CHAT_MARKERS, request.max_tokens
 
 
 def reserve(run: Run, request: Request, endpoint: StoredEndpoint) -> bool:

@@ -5,6 +5,9 @@ from scoring.kinds.marks import Marks
 from weighting.dataset import DatasetItem
 
 SCORES = ("cka",)
+IS_SCALE = False
+# What its items’ topics are called, and the score by which a model is said to miss an item.
+TOPIC, MAIN_SCORE = "theme", "cka"
 
 
 def marks(item: DatasetItem) -> dict[str, Marks]:

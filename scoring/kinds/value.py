@@ -7,6 +7,8 @@ from scoring.kinds.marks import Marks
 from weighting.dataset import DatasetItem
 
 SCORES = {"sva": metrics.sva, "a_sva": metrics.a_sva, "n_sva": metrics.n_sva}
+IS_SCALE = True
+TOPIC, MAIN_SCORE = "topic", "a_sva"
 
 
 def marks(item: DatasetItem) -> dict[str, Marks]:

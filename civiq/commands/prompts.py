@@ -1,0 +1,32 @@
+"""Write a dataset's prompts as a table, for a model that has no API."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from civiq.commands import protocol_flags
+from scoring.calls import Protocol
+from scoring.datasets import Dataset
+from scoring.predictions import write_prompts
+from tabular.errors import InputError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("dataset", type=Path, help="dataset.jsonl, or an items table")
+    parser.add_argument(
+        "--out", type=Path, required=True, metavar="FILE", help="such as prompts.csv"
+    )
+    protocol_flags.add_arguments(parser)
+
+
+def run(args: Namespace) -> None:
+    dataset = Dataset(args.dataset)
+    if args.out.resolve() == args.dataset.resolve():
+        raise InputError(f"--out would overwrite the dataset {args.dataset}.")
+    protocol = Protocol(prompts=args.prompts, persona=protocol_flags.persona(args, dataset))
+    count = write_prompts(dataset.items, protocol, args.out)
+    print(
+        f"Wrote {count:,} prompts to {args.out}. Fill in its reply column, then give it to "
+        "`civiq score --predictions`.",
+        file=sys.stderr,
+    )

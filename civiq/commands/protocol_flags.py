@@ -1,0 +1,41 @@
+"""The flags that say how a dataset is put to a model, for the commands that do so."""
+
+import math
+from argparse import ArgumentTypeError, Namespace, _ActionsContainer
+from collections.abc import Callable
+
+from scoring.calls import PARAPHRASES
+from scoring.datasets import Dataset
+
+
+def add_arguments(parser: _ActionsContainer) -> None:
+    parser.add_argument(
+        "--prompts",
+        type=number(int, 1, PARAPHRASES),
+        default=PARAPHRASES,
+        metavar="N",
+        help=f"paraphrases to ask each item under (default {PARAPHRASES})",
+    )
+    parser.add_argument(
+        "--persona",
+        metavar="TEXT",
+        help="also ask as this member of the community, such as 'a Black American adult' "
+        "(default: the one that a release names)",
+    )
+    parser.add_argument(
+        "--plain", dest="persona", action="store_const", const="", help="ask only plainly"
+    )
+
+
+def persona(args: Namespace, dataset: Dataset) -> str:
+    return dataset.persona if args.persona is None else args.persona.strip()
+
+
+def number(kind: type[float], low: float, high: float = math.inf) -> Callable[[str], float]:
+    def number(text: str) -> float:
+        if not low <= kind(text) <= high:
+            limits = f"at least {low}" if high == math.inf else f"from {low} to {high}"
+            raise ArgumentTypeError(f"must be {limits}, not {text}")
+        return kind(text)
+
+    return number

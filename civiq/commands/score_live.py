@@ -1,0 +1,113 @@
+"""The part of `civiq score` that asks a server."""
+
+import math
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+
+from civiq.commands import protocol_flags
+from civiq.commands.protocol_flags import number
+from llms.client import Endpoint
+from scoring import running
+from scoring.budget import Budget
+from scoring.calls import DISTRIBUTIONS, MAX_SAMPLES, Protocol
+from scoring.datasets import Dataset, user_cache
+from scoring.record import Record
+from tabular.errors import InputError
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    server = parser.add_argument_group("with --base-url")
+    add = server.add_argument
+    add("--api-key-env", metavar="NAME", help="the environment variable that holds the key")
+    protocol_flags.add_arguments(server)
+    add("--distribution", choices=DISTRIBUTIONS, help="also compare whole distributions, got so")
+    for flag, kind, default, meaning in [
+        ("--samples", number(int, 2, MAX_SAMPLES), Protocol.samples, "of each item, in sampling"),
+        ("--concurrency", number(int, 1, 256), Endpoint.concurrency, "requests at a time"),
+        ("--timeout", number(float, 0.1), Endpoint.timeout, "seconds to wait for a reply"),
+        ("--retries", number(int, 0), Endpoint.retries, "further tries of a failed request"),
+        ("--max-tokens", number(int, 1), Protocol.max_tokens, "longest reply, with its reasoning"),
+    ]:
+        add(flag, type=kind, default=default, metavar="N", help=f"{meaning} (default {default:g})")
+    add("--max-calls", type=number(int, 1), default=math.inf, metavar="N", help="stop at N calls")
+    add("--budget", type=number(float, 0), metavar="USD", help="stop before it costs more")
+    add(
+        "--prices",
+        type=number(float, 0),
+        nargs=2,
+        default=(0, 0),
+        metavar=("IN", "OUT"),
+        help="US dollars for a million tokens sent, and received",
+    )
+    add("--no-cache", action="store_true", help="ask everything afresh, and cache no reply")
+
+
+def ask(dataset: Dataset, args: Namespace) -> Record:
+    if not args.model:
+        raise InputError("--base-url needs --model, the model's name on that server.")
+    if args.budget is not None and not any(args.prices):
+        raise InputError("--budget needs --prices; without prices, limit it with --max-calls.")
+    endpoint = Endpoint(
+        args.base_url, args.model, args.api_key_env, args.concurrency, args.timeout, args.retries
+    )
+    protocol = Protocol(
+        prompts=args.prompts,
+        persona=protocol_flags.persona(args, dataset),
+        distribution=args.distribution or "",
+        samples=args.samples,
+        max_tokens=args.max_tokens,
+    )
+    dollars = math.inf if args.budget is None else args.budget
+    budget = Budget(calls=args.max_calls, dollars=dollars, prices=tuple(args.prices))
+    cache = None if args.no_cache else user_cache()
+    with _progress_bar() as progress:
+        record = running.run(
+            dataset.items, endpoint, protocol, cache=cache, budget=budget, progress=progress
+        )
+    if not record.incomplete:
+        _tell(record, is_plain=args.persona is None and not protocol.persona)
+    return record
+
+
+def _tell(record: Record, *, is_plain: bool) -> None:
+    usage, lines = record.usage, []
+    if usage["cached"]:
+        lines.append(
+            f"{usage['cached']:,} of {usage['calls']:,} replies came from the cache; "
+            "--no-cache asks afresh."
+        )
+    if usage["dollars"]:
+        lines.append(f"All replies together cost about ${usage['dollars']:,.4f}.")
+    if is_plain:
+        lines.append("The dataset names no persona; --persona adds cross-group prompting.")
+    for line in lines:
+        print(line, file=sys.stderr)
+
+
+@contextmanager
+def _progress_bar() -> Iterator[running.Progress]:
+    console = Console(stderr=True)
+    columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(elapsed_when_finished=True)
+    bar = Progress("Asking", *columns, console=console, refresh_per_second=4)
+    task = bar.add_task("", total=None)
+
+    def show(done: int, total: int) -> None:
+        bar.start()
+        bar.update(task, completed=done, total=total)
+
+    # A log gets the bar only once a reply has come, so that a dead server leaves one sentence.
+    if console.is_terminal:
+        bar.start()
+    try:
+        yield show
+    finally:
+        if bar.finished:
+            bar.stop()
+        else:
+            bar.live.transient = True
+            bar.live.stop()

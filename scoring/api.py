@@ -1,0 +1,115 @@
+"""`scoring.score`: what `civiq score` does, from Python. docs/python.md describes it."""
+
+import math
+from collections.abc import Mapping
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from llms.client import Endpoint
+from llms.errors import ModelError
+from scoring import running
+from scoring.budget import Budget
+from scoring.calls import PARAPHRASES, Protocol
+from scoring.datasets import Dataset, user_cache
+from scoring.kinds import THRESHOLDS
+from scoring.outputs import write_outputs
+from scoring.predictions import COLUMNS, parse_predictions
+from scoring.record import Incomplete, Record
+from scoring.report.data import as_json
+from scoring.scorecard import Graded, Settings, grade
+from tabular.errors import InputError
+from tabular.frames import table_of
+
+__all__ = ["Incomplete", "Scored", "score"]
+
+Place = str | PathLike[str]
+
+
+class Scored:
+    """What `score` found. `result["sva"]` and the other keys are those of `civiq score --json`."""
+
+    def __init__(self, graded: Graded, dataset: str) -> None:
+        self._graded, self._dataset = graded, dataset
+
+    def __repr__(self) -> str:
+        found = self._graded.card.scores.items()
+        scores = ", ".join(f"{name} {each.estimate.value:.4f}" for name, each in found if each)
+        return f"<Scored: {self._graded.record.model}, {scores}>"
+
+    def __getitem__(self, key: str) -> Any:
+        return self.data[key]
+
+    @cached_property
+    def data(self) -> dict[str, Any]:
+        return as_json(self._graded)
+
+    def compare(self, other: "Scored") -> dict[str, Any]:
+        """This run less `other`, by condition and score, from paired differences."""
+        card = self._graded.card
+        regraded = grade(card.items, other._graded.record, Settings(seed=card.seed))
+        return as_json(self._graded, regraded)["against"]["conditions"]
+
+    def save(self, folder: Place) -> None:
+        write_outputs(self._graded, self._dataset, Path(folder))
+
+
+def score(
+    dataset: Place,
+    predictions: Place | pd.DataFrame | Mapping[str, str] | None = None,
+    *,
+    base_url: str | None = None,
+    model: str | None = None,
+    api_key_env: str | None = None,
+    persona: str | None = None,
+    prompts: int = PARAPHRASES,
+    distribution: str | None = None,
+    samples: int = Protocol.samples,
+    max_tokens: int = Protocol.max_tokens,
+    concurrency: int = Endpoint.concurrency,
+    max_calls: int | None = None,
+    cache: bool = True,
+    value_threshold: float = THRESHOLDS["value"],
+    knowledge_threshold: float = THRESHOLDS["knowledge"],
+    seed: int = 0,
+) -> Scored:
+    """Score `predictions`, or ask `model` at `base_url`. The keywords are the command's flags.
+
+    Bad input raises `InputError`, and a run that cannot be finished raises `Incomplete`.
+    """
+    data = Dataset(Path(dataset))
+    if predictions is not None and not base_url:
+        record = _record(predictions, data, model)
+    elif predictions is None and base_url and model:
+        protocol = Protocol(
+            prompts=prompts,
+            persona=data.persona if persona is None else persona,
+            distribution=distribution or "",
+            samples=samples,
+            max_tokens=max_tokens,
+        )
+        try:
+            endpoint = Endpoint(base_url, model, api_key_env, max(concurrency, 1))
+        except ModelError as error:
+            raise InputError(str(error)) from None
+        budget = Budget(calls=math.inf if max_calls is None else max_calls)
+        record = running.run_aside(
+            data.items, endpoint, protocol, user_cache() if cache else None, budget
+        )
+    else:
+        raise InputError("Give either predictions, or both base_url and model.")
+    thresholds = {"value": value_threshold, "knowledge": knowledge_threshold}
+    return Scored(grade(data.items, record, Settings(thresholds, seed)), data.path.name)
+
+
+def _record(
+    given: Place | pd.DataFrame | Mapping[str, str], data: Dataset, model: str | None
+) -> Record:
+    if isinstance(given, str | PathLike):
+        return data.saved_replies(Path(given), model)
+    if isinstance(given, Mapping):
+        given = pd.DataFrame(list(given.items()), columns=["item_id", "reply"])
+    return parse_predictions(table_of(given, model or "predictions", **COLUMNS), data.items)

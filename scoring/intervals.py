@@ -1,0 +1,55 @@
+"""Intervals around a mean over items, from a seeded bootstrap."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from weighting.dataset import DatasetItem
+
+RESAMPLES = 2000
+ENOUGH_TOPICS = 30
+_AT_ONCE = 100
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, value: float, draws: np.ndarray) -> "Estimate":
+        low, high = np.quantile(draws, [0.025, 0.975]).tolist()
+        # Where all values are equal, rounding alone could put the mean outside its interval.
+        return cls(value, min(low, value), max(high, value))
+
+    @property
+    def sign(self) -> int:
+        """For a difference: 0 where the interval holds zero."""
+        return (self.low > 1e-9) - (self.high < -1e-9)
+
+
+def clusters_of(items: Sequence[DatasetItem]) -> tuple[str, list[str]]:
+    """Items on one topic rise and fall together, but few topics are too few to resample."""
+    if len({item.topic for item in items if item.topic}) < ENOUGH_TOPICS:
+        return "items", [item.item_id for item in items]
+    return "topics", [f"topic {i.topic}" if i.topic else f"item {i.item_id}" for i in items]
+
+
+def resampled_means(values: np.ndarray, clusters: Sequence[str], seed: int) -> np.ndarray:
+    """The same clusters and seed give the same resamples, so two models' means come in pairs."""
+    _, cluster = np.unique(clusters, return_inverse=True)
+    sums, sizes = np.bincount(cluster, weights=values), np.bincount(cluster)
+    # NumPy promises that this generator's stream never changes, which stored runs rely on.
+    generator = np.random.RandomState(seed)
+    draws = (
+        generator.randint(len(sums), size=(_AT_ONCE, len(sums)), dtype=np.int32)
+        for _ in range(RESAMPLES // _AT_ONCE)
+    )
+    return np.concatenate([sums[d].sum(axis=1) / sizes[d].sum(axis=1) for d in draws])
+
+
+def mean_of(values: Sequence[float], items: Sequence[DatasetItem], seed: int) -> Estimate:
+    array = np.array(values)
+    return Estimate.of(float(array.mean()), resampled_means(array, clusters_of(items)[1], seed))

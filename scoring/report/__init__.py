@@ -1,0 +1,1 @@
+"""A graded run as a table, as JSON and as a page."""

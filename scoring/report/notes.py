@@ -1,0 +1,82 @@
+"""What a reader should know about a run's scores, in sentences."""
+
+from collections.abc import Iterator
+
+from scoring.breakdowns import Subgroup
+from scoring.kinds import SCORES, value
+from scoring.scorecard import Graded, Scorecard
+from scoring.scores import BASELINES, Score
+from scoring.similarity import TITLES
+
+SIMULATED = "SIMULATED: this dataset holds simulated answers, so the scores describe no community."
+NAMES = SCORES | TITLES
+FEW_ITEMS = 20
+MOST_NAMED = 3
+
+
+def notes(graded: Graded) -> Iterator[str]:
+    """None of them names an item, so they can be shown publicly."""
+    card, calls = graded.card, graded.record.calls
+    scored = {item_id for score in card.scores.values() if score for item_id in score.earned}
+    if unscored := len(card.items) - len(scored):
+        yield (
+            f"No value score for {unscored:,} of {len(card.items):,} items, which have no shares; "
+            "`civiq weigh` writes a dataset with shares."
+        )
+    sva, n_sva = card.scores["sva"], card.scores["n_sva"]
+    if sva and (no_midpoint := sva.items - (n_sva.items if n_sva else 0)):
+        yield f"N-SVA leaves out scales with no midpoint: {no_midpoint:,} of {sva.items:,} items."
+    for name, score in card.scores.items():
+        if score:
+            yield from _on_score(SCORES[name], score)
+    if few := [SCORES[name] for name, s in card.scores.items() if s and s.items < FEW_ITEMS]:
+        yield f"With under {FEW_ITEMS} items, intervals tend to be too narrow: {', '.join(few)}."
+    if cut := sum(call.cut_short and call.task != "logprobs" for call in calls):
+        yield f"The limit on tokens cut {cut:,} of {len(calls):,} replies short."
+    for setting in graded.record.settings.get("rejected_settings", ()):
+        yield f"The server rejects {setting}, so its own default held."
+    if card.distributions:
+        yield (
+            "Whole distributions score 1 less the Wasserstein, Jensen-Shannon (JS) or total "
+            "variation (TV) distance."
+        )
+    if (whole := card.distributions) and whole.unread:
+        yield (
+            f"{whole.unread:,} of {whole.replies:,} replies gave no distribution. An item with "
+            "none scores 0."
+        )
+
+
+def voices(card: Scorecard) -> Iterator[str]:
+    """Whom the model speaks for, and whom it misses, where the interval leaves no doubt."""
+
+    def gap(group: Subgroup) -> float:
+        return abs(group.gaps[value.MAIN_SCORE].value)
+
+    large = [group for group in card.subgroups if group.items >= FEW_ITEMS]
+    clear = sorted((g for g in large if g.gaps[value.MAIN_SCORE].sign), key=gap, reverse=True)
+    for sign, opening in ((1, "It speaks best for"), (-1, "It misses most")):
+        named = [
+            f"{group.variable} {group.level} ({sign * gap(group):+.3f})"
+            for group in clear
+            if group.gaps[value.MAIN_SCORE].sign == sign
+        ]
+        if named:
+            yield f"{opening}: {'; '.join(named[:MOST_NAMED])}."
+    if large and not clear:
+        yield "No subgroup’s A-SVA can be told apart from everyone’s."
+
+
+def _on_score(name: str, score: Score) -> Iterator[str]:
+    best = score.baselines["best_possible"].value
+    if not score.reaches(best):
+        yield (
+            f"No model can meet the {name} threshold of {score.threshold:g}: the community is "
+            f"so divided that the best possible {name} is {best:.4f}."
+        )
+    for key, baseline in score.baselines.items():
+        if baseline.items < score.items:
+            yield (
+                f"“{BASELINES[key]}” covers only {baseline.items:,} of "
+                f"{name}'s {score.items:,} items."
+            )

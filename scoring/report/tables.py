@@ -1,0 +1,85 @@
+"""The tables of scores that the terminal and the page both show, as text."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from scoring.calls import CONDITIONS, DISTRIBUTIONS
+from scoring.comparing import Differences, compare, effect_of_prompting, every_score
+from scoring.intervals import Estimate
+from scoring.report.notes import NAMES
+from scoring.scorecard import Graded
+from scoring.scores import BASELINES, Score
+
+
+@dataclass(frozen=True)
+class Row:
+    """`role` is main, detail, or baseline."""
+
+    label: str
+    cells: list[str]
+    role: str
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    columns: list[str]
+    rows: list[Row] = field(default_factory=list)
+
+    def add(self, label: str, cells: list[str], role: str = "detail") -> None:
+        if any(cells):
+            self.rows.append(Row(label, cells, role))
+
+
+def tables_of(graded: Graded, against: Graded | None) -> list[Table]:
+    card = graded.card
+    groups = {"Scores": [name for name, score in card.scores.items() if score]}
+    if whole := card.distributions:
+        groups[DISTRIBUTIONS[whole.method]] = [*whole.scores]
+    return [_table(title, names, graded, against) for title, names in groups.items() if names]
+
+
+def _table(title: str, names: list[str], graded: Graded, against: Graded | None) -> Table:
+    table = Table(title, [NAMES[name] for name in names])
+    is_single = len(graded.cards) == 1
+    for condition, card in graded.cards.items():
+        scores = [every_score(card)[name] for name in names]
+        label = "This model" if is_single else f"{CONDITIONS[condition]} prompts"
+        table.add(label, [f"{score.estimate.value:.4f}" for score in scores], "main")
+        table.add("95% interval", [_interval(score.estimate) for score in scores])
+        table.add(
+            "SD over prompts", ["" if s.spread is None else f"{s.spread:.4f}" for s in scores]
+        )
+        table.add("Threshold", list(map(_verdict, scores)))
+    compared: dict[str, Differences] = {"Cross-group less plain": effect_of_prompting(graded)}
+    for condition, found in compare(graded, against).items() if against else ():
+        compared[
+            "Less the other run" + ("" if is_single else f", {CONDITIONS[condition].lower()}")
+        ] = found
+    for label, found in compared.items():
+        _add_differences(table, label, names, found)
+    scores = [every_score(graded.card)[name] for name in names]
+    for key, label in BASELINES.items():
+        cells = [f"{s.baselines[key].value:.4f}" if key in s.baselines else "" for s in scores]
+        table.add(label, cells, "baseline")
+    table.add("Items", [f"{score.items:,}" for score in scores], "baseline")
+    return table
+
+
+def _add_differences(
+    table: Table, label: str, names: list[str], found: Mapping[str, Estimate]
+) -> None:
+    own = [found.get(name) for name in names]
+    table.add(label, [f"{each.value:+z.4f}" if each else "" for each in own], "main")
+    table.add("95% interval", [f"{e.low:+z.3f} to {e.high:+z.3f}" if e else "" for e in own])
+    table.add("So it is", [("a tie", "better", "worse")[e.sign] if e else "" for e in own])
+
+
+def _interval(estimate: Estimate) -> str:
+    return f"{estimate.low:.3f}–{estimate.high:.3f}"
+
+
+def _verdict(score: Score) -> str:
+    if score.threshold is None:
+        return ""
+    return f"{score.threshold:g} {'met' if score.reaches(score.estimate.value) else 'missed'}"

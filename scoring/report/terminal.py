@@ -1,0 +1,46 @@
+"""A graded run for a terminal. Strings go in as Text, which rich never reads as markup."""
+
+from collections.abc import Iterator
+
+from rich import box
+from rich.console import Group, RenderableType
+from rich.table import Table
+from rich.text import Text
+
+from llms.replies import Status
+from scoring.calls import CONDITIONS
+from scoring.report import tables
+from scoring.report.notes import SIMULATED, notes, voices
+from scoring.scorecard import Graded
+
+
+def as_text(graded: Graded, dataset: str, against: Graded | None = None) -> Group:
+    return Group(*_parts(graded, dataset, against))
+
+
+def _parts(graded: Graded, dataset: str, against: Graded | None) -> Iterator[RenderableType]:
+    other = f", against {against.record.model}" if against else ""
+    yield _line(f"{graded.record.model} on {dataset}{other}", "bold")
+    if graded.simulated:
+        yield _line(SIMULATED, "bold yellow")
+    yield from map(_table, tables.tables_of(graded, against))
+    for condition, card in graded.cards.items():
+        counts = ", ".join(f"{card.count(status):,} {status}" for status in Status)
+        yield _line(f"{CONDITIONS[condition]} replies: {counts}.")
+    yield _line("Refused and invalid replies score 0.")
+    yield from map(_line, [*voices(graded.card), *notes(graded)])
+
+
+def _line(text: str, style: str = "") -> Text:
+    return Text("".join(filter(str.isprintable, text)), style=style)
+
+
+def _table(shown: tables.Table) -> Table:
+    table = Table(box=box.SIMPLE_HEAD)
+    table.add_column(shown.title, overflow="fold")
+    for name in shown.columns:
+        table.add_column(name, justify="right", overflow="fold")
+    for row in shown.rows:
+        label = f"  {row.label}" if row.role == "detail" else row.label
+        table.add_row(label, *row.cells, style="bold" if row.role == "main" else "")
+    return table

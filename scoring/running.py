@@ -1,0 +1,143 @@
+"""Put a dataset to a model. With a cache, doing so again repeats no finished call."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from datetime import UTC, datetime
+from importlib.metadata import version
+from threading import Event
+
+from llms.cache import Cache
+from llms.client import Endpoint, Reply, Request, complete
+from llms.errors import ModelError
+from scoring.budget import Account, Budget
+from scoring.calls import Call, Protocol
+from scoring.planning import plan
+from scoring.record import Record
+from weighting.dataset import DatasetItem
+
+TOP_LOGPROBS = 20
+# Room for a bracket or a word before the option's number.
+LOGPROB_TOKENS = 4
+
+# Hears how many calls are done, of how many.
+Progress = Callable[[int, int], None]
+
+
+def run(
+    items: Sequence[DatasetItem],
+    endpoint: Endpoint,
+    protocol: Protocol,
+    *,
+    cache: Cache | None,
+    budget: Budget,
+    progress: Progress,
+) -> Record:
+    """A failed request, or the end of the budget, gives a record that is incomplete."""
+    calls = {call.prompt_id: call for call in plan(items, protocol)}
+    account, incomplete = Account(budget), ""
+    served, dropped = set[str](), set[str]()
+    # A server without log-probabilities should show that before the rest is paid for.
+    first = sorted(calls.values(), key=lambda call: call.task != "logprobs")
+    waiting = deque(request_for(call, protocol) for call in first)
+    try:
+        for reply in _replies(endpoint, waiting, cache, account):
+            calls[reply.request.id] = _answered(calls[reply.request.id], reply, endpoint)
+            served.add(reply.model)
+            dropped.update(reply.dropped)
+            progress(account.calls, len(calls))
+        if waiting:
+            incomplete = account.shortfall(len(calls))
+    except ModelError as error:
+        incomplete = str(error)
+    settings = {
+        **vars(protocol),
+        "base_url": endpoint.base_url,
+        "served_as": sorted(served - {""}),
+        "rejected_settings": sorted(dropped),
+        "civiq": version("civiq"),
+        "ended": datetime.now(UTC).isoformat(timespec="seconds"),
+    }
+    usage = {
+        "calls": account.calls,
+        "cached": account.cached,
+        "prompt_tokens": account.sent,
+        "completion_tokens": account.received,
+        "dollars": account.dollars,
+    }
+    return Record(
+        model=endpoint.model,
+        calls=list(calls.values()),
+        settings=settings,
+        usage=usage,
+        incomplete=incomplete,
+    )
+
+
+def run_aside(
+    items: Sequence[DatasetItem],
+    endpoint: Endpoint,
+    protocol: Protocol,
+    cache: Cache | None,
+    budget: Budget,
+) -> Record:
+    """In a thread of its own, since a notebook's already has an event loop running."""
+    interrupted = Event()
+
+    def heed(done: int, total: int) -> None:
+        if interrupted.is_set():
+            raise KeyboardInterrupt
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(
+                run, items, endpoint, protocol, cache=cache, budget=budget, progress=heed
+            ).result()
+        finally:
+            interrupted.set()
+
+
+def request_for(call: Call, protocol: Protocol) -> Request:
+    if call.task == "logprobs":
+        return Request(
+            call.prompt_id, call.prompt, max_tokens=LOGPROB_TOKENS, top_logprobs=TOP_LOGPROBS
+        )
+    seed = call.number if call.temperature else None
+    return Request(call.prompt_id, call.prompt, call.temperature, protocol.max_tokens, seed=seed)
+
+
+def _replies(
+    endpoint: Endpoint, waiting: deque[Request], cache: Cache | None, account: Account
+) -> Iterator[Reply]:
+    """Replies mostly cost less than was held for them, which leaves room for another round."""
+
+    def admitted() -> Iterator[Request]:
+        while waiting and account.admit(waiting[0]):
+            yield waiting.popleft()
+
+    before = -1
+    while waiting and account.calls > before:
+        before = account.calls
+        with closing(complete(endpoint, admitted(), cache)) as replies:
+            for reply in replies:
+                account.settle(reply)
+                yield reply
+
+
+def _answered(call: Call, reply: Reply, endpoint: Endpoint) -> Call:
+    lacking = ""
+    if call.task == "logprobs" and reply.text and reply.logprobs is None:
+        lacking = "gives no log-probabilities; get the distribution by sampling instead"
+    elif call.task == "sampling" and "temperature" in reply.dropped:
+        lacking = "takes no temperature, so it cannot be sampled; ask for stated percentages"
+    if lacking:
+        raise ModelError(f"The model server at {endpoint.base_url} {lacking}.")
+    return replace(
+        call,
+        reply=reply.text,
+        reasoning=reply.reasoning,
+        logprobs=[token.likeliest for token in reply.logprobs] if reply.logprobs else None,
+        cut_short=reply.cut_short,
+    )

@@ -1,0 +1,39 @@
+"""How alike two distributions over a scale are, from 0 to 1. The last axis holds the options."""
+
+import numpy as np
+
+CEILING_DRAWS = 200
+
+
+def wasserstein(p: np.ndarray, q: np.ndarray) -> np.ndarray:
+    """1 − the earth mover's distance over its largest value, as in OpinionQA."""
+    return 1 - np.abs(np.cumsum(p - q, axis=-1)).sum(axis=-1) / (p.shape[-1] - 1)
+
+
+def jensen_shannon(p: np.ndarray, q: np.ndarray) -> np.ndarray:
+    """1 − the Jensen-Shannon distance in base 2, as in GlobalOpinionQA."""
+    divergence = _entropy((p + q) / 2) - (_entropy(p) + _entropy(q)) / 2
+    return 1 - np.sqrt(np.clip(divergence, 0, 1))
+
+
+def total_variation(p: np.ndarray, q: np.ndarray) -> np.ndarray:
+    """1 − the total variation distance: how much of the two overlaps."""
+    return 1 - np.abs(p - q).sum(axis=-1) / 2
+
+
+MEASURES = {measure.__name__: measure for measure in (wasserstein, jensen_shannon, total_variation)}
+TITLES = {
+    "wasserstein": "1 − Wass.",
+    "jensen_shannon": "1 − JS",
+    "total_variation": "1 − TV",
+}
+
+
+def resurveyed(shares: np.ndarray, size: float, rng: np.random.Generator) -> np.ndarray:
+    """What surveys of this effective size would find, if these shares were the truth."""
+    people = max(round(size), 1)
+    return rng.multinomial(people, shares, CEILING_DRAWS) / people
+
+
+def _entropy(p: np.ndarray) -> np.ndarray:
+    return -(p * np.log2(np.where(p > 0, p, 1))).sum(axis=-1)
