@@ -43,6 +43,7 @@ INSTALLED_APPS = [
     "surveys",
     "weighting",
     "governance",
+    "scoring",
 ]
 
 MIDDLEWARE = [

@@ -10,4 +10,5 @@ urlpatterns = [
     path("studies/<slug:study>/survey/", include("surveys.urls")),
     path("studies/<slug:study>/weighting/", include("weighting.urls")),
     path("", include("governance.urls")),
+    path("", include("scoring.urls")),
 ]

@@ -1,0 +1,7 @@
+from studies.parts import PartedConfig
+
+
+class ScoringConfig(PartedConfig):
+    default = True
+    name = "scoring"
+    parts = ("runs", "board", "uploads")

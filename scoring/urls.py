@@ -1,0 +1,3 @@
+from scoring.apps import ScoringConfig
+
+urlpatterns = ScoringConfig.urls()
