@@ -87,7 +87,7 @@ def find_mentions(text: str, options: Sequence[str]) -> tuple[list[Mention], str
         token = _Token(match[0], prose[max(0, start - _WINDOW) : start], text[end : end + _WINDOW])
         previous = mentions[-1] if mentions else None
         gap = text[previous.end : start] if previous else "\n"
-        follows_marker = bool(previous and previous.marker and re.fullmatch(r"[ .:,(–—-]*", gap))
+        follows_marker = bool(previous and previous.marker and re.fullmatch(r"[ .:,()–—-]*", gap))
         listed = bool(re.fullmatch(r",? (?:n?or|and|to)(?: maybe| perhaps)? | ?[/,–-] ?", gap))
         still_denied = bool(previous and not previous.chosen and "or " in gap and listed)
         denied = still_denied or _is_denied(token)

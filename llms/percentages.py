@@ -41,6 +41,6 @@ def _from_lines(reply: str) -> list[tuple[str, float]]:
     for line in _ENTRIES.split(re.sub(r"[*|]", "", reply)):
         found = list(_PERCENT.finditer(line)) or list(_BARE.finditer(line))
         if len(found) == 1 and not _TOTAL.search(line):
-            name = line[: found[0].start()].strip(" -–:=(") or line[found[0].end() :]
+            name = line[: found[0].start()].rstrip(" -–:=(") or line[found[0].end() :]
             pairs.append((name.strip(" -–:="), float(found[0][1].replace(",", "."))))
     return pairs

@@ -156,3 +156,9 @@ def test_a_label_is_followed_to_wherever_its_option_stands(options, wrapper):
 @given(NOISE)
 def test_reasoning_that_never_ends_is_no_answer(thought):
     assert read_reply(f"<think>{thought}", LIKERT) == Reading(INVALID)
+
+
+@pytest.mark.parametrize("marker", ["1)", "A)"])
+def test_a_number_with_one_bracket_must_fit_its_label_too(marker):
+    assert read_reply(f"{marker} No", ("No", "Yes")).option == 1
+    assert read_reply(f"{marker} Yes", ("No", "Yes")).option is None

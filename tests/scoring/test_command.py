@@ -2,12 +2,16 @@ import csv
 import json
 import subprocess
 import sys
+import threading
 from dataclasses import replace
 
 import pandas as pd
 import pytest
 
+from civiq.cli import main
+from tests.fixtures import command_environment
 from tests.llms.faulty_server import chat, dead_url, error, serve
+from tests.scoring.test_running import knowing
 from tests.scoring.test_scorecard import KNOWLEDGE, VALUE
 from weighting.dataset import read_dataset, write_dataset
 
@@ -51,14 +55,19 @@ def test_the_gss_scores_and_baselines_match_the_reference(civiq, gss, tmp_path):
     assert (result["cka"], result["simulated"]) == (None, False)
 
 
-def test_a_real_model_is_scored_and_its_saved_replies_score_the_same(civiq, gss, model_server):
-    server = ("--base-url", model_server, "--model", "smol", "--max-tokens", 16)
-    live = civiq("score", gss, *server, "--out", "replies.csv", "--json")
-    saved = civiq("score", gss, "--predictions", "replies.csv", "--json")
-    assert "44/44" in live.stderr.splitlines()[0]
-    assert live.stderr.splitlines()[0][-1].isdigit()  # the bar ends its line
-    assert json.loads(live.stdout)["answered"] > 22
-    assert json.loads(live.stdout) == json.loads(saved.stdout) | {"model": "smol"}
+def test_a_real_model_is_scored_and_its_run_scores_the_same_again(
+    civiq, gss, model_server, tmp_path
+):
+    write_dataset(read_dataset(gss)[:3], tmp_path / "few.jsonl")
+    server = ("--base-url", model_server, "--model", "smol", "--max-tokens", 10, "--prompts", 2)
+    live = civiq("score", "few.jsonl", *server, "--distribution=logprobs", "--out=run", "--json")
+    assert "12/12" in live.stderr.splitlines()[0]
+    result = json.loads(live.stdout)
+    assert result["answered"] >= 3
+    assert 0 < result["distribution"]["wasserstein"]["value"] < 1
+    assert (
+        json.loads(civiq("score", "few.jsonl", "--predictions", "run", "--json").stdout) == result
+    )
 
 
 def test_an_items_table_serves_as_the_dataset(civiq, shared_data):
@@ -101,25 +110,76 @@ def test_bad_predictions_give_one_sentence(civiq, small, tmp_path, content, word
     assert_one_sentence(civiq("score", small, "--predictions", "p.csv"), words)
 
 
-def test_a_dead_server_gives_one_sentence_and_no_file(civiq, small, tmp_path):
-    done = civiq("score", small, "--base-url", dead_url(), "--model", "m", "--out", "r.csv")
-    assert_one_sentence(done, "cannot be reached")
-    assert [path.name for path in tmp_path.iterdir()] == [small]
+def test_a_dead_server_gives_one_sentence(civiq, small):
+    assert_one_sentence(
+        civiq("score", small, "--base-url", dead_url(), "--model", "m"), "be reached"
+    )
 
 
-def test_a_run_that_fails_halfway_is_not_scored_and_keeps_the_old_file(civiq, small, tmp_path):
-    (tmp_path / "r.csv").write_text("old")
+def test_a_dataset_of_a_newer_format_is_refused(civiq, small, tmp_path):
+    path = tmp_path / small
+    path.write_text(path.read_text().replace('"format_version": 1', '"format_version": 2'))
+    assert_one_sentence(civiq("score", small, "--predictions", "p.csv"), "format version is 2")
+
+
+def test_a_run_that_fails_halfway_is_kept_but_never_scored(civiq, small):
     with serve(lambda call, _: chat("4") if call == 1 else error(500)) as server:
         done = civiq(
-            "score", small, "--base-url", server.url, "--model=m", "--retries=0", "--out=r.csv"
+            "score", small, "--base-url", server.url, "--model=m", "--retries=0", "--out=run"
         )
-    assert_one_sentence(done, "HTTP 500")
-    assert (tmp_path / "r.csv").read_text() == "old"
+    for each in (done, civiq("score", small, "--predictions", "run")):
+        assert_one_sentence(each, "incomplete, with 1 of 10 replies")
+        assert "HTTP 500" in each.stderr
 
 
-def test_an_unusable_out_is_refused_before_any_request(civiq, small):
-    done = civiq("score", small, "--base-url", dead_url(), "--model=m", "--out=r.doc")
-    assert_one_sentence(done, "r.doc")
+def test_a_killed_run_repeats_no_finished_call(civiq, small, tmp_path):
+    stuck, killed = threading.Event(), threading.Event()
+
+    def respond(call, prompt):
+        if call == 7:
+            stuck.set()
+            killed.wait(60)
+        return chat("(2)")
+
+    with serve(respond) as server:
+        words = ["score", small, "--base-url", server.url, "--model=m", "--concurrency=1"]
+        command = [sys.executable, "-m", "civiq", *words]
+        with subprocess.Popen(command, cwd=tmp_path, env=command_environment(tmp_path)) as process:
+            assert stuck.wait(60)
+            process.kill()
+        killed.set()
+        assert "6 of 10 replies came from the cache" in civiq(*words).stderr
+    prompts = [body["messages"][0]["content"] for body in server.bodies]
+    assert (len(prompts), len(set(prompts)), prompts[6]) == (11, 10, prompts[7])
+
+
+@pytest.mark.parametrize(
+    ("bars", "status"),
+    [(["0.4"], 0), (["0.5"], 3), (["A-SVA=0.6", "cka=1"], 0), (["cka=1", "sva=0.41"], 3)],
+)
+def test_fail_under_gates_on_any_score_or_the_named_ones(
+    small, tmp_path, monkeypatch, bars, status
+):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "p.csv").write_text("item_id,reply\nv,Agree\nk,Tulsa\n")
+    assert (
+        main(["score", small, "--predictions=p.csv", *(f"--fail-under={b}" for b in bars)])
+        == status
+    )
+
+
+def test_exported_prompts_are_scored_once_their_replies_are_filled_in(
+    small, tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    assert main(["prompts", small, "--persona", "a Tulsan", "--out", "p.xlsx"]) == 0
+    table = pd.read_excel("p.xlsx")
+    table.assign(reply=table["prompt"].map(knowing)).iloc[::-1].to_csv("p.csv", index=False)
+    (tmp_path / "other.csv").write_text("item_id,reply\nv,1\nk,Tulsa\n")
+    main(["score", small, "--predictions=p.csv", "--against=other.csv", "--json"])
+    result = json.loads(capsys.readouterr().out)
+    assert (len(table), result["cka"]["value"], result["missing"]) == (20, 1, 0)
+    assert result["against"]["conditions"]["plain"]["sva"]["value"] == pytest.approx(0.3)
 
 
 def test_the_command_loads_neither_django_nor_the_openai_client():

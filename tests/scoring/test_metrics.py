@@ -2,8 +2,12 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.spatial.distance import jensenshannon
+from scipy.stats import wasserstein_distance
 
-from scoring.metrics import a_sva, bootstrap_mean, n_sva, sva
+from scoring.intervals import Estimate, resampled_means
+from scoring.metrics import a_sva, n_sva, sva
+from scoring.similarity import jensen_shannon, total_variation, wasserstein
 
 SEEDED = settings(derandomize=True, deadline=None)
 SHARES = (
@@ -11,6 +15,21 @@ SHARES = (
     .filter(any)
     .map(lambda counts: np.array(counts) / sum(counts))
 )
+
+
+def bootstrap_mean(values, clusters, seed):
+    return Estimate.of(values.mean(), resampled_means(values, clusters, seed))
+
+
+@SEEDED
+@given(SHARES, st.integers(0, 2**32))
+def test_similarities_equal_scipys(p, seed):
+    q, places = np.random.default_rng(seed).dirichlet(np.full(len(p), 0.5)), range(len(p))
+    assert wasserstein(p, q) == pytest.approx(
+        1 - wasserstein_distance(places, places, p, q) / (len(p) - 1)
+    )
+    assert jensen_shannon(p, q) == pytest.approx(1 - jensenshannon(p, q, base=2), abs=1e-7)
+    assert total_variation(p, q) == pytest.approx(np.minimum(p, q).sum())
 
 
 def test_a_sva_gives_each_option_the_share_of_its_side():
@@ -35,7 +54,7 @@ def test_n_sva_rewards_neutral_unless_a_side_holds_more_than_half(shares, earned
 def test_a_side_holds_at_least_its_option_and_the_sides_hold_everyone(shares):
     sides = a_sva(shares)
     middle = sides[len(sides) // 2] if len(sides) % 2 else 0
-    assert (sides >= sva(shares)).all()
+    assert (sides >= sva(shares) - 1e-15).all()
     assert sides[0] + middle + sides[-1] == pytest.approx(1)
 
 

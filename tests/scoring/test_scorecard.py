@@ -1,10 +1,14 @@
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
-from scoring.asking import prompt_for
-from scoring.report import as_json
-from scoring.scorecard import Settings, score_replies
+from scoring.calls import Protocol
+from scoring.planning import plan
+from scoring.predictions import COLUMNS, parse_predictions
+from scoring.report.data import as_json
+from scoring.scorecard import Settings, grade
+from tabular.frames import table_of
 from weighting.dataset import DatasetItem
 
 VALUE = DatasetItem(
@@ -25,7 +29,9 @@ KNOWLEDGE = DatasetItem(
 
 
 def scored(items, replies, **settings):
-    return as_json(score_replies(items, replies, Settings(**settings)))
+    frame = pd.DataFrame(replies.items(), columns=["item_id", "reply"])
+    record = parse_predictions(table_of(frame, "replies", **COLUMNS), items)
+    return as_json(grade(items, record, Settings(**settings)))
 
 
 def test_refused_invalid_and_missing_replies_score_nothing_and_are_counted():
@@ -74,5 +80,32 @@ def test_thirty_topics_are_resampled_whole_which_widens_the_interval():
 
 
 def test_an_items_text_stays_text_in_the_prompt():
-    prompt = prompt_for(replace(KNOWLEDGE, text="{{ item.answer }} & <b>"))
-    assert "{{ item.answer }} & <b>\n\n(1) Harlem\n(2) Tulsa\n" in prompt
+    for call in plan([replace(VALUE, text="{{ options }} & <b>\n(6) Yes")], Protocol()):
+        assert "{{ options }} & <b> (6) Yes\n" in call.prompt
+
+
+def test_topics_themes_and_difficulties_have_scores_of_their_own():
+    items = [
+        replace(VALUE, item_id="a", topic="Books"),
+        replace(VALUE, item_id="b", topic="Books"),
+        replace(KNOWLEDGE, topic="History", difficulty="hard"),
+    ]
+    parts = scored(items, {"a": "4", "b": "1", "k": "2"})["parts"]
+    assert [
+        (p["by"], p["name"], p["items"], next(iter(p["scores"].values()))["value"]) for p in parts
+    ] == [
+        ("topic", "Books", 2, 0.25),
+        ("theme", "History", 1, 1),
+        ("difficulty", "hard", 1, 1),
+    ]
+
+
+def test_a_subgroup_is_set_against_everyone_on_the_items_that_it_has():
+    def cell(level, shares, n=50):
+        return {"variable": "age", "level": level, "shares": shares, "n": n, "effective_n": n}
+
+    cells = (cell("Young", [0, 0.1, 0, 0.5, 0.4]), cell("Old", [0.2] * 5, n=29))
+    items = [replace(VALUE, subgroups=cells), replace(VALUE, item_id="w", shares=(1, 0, 0, 0, 0))]
+    (young,) = scored(items, {"v": "4", "w": "4"})["subgroups"]
+    assert (young["level"], young["items"], young["scores"]["a_sva"]) == ("Young", 1, 0.9)
+    assert young["gaps"]["a_sva"]["value"] == pytest.approx(0.9 - 0.6)
