@@ -25,7 +25,7 @@ def add_port_argument(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--port", type=int, default=8000, metavar="N", help="default: 8000")
 
 
-def require_free(host: str, port: int) -> None:
+def claim_port(host: str, port: int) -> None:
     """Refuse a port that is taken. Granian would share it, and answer every other request."""
     try:
         socket.create_server((host, port)).close()

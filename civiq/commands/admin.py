@@ -16,10 +16,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     open_database()
-    from django.conf import settings
     from django.urls import reverse
 
-    from studies import staff
+    from studies import mail, staff
     from studies.models import User
 
     if args.action == "list":
@@ -31,7 +30,7 @@ def run(args: argparse.Namespace) -> None:
         )
     else:
         user = staff.add_administrator(username=args.username)
-        site = settings.CIVIQ_URL or "http://127.0.0.1:8000"
+        site = mail.site()
         print(f"{user} is an administrator, and adds endpoints at {site}{reverse('endpoints')}")
         if user.has_usable_password():
             print("The account already existed, and keeps its password.")

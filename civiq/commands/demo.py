@@ -14,7 +14,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     if not args.no_serve:
-        server.require_free(server.LOOPBACK, args.port)
+        server.claim_port(server.LOOPBACK, args.port)
     open_database()
     from civiq.demo import accounts, build
 

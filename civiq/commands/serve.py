@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    server.require_free(args.host, args.port)
+    server.claim_port(args.host, args.port)
     open_database()
     print(f"Serving at http://{args.host}:{args.port}/ (Ctrl+C stops it)", file=sys.stderr)
     server.serve(args.host, args.port)

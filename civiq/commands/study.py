@@ -21,11 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     preset = presets.load(args.preset)
     open_database()
-    from django.conf import settings
     from django.db import transaction
 
     from civiq.presets.apply import create_study
-    from studies import staff
+    from studies import mail, staff
     from studies.models import Role
 
     with transaction.atomic():
@@ -33,5 +32,5 @@ def run(args: argparse.Namespace) -> None:
         lead = staff.add(study=study, username=args.lead, roles=[Role.LEAD], by=None)
     print(f"Created the study {study.slug}, led by {lead}.")
     if not lead.has_usable_password():
-        site = settings.CIVIQ_URL or "http://127.0.0.1:8000"
+        site = mail.site()
         print(f"Run `civiq serve`, then choose a password at {site}{staff.welcome_path(lead)}")

@@ -3,7 +3,7 @@
 from governance.releases import deciding
 from governance.releases.proposing import Proposal
 from governance.releases.tasks import propose
-from studies import worker
+from studies import mail, worker
 from studies.models import Study, User
 
 LIMITS = (
@@ -23,7 +23,7 @@ def add(study: Study, staff: dict[str, User]) -> None:
         limits=LIMITS,
         constraints=CONSTRAINTS,
         sample_percent=20,
-        site="http://127.0.0.1:8000",
+        site=mail.site(),
     )
     worker.run(propose(study=study, proposal=proposal, by=staff["demo-researcher"]))
     deciding.publish(release=study.releases.get(), by=staff["demo-governance"])

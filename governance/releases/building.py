@@ -72,7 +72,6 @@ def _disclose(
 
 def _card(release: Release, proposal: Proposal) -> dict[str, Any]:
     study, covenant = release.study, release.covenant
-    site = settings.CIVIQ_URL or proposal.site
     return {
         "name": study.name,
         "community": study.community,
@@ -80,7 +79,7 @@ def _card(release: Release, proposal: Proposal) -> dict[str, Any]:
         "language": study.language,
         "version": release.version,
         "date": timezone.localdate().isoformat(),
-        "url": site + release.public_url,
+        "url": proposal.site + release.public_url,
         "is_online": bool(settings.CIVIQ_URL),
         "simulated": release.run.summary["simulated"],
         "authors": proposal.authors,
@@ -92,7 +91,7 @@ def _card(release: Release, proposal: Proposal) -> dict[str, Any]:
         "least": {"people": LEAST_PEOPLE, "change": LEAST_CHANGE},
         "covenant": {
             "version": covenant.version,
-            "url": site + covenant.get_absolute_url(),
+            "url": proposal.site + covenant.get_absolute_url(),
             "forbidden_uses": covenant.forbidden_uses,
         },
     }
@@ -105,7 +104,8 @@ def _write(release: Release, sample: list[Record], everything: list[Record], fol
     records.write_parquet(controlled, folder / "dataset.parquet")
     records.write_lines(records.shapes_first(sample), folder / "sample.jsonl")
     metadata = croissant.metadata(release, checksums.sha256(folder / "sample.jsonl"))
-    styles = Path(str(finders.find("civiq.css"))).read_text("utf-8")
+    sheets = (Path(str(finders.find(name))) for name in ("civiq.css", "releases.css"))
+    styles = "".join(sheet.read_text("utf-8") for sheet in sheets)
     texts = {
         "croissant.json": json.dumps(metadata, indent=2),
         "citation.bib": croissant.bibtex(release),

@@ -64,10 +64,11 @@ def ethics(study: Study) -> list[str]:
 
 
 def _agreement(study: Study) -> dict[str, Any] | None:
-    """From the latest blind sample that has a result. An open one is still blind."""
-    for sample in study.samples.filter(is_closed=True).order_by("-number"):
+    """From the latest blind sample that was closed or rated in full."""
+    for sample in study.samples.order_by("-number"):
         results = results_of(sample)
-        if results and results.agreement.kappa is not None:
+        is_over = results and (sample.is_closed or results.items == sample.picks.count())
+        if results and is_over and results.agreement.kappa is not None:
             return {
                 "kappa": round(results.agreement.kappa, 2),
                 "interval": [round(end, 2) for end in results.agreement.interval or ()],

@@ -12,6 +12,7 @@ from governance.releases.models import CONTROLLED, PUBLIC, Release
 from studies import audit
 from studies.access import StaffRequest, staff_page
 from studies.pages import page_of, refusals_as_messages, refusals_on
+from surveys.setup.addresses import site_of
 
 
 @staff_page(access.SEE_RELEASES)
@@ -29,7 +30,7 @@ def propose(request: StaffRequest) -> HttpResponse:
     form = ProposalForm(request.POST or None, study=request.study)
     if form.is_valid():
         with refusals_on(form):
-            proposal = form.proposal(site=request.build_absolute_uri("/").rstrip("/"))
+            proposal = form.proposal(site=site_of(request))
             return redirect(tasks.propose(study=request.study, proposal=proposal, by=request.user))
     context = {"form": form, "has_run": request.study.weighting_runs.exists()}
     return render(request, "governance/releases/propose.html", context)

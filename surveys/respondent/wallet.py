@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.conf import settings
 from django.core.cache import cache
 from django.urls import reverse
 
@@ -11,6 +10,7 @@ from coins.wallets import earnings
 from studies.qr import qr_code
 from surveys.models import Block
 from surveys.respondent.visit import Visit
+from surveys.setup.addresses import site_of
 
 # An event's progress moves in steps, so that nobody can watch it tick as one person finishes.
 PROGRESS_STEP = 10
@@ -21,10 +21,7 @@ def wallet_of(visit: Visit, finished_blocks: int) -> dict[str, Any] | None:
     earned = earnings(visit.study, secret=visit.secret, finished_blocks=finished_blocks)
     if earned is None:
         return None
-    desk = reverse("desk", args=[visit.study.slug])
-    desk = (
-        settings.CIVIQ_URL + desk if settings.CIVIQ_URL else visit.request.build_absolute_uri(desk)
-    )
+    desk = site_of(visit.request) + reverse("desk", args=[visit.study.slug])
     event = visit.link.event_id
     return {
         "earned": earned,

@@ -164,7 +164,7 @@ def test_with_no_server_mail_is_a_readable_file(db, settings, tmp_path):
 
 def test_the_server_names_its_port_for_links(monkeypatch):
     monkeypatch.setenv("CIVIQ_LOCAL_URL", "")
-    server.require_free(server.LOOPBACK, port := free_port())
+    server.claim_port(server.LOOPBACK, port := free_port())
     assert os.environ["CIVIQ_LOCAL_URL"] == f"http://127.0.0.1:{port}"
 
 
