@@ -22,7 +22,7 @@ pytest_plugins = [
 ]
 
 ROOT = Path(__file__).parent.parent
-FILE_COMMANDS = ("weigh", "dif", "score")
+FILE_COMMANDS = ("weigh", "dif", "score", "stability", "texts")
 
 
 def drop_audit_triggers():
