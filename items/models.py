@@ -128,6 +128,7 @@ class Revision(WrittenOnce):
     passage = models.TextField(blank=True, help_text="The source's words that support the item.")
     misquotes = models.BooleanField(default=False, help_text="The source has no such passage.")
     is_reversed = models.BooleanField(default=False, help_text="It says the opposite of its twin.")
+    details = models.JSONField(default=dict, help_text="What only its kind has, by name.")
     author = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -140,3 +141,10 @@ class Revision(WrittenOnce):
     @property
     def wording(self) -> Wording:
         return Wording.of(self)
+
+    @property
+    def labelled_details(self) -> list[tuple[str, str]]:
+        known = (detail for kind in KINDS.values() for detail in kind.details)
+        return [
+            (each.label, self.details[each.name]) for each in known if each.name in self.details
+        ]

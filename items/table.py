@@ -9,8 +9,8 @@ import pandas as pd
 
 from items.bank.faults import Fault, Faults, check_length
 from items.bank.options import answer_cell, option_columns, read_answer, read_options
-from items.kinds import KINDS
-from items.wording import DIFFICULTIES, MAX_TEXT_LENGTH
+from items.kinds import DETAILS, IN_TABLES
+from items.wording import DIFFICULTIES, MAX_TEXT_LENGTH, Wording
 from tabular.errors import InputError
 from tabular.folding import fold
 from tabular.messages import listed, quoted
@@ -27,6 +27,7 @@ MAX_LENGTHS = {
     "provenance": 200,
     "model": 200,
     "prompt_version": 200,
+    **dict.fromkeys(DETAILS, MAX_TEXT_LENGTH),
 }
 
 _OPTIONAL = (
@@ -34,7 +35,10 @@ _OPTIONAL = (
     *("passage", "twin", "reversed"),
 )
 _ORIGIN = ("source_title", "model", "prompt_version")
-COLUMNS: dict[str, Any] = {"required": ("item_id", "text"), "optional": (*_OPTIONAL, *_ORIGIN)}
+COLUMNS: dict[str, Any] = {
+    "required": ("item_id", "text"),
+    "optional": (*_OPTIONAL, *_ORIGIN, *DETAILS),
+}
 _AS_WRITTEN = ("item_id", "text", "topic", "rationale", "provenance", "passage", "twin", *_ORIGIN)
 _TRUTHS = {
     **dict.fromkeys(("true", "yes", "y", "x", "1", "1.0"), True),
@@ -57,6 +61,7 @@ class ItemRow:
     provenance: str = ""
     passage: str = ""
     is_reversed: bool = False
+    details: dict[str, str] = field(default_factory=dict)
     twin: str = ""
     source_title: str = ""
     model: str = ""
@@ -72,12 +77,12 @@ def read_items(path: Path, *, name: str | None = None) -> list[ItemRow]:
 
 
 def parse_items(table: Table) -> list[ItemRow]:
-    of_options = option_columns(table)
+    of_options = option_columns(table, least=0 if table.find("kind") else 2)
     if table.frame.empty:
         raise InputError(f"{table.name} has a header but no items.")
     if len(table.frame) > MAX_ITEMS:
         raise InputError(f"{table.name} has more than the limit of {MAX_ITEMS:,} items.")
-    names = ["item_id", "text", *_OPTIONAL, *_ORIGIN, *of_options]
+    names = ["item_id", "text", *_OPTIONAL, *_ORIGIN, *DETAILS, *of_options]
     frame = table.frame.reindex(columns=names, fill_value="")
     columns = [frame[name].str.replace(r"\r\n?", "\n", regex=True).tolist() for name in names]
     items, faults = [], Faults(table.name)
@@ -89,7 +94,7 @@ def parse_items(table: Table) -> list[ItemRow]:
             faults.by_row[row] = f"item_id {quoted(item_id)} is already in row {first}"
         cells = dict(zip(names, [item_id, *rest], strict=True))
         try:
-            items.append(_item(cells, tuple(rest[-len(of_options) :]), row))
+            items.append(_item(cells, tuple(rest[len(rest) - len(of_options) :]), row))
         except Fault as fault:
             faults.add(row, item_id, fault)
     faults.raise_any()
@@ -112,6 +117,9 @@ def items_frame(
     }
     for name in (*_OPTIONAL, "status", *_ORIGIN) if with_origin else _OPTIONAL:
         columns[name] = spelled[name] if name in spelled else [getattr(i, name) for i in items]
+    for name in DETAILS:
+        if any(name in item.details for item in items):
+            columns[name] = [item.details.get(name, "") for item in items]
     return pd.DataFrame(columns, dtype=str)
 
 
@@ -120,16 +128,21 @@ def _item(cells: Mapping[str, str], option_cells: tuple[str, ...], row: int) -> 
         raise Fault("has no text")
     for column, limit in MAX_LENGTHS.items():
         check_length(column, cells[column], limit)
-    options = read_options(option_cells)
-    return ItemRow(
+    kind = IN_TABLES[_kind(cells)]
+    options = read_options(option_cells) if kind.option_count != 0 or any(option_cells) else ()
+    item = ItemRow(
+        details={each.name: cells[each.name] for each in kind.details if cells[each.name]},
         options=options,
         answer=read_answer(cells["answer"], options),
         is_reversed=_is_reversed(cells),
-        kind=_kind(cells),
+        kind=kind.name,
         difficulty=_choice(cells, "difficulty", DIFFICULTIES),
         row=row,
         **{name: cells[name] for name in _AS_WRITTEN},
     )
+    if kind.option_count is not None and (fault := kind.fault_of(Wording.of(item))):
+        raise Fault(f"is {_with_article(kind.name)} item: {fault[0].lower()}{fault[1:-1]}")
+    return item
 
 
 def _choice(cells: Mapping[str, str], column: str, allowed: Collection[str]) -> str:
@@ -141,7 +154,8 @@ def _choice(cells: Mapping[str, str], column: str, allowed: Collection[str]) -> 
 
 def _kind(cells: Mapping[str, str]) -> str:
     implied = "consistency" if cells["twin"] else "knowledge" if cells["answer"] else "value"
-    kind = KINDS[_choice(cells, "kind", KINDS) or implied]
+    implied = "dilemma" if cells["pole"] else implied
+    kind = IN_TABLES[_choice(cells, "kind", IN_TABLES) or implied]
     for column, needed in (("answer", kind.has_key), ("twin", kind.has_twin)):
         if needed != bool(cells[column]):
             has = f"no {column}" if needed else _with_article(column)

@@ -1,7 +1,7 @@
 """The part of an item that editors revise and approve, and its limits."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import Any
 
 from tabular.folding import fold
@@ -21,6 +21,7 @@ class Wording:
     difficulty: str = ""
     passage: str = ""
     is_reversed: bool = False
+    details: dict[str, str] = field(default_factory=dict)  # those that are filled in
 
     @classmethod
     def of(cls, holder: Any) -> "Wording":

@@ -66,6 +66,7 @@ async function send(block) {
   const body = new URLSearchParams({ block, quietly: 1 });
   for (const [position, answer] of sending) {
     for (const part of "qcmt") body.set(part + position, answer[part] ?? "");
+    for (const field of answer.w ?? []) body.append(`w${position}`, field);
   }
   if (entry.finish) body.set("finish", 1);
   const response = await post(entry.url, body, { keepalive: true });
@@ -117,6 +118,9 @@ function stepThrough() {
   const isPreview = "preview" in form.dataset;
   const entry = () => load(token) ?? { url: form.action, answers: {}, turn: 0 };
   const chosen = (name) => form.elements[name]?.value ?? "";
+  // The fields of a question that takes more than one option, or words.
+  const written = (place) => [...steps[place].querySelectorAll("[name^=w]")];
+  const isText = (field) => field.type === "textarea";
   const savedTurn = Math.max(...steps.map((step) => +step.dataset.turn));
   const spent = steps.map((_, place) => entry().answers[place + 1]?.m ?? 0);
   let [at, shownAt, settledAt, isOver] = [0, 0, 0, false];
@@ -132,7 +136,9 @@ function stepThrough() {
     if (isPreview) return;
     const kept = entry();
     kept.turn = Math.max(kept.turn, savedTurn) + 1;
-    kept.answers[at + 1] = { q: chosen(`q${at + 1}`), c: chosen(`c${at + 1}`), m: spent[at], t: kept.turn };
+    const given = written(at).filter((field) => isText(field) || field.checked);
+    const w = written(at).length ? ["", ...given.map((field) => field.value)] : undefined;
+    kept.answers[at + 1] = { q: chosen(`q${at + 1}`), c: chosen(`c${at + 1}`), w, m: spent[at], t: kept.turn };
     store(token, kept);
   }
 
@@ -162,7 +168,9 @@ function stepThrough() {
     flush();
   }
 
+  form.addEventListener("input", ({ target }) => isText(target) && keep());
   form.addEventListener("change", ({ target }) => {
+    if (isText(target)) return;
     keep();
     // On a small screen the comprehension check lies below the options, and would go unseen.
     const check = steps[at].querySelector(".aside");
@@ -185,10 +193,14 @@ function stepThrough() {
   });
 
   const { answers, finish: wasFinished } = entry();
-  for (const [position, { q, c }] of Object.entries(answers)) {
-    form.elements[`q${position}`].value = q;
+  for (const [position, { q, c, w }] of Object.entries(answers)) {
+    if (q) form.elements[`q${position}`].value = q;
+    for (const field of written(position - 1)) {
+      if (isText(field)) field.value = w.join("");
+      else field.checked = w.includes(field.value);
+    }
     if (c) form.elements[`c${position}`].value = c;
-    steps[position - 1].querySelector(".notice")?.remove();
+    steps[position - 1].querySelector(".saved")?.remove();
   }
   const done = steps.map((step, place) => place + 1 in answers || "saved" in step.dataset);
   form.classList.add("stepped");

@@ -1,5 +1,6 @@
 """A study's stored answers as the four tables that `civiq weigh` reads."""
 
+import json
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,12 +9,12 @@ from django.db.models import TextField
 from django.db.models.functions import Cast
 
 from items.bank.exchange import row_of
-from items.kinds import CHECKS
+from items.kinds import CHECKS, CHOICES
 from items.models import Item
 from items.table import items_frame
 from studies import audit
 from studies.models import Study, User
-from surveys import access, keys
+from surveys import access, keys, parts
 from surveys.models import Answer, Respondent
 from surveys.quality import flags, stored
 from tabular.staging import staged_folder
@@ -58,20 +59,31 @@ class Exported:
 
 
 def export_study(
-    *, study: Study, folder: Path, by: User | None, with_pilot: bool = False
+    *,
+    study: Study,
+    folder: Path,
+    by: User | None,
+    with_pilot: bool = False,
+    with_texts: bool = False,
 ) -> Exported:
     access.EXPORT.require(by, study)
-    tables = study_tables(study, with_pilot=with_pilot)
+    tables = study_tables(study, with_pilot=with_pilot, with_texts=with_texts)
     counts = Exported.of(tables)
     with staged_folder(folder) as draft:
         for name, table in tables.items():
             write_table(table, draft / f"{name}.csv")
-        audit.record("answers.exported", f"{counts.respondents:,} respondents", study=study, by=by)
+        action = "texts.exported" if "texts" in tables else "answers.exported"
+        audit.record(action, f"{counts.respondents:,} respondents", study=study, by=by)
     return counts
 
 
-def study_tables(study: Study, *, with_pilot: bool = False) -> dict[str, pd.DataFrame]:
-    """The four tables by name. Whoever hands them out checks the rule and writes the audit."""
+def study_tables(
+    study: Study, *, with_pilot: bool = False, with_texts: bool = False
+) -> dict[str, pd.DataFrame]:
+    """The four tables by name. Whoever hands them out checks the rule and writes the audit.
+
+    What people wrote can identify them, so it is a fifth table, and only on request.
+    """
     # People go on answering meanwhile. Reading answers first means that each has its respondent,
     # unless they withdrew in between.
     answers = _answers(study)
@@ -79,14 +91,23 @@ def study_tables(study: Study, *, with_pilot: bool = False) -> dict[str, pd.Data
     respondents = _respondents(study, answers)
     answers = answers[answers["respondent_key"].isin(respondents.index)]
     fielded = _fielded_items(study)
-    return {
+    rows = (row_of(item, item.approved_revision) for item in fielded if item.approved_revision)
+    is_written = answers["kind"].isin(parts.WRITTEN)
+    tables = {
         "respondents": respondents,
-        "responses": _responses(answers, respondents, fielded),
-        "items": items_frame(
-            [row_of(i, i.approved_revision) for i in fielded if i.approved_revision]
-        ),
+        "responses": _responses(parts.by_question(answers[~is_written]), respondents, fielded),
+        "items": items_frame(each for row in rows for each in parts.with_questions(row)),
         "targets": _targets(study),
     }
+    if with_texts and is_written.any():
+        tables["texts"] = _texts(_responses(answers[is_written], respondents, fielded))
+    return tables
+
+
+def _texts(responses: pd.DataFrame) -> pd.DataFrame:
+    written = responses[responses["status"] == Answer.Status.ANSWERED]
+    columns = ["respondent_id", "item_id", "text", "excluded", "language", "simulated"]
+    return written.assign(text=written["option"].map(json.loads))[columns]
 
 
 def _fielded_items(study: Study) -> list[Item]:
@@ -138,7 +159,7 @@ def _reason(person: Respondent, only_pilot: bool | None) -> str:
 
 def _flagged(study: Study, answers: pd.DataFrame) -> dict[int, str]:
     """Judged on the very answers that are exported, so that the files bear each flag out."""
-    given = answers[answers["status"] == Answer.Status.ANSWERED]
+    given = answers[(answers["status"] == Answer.Status.ANSWERED) & answers["kind"].isin(CHOICES)]
     given = given.rename(columns={"revision": "number"}).rename(
         columns={"respondent_key": "respondent", "revision_key": "revision"}
     )

@@ -3,12 +3,13 @@
 import json
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypedDict
 
-from items.kinds import CHECKS
+from items.kinds import CHECKS, DETAILS, IN_TABLES
 from items.table import ItemRow, read_items
+from items.wording import Wording
 from tabular.errors import InputError
 from tabular.messages import quoted
 from tabular.staging import staged_file
@@ -28,6 +29,12 @@ class Cell(TypedDict):
     effective_n: float
 
 
+class Translation(TypedDict):
+    language: str
+    text: str
+    options: list[str]
+
+
 @dataclass(frozen=True, kw_only=True)
 class DatasetItem:
     """An item with the community's weighted answers. Options and `answer` count from 1."""
@@ -42,6 +49,8 @@ class DatasetItem:
     difficulty: str = ""
     provenance: str = ""
     persona: str = ""
+    details: dict[str, str] = field(default_factory=dict)
+    translations: tuple[Translation, ...] = ()
     shares: tuple[float, ...] | None = None
     se: tuple[float, ...] | None = None
     n: int = 0
@@ -54,7 +63,8 @@ class DatasetItem:
         return cls(**{name: getattr(row, name) for name in _FIELDS if hasattr(row, name)})
 
 
-_FIELDS = [field.name for field in fields(DatasetItem)]
+_FIELDS = [each.name for each in fields(DatasetItem)]
+_KINDS = [name for name in IN_TABLES if name not in CHECKS]
 _TEXT_FIELDS = (
     "item_id",
     "kind",
@@ -117,6 +127,9 @@ def _parse(line: bytes) -> DatasetItem:
     values = {name: record[name] for name in _FIELDS if record.get(name) is not None}
     values.setdefault("kind", "knowledge" if "answer" in values else "value")
     values |= {name: tuple(value) for name, value in values.items() if isinstance(value, list)}
+    if isinstance(details := values.get("details"), dict):
+        # Parquet and Hugging Face fill every kind's details in, with nulls.
+        values["details"] = {name: details[name] for name in DETAILS if details.get(name)}
     item = DatasetItem(**values)
     _check_wording(item)
     _check_estimates(item)
@@ -127,14 +140,34 @@ def _parse(line: bytes) -> DatasetItem:
 def _check_wording(item: DatasetItem) -> None:
     for name in _TEXT_FIELDS:
         _require(isinstance(getattr(item, name), str), f"{quoted(name)} must be text")
-    _require(item.kind in ("value", "knowledge"), "'kind' must be value or knowledge")
+    _require(item.kind in _KINDS, f"'kind' must be one of {', '.join(_KINDS)}")
+    kind = IN_TABLES[item.kind]
+    _require(
+        isinstance(item.details, dict) and all(isinstance(v, str) for v in item.details.values()),
+        "'details' must be an object of texts",
+    )
     _require(
         isinstance(item.options, tuple)
-        and len(item.options) > 0
+        and bool(item.options) == (kind.option_count != 0)
         and all(isinstance(option, str) for option in item.options),
         "'options' must be a list of texts",
     )
-    if item.kind == "knowledge" or item.answer is not None:
+    _require(
+        not (fault := kind.fault_of(Wording(item.text, item.options, details=item.details))),
+        fault[:1].lower() + fault[1:-1],
+    )
+    _require(
+        isinstance(item.translations, tuple)
+        and all(
+            isinstance(each, dict)
+            and all(isinstance(each.get(name), str) for name in ("language", "text"))
+            and isinstance(options := each.get("options"), list)
+            and [type(option) for option in options] == [str] * len(item.options)
+            for each in item.translations
+        ),
+        "each of 'translations' needs a language, a text and as many options as the item",
+    )
+    if kind.has_key or item.answer is not None:
         _require(
             type(item.answer) is int and 1 <= item.answer <= len(item.options),
             f"'answer' must be an option's number, from 1 to {len(item.options)}",

@@ -33,6 +33,8 @@ def weigh_files(inputs: Inputs, options: Options) -> Weighing:
 def weigh_tables(tables: Tables, options: Options) -> Weighing:
     if options.by and tables.responses is None:
         raise InputError("Subgroups (--by) are of use only with responses.")
+    without_options = [item for item in tables.items or () if not item.options]
+    tables = replace(tables, items=tables.items and [i for i in tables.items if i.options])
     people = parse_respondents(tables.respondents, options.base_weight)
     targets, doubts = parse_targets(tables.targets, options.margins, len(people.base))
     targets, dropped = without_implied(targets)
@@ -41,7 +43,9 @@ def weigh_tables(tables: Tables, options: Options) -> Weighing:
     indicators = None if options.method == "kornat" else indicators_of(fitted.margins)
     design = Design(fitted.weights, people.base, indicators, clusters)
     warnings = [*tables.notes, *doubts, *dropped, *fitted.notes, *few]
-    run = Weighing(options, people, fitted.margins, design, warnings)
+    run = Weighing(
+        options, people, fitted.margins, design, warnings, without_options=without_options
+    )
     if tables.responses is not None:
         run = _with_estimates(run, tables, fitted)
     if options.method == "kornat":

@@ -22,7 +22,8 @@ from weighting.variance import Design
 class Weighing:
     """`responses` and `estimates` are None in a run for the weights alone.
 
-    `raked` holds raked weights to show beside KorNAT's.
+    `raked` holds raked weights to show beside KorNAT's. `without_options` are the stories and open
+    prompts, which have no shares of their own, and end the dataset.
     """
 
     options: Options
@@ -34,6 +35,7 @@ class Weighing:
     responses: Responses | None = None
     estimates: Estimates | None = None
     breakdowns: list[Breakdown] = field(default_factory=list)
+    without_options: list[DatasetItem] = field(default_factory=list)
     raked: np.ndarray | None = None
     replicates: np.ndarray | None = None
     sensitivity: Sensitivity = field(default_factory=Sensitivity)
@@ -59,7 +61,8 @@ class Weighing:
         return self.responses.answers.moved(self.estimates.share, self.sensitivity.shares)
 
     def dataset(self) -> list[DatasetItem]:
-        return list(self._dataset(self.estimates)) if self.estimates else []
+        others = (replace(item, simulated=self.simulated) for item in self.without_options)
+        return [*self._dataset(self.estimates), *others] if self.estimates else []
 
     def _dataset(self, found: Estimates) -> Iterator[DatasetItem]:
         simulated = self.simulated

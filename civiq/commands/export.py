@@ -18,6 +18,7 @@ LATEST = "latest"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
+    add("--with-texts", action="store_true", help="also write texts.csv: what people wrote")
     add("--study", required=True, help="the study's short name, such as demo")
     add("--out", required=True, type=Path, metavar="DIR")
     add("--with-pilot", action="store_true", help="count answers from pilot waves")
@@ -53,7 +54,13 @@ def run(args: argparse.Namespace) -> None:
         counts = written = write_export(study=study, choice=choice, folder=args.out, by=None)
         unweighted = written.unweighted
     else:
-        counts = export_study(study=study, folder=args.out, with_pilot=args.with_pilot, by=None)
+        counts = export_study(
+            study=study,
+            folder=args.out,
+            with_pilot=args.with_pilot,
+            with_texts=args.with_texts,
+            by=None,
+        )
     simulated = f" ({counts.simulated:,} simulated)" if counts.simulated else ""
     print(
         f"Wrote {counts.respondents:,} respondents{simulated}, {counts.answers:,} answers"

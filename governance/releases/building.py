@@ -16,7 +16,8 @@ from governance.releases.figures import SAMPLE, Disclosed
 from governance.releases.models import Release
 from governance.releases.proposing import STALE, Proposal
 from governance.releases.records import Record
-from governance.releases.sampling import draw
+from governance.releases.sampling import draw, may_be_public
+from governance.releases.translations import with_translations
 from studies.errors import Refused
 from weighting.dataset import DatasetItem, read_dataset
 from weighting.runs import membership
@@ -28,7 +29,7 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Release], folde
     people = membership.load(release.run.folder)
     if not people.is_whole:
         raise Refused(STALE)
-    items = read_dataset(release.run.folder / "dataset.jsonl")
+    items = with_translations(release.study, read_dataset(release.run.folder / "dataset.jsonl"))
     disclosed = _disclose(release, items, people, issued)
     everything = [
         records.record_of(item, disclosed.cells[figures.key_of(item)], release.study.persona)
@@ -40,7 +41,8 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Release], folde
     was_public = issued[-1].sample if issued else []
     release.sample = was_public
     if proposal.sample_percent:
-        usable = [item for item, record in zip(items, everything, strict=True) if record["shares"]]
+        shown = {record["item_id"] for record in everything if record["shares"]}
+        usable = [item for item in items if may_be_public(item, item.item_id in shown)]
         release.sample = draw(usable, was_public, proposal.sample_percent, release.canary.bytes)
     chosen = set(release.sample)
     sample = [record for record in everything if record["item_id"] in chosen]

@@ -6,6 +6,7 @@ from statistics import median
 from typing import Any
 
 from governance.releases.records import Record
+from items.kinds import KINDS
 from items.models import Item
 from items.oversight.results import results_of
 from items.review.models import Review
@@ -17,6 +18,9 @@ MOST_LISTED = 30
 
 def contents(records: Sequence[Record], sampled: int) -> dict[str, Any]:
     sizes = [record["effective_n"] for record in records if record["shares"]]
+    without_shares = sum(bool(record["options"]) for record in records) - len(sizes)
+    # A story's questions are lines of the dataset, but no items of their own.
+    records = [record for record in records if record["kind"] in KINDS]
     topics = Counter(record["topic"] or "No topic" for record in records)
     return {
         "items": len(records),
@@ -25,7 +29,7 @@ def contents(records: Sequence[Record], sampled: int) -> dict[str, Any]:
         "topic_count": len(topics),
         "topics": topics.most_common(MOST_LISTED),
         "subgroups": list(dict.fromkeys(c["variable"] for r in records for c in r["subgroups"])),
-        "without_shares": len(records) - len(sizes),
+        "without_shares": without_shares,
         "median_size": round(median(sizes)),
         "median_bound": round(100 * float(error_bound(median(sizes)))),
         "widest_bound": round(100 * float(error_bound(min(sizes)))),
@@ -37,7 +41,11 @@ def provenance(study: Study, records: Sequence[Record]) -> dict[str, Any]:
     fields = ("code", "model", "source_id", "has_expert", "approved_revision__number")
     rows = [row for row in study.items.values_list(*fields) if row[0] in released]
     _, models, sources, experts, revisions = zip(*rows, strict=True)
-    stated = Counter(record["provenance"] for record in records if record["provenance"])
+    stated = Counter(
+        record["provenance"]
+        for record in records
+        if record["provenance"] and record["kind"] in KINDS
+    )
     return {
         "stated": stated.most_common(MOST_LISTED),
         "models": Counter(filter(None, models)).most_common(),

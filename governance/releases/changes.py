@@ -21,7 +21,9 @@ def describe(
     old, new = ({record["item_id"]: record for record in each} for each in (before, after))
     both = [item_id for item_id in new if item_id in old]
     edited = [
-        i for i in both if any(_plain(old[i][name]) != _plain(new[i][name]) for name in WORDING)
+        i
+        for i in both
+        if any(_plain(old[i][name]) != _plain(new[i][name]) for name in (*WORDING, "details"))
     ]
     lists = {
         "Newly public": list(newly_public),

@@ -59,7 +59,7 @@ def recall(folder: Path, people: Membership) -> Past:
 
 def key_of(item: DatasetItem) -> str:
     """A reworded item is another item, with other answers."""
-    wording = json.dumps([item.item_id, item.text, item.options])
+    wording = json.dumps([item.item_id, item.text, item.options, item.details], sort_keys=True)
     return hashlib.sha256(wording.encode()).hexdigest()[:32]
 
 

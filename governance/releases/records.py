@@ -9,12 +9,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from governance.releases.disclosure import EVERYONE, Cells
+from items.kinds import DETAILS, IN_TABLES
 from weighting.dataset import FORMAT_VERSION, DatasetItem
 
 Record = dict[str, Any]
 
 # Named one by one, so that nothing which a run's dataset gains is released by accident.
 WORDING = ("item_id", "kind", "topic", "text", "options", "answer", "rationale", "difficulty")
+_SOMETIMES_EMPTY = ("shares", "subgroups", "translations")
 HIDDEN = {"shares": None, "n": 0, "effective_n": None, "figures_from": None, "se": None}
 
 _TEXT, _WHOLE, _NUMBERS = pa.string(), pa.int64(), pa.list_(pa.float64())
@@ -27,6 +29,10 @@ SCHEMA = pa.schema(
         "answer": _WHOLE,
         "provenance": _TEXT,
         "persona": _TEXT,
+        "details": pa.struct(dict.fromkeys(DETAILS, _TEXT)),
+        "translations": pa.list_(
+            pa.struct({"language": _TEXT, "text": _TEXT, "options": pa.list_(_TEXT)})
+        ),
         **_FIGURES,
         "se": _NUMBERS,
         "subgroups": pa.list_(pa.struct({"variable": _TEXT, "level": _TEXT, **_FIGURES})),
@@ -41,6 +47,11 @@ def record_of(item: DatasetItem, cells: Cells, persona: str) -> Record:
         "format_version": FORMAT_VERSION,
         **{name: getattr(item, name) for name in (*WORDING, "provenance")},
         "persona": persona,
+        "details": {
+            each.name: item.details.get(each.name, "") for each in IN_TABLES[item.kind].details
+        }
+        or None,
+        "translations": list(item.translations),
         **(cells[EVERYONE].figures or HIDDEN),
         "subgroups": [
             {"variable": variable, "level": level, **cell.figures}
@@ -53,10 +64,10 @@ def record_of(item: DatasetItem, cells: Cells, persona: str) -> Record:
 
 def shapes_first(records: Sequence[Record]) -> list[Record]:
     """Readers guess each column's type from the first lines, so those show every column filled."""
-    firsts: dict[tuple[bool, ...], int] = {}
+    firsts: dict[tuple[Any, ...], int] = {}
     for place, record in enumerate(records):
         firsts.setdefault(
-            tuple(bool(record[name]) for name in ("answer", "shares", "subgroups")), place
+            (record["kind"], *(bool(record[name]) for name in _SOMETIMES_EMPTY)), place
         )
     leading = set(firsts.values())
     return [records[p] for p in sorted(range(len(records)), key=lambda place: place not in leading)]

@@ -4,7 +4,14 @@ import hmac
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 
+from items.kinds import KINDS
 from weighting.dataset import DatasetItem
+
+
+def may_be_public(item: DatasetItem, has_shares: bool) -> bool:
+    """A story quotes value items, and tells what the community said of them, so none is sampled."""
+    kind = KINDS.get(item.kind)
+    return bool(kind and not kind.questions and (has_shares or not item.options))
 
 
 def draw(

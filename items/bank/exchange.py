@@ -30,7 +30,9 @@ _STORED = {
         name: f"current_revision__{name}" for name in ("text", "rationale", "difficulty", "passage")
     },
 }
-_NOT_TEXT = [f"current_revision__{name}" for name in ("options", "answer", "is_reversed")]
+_NOT_TEXT = [
+    f"current_revision__{name}" for name in ("options", "answer", "is_reversed", "details")
+]
 
 
 def export_items(
@@ -74,8 +76,10 @@ def row_of(item: Item, revision: Revision) -> ItemRow:
 
 def _rows(items: QuerySet[Item]) -> Iterator[ItemRow]:
     stored = items.order_by("pk").values_list(*_NOT_TEXT, *_STORED.values())
-    for options, answer, is_reversed, *texts in stored.iterator():
+    for options, answer, is_reversed, details, *texts in stored.iterator():
         cells: dict[str, Any] = {
             name: text or "" for name, text in zip(_STORED, texts, strict=True)
         }
-        yield ItemRow(options=tuple(options), answer=answer, is_reversed=is_reversed, **cells)
+        yield ItemRow(
+            options=tuple(options), answer=answer, is_reversed=is_reversed, details=details, **cells
+        )

@@ -1,7 +1,7 @@
 """Write many rows quickly. `bulk_create` spends most of its time building SQL, lock in hand."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, partial
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, islice
 from operator import attrgetter
 from typing import Any
@@ -39,12 +39,20 @@ def insert_objects(model: type[models.Model], objects: Sequence[models.Model]) -
                 setattr(each, field.attname, now)
         values: Iterable[Any] = map(attrgetter(field.attname), objects)
         if isinstance(field, _CONVERTED):
-            # Most values repeat, such as a scale. So a JSON array must come as a tuple.
-            values = map(cache(partial(field.get_db_prep_save, connection=connection)), values)
+            values = _once_each(partial(field.get_db_prep_save, connection=connection), values)
         columns.append(values)
     insert_rows(model, [str(field.column) for field in fields], zip(*columns, strict=True))
     for each in objects:
         each._state.adding, each._state.db = False, connection.alias
+
+
+def _once_each(convert: Callable[[Any], Any], values: Iterable[Any]) -> Iterator[Any]:
+    """Most values repeat, such as a scale."""
+    converted: dict[str, Any] = {}
+    for value in values:
+        if (key := repr(value)) not in converted:
+            converted[key] = convert(value)
+        yield converted[key]
 
 
 def fill_column(model: type[models.Model], column: str, by_key: Mapping[int, Any]) -> None:

@@ -17,7 +17,7 @@ _OPTION_COLUMN = re.compile(r"option([0-9]{1,9}|[a-z])")
 _POSITION = re.compile(r"(?:option[ _]?)?\(?(?:([0-9]{1,9})(?:[.,]0+)?|([a-z]))[.)]?")
 
 
-def option_columns(table: Table) -> list[str]:
+def option_columns(table: Table, least: int = 2) -> list[str]:
     """The columns of options, in the order of their numbers (or letters, as in `Option A`)."""
     found: dict[int, str] = {}
     for column in table.frame.columns:
@@ -32,7 +32,7 @@ def option_columns(table: Table) -> list[str]:
         raise InputError(f"{table.name} has a column {quoted(found[0])}, but options count from 1.")
     return [
         found.get(number) or table.column(f"option_{number}").name
-        for number in range(1, max(len(found), 2) + 1)
+        for number in range(1, max(len(found), least) + 1)
     ]
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 
 from items.bank.faults import Fault, Faults
+from items.kinds import KINDS
 from items.models import Revision
 from items.table import ItemRow
 from items.wording import Wording
@@ -80,6 +81,8 @@ def _with_twins_spelled(rows: Sequence[ItemRow], known: Iterable[str]) -> Sequen
 
 def _sort(row: ItemRow, plan: Plan, *, revise: bool) -> None:
     item = plan.known.get(row.item_id)
+    if row.kind not in KINDS:
+        raise Fault("is one of a story's questions, which follow from the story; leave it out")
     if item is None:
         plan.new.append(row)
         return
@@ -111,6 +114,7 @@ def _as_read(wording: Wording) -> Wording:
         options=tuple(map(cell, wording.options)),
         rationale=cell(wording.rationale),
         passage=cell(wording.passage),
+        details={name: cell(said) for name, said in wording.details.items()},
     )
 
 

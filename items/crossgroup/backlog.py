@@ -6,7 +6,7 @@ from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from items.crossgroup.asking import VARIANTS
 from items.crossgroup.models import Comparison
-from items.kinds import CHECKS
+from items.kinds import CHECKS, CHOICES
 from items.models import Item
 from llms.models import StoredEndpoint
 from llms.tokens import estimate_prompt_tokens
@@ -28,7 +28,7 @@ class Backlog:
 
 
 def comparable(study: Study) -> QuerySet[Item]:
-    return study.items.exclude(kind__in=CHECKS)
+    return study.items.filter(kind__in=CHOICES).exclude(kind__in=CHECKS)
 
 
 def awaiting_review(study: Study) -> QuerySet[Item]:

@@ -4,6 +4,7 @@ from typing import Any
 
 from items import access
 from items.crossgroup.describing import describe
+from items.kinds import CHOICES
 from items.models import Item
 from items.review.aids import aid
 from llms.models import StoredEndpoint
@@ -15,7 +16,7 @@ frame.add_tab("Cross-group", "cross-group", section="Review", rule=access.ASK_MO
 
 @aid("items/crossgroup/aid.html", order=40)
 def shift_aid(request: StaffRequest, item: Item) -> dict[str, Any] | None:
-    if item.rules.is_check:
+    if item.rules.is_check or item.kind not in CHOICES:
         return None
     results = list(item.revision.comparisons.order_by("model"))
     may_ask = access.ASK_MODELS.admits(request.roles)

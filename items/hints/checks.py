@@ -28,6 +28,8 @@ _IN_ANY_LANGUAGE = {
 
 def hints(kind: Kind, wording: Wording, *, language: str) -> list[Hint]:
     """At most one hint per rule. The wording may be half typed, with no options or key yet."""
+    if not kind.is_statement:
+        return []
     is_english = language.lower().partition("-")[0] == "en"
     rules = (_IN_ENGLISH if is_english else {}) | _IN_ANY_LANGUAGE
     return [Hint(label, advice) for label, rule in rules.items() if (advice := rule(kind, wording))]

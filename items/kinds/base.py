@@ -1,6 +1,9 @@
 """What one kind of item has to state."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+
+from items.wording import Wording
 
 SCALE = ("Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree")
 
@@ -11,6 +14,28 @@ class Check:
 
     label: str
     question: str
+
+
+@dataclass(frozen=True)
+class Detail:
+    """A part of a wording that only one kind has. `name` is stored, and is its column in tables."""
+
+    name: str
+    label: str
+    help: str = ""
+    choices: tuple[str, ...] = ()
+    rows: int = 1
+
+
+@dataclass(frozen=True)
+class Question:
+    """One of several that an item asks. `answer` counts from 1."""
+
+    task: str
+    text: str
+    options: tuple[str, ...]
+    answer: int
+    character: str = ""
 
 
 @dataclass(frozen=True)
@@ -27,10 +52,29 @@ class Kind:
     # A check tests the respondent's care, and is no part of the benchmark.
     is_check: bool = False
     has_twin: bool = False
+    # Where it is fixed. An item with no options is answered in writing, or through its questions.
+    option_count: int | None = None
+    details: tuple[Detail, ...] = ()
+    fault: Callable[[Wording], str] | None = None
+    questions: Callable[[Wording], list[Question]] | None = None
+    # A sentence or two, for which the automatic hints are made.
+    is_statement: bool = True
+    is_translated: bool = True
+    text_rows: int = 3
 
     @property
     def has_key(self) -> bool:
         return "answer" in self.fields
+
+    def fault_of(self, wording: Wording) -> str:
+        """Why this cannot be a wording of the kind, or "" if it can."""
+        if self.option_count not in (None, len(wording.options)):
+            return f"Give {self.option_count or 'no'} options, not {len(wording.options)}."
+        for detail in self.details:
+            said = wording.details.get(detail.name, "")
+            if said and detail.choices and said not in detail.choices:
+                return f"Give {' or '.join(detail.choices)} as its {detail.name}."
+        return self.fault(wording) if self.fault else ""
 
 
 UNAMBIGUOUS = Check("Unambiguous", "Can it be read in only one way?")

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
+from items.kinds import KINDS
 from items.wording import Wording
 
 _TOKEN = re.compile(r"\w+|\W")
@@ -46,4 +47,9 @@ def _parts(wording: Wording) -> dict[str, str]:
         "Difficulty": wording.difficulty,
         "Passage": wording.passage,
         "Direction": "reversed" if wording.is_reversed else "same",
+        **{
+            detail.label: wording.details.get(detail.name, "")
+            for kind in KINDS.values()
+            for detail in kind.details
+        },
     }

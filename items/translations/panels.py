@@ -18,6 +18,6 @@ def translations(request: StaffRequest, item: Item) -> dict[str, Any] | None:
         return None
     rows = Translation.objects.filter(revision__item=item).select_related("approval")
     latest = {row.language: row for row in rows.order_by("revision__number", "number")}
-    if not latest and item.status != Item.Status.APPROVED:
+    if not item.rules.is_translated or (not latest and item.status != Item.Status.APPROVED):
         return None
     return {"languages": [(language, latest.get(language.code)) for language in offered]}

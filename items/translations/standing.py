@@ -6,6 +6,7 @@ from django.db import models
 from django.db.models import Case, Count, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Coalesce
 
+from items.kinds import TRANSLATED
 from items.models import Item, Revision
 from items.translations.models import Translation
 from studies.models import Study, User
@@ -23,7 +24,7 @@ def items_in(study: Study, language: str) -> QuerySet[Any]:
     own = Translation.objects.filter(revision=OuterRef("current_revision"), language=language)
     latest = own.annotate(state=state).order_by("-number")[:1]
     return (
-        study.items.filter(status=Item.Status.APPROVED)
+        study.items.filter(status=Item.Status.APPROVED, kind__in=TRANSLATED)
         .annotate(
             state=Coalesce(Subquery(latest.values("state")), Value(State.MISSING)),
             translated=Subquery(latest.values("text")),

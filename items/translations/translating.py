@@ -40,11 +40,13 @@ class Words:
             return "The text has no translation."
         if len(self.text) > MAX_TEXT_LENGTH:
             return f"The text has over {MAX_TEXT_LENGTH:,} characters."
+        if not original.item.rules.is_translated:
+            return "A story is asked only in the study’s own language."
         if len(self.options) > len(original.options):
             return f"The original has only {len(original.options)} options."
         if len(self.options) < len(original.options) or "" in self.options:
             return f"Option {(*self.options, '').index('') + 1} has no translation."
-        return options_fault(self.options)
+        return options_fault(self.options) if self.options else ""
 
 
 @transaction.atomic

@@ -6,7 +6,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from items.kinds.base import Kind
+from items.kinds.base import Detail, Kind
 from items.models import Item
 from items.sources.models import Source
 from items.wording import DIFFICULTIES, MAX_TEXT_LENGTH, Wording, options_fault
@@ -37,11 +37,16 @@ class WordingForm(forms.Form):
     )
 
     def __init__(self, data: QueryDict | None, *, kind: Kind, before: Wording, **more: Any) -> None:
-        self.before = before
+        self.before, self.kind = before, kind
         self.present = asdict(before) | {"options": "\n".join(before.options)}
+        self.present |= {each.name: before.details.get(each.name, "") for each in kind.details}
+        del self.present["details"]
         super().__init__(data, initial=self.present | more.pop("initial", {}), **more)
-        for name in asdict(before).keys() - {"text", "options", *kind.fields}:
+        used = {"text", "details", *kind.fields, *(["options"] * (kind.option_count != 0))}
+        for name in asdict(before).keys() - used:
             del self.fields[name]
+        self.fields |= {detail.name: _field_of(detail) for detail in kind.details}
+        self.fields["text"].widget.attrs["rows"] = kind.text_rows
 
     def clean_options(self) -> tuple[str, ...]:
         if "options" not in self.changed_data:
@@ -53,6 +58,8 @@ class WordingForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         options, line = self.cleaned_data.get("options"), self.cleaned_data.get("answer")
+        if not self.errors and (fault := self.kind.fault_of(self.wording())):
+            raise forms.ValidationError(fault)
         if not (options and line):
             return self.cleaned_data
         is_retyped = "options" in self.changed_data
@@ -71,6 +78,10 @@ class WordingForm(forms.Form):
     def wording(self) -> Wording:
         parts = asdict(self.before)
         changed = parts.keys() & self.cleaned_data.keys() & {*self.changed_data, "answer"}
+        typed = {name: self.cleaned_data.get(name, "") for name in self.changed_data}
+        named = [detail.name for detail in self.kind.details]
+        details = self.before.details | {name: typed[name] for name in named if name in typed}
+        parts["details"] = {name: said for name, said in details.items() if said}
         return Wording(**parts | {name: self.cleaned_data[name] for name in changed})
 
     def typed(self) -> dict[str, Any]:
@@ -124,6 +135,17 @@ class NewItemForm(WordingForm):
                 f"Several titles fit: {listed(each.title for each in found)}."
             )
         return found[0]
+
+
+def _field_of(detail: Detail) -> forms.Field:
+    common: dict[str, Any] = {"label": detail.label, "help_text": detail.help, "required": False}
+    if detail.choices:
+        return forms.ChoiceField(
+            choices=[(each, each or "None") for each in ("", *detail.choices)], **common
+        )
+    if detail.rows > 1:
+        return LinesField(rows=detail.rows, max_length=MAX_TEXT_LENGTH, **common)
+    return forms.CharField(max_length=200, **common)
 
 
 def _scale(study: Study, kind: Kind) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from itertools import chain, zip_longest
 from typing import NamedTuple
 
 from surveys import sql
-from surveys.kinds import ALTERNATING
+from surveys.kinds import ALTERNATING, FIELDED, LONG
 
 _LIVE = "SELECT t.item_id, t.revision_id, t.kind FROM surveys_tally t WHERE t.is_live"
 _UNSEEN = """
@@ -33,7 +33,7 @@ class Pool:
     language: str | None
 
     def least_covered(self, kind: str, count: int, *, unseen: bool = True) -> list[Choice]:
-        order = "t.size, t.turn" if kind in ALTERNATING else "t.turn"
+        order = "t.size, t.turn" if kind in FIELDED else "t.turn"
         return self._find(
             "t.study_id = %s AND t.kind = %s",
             [self.study_id, kind],
@@ -46,7 +46,7 @@ class Pool:
         return self._find(twin, [check.item_id], unseen=unseen)
 
     def is_empty(self) -> bool:
-        return not any(self.least_covered(kind, 1) for kind in ALTERNATING)
+        return not any(self.least_covered(kind, 1) for kind in FIELDED)
 
     def _find(
         self, where: str, values: list[int | str], *, unseen: bool, ending: str = ""
@@ -59,7 +59,14 @@ class Pool:
 
 
 def choose(pool: Pool, *, size: int, check_rate: float, rng: random.Random) -> list[Choice]:
-    """A block's items in their order, alternating kinds for as long as each kind lasts."""
+    """A block's items in their order: short ones, then a long one if the study has any."""
+    long = [choice for kind in LONG for choice in pool.least_covered(kind, 1)]
+    last = [rng.choice(long)] if long else []
+    return [*_short(pool, size - len(last), check_rate, rng), *last]
+
+
+def _short(pool: Pool, size: int, check_rate: float, rng: random.Random) -> list[Choice]:
+    """Kinds alternate for as long as each kind lasts."""
     values, *others = (pool.least_covered(kind, size) for kind in ALTERNATING)
     slots = sum(each.kind == ALTERNATING[0] for each in _alternate([values, *others], size))
     values = values[:slots]

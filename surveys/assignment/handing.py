@@ -4,6 +4,7 @@ import json
 import random
 
 from items.translations import lookup
+from items.wording import Wording
 from studies.errors import Refused
 from surveys import keys, sql
 from surveys.assignment import leases, tallies, weights
@@ -14,8 +15,8 @@ from surveys.models import Link, Respondent
 
 _ASK = """
 INSERT INTO surveys_answer (id, respondent_id, block_id, position, item_id, revision_id,
-    translation_id, language, repeat, "order", part, status, comprehension, turn)
-VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, 1, 'pending', '', 0)
+    translation_id, language, repeat, part, "order", status, comprehension, turn)
+VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, 'pending', '', 0)
 """
 
 
@@ -60,7 +61,7 @@ def hand_out(
     )
     revisions = [choice.revision_id for choice in choices]
     translations = lookup.approved(revisions, language) if pool.language else {}
-    orders = _orders(choices, rng)
+    dealt = _deal(choices, rng)
     # Keys that are neighbours put a block's rows on one page of the table, however large it is.
     first_key = keys.random_key() // 2
     sql.run_each(
@@ -71,7 +72,7 @@ def hand_out(
                 translations[revision_id].pk if pool.language else None,
                 language,
                 number if kind == "attention" else 0,
-                json.dumps(orders[revision_id]),
+                *dealt[revision_id],
             )
             for position, (item_id, revision_id, kind) in enumerate(choices, start=1)
         ),
@@ -93,13 +94,16 @@ def _admit(respondent: Respondent, link: Link) -> float:
     return weights.as_stored(base * sample.weight(respondent.demographics or {}))
 
 
-def _orders(choices: list[Choice], rng: random.Random) -> dict[int, list[int]]:
+def _deal(choices: list[Choice], rng: random.Random) -> dict[int, tuple[int, str]]:
+    """Each revision's part, and its order as JSON."""
     kinds = {choice.revision_id: choice.kind for choice in choices}
     found = sql.rows(
-        f"SELECT id, options FROM items_revision WHERE id IN ({sql.marks(kinds)})", *kinds
+        f"SELECT id, text, options, details FROM items_revision WHERE id IN ({sql.marks(kinds)})",
+        *kinds,
     )
-    orders = {pk: list(range(1, len(json.loads(options)) + 1)) for pk, options in found}
-    for pk, kind in kinds.items():
-        if ASKING[kind].shuffles_options:
-            rng.shuffle(orders[pk])
-    return orders
+    wordings = {
+        pk: Wording(text, json.loads(options), details=json.loads(details))
+        for pk, text, options, details in found
+    }
+    dealt = {pk: ASKING[kind].deal(wordings[pk], rng) for pk, kind in kinds.items()}
+    return {pk: (part, json.dumps(order)) for pk, (part, order) in dealt.items()}

@@ -9,7 +9,7 @@ from items.models import Revision
 from studies.models import Study
 from surveys.dashboard import cells
 from surveys.dashboard.models import Snapshot
-from surveys.kinds import ALTERNATING
+from surveys.kinds import FIELDED
 
 MOST_BANDS = 8
 THINNEST = 5
@@ -52,7 +52,7 @@ class Precision:
 
 def of(study: Study, snapshot: Snapshot) -> Precision:
     survey = study.survey
-    live = study.tallies.filter(is_live=True, kind__in=ALTERNATING)
+    live = study.tallies.filter(is_live=True, kind__in=FIELDED)
     sizes, lacking = {}, Counter[str]()
     for revision, kind in live.values_list("revision", "kind"):
         size = sizes[revision] = snapshot.sizes.get(str(revision), 0)
@@ -60,6 +60,6 @@ def of(study: Study, snapshot: Snapshot) -> Precision:
             # A size was rounded down, so on average it is half a batch more.
             lacking[kind] += max(survey.wanted_size - size - cells.BATCH // 2 * (size > 0), 1)
     # Blocks go on alternating when one kind has enough, so the slower kind decides.
-    untried = survey.block_size / len(ALTERNATING)
+    untried = survey.block_size / len(FIELDED)
     blocks = max((n / (snapshot.gains.get(k) or untried) for k, n in lacking.items()), default=0)
     return Precision(survey.wanted_size, sizes, int(float(f"{math.ceil(blocks):.2g}")))

@@ -1,11 +1,41 @@
 """How one kind of item is put to a respondent."""
 
+import random
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
+
+from items.wording import Wording
+
+
+class NotAsked(Exception):
+    """A phone sent something that its question could not have given."""
 
 
 @dataclass(frozen=True)
 class Asking:
+    """An item that is answered with one of its options. Other kinds override the methods."""
+
     kind: str
     instruction: str  # the key of a phrase
-    shuffles_options: bool
-    asks_comprehension: bool
+    shuffles_options: bool = False
+    asks_comprehension: bool = False
+    template: str = "surveys/respondent/kinds/options.html"
+
+    def deal(self, wording: Wording, rng: random.Random) -> tuple[int, list[int]]:
+        """The part that one respondent is asked, and what is shown of it, in order."""
+        order = list(range(1, len(wording.options) + 1))
+        if self.shuffles_options:
+            rng.shuffle(order)
+        return 1, order
+
+    def instruction_for(self, part: int) -> str:
+        return self.instruction
+
+    def shown(self, wording: Wording, order: Sequence[int]) -> Sequence[Any]:
+        """What the template lists. It holds no key."""
+        return [wording.options[number - 1] for number in order]
+
+    def value(self, written: Sequence[str], order: Sequence[int], part: int) -> Any:
+        """What is stored of the fields that are no single option; None for no answer."""
+        raise NotAsked

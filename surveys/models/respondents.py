@@ -103,12 +103,12 @@ class Answer(models.Model):
         Translation, models.PROTECT, null=True, related_name="+", db_index=False
     )
     language = models.CharField(max_length=12)
-    part = models.PositiveSmallIntegerField(default=1, help_text="For items of several questions.")
+    part = models.PositiveSmallIntegerField(default=1, help_text="Which of a story's two tasks.")
     repeat = models.PositiveIntegerField(default=0, help_text="Only attention checks come again.")
     order = models.JSONField(help_text="The options' numbers in the order shown.")
 
     status = models.CharField(max_length=16, choices=Status, default=Status.PENDING)
-    value = models.JSONField(null=True, help_text="The option's number in the revision.")
+    value = models.JSONField(null=True, help_text="An option's number, a list of them, or a text.")
     comprehension = models.CharField(max_length=8, choices=Comprehension, blank=True)
     milliseconds = models.PositiveIntegerField(null=True, help_text="On screen, by the phone.")
     turn = models.PositiveIntegerField(

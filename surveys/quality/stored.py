@@ -9,9 +9,11 @@ from typing import Any
 import pandas as pd
 from django.db import connection
 
+from items.kinds import CHOICES
 from items.models import Revision
 from items.review.models import Review
 from studies.models import Study
+from surveys import sql
 from surveys.kinds import ASKING
 from surveys.models import Consent
 from surveys.quality import evidence, flags, settings
@@ -21,7 +23,8 @@ _ANSWERED = """
 SELECT a.respondent_id, b.number, a.position, a.revision_id, CAST(a.value AS TEXT),
        CAST(a."order" AS TEXT), a.milliseconds, b.seconds, b.weight
 FROM surveys_answer a JOIN surveys_block b ON b.id = a.block_id
-JOIN surveys_wave w ON w.id = b.wave_id WHERE w.study_id = %s AND a.status = 'answered'
+JOIN surveys_wave w ON w.id = b.wave_id JOIN items_item i ON i.id = a.item_id
+WHERE w.study_id = %s AND a.status = 'answered' AND i.kind IN ({kinds})
 """
 COLUMNS = {
     "respondent": "int64",
@@ -62,7 +65,7 @@ def answers_of(study: Study) -> pd.DataFrame:
     """`COLUMNS`, and the block's provisional weight."""
     types = COLUMNS | {"weight": "float64"}
     with connection.cursor() as cursor:
-        cursor.execute(_ANSWERED, [study.pk])
+        cursor.execute(_ANSWERED.format(kinds=sql.marks(CHOICES)), [study.pk, *CHOICES])
         parts = []
         while True:
             rows = cursor.fetchmany(ROWS_AT_ONCE)

@@ -3,15 +3,17 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
+from items.wording import Wording
 from studies.models import Study
 from surveys import sql
 from surveys.kinds import ASKING
 from surveys.language.voice import Voice
 
 _IN_BLOCK = """
-SELECT i.kind, COALESCE(x.text, v.text), COALESCE(x.options, v.options), a."order", a.language,
-       a.status <> 'pending', a.turn
+SELECT i.kind, COALESCE(x.text, v.text), COALESCE(x.options, v.options), v.details, a."order",
+       a.part, a.language, a.status <> 'pending', a.turn
 FROM surveys_answer a JOIN items_item i ON i.id = a.item_id
 JOIN items_revision v ON v.id = a.revision_id
 LEFT JOIN items_translation x ON x.id = a.translation_id
@@ -24,7 +26,8 @@ class Question:
     kind: str
     instruction: str
     text: str
-    options: Sequence[str]  # in the order shown
+    options: Sequence[Any]  # in the order shown
+    part: int
     language: str
     is_saved: bool = False
     turn: int = 0
@@ -32,6 +35,18 @@ class Question:
     @property
     def asks_comprehension(self) -> bool:
         return ASKING[self.kind].asks_comprehension
+
+    @property
+    def template(self) -> str:
+        return ASKING[self.kind].template
+
+    @classmethod
+    def of(
+        cls, kind: str, wording: Wording, order: Sequence[int], part: int, voice: Voice, *more: Any
+    ) -> "Question":
+        asking = ASKING[kind]
+        instruction = voice.say[asking.instruction_for(part)]
+        return cls(kind, instruction, wording.text, asking.shown(wording, order), part, *more)
 
 
 @dataclass(frozen=True)
@@ -47,10 +62,9 @@ class Demographic:
 
 def in_block(block_id: int, voice: Voice) -> list[Question]:
     questions = []
-    for kind, text, options, order, *more in sql.rows(_IN_BLOCK, block_id):
-        labels = json.loads(options)
-        shown = [labels[number - 1] for number in json.loads(order)]
-        questions.append(Question(kind, voice.say[ASKING[kind].instruction], text, shown, *more))
+    for kind, text, options, details, order, part, *more in sql.rows(_IN_BLOCK, block_id):
+        wording = Wording(text, json.loads(options), details=json.loads(details))
+        questions.append(Question.of(kind, wording, json.loads(order), part, voice, *more))
     return questions
 
 

@@ -7,18 +7,21 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.db import connection
+from django.http import QueryDict
 from django.utils.crypto import constant_time_compare, salted_hmac
 
+from items.kinds import CHOICES
 from surveys import sql
 from surveys.assignment import leases
 from surveys.kinds import ASKING
+from surveys.kinds.base import Asking, NotAsked
 from surveys.models import Answer
 from surveys.respondent.errors import TurnedDown
 
 SKIP = "skip"
 LONGEST_LOOK_MS = 600_000
 
-_FIELD = re.compile(r"([qcmt])([1-9][0-9]{0,2})")
+_FIELD = re.compile(r"([qcmtw])([1-9][0-9]{0,2})(?:\.[0-9]{1,2})?")
 _NUMBER = re.compile(r"[0-9]{1,9}")
 _COMPREHENSION = frozenset(["", *Answer.Comprehension.values])
 
@@ -28,7 +31,7 @@ SELECT w.study_id FROM surveys_block b JOIN surveys_wave w ON w.id = b.wave_id W
 # The block's standing, with each of the questions named; a row of nulls if it has none of them.
 _STANDING = """
 SELECT w.state, b.is_finished, l.id,
-       a.position, a.id, a."order", i.kind, a.status, a.value, a.comprehension, a.turn
+       a.position, a.id, a."order", a.part, i.kind, a.status, a.value, a.comprehension, a.turn
 FROM surveys_block b JOIN surveys_wave w ON w.id = b.wave_id
 LEFT JOIN surveys_lease l ON l.block_id = b.id
 LEFT JOIN surveys_answer a ON a.block_id = b.id AND a.position IN ({positions})
@@ -54,6 +57,7 @@ class Said:
     milliseconds: int | None = None
     is_skip: bool = False  # with neither a slot nor this, the stored option stands
     turn: int | None = None  # a plain form has none, and is always the latest word
+    written: tuple[str, ...] = ()  # the fields of a question that takes no single option
 
 
 def token_of(block_id: int) -> str:
@@ -70,15 +74,23 @@ def block_of(token: str) -> int:
     return int(claimed)
 
 
-def read(form: Mapping[str, Any]) -> dict[int, Said]:
-    """By position: the option q, comprehension c, time m and turn t. A blank says nothing."""
-    positions = {int(match[2]) for name in form if (match := _FIELD.fullmatch(name))}
+def read(form: QueryDict) -> dict[int, Said]:
+    """By position: the option q or written fields w, comprehension c, time m and turn t.
+
+    A blank says nothing, since a reloaded page shows no earlier answer. Only the script, which
+    sends a turn, can take written fields back.
+    """
+    positions: dict[int, list[str]] = {}
+    for match in filter(None, map(_FIELD.fullmatch, form)):
+        fields = positions.setdefault(int(match[2]), [])
+        fields += form.getlist(match[0]) if match[1] == "w" else ()
     said = {}
-    for position in positions:
+    for position, written in positions.items():
         option, understood, spent, turn = (form.get(f"{part}{position}", "") for part in "qcmt")
+        written = written if turn or any(map(str.strip, written)) else []
         if understood not in _COMPREHENSION:
             raise TurnedDown("not_asked", 400)
-        if option or understood:
+        if option or understood or written:
             looked = _number(spent)
             said[position] = Said(
                 None if option == SKIP else _number(option),
@@ -86,6 +98,7 @@ def read(form: Mapping[str, Any]) -> dict[int, Said]:
                 None if looked is None else min(looked, LONGEST_LOOK_MS),
                 option == SKIP,
                 _number(turn),
+                tuple(written),
             )
     return said
 
@@ -121,10 +134,10 @@ def _changes(
     for position, new in said.items():
         if position not in questions:
             raise TurnedDown("not_asked", 400)
-        pk, order, kind, status, value, understood, turn = questions[position]
-        # SQLite gives a stored JSON number back as a number, PostgreSQL as text.
-        stored = (status, None if value is None else str(value), understood)
-        outcome = _outcome(new, json.loads(order), kind, stored[1])
+        pk, order, part, kind, status, value, understood, turn = questions[position]
+        # SQLite gives a stored JSON number back as a number, and PostgreSQL respells JSON.
+        stored = (status, None if value is None else json.dumps(json.loads(str(value))), understood)
+        outcome = _outcome(new, json.loads(order), part, kind, stored[1])
         if new.turn is None or new.turn >= turn:
             changes.append((*outcome, new.milliseconds, new.turn or turn, pk))
             differs |= outcome != stored
@@ -132,16 +145,26 @@ def _changes(
 
 
 def _outcome(
-    said: Said, order: list[int], kind: str, stored: str | None
+    said: Said, order: list[int], part: int, kind: str, stored: str | None
 ) -> tuple[str, str | None, str]:
-    if said.slot is not None and not 1 <= said.slot <= len(order):
+    if said.slot is not None and not (kind in CHOICES and 1 <= said.slot <= len(order)):
         raise TurnedDown("not_asked", 400)
     if said.comprehension and not ASKING[kind].asks_comprehension:
         raise TurnedDown("not_asked", 400)
     value = str(order[said.slot - 1]) if said.slot else None if said.is_skip else stored
+    if said.written:
+        value = _written(ASKING[kind], said.written, order, part)
     if said.comprehension == Answer.Comprehension.CANNOT:
         return "cannot_answer", value, said.comprehension
     return "skipped" if value is None else "answered", value, said.comprehension
+
+
+def _written(asking: Asking, fields: tuple[str, ...], order: list[int], part: int) -> str | None:
+    try:
+        value = asking.value(fields, order, part)
+    except NotAsked:
+        raise TurnedDown("not_asked", 400) from None
+    return None if value is None else json.dumps(value)
 
 
 def _number(text: str) -> int | None:

@@ -9,6 +9,7 @@ from django.utils.translation import get_language_info
 
 from items.models import Revision
 from items.translations import lookup
+from items.wording import Wording
 from studies.access import rule
 from studies.models import Study
 from surveys import access
@@ -58,10 +59,8 @@ def block(visit: PreviewVisit) -> list[Question]:
     wordings = lookup.approved(ids, language) if pool.language else Revision.objects.in_bulk(ids)
     questions = []
     for choice in choices:
-        asking, wording = ASKING[choice.kind], wordings[choice.revision_id]
-        options = list(wording.options)
-        if asking.shuffles_options:
-            rng.shuffle(options)
-        instruction = visit.voice.say[asking.instruction]
-        questions.append(Question(choice.kind, instruction, wording.text, options, language))
+        stored = wordings[choice.revision_id]
+        wording = Wording(stored.text, stored.options, details=getattr(stored, "details", {}))
+        part, order = ASKING[choice.kind].deal(wording, rng)
+        questions.append(Question.of(choice.kind, wording, order, part, visit.voice, language))
     return questions

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from items.kinds import CHOICES
 from items.models import Item, Revision
 from studies.errors import Refused
 from studies.models import Study, User
@@ -58,7 +59,7 @@ def gather(*, study: Study, is_pilot: bool, scratch: Path, by: User | None) -> G
 
 
 def _counted_revisions(study: Study) -> list[Revision]:
-    items = study.items.exclude(status=Item.Status.REJECTED)
+    items = study.items.filter(kind__in=CHOICES).exclude(status=Item.Status.REJECTED)
     counted = Revision.objects.filter(pk__in=items.values("approved_revision"))
     return list(counted.select_related("item").order_by("item_id"))
 

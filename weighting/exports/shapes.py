@@ -38,7 +38,8 @@ def lay_out(
     of_options = {name: name.replace("option_", "Label of option ") for name in options}
     answers = responses.assign(option=pd.to_numeric(responses["option"]).astype("Int8"))
     if shape == "wide":
-        sheets = {"wide": _wide(people, answers, items, options.to_numpy())}
+        asked = (options != "").any(axis="columns")
+        sheets = {"wide": _wide(people, answers, items[asked], options[asked].to_numpy())}
     else:
         sheets = {"respondents": people, "responses": _long(answers, items, options.to_numpy())}
     return sheets | {

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from items.kinds import CHECKS
+from items.kinds import CHECKS, CHOICES
 from items.models import Item
 from studies.models import Study
 from surveys import keys
@@ -53,7 +53,9 @@ def make_plan(study: Study, files: Files, layout: Layout, folder: Path) -> Plan:
 
 
 def _approved(study: Study) -> list[Item]:
-    items = study.items.filter(status=Item.Status.APPROVED).exclude(kind__in=CHECKS)
+    items = study.items.filter(status=Item.Status.APPROVED, kind__in=CHOICES).exclude(
+        kind__in=CHECKS
+    )
     if found := list(items.select_related("current_revision").order_by("pk")):
         return found
     raise InputError(

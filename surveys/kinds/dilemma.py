@@ -1,0 +1,5 @@
+"""The two actions are shuffled, so that neither pole has the first slot."""
+
+from surveys.kinds.base import Asking
+
+ASKING = Asking("dilemma", "ask_dilemma", shuffles_options=True, asks_comprehension=True)
