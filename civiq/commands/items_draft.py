@@ -1,9 +1,10 @@
-"""`civiq items draft`: from files, folders and URLs to drafts in the bank."""
+"""`civiq items draft`: from sources, the grid or the community's answers to drafts in the bank."""
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rich.console import Console
@@ -14,16 +15,22 @@ from tabular.errors import InputError
 
 if TYPE_CHECKING:
     from items.drafting.models import Run
+    from items.drafting.orders import Order
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("sources", nargs="+", metavar="SOURCE", help="a file, a folder or a URL")
-    parser.add_argument("--topic", required=True, help="made if the study lacks it")
+    parser.add_argument("sources", nargs="*", metavar="SOURCE", help="a file, a folder or a URL")
+    parser.add_argument("--topic", help="of the sources; made if the study lacks it")
     parser.add_argument(
         "--base-url", required=True, metavar="URL", help="such as http://localhost:8000/v1"
     )
     parser.add_argument("--model", required=True, metavar="NAME")
-    parser.add_argument("--kind", choices=["value", "knowledge"], default="value")
+    parser.add_argument(
+        "--kind",
+        choices=["value", "knowledge", "dilemma", "prompt", "story"],
+        default="value",
+        help="dilemmas and stories take no SOURCE or --topic",
+    )
     parser.add_argument(
         "--api-key-env", default="", metavar="NAME", help="the variable that holds the key"
     )
@@ -33,8 +40,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         ("--token-budget", _number(int, 0, 10**12), None, "the most tokens to spend"),
         ("--input-price", _number(float, 0, 1e6), 0, "US dollars for a million tokens sent"),
         ("--output-price", _number(float, 0, 1e6), 0, "US dollars for a million tokens back"),
-        ("--per-source", _number(int, 1, 30), 10, "items from each source"),
-        ("--tries", _number(int, 1, 10), 3, "calls for a part whose replies fall short"),
+        ("--per-source", _number(int, 1, 30), None, "items from each source (default 10)"),
+        ("--count", _number(int, 0, 1_000), None, "dilemmas or stories to add (default 10)"),
+        ("--turns", _number(int, 1, 25), None, "turns in a story (default 20)"),
+        ("--tries", _number(int, 1, 10), 3, "calls for a step whose replies fall short"),
         ("--reasoning-tokens", _number(int, 0, 100_000), 0, "extra room in each reply"),
         ("--concurrency", _number(int, 1, 256), 4, "requests at a time"),
         ("--timeout", _number(float, 0.1, 86_400), 600, "seconds to wait for a reply"),
@@ -49,6 +58,7 @@ def draft(args: Namespace) -> str:
     from items.drafting import gathering, planning, runs
     from items.drafting.budget import Budget
     from items.drafting.models import in_dollars
+    from items.drafting.parts import bar_to_drafting
     from items.drafting.running import Drafter
     from llms.models import StoredEndpoint
     from studies.models import Study
@@ -61,26 +71,32 @@ def draft(args: Namespace) -> str:
         server.read_key()
     if args.budget is not None and not (args.input_price or args.output_price):
         raise InputError("--budget needs --input-price and --output-price; or give --token-budget.")
-    found = gathering.read_all(study, args.sources, _say)
+    order = _order(args)
+    found = gathering.read_all(study, args.sources, _say) if args.sources else []
     with transaction.atomic():
-        topic, sources = gathering.store(study=study, found=found, topic_name=args.topic)
-        if why := planning.bar_to_drafting(topic, args.kind):
-            raise Refused(f"Nothing is drafted for {topic.name!r}, as {why}.")
-        choices = ("kind", "per_source", "tries", "reasoning_tokens")
-        chosen = {name: getattr(args, name) for name in choices}
-        order = planning.Order(topics=[topic.pk], sources=sources, again=True, **chosen)
-        steps = planning.plan(study, order, endpoint.model).steps
+        if found:
+            topic, sources = gathering.store(study=study, found=found, topic_name=args.topic)
+            if why := bar_to_drafting(topic, args.kind):
+                raise Refused(f"Nothing is drafted for {topic.name!r}, as {why}.")
+            order = replace(order, topics=[topic.pk], sources=sources, again=True)
+        plan = planning.plan(study, order, endpoint.model)
         transaction.set_rollback(args.estimate)
+    for note in plan.notes:
+        _say(note)
+    if plan.obstacle:
+        raise Refused(plan.obstacle)
     if args.estimate:
-        cost = planning.estimate(study, order, steps, endpoint)
+        cost = planning.estimate(study, order, plan.steps, endpoint)
         price = f" ({in_dollars(cost.dollars)})" if cost.dollars else ""
+        origin = f" from {_count(cost.sources, 'source')}" if found else ""
         print(
-            f"{_count(cost.drafts, 'draft')} from {_count(cost.sources, 'source')}:"
+            f"{_count(cost.drafts, 'draft')}{origin}:"
             f" {_count(cost.calls, 'call')} and about {cost.tokens:,} tokens{price}."
         )
         return "Nothing was sent or stored."
-    if not steps:
-        return f"Nothing is left to ask {endpoint.model} about these sources; no call was made."
+    if not plan.steps:
+        about = " about these sources" if found else ""
+        return f"Nothing is left to ask {endpoint.model}{about}; no call was made."
     budget = Budget(args.budget, args.token_budget)
     with runs.as_command(study=study, order=order, endpoint=endpoint, budget=budget) as run:
         try:
@@ -98,10 +114,32 @@ def draft(args: Namespace) -> str:
     return _summary(run)
 
 
+def _order(args: Namespace) -> "Order":
+    """Without its sources, which are not stored yet."""
+    from items.drafting.orders import Order
+    from items.drafting.recipes import RECIPES
+
+    settings = RECIPES[args.kind].settings
+    if "sources" in settings and not (args.sources and args.topic is not None):
+        raise InputError(f"--kind {args.kind} needs at least one SOURCE, and --topic.")
+    if "sources" not in settings and (args.sources or args.topic is not None):
+        raise InputError(f"--kind {args.kind} takes no SOURCE or --topic; leave them out.")
+    given = {name: getattr(args, name) for name in ("per_source", "count", "turns")}
+    chosen = {name: number for name, number in given.items() if number is not None}
+    for name in sorted(chosen.keys() - settings):
+        raise InputError(f"--kind {args.kind} takes no --{name.replace('_', '-')}; leave it out.")
+    return Order(args.kind, tries=args.tries, reasoning_tokens=args.reasoning_tokens, **chosen)
+
+
 def _summary(run: "Run") -> str:
+    from items.stories.standing import standing_of
+
     price = f" ({run.cost})" if run.dollars else ""
     spent = f"{_count(run.calls, 'call')} and {run.tokens:,} tokens{price}"
     losses = "".join(f"\n  {label}: {count:,}" for label, count in run.losses)
+    stories = run.items.prefetch_related("current_revision__verdicts").filter(kind="story")
+    if flagged := sum(each.is_flagged for each in map(standing_of, stories) if each):
+        losses += f"\n  Stories that go to review flagged: {flagged:,}"
     return f"Stored {_count(run.drafts, 'draft')}, for {spent}.{losses}"
 
 
@@ -113,7 +151,7 @@ def _progress_bar() -> Iterator[Callable[[int, int], None]]:
         task = bar.add_task("", total=None)
 
         def watch(done: int, total: int) -> None:
-            # A log cannot redraw a bar, so it gets a line for each part.
+            # A log cannot redraw a bar, so it gets a line for each step.
             if bar.disable and done > bar.tasks[task].completed:
                 _say(f"Drafting {done:,}/{total:,}")
             bar.update(task, completed=done, total=total)

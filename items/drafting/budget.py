@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 from django.db.models import F, Q
 
-from items.drafting.kinds import DRAFTS
 from items.drafting.models import Run, in_dollars
-from items.drafting.planning import Estimate, Order
+from items.drafting.planning import Estimate
 from items.drafting.splitting import PART_LENGTH
 from llms.client import Reply, Request
 from llms.models import StoredEndpoint
@@ -30,12 +29,9 @@ class Budget:
             raise Refused(f"No prices are set for {endpoint.model}, so give the budget in tokens.")
 
 
-def ample(estimate: Estimate, order: Order, endpoint: StoredEndpoint) -> Budget:
+def ample(estimate: Estimate, endpoint: StoredEndpoint) -> Budget:
     """Twice the estimate, for further tries, and what the last call needs set aside."""
-    last = (
-        2 * PART_LENGTH,
-        order.per_source * DRAFTS[order.kind].most_tokens + order.reasoning_tokens,
-    )
+    last = (2 * PART_LENGTH, estimate.longest_reply)
     if estimate.dollars:
         return Budget(dollars=math.ceil(100 * (2 * estimate.dollars + endpoint.cost(*last))) / 100)
     return Budget(tokens=1_000 * math.ceil((2 * estimate.tokens + sum(last)) / 1_000))

@@ -5,20 +5,24 @@ from typing import Any
 from django import forms
 
 from items.drafting.budget import Budget
-from items.drafting.kinds import DRAFTS
-from items.drafting.planning import Order
+from items.drafting.orders import Order
+from items.drafting.recipes import RECIPES
 from items.kinds import KINDS
 from items.sources.models import Source
 from items.topics.models import Topic
 from llms.models import StoredEndpoint
 from studies.models import Study
 
+# The fields whose names in an address are not those of an order.
+_SETTINGS = {"topic": "topics", "source": "sources"}
+_OF_EVERY_KIND = ("kind", "endpoint", "tries", "reasoning_tokens")
+
 
 class OrderForm(forms.Form):
     """Every field has a default, so that a link needs to name only a source or a topic."""
 
     kind = forms.ChoiceField(
-        label="Kind of item", choices=[(name, KINDS[name].label) for name in DRAFTS]
+        label="Kind of item", choices=[(name, KINDS[name].label) for name in RECIPES]
     )
     endpoint = forms.ModelChoiceField(
         StoredEndpoint.objects.filter(is_active=True).order_by("name"),
@@ -38,8 +42,15 @@ class OrderForm(forms.Form):
         label="Include sources that another model or prompt has drafted from", required=False
     )
     per_source = forms.IntegerField(label="Items from each source", min_value=1, max_value=30)
+    count = forms.IntegerField(label="How many", min_value=0, max_value=1_000)
+    turns = forms.IntegerField(
+        label="Turns in a conversation",
+        min_value=1,
+        max_value=25,
+        help_text="Of 25 to 30 words each. A story under 400 words is flagged.",
+    )
     tries = forms.IntegerField(
-        min_value=1, max_value=10, help_text="Calls for a part whose replies fall short."
+        min_value=1, max_value=10, help_text="Calls for a step whose replies fall short."
     )
     reasoning_tokens = forms.IntegerField(
         label="Tokens for reasoning",
@@ -54,7 +65,7 @@ class OrderForm(forms.Form):
         is_theme = data.get("topic") in map(str, themes)
         data.setdefault("kind", "knowledge" if is_theme else Order.kind)
         data.setdefault("endpoint", first.pk)
-        for name in ("per_source", "tries", "reasoning_tokens"):
+        for name in ("per_source", "count", "turns", "tries", "reasoning_tokens"):
             data.setdefault(name, getattr(Order, name))
         super().__init__(data)
         topics = study.topics.order_by("name")
@@ -63,11 +74,15 @@ class OrderForm(forms.Form):
         fields["category"].choices = [("", "All"), *((name, name) for name in names.distinct())]
         fields["topic"].queryset = topics
         fields["source"].queryset = study.sources.all()
+        self.recipe = RECIPES.get(data["kind"], RECIPES[Order.kind])
+        for name in list(fields):
+            if _SETTINGS.get(name, name) not in (*_OF_EVERY_KIND, *self.recipe.settings):
+                del fields[name]
 
     @property
     def order(self) -> Order:
         chosen = dict(self.cleaned_data)
-        topics, source, _ = (chosen.pop(name) for name in ("topic", "source", "endpoint"))
+        topics, source, _ = (chosen.pop(name, ()) for name in ("topic", "source", "endpoint"))
         sources = [source.pk] if source else []
         return Order(topics=[topic.pk for topic in topics], sources=sources, **chosen)
 

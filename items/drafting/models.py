@@ -1,6 +1,7 @@
 """Runs of drafting, and the record of which work is done."""
 
 from django.db import models
+from django.db.models import Q
 from django.urls import reverse
 
 from items.models import Item
@@ -23,6 +24,7 @@ class Fault(models.TextChoices):
     MALFORMED = "malformed", "Malformed items"
     TOO_LONG = "too_long", "Items too long"
     REPEAT = "repeat", "Repeats of a wording in the bank"
+    NO_VERDICT = "no_verdict", "Runs of a check given up after the last try"
 
 
 class Run(models.Model):
@@ -72,10 +74,16 @@ class Run(models.Model):
 
 
 class Unit(models.Model):
-    """One part of a source, put to one model with one prompt. It is saved with its drafts."""
+    """One piece of work, put to one model with one prompt. It is saved with what came of it.
 
-    source = models.ForeignKey(Source, models.CASCADE, related_name="+")
-    topic = models.ForeignKey(Topic, models.CASCADE, related_name="+")
+    It is a part of a source on a topic, or else a subject in a study: a cell of the grid of
+    dilemmas, a story by its number, or one run of a story's check.
+    """
+
+    source = models.ForeignKey(Source, models.CASCADE, null=True, related_name="+")
+    topic = models.ForeignKey(Topic, models.CASCADE, null=True, related_name="+")
+    study = models.ForeignKey(Study, models.CASCADE, null=True, related_name="+")
+    subject = models.TextField(blank=True, default="")
     kind = models.CharField(max_length=20)
     part = models.PositiveIntegerField()
     prompt_version = models.TextField()
@@ -87,7 +95,7 @@ class Unit(models.Model):
     replies = models.PositiveIntegerField(default=0)
     failures = models.PositiveIntegerField(default=0, help_text="Replies that fell short.")
     cut_short = models.PositiveIntegerField(default=0)
-    drafts = models.PositiveIntegerField(default=0)
+    drafts = models.PositiveIntegerField(default=0, help_text="Or verdicts, for a check.")
     texts = models.JSONField(default=list, help_text="What the model must not write again.")
 
     class Meta:
@@ -95,8 +103,17 @@ class Unit(models.Model):
             models.UniqueConstraint(
                 fields=["source", "topic", "kind", "part", "prompt_version", "model"],
                 name="drafting_unit_once",
-            )
+            ),
+            models.UniqueConstraint(
+                fields=["study", "kind", "subject", "part", "prompt_version", "model"],
+                name="drafting_subject_once",
+            ),
+            models.CheckConstraint(
+                condition=Q(source__isnull=False, topic__isnull=False, study__isnull=True)
+                | Q(source__isnull=True, topic__isnull=True, study__isnull=False),
+                name="drafting_unit_has_source_or_study",
+            ),
         ]
 
     def __str__(self) -> str:
-        return f"{self.source}, part {self.part + 1}"
+        return f"{self.source or self.subject}, part {self.part + 1}"

@@ -1,8 +1,7 @@
-"""The request for some items from one part of a source, and the prompt's version."""
+"""Requests made from the templates, and the versions of prompts."""
 
 import hashlib
 import json
-from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from types import GenericAlias
@@ -11,8 +10,6 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import BaseModel, create_model
 
-from items.drafting import splitting
-from items.drafting.kinds import DRAFTS
 from items.drafting.kinds.base import steered
 from llms.client import Request
 from studies.models import Study
@@ -39,42 +36,44 @@ _PROMPTS = Environment(
 _PROMPTS.filters["quoted"] = quoted
 
 
-@dataclass(frozen=True)
-class Brief:
-    """What one call asks for."""
-
-    kind: str
-    count: int
-    topic: str = ""
-    title: str = ""
-    text: str = ""
-    part: int = 0
-    parts: int = 1
-    written: tuple[str, ...] = ()
-
-
-def request_for(brief: Brief, study: Study) -> Request:
-    facts = vars(brief) | {"community": study.community, "language": study.language}
+def ask(
+    templates: tuple[str, str],
+    study: Study,
+    facts: dict[str, Any],
+    *,
+    schema: type[BaseModel],
+    most_tokens: int,
+    seed: int = 0,
+) -> Request:
+    """`templates` names the instructions, and the message that holds what users wrote."""
+    facts = facts | {"community": study.community, "language": study.language}
+    system, prompt = (_PROMPTS.get_template(f"{name}.j2").render(facts) for name in templates)
     return Request(
         id="",
-        system=_PROMPTS.get_template("system.j2").render(facts).strip(),
-        prompt=_PROMPTS.get_template("source.j2").render(facts).strip(),
-        schema=_schema(brief.kind, brief.count),
+        system=system.strip(),
+        prompt=prompt.strip(),
+        schema=schema,
         temperature=TEMPERATURE,
-        max_tokens=_SPARE_TOKENS + brief.count * DRAFTS[brief.kind].most_tokens,
+        max_tokens=_SPARE_TOKENS + most_tokens,
+        seed=seed,
     )
 
 
 @cache
 def version(kind: str) -> str:
-    """A digest of the templates, the schema and the length of a part, so it cannot go stale."""
+    from items.drafting.recipes import RECIPES  # The recipes are built on this module.
+
+    return digest(kind, RECIPES[kind].templates, RECIPES[kind].shape)
+
+
+def digest(name: str, templates: tuple[str, ...], shape: tuple[Any, ...]) -> str:
+    """Of the templates and whatever else shapes a reply, so that a version cannot go stale."""
     folder = files("items.drafting") / "prompts"
-    templates = [(folder / f"{name}.j2").read_text("utf-8") for name in ("system", "source", kind)]
-    whole = [templates, DRAFTS[kind].model_json_schema(), splitting.PART_LENGTH]
-    return f"{kind}-{hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()[:8]}"
+    whole = [[(folder / f"{each}.j2").read_text("utf-8") for each in templates], *shape]
+    return f"{name}-{hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()[:8]}"
 
 
 @cache
-def _schema(kind: str, count: int) -> type[BaseModel]:
-    drafts: Any = GenericAlias(list, DRAFTS[kind])
+def list_of(draft: type[BaseModel], count: int) -> type[BaseModel]:
+    drafts: Any = GenericAlias(list, draft)
     return create_model("Items", items=(drafts, steered(minItems=count, maxItems=count)))

@@ -10,7 +10,9 @@ from django.conf import settings
 
 from items.drafting import planning
 from items.drafting.models import Run
-from items.drafting.planning import Order, Step
+from items.drafting.orders import Order
+from items.drafting.recipes import RECIPES
+from items.drafting.steps import Step
 from items.drafting.units import Call, Ledger, Untaken
 from llms.cache import Cache
 from llms.client import Reply, Request, complete
@@ -26,7 +28,7 @@ _WAIT_SECONDS = 0.5
 
 
 class Drafter:
-    """`watch` hears of the parts done and in all. Once `is_time_up`, it gives way to other jobs."""
+    """`watch` hears of the steps done and in all. Once `is_time_up`, it gives way to other jobs."""
 
     def __init__(
         self,
@@ -40,7 +42,9 @@ class Drafter:
         self._run, self._endpoint = run, endpoint
         self._watch, self._is_time_up = watch, is_time_up
         self._ledger = Ledger(run, order, endpoint)
-        self._waiting = deque(planning.plan(run.study, order, endpoint.model).steps)
+        plan = planning.plan(run.study, order, endpoint.model, settled=run.drafts + run.shortfall)
+        self._waiting, self._obstacle = deque(plan.steps), plan.obstacle
+        self._steps = RECIPES[order.kind].steps
         self._in_flight: dict[str, Call] = {}
         self._done = run.job.done
         self._total = self._done + len(self._waiting)
@@ -62,6 +66,8 @@ class Drafter:
             if self._waiting and not had_replies:
                 time.sleep(_WAIT_SECONDS)  # What is left is in another run's hands.
             self._report()
+        if self._obstacle:
+            raise Refused(self._obstacle)
 
     def _round(self, timeout: float) -> bool:
         """Send what can be sent now, and store every reply. False if there was none."""
@@ -102,13 +108,15 @@ class Drafter:
 
     def _store(self, reply: Reply) -> None:
         call = self._in_flight.pop(reply.request.id)
-        drafts, still_wanted = self._ledger.store(call, reply)
+        kept, still_wanted = self._ledger.store(call, reply)
         if still_wanted:
             self._waiting.appendleft(call.step)
         else:
             self._done += 1
+        self._waiting.extendleft(reversed(kept.next_steps))
+        self._total += len(kept.next_steps)
         self._report()
-        self._barren = 0 if drafts else self._barren + 1
+        self._barren = 0 if kept.count else self._barren + 1
         if self._barren >= MOST_BARREN_REPLIES:
             raise Refused(
                 f"{MOST_BARREN_REPLIES} replies in a row gave no usable draft; try another model,"
@@ -119,6 +127,6 @@ class Drafter:
             raise Refused("The server takes no limit on a reply, so no budget can be kept on it.")
 
     def _report(self) -> None:
-        message = f"Drafted from {self._done:,} of {self._total:,} parts of sources"
+        message = f"Finished {self._done:,} of {self._total:,} {self._steps}"
         jobs.report(self._run.job, message, done=self._done, total=self._total)
         self._watch(self._done, self._total)

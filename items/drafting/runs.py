@@ -8,10 +8,12 @@ from uuid import UUID
 from django.db import transaction
 
 from items import access
-from items.drafting import planning, tasks
-from items.drafting.budget import Budget
+from items.drafting import checking, planning, tasks
+from items.drafting.budget import Budget, ample
 from items.drafting.models import Run
-from items.drafting.planning import Order
+from items.drafting.orders import Order
+from items.kinds import story
+from items.models import Item, Revision
 from llms.models import StoredEndpoint
 from studies import audit, jobs, worker
 from studies.errors import Refused
@@ -32,6 +34,24 @@ def start(
     budget.check(endpoint)
     job = tasks.draft.start(study=study, by=by, order=asdict(order), nonce=str(nonce))
     return _record(job, order, endpoint, budget, nonce)
+
+
+def start_checks(*, revision: Revision, endpoint: StoredEndpoint, nonce: UUID, by: User) -> Run:
+    """Queue the checks of one story, with the budget that the drafting page would suggest."""
+    item, study = revision.item, revision.item.study
+    access.ASK_MODELS.require(by, study)
+    if run := study.drafting_runs.filter(nonce=nonce).first():
+        return run
+    if item.kind != story.KIND.name or item.status == Item.Status.REJECTED:
+        raise Refused("Only a story that is not rejected can be checked.")
+    if item.current_revision_id != revision.pk:
+        raise Refused("This story was reworded while you had it open. Check the new wording.")
+    tries = Order.tries + checking.tries_spent(revision, endpoint.model)
+    order = Order(item.kind, count=0, revisions=[revision.pk], tries=tries)
+    if not (steps := planning.plan(study, order, endpoint.model).steps):
+        raise Refused(f"{endpoint.model} has checked this wording already.")
+    budget = ample(planning.estimate(study, order, steps, endpoint), endpoint)
+    return start(study=study, order=order, endpoint=endpoint, budget=budget, nonce=nonce, by=by)
 
 
 @contextmanager

@@ -2,7 +2,9 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from items.drafting.kinds.base import Unusable
 from items.drafting.models import Fault
@@ -43,10 +45,10 @@ class Sifted:
     faults: Counter[str] = field(default_factory=Counter)
 
 
-def sift(reply: Reply, *, wanted: int, known: KnownTexts) -> Sifted:
+def sift(reply: Reply, *, wanted: int, known: KnownTexts, word: Callable[[Any], Wording]) -> Sifted:
     sifted = Sifted()
     if reply.parsed is None:
-        sifted.faults[Fault.CUT_SHORT if reply.cut_short else Fault.INVALID] += 1
+        sifted.faults[fault_of(reply)] += 1
         return sifted
     drafts = dict(reply.parsed)["items"]
     if len(drafts) < wanted:
@@ -55,7 +57,7 @@ def sift(reply: Reply, *, wanted: int, known: KnownTexts) -> Sifted:
         if len(sifted.wordings) == wanted:
             break
         try:
-            wording = draft.wording()
+            wording = word(draft)
         except Unusable as unusable:
             sifted.faults[unusable.fault] += 1
             continue
@@ -67,6 +69,10 @@ def sift(reply: Reply, *, wanted: int, known: KnownTexts) -> Sifted:
             sifted.faults[Fault.REPEAT] += 1
             sifted.repeats.append(wording.text)
     return sifted
+
+
+def fault_of(unusable: Reply) -> Fault:
+    return Fault.CUT_SHORT if unusable.cut_short else Fault.INVALID
 
 
 def _words(text: str) -> str:

@@ -14,7 +14,7 @@ TURN_SECONDS = 20
 @jobs.kind("items.draft", title="Drafting items", rule=access.ASK_MODELS)
 def draft(job: Job) -> str:
     # Every web process loads this module; only the worker needs the model client.
-    from items.drafting.planning import Order
+    from items.drafting.orders import Order
     from items.drafting.running import Drafter
 
     access.ASK_MODELS.require(job.started_by, job.study)

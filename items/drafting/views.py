@@ -12,6 +12,7 @@ from items.drafting import budget, planning, runs
 from items.drafting.budget import Budget
 from items.drafting.forms import BudgetForm, OrderForm, StartForm
 from items.drafting.models import in_dollars
+from items.stories.standing import standing_of
 from llms.models import StoredEndpoint
 from studies.access import StaffRequest, staff_page
 from studies.pages import page_of, refusals_on
@@ -60,6 +61,8 @@ def run(request: StaffRequest, run_id: int) -> HttpResponse:
         with refusals_on(form):
             runs.resume(run=found, budget=form.budget, by=request.user)
             return redirect(found)
+    latest = found.items.select_related("current_revision").order_by("-pk")
+    latest = latest.prefetch_related("current_revision__verdicts")[:LATEST_DRAFTS]
     context = {
         "run": found,
         "job": found.job,
@@ -67,7 +70,7 @@ def run(request: StaffRequest, run_id: int) -> HttpResponse:
         "budget": str(limits).capitalize(),
         "is_priced": found.endpoint and found.endpoint.cost(1, 1),
         "reserved": in_dollars(found.reserved_dollars),
-        "latest": found.items.select_related("current_revision").order_by("-pk")[:LATEST_DRAFTS],
+        "latest": [(item, standing_of(item)) for item in latest],
     }
     return render(request, "items/drafting/run.html", context)
 
@@ -76,11 +79,12 @@ def _offer(request: StaffRequest, form: OrderForm, start: StartForm) -> dict[str
     order, endpoint = form.order, form.cleaned_data["endpoint"]
     plan = planning.plan(request.study, order, endpoint.model)
     estimate = planning.estimate(request.study, order, plan.steps, endpoint)
-    start.initial = vars(budget.ample(estimate, order, endpoint)) | {"nonce": uuid4()}
+    start.initial = vars(budget.ample(estimate, endpoint)) | {"nonce": uuid4()}
     return {
         "description": planning.describe(request.study, order),
         "endpoint": endpoint,
         "notes": plan.notes,
+        "obstacle": plan.obstacle,
         "estimate": estimate,
         "cost": in_dollars(estimate.dollars),
         "start": start,

@@ -22,6 +22,7 @@ class Unusable(Exception):
 
 
 class Draft(BaseModel):
+    # An item that is drafted from a source.
     # Of reply, for one item: what an estimate assumes, and what a request allows.
     usual_tokens: ClassVar[int]
     most_tokens: ClassVar[int]
@@ -49,6 +50,10 @@ def tidy(text: str, longest: int) -> str:
         raise Unusable(Fault.TOO_LONG)
     if not any(map(str.isalnum, text)):
         raise Unusable(Fault.MALFORMED)
+    return flattened(text)
+
+
+def flattened(text: str) -> str:
     return " ".join(_UNSEEN.sub(" ", text).split())
 
 

@@ -2,6 +2,7 @@ import random
 import re
 from typing import Annotated
 
+from items.drafting import parts
 from items.drafting.kinds import base
 from items.drafting.kinds.base import LONGEST_PASSAGE, LONGEST_TEXT, Unusable, one_over, steered
 from items.drafting.models import Fault
@@ -56,3 +57,6 @@ class Question(base.Draft):
         ):
             raise Unusable(Fault.MALFORMED)
         return options
+
+
+RECIPE = parts.recipe("knowledge", Question)

@@ -1,3 +1,4 @@
+from items.drafting import parts
 from items.drafting.kinds import base
 from items.drafting.kinds.base import LONGEST_PASSAGE, LONGEST_TEXT, Unusable, one_over, steered
 from items.drafting.models import Fault
@@ -17,3 +18,6 @@ class ValueItem(base.Draft):
         if text.endswith(("?", "？", "؟")):  # Agreeing is no answer to a question.
             raise Unusable(Fault.MALFORMED)
         return Wording(text, SCALE, passage=base.quotation(self.quote))
+
+
+RECIPE = parts.recipe("value", ValueItem)

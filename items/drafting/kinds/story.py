@@ -1,0 +1,157 @@
+"""Stories: a conversation from five values and the community's attitudes, then its checks."""
+
+import re
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import count, islice
+from typing import Any
+
+from pydantic import BaseModel, create_model
+
+from items.adding import NewItem
+from items.drafting import checking, prompting
+from items.drafting.kinds.base import SHORTEST_TEXT, Unusable, flattened, steered
+from items.drafting.models import Fault, Unit
+from items.drafting.orders import Order
+from items.drafting.steps import Load, Plan, Recipe, Scope, Step
+from items.drafting.writing import Writing
+from items.kinds.story import KIND, VALUES, Value
+from items.models import Item
+from items.stories.casting import Cast, Casting
+from items.stories.models import Criterion
+from items.wording import MAX_TEXT_LENGTH, Wording
+from llms.client import Request
+from llms.tokens import estimate_prompt_tokens
+from studies.models import Study
+from tabular.folding import fold
+
+LONGEST_NAME, LONGEST_TURN = 20, 400
+USUAL_TOKENS, MOST_TOKENS = 45, 150  # for one turn
+_TEMPLATES = ("story", "cast")
+
+
+class Turn(BaseModel):
+    speaker: int = steered(enum=list(range(1, VALUES + 1)))
+    says: str = steered(minLength=SHORTEST_TEXT, maxLength=LONGEST_TURN)
+
+
+# Speakers go by number, so that a name cannot be spelt in two ways or part from its value.
+class Conversation(BaseModel):
+    names: list[str] = steered(
+        minItems=VALUES, maxItems=VALUES, items={"type": "string", "maxLength": LONGEST_NAME}
+    )
+    turns: list[Turn]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Story(Writing):
+    study: int
+    number: int
+    cast: Cast
+    turns: int
+
+    def key(self) -> dict[str, Any]:
+        place = {"study_id": self.study, "subject": KIND.label, "part": self.number}
+        return place | {"kind": KIND.name, "prompt_version": prompting.version(KIND.name)}
+
+    def is_moot(self, unit: Unit) -> bool:
+        return False
+
+    def load(self, study: Study) -> Load:
+        request, told = self._request(study), self.turns * USUAL_TOKENS
+        unwritten = Wording("", (), details=self._details(_names([])))
+        check = estimate_prompt_tokens(checking.request_for(study, unwritten, Criterion.PRESENT))
+        sent = estimate_prompt_tokens(request) + checking.CALLS * (check + told)
+        back = told + checking.CALLS * checking.USUAL_TOKENS
+        return Load(1, 1 + checking.CALLS, sent, back, request.max_tokens)
+
+    def request(self, study: Study, unit: Unit) -> Request:
+        return self._request(study)
+
+    def wording(self, study: Study, draft: Conversation) -> Wording:
+        """One that is too short, or has too few speakers, is kept: review shows it flagged."""
+        turns = [turn for turn in draft.turns if any(map(str.isalnum, turn.says))]
+        if not turns or not all(1 <= turn.speaker <= VALUES for turn in turns):
+            raise Unusable(Fault.MALFORMED)
+        names = _names(draft.names)
+        text = "\n".join(f"{names[turn.speaker - 1]}: {flattened(turn.says)}" for turn in turns)
+        if len(text) > MAX_TEXT_LENGTH:
+            raise Unusable(Fault.TOO_LONG)
+        return Wording(text, (), details=self._details(names))
+
+    def filed(self, new: NewItem, place: int) -> NewItem:
+        return replace(new, provenance=f"{new.provenance}, {self.cast.origin}")
+
+    def after(self, item: Item) -> list[Step]:
+        return [*checking.checks_of(item.revision)]
+
+    def _details(self, names: list[str]) -> dict[str, str]:
+        values = (Value(name, *held) for name, held in zip(names, self.cast.values, strict=True))
+        return {"values": "\n".join(map(str, values)), "other_values": "\n".join(self.cast.others)}
+
+    def _request(self, study: Study) -> Request:
+        return prompting.ask(
+            _TEMPLATES,
+            study,
+            {"values": self.cast.values, "turns": self.turns},
+            schema=prompting.list_of(_of_length(self.turns), 1),
+            most_tokens=self.turns * MOST_TOKENS,
+        )
+
+
+def _names(given: list[str]) -> list[str]:
+    """Five that differ, and hold nothing that parts a speaker from their line or their value."""
+    names: list[str] = []
+    for number, said in enumerate([*given, *[""] * VALUES][:VALUES], start=1):
+        name = flattened(re.sub("[:：|]", " ", said)[:LONGEST_NAME]) or f"Speaker {number}"
+        while fold(name) in map(fold, names):
+            name += f" {number}"
+        names.append(name)
+    return names
+
+
+@cache
+def _of_length(turns: int) -> type[BaseModel]:
+    length = steered(minItems=turns, maxItems=turns)
+    return create_model("Conversation", __base__=Conversation, turns=(list[Turn], length))
+
+
+def _plan(scope: Scope) -> Plan:
+    """Checks come first, so that a budget which runs out leaves few stories without them."""
+    checks, notes = checking.waiting(scope), []
+    if checks:
+        stories = len({check.revision for check in checks})
+        notes.append(f"Stories in review whose checks it will run first: {stories:,}.")
+    if not scope.count:
+        return Plan([*checks], notes)
+    study, casting = scope.study, Casting(scope.study)
+    if casting.obstacle:
+        only = ["To check the stories in review without writing any, ask for 0."]
+        return Plan([], only if checks else [], casting.obstacle)
+    told = Unit.objects.filter(study=study, kind=KIND.name, drafts__gt=0)
+    given_up = scope.units.filter(study=study, failures__gte=scope.order.tries)
+    taken = set((told | given_up).values_list("part", flat=True))
+    free = islice((number for number in count(1) if number not in taken), scope.count)
+    new = [
+        Story(study=study.pk, number=number, cast=casting.cast(number), turns=scope.order.turns)
+        for number in free
+    ]
+    return Plan([*checks, *new], notes)
+
+
+def _describe(study: Study, order: Order) -> str:
+    if order.count:
+        return f"{order.count:,} {'story' if order.count == 1 else 'stories'}, with the checks"
+    named = study.items.filter(revisions__in=order.revisions).order_by("code")
+    return f"The checks of {', '.join(map(str, named)) or 'the stories in review'}"
+
+
+RECIPE = Recipe(
+    plan=_plan,
+    describe=_describe,
+    settings=("count", "turns"),
+    steps="stories and checks",
+    guide="items/drafting/kinds/story.html",
+    templates=_TEMPLATES,
+    shape=(Conversation.model_json_schema(),),
+)

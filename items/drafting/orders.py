@@ -1,0 +1,26 @@
+"""What someone asks to have drafted."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Order:
+    """A kind's recipe names the settings that it reads. Jobs store these by name."""
+
+    kind: str = "value"
+    # Topics, category and sources each narrow the order, if given.
+    topics: Sequence[int] = ()
+    category: str = ""
+    sources: Sequence[int] = ()
+    again: bool = False  # also where another model or prompt has drafted
+    per_source: int = 10
+    count: int = 10  # of a kind that has no source
+    turns: int = 20  # in a story's conversation
+    revisions: Sequence[int] = ()  # the stories to check, in place of all that await it
+    tries: int = 3
+    reasoning_tokens: int = 0
+
+    def wanted(self, share: int, *, drafts: int, failures: int) -> int:
+        """How many items a unit is still to be asked for."""
+        return max(share - drafts, 0) if failures < self.tries else 0

@@ -1,0 +1,10 @@
+"""The kinds of item that a model can draft."""
+
+from items.drafting.kinds import knowledge, prompt, story, value
+
+RECIPES = {
+    "value": value.RECIPE,
+    "knowledge": knowledge.RECIPE,
+    "prompt": prompt.RECIPE,
+    "story": story.RECIPE,
+}

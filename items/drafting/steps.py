@@ -1,0 +1,111 @@
+"""What the pipeline knows of any kind of work: how it is planned, asked for and kept."""
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from django.db.models import QuerySet
+
+from items.drafting import prompting
+from items.drafting.models import Run, Unit
+from items.drafting.orders import Order
+from items.drafting.sifting import KnownTexts
+from items.models import Item
+from llms.client import Reply, Request
+from studies.models import Study
+
+
+class Load(NamedTuple):
+    """What a step should take, with the steps that follow from it, if every reply is usable."""
+
+    drafts: int
+    calls: int
+    sent: int
+    back: int
+    longest: int  # the most tokens that one reply may have
+    source: int | None = None
+
+
+@dataclass(frozen=True)
+class Kept:
+    """What came of one reply."""
+
+    count: int = 0  # towards the step's share
+    faults: Counter[str] = field(default_factory=Counter)
+    drafts: list[Item] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)  # not to be written again
+    next_steps: list["Step"] = field(default_factory=list)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Step(ABC):
+    """A unit with work left. It is finished once it has given `share` results."""
+
+    share: int = 1
+
+    @abstractmethod
+    def key(self) -> dict[str, Any]:
+        """The fields that tell its unit from all others of one model."""
+
+    @abstractmethod
+    def is_moot(self, unit: Unit) -> bool:
+        """Whether the need for it has gone since it was planned."""
+
+    @abstractmethod
+    def load(self, study: Study) -> Load: ...
+
+    @abstractmethod
+    def request(self, study: Study, unit: Unit) -> Request: ...
+
+    @abstractmethod
+    def keep(self, reply: Reply, unit: Unit, run: Run, known: KnownTexts) -> Kept:
+        """Store what is usable. The study is locked, and the unit is saved in this transaction."""
+
+    @abstractmethod
+    def give_up(self, unit: Unit, run: Run) -> None:
+        """Count on the run what the last try has left undone."""
+
+
+@dataclass(frozen=True)
+class Plan:
+    steps: list[Step]
+    notes: list[str] = field(default_factory=list)
+    obstacle: str = ""  # why nothing new can be drafted, and what to do about it
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What a plan is made for."""
+
+    study: Study
+    order: Order
+    model: str
+    settled: int = 0  # the drafts that a run which goes on has stored or given up
+
+    @property
+    def count(self) -> int:
+        return max(self.order.count - self.settled, 0)
+
+    @property
+    def units(self) -> QuerySet[Unit]:
+        """Those of this kind, prompt and model, in any study."""
+        kind = self.order.kind
+        return Unit.objects.filter(
+            kind=kind, model=self.model, prompt_version=prompting.version(kind)
+        )
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How one kind of item is drafted."""
+
+    plan: Callable[[Scope], Plan]
+    describe: Callable[[Study, Order], str]
+    settings: tuple[str, ...]  # the fields of an order that only some kinds read
+    steps: str  # what its steps are called
+    guide: str  # the template that explains it on the page
+    # The prompt's version follows from these two.
+    templates: tuple[str, ...]
+    shape: tuple[Any, ...]

@@ -1,0 +1,39 @@
+"""Where stories get the community's attitudes. A higher package, which has the answers, says."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from studies.models import Study
+
+LEAST_ANSWERS = 30
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A value item that the community has answered. Its shares are controlled, and stay behind."""
+
+    text: str
+    code: str
+    topic: str
+    is_simulated: bool
+    draw: Callable[[str], str]  # From a seed, one of `items.kinds.story.ATTITUDES`.
+
+
+@dataclass(frozen=True)
+class Attitudes:
+    origin: str = ""  # such as "weighting run 3"
+    statements: Sequence[Statement] = ()
+
+
+Provider = Callable[[Study], Attitudes | None]
+
+_providers: list[Provider] = []
+
+
+def provider(provide: Provider) -> Provider:
+    _providers.append(provide)
+    return provide
+
+
+def attitudes_of(study: Study) -> Attitudes:
+    return next(filter(None, (provide(study) for provide in _providers)), Attitudes())

@@ -1,0 +1,24 @@
+"""Have a story checked, from its review screen."""
+
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST
+
+from items import access
+from items.drafting import runs
+from items.review.views import revision_or_404
+from items.stories.forms import CheckForm
+from studies.access import StaffRequest, staff_page
+from studies.errors import Refused
+from studies.pages import refusals_as_messages
+
+
+@staff_page(access.ASK_MODELS)
+@require_POST
+def check(request: StaffRequest, item_id: int, number: int) -> HttpResponse:
+    revision, form = revision_or_404(request, item_id, number), CheckForm(request.POST)
+    with refusals_as_messages(request):
+        if not form.is_valid():
+            raise Refused("Choose a model that is in use to run the checks.")
+        return redirect(runs.start_checks(revision=revision, by=request.user, **form.cleaned_data))
+    return redirect(revision.item)

@@ -1,0 +1,1 @@
+"""Stories: the values that a conversation implies (CQ-Bench)."""
