@@ -1,11 +1,31 @@
 """Sign-in and passwords: Django's own views, in the site's frame."""
 
 from django.contrib.auth import views
+from django.contrib.auth.forms import AuthenticationForm, UsernameField
 from django.contrib.messages.views import SuccessMessageMixin
+from django.forms import TextInput
 from django.urls import reverse_lazy
+
+from studies import staff
+
+
+class SignInForm(AuthenticationForm):
+    username = UsernameField(
+        label="Username or email address", widget=TextInput({"autofocus": True})
+    )
+    error_messages = {
+        **AuthenticationForm.error_messages,
+        "invalid_login": "That name and password do not go together. Check both, and try again.",
+    }
+
+    def clean_username(self) -> str:
+        typed: str = self.cleaned_data["username"]
+        account = staff.account_named(typed)
+        return account.username if account else typed
 
 
 class SignIn(views.LoginView):
+    form_class = SignInForm
     template_name = "studies/sign_in.html"
     redirect_authenticated_user = True
 

@@ -13,10 +13,23 @@ from studies.errors import Refused
 from studies.models import Role, Study, User
 
 
+def account_named(name: str) -> User | None:
+    """By username, or else by confirmed address.
+
+    Whoever signs up gets their confirmed address as a username, so no name that a lead types
+    can lead to a stranger who chose it first.
+    """
+    accounts = User.objects.order_by("pk")
+    return (
+        accounts.filter(username__iexact=name).first()
+        or accounts.exclude(email="").filter(email__iexact=name).first()
+    )
+
+
 @transaction.atomic
 def add(*, study: Study, username: str, roles: Collection[Role], by: User | None) -> User:
     """Give roles to an account. A new account has no password until its owner chooses one."""
-    user = User.objects.filter(username__iexact=username).first() or _new_account(username)
+    user = account_named(username) or _new_account(username)
     set_roles(study=study, user=user, roles=access.roles_of(user, study) | set(roles), by=by)
     return user
 
@@ -40,7 +53,7 @@ def set_roles(*, study: Study, user: User, roles: Collection[Role], by: User | N
 @transaction.atomic
 def add_administrator(*, username: str) -> User:
     """Only the operator does this, at the command line."""
-    user = User.objects.filter(username__iexact=username).first() or _new_account(username)
+    user = account_named(username) or _new_account(username)
     if not user.is_superuser:
         if not user.has_usable_password():
             user.set_unusable_password()  # A new one voids any welcome link that a lead holds.

@@ -21,6 +21,8 @@ def front(request: HttpRequest) -> HttpResponse:
         }
         return render(request, "studies/front.html", context)
     studies = Study.objects.filter(memberships__user=request.user).distinct().order_by("name")
+    if not studies:
+        return redirect("account")
     if len(studies) == 1:
         return redirect(studies[0])
     context = {"studies": studies, "sections": frame.front_sections(request)}

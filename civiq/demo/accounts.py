@@ -1,18 +1,27 @@
-"""The demo's staff."""
+"""The demo's staff, and the one applicant whose login is printed."""
 
 from dataclasses import dataclass
 
+from django.db.models import TextChoices
 from django.utils.crypto import salted_hmac
 
 from studies import staff
 from studies.models import Role, Study, User
 
-USERNAMES = {f"demo-{role.value}": role for role in Role} | {"demo-editor-2": Role.EDITOR}
+USERNAMES = {f"demo-{role.value}": role for role in Role} | {
+    "demo-editor-2": Role.EDITOR,
+    "demo-governance-2": Role.GOVERNANCE,
+}
+APPLICANT = "demo-applicant"
+
+
+class Outsider(TextChoices):
+    APPLICANT = "applicant", "Applicant"
 
 
 @dataclass(frozen=True)
 class Login:
-    role: Role
+    role: Role | Outsider
     username: str
     password: str
 
@@ -27,7 +36,11 @@ def hire(study: Study) -> dict[str, User]:
 def logins() -> list[Login]:
     """Working logins. The passwords follow from this installation's random secret key."""
     found = []
-    for username, role in sorted(USERNAMES.items(), key=lambda pair: list(Role).index(pair[1])):
+    people: list[tuple[str, Role | Outsider]] = [
+        *sorted(USERNAMES.items(), key=lambda pair: list(Role).index(pair[1])),
+        (APPLICANT, Outsider.APPLICANT),
+    ]
+    for username, role in people:
         password = salted_hmac("demo password", username, algorithm="sha256").hexdigest()[:16]
         user = User.objects.get(username=username)
         if not (user.has_usable_password() and user.check_password(password)):

@@ -65,7 +65,7 @@ def test_a_second_start_keeps_the_study_and_its_logins(in_demo, logins):
     again = in_demo("demo", "--no-serve")
     assert "Building" not in again.stderr
     assert dict(LOGIN.findall(again.stdout)) == logins
-    assert len(set(logins.values())) == 7
+    assert len(set(logins.values())) == 9
 
 
 def test_a_taken_port_is_named(in_demo, site):

@@ -1,0 +1,139 @@
+"""What an applicant does: save a draft, submit, write to the staff and withdraw."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.core.exceptions import PermissionDenied
+from django.utils import timezone
+
+from governance.applications import guard, notices, pacing, signing
+from governance.applications.models import Application, Comment, Submission
+from governance.grants.models import Grant
+from governance.releases.models import Release
+from studies import audit
+from studies.errors import Refused
+from studies.models import Study, User
+
+Status = Application.Status
+
+
+@dataclass(frozen=True)
+class Statement:
+    parts: dict[str, str]  # by the names in `Submission.PARTS`
+    releases: Collection[Release]
+
+
+def open_application(study: Study, user: User) -> Application | None:
+    return user.applications.filter(study=study, status__in=Application.OPEN).first()
+
+
+def save_draft(
+    *, study: Study, statement: Statement, renews: Grant | None = None, by: User
+) -> Application:
+    with guard.exclusive(by.pk):
+        application = _editable(study, renews, by)
+        releases = [release.pk for release in statement.releases]
+        application.draft = {**statement.parts, "releases": releases}
+        application.save()
+        return application
+
+
+def submit(
+    *,
+    statement: Statement,
+    assent: signing.Assent,
+    nonce: UUID,
+    renews: Grant | None = None,
+    by: User,
+) -> Application:
+    study = assent.covenant.study
+    with guard.exclusive(by.pk):
+        if sent := by.applications.filter(study=study, submissions__nonce=nonce).first():
+            return sent
+        application = _editable(study, renews, by)
+        asked = {release.pk for release in statement.releases}
+        published = study.releases.filter(status=Release.Status.PUBLISHED, pk__in=asked)
+        if not asked or published.count() < len(asked):
+            raise Refused("Choose at least one release, and only among those that are published.")
+        pacing.slow_writer(by.pk)
+        renewed = application.grant.submission if application.grant else None
+        application.latest = application.submissions.create(
+            follows=application.latest or renewed,
+            nonce=nonce,
+            signature=signing.sign(assent=assent, by=by),
+            **{name: statement.parts.get(name, "") for name in Submission.PARTS},
+        )
+        application.latest.releases.set(asked)
+        application.status, application.draft = Status.SUBMITTED, {}
+        application.save()
+        audit.record("access.requested", application, study=study, by=by)
+        _tell_staff(application, "submitted")
+        return application
+
+
+def write(*, application: Application, text: str, by: User) -> None:
+    _require_own(application, by)
+    with guard.exclusive(by.pk):
+        application.refresh_from_db()
+        if not (application.is_open and application.latest):
+            raise Refused("Messages go with a request that is submitted and not yet decided.")
+        if add_comment(application, Comment.Kind.MESSAGE, text, by):
+            pacing.slow_writer(by.pk)
+            _tell_staff(application, "answered")
+
+
+def withdraw(*, application: Application, by: User) -> None:
+    """A draft that staff never saw is deleted."""
+    _require_own(application, by)
+    with guard.exclusive(by.pk):
+        found = Application.objects.filter(pk=application.pk).first()
+        if found is None or found.status == Status.WITHDRAWN:
+            return
+        if not found.is_open:
+            raise Refused("This request is decided already, so it cannot be withdrawn.")
+        if found.latest is None:
+            found.delete()
+            return
+        found.status, found.decided_at, found.draft = Status.WITHDRAWN, timezone.now(), {}
+        found.save()
+        audit.record("access.request_withdrawn", found, study=found.study, by=by)
+
+
+def add_comment(application: Application, kind: Comment.Kind, text: str, by: User) -> bool:
+    """False if it only repeats the author's last one, as a form that is sent twice does."""
+    last = application.comments.filter(author=by).order_by("pk").last()
+    if last and (last.kind, last.text) == (kind, text):
+        return False
+    application.comments.create(author=by, kind=kind, text=text)
+    # Without the text: an applicant who is on the staff may read the audit trail.
+    audit.record("access.commented", application, study=application.study, by=by)
+    return True
+
+
+def _editable(study: Study, renews: Grant | None, by: User) -> Application:
+    if renews and (renews.holder_id, renews.study_id) != (by.pk, study.pk):
+        raise PermissionDenied("You can renew only a grant of your own.")
+    application = open_application(study, by) or by.applications.create(
+        study=study, grant=renews, is_renewal=renews is not None
+    )
+    if application.is_in_review or (renews and application.grant != renews):
+        raise Refused(
+            "You have another request open with this study. "
+            "Wait for its decision, or withdraw it on your account page."
+        )
+    if Grant.objects.filter(pk=application.grant_id or 0).exclude(revoked_at=None).exists():
+        raise Refused("A revoked grant cannot be renewed. Make a new request instead.")
+    return application
+
+
+def _require_own(application: Application, by: User) -> None:
+    if application.applicant_id != by.pk:
+        raise PermissionDenied("Only its applicant can do this to a request.")
+
+
+def _tell_staff(application: Application, what: str) -> None:
+    staff = notices.governors(application.study, but=application.applicant_id)
+    notices.tell(
+        staff, f"applications/mail/{what}", study=application.study, application=application
+    )

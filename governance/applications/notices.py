@@ -1,0 +1,28 @@
+"""Who is told. Each person gets a mail of their own, so none learns another's address."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import QuerySet
+
+from studies import mail
+from studies.models import Role, Study, User
+
+
+def governors(study: Study, *, but: int | None = None) -> QuerySet[User]:
+    """The governance staff, without the person whose own case it is."""
+    staff = User.objects.filter(
+        memberships__study=study, memberships__role=Role.GOVERNANCE, is_active=True
+    )
+    return (staff.exclude(pk=but) if but else staff).order_by("username")
+
+
+def tell(people: Iterable[User], template: str, *, study: Study, **context: Any) -> None:
+    for person in people:
+        if person.email:
+            mail.send(
+                study=study,
+                to=[person.email],
+                template=f"governance/{template}.txt",
+                context={"study": study, **context},
+            )

@@ -1,0 +1,26 @@
+from typing import Any
+
+from django.utils import timezone
+
+from governance import access
+from governance.applications import notices, queue
+from governance.covenant.models import Policy
+from governance.register import misuse
+from studies import frame
+from studies.access import StaffRequest
+
+frame.add_tab("Requests", "applications", rule=access.OVERSEE, order=70, section="Governance")
+
+
+@frame.panel("governance/applications/panel.html", rule=access.GOVERN, order=70)
+def waiting(request: StaffRequest) -> dict[str, Any]:
+    study, user = request.study, request.user
+    awaiting = list(queue.awaiting(study, user).values_list("pk", flat=True))
+    standing = study.grants.filter(revoked_at=None)
+    return {
+        "awaiting": awaiting,
+        "misuse": misuse.visible(study, user).filter(is_closed=False).count(),
+        "overdue": standing.filter(report_due_on__lt=timezone.localdate()).count(),
+        "quorum": Policy.of(study).quorum,
+        "voters": notices.governors(study).count(),
+    }

@@ -1,0 +1,36 @@
+from django.urls import include, path
+
+from governance.applications import account_views, staff_views, views
+from studies.access import outside_studies
+
+account = [
+    path("sign-up/", account_views.ask_for_link, name="sign-up"),
+    path("sign-up/<token>/", account_views.finish_sign_up, name="finish-sign-up"),
+    path("forgotten/", account_views.ask_for_link, {"has_forgotten": True}, name="forgotten"),
+    path(
+        "reset/<uidb64>/<token>/",
+        outside_studies(account_views.ResetPassword.as_view()),
+        name="reset-password",
+    ),
+    path("link-sent/", account_views.link_sent, name="link-sent"),
+    path("address/", account_views.address, name="own-address"),
+    path("address/<token>/", account_views.confirm_address, name="confirm-address"),
+    path("requests/<int:application_id>/", views.own_application, name="own-application"),
+    path("requests/<int:application_id>/withdraw/", views.withdraw, name="withdraw-application"),
+    path("signatures/<int:signature_id>/", views.signed_copy, name="signed-copy"),
+]
+public = [
+    path("", views.request_access, name="request-access"),
+    path("renew/<int:grant_id>/", views.request_access, name="renew-grant"),
+    path("sign/", views.sign_covenant, name="sign-covenant"),
+]
+staff = [
+    path("", staff_views.applications, name="applications"),
+    path("<int:application_id>/", staff_views.application, name="application"),
+]
+
+urlpatterns = [
+    path("account/", include(account)),
+    path("benchmarks/<slug:study>/access/", include(public)),
+    path("studies/<slug:study>/governance/requests/", include(staff)),
+]

@@ -1,0 +1,132 @@
+"""An applicant's pages: the request form, a request, and signatures."""
+
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.views import redirect_to_login
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_POST
+
+from governance.applications import applying, history, signing
+from governance.applications.account_views import AccountRequest, account_page
+from governance.applications.forms import MessageForm, SignatureForm, StatementForm
+from governance.applications.models import Application, Comment
+from governance.covenant.models import Policy
+from governance.grants.models import Grant
+from governance.public import PublicRequest, public_page
+from governance.releases.models import Release
+from studies.models import User
+from studies.pages import refusals_as_messages, refusals_on
+
+
+@public_page
+def request_access(request: PublicRequest, grant_id: int | None = None) -> HttpResponse:
+    """One form for a new request, a draft, a returned request and, with a grant, its renewal."""
+    study, user = request.benchmark, request.user
+    newest = study.releases.filter(status=Release.Status.PUBLISHED).order_by("version").last()
+    context: dict[str, Any] = {"section": "access", "policy": Policy.of(study), "newest": newest}
+    if not isinstance(user, User) and grant_id:
+        return redirect_to_login(request.get_full_path())
+    if not (isinstance(user, User) and user.email and (newest or request.POST)):
+        return render(request, "governance/applications/how_to_apply.html", context)
+    renews = get_object_or_404(user.grants, study=study, pk=grant_id) if grant_id else None
+    begun = applying.open_application(study, user)
+    if begun and not request.POST and (begun.is_in_review or (renews and begun.grant != renews)):
+        messages.info(request, "You have this request open. A study takes one at a time.")
+        return redirect(begun.own_url)
+
+    form = StatementForm(study, request.POST or None, initial=_filled_in(begun, renews, newest))
+    signed = None if form.is_draft else request.POST or None
+    signature = SignatureForm(study.covenants.latest(), signed)
+    if form.is_valid():
+        with refusals_on(form):
+            if form.is_draft:
+                applying.save_draft(study=study, statement=form.statement, renews=renews, by=user)
+                messages.success(request, "Your draft is saved. Staff cannot see it.")
+                return redirect("request-access", study.slug)
+            if signature.is_valid():
+                sent = applying.submit(
+                    statement=form.statement,
+                    assent=signature.assent,
+                    nonce=form.cleaned_data["nonce"],
+                    renews=renews,
+                    by=user,
+                )
+                messages.success(request, "Your request is in. A signed copy is on its way to you.")
+                return redirect(sent.own_url)
+    returns = begun.comments.filter(kind=Comment.Kind.RETURN).order_by("pk") if begun else None
+    context |= {
+        "form": form,
+        "signature": signature,
+        "renews": renews or (begun and begun.grant),
+        "returned": returns.last() if returns is not None else None,
+        "held": user.grants.filter(study=study, revoked_at=None).first(),
+    }
+    return render(request, "governance/applications/apply.html", context)
+
+
+@public_page
+def sign_covenant(request: PublicRequest) -> HttpResponse:
+    study, user = request.benchmark, request.user
+    if not isinstance(user, User):
+        return redirect_to_login(request.get_full_path())
+    if not user.signatures.filter(covenant__study=study).exists():
+        return redirect("request-access", study.slug)
+    form = SignatureForm(study.covenants.latest(), request.POST or None)
+    if form.is_valid():
+        with refusals_on(form):
+            signing.sign_new_version(assent=form.assent, by=user)
+    if user.signatures.filter(covenant=form.covenant).exists():
+        messages.success(request, f"You have signed version {form.covenant.version}.")
+        return redirect("account")
+    context = {"section": "access", "signature": form}
+    return render(request, "governance/applications/sign.html", context)
+
+
+@account_page
+def own_application(request: AccountRequest, application_id: int) -> HttpResponse:
+    application = get_object_or_404(request.user.applications, pk=application_id)
+    form = MessageForm(request.POST or None)
+    if form.is_valid():
+        with refusals_on(form):
+            applying.write(application=application, by=request.user, **form.cleaned_data)
+            return redirect(application.own_url)
+    steps = history.steps(application, for_staff=False)
+    context = {"application": application, "form": form, "steps": steps}
+    return render(request, "governance/applications/own.html", context)
+
+
+@account_page
+@require_POST
+def withdraw(request: AccountRequest, application_id: int) -> HttpResponse:
+    application = get_object_or_404(request.user.applications, pk=application_id)
+    with refusals_as_messages(request):
+        applying.withdraw(application=application, by=request.user)
+        messages.success(request, "Your request is withdrawn.")
+    return redirect("account")
+
+
+@account_page
+def signed_copy(request: AccountRequest, signature_id: int) -> HttpResponse:
+    signature = get_object_or_404(request.user.signatures, pk=signature_id)
+    name = f"{signature.covenant.study.slug}-covenant-{signature.covenant.version}-signed.txt"
+    return HttpResponse(
+        signature.as_text(),
+        "text/plain; charset=utf-8",
+        headers={"Content-Disposition": content_disposition_header(True, name)},
+    )
+
+
+def _filled_in(
+    begun: Application | None, renews: Grant | None, newest: Release | None
+) -> dict[str, Any]:
+    if begun and begun.draft:
+        return dict(begun.draft)
+    if begun and begun.latest:
+        return {**begun.latest.statement, "releases": list(begun.latest.releases.all())}
+    offered = [newest] if newest else []
+    if renews:
+        return {**renews.submission.statement, "releases": [*renews.releases.all(), *offered]}
+    return {"releases": offered}

@@ -1,0 +1,100 @@
+"""A grant, and what its holder does with it."""
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from governance.applications.models import Submission
+from governance.releases.models import Release
+from studies.models import Study, User, WrittenOnce
+
+
+class Grant(models.Model):
+    """It stores dates and no status: `standing` works out from them what holds today."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="grants")
+    holder = models.ForeignKey(User, models.PROTECT, related_name="grants")
+    submission = models.OneToOneField(
+        Submission, models.PROTECT, related_name="+", help_text="The statement last approved."
+    )
+    releases = models.ManyToManyField(Release, related_name="grants")
+    granted_on = models.DateField()
+    expires_on = models.DateField(help_text="The last day of access.")
+    report_due_on = models.DateField(null=True, help_text="Empty after the final report.")
+    revoked_at = models.DateTimeField(null=True)
+    reason = models.TextField(blank=True, help_text="Why it was revoked.")
+
+    def __str__(self) -> str:
+        return f"Grant {self.pk}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("grant", args=[self.study.slug, self.pk])
+
+    @property
+    def own_url(self) -> str:
+        return reverse("own-grant", args=[self.pk])
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_on < timezone.localdate()
+
+    @property
+    def is_overdue(self) -> bool:
+        return self.report_due_on is not None and self.report_due_on < timezone.localdate()
+
+    @property
+    def versions(self) -> list[int]:
+        return sorted(release.version for release in self.releases.all())
+
+
+class UsageReport(WrittenOnce):
+    grant = models.ForeignKey(Grant, models.CASCADE, related_name="reports")
+    filed_on = models.DateField()
+    due_on = models.DateField()
+    work = models.TextField()
+    outputs = models.TextField(blank=True)
+    incidents = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"Usage report of {self.filed_on}"
+
+
+class Token(models.Model):
+    """It stands for its owner in the API. Only a hash of the secret is kept."""
+
+    owner = models.ForeignKey(User, models.PROTECT, related_name="api_tokens")
+    name = models.CharField(max_length=60)
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+    used_at = models.DateTimeField(null=True)
+    revoked_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Download(WrittenOnce):
+    """One attempt to fetch a controlled file."""
+
+    user = models.ForeignKey(User, models.PROTECT, related_name="downloads")
+    release = models.ForeignKey(Release, models.PROTECT, related_name="downloads")
+    name = models.CharField(max_length=60)
+    token = models.ForeignKey(Token, models.PROTECT, null=True, related_name="+")
+    refusal = models.CharField(max_length=20, blank=True, help_text="Its code; empty if allowed.")
+    at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"{self.release}, {self.name}"
+
+    @property
+    def outcome(self) -> str:
+        return f"Refused: {self.refusal.replace('_', ' ')}" if self.refusal else "Allowed"
+
+
+class Reminder(models.Model):
+    """A reminder that went out. Its key names the occasion, so that it goes out once."""
+
+    key = models.CharField(max_length=80, primary_key=True)
+
+    def __str__(self) -> str:
+        return self.key

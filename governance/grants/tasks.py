@@ -1,0 +1,6 @@
+from governance.applications import pacing
+from governance.grants import reminders
+from studies.chores import chore
+
+chore(reminders.send_due)
+chore(pacing.forget_whole)

@@ -1,0 +1,80 @@
+"""One's account page, grants, usage reports and tokens."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
+
+from governance.applications.account_views import AccountRequest, account_page
+from governance.grants import granting, standing, tokens
+from governance.grants.forms import TokenForm, UsageForm
+from governance.releases.models import CONTROLLED, Release
+from studies.models import Study
+from studies.pages import page_of, refusals_on
+
+
+@account_page
+def account(request: AccountRequest) -> HttpResponse:
+    """A new token is shown in the answer to its form, and so is stored nowhere."""
+    user, form, secret = request.user, TokenForm(request.POST or None), ""
+    if form.is_valid():
+        with refusals_on(form):
+            secret = tokens.create(by=user, **form.cleaned_data)
+            form = TokenForm()
+    grants = user.grants.select_related("study", "submission").prefetch_related("releases")
+    downloads = user.downloads.select_related("release__study", "token").order_by("-pk")
+    offering = Study.objects.filter(releases__status=Release.Status.PUBLISHED).distinct()
+    context = {
+        "grants": standing.with_holds(grants.order_by("-pk")),
+        "applications": user.applications.select_related("study", "latest").order_by("-pk"),
+        "signatures": user.signatures.select_related("covenant__study").order_by("-pk"),
+        "page": page_of(request, downloads),
+        "tokens": tokens.live(user),
+        "benchmarks": offering.order_by("name"),
+        "is_staff": user.memberships.exists(),
+        "form": form,
+        "secret": secret,
+    }
+    return render(request, "governance/grants/account.html", context)
+
+
+@account_page
+@require_POST
+def revoke_token(request: AccountRequest, token_id: int) -> HttpResponse:
+    token = get_object_or_404(request.user.api_tokens, pk=token_id)
+    tokens.revoke(token_id=token.pk, by=request.user)
+    messages.success(request, f"The token “{token}” no longer works.")
+    return redirect("account")
+
+
+@account_page
+def own_grant(request: AccountRequest, grant_id: int) -> HttpResponse:
+    grant = get_object_or_404(request.user.grants, pk=grant_id)
+    releases = list(grant.releases.order_by("-version"))
+    files = {release: [(name, release.files[name]) for name in CONTROLLED] for release in releases}
+    published = grant.study.releases.filter(status=Release.Status.PUBLISHED)
+    context = {
+        "grant": grant,
+        "hold": standing.holds([grant])[grant.pk],
+        "files": files,
+        "newer": published.exclude(grants=grant).order_by("version").last(),
+        "reports": grant.reports.order_by("-pk"),
+    }
+    if usable := [release for release in releases if release.is_published]:
+        path = reverse("api-file", args=[grant.study.slug, usable[0].version, "dataset.jsonl"])
+        context["api_url"] = request.build_absolute_uri(path)
+    return render(request, "governance/grants/own.html", context)
+
+
+@account_page
+def usage_report(request: AccountRequest, grant_id: int) -> HttpResponse:
+    grant = get_object_or_404(request.user.grants, pk=grant_id)
+    form = UsageForm(request.POST or None)
+    if form.is_valid():
+        del form.cleaned_data["confirms"]
+        with refusals_on(form):
+            granting.report(grant=grant, by=request.user, **form.cleaned_data)
+            messages.success(request, "Thank you. Your report is with the governance staff.")
+            return redirect(grant.own_url)
+    return render(request, "governance/grants/report.html", {"grant": grant, "form": form})
