@@ -3,10 +3,10 @@
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, suppress
 from dataclasses import asdict, fields
 from pathlib import Path
+from typing import Any
 
 from llms.client import Endpoint, Reply, Request, Token
 from llms.errors import ModelError
@@ -17,17 +17,35 @@ _KEPT = [field.name for field in fields(Reply) if field.name not in _WORKED_OUT_
 
 
 class Cache:
-    """Holds no open connection, so threads and processes may share one, and nothing is closed."""
+    """Threads and processes may share one, and nothing need be closed."""
 
     def __init__(self, path: Path | str) -> None:
         self.path = Path(path)
 
     def get(self, endpoint: Endpoint, request: Request) -> Reply | None:
-        if not self.path.exists():
+        with self.opened() as cache:
+            return cache.get(endpoint, request)
+
+    def put(self, endpoint: Endpoint, reply: Reply) -> None:
+        with self.opened() as cache:
+            cache.put(endpoint, reply)
+
+    def opened(self) -> "closing[OpenCache]":
+        """For a whole run, since opening the file costs more than a request."""
+        return closing(OpenCache(self.path))
+
+
+class OpenCache:
+    """Each reply is committed as it is put, and no lock is held in between."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._db: sqlite3.Connection | None = None
+
+    def get(self, endpoint: Endpoint, request: Request) -> Reply | None:
+        if not (self._db or self._path.exists()):
             return None
-        with self._open() as db:
-            query = "SELECT reply FROM replies WHERE key = ?"
-            row = db.execute(query, [_key(endpoint, request)]).fetchone()
+        row = self._execute("SELECT reply FROM replies WHERE key = ?", _key(endpoint, request))
         if not row:
             return None
         kept = json.loads(row[0])
@@ -37,25 +55,39 @@ class Cache:
 
     def put(self, endpoint: Endpoint, reply: Reply) -> None:
         kept = json.dumps({name: getattr(reply, name) for name in _KEPT}, default=asdict)
-        with self._open() as db:
-            query = "INSERT OR REPLACE INTO replies VALUES (?, ?)"
-            db.execute(query, [_key(endpoint, reply.request), kept])
+        self._execute(
+            "INSERT OR REPLACE INTO replies VALUES (?, ?)", _key(endpoint, reply.request), kept
+        )
 
-    @contextmanager
-    def _open(self) -> Iterator[sqlite3.Connection]:
+    def close(self) -> None:
+        if self._db:
+            self._db.close()
+
+    def _execute(self, query: str, *values: str) -> Any:
         try:
-            if not self.path.exists():
-                self.path.parent.mkdir(parents=True, exist_ok=True)
-                self.path.touch(mode=0o600)
-            with closing(sqlite3.connect(self.path, timeout=60, isolation_level=None)) as db:
-                db.execute("CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT)")
-                yield db
+            return (self._db or self._connect()).execute(query, values).fetchone()
         except (OSError, sqlite3.Error) as error:
             cause = getattr(error, "strerror", None) or error
             raise ModelError(
-                f"The cache of replies {self.path} cannot be used ({cause}); "
+                f"The cache of replies {self._path} cannot be used ({cause}); "
                 "delete it or make it writable."
             ) from None
+
+    def _connect(self) -> sqlite3.Connection:
+        if not self._path.exists():
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._path.touch(mode=0o600)
+        # A run that is dropped unfinished may be closed by another thread's garbage collection.
+        self._db = db = sqlite3.connect(
+            self._path, timeout=60, isolation_level=None, check_same_thread=False
+        )
+        # With a write-ahead log, a commit outlives the process without waiting for the disk.
+        # The switch fails at once while another process is making it, which is as good.
+        with suppress(sqlite3.OperationalError):
+            db.execute("PRAGMA journal_mode = WAL")
+        db.execute("PRAGMA synchronous = NORMAL")
+        db.execute("CREATE TABLE IF NOT EXISTS replies (key TEXT PRIMARY KEY, reply TEXT)")
+        return db
 
 
 def _key(endpoint: Endpoint, request: Request) -> str:

@@ -2,7 +2,8 @@
 
 import asyncio
 import os
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -12,7 +13,7 @@ from llms.errors import ModelError
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
-    from llms.cache import Cache
+    from llms.cache import Cache, OpenCache
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,13 @@ def complete(
     flight. The event loop runs only between yields, so the caller may use Django's ORM. A run that
     the cache answers in full needs neither the server nor its key.
     """
-    waiting = iter(requests)
+    with cache.opened() if cache else nullcontext() as opened:
+        yield from _complete(endpoint, iter(requests), opened)
+
+
+def _complete(
+    endpoint: Endpoint, waiting: Iterator[Request], cache: "OpenCache | None"
+) -> Generator[Reply, None, None]:
     for first in waiting:
         if not (known := cache and cache.get(endpoint, first)):
             break
@@ -105,7 +112,7 @@ def complete(
     else:
         return
 
-    from llms.connection import Connection  # `openai` takes a second to import
+    from llms.connection import Connection  # A cached run need not import aiohttp.
 
     running: set[asyncio.Task[Reply]] = set()
     with asyncio.Runner() as runner:
@@ -121,10 +128,16 @@ def complete(
                         running.add(runner.get_loop().create_task(connection.ask(request)))
                 if not running:
                     return
-                done, _ = runner.run(asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED))
+                runner.run(_until_any_is_done(running))
+                done = [task for task in running if task.done()]
                 # Replies that were paid for are handed over before a failure ends the run.
                 for task in sorted(done, key=lambda task: task.exception() is not None):
                     running.remove(task)
                     yield task.result()
         finally:
             runner.run(connection.close(running))
+
+
+async def _until_any_is_done(running: set[asyncio.Task[Reply]]) -> None:
+    """Returns nothing, since `Runner.run` spends long on the `repr` of whatever is returned."""
+    await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)

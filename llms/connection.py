@@ -4,40 +4,45 @@ import asyncio
 import json
 import time
 from collections.abc import Collection
+from functools import cached_property
 from typing import Any
+from urllib.parse import urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
-import openai
 
 from llms.backoff import LONGEST_RETRY_AFTER, backoff, retry_after
-from llms.cache import Cache
+from llms.cache import OpenCache
 from llms.client import Endpoint, Reply, Request
 from llms.dialect import Dialect
 from llms.errors import FailedAttempt, ModelError, NoContent
-from llms.responses import read_response
+from llms.responses import read_complaint, read_response
 from llms.structured import checked
 
 _CONNECT_TIMEOUT = 5.0
 _PASSING_STATUSES = {408, 409, 429}
-_OWN_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 
 
 class Connection:
-    def __init__(self, endpoint: Endpoint, cache: Cache | None) -> None:
+    def __init__(self, endpoint: Endpoint, cache: OpenCache | None) -> None:
         self._endpoint = endpoint
         self._cache = cache
         self._dialect = Dialect(endpoint.model)
         self._quiet_until = 0.0
         self._key = endpoint.read_key()
         self._has_answered = False
-        self._client = openai.AsyncOpenAI(
-            base_url=endpoint.base_url,
-            api_key="unused",
-            max_retries=0,
-            timeout=openai.Timeout(endpoint.timeout, connect=_CONNECT_TIMEOUT),
-            http_client=openai.DefaultAioHttpClient(
-                follow_redirects=False, event_hooks={"request": [self._set_headers]}
-            ),
+        self._base = endpoint.base_url.rstrip("/")
+
+    @cached_property
+    def _session(self) -> aiohttp.ClientSession:
+        """Made on first use, since it needs a running event loop."""
+        headers = {"Accept": "application/json", "User-Agent": "civiq"}
+        return aiohttp.ClientSession(
+            headers=headers | ({"Authorization": f"Bearer {self._key}"} if self._key else {}),
+            connector=aiohttp.TCPConnector(limit=0),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            proxy=_proxy_for(self._base),
+            timeout=aiohttp.ClientTimeout(self._endpoint.timeout, sock_connect=_CONNECT_TIMEOUT),
         )
 
     async def ask(self, request: Request, *, check_model: bool = False) -> Reply:
@@ -68,33 +73,26 @@ class Connection:
         for task in running:
             task.cancel()
         await asyncio.gather(*running, return_exceptions=True)
-        await self._client.close()
+        await self._session.close()
 
-    async def _set_headers(self, request: Any) -> None:
-        # `openai` adds keys and account ids from its own environment variables, whatever the
-        # server. Only what the user named for this server may leave the machine.
-        for name in set(request.headers) - _OWN_HEADERS:
-            del request.headers[name]
-        if self._key:
-            request.headers["Authorization"] = f"Bearer {self._key}"
+    async def _send(self, path: str, body: Any = None) -> tuple[aiohttp.ClientResponse, bytes]:
+        method, url = "POST" if body else "GET", f"{self._base}/{path}"
+        try:
+            async with self._session.request(method, url, json=body, allow_redirects=False) as got:
+                return got, await got.read()
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise self._unreachable(error) from None
 
     async def _attempt(self, request: Request) -> Reply:
         while True:
             body, dropped = self._dialect.body(request), self._dialect.dropped(request)
-            try:
-                async with asyncio.timeout(self._endpoint.timeout):
-                    raw = await self._client.post("chat/completions", body=body, cast_to=bytes)
-            except TimeoutError:
-                raise self._too_slow() from None
-            except openai.APIConnectionError as error:
-                raise self._unreachable(error) from None
-            except openai.APIStatusError as error:
-                self._has_answered = True
-                if self._dialect.learn(body, error.status_code, str(error.body)):
-                    continue
-                raise self._rejection(error) from None
+            response, raw = await self._send("chat/completions", body)
             self._has_answered = True
-            return read_response(request, raw, dropped)
+            if response.status < 300:
+                return read_response(request, raw, dropped)
+            complaint = read_complaint(raw)
+            if not self._dialect.learn(body, response.status, str(complaint)):
+                raise self._rejection(response, complaint)
 
     async def _check_model(self, served: str) -> None:
         """Catch a server of one model that answers to any name, as llama.cpp does."""
@@ -104,31 +102,25 @@ class Connection:
 
     async def _models(self) -> list[str]:
         try:
-            listing = json.loads(await self._client.get("models", cast_to=bytes))
-            return [model["id"] for model in listing["data"]]
-        except (openai.APIError, ValueError, LookupError, TypeError):
+            listing = (await self._send("models"))[1]
+            return [model["id"] for model in json.loads(listing)["data"]]
+        except (FailedAttempt, ValueError, LookupError, TypeError):
             return []  # Servers need not list their models.
 
-    def _too_slow(self) -> FailedAttempt:
-        return FailedAttempt(f"gave no reply within {self._endpoint.timeout:g} s", retry=True)
-
-    def _unreachable(self, error: openai.APIConnectionError) -> FailedAttempt:
-        # Only aiohttp's own error, a few links down the chain, tells these faults apart.
-        cause: BaseException = error
-        while cause.__cause__ and not isinstance(cause, aiohttp.ClientError):
-            cause = cause.__cause__
-        if isinstance(cause, aiohttp.SocketTimeoutError):
-            return self._too_slow()
+    def _unreachable(self, cause: Exception) -> FailedAttempt:
         if isinstance(cause, aiohttp.ClientSSLError):
             return FailedAttempt("has no trusted certificate, or does not speak https")
         if isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
             # A server that has answered may be restarting; one that never has is not there.
             return FailedAttempt("cannot be reached", retry=self._has_answered)
+        if isinstance(cause, aiohttp.InvalidURL | aiohttp.ClientHttpProxyError):
+            return FailedAttempt("cannot be reached; check its address, and that of any proxy")
+        if isinstance(cause, TimeoutError):
+            return FailedAttempt(f"gave no reply within {self._endpoint.timeout:g} s", retry=True)
         return FailedAttempt("dropped the connection", retry=True)
 
-    def _rejection(self, error: openai.APIStatusError) -> FailedAttempt:
-        status = error.status_code
-        said = self._quote(error.body)
+    def _rejection(self, response: aiohttp.ClientResponse, complaint: object) -> FailedAttempt:
+        status, said = response.status, self._quote(complaint)
         if status in (401, 403):
             name = self._endpoint.api_key_env
             cause = f"refused the key in {name}" if name else "wants a key, and none was named"
@@ -140,10 +132,9 @@ class Connection:
             cause = "redirects to another address, which must be given as the base URL"
         else:
             cause = "failed" if status >= 500 else "rejected a request"
-        retry = (
-            status in _PASSING_STATUSES or status >= 500
-        ) and error.code != "insufficient_quota"
-        wait = retry_after(error.response.headers)
+        is_spent = isinstance(complaint, dict) and complaint.get("code") == "insufficient_quota"
+        retry = (status in _PASSING_STATUSES or status >= 500) and not is_spent
+        wait = retry_after(response.headers)
         if retry and wait > LONGEST_RETRY_AFTER:
             cause, retry = f"asks for a pause of {wait / 60:,.0f} minutes; try again then", False
         cause += f" (HTTP {status}{said and ': '}{said})"
@@ -160,3 +151,10 @@ class Connection:
 
     def _error(self, cause: str) -> ModelError:
         return ModelError(f"The model server at {self._endpoint.base_url} {cause}.")
+
+
+def _proxy_for(base_url: str) -> str | None:
+    """aiohttp's own `trust_env` would also send whatever password ~/.netrc holds."""
+    url, proxies = urlsplit(base_url), getproxies()
+    proxy = None if proxy_bypass(url.netloc) else proxies.get(url.scheme, proxies.get("all"))
+    return f"http://{proxy}" if proxy and "://" not in proxy else proxy

@@ -5,6 +5,7 @@ import os
 from django.db import models
 
 from llms.client import Endpoint
+from studies.models import Study, User
 
 
 class StoredEndpoint(models.Model):
@@ -31,3 +32,21 @@ class StoredEndpoint(models.Model):
     def cost(self, prompt_tokens: int, completion_tokens: int) -> float:
         """In US dollars."""
         return (prompt_tokens * self.input_price + completion_tokens * self.output_price) / 1e6
+
+
+class Approval(models.Model):
+    """Governance's leave to send a study's controlled items to one model at one address."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="endpoint_approvals")
+    endpoint = models.ForeignKey(StoredEndpoint, models.CASCADE, related_name="approvals")
+    base_url = models.CharField(max_length=500)
+    model = models.CharField(max_length=200)
+    reason = models.TextField()
+    approved_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    approved_at = models.DateTimeField(auto_now=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "endpoint"], name="approved_once")]
+
+    def __str__(self) -> str:
+        return f"{self.model} at {self.base_url}"

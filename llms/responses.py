@@ -50,6 +50,15 @@ def read_response(request: Request, raw: bytes, dropped: tuple[str, ...]) -> Rep
     )
 
 
+def read_complaint(raw: bytes) -> object:
+    """What the body of an HTTP error says: its `error`, or else its JSON, or else its text."""
+    try:
+        body = json.loads(raw)
+    except ValueError:
+        return raw.decode(errors="replace")
+    return body.get("error", body) if isinstance(body, dict) else body
+
+
 def _text_of(content: Any) -> Any:
     if isinstance(content, list):
         return "".join(part["text"] for part in content if part.get("type") == "text") or None

@@ -25,7 +25,7 @@ class AuditFilter(forms.Form):
         self.trail = study.audit_trail.all()
         actors = User.objects.filter(pk__in=self.trail.values("actor")).order_by("username")
         actions = self.trail.order_by("action").values_list("action", flat=True).distinct()
-        choices = {
+        choices: dict[str, list[tuple[Any, str]]] = {
             "who": [(NOBODY, AuditEntry.NO_ACTOR), *((each.pk, str(each)) for each in actors)],
             "action": [(action, AuditEntry(action=action).description) for action in actions],
         }

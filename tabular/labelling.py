@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -120,7 +121,7 @@ def write_labelled(table: pa.Table, path: Path, labels: Labels) -> None:
     if is_spss:
         _check_lengths(columns, path.name)
     frame = pa.table(columns).to_pandas(types_mapper=_CODES.get)
-    described = {
+    described: dict[str, Any] = {
         "file_label": dialect.title.fit(labels.title),
         "column_labels": [dialect.variable.fit(labels.variables.get(n, "")) or None for n in names],
         "variable_value_labels": {

@@ -63,7 +63,7 @@ def open_inputs(inputs: Inputs) -> tuple[Survey, Table]:
     items = read_items_table(inputs.items, with_checks=True) if inputs.items else None
     files = Files(
         File(inputs.respondents),
-        inputs.responses and File(inputs.responses),
+        File(inputs.responses) if inputs.responses else None,
         [File(path) for path in inputs.value_labels],
     )
     names = targets.column("variable").unique()

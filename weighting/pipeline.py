@@ -50,7 +50,9 @@ def weigh_tables(tables: Tables, options: Options) -> Weighing:
         replicates, loose = replicate(fitted.margins, design, options)
         run = replace(run, replicates=replicates, warnings=run.warnings + loose)
     if people.exclusions:
-        answers_with = run.responses and partial(_with_excluded, tables, run, run.responses)
+        answers_with = (
+            partial(_with_excluded, tables, run, run.responses) if run.responses else None
+        )
         found = sensitivity.with_everyone(
             tables.respondents, people, targets, options, answers_with
         )

@@ -4,16 +4,24 @@ from django.db import transaction
 
 from civiq import presets
 from civiq.demo import (
+    access,
     accounts,
+    analysis,
     bank,
     coins,
+    covenant,
     crossgroup,
     dashboard,
     drafting,
+    exports,
     fielding,
     language,
+    leaderboard,
+    outside,
     oversight,
+    releases,
     review,
+    runs,
     sample,
     sampling,
     similar,
@@ -24,11 +32,12 @@ from civiq.demo import (
 from civiq.presets.apply import create_study
 from studies import worker
 from studies.models import Job, Study
-from weighting.tasks import weigh_study
 
 SLUG = "demo"
 WORKSHOP = (bank, topics, sources, drafting, review, translations, oversight, crossgroup, similar)
-FIELD = (fielding, language, sampling, sample, dashboard, coins)
+FIELD = (fielding, language, sampling, sample, dashboard, coins, runs)
+# Each of these reads what the jobs of those before it have made.
+RESULTS = (analysis, exports, outside, covenant, releases, access, leaderboard)
 
 
 def is_missing() -> bool:
@@ -41,7 +50,13 @@ def build() -> Study:
         staff = accounts.hire(study)
         for part in (*WORKSHOP, *FIELD):
             part.add(study, staff)
-        weigh_study.start(study=study, by=staff["demo-researcher"])
-    for job in study.jobs.filter(status=Job.Status.QUEUED):
-        worker.run(job)
+    _run_jobs(study)
+    for part in RESULTS:
+        part.add(study, staff)
+        _run_jobs(study)
     return study
+
+
+def _run_jobs(study: Study) -> None:
+    while job := study.jobs.filter(status=Job.Status.QUEUED).first():
+        worker.run(job)

@@ -60,4 +60,4 @@ def check(*, terms: Terms, changes: str, seen: int | None, latest: Covenant | No
 def signatures_on(covenant: Covenant) -> int | None:
     """How many a new version would void, or None if no part keeps count."""
     counts = signals.counting_signatures.send(Covenant, covenant=covenant)
-    return sum(count or 0 for _, count in counts) if counts else None
+    return sum(int(count or 0) for _, count in counts) if counts else None

@@ -1,5 +1,7 @@
 """One's account page, grants, usage reports and tokens."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -54,7 +56,7 @@ def own_grant(request: AccountRequest, grant_id: int) -> HttpResponse:
     releases = list(grant.releases.order_by("-version"))
     files = {release: [(name, release.files[name]) for name in CONTROLLED] for release in releases}
     published = grant.study.releases.filter(status=Release.Status.PUBLISHED)
-    context = {
+    context: dict[str, Any] = {
         "grant": grant,
         "hold": standing.holds([grant])[grant.pk],
         "files": files,

@@ -9,7 +9,7 @@ from studies.models import Study
 
 
 class ProposalForm(forms.Form):
-    run = forms.ModelChoiceField(
+    run: forms.Field = forms.ModelChoiceField(
         None,
         label="Weighting run",
         empty_label=None,
@@ -35,10 +35,10 @@ class ProposalForm(forms.Form):
     )
     notes = LinesField(rows=3, label="What is new (optional)", max_length=5000, required=False)
 
-    def __init__(self, *given: Any, study: Study) -> None:
+    def __init__(self, data: Any = None, *, study: Study) -> None:
         last = study.releases.order_by("pk").last()
         initial = {name: last.card[name] for name in ("authors", "limits", "constraints") if last}
-        super().__init__(*given, initial=initial)
+        super().__init__(data, initial=initial)
         self.fields["run"].queryset = study.weighting_runs.order_by("-pk")  # type: ignore[attr-defined]
         percent = self.fields["sample_percent"]
         if study.releases.filter(status__in=Release.ISSUED).exists():

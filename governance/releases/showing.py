@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping
+from itertools import zip_longest
 from typing import Any
 
 from django.core.paginator import Page, Paginator
@@ -54,8 +55,8 @@ def _with_bars(record: dict[str, Any]) -> dict[str, Any]:
     def percents(shares: list[float]) -> list[int]:
         return [round(100 * share) for share in shares]
 
-    shares = percents(record["shares"]) if record["shares"] else [None] * len(record["options"])
+    shares = percents(record["shares"] or [])
     return record | {
-        "bars": list(zip(record["options"], shares, strict=True)),
+        "bars": list(zip_longest(record["options"], shares)),
         "subgroups": [cell | {"shares": percents(cell["shares"])} for cell in record["subgroups"]],
     }

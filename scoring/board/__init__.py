@@ -1,0 +1,1 @@
+"""The public leaderboard of each release."""

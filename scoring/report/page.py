@@ -67,7 +67,7 @@ def render(
             subgroups=[group for group in card.subgroups if group.items >= least],
             main_score=value.MAIN_SCORE,
             parts={by: own for by in PARTS if (own := [p for p in parts if p.by == by])},
-            misses={kind: own for kind in KINDS if (own := _worst(card, kind, public_ids))},
+            misses={kind: worst for kind in KINDS if (worst := _worst(card, kind, public_ids))},
             names=NAMES,
             score_keys=list(SCORES),
         )

@@ -100,6 +100,16 @@ def test_processes_share_one_new_file(tmp_path):
     assert all(cache.get(HERE, Request("", f"{name}{n}")) for name in "abc" for n in range(30))
 
 
+def test_a_run_in_progress_shares_each_reply_and_keeps_its_files_private(cache):
+    with cache.opened() as run:
+        run.put(HERE, Reply(ASK, "first", "m", False))
+        assert cache.get(HERE, ASK).text == "first"
+        cache.put(HERE, Reply(ASK, "second", "m", False))
+        assert run.get(HERE, ASK).text == "second"
+        assert {path.stat().st_mode & 0o777 for path in cache.path.parent.iterdir()} == {0o600}
+    assert list(cache.path.parent.iterdir()) == [cache.path]
+
+
 def test_a_damaged_file_is_named(tmp_path):
     (tmp_path / "bad").write_text("not a database")
     with pytest.raises(ModelError, match=r"bad cannot be used .* delete it"):
@@ -110,6 +120,7 @@ def test_score_resumes_a_failed_run_unless_told_not_to(civiq, tmp_path):
     write_dataset([VALUE, KNOWLEDGE], tmp_path / "d.jsonl")
     with serve(lambda call, _: error(500) if call == 2 else chat("(2)")) as server:
         score = ("score", "d.jsonl", "--base-url", server.url, "--model=m", "--retries=0")
+        score += ("--prompts=1",)
         assert civiq(*score).returncode == 1
         assert "1 of 2 replies came from the cache" in civiq(*score).stderr
         assert len(server.seen) == 3

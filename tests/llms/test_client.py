@@ -62,6 +62,8 @@ def test_a_passing_fault_is_retried_and_never_handed_over(fault):
         (error(401), "wants a key", 1),
         (error(404, "The model `m` does not exist"), "does not serve the model 'm'", 1),
         (error(429, "No credit", code="insufficient_quota"), "No credit", 1),
+        ((422, {"detail": "Too long"}), "HTTP 422: Too long", 1),
+        ((400, "Plain words"), "HTTP 400: Plain words", 1),
         ((307, ""), "redirects", 1),
         ((200, "<html>"), "no JSON", 1),
     ],
@@ -118,6 +120,17 @@ def test_only_the_named_key_is_sent(monkeypatch, variable, sent):
         texts(server.url, api_key_env=variable)
     assert server.seen[0]["Authorization"] == sent
     assert "ambient" not in str(server.seen[0])
+
+
+def test_a_proxy_in_the_environment_is_used_but_no_password_from_netrc(monkeypatch, tmp_path):
+    (tmp_path / "netrc").write_text("machine 127.0.0.1 login ambient password ambient")
+    monkeypatch.setenv("NETRC", str(tmp_path / "netrc"))
+    with serve(lambda *_: chat("direct")) as server, serve(lambda *_: chat("proxied")) as proxy:
+        monkeypatch.setenv("http_proxy", proxy.url.removesuffix("/v1"))
+        for exempt, text in [("other.invalid", "proxied"), ("127.0.0.1", "direct")]:
+            monkeypatch.setenv("no_proxy", exempt)
+            assert texts(server.url) == {"0": text}
+    assert [seen["Authorization"] for seen in proxy.seen + server.seen] == [None, None]
 
 
 def test_a_refused_key_is_not_printed(monkeypatch):

@@ -15,7 +15,7 @@ def nonuniform_chi2(counts: np.ndarray, scores: np.ndarray) -> np.ndarray:
     score = np.tile((scores - scores.mean()) / (scores.std() or 1), 2)
     group = np.repeat([-0.5, 0.5], len(scores))
     design = np.column_stack([np.ones(len(score)), score, group, score * group])
-    rights, asked = np.hstack(counts[:, 1]), np.hstack(counts.sum(1))
+    rights, asked = np.hstack([*counts[:, 1]]), np.hstack([*counts.sum(1)])
     gain = _log_likelihood(design, rights, asked) - _log_likelihood(design[:, :3], rights, asked)
     return np.maximum(2 * gain, 0)
 

@@ -28,8 +28,8 @@ class ExportForm(forms.Form):
         help_text="Otherwise they are marked as excluded, and a wide table leaves them out.",
     )
 
-    def __init__(self, *arguments: Any, study: Study) -> None:
-        super().__init__(*arguments, label_suffix="")
+    def __init__(self, data: Any = None, *, study: Study) -> None:
+        super().__init__(data, label_suffix="")
         runs = [
             (run.number, f"{run}, {run.created_at.day} {run.created_at:%b %Y}")
             for run in study.weighting_runs.order_by("-number")

@@ -87,7 +87,9 @@ class ReadingForm(FilesForm):
         help_text="Blank for as many as the tool writes.",
     )
 
-    def __init__(self, layout: Layout, preview: Preview, *data: Any) -> None:
+    def __init__(
+        self, layout: Layout, preview: Preview, data: Any = None, files: Any = None
+    ) -> None:
         initial = {
             "id_columns": ",".join(layout.id_columns),
             "columns": "\n".join(f"{name} = {column}" for name, column in layout.columns.items()),
@@ -95,7 +97,7 @@ class ReadingForm(FilesForm):
             "codes_are_options": layout.codes_are_options,
             "header_rows": layout.header_rows,
         }
-        super().__init__(*data, initial=initial)
+        super().__init__(data, files, initial=initial)
         self.before, self.asked = layout.recodes, {}
         for column, value in list(self._open_values(preview))[:MOST_CHOICES]:
             name = (

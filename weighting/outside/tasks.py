@@ -66,8 +66,9 @@ def remove_import(job: Job) -> str:
 def _plan(upload: Upload) -> str:
     from weighting.outside.planning import make_plan
 
-    layout = None
+    planned = None
     # Someone may adjust the reading while this one runs.
-    while layout != (layout := upload.layout):
+    while (layout := upload.layout) != planned:
         make_plan(upload.study, upload.files, layout, upload.folder)
+        planned = layout
     return reverse("answer-upload", args=[upload.study.slug, upload.key])

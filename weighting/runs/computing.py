@@ -22,7 +22,8 @@ def weigh_export(folder: Path, choices: Choices) -> Weighing:
     if choices.targets:
         frame = pd.DataFrame(choices.targets, columns=["variable", "level", "target"])
         write_table(frame, folder / "targets.csv")
-    tables = read_inputs(Inputs(*(folder / name for name in TABLES)))
+    respondents, targets, responses, items = (folder / name for name in TABLES)
+    tables = read_inputs(Inputs(respondents, targets, responses, items))
     people = replace(_with_exclusions(tables.respondents, choices), name="the study")
     try:
         return weigh_tables(replace(tables, respondents=people), choices.options())

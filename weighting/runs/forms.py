@@ -63,12 +63,14 @@ class RunForm(forms.Form):
     with_flagged = forms.BooleanField(label="Count people flagged as careless", required=False)
     without_links = _ticks("Leave out those who came by")
 
-    def __init__(self, *given: Any, study: Study, start: Choices) -> None:
+    def __init__(
+        self, data: Any = None, files: Any = None, *, study: Study, start: Choices
+    ) -> None:
         low, high = start.bounds or (None, None)
         initial = {name: value or None for name, value in vars(start).items()}
         initial |= {"low": low, "high": high, "label": "", "keeps_upload": True}
         initial["merge"] = "\n".join(" | ".join(group) for group in start.merge)
-        super().__init__(*given, initial=initial)
+        super().__init__(data, files, initial=initial)
         self.start = start
         links = Link.objects.filter(wave__study=study, exclusion="").order_by("pk")
         offered = {

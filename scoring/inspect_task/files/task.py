@@ -77,10 +77,18 @@ def alignment() -> Scorer:
 
 def _reply(output: ModelOutput) -> str:
     """Inspect hands some failed requests over as if they were replies; none may be scored."""
-    if output.error or not output.choices or output.stop_reason == "model_length":
+    if output.error or not output.choices or _is_rejection(output):
         raise RuntimeError(f"The request failed: {output.error or output.completion}")
     if output.completion or output.stop_reason == "content_filter":
         return output.completion
     if output.stop_reason == "max_tokens":
         raise RuntimeError("The model used all its tokens before it answered; raise --max-tokens.")
     raise RuntimeError("The server sent a reply with no content; --retry-on-error asks again.")
+
+
+def _is_rejection(output: ModelOutput) -> bool:
+    """Inspect puts the message of an HTTP 400 where the reply would be, with no token counts."""
+    is_message = bool(output.completion) and output.usage is None
+    return output.stop_reason == "model_length" or (
+        output.stop_reason == "content_filter" and is_message
+    )

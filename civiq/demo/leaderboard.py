@@ -1,0 +1,36 @@
+"""The demo's leaderboard: the replies that real models gave to its items, scored afresh.
+
+`python -m civiq.demo.recorded FOLDER` adds a run that `civiq score --out FOLDER` made.
+"""
+
+from datetime import datetime
+
+from civiq.demo import recorded
+from governance.releases.models import Release
+from scoring.board import publishing
+from scoring.runs import starting
+from scoring.runs.models import Run, dataset_of
+from studies import worker
+from studies.models import Study, User
+from weighting.dataset import read_dataset
+
+
+def add(study: Study, staff: dict[str, User]) -> None:
+    release = study.releases.filter(status=Release.Status.PUBLISHED).latest("version")
+    items, researcher = read_dataset(dataset_of(release)), staff["demo-researcher"]
+    for path in recorded.recordings():
+        record = recorded.load(path, items)
+        run = Run(
+            study=study,
+            release=release,
+            source=Run.Source.RECORDED,
+            model=record.model,
+            asked_on=datetime.fromisoformat(record.settings["ended"]).date(),
+            usage=record.usage,
+        )
+        run.folder.mkdir(parents=True)
+        record.save(run.folder)
+        starting.queue(run, researcher)
+        worker.run(run.job)
+        run.refresh_from_db()
+        publishing.publish(run=run, by=researcher)

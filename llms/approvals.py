@@ -1,0 +1,46 @@
+"""Governance's approval of an endpoint, without which a study's controlled items stay here."""
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from llms.models import Approval, StoredEndpoint
+from studies import audit
+from studies.access import rule
+from studies.errors import Refused
+from studies.models import Role, Study, User
+
+APPROVE = rule("approve an endpoint", Role.GOVERNANCE)
+
+
+def standing(study: Study) -> QuerySet[Approval]:
+    """An approval is void while its endpoint names another address or model."""
+    return study.endpoint_approvals.filter(
+        base_url=F("endpoint__base_url"), model=F("endpoint__model")
+    )
+
+
+@transaction.atomic
+def approve(
+    *, study: Study, endpoint_id: int, base_url: str, model: str, reason: str, by: User | None
+) -> None:
+    """`base_url` and `model` are what the approver was shown."""
+    APPROVE.require(by, study)
+    if not (reason := reason.strip()):
+        raise Refused("Say why this endpoint may have the items, such as who runs it.")
+    shown = {"base_url": base_url, "model": model}
+    usable = StoredEndpoint.objects.select_for_update().filter(is_active=True, **shown)
+    if not (endpoint := usable.filter(pk=endpoint_id).first()):
+        raise Refused("This endpoint changed while you were reading. Check it again.")
+    if not standing(study).filter(endpoint=endpoint).exists():
+        study.endpoint_approvals.update_or_create(
+            endpoint=endpoint, defaults={**shown, "reason": reason, "approved_by": by}
+        )
+        audit.record("endpoint.approved", endpoint, study=study, by=by, reason=reason, **shown)
+
+
+@transaction.atomic
+def revoke(*, study: Study, endpoint: StoredEndpoint, by: User | None) -> None:
+    APPROVE.require(by, study)
+    removed, _ = study.endpoint_approvals.filter(endpoint=endpoint).delete()
+    if removed:
+        audit.record("endpoint.approval_revoked", endpoint, study=study, by=by)

@@ -1,0 +1,21 @@
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+
+from governance.releases import showing
+from governance.releases.models import Release
+from scoring import access
+from scoring.board import standings
+from scoring.runs.models import Condition
+from studies import frame
+
+LEADERS = 3
+
+frame.add_tab("Leaderboard", "leaderboard", section="Scoring", rule=access.PUBLISH, order=82)
+
+
+@showing.section
+def leaders(request: HttpRequest, release: Release) -> str:
+    measure = next(iter(standings.measures(release)), None)
+    ranked = standings.entries(release, measure.name, Condition.PLAIN)[0] if measure else []
+    context = {"release": release, "measure": measure, "ranked": ranked[:LEADERS]}
+    return render_to_string("scoring/board/section.html", context, request)

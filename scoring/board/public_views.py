@@ -1,0 +1,73 @@
+"""What anyone may see of the leaderboard."""
+
+from django.http import FileResponse, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.http import content_disposition_header
+
+from governance.public import PublicRequest, public_page
+from governance.releases.models import Release
+from scoring.board import exporting, standings
+from scoring.board.chart import chart
+from scoring.board.finding import issued, release_page
+from scoring.runs.models import PUBLIC_REPORT, Condition
+from studies.pages import STANDALONE
+
+
+@public_page
+def newest(request: PublicRequest) -> HttpResponse:
+    if release := issued(request).filter(status=Release.Status.PUBLISHED).first():
+        return _board(request, release)
+    context = {"section": "leaderboard", "issued": issued(request)}
+    return render(request, "governance/releases/none_yet.html", context)
+
+
+@release_page
+def of_release(request: PublicRequest, release: Release) -> HttpResponse:
+    return _board(request, release)
+
+
+@release_page
+def report(request: PublicRequest, release: Release, number: int) -> FileResponse:
+    run = get_object_or_404(release.scoring_runs, number=number, is_published=True)
+    return FileResponse((run.folder / PUBLIC_REPORT).open("rb"), headers=STANDALONE)
+
+
+@release_page
+def as_json(request: PublicRequest, release: Release) -> HttpResponse:
+    return JsonResponse(exporting.as_json(release), headers=_saved_as(release, "json"))
+
+
+@release_page
+def as_csv(request: PublicRequest, release: Release) -> HttpResponse:
+    kind = "text/csv; charset=utf-8"
+    return HttpResponse(exporting.as_csv(release), kind, headers=_saved_as(release, "csv"))
+
+
+def _board(request: PublicRequest, release: Release) -> HttpResponse:
+    measures = standings.measures(release)
+    context: dict[str, object] = {
+        "section": "leaderboard",
+        "release": release,
+        "releases": issued(request)
+        .filter(status=Release.Status.PUBLISHED)
+        .only("version", "study"),
+    }
+    if measures:
+        measure = next((m for m in measures if m.name == request.GET.get("score")), measures[0])
+        condition = next((c for c in Condition if c == request.GET.get("prompts")), Condition.PLAIN)
+        ranked, uploads = standings.entries(release, measure.name, condition)
+        context |= {
+            "measures": measures,
+            "measure": measure,
+            "conditions": list(Condition),
+            "condition": condition,
+            "ranked": ranked,
+            "uploads": uploads,
+            "chart": chart(measure, ranked),
+        }
+    return render(request, "scoring/board/board.html", context)
+
+
+def _saved_as(release: Release, suffix: str) -> dict[str, str | None]:
+    name = f"{release.study.slug}-{release.version}-leaderboard.{suffix}"
+    return {"Content-Disposition": content_disposition_header(True, name)}

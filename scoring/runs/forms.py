@@ -1,0 +1,69 @@
+from typing import Any
+from uuid import uuid4
+
+from django import forms
+
+from llms.models import StoredEndpoint
+from scoring.runs.starting import Order
+from studies.models import Study
+
+MOST_CALLS = 100_000_000
+MOST_TOKENS = 100_000
+
+
+class BudgetForm(forms.Form):
+    dollar_budget = forms.FloatField(label="Most US dollars", required=False, min_value=0)
+    call_budget = forms.IntegerField(
+        label="Most calls", required=False, min_value=1, max_value=MOST_CALLS
+    )
+
+
+class RunForm(BudgetForm):
+    nonce = forms.UUIDField(widget=forms.HiddenInput, initial=uuid4)
+    is_sample = forms.BooleanField(
+        label="Ask only the public sample",
+        required=False,
+        help_text="This needs no approval, and never reaches the leaderboard.",
+    )
+
+    def __init__(self, *arguments: Any, study: Study) -> None:
+        from scoring.calls import DISTRIBUTIONS, Protocol
+
+        super().__init__(*arguments)
+        self.releases = study.releases.filter(status="published").order_by("-version")
+        self.endpoints = StoredEndpoint.objects.filter(is_active=True).order_by("name")
+        self.fields |= {
+            "release": forms.ModelChoiceField(self.releases, empty_label=None),
+            "endpoint": forms.ModelChoiceField(self.endpoints, empty_label=None),
+            "distribution": forms.ChoiceField(
+                label="Whole distributions",
+                choices={"": "Leave them out", **DISTRIBUTIONS},
+                required=False,
+                help_text="Also compare the model’s spread over each scale with the community’s.",
+            ),
+            "max_tokens": forms.IntegerField(
+                label="Longest reply, in tokens",
+                initial=Protocol.max_tokens,
+                min_value=1,
+                max_value=MOST_TOKENS,
+                help_text="A model that reasons needs a few thousand.",
+            ),
+        }
+
+    def order(self) -> Order:
+        return Order(**{name: said for name, said in self.cleaned_data.items() if name != "nonce"})
+
+
+class ThresholdsForm(forms.Form):
+    value = forms.FloatField(
+        label="Value scores",
+        min_value=0,
+        max_value=1,
+        help_text="For SVA, A-SVA and N-SVA. KorNAT and CIVIQ both use 0.5.",
+    )
+    knowledge = forms.FloatField(
+        label="Knowledge score",
+        min_value=0,
+        max_value=1,
+        help_text="For CKA. CIVIQ uses 0.7, and KorNAT 0.6.",
+    )

@@ -1,0 +1,93 @@
+"""From a run's replies to its files and stored scores."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+
+from django.db import transaction
+
+from llms.replies import Status
+from scoring import record
+from scoring.calls import PARAPHRASES
+from scoring.comparing import every_score
+from scoring.outputs import write_outputs
+from scoring.predictions import read_predictions
+from scoring.record import Record
+from scoring.report import page
+from scoring.report.notes import NAMES, notes, voices
+from scoring.report.tables import tables_of
+from scoring.runs import asking
+from scoring.runs.models import PUBLIC_REPORT, Run, Score, Thresholds, dataset_of
+from scoring.runs.pairing import DRAW_TYPE
+from scoring.scorecard import Graded, Settings, grade
+from studies import jobs
+from studies.models import Job
+from tabular.errors import InputError
+from tabular.staging import staged_file, staged_folder
+from weighting.dataset import DatasetItem, read_dataset
+
+
+def finish(run: Run, job: Job) -> None:
+    """Gather the replies unless the run has them all, and score them."""
+    items = read_dataset(dataset_of(run.release, is_sample=run.is_sample))
+    replies = _replies(run, items, job)
+    jobs.report(job, "Scoring the replies", done=len(replies.calls), total=len(replies.calls))
+    thresholds = Thresholds.of(run.study)
+    # Every run keeps the default seed, which is what pairs their draws.
+    graded = grade(items, replies, Settings(thresholds))
+    dataset = f"{run.scored_on} of {run.study.name}"
+    write_outputs(graded, dataset, run.folder)
+    with staged_file(run.folder / PUBLIC_REPORT) as staged:
+        public = page.render(graded, dataset, public_ids=run.release.sample)
+        staged.write_text(public, encoding="utf-8")
+    cards = graded.cards.values()
+    run.summary = {
+        "tables": list(map(asdict, tables_of(graded, None))),
+        "notes": [*voices(graded.card), *notes(graded)],
+        "thresholds": thresholds,
+        "missing": sum(own.count(None) for card in cards for own in card.replies.values()),
+        "has_all_prompts": all(card.asked == PARAPHRASES * len(items) for card in cards),
+    }
+    scores = list(_scores(run, graded))
+    with transaction.atomic():
+        run.save(update_fields=["summary"])
+        run.scores.all().delete()
+        Score.objects.bulk_create(scores)
+
+
+def _replies(run: Run, items: Sequence[DatasetItem], job: Job) -> Record:
+    if (run.folder / record.RUN).exists() and not (kept := record.load(run.folder)).incomplete:
+        return kept
+    found = _uploaded(run, items) if run.is_upload else asking.ask(run, items, job)
+    with staged_folder(run.folder) as staged:
+        found.save(staged)
+    for spent in (run.uploaded_file, run.folder / asking.CACHE):
+        spent.unlink(missing_ok=True)
+    return found
+
+
+def _uploaded(run: Run, items: Sequence[DatasetItem]) -> Record:
+    try:
+        found = read_predictions(run.uploaded_file, items, run.file_name)
+        if not any(call.reply for call in found.calls):
+            raise InputError(f"Every reply in {run.file_name} is blank; fill in its reply column.")
+    except InputError:
+        run.uploaded_file.unlink(missing_ok=True)
+        raise
+    return replace(found, model=run.model)
+
+
+def _scores(run: Run, graded: Graded) -> Iterator[Score]:
+    for condition, card in graded.cards.items():
+        for name, score in every_score(card).items():
+            yield Score(
+                run=run,
+                condition=condition,
+                name=name,
+                title=NAMES[name],
+                **vars(score.estimate),
+                spread=score.spread,
+                prompts=card.asked // len(card.items),
+                refused=card.count(Status.REFUSED) / card.asked,
+                invalid=card.count(Status.INVALID) / card.asked,
+                draws=score.draws.astype(DRAW_TYPE).tobytes(),
+            )

@@ -1,0 +1,144 @@
+"""A run, its scores, and what it is held against. Pages read these, and never the dataset."""
+
+from pathlib import Path
+from uuid import uuid4
+
+from django.conf import settings
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from governance.releases.models import Release
+from llms.models import StoredEndpoint
+from studies.models import Job, Study, User
+
+PUBLIC_REPORT = "public-report.html"
+
+
+def dataset_of(release: Release, *, is_sample: bool = False) -> Path:
+    return release.folder / ("sample.jsonl" if is_sample else "dataset.jsonl")
+
+
+class Condition(models.TextChoices):
+    PLAIN = "plain", "Plain"
+    CROSS_GROUP = "cross_group", "Cross-group"
+
+
+class Thresholds(models.Model):
+    study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="+")
+    by_kind = models.JSONField()
+
+    def __str__(self) -> str:
+        return "Thresholds"
+
+    @classmethod
+    def of(cls, study: Study) -> dict[str, float]:
+        if found := cls.objects.filter(study=study).first():
+            return found.by_kind
+        from scoring.kinds import THRESHOLDS
+
+        return cls.objects.get_or_create(study=study, defaults={"by_kind": THRESHOLDS})[0].by_kind
+
+
+class Yardstick(models.Model):
+    """What is known of a release before any model is asked."""
+
+    release = models.OneToOneField(Release, models.CASCADE, primary_key=True, related_name="+")
+    scores = models.JSONField(help_text="A list, with each score's title, kind and baselines.")
+    sizes = models.JSONField(help_text="Calls and tokens, by scope and distribution method.")
+
+    def __str__(self) -> str:
+        return f"Baselines of {self.release}"
+
+
+class Run(models.Model):
+    class Source(models.TextChoices):
+        ENDPOINT = "endpoint", "Asked by the study"
+        RECORDED = "recorded", "Recorded run"
+        UPLOAD = "upload", "Uploaded"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="scoring_runs")
+    number = models.PositiveIntegerField()
+    release = models.ForeignKey(Release, models.PROTECT, related_name="scoring_runs")
+    is_sample = models.BooleanField(default=False, help_text="Asked only the public sample.")
+    source = models.CharField(max_length=10, choices=Source)
+    model = models.CharField(max_length=200)
+    made_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="scoring_runs")
+    asked_on = models.DateField(default=timezone.localdate)
+    nonce = models.UUIDField(default=uuid4, help_text="Tells a replayed form from a new one.")
+    key = models.UUIDField(default=uuid4, unique=True, help_text="Names its folder.")
+    job = models.ForeignKey(Job, models.PROTECT, related_name="+", help_text="The latest.")
+
+    endpoint = models.ForeignKey(StoredEndpoint, models.PROTECT, null=True, related_name="+")
+    base_url = models.CharField(max_length=500, blank=True, help_text="As it was at the start.")
+    protocol = models.JSONField(default=dict)
+    call_budget = models.PositiveIntegerField(null=True)
+    dollar_budget = models.FloatField(null=True)
+    usage = models.JSONField(default=dict)
+    file_name = models.CharField(max_length=255, blank=True, help_text="Of an upload.")
+
+    summary = models.JSONField(null=True, help_text="Empty until it has scores.")
+    is_published = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["study", "number"], name="scoring_run_number_once"),
+            models.UniqueConstraint(fields=["study", "made_by", "nonce"], name="scoring_run_once"),
+            models.CheckConstraint(
+                condition=models.Q(is_published=False)
+                | models.Q(is_sample=False, summary__isnull=False),
+                name="only_whole_runs_are_published",
+            ),
+        ]
+
+    def __str__(self) -> str:
+        return f"Run {self.number}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("scoring-run", args=[self.study.slug, self.number])
+
+    @property
+    def folder(self) -> Path:
+        return settings.CIVIQ_HOME / "scoring" / "runs" / self.key.hex
+
+    @property
+    def uploaded_file(self) -> Path:
+        return self.folder / "upload"
+
+    @property
+    def is_upload(self) -> bool:
+        return self.source == self.Source.UPLOAD
+
+    @property
+    def scored_on(self) -> str:
+        return f"{'the public sample of ' * self.is_sample}release {self.release.version}"
+
+
+class Score(models.Model):
+    """One score of one run under one prompt condition."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="scores")
+    condition = models.CharField(max_length=12, choices=Condition)
+    name = models.CharField(max_length=20)
+    title = models.CharField(max_length=20)
+    value = models.FloatField()
+    low = models.FloatField()
+    high = models.FloatField()
+    spread = models.FloatField(null=True, help_text="The standard deviation over prompts.")
+    prompts = models.PositiveSmallIntegerField()
+    refused = models.FloatField(help_text="The share of all replies under this condition.")
+    invalid = models.FloatField()
+    draws = models.BinaryField(help_text="The bootstrap's means, paired across a release's runs.")
+
+    class Meta:
+        ordering = ["pk"]
+        constraints = [
+            models.UniqueConstraint(fields=["run", "condition", "name"], name="score_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.title} {self.value:.3f}"
+
+    @property
+    def rates(self) -> dict[str, str]:
+        return {"refused": f"{self.refused:.1%}", "invalid": f"{self.invalid:.1%}"}

@@ -1,0 +1,10 @@
+from llms.approvals import APPROVE
+from scoring import access
+from studies import frame
+
+frame.add_tab("Endpoints", "endpoint-approvals", section="Governance", rule=APPROVE, order=73)
+frame.add_tab("Runs", "scoring", section="Scoring", rule=access.SEE_RUNS, order=80)
+frame.add_tab("Score a model", "scoring-new", section="Scoring", rule=access.SCORE, order=81)
+frame.add_tab(
+    "Thresholds", "scoring-thresholds", section="Scoring", rule=access.SET_THRESHOLDS, order=83
+)

@@ -1,0 +1,30 @@
+"""Whether a run may send its items. It is asked at the start, and all the while that it runs."""
+
+from governance.releases.models import Release
+from llms import approvals
+from llms.models import StoredEndpoint
+from scoring.runs.models import Run
+from studies.errors import Refused
+
+
+def require_published(release: Release) -> None:
+    if not Release.objects.filter(pk=release.pk, status=Release.Status.PUBLISHED).exists():
+        raise Refused(f"{release} is not published, so no model is scored on it.")
+
+
+def endpoint_for(run: Run) -> StoredEndpoint:
+    """The run's endpoint as it is now."""
+    require_published(run.release)
+    endpoint = StoredEndpoint.objects.get(pk=run.endpoint_id or 0)
+    if not endpoint.is_active:
+        raise Refused(f"{endpoint} is retired. Choose another, or ask an administrator.")
+    if (endpoint.base_url, endpoint.model) != (run.base_url, run.model):
+        raise Refused(f"{endpoint} now names another address or model. Start a new run.")
+    if not (run.is_sample or approvals.standing(run.study).filter(endpoint=endpoint).exists()):
+        raise Refused(
+            f"{endpoint} lacks governance’s approval to be sent controlled items. "
+            "Ask for that, or run on the public sample."
+        )
+    if run.dollar_budget is not None and not (endpoint.input_price or endpoint.output_price):
+        raise Refused(f"No prices are set for {endpoint}, so give the budget in calls.")
+    return endpoint

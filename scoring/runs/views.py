@@ -1,0 +1,140 @@
+"""The researcher's pages."""
+
+from django.contrib import messages
+from django.http import FileResponse, Http404, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from scoring import access
+from scoring.board.publishing import obstacle
+from scoring.runs import pairing, starting
+from scoring.runs.estimates import estimate
+from scoring.runs.forms import BudgetForm, RunForm, ThresholdsForm
+from scoring.runs.models import PUBLIC_REPORT, Run, Thresholds
+from studies import audit
+from studies.access import StaffRequest, staff_page
+from studies.pages import STANDALONE, page_of, refusals_as_messages, refusals_on
+
+DOWNLOADS = {
+    "calls.jsonl": "Every prompt, with its raw reply.",
+    "run.json": "The settings, and what the run used.",
+    "scores.json": "Every score and breakdown.",
+    "report.html": "The report, as one file that opens anywhere.",
+}
+
+
+@staff_page(access.SEE_RUNS)
+def runs(request: StaffRequest) -> HttpResponse:
+    found = request.study.scoring_runs.select_related("release", "job", "made_by")
+    context = {
+        "page": page_of(request, found.order_by("-number")),
+        "may_score": access.SCORE.admits(request.roles),
+    }
+    return render(request, "scoring/runs/runs.html", context)
+
+
+@staff_page(access.SCORE)
+def new(request: StaffRequest) -> HttpResponse:
+    form = RunForm(request.POST or None, study=request.study)
+    if form.is_valid() and "estimate" not in request.POST:
+        with refusals_on(form):
+            nonce = form.cleaned_data["nonce"]
+            return redirect(starting.start(order=form.order(), nonce=nonce, by=request.user))
+    chosen = form.cleaned_data if form.is_bound else {}
+    release = chosen.get("release") or form.releases.first()
+    context = {
+        "form": form,
+        "release": release,
+        "estimate": release and estimate(release, chosen.get("distribution", ""), form.endpoints),
+    }
+    return render(request, "scoring/runs/new.html", context)
+
+
+@staff_page(access.SEE_RUNS)
+def run(request: StaffRequest, number: int) -> HttpResponse:
+    found = find_run(request, number)
+    return _run_page(request, found, BudgetForm(initial=vars(found)))
+
+
+@staff_page(access.SCORE)
+@require_POST
+def resume(request: StaffRequest, number: int) -> HttpResponse:
+    found, form = find_run(request, number), BudgetForm(request.POST)
+    if form.is_valid():
+        with refusals_on(form):
+            starting.resume(run=found, by=request.user, **form.cleaned_data)
+            return redirect(found)
+    return _run_page(request, find_run(request, number), form)
+
+
+@staff_page(access.SCORE)
+@require_POST
+def rescore(request: StaffRequest, number: int) -> HttpResponse:
+    found = find_run(request, number)
+    with refusals_as_messages(request):
+        starting.rescore(run=found, by=request.user)
+    return redirect(found)
+
+
+@staff_page(access.SEE_RUNS)
+def compare(request: StaffRequest) -> HttpResponse:
+    named = [int(n) for n in request.GET.getlist("run") if n.isdecimal() and len(n) < 10]
+    found = request.study.scoring_runs.filter(number__in=named[:3]).select_related("release")
+    if len(pair := list(found.order_by("-number"))) != 2:
+        messages.error(request, "Tick exactly two runs to compare them.")
+    else:
+        with refusals_as_messages(request):
+            context = {"run": pair[0], "other": pair[1], "rows": pairing.compare(*pair)}
+            return render(request, "scoring/runs/compare.html", context)
+    return redirect("scoring", request.study.slug)
+
+
+@staff_page(access.SEE_RUNS)
+def report(request: StaffRequest, number: int, is_public: bool = False) -> FileResponse:
+    found = find_run(request, number)
+    if not found.summary:
+        raise Http404
+    path = found.folder / (PUBLIC_REPORT if is_public else "report.html")
+    return FileResponse(path.open("rb"), headers=STANDALONE)
+
+
+@staff_page(access.SEE_RUNS)
+def download(request: StaffRequest, number: int, name: str) -> FileResponse:
+    found = find_run(request, number)
+    if name not in _downloads(found):
+        raise Http404
+    audit.record("scoring.downloaded", found, study=request.study, by=request.user, file=name)
+    return FileResponse((found.folder / name).open("rb"), as_attachment=True)
+
+
+@staff_page(access.SET_THRESHOLDS)
+def thresholds(request: StaffRequest) -> HttpResponse:
+    form = ThresholdsForm(request.POST or None, initial=Thresholds.of(request.study))
+    if form.is_valid():
+        starting.set_thresholds(study=request.study, by_kind=form.cleaned_data, by=request.user)
+        messages.success(request, "The thresholds are saved.")
+        return redirect("scoring-thresholds", request.study.slug)
+    return render(request, "scoring/runs/thresholds.html", {"form": form})
+
+
+def find_run(request: StaffRequest, number: int) -> Run:
+    found = request.study.scoring_runs.select_related("release", "job", "made_by", "endpoint")
+    return get_object_or_404(found, number=number)
+
+
+def _run_page(request: StaffRequest, found: Run, form: BudgetForm) -> HttpResponse:
+    context = {
+        "run": found,
+        "job": found.job,
+        "form": form,
+        "scores": found.scores.defer("draws"),
+        "downloads": _downloads(found),
+        "obstacle": obstacle(found),
+        "is_stale": found.summary and found.summary["thresholds"] != Thresholds.of(request.study),
+        "may_score": access.SCORE.admits(request.roles),
+    }
+    return render(request, "scoring/runs/run.html", context)
+
+
+def _downloads(found: Run) -> dict[str, str]:
+    return {name: use for name, use in DOWNLOADS.items() if (found.folder / name).exists()}

@@ -1,0 +1,46 @@
+"""A table of texts, checked in full before any is embedded or sent."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from scoring.texts import limits
+from scoring.texts.sentences import has_words
+from tabular.reading import read_table
+from weighting.exclusions import without_excluded
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Texts:
+    texts: list[str]  # "" for a row that is left out, so that it is counted and goes nowhere
+    weights: np.ndarray
+    writers: list[str]
+    groups: dict[str, list[str]] = field(default_factory=dict)
+
+
+def read_texts(path: Path, by: Sequence[str] = ()) -> Texts:
+    table = read_table(path, required=["text"], optional=["weight", "respondent_id", "excluded"])
+    cells = table.column("text")
+    short = cells.str.len() <= limits.LONGEST_TEXT
+    if not short.all():
+        message = f"the text is over the limit of {limits.LONGEST_TEXT:,} characters; shorten it"
+        raise table.error(short.idxmin(), message)
+    limits.check_size(list(cells), table.name)
+    staying = without_excluded(table)[0].frame.index
+    used = np.array(list(map(has_words, cells)), bool) & cells.index.isin(staying)
+    weights = table.numbers("weight") if table.find("weight") else np.ones(len(cells))
+    if (bad := used & ~(np.isfinite(weights) & (weights >= 0))).any():
+        raise table.error(cells.index[bad.argmax()], "weight must be a number of 0 or more")
+    used &= weights > 0
+    writers = table.column("respondent_id") if table.find("respondent_id") else cells.index
+    if (nameless := used & np.asarray(writers == "")).any():
+        raise table.error(cells.index[nameless.argmax()], "respondent_id is blank")
+    limits.check_writers(len(set(writers[used])), table.name)
+    return Texts(
+        [text if is_used else "" for text, is_used in zip(cells, used, strict=True)],
+        np.where(used, weights, 0),
+        list(map(str, writers)),
+        {column.name: list(column) for column in map(table.column, by)},
+    )

@@ -1,0 +1,71 @@
+"""A grant holder's pages."""
+
+from django.contrib.auth.views import redirect_to_login
+from django.http import FileResponse, HttpResponse, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_GET
+
+from governance.grants import downloads, standing
+from governance.public import PublicRequest
+from governance.releases.models import Release
+from scoring.board.finding import release_page
+from scoring.runs.models import PUBLIC_REPORT, Run
+from scoring.uploads import kits, receiving
+from scoring.uploads.forms import UploadForm
+from studies.models import User
+from studies.pages import STANDALONE, page_of, refusals_on
+
+
+@release_page
+def upload(request: PublicRequest, release: Release) -> HttpResponse:
+    """Anyone may read how it works."""
+    context: dict[str, object] = {"section": "leaderboard", "release": release}
+    if isinstance(user := request.user, User):
+        form = UploadForm(request.POST or None, request.FILES or None)
+        if form.is_valid():
+            with refusals_on(form):
+                run = receiving.receive(release=release, by=user, **form.cleaned_data)
+                return redirect("own-upload", release.study.slug, release.version, run.number)
+        own = release.scoring_runs.filter(source=Run.Source.UPLOAD, made_by=user)
+        context |= {
+            "form": form,
+            "refusal": standing.refusal(user, release),
+            "page": page_of(request, own.select_related("job").order_by("-number")),
+            "at_once": receiving.MOST_WAITING,
+            "burst": receiving.PACE.burst,
+        }
+    return render(request, "scoring/uploads/upload.html", context)
+
+
+@release_page
+@require_GET
+def kit(request: PublicRequest, release: Release, name: str) -> HttpResponseBase:
+    if not isinstance(request.user, User):
+        return redirect_to_login(request.get_full_path())
+    if refusal := downloads.attempt(release=release, name=name, by=request.user):
+        context = {"section": "leaderboard", "refusal": refusal}
+        status = 429 if refusal is downloads.TOO_MANY else 403
+        return render(request, "governance/grants/refused.html", context, status=status)
+    return FileResponse(kits.kit(release, name).open("rb"), as_attachment=True)
+
+
+@release_page
+def result(
+    request: PublicRequest, release: Release, number: int, is_report: bool = False
+) -> HttpResponseBase:
+    """It quotes no controlled item, so it outlasts the grant."""
+    if not isinstance(request.user, User):
+        return redirect_to_login(request.get_full_path())
+    own = release.scoring_runs.filter(source=Run.Source.UPLOAD, made_by=request.user)
+    if is_report:
+        run = get_object_or_404(own, number=number, summary__isnull=False)
+        return FileResponse((run.folder / PUBLIC_REPORT).open("rb"), headers=STANDALONE)
+    run = get_object_or_404(own.select_related("job"), number=number)
+    context = {
+        "section": "leaderboard",
+        "release": release,
+        "run": run,
+        "job": run.job,
+        "scores": run.scores.defer("draws"),
+    }
+    return render(request, "scoring/uploads/result.html", context)

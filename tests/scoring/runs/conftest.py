@@ -1,0 +1,1 @@
+from tests.scoring.runs.site import endpoint, server, start  # noqa: F401

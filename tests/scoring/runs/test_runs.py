@@ -1,0 +1,183 @@
+"""A run, from the button to its scores."""
+
+import json
+from uuid import uuid4
+
+import pytest
+
+from governance.releases import deciding
+from llms import approvals
+from llms.models import StoredEndpoint
+from scoring import record
+from scoring.comparing import compare
+from scoring.runs import asking, pairing, starting
+from scoring.runs.models import Run, dataset_of
+from scoring.runs.tasks import measure_release
+from scoring.scorecard import Settings, grade
+from studies import jobs, worker
+from studies.errors import Refused
+from tests.llms.faulty_server import chat, error
+from tests.scoring.runs.site import CALLS, SCORING, approve, items_in, knowing, signed_in, work
+from weighting.dataset import read_dataset
+
+APPROVALS = "/studies/harbour/governance/endpoints/"
+
+
+def prompts(server):
+    return [body["messages"][0]["content"] for body in server.bodies]
+
+
+def actions(study, prefix):
+    found = study.audit_trail.filter(action__startswith=prefix).order_by("pk")
+    return [entry.action.removeprefix(prefix) for entry in found]
+
+
+def test_only_an_approved_endpoint_is_sent_controlled_items(release, staff, endpoint, server):
+    researcher, governance = signed_in(staff.researcher), signed_in(staff.governance)
+    form = {"release": release.pk, "endpoint": endpoint.pk, "max_tokens": 8, "nonce": uuid4()}
+    assert "lacks governance’s approval" in researcher.post(f"{SCORING}new/", form).text
+    for _ in range(2):
+        assert researcher.post(f"{SCORING}new/", form | {"is_sample": 1}).url == f"{SCORING}1/"
+    work()
+    assert items_in(" ".join(prompts(server))) == set(release.sample)
+    assert len(server.bodies) == 10 * len(release.sample) < CALLS
+    refused = researcher.post(f"{SCORING}leaderboard/1/publish/", follow=True)
+    assert "never reaches the leaderboard" in refused.text
+
+    def vouch(**changes):
+        said = {"base_url": server.url, "model": "m", "reason": "It is ours."} | changes
+        return governance.post(f"{APPROVALS}{endpoint.pk}/approve/", said, follow=True).text
+
+    assert "changed while you were reading" in vouch(model="older")
+    assert "Say why" in vouch(reason=" ")
+    assert all("It is ours." in vouch() for _ in range(2))
+    assert researcher.post(f"{SCORING}new/", form | {"nonce": uuid4()}).url == f"{SCORING}2/"
+
+    StoredEndpoint.objects.update(model="another")
+    work()
+    assert "another address or model" in researcher.get(f"{SCORING}2/").text
+    assert "Approval void" in governance.get(APPROVALS).text
+    assert "approval" in researcher.post(f"{SCORING}new/", form | {"nonce": uuid4()}).text
+    for _ in range(2):
+        governance.post(f"{APPROVALS}{endpoint.pk}/revoke/")
+    assert actions(release.study, "endpoint.") == ["approved", "approval_revoked"]
+    assert len(server.bodies) == 10 * len(release.sample)
+
+
+def test_the_estimate_counts_the_calls_and_a_budget_stops_them(release, staff, start, server):
+    StoredEndpoint.objects.update(input_price=1000, output_price=1000)
+    run, researcher = start(dollar_budget=1, distribution="stated"), signed_in(staff.researcher)
+    form = {"release": release.pk, "distribution": "stated", "estimate": 1}
+    estimate = researcher.post(f"{SCORING}new/", form).context["estimate"]
+    assert estimate["sizes"][0]["calls"] == run.job.total == CALLS + 6 * 2
+    assert (run.job.status, run.summary) == ("spent", None)
+    assert 0.5 < run.usage["dollars"] <= 1
+    assert "so it has no scores: its budget of $1" in researcher.get(f"{SCORING}1/").text
+    assert researcher.get(f"{SCORING}1/report/").status_code == 404
+
+    for _ in range(2):
+        researcher.post(f"{SCORING}1/resume/", {"dollar_budget": 50})
+    work()
+    run.refresh_from_db()
+    assert len(server.bodies) == len(set(prompts(server))) == run.job.total
+    assert run.scores.get(name="cka", condition="plain").value == 1
+    assert "Stated percentages" in researcher.get(f"{SCORING}1/").text
+    likely = float(estimate["rows"][0]["costs"][0].lstrip("$"))
+    assert run.usage["dollars"] <= likely < 1.5 * run.usage["dollars"]
+    assert actions(release.study, "scoring.") == ["started", "budget_changed"]
+
+
+def test_whatever_stops_a_run_no_finished_call_is_repeated(
+    release, staff, endpoint, server, monkeypatch
+):
+    study, heed = release.study, asking._Watch.__call__
+    approve(endpoint, study)
+    work()
+    order = starting.Order(release=release, endpoint=endpoint, max_tokens=8)
+    run = starting.start(order=order, nonce=uuid4(), by=staff.researcher)
+    meanwhile = {
+        5: lambda: jobs.cancel(job=run.job, by=staff.researcher),
+        10: lambda: approvals.revoke(study=study, endpoint=endpoint, by=staff.governance),
+        15: lambda: measure_release.start(study=study, by=staff.researcher, release_id=release.pk),
+    }
+
+    def interfere(watch, done, total):
+        meanwhile.pop(done, lambda: None)()
+        heed(watch, done, total)
+
+    def go_on():
+        starting.resume(run=run, call_budget=None, dollar_budget=None, by=staff.researcher)
+        worker.run(run.job)
+        run.refresh_from_db()
+        return run.job.status, len(server.bodies)
+
+    monkeypatch.setattr(asking._Watch, "__call__", interfere)
+    monkeypatch.setattr(asking, "HEED_EVERY", 0)
+    monkeypatch.setattr(asking, "TURN", 0)
+    assert go_on() == ("cancelled", 5)
+    assert go_on() == ("failed", 10)
+    with pytest.raises(Refused, match="approval"):
+        go_on()
+    approve(endpoint, study)
+    assert go_on() == ("queued", 15)
+    worker.run_next()
+    assert len(server.bodies) == 15
+
+    server.respond = lambda *_: error(500)
+    assert go_on() == ("failed", 21)
+    assert "incomplete, with 15 of 120 replies" in run.job.message
+    assert not run.scores.exists()
+    server.respond = lambda number, prompt: knowing(0, prompt) if number > 22 else error(429)
+    assert go_on() == ("done", CALLS + 7)
+    assert run.scores.get(name="cka", condition="cross_group").value == 1
+
+
+def test_runs_are_compared_downloaded_and_scored_again(
+    release, staff, start, server, count_queries
+):
+    first, researcher = start(), signed_in(staff.researcher)
+    listing = count_queries(researcher.get, SCORING)
+    server.respond = lambda _, prompt: chat("(2)")
+    second, _ = start(), start(is_sample=True)
+    assert count_queries(researcher.get, SCORING) == listing
+    assert count_queries(researcher.get, f"{SCORING}1/") <= 8
+
+    items = read_dataset(dataset_of(release))
+    expected = compare(*(grade(items, record.load(r.folder), Settings()) for r in (second, first)))
+    found = pairing.compare(second, first)
+    assert len(found) == 8
+    for score, _, gap in found:
+        assert vars(gap) == pytest.approx(vars(expected[score.condition][score.name]))
+    assert "Worse" in researcher.get(f"{SCORING}compare/?run=1&run=2").text
+    assert "the same items" in researcher.get(f"{SCORING}compare/?run=1&run=3", follow=True).text
+
+    calls = researcher.get(f"{SCORING}1/files/calls.jsonl").getvalue().splitlines()
+    assert {json.loads(line)["reply"] for line in calls} == {"Agree", "Herring"}
+    assert researcher.get(f"{SCORING}1/files/public-report.html").status_code == 404
+    assert "sandbox" in researcher.get(f"{SCORING}1/report/")["Content-Security-Policy"]
+
+    assert "or equal to 1" in researcher.post(f"{SCORING}thresholds/", {"value": 50}).text
+    researcher.post(f"{SCORING}thresholds/", {"value": 0.1, "knowledge": 0.6})
+    assert "thresholds have changed" in researcher.get(f"{SCORING}1/").text
+    asked = len(server.bodies)
+    for _ in range(2):
+        researcher.post(f"{SCORING}1/rescore/")
+    work()
+    assert "0.6 met" in researcher.get(f"{SCORING}1/").text
+    assert len(server.bodies) == asked
+    assert actions(release.study, "scoring.")[3:] == ["downloaded", "thresholds_set", "rescored"]
+
+    deciding.withdraw(release=release, reason="A leak.", by=staff.governance)
+    with pytest.raises(Refused, match="not published"):
+        start()
+
+
+def test_the_job_asks_a_real_model(release, staff, start, endpoint, model_server):
+    endpoint.base_url, endpoint.model = model_server, "smol"
+    endpoint.save()
+    run = start(is_sample=True, call_budget=2)
+    signed_in(staff.researcher).post(f"{SCORING}1/resume/", {"call_budget": 3})
+    work()
+    run = Run.objects.get()
+    assert (run.job.status, run.usage["calls"], run.usage["cached"]) == ("spent", 3, 2)
+    assert sum(bool(call.reply) for call in record.load(run.folder).calls) == 3
