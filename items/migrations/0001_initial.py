@@ -158,6 +158,10 @@ class Migration(migrations.Migration):
                         default=False, help_text="It says the opposite of its twin."
                     ),
                 ),
+                (
+                    "details",
+                    models.JSONField(default=dict, help_text="What only its kind has, by name."),
+                ),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "author",
@@ -824,6 +828,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("subject", models.TextField(blank=True, default="")),
                 ("kind", models.CharField(max_length=20)),
                 ("part", models.PositiveIntegerField()),
                 ("prompt_version", models.TextField()),
@@ -834,7 +839,10 @@ class Migration(migrations.Migration):
                     models.PositiveIntegerField(default=0, help_text="Replies that fell short."),
                 ),
                 ("cut_short", models.PositiveIntegerField(default=0)),
-                ("drafts", models.PositiveIntegerField(default=0)),
+                (
+                    "drafts",
+                    models.PositiveIntegerField(default=0, help_text="Or verdicts, for a check."),
+                ),
                 (
                     "texts",
                     models.JSONField(
@@ -854,14 +862,25 @@ class Migration(migrations.Migration):
                 (
                     "source",
                     models.ForeignKey(
+                        null=True,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="items.source",
                     ),
                 ),
                 (
+                    "study",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="studies.study",
+                    ),
+                ),
+                (
                     "topic",
                     models.ForeignKey(
+                        null=True,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="items.topic",
@@ -907,6 +926,46 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="vectors",
                         to="studies.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Verdict",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "criterion",
+                    models.CharField(
+                        choices=[
+                            ("present", "Every value is present"),
+                            ("consistent", "Characters stay consistent"),
+                            ("implicit", "No value is stated outright"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("model", models.TextField()),
+                (
+                    "number",
+                    models.PositiveSmallIntegerField(
+                        help_text="Which of the check’s runs it is, from 1."
+                    ),
+                ),
+                ("prompt_version", models.TextField()),
+                ("passes", models.BooleanField()),
+                ("reason", models.TextField(blank=True)),
+                (
+                    "revision",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="verdicts",
+                        to="items.revision",
                     ),
                 ),
             ],
@@ -1162,6 +1221,34 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 fields=("source", "topic", "kind", "part", "prompt_version", "model"),
                 name="drafting_unit_once",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="unit",
+            constraint=models.UniqueConstraint(
+                fields=("study", "kind", "subject", "part", "prompt_version", "model"),
+                name="drafting_subject_once",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="unit",
+            constraint=models.CheckConstraint(
+                condition=models.Q(
+                    models.Q(
+                        ("source__isnull", False), ("study__isnull", True), ("topic__isnull", False)
+                    ),
+                    models.Q(
+                        ("source__isnull", True), ("study__isnull", False), ("topic__isnull", True)
+                    ),
+                    _connector="OR",
+                ),
+                name="drafting_unit_has_source_or_study",
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="verdict",
+            constraint=models.UniqueConstraint(
+                fields=("revision", "criterion", "model", "number"), name="story_verdict_once"
             ),
         ),
     ]

@@ -553,7 +553,7 @@ class Migration(migrations.Migration):
                 (
                     "part",
                     models.PositiveSmallIntegerField(
-                        default=1, help_text="For items of several questions."
+                        default=1, help_text="Which of a story's two tasks."
                     ),
                 ),
                 (
@@ -578,7 +578,9 @@ class Migration(migrations.Migration):
                 ),
                 (
                     "value",
-                    models.JSONField(help_text="The option's number in the revision.", null=True),
+                    models.JSONField(
+                        help_text="An option's number, a list of them, or a text.", null=True
+                    ),
                 ),
                 (
                     "comprehension",
