@@ -37,7 +37,7 @@ def by_question(answers: pd.DataFrame) -> pd.DataFrame:
     if not has_several.any():
         return answers
     several = answers[has_several]
-    numbers = several["shown"].map(json.loads)
+    numbers = several["order"].map(json.loads)
     options = [
         json.loads(value) if isinstance(value, str) else [0] * len(asked)
         for value, asked in zip(several["option"], numbers, strict=True)
@@ -48,6 +48,6 @@ def by_question(answers: pd.DataFrame) -> pd.DataFrame:
         item_id=rows["item_id"] + "#" + rows.pop("number").astype(str),
         status=rows["status"].mask(is_open, "skipped"),
         option=rows["option"].astype(str).mask(is_open),
-        shown="",
+        order="",
     )
     return pd.concat([answers[~has_several], rows]).sort_index(kind="stable").reset_index(drop=True)

@@ -15,6 +15,7 @@ from civiq.demo import (
     drafting,
     exports,
     fielding,
+    instruments,
     language,
     leaderboard,
     outside,
@@ -35,7 +36,7 @@ from studies.models import Job, Study
 
 SLUG = "demo"
 WORKSHOP = (bank, topics, sources, drafting, review, translations, oversight, crossgroup, similar)
-FIELD = (fielding, language, sampling, sample, dashboard, coins, runs)
+FIELD = (instruments, fielding, language, sampling, sample, dashboard, coins, runs)
 # Each of these reads what the jobs of those before it have made.
 RESULTS = (analysis, exports, outside, covenant, releases, access, leaderboard)
 

@@ -4,16 +4,19 @@ The opinions are random numbers. They depend on the demographics by seeded draws
 of an item's wording, so they say nothing about any real group of people.
 """
 
+import random
+
 import numpy as np
 import pandas as pd
 
+from civiq.demo import sample_long
 from items.models import Item
 from studies.errors import Refused
 from studies.models import Study, User
 from surveys import keys, sql
 from surveys.assignment import recounting
 from surveys.assignment.places import Sample
-from surveys.kinds import ASKING
+from surveys.kinds import ASKING, LONG
 from surveys.models import Answer, Block, Link, Respondent, Stratum
 from surveys.quality.simulation import answering, dealing
 
@@ -43,11 +46,14 @@ UNCOUNTED_SHARE = 0.015
 SWAY = {"age": 1.3, "gender": 0.9, "education": 1.3, "urbanicity": 0.5}
 UNFAIR_RATE = 0.15
 EASE = {"easy": 1.6, "medium": 0.4, "hard": -0.7}
+# Only this share of the blocks keep their long question, so that the demo builds quickly.
+LONG_KEPT = {"prompt": 0.245, "story": 0.5}
+LONG_PACE = 12
 
 _ANSWER = """
 INSERT INTO surveys_answer (id, respondent_id, block_id, position, item_id, revision_id, language,
-    repeat, "order", status, value, comprehension, milliseconds, part, turn)
-VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, 1, 0)
+    repeat, part, "order", value, status, comprehension, milliseconds, turn)
+VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, 0)
 """
 
 
@@ -89,7 +95,7 @@ def simulate(*, link: Link, people: int = PEOPLE) -> None:
         for person, through in enumerate(_links(link, people, rng))
     )
     recounting.recount_places(study)
-    _store(link, respondents, items, answers)
+    _store(link, respondents, items, answers, levels["age"] / levels["age"].max() - 0.5)
     recounting.recount_tallies(study)
 
 
@@ -144,7 +150,7 @@ def _answers(
     cards = [
         dealing.Card(
             item.kind,
-            len(item.revision.options),
+            len(item.revision.options) or 2,  # `sample_long` answers those with none
             item.revision.answer or 0,
             places.get(item.twin_id, -1),
             item.revision.is_reversed,
@@ -156,12 +162,16 @@ def _answers(
     asked = dealing.deal(
         cards, blocks, size=survey.block_size, check_rate=survey.check_rate, seed=SEED
     )
+    kept = np.array([LONG_KEPT.get(card.kind, 1) for card in cards])
+    asked = asked[rng.random(len(asked)) < kept[asked["revision"]]]
     manners = [answering.Manner(), *answering.CARELESS.values()]
     drawn = rng.integers(1, len(manners), people) * (rng.random(people) < CARELESS_RATE)
     answers = pd.concat(
         answering.answer(rows, cards, leanings, manners[manner], rng)
         for manner, rows in asked.groupby(drawn[asked["respondent"]])
     )
+    is_long = np.array([card.kind in LONG for card in cards])[answers["revision"]]
+    answers.loc[is_long, "milliseconds"] *= LONG_PACE
     person, count = answers["respondent"].to_numpy(), len(answers)
     last_saved = np.where(rng.random(people) < LEAVE_MIDWAY, rng.geometric(0.3, people) - 1, np.inf)
     is_left = (answers["block"] == blocks[person]) & (answers["position"] > last_saved[person])
@@ -182,7 +192,10 @@ def _answers(
     )
 
 
-def _store(link: Link, people: list[Respondent], items: list[Item], answers: pd.DataFrame) -> None:
+def _store(
+    link: Link, people: list[Respondent], items: list[Item], answers: pd.DataFrame, ages: np.ndarray
+) -> None:
+    rng = random.Random(SEED)
     sample, language = Sample.of(link.study.pk), link.study.language
     weights = [float(f"{sample.weight(person.demographics or {}):.2g}") for person in people]
     blocks: dict[tuple[int, int], Block] = {}
@@ -202,8 +215,10 @@ def _store(link: Link, people: list[Respondent], items: list[Item], answers: pd.
             block.is_finished, block.seconds = False, None
         where = (person.pk, block.pk, row.position, item.pk, item.current_revision_id, language)
         repeat = row.block if item.kind == "attention" else 0
-        value = str(row.option) if row.option else None
-        said = (row.order, row.status, value, row.comprehension, row.milliseconds or None)
-        rows.append((keys.random_key(), *where, repeat, *said))
+        part, order, value = 1, row.order, str(row.option)
+        if item.kind in LONG:
+            part, order, value = sample_long.answer(item, ages[row.respondent], rng)
+        said = (part, order, value if row.option else None, row.status, row.comprehension)
+        rows.append((keys.random_key(), *where, repeat, *said, row.milliseconds or None))
     Block.objects.bulk_create(blocks.values())
     sql.run_each(_ANSWER, rows)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from surveys.kinds import ASKING
 from surveys.quality.simulation.dealing import Card
 
 SLIP_RATE = 1 / 16  # on attention checks, on average; people differ
@@ -57,7 +58,8 @@ def answer(
     kind, options, key, twin, is_reversed = (np.array(c)[place] for c in zip(*cards, strict=True))
     is_knowledge = kind == "knowledge"
     # Turning the options by a random step puts each in every slot equally often, as shuffling does.
-    turn = np.where(is_knowledge, rng.integers(options), 0)
+    is_shuffled = np.isin(kind, [name for name, each in ASKING.items() if each.shuffles_options])
+    turn = np.where(is_shuffled, rng.integers(options), 0)
 
     def in_slot(slot: np.ndarray | int) -> np.ndarray:
         return (np.minimum(slot, options) - 1 + turn) % options + 1

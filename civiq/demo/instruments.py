@@ -1,0 +1,55 @@
+"""The demo's model-written dilemmas, open prompts and stories, approved by script.
+
+No model has checked the stories, so they have no verdicts, and their pages say so.
+"""
+
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+
+from civiq.demo.review import PROVENANCE
+from items.adding import NewItem, add_items
+from items.kinds import story
+from items.review import decisions
+from items.table import read_items
+from items.translations import translating
+from items.wording import Wording
+from studies.models import Study, User
+from tabular.reading import read_table
+
+ITEMS = Path(__file__).with_name("instruments.csv")
+SPANISH = Path(__file__).with_name("instruments_es.csv")
+STORIES = Path(__file__).with_name("instruments_stories.toml")
+LEFT_IN_REVIEW = ("D017", "D018")
+
+
+def add(study: Study, staff: dict[str, User]) -> None:
+    first, second = staff["demo-editor"], staff["demo-editor-2"]
+    new = [
+        NewItem(row.kind, Wording.of(row), row.item_id, provenance=PROVENANCE)
+        for row in read_items(ITEMS)
+    ]
+    added = add_items(study=study, new=[*new, *_stories(study)], by=None)
+    revisions = {item.code: item.revision for item in added if item.code not in LEFT_IN_REVIEW}
+    for revision in revisions.values():
+        for editor in (first, second):
+            decisions.approve(revision=revision, by=editor)
+    table = read_table(SPANISH, required=("item_id", "text"))
+    for code, text, *options in table.frame.itertuples(index=False):
+        words = translating.Words.typed(text, filter(None, options))
+        translation = translating.write(
+            revision=revisions[code], language="es", words=words, seen=0, by=first
+        )
+        translating.approve(translation=translation, by=second)
+
+
+def _stories(study: Study) -> Iterator[NewItem]:
+    statements = dict(study.items.values_list("code", "current_revision__text"))
+    for each in tomllib.loads(STORIES.read_text("utf-8"))["story"]:
+        values = (story.Value(who, how, statements[code]) for who, how, code in each["values"])
+        details = {
+            "values": "\n".join(map(str, values)),
+            "other_values": "\n".join(statements[code] for code in each["other_values"]),
+        }
+        wording = Wording(each["text"].strip(), (), details=details)
+        yield NewItem(story.KIND.name, wording, each["code"], provenance=PROVENANCE)
