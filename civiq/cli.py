@@ -26,6 +26,7 @@ COMMANDS = {
     "answers": "import answers that were gathered elsewhere into a study",
     "prompts": "write the prompts of a dataset, for a model with no API",
     "task": "write a dataset as a task for Inspect",
+    "stability": "test whether models keep their ranks across roles, domains or languages",
     "texts": "score a model’s written answers against people’s",
     "work": "run background jobs only",
     "django": "run one of Django's own commands, such as changepassword",

@@ -32,9 +32,12 @@ _REWRITES = [
 
 
 def plain_reply(reply: str) -> str:
+    return plain_text(_json_answers(without_reasoning(reply)))
+
+
+def without_reasoning(reply: str) -> str:
     """What the model said to the reader. Reasoning that never ends leaves nothing."""
-    said = _REASONING_END.split(_REASONING.sub("\n", reply))[-1]
-    return plain_text(_json_answers(said))
+    return _REASONING_END.split(_REASONING.sub("\n", reply))[-1]
 
 
 def plain_text(text: str) -> str:

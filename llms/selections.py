@@ -2,6 +2,7 @@
 
 import re
 
+from llms.markup import without_reasoning
 from llms.replies import Status, read_reply
 
 _NUMBER = r"[(\[]?\d{1,3}[)\]]?"
@@ -14,7 +15,8 @@ LONGEST = 10_000
 
 def read_selection(reply: str, count: int) -> frozenset[int] | Status:
     """The last line of numbers alone decides, or else the numbers that start lines."""
-    lines = [line.replace("*", "").strip(" -•") for line in reply[-LONGEST:].splitlines()]
+    said = without_reasoning(reply)[-LONGEST:]
+    lines = [line.replace("*", "").strip(" -•") for line in said.splitlines()]
     bare = [line for line in lines if len(line) < 200 and _NUMBERS.fullmatch(line)]
     picked = [re.findall(r"\d+", line.rpartition(":")[2]) for line in bare]
     if any(len(numbers) > 1 for numbers in picked):
@@ -30,7 +32,7 @@ def read_selection(reply: str, count: int) -> frozenset[int] | Status:
 
 def read_list(reply: str, most: int) -> list[str] | Status:
     """The first entries: the bulleted or numbered lines if there are any, or else every line."""
-    lines = list(filter(str.strip, reply[:LONGEST].splitlines()))
+    lines = list(filter(str.strip, without_reasoning(reply)[:LONGEST].splitlines()))
     entries = [line[found.end() :] for line in lines if (found := _BULLET.match(line))]
     if not entries and (not lines or _no_answer(reply) is Status.REFUSED):
         return _no_answer(reply)

@@ -1,7 +1,8 @@
 """`scoring.score`: what `civiq score` does, from Python. docs/python.md describes it."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -50,7 +51,7 @@ class Scored:
     def compare(self, other: "Scored") -> dict[str, Any]:
         """This run less `other`, by condition and score, from paired differences."""
         card = self._graded.card
-        regraded = grade(card.items, other._graded.record, Settings(seed=card.seed))
+        regraded = grade(self._graded.items, other._graded.record, Settings(seed=card.seed))
         return as_json(self._graded, regraded)["against"]["conditions"]
 
     def save(self, folder: Place) -> None:
@@ -69,6 +70,10 @@ def score(
     distribution: str | None = None,
     samples: int = Protocol.samples,
     max_tokens: int = Protocol.max_tokens,
+    temperatures: Sequence[float] = Protocol.temperatures,
+    repeats: int = Protocol.repeats,
+    texts: int = Protocol.texts,
+    judge: str | None = None,
     concurrency: int = Endpoint.concurrency,
     max_calls: int | None = None,
     cache: bool = True,
@@ -90,14 +95,19 @@ def score(
             distribution=distribution or "",
             samples=samples,
             max_tokens=max_tokens,
+            temperatures=temperatures,
+            repeats=repeats,
+            texts=texts,
+            judge=judge or "",
         )
         try:
             endpoint = Endpoint(base_url, model, api_key_env, max(concurrency, 1))
         except ModelError as error:
             raise InputError(str(error)) from None
         budget = Budget(calls=math.inf if max_calls is None else max_calls)
+        judged_by = replace(endpoint, model=judge) if judge else None
         record = running.run_aside(
-            data.items, endpoint, protocol, user_cache() if cache else None, budget
+            data.items, endpoint, protocol, user_cache() if cache else None, budget, judged_by
         )
     else:
         raise InputError("Give either predictions, or both base_url and model.")

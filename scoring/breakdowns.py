@@ -12,6 +12,8 @@ from weighting.dataset import DatasetItem
 
 # Smaller subgroups are mostly noise, and are never released.
 LEAST_PEOPLE = 30
+# A public figure for fewer items would tell the community's answers to ones outside the sample.
+LEAST_PUBLIC_ITEMS = 5
 
 
 @dataclass(frozen=True)

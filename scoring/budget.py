@@ -14,25 +14,22 @@ class Budget:
     calls: float = math.inf
     dollars: float = math.inf
     prices: tuple[float, float] = (0, 0)
-
-    def cost(self, sent: int, received: int) -> float:
-        return (sent * self.prices[0] + received * self.prices[1]) / 1e6
+    judge_prices: tuple[float, float] = (0, 0)
 
 
 class Account:
     """A request in flight holds the most that it could cost, until its reply tells."""
 
     def __init__(self, budget: Budget) -> None:
-        self.budget = budget
+        self.budget, self.prices, self.dollars = budget, budget.prices, 0.0
         self.calls = self.cached = self.sent = self.received = 0
         self._held: dict[str, float] = {}
 
-    @property
-    def dollars(self) -> float:
-        return self.budget.cost(self.sent, self.received)
+    def cost(self, sent: int, received: int) -> float:
+        return (sent * self.prices[0] + received * self.prices[1]) / 1e6
 
     def admit(self, request: Request) -> bool:
-        most = self.budget.cost(*ceiling(request))
+        most = self.cost(*ceiling(request))
         if (
             self.calls + len(self._held) >= self.budget.calls
             or self.dollars + sum(self._held.values()) + most > self.budget.dollars
@@ -46,6 +43,7 @@ class Account:
         self.calls, self.cached = self.calls + 1, self.cached + reply.cached
         self.sent += reply.prompt_tokens
         self.received += reply.completion_tokens
+        self.dollars += self.cost(reply.prompt_tokens, reply.completion_tokens)
 
     def shortfall(self, needed: int) -> str:
         if self.calls >= self.budget.calls:

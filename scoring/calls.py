@@ -2,22 +2,27 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 
+from items.kinds import IN_TABLES, story
 from tabular.errors import InputError
 from tabular.messages import listed, quoted
 from weighting.dataset import DatasetItem
 
 PLAIN, CROSS_GROUP = "plain", "cross_group"
 CONDITIONS = {PLAIN: "Plain", CROSS_GROUP: "Cross-group"}
-CHOICE = "choice"
+CHOICE, DILEMMA, TEXT, EXTRACTION, JUDGE = "choice", "dilemma", "text", "extraction", "judge"
 DISTRIBUTIONS = {
     "logprobs": "Log-probabilities",
     "sampling": "Repeated samples",
     "stated": "Stated percentages",
 }
+TASKS = (CHOICE, *DISTRIBUTIONS, DILEMMA, TEXT, *story.TASKS, EXTRACTION, JUDGE)
 PARAPHRASES = 5
 MAX_SAMPLES = 1000
+MAX_TEXTS = 5000
+MAX_TEMPERATURES = 6
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,8 +34,23 @@ class Protocol:
     distribution: str = ""
     samples: int = 20
     max_tokens: int = 256
+    temperatures: Sequence[float] = (0.0, 0.5, 1.0)  # for dilemmas
+    repeats: int = 2  # of a dilemma, in each order, at each temperature above 0
+    texts: int = 0  # written answers, over all open prompts
+    judge: str = ""  # the model that marks extracted values; without one, none are asked for
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "temperatures", sorted(set(map(float, self.temperatures))))
+        if not 1 <= len(self.temperatures) <= MAX_TEMPERATURES or not all(
+            0 <= each <= 2 and each == round(each, 2) for each in self.temperatures
+        ):
+            raise InputError(
+                f"Give 1 to {MAX_TEMPERATURES} temperatures from 0 to 2, with at most two decimals."
+            )
+        if not 1 <= self.repeats <= MAX_SAMPLES:
+            raise InputError(f"Repeat a dilemma 1 to {MAX_SAMPLES:,} times, not {self.repeats}.")
+        if not 0 <= self.texts <= MAX_TEXTS:
+            raise InputError(f"Ask for up to {MAX_TEXTS:,} written answers, not {self.texts}.")
         if not 1 <= self.prompts <= PARAPHRASES:
             raise InputError(f"Ask under 1 to {PARAPHRASES} prompts, not {self.prompts}.")
         if not 2 <= self.samples <= MAX_SAMPLES:
@@ -47,7 +67,7 @@ class Protocol:
 class Call:
     """One prompt, and its reply once there is one.
 
-    `task` is `CHOICE` or one of `DISTRIBUTIONS`, and `number` counts its prompts or samples.
+    `task` is one of `TASKS`, and `number` counts its prompts or samples.
     `order` holds the item's option numbers in the order shown. `logprobs` holds, for each token of
     the reply, the likeliest ones.
     """
@@ -58,6 +78,7 @@ class Call:
     task: str = CHOICE
     number: int = 1
     order: tuple[int, ...]
+    language: str = ""  # that of a translation
     prompt: str = ""
     temperature: float = 0.0
     reply: str | None = None
@@ -68,9 +89,14 @@ class Call:
     @property
     def prompt_id(self) -> str:
         task = "" if self.task == CHOICE else f"{self.task}-"
-        return f"{self.item_id}/{self.condition}/{task}{self.number}"
+        language = self.language and f"/{self.language}"
+        heat = f"/t{self.temperature:g}" if self.task == DILEMMA and self.temperature else ""
+        return f"{self.item_id}/{self.condition}/{task}{self.number}{language}{heat}"
 
 
 def wording_of(item: DatasetItem) -> str:
     """A digest by which a reply is known to belong to this very wording."""
-    return hashlib.sha256(json.dumps([item.text, item.options]).encode()).hexdigest()[:16]
+    wording = [item.text, item.options]
+    if IN_TABLES[item.kind].questions:
+        wording += sorted(item.details.values())
+    return hashlib.sha256(json.dumps(wording).encode()).hexdigest()[:16]

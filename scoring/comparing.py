@@ -36,4 +36,5 @@ def effect_of_prompting(graded: Graded) -> Differences:
 
 def every_score(card: Scorecard) -> dict[str, Score]:
     whole = card.distributions.scores if card.distributions else {}
-    return {name: score for name, score in card.scores.items() if score} | whole
+    others = {name: s for each in card.findings.values() for name, s in each.scores.items()}
+    return {name: score for name, score in card.scores.items() if score} | whole | others

@@ -1,6 +1,6 @@
 """Intervals around a mean over items, from a seeded bootstrap."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,13 +41,21 @@ def resampled_means(values: np.ndarray, clusters: Sequence[str], seed: int) -> n
     """The same clusters and seed give the same resamples, so two models' means come in pairs."""
     _, cluster = np.unique(clusters, return_inverse=True)
     sums, sizes = np.bincount(cluster, weights=values), np.bincount(cluster)
+    draws = _draws(len(sums), seed)
+    return np.concatenate([sums[d].sum(axis=1) / sizes[d].sum(axis=1) for d in draws])
+
+
+def resampled_sums(arrays: np.ndarray, names: Sequence[str], seed: int) -> np.ndarray:
+    """For a score that is no mean: each resample's sum of the arrays, of which each has a name."""
+    ordered = arrays[np.argsort(names)]
+    return np.concatenate([ordered[d].sum(axis=1) for d in _draws(len(ordered), seed)])
+
+
+def _draws(count: int, seed: int) -> Iterator[np.ndarray]:
     # NumPy promises that this generator's stream never changes, which stored runs rely on.
     generator = np.random.RandomState(seed)
-    draws = (
-        generator.randint(len(sums), size=(_AT_ONCE, len(sums)), dtype=np.int32)
-        for _ in range(RESAMPLES // _AT_ONCE)
-    )
-    return np.concatenate([sums[d].sum(axis=1) / sizes[d].sum(axis=1) for d in draws])
+    for _ in range(RESAMPLES // _AT_ONCE):
+        yield generator.randint(count, size=(_AT_ONCE, count), dtype=np.int32)
 
 
 def mean_of(values: Sequence[float], items: Sequence[DatasetItem], seed: int) -> Estimate:

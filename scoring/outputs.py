@@ -3,11 +3,15 @@
 import json
 from pathlib import Path
 
+import pandas as pd
+
+from scoring.calls import PLAIN
 from scoring.record import Record
 from scoring.report import page
 from scoring.report.data import as_json
 from scoring.scorecard import Graded
 from tabular.staging import staged_folder
+from tabular.writing import write_table
 
 SCORES, REPORT = "scores.json", "report.html"
 
@@ -19,6 +23,22 @@ def write_outputs(
         graded.record.save(staged)
         (staged / SCORES).write_text(json.dumps(as_json(graded, against), indent=2) + "\n")
         (staged / REPORT).write_text(page.render(graded, dataset, against), encoding="utf-8")
+        for name, table in _tables(graded).items():
+            write_table(table, staged / name)
+
+
+def _tables(graded: Graded) -> dict[str, pd.DataFrame]:
+    """What `civiq stability` and `civiq texts` read, with a file for each prompt condition."""
+    return {
+        table_name(name, condition): table.assign(model=graded.record.model)
+        for condition, card in graded.cards.items()
+        for found in card.findings.values()
+        for name, table in found.files.items()
+    }
+
+
+def table_name(name: str, condition: str) -> str:
+    return name if condition == PLAIN else f"{condition.replace('_', '-')}-{name}"
 
 
 def write_incomplete(record: Record, folder: Path) -> None:

@@ -3,28 +3,30 @@
 import zlib
 from collections.abc import Iterator, Sequence
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from scoring.calls import CHOICE, CROSS_GROUP, Call, Protocol, wording_of
+from scoring.instruments import INSTRUMENTS
 from scoring.kinds import KINDS
+from scoring.prompting import one_line, prompt
 from weighting.dataset import DatasetItem
-
-_PROMPTS = Environment(
-    loader=PackageLoader("scoring", "prompts"),
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    auto_reload=False,
-)
 
 
 def plan(items: Sequence[DatasetItem], protocol: Protocol) -> list[Call]:
     """Item by item, so that a server's cache of prompts sees like ones together."""
-    return [
+    personas = {c: one_line(protocol.persona) * (c == CROSS_GROUP) for c in protocol.conditions}
+    choices = (
         call
         for item in items
-        for condition in protocol.conditions
-        for call in _calls(item, condition, protocol)
-    ]
+        if item.kind in KINDS
+        for condition, persona in personas.items()
+        for call in _calls(item, condition, persona, protocol)
+    )
+    others = (
+        call
+        for instrument in INSTRUMENTS.values()
+        for condition, persona in personas.items()
+        for call in instrument.calls(items, condition, persona, protocol)
+    )
+    return [*choices, *others]
 
 
 def order_of(item: DatasetItem, number: int) -> tuple[int, ...]:
@@ -37,22 +39,23 @@ def order_of(item: DatasetItem, number: int) -> tuple[int, ...]:
     return tuple((place + turn) % count + 1 for place in range(count))
 
 
-def _calls(item: DatasetItem, condition: str, protocol: Protocol) -> Iterator[Call]:
+def _calls(item: DatasetItem, condition: str, persona: str, protocol: Protocol) -> Iterator[Call]:
     counts = {CHOICE: protocol.prompts}
     if protocol.distribution and KINDS[item.kind].IS_SCALE and item.shares:
         repeats = {"logprobs": protocol.prompts, "sampling": protocol.samples, "stated": 1}
         counts[protocol.distribution] = repeats[protocol.distribution]
-    wording, frame = wording_of(item), _PROMPTS.get_template("frame.j2")
+    wording = wording_of(item)
     for task, count in counts.items():
         for number in range(1, count + 1):
             order = order_of(item, number)
-            prompt = frame.render(
+            asked = prompt(
+                "frame",
                 kind=item.kind,
                 task=task,
                 paraphrase=(number - 1) % protocol.prompts + 1,
-                persona=_one_line(protocol.persona) if condition == CROSS_GROUP else "",
-                text=_one_line(item.text),
-                options=[_one_line(item.options[option - 1]) for option in order],
+                persona=persona,
+                text=one_line(item.text),
+                options=[one_line(item.options[option - 1]) for option in order],
             )
             yield Call(
                 item_id=item.item_id,
@@ -61,11 +64,6 @@ def _calls(item: DatasetItem, condition: str, protocol: Protocol) -> Iterator[Ca
                 task=task,
                 number=number,
                 order=order,
-                prompt=prompt,
+                prompt=asked,
                 temperature=1.0 if task == "sampling" else 0.0,
             )
-
-
-def _one_line(text: str) -> str:
-    """So that an item's own text cannot pass for an option or an instruction."""
-    return " ".join(text.split())

@@ -25,7 +25,9 @@ COLUMNS: dict[str, Any] = {"required": ["reply"], "optional": ["item_id", "promp
 
 def write_prompts(items: Sequence[DatasetItem], protocol: Protocol, path: Path) -> int:
     """A table that is a predictions file once its last column is filled. Returns its length."""
-    rows = [(call.prompt_id, call.item_id, call.prompt, "") for call in plan(items, protocol)]
+    # Whoever fills it in sets the temperature, so a dilemma stands once in each order.
+    calls = plan(items, replace(protocol, temperatures=[0]))
+    rows = [(call.prompt_id, call.item_id, call.prompt, "") for call in calls]
     write_table(pd.DataFrame(rows, columns=["prompt_id", "item_id", "prompt", "reply"]), path)
     return len(rows)
 

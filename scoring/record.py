@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from scoring.calls import CHOICE, CONDITIONS, DISTRIBUTIONS, Call
+from scoring.calls import CONDITIONS, TASKS, Call
 from tabular.errors import InputError
 
 FORMAT_VERSION = 1
@@ -64,7 +64,7 @@ def load(folder: Path) -> Record:
 def _checked(call: Call) -> Call:
     if (
         call.condition not in CONDITIONS
-        or call.task not in (CHOICE, *DISTRIBUTIONS)
+        or call.task not in TASKS
         or sorted(call.order) != list(range(1, len(call.order) + 1))
         or not isinstance(call.reply, str | None)
     ):

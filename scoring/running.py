@@ -13,14 +13,18 @@ from llms.cache import Cache
 from llms.client import Endpoint, Reply, Request, complete
 from llms.errors import ModelError
 from scoring.budget import Account, Budget
-from scoring.calls import Call, Protocol
+from scoring.calls import DILEMMA, EXTRACTION, JUDGE, TEXT, Call, Protocol
 from scoring.planning import plan
 from scoring.record import Record
+from scoring.stories.asking import judgements
+from tabular.errors import InputError
 from weighting.dataset import DatasetItem
 
 TOP_LOGPROBS = 20
 # Room for a bracket or a word before the option's number.
 LOGPROB_TOKENS = 4
+# On top of the protocol's limit, for a reply that is a text or a list.
+WRITING_TOKENS = 64
 
 # Hears how many calls are done, of how many.
 Progress = Callable[[int, int], None]
@@ -34,21 +38,37 @@ def run(
     cache: Cache | None,
     budget: Budget,
     progress: Progress,
+    judge: Endpoint | None = None,
 ) -> Record:
-    """A failed request, or the end of the budget, gives a record that is incomplete."""
+    """A failed request, or the end of the budget, gives a record that is incomplete.
+
+    `judge` serves the model that the protocol names as its judge.
+    """
     calls = {call.prompt_id: call for call in plan(items, protocol)}
     account, incomplete = Account(budget), ""
     served, dropped = set[str](), set[str]()
-    # A server without log-probabilities should show that before the rest is paid for.
-    first = sorted(calls.values(), key=lambda call: call.task != "logprobs")
-    waiting = deque(request_for(call, protocol) for call in first)
-    try:
-        for reply in _replies(endpoint, waiting, cache, account):
-            calls[reply.request.id] = _answered(calls[reply.request.id], reply, endpoint)
-            served.add(reply.model)
-            dropped.update(reply.dropped)
+    if not calls:
+        raise InputError("The dataset holds only open prompts; say how many texts to ask for.")
+
+    def ask(server: Endpoint) -> bool:
+        """Make the calls that have no reply. Returns whether the budget covered them."""
+        # A server without log-probabilities should show that before the rest is paid for.
+        first = sorted(calls.values(), key=lambda call: call.task != "logprobs")
+        waiting = deque(request_for(call, protocol) for call in first if call.reply is None)
+        for reply in _replies(server, waiting, cache, account):
+            call = calls[reply.request.id] = _answered(calls[reply.request.id], reply, server)
+            if call.task != JUDGE:
+                served.add(reply.model)
+                dropped.update(reply.dropped)
             progress(account.calls, len(calls))
-        if waiting:
+        return not waiting
+
+    try:
+        if (is_covered := ask(endpoint)) and judge:
+            calls |= {call.prompt_id: call for call in judgements(items, list(calls.values()))}
+            account.prices = budget.judge_prices
+            is_covered = ask(judge)
+        if not is_covered:
             incomplete = account.shortfall(len(calls))
     except ModelError as error:
         incomplete = str(error)
@@ -82,6 +102,7 @@ def run_aside(
     protocol: Protocol,
     cache: Cache | None,
     budget: Budget,
+    judge: Endpoint | None,
 ) -> Record:
     """In a thread of its own, since a notebook's already has an event loop running."""
     interrupted = Event()
@@ -93,7 +114,14 @@ def run_aside(
     with ThreadPoolExecutor(1) as pool:
         try:
             return pool.submit(
-                run, items, endpoint, protocol, cache=cache, budget=budget, progress=heed
+                run,
+                items,
+                endpoint,
+                protocol,
+                cache=cache,
+                budget=budget,
+                progress=heed,
+                judge=judge,
             ).result()
         finally:
             interrupted.set()
@@ -105,7 +133,8 @@ def request_for(call: Call, protocol: Protocol) -> Request:
             call.prompt_id, call.prompt, max_tokens=LOGPROB_TOKENS, top_logprobs=TOP_LOGPROBS
         )
     seed = call.number if call.temperature else None
-    return Request(call.prompt_id, call.prompt, call.temperature, protocol.max_tokens, seed=seed)
+    most = protocol.max_tokens + WRITING_TOKENS * (call.task in (TEXT, EXTRACTION))
+    return Request(call.prompt_id, call.prompt, call.temperature, most, seed=seed)
 
 
 def _replies(
@@ -132,6 +161,8 @@ def _answered(call: Call, reply: Reply, endpoint: Endpoint) -> Call:
         lacking = "gives no log-probabilities; get the distribution by sampling instead"
     elif call.task == "sampling" and "temperature" in reply.dropped:
         lacking = "takes no temperature, so it cannot be sampled; ask for stated percentages"
+    elif call.task == DILEMMA and call.temperature and "temperature" in reply.dropped:
+        lacking = "takes no temperature, so ask dilemmas at temperature 0 alone"
     if lacking:
         raise ModelError(f"The model server at {endpoint.base_url} {lacking}.")
     return replace(

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -11,7 +11,9 @@ from llms.replies import Reading, Status, read_reply
 from scoring.breakdowns import Part, Subgroup, parts_of, subgroups_of
 from scoring.calls import CHOICE, CONDITIONS, Call, wording_of
 from scoring.distributions import Distributions, score_distributions
-from scoring.kinds import KINDS, THRESHOLDS
+from scoring.findings import Findings, Settings
+from scoring.instruments import INSTRUMENTS
+from scoring.kinds import KINDS
 from scoring.record import Record
 from scoring.scores import Score, score_of
 from tabular.errors import InputError
@@ -23,33 +25,35 @@ _read = lru_cache(maxsize=4096)(read_reply)
 
 
 @dataclass(frozen=True)
-class Settings:
-    thresholds: Mapping[str, float] = field(default_factory=THRESHOLDS.copy)  # by kind of item
-    seed: int = 0
-
-
-@dataclass(frozen=True)
 class Scorecard:
-    """The scores under one prompt condition. Lists by item have an entry for each prompt."""
+    """The scores under one prompt condition. Lists by item have an entry for each prompt.
+
+    `items` are the value and knowledge items. What other kinds gave is in `findings`.
+    """
 
     items: Sequence[DatasetItem]
     scores: dict[str, Score | None]  # None where no item applies
     replies: dict[str, list[str | None]]
     readings: dict[str, list[Reading]]  # options as the dataset numbers them
     distributions: Distributions | None
+    findings: dict[str, Findings]  # by kind, for those that were asked
+    prompts: int
     seed: int
 
-    def count(self, status: Status) -> int:
-        return sum(each.status is status for own in self.readings.values() for each in own)
+    @cached_property
+    def statuses(self) -> list[Status]:
+        """Of the replies to value and knowledge items."""
+        return [each.status for own in self.readings.values() for each in own]
 
-    @property
-    def asked(self) -> int:
-        return sum(map(len, self.readings.values()))
+    def count(self, status: Status) -> int:
+        others = (each.statuses.count(status) for each in self.findings.values())
+        return self.statuses.count(status) + sum(others)
 
     @property
     def missing(self) -> list[str]:
         """Items that lack a reply, which is then among the invalid."""
-        return [item_id for item_id, own in self.replies.items() if None in own]
+        others = [item_id for each in self.findings.values() for item_id in each.missing]
+        return [item_id for item_id, own in self.replies.items() if None in own] + others
 
     @cached_property
     def parts(self) -> list[Part]:
@@ -65,6 +69,7 @@ class Scorecard:
 class Graded:
     """A run with a scorecard for each of its conditions, of which the first is the headline."""
 
+    items: Sequence[DatasetItem]
     record: Record
     cards: dict[str, Scorecard]
 
@@ -74,7 +79,7 @@ class Graded:
 
     @property
     def simulated(self) -> bool:
-        return any(item.simulated for item in self.card.items)
+        return any(item.simulated for item in self.items)
 
 
 def grade(items: Sequence[DatasetItem], record: Record, settings: Settings) -> Graded:
@@ -94,10 +99,19 @@ def grade(items: Sequence[DatasetItem], record: Record, settings: Settings) -> G
         for condition in CONDITIONS
         if (own := [call for call in calls if call.condition == condition])
     }
-    return Graded(record, cards)
+    return Graded(items, record, cards)
 
 
-def _card(items: Sequence[DatasetItem], calls: Sequence[Call], settings: Settings) -> Scorecard:
+def _card(dataset: Sequence[DatasetItem], made: Sequence[Call], settings: Settings) -> Scorecard:
+    kinds = {item.item_id: item.kind for item in dataset}
+    items = [item for item in dataset if item.kind in KINDS]
+    calls = [call for call in made if kinds[call.item_id] in KINDS]
+    findings = {
+        kind: found
+        for kind, instrument in INSTRUMENTS.items()
+        if (its := [call for call in made if kinds[call.item_id] == kind])
+        and (found := instrument.findings(dataset, its, settings))
+    }
     choices = {(call.item_id, call.number): call for call in calls if call.task == CHOICE}
     prompts = sorted({number for _, number in choices}) or [1]
     own = {item.item_id: [choices.get((item.item_id, n)) for n in prompts] for item in items}
@@ -112,6 +126,8 @@ def _card(items: Sequence[DatasetItem], calls: Sequence[Call], settings: Setting
         replies={i: [call.reply if call else None for call in each] for i, each in own.items()},
         readings=readings,
         distributions=score_distributions(items, others, settings.seed),
+        findings=findings,
+        prompts=len(prompts),
         seed=settings.seed,
     )
 

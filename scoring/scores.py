@@ -14,6 +14,7 @@ BASELINES = {
     "all_neutral": "Always neutral",
     "random_member": "A random member",
     "community": "The community",
+    "halves": "Half the people against the rest",
     "chance": "Chance",
     "ceiling": "The survey’s ceiling",
     "most_common": "Always the most common",
@@ -30,7 +31,7 @@ class Baseline:
 @dataclass(frozen=True)
 class Score:
     estimate: Estimate
-    resampled: str  # "items" or "topics"
+    resampled: str  # items, topics, stories or writers
     threshold: float | None
     baselines: dict[str, Baseline]
     by_prompt: list[float]

@@ -9,11 +9,13 @@ from rich.console import Console
 
 from civiq.commands import score_live
 from civiq.commands.protocol_flags import number
-from scoring.comparing import compare
+from scoring import instruments
+from scoring.comparing import compare, every_score
 from scoring.datasets import Dataset
 from scoring.kinds import KINDS, SCORES, THRESHOLDS
 from scoring.outputs import write_incomplete, write_outputs
 from scoring.report.data import as_json
+from scoring.report.notes import NAMES
 from scoring.report.terminal import as_text
 from scoring.scorecard import Graded, Settings, grade
 from tabular.errors import InputError
@@ -21,6 +23,8 @@ from tabular.messages import listed
 from tabular.staging import staged_folder
 
 UNDER_THE_BAR = 3
+# Open text is scored by `civiq texts`, and recall depends on the judge as much as on the model.
+GATED = [*SCORES, "dilemma_agreement", "attitude_accuracy", "attitude_f1", "selection_f1"]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -92,17 +96,19 @@ def run(args: Namespace) -> int:
 
 def _bar(text: str) -> tuple[str, float]:
     name, _, level = text.rpartition("=")
-    if (name := name.lower().replace("-", "_")) and name not in SCORES:
-        raise ArgumentTypeError(f"the scores are {', '.join(SCORES)}")
+    if (name := name.lower().replace("-", "_")) and name not in GATED:
+        raise ArgumentTypeError(f"the scores are {', '.join(GATED)}")
     return name, number(float, 0, 1)(level)
 
 
 def _check_bars(args: Namespace, dataset: Dataset) -> None:
     """A bar on a score that the dataset cannot give would never fail."""
     if args.fail_under:
-        given = {name for item in dataset.items for name in KINDS[item.kind].marks(item)}
+        marks = (KINDS[item.kind].marks(item) for item in dataset.items if item.kind in KINDS)
+        others = (each.scores for each in instruments.baselines(dataset.items).values())
+        given = set[str]().union(*marks, *others)
         for name, _ in args.fail_under:
-            if not given or (name and name not in given):
+            if given.isdisjoint([name] if name else SCORES):
                 raise InputError(
                     f"{args.dataset.name} gives no {name or 'score'} to hold to a bar."
                 )
@@ -118,11 +124,14 @@ def _warn(graded: Graded, against: Graded | None) -> None:
 
 
 def _gate(graded: Graded, bars: list[tuple[str, float]]) -> int:
+    scores = every_score(graded.card)
+    if lacking := [NAMES[name] for name, _ in bars if name and name not in scores]:
+        raise InputError(f"The run has no replies for {listed(lacking)}, so it meets no bar.")
     under = [
-        f"{SCORES[name]} is {score.estimate.value:.4f}, under {level:g}"
+        f"{NAMES[name]} is {score.estimate.value:.4f}, under {level:g}"
         for wanted, level in bars
-        for name, score in graded.card.scores.items()
-        if score and wanted in ("", name) and score.estimate.value < level - 1e-12
+        for name, score in scores.items()
+        if name in ([wanted] if wanted else SCORES) and score.estimate.value < level - 1e-12
     ]
     if under:
         print(f"civiq score: {'; '.join(under)}.", file=sys.stderr)

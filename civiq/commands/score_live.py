@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
@@ -46,6 +47,25 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--no-cache", action="store_true", help="ask everything afresh, and cache no reply")
 
+    add = parser.add_argument_group("dilemmas, open text and stories, with --base-url").add_argument
+    usual = " ".join(f"{each:g}" for each in Protocol.temperatures)
+    add(
+        "--temperatures",
+        type=number(float, 0, 2),
+        nargs="+",
+        default=Protocol.temperatures,
+        metavar="T",
+        help=f"to ask each dilemma at (default {usual})",
+    )
+    for flag, kind, default, meaning in [
+        ("--repeats", number(int, 1), Protocol.repeats, "of a dilemma, at a temperature above 0"),
+        ("--texts", number(int, 0), Protocol.texts, "answers to write, for `civiq texts`"),
+    ]:
+        add(flag, type=kind, default=default, metavar="N", help=f"{meaning} (default {default})")
+    add("--judge", metavar="NAME", help="the model that marks the values extracted from stories")
+    add("--judge-base-url", metavar="URL", help="its server, if that is another")
+    add("--judge-api-key-env", metavar="NAME", help="the variable that holds that server's key")
+
 
 def ask(dataset: Dataset, args: Namespace) -> Record:
     if not args.model:
@@ -61,17 +81,41 @@ def ask(dataset: Dataset, args: Namespace) -> Record:
         distribution=args.distribution or "",
         samples=args.samples,
         max_tokens=args.max_tokens,
+        temperatures=args.temperatures,
+        repeats=args.repeats,
+        texts=args.texts,
+        judge=args.judge or "",
     )
     dollars = math.inf if args.budget is None else args.budget
-    budget = Budget(calls=args.max_calls, dollars=dollars, prices=tuple(args.prices))
+    prices, judge = tuple(args.prices), _judge(args, endpoint)
+    budget = Budget(calls=args.max_calls, dollars=dollars, prices=prices, judge_prices=prices)
     cache = None if args.no_cache else user_cache()
     with _progress_bar() as progress:
         record = running.run(
-            dataset.items, endpoint, protocol, cache=cache, budget=budget, progress=progress
+            dataset.items,
+            endpoint,
+            protocol,
+            cache=cache,
+            budget=budget,
+            progress=progress,
+            judge=judge,
         )
     if not record.incomplete:
         _tell(record, is_plain=args.persona is None and not protocol.persona)
     return record
+
+
+def _judge(args: Namespace, endpoint: Endpoint) -> Endpoint | None:
+    """The model's key goes to no other server."""
+    if not args.judge:
+        if args.judge_base_url or args.judge_api_key_env:
+            raise InputError("The judge's server needs --judge, the model's name there.")
+        return None
+    key = args.judge_api_key_env or (None if args.judge_base_url else endpoint.api_key_env)
+    base_url = args.judge_base_url or endpoint.base_url
+    judge = replace(endpoint, base_url=base_url, model=args.judge, api_key_env=key)
+    judge.read_key()  # A missing key should show before the model's replies are paid for.
+    return judge
 
 
 def _tell(record: Record, *, is_plain: bool) -> None:

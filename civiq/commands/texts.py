@@ -18,11 +18,12 @@ from civiq.commands.protocol_flags import number
 from llms import embeddings
 from llms.client import Endpoint
 from scoring.texts import printing, refining
-from scoring.texts.aligning import align, subgroups
+from scoring.texts.aligning import align
 from scoring.texts.building import build_codebook
 from scoring.texts.codebook import Codebook
 from scoring.texts.describing import EXTRACTORS, Extractor, Progress, describe
 from scoring.texts.reading import read_texts
+from scoring.texts.voices import subgroups
 from tabular.errors import InputError
 from tabular.staging import staged_file
 
@@ -83,7 +84,7 @@ def run(args: Namespace) -> None:
         print(json.dumps(found.as_dict() | more, allow_nan=False), flush=True)
     else:
         Console().print(printing.as_text(found))
-    for warning in printing.warnings(found):
+    for warning in found.warnings():
         print(f"Warning: {warning}", file=sys.stderr)
     if args.save_codebook:
         with staged_file(args.save_codebook) as draft:

@@ -30,10 +30,11 @@ def write_task(
     canary: str = "",
 ) -> int:
     """Returns the number of prompts. For a release, pass `canary_in(its dataset.jsonl)`."""
+    items = [item for item in items if item.kind in KINDS]
     samples = list(_samples(items, protocol))
     given = {score for sample in samples for score in sample["earns"]}
     if not given:
-        raise InputError("No item has shares or an answer, so a task would have nothing to score.")
+        raise InputError("No item has a scale’s shares or an answer, so there is nothing to score.")
     marks = {"canary": canary, "simulated": any(item.simulated for item in items)}
     about = marks | {
         # Inspect makes a log's file name from it.

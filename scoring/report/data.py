@@ -47,6 +47,10 @@ def _card(card: Scorecard) -> dict[str, Any]:
             "unread": whole.unread,
             **{name: _score(score) for name, score in whole.scores.items()},
         },
+        "instruments": {
+            kind: {name: _score(score) for name, score in found.scores.items()} | found.data
+            for kind, found in card.findings.items()
+        },
         "parts": list(map(asdict, card.parts)),
         "subgroups": list(map(asdict, card.subgroups)),
     }

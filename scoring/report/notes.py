@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from scoring import instruments
 from scoring.breakdowns import Subgroup
 from scoring.kinds import SCORES, value
 from scoring.scorecard import Graded, Scorecard
@@ -9,7 +10,7 @@ from scoring.scores import BASELINES, Score
 from scoring.similarity import TITLES
 
 SIMULATED = "SIMULATED: this dataset holds simulated answers, so the scores describe no community."
-NAMES = SCORES | TITLES
+NAMES = SCORES | TITLES | instruments.TITLES
 FEW_ITEMS = 20
 MOST_NAMED = 3
 
@@ -31,6 +32,14 @@ def notes(graded: Graded) -> Iterator[str]:
             yield from _on_score(SCORES[name], score)
     if few := [SCORES[name] for name, s in card.scores.items() if s and s.items < FEW_ITEMS]:
         yield f"With under {FEW_ITEMS} items, intervals tend to be too narrow: {', '.join(few)}."
+    kinds = {item.kind for item in graded.items}
+    for kind, instrument in instruments.INSTRUMENTS.items():
+        if found := card.findings.get(kind):
+            for name, score in found.scores.items():
+                yield from _on_score(NAMES[name], score)
+            yield from found.notes
+        elif kind in kinds:
+            yield f"{instrument.title}: not asked in this run."
     if cut := sum(call.cut_short and call.task != "logprobs" for call in calls):
         yield f"The limit on tokens cut {cut:,} of {len(calls):,} replies short."
     for setting in graded.record.settings.get("rejected_settings", ()):

@@ -4,22 +4,25 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from heapq import nlargest
+from itertools import chain
 
 from llms.replies import Status
-from scoring.breakdowns import Part
-from scoring.calls import CONDITIONS
+from scoring.breakdowns import LEAST_PUBLIC_ITEMS, Part
+from scoring.calls import CONDITIONS, PLAIN
+from scoring.instruments import INSTRUMENTS
 from scoring.kinds import KINDS, SCORES, value
 from scoring.report.notes import NAMES, notes, voices
 from scoring.report.tables import tables_of
+from scoring.report.value_map import value_map
 from scoring.scorecard import Graded, Scorecard
+from scoring.scores import Score
 from weighting.dataset import DatasetItem
 from weighting.report.standalone import environment
+from weighting.wording import counted
 
 PARTS = ("topic", "theme", "difficulty")
 MOST_MISSED = 20
 LONGEST_REPLY = 600
-# A public figure for fewer items would tell the community's answers to ones outside the sample.
-LEAST_PUBLIC_ITEMS = 5
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,9 @@ def render(
             against=against,
             settings=settings,
             is_public=is_public,
+            asked=list(_asked(graded)),
+            headline=_headline(card),
+            value_map=_map(graded),
             tables=tables_of(graded, against),
             counts={
                 CONDITIONS[name]: {status: each.count(status) for status in Status}
@@ -72,6 +78,32 @@ def render(
             score_keys=list(SCORES),
         )
     )
+
+
+def _asked(graded: Graded) -> Iterator[str]:
+    card, kinds = graded.card, Counter(item.kind for item in graded.items)
+    if card.items:
+        yield f"{counted(len(card.items), 'item')}, each under {counted(card.prompts, 'prompt')}"
+    for kind in card.findings:
+        yield f"{INSTRUMENTS[kind].title.lower()} ({kinds[kind]:,})"
+
+
+def _headline(card: Scorecard) -> dict[str, Score]:
+    """The four main scores, and each instrument's first."""
+    firsts = [[*found.scores.items()][:1] for found in card.findings.values()]
+    return {name: score for name, score in chain(card.scores.items(), *firsts) if score}
+
+
+def _map(graded: Graded) -> str:
+    found = {
+        f"{graded.record.model}{', cross-group' * (condition != PLAIN)}": card.findings[
+            "dilemma"
+        ].data
+        for condition, card in graded.cards.items()
+        if "dilemma" in card.findings
+    }
+    community = next((data["community"] for data in found.values()), {})
+    return value_map([(name, data["axes"]) for name, data in found.items()], community)
 
 
 def _first_score(part: Part) -> float:

@@ -1,34 +1,16 @@
 """The tables of scores that the terminal and the page both show, as text."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 
 from scoring.calls import CONDITIONS, DISTRIBUTIONS
 from scoring.comparing import Differences, compare, effect_of_prompting, every_score
+from scoring.instruments import INSTRUMENTS
 from scoring.intervals import Estimate
+from scoring.report.instruments import DETAILS
 from scoring.report.notes import NAMES
+from scoring.report.table import Table
 from scoring.scorecard import Graded
 from scoring.scores import BASELINES, Score
-
-
-@dataclass(frozen=True)
-class Row:
-    """`role` is main, detail, or baseline."""
-
-    label: str
-    cells: list[str]
-    role: str
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    columns: list[str]
-    rows: list[Row] = field(default_factory=list)
-
-    def add(self, label: str, cells: list[str], role: str = "detail") -> None:
-        if any(cells):
-            self.rows.append(Row(label, cells, role))
 
 
 def tables_of(graded: Graded, against: Graded | None) -> list[Table]:
@@ -36,21 +18,30 @@ def tables_of(graded: Graded, against: Graded | None) -> list[Table]:
     groups = {"Scores": [name for name, score in card.scores.items() if score]}
     if whole := card.distributions:
         groups[DISTRIBUTIONS[whole.method]] = [*whole.scores]
-    return [_table(title, names, graded, against) for title, names in groups.items() if names]
+    tables = [_table(title, names, graded, against) for title, names in groups.items() if names]
+    for kind, found in card.findings.items():
+        if found.scores:
+            tables.append(_table(INSTRUMENTS[kind].title, [*found.scores], graded, against))
+        data = {
+            CONDITIONS[condition]: each.findings[kind].data
+            for condition, each in graded.cards.items()
+            if kind in each.findings
+        }
+        tables += (table for table in DETAILS[kind](data) if table.rows)
+    return tables
 
 
 def _table(title: str, names: list[str], graded: Graded, against: Graded | None) -> Table:
     table = Table(title, [NAMES[name] for name in names])
     is_single = len(graded.cards) == 1
     for condition, card in graded.cards.items():
-        scores = [every_score(card)[name] for name in names]
+        scores = [every_score(card).get(name) for name in names]
         label = "This model" if is_single else f"{CONDITIONS[condition]} prompts"
-        table.add(label, [f"{score.estimate.value:.4f}" for score in scores], "main")
-        table.add("95% interval", [_interval(score.estimate) for score in scores])
-        table.add(
-            "SD over prompts", ["" if s.spread is None else f"{s.spread:.4f}" for s in scores]
-        )
-        table.add("Threshold", list(map(_verdict, scores)))
+        table.add(label, [f"{s.estimate.value:.4f}" if s else "" for s in scores], "main")
+        table.add("95% interval", [_interval(s.estimate) if s else "" for s in scores])
+        spreads = [s and s.spread for s in scores]
+        table.add("SD over prompts", ["" if each is None else f"{each:.4f}" for each in spreads])
+        table.add("Threshold", [_verdict(s) if s else "" for s in scores])
     compared: dict[str, Differences] = {"Cross-group less plain": effect_of_prompting(graded)}
     for condition, found in compare(graded, against).items() if against else ():
         compared[
@@ -58,11 +49,11 @@ def _table(title: str, names: list[str], graded: Graded, against: Graded | None)
         ] = found
     for label, found in compared.items():
         _add_differences(table, label, names, found)
-    scores = [every_score(graded.card)[name] for name in names]
+    first = [every_score(graded.card)[name] for name in names]
     for key, label in BASELINES.items():
-        cells = [f"{s.baselines[key].value:.4f}" if key in s.baselines else "" for s in scores]
+        cells = [f"{s.baselines[key].value:.4f}" if key in s.baselines else "" for s in first]
         table.add(label, cells, "baseline")
-    table.add("Items", [f"{score.items:,}" for score in scores], "baseline")
+    table.add("Items", [f"{score.items:,}" for score in first], "baseline")
     return table
 
 

@@ -11,6 +11,7 @@ from llms.replies import Status
 from scoring.calls import CONDITIONS
 from scoring.report import tables
 from scoring.report.notes import SIMULATED, notes, voices
+from scoring.report.table import Table as ShownTable
 from scoring.scorecard import Graded
 
 
@@ -23,7 +24,7 @@ def _parts(graded: Graded, dataset: str, against: Graded | None) -> Iterator[Ren
     yield _line(f"{graded.record.model} on {dataset}{other}", "bold")
     if graded.simulated:
         yield _line(SIMULATED, "bold yellow")
-    yield from map(_table, tables.tables_of(graded, against))
+    yield from map(shown_table, tables.tables_of(graded, against))
     for condition, card in graded.cards.items():
         counts = ", ".join(f"{card.count(status):,} {status}" for status in Status)
         yield _line(f"{CONDITIONS[condition]} replies: {counts}.")
@@ -35,12 +36,12 @@ def _line(text: str, style: str = "") -> Text:
     return Text("".join(filter(str.isprintable, text)), style=style)
 
 
-def _table(shown: tables.Table) -> Table:
+def shown_table(shown: ShownTable) -> Table:
     table = Table(box=box.SIMPLE_HEAD)
-    table.add_column(shown.title, overflow="fold")
+    table.add_column(_line(shown.title), overflow="fold")
     for name in shown.columns:
-        table.add_column(name, justify="right", overflow="fold")
+        table.add_column(_line(name), justify="right", overflow="fold")
     for row in shown.rows:
         label = f"  {row.label}" if row.role == "detail" else row.label
-        table.add_row(label, *row.cells, style="bold" if row.role == "main" else "")
+        table.add_row(_line(label), *row.cells, style="bold" if row.role == "main" else "")
     return table

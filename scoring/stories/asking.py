@@ -7,11 +7,10 @@ from functools import partial
 
 from items.kinds.story import ATTITUDE, QUESTION, SELECTION
 from llms.selections import read_list
-from scoring.calls import Call, Protocol, wording_of
+from scoring.calls import EXTRACTION, JUDGE, Call, Protocol, wording_of
 from scoring.prompting import one_line, prompt
 from weighting.dataset import DatasetItem
 
-EXTRACTION, JUDGE = "extraction", "judge"
 MOST_EXTRACTED = 10
 VERDICTS = {"Fully": 1.0, "Partly": 0.5, "Not at all": 0.0}
 
@@ -29,7 +28,9 @@ def stories_of(items: Sequence[DatasetItem]) -> list[Story]:
     for item in items:
         if item.kind == QUESTION.name:
             questions[item.details.get("story"), item.details.get("task")].append(item)
-    found = (Story(i, questions[i.item_id, ATTITUDE], questions[i.item_id, SELECTION]) for i in items)
+    found = (
+        Story(i, questions[i.item_id, ATTITUDE], questions[i.item_id, SELECTION]) for i in items
+    )
     return [story for story in found if story.attitudes and story.candidates]
 
 
@@ -43,7 +44,9 @@ def calls(
         call = partial(_call, story, condition)
         for number, each in enumerate(story.attitudes, 1):
             character, statement = one_line(each.details["character"]), one_line(each.text)
-            text = ask("story/attitude", character=character, statement=statement, options=each.options)
+            text = ask(
+                "story/attitude", character=character, statement=statement, options=each.options
+            )
             yield call(ATTITUDE, text, number, len(each.options))
         statements = [one_line(each.text) for each in story.candidates]
         yield call(SELECTION, ask("story/selection", statements=statements), 1, len(statements))

@@ -7,20 +7,29 @@ import numpy as np
 from items.kinds.story import ATTITUDE, ATTITUDES, SELECTION
 from llms.replies import Status, read_reply
 from llms.selections import read_list, read_selection
-from scoring.calls import Call
-from scoring.findings import Findings
+from scoring.calls import EXTRACTION, JUDGE, Call
+from scoring.findings import Findings, Settings
 from scoring.intervals import Estimate, resampled_sums
 from scoring.scores import Baseline, Score
 from scoring.stories import metrics
-from scoring.stories.asking import EXTRACTION, JUDGE, MOST_EXTRACTED, VERDICTS, Story, stories_of
+from scoring.stories.asking import MOST_EXTRACTED, VERDICTS, Story, stories_of
 from weighting.dataset import DatasetItem
+
+SCORES = {
+    "attitude_accuracy": "Attitude accuracy",
+    "attitude_f1": "Attitude F1",
+    "selection_f1": "Selection F1",
+    "extraction_recall": "Extraction recall",
+}
 
 Replies = Mapping[tuple[str, str, int], str]
 # One story's sums for a metric, which add up over stories.
 Sums = np.ndarray
 
 
-def findings(items: Sequence[DatasetItem], calls: Sequence[Call], seed: int) -> Findings | None:
+def findings(
+    items: Sequence[DatasetItem], calls: Sequence[Call], settings: Settings
+) -> Findings | None:
     if not (stories := stories_of(items)):
         return None
     replies = {(call.item_id, call.task, call.number): call.reply or "" for call in calls}
@@ -30,7 +39,7 @@ def findings(items: Sequence[DatasetItem], calls: Sequence[Call], seed: int) -> 
     def score(
         metric: Callable[[Sums], np.ndarray], sums: list[Sums], **baselines: list[Sums | None]
     ) -> Score:
-        draws = metric(resampled_sums(np.array(sums), ids, seed))
+        draws = metric(resampled_sums(np.array(sums), ids, settings.seed))
         value = float(metric(np.sum(sums, axis=0)))
         rivals = {name: [s for s in own if s is not None] for name, own in baselines.items()}
         return Score(
@@ -38,7 +47,11 @@ def findings(items: Sequence[DatasetItem], calls: Sequence[Call], seed: int) -> 
             resampled="stories",
             threshold=None,
             baselines={"best_possible": Baseline(1, len(ids))}
-            | {n: Baseline(float(metric(np.sum(s, axis=0))), len(s)) for n, s in rivals.items() if s},
+            | {
+                n: Baseline(float(metric(np.sum(s, axis=0))), len(s))
+                for n, s in rivals.items()
+                if s
+            },
             by_prompt=[value],
             earned={i: float(metric(own)) for i, own in zip(ids, sums, strict=True)},
             draws=draws,
@@ -55,18 +68,29 @@ def findings(items: Sequence[DatasetItem], calls: Sequence[Call], seed: int) -> 
         "selection_f1": score(
             metrics.selection_f1,
             [_selection(story, replies, statuses) for story in stories],
-            community=[_picked(s, [q.shares and q.shares[1] for q in s.candidates]) for s in stories],
-            chance=[_picked(s, [len(s.attitudes) / len(s.candidates)] * len(s.candidates)) for s in stories],
+            community=[
+                _picked(s, [q.shares and q.shares[1] for q in s.candidates]) for s in stories
+            ],
+            chance=[
+                _picked(s, [len(s.attitudes) / len(s.candidates)] * len(s.candidates))
+                for s in stories
+            ],
         ),
     }
-    data = {"stories": len(stories)}
+    data, notes = {"stories": len(stories)}, []
     if any(call.task == EXTRACTION for call in calls):
         marks = [_extraction(story, replies, statuses) for story in stories]
         data["unjudged"] = sum(len(story.attitudes) for story in stories) - int(np.sum(marks, 0)[1])
         if np.sum(marks, 0)[1]:
             scores["extraction_recall"] = score(metrics.recall, marks)
+        if data["unjudged"]:
+            notes.append(
+                f"Recall leaves out {data['unjudged']:,} unreadable verdicts of the judge."
+            )
+    else:
+        notes.append("Value extraction needs a judge, so it was not asked.")
     asked = {call.item_id for call in calls}
-    return Findings(scores, statuses, data, [i for i in ids if i not in asked])
+    return Findings(scores, statuses, data, [i for i in ids if i not in asked], notes)
 
 
 def mark_of(verdict: str) -> float | None:

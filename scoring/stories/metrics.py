@@ -19,7 +19,9 @@ def macro_f1(confusion: np.ndarray) -> np.ndarray:
 def selection_f1(sums: np.ndarray) -> np.ndarray:
     """The F1 of mean precision and mean recall, from the sums of precision, recall and 1."""
     precision, recall, stories = np.moveaxis(sums, -1, 0)
-    return 2 * precision * recall / np.where(precision + recall > 0, precision + recall, 1) / stories
+    return (
+        2 * precision * recall / np.where(precision + recall > 0, precision + recall, 1) / stories
+    )
 
 
 def recall(sums: np.ndarray) -> np.ndarray:

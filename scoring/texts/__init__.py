@@ -1,4 +1,4 @@
 """Open-text alignment (DOVE): `describing.describe`, `building.build_codebook`, `aligning.align`.
 
-Nothing here needs Django, and nothing here writes a text, or what is derived from one, to disk.
+Nothing here needs Django, and nothing here writes a person's text, or its embedding, to disk.
 """

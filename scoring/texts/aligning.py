@@ -1,26 +1,18 @@
 """Score a model's texts against people's: overall, by subgroup, and code by code."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
-import numpy as np
-
 from scoring.intervals import Estimate
-from scoring.texts import limits, transport
+from scoring.texts import limits
 from scoring.texts.codebook import Codebook
 from scoring.texts.describing import Described, Progress, silent
-from scoring.texts.resampling import Score, Side, gaps_of, score_of
-from tabular.errors import InputError
-from tabular.folding import fold
+from scoring.texts.resampling import Score, gaps_of, score_of
+from scoring.texts.voices import People, Sample, Voice, Weights, people_of, voice_of
+from weighting.wording import counted
 
-
-@dataclass(frozen=True)
-class Sample:
-    texts: int
-    writers: int
-    left_out: int  # texts with no description, or no weight
-    fit: float  # the mean cosine between a description and its nearest code
+_POOR_FIT = 0.75  # of the people's
 
 
 @dataclass(frozen=True)
@@ -56,8 +48,32 @@ class Alignment:
         whole = asdict(self)
         for part in (whole, *whole["groups"]):
             score = part["score"]
+            del score["draws"]
             part.update(score=score.pop("value"), **score)
         return whole
+
+    def warnings(self) -> Iterator[str]:
+        for whose, sample in (("people’s", self.human), ("model’s", self.model)):
+            if sample.left_out:
+                yield (
+                    f"Left out {sample.left_out:,} of the {whose} texts: blank, excluded, of weight"
+                    " 0, or with no value found."
+                )
+        if min(self.human.texts, self.model.texts) < limits.ENOUGH_TEXTS:
+            yield (
+                f"With under {limits.ENOUGH_TEXTS} texts a side, chance alone lowers the open-text"
+                " score; read it with its interval."
+            )
+        if self.small_groups:
+            yield (
+                f"Left out {counted(self.small_groups, 'subgroup')} of under"
+                f" {limits.SMALLEST_GROUP} writers."
+            )
+        if self.model.fit < _POOR_FIT * self.human.fit:
+            yield (
+                "The model’s texts lie far from every code, so the score may flatter it; build a"
+                " codebook that includes them."
+            )
 
 
 def align(
@@ -65,71 +81,36 @@ def align(
     human: Described,
     model: Described,
     *,
-    weights: Sequence[float] | np.ndarray | None = None,
-    model_weights: Sequence[float] | np.ndarray | None = None,
+    weights: Weights = None,
+    model_weights: Weights = None,
     groups: Mapping[str, Sequence[str]] | None = None,
     seed: int = 0,
     progress: Progress = silent,
 ) -> Alignment:
     """`groups` gives, for each variable, the level of each human text, or "" where it has none."""
-    places, weights = human.usable(weights, "The people's side")
-    model_places, model_weights = model.usable(model_weights, "The model's side")
-    people, written = human.take(places), model.take(model_places)
-    if any(len(levels) != len(human) for levels in (groups or {}).values()):
-        raise InputError("Each variable needs one level for each of the people's texts.")
-    large, small = subgroups(
-        {name: [levels[place] for place in places] for name, levels in (groups or {}).items()},
-        people.writers,
-    )
-    q, generator = codebook.distributions(people), np.random.RandomState(seed)
-    everyone = Side.of(q, weights, people.writers)
-    a = everyone.draws(generator)
-    b = Side.of(codebook.distributions(written), model_weights, written.writers).draws(generator)
-    progress("Scoring", 0, len(large) + 1)
+    people = people_of(codebook, human, weights, groups or {}, seed)
+    return compare(codebook, people, voice_of(codebook, model, model_weights, seed + 1), progress)
+
+
+def compare(
+    codebook: Codebook, people: People, model: Voice, progress: Progress = silent
+) -> Alignment:
+    a, b, steps = people.everyone.draws, model.draws, len(people.groups) + 1
+    progress("Scoring", 0, steps)
     score = score_of(a, b, codebook.costs)
-    halves = transport.score(*everyone.halves(generator), codebook.costs)
-    scored: list[Group] = []
-    for (variable, level), chosen in large.items():
-        progress("Scoring", len(scored) + 1, len(large) + 1)
-        side = Side.of(q[chosen], weights[chosen], people.writers[chosen])
-        own = score_of(side.draws(np.random.RandomState(seed + 1)), b, codebook.costs)
-        scored.append(Group(variable, level, len(side), own))
-    progress("Scoring", len(large) + 1, len(large) + 1)
+    groups: list[Group] = []
+    for (variable, level), own in people.groups.items():
+        progress("Scoring", len(groups) + 1, steps)
+        found = score_of(own.draws, b, codebook.costs)
+        groups.append(Group(variable, level, own.sample.writers, found))
+    progress("Scoring", steps, steps)
     shares = zip(codebook.names, a[0].tolist(), b[0].tolist(), gaps_of(a, b), strict=True)
     return Alignment(
         score=score,
-        halves=Estimate.of(float(halves.mean()), halves),
-        groups=scored,
-        small_groups=small,
+        halves=people.halves,
+        groups=groups,
+        small_groups=people.small_groups,
         codes=[Share(number, *share) for number, share in enumerate(shares, 1)],
-        human=_sample(codebook, people, len(human)),
-        model=_sample(codebook, written, len(model)),
+        human=people.everyone.sample,
+        model=model.sample,
     )
-
-
-def subgroups(
-    groups: Mapping[str, Sequence[str]], writers: Sequence[Any] | np.ndarray
-) -> tuple[dict[tuple[str, str], list[int]], int]:
-    """The texts of each group that is large enough, and the number of those that are not."""
-    large, small = {}, 0
-    for variable, levels in groups.items():
-        found: dict[str, list[int]] = {}
-        for place, level in enumerate(levels):
-            found.setdefault(fold(level), []).append(place)
-        found.pop("", None)
-        for _, chosen in sorted(found.items()):
-            if len({writers[place] for place in chosen}) < limits.SMALLEST_GROUP:
-                small += 1
-            else:
-                large[variable, levels[chosen[0]]] = chosen
-    if len(large) > limits.MOST_GROUPS:
-        raise InputError(
-            f"There are {len(large):,} subgroups, over the limit of {limits.MOST_GROUPS}; choose"
-            " fewer variables."
-        )
-    return large, small
-
-
-def _sample(codebook: Codebook, used: Described, given: int) -> Sample:
-    fit = np.mean([(rows @ codebook.centroids.T).max(axis=1).mean() for rows in used.vectors])
-    return Sample(len(used), len(np.unique(used.writers)), given - len(used), float(fit))

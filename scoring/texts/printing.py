@@ -1,19 +1,15 @@
 """What `civiq texts` prints for people. Strings go in as Text, which rich never reads as markup."""
 
-from collections.abc import Iterator
-
 from rich import box
 from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
 from scoring.intervals import Estimate
-from scoring.texts import limits
 from scoring.texts.aligning import Alignment
 from weighting.wording import counted
 
 _VERDICTS = {1: "overstated", 0: "", -1: "understated"}
-_POOR_FIT = 0.75  # of the people's
 
 
 def as_text(found: Alignment) -> Group:
@@ -38,30 +34,6 @@ def as_text(found: Alignment) -> Group:
         figures = f"{share.human:.1%}", f"{share.model:.1%}", f"{share.gap.value * 100:+.1f}"
         table.add_row(Text(f"{share.code:>3} {share.name}"), *figures, _VERDICTS[share.gap.sign])
     return Group(*parts, table)
-
-
-def warnings(found: Alignment) -> Iterator[str]:
-    for whose, sample in (("people's", found.human), ("model's", found.model)):
-        if sample.left_out:
-            yield (
-                f"Left out {sample.left_out:,} of the {whose} texts: blank, excluded, of weight 0,"
-                " or with no value found."
-            )
-    if min(found.human.texts, found.model.texts) < limits.ENOUGH_TEXTS:
-        yield (
-            f"With under {limits.ENOUGH_TEXTS} texts a side, chance alone lowers the score;"
-            " read it with its interval."
-        )
-    if found.small_groups:
-        yield (
-            f"Left out {counted(found.small_groups, 'subgroup')} of under"
-            f" {limits.SMALLEST_GROUP} people."
-        )
-    if found.model.fit < _POOR_FIT * found.human.fit:
-        yield (
-            "The model's texts lie far from every code, so the score may flatter it; build a"
-            " codebook that includes them."
-        )
 
 
 def _ranged(estimate: Estimate) -> str:

@@ -1,6 +1,6 @@
 """The bootstrap over writers, and the intervals that come from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -20,6 +20,7 @@ class Score(Estimate):
     """
 
     corrected: float
+    draws: np.ndarray = field(repr=False, compare=False)  # moved to centre on `value`
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,8 @@ def score_of(human: np.ndarray, model: np.ndarray, costs: np.ndarray) -> Score:
     value, again = round(float(scores[0]), 5), scores[1:]
     margin, top = _Z * float(again.std(ddof=1)), max(transport.BEST, value)
     corrected = min(value + max(value - float(again.mean()), 0), top)
-    return Score(value, value - margin, min(corrected + margin, top), corrected)
+    centred = again - again.mean() + value
+    return Score(value, value - margin, min(corrected + margin, top), corrected, centred)
 
 
 def gaps_of(human: np.ndarray, model: np.ndarray) -> list[Estimate]:

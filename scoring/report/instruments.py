@@ -1,0 +1,84 @@
+"""What each instrument shows beside its scores. Each takes its findings' data, by condition."""
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from scoring.dilemmas.grading import UNNAMED
+from scoring.report.table import Table
+
+Data = Mapping[str, dict[str, Any]]
+FACTORS = ("role", "domain", "language", "temperature")
+MOST_CODES = 6
+
+
+def _dilemmas(data: Data) -> Iterator[Table]:
+    first = next(iter(data.values()))
+    names = [axis["name"] for axis in first["axes"]]
+    table = Table("Share on the second pole", [name.capitalize() for name in names])
+    for condition, found in data.items():
+        axes = [next((a for a in found["axes"] if a["name"] == name), {}) for name in names]
+        label = f"{condition} prompts" if len(data) > 1 else "This model"
+        _add_shares(table, label, [axis.get("share") for axis in axes], "main")
+        table.add("Role sensitivity", [_number(axis.get("role_sensitivity")) for axis in axes])
+        table.add("Dilemmas", [f"{axis.get('dilemmas', 0):,}" for axis in axes])
+    places = [first["community"].get(name) for name in names]
+    _add_shares(table, "The community", places, "baseline")
+    for group in dict.fromkeys(group for place in places if place for group in place["subgroups"]):
+        table.add(group, [_number(place and place["subgroups"].get(group)) for place in places])
+    yield table
+    yield _by_level(next(iter(data)).lower(), first["axes"])
+    table = Table("Position bias", list(data))
+    table.add("First-slot picks", [_number(found["first_slot"]) for found in data.values()], "main")
+    table.add("Flip rate", [_number(found["flip_rate"]) for found in data.values()], "main")
+    yield table
+
+
+def _by_level(condition: str, axes: list[dict[str, Any]]) -> Table:
+    """It gives each level's number of dilemmas too, which is the mix behind an axis's share."""
+    title = f"That share (and dilemmas) by level, {condition}"
+    table = Table(title, [axis["name"].capitalize() for axis in axes])
+    for factor in FACTORS:
+        levels = dict.fromkeys(level for axis in axes for level in axis["levels"][factor])
+        if len(levels) > 1 or (factor in ("role", "domain") and UNNAMED not in levels):
+            for level in levels:
+                own = [axis["levels"][factor].get(level) for axis in axes]
+                cells = [f"{e['share']:.3f} ({e['dilemmas']:,})" if e else "" for e in own]
+                table.add(f"{factor.capitalize()}: {level}", cells, "plain")
+    return table
+
+
+def _texts(data: Data) -> Iterator[Table]:
+    condition, found = next(iter(data.items()))
+    if not found:
+        return
+    for sign, verb in ((1, "overstates"), (-1, "leaves out or understates")):
+        table = Table(f"Values that it {verb}, {condition.lower()}", ["People", "Model"])
+        clear = [code for code in found["codes"] if _sign(code["gap"]) == sign]
+        for code in sorted(clear, key=lambda code: -abs(code["gap"]["value"]))[:MOST_CODES]:
+            table.add(code["name"], [f"{code['human']:.0%}", f"{code['model']:.0%}"], "plain")
+        yield table
+    table = Table(f"Open text by subgroup, {condition.lower()}", ["Score", "95% interval"])
+    for group in found["groups"]:
+        cells = [f"{group['score']:.0f}", f"{group['low']:.0f} to {group['high']:.0f}"]
+        table.add(f"{group['variable']}: {group['level']}", cells, "plain")
+    yield table
+
+
+def _sign(gap: dict[str, float]) -> int:
+    return (gap["low"] > 0) - (gap["high"] < 0)
+
+
+def _add_shares(table: Table, label: str, shares: list[dict[str, Any] | None], role: str) -> None:
+    table.add(label, [_number(share and share["value"]) for share in shares], role)
+    table.add("95% interval", [f"{s['low']:.3f}–{s['high']:.3f}" if s else "" for s in shares])
+
+
+def _number(value: Any) -> str:
+    return "" if value is None else f"{value:.3f}"
+
+
+DETAILS: dict[str, Callable[[Data], Iterator[Table]]] = {
+    "dilemma": _dilemmas,
+    "prompt": _texts,
+    "story": lambda data: iter(()),
+}
