@@ -12,9 +12,9 @@ MOST_TOKENS = 100_000
 
 
 class BudgetForm(forms.Form):
-    dollar_budget = forms.FloatField(label="Most US dollars", required=False, min_value=0)
+    dollar_budget = forms.FloatField(label="Budget in US dollars", required=False, min_value=0)
     call_budget = forms.IntegerField(
-        label="Most calls", required=False, min_value=1, max_value=MOST_CALLS
+        label="Budget in calls", required=False, min_value=1, max_value=MOST_CALLS
     )
 
 

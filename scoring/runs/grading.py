@@ -16,7 +16,7 @@ from scoring.report import page
 from scoring.report.notes import NAMES, notes, voices
 from scoring.report.tables import tables_of
 from scoring.runs import asking
-from scoring.runs.models import PUBLIC_REPORT, Run, Score, Thresholds, dataset_of
+from scoring.runs.models import PUBLIC_REPORT, Condition, Run, Score, Thresholds, dataset_of
 from scoring.runs.pairing import DRAW_TYPE
 from scoring.scorecard import Graded, Settings, grade
 from studies import jobs
@@ -73,7 +73,10 @@ def _uploaded(run: Run, items: Sequence[DatasetItem]) -> Record:
     except InputError:
         run.uploaded_file.unlink(missing_ok=True)
         raise
-    return replace(found, model=run.model)
+    # The prompts that the site hands out name the release's persona.
+    is_cross_group = any(call.condition == Condition.CROSS_GROUP for call in found.calls)
+    settings = {"persona": items[0].persona} if is_cross_group else {}
+    return replace(found, model=run.model, settings=settings)
 
 
 def _scores(run: Run, graded: Graded) -> Iterator[Score]:
