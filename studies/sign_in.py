@@ -1,12 +1,14 @@
 """Sign-in and passwords: Django's own views, in the site's frame."""
 
+from typing import Any
+
 from django.contrib.auth import views
 from django.contrib.auth.forms import AuthenticationForm, UsernameField
 from django.contrib.messages.views import SuccessMessageMixin
-from django.forms import TextInput
+from django.forms import TextInput, ValidationError
 from django.urls import reverse_lazy
 
-from studies import staff
+from studies import guessing, staff
 
 
 class SignInForm(AuthenticationForm):
@@ -22,6 +24,19 @@ class SignInForm(AuthenticationForm):
         typed: str = self.cleaned_data["username"]
         account = staff.account_named(typed)
         return account.username if account else typed
+
+    def clean(self) -> dict[str, Any]:
+        assert self.request is not None
+        guesser = f"sign-in {self.request.META['REMOTE_ADDR']}"
+        if guessing.must_wait(guesser):
+            raise ValidationError(
+                "Too many wrong passwords came from your network. Wait a few seconds."
+            )
+        try:
+            return super().clean()
+        except ValidationError:
+            guessing.missed(guesser)
+            raise
 
 
 class SignIn(views.LoginView):

@@ -8,6 +8,7 @@ from django.contrib.auth import login
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.forms import SetPasswordForm
 from django.contrib.auth.views import PasswordResetConfirmView
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
@@ -74,9 +75,11 @@ class ResetPassword(PasswordResetConfirmView):
     success_url = reverse_lazy("front")
     post_reset_login = True
 
+    @transaction.atomic
     def form_valid(self, form: Any) -> HttpResponse:
         # Whoever had the old password may have made a token with it.
         tokens.revoke_all(by=form.user)
+        accounts.record("account.password_reset", by=form.user)
         return super().form_valid(form)
 
 

@@ -16,9 +16,9 @@ from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
 from governance.applications.pacing import Pace
-from studies import mail
+from studies import audit, mail
 from studies.errors import Refused
-from studies.models import User
+from studies.models import Study, User
 
 LINK_LIFE = timedelta(days=3)
 PER_MAILBOX = Pace("links to a mailbox", burst=3, every=timedelta(minutes=20))
@@ -82,8 +82,19 @@ def confirm_address(*, token: str, by: User) -> None:
         by.username = email
     by.email = email
     by.save(update_fields=["username", "email"])
+    record("account.address_confirmed", by=by, address=email, before=before)
     if before:
         _send(before, "moved", email=email)
+
+
+def record(action: str, *, by: User, **detail: str) -> None:
+    """Tell each study that relies on this account of a change in who controls it."""
+    studies = Study.objects.all()
+    if not by.is_superuser:
+        signed = by.signatures.values("covenant__study")
+        studies = studies.filter(Q(pk__in=by.memberships.values("study")) | Q(pk__in=signed))
+    for study in studies:
+        audit.record(action, by, study=study, by=by, **detail)
 
 
 def _salt(user: User) -> str:

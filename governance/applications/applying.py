@@ -17,6 +17,8 @@ from studies.models import Study, User
 
 Status = Application.Status
 
+REVOKED = "A revoked grant cannot be renewed. Make a new request instead."
+
 
 @dataclass(frozen=True)
 class Statement:
@@ -49,7 +51,10 @@ def submit(
 ) -> Application:
     study = assent.covenant.study
     with guard.exclusive(by.pk):
-        if sent := by.applications.filter(study=study, submissions__nonce=nonce).first():
+        parts = {name: statement.parts.get(name, "") for name in Submission.PARTS}
+        # The nonce alone would also match a form that was gone back to and changed.
+        same = Submission.objects.filter(nonce=nonce, signature__name=assent.name, **parts)
+        if sent := by.applications.filter(study=study, submissions__in=same).first():
             return sent
         application = _editable(study, renews, by)
         asked = {release.pk for release in statement.releases}
@@ -57,12 +62,16 @@ def submit(
         if not asked or published.count() < len(asked):
             raise Refused("Choose at least one release, and only among those that are published.")
         pacing.slow_writer(by.pk)
-        renewed = application.grant.submission if application.grant else None
+        renewed = None
+        if grant := application.grant:
+            renewed = grant.submission
+            # A renewal extends all that the grant covers, so that is what staff vote on.
+            asked |= {release.pk for release in grant.releases.all() if release.is_published}
         application.latest = application.submissions.create(
             follows=application.latest or renewed,
             nonce=nonce,
             signature=signing.sign(assent=assent, by=by),
-            **{name: statement.parts.get(name, "") for name in Submission.PARTS},
+            **parts,
         )
         application.latest.releases.set(asked)
         application.status, application.draft = Status.SUBMITTED, {}
@@ -123,7 +132,7 @@ def _editable(study: Study, renews: Grant | None, by: User) -> Application:
             "Wait for its decision, or withdraw it on your account page."
         )
     if Grant.objects.filter(pk=application.grant_id or 0).exclude(revoked_at=None).exists():
-        raise Refused("A revoked grant cannot be renewed. Make a new request instead.")
+        raise Refused(REVOKED)
     return application
 
 

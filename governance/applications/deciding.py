@@ -40,9 +40,9 @@ class Tally:
         most = max(len(self.approvals), len(self.rejections))
         if len(self.voters) < self.quorum:
             return (
-                f"A decision takes {self.quorum} like votes, and {len(self.voters)} of the staff "
-                "can vote on this request. Ask a lead to give more people the role Governance, "
-                "or lower the quorum in the access policy."
+                f"A decision takes {self.quorum} votes the same way, and {len(self.voters)} of the "
+                "staff can vote on this request. Ask a lead to give more people the role "
+                "Governance, or lower the quorum in the access policy."
             )
         if most >= self.quorum:
             return "The quorum was lowered, and these votes now reach it. Cast one again to decide."
@@ -91,7 +91,7 @@ def vote(*, submission: Submission, approves: bool, reason: str, by: User) -> Ap
     """Cast or change a vote. The one that completes the quorum decides."""
     with _judging(submission.application, by) as application:
         is_repeat = submission.votes.filter(voter=by, approves=approves, reason=reason).exists()
-        if is_repeat and not application.is_open:
+        if is_repeat and application.status in (Status.APPROVED, Status.REJECTED):
             return application
         _require_in_review(application, submission, reason)
         if approves and not submission.releases.filter(status=Release.Status.PUBLISHED).exists():

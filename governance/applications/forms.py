@@ -123,5 +123,6 @@ class VerdictForm(forms.Form):
     reason = LinesField(
         rows=3,
         max_length=LONGEST,
-        help_text="If it decides or returns the request, the applicant reads it, unsigned.",
+        help_text="The applicant reads it, without your name, if you return the request "
+        "or your side wins the vote.",
     )

@@ -95,6 +95,10 @@ class Application(models.Model):
         return self.status == self.Status.SUBMITTED
 
     @property
+    def last_return(self) -> "Comment | None":
+        return self.comments.filter(kind=Comment.Kind.RETURN).order_by("pk").last()
+
+    @property
     def tone(self) -> str:
         return self.TONES.get(self.status, "")
 

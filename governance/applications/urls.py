@@ -13,7 +13,7 @@ account = [
         name="reset-password",
     ),
     path("link-sent/", account_views.link_sent, name="link-sent"),
-    path("address/", account_views.address, name="own-address"),
+    path("address/", account_views.address, name="address"),
     path("address/<token>/", account_views.confirm_address, name="confirm-address"),
     path("requests/<int:application_id>/", views.own_application, name="own-application"),
     path("requests/<int:application_id>/withdraw/", views.withdraw, name="withdraw-application"),

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from governance.applications import applying, history, signing
 from governance.applications.account_views import AccountRequest, account_page
 from governance.applications.forms import MessageForm, SignatureForm, StatementForm
-from governance.applications.models import Application, Comment
+from governance.applications.models import Application
 from governance.covenant.models import Policy
 from governance.grants.models import Grant
 from governance.public import PublicRequest, public_page
@@ -32,6 +32,9 @@ def request_access(request: PublicRequest, grant_id: int | None = None) -> HttpR
     if not (isinstance(user, User) and user.email and (newest or request.POST)):
         return render(request, "governance/applications/how_to_apply.html", context)
     renews = get_object_or_404(user.grants, study=study, pk=grant_id) if grant_id else None
+    if renews and renews.revoked_at and not request.POST:
+        messages.error(request, applying.REVOKED)
+        return redirect("request-access", study.slug)
     begun = applying.open_application(study, user)
     if begun and not request.POST and (begun.is_in_review or (renews and begun.grant != renews)):
         messages.info(request, "You have this request open. A study takes one at a time.")
@@ -56,12 +59,11 @@ def request_access(request: PublicRequest, grant_id: int | None = None) -> HttpR
                 )
                 messages.success(request, "Your request is in. A signed copy is on its way to you.")
                 return redirect(sent.own_url)
-    returns = begun.comments.filter(kind=Comment.Kind.RETURN).order_by("pk") if begun else None
     context |= {
         "form": form,
         "signature": signature,
         "renews": renews or (begun and begun.grant),
-        "returned": returns.last() if returns is not None else None,
+        "returned": begun and begun.last_return,
         "held": user.grants.filter(study=study, revoked_at=None).first(),
     }
     return render(request, "governance/applications/apply.html", context)

@@ -4,6 +4,7 @@ from django.contrib import messages
 from django.db.models import Count, F, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 
 from governance import access
 from governance.grants import granting, standing
@@ -39,8 +40,12 @@ def grant(request: StaffRequest, grant_id: int) -> HttpResponse:
     downloads = found.holder.downloads.filter(release__study=request.study)
     may_govern = access.GOVERN.admits(request.roles)
     accusations = misuse.visible(request.study, request.user).filter(grant=found)
+    others = found.holder.grants.filter(
+        study=request.study, revoked_at=None, expires_on__gte=timezone.localdate()
+    )
     context = {
         "grant": found,
+        "others": others.exclude(pk=found.pk).select_related("study").order_by("pk"),
         "hold": standing.holds([found])[found.pk],
         "reports": found.reports.order_by("-pk"),
         "applications": found.applications.exclude(latest=None).order_by("pk"),
