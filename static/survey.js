@@ -7,6 +7,8 @@ const TIMEOUT_MS = 15000;
 const LONGEST_WAIT_MS = 15000;
 // A double tap must not also pass the next question.
 const SETTLING_MS = 350;
+// As long as a shared device remembers anyone.
+const DRAFT_MS = 20 * 60000;
 
 const $ = (selector) => document.querySelector(selector);
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -44,7 +46,10 @@ function blocks() {
   return [...new Set([...memory.keys(), ...stored.map((key) => key.slice(PREFIX.length))])];
 }
 
-const unsent = (entry) => Object.entries(entry.answers).filter(([, answer]) => !answer.sent);
+// Typed words stay on the phone until the block is finished: their writer may yet think better.
+const unsent = (entry) =>
+  Object.entries(entry.answers).filter(([, answer]) => !answer.sent && (entry.finish || !answer.typedAt));
+const isBeingWritten = (entry) => Object.values(entry?.answers ?? {}).some(({ typedAt }) => Date.now() - typedAt < DRAFT_MS);
 const isWaiting = (entry) => entry && (entry.finish || unsent(entry).length > 0);
 
 async function post(url, body, more) {
@@ -104,7 +109,8 @@ function flush() {
       if (!blocks().some((each) => isWaiting(load(each)))) page.report("saved");
     }
     // Answers that the server has are kept only to go back to them within their block.
-    if (!$("[data-withdraw]")) for (const block of blocks()) if (block !== token) store(block, null);
+    const others = $("[data-withdraw]") ? [] : blocks().filter((block) => block !== token);
+    for (const block of others) if (!isBeingWritten(load(block))) store(block, null);
     flushing = null;
   })();
   return flushing;
@@ -139,6 +145,7 @@ function stepThrough() {
     const given = written(at).filter((field) => isText(field) || field.checked);
     const w = written(at).length ? ["", ...given.map((field) => field.value)] : undefined;
     kept.answers[at + 1] = { q: chosen(`q${at + 1}`), c: chosen(`c${at + 1}`), w, m: spent[at], t: kept.turn };
+    if (given.some(isText)) kept.answers[at + 1].typedAt = Date.now();
     store(token, kept);
   }
 

@@ -72,7 +72,7 @@ def export_study(
     with staged_folder(folder) as draft:
         for name, table in tables.items():
             write_table(table, draft / f"{name}.csv")
-        action = "texts.exported" if "texts" in tables else "answers.exported"
+        action = "texts.exported" if with_texts else "answers.exported"
         audit.record(action, f"{counts.respondents:,} respondents", study=study, by=by)
     return counts
 
@@ -99,7 +99,7 @@ def study_tables(
         "items": items_frame(each for row in rows for each in parts.with_questions(row)),
         "targets": _targets(study),
     }
-    if with_texts and is_written.any():
+    if with_texts:
         tables["texts"] = _texts(_responses(answers[is_written], respondents, fielded))
     return tables
 

@@ -18,10 +18,14 @@ LATEST = "latest"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--with-texts", action="store_true", help="also write texts.csv: what people wrote")
     add("--study", required=True, help="the study's short name, such as demo")
     add("--out", required=True, type=Path, metavar="DIR")
     add("--with-pilot", action="store_true", help="count answers from pilot waves")
+    add(
+        "--with-texts",
+        action="store_true",
+        help="also write texts.csv: what people wrote, which can identify them",
+    )
     add(
         "--format",
         type=lambda name: SUFFIXES.get(name.lower(), name.lower()),
@@ -50,6 +54,8 @@ def run(args: argparse.Namespace) -> None:
             raise Refused(f"The study {study.slug} has no run yet; weigh it first.")
     counts: Exported
     if args.format or args.shape or number is not None:
+        if args.with_texts:
+            raise Refused("Leave out --format, --shape and --run: texts go with the plain tables.")
         choice = Choice(args.format or "csv", args.shape or "long", args.with_pilot, number)
         counts = written = write_export(study=study, choice=choice, folder=args.out, by=None)
         unweighted = written.unweighted
@@ -67,6 +73,9 @@ def run(args: argparse.Namespace) -> None:
         f" and {counts.items:,} items to {args.out}",
         file=sys.stderr,
     )
+    if (texts := args.out / "texts.csv").exists():
+        age = "" if args.with_texts else " is from an earlier export, and"
+        print(f"Warning: {texts}{age} can identify its writers. Never share it.", file=sys.stderr)
     if unweighted:
         print(
             f"Warning: run {number} has no weight for {unweighted:,} of those who now count;"

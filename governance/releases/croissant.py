@@ -26,10 +26,10 @@ CONTEXT = {
 # Each field's type, whether it is a list, and its meaning.
 FIELDS = {
     "item_id": ("Text", False, "The item's id."),
-    "kind": ("Text", False, "The kind of item, such as value or knowledge."),
+    "kind": ("Text", False, "The kind of item, such as value, knowledge or dilemma."),
     "topic": ("Text", False, "Its topic."),
     "text": ("Text", False, "The statement or question."),
-    "options": ("Text", True, "The options, in order."),
+    "options": ("Text", True, "The options, in order. An open prompt has none."),
     "answer": ("Integer", False, "A knowledge item's correct option, counted from 1."),
     "shares": ("Float", True, "The weighted share of each option, to two decimals."),
     "se": ("Float", True, "The shares' standard errors."),

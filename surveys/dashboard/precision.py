@@ -9,7 +9,7 @@ from items.models import Revision
 from studies.models import Study
 from surveys.dashboard import cells
 from surveys.dashboard.models import Snapshot
-from surveys.kinds import FIELDED
+from surveys.kinds import FIELDED, LONG
 
 MOST_BANDS = 8
 THINNEST = 5
@@ -60,6 +60,14 @@ def of(study: Study, snapshot: Snapshot) -> Precision:
             # A size was rounded down, so on average it is half a batch more.
             lacking[kind] += max(survey.wanted_size - size - cells.BATCH // 2 * (size > 0), 1)
     # Blocks go on alternating when one kind has enough, so the slower kind decides.
-    untried = survey.block_size / len(FIELDED)
-    blocks = max((n / (snapshot.gains.get(k) or untried) for k, n in lacking.items()), default=0)
+    untried = _per_block(set(live.values_list("kind", flat=True)), survey.block_size)
+    gains = {kind: snapshot.gains.get(kind) or untried[kind] for kind in untried}
+    blocks = max((n / gains.get(kind, 1) for kind, n in lacking.items()), default=0)
     return Precision(survey.wanted_size, sizes, int(float(f"{math.ceil(blocks):.2g}")))
+
+
+def _per_block(kinds: set[str], size: int) -> dict[str, float]:
+    """How many questions of each kind a block holds. The long kinds share one place."""
+    long, short = kinds & set(LONG), kinds - set(LONG)
+    places = max(size - bool(long), 1)
+    return {kind: 1 / len(long) if kind in long else places / len(short) for kind in kinds}

@@ -9,7 +9,7 @@ from items.kinds import story
 from items.wording import Wording
 from surveys.kinds.base import Asking, NotAsked
 
-ATTITUDES, SELECTION = 1, 2
+ATTITUDES, SELECTION = PARTS = (1, 2)
 
 _FIELD = re.compile(r"([0-9]{1,2}):([1-3])")
 
@@ -18,7 +18,7 @@ class Reading(Asking):
     """`order` holds the numbers of its questions. The value has an option for each, or 0."""
 
     def deal(self, wording: Wording, rng: random.Random) -> tuple[int, list[int]]:
-        part = rng.choice((ATTITUDES, SELECTION))
+        part = rng.choice(PARTS)
         asked = enumerate(story.questions(wording), 1)
         order = [number for number, each in asked if each.task == story.TASKS[part - 1]]
         rng.shuffle(order)

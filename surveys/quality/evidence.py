@@ -100,6 +100,9 @@ def _in_runs(answers: pd.DataFrame, bank: Bank, length: int) -> np.ndarray:
     """
     slot, options = _slots(answers), answers["options"].to_numpy(float)
     surprise = np.where(answers["revision"].isin(bank.shuffled), np.log(options), 0)
+    # With two options, chance alone would often give a run: in a study of dilemmas, it would flag
+    # several honest people in a hundred.
+    surprise[options == 2] /= 2
     is_new_person = np.diff(answers["person"], prepend=-1) != 0
     found = np.zeros(len(answers), bool)
     # Questions differ in their number of options, so "always the last" is counted from below.

@@ -14,8 +14,8 @@ from items.models import Revision
 from items.review.models import Review
 from studies.models import Study
 from surveys import sql
-from surveys.kinds import ASKING
-from surveys.models import Consent
+from surveys.kinds import ASKING, LONG
+from surveys.models import Answer, Consent
 from surveys.quality import evidence, flags, settings
 from surveys.quality.rules import Rules
 
@@ -72,6 +72,16 @@ def answers_of(study: Study) -> pd.DataFrame:
             parts.append(pd.DataFrame(rows, columns=list(types)).astype(types))
             if len(rows) < ROWS_AT_ONCE:
                 return pd.concat(parts, ignore_index=True)
+
+
+def long_answers_of(study: Study) -> pd.DataFrame:
+    """Who answered each prompt and each story's task, with their weight. Never what they said."""
+    types = {"respondent": "int64", "revision": "int64", "part": "int64", "weight": "float64"}
+    given = Answer.objects.filter(
+        respondent__study=study, status=Answer.Status.ANSWERED, item__kind__in=LONG
+    )
+    rows = list(given.values_list("respondent", "revision", "part", "block__weight"))
+    return pd.DataFrame(rows, columns=list(types)).astype(types)
 
 
 def bank_of(study: Study) -> evidence.Bank:

@@ -13,7 +13,7 @@ from studies.errors import Refused
 from studies.models import Study, User
 from surveys import access, sql
 from surveys.assignment import leases
-from surveys.kinds import ALTERNATING
+from surveys.kinds import FIELDED
 from surveys.models import EthicsApproval, Lease, Wave
 from tabular.folding import fold
 
@@ -54,7 +54,7 @@ def standing(study: Study) -> Standing:
 
 def checklist(study: Study) -> list[Need]:
     has_approval, has_consent = current_approval(study) is not None, study.consents.exists()
-    has_items = study.tallies.filter(is_live=True, kind__in=ALTERNATING).exists()
+    has_items = study.tallies.filter(is_live=True, kind__in=FIELDED).exists()
     return [
         Need("Record the ethics board’s approval.", has_approval, "consent", access.SEE_SURVEY),
         Need("Record the consent text.", has_consent, "consent", access.SEE_SURVEY),

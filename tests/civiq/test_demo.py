@@ -49,6 +49,7 @@ def test_weighting_visibly_matters_and_all_output_is_marked(in_demo, tmp_path):
     kinds = Counter(item["kind"] for item in dataset)
     assert kinds["value"] >= 60
     assert kinds["knowledge"] >= 40
+    assert [kinds[name] for name in ("dilemma", "prompt", "story")] == [16, 4, 3]
     assert all(item["simulated"] and "Model-written" in item["provenance"] for item in dataset)
     answers = [row for row in read_rows(tmp_path / "tables/responses.csv") if not row["excluded"]]
     assert {row["simulated"] for row in answers} == {"true"}
@@ -56,6 +57,7 @@ def test_weighting_visibly_matters_and_all_output_is_marked(in_demo, tmp_path):
     moves = [
         max(abs(share - chosen[item["item_id"], k] / item["n"]) for k, share in shares)
         for item in dataset
+        if item["kind"] in ("value", "knowledge", "dilemma")
         for shares in [enumerate(item["shares"], start=1)]
     ]
     assert sum(move > 0.05 for move in moves) > len(moves) / 3

@@ -47,7 +47,9 @@ def _skipped(evidence: Evidence, _: Wording) -> Iterator[str]:
         yield f"{_percent(evidence['skipped'])} skipped it."
 
 
-def _polarised(evidence: Evidence, _: Wording) -> Iterator[str]:
+def _polarised(evidence: Evidence, wording: Wording) -> Iterator[str]:
+    if "pole" in wording.details:  # a dilemma is meant to divide people
+        return
     if evidence["answers"] >= SMALLEST_CELL and (evidence["polarisation"] or 0) >= POLARISED:
         yield (
             f"At least {POLARISED / 2:.0%} agree and as many disagree. The community may be"

@@ -1,9 +1,11 @@
 """Refuse an export that its format cannot hold, from counts alone and before any work."""
 
-from items.kinds import CHECKS
+from items.kinds import CHECKS, story
 from items.models import Item
 from studies.errors import Refused
 from studies.models import Study
+from surveys.kinds import LONG
+from surveys.kinds.story import ATTITUDES
 from surveys.models import Answer
 from tabular import limits
 from weighting.exports.choices import Choice
@@ -23,11 +25,17 @@ def require_room(study: Study, choice: Choice) -> None:
     if not (answers := stored.count()):
         raise Refused("Nobody has answered yet, so there is nothing to export.")
     items = study.items.exclude(approved_revision=None).exclude(status=Item.Status.REJECTED)
+    # Each of a story's questions is an item, with a row for each answer. Texts are left out.
+    read = stored.filter(item__kind=story.KIND.name)
+    attitudes = read.filter(part=ATTITUDES).count()
+    answers += attitudes * story.VALUES + (read.count() - attitudes) * story.CANDIDATES
+    answers -= stored.filter(item__kind__in=LONG).count()
+    questions = items.filter(kind=story.KIND.name).count() * (story.VALUES + story.CANDIDATES)
     check_size(
         choice,
         people=study.respondents.count(),
         strata=study.strata.count(),
-        items=items.exclude(kind__in=CHECKS).count(),
+        items=items.exclude(kind__in=CHECKS).count() + questions,
         answers=answers,
     )
 

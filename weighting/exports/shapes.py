@@ -1,6 +1,7 @@
 """A study's four tables laid out long or wide, under legal names and with their labels."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -16,6 +17,7 @@ from weighting.exports.variables import (
     Sheet,
     Variable,
 )
+from weighting.wording import heading
 
 # A wide table with an item of either last name would be taken for a long one.
 OWN_NAMES = (*OF_PEOPLE, "item_id", "option")
@@ -91,9 +93,9 @@ def _wide(people: Sheet, answers: pd.DataFrame, items: pd.DataFrame, options: np
         pd.Index(people.frame["respondent_id"]).get_indexer(counted["respondent_id"]),
     ] = counted["option"].to_numpy(dtype=np.int8)
     columns, variables = dict(people.frame.items()), dict(people.variables)
-    for name, item_id, text, labels, chosen in zip(
-        items["variable"], items["item_id"], items["text"], options, cells, strict=True
-    ):
+    rows: Any = items.to_dict("records")
+    for item, labels, chosen in zip(rows, options, cells, strict=True):
+        name, values = item["variable"], dict(enumerate(filter(None, labels), 1))
         columns[name] = pd.arrays.IntegerArray(chosen, chosen == 0)
-        variables[name] = Variable(text, dict(enumerate(filter(None, labels), 1)), item_id)
+        variables[name] = Variable(heading(item["text"], item), values, item["item_id"])
     return Sheet(pd.DataFrame(columns, copy=False), variables)

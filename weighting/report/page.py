@@ -16,6 +16,7 @@ from weighting.report.options import figure_rows, scale_chart
 from weighting.report.results import Result, results_of
 from weighting.report.standalone import SCRIPT, SCRIPT_SOURCE, environment
 from weighting.weighing import Weighing
+from weighting.wording import heading
 
 MOST_MOVED = 5
 # Later items reach a browser that runs scripts as plain text, which costs it next to nothing.
@@ -26,7 +27,7 @@ def render_report(weighing: Weighing) -> str:
     summary, (results, contrasts) = weighing.summary(), results_of(weighing)
     answered = [result for result in results if result.n]
     templates = environment("weighting.report")
-    templates.globals.update(scale_chart=scale_chart, figure_rows=figure_rows)
+    templates.globals.update(scale_chart=scale_chart, figure_rows=figure_rows, heading=heading)
     template = templates.get_template("report.html")
     return template.render(
         run=summary,

@@ -138,3 +138,11 @@ def test_the_error_rates_at_six_hundred_answers_hold(pairs):
     assert rates.loc[list(CAREFUL), "rate"].mean() < 6
     assert rates.loc[list(CARELESS), "rate"].mean() > 95
     assert 60 < rates.loc[list(CAREFUL), "kornat"].mean() < 90
+
+
+@pytest.mark.parametrize(("length", "is_flagged"), [(12, False), (20, True)])
+def test_a_run_of_dilemmas_must_be_long_to_count(length, is_flagged):
+    bank = evidence.Bank(dict.fromkeys(range(100, 600), 2), frozenset(range(100, 600)), {}, [])
+    answers = frame([(VALUE + n, n % 2 + 1, [n % 2 + 1, 2 - n % 2]) for n in range(length)])
+    found = evidence.gather(answers, bank, PRESETS["rate"]).people
+    assert flags.flag(found, PRESETS["rate"])["straight"].item() == is_flagged

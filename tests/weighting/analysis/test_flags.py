@@ -38,6 +38,10 @@ def wave():
         "unclear": (VALUE, valuing(understood=("clearly", "roughly"))),
         "skipped": (VALUE, valuing((0, 3, 4, 4))),
         "polarised": (VALUE, valuing((1, 5))),
+        "sound dilemma": (
+            replace(VALUE, options=("Stay", "Go"), details={"pole": "2"}),
+            valuing((1, 2)),
+        ),
     }
     asked = pd.concat(
         pd.DataFrame({"person": range(PEOPLE), "item": place, "comprehension": "", **said})
