@@ -191,3 +191,12 @@ def test_both_story_tasks_are_exported_by_question(study, field, task, in_block,
     assert rows["option"].dropna().to_dict() == {
         f"S1#{n}": str(question.answer) for n, question in enumerate(questions, 1) if n != 5
     }
+
+
+@pytest.mark.parametrize(("row", "words"), [(prompt_row, "<textarea"), (story_row, "Ana: On day")])
+def test_the_preview_shows_a_long_question(field, client, staff, row, words):
+    field(dilemma_row("D1"), row("X1"))
+    client.force_login(staff.lead)
+    page = client.get("/studies/harbour/survey/waves/preview/en/blocks/").text
+    assert words in page
+    assert "Stay out" in page
