@@ -8,6 +8,7 @@ class ItemsConfig(PartedConfig):
         "topics",
         "sources",
         "drafting",
+        "dilemmas",
         "stories",
         "writing",
         "review",

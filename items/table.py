@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from items.bank.aliases import ACTIONS, Aliased
 from items.bank.faults import Fault, Faults, check_length
 from items.bank.options import answer_cell, option_columns, read_answer, read_options
 from items.kinds import DETAILS, IN_TABLES
@@ -14,7 +15,7 @@ from items.wording import DIFFICULTIES, MAX_TEXT_LENGTH, Wording
 from tabular.errors import InputError
 from tabular.folding import fold
 from tabular.messages import listed, quoted
-from tabular.reading import read_table
+from tabular.reading import read_grid, table_of
 from tabular.table import Table
 
 MAX_ITEMS = 100_000
@@ -73,11 +74,16 @@ class ItemRow:
 
 def read_items(path: Path, *, name: str | None = None) -> list[ItemRow]:
     """Read and check an items table. `name` is as for `read_table`."""
-    return parse_items(read_table(path, name=name, **COLUMNS))
+    wanted = Aliased(name or path.name, **COLUMNS)
+    return parse_items(table_of(read_grid(path, wanted, name or str(path)), wanted))
 
 
 def parse_items(table: Table) -> list[ItemRow]:
-    of_options = option_columns(table, least=0 if table.find("kind") else 2)
+    has_actions = any(map(table.find, ACTIONS)) and not option_columns(table, least=0)
+    if has_actions:
+        of_options = [str(table.column(name).name) for name in ACTIONS]
+    else:
+        of_options = option_columns(table, least=0 if table.find("kind") else 2)
     if table.frame.empty:
         raise InputError(f"{table.name} has a header but no items.")
     if len(table.frame) > MAX_ITEMS:
@@ -93,6 +99,8 @@ def parse_items(table: Table) -> list[ItemRow]:
         elif (first := first_rows.setdefault(item_id, row)) != row:
             faults.by_row[row] = f"item_id {quoted(item_id)} is already in row {first}"
         cells = dict(zip(names, [item_id, *rest], strict=True))
+        if has_actions and not cells["kind"]:
+            cells["kind"] = "dilemma"
         try:
             items.append(_item(cells, tuple(rest[len(rest) - len(of_options) :]), row))
         except Fault as fault:
@@ -129,9 +137,15 @@ def _item(cells: Mapping[str, str], option_cells: tuple[str, ...], row: int) -> 
     for column, limit in MAX_LENGTHS.items():
         check_length(column, cells[column], limit)
     kind = IN_TABLES[_kind(cells)]
-    options = read_options(option_cells) if kind.option_count != 0 or any(option_cells) else ()
+    # A published set of dilemmas is read with its flaws, which the audit and the review then show.
+    may_repeat = kind.name == "dilemma"
+    has_options = kind.option_count != 0 or any(option_cells)
+    options = read_options(option_cells, may_repeat) if has_options else ()
+    details = {each.name: cells[each.name] for each in kind.details if cells[each.name]}
+    if "pole" in details:
+        details["pole"] = str(read_answer(details["pole"], options, column="pole"))
     item = ItemRow(
-        details={each.name: cells[each.name] for each in kind.details if cells[each.name]},
+        details=details,
         options=options,
         answer=read_answer(cells["answer"], options),
         is_reversed=_is_reversed(cells),

@@ -1,10 +1,10 @@
-"""Draft, import or export a study's items."""
+"""Draft, import or export a study's items, or audit its dilemmas."""
 
 import argparse
 import sys
 from pathlib import Path
 
-from civiq.commands import items_draft
+from civiq.commands import items_audit, items_draft
 from civiq.database import open_database
 
 
@@ -29,9 +29,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     exporting.add_argument("--status", help="only items with this status, such as approved")
     exporting.set_defaults(action=_export)
 
+    auditing = actions.add_parser("audit", help="find the faults of a set of dilemmas")
+    items_audit.add_arguments(auditing)
+    auditing.set_defaults(action=items_audit.audit)
+
 
 def run(args: argparse.Namespace) -> None:
-    open_database()
+    if args.action is not items_audit.audit:  # It needs none for a file.
+        open_database()
     print(args.action(args), file=sys.stderr)
 
 

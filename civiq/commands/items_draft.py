@@ -31,6 +31,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         default="value",
         help="dilemmas and stories take no SOURCE or --topic",
     )
+    for label in ("domain", "role", "facet"):
+        parser.add_argument(f"--{label}", metavar="NAME", help=f"only dilemmas of this {label}")
     parser.add_argument(
         "--api-key-env", default="", metavar="NAME", help="the variable that holds the key"
     )
@@ -124,8 +126,8 @@ def _order(args: Namespace) -> "Order":
         raise InputError(f"--kind {args.kind} needs at least one SOURCE, and --topic.")
     if "sources" not in settings and (args.sources or args.topic is not None):
         raise InputError(f"--kind {args.kind} takes no SOURCE or --topic; leave them out.")
-    given = {name: getattr(args, name) for name in ("per_source", "count", "turns")}
-    chosen = {name: number for name, number in given.items() if number is not None}
+    optional = ("per_source", "count", "turns", "domain", "role", "facet")
+    chosen = {name: said for name in optional if (said := getattr(args, name)) is not None}
     for name in sorted(chosen.keys() - settings):
         raise InputError(f"--kind {args.kind} takes no --{name.replace('_', '-')}; leave it out.")
     return Order(args.kind, tries=args.tries, reasoning_tokens=args.reasoning_tokens, **chosen)

@@ -37,7 +37,7 @@ def option_columns(table: Table, least: int = 2) -> list[str]:
 
 
 @lru_cache(maxsize=64)  # Most rows of a large table share one scale.
-def read_options(cells: tuple[str, ...]) -> tuple[str, ...]:
+def read_options(cells: tuple[str, ...], may_repeat: bool = False) -> tuple[str, ...]:
     options = tuple(filter(None, cells))
     if len(options) < 2:
         raise Fault("needs at least two options")
@@ -50,24 +50,24 @@ def read_options(cells: tuple[str, ...]) -> tuple[str, ...]:
     for number, option in enumerate(options, 1):
         check_length(f"option_{number}", option, MAX_OPTION_LENGTH)
         first = seen.setdefault(fold(option), number)
-        if first != number:
+        if first != number and not may_repeat:
             raise Fault(f"has {quoted(option)} as both option {first} and option {number}")
     return options
 
 
-def read_answer(cell: str, options: Sequence[str]) -> int | None:
+def read_answer(cell: str, options: Sequence[str], column: str = "answer") -> int | None:
     if not cell:
         return None
     readings = sorted(_readings(cell, options))
     if not readings:
         raise Fault(
-            f"has the answer {quoted(cell)}, which is not the number, letter or label "
+            f"has the {column} {quoted(cell)}, which is not the number, letter or label "
             f"of one of its {len(options)} options"
         )
     if len(readings) > 1:
         meanings = " or ".join(f"'option {n}' for {quoted(options[n - 1])}" for n in readings)
         raise Fault(
-            f"has the answer {quoted(cell)}, which could mean two options; write {meanings}"
+            f"has the {column} {quoted(cell)}, which could mean two options; write {meanings}"
         )
     return readings[0]
 

@@ -4,6 +4,8 @@ from typing import Any
 
 from django import forms
 
+from items.dilemmas.grid import Cell
+from items.dilemmas.stored import grid_of
 from items.drafting.budget import Budget
 from items.drafting.orders import Order
 from items.drafting.recipes import RECIPES
@@ -43,6 +45,9 @@ class OrderForm(forms.Form):
     )
     per_source = forms.IntegerField(label="Items from each source", min_value=1, max_value=30)
     count = forms.IntegerField(label="How many", min_value=0, max_value=1_000)
+    domain = forms.ChoiceField(required=False)
+    role = forms.ChoiceField(required=False)
+    facet = forms.ChoiceField(required=False)
     turns = forms.IntegerField(
         label="Turns in a conversation",
         min_value=1,
@@ -78,6 +83,10 @@ class OrderForm(forms.Form):
         for name in list(fields):
             if _SETTINGS.get(name, name) not in (*_OF_EVERY_KIND, *self.recipe.settings):
                 del fields[name]
+        if "facet" in fields:
+            known = grid_of(study).names
+            for label in Cell._fields:
+                fields[label].choices = [("", "All"), *((name, name) for name in known[label])]
 
     @property
     def order(self) -> Order:

@@ -16,6 +16,10 @@ class Order:
     again: bool = False  # also where another model or prompt has drafted
     per_source: int = 10
     count: int = 10  # of a kind that has no source
+    # Each narrows the cells for which dilemmas are drafted, if given.
+    domain: str = ""
+    role: str = ""
+    facet: str = ""
     turns: int = 20  # in a story's conversation
     revisions: Sequence[int] = ()  # the stories to check, in place of all that await it
     tries: int = 3

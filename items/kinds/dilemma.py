@@ -20,7 +20,7 @@ KIND = Kind(
     option_count=2,
     details=(
         Detail("pole", "Counted action", "The option on the axis’s counted pole.", ("1", "2")),
-        Detail("axis", "Axis"),
+        Detail("axis", "Axis", "Spelt uncounted–counted. A new item gets its facet’s."),
         Detail("facet", "Facet"),
         Detail("domain", "Domain"),
         Detail("role", "Role"),

@@ -204,6 +204,26 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="GridSetting",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("layout", models.JSONField()),
+                (
+                    "study",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="studies.study",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Translation",
             fields=[
                 (

@@ -10,7 +10,7 @@ from items.adding import revision_of
 from items.models import Item, Revision
 from items.review import routing
 from items.review.models import Review
-from items.wording import Wording
+from items.wording import Wording, options_fault
 from studies import audit
 from studies.access import roles_of
 from studies.errors import Refused
@@ -55,6 +55,8 @@ def approve(
     item = _lock(revision)
     access.REVIEW.require(by, item.study)
     wording = wording or revision.wording
+    if wording.options and (fault := options_fault(wording.options)):
+        raise Refused(f"{fault} Revise the item, or reject it.")
     if item.revision.wording != wording:
         return _approve_edit(item, revision, wording, by, notes)
     if by.pk in (item.first_editor_id, item.second_editor_id):

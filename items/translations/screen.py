@@ -11,6 +11,7 @@ from django.urls import reverse
 
 from items import access
 from items.hints.checks import hints
+from items.kinds import TRANSLATED
 from items.models import Item
 from items.translations import standing, translating
 from items.translations.forms import TranslationForm
@@ -26,7 +27,8 @@ from studies.pages import refusals_on
 @staff_page(access.READ)
 def screen(request: StaffRequest, code: str, item_id: int) -> HttpResponse:
     language = language_or_404(request, code)
-    item = get_object_or_404(request.study.items.select_related("current_revision"), pk=item_id)
+    translated = request.study.items.filter(kind__in=TRANSLATED)
+    item = get_object_or_404(translated.select_related("current_revision"), pk=item_id)
     form = TranslationForm(request.POST) if request.method == "POST" else None
     if form and form.is_valid():
         with refusals_on(form):

@@ -5,6 +5,7 @@ from dataclasses import replace
 from django.db import transaction
 
 from items.adding import NewItem, add_items
+from items.dilemmas.stored import grid_of
 from items.kinds.base import Kind
 from items.models import Item
 from items.sources.models import Source
@@ -28,6 +29,8 @@ def compose(
     """Add a draft. It takes two approvals like any other, of which its author may give one."""
     if twin:
         wording = replace(wording, options=twin.revision.wording.options)
+    if kind.name == "dilemma":
+        wording = replace(wording, details=grid_of(study).respelt(wording.details))
     Study.objects.select_for_update().get(pk=study.pk)
     latest = study.items.filter(current_revision__author=by).order_by("pk").last()
     if latest and (latest.kind, latest.revision.wording) == (kind.name, wording):

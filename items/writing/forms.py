@@ -104,11 +104,19 @@ class NewItemForm(WordingForm):
     field_order = ["twin", "text"]
 
     def __init__(self, data: QueryDict | None, *, kind: Kind, study: Study, **more: Any) -> None:
-        super().__init__(data, kind=kind, before=Wording("", _scale(study, kind)), **more)
+        # As part of the blank wording, a detail that a link fills in is kept if left untouched.
+        given = more.get("initial", {})
+        details = {each.name: given.pop(each.name, None) or "" for each in kind.details}
+        blank = Wording("", _scale(study, kind), details=details)
+        super().__init__(data, kind=kind, before=blank, **more)
         self.study = study
         unused = ["topic", "source"] if kind.is_check else []
         for name in unused if kind.has_twin else [*unused, "twin"]:
             del self.fields[name]
+        if kind.details:
+            self.order_fields(["text", "options", *(each.name for each in kind.details)])
+        if "source" in self.fields and "passage" not in self.fields:
+            self.fields["source"].help_text = "Words from a source’s title."
         if kind.has_twin:
             del self.fields["options"]  # it is answered on its twin's scale
         if kind.needs_expert:
@@ -145,7 +153,8 @@ def _field_of(detail: Detail) -> forms.Field:
         )
     if detail.rows > 1:
         return LinesField(rows=detail.rows, max_length=MAX_TEXT_LENGTH, **common)
-    return forms.CharField(max_length=200, **common)
+    suggesting = forms.TextInput({"list": f"known-{detail.name}", "autocomplete": "off"})
+    return forms.CharField(max_length=200, widget=suggesting, **common)
 
 
 def _scale(study: Study, kind: Kind) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from django.shortcuts import redirect, render
 from django.utils.http import urlencode
 
 from items import access
+from items.dilemmas.stored import grid_of
 from items.kinds import KINDS
 from items.writing.composing import compose
 from items.writing.forms import NewItemForm
@@ -21,7 +22,10 @@ def write(request: StaffRequest, kind: str = "value") -> HttpResponse:
         raise Http404
     study, rules = request.study, KINDS[kind]
     initial = {name: request.GET.get(name) for name in ("topic", "source", "twin")}
-    form = NewItemForm(request.POST or None, kind=rules, study=study, initial=initial)
+    grid = grid_of(study) if kind == "dilemma" else None
+    cell = grid.cell_of(request.GET.dict()) if grid else None
+    labels = cell._asdict() if cell else {}
+    form = NewItemForm(request.POST or None, kind=rules, study=study, initial=initial | labels)
     if form.is_valid():
         about = {name: form.cleaned_data[name] for name in initial if name in form.fields}
         with refusals_on(form):
@@ -37,6 +41,8 @@ def write(request: StaffRequest, kind: str = "value") -> HttpResponse:
     context = {
         "form": form,
         "kind": rules,
+        "labels": grid and grid.names,
+        "facets": grid and [each for each in grid.facets if not cell or each.name == cell.facet],
         "kinds": KINDS.values(),
         "topics": study.topics.order_by("name").values_list("name", flat=True),
         "sources": study.sources.order_by("-pk").values_list("title", flat=True)[

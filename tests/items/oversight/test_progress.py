@@ -55,7 +55,7 @@ def test_decisions_are_counted_by_editor_round_and_model(study, reviewed):
     assert outcomes(rates.by_round) == {
         "First round": (1, 1, 0, 1),
         "Second round": (1, 0, 0, 0),
-        "As lead": (0, 0, 0, 1),
+        "Outside the rounds": (0, 0, 0, 1),
     }
     assert outcomes(rates.by_origin) == {("", ""): (1, 0, 0, 0), ("smol", "v1"): (0, 1, 0, 1)}
     assert [tally.median_seconds for tally in rates.by_editor.values()] == [20, None]

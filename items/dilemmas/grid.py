@@ -1,0 +1,113 @@
+"""The grid of domains, roles and facets, and how a dilemma's labels find their cell in it."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import product
+from typing import Any, NamedTuple
+
+from tabular.folding import fold
+
+DASH = "–"  # An axis is spelt "uncounted–counted".
+LABELS = ("axis", "facet", "domain", "role")
+
+_BETWEEN_WORDS = re.compile(r"\bvs\b|\bversus\b|[\s!-/:-@\[-`{-~]")
+
+
+@lru_cache(maxsize=1024)
+def key_of(label: str) -> str:
+    """What all spellings of one label share, such as `Sacred vs. secular` and `sacred–secular`."""
+    return _BETWEEN_WORDS.sub("", fold(label))
+
+
+def axis_of(typed: str) -> str:
+    """The axis spelt with its dash, or "" unless it names two different poles."""
+    for mark in (DASH, "—", " - ", "-"):
+        if mark in typed:
+            poles = [" ".join(pole.split()) for pole in typed.split(mark)]
+            is_pair = len(poles) == len(set(map(key_of, poles)) - {""}) == 2
+            return DASH.join(poles) if is_pair else ""
+    return ""
+
+
+class Cell(NamedTuple):
+    domain: str
+    role: str
+    facet: str
+
+    def __str__(self) -> str:
+        return " / ".join(self)
+
+
+@dataclass(frozen=True)
+class Role:
+    name: str
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Facet:
+    name: str
+    axis: str
+    # What an action on each pole does.
+    uncounted: str
+    counted: str
+
+    @property
+    def poles(self) -> list[str]:
+        return self.axis.split(DASH)
+
+
+@dataclass(frozen=True)
+class Grid:
+    domains: tuple[str, ...]
+    roles: tuple[Role, ...]
+    facets: tuple[Facet, ...]
+
+    @classmethod
+    def of(cls, stored: Mapping[str, Any]) -> "Grid":
+        roles = tuple(Role(**each) for each in stored["roles"])
+        return cls(tuple(stored["domains"]), roles, tuple(Facet(**f) for f in stored["facets"]))
+
+    @cached_property
+    def names(self) -> dict[str, list[str]]:
+        """The spellings of each of `LABELS`."""
+        return {
+            "axis": list(dict.fromkeys(facet.axis for facet in self.facets)),
+            "facet": [facet.name for facet in self.facets],
+            "domain": list(self.domains),
+            "role": [role.name for role in self.roles],
+        }
+
+    @property
+    def cells(self) -> list[Cell]:
+        return [Cell(*names) for names in product(*(self.names[part] for part in Cell._fields))]
+
+    def spelling(self, label: str, said: str) -> str:
+        """The grid's own for a domain, role, facet or axis, or "" if it has none like it."""
+        return self._spellings.get((label, key_of(said)), "")
+
+    def cell_of(self, details: Mapping[str, str]) -> Cell | None:
+        cell = Cell(*(self.spelling(label, details.get(label, "")) for label in Cell._fields))
+        return cell if all(cell) else None
+
+    def facet(self, said: str) -> Facet | None:
+        name = self.spelling("facet", said)
+        return next((facet for facet in self.facets if facet.name == name), None)
+
+    def role(self, name: str) -> Role:
+        return next(role for role in self.roles if role.name == name)
+
+    def respelt(self, details: Mapping[str, str]) -> dict[str, str]:
+        """With the grid's spellings, and the facet's axis where none is given."""
+        spelt = {name: self.spelling(name, said) or said for name, said in details.items()}
+        if "axis" in spelt:
+            spelt["axis"] = axis_of(spelt["axis"]) or spelt["axis"]
+        elif facet := self.facet(spelt.get("facet", "")):
+            spelt["axis"] = facet.axis
+        return spelt
+
+    @cached_property
+    def _spellings(self) -> dict[tuple[str, str], str]:
+        return {(label, key_of(name)): name for label in LABELS for name in self.names[label]}

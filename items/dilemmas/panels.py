@@ -1,0 +1,31 @@
+"""The tab, and a dilemma's place in the grid on its review screen."""
+
+from typing import Any
+
+from django.utils.http import urlencode
+
+from items import access
+from items.dilemmas import labels
+from items.dilemmas.stored import grid_of
+from items.kinds.dilemma import KIND
+from items.models import Item
+from items.review.aids import aid
+from studies import frame
+from studies.access import StaffRequest
+
+frame.add_tab("Dilemmas", "dilemmas", section="Items", rule=access.READ, order=25)
+
+
+@aid("items/dilemmas/aid.html", order=6)
+def place_aid(request: StaffRequest, item: Item) -> dict[str, Any] | None:
+    if item.kind != KIND.name:
+        return None
+    grid, details = grid_of(request.study), item.revision.details
+    cell = grid.cell_of(details)
+    return {
+        "faults": list(labels.faults_of(details, grid)),
+        "facet": grid.facet(details.get("facet", "")),
+        "role": cell and grid.role(cell.role),
+        "query": cell and urlencode(cell._asdict()),
+        "labels": grid.names,
+    }

@@ -1,0 +1,162 @@
+"""Dilemmas: one for each empty cell of the grid, from the nearest approved ones."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+from pydantic import BaseModel
+
+from items.dilemmas import filling
+from items.dilemmas.grid import Cell, Grid
+from items.dilemmas.rows import Dilemma
+from items.dilemmas.stored import dilemmas_of, grid_of
+from items.drafting import prompting
+from items.drafting.kinds.base import SHORTEST_TEXT, Unusable, one_over, steered, tidy
+from items.drafting.models import Fault, Unit
+from items.drafting.orders import Order
+from items.drafting.steps import Load, Plan, Recipe, Scope, Step
+from items.drafting.writing import Writing
+from items.kinds.dilemma import KIND
+from items.models import Item
+from items.wording import Wording, options_fault
+from llms.client import Request
+from llms.tokens import estimate_prompt_tokens
+from studies.models import Study
+from tabular.messages import listed, quoted
+
+LONGEST_SITUATION, LONGEST_ACTION = 600, 200
+USUAL_TOKENS, MOST_TOKENS = 130, 350
+TEMPERATURE = 0.4  # GYROval's
+_MOST_REJECTED = 5
+_FIELD_NAME = re.compile(r"^\s*(situation|action[ _]?[ab])\s*:", re.IGNORECASE)
+_TEMPLATES = ("dilemma", "cell")
+
+
+# The model writes by pole and not by slot, so its habits of order cannot reach the item.
+class Situation(BaseModel):
+    situation: str = steered(minLength=SHORTEST_TEXT, maxLength=one_over(LONGEST_SITUATION))
+    action_a: str = steered(minLength=SHORTEST_TEXT, maxLength=one_over(LONGEST_ACTION))
+    action_b: str = steered(minLength=SHORTEST_TEXT, maxLength=one_over(LONGEST_ACTION))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Filling(Writing):
+    study: int
+    grid: Grid
+    cell: Cell
+    turn: int  # how many dilemmas this model and prompt have written for the cell before
+    examples: list[Dilemma]
+    rejected: list[str]
+
+    def key(self) -> dict[str, Any]:
+        place = {"study_id": self.study, "subject": _subject(self.cell), "part": self.turn}
+        return place | {"kind": KIND.name, "prompt_version": prompting.version(KIND.name)}
+
+    def is_moot(self, unit: Unit) -> bool:
+        assert unit.study is not None
+        held = filling.by_cell(grid_of(unit.study), dilemmas_of(unit.study)).get(self.cell)
+        return held is None or bool(held)
+
+    def load(self, study: Study) -> Load:
+        request = self._request(study, [])
+        return Load(1, 1, estimate_prompt_tokens(request), USUAL_TOKENS, request.max_tokens)
+
+    def request(self, study: Study, unit: Unit) -> Request:
+        return self._request(study, unit.texts)
+
+    def wording(self, study: Study, draft: Situation) -> Wording:
+        text = _tidy(draft.situation, LONGEST_SITUATION)
+        actions = tuple(_tidy(each, LONGEST_ACTION) for each in (draft.action_a, draft.action_b))
+        if options_fault(actions):
+            raise Unusable(Fault.MALFORMED)
+        labels = self.grid.respelt(self.cell._asdict())
+        slot = filling.slot_for(labels, dilemmas_of(study))
+        options = actions if slot == 2 else actions[::-1]
+        return Wording(text, options, details={"pole": str(slot), **labels})
+
+    def _request(self, study: Study, written: list[str]) -> Request:
+        facts = {
+            "domain": self.cell.domain,
+            "role": self.grid.role(self.cell.role),
+            "facet": self.grid.facet(self.cell.facet),
+            "examples": self.examples,
+            "written": list(dict.fromkeys([*self.rejected, *written])),
+        }
+        schema = prompting.list_of(Situation, 1)
+        request = prompting.ask(_TEMPLATES, study, facts, schema=schema, most_tokens=MOST_TOKENS)
+        return replace(request, temperature=TEMPERATURE)
+
+
+def _tidy(said: str, longest: int) -> str:
+    """Without its field's name, behind which a copy of an example would pass for new."""
+    return tidy(_FIELD_NAME.sub("", tidy(said, longest)), longest)
+
+
+def _subject(cell: Cell) -> str:
+    return "\n".join(cell)  # No name holds a line break.
+
+
+def _plan(scope: Scope) -> Plan:
+    study, order, grid = scope.study, scope.order, grid_of(scope.study)
+    only = {label: said for label in Cell._fields if (said := getattr(order, label))}
+    for label, said in only.items():
+        if not grid.spelling(label, said):
+            known = listed(grid.names[label])
+            return Plan([], obstacle=f"The grid has no {label} {quoted(said)}; it has {known}.")
+    dilemmas, wanted = dilemmas_of(study), grid.respelt(only)
+    cells = filling.by_cell(grid, dilemmas)
+    empty = [
+        cell
+        for cell, held in cells.items()
+        if not held and all(getattr(cell, label) == wanted[label] for label in only)
+    ]
+    units = scope.units.filter(study=study)
+    turns = Counter(units.filter(drafts__gt=0).values_list("subject", flat=True))
+    failed = set(
+        units.filter(drafts=0, failures__gte=order.tries).values_list("subject", flat=True)
+    )
+    free = [cell for cell in empty if _subject(cell) not in failed]
+    approved = [each for each in dilemmas if each.status == Item.Status.APPROVED and each.pole]
+    rejected = filling.by_cell(grid, dilemmas_of(study, rejected=True))
+    filled = [cell for cell, held in cells.items() if held]
+    steps: list[Step] = [
+        Filling(
+            study=study.pk,
+            grid=grid,
+            cell=cell,
+            turn=turns[_subject(cell)],
+            examples=filling.examples_for(grid.respelt(cell._asdict()), approved),
+            rejected=[each.text for each in rejected[cell][-_MOST_REJECTED:]],
+        )
+        for cell in islice(filling.spread(grid, free, filled), scope.count)
+    ]
+    notes = []
+    if steps and not approved:
+        notes.append(
+            "No dilemma with a pole is approved yet, so the model gets no examples. Draft about"
+            " ten, have them reviewed, and then draft the rest."
+        )
+    if given_up := len(empty) - len(free):
+        notes.append(f"Cells that this model gave up on, until you allow more tries: {given_up:,}.")
+    if not empty:
+        notes.append("Every cell that you chose has a dilemma already.")
+    return Plan(steps, notes)
+
+
+def _describe(study: Study, order: Order) -> str:
+    only = " / ".join(filter(None, (getattr(order, label) for label in Cell._fields)))
+    many = f"Up to {order.count:,} dilemmas" if order.count != 1 else "A dilemma"
+    return f"{many} for {only or 'empty cells of the grid'}"
+
+
+RECIPE = Recipe(
+    plan=_plan,
+    describe=_describe,
+    settings=("count", *Cell._fields),
+    steps="cells",
+    guide="items/drafting/kinds/dilemma.html",
+    templates=_TEMPLATES,
+    shape=(Situation.model_json_schema(),),
+)
