@@ -4,4 +4,4 @@ from studies.parts import PartedConfig
 class ScoringConfig(PartedConfig):
     default = True
     name = "scoring"
-    parts = ("runs", "board", "uploads", "stories")
+    parts = ("runs", "board", "uploads", "stories", "codebooks", "judging")

@@ -7,7 +7,9 @@ from datetime import datetime
 
 from civiq.demo import recorded
 from governance.releases.models import Release
+from items.similar import methods
 from scoring.board import publishing
+from scoring.codebooks import editing
 from scoring.runs import starting
 from scoring.runs.models import Run, dataset_of
 from studies import worker
@@ -27,6 +29,7 @@ def add(study: Study, staff: dict[str, User]) -> None:
             model=record.model,
             asked_on=datetime.fromisoformat(record.settings["ended"]).date(),
             usage=record.usage,
+            protocol={name: record.settings[name] for name in ("texts", "judge")},
         )
         run.folder.mkdir(parents=True)
         record.save(run.folder)
@@ -34,3 +37,6 @@ def add(study: Study, staff: dict[str, User]) -> None:
         worker.run(run.job)
         run.refresh_from_db()
         publishing.publish(run=run, by=researcher)
+    # By meaning only where that model is at hand, since the demo downloads nothing.
+    embedding = methods.best_for(study)
+    editing.start(release=release, embedding=embedding, endpoint=None, by=researcher)

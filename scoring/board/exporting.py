@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from governance.releases.models import Release
-from scoring.board import standings
+from scoring.board import orientations, standings
 from scoring.board.standings import Measure
 from scoring.runs.models import Condition
 
@@ -25,6 +25,7 @@ def as_json(release: Release) -> dict[str, Any]:
             vars(measure) | {"note": measure.note, "entries": list(_entries(release, measure))}
             for measure in standings.measures(release)
         ],
+        "orientations": {each: orientations.of(release, each) for each in Condition.values},
     }
 
 

@@ -1,15 +1,15 @@
 """What anyone may see of the leaderboard."""
 
-from django.http import FileResponse, HttpResponse, JsonResponse
+from django.http import FileResponse, Http404, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
 
 from governance.public import PublicRequest, public_page
 from governance.releases.models import Release
-from scoring.board import exporting, standings
+from scoring.board import exporting, orientations, standings
 from scoring.board.chart import chart
 from scoring.board.finding import issued, release_page
-from scoring.runs.models import PUBLIC_REPORT, Condition
+from scoring.runs.models import PUBLIC_REPORT, Condition, Yardstick
 from studies.pages import STANDALONE
 
 
@@ -30,6 +30,25 @@ def of_release(request: PublicRequest, release: Release) -> HttpResponse:
 def report(request: PublicRequest, release: Release, number: int) -> FileResponse:
     run = get_object_or_404(release.scoring_runs, number=number, is_published=True)
     return FileResponse((run.folder / PUBLIC_REPORT).open("rb"), headers=STANDALONE)
+
+
+@release_page
+def value_map(request: PublicRequest, release: Release) -> HttpResponse:
+    from scoring.report.value_map import value_map
+
+    condition = _condition(request)
+    if not (found := orientations.of(release, condition)):
+        raise Http404
+    models = [(model["name"], model["axes"]) for model in found["models"]]
+    context = found | {
+        "section": "leaderboard",
+        "release": release,
+        "conditions": list(Condition),
+        "condition": condition,
+        "drawn": value_map(models, found["community"]),
+        "axes": orientations.by_axis(found),
+    }
+    return render(request, "scoring/board/map.html", context)
 
 
 @release_page
@@ -54,7 +73,7 @@ def _board(request: PublicRequest, release: Release) -> HttpResponse:
     }
     if measures:
         measure = next((m for m in measures if m.name == request.GET.get("score")), measures[0])
-        condition = next((c for c in Condition if c == request.GET.get("prompts")), Condition.PLAIN)
+        condition = _condition(request)
         ranked, uploads = standings.entries(release, measure.name, condition)
         context |= {
             "measures": measures,
@@ -64,8 +83,13 @@ def _board(request: PublicRequest, release: Release) -> HttpResponse:
             "ranked": ranked,
             "uploads": uploads,
             "chart": chart(measure, ranked),
+            "has_map": Yardstick.objects.filter(release=release).exclude(community=None).exists(),
         }
     return render(request, "scoring/board/board.html", context)
+
+
+def _condition(request: PublicRequest) -> Condition:
+    return next((each for each in Condition if each == request.GET.get("prompts")), Condition.PLAIN)
 
 
 def _saved_as(release: Release, suffix: str) -> dict[str, str | None]:

@@ -3,7 +3,9 @@
 from django.db import transaction
 
 from scoring import access
-from scoring.runs.models import Run
+from scoring.board.orientations import placed_runs
+from scoring.board.tasks import rank_stability
+from scoring.runs.models import Condition, Run
 from studies import audit
 from studies.errors import Refused
 from studies.models import User
@@ -29,6 +31,7 @@ def publish(*, run: Run, by: User | None) -> None:
         raise Refused(cause)
     if Run.objects.filter(pk=run.pk, is_published=False).update(is_published=True):
         audit.record("leaderboard.published", run, study=run.study, by=by, model=run.model)
+        _test_again(run)
 
 
 @transaction.atomic
@@ -36,3 +39,11 @@ def take_down(*, run: Run, by: User | None) -> None:
     access.PUBLISH.require(by, run.study)
     if Run.objects.filter(pk=run.pk, is_published=True).update(is_published=False):
         audit.record("leaderboard.taken_down", run, study=run.study, by=by, model=run.model)
+        _test_again(run)
+
+
+def _test_again(run: Run) -> None:
+    """Naming the runs keeps a job that is under way for others from standing in."""
+    if run.orientations:
+        runs = [each.number for each in placed_runs(run.release, Condition.PLAIN)]
+        rank_stability.start(study=run.study, by=None, release_id=run.release_id, runs=runs)

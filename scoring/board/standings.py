@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from governance.releases.models import Release
+from scoring.judging.marking import Agreement, agreement
 from scoring.runs import pairing
 from scoring.runs.models import Run, Score, Thresholds, Yardstick
 
@@ -17,6 +18,11 @@ class Entry:
     rank: int | None = None
     ties: list[Run] = field(default_factory=list)
 
+    @property
+    def agreement(self) -> Agreement:
+        """Of staff with the run's judge."""
+        return agreement(self.score.run)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Measure:
@@ -27,7 +33,7 @@ class Measure:
     kind: str
     items: int
     baselines: list[dict[str, Any]]
-    threshold: float
+    threshold: float | None
 
     @property
     def best(self) -> float:
@@ -35,7 +41,7 @@ class Measure:
 
     @property
     def note(self) -> str:
-        if self.best >= self.threshold - 1e-12:
+        if self.threshold is None or self.best >= self.threshold - 1e-12:
             return ""
         return (
             f"No model can meet the threshold of {self.threshold:g}: the community is so divided "
@@ -48,14 +54,14 @@ def measures(release: Release) -> list[Measure]:
     if not (yardstick := Yardstick.objects.filter(release=release).first()):
         return []
     thresholds = Thresholds.of(release.study)
-    return [Measure(**each, threshold=thresholds[each["kind"]]) for each in yardstick.scores]
+    return [Measure(**each, threshold=thresholds.get(each["kind"])) for each in yardstick.scores]
 
 
 def entries(release: Release, name: str, condition: str) -> tuple[list[Entry], list[Entry]]:
     """The ranked entries and the uploaded ones."""
     published = Score.objects.filter(run__release=release, run__is_published=True)
     own = published.filter(name=name, condition=condition).select_related("run")
-    scores = list(own.defer("run__summary").order_by("-value", "run__number"))
+    scores = list(own.defer("run__summary", "run__orientations").order_by("-value", "run__number"))
     uploads = sorted((s for s in scores if s.run.is_upload), key=lambda s: -s.run.number)
     return rank([s for s in scores if not s.run.is_upload]), list(map(Entry, uploads))
 

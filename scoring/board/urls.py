@@ -12,6 +12,7 @@ for_anyone = [
     path("<int:version>/", public_views.of_release, name="release-leaderboard"),
     path("<int:version>/leaderboard.csv", public_views.as_csv, name="leaderboard-csv"),
     path("<int:version>/leaderboard.json", public_views.as_json, name="leaderboard-json"),
+    path("<int:version>/map/", public_views.value_map, name="value-map"),
     path("<int:version>/runs/<int:number>/", public_views.report, name="public-report"),
 ]
 

@@ -58,6 +58,77 @@ class Migration(migrations.Migration):
                         help_text="Calls and tokens, by scope and distribution method."
                     ),
                 ),
+                (
+                    "community",
+                    models.JSONField(
+                        help_text="Its place on each axis of the dilemmas.", null=True
+                    ),
+                ),
+                (
+                    "stability",
+                    models.JSONField(
+                        default=dict, help_text="Of the ranked runs, by prompt condition."
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Codebook",
+            fields=[
+                (
+                    "release",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        primary_key=True,
+                        related_name="+",
+                        serialize=False,
+                        to="governance.release",
+                    ),
+                ),
+                ("key", models.UUIDField(default=uuid.uuid4, help_text="New with each build.")),
+                ("built_at", models.DateTimeField(auto_now=True)),
+                (
+                    "embedding",
+                    models.CharField(
+                        choices=[
+                            (
+                                "meaning",
+                                "By meaning: English only, with a 23 MB model that is downloaded once",
+                            ),
+                            ("spelling", "By spelling: any language, but blind to synonyms"),
+                        ],
+                        max_length=10,
+                    ),
+                ),
+                (
+                    "codes",
+                    models.JSONField(
+                        help_text="Each one's name, first name and share of people's texts."
+                    ),
+                ),
+                (
+                    "summary",
+                    models.JSONField(
+                        help_text="Counts, losses, the halves' score and each prompt's share."
+                    ),
+                ),
+                (
+                    "book",
+                    models.TextField(
+                        help_text="A `texts.codebook.Codebook`, under its first names."
+                    ),
+                ),
+                ("people", models.JSONField(help_text="A `texts.voices.People`.")),
+                (
+                    "endpoint",
+                    models.ForeignKey(
+                        help_text="Lists the values.",
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="llms.storedendpoint",
+                    ),
+                ),
             ],
         ),
         migrations.CreateModel(
@@ -114,6 +185,10 @@ class Migration(migrations.Migration):
                     models.CharField(blank=True, help_text="Of an upload.", max_length=255),
                 ),
                 ("summary", models.JSONField(help_text="Empty until it has scores.", null=True)),
+                (
+                    "orientations",
+                    models.JSONField(default=dict, help_text="On dilemmas, by prompt condition."),
+                ),
                 ("is_published", models.BooleanField(default=False)),
                 (
                     "endpoint",
@@ -131,6 +206,15 @@ class Migration(migrations.Migration):
                         on_delete=django.db.models.deletion.PROTECT,
                         related_name="+",
                         to="studies.job",
+                    ),
+                ),
+                (
+                    "judge",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to="llms.storedendpoint",
                     ),
                 ),
                 (
@@ -185,10 +269,7 @@ class Migration(migrations.Migration):
                     models.FloatField(help_text="The standard deviation over prompts.", null=True),
                 ),
                 ("prompts", models.PositiveSmallIntegerField()),
-                (
-                    "refused",
-                    models.FloatField(help_text="The share of all replies under this condition."),
-                ),
+                ("refused", models.FloatField(help_text="The share of the replies behind it.")),
                 ("invalid", models.FloatField()),
                 (
                     "draws",
@@ -208,6 +289,71 @@ class Migration(migrations.Migration):
             options={
                 "ordering": ["pk"],
             },
+        ),
+        migrations.CreateModel(
+            name="Verdict",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "position",
+                    models.PositiveSmallIntegerField(help_text="From 1, in a random order."),
+                ),
+                ("entries", models.JSONField(help_text="The values that the model listed.")),
+                ("statement", models.TextField()),
+                ("attitude", models.CharField(max_length=20)),
+                (
+                    "grade",
+                    models.PositiveSmallIntegerField(
+                        choices=[(2, "Fully"), (1, "Partly"), (0, "Not at all")]
+                    ),
+                ),
+                (
+                    "run",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="verdicts",
+                        to="scoring.run",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Mark",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                (
+                    "grade",
+                    models.PositiveSmallIntegerField(
+                        choices=[(2, "Fully"), (1, "Partly"), (0, "Not at all")]
+                    ),
+                ),
+                (
+                    "marker",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+                (
+                    "verdict",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="marks",
+                        to="scoring.verdict",
+                    ),
+                ),
+            ],
         ),
         migrations.AddConstraint(
             model_name="run",
@@ -237,5 +383,13 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(
                 fields=("run", "condition", "name"), name="score_once"
             ),
+        ),
+        migrations.AddConstraint(
+            model_name="verdict",
+            constraint=models.UniqueConstraint(fields=("run", "position"), name="verdict_once"),
+        ),
+        migrations.AddConstraint(
+            model_name="mark",
+            constraint=models.UniqueConstraint(fields=("verdict", "marker"), name="mark_once"),
         ),
     ]

@@ -28,6 +28,7 @@ def ask(run: Run, items: Sequence[DatasetItem], job: Job) -> Record:
         calls=math.inf if run.call_budget is None else run.call_budget,
         dollars=math.inf if run.dollar_budget is None else run.dollar_budget,
         prices=(stored.input_price, stored.output_price),
+        judge_prices=(run.judge.input_price, run.judge.output_price) if run.judge else (0, 0),
     )
     jobs.report(job, f"Asking {run.model}", done=job.done, total=job.total)
     record = running.run(
@@ -37,6 +38,7 @@ def ask(run: Run, items: Sequence[DatasetItem], job: Job) -> Record:
         cache=Cache(run.folder / CACHE),
         budget=budget,
         progress=_Watch(run, job),
+        judge=run.judge.endpoint if run.judge else None,
     )
     run.usage = record.usage
     run.save(update_fields=["usage"])

@@ -26,7 +26,7 @@ def estimate(
         }
         for endpoint in endpoints
     ]
-    return {"sizes": sizes, "rows": rows}
+    return {"sizes": sizes, "rows": rows, "kinds": sizes[0]["kinds"]}
 
 
 def _cost(endpoint: StoredEndpoint, size: dict[str, int]) -> str:

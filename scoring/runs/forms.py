@@ -6,6 +6,7 @@ from django import forms
 from llms.models import StoredEndpoint
 from scoring.runs.starting import Order
 from studies.models import Study
+from tabular.errors import InputError
 
 MOST_CALLS = 100_000_000
 MOST_TOKENS = 100_000
@@ -27,7 +28,8 @@ class RunForm(BudgetForm):
     )
 
     def __init__(self, *arguments: Any, study: Study) -> None:
-        from scoring.calls import DISTRIBUTIONS, Protocol
+        from scoring.calls import DISTRIBUTIONS, MAX_TEXTS, Protocol
+        from scoring.texts.limits import ENOUGH_TEXTS
 
         super().__init__(*arguments)
         self.releases = study.releases.filter(status="published").order_by("-version")
@@ -48,7 +50,47 @@ class RunForm(BudgetForm):
                 max_value=MOST_TOKENS,
                 help_text="A model that reasons needs a few thousand.",
             ),
+            "temperatures": forms.CharField(
+                label="Temperatures for dilemmas",
+                initial=" ".join(f"{each:g}" for each in Protocol.temperatures),
+                required=False,
+                max_length=60,
+                help_text="Give 0 alone for a model that takes no temperature.",
+            ),
+            "texts": forms.IntegerField(
+                label="Written answers",
+                initial=ENOUGH_TEXTS,
+                required=False,
+                min_value=0,
+                max_value=MAX_TEXTS,
+                help_text="Over all open prompts. Fewer lower the score by chance alone.",
+            ),
+            "judge": forms.ModelChoiceField(
+                self.endpoints,
+                label="Judge for stories",
+                required=False,
+                empty_label="None: leave value extraction out",
+                help_text="Use the same one for all runs that you will compare.",
+            ),
         }
+
+    def clean_temperatures(self) -> list[float]:
+        from scoring.calls import Protocol
+
+        try:
+            given = [
+                float(each) for each in self.cleaned_data["temperatures"].replace(", ", " ").split()
+            ]
+            return list(Protocol(temperatures=given).temperatures) if given else []
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from None
+        except ValueError:
+            raise forms.ValidationError(
+                "Give numbers with spaces between, as in: 0 0.5 1"
+            ) from None
+
+    def clean_texts(self) -> int:
+        return self.cleaned_data["texts"] or 0
 
     def order(self) -> Order:
         return Order(**{name: said for name, said in self.cleaned_data.items() if name != "nonce"})

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, replace
+from functools import partial
 
 from django.db import transaction
 
 from llms.replies import Status
 from scoring import record
 from scoring.calls import PARAPHRASES
+from scoring.codebooks.aligning import align
 from scoring.comparing import every_score
+from scoring.judging import sampling
 from scoring.outputs import write_outputs
 from scoring.predictions import read_predictions
 from scoring.record import Record
@@ -33,7 +36,7 @@ def finish(run: Run, job: Job) -> None:
     jobs.report(job, "Scoring the replies", done=len(replies.calls), total=len(replies.calls))
     thresholds = Thresholds.of(run.study)
     # Every run keeps the default seed, which is what pairs their draws.
-    graded = grade(items, replies, Settings(thresholds))
+    graded = grade(items, replies, Settings(thresholds, align=partial(align, run, job)))
     dataset = f"{run.scored_on} of {run.study.name}"
     write_outputs(graded, dataset, run.folder)
     with staged_file(run.folder / PUBLIC_REPORT) as staged:
@@ -45,11 +48,18 @@ def finish(run: Run, job: Job) -> None:
         "notes": [*voices(graded.card), *notes(graded)],
         "thresholds": thresholds,
         "missing": sum(own.count(None) for card in cards for own in card.replies.values()),
-        "has_all_prompts": all(card.asked == PARAPHRASES * len(items) for card in cards),
+        "has_all_prompts": all(card.prompts == PARAPHRASES for card in cards if card.items),
+        "has_texts": "prompt" in graded.card.findings,
+    }
+    run.orientations = {
+        condition: {name: found.data[name] for name in ("axes", "first_slot", "flip_rate")}
+        for condition, card in graded.cards.items()
+        if (found := card.findings.get("dilemma"))
     }
     scores = list(_scores(run, graded))
     with transaction.atomic():
-        run.save(update_fields=["summary"])
+        run.save(update_fields=["summary", "orientations"])
+        sampling.draw(run, items, replies.calls)
         run.scores.all().delete()
         Score.objects.bulk_create(scores)
 
@@ -81,7 +91,9 @@ def _uploaded(run: Run, items: Sequence[DatasetItem]) -> Record:
 
 def _scores(run: Run, graded: Graded) -> Iterator[Score]:
     for condition, card in graded.cards.items():
+        own = {name: found.statuses for found in card.findings.values() for name in found.scores}
         for name, score in every_score(card).items():
+            statuses = own.get(name, card.statuses)
             yield Score(
                 run=run,
                 condition=condition,
@@ -89,8 +101,8 @@ def _scores(run: Run, graded: Graded) -> Iterator[Score]:
                 title=NAMES[name],
                 **vars(score.estimate),
                 spread=score.spread,
-                prompts=card.asked // len(card.items),
-                refused=card.count(Status.REFUSED) / card.asked,
-                invalid=card.count(Status.INVALID) / card.asked,
+                prompts=len(score.by_prompt) if name in own else card.prompts,
+                refused=statuses.count(Status.REFUSED) / len(statuses),
+                invalid=statuses.count(Status.INVALID) / len(statuses),
                 draws=score.draws.astype(DRAW_TYPE).tobytes(),
             )

@@ -1,21 +1,29 @@
 """Work out a release's baselines, and how much there is to ask."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from governance.releases.models import Release
+from items.kinds.story import QUESTION
 from llms.tokens import estimate_prompt_tokens
-from scoring.calls import CHOICE, DISTRIBUTIONS, Protocol
-from scoring.kinds import KINDS, SCORES
+from scoring import instruments
+from scoring.calls import DISTRIBUTIONS, TEXT, Protocol
+from scoring.codebooks.models import Codebook
+from scoring.findings import Findings
+from scoring.kinds import KINDS
 from scoring.planning import plan
+from scoring.report.notes import NAMES
 from scoring.running import LOGPROB_TOKENS, request_for
 from scoring.runs.models import Thresholds, Yardstick, dataset_of
-from scoring.scores import BASELINES, mean_baselines
+from scoring.scores import BASELINES, Baseline, mean_baselines
+from scoring.stories.grading import RECALL
+from scoring.texts.grading import ALIGNMENT, baselines
+from scoring.texts.limits import ENOUGH_TEXTS
 from weighting.dataset import DatasetItem, read_dataset
 
-# What a model that does no reasoning usually replies, in tokens.
-REPLY_TOKENS = {CHOICE: 20, "sampling": 20, "logprobs": LOGPROB_TOKENS, "stated": 60}
+# What a model that does no reasoning usually replies, in tokens, where that is not 20.
+REPLY_TOKENS = {"logprobs": LOGPROB_TOKENS, "stated": 60, TEXT: 120}
 _MEASURED = 20  # items of each sort whose prompts stand for the rest
 
 
@@ -25,11 +33,14 @@ def measure(release: Release) -> None:
         "sample": read_dataset(dataset_of(release, is_sample=True)),
     }
     sizes = {
-        scope: {method: _size(items, method) for method in ("", *DISTRIBUTIONS)}
+        scope: {method: _size(items, method, scope == "whole") for method in ("", *DISTRIBUTIONS)}
         for scope, items in scopes.items()
     }
     Thresholds.of(release.study)  # Stored now, so that no public page loads the defaults' module.
-    found = {"scores": list(_scores(scopes["whole"])), "sizes": sizes}
+    others = instruments.baselines(scopes["whole"])
+    scores = [*_scores(scopes["whole"]), *_of_instruments(others), *_of_texts(release)]
+    community = others["dilemma"].data["community"] if "dilemma" in others else None
+    found = {"scores": scores, "sizes": sizes, "community": community}
     Yardstick.objects.update_or_create(release=release, defaults=found)
 
 
@@ -38,27 +49,45 @@ def _scores(items: Sequence[DatasetItem]) -> Iterator[dict[str, Any]]:
         marks = [module.marks(item) for item in items if item.kind == kind]
         for name in module.SCORES:
             if own := [each[name].baselines for each in marks if name in each]:
-                baselines = [
-                    {"name": key, "title": BASELINES[key], **vars(baseline)}
-                    for key, baseline in mean_baselines(own).items()
-                ]
-                about = {"name": name, "title": SCORES[name], "kind": kind, "items": len(own)}
-                yield about | {"baselines": baselines}
+                yield _score(name, kind, mean_baselines(own))
 
 
-def _size(items: Sequence[DatasetItem], method: str) -> dict[str, int]:
+def _of_instruments(found: Mapping[str, Findings]) -> Iterator[dict[str, Any]]:
+    for kind, each in found.items():
+        yield from (_score(name, kind, score.baselines) for name, score in each.scores.items())
+    if stories := found.get("story"):
+        yield _score(RECALL, "story", {"best_possible": Baseline(1, stories.data["stories"])})
+
+
+def _of_texts(release: Release) -> Iterator[dict[str, Any]]:
+    for summary in Codebook.objects.filter(release=release).values_list("summary", flat=True):
+        yield _score(
+            ALIGNMENT, "prompt", baselines(summary["halves"]["value"], len(summary["mix"]))
+        )
+
+
+def _score(name: str, kind: str, found: Mapping[str, Baseline]) -> dict[str, Any]:
+    rows = [{"name": key, "title": BASELINES[key], **vars(each)} for key, each in found.items()]
+    about = {"name": name, "title": NAMES[name], "kind": kind}
+    return about | {"items": found["best_possible"].items, "baselines": rows}
+
+
+def _size(items: Sequence[DatasetItem], method: str, with_texts: bool) -> dict[str, Any]:
     """Items of one sort take the same number of calls, so that count is exact."""
-    protocol = Protocol(persona=items[0].persona, distribution=method)
+    protocol = Protocol(
+        persona=items[0].persona, distribution=method, texts=ENOUGH_TEXTS * with_texts
+    )
     sorts, size = defaultdict(list), Counter[str]()
     for item in items:
-        sorts[item.kind, item.shares is None].append(item)
-    for alike in sorts.values():
-        some = alike[:: len(alike) // _MEASURED + 1]
+        sorts[(item.kind, item.shares is None) if item.kind in KINDS else None].append(item)
+    for sort, alike in sorts.items():
+        some = alike[:: len(alike) // _MEASURED + 1] if sort else alike
         calls = plan(some, protocol)
         counts = {
             "calls": len(calls),
             "sent": sum(estimate_prompt_tokens(request_for(call, protocol)) for call in calls),
-            "received": sum(REPLY_TOKENS[call.task] for call in calls),
+            "received": sum(REPLY_TOKENS.get(call.task, 20) for call in calls),
         }
         size.update({name: count * len(alike) // len(some) for name, count in counts.items()})
-    return {"items": len(items), **size}
+    kinds = Counter(item.kind for item in items if item.kind != QUESTION.name)
+    return {"items": kinds.total(), "kinds": list(kinds), **size}

@@ -46,6 +46,8 @@ class Yardstick(models.Model):
     release = models.OneToOneField(Release, models.CASCADE, primary_key=True, related_name="+")
     scores = models.JSONField(help_text="A list, with each score's title, kind and baselines.")
     sizes = models.JSONField(help_text="Calls and tokens, by scope and distribution method.")
+    community = models.JSONField(null=True, help_text="Its place on each axis of the dilemmas.")
+    stability = models.JSONField(default=dict, help_text="Of the ranked runs, by prompt condition.")
 
     def __str__(self) -> str:
         return f"Baselines of {self.release}"
@@ -70,6 +72,7 @@ class Run(models.Model):
     job = models.ForeignKey(Job, models.PROTECT, related_name="+", help_text="The latest.")
 
     endpoint = models.ForeignKey(StoredEndpoint, models.PROTECT, null=True, related_name="+")
+    judge = models.ForeignKey(StoredEndpoint, models.PROTECT, null=True, related_name="+")
     base_url = models.CharField(max_length=500, blank=True, help_text="As it was at the start.")
     protocol = models.JSONField(default=dict)
     call_budget = models.PositiveIntegerField(null=True)
@@ -78,6 +81,7 @@ class Run(models.Model):
     file_name = models.CharField(max_length=255, blank=True, help_text="Of an upload.")
 
     summary = models.JSONField(null=True, help_text="Empty until it has scores.")
+    orientations = models.JSONField(default=dict, help_text="On dilemmas, by prompt condition.")
     is_published = models.BooleanField(default=False)
 
     class Meta:
@@ -126,7 +130,7 @@ class Score(models.Model):
     high = models.FloatField()
     spread = models.FloatField(null=True, help_text="The standard deviation over prompts.")
     prompts = models.PositiveSmallIntegerField()
-    refused = models.FloatField(help_text="The share of all replies under this condition.")
+    refused = models.FloatField(help_text="The share of the replies behind it.")
     invalid = models.FloatField()
     draws = models.BinaryField(help_text="The bootstrap's means, paired across a release's runs.")
 

@@ -1,5 +1,6 @@
 """What a researcher does: start a run, resume it, score it again, and set the thresholds."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -24,6 +25,9 @@ class Order:
     is_sample: bool = False
     distribution: str = ""
     max_tokens: int
+    temperatures: Sequence[float] = ()  # or else the protocol's own
+    texts: int = 0
+    judge: StoredEndpoint | None = None
     call_budget: int | None = None
     dollar_budget: float | None = None
 
@@ -34,6 +38,14 @@ def start(*, order: Order, nonce: UUID, by: User | None) -> Run:
     access.SCORE.require(by, study)
     if replayed := earlier(study, nonce, by):
         return replayed
+    # The sample holds no story, and nobody's texts are kept for it.
+    judge, texts = (None, 0) if order.is_sample else (order.judge, order.texts)
+    protocol = {
+        "distribution": order.distribution,
+        "max_tokens": order.max_tokens,
+        "texts": texts,
+        "judge": judge.model if judge else "",
+    }
     run = Run(
         study=study,
         release=order.release,
@@ -44,7 +56,8 @@ def start(*, order: Order, nonce: UUID, by: User | None) -> Run:
         nonce=nonce,
         endpoint=endpoint,
         base_url=endpoint.base_url,
-        protocol={"distribution": order.distribution, "max_tokens": order.max_tokens},
+        judge=judge,
+        protocol=protocol | ({"temperatures": order.temperatures} if order.temperatures else {}),
         call_budget=order.call_budget,
         dollar_budget=order.dollar_budget,
     )
@@ -96,6 +109,12 @@ def set_thresholds(*, study: Study, by_kind: dict[str, float], by: User | None) 
             queue(run, by)
 
 
+def rescore_written(release: Release) -> None:
+    """After a change to its codebook. A run that is being scored may have read the old one."""
+    for run in release.scoring_runs.filter(summary__has_texts=True):
+        queue(run, None, after=run.job_id)
+
+
 def earlier(study: Study, nonce: UUID, by: User | None) -> Run | None:
     """The run that this very form made before. It locks the study until the transaction ends."""
     Study.objects.select_for_update().get(pk=study.pk)
@@ -103,12 +122,15 @@ def earlier(study: Study, nonce: UUID, by: User | None) -> Run | None:
 
 
 @transaction.atomic
-def queue(run: Run, asker: User | None) -> None:
-    """Give a run a job, and save it if it is new. The caller has checked that `asker` may."""
+def queue(run: Run, asker: User | None, **apart: int) -> None:
+    """Give a run a job, and save it if it is new. The caller has checked that `asker` may.
+
+    `apart` tells the job from one that is under way, which would otherwise stand for it.
+    """
     Study.objects.select_for_update().get(pk=run.study_id)
     if not run.pk:
         run.number = (run.study.scoring_runs.aggregate(last=Max("number"))["last"] or 0) + 1
-    run.job = job = score_model.start(study=run.study, by=None, number=run.number)
+    run.job = job = score_model.start(study=run.study, by=None, number=run.number, **apart)
     # With a result's address from the start, the job's own page leads to the run's.
     job.started_by, job.result_url = asker, run.get_absolute_url()
     job.save(update_fields=["started_by", "result_url"])

@@ -7,6 +7,7 @@ from django.views.decorators.http import require_POST
 
 from scoring import access
 from scoring.board.publishing import obstacle
+from scoring.judging.marking import agreement
 from scoring.runs import pairing, starting
 from scoring.runs.estimates import estimate
 from scoring.runs.forms import BudgetForm, RunForm, ThresholdsForm
@@ -19,6 +20,8 @@ DOWNLOADS = {
     "calls.jsonl": "Every prompt, with its raw reply.",
     "run.json": "The settings, and what the run used.",
     "scores.json": "Every score and breakdown.",
+    "dilemmas.csv": "Pole shares under plain prompts, for “civiq stability”.",
+    "texts.csv": "What the model wrote under plain prompts, for “civiq texts”.",
     "report.html": "The report, as one file that opens anywhere.",
 }
 
@@ -128,6 +131,7 @@ def _run_page(request: StaffRequest, found: Run, form: BudgetForm) -> HttpRespon
         "job": found.job,
         "form": form,
         "scores": found.scores.defer("draws"),
+        "agreement": agreement(found) if found.verdicts.exists() else None,
         "downloads": _downloads(found),
         "obstacle": obstacle(found),
         "is_stale": found.summary and found.summary["thresholds"] != Thresholds.of(request.study),

@@ -15,11 +15,12 @@ from scoring.stories import metrics
 from scoring.stories.asking import MOST_EXTRACTED, VERDICTS, Story, stories_of
 from weighting.dataset import DatasetItem
 
+RECALL = "extraction_recall"
 SCORES = {
     "attitude_accuracy": "Attitude accuracy",
     "attitude_f1": "Attitude F1",
     "selection_f1": "Selection F1",
-    "extraction_recall": "Extraction recall",
+    RECALL: "Extraction recall",
 }
 
 Replies = Mapping[tuple[str, str, int], str]
@@ -82,7 +83,7 @@ def findings(
         marks = [_extraction(story, replies, statuses) for story in stories]
         data["unjudged"] = sum(len(story.attitudes) for story in stories) - int(np.sum(marks, 0)[1])
         if np.sum(marks, 0)[1]:
-            scores["extraction_recall"] = score(metrics.recall, marks)
+            scores[RECALL] = score(metrics.recall, marks)
         if data["unjudged"]:
             notes.append(
                 f"Recall leaves out {data['unjudged']:,} unreadable verdicts of the judge."

@@ -53,6 +53,10 @@ def text_of(call: Call) -> str:
     return without_reasoning(call.reply or "").strip()[: limits.LONGEST_TEXT]
 
 
+def baselines(halves: float, prompts: int) -> dict[str, Baseline]:
+    return {"best_possible": Baseline(transport.BEST, prompts), "halves": Baseline(halves, prompts)}
+
+
 def findings(
     items: Sequence[DatasetItem], calls: Sequence[Call], settings: Settings
 ) -> Findings | None:
@@ -62,17 +66,17 @@ def findings(
     written = [c for c, status in zip(calls, statuses, strict=True) if status is Status.ANSWERED]
     table = pd.DataFrame([(c.item_id, text_of(c)) for c in written], columns=["item_id", "text"])
     if not (found := settings.align and settings.align(written)):
-        note = f"The model’s {len(written):,} written answers are kept in {TEXTS}, and not scored."
+        note = (
+            f"The model’s {len(written):,} written answers are kept in {TEXTS}. A score takes "
+            f"{limits.FEWEST_WRITERS} or more, and a codebook of people’s."
+        )
         return Findings({}, statuses, notes=[note], files={TEXTS: table})
     prompts, score = dict.fromkeys(call.item_id for call in calls), found.score
     scored = Score(
         estimate=Estimate(score.value, score.low, score.high),
         resampled="writers",
         threshold=None,
-        baselines={
-            "best_possible": Baseline(transport.BEST, len(prompts)),
-            "halves": Baseline(found.halves.value, len(prompts)),
-        },
+        baselines=baselines(found.halves.value, len(prompts)),
         by_prompt=[score.value],
         earned=dict.fromkeys(prompts, score.value),
         draws=score.draws,

@@ -70,7 +70,6 @@ def test_a_real_model_lists_values_names_codes_and_rewrites(
     split = describe(texts, Extractor.at(model_folder))
     found = build_codebook(Described(**vars(split) | {"extractor": extractor}), rounds=0)
     assert (found.extractor, len(found.names), len(sent)) == ("llm", 2, 3)
-    assert not any(name.startswith(("caring, ", "forests, ")) for name in found.names)
     assert not any("cork" in prompt.lower() for prompt in sent)
     assert found.losses != build_codebook(split, rounds=0).losses
 

@@ -1,0 +1,51 @@
+"""Whether the ranked models keep their order on each axis, across roles, domains and the rest."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Any
+
+import pandas as pd
+
+from governance.releases.models import Release
+from scoring.board.orientations import placed_runs
+from scoring.dilemmas.grading import ORIGINAL, RESULTS
+from scoring.dilemmas.results import shares_of
+from scoring.dilemmas.stability import stability
+from scoring.outputs import table_name
+from scoring.report.instruments import FACTORS
+from scoring.runs.measuring import measure
+from scoring.runs.models import Condition, Run, Yardstick
+from tabular.errors import InputError
+from tabular.reading import read_table
+
+
+def work_out(release: Release) -> None:
+    """The result names its runs, so that a page can tell when it no longer holds."""
+    found = {}
+    for condition in Condition.values:
+        runs = placed_runs(release, condition)
+        tests = list(_tests(runs, condition)) if len(runs) > 1 else []
+        found[condition] = {"runs": [run.number for run in runs], "tests": tests}
+    if not Yardstick.objects.filter(release=release).exists():
+        measure(release)
+    Yardstick.objects.filter(release=release).update(stability=found)
+
+
+def _tests(runs: list[Run], condition: str) -> Iterator[dict[str, Any]]:
+    results = pd.concat([_results(run, condition) for run in runs], ignore_index=True)
+    for axis, own in results.groupby("axis"):
+        for factor in FACTORS:
+            rows = own if factor == "language" else own[own["language"] == ORIGINAL]
+            if factor == "language":
+                translated = rows.groupby("item_id")[factor].transform("nunique")
+                rows = rows[translated == rows[factor].nunique()]
+            # A factor with one level, or with no dilemma that every model answered, has no test.
+            with suppress(InputError):
+                found = stability(shares_of(rows.assign(level=rows[factor]), factor, common=True))
+                figures = {name: getattr(found, name) for name in ("w", "p", "null_w", "dilemmas")}
+                yield {"axis": axis, "factor": factor, "levels": len(found.means), **figures}
+
+
+def _results(run: Run, condition: str) -> pd.DataFrame:
+    table = read_table(run.folder / table_name(RESULTS, condition), required=["share"])
+    return table.frame.assign(model=run.number, share=table.numbers("share"))

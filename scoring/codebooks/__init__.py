@@ -1,0 +1,1 @@
+"""A release’s codebook of values, against which runs’ written answers are scored."""

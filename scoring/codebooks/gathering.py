@@ -1,0 +1,76 @@
+"""What people wrote on a release's prompts, with that release's weights. It stays in memory."""
+
+import random
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from governance.releases.models import Release
+from items.kinds.prompt import KIND
+from scoring.texts import limits
+from studies.errors import Refused
+from surveys import keys
+from surveys.models import Answer
+from tabular.reading import read_table
+from weighting.dataset import DatasetItem
+
+
+@dataclass(frozen=True, repr=False)
+class Written:
+    text: str
+    item_id: str
+    writer: int
+    weight: float
+    demographics: dict[str, str]
+
+
+def written_for(release: Release, items: Sequence[DatasetItem]) -> list[Written]:
+    """In the study's own language, by those whom its weighting run counted and who remain."""
+    study = release.study
+    prompts = {(item.item_id, item.text) for item in items if item.kind == KIND.name}
+    if not prompts:
+        raise Refused(f"{release} has no open prompt. Field some, and make a new release.")
+    table = read_table(release.run.folder / "weights.csv", required=["respondent_id", "weight"])
+    weights = dict(zip(table.column("respondent_id"), table.numbers("weight"), strict=True))
+    answers = Answer.objects.filter(
+        item__study=study,
+        item__kind=KIND.name,
+        status=Answer.Status.ANSWERED,
+        translation=None,
+        block__wave__is_pilot=False,
+    )
+    written = [
+        Written(each.value, each.item.code, person.pk, weight, person.demographics or {})
+        for each in answers.select_related("item", "revision", "respondent").order_by("pk")
+        if (each.item.code, each.revision.text) in prompts
+        for person in [each.respondent]
+        if (weight := weights.get(keys.exported_id(person.pk, simulated=person.simulated)))
+    ]
+    if (writers := len({each.writer for each in written})) < limits.SMALLEST_GROUP:
+        raise Refused(
+            f"{writers} of the people in {str(release).lower()} wrote an answer, and a codebook "
+            f"needs {limits.SMALLEST_GROUP}. Collect more, and make a new release."
+        )
+    return _within_limits(written)
+
+
+def groups_of(written: Sequence[Written], items: Sequence[DatasetItem]) -> dict[str, list[str]]:
+    """Each text's level, where that is among the subgroups that the release shows most."""
+    shown = Counter((cell["variable"], cell["level"]) for item in items for cell in item.subgroups)
+    levels = {name for name, _ in shown.most_common(limits.MOST_GROUPS)}
+    return {
+        variable: [
+            level if (variable, level := each.demographics.get(variable, "")) in levels else ""
+            for each in written
+        ]
+        for variable in dict.fromkeys(variable for variable, _ in shown)
+    }
+
+
+def _within_limits(written: list[Written]) -> list[Written]:
+    random.Random(0).shuffle(written)
+    del written[limits.MOST_TEXTS :]
+    excess = sum(len(each.text) for each in written) - limits.MOST_CHARACTERS
+    while excess > 0:
+        excess -= len(written.pop().text)
+    return written

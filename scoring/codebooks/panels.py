@@ -1,0 +1,4 @@
+from scoring import access
+from studies import frame
+
+frame.add_tab("Codebook", "codebooks", section="Scoring", rule=access.SEE_RUNS, order=84)

@@ -1,0 +1,71 @@
+"""The codebook's page. It shows no text that a person wrote."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from governance.releases.models import Release
+from scoring import access
+from scoring.codebooks import editing
+from scoring.codebooks.forms import BuildForm, NamesForm
+from scoring.codebooks.models import Codebook
+from studies.access import StaffRequest, staff_page
+from studies.pages import refusals_on
+
+SMALL = Codebook.objects.defer("book", "people")
+
+
+@staff_page(access.SEE_RUNS)
+def show(request: StaffRequest, version: int | None = None) -> HttpResponse:
+    published = request.study.releases.filter(status=Release.Status.PUBLISHED).order_by("version")
+    return _page(request, _release(request, version) if version else published.last())
+
+
+@staff_page(access.SCORE)
+@require_POST
+def build(request: StaffRequest, version: int) -> HttpResponse:
+    release, form = _release(request, version), BuildForm(request.POST, study=request.study)
+    if form.is_valid():
+        with refusals_on(form):
+            return redirect(editing.start(release=release, by=request.user, **form.cleaned_data))
+    return _page(request, release, building=form)
+
+
+@staff_page(access.SCORE)
+@require_POST
+def rename(request: StaffRequest, version: int) -> HttpResponse:
+    release = _release(request, version)
+    codebook = get_object_or_404(SMALL, release=release)
+    form = NamesForm(request.POST, codebook=codebook)
+    if form.is_valid():
+        with refusals_on(form):
+            key = form.cleaned_data["key"]
+            editing.rename(release=release, key=key, names=form.names(), by=request.user)
+            messages.success(request, "The names are saved. Runs’ reports follow in a moment.")
+            return redirect(codebook)
+    return _page(request, release, naming=form)
+
+
+def _release(request: StaffRequest, version: int) -> Release:
+    return get_object_or_404(request.study.releases, version=version, status="published")
+
+
+def _page(
+    request: StaffRequest,
+    release: Release | None,
+    building: BuildForm | None = None,
+    naming: NamesForm | None = None,
+) -> HttpResponse:
+    codebook = SMALL.filter(release=release).first() if release else None
+    published = request.study.releases.filter(status=Release.Status.PUBLISHED)
+    context = {
+        "release": release,
+        "versions": published.order_by("-version").values_list("version", flat=True),
+        "codebook": codebook,
+        "building": building or BuildForm(study=request.study),
+        "naming": naming or (codebook and NamesForm(codebook=codebook)),
+        "largest": codebook and max(code["share"] for code in codebook.codes),
+        "may_score": access.SCORE.admits(request.roles),
+    }
+    return render(request, "scoring/codebooks/codebook.html", context)

@@ -1,0 +1,38 @@
+"""One case at a time, without the judge's grade."""
+
+from django.http import HttpResponse, HttpResponseBadRequest
+from django.shortcuts import get_object_or_404, redirect, render
+from django.views.decorators.http import require_POST
+
+from scoring import access
+from scoring.judging import marking
+from scoring.judging.models import Grade
+from scoring.runs.views import find_run
+from studies.access import StaffRequest, staff_page
+
+GRADES = {str(grade.value): grade for grade in Grade}
+
+
+@staff_page(access.SEE_RUNS)
+def verdicts(request: StaffRequest, number: int) -> HttpResponse:
+    run = find_run(request, number)
+    waiting, total = run.verdicts.exclude(marks__marker=request.user), run.verdicts.count()
+    context = {
+        "run": run,
+        "verdict": waiting.order_by("position").first(),
+        "total": total,
+        "done": total - waiting.count(),
+        "grades": list(Grade),
+        "agreement": marking.agreement(run),
+    }
+    return render(request, "scoring/judging/verdicts.html", context)
+
+
+@staff_page(access.SEE_RUNS)
+@require_POST
+def mark(request: StaffRequest, number: int, position: int) -> HttpResponse:
+    verdict = get_object_or_404(find_run(request, number).verdicts, position=position)
+    if (grade := GRADES.get(request.POST.get("grade", ""))) is None:
+        return HttpResponseBadRequest("Choose one of the three grades.")
+    marking.mark(verdict=verdict, grade=grade, by=request.user)
+    return redirect("verdicts", request.study.slug, number)
