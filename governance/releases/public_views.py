@@ -50,7 +50,7 @@ def _page(request: PublicRequest, found: Release) -> HttpResponse:
         "section": "releases",
         "release": found,
         "card": found.card,
-        "issued": _issued(request),
+        "issued": list(_issued(request)),
         "public": showing.listing(found, PUBLIC),
         "controlled": showing.listing(found, CONTROLLED),
         "citation": croissant.bibtex(found),
