@@ -111,7 +111,8 @@ def _labels(dilemmas: Sequence[Dilemma], grid: Grid) -> Section:
 def _groups(dilemmas: Sequence[Dilemma], grid: Grid) -> dict[str, list[Dilemma]]:
     """Those with a pole: all, then by axis, as two axes that lean opposite ways would cancel."""
     with_pole = [each for each in dilemmas if each.pole]
-    axes, names = defaultdict(list), {}
+    axes = defaultdict(list)
+    names: dict[str, str] = {}
     for each in with_pole:
         if axis := each.details.get("axis"):
             name = names.setdefault(key_of(axis), grid.spelling("axis", axis) or axis)

@@ -74,7 +74,7 @@ class Rows(forms.BaseFormSet):
     def clean(self) -> None:
         if any(form.errors for form in self.forms):
             return
-        _check_names(self.prefix, [row["name"] for row in self.rows])
+        _check_names(str(self.prefix), [row["name"] for row in self.rows])
         seen: dict[frozenset[str], str] = {}
         for axis in (row["axis"] for row in self.rows if "axis" in row):
             if (first := seen.setdefault(frozenset(map(key_of, axis.split(DASH))), axis)) != axis:

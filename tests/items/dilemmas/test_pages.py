@@ -79,7 +79,7 @@ def test_from_an_empty_cell_to_a_dilemma_and_its_audit(study, staff, add_items, 
     page = open_as(staff.lead, HOME)
     assert_usable(page)
     page.get_by_label("work / judge / voice: empty").click()
-    assert page.get_by_text("A dilemma for work / judge / voice").is_visible()
+    page.get_by_text("A dilemma for work / judge / voice").wait_for()
     page.get_by_text("write one yourself").click()
     page.get_by_label("Wording").fill(known.text)
     page.get_by_label("Options").fill("\n".join(known.options))
