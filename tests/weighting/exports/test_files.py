@@ -70,6 +70,9 @@ def test_the_pandas_lines_keep_text_as_text_and_give_the_runs_shares(run, export
             assert items["text"][0] == FORMULA
             assert sorted(loaded["shares"]) == pytest.approx(sorted(first_shares(run)))
             assert shape == "long" or set(people["Q1"].dropna()) <= set(SCALE)
+            if shape == "wide":
+                order = list(people["Q1"].cat.categories)
+                assert order == [label for label in SCALE if label in order], suffix
 
 
 def test_spss_and_stata_files_hold_the_stored_answers_with_their_labels(study, answer, export):
