@@ -13,7 +13,8 @@ from tabular import limits
 from tabular.errors import InputError
 from weighting.outside import importing, uploads
 from weighting.outside.layout import File, Layout, columns_from, names_from
-from weighting.outside.preview import Column, Preview
+from weighting.outside.preview import ITEM, Column, Preview
+from weighting.wording import counted
 
 MOST_CHOICES = 60
 
@@ -99,14 +100,15 @@ class ReadingForm(FilesForm):
         }
         super().__init__(data, files, initial=initial)
         self.before, self.asked = layout.recodes, {}
-        for column, value in list(self._open_values(preview))[:MOST_CHOICES]:
+        for (column, *others), value in self._questions(preview)[:MOST_CHOICES]:
             name = (
                 "value-" + hashlib.sha256(repr((column.read_as, value)).encode()).hexdigest()[:12]
             )
             chosen = self.before.get(column.read_as, {}).get(value)
-            self.asked[name] = (column.read_as, value)
+            self.asked[name] = ([each.read_as for each in (column, *others)], value)
+            more = f" and {counted(len(others), 'more item')}" if others else ""
             self.fields[name] = forms.ChoiceField(
-                label=f"Read {column.read_as} “{value[:80]}” as",
+                label=f"Read “{value[:80]}” in {column.read_as}{more} as",
                 required=False,
                 initial=None if chosen is None else f"={chosen}",
                 choices=[
@@ -116,6 +118,16 @@ class ReadingForm(FilesForm):
                 ],
             )
         self.order_fields(list(self.asked))
+
+    def _questions(self, preview: Preview) -> list[tuple[list[Column], str]]:
+        """Items on one scale share a question about a word. A code may differ from item to item."""
+        alike: dict[tuple[Any, ...], list[Column]] = {}
+        for column, value in self._open_values(preview):
+            is_shared = column.role == ITEM and any(map(str.isalpha, value)) and len(value) > 2
+            scale = tuple(column.choices) if is_shared else column.read_as
+            chosen = self.before.get(column.read_as, {}).get(value)
+            alike.setdefault((value, scale, chosen), []).append(column)
+        return [(columns, value) for (value, *_), columns in alike.items()]
 
     def _open_values(self, preview: Preview) -> Iterator[tuple[Column, str]]:
         columns = [column for file in preview.files for column in file.columns if column.choices]
@@ -136,10 +148,11 @@ class ReadingForm(FilesForm):
     def layout(self) -> Layout:
         given = self.cleaned_data
         recodes = {variable: dict(values) for variable, values in self.before.items()}
-        for name, (variable, value) in self.asked.items():
-            recodes.setdefault(variable, {}).pop(value, None)
-            if given[name]:
-                recodes[variable][value] = given[name].removeprefix("=")
+        for name, (variables, value) in self.asked.items():
+            for variable in variables:
+                recodes.setdefault(variable, {}).pop(value, None)
+                if given[name]:
+                    recodes[variable][value] = given[name].removeprefix("=")
         return Layout(
             names_from(given["id_columns"]),
             given["columns"],

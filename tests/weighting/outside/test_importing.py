@@ -245,7 +245,7 @@ def test_a_researcher_settles_a_level_and_imports_in_the_browser(link, staff, op
     page = open_as(staff.researcher, HOME, PHONE)
     page.get_by_label("Respondents").set_input_files(path)
     page.get_by_role("button", name="Show the preview").click()
-    page.get_by_label("Read age “Young” as").select_option(label="Under 40")
+    page.get_by_label("Read “Young” in age as").select_option(label="Under 40")
     assert_usable(page)
     page.get_by_role("button", name="Read again").click()
     for name, text in STATEMENT.items():
@@ -254,3 +254,13 @@ def test_a_researcher_settles_a_level_and_imports_in_the_browser(link, staff, op
     page.get_by_role("heading", name="Importing answers").wait_for()
     work()
     assert set(stored()) == STORED
+
+
+def test_a_word_is_settled_once_for_all_items_on_its_scale(browse):
+    page = upload(browse, "id,V0,V1,V2\n1,Sure,Sure,Sure\n2,Disagree,Sure,\n")
+    (name,) = page.context["reading"].asked
+    assert "“Sure” in V0 and 2 more items" in page.text
+    page = browse.post(page.request["PATH_INFO"] + "adjust/", {name: "=Agree"}, follow=True)
+    confirm(browse, page)
+    work()
+    assert sorted(value for *_, value in stored()) == [2, 4, 4, 4, 4]
