@@ -60,3 +60,16 @@ def test_a_long_report_draws_one_page_and_finds_any_item(tmp_path, new_page):
     page.get_by_role("link", name="Rent's").first.click()
     expect(page.locator("#item-278")).to_be_in_viewport()
     assert page.locator("img").count() == 0
+
+
+def test_the_headline_error_is_an_items_and_subgroups_name_the_options_they_sum():
+    people = pd.DataFrame({"respondent_id": range(400), "sex": ["m", "f"] * 200})
+    given = people.head(100).assign(q=[1, 2, 3, 4] * 25)
+    labels = {
+        f"option_{n}": text for n, text in enumerate(["Never", "Seldom", "Often", "Always"], 1)
+    }
+    items = pd.DataFrame([{"item_id": "q", "text": "I vote.", **labels}])
+    run = weigh_frames(people, {"sex": {"m": 0.5, "f": 0.5}}, given, items, by="sex")
+    report = render_report(run._run)
+    assert "<dd>±9.8</dd>" in report
+    assert "Often or Always" in report

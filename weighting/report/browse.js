@@ -8,13 +8,16 @@ const items = [...list.children].map((element) => ({
   // The server escaped this markup. Inside <noscript> it has not been parsed yet.
   markup: element.localName === "noscript" ? element.textContent : element.innerHTML,
 }));
+const decoder = document.createElement("textarea");
 let chosen = items;
 let page = 0;
 
 function wordsOf(item) {
   const [, text, id] = item.markup.match(/<h3[^>]*>([^<]*)<[^]*?<code>([^<]*)</);
-  const decoder = document.createElement("textarea");
-  decoder.innerHTML = `${text} ${id}`;
+  const words = `${text} ${id}`;
+  // Parsing is slow, and only text with an entity needs it.
+  if (!words.includes("&")) return words.toLowerCase();
+  decoder.innerHTML = words;
   return decoder.value.toLowerCase();
 }
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from heapq import nlargest
 from operator import attrgetter
-from statistics import fmean
+from statistics import fmean, median
 from typing import Any
 
 import numpy as np
@@ -25,13 +25,15 @@ DRAWN_AT_ONCE = 50
 def render_report(weighing: Weighing) -> str:
     summary, (results, contrasts) = weighing.summary(), results_of(weighing)
     answered = [result for result in results if result.n]
+    bounds = [result.error_bound for result in answered]
     templates = environment("weighting.report")
     templates.globals.update(scale_chart=scale_chart, figure_rows=figure_rows)
     template = templates.get_template("report.html")
     return template.render(
         run=summary,
         options=weighing.options,
-        error_bound=error_bound(summary["effective_n"]),
+        error_bound=median(bounds) if bounds else error_bound(summary["effective_n"]),
+        bounds=bounds,
         people=weighing.respondents,
         lost_answers=weighing.responses.exclusions if weighing.responses else {},
         sensitivity=weighing.sensitivity,
