@@ -6,11 +6,16 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
+from pandas.api.types import is_integer, is_list_like, is_number
 
 from items.table import COLUMNS, parse_items
+from tabular.cells import cell_text
+from tabular.errors import InputError
 from tabular.frames import table_of
-from weighting import frames
+from tabular.table import Table
+from weighting import crosstab, frames
 from weighting.dataset import DatasetItem
 from weighting.inputs import Tables
 from weighting.method import Options
@@ -78,7 +83,7 @@ class Weighted:
 
 def weigh(
     respondents: pd.DataFrame,
-    targets: pd.DataFrame | Mapping[str, Mapping[Any, float | str]],
+    targets: pd.DataFrame | Mapping[Any, Mapping[Any, float | str]],
     responses: pd.DataFrame | None = None,
     items: pd.DataFrame | None = None,
     *,
@@ -98,23 +103,22 @@ def weigh(
     The frames have the columns of the files of `civiq weigh`, and the keywords are its flags.
     Bad input raises `InputError`.
     """
+    _check_types(base_weight, cluster, bounds, merge_under, replicates, seed)
     options = Options(
-        margins=[margins] if isinstance(margins, str) else margins,
+        margins=_names(margins) or None,
         base_weight=base_weight,
         method=method,
-        bounds=bounds,
+        bounds=None if bounds is None else tuple(bounds),
         cluster=cluster,
-        merge=[list(map(str, group)) for group in merge],
+        merge=_mergers(merge),
         merge_under=merge_under,
-        by=[by] if isinstance(by, str) else by,
+        by=_names(by),
         replicates=replicates,
         seed=seed,
     )
-    if isinstance(targets, Mapping):
-        rows = [(name, *pair) for name, levels in targets.items() for pair in levels.items()]
-        targets = pd.DataFrame(rows, columns=["variable", "level", "target"], dtype=object)
+    respondents = _with_ids(respondents)
     of_people, of_answers = ("base_weight", "excluded"), ("item_id", "option", "excluded")
-    goals = table_of(targets, "targets", required=["variable", "level", "target"])
+    goals = _targets(targets)
     levels = {part for name in goals.column("variable") for part in name.split(":")}
     people = table_of(
         respondents, "respondents", required=["respondent_id"], optional=of_people, levels=levels
@@ -124,11 +128,62 @@ def weigh(
         goals,
         None
         if responses is None
-        else table_of(responses, "responses", required=["respondent_id"], optional=of_answers),
+        else table_of(
+            _with_ids(responses), "responses", required=["respondent_id"], optional=of_answers
+        ),
         None if items is None else _items(items),
     )
     ids = respondents.iloc[:, people.frame.columns.get_loc("respondent_id")]
     return Weighted(weigh_tables(tables, options), ids)
+
+
+def _check_types(base_weight: Any, cluster: Any, bounds: Any, *whole: Any) -> None:
+    """What the command's parser checks of its flags."""
+    for name, value in (("base_weight", base_weight), ("cluster", cluster)):
+        if not isinstance(value, str | None):
+            raise InputError(f"{name} must be a column's name, not {type(value).__name__}.")
+    if bounds is not None and not (np.ndim(bounds) == 1 and all(map(is_number, bounds))):
+        raise InputError("bounds must be two numbers, such as (0.3, 3).")
+    if not all(map(is_integer, whole)):
+        raise InputError("merge_under, replicates and seed must be whole numbers.")
+
+
+def _names(given: str | Sequence[str] | None) -> list[str]:
+    if isinstance(given, str):
+        return [name.strip() for name in given.split(",") if name.strip()]
+    return [] if given is None else list(map(_joined, given))
+
+
+def _mergers(given: Sequence[Sequence[Any]] | None) -> list[list[str]]:
+    if isinstance(given, Mapping) or not all(map(is_list_like, given or ())):
+        raise InputError('merge must be a list of lists, such as [["age", "65-74", "75+"]].')
+    return [list(map(_joined, group)) for group in given or ()]
+
+
+def _joined(name: Any) -> str:
+    """A joint variable or level may be a tuple, as in the index that `groupby` makes."""
+    return ":".join(map(cell_text, name if isinstance(name, tuple) else [name]))
+
+
+def _with_ids(frame: pd.DataFrame) -> pd.DataFrame:
+    """`set_index` and `pivot` leave the ids in the index."""
+    if isinstance(frame, pd.DataFrame) and "respondent_id" in {*frame.index.names} - {*frame}:
+        return frame.assign(respondent_id=frame.index.get_level_values("respondent_id"))
+    return frame
+
+
+def _targets(given: pd.DataFrame | Mapping[Any, Mapping[Any, float | str]]) -> Table:
+    if isinstance(given, Mapping):
+        rows = []
+        for name, levels in given.items():
+            if not isinstance(levels, Mapping | pd.Series):
+                raise InputError(
+                    f"The targets of {_joined(name)} must map each level to its target."
+                )
+            rows += [(_joined(name), _joined(level), target) for level, target in levels.items()]
+        given = pd.DataFrame(rows, columns=crosstab.COLUMNS, dtype=object)
+    joint = crosstab.as_joint_margin(table_of(given, "targets", required=()))
+    return joint or table_of(given, "targets", required=crosstab.COLUMNS)
 
 
 def _items(frame: pd.DataFrame) -> list[DatasetItem]:

@@ -15,10 +15,11 @@ LARGE_WEIGHT = 5
 FEW_PEOPLE = 30
 LARGE_LOSS = 0.1
 LARGE_MOVE = 0.05
+STRAY_FROM = 7
 
 
 def cautions(weighing: Weighing) -> list[str]:
-    checks = (_sample, _exclusions, _weights, _levels, _items)
+    checks = (_sample, _exclusions, _weights, _levels, _items, _stray_codes)
     return [caution for check in checks for caution in check(weighing)]
 
 
@@ -70,8 +71,22 @@ def _weights(weighing: Weighing) -> Iterator[str]:
         yield (
             f"Weights run up to {weights.max():.1f} times the average, with "
             f"{counted(heavy, 'respondent')} above {LARGE_WEIGHT}. One such person can move an "
-            "item that few people answered; tight bounds limit that."
+            f"item that few people answered. {_remedy(weighing)}"
         )
+
+
+def _remedy(weighing: Weighing) -> str:
+    """Bounds act on the factor, so they are no cure for a large base weight."""
+    heaviest, options = weighing.weights.argmax(), weighing.options
+    base = 1 if options.method == "kornat" else weighing.respondents.base[heaviest]
+    if base > weighing.weights[heaviest] / base:
+        return (
+            f"The largest was {base:.1f} times the average already as a base weight, which bounds "
+            f"do not limit: trim {weighing.respondents.base_column} to lower it."
+        )
+    if options.method in ("rake", "logit"):
+        return f"{'Tighter bounds' if options.bounds else 'Bounds'} or merged levels limit that."
+    return "Merged levels limit that."
 
 
 def _levels(weighing: Weighing) -> Iterator[str]:
@@ -105,4 +120,23 @@ def _items(weighing: Weighing) -> Iterator[str]:
         yield (
             f"The effective size is under {FEW_PEOPLE} for {counted(len(thin), 'item')}, too few "
             f"to trust a share: {listed(thin)}."
+        )
+
+
+def _stray_codes(weighing: Weighing) -> Iterator[str]:
+    """Where options are only numbers, an 8 or 9 far past the rest most often means "don't know"."""
+    if weighing.estimates is None:
+        return
+    strays = {}
+    for item, own in weighing.item_columns():
+        if item.options[-1:] == (str(len(item.options)),) and len(item.options) >= STRAY_FROM:
+            chosen = np.flatnonzero(weighing.estimates.count[own]) + 1
+            past = chosen[1:][(np.diff(chosen) > 2) & (chosen[1:] >= STRAY_FROM)]
+            if len(past) and weighing.estimates.n[own.start] >= FEW_PEOPLE:
+                strays[item.item_id] = past[0]
+    if strays:
+        code = next(iter(strays.values()))
+        yield (
+            f"A number far past the others, such as {code}, was counted as an option of "
+            f"{listed(strays)}. If it is a code for no answer, leave it out (--missing {code})."
         )

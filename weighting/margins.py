@@ -22,6 +22,14 @@ DECLINED = frozenset(
 )
 
 
+class Unmatched(InputError):
+    """The targets and the respondents name different things. `cause` mentions no flag."""
+
+    def __init__(self, message: str, cause: str) -> None:
+        super().__init__(message)
+        self.cause = cause
+
+
 class EmptyLevel(InputError):
     def __init__(self, variable: str, level: str, share: float, file: str) -> None:
         self.cause = f"{variable} {quoted(level)} has a target of {share:.1%}"
@@ -57,10 +65,12 @@ def columns_of(variable: str, table: Table) -> list[str]:
     names = [variable] if table.find(variable) else [p.strip() for p in variable.split(":")]
     for name in names:
         if table.find(name) is None:
-            raise InputError(
+            cause = (
                 f"{table.name} has no column {quoted(name)}, which the targets name (it has "
-                f"{listed(table.frame.columns)}): add it, or choose others with --margins."
+                f"{listed(table.frame.columns)})"
             )
+            advice = "say which column holds it (--column), or choose other margins (--margins)"
+            raise Unmatched(f"{cause}: {advice}.", cause)
     return [table.column(name).name for name in names]
 
 
@@ -97,6 +107,7 @@ def level_codes(target: Target, table: Table) -> np.ndarray:
     pattern, examples = spellings_of(cells)
     known = {level_key(level): code for code, level in enumerate(target.levels)}
     places = []
+    unknown: dict[str, tuple[int, str]] = {}
     for row, *parts in examples.itertuples(name=None):
         level = ":".join(parts)
         if (key := level_key(level)) in known:
@@ -104,12 +115,28 @@ def level_codes(target: Target, table: Table) -> np.ndarray:
         elif is_blank(parts):
             places.append(len(known))
         else:
-            raise table.error(
-                row,
-                f"{target.variable} {quoted(level)} has no target (the targets name "
-                f"{listed(target.levels)}): correct it, or give it a target or keep.",
-            )
+            unknown.setdefault(key, (row, level))
+    if unknown:
+        raise _without_target(target, table, sorted(unknown.values()))
     return np.array(places)[pattern]
+
+
+def _without_target(target: Target, table: Table, found: list[tuple[int, str]]) -> InputError:
+    (row, level), *others = found
+    more = f", nor {'have' if others[1:] else 'has'} {listed(text for _, text in others)}"
+    if len(found) > len(target.levels) and all(text.isdecimal() for _, text in found):
+        more = f", nor have {len(others):,} other numbers" if others[1:] else more
+        advice = (
+            "put the numbers into levels with --value-labels, whose codes may be ranges such "
+            "as 18..29"
+        )
+    else:
+        advice = "correct or relabel it (--value-labels), or give it a target or keep"
+    cause = (
+        f"{target.variable} {quoted(level)} has no target{more if others else ''} (the targets "
+        f"name {listed(target.levels)})"
+    )
+    return Unmatched(str(table.error(row, f"{cause}: {advice}")), cause)
 
 
 def spellings_of(cells: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:

@@ -38,8 +38,12 @@ class Options:
         if self.method not in METHODS:
             raise InputError(f"The method {quoted(self.method)} is none of {listed(METHODS)}.")
         self._check_bounds()
-        if any(len(group) < 3 for group in self.merge):
-            raise InputError("A merger needs a variable and at least two of its levels.")
+        for group in self.merge:
+            if len(group) < 3:
+                raise InputError(
+                    "A merger needs a variable and at least two of its levels, each given apart, "
+                    f"but one has only {listed(group) or 'nothing'}."
+                )
         if self.merge_under < 0 or self.seed < 0:
             raise InputError("Neither the seed nor the least size of a level can be negative.")
         if self.replicates and not 2 <= self.replicates <= MAX_REPLICATES:

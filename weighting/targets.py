@@ -1,6 +1,6 @@
 """The targets file: each variable's levels, as shares of the population."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -40,11 +40,51 @@ def parse_targets(
     table: Table, margins: Sequence[str] | None, sample_size: int
 ) -> tuple[list[Target], list[str]]:
     """The targets of `margins` (of every variable if None), and warnings about them."""
-    variables = _chosen(table, margins)
+    if not margins:
+        return _parsed(_chosen(table, None), sample_size)
+    names = table.column("variable").unique()
+    wanted = {variable_keys(margin): source_of(margin, names) for margin in margins}
+    found, warnings = _parsed(_chosen(table, list(wanted.values())), sample_size)
+    sources = {variable_keys(target.variable): target for target in found}
+    return [_summed(sources[variable_keys(name)], keys) for keys, name in wanted.items()], warnings
+
+
+def source_of(margin: str, variables: Collection[str]) -> str:
+    """The margin itself, or else the smallest joint one that can be summed to it."""
+    keys = variable_keys(margin)
+    holders = [name for name in variables if set(keys) <= set(variable_keys(name))]
+    if len(set(keys)) < len(keys) or keys in map(variable_keys, holders):
+        return margin
+    return min(holders, key=lambda name: name.count(":"), default=margin)
+
+
+def _summed(joint: Target, keys: tuple[str, ...]) -> Target:
+    """The margin of a joint target on those of its variables."""
+    own = variable_keys(joint.variable)
+    if keys == own:
+        return joint
+
+    def picked(name: str) -> str:
+        if len(parts := name.split(":")) != len(own):
+            raise InputError(f"{joint.variable} {quoted(name)} does not have {len(own)} parts.")
+        return ":".join(parts[own.index(key)].strip() for key in keys)
+
+    variable = picked(joint.variable)
+    if len(keys) < len(own) and np.isnan(joint.shares).any():
+        raise InputError(
+            f"{joint.variable} has a level marked keep, so it cannot be summed to {variable}."
+        )
+    levels = pd.Series(map(picked, joint.levels))
+    spellings = levels.map(level_key)
+    shares = np.bincount(pd.factorize(spellings)[0], joint.shares)
+    return Target(variable, tuple(levels[~spellings.duplicated()]), shares)
+
+
+def _parsed(variables: list[Table], sample_size: int) -> tuple[list[Target], list[str]]:
     # Read together, one variable's numbers may show what another's commas and points mean.
     frame = pd.concat([rows.frame for rows in variables])
     frame = frame[frame["target"].map(fold) != KEEP]
-    numbers = pd.Series(replace(table, frame=frame).numbers("target"), frame.index)
+    numbers = pd.Series(replace(variables[0], frame=frame).numbers("target"), frame.index)
     amounts = [_amounts(rows, numbers) for rows in variables]
     sums = [float(np.nansum(values)) for _, values in amounts]
     targets, warnings = [], []

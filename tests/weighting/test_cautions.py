@@ -1,6 +1,7 @@
 import pytest
 
 from tests.weighting.files import RESPONDENTS, RESPONSES, targets, weigh, with_column
+from weighting.method import Options
 
 
 def test_a_large_balanced_sample_gets_no_caution(tmp_path):
@@ -31,3 +32,19 @@ def test_a_large_balanced_sample_gets_no_caution(tmp_path):
 )
 def test_a_weak_spot_gets_a_warning(tmp_path, texts, words):
     assert words in " ".join(weigh(tmp_path, **texts).warnings)
+
+
+def test_bounds_are_advised_only_where_they_would_lower_the_largest_weight(tmp_path):
+    people = RESPONDENTS + "".join(f"{i},Female,Old\n" for i in range(16))
+    assert "Bounds or merged levels" in " ".join(weigh(tmp_path, respondents=people).warnings)
+    people = with_column(people, "base_weight", [3, 3, 60] + [1] * 21)
+    run = weigh(tmp_path, Options(bounds=(0.1, 9)), respondents=people)
+    assert "bounds do not limit: trim base_weight" in " ".join(run.warnings)
+
+
+@pytest.mark.parametrize(("last", "warns"), [(9, True), (6, False)])
+def test_a_code_far_past_the_scale_gets_a_warning(tmp_path, last, warns):
+    rows = [f"{i},{'Male' if i % 2 else 'Female'},{i % 5 + 1 if i else last}\n" for i in range(40)]
+    both = "respondent_id,sex,q1\n" + "".join(rows)
+    run = weigh(tmp_path, respondents=both, responses=both, items=None)
+    assert any("--missing 9" in warning for warning in run.warnings) == warns

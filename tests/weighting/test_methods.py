@@ -162,3 +162,33 @@ def test_the_api_needs_no_django(tmp_path):
     )
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env={}, check=True)
     assert (tmp_path / "out" / "report.html").exists()
+
+
+def test_frames_and_keywords_may_be_given_as_pandas_users_have_them():
+    given = answers(a=1, b=2, c=2)
+    plain = weigh(PEOPLE, BOTH, given)
+    wide = given.pivot(index="respondent_id", columns="item_id", values="option")
+    other = weigh(PEOPLE.set_index("respondent_id"), BOTH, wide, margins="sex, age", by=None)
+    assert other.distributions.equals(plain.distributions)
+    assert other.weights["weight"]["b"] == plain.weights["weight"][1]
+    cells = PEOPLE.groupby(["sex", "age"]).size() * 0 + 0.25
+    for joint in ({("sex", "age"): cells}, cells.reset_index(name="Freq")):
+        assert weigh(PEOPLE, joint).weights["weight"].tolist() == pytest.approx(
+            [2, 2] + [2 / 3] * 6
+        )
+
+
+@pytest.mark.parametrize(
+    ("keywords", "words"),
+    [
+        ({"base_weight": PEOPLE["age"]}, "a column's name, not Series"),
+        ({"bounds": 3}, "two numbers"),
+        ({"seed": None}, "whole numbers"),
+        ({"merge": ["age", "Young", "Old"]}, "list of lists"),
+        ({"merge": [["sex", "Male,Female"]]}, "has only 'sex', 'Male,Female'"),
+        ({"targets": {"sex": [0.5, 0.5]}}, "sex must map each level"),
+    ],
+)
+def test_a_keyword_of_the_wrong_shape_is_refused_in_words(keywords, words):
+    with pytest.raises(InputError, match=words):
+        weigh(PEOPLE, **{"targets": SEX} | keywords)

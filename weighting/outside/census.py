@@ -10,8 +10,8 @@ from tabular import tools
 from tabular.errors import InputError
 from tabular.folding import fold
 from tabular.messages import listed, quoted
-from tabular.reading import read_table
 from tabular.table import Table
+from weighting.crosstab import read_target_table
 
 _COLUMN = re.compile(r"[A-Za-z]\w*\d\w*")
 _NO_ESTIMATE = re.compile(r"margin of error|annotation", re.IGNORECASE)
@@ -21,12 +21,19 @@ _AREA_NAMES = ("NAME", "GEO.display-label")
 def read_targets(path: Path, census: Path | None, area: str | None) -> Table:
     """With `census`, a target may name its columns, as in `DP05_0009E + DP05_0010E`."""
     try:
-        table = read_table(path, required=("variable", "level", "target"))
+        table = read_target_table(path)
     except InputError as error:
         raise _as_census(path) or error from None
     if census is None:
         if area:
             raise InputError("An area (--area) is of use only with a Census table (--census).")
+        for place, cell in table.frame["target"].items():
+            if "_" in cell and _columns_in(cell):
+                raise table.error(
+                    place,
+                    f"target {quoted(cell)} is not a number. If it names a Census table's "
+                    "columns, give that table as --census, with an --area.",
+                )
         return table
     export = tools.read_export(census)
     if export.tool != tools.CENSUS:
@@ -65,10 +72,14 @@ def _row_of(export: tools.Export, area: str | None) -> int:
     raise InputError(f"{table.name} has {found}; choose one with --area, among {listed(like)}.")
 
 
+def _columns_in(cell: str) -> list[str]:
+    names = [name.strip() for name in cell.split("+")]
+    return names if all(map(_COLUMN.fullmatch, names)) else []
+
+
 def _looked_up(targets: Table, place: int, export: tools.Export, row: int) -> str:
     cell, table = targets.frame.loc[place, "target"], export.table
-    names = [name.strip() for name in cell.split("+")]
-    if not all(map(_COLUMN.fullmatch, names)):
+    if not (names := _columns_in(cell)):
         return cell
     total = 0.0
     for name in names:

@@ -11,7 +11,7 @@ from weighting.outside.describing import describe
 from weighting.outside.preview import Preview
 from weighting.respondents import parse_respondents
 from weighting.responses import parse_responses
-from weighting.targets import parse_targets, variable_keys
+from weighting.targets import parse_targets, source_of, variable_keys
 
 
 def preview_inputs(
@@ -39,7 +39,10 @@ def preview_inputs(
 
 def _levels(targets: Table, margins: Sequence[str] | None, people: Table) -> dict[str, list[str]]:
     """Each column's levels. A joint margin gives those of its parts."""
-    chosen = set(map(variable_keys, margins or ()))
+    chosen = {
+        variable_keys(source_of(m, targets.column("variable").unique())) for m in margins or ()
+    }
+    used = {key for margin in margins or () for key in variable_keys(margin)}
     levels: dict[str, dict[str, None]] = {}
     for variable, level in zip(targets.column("variable"), targets.column("level"), strict=True):
         if chosen and variable_keys(variable) not in chosen:
@@ -47,5 +50,6 @@ def _levels(targets: Table, margins: Sequence[str] | None, people: Table) -> dic
         is_joint = people.find(variable) is None
         names = variable.split(":") if is_joint else [variable]
         for name, part in zip(names, level.split(":", len(names) - 1), strict=False):
-            levels.setdefault(people.find(name.strip()) or name, {})[part.strip()] = None
+            if not used or used.issuperset(variable_keys(name)):
+                levels.setdefault(people.find(name.strip()) or name, {})[part.strip()] = None
     return {name: list(own) for name, own in levels.items()}

@@ -10,7 +10,7 @@ from studies.errors import Refused
 from tabular.table import Table
 from tabular.writing import write_table
 from weighting.inputs import Inputs, read_inputs
-from weighting.margins import EmptyLevel
+from weighting.margins import EmptyLevel, Unmatched
 from weighting.pipeline import weigh_tables
 from weighting.runs.choices import Choices
 from weighting.weighing import Weighing
@@ -32,6 +32,8 @@ def weigh_export(folder: Path, choices: Choices) -> Weighing:
             f"The level {empty.cause}, but nobody in it has answered yet. Recruit from that group, "
             "or set up a run that merges the level with another."
         ) from empty
+    except Unmatched as error:
+        raise Refused(f"The targets do not fit: {error.cause}. Correct them.") from error
 
 
 def input_hash(folder: Path) -> str:

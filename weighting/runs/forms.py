@@ -32,8 +32,8 @@ class RunForm(forms.Form):
     upload = forms.FileField(
         label="Or other targets",
         required=False,
-        help_text="A table of variable, level and target. A joint margin is age:gender, with "
-        "levels such as 18-29:Woman. Every variable in it becomes a margin.",
+        help_text="A table of variable, level and target, in which every variable becomes a "
+        "margin. For one joint margin, a table of age, gender and count will do.",
     )
     keeps_upload = forms.BooleanField(label="Use the uploaded targets again", required=False)
     merge_under = forms.IntegerField(
@@ -100,13 +100,12 @@ class RunForm(forms.Form):
 
 
 def _target_rows(upload: TemporaryUploadedFile) -> list[list[str]]:
-    from tabular.reading import read_table
     from weighting.calibration import MAX_LEVELS
+    from weighting.crosstab import COLUMNS, read_target_table
 
     if (upload.size or 0) > MAX_TARGETS_BYTES:
         raise InputError(f"{upload.name} is over the limit of 1 MB for targets.")
-    columns = ["variable", "level", "target"]
-    table = read_table(Path(upload.temporary_file_path()), required=columns, name=upload.name)
+    table = read_target_table(Path(upload.temporary_file_path()), upload.name)
     if not 0 < len(table.frame) <= MAX_LEVELS:
         raise InputError(f"{table.name} needs from 1 to {MAX_LEVELS:,} rows of targets.")
-    return table.frame[columns].to_numpy().tolist()
+    return table.frame[list(COLUMNS)].to_numpy().tolist()

@@ -31,7 +31,7 @@ DOWNLOADS = {
 def runs(request: StaffRequest) -> HttpResponse:
     saved = request.study.weighting_runs.select_related("job__started_by").order_by("-pk")
     under_way = request.study.jobs.filter(kind=weigh_study.name, status__in=Job.ACTIVE).first()
-    context = {"page": page_of(request, saved), "under_way": under_way}
+    context = {"page": page_of(request, saved), "under_way": under_way, "failed": _failed(request)}
     return render(request, "weighting/runs/runs.html", context)
 
 
@@ -43,14 +43,16 @@ def start(request: StaffRequest) -> HttpResponse:
 
 @staff_page(access.WEIGH)
 def set_up(request: StaffRequest, run_id: int | None = None) -> HttpResponse:
-    """The form starts from the choices of an earlier run, if one is named."""
+    """The form starts from the choices of an earlier run, if named, or of one that just failed."""
     study = request.study
-    start = Choices.usual(study) if run_id is None else Choices(**_run(request, run_id).choices)
+    failed = _failed(request) if run_id is None else None
+    earlier = _run(request, run_id).choices if run_id is not None else failed and failed.arguments
+    start = Choices(**earlier) if earlier else Choices.usual(study)
     form = RunForm(request.POST or None, request.FILES or None, study=study, start=start)
     if form.is_valid():
         with refusals_on(form):
             return redirect(weigh_study.start(study=study, by=request.user, **vars(form.choices())))
-    return render(request, "weighting/runs/set_up.html", {"form": form})
+    return render(request, "weighting/runs/set_up.html", {"form": form, "failed": failed})
 
 
 @staff_page(access.WEIGH)
@@ -98,6 +100,13 @@ def download(request: StaffRequest, run_id: int, name: str) -> FileResponse:
         raise Http404
     audit.record("run.downloaded", found, study=request.study, by=request.user, file=name)
     return FileResponse((found.folder / name).open("rb"), as_attachment=True)
+
+
+def _failed(request: StaffRequest) -> Job | None:
+    """This person's last attempt, if it made no run."""
+    jobs = request.study.jobs.filter(kind=weigh_study.name, started_by=request.user)
+    last = jobs.order_by("pk").last()
+    return last if last and last.status == Job.Status.FAILED else None
 
 
 def _run(request: StaffRequest, run_id: int) -> Run:

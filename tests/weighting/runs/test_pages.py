@@ -118,3 +118,15 @@ def test_the_list_takes_as_many_queries_for_many_runs(client, staff, phones, cou
     few = count_queries(client.get, WEIGHTING)
     set_up(client, staff)
     assert count_queries(client.get, WEIGHTING) == few
+
+
+def test_a_refused_run_keeps_its_settings_for_the_next_try(client, staff, phones):
+    cells = SimpleUploadedFile("mine.csv", b"age,count\nYoung,300\n40 or over,700\n")
+    page = client.get(set_up(client, staff, low=0.25, high=4, upload=cells).url).text
+    assert "has no target" in page
+    assert "--value-labels" not in page
+    assert "Change its settings" in client.get(WEIGHTING).text
+    form = client.get(f"{WEIGHTING}new/").context["form"]
+    assert (form["low"].value(), form["keeps_upload"].value()) == (0.25, True)
+    set_up(client, staff)
+    assert client.get(f"{WEIGHTING}new/").context["form"]["low"].value() is None
