@@ -176,10 +176,11 @@ def test_exported_prompts_are_scored_once_their_replies_are_filled_in(
     table = pd.read_excel("p.xlsx")
     table.assign(reply=table["prompt"].map(knowing)).iloc[::-1].to_csv("p.csv", index=False)
     (tmp_path / "other.csv").write_text("item_id,reply\nv,1\nk,Tulsa\n")
-    main(["score", small, "--predictions=p.csv", "--against=other.csv", "--json"])
+    main(["score", small, "--predictions=p.csv", "--against=other.csv", "--json", "--out=run"])
     result = json.loads(capsys.readouterr().out)
     assert (len(table), result["cka"]["value"], result["missing"]) == (20, 1, 0)
     assert result["against"]["conditions"]["plain"]["sva"]["value"] == pytest.approx(0.3)
+    assert "with cross-group prompting" in (tmp_path / "run" / "report.html").read_text()
 
 
 def test_the_command_loads_neither_django_nor_the_openai_client():
