@@ -1,14 +1,45 @@
-"""Every address has a stated rule, and the rule holds for every role."""
+"""Every address has a stated rule, and gives each kind of visitor only what that rule allows."""
 
+import io
 import re
+import zipfile
+from collections import defaultdict
+from copy import deepcopy
+from datetime import date
+from itertools import product
+from uuid import uuid4
 
+import pandas as pd
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import transaction
+from django.test import Client
 from django.urls import URLResolver, get_resolver
 
+from governance.grants import granting, tokens
+from governance.grants.models import Grant
+from governance.releases.models import CONTROLLED, PUBLIC
+from governance.releases.records import read_lines
+from scoring.board.publishing import publish
+from scoring.uploads.receiving import receive
 from studies import staff as staffing
 from studies.access import roles_of
 from studies.models import Role
+from surveys.keys import exported_id
 from tests.fixtures.study import new_study
+from tests.governance.applicants import Person, applicant, approve, board, submit, unhurried  # noqa: F401
+from tests.scoring.runs.site import endpoint, server, start, work  # noqa: F401
+
+RELEASE = "/benchmarks/<slug:study>/releases/<int:version>/"
+UPLOADS = "/benchmarks/<slug:study>/leaderboard/<int:version>/uploads/"
+UNDER_A_GRANT = {
+    f"{RELEASE}controlled/<name>",
+    "/api/v1/studies/<slug:study>/releases/<int:version>/files/<name>",
+    f"{UPLOADS}prompts.csv",
+    f"{UPLOADS}inspect-task.zip",
+}
+# A job has its kind's rule too, and a release's file that of its tier.
+HAS_RULE_OF_ITS_OWN = re.compile("<int:job_id>|<int:release_id>/files/")
 
 
 def routes(patterns=None, prefix="/"):
@@ -19,12 +50,54 @@ def routes(patterns=None, prefix="/"):
             yield prefix + str(pattern.pattern), pattern.callback
 
 
-def address(route):
-    """The route in the test study. Its rows don't exist, so who gets in sees a 404 at most."""
-    return re.sub(r"<[^>]+>", "999999", route.replace("<slug:study>", "harbour"))
+def addresses(route, rows):
+    """The route with the study's real rows in it, or with 1 where the study has none."""
+    pieces = re.split(r"<(?:\w+:)?(\w+)>", route)
+    choices = [rows.get(piece, [1]) if n % 2 else [piece] for n, piece in enumerate(pieces)]
+    return ["".join(map(str, chosen)) for chosen in product(*choices)]
 
 
-GUARDED = [(route, view.rule) for route, view in routes() if getattr(view, "rule", None)]
+def text_of(response):
+    body = b"".join(response.streaming_content) if response.streaming else response.content
+    if body.startswith(b"PAR1"):
+        return pd.read_parquet(io.BytesIO(body)).to_json()
+    if body.startswith(b"PK"):
+        archive = zipfile.ZipFile(io.BytesIO(body))
+        body = b"".join(map(archive.read, archive.namelist()))
+    return body.decode(errors="replace")
+
+
+def try_out(client, method, address):
+    """Nothing that one request does, not even signing out, changes the next."""
+    cookies = deepcopy(client.cookies)
+    with transaction.atomic():
+        response = getattr(client, method)(address)
+        text = text_of(response)
+        transaction.set_rollback(True)
+    client.cookies = cookies
+    return response, text
+
+
+@pytest.fixture
+def applicants(release, board, start):  # noqa: F811
+    """One in each state. All who were approved uploaded replies while their grant stood."""
+    names = ("pending", "holder", "expired", "suspended", "revoked")
+    people = {name: applicant(f"{name}@example.org") for name in names}
+    publish(run=start(), by=None)
+    for name, person in people.items():
+        application = submit(person, release)
+        if name != "pending":
+            approve(application, board)
+            file = SimpleUploadedFile("r.csv", b"item_id,reply\nV0,Agree\nK0,Cod\n")
+            run = receive(release=release, model=name, file=file, nonce=uuid4(), by=person.user)
+            work()
+            run.refresh_from_db()
+            publish(run=run, by=None)
+    grants = {name: Grant.objects.filter(holder=person.user) for name, person in people.items()}
+    grants["expired"].update(expires_on=date(2020, 1, 1))
+    grants["suspended"].update(report_due_on=date(2020, 1, 1))
+    granting.revoke(grant=grants["revoked"].get(), reason="Misuse.", by=board[0])
+    return people
 
 
 def test_every_address_states_its_rule():
@@ -33,22 +106,60 @@ def test_every_address_states_its_rule():
         assert (view.rule is not None) == route.startswith("/studies/"), route
 
 
-@pytest.mark.parametrize("method", ["get", "post"])
-def test_each_role_gets_only_what_its_rule_admits(client, study, staff, method):
-    for user in vars(staff).values():
-        client.force_login(user)
-        for route, rule in GUARDED:
-            status = getattr(client, method)(address(route)).status_code
-            assert (status != 403) == rule.admits(roles_of(user, study)), (user, route, status)
+def test_every_visitor_gets_only_what_is_theirs(study, staff, release, people, applicants, caplog):
+    caplog.set_level("ERROR", "django.request")  # Thousands of refusals would each be logged.
+    stranger = staffing.add(study=new_study("other"), username="o", roles=Role, by=None)
+    visitors = {name: Person(user) for name, user in vars(staff).items() if name != "editor2"}
+    visitors |= applicants | {"other study": Person(stranger)}
+    for person in visitors.values():
+        person.defaults["HTTP_AUTHORIZATION"] = f"Bearer {tokens.create(name='t', by=person.user)}"
+    visitors["nobody"] = Client()
 
+    records = read_lines(release.folder / "dataset.jsonl")
+    hidden = [record for record in records if record["item_id"] not in release.sample]
+    assert 0 < len(hidden) < len(records)
+    controlled = re.compile("|".join(re.escape(each["text"]) for each in hidden))
+    respondents = {str(spelled) for p in people for spelled in (p.pk, exported_id(p.pk))}
+    holder = applicants["holder"].user
+    rows = {
+        "study": ["harbour"],
+        "link": ["harbour"],
+        "release_id": [release.pk],
+        "run_id": [study.weighting_runs.get().number],
+        "job_id": [release.job_id],
+        "item_id": [study.items.get(code=hidden[0]["item_id"]).pk],
+        "application_id": [holder.applications.get().pk],
+        "grant_id": [holder.grants.get().pk],
+        "name": ["weights.csv", "dataset.jsonl"],
+    }
+    in_public = {
+        "number": list(study.scoring_runs.values_list("number", flat=True)),
+        "name": [*PUBLIC, *CONTROLLED, "weights.csv", "calls.jsonl", "..%2Fdataset.jsonl"],
+    }
 
-@pytest.mark.parametrize("method", ["get", "post"])
-def test_outsiders_get_nothing(client, study, method):
-    for route, _ in GUARDED:
-        assert getattr(client, method)(address(route)).url.startswith("/sign-in/"), route
-    client.force_login(staffing.add(study=new_study("other"), username="o", roles=Role, by=None))
-    for route, _ in GUARDED:
-        assert getattr(client, method)(address(route)).status_code == 404, route
+    with_items, with_rows = defaultdict(set), set()
+    for method, (route, view) in product(("get", "post"), routes()):
+        for address, (name, client) in product(
+            addresses(route, rows if view.rule else rows | in_public), visitors.items()
+        ):
+            response, text = try_out(client, method, address)
+            roles = roles_of(client.user, study) if name != "nobody" else None
+            status, where = response.status_code, (name, method, address)
+            assert status < 500, where
+            if view.rule and roles is None:
+                assert response.url.startswith("/sign-in/"), where
+            elif view.rule and not roles:
+                assert status == 404, where
+            elif view.rule and not view.rule.admits(roles):
+                assert status == 403, where
+            elif view.rule and not HAS_RULE_OF_ITS_OWN.search(route):
+                assert status != 403, where
+            if controlled.search(text) and not (view.rule and view.rule.admits(roles or set())):
+                with_items[name].add(route)
+            if respondents.intersection(re.findall(r"r-[0-9a-f]{16}|\d{12,}", text)):
+                with_rows.add((name, bool(view.rule)))
+    assert with_items == {"holder": UNDER_A_GRANT}
+    assert with_rows == {("researcher", True)}
 
 
 def test_another_studys_item_is_out_of_reach_through_ones_own(client, link):
