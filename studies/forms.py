@@ -30,7 +30,10 @@ class RolesForm(forms.Form):
 
 
 class AddStaffForm(forms.Form):
-    username = forms.CharField(max_length=150, help_text="An existing account, or a new one.")
+    username = forms.CharField(
+        max_length=150,
+        help_text="An existing account’s username or address, or a new username without @.",
+    )
     roles = forms.TypedMultipleChoiceField(
         choices=Role.choices,
         coerce=Role,

@@ -11,7 +11,7 @@ from studies.errors import Refused
 
 
 class User(AbstractUser):
-    """A member of staff. Respondents have no account."""
+    """A member of staff, or an outsider who asks for data. Respondents have no account."""
 
 
 class Study(models.Model):
@@ -110,7 +110,7 @@ class AuditTrail(models.QuerySet["AuditEntry"]):
 
 
 class AuditEntry(WrittenOnce):
-    """Something that staff did. Nothing that a respondent does is recorded here."""
+    """Something that staff or an applicant did. Nothing that a respondent does is recorded."""
 
     NO_ACTOR = "Command line"
 

@@ -99,13 +99,18 @@ def _record_everywhere(action: str, user: User) -> None:
 
 
 def _new_account(username: str) -> User:
+    if "@" in username:  # It would keep the address's owner from signing up.
+        raise Refused(
+            f"No account has the address {username}. Ask its owner to create one first, "
+            "or choose a username without @."
+        )
     user = User(username=username)
     user.set_unusable_password()
     try:
         user.full_clean()
     except ValidationError as error:
         raise Refused(
-            f"{username!r} cannot be a username: use up to 150 letters, digits and @.+-_ only."
+            f"{username!r} cannot be a username: use up to 150 letters, digits and .+-_ only."
         ) from error
     user.save()
     return user

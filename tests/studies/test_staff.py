@@ -5,7 +5,7 @@ from studies import audit
 from studies import staff as staffing
 from studies.access import roles_of
 from studies.errors import Refused
-from studies.models import Role
+from studies.models import Role, User
 from tests.fixtures.study import new_study
 
 
@@ -50,3 +50,18 @@ def test_the_audit_trail_shows_any_detail(client, study, staff):
     audit.record("items.exported", "items.csv", study=study, by=None, items=3)
     client.force_login(staff.lead)
     assert "items: 3" in client.get("/studies/harbour/audit-trail/").text
+
+
+def test_an_address_adds_its_owner_but_makes_no_new_account(client, study, staff):
+    client.force_login(staff.lead)
+    added = {"username": "Ada@example.org", "roles": ["editor"]}
+    assert "No account has the address" in client.post("/studies/harbour/staff/", added).text
+    assert staffing.account_named("ada@example.org") is None
+    ada = User.objects.create_user("ada@example.org", "ada@example.org", "three herring boats")
+    client.post("/studies/harbour/staff/", added)
+    assert roles_of(ada, study) == {Role.EDITOR}
+
+
+def test_the_password_page_leads_to_the_account(client, staff):
+    client.force_login(staff.editor)
+    assert 'href="/account/"' in client.get("/password/").text
