@@ -27,8 +27,10 @@ def account(request: AccountRequest) -> HttpResponse:
     grants = user.grants.select_related("study", "submission").prefetch_related("releases")
     downloads = user.downloads.select_related("release__study", "token").order_by("-pk")
     offering = Study.objects.filter(releases__status=Release.Status.PUBLISHED).distinct()
+    with_files = user.grants.filter(releases__status=Release.Status.PUBLISHED)
     context = {
         "grants": standing.with_holds(grants.order_by("-pk")),
+        "with_files": set(with_files.values_list("pk", flat=True)),
         "applications": user.applications.select_related("study", "latest").order_by("-pk"),
         "signatures": user.signatures.select_related("covenant__study").order_by("-pk"),
         "page": page_of(request, downloads),

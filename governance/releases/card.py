@@ -25,6 +25,7 @@ def contents(records: Sequence[Record], sampled: int) -> dict[str, Any]:
         "topic_count": len(topics),
         "topics": topics.most_common(MOST_LISTED),
         "subgroups": list(dict.fromkeys(c["variable"] for r in records for c in r["subgroups"])),
+        "with_subgroups": sum(bool(record["subgroups"]) for record in records),
         "without_shares": len(records) - len(sizes),
         "median_size": round(median(sizes)),
         "median_bound": round(100 * float(error_bound(median(sizes)))),

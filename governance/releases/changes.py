@@ -29,6 +29,8 @@ def describe(
         "Removed": [item_id for item_id in old if item_id not in new],
         "Edited": edited,
         "With other shares": [i for i in both if old[i]["shares"] != new[i]["shares"]],
+        "With new subgroups": [i for i in both if _subgroups(new[i]) - _subgroups(old[i])],
+        "With subgroups lost": [i for i in both if _subgroups(old[i]) - _subgroups(new[i])],
     }
     cells = {
         whose: dict.fromkeys(("new", "kept", "hidden"), 0) for whose in ("everyone", "subgroups")
@@ -43,6 +45,10 @@ def describe(
         "lists": [[name, len(ids), ids[:MOST_LISTED]] for name, ids in lists.items()],
         "cells": cells,
     }
+
+
+def _subgroups(record: Record) -> set[tuple[str, str]]:
+    return {(cell["variable"], cell["level"]) for cell in record["subgroups"]}
 
 
 def _plain(value: Any) -> Any:

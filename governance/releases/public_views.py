@@ -46,11 +46,13 @@ def _issued(request: PublicRequest) -> QuerySet[Release]:
 
 
 def _page(request: PublicRequest, found: Release) -> HttpResponse:
+    held = found.grants.filter(revoked_at=None).order_by("pk")
     context = {
+        "grant": request.user.is_authenticated and held.filter(holder=request.user).last(),
         "section": "releases",
         "release": found,
         "card": found.card,
-        "issued": _issued(request),
+        "issued": list(_issued(request)),
         "public": showing.listing(found, PUBLIC),
         "controlled": showing.listing(found, CONTROLLED),
         "citation": croissant.bibtex(found),

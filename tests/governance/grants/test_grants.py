@@ -231,3 +231,27 @@ def test_a_new_covenant_suspends_access_until_it_is_signed(study, offered, grant
     (copy,) = take_mail(ada.user.email)
     assert covenant.digest in copy.body
     assert (outcome(ada), outcome(bo)) == ("allowed", "covenant_unsigned")
+
+
+def test_the_approval_mail_names_the_releases(study, offered, board, ada):
+    approve(submit(ada, offered, releases=[offered.pk, offer(study).pk]), board)
+    assert "covers releases 1, 2 until" in take_mail(ada.user.email)[-1].body
+
+
+def test_the_account_page_tells_of_a_withdrawal_and_offers_no_files(grant, offered, ada, board):
+    page = ada.get("/account/").text
+    assert "Get the files" in page
+    assert "is withdrawn" not in page
+    releasing.withdraw(release=offered, reason="Wrong weights.", by=board[0])
+    page = ada.get("/account/").text
+    assert "Get the files" not in page
+    assert "Release 1 is withdrawn" in page
+
+
+def test_the_data_card_leads_only_a_holder_to_the_downloads(release, board, ada):
+    grant = approve(submit(ada, release), board)
+    assert grant.own_url in ada.get(PUBLIC).text
+    for other in (Client(), applicant("ben@example.org")):
+        assert grant.own_url not in other.get(PUBLIC).text
+    granting.revoke(grant=grant, reason="Shared the files.", by=board[0])
+    assert "Request the full data" in ada.get(PUBLIC).text

@@ -1,12 +1,14 @@
 import hashlib
 import json
 import subprocess
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 from civiq.cli import main
-from governance.releases import checksums, deciding
+from governance.releases import card, checksums, deciding
+from governance.releases.changes import describe
 from governance.releases.models import CONTROLLED, PUBLIC
 from studies import worker
 from studies.errors import Refused
@@ -107,6 +109,22 @@ def test_more_answers_and_edits_make_a_new_release_with_the_same_sample(
     assert not checksums.damaged(release)
 
 
+def test_staff_and_the_card_tell_of_subgroups_that_come_and_go(release):
+    whole = lines(release)
+    thinned = [whole[0], *(record | {"subgroups": []} for record in whole[1:])]
+    others = [record["item_id"] for record in whole[1:]]
+
+    def gained_and_lost(before, after):
+        described = describe(before, after, [], SimpleNamespace(cells={}), 2)
+        lists = {name: ids for name, _, ids in described["lists"]}
+        return lists["With new subgroups"], lists["With subgroups lost"]
+
+    assert gained_and_lost(whole, thinned) == ([], others)
+    assert gained_and_lost(thinned, whole) == (others, [])
+    assert card.contents(thinned, 0)["with_subgroups"] == 1
+    assert f"shown for {len(whole)} of the" in (release.folder / "data-card.html").read_text()
+
+
 def test_a_researcher_proposes_and_governance_publishes_then_withdraws(
     client, study, staff, covenant, people
 ):
@@ -184,4 +202,4 @@ def test_pages_take_no_more_queries_for_more_releases(client, release, study, st
     pages = (STAFF, PUBLIC_PAGE, f"{PUBLIC_PAGE}sample/")
     few = [count_queries(client.get, page) for page in pages]
     publish_release(study, staff)
-    assert [count_queries(client.get, page) for page in pages] <= [few[0], few[1] + 1, few[2]]
+    assert [count_queries(client.get, page) for page in pages] == few
