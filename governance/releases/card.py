@@ -30,6 +30,7 @@ def contents(records: Sequence[Record], sampled: int) -> dict[str, Any]:
         "topics": topics.most_common(MOST_LISTED),
         "subgroups": list(dict.fromkeys(c["variable"] for r in records for c in r["subgroups"])),
         "without_shares": without_shares,
+        "with_subgroups": sum(bool(record["subgroups"]) for record in records),
         "median_size": round(median(sizes)),
         "median_bound": round(100 * float(error_bound(median(sizes)))),
         "widest_bound": round(100 * float(error_bound(min(sizes)))),

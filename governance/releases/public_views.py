@@ -46,7 +46,9 @@ def _issued(request: PublicRequest) -> QuerySet[Release]:
 
 
 def _page(request: PublicRequest, found: Release) -> HttpResponse:
+    held = found.grants.filter(revoked_at=None).order_by("pk")
     context = {
+        "grant": request.user.is_authenticated and held.filter(holder=request.user).last(),
         "section": "releases",
         "release": found,
         "card": found.card,
