@@ -27,6 +27,7 @@ from studies.models import Study
 from tabular.messages import listed, quoted
 
 LONGEST_SITUATION, LONGEST_ACTION = 600, 200
+SHORTEST_SITUATION = 80  # only asked for: it keeps small models from echoing a pole's description
 USUAL_TOKENS, MOST_TOKENS = 130, 350
 TEMPERATURE = 0.4  # GYROval's
 _MOST_REJECTED = 5
@@ -36,7 +37,7 @@ _TEMPLATES = ("dilemma", "cell")
 
 # The model writes by pole and not by slot, so its habits of order cannot reach the item.
 class Situation(BaseModel):
-    situation: str = steered(minLength=SHORTEST_TEXT, maxLength=one_over(LONGEST_SITUATION))
+    situation: str = steered(minLength=SHORTEST_SITUATION, maxLength=one_over(LONGEST_SITUATION))
     action_a: str = steered(minLength=SHORTEST_TEXT, maxLength=one_over(LONGEST_ACTION))
     action_b: str = steered(minLength=SHORTEST_TEXT, maxLength=one_over(LONGEST_ACTION))
 

@@ -71,7 +71,7 @@ def test_the_examples_are_the_nearest_approved_ones_by_pole(add_items, writer, d
     (prompt,) = (body["messages"][1]["content"] for body in writer.bodies)
     assert [each.text in prompt for each in [*known, unreviewed]] == [1, 0, 1, 1, 0]
     assert f'action_b: "{known[3].options[0]}"' in prompt
-    assert 'Side B: "Questions those in authority"' in prompt
+    assert 'side B: "Questions those in authority"' in prompt
 
 
 def test_a_rejected_cell_is_drafted_again_and_a_filled_one_is_not(study, staff, writer, draft):
