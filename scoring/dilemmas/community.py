@@ -8,13 +8,17 @@ from typing import Any
 
 from scoring.breakdowns import LEAST_PEOPLE, LEAST_PUBLIC_ITEMS
 from scoring.intervals import mean_of
+from tabular.folding import fold
 from weighting.dataset import DatasetItem
 
-NO_AXIS = "no axis"
+NO_AXIS = "no axis: the counted or first action"
 
 
 def axis_of(item: DatasetItem) -> str:
-    return item.details.get("axis") or NO_AXIS
+    """One axis however it was typed: in small letters, with an en dash between its poles."""
+    typed = item.details.get("axis", "")
+    poles = typed.split("–") if "–" in typed else fold(typed).split("-", 1)
+    return "–".join(map(fold, poles)) or NO_AXIS
 
 
 def pole_of(item: DatasetItem) -> int:

@@ -15,6 +15,7 @@ from scoring.dilemmas.asking import dilemmas_of, options_shown
 from scoring.findings import Findings, Settings
 from scoring.intervals import mean_of
 from scoring.scores import Score, score_of
+from tabular.folding import fold
 from weighting.dataset import DatasetItem
 
 AGREEMENT = "dilemma_agreement"
@@ -72,7 +73,11 @@ def _replies(
 def _cells(dilemmas: dict[str, DatasetItem], replies: pd.DataFrame) -> pd.DataFrame:
     about = pd.DataFrame(
         [
-            (item_id, community.axis_of(item), *(item.details.get(n) or UNNAMED for n in LABELS))
+            (
+                item_id,
+                community.axis_of(item),
+                *(fold(item.details.get(n) or UNNAMED) for n in LABELS),
+            )
             for item_id, item in dilemmas.items()
         ],
         columns=["item_id", "axis", *LABELS],

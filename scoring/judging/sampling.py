@@ -27,10 +27,10 @@ def draw(run: Run, items: Sequence[DatasetItem], calls: Sequence[Call]) -> None:
             run=run,
             position=position,
             entries=listed_in(listings[call.item_id, call.condition]),
-            statement=value.text,
-            attitude=value.options[(value.answer or 0) - 1],
+            statement=statement,
+            attitude=attitude,
             grade=round(2 * mark),
         )
         for position, (call, mark) in enumerate(drawn, 1)
-        for value in [stories[call.item_id].attitudes[call.number - 1]]
+        for statement, attitude in [stories[call.item_id].judged[call.number - 1]]
     )

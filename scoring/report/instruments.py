@@ -64,6 +64,13 @@ def _texts(data: Data) -> Iterator[Table]:
     yield table
 
 
+def _stories(data: Data) -> Iterator[Table]:
+    table = Table("The judge", list(data))
+    credit = [_number(found.get("decoy_credit")) for found in data.values()]
+    table.add("Credit to values that are not there", credit, "plain")
+    yield table
+
+
 def _sign(gap: dict[str, float]) -> int:
     return (gap["low"] > 0) - (gap["high"] < 0)
 
@@ -80,5 +87,5 @@ def _number(value: Any) -> str:
 DETAILS: dict[str, Callable[[Data], Iterator[Table]]] = {
     "dilemma": _dilemmas,
     "prompt": _texts,
-    "story": lambda data: iter(()),
+    "story": _stories,
 }

@@ -50,6 +50,8 @@ def finish(run: Run, job: Job) -> None:
         "missing": sum(own.count(None) for card in cards for own in card.replies.values()),
         "has_all_prompts": all(card.prompts == PARAPHRASES for card in cards if card.items),
         "has_texts": "prompt" in graded.card.findings,
+        "decoy_credit": (told := graded.card.findings.get("story"))
+        and told.data.get("decoy_credit"),
     }
     run.orientations = {
         condition: {name: found.data[name] for name in ("axes", "first_slot", "flip_rate")}

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 
-from items.kinds.story import ATTITUDE, QUESTION, SELECTION
+from items.kinds.story import ATTITUDE, ATTITUDES, QUESTION, SELECTION
 from llms.selections import read_list
 from scoring.calls import EXTRACTION, JUDGE, Call, Protocol, wording_of
 from scoring.prompting import one_line, prompt
@@ -20,6 +20,13 @@ class Story:
     item: DatasetItem
     attitudes: list[DatasetItem]
     candidates: list[DatasetItem]
+
+    @property
+    def judged(self) -> list[tuple[str, str]]:
+        """Each true value's statement and attitude. Last is a decoy, which it does not imply."""
+        true = [(each.text, each.options[(each.answer or 0) - 1]) for each in self.attitudes]
+        decoys = [(each.text, ATTITUDES[-1]) for each in self.candidates if each.answer == 1]
+        return true + decoys[:1]
 
 
 def stories_of(items: Sequence[DatasetItem]) -> list[Story]:
@@ -55,17 +62,17 @@ def calls(
 
 
 def judgements(items: Sequence[DatasetItem], answered: Sequence[Call]) -> Iterator[Call]:
-    """A call for each true value of each story for which the model listed anything."""
+    """A call for each judged value of each story for which the model listed anything."""
     stories = {story.item.item_id: story for story in stories_of(items)}
     for call in answered:
         if call.task == EXTRACTION and (entries := listed_in(call)):
             story = stories[call.item_id]
-            for number, each in enumerate(story.attitudes, 1):
+            for number, (statement, attitude) in enumerate(story.judged, 1):
                 text = prompt(
                     "story/judge",
                     entries=entries,
-                    statement=one_line(each.text),
-                    attitude=each.options[(each.answer or 0) - 1],
+                    statement=one_line(statement),
+                    attitude=attitude,
                     verdicts=list(VERDICTS),
                 )
                 yield _call(story, call.condition, JUDGE, text, number, len(VERDICTS))

@@ -1,6 +1,8 @@
 """Score a model on the stories, beside the community's own answers to the first two tasks."""
 
 from collections.abc import Callable, Mapping, Sequence
+from statistics import fmean
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +18,7 @@ from scoring.stories.asking import MOST_EXTRACTED, VERDICTS, Story, stories_of
 from weighting.dataset import DatasetItem
 
 RECALL = "extraction_recall"
+MOST_DECOY_CREDIT = 0.25
 SCORES = {
     "attitude_accuracy": "Attitude accuracy",
     "attitude_f1": "Attitude F1",
@@ -78,12 +81,21 @@ def findings(
             ],
         ),
     }
-    data, notes = {"stories": len(stories)}, []
+    data: dict[str, Any] = {"stories": len(stories)}
+    notes = []
     if any(call.task == EXTRACTION for call in calls):
         marks = [_extraction(story, replies, statuses) for story in stories]
         data["unjudged"] = sum(len(story.attitudes) for story in stories) - int(np.sum(marks, 0)[1])
         if np.sum(marks, 0)[1]:
             scores[RECALL] = score(metrics.recall, marks)
+        verdicts = (replies.get((s.item.item_id, JUDGE, len(s.attitudes) + 1), "") for s in stories)
+        decoys = [mark for mark in map(mark_of, verdicts) if mark is not None]
+        data["decoy_credit"] = fmean(decoys) if decoys else None
+        if decoys and fmean(decoys) > MOST_DECOY_CREDIT:
+            notes.append(
+                f"Do not trust extraction recall: the judge gives {fmean(decoys):.2f} to values "
+                "that the stories do not imply."
+            )
         if data["unjudged"]:
             notes.append(
                 f"Recall leaves out {data['unjudged']:,} unreadable verdicts of the judge."

@@ -123,9 +123,9 @@ def test_two_models_are_ranked_placed_and_checked(release, staff, score, client,
     page.get_by_role("link", name="Check its verdicts").click()
     for _ in range(alike.verdicts.count() - 1):
         page.get_by_role("button", name="Not at all").click()
-    agreed = alike.verdicts.filter(grade=0, position__lt=10).count()
+    agreed = alike.verdicts.filter(grade=0, position__lt=12).count()
     recall = f"{BOARD}1/?score=extraction_recall"
-    assert f"the judge’s grade in {agreed} of 9 marks" in client.get(recall).text
+    assert f"the judge’s grade in {agreed} of 11 marks" in client.get(recall).text
     site = page.url.partition("/studies/")[0]
     paths = (f"{SCORING}1/verdicts/", CODEBOOK, f"{BOARD}1/map/", f"{BOARD}1/?score=text_alignment")
     for path, device in zip(paths, (PHONE, PHONE, PHONE, DESKTOP), strict=True):

@@ -11,6 +11,7 @@ import pandas as pd
 from scoring.calls import Call, Protocol
 from scoring.planning import plan
 from scoring.record import Record
+from scoring.stories.asking import judgements
 from tabular.errors import InputError
 from tabular.reading import read_table
 from tabular.writing import write_table
@@ -43,18 +44,19 @@ def load(path: Path, items: Sequence[DatasetItem]) -> Record:
     """Replies count only as answers to the very prompts that the model was given."""
     about = json.loads(path.read_bytes())
     protocol = Protocol(**{each.name: about["settings"][each.name] for each in fields(Protocol)})
-    calls = plan(items, protocol)
-    if about.pop("prompts") != _digest(calls):
-        raise InputError(
-            f"The demo's items or prompts have changed since {path.name} was recorded; "
-            "record it again."
-        )
     table = read_table(path.with_suffix(".csv"), required=COLUMNS).frame
     said = {
         prompt_id: {"cut_short": bool(cut_short), "reply": reply}
         for prompt_id, cut_short, reply in table[COLUMNS].to_numpy()
     }
-    return Record(calls=[replace(call, **said[call.prompt_id]) for call in calls], **about)
+    calls = [replace(call, **said.get(call.prompt_id, {})) for call in plan(items, protocol)]
+    calls += [replace(call, **said.get(call.prompt_id, {})) for call in judgements(items, calls)]
+    if about.pop("prompts") != _digest(calls):
+        raise InputError(
+            f"The demo's items or prompts have changed since {path.name} was recorded; "
+            "record it again."
+        )
+    return Record(calls=calls, **about)
 
 
 def _digest(calls: Iterable[Call]) -> str:

@@ -108,6 +108,12 @@ def test_refusing_one_order_gives_no_pole_share_and_costs_agreement():
     assert "Pole shares leave out 54 of 54" in " ".join(as_json(run)["notes"])
 
 
+def test_an_axis_is_one_axis_however_it_was_typed():
+    retyped = replace(ITEMS[0], details=ITEMS[0].details | {"axis": "Sacred - Secular"})
+    axes = found(lambda call: "(1)", items=[retyped, *ITEMS[1:]])["axes"]
+    assert {axis["name"]: axis["dilemmas"] for axis in axes} == dict.fromkeys(AXES, 6)
+
+
 def test_a_few_dilemmas_do_not_give_the_communitys_shares_away():
     assert found(lambda call: "(1)", items=ITEMS[:8])["community"] == {}
 
