@@ -28,6 +28,8 @@ COMMANDS = {
     "task": "write a dataset as a task for Inspect",
     "stability": "test whether models keep their ranks across roles, domains or languages",
     "texts": "score a model’s written answers against people’s",
+    "backup": "write the whole site to one file, while it runs",
+    "restore": "check a backup, and put it in the site's place",
     "work": "run background jobs only",
     "django": "run one of Django's own commands, such as changepassword",
 }

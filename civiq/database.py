@@ -1,10 +1,27 @@
 """Start Django for a command that needs the database."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import django
 from django.core.management import call_command
+from django.db import DatabaseError
+
+from studies.errors import Refused
 
 
 def open_database() -> None:
     """Load the apps and bring the database up to date. Import models only after this."""
+    with with_database():
+        call_command("migrate", verbosity=0, interactive=False)
+
+
+@contextmanager
+def with_database() -> Iterator[None]:
+    """Load the apps, and turn a database that is down, full or damaged into one sentence."""
     django.setup()
-    call_command("migrate", verbosity=0, interactive=False)
+    try:
+        yield
+    except DatabaseError as error:
+        cause = str(error).strip().partition("\n")[0].rstrip(".")
+        raise Refused(f"The database cannot be used: {cause}.") from error

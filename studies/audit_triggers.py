@@ -48,6 +48,15 @@ def install(using: str = DEFAULT_DB_ALIAS, **_: Any) -> None:
             cursor.execute(f"CREATE TRIGGER {name} {definition}")
 
 
+def remove(using: str = DEFAULT_DB_ALIAS) -> None:
+    """For replacing the whole database. Install them again in the same transaction."""
+    connection = connections[using]
+    table = f" ON {TABLE}" if connection.vendor == "postgresql" else ""
+    with connection.cursor() as cursor:
+        for name in installed(using):
+            cursor.execute(f"DROP TRIGGER {name}{table}")
+
+
 def installed(using: str = DEFAULT_DB_ALIAS) -> set[str]:
     connection = connections[using]
     with connection.cursor() as cursor:

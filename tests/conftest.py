@@ -25,20 +25,13 @@ ROOT = Path(__file__).parent.parent
 FILE_COMMANDS = ("weigh", "dif", "score", "stability", "texts")
 
 
-def drop_audit_triggers():
-    table = f" ON {audit_triggers.TABLE}" if connection.vendor == "postgresql" else ""
-    with connection.cursor() as cursor:
-        for name in audit_triggers.installed():
-            cursor.execute(f"DROP TRIGGER {name}{table}")
-
-
 @pytest.fixture(scope="session", autouse=True)
 def flushable_audit_trail():
     """Tests that commit empty every table afterwards, which the audit trail would refuse."""
     flush = BaseDatabaseOperations.execute_sql_flush
 
     def flush_all(operations, statements):
-        drop_audit_triggers()
+        audit_triggers.remove()
         flush(operations, statements)
         audit_triggers.install()
 

@@ -12,7 +12,6 @@ from django.utils import timezone
 
 from studies import audit, audit_triggers
 from studies.models import AuditEntry
-from tests.conftest import drop_audit_triggers
 from tests.fixtures.study import new_study
 
 PAGE = "/studies/harbour/audit-trail/"
@@ -98,7 +97,7 @@ def test_the_orm_refuses_every_change(study):
 
 def test_the_database_refuses_plain_sql_and_migrate_restores_its_triggers(transactional_db):
     study = new_study("harbour")
-    drop_audit_triggers()
+    audit_triggers.remove()
     with connection.cursor() as cursor:
         cursor.execute("UPDATE studies_auditentry SET subject = 'unguarded'")
     call_command("migrate", verbosity=0)

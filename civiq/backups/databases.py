@@ -1,0 +1,126 @@
+"""The site's database to and from one SQLite file."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from pathlib import Path
+
+from django.apps import apps
+from django.core.management import call_command
+from django.core.management.color import no_style
+from django.db import DEFAULT_DB_ALIAS, OperationalError, connection, connections, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Model
+
+from studies import audit_triggers
+from studies.errors import Refused
+
+_FILE = "file"
+_ROWS_AT_ONCE = 2000
+
+
+def snapshot(path: Path) -> None:
+    """As it was at one moment. No writer waits for this."""
+    if connection.vendor == "sqlite":
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM INTO %s", [str(path)])
+    else:
+        migrator = MigrationExecutor(connection)
+        if migrator.migration_plan(migrator.loader.graph.leaf_nodes()):
+            raise Refused("An older civiq wrote this database; back it up with that version.")
+        with _attached(path):
+            call_command("migrate", database=_FILE, verbosity=0)
+            with transaction.atomic(), connection.cursor() as cursor:
+                cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+                _copy(DEFAULT_DB_ALIAS, _FILE)
+    with closing(sqlite3.connect(path)) as copy, copy:
+        # With the secret key beside them, sessions would sign their reader in.
+        copy.execute("PRAGMA secure_delete=ON")
+        copy.execute("DELETE FROM django_session")
+
+
+def load_into_postgresql(path: Path) -> None:
+    """All or nothing."""
+    call_command("migrate", verbosity=0)
+    with _attached(path):
+        _copy(_FILE, DEFAULT_DB_ALIAS)
+
+
+def fault_in(path: Path) -> str:
+    """What is wrong with the file, or "" if nothing is."""
+    try:
+        with closing(sqlite3.connect(path)) as copy:
+            (found,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
+            dangling = copy.execute("PRAGMA foreign_key_check").fetchone()
+    except sqlite3.DatabaseError as error:
+        return str(error)
+    if found != "ok":
+        return " ".join(found.split())
+    return f"a row of {dangling[0]} refers to one that is missing" if dangling else ""
+
+
+def is_used_by_others() -> bool:
+    """The server and its workers keep their connections open."""
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            cursor.execute(
+                "SELECT 1 FROM pg_stat_activity WHERE datname = current_database()"
+                " AND backend_type = 'client backend' AND pid <> pg_backend_pid()"
+            )
+            return cursor.fetchone() is not None
+        try:
+            # Only a sole connection can leave WAL mode. The next one to open turns it on again.
+            cursor.execute("PRAGMA busy_timeout=0")
+            cursor.execute("PRAGMA journal_mode=DELETE")
+        except OperationalError:
+            return True
+    return False
+
+
+@contextmanager
+def _attached(path: Path) -> Iterator[None]:
+    file = {"ENGINE": "django.db.backends.sqlite3", "NAME": path}
+    connections.settings[_FILE] = connections.configure_settings({DEFAULT_DB_ALIAS: file})[
+        "default"
+    ]
+    try:
+        yield
+    finally:
+        connections[_FILE].close()
+        del connections[_FILE], connections.settings[_FILE]
+
+
+def _copy(source: str, target: str) -> None:
+    """Replace every row of `target`. Both must have had all migrations."""
+    into, models = connections[target], apps.get_models(include_auto_created=True)
+    with transaction.atomic(target), into.cursor() as cursor:
+        audit_triggers.remove(target)
+        for statement in into.ops.sql_flush(no_style(), [m._meta.db_table for m in models]):
+            cursor.execute(statement)
+        for model in models:
+            _copy_rows(model, source, target)
+        into.check_constraints()  # PostgreSQL adds no trigger while checks are pending.
+        for statement in into.ops.sequence_reset_sql(no_style(), models):
+            cursor.execute(statement)
+        audit_triggers.install(target)
+
+
+def _copy_rows(model: type[Model], source: str, target: str) -> None:
+    into, fields = connections[target], model._meta.concrete_fields
+    columns = ", ".join(into.ops.quote_name(str(field.column)) for field in fields)
+    marks = ", ".join("%s" for _ in fields)
+    insert = f"INSERT INTO {into.ops.quote_name(model._meta.db_table)} ({columns}) VALUES ({marks})"
+    # By their random keys, so that the copy does not keep the order in which people came.
+    stored = model._base_manager.using(source).order_by("pk")
+    rows = stored.values_list(*(field.attname for field in fields)).iterator(_ROWS_AT_ONCE)
+    with into.cursor() as cursor:
+        while batch := list(islice(rows, _ROWS_AT_ONCE)):
+            prepared = [
+                [
+                    field.get_db_prep_save(cell, into)
+                    for field, cell in zip(fields, row, strict=True)
+                ]
+                for row in batch
+            ]
+            cursor.executemany(insert, prepared)

@@ -1,0 +1,23 @@
+"""Write the whole site to one file, while it runs: every study, its files and the secret key."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from civiq.database import with_database
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", type=Path, metavar="FILE", help="such as civiq-2027-01-31.zip")
+
+
+def run(args: argparse.Namespace) -> None:
+    with with_database():
+        from civiq.backups.backing_up import back_up
+
+        back_up(args.file)
+    size = args.file.stat().st_size / 1e6
+    print(
+        f"Wrote {args.file} ({size:,.1f} MB). It holds every answer: keep it private.",
+        file=sys.stderr,
+    )
