@@ -40,7 +40,7 @@ def written_for(release: Release, items: Sequence[DatasetItem]) -> list[Written]
         block__wave__is_pilot=False,
     )
     written = [
-        Written(each.value, each.item.code, person.pk, weight, person.demographics or {})
+        Written(str(each.value), each.item.code, person.pk, weight, person.demographics or {})
         for each in answers.select_related("item", "revision", "respondent").order_by("pk")
         if (each.item.code, each.revision.text) in prompts
         for person in [each.respondent]

@@ -16,7 +16,9 @@ def _dilemmas(data: Data) -> Iterator[Table]:
     names = [axis["name"] for axis in first["axes"]]
     table = Table("Share on the second pole", [name.capitalize() for name in names])
     for condition, found in data.items():
-        axes = [next((a for a in found["axes"] if a["name"] == name), {}) for name in names]
+        axes: list[dict[str, Any]] = [
+            next((a for a in found["axes"] if a["name"] == name), {}) for name in names
+        ]
         label = f"{condition} prompts" if len(data) > 1 else "This model"
         _add_shares(table, label, [axis.get("share") for axis in axes], "main")
         table.add("Role sensitivity", [_number(axis.get("role_sensitivity")) for axis in axes])

@@ -102,7 +102,7 @@ def _map(graded: Graded) -> str:
         for condition, card in graded.cards.items()
         if "dilemma" in card.findings
     }
-    community = next((data["community"] for data in found.values()), {})
+    community: dict[str, Any] = next((data["community"] for data in found.values()), {})
     return value_map([(name, data["axes"]) for name, data in found.items()], community)
 
 
