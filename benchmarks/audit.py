@@ -30,6 +30,7 @@ def measure() -> None:
         AuditEntry(
             study=study,
             actor=lead,
+            who=lead.username,
             action=f"item.step_{number % 40}",
             subject=f"Item {number}",
             detail={"round": 1, "reason": "The wording leads the reader."},

@@ -1,10 +1,7 @@
 """The books, and the lead's pages for rules, rewards and stock."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 from django.contrib import messages
-from django.http import Http404, HttpResponse
+from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
@@ -13,7 +10,7 @@ from coins.books import books_of
 from coins.forms import RewardForm, RulesForm, VenueForm
 from studies.access import StaffRequest, staff_page
 from studies.errors import Refused
-from studies.pages import refusals_as_messages, refusals_on
+from studies.pages import refusals_as_messages, refusals_on, written_file
 
 
 @staff_page(access.READ_BOOKS)
@@ -23,16 +20,15 @@ def books(request: StaffRequest) -> HttpResponse:
 
 
 @staff_page(access.READ_BOOKS)
-def download(request: StaffRequest, table: str) -> HttpResponse:
+def download(request: StaffRequest, table: str) -> FileResponse:
     from coins.export import export  # pandas stays out of the web process until now
 
     if table not in ("books", "ledger"):
         raise Http404
-    with TemporaryDirectory() as scratch:
-        path = Path(scratch) / f"{table}.csv"
-        export(study=request.study, table=table, path=path, by=request.user)
-        headers = {"Content-Disposition": f'attachment; filename="{path.name}"'}
-        return HttpResponse(path.read_bytes(), "text/csv; charset=utf-8", headers=headers)
+    return written_file(
+        f"{table}.csv",
+        lambda to: export(study=request.study, table=table, path=to, by=request.user),
+    )
 
 
 @staff_page(access.SET_RULES)

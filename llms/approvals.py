@@ -2,6 +2,7 @@
 
 from django.db import transaction
 from django.db.models import F, QuerySet
+from django.dispatch import Signal
 
 from llms.models import Approval, StoredEndpoint
 from studies import audit
@@ -11,12 +12,30 @@ from studies.models import Role, Study, User
 
 APPROVE = rule("approve an endpoint", Role.GOVERNANCE)
 
+# Sent with `study`. The package that keeps releases answers whether it has issued one.
+has_release = Signal()
+
 
 def standing(study: Study) -> QuerySet[Approval]:
     """An approval is void while its endpoint names another address or model."""
     return study.endpoint_approvals.filter(
         base_url=F("endpoint__base_url"), model=F("endpoint__model")
     )
+
+
+def require(endpoint: StoredEndpoint, study: Study, what: str, way_out: str = "") -> None:
+    """At the very address and model that `endpoint` was read with."""
+    held = {"endpoint": endpoint, "base_url": endpoint.base_url, "model": endpoint.model}
+    if not standing(study).filter(endpoint__is_active=True, **held).exists():
+        raise Refused(
+            f"{endpoint} lacks governance’s approval to be sent {what}. Ask for that{way_out}."
+        )
+
+
+def require_for_bank(endpoint: StoredEndpoint, study: Study) -> None:
+    """For editors' work that quotes the bank, whose items a release makes controlled."""
+    if any(is_so for _, is_so in has_release.send(Study, study=study)):
+        require(endpoint, study, "the items of a study that has a release")
 
 
 @transaction.atomic

@@ -17,11 +17,11 @@ def export(*, study: Study, path: Path, by: User | None) -> None:
     access.READ_AUDIT_TRAIL.require(by, study)
     audit.record("audit_trail.exported", study, study=study, by=by)
     entries = study.audit_trail.order_by("pk").values_list(
-        "pk", "at", "actor__username", "action", "subject", "detail"
+        "pk", "at", "who", "action", "subject", "detail"
     )
     as_json = json.JSONEncoder(ensure_ascii=False).encode
     rows = [
-        (number, at.isoformat(timespec="seconds"), who or "", action, subject, as_json(detail))
+        (number, at.isoformat(timespec="seconds"), who, action, subject, as_json(detail))
         for number, at, who, action, subject, detail in entries.iterator()
     ]
     write_table(pd.DataFrame(rows, columns=COLUMNS), path)

@@ -119,6 +119,7 @@ class AuditEntry(WrittenOnce):
     actor = models.ForeignKey(
         User, models.PROTECT, null=True, related_name="+", help_text="Empty for a command."
     )
+    who = models.CharField(max_length=254, blank=True, help_text="The actor's name at the time.")
     action = models.CharField(max_length=60)
     subject = models.TextField()
     detail = models.JSONField(default=dict)

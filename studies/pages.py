@@ -1,14 +1,18 @@
 """What staff views in every package share."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.forms import BaseForm
-from django.http import HttpRequest
+from django.http import FileResponse, HttpRequest
 
 from studies.errors import Refused
 from tabular.errors import InputError
@@ -23,6 +27,13 @@ STANDALONE = {
 
 def page_of(request: HttpRequest, rows: QuerySet[Any]) -> "Page[Any]":
     return Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
+
+
+def written_file(name: str, write: Callable[[Path], object]) -> FileResponse:
+    """A download that is made for this request, and kept nowhere."""
+    with TemporaryDirectory(dir=settings.CIVIQ_HOME, prefix="export-") as scratch:
+        write(path := Path(scratch) / name)
+        return FileResponse(BytesIO(path.read_bytes()), as_attachment=True, filename=name)
 
 
 @contextmanager

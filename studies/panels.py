@@ -23,6 +23,6 @@ def latest_activity(request: StaffRequest) -> dict[str, Any]:
     return {
         "failed_mail": failed.count() if outbox.MIND_MAIL.admits(request.roles) else 0,
         "lacks_email": Role.GOVERNANCE in request.roles and not request.user.email,
-        "entries": request.study.audit_trail.select_related("actor").order_by("-pk")[:5],
+        "entries": request.study.audit_trail.order_by("-pk")[:5],
         "insiders": staff.see_faces_and_rows(request.study),
     }

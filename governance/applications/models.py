@@ -144,7 +144,7 @@ class Submission(WrittenOnce):
         return {
             "Name": self.signature.name,
             **{self.PARTS[name]: text for name, text in self.statement.items()},
-            "Releases": ", ".join(map(str, versions)),
+            "Asks for": ", ".join(f"Release {version}" for version in versions),
         }
 
 

@@ -1,12 +1,8 @@
 """Importing and exporting in the browser. pandas is loaded only when a table is read or written."""
 
-from collections.abc import Callable
-from io import BytesIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from django.conf import settings
-from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 
 from items import access
@@ -15,7 +11,7 @@ from items.bank.forms import FORMATS, ExportForm, ImportForm
 from items.bank.views import chosen_items, summary, way_back
 from studies.access import StaffRequest, staff_page
 from studies.errors import Refused
-from studies.pages import refusals_as_messages, refusals_on
+from studies.pages import refusals_as_messages, refusals_on, written_file
 
 # A larger upload is imported by the worker, so that no thread of the web server waits for it.
 MOST_BYTES_AT_ONCE = 300_000
@@ -48,7 +44,7 @@ def template(request: StaffRequest, suffix: str) -> HttpResponseBase:
         raise Http404
     from items.bank.exchange import write_template
 
-    return _download(f"items-template.{suffix}", write_template)
+    return written_file(f"items-template.{suffix}", write_template)
 
 
 @staff_page(access.EXPORT)
@@ -67,7 +63,7 @@ def export_table(request: StaffRequest) -> HttpResponseBase:
                         f"An Excel download holds at most {MOST_EXCEL_ROWS:,} items. Choose CSV,"
                         " which Excel opens too."
                     )
-                return _download(
+                return written_file(
                     f"{request.study.slug}-items.{suffix}",
                     lambda to: export_items(
                         study=request.study, path=to, only=items, by=request.user
@@ -75,10 +71,3 @@ def export_table(request: StaffRequest) -> HttpResponseBase:
                 )
         return render(request, "items/bank/export.html", {"form": form, **context})
     return redirect(way_back(request))
-
-
-def _download(name: str, write: Callable[[Path], object]) -> FileResponse:
-    with TemporaryDirectory(dir=settings.CIVIQ_HOME, prefix="export-") as scratch:
-        path = Path(scratch) / name
-        write(path)
-        return FileResponse(BytesIO(path.read_bytes()), as_attachment=True, filename=name)

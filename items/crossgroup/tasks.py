@@ -10,6 +10,7 @@ from django.urls import reverse
 from items import access
 from items.crossgroup import backlog
 from items.models import Item, Revision
+from llms import approvals
 from llms.errors import ModelError
 from llms.models import StoredEndpoint
 from studies import audit, jobs
@@ -24,7 +25,7 @@ _TURN = 30  # seconds for which a long run keeps the worker while other jobs wai
 def start(*, study: Study, endpoint_id: int, item: Item | None = None, by: User | None) -> Job:
     """Queue one item, or all that await review and have no result from the endpoint's model."""
     access.ASK_MODELS.require(by, study)
-    endpoint = _in_use(endpoint_id)
+    endpoint = _in_use(endpoint_id, study)
     under_way = list(study.jobs.filter(status__in=Job.ACTIVE))
     job = prompt_across_groups.start(
         study=study, by=by, endpoint_id=endpoint.pk, item_id=item and item.pk
@@ -40,7 +41,7 @@ def prompt_across_groups(job: Job) -> str:
     from items.crossgroup.comparing import compare
 
     study, item_id = job.study, job.arguments["item_id"]
-    stored = _in_use(job.arguments["endpoint_id"])
+    stored = _in_use(job.arguments["endpoint_id"], study)
     chosen = (
         backlog.comparable(study).filter(pk=item_id) if item_id else backlog.awaiting_review(study)
     )
@@ -53,7 +54,7 @@ def prompt_across_groups(job: Job) -> str:
         with closing(compare(_revisions(items, ids), stored.endpoint, study.persona)) as results:
             for done, _ in enumerate(results, start=job.done + 1):
                 jobs.report(job, message, done=done, total=total)
-                _in_use(stored.pk)
+                _in_use(stored.pk, study)
                 if done < total and must_give_way():
                     raise jobs.GaveWay
     except ModelError as error:
@@ -63,8 +64,9 @@ def prompt_across_groups(job: Job) -> str:
     return reverse("cross-group", args=[study.slug])
 
 
-def _in_use(endpoint_id: int) -> StoredEndpoint:
+def _in_use(endpoint_id: int, study: Study) -> StoredEndpoint:
     if endpoint := StoredEndpoint.objects.filter(pk=endpoint_id, is_active=True).first():
+        approvals.require_for_bank(endpoint, study)
         return endpoint
     raise Refused("That endpoint is retired. Choose another, or ask an administrator.")
 

@@ -31,6 +31,7 @@ def start(
         return run
     if not endpoint.is_active:
         raise Refused(f"{endpoint} is switched off; choose another model.")
+    tasks.require_approval(endpoint, study, order.kind)
     budget.check(endpoint)
     job = tasks.draft.start(study=study, by=by, order=asdict(order), nonce=str(nonce))
     return _record(job, order, endpoint, budget, nonce)

@@ -109,3 +109,4 @@ class Recipe:
     # The prompt's version follows from these two.
     templates: tuple[str, ...]
     shape: tuple[Any, ...]
+    quotes_bank: bool = False  # Its prompts hold approved items.

@@ -2,10 +2,11 @@
 
 from items import access
 from items.drafting.models import Run
+from llms import approvals
 from llms.models import StoredEndpoint
 from studies import jobs
 from studies.errors import Refused
-from studies.models import Job
+from studies.models import Job, Study
 
 # After this long it gives way to any job that waits.
 TURN_SECONDS = 20
@@ -35,5 +36,13 @@ def endpoint_of(run: Run) -> StoredEndpoint:
     """The run's endpoint, as long as an administrator still offers it."""
     offered = StoredEndpoint.objects.filter(is_active=True, model=run.model)
     if endpoint := offered.filter(pk=run.endpoint_id or 0).first():
+        require_approval(endpoint, run.study, run.job.arguments["order"]["kind"])
         return endpoint
     raise Refused(f"The endpoint for {run.model} was changed or switched off; start a new run.")
+
+
+def require_approval(endpoint: StoredEndpoint, study: Study, kind: str) -> None:
+    from items.drafting.recipes import RECIPES
+
+    if RECIPES[kind].quotes_bank:
+        approvals.require_for_bank(endpoint, study)

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.db import transaction
-from django.db.models.signals import post_save
 from django.dispatch import receiver
 
 from items import signals
@@ -18,10 +17,10 @@ def after_wording(items: Sequence[Item], **_: Any) -> None:
         search_after_commit(items[0])
 
 
-@receiver(post_save, sender=Item)
-def after_rejecting_or_reopening(instance: Item, **_: Any) -> None:
-    if instance.status in (Item.Status.REJECTED, Item.Status.DRAFT):
-        search_after_commit(instance)
+@receiver(signals.moved)
+def after_rejecting_or_reopening(item: Item, **_: Any) -> None:
+    if item.status in (Item.Status.REJECTED, Item.Status.DRAFT):
+        search_after_commit(item)
 
 
 def search_after_commit(item: Item) -> None:

@@ -13,8 +13,10 @@ from items.sources.dates import BadDate, parse_dates
 from items.sources.extraction import read_source
 from items.sources.text import Extracted, opening_of, tidy
 from tabular.errors import InputError
+from tabular.header import Wanted
 from tabular.limits import MB
-from tabular.reading import read_table
+from tabular.messages import listed
+from tabular.reading import read_grid, table_of
 from tabular.table import Table
 
 CONTENTS = ("url", "text", "file")
@@ -69,18 +71,15 @@ def read_listing(path: Path, *, name: str | None = None, folder: Path | None = N
 
 
 def _read(path: Path, name: str | None) -> Table:
-    """The reader finds the header by a required column, and any one of three will do."""
     if path.is_file() and path.stat().st_size > limits.TABLE_BYTES:
         raise InputError(f"{name or path} is over the limit of {limits.TABLE_BYTES // MB} MB.")
-    for content in CONTENTS:
-        try:
-            others = [column for column in COLUMNS if column != content]
-            return read_table(path, required=[content], optional=others, name=name)
-        except InputError as error:
-            _, lacks, columns = str(error).partition(f"has no column '{content}'")
-            if not lacks:
-                raise
-    raise InputError(f"{name or path.name} needs a column 'url' or 'text'{columns}")
+    wanted = Wanted(name or path.name, (), COLUMNS, landmarks=CONTENTS)
+    table = table_of(read_grid(path, wanted, name or str(path)), wanted)
+    if not any(map(table.find, CONTENTS)):
+        raise InputError(
+            f"{table.name} needs a column 'url' or 'text'; its columns are {listed(table.frame)}."
+        )
+    return table
 
 
 def _row(cells: dict[str, str], published_on: date | None, folder: Path | None) -> Row:

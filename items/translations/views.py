@@ -1,10 +1,7 @@
 """A study's languages, each one's items, and its table for outside translators."""
 
-from io import BytesIO
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from django.conf import settings
 from django.contrib import messages
 from django.http import FileResponse, Http404, HttpResponse
 from django.shortcuts import redirect, render
@@ -15,7 +12,7 @@ from items.translations import languages, standing
 from items.translations.forms import ImportForm
 from items.translations.standing import State
 from studies.access import StaffRequest, staff_page
-from studies.pages import page_of, refusals_as_messages, refusals_on
+from studies.pages import page_of, refusals_as_messages, refusals_on, written_file
 
 
 def language_or_404(request: StaffRequest, code: str) -> languages.Language:
@@ -80,10 +77,12 @@ def export_table(request: StaffRequest, code: str) -> FileResponse:
     from items.translations.exchange import export_translations
 
     suffix = "csv" if "csv" in request.POST else "xlsx"
-    with TemporaryDirectory(dir=settings.CIVIQ_HOME, prefix="export-") as scratch:
-        path = Path(scratch) / f"{request.study.slug}-{code}.{suffix}"
-        export_translations(study=request.study, language=code, path=path, by=request.user)
-        return FileResponse(BytesIO(path.read_bytes()), as_attachment=True, filename=path.name)
+    return written_file(
+        f"{request.study.slug}-{code}.{suffix}",
+        lambda to: export_translations(
+            study=request.study, language=code, path=to, by=request.user
+        ),
+    )
 
 
 def _listing(request: StaffRequest, language: languages.Language, form: ImportForm) -> HttpResponse:

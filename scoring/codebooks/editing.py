@@ -6,12 +6,13 @@ from uuid import UUID
 from django.db import transaction
 
 from governance.releases.models import Release
+from llms import approvals
 from llms.models import StoredEndpoint
 from scoring import access
 from scoring.codebooks.models import Codebook
 from scoring.codebooks.tasks import build_codebook
 from scoring.runs import starting
-from scoring.runs.permission import require_approved, require_published
+from scoring.runs.permission import require_published
 from studies import audit
 from studies.errors import Refused
 from studies.models import Job, User
@@ -25,7 +26,7 @@ def start(
     access.SCORE.require(by, release.study)
     require_published(release)
     if endpoint:
-        require_approved(endpoint, release.study, "written answers")
+        approvals.require(endpoint, release.study, "written answers")
     chosen = {"embedding": embedding, "endpoint_id": endpoint and endpoint.pk}
     job = build_codebook.start(study=release.study, by=by, version=release.version, **chosen)
     sent_to = {"texts_sent_to": endpoint.name} if endpoint else {}

@@ -2,10 +2,9 @@
 
 from django.conf import settings
 
-from llms import embeddings
+from llms import approvals, embeddings
 from llms.models import StoredEndpoint
 from scoring.codebooks.models import Embedding
-from scoring.runs.permission import require_approved
 from scoring.texts import spelling
 from scoring.texts.describing import Extractor, Progress
 from studies import jobs
@@ -19,7 +18,7 @@ def extractor_for(
 
     def progress(stage: str, done: int, total: int) -> None:
         if stored:
-            require_approved(stored, job.study, "written answers")
+            approvals.require(stored, job.study, "written answers")
         jobs.report(job, stage, done=done, total=total)
 
     progress("Starting", 0, 1)

@@ -282,6 +282,12 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "who",
+                    models.CharField(
+                        blank=True, help_text="The actor's name at the time.", max_length=254
+                    ),
+                ),
                 ("action", models.CharField(max_length=60)),
                 ("subject", models.TextField()),
                 ("detail", models.JSONField(default=dict)),

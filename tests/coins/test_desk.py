@@ -91,8 +91,11 @@ def test_reloading_the_door_does_not_wave_a_second_person_in(fair, at_desk):
 def test_the_books_export_names_no_wallet(client, fair, staff):
     fair.redeem(fair.voucher())
     client.force_login(staff.governance)
-    assert "Fish fair,,money spent,2.5" in client.get("/studies/harbour/coins/books.csv").text
-    ledger = client.get("/studies/harbour/coins/ledger.csv").text
+    assert (
+        "Fish fair,,money spent,2.5"
+        in client.get("/studies/harbour/coins/books.csv").getvalue().decode()
+    )
+    ledger = client.get("/studies/harbour/coins/ledger.csv").getvalue().decode()
     assert "Fish fair,redemption,-30,Bag" in ledger
     assert not re.search(r"\d{9}", ledger)
 

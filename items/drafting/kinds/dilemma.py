@@ -158,6 +158,7 @@ RECIPE = Recipe(
     settings=("count", *Cell._fields),
     steps="cells",
     guide="items/drafting/kinds/dilemma.html",
+    quotes_bank=True,
     templates=_TEMPLATES,
     shape=(Situation.model_json_schema(),),
 )

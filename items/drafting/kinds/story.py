@@ -152,6 +152,7 @@ RECIPE = Recipe(
     settings=("count", "turns"),
     steps="stories and checks",
     guide="items/drafting/kinds/story.html",
+    quotes_bank=True,
     templates=_TEMPLATES,
     shape=(Conversation.model_json_schema(),),
 )

@@ -173,7 +173,7 @@ def test_a_later_release_takes_a_renewal_which_names_all_that_it_extends(
     assert subjects(ada.user.email) == ["Release 2 is out"]
     assert outcome(ada, 2) == "not_covered"
     asked = submit(ada, second, at=renewal(grant))
-    assert asked.latest.labelled()["Releases"] == "1, 2"
+    assert asked.latest.labelled()["Asks for"] == "Release 1, Release 2"
     approve(asked, board)
     releasing.withdraw(release=release, reason="A wrong margin.", by=None)
     assert "A wrong margin." in take_mail(ada.user.email)[-1].body

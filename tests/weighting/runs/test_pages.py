@@ -15,7 +15,7 @@ def weigh(client, staff):
 
 
 def test_weighing_before_anyone_answered_says_so(client, staff):
-    assert "Nobody has answered yet" in weigh(client, staff).text
+    assert "Nobody has answered an item" in weigh(client, staff).text
 
 
 def test_targets_that_cannot_be_met_are_named_and_leave_no_run(client, study, staff, new_phone):
