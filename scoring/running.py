@@ -102,7 +102,7 @@ def run_aside(
     protocol: Protocol,
     cache: Cache | None,
     budget: Budget,
-    judge: Endpoint | None,
+    judge: Endpoint | None = None,
 ) -> Record:
     """In a thread of its own, since a notebook's already has an event loop running."""
     interrupted = Event()
