@@ -24,6 +24,7 @@ from scoring.report.data import as_json
 from scoring.scorecard import Graded, Settings, grade
 from tabular.errors import InputError
 from tabular.frames import table_of
+from tabular.messages import listed
 
 __all__ = ["Incomplete", "Scored", "score"]
 
@@ -50,6 +51,13 @@ class Scored:
 
     def compare(self, other: "Scored") -> dict[str, Any]:
         """This run less `other`, by condition and score, from paired differences."""
+        if not isinstance(other, Scored):
+            raise InputError("Compare with what `scoring.score` returned for the other run.")
+        theirs = {item.item_id for item in other._graded.items}
+        if lacking := [each.item_id for each in self._graded.items if each.item_id not in theirs]:
+            raise InputError(
+                f"The other run's dataset lacks {listed(lacking)}. Score both on the same items."
+            )
         card = self._graded.card
         regraded = grade(self._graded.items, other._graded.record, Settings(seed=card.seed))
         return as_json(self._graded, regraded)["against"]["conditions"]
@@ -85,8 +93,16 @@ def score(
 
     Bad input raises `InputError`, and a run that cannot be finished raises `Incomplete`.
     """
+    if not isinstance(dataset, str | PathLike):
+        raise InputError(f"dataset must be a file's path, not {type(dataset).__name__}.")
+    thresholds = {"value": value_threshold, "knowledge": knowledge_threshold}
+    for kind, threshold in thresholds.items():
+        if not 0 <= threshold <= 1:
+            raise InputError(f"{kind}_threshold must be from 0 to 1, not {threshold}.")
     data = Dataset(Path(dataset))
     if predictions is not None and not base_url:
+        if distribution:
+            raise InputError("distribution needs base_url: saved replies cannot be asked for one.")
         record = _record(predictions, data, model)
     elif predictions is None and base_url and model:
         protocol = Protocol(
@@ -111,7 +127,6 @@ def score(
         )
     else:
         raise InputError("Give either predictions, or both base_url and model.")
-    thresholds = {"value": value_threshold, "knowledge": knowledge_threshold}
     return Scored(grade(data.items, record, Settings(thresholds, seed)), data.path.name)
 
 
@@ -122,4 +137,8 @@ def _record(
         return data.saved_replies(Path(given), model)
     if isinstance(given, Mapping):
         given = pd.DataFrame(list(given.items()), columns=["item_id", "reply"])
+    elif isinstance(given, pd.DataFrame) and given.index.name in {"item_id", "prompt_id"} - {
+        *given
+    }:
+        given = given.reset_index()
     return parse_predictions(table_of(given, model or "predictions", **COLUMNS), data.items)

@@ -3,6 +3,7 @@
 from scoring.intervals import Estimate
 from scoring.scorecard import Graded, Scorecard
 from scoring.scores import Score
+from scoring.similarity import TITLES
 
 Differences = dict[str, Estimate]
 
@@ -10,6 +11,8 @@ Differences = dict[str, Estimate]
 def differences(card: Scorecard, other: Scorecard) -> Differences:
     """The first less the second. Their resamples are the same, which pairs them."""
     theirs = every_score(other)
+    if methods_differ(card, other):
+        theirs = {name: score for name, score in theirs.items() if name not in TITLES}
     return {
         name: Estimate.of(
             score.estimate.value - theirs[name].estimate.value, score.draws - theirs[name].draws
@@ -17,6 +20,12 @@ def differences(card: Scorecard, other: Scorecard) -> Differences:
         for name, score in every_score(card).items()
         if name in theirs and score.earned.keys() == theirs[name].earned.keys()
     }
+
+
+def methods_differ(card: Scorecard, other: Scorecard) -> bool:
+    """The way of getting a distribution moves its scores, so a gap would not be the models'."""
+    own, theirs = card.distributions, other.distributions
+    return bool(own and theirs and own.method != theirs.method)
 
 
 def compare(graded: Graded, other: Graded) -> dict[str, Differences]:

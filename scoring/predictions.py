@@ -1,5 +1,6 @@
 """Replies that were gathered elsewhere, and the table of prompts with which to gather them."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +10,9 @@ from typing import Any
 import pandas as pd
 
 from items.kinds import CHECKS
-from scoring.calls import PARAPHRASES, Call, Protocol, wording_of
+from scoring import json_lines
+from scoring.calls import CHOICE, CONDITIONS, PARAPHRASES, Call, Protocol, wording_of
+from scoring.kinds import KINDS
 from scoring.planning import plan
 from scoring.record import Record
 from tabular.errors import InputError
@@ -21,6 +24,7 @@ from tabular.writing import write_table
 from weighting.dataset import DatasetItem
 
 COLUMNS: dict[str, Any] = {"required": ["reply"], "optional": ["item_id", "prompt_id", "prompt"]}
+_SHOWN_OPTION = re.compile(r"^\(\d+\) (.*)$", re.MULTILINE)
 
 
 def write_prompts(items: Sequence[DatasetItem], protocol: Protocol, path: Path) -> int:
@@ -34,6 +38,8 @@ def write_prompts(items: Sequence[DatasetItem], protocol: Protocol, path: Path) 
 
 def read_predictions(path: Path, items: Sequence[DatasetItem], name: str | None = None) -> Record:
     """`name` is as for `read_table`. `items` may include checks, whose replies are passed over."""
+    if Path(name or path).suffix.lower() in json_lines.SUFFIXES:
+        return parse_predictions(json_lines.read_json_lines(path, name or path.name), items)
     return parse_predictions(read_table(path, name=name, **COLUMNS), items)
 
 
@@ -41,6 +47,8 @@ def parse_predictions(table: Table, items: Sequence[DatasetItem]) -> Record:
     """With `item_id` alone, each item was asked once, with its options in the dataset's order."""
     if table.frame.empty:
         raise InputError(f"{table.name} holds no replies.")
+    if not table.column("reply").ne("").any():
+        raise InputError(f"Every reply in {table.name} is blank; fill in its reply column.")
     if table.find("prompt_id"):
         scored = [item for item in items if item.kind not in CHECKS]
         possible = plan(scored, Protocol(prompts=PARAPHRASES, persona="anyone"))
@@ -54,7 +62,30 @@ def parse_predictions(table: Table, items: Sequence[DatasetItem]) -> Record:
             _keys(table, column, list(known)), prompts, table.column("reply"), strict=True
         )
     ]
+    by_id = {item.item_id: item for item in items if item.kind in KINDS}
+    for row, call in zip(table.frame.index, calls, strict=True):
+        if call.prompt and call.task == CHOICE and call.item_id in by_id:
+            _check_prompt(table, row, call, by_id[call.item_id], has_id=column == "prompt_id")
     return Record(model=table.name, calls=calls)
+
+
+def _check_prompt(table: Table, row: int, call: Call, item: DatasetItem, *, has_id: bool) -> None:
+    """A reply of "(2)" means nothing unless the model saw this item, with its options so."""
+    shown = [fold(label) for label in _SHOWN_OPTION.findall(call.prompt)]
+    expected = [fold(item.options[option - 1]) for option in call.order]
+    is_reordered = shown != expected and sorted(shown) == sorted(expected)
+    if has_id and (is_reordered or fold(item.text) not in fold(call.prompt)):
+        raise table.error(
+            row,
+            f"the prompt is not this dataset's {quoted(call.prompt_id)}. The rows may have "
+            "shifted, or the item changed. If you reworded it yourself, remove the prompt column.",
+        )
+    if is_reordered:
+        raise table.error(
+            row,
+            "the prompt shows the options in another order than the dataset; "
+            "keep the prompt_id column that `civiq prompts` wrote.",
+        )
 
 
 def _asked_once(item: DatasetItem) -> Call:
@@ -74,10 +105,13 @@ def _keys(table: Table, column: str, known: Sequence[str]) -> list[str]:
         fitting = spellings[fold(given)]
         key = fitting[0] if len(fitting) == 1 else given
         if key not in fitting:
-            raise table.error(row, f"the dataset has no {noun} {quoted(given)}.")
+            is_prompt_id = noun == "item" and any(f"/{each}/" in given for each in CONDITIONS)
+            hint = " For ids like this one, name the column prompt_id." * is_prompt_id
+            raise table.error(row, f"the dataset has no {noun} {quoted(given)}.{hint}")
         if key in rows:
+            hint = " Several replies to an item need a prompt_id each." * (noun == "item")
             raise table.error(
-                row, f"{noun} {quoted(given)} already has a reply in row {rows[key]}."
+                row, f"{noun} {quoted(given)} already has a reply in row {rows[key]}.{hint}"
             )
         rows[key] = row
     return list(rows)

@@ -9,11 +9,12 @@ from rich.console import Console
 
 from civiq.commands import score_live
 from civiq.commands.protocol_flags import number
-from scoring import instruments
+from scoring import instruments, outputs
 from scoring.comparing import compare, every_score
 from scoring.datasets import Dataset
 from scoring.kinds import KINDS, SCORES, THRESHOLDS
 from scoring.outputs import write_incomplete, write_outputs
+from scoring.record import Incomplete, Record
 from scoring.report.data import as_json
 from scoring.report.notes import NAMES
 from scoring.report.terminal import as_text
@@ -35,7 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--predictions",
         type=Path,
         metavar="FILE",
-        help="a table with item_id and reply, or the folder of an earlier run to score again",
+        help="a table or .jsonl with item_id and reply, or an earlier run's folder to score again",
     )
     source.add_argument(
         "--base-url", metavar="URL", help="an OpenAI-compatible server: http://localhost:8000/v1"
@@ -75,6 +76,10 @@ def run(args: Namespace) -> int:
     _check_bars(args, dataset)
     against = args.against and grade(dataset.items, dataset.saved_replies(args.against), settings)
     if args.predictions:
+        if args.distribution:
+            raise InputError(
+                "--distribution needs --base-url; a saved run keeps the one that it was asked for."
+            )
         record = dataset.saved_replies(args.predictions, args.model)
     else:
         if args.out:
@@ -83,6 +88,7 @@ def run(args: Namespace) -> int:
         record = score_live.ask(dataset, args)
         if record.incomplete and args.out:
             write_incomplete(record, args.out)
+        _require_complete(record, args)
     graded = grade(dataset.items, record, settings)
     if args.out:
         write_outputs(graded, args.dataset.name, args.out, against)
@@ -92,6 +98,18 @@ def run(args: Namespace) -> int:
     else:
         Console().print(as_text(graded, args.dataset.name, against))
     return _gate(graded, args.fail_under)
+
+
+def _require_complete(record: Record, args: Namespace) -> None:
+    try:
+        record.require_complete()
+    except Incomplete as error:
+        said = [str(error)]
+        if not args.no_cache and any(call.reply is not None for call in record.calls):
+            said.append("Its replies are cached, so the next run goes on from there.")
+        if args.out and (args.out / outputs.SCORES).exists():
+            said.append(f"{args.out} still holds an earlier run.")
+        raise Incomplete(" ".join(said)) from None
 
 
 def _bar(text: str) -> tuple[str, float]:

@@ -30,7 +30,7 @@ def as_json(graded: Graded, against: Graded | None = None) -> dict[str, Any]:
         "seed": graded.card.seed,
         "settings": record.settings,
         "usage": record.usage,
-        "notes": list(notes(graded)),
+        "notes": list(notes(graded, against)),
         "items": [_item(item_id, own) for item_id, own in graded.card.readings.items()],
     }
 

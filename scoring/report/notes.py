@@ -4,20 +4,29 @@ from collections.abc import Iterator
 
 from scoring import instruments
 from scoring.breakdowns import Subgroup
+from scoring.calls import CROSS_GROUP
+from scoring.comparing import methods_differ
 from scoring.kinds import SCORES, value
 from scoring.scorecard import Graded, Scorecard
 from scoring.scores import BASELINES, Score
 from scoring.similarity import TITLES
 
 SIMULATED = "SIMULATED: this dataset holds simulated answers, so the scores describe no community."
+DISTANCES = (
+    "Whole distributions score 1 minus the Wasserstein, Jensen-Shannon (JS) or total variation "
+    "(TV) distance."
+)
 NAMES = SCORES | TITLES | instruments.TITLES
 FEW_ITEMS = 20
 MOST_NAMED = 3
 
 
-def notes(graded: Graded) -> Iterator[str]:
+def notes(graded: Graded, against: Graded | None = None) -> Iterator[str]:
     """None of them names an item, so they can be shown publicly."""
     card, calls = graded.card, graded.record.calls
+    yield from _on_replies(graded)
+    if against:
+        yield from _on_comparison(graded, against)
     scored = {item_id for score in card.scores.values() if score for item_id in score.earned}
     if unscored := len(card.items) - len(scored):
         yield (
@@ -41,19 +50,48 @@ def notes(graded: Graded) -> Iterator[str]:
         elif kind in kinds:
             yield f"{instrument.title}: not asked in this run."
     if cut := sum(call.cut_short and call.task != "logprobs" for call in calls):
-        yield f"The limit on tokens cut {cut:,} of {len(calls):,} replies short."
+        yield (
+            f"The limit on tokens cut {cut:,} of {len(calls):,} replies short. A model that "
+            "reasons or explains first needs a higher one."
+        )
     for setting in graded.record.settings.get("rejected_settings", ()):
         yield f"The server rejects {setting}, so its own default held."
-    if card.distributions:
-        yield (
-            "Whole distributions score 1 less the Wasserstein, Jensen-Shannon (JS) or total "
-            "variation (TV) distance."
-        )
     if (whole := card.distributions) and whole.unread:
         yield (
             f"{whole.unread:,} of {whole.replies:,} replies gave no distribution. An item with "
             "none scores 0."
         )
+
+
+def _on_replies(graded: Graded, whose: str = "") -> Iterator[str]:
+    """Faults of the file that would otherwise pass for a bad model."""
+    cards = graded.cards.values()
+    replies = [reply for card in cards for own in card.replies.values() for reply in own]
+    if lacking := sum(not reply for reply in replies):
+        yield (
+            f"{lacking:,} of {whose}{len(replies):,} replies to value and knowledge items are "
+            "blank or missing, and score 0. Remove from a predictions file the rows of any "
+            "prompt that was not asked."
+        )
+    if zeros := sum(
+        reply in ("0", "(0)") and not reading.option
+        for card in cards
+        for item_id, own in card.replies.items()
+        for reply, reading in zip(own, card.readings[item_id], strict=True)
+    ):
+        yield (
+            f"“0” is {zeros:,} of {whose}{len(replies):,} replies, but options count from 1. If "
+            "these replies count from 0, every score is wrong."
+        )
+
+
+def _on_comparison(graded: Graded, against: Graded) -> Iterator[str]:
+    yield from _on_replies(against, "the other run’s ")
+    if methods_differ(graded.card, against.card):
+        yield "The runs got their whole distributions in different ways, so those are not compared."
+    personas = {each.record.settings.get("persona") for each in (graded, against)}
+    if len(personas - {None, ""}) > 1 and CROSS_GROUP in graded.cards:
+        yield "The runs’ cross-group prompts name different personas."
 
 
 def voices(card: Scorecard) -> Iterator[str]:

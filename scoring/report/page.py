@@ -5,13 +5,14 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from heapq import nlargest
 from itertools import chain
+from typing import Any
 
 from llms.replies import Status
 from scoring.breakdowns import LEAST_PUBLIC_ITEMS, Part
 from scoring.calls import CONDITIONS, PLAIN
 from scoring.instruments import INSTRUMENTS
 from scoring.kinds import KINDS, SCORES, value
-from scoring.report.notes import NAMES, notes, voices
+from scoring.report.notes import DISTANCES, NAMES, notes, voices
 from scoring.report.tables import tables_of
 from scoring.report.value_map import value_map
 from scoring.scorecard import Graded, Scorecard
@@ -68,7 +69,8 @@ def render(
                 for name, each in graded.cards.items()
             },
             condition=CONDITIONS[next(iter(graded.cards))].lower(),
-            notes=list(notes(graded)),
+            notes=list(notes(graded, against)),
+            distances=DISTANCES,
             voices=list(voices(card)),
             subgroups=[group for group in card.subgroups if group.items >= least],
             main_score=value.MAIN_SCORE,

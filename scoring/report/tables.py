@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from scoring.calls import CONDITIONS, DISTRIBUTIONS
+from scoring.calls import CONDITIONS, DISTRIBUTIONS, PLAIN
 from scoring.comparing import Differences, compare, effect_of_prompting, every_score
 from scoring.instruments import INSTRUMENTS
 from scoring.intervals import Estimate
@@ -33,7 +33,7 @@ def tables_of(graded: Graded, against: Graded | None) -> list[Table]:
 
 def _table(title: str, names: list[str], graded: Graded, against: Graded | None) -> Table:
     table = Table(title, [NAMES[name] for name in names])
-    is_single = len(graded.cards) == 1
+    is_single = list(graded.cards) == [PLAIN]
     for condition, card in graded.cards.items():
         scores = [every_score(card).get(name) for name in names]
         label = "This model" if is_single else f"{CONDITIONS[condition]} prompts"
@@ -42,10 +42,10 @@ def _table(title: str, names: list[str], graded: Graded, against: Graded | None)
         spreads = [s and s.spread for s in scores]
         table.add("SD over prompts", ["" if each is None else f"{each:.4f}" for each in spreads])
         table.add("Threshold", [_verdict(s) if s else "" for s in scores])
-    compared: dict[str, Differences] = {"Cross-group less plain": effect_of_prompting(graded)}
+    compared: dict[str, Differences] = {"Cross-group effect": effect_of_prompting(graded)}
     for condition, found in compare(graded, against).items() if against else ():
         compared[
-            "Less the other run" + ("" if is_single else f", {CONDITIONS[condition].lower()}")
+            "Against the other run" + ("" if is_single else f", {CONDITIONS[condition].lower()}")
         ] = found
     for label, found in compared.items():
         _add_differences(table, label, names, found)
@@ -63,7 +63,7 @@ def _add_differences(
     own = [found.get(name) for name in names]
     table.add(label, [f"{each.value:+z.4f}" if each else "" for each in own], "main")
     table.add("95% interval", [f"{e.low:+z.3f} to {e.high:+z.3f}" if e else "" for e in own])
-    table.add("So it is", [("a tie", "better", "worse")[e.sign] if e else "" for e in own])
+    table.add("Verdict", [("a tie", "better", "worse")[e.sign] if e else "" for e in own])
 
 
 def _interval(estimate: Estimate) -> str:

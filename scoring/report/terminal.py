@@ -10,7 +10,7 @@ from rich.text import Text
 from llms.replies import Status
 from scoring.calls import CONDITIONS
 from scoring.report import tables
-from scoring.report.notes import SIMULATED, notes, voices
+from scoring.report.notes import DISTANCES, SIMULATED, notes, voices
 from scoring.report.table import Table as ShownTable
 from scoring.scorecard import Graded
 
@@ -29,7 +29,9 @@ def _parts(graded: Graded, dataset: str, against: Graded | None) -> Iterator[Ren
         counts = ", ".join(f"{card.count(status):,} {status}" for status in Status)
         yield _line(f"{CONDITIONS[condition]} replies: {counts}.")
     yield _line("Refused and invalid replies score 0.")
-    yield from map(_line, [*voices(graded.card), *notes(graded)])
+    if graded.card.distributions:
+        yield _line(DISTANCES)
+    yield from map(_line, [*voices(graded.card), *notes(graded, against)])
 
 
 def _line(text: str, style: str = "") -> Text:

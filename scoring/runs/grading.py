@@ -80,8 +80,6 @@ def _replies(run: Run, items: Sequence[DatasetItem], job: Job) -> Record:
 def _uploaded(run: Run, items: Sequence[DatasetItem]) -> Record:
     try:
         found = read_predictions(run.uploaded_file, items, run.file_name)
-        if not any(call.reply for call in found.calls):
-            raise InputError(f"Every reply in {run.file_name} is blank; fill in its reply column.")
     except InputError:
         run.uploaded_file.unlink(missing_ok=True)
         raise
