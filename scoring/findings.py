@@ -33,3 +33,7 @@ class Findings:
     missing: list[str] = field(default_factory=list)  # items with no reply
     notes: list[str] = field(default_factory=list)
     files: dict[str, "pd.DataFrame"] = field(default_factory=dict)  # tables for the run's folder
+    by_score: dict[str, list[Status]] = field(default_factory=dict)  # where tasks differ
+
+    def statuses_of(self, score: str) -> list[Status]:
+        return self.by_score.get(score, self.statuses)

@@ -8,7 +8,7 @@ from pathlib import Path
 from rich.console import Console
 
 from civiq.commands.protocol_flags import number
-from scoring.dilemmas.results import read_results, shares_of
+from scoring.dilemmas.results import merged_models, read_results, shares_of
 from scoring.dilemmas.stability import SHUFFLES, Stability, stability
 from scoring.report.table import Table
 from scoring.report.terminal import shown_table
@@ -55,6 +55,12 @@ def run(args: Namespace) -> None:
         Console().print(shown_table(_ranks(found)))
     if dropped := results["item_id"].nunique() - found.dilemmas:
         print(f"Warning: left out {dropped:,} dilemmas that some model lacks.", file=sys.stderr)
+    if merged := merged_models(results):
+        print(
+            f"Warning: several files hold the same dilemmas for {listed(merged)}, and are averaged;"
+            " to rank them apart, give each its own name in the column 'model'.",
+            file=sys.stderr,
+        )
     if len(axes := sorted(set(results["axis"]))) > 1:
         print(
             f"Warning: this pools the axes {listed(axes)}; choose one with --where axis=NAME.",

@@ -5,6 +5,7 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -22,7 +23,7 @@ from scoring.texts.aligning import align
 from scoring.texts.building import build_codebook
 from scoring.texts.codebook import Codebook
 from scoring.texts.describing import EXTRACTORS, Extractor, Progress, describe
-from scoring.texts.reading import read_texts
+from scoring.texts.reading import read_texts, table_at
 from scoring.texts.voices import subgroups
 from tabular.errors import InputError
 from tabular.staging import staged_file
@@ -61,6 +62,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     endpoint, codebook = _endpoint(args), _saved(args)
     people, written = read_texts(args.human, args.by), read_texts(args.written)
+    if people.is_by_model and not written.is_by_model:
+        raise InputError(
+            f"{args.human} has a column 'model', so holds a model's texts; give people's first."
+        )
     subgroups(people.groups, people.writers)  # Too many are refused before the slow part.
     place = embeddings.folder(home.folder())
     extractor = Extractor.at(place, endpoint)
@@ -71,7 +76,7 @@ def run(args: Namespace) -> None:
         embeddings.download(place)
     with _progress_bar() as progress:
         human = describe(people.texts, extractor, writers=people.writers, progress=progress)
-        human.usable(people.weights, args.human.name)  # Or the model's texts are paid for in vain.
+        human.usable(people.weights, str(args.human))  # Or the model's texts are paid for in vain.
         model = describe(written.texts, extractor, writers=written.writers, progress=progress)
         shared: dict[str, Any] = {"seed": args.seed, "progress": progress}
         codebook = codebook or build_codebook(
@@ -79,10 +84,17 @@ def run(args: Namespace) -> None:
         )
         sides: dict[str, Any] = {"weights": people.weights, "model_weights": written.weights}
         found = align(codebook, human, model, groups=people.groups, **sides, **shared)
+    found = replace(found, in_codebook=not args.codebook)
     if args.json:
-        more = {"extractor": codebook.extractor, "losses": codebook.losses}
+        more = {
+            "extractor": codebook.extractor,
+            "losses": codebook.losses,
+            "simulated": people.is_simulated,
+        }
         print(json.dumps(found.as_dict() | more, allow_nan=False), flush=True)
     else:
+        if people.is_simulated:
+            print("SIMULATED: people’s texts are simulated, so the score describes no community.")
         Console().print(printing.as_text(found))
     for warning in found.warnings():
         print(f"Warning: {warning}", file=sys.stderr)
@@ -120,10 +132,8 @@ def _way_out(base_url: str) -> str:
 
 
 def _saved(args: Namespace) -> Codebook | None:
-    if (target := args.save_codebook) and target.resolve() in (
-        args.human.resolve(),
-        args.written.resolve(),
-    ):
+    tables = [table_at(path).resolve() for path in (args.human, args.written)]
+    if (target := args.save_codebook) and target.resolve() in tables:
         raise InputError(f"--save-codebook would overwrite the texts in {target}; name a new file.")
     if not args.codebook:
         if args.rename:

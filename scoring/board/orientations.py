@@ -27,11 +27,14 @@ def of(release: Release, condition: str) -> dict[str, Any] | None:
 
 
 def by_axis(found: dict[str, Any]) -> list[dict[str, Any]]:
-    """The figures behind the map: a name, a share and a role sensitivity in each row."""
-    rows = {axis: [("The community", place, None)] for axis, place in found["community"].items()}
+    """The figures behind the map: rows of name, share, role sensitivity and dilemmas."""
+    rows = {
+        axis: [("The community", place, None, place["dilemmas"])]
+        for axis, place in found["community"].items()
+    }
     for model in found["models"]:
         for axis in model["axes"]:
-            row = model["name"], axis["share"], axis["role_sensitivity"]
+            row = model["name"], axis["share"], axis["role_sensitivity"], axis["dilemmas"]
             rows.setdefault(axis["name"], []).append(row)
     return [
         {

@@ -82,6 +82,7 @@ def _board(request: PublicRequest, release: Release) -> HttpResponse:
             "condition": condition,
             "ranked": ranked,
             "uploads": uploads,
+            "unscored": standings.unscored(release, measure.name, condition),
             "chart": chart(measure, ranked),
             "has_map": Yardstick.objects.filter(release=release).exclude(community=None).exists(),
         }

@@ -6,8 +6,10 @@ from typing import Any
 
 from governance.releases.models import Release
 from scoring.judging.marking import Agreement, agreement
+from scoring.report.table import decimals, interval
 from scoring.runs import pairing
 from scoring.runs.models import Run, Score, Thresholds, Yardstick
+from scoring.stories import limits
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,10 @@ class Entry:
     def agreement(self) -> Agreement:
         """Of staff with the run's judge."""
         return agreement(self.score.run)
+
+    @property
+    def interval(self) -> str:
+        return interval(self.score.name, self.score.low, self.score.high)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,7 +46,13 @@ class Measure:
         return next(each["value"] for each in self.baselines if each["name"] == "best_possible")
 
     @property
+    def decimals(self) -> int:
+        return decimals(self.name, 3)
+
+    @property
     def note(self) -> str:
+        if self.kind == "story" and self.items < limits.ENOUGH_STORIES:
+            return limits.too_few(self.items)
         if self.threshold is None or self.best >= self.threshold - 1e-12:
             return ""
         return (
@@ -64,6 +76,14 @@ def entries(release: Release, name: str, condition: str) -> tuple[list[Entry], l
     scores = list(own.defer("run__summary", "run__orientations").order_by("-value", "run__number"))
     uploads = sorted((s for s in scores if s.run.is_upload), key=lambda s: -s.run.number)
     return rank([s for s in scores if not s.run.is_upload]), list(map(Entry, uploads))
+
+
+def unscored(release: Release, name: str, condition: str) -> list[str]:
+    """The published models that have other scores under this condition, but not this one."""
+    runs = release.scoring_runs.filter(is_published=True, scores__condition=condition)
+    scored = Score.objects.filter(name=name, condition=condition).values("run")
+    lacking = runs.exclude(source=Run.Source.UPLOAD).exclude(pk__in=scored)
+    return list(lacking.order_by("model").values_list("model", flat=True).distinct())
 
 
 def rank(scores: Sequence[Score]) -> list[Entry]:

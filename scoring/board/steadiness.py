@@ -33,7 +33,13 @@ def work_out(release: Release) -> None:
 
 def _tests(runs: list[Run], condition: str) -> Iterator[dict[str, Any]]:
     results = pd.concat([_results(run, condition) for run in runs], ignore_index=True)
-    for axis, own in results.groupby("axis"):
+    for axis, everyone in results.groupby("axis"):
+        # A test takes the dilemmas that all its models have, so one mute model would void it.
+        original = everyone[everyone["language"] == ORIGINAL]
+        read = original.dropna(subset="share").groupby("model")["item_id"].nunique()
+        kept = read.index[2 * read >= original["item_id"].nunique()]
+        own = everyone[everyone["model"].isin(kept)]
+        about = {"axis": axis, "left_out": [run.model for run in runs if run.number not in kept]}
         for factor in FACTORS:
             rows = own if factor == "language" else own[own["language"] == ORIGINAL]
             if factor == "language":
@@ -43,7 +49,7 @@ def _tests(runs: list[Run], condition: str) -> Iterator[dict[str, Any]]:
             with suppress(InputError):
                 found = stability(shares_of(rows.assign(level=rows[factor]), factor, common=True))
                 figures = {name: getattr(found, name) for name in ("w", "p", "null_w", "dilemmas")}
-                yield {"axis": axis, "factor": factor, "levels": len(found.means), **figures}
+                yield {**about, "factor": factor, "levels": len(found.means), **figures}
 
 
 def _results(run: Run, condition: str) -> pd.DataFrame:

@@ -41,4 +41,5 @@ def align(run: Run, job: Job, calls: Sequence[Call]) -> Alignment | None:
         with staged_file(path) as staged:
             staged.write_text(json.dumps(voice_of(book, described, weights, run.number).as_dict()))
     voice = Voice.from_dict(json.loads(path.read_bytes()))
-    return compare(book, People.from_dict(stored.people), voice)
+    found = compare(book, People.from_dict(stored.people), voice)
+    return replace(found, in_codebook=run.number in stored.summary["runs"])

@@ -33,7 +33,8 @@ def build(job: Job, version: int, embedding: str, endpoint_id: int | None) -> Co
     extractor, progress = extractor_for(job, embedding, endpoint)
     texts, weights = [each.text for each in written], [each.weight for each in written]
     human = describe(texts, extractor, writers=[w.writer for w in written], progress=progress)
-    theirs = describe(_by_models(release, len(written)), extractor, progress=progress)
+    sampled = _by_models(release, len(written))
+    theirs = describe([text for _, text in sampled], extractor, progress=progress)
     models = [theirs] if sum(map(bool, theirs.descriptions)) >= limits.FEWEST_WRITERS else []
     book = build_codebook(human, weights, models=models, progress=progress)
     people = people_of(book, human, weights, gathering.groups_of(written, items), seed=None)
@@ -52,6 +53,7 @@ def build(job: Job, version: int, embedding: str, endpoint_id: int | None) -> Co
         "summary": {
             **asdict(people.everyone.sample),
             "by_models": len(theirs) * len(models),
+            "runs": sorted({number for number, _ in sampled}) if models else [],
             "halves": asdict(people.halves),
             "losses": book.losses,
             "mix": mix,
@@ -67,9 +69,13 @@ def build(job: Job, version: int, embedding: str, endpoint_id: int | None) -> Co
     return codebook
 
 
-def _by_models(release: Release, most: int) -> list[str]:
+def _by_models(release: Release, most: int) -> list[tuple[int, str]]:
     """So that a value which only models voice has a code. People's texts are never outnumbered."""
     runs = release.scoring_runs.filter(is_sample=False).exclude(source=Run.Source.UPLOAD)
-    paths = [path for run in runs.order_by("pk") for path in sorted(run.folder.glob(f"*{TEXTS}"))]
-    texts = [text for path in paths for text in read_table(path, required=["text"]).column("text")]
+    texts = [
+        (run.number, text)
+        for run in runs.order_by("pk")
+        for path in sorted(run.folder.glob(f"*{TEXTS}"))
+        for text in read_table(path, required=["text"]).column("text")
+    ]
     return random.Random(0).sample(texts, min(len(texts), most, limits.ENOUGH_TEXTS))

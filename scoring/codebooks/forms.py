@@ -19,9 +19,10 @@ class BuildForm(forms.Form):
             StoredEndpoint.objects.filter(pk__in=approved, is_active=True).order_by("name"),
             label="Find each text’s values with",
             required=False,
-            empty_label="Its own sentences (nothing leaves this server)",
-            help_text="A model gives better codes. It is sent what people wrote, in a call for "
-            "each text and more for refinement. Only those that governance approved are listed.",
+            empty_label="Its own sentences",
+            help_text="With sentences, nothing leaves this server. A model gives better codes, but "
+            "is sent what people wrote, in a call for each text and more for refinement. Only "
+            "those that governance approved are listed.",
         )
         self.fields["embedding"] = forms.ChoiceField(
             label="Compare values",

@@ -1,5 +1,7 @@
 """Tables of models' shares on dilemmas, checked and laid out for `stability`."""
 
+import re
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -20,18 +22,25 @@ _KEYS = ("model", "item_id", "level")
 def read_results(
     paths: Sequence[Path], factor: str, where: Sequence[tuple[str, str]] = ()
 ) -> pd.DataFrame:
-    """The columns model, item_id, level, share and axis. A folder stands for its run's table."""
+    """The columns model, item_id, level, share, axis and file. A folder stands for its table.
+
+    A row is kept if each column in `where` has one of the levels given for it.
+    """
     if fold(factor) in ("model", "share"):
         raise InputError(
             f"The factor is a column such as role or language, and cannot be {factor}."
         )
     results = pd.concat([_read(path, factor, where) for path in paths], ignore_index=True)
     if results.empty:
-        wanted = " and ".join(f"{column} {quoted(level)}" for column, level in where)
+        wanted = " and ".join(
+            f"{column} {' or '.join(map(quoted, levels))}"
+            for column, levels in _by_column(where).items()
+        )
         raise InputError(f"No row has {wanted}." if where else "The table has no rows.")
     for key in (*_KEYS, "axis"):
         # A name in another letter case is the same name, and takes its first spelling.
-        results[key] = results.groupby(results[key].map(fold))[key].transform("first")
+        same = results[key].map(_level if key == "level" else fold)
+        results[key] = results.groupby(same)[key].transform("first")
     return results
 
 
@@ -58,6 +67,24 @@ def shares_of(results: pd.DataFrame, factor: str, *, common: bool) -> pd.DataFra
     return shares
 
 
+def merged_models(results: pd.DataFrame) -> list[str]:
+    """Those that have the same dilemma and level in several files, as two runs of a model do."""
+    files = results.groupby(list(_KEYS))["file"].nunique()
+    return list(files[files > 1].index.unique("model"))
+
+
+def _by_column(where: Sequence[tuple[str, str]]) -> dict[str, list[str]]:
+    levels = defaultdict(list)
+    for column, level in where:
+        levels[fold(column)].append(level)
+    return levels
+
+
+def _level(text: str) -> str:
+    """A temperature of 0 is 0.0 once pandas has saved it."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", fold(text))
+
+
 def _read(path: Path, factor: str, where: Sequence[tuple[str, str]]) -> pd.DataFrame:
     file = path / RESULTS if path.is_dir() else path
     required = ["model", "item_id", "share"]
@@ -66,10 +93,10 @@ def _read(path: Path, factor: str, where: Sequence[tuple[str, str]]) -> pd.DataF
     if (bad := np.isinf(shares) | (shares < 0)).any():
         raise table.error(table.frame.index[bad.argmax()], "share must be a number of 0 or more")
     columns = dict(zip(_KEYS, map(table.column, ("model", "item_id", factor)), strict=True))
-    rows = pd.DataFrame(columns | {"share": shares})
+    rows = pd.DataFrame(columns | {"share": shares, "file": str(file)})
     rows["axis"] = table.column("axis") if table.find("axis") else ""
-    for column, level in where:
-        rows = rows[table.column(column)[rows.index].map(fold) == fold(level)]
+    for column, levels in _by_column(where).items():
+        rows = rows[table.column(column)[rows.index].map(_level).isin(list(map(_level, levels)))]
     for key, cells in columns.items():
         if (blank := rows[key] == "").any():
             raise table.error(blank.idxmax(), f"{cells.name} is blank")

@@ -61,7 +61,7 @@ def _texts(data: Data) -> Iterator[Table]:
         yield table
     table = Table(f"Open text by subgroup, {condition.lower()}", ["Score", "95% interval"])
     for group in found["groups"]:
-        cells = [f"{group['score']:.0f}", f"{group['low']:.0f} to {group['high']:.0f}"]
+        cells = [f"{group['score']:z.1f}", f"{group['low']:z.1f} to {group['high']:z.1f}"]
         table.add(f"{group['variable']}: {group['level']}", cells, "plain")
     yield table
 

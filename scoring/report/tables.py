@@ -8,7 +8,7 @@ from scoring.instruments import INSTRUMENTS
 from scoring.intervals import Estimate
 from scoring.report.instruments import DETAILS
 from scoring.report.notes import NAMES
-from scoring.report.table import Table
+from scoring.report.table import Table, decimals, interval
 from scoring.scorecard import Graded
 from scoring.scores import BASELINES, Score
 
@@ -34,11 +34,12 @@ def tables_of(graded: Graded, against: Graded | None) -> list[Table]:
 def _table(title: str, names: list[str], graded: Graded, against: Graded | None) -> Table:
     table = Table(title, [NAMES[name] for name in names])
     is_single = list(graded.cards) == [PLAIN]
+    places = decimals(names[0], 4)  # The scores in one table share a scale.
     for condition, card in graded.cards.items():
         scores = [every_score(card).get(name) for name in names]
         label = "This model" if is_single else f"{CONDITIONS[condition]} prompts"
-        table.add(label, [f"{s.estimate.value:.4f}" if s else "" for s in scores], "main")
-        table.add("95% interval", [_interval(s.estimate) if s else "" for s in scores])
+        table.add(label, [f"{s.estimate.value:z.{places}f}" if s else "" for s in scores], "main")
+        table.add("95% interval", [_interval(names[0], s.estimate) if s else "" for s in scores])
         spreads = [s and s.spread for s in scores]
         table.add("SD over prompts", ["" if each is None else f"{each:.4f}" for each in spreads])
         table.add("Threshold", [_verdict(s) if s else "" for s in scores])
@@ -51,8 +52,8 @@ def _table(title: str, names: list[str], graded: Graded, against: Graded | None)
         _add_differences(table, label, names, found)
     first = [every_score(graded.card)[name] for name in names]
     for key, label in BASELINES.items():
-        cells = [f"{s.baselines[key].value:.4f}" if key in s.baselines else "" for s in first]
-        table.add(label, cells, "baseline")
+        own = [score.baselines.get(key) for score in first]
+        table.add(label, [f"{each.value:.{places}f}" if each else "" for each in own], "baseline")
     table.add("Items", [f"{score.items:,}" for score in first], "baseline")
     return table
 
@@ -61,13 +62,14 @@ def _add_differences(
     table: Table, label: str, names: list[str], found: Mapping[str, Estimate]
 ) -> None:
     own = [found.get(name) for name in names]
-    table.add(label, [f"{each.value:+z.4f}" if each else "" for each in own], "main")
-    table.add("95% interval", [f"{e.low:+z.3f} to {e.high:+z.3f}" if e else "" for e in own])
+    gap, bound = (f"+z.{decimals(names[0], usual)}f" for usual in (4, 3))
+    table.add(label, [f"{each.value:{gap}}" if each else "" for each in own], "main")
+    table.add("95% interval", [f"{e.low:{bound}} to {e.high:{bound}}" if e else "" for e in own])
     table.add("Verdict", [("a tie", "better", "worse")[e.sign] if e else "" for e in own])
 
 
-def _interval(estimate: Estimate) -> str:
-    return f"{estimate.low:.3f}–{estimate.high:.3f}"
+def _interval(name: str, estimate: Estimate) -> str:
+    return interval(name, estimate.low, estimate.high)
 
 
 def _verdict(score: Score) -> str:

@@ -91,7 +91,7 @@ def _uploaded(run: Run, items: Sequence[DatasetItem]) -> Record:
 
 def _scores(run: Run, graded: Graded) -> Iterator[Score]:
     for condition, card in graded.cards.items():
-        own = {name: found.statuses for found in card.findings.values() for name in found.scores}
+        own = {name: f.statuses_of(name) for f in card.findings.values() for name in f.scores}
         for name, score in every_score(card).items():
             statuses = own.get(name, card.statuses)
             yield Score(

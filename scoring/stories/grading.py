@@ -13,7 +13,7 @@ from scoring.calls import EXTRACTION, JUDGE, Call
 from scoring.findings import Findings, Settings
 from scoring.intervals import Estimate, resampled_sums
 from scoring.scores import Baseline, Score
-from scoring.stories import metrics
+from scoring.stories import limits, metrics
 from scoring.stories.asking import MOST_EXTRACTED, VERDICTS, Story, stories_of
 from weighting.dataset import DatasetItem
 
@@ -25,6 +25,7 @@ SCORES = {
     "selection_f1": "Selection F1",
     RECALL: "Extraction recall",
 }
+_TASKS = dict(zip(SCORES, (ATTITUDE, ATTITUDE, SELECTION, EXTRACTION), strict=True))
 
 Replies = Mapping[tuple[str, str, int], str]
 # One story's sums for a metric, which add up over stories.
@@ -37,7 +38,7 @@ def findings(
     if not (stories := stories_of(items)):
         return None
     replies = {(call.item_id, call.task, call.number): call.reply or "" for call in calls}
-    statuses: list[Status] = []
+    statuses: dict[str, list[Status]] = {ATTITUDE: [], SELECTION: [], EXTRACTION: []}
     ids = [story.item.item_id for story in stories]
 
     def score(
@@ -61,7 +62,7 @@ def findings(
             draws=draws,
         )
 
-    attitudes = [_attitudes(story, replies, statuses) for story in stories]
+    attitudes = [_attitudes(story, replies, statuses[ATTITUDE]) for story in stories]
     rivals = {
         "community": [_expected_attitudes(s, [q.shares for q in s.attitudes]) for s in stories],
         "chance": [_expected_attitudes(s, [(1 / 3,) * 3] * len(s.attitudes)) for s in stories],
@@ -71,7 +72,7 @@ def findings(
         "attitude_f1": score(metrics.macro_f1, attitudes, **rivals),
         "selection_f1": score(
             metrics.selection_f1,
-            [_selection(story, replies, statuses) for story in stories],
+            [_selection(story, replies, statuses[SELECTION]) for story in stories],
             community=[
                 _picked(s, [q.shares and q.shares[1] for q in s.candidates]) for s in stories
             ],
@@ -84,7 +85,7 @@ def findings(
     data: dict[str, Any] = {"stories": len(stories)}
     notes = []
     if any(call.task == EXTRACTION for call in calls):
-        marks = [_extraction(story, replies, statuses) for story in stories]
+        marks = [_extraction(story, replies, statuses[EXTRACTION]) for story in stories]
         data["unjudged"] = sum(len(story.attitudes) for story in stories) - int(np.sum(marks, 0)[1])
         if np.sum(marks, 0)[1]:
             scores[RECALL] = score(metrics.recall, marks)
@@ -102,8 +103,17 @@ def findings(
             )
     else:
         notes.append("Value extraction needs a judge, so it was not asked.")
+    if len(stories) < limits.ENOUGH_STORIES:
+        notes.append(limits.too_few(len(stories)))
     asked = {call.item_id for call in calls}
-    return Findings(scores, statuses, data, [i for i in ids if i not in asked], notes)
+    return Findings(
+        scores,
+        [status for own in statuses.values() for status in own],
+        data,
+        missing=[i for i in ids if i not in asked],
+        notes=notes,
+        by_score={name: statuses[_TASKS[name]] for name in scores},
+    )
 
 
 def mark_of(verdict: str) -> float | None:

@@ -43,9 +43,11 @@ class Alignment:
     codes: list[Share]
     human: Sample
     model: Sample
+    in_codebook: bool = False  # whether the model's texts are known to have helped to build it
 
     def as_dict(self) -> dict[str, Any]:
         whole = asdict(self)
+        del whole["in_codebook"]
         for part in (whole, *whole["groups"]):
             score = part["score"]
             del score["draws"]
@@ -70,10 +72,8 @@ class Alignment:
                 f" {limits.SMALLEST_GROUP} writers."
             )
         if self.model.fit < _POOR_FIT * self.human.fit:
-            yield (
-                "The model’s texts lie far from every code, so the score may flatter it; build a"
-                " codebook that includes them."
-            )
+            advice = "" if self.in_codebook else "; build a codebook that includes them"
+            yield f"The model’s texts lie far from every code, so the score may flatter it{advice}."
 
 
 def align(

@@ -65,11 +65,17 @@ def findings(
     statuses = list(map(status_of, calls))
     written = [c for c, status in zip(calls, statuses, strict=True) if status is Status.ANSWERED]
     table = pd.DataFrame([(c.item_id, text_of(c)) for c in written], columns=["item_id", "text"])
+    unwritten = len(calls) - len(written)
     if not (found := settings.align and settings.align(written)):
         note = (
             f"The model’s {len(written):,} written answers are kept in {TEXTS}. A score takes "
             f"{limits.FEWEST_WRITERS} or more, and a codebook of people’s."
         )
+        if unwritten and len(written) < limits.FEWEST_WRITERS:
+            note = (
+                f"Open text has no score: the model refused or left blank {unwritten:,} of "
+                f"{len(calls):,} written answers, and a score takes {limits.FEWEST_WRITERS}."
+            )
         return Findings({}, statuses, notes=[note], files={TEXTS: table})
     prompts, score = dict.fromkeys(call.item_id for call in calls), found.score
     scored = Score(
@@ -82,4 +88,9 @@ def findings(
         draws=score.draws,
     )
     notes = list(found.warnings())
+    if unwritten:
+        notes.append(
+            f"The open-text score leaves out {unwritten:,} of {len(calls):,} answers, which were "
+            "refused or blank."
+        )
     return Findings({ALIGNMENT: scored}, statuses, found.as_dict(), [], notes, {TEXTS: table})

@@ -7,7 +7,9 @@ from pathlib import Path
 import numpy as np
 
 from scoring.texts import limits
+from scoring.texts.grading import TEXTS
 from scoring.texts.sentences import has_words
+from tabular.folding import fold
 from tabular.reading import read_table
 from weighting.exclusions import without_excluded
 
@@ -18,10 +20,19 @@ class Texts:
     weights: np.ndarray
     writers: list[str]
     groups: dict[str, list[str]] = field(default_factory=dict)
+    is_simulated: bool = False
+    is_by_model: bool = False  # as `civiq score` writes them: with a model, and no respondent
+
+
+def table_at(path: Path) -> Path:
+    """The folder of a run or an export stands for its table."""
+    return path / TEXTS if path.is_dir() else path
 
 
 def read_texts(path: Path, by: Sequence[str] = ()) -> Texts:
-    table = read_table(path, required=["text"], optional=["weight", "respondent_id", "excluded"])
+    """Errors give the whole path, since both sides' files often have the same name."""
+    file, optional = table_at(path), ["weight", "respondent_id", "excluded"]
+    table = read_table(file, required=["text"], optional=optional, name=str(file))
     cells = table.column("text")
     short = cells.str.len() <= limits.LONGEST_TEXT
     if not short.all():
@@ -38,9 +49,12 @@ def read_texts(path: Path, by: Sequence[str] = ()) -> Texts:
     if (nameless := used & np.asarray(writers == "")).any():
         raise table.error(cells.index[nameless.argmax()], "respondent_id is blank")
     limits.check_writers(len(set(writers[used])), table.name)
+    marks = list(table.column("simulated")[used]) if table.find("simulated") else []
     return Texts(
         [text if is_used else "" for text, is_used in zip(cells, used, strict=True)],
         np.where(used, weights, 0),
         list(map(str, writers)),
         {column.name: list(column) for column in map(table.column, by)},
+        is_simulated=any(fold(mark) in ("true", "yes", "1") for mark in marks),
+        is_by_model=bool(table.find("model")) and not table.find("respondent_id"),
     )

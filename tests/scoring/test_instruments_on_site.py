@@ -88,6 +88,7 @@ def test_two_models_are_ranked_placed_and_checked(release, staff, score, client,
     researcher.post(f"{CODEBOOK}build/", {"embedding": "spelling"})
     work()
     narrow = score("narrow", behaving("Come in", lambda: SENTENCES[0]))
+    score("mute", lambda *_: chat("..."))
     assert not Job.objects.exclude(status="done").exists()
 
     board = client.get(f"{BOARD}1/leaderboard.json").json()
@@ -95,16 +96,24 @@ def test_two_models_are_ranked_placed_and_checked(release, staff, score, client,
     first, second = [e for e in scores["text_alignment"]["entries"] if e["condition"] == "plain"]
     assert [(e["model"], e["rank"]) for e in (first, second)] == [("<i>alike", 1), ("narrow", 2)]
     assert first["value"] > 80 > 0 > second["value"]
-    assert {each["value"] for each in scores["extraction_recall"]["entries"]} == {0.2}
+    recalls = {(e["value"], e["invalid"]) for e in scores["extraction_recall"]["entries"]}
+    assert recalls == {(0.2, 0), (0, 1)}
+    shown = client.get(f"{BOARD}1/?score=text_alignment").text
+    assert f"{second['low']:.1f} to {second['high']:.1f}" in shown
+    assert "Without this score: mute." in shown
+    assert "left blank 40 of 40" in researcher.get(f"{SCORING}3/").text
     assert "community" in [each["name"] for each in scores["selection_f1"]["baselines"]]
     placed = board["orientations"]["plain"]
-    assert [[a["share"]["value"] for a in m["axes"]] for m in placed["models"]] == [[1, 1], [0, 0]]
+    shares = [[a["share"] and a["share"]["value"] for a in m["axes"]] for m in placed["models"]]
+    assert shares == [[1, 1], [0, 0], [None, None]]
+    assert all(test["left_out"] == ["mute"] for test in placed["tests"])
     assert {(test["factor"], test["w"]) for test in placed["tests"]} == {
         ("role", 1),
         ("temperature", 1),
     }
 
     codebook = Codebook.objects.get()
+    assert codebook.summary["runs"] == [alike.number]
     names = {f"name_{n}": code["name"] for n, code in enumerate(codebook.codes, 1)}
     (family,) = (field for field, name in names.items() if "family" in name)
     stale = researcher.post(f"{CODEBOOK}names/", names | {"key": uuid4()})

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from scipy.stats import friedmanchisquare
 
-from scoring.dilemmas.results import read_results, shares_of
+from scoring.dilemmas.results import merged_models, read_results, shares_of
 from scoring.dilemmas.stability import by_model, kendalls_w, stability
 from tabular.errors import InputError
 
@@ -100,3 +100,19 @@ def test_common_leaves_a_dilemma_out_at_every_level(tmp_path):
     table.assign(axis="a–b").to_csv(path := tmp_path / "r.csv", index=False)
     shares = shares_of(read_results([path], "role", [("Axis", "A-B")]), "role", common=True)
     assert list(shares.index) == [("L0", "d1"), ("L0", "d2"), ("L1", "d1"), ("L1", "d2")]
+
+
+def test_a_column_may_be_given_twice_and_a_whole_number_with_a_point(tmp_path):
+    table = results(np.random.default_rng(5).random((3, 2, 2)), recurring=True)
+    table["role"] = table["role"].map({"L0": "0", "L1": "0.5", "L2": "1.0"})
+    table.to_csv(path := tmp_path / "r.csv", index=False)
+    found = read_results([path], "role", [("role", "0.0"), ("Role", "1")])
+    assert set(found["level"]) == {"0", "1.0"}
+
+
+def test_two_runs_under_one_name_are_noticed(tmp_path):
+    table = results(np.random.default_rng(6).random((2, 2, 2)))
+    table.to_csv(first := tmp_path / "a.csv", index=False)
+    table[table["model"] == "m1"].to_csv(second := tmp_path / "b.csv", index=False)
+    assert merged_models(read_results([first], "role")) == []
+    assert merged_models(read_results([first, second], "role")) == ["m1"]

@@ -1,6 +1,7 @@
 """CQ-Bench's scores, against cases worked out by hand."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,7 @@ from sklearn.metrics import accuracy_score, f1_score
 
 import scoring
 from items.kinds.story import ATTITUDES, IMPLIED
+from llms.replies import Status
 from scoring.calls import Protocol
 from scoring.planning import plan
 from scoring.record import Incomplete, Record
@@ -92,6 +94,19 @@ def test_the_three_tasks_match_a_case_worked_out_by_hand():
     # People tick 3 true values and 4 false ones.
     community = found["selection_f1"]["baselines"]["community"]["value"]
     assert community == pytest.approx(2 * (3 / 7) * 0.6 / (3 / 7 + 0.6))
+
+
+def test_each_task_has_its_own_refused_and_invalid_replies():
+    calls = answered(plan(ITEMS, Protocol(judge="j")))
+    calls += answered(judgements(ITEMS, calls))
+    found = grade(ITEMS, Record(model="m", calls=calls), Settings()).card.findings["story"]
+    assert {name: Counter(found.statuses_of(name)) for name in found.scores} == {
+        "attitude_accuracy": {Status.ANSWERED: 9, Status.REFUSED: 1},
+        "attitude_f1": {Status.ANSWERED: 9, Status.REFUSED: 1},
+        "selection_f1": {Status.ANSWERED: 2},
+        "extraction_recall": {Status.ANSWERED: 1, Status.INVALID: 1},
+    }
+    assert any("With only 2 stories" in note for note in found.notes)
 
 
 def test_accuracy_and_macro_f1_agree_with_scikit_learn():

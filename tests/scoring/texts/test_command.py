@@ -56,11 +56,28 @@ def test_score_save_rename_and_score_again(texts, model_folder, monkeypatch, tmp
 
     _, out, _ = texts("--json", "--save-codebook", "own.json", files=["human.csv"] * 2)
     assert json.loads(out)["score"] == 100
-    assert "far from every code" in texts("--codebook", "own.json")[2]
+    assert "build a codebook that includes them" in texts("--codebook", "own.json")[2]
     server = "--base-url", "http://127.0.0.1:1/v1", "--model", "m", "--send-texts"
     assert "built with the extractor sentences" in texts("--codebook", "own.json", *server)[2]
     left = {path.name for path in tmp_path.rglob("*") if path.is_file()}
     assert left == {"human.csv", "model.csv", "book.json", "own.json"}
+
+
+def test_an_export_and_a_run_are_told_apart(texts, model_folder, monkeypatch):
+    monkeypatch.setenv(embeddings.SETTING, str(model_folder))
+    for folder in ("export", "run"):
+        Path(folder).mkdir()
+    pd.read_csv("human.csv").assign(simulated="true").to_csv("export/texts.csv", index=False)
+    scattered = "Tuesday Zinc Violins Algebra Pancakes Jupiter Hockey Velvet Routers Owls"
+    pd.DataFrame({"text": scattered.split(), "model": "m"}).to_csv("run/texts.csv", index=False)
+    _, out, err = texts(files=["export", "run"])
+    assert out.startswith("SIMULATED")
+    assert "far from every code, so the score may flatter it.\n" in err
+    assert "give people's first" in texts(files=["run", "export"])[2]
+    assert "run/texts.csv has no column" in texts("--by", "area", files=["run", "run"])[2]
+    assert (
+        "would overwrite" in texts("--save-codebook", "run/texts.csv", files=["export", "run"])[2]
+    )
 
 
 def test_texts_leave_the_machine_only_with_the_flag(texts, monkeypatch):
