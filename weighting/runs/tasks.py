@@ -40,7 +40,9 @@ def weigh_study(job: Job) -> str:
             study=job.study, folder=tables, by=job.started_by, with_pilot=choices.with_pilot
         )
         if not exported.answers:
-            raise Refused("Nobody has answered an item with options yet, so there is nothing to weigh.")
+            raise Refused(
+                "Nobody has answered an item with options yet, so there is nothing to weigh."
+            )
         jobs.report(job, "Weighting to the targets", done=1, total=3)
         weighing = weigh_export(tables, choices)
         jobs.report(job, "Writing the report", done=2, total=3)
