@@ -18,7 +18,7 @@ COMMANDS = {
     "study": "create a study",
     "sources": "import a table of texts, files or URLs as a study's sources",
     "items": "draft, import or export a study's items",
-    "admin": "make someone an administrator, who adds model endpoints",
+    "admin": "make someone an administrator, or reset their second factor",
     "export": "write a study's respondents, responses, items and targets",
     "weigh": "weight answers to the population, with shares and standard errors",
     "score": "score a model against a weighted dataset",
@@ -31,6 +31,7 @@ COMMANDS = {
     "backup": "write the whole site to one file, while it runs",
     "restore": "check a backup, and put it in the site's place",
     "work": "run background jobs only",
+    "schedule": "with Redis, prompt the workers to do their chores",
     "django": "run one of Django's own commands, such as changepassword",
 }
 

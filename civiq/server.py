@@ -3,22 +3,22 @@
 import argparse
 import os
 import socket
-import subprocess
 import sys
 
+from django.conf import settings
 from django.core.management import call_command
 from django.db import connections
 from granian import Granian
 from granian.constants import Interfaces
 from granian.log import LogLevels
 
+from civiq import supervising
 from studies import mail_folder
 from studies.errors import Refused
 
 LOOPBACK = "127.0.0.1"
 THREADS = 4
-# Two, so that a job that waits for a slow model does not hold up the others.
-WORKERS = 2
+MOST_PROCESSES = 64
 
 
 def add_port_argument(parser: argparse.ArgumentParser) -> None:
@@ -42,22 +42,31 @@ def serve(host: str, port: int) -> None:
     connections.close_all()
     if folder := mail_folder.folder_in_use():
         print(f"No mail server is set (CIVIQ_SMTP_HOST), so mail goes to {folder}", file=sys.stderr)
-    # Jobs get processes of their own, so that a long one never keeps a respondent waiting.
-    work = [sys.executable, "-m", "civiq", "work", "--with-parent"]
-    workers = [subprocess.Popen(work) for _ in range(WORKERS)]
-    try:
-        Granian(
-            "civiq.wsgi:application",
-            address=host,
-            port=port,
-            interface=Interfaces.WSGI,
-            blocking_threads=THREADS,
-            backpressure=1024,
-            log_level=LogLevels.error,
-            respawn_failed_workers=True,
-            workers_kill_timeout=5,
-        ).serve()
-    finally:
-        for worker in workers:
-            worker.terminate()
-            worker.wait()
+    if settings.REDIS_URL:
+        print("REDIS_URL is set, so jobs need `civiq work` and `civiq schedule`.", file=sys.stderr)
+    server = Granian(
+        "civiq.wsgi:application",
+        address=host,
+        port=port,
+        interface=Interfaces.WSGI,
+        workers=count_in("CIVIQ_WEB_PROCESSES", 1),
+        blocking_threads=THREADS,
+        backpressure=1024,
+        log_level=LogLevels.error,
+        respawn_failed_workers=True,
+        workers_kill_timeout=5,
+    )
+    with supervising.workers(0 if settings.REDIS_URL else worker_count()):
+        server.serve()
+
+
+def worker_count() -> int:
+    """Two, so that a job that waits for a slow model does not hold up the others."""
+    return count_in("CIVIQ_WORKERS", 2)
+
+
+def count_in(variable: str, usual: int) -> int:
+    said = os.environ.get(variable, "").strip() or str(usual)
+    if not (said.isdecimal() and 1 <= int(said) <= MOST_PROCESSES):
+        raise Refused(f"{variable} must be a number from 1 to {MOST_PROCESSES}, not {said!r}.")
+    return int(said)

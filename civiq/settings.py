@@ -26,7 +26,17 @@ SECRET_KEY = home.secret(CIVIQ_HOME / "secret-key")
 DEBUG = False
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(CIVIQ_URL).hostname or "localhost"]
 CSRF_TRUSTED_ORIGINS = [CIVIQ_URL] if CIVIQ_URL else []
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = CIVIQ_URL.startswith("https:")
+_has_tls = CIVIQ_URL.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _has_tls
+SECURE_REDIRECT_EXEMPT = ["^health/$"]
+SECURE_HSTS_SECONDS, SECURE_HSTS_INCLUDE_SUBDOMAINS = 365 * 24 * 3600 * _has_tls, True
+# Browsers' preload list is for a whole domain and hard to leave, so it is not ours to ask for.
+SILENCED_SYSTEM_CHECKS = ["security.W021"]
+# The proxies whose word is taken for a visitor's address and for TLS.
+CIVIQ_PROXIES = os.environ.get("CIVIQ_PROXIES", "127.0.0.1,::1")
+
+REDIS_URL = os.environ.get("REDIS_URL", "")
+CIVIQ_ON_QUEUEING = REDIS_URL and "civiq.celery.wake_a_worker"
 
 INSTALLED_APPS = [
     "django.contrib.auth",
@@ -36,6 +46,9 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "django_otp",
+    "django_otp.plugins.otp_static",
+    "django_otp.plugins.otp_totp",
     "studies",
     "llms",
     "coins",
@@ -54,6 +67,9 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django_otp.middleware.OTPMiddleware",
+    "civiq.middleware.limit_uploads",
+    "studies.second_factor.middleware.ask_for_code",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -98,7 +114,11 @@ DATABASES = {
     }
 }
 if os.environ.get("DATABASE_URL"):
-    DATABASES["default"] = dict(dj_database_url.config(conn_max_age=None, conn_health_checks=True))
+    _named = dict(dj_database_url.config(conn_max_age=None, conn_health_checks=True))
+    if _named["ENGINE"] == DATABASES["default"]["ENGINE"]:
+        DATABASES["default"]["NAME"] = _named["NAME"]
+    else:
+        DATABASES["default"] = _named
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_USER_MODEL = "studies.User"
@@ -109,6 +129,7 @@ AUTH_PASSWORD_VALIDATORS = [
     },
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+OTP_TOTP_ISSUER = "civiq"
 LOGIN_URL = "sign-in"
 LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "front"
 
@@ -144,6 +165,9 @@ DATA_UPLOAD_MAX_NUMBER_FILES = 500
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "level": "ERROR"}},
+    "formatters": {"discreet": {"()": "civiq.logs.Discreet"}},
+    "handlers": {
+        "stderr": {"class": "logging.StreamHandler", "level": "ERROR", "formatter": "discreet"}
+    },
     "root": {"handlers": ["stderr"]},
 }

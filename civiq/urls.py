@@ -1,9 +1,15 @@
 from django.urls import include, path
 
+from civiq.founding import views as founding
+from civiq.health import health
+
 urlpatterns = [
     # First, since nearly every request is a respondent's.
     path("join/<slug:link>/", include("surveys.respondent.urls")),
     path("", include("studies.urls")),
+    path("health/", health),
+    path("set-up/<token>/", founding.set_up, name="set-up"),
+    path("new-study/", founding.new_study, name="new-study"),
     path("endpoints/", include("llms.urls")),
     path("studies/<slug:study>/", include("items.urls")),
     path("studies/<slug:study>/", include("coins.urls")),

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from django.conf import settings
 from django.core.handlers.exception import convert_exception_to_response
 from django.core.handlers.wsgi import WSGIRequest
 from django.core.wsgi import get_wsgi_application
@@ -12,6 +13,7 @@ from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.middleware.clickjacking import XFrameOptionsMiddleware
 from django.middleware.security import SecurityMiddleware
+from granian.utils.proxies import wrap_wsgi_with_proxy_headers
 
 from civiq.middleware import private_pages
 
@@ -36,7 +38,7 @@ _unframed: Any = XFrameOptionsMiddleware(_answering)
 _saving = SecurityMiddleware(private_pages(_unframed))
 
 
-def application(environ: dict[str, Any], start_response: Callable[..., Any]) -> Iterable[bytes]:
+def _application(environ: dict[str, Any], start_response: Callable[..., Any]) -> Iterable[bytes]:
     response: Any
     is_plain_form = environ.get("CONTENT_TYPE", "").startswith("application/x-www-form-urlencoded")
     if is_plain_form and _SAVE.fullmatch(environ["PATH_INFO"]):
@@ -52,3 +54,6 @@ def application(environ: dict[str, Any], start_response: Callable[..., Any]) -> 
     # Granian sends a list in one write, and streams anything else piece by piece.
     response.close()
     return [response.content]
+
+
+application = wrap_wsgi_with_proxy_headers(_application, settings.CIVIQ_PROXIES)

@@ -7,11 +7,11 @@ from importlib.resources import files
 from django.db import transaction
 from pydantic import BaseModel
 
-from llms.access import require_administrator
 from llms.client import Request, complete
 from llms.errors import ModelError
 from llms.models import StoredEndpoint
 from studies import audit
+from studies.access import require_administrator
 from studies.errors import Refused
 from studies.models import Study, User
 

@@ -6,20 +6,20 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from llms import endpoints
-from llms.access import AdministratorRequest, administrator_page
 from llms.forms import EndpointForm
 from llms.models import StoredEndpoint
+from studies.access import AccountRequest, administrator_page
 from studies.pages import refusals_as_messages
 
 
 @administrator_page
-def endpoint_list(request: AdministratorRequest) -> HttpResponse:
+def endpoint_list(request: AccountRequest) -> HttpResponse:
     stored = StoredEndpoint.objects.order_by("-is_active", "name")
     return render(request, "llms/endpoints.html", {"endpoints": stored})
 
 
 @administrator_page
-def edit(request: AdministratorRequest, endpoint_id: int | None = None) -> HttpResponse:
+def edit(request: AccountRequest, endpoint_id: int | None = None) -> HttpResponse:
     stored = None if endpoint_id is None else get_object_or_404(StoredEndpoint, pk=endpoint_id)
     title = f"Edit {stored}" if stored else "Add an endpoint"
     form = EndpointForm(request.POST or None, instance=stored)
@@ -32,7 +32,7 @@ def edit(request: AdministratorRequest, endpoint_id: int | None = None) -> HttpR
 
 @administrator_page
 @require_POST
-def set_active(request: AdministratorRequest, endpoint_id: int, is_active: bool) -> HttpResponse:
+def set_active(request: AccountRequest, endpoint_id: int, is_active: bool) -> HttpResponse:
     stored = get_object_or_404(StoredEndpoint, pk=endpoint_id)
     endpoints.set_active(endpoint=stored, is_active=is_active, by=request.user)
     messages.success(request, f"{stored} is {'in use again' if is_active else 'retired'}.")
@@ -41,7 +41,7 @@ def set_active(request: AdministratorRequest, endpoint_id: int, is_active: bool)
 
 @administrator_page
 @require_POST
-def try_out(request: AdministratorRequest, endpoint_id: int) -> HttpResponse:
+def try_out(request: AccountRequest, endpoint_id: int) -> HttpResponse:
     stored = get_object_or_404(StoredEndpoint, pk=endpoint_id)
     with refusals_as_messages(request):
         messages.info(request, endpoints.try_out(endpoint=stored, by=request.user))

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar
 
+from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 
 from studies.models import Membership, Role, Study, User
 
@@ -27,9 +28,12 @@ class Rule:
         if by is not None and not self.admits(roles_of(by, study)):
             raise self.denial()
 
+    @property
+    def needed(self) -> str:
+        return " or ".join(role.label.lower() for role in Role if role in self.roles)
+
     def denial(self) -> PermissionDenied:
-        needed = " or ".join(role.label.lower() for role in Role if role in self.roles)
-        return PermissionDenied(f"To {self.action}, you need the role {needed} in this study.")
+        return PermissionDenied(f"To {self.action}, you need the role {self.needed} in this study.")
 
 
 def rule(action: str, *roles: Role) -> Rule:
@@ -46,10 +50,15 @@ def roles_of(user: User, study: Study) -> frozenset[Role]:
     return frozenset(map(Role, held))
 
 
-class StaffRequest(HttpRequest):
-    """A request that `staff_page` has let through."""
+class AccountRequest(HttpRequest):
+    """That of someone who is signed in."""
 
     user: User
+
+
+class StaffRequest(AccountRequest):
+    """A request that `staff_page` has let through."""
+
     study: Study
     roles: frozenset[Role]
 
@@ -68,6 +77,8 @@ def staff_page(needs: Rule) -> Callable[[Callable[..., HttpResponseBase]], Any]:
                 raise Http404
             request.study = memberships[0].study
             request.roles = frozenset(Role(membership.role) for membership in memberships)
+            if request.study.needs_second_factor and not request.user.is_verified():
+                return redirect_to_login(request.get_full_path(), "second-factor")
             if not needs.admits(request.roles):
                 raise needs.denial()
             return view(request, **arguments)
@@ -82,3 +93,21 @@ def outside_studies(view: View) -> View:
     """State that a view needs no role. A test fails on any view that states nothing."""
     view.rule = None  # type: ignore[attr-defined]
     return view
+
+
+def require_administrator(by: User | None) -> None:
+    """`by` is None for the operator at the command line."""
+    if by is not None and not by.is_superuser:
+        raise PermissionDenied(
+            "Only an administrator starts studies and manages model endpoints. "
+            "Whoever runs this site names one with “civiq admin add”."
+        )
+
+
+def administrator_page(view: Callable[..., HttpResponse]) -> Any:
+    @wraps(view)
+    def guarded(request: AccountRequest, **arguments: Any) -> HttpResponse:
+        require_administrator(request.user)
+        return view(request, **arguments)
+
+    return outside_studies(login_required(guarded))

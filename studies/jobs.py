@@ -6,9 +6,11 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.module_loading import import_string
 
 from studies import access, audit
 from studies.access import Rule
@@ -53,6 +55,7 @@ class Kind:
         for job in study.jobs.filter(kind=self.name, status__in=under_way, is_command=False):
             if job.arguments == arguments:
                 return job
+        _announce()
         return study.jobs.create(kind=self.name, arguments=arguments, started_by=by)
 
 
@@ -72,7 +75,9 @@ def kind(name: str, *, title: str, rule: Rule) -> Callable[[Work], Kind]:
 def report(job: Job, message: str, *, done: int, total: int) -> None:
     """Show progress. A cancelled job ends here, so call this between transactions."""
     held = Job.objects.filter(pk=job.pk, attempts=job.attempts)
-    held.update(message=message, done=done, total=total)
+    # Only a job that dies again and again at the same point is given up.
+    got_further = {"crashes": 0} if done > job.done else {}
+    held.update(message=message, done=done, total=total, **got_further)
     if not held.exclude(status=Job.Status.STOPPING).exists():
         raise Cancelled
 
@@ -109,7 +114,14 @@ def resume(*, job: Job, by: User | None) -> None:
         job.status, job.queued_at, job.started_by = Job.Status.QUEUED, timezone.now(), by
         job.crashes, job.message = 0, ""
         job.save()
+        _announce()
         audit.record("job.resumed", job, study=job.study, by=by)
+
+
+def _announce() -> None:
+    """Without a broker, workers look for jobs by themselves."""
+    if settings.CIVIQ_ON_QUEUEING:
+        transaction.on_commit(import_string(settings.CIVIQ_ON_QUEUEING))
 
 
 def _lock(job: Job, by: User | None) -> Job:

@@ -1,5 +1,6 @@
 """A study, its staff, what they did, its background jobs and its mail."""
 
+from collections.abc import Callable
 from typing import Any, NoReturn
 
 from django.contrib.auth.models import AbstractUser
@@ -13,6 +14,8 @@ from studies.errors import Refused
 class User(AbstractUser):
     """A member of staff, or an outsider who asks for data. Respondents have no account."""
 
+    is_verified: Callable[[], bool]  # by a second factor; django-otp sets it on a request’s user
+
 
 class Study(models.Model):
     slug = models.SlugField("short name", unique=True)
@@ -24,6 +27,10 @@ class Study(models.Model):
     language = models.CharField(max_length=12, default="en")
     other_languages = models.JSONField(default=list, help_text="Codes of its translations.")
     is_demo = models.BooleanField(default=False, help_text="Only a demo takes simulated answers.")
+    needs_second_factor = models.BooleanField(default=False, help_text="Of all its staff.")
+    closed_on = models.DateField(null=True)
+    keep_until = models.DateField(null=True, help_text="The last day of its respondents' rows.")
+    is_forgotten = models.BooleanField(default=False, help_text="Those rows are deleted.")
 
     def __str__(self) -> str:
         return self.name
@@ -34,6 +41,10 @@ class Study(models.Model):
     @property
     def languages(self) -> list[str]:
         return [self.language, *self.other_languages]
+
+    @property
+    def is_forgetting(self) -> bool:
+        return self.keep_until is not None and self.keep_until < timezone.localdate()
 
     @classmethod
     def named(cls, slug: str) -> "Study":
@@ -221,3 +232,13 @@ class Mail(models.Model):
 
     def __str__(self) -> str:
         return f"Mail {self.pk}"
+
+
+class Allowance(models.Model):
+    """How much of a pace is used up. The key is a keyed hash, and the row goes once it is whole."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    whole_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.key

@@ -1,5 +1,6 @@
 """Sign-in and passwords: Django's own views, in the site's frame."""
 
+from datetime import timedelta
 from typing import Any
 
 from django.contrib.auth import views
@@ -9,6 +10,9 @@ from django.forms import TextInput, ValidationError
 from django.urls import reverse_lazy
 
 from studies import guessing, staff
+from studies.pacing import Pace
+
+TRIES = Pace("sign-in", burst=10, every=timedelta(minutes=1))
 
 
 class SignInForm(AuthenticationForm):
@@ -32,11 +36,17 @@ class SignInForm(AuthenticationForm):
             raise ValidationError(
                 "Too many wrong passwords came from your network. Wait a few seconds."
             )
+        # For a name that is no account's too, so that this tells nobody which are.
+        if not TRIES.allows(name := self.cleaned_data.get("username", "").casefold()):
+            raise ValidationError("This account has had many wrong passwords. Wait a minute.")
         try:
-            return super().clean()
+            cleaned = super().clean()
         except ValidationError:
             guessing.missed(guesser)
             raise
+        if self.get_user():
+            TRIES.refill(name)
+        return cleaned
 
 
 class SignIn(views.LoginView):

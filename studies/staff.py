@@ -114,3 +114,10 @@ def _new_account(username: str) -> User:
         ) from error
     user.save()
     return user
+
+
+def is_complete(study: Study) -> bool:
+    """Whether there is someone for each step from an item to a release."""
+    held = list(study.memberships.values_list("role", "user"))
+    reviewers = {user for role, user in held if role in (Role.EDITOR, Role.EXPERT)}
+    return len(reviewers) > 1 and {Role.RESEARCHER, Role.GOVERNANCE} <= {role for role, _ in held}

@@ -1,13 +1,16 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from studies import audit_views, job_views, mail_views, views
+from studies import audit_views, closing_views, job_views, mail_views, views
 from studies.access import outside_studies
+from studies.second_factor import views as second_factor
 from studies.sign_in import ChangePassword, SignIn, Welcome
 
 in_study = [
     path("", views.home, name="home"),
     path("staff/", views.staff_list, name="staff"),
+    path("staff/second-factor/", second_factor.require, name="second-factor-require"),
+    path("closing/", closing_views.close, name="closing"),
     path("staff/<int:user_id>/", views.staff_member, name="staff-member"),
     path("staff/<int:user_id>/roles/", views.set_roles, name="staff-roles"),
     path("audit-trail/", audit_views.trail, name="audit-trail"),
@@ -24,6 +27,8 @@ urlpatterns = [
     path("sign-in/", outside_studies(SignIn.as_view()), name="sign-in"),
     path("sign-out/", outside_studies(LogoutView.as_view()), name="sign-out"),
     path("password/", outside_studies(ChangePassword.as_view()), name="password"),
+    path("second-factor/", second_factor.settings, name="second-factor"),
+    path("sign-in/code/", second_factor.give_code, name="second-factor-code"),
     path("mail/", mail_views.site_mail, name="site-mail"),
     path("welcome/<uidb64>/<token>/", outside_studies(Welcome.as_view()), name="welcome"),
     path("studies/<slug:study>/", include(in_study)),

@@ -1,11 +1,13 @@
 """The front page, a study's home and its staff."""
 
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from studies import access, frame, staff
+from studies import access, frame, staff, steps
 from studies.access import StaffRequest, outside_studies, staff_page
 from studies.forms import AddStaffForm, RolesForm
 from studies.models import Role, Study, User
@@ -22,7 +24,7 @@ def front(request: HttpRequest) -> HttpResponse:
         return render(request, "studies/front.html", context)
     studies = Study.objects.filter(memberships__user=request.user).distinct().order_by("name")
     if not studies:
-        return redirect("account")
+        return redirect("new-study" if request.user.is_superuser else "account")
     if len(studies) == 1:
         return redirect(studies[0])
     context = {"studies": studies, "sections": frame.front_sections(request)}
@@ -32,7 +34,11 @@ def front(request: HttpRequest) -> HttpResponse:
 @staff_page(access.SEE_STUDY)
 def home(request: StaffRequest) -> HttpResponse:
     roles = [role.label for role in Role if role in request.roles]
-    context = {"roles": roles, "panels": frame.panels_for(request)}
+    context: dict[str, Any] = {"roles": roles, "panels": frame.panels_for(request)}
+    if Role.LEAD in request.roles and not request.study.closed_on:
+        listed = steps.of(request.study)
+        context["steps"] = [(step, done, step.rule.admits(request.roles)) for step, done in listed]
+        context["done"] = sum(done for _, done in listed)
     return render(request, "studies/home.html", context)
 
 
@@ -46,7 +52,12 @@ def staff_list(request: StaffRequest) -> HttpResponse:
     people: dict[User, list[str]] = {}
     for held in request.study.memberships.select_related("user").order_by("user__username", "role"):
         people.setdefault(held.user, []).append(held.get_role_display())
-    context = {"form": form, "people": people, "insiders": staff.see_faces_and_rows(request.study)}
+    context = {
+        "form": form,
+        "people": people,
+        "insiders": staff.see_faces_and_rows(request.study),
+        "protected": User.objects.filter(totpdevice__confirmed=True),
+    }
     return render(request, "studies/staff.html", context)
 
 

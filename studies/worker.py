@@ -4,11 +4,11 @@ import logging
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import timedelta
 
 from django.core.exceptions import PermissionDenied
-from django.db import OperationalError, connection, transaction
+from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -23,6 +23,8 @@ LEASE = timedelta(seconds=30)
 COMMAND_LEASE = timedelta(seconds=6)
 MOST_CRASHES = 5
 MAIL_EVERY_SECONDS = 1
+OUTAGE_SECONDS = 5
+_OUTAGES = (OperationalError, InterfaceError)
 
 Status = Job.Status
 
@@ -35,6 +37,18 @@ def run_next() -> bool:
     if job is not None:
         run(job)
     return job is not None
+
+
+def take_turn() -> bool:
+    """`run_next`, for a worker that has to outlive a restart of the database or a full disk."""
+    try:
+        connection.close_if_unusable_or_obsolete()
+        return run_next()
+    except _OUTAGES:
+        logger.exception("The queue of jobs cannot be read")
+        connection.close()
+        time.sleep(OUTAGE_SECONDS)
+        return False
 
 
 def run(job: Job) -> None:
@@ -121,8 +135,8 @@ def _holding(job: Job, lease: timedelta) -> Iterator[None]:
         held.filter(status=Status.STOPPING).update(status=Status.CANCELLED, lease_until=None)
         raise
     except BaseException as error:
-        # Ctrl+C on a worker leaves its job for the next one.
-        if job.is_command or isinstance(error, Exception):
+        # Ctrl+C on a worker, or an outage, leaves its job for whoever is next after its lease.
+        if job.is_command or (isinstance(error, Exception) and not isinstance(error, _OUTAGES)):
             status, message = _ending(error)
             held.update(status=status, message=message, lease_until=None)
         raise
@@ -145,8 +159,10 @@ def _renewing(held: QuerySet[Job], lease: timedelta) -> Iterator[None]:
 
     def renew() -> None:
         while not finished.wait(lease.total_seconds() / 3):
-            with suppress(OperationalError):  # A long write may hold the database; try again.
+            try:
                 held.update(lease_until=timezone.now() + lease)
+            except _OUTAGES:  # A long write may hold the database, or it restarted; try again.
+                connection.close()
         connection.close()
 
     thread = threading.Thread(target=renew, daemon=True)

@@ -65,6 +65,14 @@ def lock_survey(study_id: int) -> None:
         run("SELECT 1 FROM surveys_survey WHERE study_id = %s FOR UPDATE", study_id)
 
 
+def empty_log() -> None:
+    """SQLite's write-ahead log would keep deleted pages for a while. This waits for no reader."""
+    if connection.vendor == "sqlite" and not connection.in_atomic_block:
+        run("PRAGMA busy_timeout=200")
+        run("PRAGMA wal_checkpoint(TRUNCATE)")
+        run(f"PRAGMA busy_timeout={1000 * connection.settings_dict['OPTIONS']['timeout']:d}")
+
+
 @cache
 def _columns(models: tuple[type[Model], ...]) -> str:
     return ", ".join(

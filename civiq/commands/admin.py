@@ -1,8 +1,9 @@
-"""Name the administrators, who alone add model endpoints."""
+"""Name the administrators, who start studies and add model endpoints."""
 
 import argparse
 
 from civiq.database import open_database
+from studies.errors import Refused
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -11,6 +12,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add.add_argument("username", metavar="USERNAME")
     remove = actions.add_parser("remove", help="end that; the account keeps its roles in studies")
     remove.add_argument("username", metavar="USERNAME")
+    reset = actions.add_parser("reset-second-factor", help="for anyone who has lost their phone")
+    reset.add_argument("username", metavar="USERNAME")
     actions.add_parser("list", help="print the administrators")
 
 
@@ -20,10 +23,16 @@ def run(args: argparse.Namespace) -> None:
 
     from studies import mail, staff
     from studies.models import User
+    from studies.second_factor import devices
 
     if args.action == "list":
         for user in User.objects.filter(is_superuser=True).order_by("username"):
             print(user)
+    elif args.action == "reset-second-factor":
+        if not (owner := staff.account_named(args.username)):
+            raise Refused(f"There is no account called {args.username!r}.")
+        devices.turn_off(user=owner, by=None)
+        print(f"{owner} now signs in with a password alone, and can set up a new phone.")
     elif args.action == "remove":
         print(
             f"{staff.remove_administrator(username=args.username)} is no longer an administrator."

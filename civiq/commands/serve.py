@@ -18,4 +18,11 @@ def run(args: argparse.Namespace) -> None:
     server.claim_port(args.host, args.port)
     open_database()
     print(f"Serving at http://{args.host}:{args.port}/ (Ctrl+C stops it)", file=sys.stderr)
+    from civiq.founding import first_administrator
+    from studies import mail
+
+    if first_administrator.is_wanted():
+        print(
+            f"To set this site up, open {mail.site()}{first_administrator.path()}", file=sys.stderr
+        )
     server.serve(args.host, args.port)

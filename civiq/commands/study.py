@@ -21,15 +21,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     preset = presets.load(args.preset)
     open_database()
-    from django.db import transaction
-
-    from civiq.presets.apply import create_study
+    from civiq.presets.apply import found_study
     from studies import mail, staff
-    from studies.models import Role
 
-    with transaction.atomic():
-        study = create_study(slug=args.slug, preset=preset)
-        lead = staff.add(study=study, username=args.lead, roles=[Role.LEAD], by=None)
+    study, lead = found_study(slug=args.slug, preset=preset, lead=args.lead, by=None)
     print(f"Created the study {study.slug}, led by {lead}.")
     if not lead.has_usable_password():
         site = mail.site()

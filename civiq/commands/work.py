@@ -1,10 +1,12 @@
-"""Run background jobs and send mail. `civiq serve` starts two of these itself."""
+"""Run background jobs and send mail. Without REDIS_URL, `civiq serve` starts two of these."""
 
 import argparse
 import os
 import time
 
 import django
+
+from civiq.server import worker_count
 
 IDLE_SECONDS = 0.5
 
@@ -18,13 +20,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     parent = os.getppid()
     django.setup()
+    from django.conf import settings
+
     from studies import chores, worker
 
+    if settings.REDIS_URL:
+        from civiq.celery import app
+
+        app.worker_main(
+            ["--quiet", "worker", f"--concurrency={worker_count()}", "--without-mingle"]
+        )
+        return
     worker.start_sending_mail()
     chores_due = time.monotonic()
     while not args.with_parent or os.getppid() == parent:
         if time.monotonic() >= chores_due:
             chores.do_all()
             chores_due = time.monotonic() + chores.EVERY_SECONDS
-        if not worker.run_next():
+        if not worker.take_turn():
             time.sleep(IDLE_SECONDS)

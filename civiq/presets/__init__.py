@@ -55,11 +55,11 @@ class Preset(BaseModel, extra="forbid"):
     community: Name
     persona: Name
     language: str = Field(default="en", max_length=12)
-    consent: str = Field(min_length=1)
+    consent: str = ""
     screener: list[Name] = ["Are you 18 or older?"]
     topics: list[TopicPreset] = []
     covenant: CovenantPreset | None = None
-    strata: list[StratumPreset]
+    strata: list[StratumPreset] = []
 
     @field_validator("strata")
     @classmethod
@@ -77,10 +77,14 @@ def load(name_or_path: str) -> Preset:
     path = FOLDER / f"{name_or_path}.toml" if name_or_path in names() else Path(name_or_path)
     if not path.is_file():
         raise InputError(f"{name_or_path} is neither a file nor one of {', '.join(names())}.")
+    return read(path, path.name)
+
+
+def read(path: Path, name: str) -> Preset:
     try:
         return Preset.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise InputError(f"{path.name} is not a UTF-8 TOML file: {error}.") from error
+    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise InputError(f"{name} is not a UTF-8 TOML file: {error}.") from error
     except ValidationError as error:
         # A misspelt key also leaves the right one missing; the misspelling is the cause.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
@@ -88,4 +92,4 @@ def load(name_or_path: str) -> Preset:
         cause = first["msg"].removeprefix("Value error, ")
         if first["type"] == "extra_forbidden":
             cause = "presets have no such key, so check its spelling against the manual"
-        raise InputError(f"{path.name}, {place}: {cause}.") from error
+        raise InputError(f"{name}, {place}: {cause}.") from error

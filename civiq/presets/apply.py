@@ -1,4 +1,4 @@
-"""From a preset to a study whose survey is ready to open."""
+"""From a preset to a study."""
 
 import re
 
@@ -8,14 +8,24 @@ from civiq.presets import Preset
 from governance.covenant import publishing
 from governance.covenant.terms import Terms
 from items.topics.pool import NewTopic, add_topics
-from studies import audit
+from studies import audit, staff
+from studies.access import require_administrator
 from studies.errors import Refused
-from studies.models import Study
+from studies.models import Role, Study, User
 from surveys.models import Link, Survey
 
 
 @transaction.atomic
-def create_study(*, slug: str, preset: Preset, is_demo: bool = False) -> Study:
+def found_study(*, slug: str, preset: Preset, lead: str, by: User | None) -> tuple[Study, User]:
+    require_administrator(by)
+    study = create_study(slug=slug, preset=preset, by=by)
+    return study, staff.add(study=study, username=lead, roles=[Role.LEAD], by=None)
+
+
+@transaction.atomic
+def create_study(
+    *, slug: str, preset: Preset, is_demo: bool = False, by: User | None = None
+) -> Study:
     if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,49}", slug):
         raise Refused(f"{slug!r} cannot name a study: use small letters, digits and dashes.")
     if slug == "demo" and not is_demo:
@@ -28,7 +38,8 @@ def create_study(*, slug: str, preset: Preset, is_demo: bool = False) -> Study:
         **preset.model_dump(exclude={"consent", "covenant", "screener", "strata", "topics"}),
     )
     Survey.objects.create(study=study, screener=preset.screener)
-    study.consents.create(version=1, text=preset.consent.strip())
+    if preset.consent.strip():
+        study.consents.create(version=1, text=preset.consent.strip())
     for position, asked in enumerate(preset.strata):
         stratum = study.strata.create(
             position=position, **asked.model_dump(exclude={"levels", "targets"})
@@ -36,7 +47,7 @@ def create_study(*, slug: str, preset: Preset, is_demo: bool = False) -> Study:
         for place, label in enumerate(asked.levels):
             stratum.levels.create(label=label, position=place, target=asked.targets.get(label))
     study.waves.create(name="Main wave").links.create(slug=slug)
-    audit.record("study.created", study, study=study, by=None)
+    audit.record("study.created", study, study=study, by=by)
     if preset.topics:
         topics = [NewTopic(**topic.model_dump()) for topic in preset.topics]
         add_topics(study=study, topics=topics, by=None)

@@ -17,16 +17,12 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from governance.applications import accounts, pacing
 from governance.applications.account_forms import AddressForm, OwnAddressForm
 from governance.grants import tokens
-from studies.access import outside_studies
+from studies.access import AccountRequest, outside_studies
 from studies.errors import Refused
 from studies.models import User
 from studies.pages import refusals_on
 
 LONGEST_ONWARD = 200
-
-
-class AccountRequest(HttpRequest):
-    user: User
 
 
 def account_page(view: Callable[..., HttpResponseBase]) -> Any:

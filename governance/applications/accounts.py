@@ -15,10 +15,10 @@ from django.db.models import Q
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
-from governance.applications.pacing import Pace
 from studies import audit, mail
 from studies.errors import Refused
 from studies.models import Study, User
+from studies.pacing import Pace
 
 LINK_LIFE = timedelta(days=3)
 PER_MAILBOX = Pace("links to a mailbox", burst=3, every=timedelta(minutes=20))

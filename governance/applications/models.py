@@ -176,13 +176,3 @@ class Comment(WrittenOnce):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} by {self.author}"
-
-
-class Allowance(models.Model):
-    """How much of a pace is used up. The key is a keyed hash, and the row goes once it is whole."""
-
-    key = models.CharField(max_length=64, primary_key=True)
-    whole_at = models.DateTimeField()
-
-    def __str__(self) -> str:
-        return self.key

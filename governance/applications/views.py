@@ -10,13 +10,14 @@ from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
 from governance.applications import applying, history, signing
-from governance.applications.account_views import AccountRequest, account_page
+from governance.applications.account_views import account_page
 from governance.applications.forms import MessageForm, SignatureForm, StatementForm
 from governance.applications.models import Application
 from governance.covenant.models import Policy
 from governance.grants.models import Grant
 from governance.public import PublicRequest, public_page
 from governance.releases.models import Release
+from studies.access import AccountRequest
 from studies.models import User
 from studies.pages import refusals_as_messages, refusals_on
 

@@ -1,6 +1,4 @@
-from governance.applications import pacing
 from governance.grants import reminders
 from studies.chores import chore
 
 chore(reminders.send_due)
-chore(pacing.forget_whole)

@@ -8,10 +8,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from governance.applications.account_views import AccountRequest, account_page
+from governance.applications.account_views import account_page
 from governance.grants import granting, standing, tokens
 from governance.grants.forms import TokenForm, UsageForm
 from governance.releases.models import CONTROLLED, Release
+from studies.access import AccountRequest
 from studies.models import Study
 from studies.pages import page_of, refusals_on
 

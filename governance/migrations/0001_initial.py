@@ -14,13 +14,6 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
-            name="Allowance",
-            fields=[
-                ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
-                ("whole_at", models.DateTimeField()),
-            ],
-        ),
-        migrations.CreateModel(
             name="Policy",
             fields=[
                 (

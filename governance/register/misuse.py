@@ -9,12 +9,12 @@ from django.utils import timezone
 
 from governance import access
 from governance.applications import notices
-from governance.applications.pacing import Pace
 from governance.grants.models import Grant
 from governance.register.models import MisuseReport
 from studies import audit
 from studies.errors import Refused
 from studies.models import Study, User
+from studies.pacing import Pace
 
 REPORTS = Pace("misuse reports to a study", burst=60, every=timedelta(minutes=1))
 MAILS = Pace("mails about misuse", burst=3, every=timedelta(hours=1))

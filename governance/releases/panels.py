@@ -5,10 +5,18 @@ from django.template.loader import render_to_string
 
 from governance import access
 from governance.releases.models import Release
-from studies import frame
+from studies import frame, steps
 from studies.access import StaffRequest
 
 frame.add_tab("Releases", "releases", section="Governance", rule=access.SEE_RELEASES, order=74)
+
+steps.add(
+    "Publish a release",
+    "releases",
+    rule=access.SEE_RELEASES,
+    order=61,
+    done=lambda study: study.releases.filter(status__in=Release.ISSUED).exists(),
+)
 
 
 @frame.panel("governance/releases/panel.html", rule=access.SEE_RELEASES, order=31)

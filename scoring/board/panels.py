@@ -6,11 +6,19 @@ from governance.releases.models import Release
 from scoring import access
 from scoring.board import standings
 from scoring.runs.models import Condition
-from studies import frame
+from studies import frame, steps
 
 LEADERS = 3
 
 frame.add_tab("Leaderboard", "leaderboard", section="Scoring", rule=access.PUBLISH, order=82)
+
+steps.add(
+    "Score a model, and publish its run",
+    "leaderboard",
+    rule=access.PUBLISH,
+    order=70,
+    done=lambda study: study.scoring_runs.filter(is_published=True).exists(),
+)
 
 
 @showing.section

@@ -8,7 +8,6 @@ from uuid import UUID
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from governance.applications.pacing import Pace
 from governance.grants import standing
 from governance.releases.models import Release
 from scoring.runs import starting
@@ -16,6 +15,7 @@ from scoring.runs.models import Run
 from studies import audit
 from studies.errors import Refused
 from studies.models import Job, User
+from studies.pacing import Pace
 from tabular.limits import MB
 
 MOST_BYTES = 100 * MB

@@ -15,6 +15,13 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.CreateModel(
+            name="Allowance",
+            fields=[
+                ("key", models.CharField(max_length=64, primary_key=True, serialize=False)),
+                ("whole_at", models.DateTimeField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Study",
             fields=[
                 (
@@ -46,6 +53,19 @@ class Migration(migrations.Migration):
                     models.BooleanField(
                         default=False, help_text="Only a demo takes simulated answers."
                     ),
+                ),
+                (
+                    "needs_second_factor",
+                    models.BooleanField(default=False, help_text="Of all its staff."),
+                ),
+                ("closed_on", models.DateField(null=True)),
+                (
+                    "keep_until",
+                    models.DateField(help_text="The last day of its respondents' rows.", null=True),
+                ),
+                (
+                    "is_forgotten",
+                    models.BooleanField(default=False, help_text="Those rows are deleted."),
                 ),
             ],
         ),

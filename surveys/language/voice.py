@@ -44,7 +44,6 @@ def voice_of(study: Study, language: str) -> Voice:
 
 def offered(study: Study) -> list[str]:
     """The languages in which people can give consent, the study's own first."""
-    if not study.other_languages:
+    if not (study.other_languages and (consent := study.consents.order_by("version").last())):
         return [study.language]
-    translated = study.consents.latest().translations
-    return [study.language, *(each for each in study.other_languages if each in translated)]
+    return [study.language, *(e for e in study.other_languages if e in consent.translations)]

@@ -1,6 +1,6 @@
 """Delete everything that one respondent told the study."""
 
-from django.db import connection, transaction
+from django.db import transaction
 
 from studies.models import Study
 from surveys import keys, signals, sql
@@ -18,11 +18,7 @@ def withdraw(*, study: Study, key: int) -> None:
             Tombstone.objects.create(pk=key, study=study, finished_blocks=finished)
             respondent.delete()
     signals.withdrawn.send(Respondent, study=study, exported_id=keys.exported_id(key))
-    if connection.vendor == "sqlite" and not connection.in_atomic_block:
-        # The write-ahead log would keep the deleted pages for a while. This waits for no reader.
-        sql.run("PRAGMA busy_timeout=200")
-        sql.run("PRAGMA wal_checkpoint(TRUNCATE)")
-        sql.run(f"PRAGMA busy_timeout={1000 * connection.settings_dict['OPTIONS']['timeout']:d}")
+    sql.empty_log()
 
 
 def _give_back(respondent: Respondent) -> None:

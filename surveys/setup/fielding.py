@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from items import access as item_access
-from studies import audit
+from studies import audit, closing
 from studies.access import Rule
 from studies.errors import Refused
 from studies.models import Study, User
@@ -71,6 +71,7 @@ def obstacles(study: Study) -> list[str]:
 def add_wave(*, study: Study, name: str, is_pilot: bool, by: User | None) -> Wave:
     access.OPEN_SURVEY.require(by, study)
     sql.lock_survey(study.pk)
+    closing.require_open(study)
     for wave in study.waves.all():
         if (wave.name, wave.is_pilot, wave.state) == (name, is_pilot, Wave.State.READY):
             return wave

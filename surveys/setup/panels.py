@@ -1,7 +1,45 @@
-from studies import frame
+from items.access import READ
+from studies import frame, steps
 from surveys import access
+from surveys.models import Level, Wave
 
 frame.add_tab("Waves and links", "waves", section="Fieldwork", rule=access.SEE_SURVEY, order=41)
 frame.add_tab("Consent and ethics", "consent", section="Design", rule=access.SEE_SURVEY, order=50)
 frame.add_tab("Strata", "strata", section="Design", rule=access.SEE_SURVEY, order=51)
 frame.add_tab("Settings", "survey-settings", section="Design", rule=access.DESIGN, order=55)
+
+steps.add(
+    "Add strata, with the population’s shares",
+    "strata",
+    rule=access.SEE_SURVEY,
+    order=20,
+    done=lambda study: Level.objects.filter(stratum__study=study, target__gt=0).exists(),
+)
+steps.add(
+    "Write the consent text",
+    "consent",
+    rule=access.SEE_SURVEY,
+    order=21,
+    done=lambda study: study.consents.exists(),
+)
+steps.add(
+    "Record the ethics board’s approval",
+    "consent",
+    rule=access.SEE_SURVEY,
+    order=22,
+    done=lambda study: study.ethics_approvals.exists(),
+)
+steps.add(
+    "Have items written, and approved twice",
+    "bank",
+    rule=READ,
+    order=30,
+    done=lambda study: study.tallies.exists(),
+)
+steps.add(
+    "Open the survey",
+    "waves",
+    rule=access.SEE_SURVEY,
+    order=40,
+    done=lambda study: study.waves.exclude(state=Wave.State.READY).exists(),
+)

@@ -20,7 +20,7 @@ from surveys.models import Answer
 from surveys.respondent.withdrawal import withdraw
 from tabular.errors import InputError
 from tests.coins.conftest import fair  # noqa: F401
-from tests.fixtures import command_environment
+from tests.fixtures import command_environment, database_url
 from tests.fixtures.study import read_rows
 from tests.governance.fixtures import add_people
 
@@ -62,8 +62,7 @@ class Site:
 
 @pytest.fixture
 def original(tmp_path):
-    url = f"{connection.vendor}:///{connection.settings_dict['NAME']}"
-    return Site(tmp_path, CIVIQ_HOME=str(settings.CIVIQ_HOME), DATABASE_URL=url)
+    return Site(tmp_path, CIVIQ_HOME=str(settings.CIVIQ_HOME), DATABASE_URL=database_url())
 
 
 def answers_in(study):

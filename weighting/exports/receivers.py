@@ -1,9 +1,10 @@
-"""A withdrawal deletes the study's stored exports, since any of them may hold that person."""
+"""Any stored export may hold a person who withdraws, and none outlasts the study."""
 
 from typing import Any
 
 from django.dispatch import receiver
 
+from studies import closing
 from studies.models import Study
 from surveys import signals
 from weighting.exports import keeping
@@ -13,3 +14,8 @@ from weighting.exports.models import Export
 @receiver(signals.withdrawn)
 def forget_exports(study: Study, **_: Any) -> None:
     keeping.retire(study.exports.all(), Export.State.WITHDRAWN)
+
+
+@receiver([closing.closed, closing.forgetting])
+def delete_exports(study: Study, **_: Any) -> None:
+    keeping.retire(study.exports.all(), Export.State.DELETED)

@@ -8,7 +8,7 @@ from pathlib import Path
 from django.db import transaction
 
 from items.models import Item
-from studies import audit
+from studies import audit, closing
 from studies.errors import Refused
 from studies.models import Study, User
 from surveys import sql
@@ -52,6 +52,7 @@ def confirm(
         raise Refused(plan.preview.problems[0])
     if twin := Import.twin(study, plan.digest, plan.fingerprint):
         return twin
+    closing.require_open(study)
     statement.check()
     _require_fresh(study, plan)
     title = f"Import: {statement.name}"

@@ -22,3 +22,10 @@ def forget(folder: Path, exported_ids: Collection[str]) -> None:
         if len(kept) < len(lines):
             with staged_file(path) as draft:
                 draft.write_bytes(b"".join(kept))
+
+
+def forget_all(folder: Path) -> None:
+    """As if everyone had withdrawn."""
+    for path in filter(Path.exists, (folder / name for name in PERSONAL)):
+        with staged_file(path) as draft, path.open("rb") as rows:
+            draft.write_bytes(rows.readline())

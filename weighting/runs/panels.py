@@ -1,10 +1,18 @@
 from typing import Any
 
-from studies import frame
+from studies import frame, steps
 from studies.access import StaffRequest
 from weighting import access
 
 frame.add_tab("Runs", "weighting", section="Weighting", rule=access.WEIGH, order=60)
+
+steps.add(
+    "Weigh the answers",
+    "weighting",
+    rule=access.WEIGH,
+    order=50,
+    done=lambda study: study.weighting_runs.exists(),
+)
 
 
 @frame.panel("weighting/runs/panel.html", rule=access.WEIGH, order=20)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -35,7 +36,9 @@ def preview_page(view: Callable[..., HttpResponse]) -> Any:
 
 @preview_page
 def consent(request: StaffRequest, visit: PreviewVisit) -> HttpResponse:
-    latest = visit.study.consents.latest()
+    if not (latest := visit.study.consents.order_by("version").last()):
+        messages.info(request, "The survey starts with its consent text. Write that first.")
+        return redirect("consent", visit.study.slug)
     text = latest.translations.get(visit.language, latest.text)
     return _show(request, visit, "consent", version=latest.version, text=text)
 

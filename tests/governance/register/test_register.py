@@ -3,9 +3,9 @@ from datetime import timedelta
 import pytest
 from django.core.exceptions import PermissionDenied
 
-from governance.applications.pacing import Pace
 from governance.grants import granting
 from governance.register import misuse
+from studies.pacing import Pace
 from tests.governance.applicants import (
     APPLY,
     GOVERNANCE,

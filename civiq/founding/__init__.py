@@ -1,0 +1,1 @@
+"""From an empty site to its first administrator, and from there to a study."""

@@ -1,0 +1,95 @@
+from pathlib import Path
+from typing import Any
+
+from django import forms
+from django.conf import global_settings
+from django.contrib.auth.password_validation import validate_password
+
+from civiq import presets
+from tabular.errors import InputError
+
+OWN = "own"
+LARGEST_PRESET = 1_000_000  # bytes
+
+
+class AdministratorForm(forms.Form):
+    username = forms.CharField(
+        max_length=150, widget=forms.TextInput({"autocomplete": "username", "autofocus": True})
+    )
+    password = forms.CharField(
+        strip=False,
+        validators=[validate_password],
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+        help_text="At least 12 characters.",
+    )
+    again = forms.CharField(
+        label="The password again",
+        strip=False,
+        widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+
+    def clean_again(self) -> str:
+        again: str = self.cleaned_data["again"]
+        if self.cleaned_data.get("password", again) != again:
+            raise forms.ValidationError("The two passwords differ.")
+        return again
+
+
+class StudyForm(forms.Form):
+    slug = forms.CharField(
+        label="Short name",
+        max_length=50,
+        help_text="Small letters, digits and dashes. It is in the survey’s address, and stays.",
+    )
+
+    def clean_slug(self) -> str:
+        return str(self.cleaned_data["slug"]).lower()
+
+    def preset(self) -> presets.Preset:
+        raise NotImplementedError
+
+
+class BlankForm(StudyForm):
+    field_order = ["name", "slug"]
+
+    name = forms.CharField(max_length=200, help_text="Respondents and the public see this.")
+    community = forms.CharField(max_length=200, help_text="Such as: Adults in Harbour Town")
+    persona = forms.CharField(
+        label="One member",
+        max_length=200,
+        help_text="A model is told “Answer as …”. Such as: an adult in Harbour Town",
+    )
+    language = forms.ChoiceField(
+        choices=sorted(global_settings.LANGUAGES, key=lambda language: language[1]),
+        initial="en",
+        help_text="Of the items and the survey. You can add translations later.",
+    )
+
+    def preset(self) -> presets.Preset:
+        return presets.Preset(**{n: said for n, said in self.cleaned_data.items() if n != "slug"})
+
+
+class PresetForm(StudyForm):
+    field_order = ["source", "file", "slug"]
+
+    source = forms.ChoiceField(label="Preset", widget=forms.RadioSelect)
+    file = forms.FileField(
+        label="Your own file", required=False, help_text="TOML, as in the manual."
+    )
+
+    def __init__(self, *given: Any, **named: Any) -> None:
+        super().__init__(*given, **named)
+        known = {name: presets.load(name).community for name in presets.names()}
+        source = self.fields["source"]
+        assert isinstance(source, forms.ChoiceField)
+        source.choices, source.initial = {**known, OWN: "A file of your own"}, next(iter(known))
+
+    def preset(self) -> presets.Preset:
+        source, file = self.cleaned_data["source"], self.cleaned_data["file"]
+        if (source == OWN) != bool(file):
+            raise InputError("To start from a file, choose both that option and the file.")
+        if not file:
+            return presets.load(source)
+        if file.size > LARGEST_PRESET:
+            raise InputError(f"{file.name} is over 1 MB, so it is no preset.")
+        return presets.read(Path(file.temporary_file_path()), file.name)

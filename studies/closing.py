@@ -1,0 +1,61 @@
+"""Close a study, and later delete its respondents' rows. Each package says what it does then."""
+
+from datetime import date
+
+from django.db import transaction
+from django.dispatch import Signal
+from django.urls import reverse
+from django.utils import timezone
+
+from studies import audit, jobs
+from studies.access import rule
+from studies.chores import chore
+from studies.errors import Refused
+from studies.models import Job, Role, Study, User
+
+CLOSE = rule("close the study", Role.LEAD)
+
+# Sent with `study` and `by`, inside the transaction that closes it.
+closed = Signal()
+# Sent with `study` and `job`, outside any transaction, and again after a crash.
+forgetting = Signal()
+
+
+@transaction.atomic
+def close(*, study: Study, keep_until: date, by: User | None) -> None:
+    """For a study that is closed already, this moves the date."""
+    CLOSE.require(by, study)
+    study, today = Study.objects.select_for_update().get(pk=study.pk), timezone.localdate()
+    if study.keep_until == keep_until:
+        return
+    if study.is_forgetting:
+        raise Refused("The date has passed, and the respondents’ rows are deleted.")
+    if keep_until < today:
+        raise Refused("Choose today or a later day. The rows are deleted the day after it.")
+    is_new = not study.closed_on
+    study.closed_on, study.keep_until = study.closed_on or today, keep_until
+    study.save(update_fields=["closed_on", "keep_until"])
+    action = "study.closed" if is_new else "study.retention_changed"
+    audit.record(action, study, study=study, by=by, keep_until=keep_until.isoformat())
+    if is_new:
+        closed.send(Study, study=study, by=by)
+
+
+def require_open(study: Study) -> None:
+    if Study.objects.filter(pk=study.pk).exclude(closed_on=None).exists():
+        raise Refused("This study is closed, and takes no more answers.")
+
+
+@jobs.kind("forgetting", title="Deleting respondents’ rows", rule=CLOSE)
+def forget(job: Job) -> str:
+    forgetting.send(Study, study=job.study, job=job)
+    with transaction.atomic():
+        if Study.objects.filter(pk=job.study_id, is_forgotten=False).update(is_forgotten=True):
+            audit.record("study.rows_deleted", job.study, study=job.study, by=None)
+    return reverse("closing", args=[job.study.slug])
+
+
+@chore
+def forget_when_due() -> None:
+    for study in Study.objects.filter(keep_until__lt=timezone.localdate(), is_forgotten=False):
+        forget.start(study=study, by=None)

@@ -1,0 +1,42 @@
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+
+from studies import closing
+from studies.access import StaffRequest, staff_page
+from studies.models import Study
+from studies.pages import refusals_on
+
+
+class ClosingForm(forms.Form):
+    keep_until = forms.DateField(
+        label="Keep respondents’ rows until",
+        widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
+        help_text="The last day that your consent text and ethics approval allow.",
+    )
+    name = forms.CharField()
+
+    def __init__(self, data: Any, *, study: Study) -> None:
+        super().__init__(data, initial={"keep_until": study.keep_until})
+        self.slug = study.slug
+        self.fields["name"].label = f"To confirm, type {study.slug}"
+
+    def clean_name(self) -> str:
+        if self.cleaned_data["name"].casefold() != self.slug:
+            raise forms.ValidationError("That is not this study’s short name.")
+        return self.slug
+
+
+@staff_page(closing.CLOSE)
+def close(request: StaffRequest) -> HttpResponse:
+    form = ClosingForm(request.POST or None, study=request.study)
+    if form.is_valid():
+        with refusals_on(form):
+            until = form.cleaned_data["keep_until"]
+            closing.close(study=request.study, keep_until=until, by=request.user)
+            messages.success(request, "The study is closed, and the date is saved.")
+            return redirect("closing", request.study.slug)
+    return render(request, "studies/closing.html", {"form": form})

@@ -1,0 +1,78 @@
+"""An account's app and spare codes, and a study's demand for them."""
+
+from django.db import transaction
+from django_otp import match_token
+from django_otp.models import Device
+from django_otp.plugins.otp_static.models import StaticDevice, StaticToken
+from django_otp.plugins.otp_totp.models import TOTPDevice
+
+from studies import access, audit
+from studies.errors import Refused
+from studies.models import Study, User
+
+SPARE_CODES = 8
+_WRONG = "That code is wrong or used. Wait a moment, then type the one that your app shows now."
+
+
+def is_on(user: User) -> bool:
+    return TOTPDevice.objects.filter(user=user, confirmed=True).exists()
+
+
+def spare_codes_left(user: User) -> int:
+    return StaticToken.objects.filter(device__user=user).count()
+
+
+@transaction.atomic
+def pending(user: User) -> TOTPDevice:
+    """The same until it is confirmed, so that a reload does not spoil a scanned code."""
+    User.objects.select_for_update(no_key=True).get(pk=user.pk)
+    return TOTPDevice.objects.get_or_create(user=user, confirmed=False, name="app")[0]
+
+
+def turn_on(*, code: str, by: User) -> tuple[Device, list[str]]:
+    """Returns the spare codes too, which no page shows again."""
+    with transaction.atomic():
+        app = pending(by)
+        # A wrong code must be committed too, since it slows the next try.
+        if not is_on(by) and app.verify_token(_tidy(code)):
+            app.confirmed = True
+            app.save()
+            spare = StaticDevice.objects.create(user=by, name="spare codes")
+            codes = [StaticToken.random_token() for _ in range(SPARE_CODES)]
+            StaticToken.objects.bulk_create(StaticToken(device=spare, token=c) for c in codes)
+            _record("account.second_factor_on", by, by)
+            return app, codes
+    raise Refused(_WRONG)
+
+
+def check(user: User, code: str) -> Device:
+    if device := match_token(user, _tidy(code)):
+        return device
+    raise Refused(_WRONG)
+
+
+@transaction.atomic
+def turn_off(*, user: User, by: User | None) -> None:
+    """For its owner, after a code; or for the operator, when phone and codes are lost."""
+    if is_on(user):
+        _record("account.second_factor_off", user, by)
+    for model in (TOTPDevice, StaticDevice):
+        model.objects.filter(user=user).delete()
+
+
+@transaction.atomic
+def require(*, study: Study, is_required: bool, by: User | None) -> None:
+    access.MANAGE_STAFF.require(by, study)
+    changing = Study.objects.filter(pk=study.pk).exclude(needs_second_factor=is_required)
+    if changing.update(needs_second_factor=is_required):
+        action = "required" if is_required else "optional"
+        audit.record(f"staff.second_factor_{action}", study, study=study, by=by)
+
+
+def _tidy(code: str) -> str:
+    return "".join(code.lower().split())
+
+
+def _record(action: str, user: User, by: User | None) -> None:
+    for study in Study.objects.filter(memberships__user=user).distinct():
+        audit.record(action, user, study=study, by=by)

@@ -1,0 +1,1 @@
+"""What closing a study does to its survey."""
