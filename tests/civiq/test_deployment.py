@@ -1,7 +1,6 @@
 """What an operator relies on: safe settings, a health check, quiet logs, and Celery on Redis."""
 
 import logging
-import shutil
 import signal
 import subprocess
 import sys
@@ -16,7 +15,7 @@ from django.utils import timezone
 from civiq.logs import Discreet
 from studies.models import Job
 from surveys.respondent import saving
-from tests.fixtures import command_environment, database_url, lacking
+from tests.fixtures import command_environment, database_url, redis_command
 from tests.fixtures.site import free_port
 from tests.governance.fixtures import add_people
 from weighting.runs.tasks import weigh_study
@@ -69,10 +68,8 @@ def test_the_log_of_a_fault_holds_nothing_that_was_sent(new_phone, monkeypatch, 
 
 @pytest.mark.django_db(transaction=True)
 def test_jobs_run_through_redis_and_celery_and_outlive_a_lost_message(link, settings, tmp_path):
-    if not shutil.which("redis-server"):
-        lacking("needs redis-server on the PATH")
+    redis = redis_command(port := free_port())
     add_people(link, 20)
-    port = free_port()
     environment = command_environment(tmp_path) | {
         "CIVIQ_HOME": str(settings.CIVIQ_HOME),
         "DATABASE_URL": database_url(),
@@ -97,7 +94,7 @@ def test_jobs_run_through_redis_and_celery_and_outlive_a_lost_message(link, sett
             process = stack.enter_context(subprocess.Popen(command, env=environment, cwd=tmp_path))
             stack.callback(process.send_signal, signal.SIGTERM)
 
-        launch("redis-server", "--port", str(port), "--bind", "127.0.0.1", "--save", "")
+        launch(*redis)
         launch(*civiq, "work")
         subprocess.run([*civiq, "django", "shell", "-c", start], env=environment, check=True)
         wait_for_runs(1)

@@ -12,7 +12,6 @@ import sys
 import time
 from collections import Counter
 from contextlib import suppress
-from itertools import count
 from pathlib import Path
 from uuid import uuid4
 
@@ -36,7 +35,7 @@ from studies import staff
 from studies.models import Job, Role
 from surveys import keys
 from surveys.models import Answer
-from tests.fixtures import command_environment, database_url
+from tests.fixtures import command_environment, database_url, redis_command
 from tests.fixtures.site import free_port
 from tests.items.drafting.servers import listening, obliging
 from tests.scoring.runs.site import signed_in
@@ -84,15 +83,7 @@ class Site:
                 "CIVIQ_WEB_PROCESSES": "2",
             }
             self.commands |= {
-                "redis": [
-                    "redis-server",
-                    "--port",
-                    str(redis),
-                    "--bind",
-                    "127.0.0.1",
-                    "--save",
-                    "",
-                ],
+                "redis": redis_command(redis),
                 "workers": [*civiq, "work"],
                 "scheduler": [*civiq, "schedule"],
             }
@@ -162,9 +153,8 @@ async def redeem(study, url, stop):
     desk.http.cookie_jar.update_cookies({"sessionid": session, "csrftoken": "c" * 32})
     path = f"/studies/bench/desk/{study.venues.get().pk}/redeem/"
     async with desk.http:
-        for number in count():
-            if stop.is_set() or number == 100:
-                return number
+        number = 0
+        while not stop.is_set() and number < 100:
             code = Voucher.of(study, secret=str(number), total=reward.price).code
             form = {
                 "code": code,
@@ -175,7 +165,9 @@ async def redeem(study, url, stop):
             await desk.send(
                 "desk", path, form | {"nonce": number + 1, "csrfmiddlewaretoken": "c" * 32}
             )
+            number += 1
             await asyncio.sleep(1)
+    return number
 
 
 async def ordeal(study, site):
