@@ -3,13 +3,16 @@
 import json
 import re
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
-from civiq.demo import sample
+from civiq.demo import recorded, sample
 from studies.errors import Refused
+from tabular.errors import InputError
 from tests.fixtures.site import DESKTOP, PHONE, assert_usable, serving
 from tests.fixtures.study import read_rows
+from weighting.dataset import read_dataset
 
 LOGIN = re.compile(r"(demo-\S+) +([0-9a-f]{16})$", re.MULTILINE)
 
@@ -61,6 +64,16 @@ def test_weighting_visibly_matters_and_all_output_is_marked(in_demo, tmp_path):
         for shares in [enumerate(item["shares"], start=1)]
     ]
     assert sum(move > 0.05 for move in moves) > len(moves) / 3
+
+
+def test_its_recordings_count_only_for_the_prompts_that_were_asked(site, demo_folder, tmp_path):
+    items = read_dataset(max(demo_folder.glob("home/releases/**/dataset.jsonl")))
+    (path,) = recorded.recordings()
+    record = recorded.load(path, items)
+    assert len(record.calls) == record.usage["calls"]
+    assert recorded.load(recorded.keep(record, tmp_path), items) == record
+    with pytest.raises(InputError, match="record it again"):
+        recorded.load(path, [replace(items[0], text="Reworded."), *items[1:]])
 
 
 def test_a_second_start_keeps_the_study_and_its_logins(in_demo, logins):

@@ -22,7 +22,7 @@ def welcome(page, url):
 
 
 def hire(lead, new_page, username, role):
-    lead.get_by_role("link", name="Staff", exact=True).click()
+    lead.get_by_role("link", name="Staff", exact=True).first.click()
     lead.get_by_label("Username").fill(username)
     lead.get_by_label(role, exact=True).check()
     lead.get_by_role("button", name="Add to the study").click()

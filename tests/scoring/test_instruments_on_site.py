@@ -96,8 +96,9 @@ def test_two_models_are_ranked_placed_and_checked(release, staff, score, client,
     first, second = [e for e in scores["text_alignment"]["entries"] if e["condition"] == "plain"]
     assert [(e["model"], e["rank"]) for e in (first, second)] == [("<i>alike", 1), ("narrow", 2)]
     assert first["value"] > 80 > 0 > second["value"]
-    recalls = {(e["value"], e["invalid"]) for e in scores["extraction_recall"]["entries"]}
-    assert recalls == {(0.2, 0), (0, 1)}
+    assert {entry["value"] for entry in scores["extraction_recall"]["entries"]} == {0.2}
+    invalid = {e["model"]: e["invalid"] for e in scores["attitude_accuracy"]["entries"]}
+    assert invalid == {"<i>alike": 0, "narrow": 0, "mute": 1}
     shown = client.get(f"{BOARD}1/?score=text_alignment").text
     assert f"{second['low']:.1f} to {second['high']:.1f}" in shown
     assert "Without this score: mute." in shown

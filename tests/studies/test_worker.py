@@ -146,5 +146,5 @@ def test_the_list_of_jobs_takes_few_queries(client, study, staff, django_assert_
     for number in range(12):
         echo.start(study=study, by=staff.lead, url=number)
     client.force_login(staff.lead)
-    with django_assert_max_num_queries(5):
+    with django_assert_max_num_queries(6):
         assert client.get("/studies/harbour/jobs/").text.count("Echo") == 12

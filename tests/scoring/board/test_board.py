@@ -5,24 +5,20 @@ import io
 import json
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from civiq.demo import recorded
 from governance.releases import deciding
 from scoring.board import publishing, standings
 from scoring.calls import CONDITIONS
 from scoring.runs import starting
 from scoring.runs.models import Condition, Run, Score
 from studies.errors import Refused
-from tabular.errors import InputError
 from tests.fixtures import command_environment
 from tests.governance.fixtures import publish_release
 from tests.llms.faulty_server import chat
 from tests.scoring.runs.site import BOARD, SCORING, items_in, signed_in, work
-from weighting.dataset import read_items_table
 
 
 def test_a_rank_is_one_more_than_the_number_clearly_better():
@@ -118,16 +114,3 @@ def test_the_leaderboards_modules_load_no_pandas(tmp_path):
     )
     found = subprocess.check_output([sys.executable, "-c", code], env=command_environment(tmp_path))
     assert found.strip() == b"[]"
-
-
-def test_the_demos_recordings_answer_todays_prompts(tmp_path):
-    bank = read_items_table(recorded.FOLDER.with_name("items.csv"))
-    assert recorded.recordings()
-    for path in recorded.recordings():
-        replies = path.with_suffix(".csv").read_bytes()
-        items = [item for item in bank if f"\n{item.item_id}/".encode() in replies]
-        record = recorded.load(path, items)
-        assert len(record.calls) == record.usage["calls"]
-        assert recorded.load(recorded.keep(record, tmp_path), items) == record
-        with pytest.raises(InputError, match="record it again"):
-            recorded.load(path, [replace(items[0], text="Reworded."), *items[1:]])
