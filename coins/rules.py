@@ -6,7 +6,7 @@ from typing import Any
 
 from coins import access, guard, identity
 from coins.models import Reward, Scheme, Venue
-from studies import audit
+from studies import audit, closing
 from studies.errors import Refused
 from studies.models import Event, Study, User
 
@@ -41,6 +41,7 @@ def start(*, study: Study, by: User | None) -> None:
         if scheme.state == Scheme.State.CLOSED:
             raise Refused("The desks are closed for good.")
         if scheme.state == Scheme.State.DRAFT:
+            closing.require_open(study)
             if not study.venues.exists():
                 raise Refused("Open a desk first, so that people have somewhere to go.")
             scheme.state, scheme.key_check = Scheme.State.RUNNING, identity.make_key()

@@ -29,9 +29,9 @@ def close(*, study: Study, keep_until: date, by: User | None) -> None:
     if study.keep_until == keep_until:
         return
     if study.is_forgetting:
-        raise Refused("The date has passed, and the respondents’ rows are deleted.")
+        raise Refused("The date has passed, and the answers are deleted.")
     if keep_until < today:
-        raise Refused("Choose today or a later day. The rows are deleted the day after it.")
+        raise Refused("Choose today or a later day. The answers are deleted the day after it.")
     is_new = not study.closed_on
     study.closed_on, study.keep_until = study.closed_on or today, keep_until
     study.save(update_fields=["closed_on", "keep_until"])
@@ -46,7 +46,7 @@ def require_open(study: Study) -> None:
         raise Refused("This study is closed, and takes no more answers.")
 
 
-@jobs.kind("forgetting", title="Deleting respondents’ rows", rule=CLOSE)
+@jobs.kind("forgetting", title="Deleting individual answers", rule=CLOSE)
 def forget(job: Job) -> str:
     forgetting.send(Study, study=job.study, job=job)
     with transaction.atomic():

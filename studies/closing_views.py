@@ -13,7 +13,7 @@ from studies.pages import refusals_on
 
 class ClosingForm(forms.Form):
     keep_until = forms.DateField(
-        label="Keep respondents’ rows until",
+        label="Keep individual answers until",
         widget=forms.DateInput({"type": "date"}, "%Y-%m-%d"),
         help_text="The last day that your consent text and ethics approval allow.",
     )
@@ -22,7 +22,7 @@ class ClosingForm(forms.Form):
     def __init__(self, data: Any, *, study: Study) -> None:
         super().__init__(data, initial={"keep_until": study.keep_until})
         self.slug = study.slug
-        self.fields["name"].label = f"To confirm, type {study.slug}"
+        self.fields["name"].label = f"To confirm, type “{study.slug}”"
 
     def clean_name(self) -> str:
         if self.cleaned_data["name"].casefold() != self.slug:

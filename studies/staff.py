@@ -37,7 +37,10 @@ def add(*, study: Study, username: str, roles: Collection[Role], by: User | None
 @transaction.atomic
 def set_roles(*, study: Study, user: User, roles: Collection[Role], by: User | None) -> None:
     Study.objects.select_for_update().get(pk=study.pk)
-    access.MANAGE_STAFF.require(by, study)
+    if study.memberships.exists():
+        access.MANAGE_STAFF.require(by, study)
+    else:  # It is being founded.
+        access.require_administrator(by)
     held = access.roles_of(user, study)
     if held == set(roles):
         return

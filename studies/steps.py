@@ -15,14 +15,26 @@ class Step:
     rule: Rule  # of that page
     order: int
     is_done: Callable[[Study], bool]
+    who: str  # does it, if the lead cannot
+    applies: Callable[[Study], bool]
 
 
 _steps: list[Step] = []
 
 
-def add(task: str, url_name: str, *, rule: Rule, order: int, done: Callable[[Study], bool]) -> None:
-    _steps.append(Step(task, url_name, rule, order, done))
+def add(
+    task: str,
+    url_name: str,
+    *,
+    rule: Rule,
+    order: int,
+    done: Callable[[Study], bool],
+    who: str = "",
+    applies: Callable[[Study], bool] = lambda study: True,
+) -> None:
+    _steps.append(Step(task, url_name, rule, order, done, who, applies))
 
 
 def of(study: Study) -> list[tuple[Step, bool]]:
-    return [(step, step.is_done(study)) for step in sorted(_steps, key=attrgetter("order"))]
+    listed = sorted(_steps, key=attrgetter("order"))
+    return [(step, step.is_done(study)) for step in listed if step.applies(study)]

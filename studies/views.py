@@ -35,7 +35,7 @@ def front(request: HttpRequest) -> HttpResponse:
 def home(request: StaffRequest) -> HttpResponse:
     roles = [role.label for role in Role if role in request.roles]
     context: dict[str, Any] = {"roles": roles, "panels": frame.panels_for(request)}
-    if Role.LEAD in request.roles and not request.study.closed_on:
+    if Role.LEAD in request.roles and not request.study.is_forgetting:
         listed = steps.of(request.study)
         context["steps"] = [(step, done, step.rule.admits(request.roles)) for step, done in listed]
         context["done"] = sum(done for _, done in listed)

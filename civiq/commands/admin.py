@@ -5,6 +5,11 @@ import argparse
 from civiq.database import open_database
 from studies.errors import Refused
 
+RESETS = {
+    "reset-password": "print a link at which someone chooses a new password",
+    "reset-second-factor": "for anyone who has lost their phone",
+}
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True, metavar="ACTION")
@@ -12,8 +17,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add.add_argument("username", metavar="USERNAME")
     remove = actions.add_parser("remove", help="end that; the account keeps its roles in studies")
     remove.add_argument("username", metavar="USERNAME")
-    reset = actions.add_parser("reset-second-factor", help="for anyone who has lost their phone")
-    reset.add_argument("username", metavar="USERNAME")
+    for name, purpose in RESETS.items():
+        actions.add_parser(name, help=purpose).add_argument("username", metavar="USERNAME")
     actions.add_parser("list", help="print the administrators")
 
 
@@ -21,6 +26,7 @@ def run(args: argparse.Namespace) -> None:
     open_database()
     from django.urls import reverse
 
+    from governance.applications import accounts
     from studies import mail, staff
     from studies.models import User
     from studies.second_factor import devices
@@ -28,11 +34,15 @@ def run(args: argparse.Namespace) -> None:
     if args.action == "list":
         for user in User.objects.filter(is_superuser=True).order_by("username"):
             print(user)
-    elif args.action == "reset-second-factor":
+    elif args.action in RESETS:
         if not (owner := staff.account_named(args.username)):
             raise Refused(f"There is no account called {args.username!r}.")
-        devices.turn_off(user=owner, by=None)
-        print(f"{owner} now signs in with a password alone, and can set up a new phone.")
+        if args.action == "reset-password":
+            link = mail.site() + accounts.reset_path(owner)
+            print(f"Give {owner} this link, which works once, for three days: {link}")
+        else:
+            devices.turn_off(user=owner, by=None)
+            print(f"{owner} now signs in with a password alone, and can set up a new phone.")
     elif args.action == "remove":
         print(
             f"{staff.remove_administrator(username=args.username)} is no longer an administrator."

@@ -4,6 +4,7 @@ from typing import Any
 from django import forms
 from django.conf import global_settings
 from django.contrib.auth.password_validation import validate_password
+from django.core.validators import RegexValidator
 
 from civiq import presets
 from tabular.errors import InputError
@@ -14,7 +15,10 @@ LARGEST_PRESET = 1_000_000  # bytes
 
 class AdministratorForm(forms.Form):
     username = forms.CharField(
-        max_length=150, widget=forms.TextInput({"autocomplete": "username", "autofocus": True})
+        max_length=150,
+        widget=forms.TextInput({"autocomplete": "username", "autofocus": True}),
+        validators=[RegexValidator("@", "Choose a name without @.", inverse_match=True)],
+        help_text="One word, such as your first name. You can add an email address later.",
     )
     password = forms.CharField(
         strip=False,
@@ -39,7 +43,7 @@ class StudyForm(forms.Form):
     slug = forms.CharField(
         label="Short name",
         max_length=50,
-        help_text="Small letters, digits and dashes. It is in the survey’s address, and stays.",
+        help_text="For the survey’s address: small letters, digits and dashes. Such as: harbour",
     )
 
     def clean_slug(self) -> str:
@@ -57,16 +61,23 @@ class BlankForm(StudyForm):
     persona = forms.CharField(
         label="One member",
         max_length=200,
-        help_text="A model is told “Answer as …”. Such as: an adult in Harbour Town",
+        help_text="In English: a model is told “Answer as …”. Such as: an adult in Harbour Town",
     )
     language = forms.ChoiceField(
         choices=sorted(global_settings.LANGUAGES, key=lambda language: language[1]),
         initial="en",
         help_text="Of the items and the survey. You can add translations later.",
     )
+    screener = forms.CharField(
+        label="Screener question",
+        max_length=200,
+        help_text="In that language. Only those who say yes take part. "
+        "Such as: Are you an adult who lives in Harbour Town?",
+    )
 
     def preset(self) -> presets.Preset:
-        return presets.Preset(**{n: said for n, said in self.cleaned_data.items() if n != "slug"})
+        said = {name: each for name, each in self.cleaned_data.items() if name != "slug"}
+        return presets.Preset(**said | {"screener": [said["screener"]]})
 
 
 class PresetForm(StudyForm):

@@ -19,7 +19,7 @@ from surveys.models import Link, Survey
 def found_study(*, slug: str, preset: Preset, lead: str, by: User | None) -> tuple[Study, User]:
     require_administrator(by)
     study = create_study(slug=slug, preset=preset, by=by)
-    return study, staff.add(study=study, username=lead, roles=[Role.LEAD], by=None)
+    return study, staff.add(study=study, username=lead, roles=[Role.LEAD], by=by)
 
 
 @transaction.atomic

@@ -17,6 +17,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from governance.applications import accounts, pacing
 from governance.applications.account_forms import AddressForm, OwnAddressForm
 from governance.grants import tokens
+from studies import mail_folder
 from studies.access import AccountRequest, outside_studies
 from studies.errors import Refused
 from studies.models import User
@@ -47,7 +48,8 @@ def ask_for_link(request: HttpRequest, has_forgotten: bool = False) -> HttpRespo
 
 @outside_studies
 def link_sent(request: HttpRequest) -> HttpResponse:
-    return render(request, "governance/applications/link_sent.html")
+    context = {"has_no_server": mail_folder.folder_in_use()}
+    return render(request, "governance/applications/link_sent.html", context)
 
 
 @outside_studies

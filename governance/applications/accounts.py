@@ -30,14 +30,17 @@ SPENT = "It was used already, or is more than three days old."
 def send_link(*, email: str, onward: str = "") -> None:
     """Signing up and forgetting a password are one step: only the mail says which it was."""
     if user := User.objects.filter(email__iexact=email, is_active=True).first():
-        account = urlsafe_base64_encode(str(user.pk).encode())
-        path = reverse("reset-password", args=[account, default_token_generator.make_token(user)])
-        _mail(email, "reset", path=path, username=user.username)
+        _mail(email, "reset", path=reset_path(user), username=user.username)
     elif _is_taken(email):
         _mail(email, "taken")
     else:
         token = signing.dumps([email, onward], salt="sign-up")
         _mail(email, "sign_up", path=reverse("finish-sign-up", args=[token]))
+
+
+def reset_path(user: User) -> str:
+    account = urlsafe_base64_encode(str(user.pk).encode())
+    return reverse("reset-password", args=[account, default_token_generator.make_token(user)])
 
 
 def read_sign_up(token: str) -> tuple[str, str]:

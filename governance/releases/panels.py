@@ -16,6 +16,7 @@ steps.add(
     rule=access.SEE_RELEASES,
     order=61,
     done=lambda study: study.releases.filter(status__in=Release.ISSUED).exists(),
+    who="A researcher proposes it, and governance decides",
 )
 
 

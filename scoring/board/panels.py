@@ -14,10 +14,11 @@ frame.add_tab("Leaderboard", "leaderboard", section="Scoring", rule=access.PUBLI
 
 steps.add(
     "Score a model, and publish its run",
-    "leaderboard",
-    rule=access.PUBLISH,
+    "scoring",
+    rule=access.SEE_RUNS,
     order=70,
     done=lambda study: study.scoring_runs.filter(is_published=True).exists(),
+    who="A researcher",
 )
 
 

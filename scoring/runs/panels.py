@@ -1,10 +1,22 @@
 from llms.approvals import APPROVE
 from scoring import access
-from studies import frame
+from studies import frame, steps
 
 frame.add_tab("Endpoints", "endpoint-approvals", section="Governance", rule=APPROVE, order=73)
 frame.add_tab("Runs", "scoring", section="Scoring", rule=access.SEE_RUNS, order=80)
 frame.add_tab("Score a model", "scoring-new", section="Scoring", rule=access.SCORE, order=81)
 frame.add_tab(
     "Thresholds", "scoring-thresholds", section="Scoring", rule=access.SET_THRESHOLDS, order=83
+)
+
+steps.add(
+    "Add a model’s endpoint, and approve it",
+    "endpoint-approvals",
+    rule=APPROVE,
+    order=65,
+    # A study whose only runs are uploads needs none.
+    done=lambda study: (
+        study.endpoint_approvals.exists() or study.scoring_runs.filter(is_published=True).exists()
+    ),
+    who="An administrator, then governance",
 )

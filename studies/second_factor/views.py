@@ -28,7 +28,10 @@ class CodeForm(forms.Form):
 @outside_studies
 @login_required
 def give_code(request: AccountRequest) -> HttpResponse:
+    if request.user.is_verified() or not devices.is_on(request.user):
+        return redirect(_way_on(request))
     form = CodeForm(request.POST or None)
+    form.fields["code"].widget.attrs["autofocus"] = True
     if form.is_valid():
         with refusals_on(form):
             django_otp.login(request, devices.check(request.user, form.cleaned_data["code"]))

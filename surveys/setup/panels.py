@@ -30,11 +30,12 @@ steps.add(
     done=lambda study: study.ethics_approvals.exists(),
 )
 steps.add(
-    "Have items written, and approved twice",
+    "Write items, and approve each twice",
     "bank",
     rule=READ,
     order=30,
     done=lambda study: study.tallies.exists(),
+    who="Two editors",
 )
 steps.add(
     "Open the survey",

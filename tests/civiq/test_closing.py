@@ -6,6 +6,7 @@ import pytest
 from django.conf import settings
 from django.utils import timezone
 
+from coins import rules
 from studies import closing
 from studies.errors import Refused
 from surveys.keys import exported_id
@@ -54,6 +55,7 @@ def test_closing_ends_the_fieldwork_and_the_rows_go_after_their_last_day(
     Phone().join()
     with pytest.raises(Refused, match="is closed"):
         fielding.add_wave(study=study, name="Again", is_pilot=False, by=staff.lead)
+    assert "Individual answers are kept until" in lead.get("/studies/harbour/").text
     withdraw(study=study, key=people[0].pk)
 
     pass_days(30)
@@ -70,7 +72,8 @@ def test_closing_ends_the_fieldwork_and_the_rows_go_after_their_last_day(
     )
     kept = b"".join(path.read_bytes() for path in release.run.folder.iterdir())
     assert not any(exported_id(person.pk).encode() in kept for person in people)
-    assert "are deleted" in lead.get(CLOSING).text
+    assert not (release.run.folder / "asked.npz").exists()
+    assert "were kept until" in lead.get(CLOSING).text
     assert study.audit_trail.filter(action="study.rows_deleted").count() == 1
     for path in (
         JOIN,
@@ -78,3 +81,10 @@ def test_closing_ends_the_fieldwork_and_the_rows_go_after_their_last_day(
         release.run.get_absolute_url(),
     ):
         assert signed_in(staff.researcher).get(path).status_code < 404
+
+
+def test_a_closed_study_makes_no_new_key_for_id_numbers(study, staff):
+    rules.open_venue(study=study, event=None, by=staff.lead)
+    closing.close(study=study, keep_until=timezone.localdate(), by=staff.lead)
+    with pytest.raises(Refused, match="is closed"):
+        rules.start(study=study, by=staff.lead)

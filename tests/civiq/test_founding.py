@@ -1,10 +1,12 @@
 """From an empty site to a study, in the browser."""
 
 import re
+from argparse import Namespace
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from playwright.sync_api import expect
 
+from civiq.commands import admin
 from civiq.founding import first_administrator
 from studies import staff as staffing
 from studies.models import Role, Study, User
@@ -14,7 +16,14 @@ from tests.fixtures.study import PRESET
 from tests.scoring.runs.site import signed_in
 
 PASSWORD = "three herring boats"
-BLANK = {"name": "Tal", "slug": "Tal", "community": "Leute im Tal", "persona": "jemand im Tal"}
+BLANK = {
+    "name": "Tal",
+    "slug": "Tal",
+    "community": "Leute im Tal",
+    "persona": "someone in the valley",
+    "language": "de",
+    "screener": "Leben Sie im Tal?",
+}
 
 
 def test_the_link_works_once_and_only_with_its_token(db, client):
@@ -43,17 +52,27 @@ def test_only_an_administrator_starts_a_study_and_a_preset_file_is_checked(staff
 
 def test_every_page_of_a_blank_study_opens(db):
     client = signed_in(user := staffing.add_administrator(username="ada"))
-    client.post(
-        "/new-study/",
-        {"blank": 1, "blank-language": "de"} | {f"blank-{k}": v for k, v in BLANK.items()},
-    )
-    assert "0 of 10 done" in client.get("/studies/tal/").text
-    staffing.set_roles(study=Study.objects.get(), user=user, roles=Role, by=None)
+    client.post("/new-study/", {"blank": 1} | {f"blank-{k}": v for k, v in BLANK.items()})
+    study, home = Study.objects.get(), client.get("/studies/tal/").text
+    assert "0 of 12 done" in home
+    assert "Translate the survey" in home
+    assert study.survey.screener == ["Leben Sie im Tal?"]
+    assert set(study.audit_trail.values_list("who", flat=True)) == {"ada"}
+    staffing.set_roles(study=study, user=user, roles=Role, by=None)
     Study.objects.update(other_languages=["en"])
     paths = (re.sub("<slug:(study|link)>", "tal", route) for route, _ in routes())
     for path in (each.replace("<slug:language>", "de") for each in paths):
         if "<" not in path:
             assert client.get(path).status_code < 500, path
+
+
+def test_the_operator_prints_a_link_for_a_forgotten_password(staff, client, capsys, monkeypatch):
+    monkeypatch.setattr(admin, "open_database", lambda: None)
+    admin.run(Namespace(action="reset-password", username=staff.editor.username))
+    link = capsys.readouterr().out.split()[-1]
+    client.post(client.get(link).url, {"new_password1": PASSWORD, "new_password2": PASSWORD})
+    assert User.objects.get(pk=staff.editor.pk).check_password(PASSWORD)
+    assert "run out" in client.get(link).text
 
 
 def test_serving_an_empty_folder_leads_to_a_study(serve, new_page, tmp_path, empty_database):
@@ -69,7 +88,7 @@ def test_serving_an_empty_folder_leads_to_a_study(serve, new_page, tmp_path, emp
     assert_usable(page)
     page.locator("[name=preset-slug]").fill("voices")
     page.get_by_role("button", name="Start from the preset").click()
-    expect(page.get_by_text("3 of 10 done")).to_be_visible()
+    expect(page.get_by_text("3 of 11 done")).to_be_visible()
     assert_usable(page)
     page.get_by_role("link", name="Invite two editors").click()
     page.get_by_role("button", name="Require it of all staff").click()

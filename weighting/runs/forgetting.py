@@ -25,7 +25,8 @@ def forget(folder: Path, exported_ids: Collection[str]) -> None:
 
 
 def forget_all(folder: Path) -> None:
-    """As if everyone had withdrawn."""
+    """As if everyone had withdrawn. Who answered which item served only later releases."""
+    (folder / "asked.npz").unlink(missing_ok=True)
     for path in filter(Path.exists, (folder / name for name in PERSONAL)):
         with staged_file(path) as draft, path.open("rb") as rows:
             draft.write_bytes(rows.readline())

@@ -12,6 +12,7 @@ steps.add(
     rule=access.WEIGH,
     order=50,
     done=lambda study: study.weighting_runs.exists(),
+    who="A researcher, once each item has 30 or more",
 )
 
 
