@@ -15,8 +15,9 @@ from tabular.messages import quoted
 from tabular.staging import staged_file
 
 FORMAT_VERSION = 1
-# Wide enough for shares that were rounded to whole percentages.
-ROUNDING_PER_SHARE = 0.005
+# Wide enough for shares that were rounded to whole percentages. Where all were rounded by a full
+# half point, their sum in floats can pass the limit by a hair.
+ROUNDING_PER_SHARE = 0.005 + 1e-12
 
 
 class Cell(TypedDict):

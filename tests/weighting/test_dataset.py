@@ -16,6 +16,12 @@ def test_a_dataset_reads_back_exactly(tmp_path):
     assert read_dataset(tmp_path / "dataset.jsonl") == items
 
 
+def test_shares_that_were_all_rounded_up_by_half_a_point_are_read(tmp_path):
+    path = tmp_path / "dataset.jsonl"
+    path.write_text(json.dumps(LINE | {"shares": [0.23, 0.78]}))  # 9 and 31 of 40
+    assert read_dataset(path)[0].shares == (0.23, 0.78)
+
+
 def test_an_items_table_is_a_dataset_without_shares(tmp_path):
     items = read_dataset(write_study(tmp_path)["items"])
     assert [(item.kind, item.answer, item.shares) for item in items] == [
