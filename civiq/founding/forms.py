@@ -1,3 +1,4 @@
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -64,7 +65,7 @@ class BlankForm(StudyForm):
         help_text="In English: a model is told “Answer as …”. Such as: an adult in Harbour Town",
     )
     language = forms.ChoiceField(
-        choices=sorted(global_settings.LANGUAGES, key=lambda language: language[1]),
+        choices=sorted(global_settings.LANGUAGES, key=itemgetter(1)),
         initial="en",
         help_text="Of the items and the survey. You can add translations later.",
     )

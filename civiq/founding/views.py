@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib.auth import login
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
@@ -30,8 +32,9 @@ def new_study(request: AccountRequest) -> HttpResponse:
     from civiq.founding.forms import BlankForm, PresetForm
     from civiq.presets.apply import found_study
 
+    sent: dict[str, Any] = {"data": request.POST, "files": request.FILES}
     forms = {
-        name: kind(*((request.POST, request.FILES) if name in request.POST else ()), prefix=name)
+        name: kind(prefix=name, **(sent if name in request.POST else {}))
         for name, kind in (("blank", BlankForm), ("preset", PresetForm))
     }
     for form in forms.values():
