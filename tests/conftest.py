@@ -10,6 +10,7 @@ import pytest
 from django.db import connection
 from django.db.backends.base.operations import BaseDatabaseOperations
 from django.test.utils import CaptureQueriesContext
+from filelock import FileLock
 
 from studies import audit_triggers
 from tests.fixtures import command_environment, lacking
@@ -23,6 +24,21 @@ pytest_plugins = [
 
 ROOT = Path(__file__).parent.parent
 FILE_COMMANDS = ("weigh", "dif", "score", "stability", "texts")
+MARKS = {
+    "database": {"db", "transactional_db", "live_server"},
+    "browser": {"browser"},
+    "model": {"model_server"},
+}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Mark each test by the parts that it uses, so that `-m` can choose by them."""
+    for item in items:
+        used = {*item.fixturenames, *("db" for _ in item.iter_markers("django_db"))}
+        for mark, fixtures in MARKS.items():
+            if used & fixtures:
+                item.add_marker(mark)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -58,11 +74,13 @@ def model_server():
 
 
 @pytest.fixture(scope="session")
-def empty_database(tmp_path_factory):
+def empty_database(tmp_path_factory, worker_id):
     """A migrated database to copy, since migrating takes longer than most commands."""
-    folder = tmp_path_factory.mktemp("empty")
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "empty"
     migrate = [sys.executable, "-m", "civiq", "django", "migrate"]
-    subprocess.run(migrate, env=command_environment(folder), check=True, capture_output=True)
+    with FileLock(folder.with_suffix(".lock")):
+        subprocess.run(migrate, env=command_environment(folder), check=True, capture_output=True)
     return folder / "home" / "db.sqlite3"
 
 
