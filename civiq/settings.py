@@ -63,6 +63,7 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "civiq.middleware.private_pages",
+    "studies.api.middleware.divert",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -75,6 +76,24 @@ MIDDLEWARE = [
 ]
 
 ROOT_URLCONF = "civiq.urls"
+# Apart, so that a process loads the API and its libraries only once somebody uses it.
+CIVIQ_API_URLCONF = "civiq.api_urls"
+
+REST_FRAMEWORK = {
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PARSER_CLASSES": ["studies.api.parsing.LimitedJSONParser"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["studies.api.authentication.BearerToken"],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "civiq",
+    "VERSION": "1",
+    "SCHEMA_PATH_PREFIX": "/api/v1/(studies/{study}/)?",
+    "POSTPROCESSING_HOOKS": ["studies.api.schema.close_requests"],
+    "COMPONENT_SPLIT_REQUEST": True,
+    "ENUM_GENERATE_CHOICE_DESCRIPTION": False,
+}
 
 TEMPLATES = [
     {

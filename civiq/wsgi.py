@@ -48,6 +48,9 @@ def _application(environ: dict[str, Any], start_response: Callable[..., Any]) ->
             f"{response.status_code} {response.reason_phrase}", [*response.items(), *cookies]
         )
         return [response.content]
+    if environ["PATH_INFO"].startswith("/api/"):
+        # The API reads UTF-8 only. Django would try any stated charset, outside its error handling.
+        environ["CONTENT_TYPE"] = environ.get("CONTENT_TYPE", "").partition(";")[0]
     response = site(environ, start_response)
     if not isinstance(response, HttpResponse):
         return response

@@ -63,6 +63,16 @@ class StaffRequest(AccountRequest):
     roles: frozenset[Role]
 
 
+def enter(request: StaffRequest, slug: str) -> None:
+    """Give the request its study and roles. To someone without a role, there is no such study."""
+    held = Membership.objects.filter(user=request.user, study__slug=slug)
+    memberships = list(held.select_related("study"))
+    if not memberships:
+        raise Http404
+    request.study = memberships[0].study
+    request.roles = frozenset(Role(membership.role) for membership in memberships)
+
+
 def staff_page(needs: Rule) -> Callable[[Callable[..., HttpResponseBase]], Any]:
     """Guard a view under a study's address. It takes the `study` slug out of the arguments."""
 
@@ -71,12 +81,7 @@ def staff_page(needs: Rule) -> Callable[[Callable[..., HttpResponseBase]], Any]:
         def guarded(request: StaffRequest, study: str, **arguments: Any) -> HttpResponseBase:
             if not request.user.is_authenticated:
                 return redirect_to_login(request.get_full_path())
-            held = Membership.objects.filter(user=request.user, study__slug=study)
-            memberships = list(held.select_related("study"))
-            if not memberships:
-                raise Http404
-            request.study = memberships[0].study
-            request.roles = frozenset(Role(membership.role) for membership in memberships)
+            enter(request, study)
             if request.study.needs_second_factor and not request.user.is_verified():
                 return redirect_to_login(request.get_full_path(), "second-factor")
             if not needs.admits(request.roles):

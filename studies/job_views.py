@@ -1,5 +1,6 @@
 """The pages that show, cancel and resume background jobs."""
 
+from django.db.models import QuerySet
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -12,14 +13,10 @@ from studies.pages import page_of, refusals_as_messages
 
 @staff_page(jobs.SEE_JOBS)
 def job_list(request: StaffRequest) -> HttpResponse:
-    kinds = {name: kind for name, kind in jobs.KINDS.items() if kind.rule.admits(request.roles)}
-    found = request.study.jobs.filter(kind__in=kinds).select_related("started_by")
-    # Routine upkeep would bury the jobs that people look for.
-    found = found.exclude(started_by=None, is_command=False, status=Job.Status.DONE)
-    page = page_of(request, found.defer("arguments").order_by("-pk"))
+    page = page_of(request, listed_jobs(request).order_by("-pk"))
     context = {
         "page": page,
-        "rows": [(kinds[each.kind].title, each) for each in page],
+        "rows": [(jobs.KINDS[each.kind].title, each) for each in page],
         "is_busy": any(each.is_active for each in page),
     }
     return render(request, "studies/jobs.html", context)
@@ -27,7 +24,7 @@ def job_list(request: StaffRequest) -> HttpResponse:
 
 @staff_page(jobs.SEE_JOBS)
 def job(request: StaffRequest, job_id: int) -> HttpResponse:
-    found = _job(request, job_id)
+    found = find_job(request, job_id)
     if found.result_url:
         return redirect(found.result_url)
     context = {"job": found, "title": jobs.KINDS[found.kind].title}
@@ -37,7 +34,7 @@ def job(request: StaffRequest, job_id: int) -> HttpResponse:
 @staff_page(jobs.SEE_JOBS)
 @require_POST
 def cancel(request: StaffRequest, job_id: int) -> HttpResponse:
-    found = _job(request, job_id)
+    found = find_job(request, job_id)
     jobs.cancel(job=found, by=request.user)
     return redirect(found)
 
@@ -45,13 +42,21 @@ def cancel(request: StaffRequest, job_id: int) -> HttpResponse:
 @staff_page(jobs.SEE_JOBS)
 @require_POST
 def resume(request: StaffRequest, job_id: int) -> HttpResponse:
-    found = _job(request, job_id)
+    found = find_job(request, job_id)
     with refusals_as_messages(request):
         jobs.resume(job=found, by=request.user)
     return redirect(found)
 
 
-def _job(request: StaffRequest, job_id: int) -> Job:
+def listed_jobs(request: StaffRequest) -> QuerySet[Job]:
+    kinds = [name for name, kind in jobs.KINDS.items() if kind.rule.admits(request.roles)]
+    found = request.study.jobs.filter(kind__in=kinds).select_related("started_by")
+    # Routine upkeep would bury the jobs that people look for.
+    found = found.exclude(started_by=None, is_command=False, status=Job.Status.DONE)
+    return found.defer("arguments")
+
+
+def find_job(request: StaffRequest, job_id: int) -> Job:
     found = get_object_or_404(request.study.jobs, pk=job_id)
     jobs.KINDS[found.kind].rule.require(request.user, request.study)
     return found

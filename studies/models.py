@@ -78,6 +78,32 @@ class Membership(models.Model):
         return f"{self.user}: {self.get_role_display()}"
 
 
+class Token(models.Model):
+    """It stands for its owner in the API. Only a hash of the secret is kept."""
+
+    owner = models.ForeignKey(User, models.PROTECT, related_name="api_tokens")
+    name = models.CharField(max_length=60)
+    digest = models.CharField(max_length=64, unique=True)
+    has_second_factor = models.BooleanField(default=False, help_text="Its maker had given one.")
+    created_at = models.DateTimeField(auto_now_add=True)
+    used_at = models.DateTimeField(null=True, help_text="Its first use on the latest day of use.")
+    revoked_at = models.DateTimeField(null=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Receipt(models.Model):
+    """What a request to the API made, so that sending it again makes nothing more."""
+
+    key = models.UUIDField(primary_key=True, help_text="A hash of account, address and nonce.")
+    digest = models.CharField(max_length=64, help_text="Of the request's body.")
+    made = models.BigIntegerField(null=True, help_text="The id of the row that it made.")
+
+    def __str__(self) -> str:
+        return str(self.key)
+
+
 class Event(models.Model):
     """A gathering at which people answer, and later collect their rewards."""
 

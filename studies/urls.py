@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from studies import audit_views, closing_views, job_views, mail_views, views
+from studies import audit_views, closing_views, job_views, mail_views, token_views, views
 from studies.access import outside_studies
 from studies.second_factor import views as second_factor
 from studies.sign_in import ChangePassword, SignIn, Welcome
@@ -29,6 +29,8 @@ urlpatterns = [
     path("password/", outside_studies(ChangePassword.as_view()), name="password"),
     path("second-factor/", second_factor.settings, name="second-factor"),
     path("sign-in/code/", second_factor.give_code, name="second-factor-code"),
+    path("account/tokens/", token_views.token_list, name="tokens"),
+    path("account/tokens/<int:token_id>/revoke/", token_views.revoke, name="revoke-token"),
     path("mail/", mail_views.site_mail, name="site-mail"),
     path("welcome/<uidb64>/<token>/", outside_studies(Welcome.as_view()), name="welcome"),
     path("studies/<slug:study>/", include(in_study)),

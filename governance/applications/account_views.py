@@ -16,7 +16,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from governance.applications import accounts, pacing
 from governance.applications.account_forms import AddressForm, OwnAddressForm
-from governance.grants import tokens
+from studies import tokens
 from studies.access import AccountRequest, outside_studies
 from studies.errors import Refused
 from studies.models import User

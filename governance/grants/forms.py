@@ -28,10 +28,6 @@ class UsageForm(forms.Form):
     confirms = forms.BooleanField(label="This report is true and complete")
 
 
-class TokenForm(forms.Form):
-    name = forms.CharField(label="Name of a new token", max_length=60)
-
-
 class RevokeForm(forms.Form):
     reason = LinesField(
         rows=3, max_length=LONGEST, help_text="The holder reads it. The register does not show it."

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from governance.applications.models import Submission
 from governance.releases.models import Release
-from studies.models import Study, User, WrittenOnce
+from studies.models import Study, Token, User, WrittenOnce
 
 
 class Grant(models.Model):
@@ -57,20 +57,6 @@ class UsageReport(WrittenOnce):
 
     def __str__(self) -> str:
         return f"Usage report of {self.filed_on}"
-
-
-class Token(models.Model):
-    """It stands for its owner in the API. Only a hash of the secret is kept."""
-
-    owner = models.ForeignKey(User, models.PROTECT, related_name="api_tokens")
-    name = models.CharField(max_length=60)
-    digest = models.CharField(max_length=64, unique=True)
-    created_at = models.DateTimeField(auto_now_add=True)
-    used_at = models.DateTimeField(null=True)
-    revoked_at = models.DateTimeField(null=True)
-
-    def __str__(self) -> str:
-        return self.name
 
 
 class Download(WrittenOnce):

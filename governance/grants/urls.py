@@ -4,7 +4,6 @@ from governance.grants import downloads, staff_views, views
 
 account = [
     path("", views.account, name="account"),
-    path("tokens/<int:token_id>/revoke/", views.revoke_token, name="revoke-token"),
     path("grants/<int:grant_id>/", views.own_grant, name="own-grant"),
     path("grants/<int:grant_id>/report/", views.usage_report, name="usage-report"),
 ]
@@ -21,10 +20,5 @@ urlpatterns = [
         "benchmarks/<slug:study>/releases/<int:version>/controlled/<name>",
         downloads.in_browser,
         name="controlled-file",
-    ),
-    path(
-        "api/v1/studies/<slug:study>/releases/<int:version>/files/<name>",
-        downloads.by_token,
-        name="api-file",
     ),
 ]

@@ -1,16 +1,16 @@
-"""One's account page, grants, usage reports and tokens."""
+"""One's account page, grants and usage reports."""
 
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.views.decorators.http import require_POST
 
 from governance.applications.account_views import account_page
-from governance.grants import granting, standing, tokens
-from governance.grants.forms import TokenForm, UsageForm
+from governance.grants import granting, standing
+from governance.grants.forms import UsageForm
 from governance.releases.models import CONTROLLED, Release
 from studies.access import AccountRequest
 from studies.models import Study
@@ -19,12 +19,7 @@ from studies.pages import page_of, refusals_on
 
 @account_page
 def account(request: AccountRequest) -> HttpResponse:
-    """A new token is shown in the answer to its form, and so is stored nowhere."""
-    user, form, secret = request.user, TokenForm(request.POST or None), ""
-    if form.is_valid():
-        with refusals_on(form):
-            secret = tokens.create(by=user, **form.cleaned_data)
-            form = TokenForm()
+    user = request.user
     grants = user.grants.select_related("study", "submission").prefetch_related("releases")
     downloads = user.downloads.select_related("release__study", "token").order_by("-pk")
     offering = Study.objects.filter(releases__status=Release.Status.PUBLISHED).distinct()
@@ -35,22 +30,10 @@ def account(request: AccountRequest) -> HttpResponse:
         "applications": user.applications.select_related("study", "latest").order_by("-pk"),
         "signatures": user.signatures.select_related("covenant__study").order_by("-pk"),
         "page": page_of(request, downloads),
-        "tokens": tokens.live(user),
         "benchmarks": offering.order_by("name"),
         "is_staff": user.memberships.exists(),
-        "form": form,
-        "secret": secret,
     }
     return render(request, "governance/grants/account.html", context)
-
-
-@account_page
-@require_POST
-def revoke_token(request: AccountRequest, token_id: int) -> HttpResponse:
-    token = get_object_or_404(request.user.api_tokens, pk=token_id)
-    tokens.revoke(token_id=token.pk, by=request.user)
-    messages.success(request, f"The token “{token}” no longer works.")
-    return redirect("account")
 
 
 @account_page
@@ -67,7 +50,8 @@ def own_grant(request: AccountRequest, grant_id: int) -> HttpResponse:
         "reports": grant.reports.order_by("-pk"),
     }
     if usable := [release for release in releases if release.is_published]:
-        path = reverse("api-file", args=[grant.study.slug, usable[0].version, "dataset.jsonl"])
+        place = [grant.study.slug, usable[0].version, "dataset.jsonl"]
+        path = reverse("api-file", settings.CIVIQ_API_URLCONF, place)
         context["api_url"] = request.build_absolute_uri(path)
     return render(request, "governance/grants/own.html", context)
 

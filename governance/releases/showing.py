@@ -6,9 +6,12 @@ from itertools import zip_longest
 from typing import Any
 
 from django.core.paginator import Page, Paginator
-from django.http import FileResponse, HttpRequest
+from django.http import FileResponse, Http404, HttpRequest
 
-from governance.releases.models import Release
+from governance import access
+from governance.releases.models import CONTROLLED, PUBLIC, Release
+from studies import audit
+from studies.models import User
 
 SAMPLE_PAGE = 20
 TYPES = {
@@ -49,6 +52,15 @@ def download(release: Release, name: str) -> FileResponse:
     kind = TYPES.get(name.rpartition(".")[2], "text/plain; charset=utf-8")
     file = (release.folder / name).open("rb")
     return FileResponse(file, as_attachment=True, content_type=kind)
+
+
+def staff_download(*, release: Release, name: str, by: User) -> FileResponse:
+    if name in CONTROLLED:
+        access.HOLD_DATA.require(by, release.study)
+        audit.record("release.downloaded", release, study=release.study, by=by, file=name)
+    elif name not in PUBLIC:
+        raise Http404
+    return download(release, name)
 
 
 def _with_bars(record: dict[str, Any]) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 """The pages on which staff propose releases and decide on them."""
 
 from django.contrib import messages
-from django.http import FileResponse, Http404, HttpResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
@@ -9,7 +9,6 @@ from governance import access
 from governance.releases import deciding, showing, tasks
 from governance.releases.forms import ProposalForm, ReasonForm
 from governance.releases.models import CONTROLLED, PUBLIC, Release
-from studies import audit
 from studies.access import StaffRequest, staff_page
 from studies.pages import page_of, refusals_as_messages, refusals_on
 from surveys.setup.addresses import site_of
@@ -62,12 +61,7 @@ def sample(request: StaffRequest, release_id: int) -> HttpResponse:
 @staff_page(access.SEE_RELEASES)
 def file(request: StaffRequest, release_id: int, name: str) -> FileResponse:
     found = _with_files(request, release_id)
-    if name in CONTROLLED:
-        access.HOLD_DATA.require(request.user, request.study)
-        audit.record("release.downloaded", found, study=request.study, by=request.user, file=name)
-    elif name not in PUBLIC:
-        raise Http404
-    return showing.download(found, name)
+    return showing.staff_download(release=found, name=name, by=request.user)
 
 
 @staff_page(access.GOVERN)

@@ -1,11 +1,11 @@
 """The bank's search form, which is also its address: `?q=rent&topic=Housing&status=draft`."""
 
 import re
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
 from django.core.exceptions import ValidationError
-from django.http import QueryDict
 
 from items.bank import index
 from items.bank.finding import Found, Wanted, find
@@ -55,7 +55,7 @@ class BankFilter(forms.Form):
 
     MORE = ("category", "assignee", "difficulty", "model", "held", "misquotes")
 
-    def __init__(self, study: Study, query: QueryDict) -> None:
+    def __init__(self, study: Study, query: Mapping[str, Any]) -> None:
         super().__init__(query)
         self.study = study
         fields: dict[str, Any] = self.fields

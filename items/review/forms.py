@@ -1,9 +1,9 @@
 """What goes with a decision."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
-from django.http import QueryDict
 
 from items.kinds.base import Kind
 from items.review.decisions import Notes
@@ -19,7 +19,7 @@ class NotesForm(forms.Form):
     comment = LinesField(rows=2, required=False, max_length=MAX_COMMENT_LENGTH)
     seconds = forms.IntegerField(required=False, min_value=0, widget=forms.HiddenInput)
 
-    def __init__(self, data: QueryDict | None, *, kind: Kind, **more: Any) -> None:
+    def __init__(self, data: Mapping[str, Any] | None, *, kind: Kind, **more: Any) -> None:
         super().__init__(data, **more)
         self.fields["faults"] = forms.MultipleChoiceField(
             choices=[(check.label, check.label) for check in kind.checklist], required=False

@@ -1,10 +1,10 @@
 """A wording as editors type it, and the form for a new item."""
 
+from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
 from django import forms
-from django.http import QueryDict
 
 from items.kinds.base import Detail, Kind
 from items.models import Item
@@ -36,7 +36,9 @@ class WordingForm(forms.Form):
         label="Reversed: whoever agrees with the original should disagree with this", required=False
     )
 
-    def __init__(self, data: QueryDict | None, *, kind: Kind, before: Wording, **more: Any) -> None:
+    def __init__(
+        self, data: Mapping[str, Any] | None, *, kind: Kind, before: Wording, **more: Any
+    ) -> None:
         self.before, self.kind = before, kind
         self.present = asdict(before) | {"options": "\n".join(before.options)}
         self.present |= {each.name: before.details.get(each.name, "") for each in kind.details}
@@ -103,7 +105,9 @@ class NewItemForm(WordingForm):
     )
     field_order = ["twin", "text"]
 
-    def __init__(self, data: QueryDict | None, *, kind: Kind, study: Study, **more: Any) -> None:
+    def __init__(
+        self, data: Mapping[str, Any] | None, *, kind: Kind, study: Study, **more: Any
+    ) -> None:
         # As part of the blank wording, a detail that a link fills in is kept if left untouched.
         given = more.get("initial", {})
         details = {each.name: given.pop(each.name, None) or "" for each in kind.details}

@@ -169,6 +169,57 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Token",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("name", models.CharField(max_length=60)),
+                ("digest", models.CharField(max_length=64, unique=True)),
+                (
+                    "has_second_factor",
+                    models.BooleanField(default=False, help_text="Its maker had given one."),
+                ),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "used_at",
+                    models.DateTimeField(
+                        help_text="Its first use on the latest day of use.", null=True
+                    ),
+                ),
+                ("revoked_at", models.DateTimeField(null=True)),
+                (
+                    "owner",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="api_tokens",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Receipt",
+            fields=[
+                (
+                    "key",
+                    models.UUIDField(
+                        help_text="A hash of account, address and nonce.",
+                        primary_key=True,
+                        serialize=False,
+                    ),
+                ),
+                ("digest", models.CharField(help_text="Of the request's body.", max_length=64)),
+                (
+                    "made",
+                    models.BigIntegerField(help_text="The id of the row that it made.", null=True),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Mail",
             fields=[
                 (

@@ -40,7 +40,7 @@ def turn_on(*, code: str, by: User) -> tuple[Device, list[str]]:
             spare = StaticDevice.objects.create(user=by, name="spare codes")
             codes = [StaticToken.random_token() for _ in range(SPARE_CODES)]
             StaticToken.objects.bulk_create(StaticToken(device=spare, token=c) for c in codes)
-            _record("account.second_factor_on", by, by)
+            audit.record_of_staff("account.second_factor_on", by, by=by)
             return app, codes
     raise Refused(_WRONG)
 
@@ -55,9 +55,11 @@ def check(user: User, code: str) -> Device:
 def turn_off(*, user: User, by: User | None) -> None:
     """For its owner, after a code; or for the operator, when phone and codes are lost."""
     if is_on(user):
-        _record("account.second_factor_off", user, by)
+        audit.record_of_staff("account.second_factor_off", user, by=by)
     for model in (TOTPDevice, StaticDevice):
         model.objects.filter(user=user).delete()
+    # Whoever found the lost phone may have made a token with it.
+    user.api_tokens.update(has_second_factor=False)
 
 
 @transaction.atomic
@@ -71,8 +73,3 @@ def require(*, study: Study, is_required: bool, by: User | None) -> None:
 
 def _tidy(code: str) -> str:
     return "".join(code.lower().split())
-
-
-def _record(action: str, user: User, by: User | None) -> None:
-    for study in Study.objects.filter(memberships__user=user).distinct():
-        audit.record(action, user, study=study, by=by)

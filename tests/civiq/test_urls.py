@@ -4,28 +4,34 @@ import io
 import re
 import zipfile
 from collections import defaultdict
-from copy import deepcopy
+from copy import copy, deepcopy
 from datetime import date
+from functools import cache
 from itertools import product
 from uuid import uuid4
 
 import pandas as pd
 import pytest
+from django.conf import settings
+from django.contrib.auth.backends import ModelBackend
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from governance.grants import granting, tokens
+from governance.grants import granting
 from governance.grants.models import Grant
 from governance.releases.models import CONTROLLED, PUBLIC
 from governance.releases.records import read_lines
 from scoring.board.publishing import publish
 from scoring.uploads.receiving import receive
 from studies import staff as staffing
+from studies import tokens
 from studies.access import roles_of
 from studies.models import Role
+from studies.second_factor import devices
 from surveys.keys import exported_id
+from tests.civiq.api.callers import Script
 from tests.fixtures.study import new_study
 from tests.governance.applicants import Person, applicant, approve, board, submit, unhurried  # noqa: F401
 from tests.scoring.runs.site import endpoint, server, start, work  # noqa: F401
@@ -34,20 +40,27 @@ RELEASE = "/benchmarks/<slug:study>/releases/<int:version>/"
 UPLOADS = "/benchmarks/<slug:study>/leaderboard/<int:version>/uploads/"
 UNDER_A_GRANT = {
     f"{RELEASE}controlled/<name>",
-    "/api/v1/studies/<slug:study>/releases/<int:version>/files/<name>",
+    "/api/v1/studies/<slug:study>/releases/<int:version>/files/<str:name>",
     f"{UPLOADS}prompts.csv",
     f"{UPLOADS}inspect-task.zip",
 }
 # A job has its kind's rule too, and a release's file that of its tier.
-HAS_RULE_OF_ITS_OWN = re.compile("<int:job_id>|<int:release_id>/files/")
+HAS_RULE_OF_ITS_OWN = re.compile("<int:job_id>|<int:release_id>/files/|/staff-files/")
 
 
 def routes(patterns=None, prefix="/"):
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
+    """The API's module has the pages' addresses too."""
+    everything = get_resolver(settings.CIVIQ_API_URLCONF).url_patterns
+    for pattern in everything if patterns is None else patterns:
         if isinstance(pattern, URLResolver):
             yield from routes(pattern.url_patterns, prefix + str(pattern.pattern))
         else:
-            yield prefix + str(pattern.pattern), pattern.callback
+            yield prefix + str(pattern.pattern).lstrip("^"), pattern.callback
+
+
+def rules_of(view):
+    """A page states one rule, and a route of the API one for each method that it takes."""
+    return getattr(view, "rules", None) or dict.fromkeys(("get", "post"), view.rule)
 
 
 def addresses(route, rows):
@@ -79,7 +92,17 @@ def try_out(client, method, address):
 
 
 @pytest.fixture
-def applicants(release, board, start):  # noqa: F811
+def hurried(settings, monkeypatch, caplog):
+    """Look each visitor up once. Every request is rolled back, so the answers cannot change."""
+    settings.SESSION_ENGINE = "django.contrib.sessions.backends.signed_cookies"
+    account = cache(ModelBackend().get_user)
+    monkeypatch.setattr(ModelBackend, "get_user", lambda _, pk: copy(account(pk)))
+    monkeypatch.setattr(devices, "is_on", cache(devices.is_on))
+    caplog.set_level("ERROR", "django.request")  # Thousands of refusals would each be logged.
+
+
+@pytest.fixture
+def applicants(hurried, release, board, start):  # noqa: F811
     """One in each state. All who were approved uploaded replies while their grant stood."""
     names = ("pending", "holder", "expired", "suspended", "revoked")
     people = {name: applicant(f"{name}@example.org") for name in names}
@@ -102,17 +125,18 @@ def applicants(release, board, start):  # noqa: F811
 
 def test_every_address_states_its_rule():
     for route, view in routes():
-        assert hasattr(view, "rule"), route
-        assert (view.rule is not None) == route.startswith("/studies/"), route
+        is_for_staff = route.startswith(("/studies/", "/api/v1/studies/<"))
+        for rule in rules_of(view).values():
+            assert (rule is not None) == (is_for_staff and route not in UNDER_A_GRANT), route
 
 
-def test_every_visitor_gets_only_what_is_theirs(study, staff, release, people, applicants, caplog):
-    caplog.set_level("ERROR", "django.request")  # Thousands of refusals would each be logged.
+def test_every_visitor_gets_only_what_is_theirs(study, staff, release, people, applicants):
     stranger = staffing.add(study=new_study("other"), username="o", roles=Role, by=None)
     visitors = {name: Person(user) for name, user in vars(staff).items() if name != "editor2"}
     visitors |= applicants | {"other study": Person(stranger)}
     for person in visitors.values():
         person.defaults["HTTP_AUTHORIZATION"] = f"Bearer {tokens.create(name='t', by=person.user)}"
+    held = {name: roles_of(person.user, study) for name, person in visitors.items()}
     visitors["nobody"] = Client()
 
     records = read_lines(release.folder / "dataset.jsonl")
@@ -129,6 +153,7 @@ def test_every_visitor_gets_only_what_is_theirs(study, staff, release, people, a
         "job_id": [release.job_id],
         "item_id": [study.items.get(code=hidden[0]["item_id"]).pk],
         "application_id": [holder.applications.get().pk],
+        "request_id": [holder.applications.get().pk],
         "grant_id": [holder.grants.get().pk],
         "name": ["weights.csv", "dataset.jsonl"],
     }
@@ -139,30 +164,39 @@ def test_every_visitor_gets_only_what_is_theirs(study, staff, release, people, a
 
     with_items, with_rows = defaultdict(set), set()
     for method, (route, view) in product(("get", "post"), routes()):
+        rule, takes_token = rules_of(view).get(method), hasattr(view, "rules")
         for address, (name, client) in product(
-            addresses(route, rows if view.rule else rows | in_public), visitors.items()
+            addresses(route, rows if any(rules_of(view).values()) else rows | in_public),
+            visitors.items(),
         ):
             response, text = try_out(client, method, address)
-            roles = roles_of(client.user, study) if name != "nobody" else None
-            status, where = response.status_code, (name, method, address)
+            roles, status, where = held.get(name), response.status_code, (name, method, address)
             assert status < 500, where
-            if view.rule and roles is None:
-                assert response.url.startswith("/sign-in/"), where
-            elif view.rule and not roles:
+            if "%2F" in address:
                 assert status == 404, where
-            elif view.rule and not view.rule.admits(roles):
+            elif method not in rules_of(view):
+                assert status == 405, where
+            elif takes_token and roles is None:
+                assert status == 401, where
+            elif rule and roles is None:
+                assert response.url.startswith("/sign-in/"), where
+            elif rule and not roles:
+                assert status == 404, where
+            elif rule and not rule.admits(roles):
                 assert status == 403, where
-            elif view.rule and not HAS_RULE_OF_ITS_OWN.search(route):
+            elif rule and not HAS_RULE_OF_ITS_OWN.search(route):
                 assert status != 403, where
-            if controlled.search(text) and not (view.rule and view.rule.admits(roles or set())):
+            if controlled.search(text) and not (rule and rule.admits(roles or set())):
                 with_items[name].add(route)
             if respondents.intersection(re.findall(r"r-[0-9a-f]{16}|\d{12,}", text)):
-                with_rows.add((name, bool(view.rule)))
+                with_rows.add((name, bool(rule)))
     assert with_items == {"holder": UNDER_A_GRANT}
     assert with_rows == {("researcher", True)}
 
 
 def test_another_studys_item_is_out_of_reach_through_ones_own(client, link):
     item = link.study.items.first()
-    client.force_login(staffing.add(study=new_study("other"), username="o", roles=Role, by=None))
+    stranger = staffing.add(study=new_study("other"), username="o", roles=Role, by=None)
+    client.force_login(stranger)
     assert client.get(f"/studies/other/items/{item.pk}/").status_code == 404
+    Script(stranger).call(f"/api/v1/studies/other/items/{item.pk}/", expect=404)

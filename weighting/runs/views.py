@@ -1,30 +1,19 @@
 """The researcher's pages."""
 
 from django.contrib import messages
-from django.http import FileResponse, Http404, HttpResponse
+from django.http import FileResponse, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from studies import audit
 from studies.access import StaffRequest, staff_page
 from studies.models import Job
 from studies.pages import STANDALONE, page_of, refusals_on
 from weighting import access
+from weighting.runs import files
 from weighting.runs.choices import Choices
 from weighting.runs.forms import RunForm
 from weighting.runs.models import Run
 from weighting.runs.tasks import weigh_study
-
-DOWNLOADS = {
-    "dataset.jsonl": "Each item with its weighted shares, ready for civiq score.",
-    "distributions.csv": "A row for each option: share, standard error and interval.",
-    "subgroups.csv": "The same within each subgroup.",
-    "distances.csv": "The Hellinger distance between each two subgroups, by item.",
-    "weights.csv": "A row for each respondent.",
-    "replicates.csv": "Each respondent’s bootstrap replicate weights.",
-    "targets.csv": "The targets as they stood.",
-    "report.html": "The report, as one file that opens anywhere.",
-}
 
 
 @staff_page(access.WEIGH)
@@ -61,7 +50,7 @@ def run(request: StaffRequest, run_id: int) -> HttpResponse:
     context = {
         "run": found,
         "choices": Choices(**found.choices).described(),
-        "downloads": {name: use for name, use in DOWNLOADS.items() if _offers(found, name)},
+        "downloads": files.offered(found),
         "earlier": request.study.weighting_runs.filter(pk__lt=found.pk).order_by("pk").last(),
     }
     return render(request, "weighting/runs/run.html", context)
@@ -95,11 +84,7 @@ def report(request: StaffRequest, run_id: int) -> FileResponse:
 
 @staff_page(access.WEIGH)
 def download(request: StaffRequest, run_id: int, name: str) -> FileResponse:
-    found = _run(request, run_id)
-    if not _offers(found, name):
-        raise Http404
-    audit.record("run.downloaded", found, study=request.study, by=request.user, file=name)
-    return FileResponse((found.folder / name).open("rb"), as_attachment=True)
+    return files.download(run=_run(request, run_id), name=name, by=request.user)
 
 
 def _failed(request: StaffRequest) -> Job | None:
@@ -111,7 +96,3 @@ def _failed(request: StaffRequest) -> Job | None:
 
 def _run(request: StaffRequest, run_id: int) -> Run:
     return get_object_or_404(request.study.weighting_runs, pk=run_id)
-
-
-def _offers(run: Run, name: str) -> bool:
-    return name in DOWNLOADS and (run.folder / name).exists()

@@ -3,8 +3,7 @@ import time
 import pytest
 from django.test import Client
 
-from governance.grants import tokens
-from studies import guessing
+from studies import guessing, tokens
 from studies.models import User
 from tests.fixtures.study import new_study
 from tests.governance.applicants import PASSWORD, Person, link_in, subjects, take_mail

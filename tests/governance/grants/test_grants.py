@@ -4,10 +4,10 @@ from datetime import timedelta
 from django.test import Client
 from django.utils import timezone
 
-from governance.grants import granting, tokens
+from governance.grants import granting
 from governance.grants.models import Download
 from governance.releases import deciding as releasing
-from studies import chores, guessing
+from studies import chores, guessing, tokens
 from tests.governance.applicants import (
     APPLY,
     GOVERNANCE,
@@ -28,6 +28,7 @@ from tests.governance.fixtures import publish_release
 
 IN_BROWSER = PUBLIC + "releases/{}/controlled/{}"
 BY_TOKEN = "/api/v1/studies/harbour/releases/{}/files/{}"
+TOKENS = "/account/tokens/"
 USAGE = {"work": "Scored three models.", "confirms": "on"}
 
 
@@ -76,10 +77,10 @@ def test_files_come_whole_and_only_after_approval(study, offered, application, b
 
 
 def test_a_token_is_shown_once_kept_as_a_hash_and_revoked_by_its_owner(grant, ada):
-    secret = re.search(r'id="token">([^<]+)', ada.post("/account/", {"name": "laptop"}).text)[1]
-    assert secret not in ada.get("/account/").text
+    secret = re.search(r'id="token">([^<]+)', ada.post(TOKENS, {"name": "laptop"}).text)[1]
+    assert secret not in ada.get(TOKENS).text
     assert secret not in str(ada.user.api_tokens.values().get())
-    assert "You have a token called" in ada.post("/account/", {"name": "laptop"}).text
+    assert "You have a token called" in ada.post(TOKENS, {"name": "laptop"}).text
     assert fetch(secret[:-1]).status_code == 401
     assert ada.get(BY_TOKEN.format(1, "dataset.jsonl")).status_code == 401
     assert fetch(secret, 2).status_code == fetch(secret, 1, "notes.txt").status_code == 404

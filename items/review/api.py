@@ -1,0 +1,114 @@
+"""The two review rounds in the API. Each decision names the revision that it was made on."""
+
+from django.db.models import QuerySet
+from django.urls import path
+from rest_framework import serializers
+
+from items import access
+from items.bank.api import ItemSerializer, find_item
+from items.models import Item, Revision
+from items.review import decisions, queue
+from items.review.forms import NotesForm
+from items.review.models import Review
+from items.writing.api import WordingSerializer, filled_in
+from items.writing.forms import WordingForm
+from studies.api.authentication import ApiRequest
+from studies.api.errors import invalid_fields
+from studies.api.inputs import Asked, optional_text, texts, valid, whole
+from studies.api.operations import operation, route
+
+READ = "The number of the revision that you read."
+
+
+class ReviewSerializer(serializers.Serializer):
+    revision = serializers.IntegerField(source="revision.number")
+    editor = serializers.CharField()
+    as_expert = serializers.BooleanField()
+    decision = serializers.ChoiceField(Review.Decision.values)
+    round = serializers.IntegerField(
+        help_text="3 confirms a colleague’s edit; 4 is outside the rounds."
+    )
+    faults = texts()
+    comment = serializers.CharField()
+    created_at = serializers.DateTimeField()
+
+
+class ClaimSerializer(serializers.Serializer):
+    item = ItemSerializer(allow_null=True, help_text="Null if nothing waits for you.")
+
+
+class RevisionSerializer(WordingSerializer):
+    revision = whole(1, help_text=READ)
+
+
+class ApprovalSerializer(serializers.Serializer):
+    revision = whole(1, help_text=READ)
+    comment = optional_text()
+
+
+class RejectionSerializer(ApprovalSerializer):
+    faults = texts(required=False, help_text="The lines of its kind’s checklist that it fails.")
+
+
+@operation(access.READ, lists=ReviewSerializer)
+def list_reviews(request: ApiRequest, item_id: int) -> QuerySet[Review]:
+    """The decisions on all of an item's wordings."""
+    found = Review.objects.filter(revision__item=find_item(request, item_id))
+    return found.select_related("revision", "editor")
+
+
+@operation(access.REVIEW, gives=ClaimSerializer)
+def claim_item(request: ApiRequest) -> dict[str, Item | None]:
+    """Take your next item, and keep it out of colleagues' queues for a while."""
+    drawn = queue.draw(study=request.study, editor=request.user)
+    return {"item": drawn and find_item(request, drawn.pk)}
+
+
+@operation(access.WRITE, body=RevisionSerializer, gives=ItemSerializer)
+def revise_item(request: ApiRequest, item_id: int, asked: Asked) -> Item:
+    """Change the parts that you give. The new wording needs two approvals."""
+    seen = _seen(request, item_id, asked.pop("revision"))
+    kind, before = seen.item.rules, seen.wording
+    data = filled_in(WordingForm(None, kind=kind, before=before), asked)
+    # The form lets an untouched key follow its option. One that is given stands, though unchanged.
+    initial = {"answer": None} if "answer" in asked else {}
+    form = valid(WordingForm(data, kind=kind, before=before, initial=initial))
+    decisions.revise(revision=seen, wording=form.wording(), by=request.user)
+    return find_item(request, item_id)
+
+
+@operation(access.REVIEW, body=ApprovalSerializer, gives=ItemSerializer)
+def approve_item(request: ApiRequest, item_id: int, asked: Asked) -> Item:
+    """Give one of the two approvals that a wording needs."""
+    seen = _seen(request, item_id, asked["revision"])
+    decisions.approve(revision=seen, notes=_notes(seen, asked), by=request.user)
+    return find_item(request, item_id)
+
+
+@operation(access.REVIEW, body=RejectionSerializer, gives=ItemSerializer)
+def reject_item(request: ApiRequest, item_id: int, asked: Asked) -> Item:
+    """Reject it, with a comment or faults. If a colleague approved it, the lead decides."""
+    seen = _seen(request, item_id, asked["revision"])
+    decisions.reject(revision=seen, notes=_notes(seen, asked), by=request.user)
+    return find_item(request, item_id)
+
+
+def _seen(request: ApiRequest, item_id: int, number: int) -> Revision:
+    if revision := find_item(request, item_id).revisions.filter(number=number).first():
+        return revision
+    raise invalid_fields({"revision": [f"The item has no revision {number}."]})
+
+
+def _notes(seen: Revision, asked: Asked) -> decisions.Notes:
+    return valid(NotesForm(asked, kind=seen.item.rules)).notes()
+
+
+ITEM = "studies/<slug:study>/items/<int:item_id>"
+
+urlpatterns = [
+    path("studies/<slug:study>/review/claim/", route(post=claim_item)),
+    path(f"{ITEM}/reviews/", route(get=list_reviews)),
+    path(f"{ITEM}/revise/", route(post=revise_item)),
+    path(f"{ITEM}/approve/", route(post=approve_item)),
+    path(f"{ITEM}/reject/", route(post=reject_item)),
+]

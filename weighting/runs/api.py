@@ -1,0 +1,124 @@
+"""Weighting runs in the API."""
+
+from django.db.models import QuerySet
+from django.http import FileResponse
+from django.shortcuts import get_object_or_404
+from django.urls import path, reverse
+from rest_framework import serializers
+
+from studies.api.authentication import ApiRequest
+from studies.api.inputs import Asked, one_of, optional_text, texts, valid, whole
+from studies.api.jobs import RESULTS, JobSerializer
+from studies.api.operations import operation, route
+from studies.api.replays import Once, once
+from studies.models import Job
+from weighting import access
+from weighting.method import METHODS
+from weighting.runs import files
+from weighting.runs.choices import Choices
+from weighting.runs.forms import RunForm
+from weighting.runs.models import Run
+from weighting.runs.tasks import weigh_study
+
+
+class ChoicesSerializer(serializers.Serializer):
+    label = optional_text()
+    method = one_of(METHODS, required=False)
+    bounds = serializers.ListField(
+        child=serializers.FloatField(), min_length=2, max_length=2, required=False, allow_null=True
+    )
+    margins = texts(required=False, help_text="By default, every stratum with targets.")
+    subgroups = texts(required=False, help_text="By default, every stratum with targets.")
+    merge = serializers.ListField(
+        child=texts(), required=False, help_text="Each is a stratum, then the levels to merge."
+    )
+    merge_under = whole(required=False, help_text="Merge levels with fewer people than this.")
+    by_event = serializers.BooleanField(required=False, help_text="Each event is a cluster.")
+    replicates = whole(required=False)
+    with_pilot = serializers.BooleanField(required=False)
+    with_flagged = serializers.BooleanField(required=False)
+    without_links = texts(required=False, help_text="Their slugs.")
+
+
+class NewWeightingRunSerializer(Once, ChoicesSerializer):
+    pass
+
+
+class WeightingRunSerializer(serializers.Serializer):
+    number = serializers.IntegerField()
+    created_at = serializers.DateTimeField()
+    started_by = serializers.CharField(source="job.started_by", allow_null=True)
+    choices = ChoicesSerializer()
+    has_own_targets = serializers.SerializerMethodField(help_text="They were uploaded on the page.")
+    input_hash = serializers.CharField()
+    simulated = serializers.BooleanField(source="summary.simulated")
+    respondents = serializers.IntegerField(source="summary.respondents")
+    excluded = serializers.IntegerField(source="summary.excluded")
+    items = serializers.IntegerField(source="summary.items")
+    answers = serializers.IntegerField(source="summary.answers")
+    effective_n = serializers.FloatField(source="summary.effective_n")
+    design_effect = serializers.FloatField(source="summary.design_effect")
+    min_weight = serializers.FloatField(source="summary.min_weight")
+    max_weight = serializers.FloatField(source="summary.max_weight")
+    warnings = texts(source="summary.warnings")
+    files = serializers.SerializerMethodField()
+
+    def get_has_own_targets(self, run: Run) -> bool:
+        return bool(run.choices["targets"])
+
+    def get_files(self, run: Run) -> list[str]:
+        return list(files.offered(run))
+
+
+@operation(access.WEIGH, lists=WeightingRunSerializer)
+def list_weighting_runs(request: ApiRequest) -> QuerySet[Run]:
+    """The finished runs."""
+    return _runs(request)
+
+
+@operation(access.WEIGH, body=NewWeightingRunSerializer, gives=JobSerializer, status=202)
+def start_weighting_run(request: ApiRequest, asked: Asked) -> Job:
+    """Weigh the answers. With no choices, it rakes on every stratum that has targets."""
+
+    def start(given: Asked, _: object) -> Job:
+        usual = Choices.usual(request.study)
+        data = vars(usual) | given
+        data["low"], data["high"] = data["bounds"] or (None, None)
+        data["merge"] = "\n".join(" | ".join(merger) for merger in data["merge"])
+        form = valid(RunForm(data, study=request.study, start=usual), low="bounds", high="bounds")
+        return weigh_study.start(study=request.study, by=request.user, **vars(form.choices()))
+
+    return request.study.jobs.get(pk=once(request, asked, start))
+
+
+@operation(access.WEIGH, gives=WeightingRunSerializer)
+def get_weighting_run(request: ApiRequest, number: int) -> Run:
+    """A run's choices, its summary and the names of its files."""
+    return get_object_or_404(_runs(request), number=number)
+
+
+@operation(access.WEIGH)
+def get_weighting_file(request: ApiRequest, number: int, name: str) -> FileResponse:
+    """One of a run's files. The download enters the audit trail."""
+    run = get_object_or_404(_runs(request), number=number)
+    return files.download(run=run, name=name, by=request.user)
+
+
+def _runs(request: ApiRequest) -> QuerySet[Run]:
+    return request.study.weighting_runs.select_related("job__started_by")
+
+
+def _made_by(job: Job) -> str:
+    run = Run.objects.filter(job=job).first()
+    return reverse("api-weighting-run", args=[job.study.slug, run.number]) if run else ""
+
+
+RESULTS[weigh_study.name] = _made_by
+
+RUNS = "studies/<slug:study>/weighting-runs"
+
+urlpatterns = [
+    path(f"{RUNS}/", route(get=list_weighting_runs, post=start_weighting_run)),
+    path(f"{RUNS}/<int:number>/", route(get=get_weighting_run), name="api-weighting-run"),
+    path(f"{RUNS}/<int:number>/files/<str:name>", route(get=get_weighting_file)),
+]
