@@ -23,6 +23,7 @@ site = get_wsgi_application()
 from surveys.respondent import views  # noqa: E402  (models need the apps loaded)
 
 _SAVE = re.compile(r"/join/[-a-zA-Z0-9_]+/save/")
+_CHARSET = re.compile(r";\s*charset\b[^;]*", re.IGNORECASE)
 
 
 def _save(request: HttpRequest) -> HttpResponse:
@@ -40,17 +41,15 @@ _saving = SecurityMiddleware(private_pages(_unframed))
 
 def _application(environ: dict[str, Any], start_response: Callable[..., Any]) -> Iterable[bytes]:
     response: Any
-    is_plain_form = environ.get("CONTENT_TYPE", "").startswith("application/x-www-form-urlencoded")
-    if is_plain_form and _SAVE.fullmatch(environ["PATH_INFO"]):
+    # Everything is UTF-8. Django would try any stated charset, outside its error handling.
+    kind = environ["CONTENT_TYPE"] = _CHARSET.sub("", environ.get("CONTENT_TYPE", ""))
+    if kind == "application/x-www-form-urlencoded" and _SAVE.fullmatch(environ["PATH_INFO"]):
         response = _saving(WSGIRequest(environ))
         cookies = [("Set-Cookie", each.OutputString()) for each in response.cookies.values()]
         start_response(
             f"{response.status_code} {response.reason_phrase}", [*response.items(), *cookies]
         )
         return [response.content]
-    if environ["PATH_INFO"].startswith("/api/"):
-        # The API reads UTF-8 only. Django would try any stated charset, outside its error handling.
-        environ["CONTENT_TYPE"] = environ.get("CONTENT_TYPE", "").partition(";")[0]
     response = site(environ, start_response)
     if not isinstance(response, HttpResponse):
         return response

@@ -104,7 +104,7 @@ def require_administrator(by: User | None) -> None:
     """`by` is None for the operator at the command line."""
     if by is not None and not by.is_superuser:
         raise PermissionDenied(
-            "Only an administrator starts studies and manages model endpoints. "
+            "Only an administrator starts studies, adds model endpoints and sees all mail. "
             "Whoever runs this site names one with “civiq admin add”."
         )
 

@@ -1,4 +1,4 @@
-"""The look of every form, and the staff forms."""
+"""The look of every form, and the forms about a study and its staff."""
 
 from typing import Any
 
@@ -21,6 +21,16 @@ class LinesField(forms.CharField):
 
     def to_python(self, value: Any) -> str:
         return (super().to_python(value) or "").replace("\r\n", "\n")
+
+
+class NamesForm(forms.Form):
+    name = forms.CharField(max_length=200, help_text="Respondents and the public see this.")
+    community = forms.CharField(max_length=200, help_text="Such as: Adults in Harbour Town")
+    persona = forms.CharField(
+        label="One member",
+        max_length=200,
+        help_text="In English: a model is told “Answer as …”. Such as: an adult in Harbour Town",
+    )
 
 
 class RolesForm(forms.Form):

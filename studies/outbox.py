@@ -2,7 +2,6 @@
 
 from datetime import timedelta
 
-from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -20,11 +19,7 @@ def mail_of(study: Study | None, by: User | None) -> QuerySet[Mail]:
     if study is not None:
         MIND_MAIL.require(by, study)
         return study.mail.all()
-    if by is not None and not by.is_superuser:
-        raise PermissionDenied(
-            "Only an administrator sees the whole site’s mail. "
-            "Whoever runs this site names one with “civiq admin add”."
-        )
+    access.require_administrator(by)
     return Mail.objects.all()
 
 

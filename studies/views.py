@@ -1,4 +1,4 @@
-"""The front page, a study's home and its staff."""
+"""The front page, a study's home, its names and its staff."""
 
 from typing import Any
 
@@ -7,9 +7,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from studies import access, frame, staff, steps
+from studies import access, frame, naming, staff, steps
 from studies.access import StaffRequest, outside_studies, staff_page
-from studies.forms import AddStaffForm, RolesForm
+from studies.forms import AddStaffForm, NamesForm, RolesForm
 from studies.models import Role, Study, User
 from studies.pages import refusals_as_messages, refusals_on
 
@@ -40,6 +40,16 @@ def home(request: StaffRequest) -> HttpResponse:
         context["steps"] = [(step, done, step.rule.admits(request.roles)) for step, done in listed]
         context["done"] = sum(done for _, done in listed)
     return render(request, "studies/home.html", context)
+
+
+@staff_page(naming.RENAME)
+def names(request: StaffRequest) -> HttpResponse:
+    form = NamesForm(request.POST or None, initial=vars(request.study))
+    if form.is_valid():
+        naming.rename(study=request.study, by=request.user, **form.cleaned_data)
+        messages.success(request, "Saved the names.")
+        return redirect("names", request.study.slug)
+    return render(request, "studies/names.html", {"form": form})
 
 
 @staff_page(access.MANAGE_STAFF)

@@ -8,6 +8,7 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.validators import RegexValidator
 
 from civiq import presets
+from studies.forms import NamesForm
 from tabular.errors import InputError
 
 OWN = "own"
@@ -54,16 +55,9 @@ class StudyForm(forms.Form):
         raise NotImplementedError
 
 
-class BlankForm(StudyForm):
+class BlankForm(StudyForm, NamesForm):
     field_order = ["name", "slug"]
 
-    name = forms.CharField(max_length=200, help_text="Respondents and the public see this.")
-    community = forms.CharField(max_length=200, help_text="Such as: Adults in Harbour Town")
-    persona = forms.CharField(
-        label="One member",
-        max_length=200,
-        help_text="In English: a model is told “Answer as …”. Such as: an adult in Harbour Town",
-    )
     language = forms.ChoiceField(
         choices=sorted(global_settings.LANGUAGES, key=itemgetter(1)),
         initial="en",

@@ -52,7 +52,9 @@ class Retrying(Browser):
     failures = Counter()
 
     async def send(self, *request, **named):
+        page = self.page
         for _ in range(600):
+            self.page = page  # An error does not replace what the script has on the screen.
             try:
                 return await super().send(*request, **named)
             except (aiohttp.ClientError, RuntimeError) as error:
@@ -122,7 +124,6 @@ class Site:
             subprocess.run(["pg_ctlcluster", "-m", "immediate", *cluster, "stop"], check=True)
             await asyncio.sleep(3)
             subprocess.run(["pg_ctlcluster", *cluster, "start"], check=True)
-            connection.close()
             return
         # No file can be written to, as on a full disk.
         for most in (0, resource.RLIM_INFINITY):
@@ -208,6 +209,7 @@ def test_kills_and_an_outage_lose_and_double_nothing(tmp_path):
         site = Site(tmp_path)
         try:
             phones, handed = asyncio.run(ordeal(study, site))
+            connection.close()  # The outage may have cut it.
             for _ in range(3000):
                 if not Job.objects.filter(status__in=Job.ACTIVE).exists():
                     break

@@ -65,3 +65,12 @@ def test_an_address_adds_its_owner_but_makes_no_new_account(client, study, staff
 def test_the_password_page_leads_to_the_account(client, staff):
     client.force_login(staff.editor)
     assert 'href="/account/"' in client.get("/password/").text
+
+
+def test_a_lead_corrects_the_studys_names(client, study, staff):
+    client.force_login(staff.lead)
+    said = {"name": "Port", "community": study.community, "persona": "a sailor"}
+    for _ in range(2):
+        assert "Port" in client.post("/studies/harbour/names/", said, follow=True).text
+    entry = study.audit_trail.get(action="study.renamed")
+    assert (entry.actor, entry.detail) == (staff.lead, {"name": "Port", "persona": "a sailor"})

@@ -1,0 +1,20 @@
+"""What a study and its community are called."""
+
+from django.db import transaction
+
+from studies import audit
+from studies.access import rule
+from studies.models import Role, Study, User
+
+RENAME = rule("rename the study", Role.LEAD)
+
+
+@transaction.atomic
+def rename(*, study: Study, name: str, community: str, persona: str, by: User | None) -> None:
+    """A release keeps the words that it was made with."""
+    RENAME.require(by, study)
+    study = Study.objects.select_for_update().get(pk=study.pk)
+    said = {"name": name, "community": community, "persona": persona}
+    if changed := {field: text for field, text in said.items() if text != getattr(study, field)}:
+        Study.objects.filter(pk=study.pk).update(**changed)
+        audit.record("study.renamed", study, study=study, by=by, **changed)
