@@ -85,13 +85,13 @@ def empty_database(tmp_path_factory, worker_id):
 
 
 @pytest.fixture
-def civiq(tmp_path, empty_database):
+def civiq(tmp_path, request):
     """Run the real command in `tmp_path`, with a home and a cache of its own."""
 
     def run(*words, **environment):
         if words and words[0] not in FILE_COMMANDS and not (home := tmp_path / "home").exists():
             home.mkdir()
-            shutil.copy(empty_database, home)
+            shutil.copy(request.getfixturevalue("empty_database"), home)
         return subprocess.run(
             [sys.executable, "-m", "civiq", *map(str, words)],
             cwd=tmp_path,
