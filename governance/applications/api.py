@@ -13,7 +13,7 @@ from governance.applications import applying, history
 from governance.applications.forms import MessageForm, SignatureForm, StatementForm
 from governance.applications.models import Application, Submission
 from governance.applications.signing import Assent
-from governance.releases.models import Release
+from governance.releases import finding
 from studies.api.authentication import ApiRequest
 from studies.api.errors import invalid_fields
 from studies.api.inputs import Asked, optional_text, texts, valid, whole
@@ -142,7 +142,7 @@ def _own(request: ApiRequest, request_id: int) -> Application:
 
 
 def _release_ids(study: Study, versions: list[int]) -> list[int]:
-    published = study.releases.filter(status=Release.Status.PUBLISHED)
+    published = finding.published(study)
     ids = dict(published.values_list("version", "pk"))
     if lacking := [version for version in versions if version not in ids]:
         raise invalid_fields({"releases": [f"Release {lacking[0]} is not published."]})

@@ -7,9 +7,11 @@ from uuid import UUID
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
-from governance.applications import guard, notices, pacing, signing
+from governance import notices
+from governance.applications import guard, pacing, signing
 from governance.applications.models import Application, Comment, Submission
 from governance.grants.models import Grant
+from governance.releases import finding
 from governance.releases.models import Release
 from studies import audit
 from studies.errors import Refused
@@ -58,7 +60,7 @@ def submit(
             return sent
         application = _editable(study, renews, by)
         asked = {release.pk for release in statement.releases}
-        published = study.releases.filter(status=Release.Status.PUBLISHED, pk__in=asked)
+        published = finding.published(study).filter(pk__in=asked)
         if not asked or published.count() < len(asked):
             raise Refused("Choose at least one release, and only among those that are published.")
         pacing.slow_writer(by.pk)

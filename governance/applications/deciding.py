@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
-from governance import access
-from governance.applications import applying, guard, notices
+from governance import access, notices
+from governance.applications import applying, guard
 from governance.applications.models import Application, Comment, Submission, Vote
 from governance.covenant.models import Policy
 from governance.grants import granting, standing

@@ -9,6 +9,7 @@ from governance.applications import signing
 from governance.applications.applying import Statement
 from governance.applications.models import Submission
 from governance.covenant.models import Covenant
+from governance.releases import finding
 from governance.releases.models import Release
 from studies.forms import LinesField
 from studies.models import Study
@@ -56,7 +57,7 @@ class StatementForm(forms.Form):
     def __init__(self, study: Study, data: Any, *, initial: dict[str, Any]) -> None:
         super().__init__(data, initial=initial)
         self.is_draft = bool(data and "draft" in data)
-        published = study.releases.filter(status=Release.Status.PUBLISHED).order_by("-version")
+        published = finding.published(study)
         self.fields["releases"].queryset = published  # type: ignore[attr-defined]
         for name, field in self.fields.items():
             field.label = Submission.PARTS.get(name, field.label)

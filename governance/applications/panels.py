@@ -2,8 +2,8 @@ from typing import Any
 
 from django.utils import timezone
 
-from governance import access
-from governance.applications import notices, queue
+from governance import access, notices
+from governance.applications import queue
 from governance.covenant.models import Policy
 from governance.register import misuse
 from studies import frame

@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from governance.applications import guard, notices
+from governance import notices
+from governance.applications import guard
 from governance.applications.models import Signature
 from governance.covenant.models import Covenant
 from studies import audit

@@ -5,8 +5,8 @@ from django.db.models import Case, Count, Q, When
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from governance import access
-from governance.applications import deciding, history, notices, queue
+from governance import access, notices
+from governance.applications import deciding, history, queue
 from governance.applications.forms import CommentForm, VerdictForm
 from governance.applications.models import Application, Submission
 from governance.covenant.models import Policy

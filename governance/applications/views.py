@@ -16,6 +16,7 @@ from governance.applications.models import Application
 from governance.covenant.models import Policy
 from governance.grants.models import Grant
 from governance.public import PublicRequest, public_page
+from governance.releases import finding
 from governance.releases.models import Release
 from studies.access import AccountRequest
 from studies.models import User
@@ -26,7 +27,7 @@ from studies.pages import refusals_as_messages, refusals_on
 def request_access(request: PublicRequest, grant_id: int | None = None) -> HttpResponse:
     """One form for a new request, a draft, a returned request and, with a grant, its renewal."""
     study, user = request.benchmark, request.user
-    newest = study.releases.filter(status=Release.Status.PUBLISHED).order_by("version").last()
+    newest = finding.published(study).first()
     context: dict[str, Any] = {"section": "access", "policy": Policy.of(study), "newest": newest}
     if not isinstance(user, User) and grant_id:
         return redirect_to_login(request.get_full_path())

@@ -6,7 +6,7 @@ from governance import access
 from governance.covenant.models import Policy
 from studies import audit
 from studies.errors import Refused
-from studies.models import Role, Study, User
+from studies.models import Study, User
 
 # Each setting's label, and its least and greatest value.
 LIMITS = {
@@ -32,7 +32,3 @@ def set_policy(
         policy, _ = Policy.objects.update_or_create(study=study, defaults=wanted)
         audit.record("access_policy.set", policy, study=study, by=by, **changed)
     return policy
-
-
-def voters(study: Study) -> int:
-    return study.memberships.filter(role=Role.GOVERNANCE).count()

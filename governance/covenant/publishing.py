@@ -57,7 +57,7 @@ def check(*, terms: Terms, changes: str, seen: int | None, latest: Covenant | No
         raise Refused("Say what changed and why, for those who have to sign again.")
 
 
-def signatures_on(covenant: Covenant) -> int | None:
-    """How many a new version would void, or None if no part keeps count."""
+def signatures_on(covenant: Covenant) -> int:
+    """How many a new version would void."""
     counts = signals.counting_signatures.send(Covenant, covenant=covenant)
-    return sum(int(count or 0) for _, count in counts) if counts else None
+    return sum(int(count or 0) for _, count in counts)

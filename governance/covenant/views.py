@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from governance import access
+from governance import access, notices
 from governance.covenant import policy, publishing
 from governance.covenant.comparing import differences
 from governance.covenant.forms import PolicyForm, VersionForm
@@ -75,7 +75,7 @@ def _overview(request: StaffRequest, form: PolicyForm | None) -> HttpResponse:
         ),
         "policy": rules,
         "form": form or PolicyForm(initial=vars(rules)),
-        "voters": policy.voters(request.study),
+        "voters": notices.governors(request.study).count(),
         "may_govern": access.GOVERN.admits(request.roles),
     }
     return render(request, "governance/covenant/overview.html", context)

@@ -1,14 +1,10 @@
 """Controlled files, in the browser and by token. Both ways are checked and logged by `attempt`."""
 
-from django.contrib.auth.views import redirect_to_login
 from django.db import transaction
-from django.http import FileResponse, Http404, HttpResponseBase
-from django.shortcuts import render
-from django.views.decorators.http import require_GET
+from django.http import FileResponse
 
 from governance.grants import standing
 from governance.grants.standing import Refusal
-from governance.public import PublicRequest, public_page
 from governance.releases.models import CONTROLLED, Release
 from studies import audit, guessing
 from studies.models import Token, User
@@ -35,20 +31,6 @@ def attempt(*, release: Release, name: str, token: Token | None = None, by: User
         **({"because": code} if refusal else {}),
     )
     return refusal
-
-
-@public_page
-@require_GET
-def in_browser(request: PublicRequest, version: int, name: str) -> HttpResponseBase:
-    release = issued_release(request.benchmark.slug, version, name)
-    if release is None:
-        raise Http404
-    if not isinstance(request.user, User):
-        return redirect_to_login(request.get_full_path())
-    if refusal := attempt(release=release, name=name, by=request.user):
-        context = {"section": "releases", "refusal": refusal}
-        return render(request, "governance/grants/refused.html", context, status=status_of(refusal))
-    return file_of(release, name)
 
 
 def issued_release(slug: str, version: int, name: str) -> Release | None:

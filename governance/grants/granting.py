@@ -5,8 +5,8 @@ from datetime import date, timedelta
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
-from governance import access
-from governance.applications import guard, notices, pacing
+from governance import access, notices
+from governance.applications import guard, pacing
 from governance.applications.models import Application, Submission
 from governance.covenant.models import Policy
 from governance.grants.models import Grant, UsageReport

@@ -9,7 +9,7 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from governance.applications import notices
+from governance import notices
 from governance.applications.models import Application
 from governance.grants.models import Grant, Reminder
 from studies.models import Study, User

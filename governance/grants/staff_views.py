@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.db.models import Count, F, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.utils import timezone
 
 from governance import access
 from governance.grants import granting, standing
@@ -40,9 +39,7 @@ def grant(request: StaffRequest, grant_id: int) -> HttpResponse:
     downloads = found.holder.downloads.filter(release__study=request.study)
     may_govern = access.GOVERN.admits(request.roles)
     accusations = misuse.visible(request.study, request.user).filter(grant=found)
-    others = found.holder.grants.filter(
-        study=request.study, revoked_at=None, expires_on__gte=timezone.localdate()
-    )
+    others = standing.running(request.study).filter(holder=found.holder)
     context = {
         "grant": found,
         "others": others.exclude(pk=found.pk).select_related("study").order_by("pk"),

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import date
 
+from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
@@ -11,7 +12,7 @@ from governance.applications.models import Signature
 from governance.covenant.models import Covenant
 from governance.grants.models import Grant
 from governance.releases.models import Release
-from studies.models import User
+from studies.models import Study, User
 
 LABELS = {
     "revoked": "Revoked",
@@ -35,6 +36,11 @@ class Refusal:
     @property
     def tone(self) -> str:
         return {"revoked": "error", "expired": ""}.get(self.code, "warning")
+
+
+def running(study: Study) -> QuerySet[Grant]:
+    """Neither revoked nor expired, though perhaps suspended."""
+    return study.grants.filter(revoked_at=None, expires_on__gte=timezone.localdate())
 
 
 def refusal(user: User, release: Release) -> Refusal | None:

@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from governance.grants import downloads, staff_views, views
+from governance.grants import staff_views, views
 
 account = [
     path("", views.account, name="account"),
@@ -18,7 +18,7 @@ urlpatterns = [
     path("studies/<slug:study>/governance/grants/", include(staff)),
     path(
         "benchmarks/<slug:study>/releases/<int:version>/controlled/<name>",
-        downloads.in_browser,
+        views.download,
         name="controlled-file",
     ),
 ]

@@ -1,19 +1,23 @@
-"""One's account page, grants and usage reports."""
+"""One's account page, grants, usage reports and downloads."""
 
 from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
-from django.http import HttpResponse
+from django.contrib.auth.views import redirect_to_login
+from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.views.decorators.http import require_GET
 
 from governance.applications.account_views import account_page
-from governance.grants import granting, standing
+from governance.grants import downloads, granting, standing
 from governance.grants.forms import UsageForm
+from governance.public import PublicRequest, public_page
+from governance.releases import finding
 from governance.releases.models import CONTROLLED, Release
 from studies.access import AccountRequest
-from studies.models import Study
+from studies.models import Study, User
 from studies.pages import page_of, refusals_on
 
 
@@ -21,7 +25,7 @@ from studies.pages import page_of, refusals_on
 def account(request: AccountRequest) -> HttpResponse:
     user = request.user
     grants = user.grants.select_related("study", "submission").prefetch_related("releases")
-    downloads = user.downloads.select_related("release__study", "token").order_by("-pk")
+    attempts = user.downloads.select_related("release__study", "token").order_by("-pk")
     offering = Study.objects.filter(releases__status=Release.Status.PUBLISHED).distinct()
     with_files = user.grants.filter(releases__status=Release.Status.PUBLISHED)
     context = {
@@ -29,7 +33,7 @@ def account(request: AccountRequest) -> HttpResponse:
         "with_files": set(with_files.values_list("pk", flat=True)),
         "applications": user.applications.select_related("study", "latest").order_by("-pk"),
         "signatures": user.signatures.select_related("covenant__study").order_by("-pk"),
-        "page": page_of(request, downloads),
+        "page": page_of(request, attempts),
         "benchmarks": offering.order_by("name"),
         "is_staff": user.memberships.exists(),
     }
@@ -41,12 +45,12 @@ def own_grant(request: AccountRequest, grant_id: int) -> HttpResponse:
     grant = get_object_or_404(request.user.grants, pk=grant_id)
     releases = list(grant.releases.order_by("-version"))
     files = {release: [(name, release.files[name]) for name in CONTROLLED] for release in releases}
-    published = grant.study.releases.filter(status=Release.Status.PUBLISHED)
+    published = finding.published(grant.study)
     context: dict[str, Any] = {
         "grant": grant,
         "hold": standing.holds([grant])[grant.pk],
         "files": files,
-        "newer": published.exclude(grants=grant).order_by("version").last(),
+        "newer": published.exclude(grants=grant).first(),
         "reports": grant.reports.order_by("-pk"),
     }
     if usable := [release for release in releases if release.is_published]:
@@ -67,3 +71,23 @@ def usage_report(request: AccountRequest, grant_id: int) -> HttpResponse:
             messages.success(request, "Thank you. Your report is with the governance staff.")
             return redirect(grant.own_url)
     return render(request, "governance/grants/report.html", {"grant": grant, "form": form})
+
+
+@public_page
+@require_GET
+def download(request: PublicRequest, version: int, name: str) -> HttpResponseBase:
+    release = downloads.issued_release(request.benchmark.slug, version, name)
+    if release is None:
+        raise Http404
+    if not isinstance(request.user, User):
+        return redirect_to_login(request.get_full_path())
+    if refusal := downloads.attempt(release=release, name=name, by=request.user):
+        return refused_download(request, refusal, "releases")
+    return downloads.file_of(release, name)
+
+
+def refused_download(
+    request: PublicRequest, refusal: standing.Refusal, section: str
+) -> HttpResponse:
+    context, status = {"section": section, "refusal": refusal}, downloads.status_of(refusal)
+    return render(request, "governance/grants/refused.html", context, status=status)

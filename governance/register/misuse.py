@@ -7,8 +7,7 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from governance import access
-from governance.applications import notices
+from governance import access, notices
 from governance.grants.models import Grant
 from governance.register.models import MisuseReport
 from studies import audit

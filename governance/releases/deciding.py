@@ -5,8 +5,8 @@ import shutil
 from django.db import transaction
 from django.utils import timezone
 
-from governance import access
-from governance.releases import checksums, notices, signals
+from governance import access, notices
+from governance.releases import checksums, signals
 from governance.releases.models import Release
 from governance.releases.proposing import require_whole
 from studies import audit
@@ -86,4 +86,7 @@ def _decide(release: Release, status: str, by: User | None, **detail: str) -> No
     release.status, release.decided_by, release.decided_at = status, by, timezone.now()
     release.save(update_fields=["status", "decided_by", "decided_at", "reason"])
     audit.record(f"release.{status}", release, study=release.study, by=by, **detail)
-    notices.decided(release)
+    if release.proposed_by and release.proposed_by != by:
+        notices.tell(
+            [release.proposed_by], "releases/decided", study=release.study, release=release
+        )

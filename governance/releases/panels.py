@@ -4,6 +4,7 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 
 from governance import access
+from governance.releases import finding
 from governance.releases.models import Release
 from studies import frame, steps
 from studies.access import StaffRequest
@@ -15,7 +16,7 @@ steps.add(
     "releases",
     rule=access.SEE_RELEASES,
     order=61,
-    done=lambda study: study.releases.filter(status__in=Release.ISSUED).exists(),
+    done=lambda study: finding.issued(study).exists(),
     who="A researcher proposes it, and governance decides",
 )
 

@@ -1,48 +1,36 @@
 """What anyone may see of a study's releases."""
 
-from django.db.models import QuerySet
 from django.http import Http404, HttpResponse, HttpResponseBase
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import render
 
 from governance.public import PublicRequest, public_page
-from governance.releases import croissant, showing
+from governance.releases import croissant, finding, showing
 from governance.releases.models import CONTROLLED, PUBLIC, Release
 
 
 @public_page
 def benchmark(request: PublicRequest) -> HttpResponse:
     """The newest release that stands."""
-    if newest := _issued(request).filter(status=Release.Status.PUBLISHED).first():
-        return _page(request, newest)
-    context = {"section": "releases", "issued": _issued(request)}
-    return render(request, "governance/releases/none_yet.html", context)
+    newest = finding.published(request.benchmark).first()
+    return _page(request, newest) if newest else finding.none_yet(request, "releases")
 
 
-@public_page
-def release(request: PublicRequest, version: int) -> HttpResponse:
-    found = get_object_or_404(_issued(request), version=version)
-    return _page(request, found) if found.is_published else _gone(request, found)
+@finding.release_page("releases")
+def release(request: PublicRequest, found: Release) -> HttpResponse:
+    return _page(request, found)
 
 
-@public_page
-def sample(request: PublicRequest, version: int) -> HttpResponse:
-    found = get_object_or_404(_issued(request), version=version)
-    if not found.is_published:
-        return _gone(request, found)
+@finding.release_page("releases")
+def sample(request: PublicRequest, found: Release) -> HttpResponse:
     context = {"section": "releases", "release": found, "page": showing.sample_page(request, found)}
     return render(request, "governance/releases/public_sample.html", context)
 
 
-@public_page
-def file(request: PublicRequest, version: int, name: str) -> HttpResponseBase:
-    found = get_object_or_404(_issued(request), version=version)
+@finding.release_page("releases")
+def file(request: PublicRequest, found: Release, name: str) -> HttpResponseBase:
     if name not in PUBLIC:
         raise Http404
-    return showing.download(found, name) if found.is_published else _gone(request, found)
-
-
-def _issued(request: PublicRequest) -> QuerySet[Release]:
-    return request.benchmark.releases.filter(status__in=Release.ISSUED).order_by("-version")
+    return showing.download(found, name)
 
 
 def _page(request: PublicRequest, found: Release) -> HttpResponse:
@@ -52,15 +40,10 @@ def _page(request: PublicRequest, found: Release) -> HttpResponse:
         "section": "releases",
         "release": found,
         "card": found.card,
-        "issued": list(_issued(request)),
+        "issued": list(finding.issued(request.benchmark)),
         "public": showing.listing(found, PUBLIC),
         "controlled": showing.listing(found, CONTROLLED),
         "citation": croissant.bibtex(found),
         "sections": showing.sections(request, found),
     }
     return render(request, "governance/releases/public.html", context)
-
-
-def _gone(request: PublicRequest, found: Release) -> HttpResponse:
-    context = {"section": "releases", "release": found, "issued": _issued(request)}
-    return render(request, "governance/releases/gone.html", context, status=410)

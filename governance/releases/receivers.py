@@ -2,11 +2,11 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from governance.releases.models import Release
+from governance.releases import finding
 from llms import approvals
 from studies.models import Study
 
 
 @receiver(approvals.has_release)
 def has_issued(study: Study, **_: Any) -> bool:
-    return study.releases.filter(status__in=Release.ISSUED).exists()
+    return finding.issued(study).exists()

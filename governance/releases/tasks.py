@@ -5,8 +5,8 @@ import uuid
 
 from django.db import transaction
 
-from governance import access
-from governance.releases import notices
+from governance import access, notices
+from governance.releases import finding
 from governance.releases.models import Release, folder_of
 from governance.releases.proposing import Proposal, check
 from studies import audit, jobs
@@ -27,7 +27,7 @@ def build_release(job: Job) -> str:
     if made := Release.objects.filter(job=job).first():
         return made.get_absolute_url()
     study, proposal = job.study, Proposal(**job.arguments)
-    issued = study.releases.filter(status__in=Release.ISSUED).order_by("version")
+    issued = finding.issued(study).reverse()
     earlier = list(issued.select_related("job", "run__job"))
     first = study.releases.order_by("pk").first()
     release = Release(
@@ -55,7 +55,9 @@ def build_release(job: Job) -> str:
             audit.record(
                 "release.proposed", release, study=study, by=job.started_by, run=release.run.number
             )
-            notices.proposed(release)
+            notices.tell(
+                notices.governors(study), "releases/proposed", study=study, release=release
+            )
     except Exception:
         shutil.rmtree(folder)
         raise

@@ -5,34 +5,32 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
 
 from governance.public import PublicRequest, public_page
+from governance.releases import finding
 from governance.releases.models import Release
 from scoring.board import exporting, orientations, standings
 from scoring.board.chart import chart
-from scoring.board.finding import issued, release_page
 from scoring.runs.models import PUBLIC_REPORT, Condition, Yardstick
 from studies.pages import STANDALONE
 
 
 @public_page
 def newest(request: PublicRequest) -> HttpResponse:
-    if release := issued(request).filter(status=Release.Status.PUBLISHED).first():
-        return _board(request, release)
-    context = {"section": "leaderboard", "issued": issued(request)}
-    return render(request, "governance/releases/none_yet.html", context)
+    release = finding.published(request.benchmark).first()
+    return _board(request, release) if release else finding.none_yet(request, "leaderboard")
 
 
-@release_page
+@finding.release_page("leaderboard")
 def of_release(request: PublicRequest, release: Release) -> HttpResponse:
     return _board(request, release)
 
 
-@release_page
+@finding.release_page("leaderboard")
 def report(request: PublicRequest, release: Release, number: int) -> FileResponse:
     run = get_object_or_404(release.scoring_runs, number=number, is_published=True)
     return FileResponse((run.folder / PUBLIC_REPORT).open("rb"), headers=STANDALONE)
 
 
-@release_page
+@finding.release_page("leaderboard")
 def value_map(request: PublicRequest, release: Release) -> HttpResponse:
     from scoring.report.value_map import value_map
 
@@ -51,12 +49,12 @@ def value_map(request: PublicRequest, release: Release) -> HttpResponse:
     return render(request, "scoring/board/map.html", context)
 
 
-@release_page
+@finding.release_page("leaderboard")
 def as_json(request: PublicRequest, release: Release) -> HttpResponse:
     return JsonResponse(exporting.as_json(release), headers=_saved_as(release, "json"))
 
 
-@release_page
+@finding.release_page("leaderboard")
 def as_csv(request: PublicRequest, release: Release) -> HttpResponse:
     kind = "text/csv; charset=utf-8"
     return HttpResponse(exporting.as_csv(release), kind, headers=_saved_as(release, "csv"))
@@ -67,9 +65,7 @@ def _board(request: PublicRequest, release: Release) -> HttpResponse:
     context: dict[str, object] = {
         "section": "leaderboard",
         "release": release,
-        "releases": issued(request)
-        .filter(status=Release.Status.PUBLISHED)
-        .only("version", "study"),
+        "releases": finding.published(request.benchmark).only("version", "study"),
     }
     if measures:
         measure = next((m for m in measures if m.name == request.GET.get("score")), measures[0])

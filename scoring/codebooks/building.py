@@ -6,6 +6,7 @@ from uuid import uuid4
 
 from django.db import transaction
 
+from governance.releases import finding
 from governance.releases.models import Release
 from llms.models import StoredEndpoint
 from scoring.codebooks import gathering
@@ -26,7 +27,7 @@ from weighting.dataset import read_dataset
 
 
 def build(job: Job, version: int, embedding: str, endpoint_id: int | None) -> Codebook:
-    release = job.study.releases.get(version=version, status__in=Release.ISSUED)
+    release = finding.issued(job.study).get(version=version)
     endpoint = StoredEndpoint.objects.get(pk=endpoint_id) if endpoint_id else None
     items = read_dataset(dataset_of(release))
     written = gathering.written_for(release, items)

@@ -6,9 +6,8 @@ from items.similar.methods import model_suits
 from llms import approvals
 from llms.models import StoredEndpoint
 from scoring.codebooks.models import Codebook, Embedding
+from scoring.texts.limits import LONGEST_NAME
 from studies.models import Study
-
-LONGEST_NAME = 80
 
 
 class BuildForm(forms.Form):

@@ -5,6 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from governance.releases import finding
 from governance.releases.models import Release
 from scoring import access
 from scoring.codebooks import editing
@@ -18,8 +19,8 @@ SMALL = Codebook.objects.defer("book", "people")
 
 @staff_page(access.SEE_RUNS)
 def show(request: StaffRequest, version: int | None = None) -> HttpResponse:
-    published = request.study.releases.filter(status=Release.Status.PUBLISHED).order_by("version")
-    return _page(request, _release(request, version) if version else published.last())
+    published = finding.published(request.study)
+    return _page(request, _release(request, version) if version else published.first())
 
 
 @staff_page(access.SCORE)
@@ -48,7 +49,7 @@ def rename(request: StaffRequest, version: int) -> HttpResponse:
 
 
 def _release(request: StaffRequest, version: int) -> Release:
-    return get_object_or_404(request.study.releases, version=version, status="published")
+    return get_object_or_404(finding.published(request.study), version=version)
 
 
 def _page(
@@ -58,10 +59,9 @@ def _page(
     naming: NamesForm | None = None,
 ) -> HttpResponse:
     codebook = SMALL.filter(release=release).first() if release else None
-    published = request.study.releases.filter(status=Release.Status.PUBLISHED)
     context = {
         "release": release,
-        "versions": published.order_by("-version").values_list("version", flat=True),
+        "versions": finding.published(request.study).values_list("version", flat=True),
         "codebook": codebook,
         "building": building or BuildForm(study=request.study),
         "naming": naming or (codebook and NamesForm(codebook=codebook)),

@@ -3,6 +3,7 @@ from uuid import uuid4
 
 from django import forms
 
+from governance.releases import finding
 from llms.models import StoredEndpoint
 from scoring.runs.starting import Order
 from studies.models import Study
@@ -32,7 +33,7 @@ class RunForm(BudgetForm):
         from scoring.texts.limits import ENOUGH_TEXTS
 
         super().__init__(*arguments)
-        self.releases = study.releases.filter(status="published").order_by("-version")
+        self.releases = finding.published(study)
         self.endpoints = StoredEndpoint.objects.filter(is_active=True).order_by("name")
         self.fields |= {
             "release": forms.ModelChoiceField(self.releases, empty_label=None),

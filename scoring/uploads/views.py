@@ -6,9 +6,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET
 
 from governance.grants import downloads, standing
+from governance.grants.views import refused_download
 from governance.public import PublicRequest
+from governance.releases import finding
 from governance.releases.models import Release
-from scoring.board.finding import release_page
 from scoring.runs.models import PUBLIC_REPORT, Run
 from scoring.uploads import kits, receiving
 from scoring.uploads.forms import UploadForm
@@ -16,7 +17,7 @@ from studies.models import User
 from studies.pages import STANDALONE, page_of, refusals_on
 
 
-@release_page
+@finding.release_page("leaderboard")
 def upload(request: PublicRequest, release: Release) -> HttpResponse:
     """Anyone may read how it works."""
     context: dict[str, object] = {"section": "leaderboard", "release": release}
@@ -37,19 +38,17 @@ def upload(request: PublicRequest, release: Release) -> HttpResponse:
     return render(request, "scoring/uploads/upload.html", context)
 
 
-@release_page
+@finding.release_page("leaderboard")
 @require_GET
 def kit(request: PublicRequest, release: Release, name: str) -> HttpResponseBase:
     if not isinstance(request.user, User):
         return redirect_to_login(request.get_full_path())
     if refusal := downloads.attempt(release=release, name=name, by=request.user):
-        context = {"section": "leaderboard", "refusal": refusal}
-        status = 429 if refusal is downloads.TOO_MANY else 403
-        return render(request, "governance/grants/refused.html", context, status=status)
+        return refused_download(request, refusal, "leaderboard")
     return FileResponse(kits.kit(release, name).open("rb"), as_attachment=True)
 
 
-@release_page
+@finding.release_page("leaderboard")
 def result(
     request: PublicRequest, release: Release, number: int, is_report: bool = False
 ) -> HttpResponseBase:

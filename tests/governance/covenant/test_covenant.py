@@ -14,8 +14,9 @@ from governance.covenant.comparing import differences
 from governance.covenant.models import Policy
 from governance.covenant.terms import LONGEST_TEXT, Terms
 from items.review.changes import Piece
+from studies import staff as staffing
 from studies.errors import Refused
-from studies.models import Study
+from studies.models import Role, Study, User
 from tabular.errors import InputError
 from tests.fixtures.study import PRESET
 
@@ -58,10 +59,9 @@ def test_a_study_is_private_until_its_draft_is_published(client, study, staff):
 
 
 def test_the_review_shows_the_changes_and_their_cost(client, study, first, monkeypatch):
-    listen(monkeypatch, "counting_signatures")
     page = client.post(NEW, typed()).text
     assert "<del>week</del><ins>&lt;b&gt;day&lt;/b&gt;</ins>" in page
-    assert "voids every signature on version 1" in page
+    assert "No signature on version 1 is in force" in page
     listen(monkeypatch, "counting_signatures", lambda covenant, **_: covenant.version + 2)
     assert "3 signatures" in client.post(NEW, typed()).text
     assert "Sooner.</textarea>" in client.post(NEW, typed(edit="")).text
@@ -168,6 +168,13 @@ def test_governance_sets_the_policy(client, study, first):
     assert entry.detail == {"quorum": 1, "grant_days": 90}
     assert "No request can be decided" not in client.get(STAFF).text
     assert "90 days" in client.get(PUBLIC).text
+
+
+def test_a_closed_account_is_not_counted_as_a_voter(client, study, staff, first):
+    staffing.add(study=study, username="gone", roles=[Role.GOVERNANCE], by=None)
+    assert "No request can be decided" not in client.get(STAFF).text
+    User.objects.filter(username="gone").update(is_active=False)
+    assert "No request can be decided" in client.get(STAFF).text
 
 
 def test_the_preset_forbids_the_papers_five_uses(db):

@@ -18,11 +18,5 @@ def governors(study: Study, *, but: int | None = None) -> QuerySet[User]:
 
 
 def tell(people: Iterable[User], template: str, *, study: Study, **context: Any) -> None:
-    for person in people:
-        if person.email:
-            mail.send(
-                study=study,
-                to=[person.email],
-                template=f"governance/{template}.txt",
-                context={"study": study, **context},
-            )
+    to, name = [person.email for person in people], f"governance/{template}.txt"
+    mail.send(study=study, to=to, template=name, context={"study": study, **context})
