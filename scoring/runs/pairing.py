@@ -35,15 +35,20 @@ def gaps(score: Score, others: Sequence[Score]) -> list[Gap]:
 
 
 def compare(run: Run, other: Run) -> list[tuple[Score, Score, Gap]]:
-    """Each score that both have."""
+    """Each score that both have, except whole distributions that were got in different ways."""
+    from scoring.similarity import MEASURES
+
     if not (run.summary and other.summary):
-        raise Refused("Only runs that have scores can be compared.")
+        raise Refused("Only runs that have scores can be compared. Choose two complete ones.")
     if run.scored_on != other.scored_on:
         raise Refused(
             f"{run} is on {run.scored_on} and {str(other).lower()} on {other.scored_on}. "
             "Choose two that were asked the same items."
         )
-    theirs = {(score.condition, score.name): score for score in other.scores.all()}
+    rivals = other.scores.all()
+    if run.protocol.get("distribution") != other.protocol.get("distribution"):
+        rivals = rivals.exclude(name__in=MEASURES)
+    theirs = {(score.condition, score.name): score for score in rivals}
     return [
         (score, rival, gaps(score, [rival])[0])
         for score in run.scores.all()

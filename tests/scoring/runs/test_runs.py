@@ -10,6 +10,7 @@ from llms import approvals
 from llms.models import StoredEndpoint
 from scoring import record
 from scoring.comparing import compare
+from scoring.kinds import SCORES
 from scoring.runs import asking, pairing, starting
 from scoring.runs.models import Run, dataset_of
 from scoring.runs.tasks import measure_release
@@ -170,6 +171,16 @@ def test_runs_are_compared_downloaded_and_scored_again(
     deciding.withdraw(release=release, reason="A leak.", by=staff.governance)
     with pytest.raises(Refused, match="not published"):
         start()
+
+
+def test_distributions_got_in_different_ways_are_not_compared(staff, start):
+    stated, sampled = (start(is_sample=True, distribution=way) for way in ("stated", "sampling"))
+    assert "wasserstein" in {score.name for score, *_ in pairing.compare(stated, stated)}
+    assert {score.name for score, *_ in pairing.compare(stated, sampled)} == set(SCORES)
+    assert (
+        "in different ways"
+        in signed_in(staff.researcher).get(f"{SCORING}compare/?run=1&run=2").text
+    )
 
 
 def test_the_job_asks_a_real_model(release, staff, start, endpoint, model_server):
