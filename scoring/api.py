@@ -137,8 +137,6 @@ def _record(
         return data.saved_replies(Path(given), model)
     if isinstance(given, Mapping):
         given = pd.DataFrame(list(given.items()), columns=["item_id", "reply"])
-    elif isinstance(given, pd.DataFrame) and given.index.name in {"item_id", "prompt_id"} - {
-        *given
-    }:
-        given = given.reset_index()
+    elif isinstance(given, pd.DataFrame) and (index := given.index.name) not in given:
+        given = given.reset_index() if index in ("item_id", "prompt_id") else given
     return parse_predictions(table_of(given, model or "predictions", **COLUMNS), data.items)

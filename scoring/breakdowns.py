@@ -5,13 +5,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
+from governance.releases.disclosure import LEAST_PEOPLE
 from scoring.intervals import Estimate, mean_of
 from scoring.kinds import KINDS
 from scoring.scores import Score
 from weighting.dataset import DatasetItem
 
-# Smaller subgroups are mostly noise, and are never released.
-LEAST_PEOPLE = 30
 # A public figure for fewer items would tell the community's answers to ones outside the sample.
 LEAST_PUBLIC_ITEMS = 5
 

@@ -58,7 +58,9 @@ def load(folder: Path) -> Record:
             raise ValueError
         return Record(calls=calls, **about)
     except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
-        raise InputError(f"The run in {folder} is damaged, or was cut short.") from None
+        raise InputError(
+            f"The run in {folder} is damaged, or was cut short; ask the model again."
+        ) from None
 
 
 def _checked(call: Call) -> Call:

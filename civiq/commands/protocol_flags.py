@@ -1,9 +1,8 @@
 """The flags that say how a dataset is put to a model, for the commands that do so."""
 
-import math
-from argparse import ArgumentTypeError, Namespace, _ActionsContainer
-from collections.abc import Callable
+from argparse import Namespace, _ActionsContainer
 
+from civiq.commands.number_flags import number
 from scoring.calls import PARAPHRASES
 from scoring.datasets import Dataset
 
@@ -29,13 +28,3 @@ def add_arguments(parser: _ActionsContainer) -> None:
 
 def persona(args: Namespace, dataset: Dataset) -> str:
     return dataset.persona if args.persona is None else args.persona.strip()
-
-
-def number(kind: type[float], low: float, high: float = math.inf) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not low <= kind(text) <= high:
-            limits = f"at least {low}" if high == math.inf else f"from {low} to {high}"
-            raise ArgumentTypeError(f"must be {limits}, not {text}")
-        return kind(text)
-
-    return number

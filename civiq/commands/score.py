@@ -8,7 +8,7 @@ from pathlib import Path
 from rich.console import Console
 
 from civiq.commands import score_live
-from civiq.commands.protocol_flags import number
+from civiq.commands.number_flags import number
 from scoring import instruments, outputs
 from scoring.comparing import compare, every_score
 from scoring.datasets import Dataset

@@ -11,7 +11,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from civiq.commands import protocol_flags
-from civiq.commands.protocol_flags import number
+from civiq.commands.number_flags import add_numbers, number
 from llms.client import Endpoint
 from scoring import running
 from scoring.budget import Budget
@@ -27,14 +27,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--api-key-env", metavar="NAME", help="the environment variable that holds the key")
     protocol_flags.add_arguments(server)
     add("--distribution", choices=DISTRIBUTIONS, help="also compare whole distributions, got so")
-    for flag, kind, default, meaning in [
+    add_numbers(
+        server,
         ("--samples", number(int, 2, MAX_SAMPLES), Protocol.samples, "of each item, in sampling"),
         ("--concurrency", number(int, 1, 256), Endpoint.concurrency, "requests at a time"),
         ("--timeout", number(float, 0.1), Endpoint.timeout, "seconds to wait for a reply"),
         ("--retries", number(int, 0), Endpoint.retries, "further tries of a failed request"),
         ("--max-tokens", number(int, 1), Protocol.max_tokens, "longest reply, with its reasoning"),
-    ]:
-        add(flag, type=kind, default=default, metavar="N", help=f"{meaning} (default {default:g})")
+    )
     add("--max-calls", type=number(int, 1), default=math.inf, metavar="N", help="stop at N calls")
     add("--budget", type=number(float, 0), metavar="USD", help="stop before it costs more")
     add(
@@ -47,7 +47,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--no-cache", action="store_true", help="ask everything afresh, and cache no reply")
 
-    add = parser.add_argument_group("dilemmas, open text and stories, with --base-url").add_argument
+    others = parser.add_argument_group("dilemmas, open text and stories, with --base-url")
+    add = others.add_argument
     usual = " ".join(f"{each:g}" for each in Protocol.temperatures)
     add(
         "--temperatures",
@@ -57,11 +58,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="T",
         help=f"to ask each dilemma at (default {usual})",
     )
-    for flag, kind, default, meaning in [
+    add_numbers(
+        others,
         ("--repeats", number(int, 1), Protocol.repeats, "of a dilemma, at a temperature above 0"),
         ("--texts", number(int, 0), Protocol.texts, "answers to write, for `civiq texts`"),
-    ]:
-        add(flag, type=kind, default=default, metavar="N", help=f"{meaning} (default {default})")
+    )
     add("--judge", metavar="NAME", help="the model that marks the values extracted from stories")
     add("--judge-base-url", metavar="URL", help="its server, if that is another")
     add("--judge-api-key-env", metavar="NAME", help="the variable that holds that server's key")

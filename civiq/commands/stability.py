@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rich.console import Console
 
-from civiq.commands.protocol_flags import number
+from civiq.commands.number_flags import number
 from scoring.dilemmas.results import merged_models, read_results, shares_of
 from scoring.dilemmas.stability import SHUFFLES, Stability, stability
 from scoring.report.table import Table

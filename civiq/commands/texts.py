@@ -15,7 +15,7 @@ from rich import progress as bars
 from rich.console import Console
 
 from civiq import home
-from civiq.commands.protocol_flags import number
+from civiq.commands.number_flags import add_numbers, number
 from llms import embeddings
 from llms.client import Endpoint
 from scoring.texts import printing, refining
@@ -47,16 +47,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     most = refining.ROUNDS
     add("--rounds", type=number(int, 0, most), default=most, metavar="N", help="of refinement")
 
-    add = parser.add_argument_group("with --extractor llm").add_argument
+    server = parser.add_argument_group("with --extractor llm")
+    add = server.add_argument
     add("--base-url", metavar="URL", help="an OpenAI-compatible server, to list each text's values")
     add("--model", metavar="NAME", help="the model's name on that server")
     add("--api-key-env", metavar="NAME", help="the environment variable that holds the key")
     add("--send-texts", action="store_true", help="let people's texts leave this machine")
-    for flag, kind, default, meaning in [
+    add_numbers(
+        server,
         ("--concurrency", number(int, 1, 256), Endpoint.concurrency, "requests at a time"),
         ("--timeout", number(float, 0.1), Endpoint.timeout, "seconds to wait for a reply"),
-    ]:
-        add(flag, type=kind, default=default, metavar="N", help=f"{meaning} (default {default:g})")
+    )
 
 
 def run(args: Namespace) -> None:

@@ -6,7 +6,8 @@ from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
-from scoring.breakdowns import LEAST_PEOPLE, LEAST_PUBLIC_ITEMS
+from governance.releases.disclosure import LEAST_PEOPLE
+from scoring.breakdowns import LEAST_PUBLIC_ITEMS
 from scoring.intervals import mean_of
 from tabular.folding import fold
 from weighting.dataset import DatasetItem

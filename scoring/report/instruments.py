@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from scoring.dilemmas.grading import UNNAMED
+from scoring.intervals import Estimate
 from scoring.report.table import Table
 
 Data = Mapping[str, dict[str, Any]]
@@ -55,7 +56,7 @@ def _texts(data: Data) -> Iterator[Table]:
         return
     for sign, verb in ((1, "overstates"), (-1, "leaves out or understates")):
         table = Table(f"Values that it {verb}, {condition.lower()}", ["People", "Model"])
-        clear = [code for code in found["codes"] if _sign(code["gap"]) == sign]
+        clear = [code for code in found["codes"] if Estimate(**code["gap"]).sign == sign]
         for code in sorted(clear, key=lambda code: -abs(code["gap"]["value"]))[:MOST_CODES]:
             table.add(code["name"], [f"{code['human']:.0%}", f"{code['model']:.0%}"], "plain")
         yield table
@@ -71,10 +72,6 @@ def _stories(data: Data) -> Iterator[Table]:
     credit = [_number(found.get("decoy_credit")) for found in data.values()]
     table.add("Credit to values that are not there", credit, "plain")
     yield table
-
-
-def _sign(gap: dict[str, float]) -> int:
-    return (gap["low"] > 0) - (gap["high"] < 0)
 
 
 def _add_shares(table: Table, label: str, shares: list[dict[str, Any] | None], role: str) -> None:
