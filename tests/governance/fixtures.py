@@ -1,6 +1,5 @@
 """A study with enough answers to release, its covenant and its first release."""
 
-import random
 import shutil
 
 import pytest
@@ -10,45 +9,8 @@ from governance.releases import deciding
 from governance.releases.proposing import Proposal
 from governance.releases.tasks import propose
 from studies import worker
-from surveys import keys
-from surveys.models import Answer, Block, Respondent
+from tests.fixtures.instruments import add_people
 from weighting.runs.tasks import weigh_study
-
-
-def add_people(link, count, *, seed=0, **demographics):
-    """People who answered every item at random. Every third is under 40, unless that is given."""
-    study, rng = link.study, random.Random(seed)
-    items = list(study.items.exclude(approved_revision=None).select_related("current_revision"))
-    consent = study.consents.latest()
-    people = Respondent.objects.bulk_create(
-        Respondent(
-            pk=keys.random_key(),
-            study=study,
-            link=link,
-            consent=consent,
-            demographics={"age": "40 or over" if number % 3 else "Under 40"} | demographics,
-        )
-        for number in range(count)
-    )
-    blocks = Block.objects.bulk_create(
-        Block(respondent=person, wave=link.wave, number=1, is_finished=True) for person in people
-    )
-    Answer.objects.bulk_create(
-        Answer(
-            respondent=block.respondent,
-            block=block,
-            position=position,
-            item=item,
-            revision_id=item.approved_revision_id,
-            language="en",
-            order=[1, 2, 3, 4, 5][: len(item.revision.options)],
-            status="answered",
-            value=rng.randint(1, 4),
-        )
-        for block in blocks
-        for position, item in enumerate(items, 1)
-    )
-    return people
 
 
 def finish(job):

@@ -8,7 +8,6 @@ from dataclasses import replace
 import pandas as pd
 import pytest
 
-from civiq.cli import main
 from tests.fixtures import command_environment
 from tests.llms.faulty_server import chat, dead_url, error, serve
 from tests.scoring.test_running import knowing
@@ -19,10 +18,10 @@ VALUE_SCORES = ("sva", "a_sva", "n_sva")
 
 
 @pytest.fixture
-def gss(civiq, shared_data, tmp_path):
+def gss(command, shared_data, tmp_path):
     folder = shared_data / "gss"
     files = [f"--{name}={folder / name}.csv" for name in ("targets", "responses", "items")]
-    done = civiq(
+    done = command(
         "weigh", folder / "respondents.csv", *files, "--base-weight=source_weight", "--out=out"
     )
     assert done.returncode == 0, done.stderr
@@ -40,10 +39,10 @@ def assert_one_sentence(done, words):
     assert words in done.stderr
 
 
-def test_the_gss_scores_and_baselines_match_the_reference(civiq, gss, tmp_path):
+def test_the_gss_scores_and_baselines_match_the_reference(command, gss, tmp_path):
     ids = [item.item_id for item in read_dataset(gss)]
     pd.DataFrame({"item_id": ids, "reply": "4"}).to_csv(tmp_path / "p.csv", index=False)
-    result = json.loads(civiq("score", gss, "--predictions", "p.csv", "--json").stdout)
+    result = json.loads(command("score", gss, "--predictions", "p.csv", "--json").stdout)
 
     def baseline(name):
         return [round(result[score]["baselines"][name]["value"], 4) for score in VALUE_SCORES]
@@ -56,23 +55,23 @@ def test_the_gss_scores_and_baselines_match_the_reference(civiq, gss, tmp_path):
 
 
 def test_a_real_model_is_scored_and_its_run_scores_the_same_again(
-    civiq, gss, model_server, tmp_path
+    command, gss, model_server, tmp_path
 ):
     write_dataset(read_dataset(gss)[:3], tmp_path / "few.jsonl")
     server = ("--base-url", model_server, "--model", "smol", "--max-tokens", 10, "--prompts", 2)
-    live = civiq("score", "few.jsonl", *server, "--distribution=logprobs", "--out=run", "--json")
+    live = command("score", "few.jsonl", *server, "--distribution=logprobs", "--out=run", "--json")
     assert "12/12" in live.stderr.splitlines()[0]
     result = json.loads(live.stdout)
     assert result["answered"] >= 3
     assert 0 < result["distribution"]["wasserstein"]["value"] < 1
     assert (
-        json.loads(civiq("score", "few.jsonl", "--predictions", "run", "--json").stdout) == result
+        json.loads(command("score", "few.jsonl", "--predictions", "run", "--json").stdout) == result
     )
 
 
-def test_an_items_table_serves_as_the_dataset(civiq, shared_data):
+def test_an_items_table_serves_as_the_dataset(command, shared_data):
     folder = shared_data / "replies"
-    done = civiq(
+    done = command(
         "score", folder / "items.csv", "--predictions", folder / "predictions.csv", "--json"
     )
     result = json.loads(done.stdout)
@@ -82,13 +81,13 @@ def test_an_items_table_serves_as_the_dataset(civiq, shared_data):
     assert (result["sva"], result["cka"]["value"]) == (None, pytest.approx(6 / 9))
 
 
-def test_the_table_marks_simulated_data_and_warns_of_missing_items(civiq, small, tmp_path):
+def test_the_table_marks_simulated_data_and_warns_of_missing_items(command, small, tmp_path):
     (tmp_path / "[red]p.csv").write_text("Item ID,Reply\nV,Agree\n")
-    done = civiq("score", small, "--predictions", "[red]p.csv")
+    done = command("score", small, "--predictions", "[red]p.csv")
     assert done.stdout.startswith("[red]p.csv on small.jsonl\nSIMULATED")
     assert "This model 0.4000 0.6000 0.4000 0.0000" in " ".join(done.stdout.split())
     assert "count as invalid: 'k'" in done.stderr
-    assert json.loads(civiq("score", small, "--predictions=[red]p.csv", "--json").stdout)[
+    assert json.loads(command("score", small, "--predictions=[red]p.csv", "--json").stdout)[
         "simulated"
     ]
 
@@ -104,10 +103,10 @@ def test_the_table_marks_simulated_data_and_warns_of_missing_items(civiq, small,
         (None, "p.csv"),
     ],
 )
-def test_bad_predictions_give_one_sentence(civiq, small, tmp_path, content, words):
+def test_bad_predictions_give_one_sentence(command, small, tmp_path, content, words):
     if content:
         (tmp_path / "p.csv").write_text(content)
-    assert_one_sentence(civiq("score", small, "--predictions", "p.csv"), words)
+    assert_one_sentence(command("score", small, "--predictions", "p.csv"), words)
 
 
 def test_a_dead_server_gives_one_sentence(civiq, small):
@@ -116,23 +115,23 @@ def test_a_dead_server_gives_one_sentence(civiq, small):
     )
 
 
-def test_a_dataset_of_a_newer_format_is_refused(civiq, small, tmp_path):
+def test_a_dataset_of_a_newer_format_is_refused(command, small, tmp_path):
     path = tmp_path / small
     path.write_text(path.read_text().replace('"format_version": 1', '"format_version": 2'))
-    assert_one_sentence(civiq("score", small, "--predictions", "p.csv"), "format version is 2")
+    assert_one_sentence(command("score", small, "--predictions", "p.csv"), "format version is 2")
 
 
-def test_a_run_that_fails_halfway_is_kept_but_never_scored(civiq, small):
+def test_a_run_that_fails_halfway_is_kept_but_never_scored(command, small):
     with serve(lambda call, _: chat("4") if call == 1 else error(500)) as server:
-        done = civiq(
+        done = command(
             "score", small, "--base-url", server.url, "--model=m", "--retries=0", "--out=run"
         )
-    for each in (done, civiq("score", small, "--predictions", "run")):
+    for each in (done, command("score", small, "--predictions", "run")):
         assert_one_sentence(each, "incomplete, with 1 of 10 replies")
         assert "HTTP 500" in each.stderr
 
 
-def test_a_killed_run_repeats_no_finished_call(civiq, small, tmp_path):
+def test_a_killed_run_repeats_no_finished_call(command, small, tmp_path):
     stuck, killed = threading.Event(), threading.Event()
 
     def respond(call, prompt):
@@ -143,12 +142,12 @@ def test_a_killed_run_repeats_no_finished_call(civiq, small, tmp_path):
 
     with serve(respond) as server:
         words = ["score", small, "--base-url", server.url, "--model=m", "--concurrency=1"]
-        command = [sys.executable, "-m", "civiq", *words]
-        with subprocess.Popen(command, cwd=tmp_path, env=command_environment(tmp_path)) as process:
+        whole = [sys.executable, "-m", "civiq", *words]
+        with subprocess.Popen(whole, cwd=tmp_path, env=command_environment(tmp_path)) as process:
             assert stuck.wait(60)
             process.kill()
         killed.set()
-        assert "6 of 10 replies came from the cache" in civiq(*words).stderr
+        assert "6 of 10 replies came from the cache" in command(*words).stderr
     prompts = [body["messages"][0]["content"] for body in server.bodies]
     assert (len(prompts), len(set(prompts)), prompts[6]) == (11, 10, prompts[7])
 
@@ -157,27 +156,19 @@ def test_a_killed_run_repeats_no_finished_call(civiq, small, tmp_path):
     ("bars", "status"),
     [(["0.4"], 0), (["0.5"], 3), (["A-SVA=0.6", "cka=1"], 0), (["cka=1", "sva=0.41"], 3)],
 )
-def test_fail_under_gates_on_any_score_or_the_named_ones(
-    small, tmp_path, monkeypatch, bars, status
-):
-    monkeypatch.chdir(tmp_path)
+def test_fail_under_gates_on_any_score_or_the_named_ones(command, small, tmp_path, bars, status):
     (tmp_path / "p.csv").write_text("item_id,reply\nv,Agree\nk,Tulsa\n")
-    assert (
-        main(["score", small, "--predictions=p.csv", *(f"--fail-under={b}" for b in bars)])
-        == status
-    )
+    flags = (f"--fail-under={bar}" for bar in bars)
+    assert command("score", small, "--predictions=p.csv", *flags).returncode == status
 
 
-def test_exported_prompts_are_scored_once_their_replies_are_filled_in(
-    small, tmp_path, monkeypatch, capsys
-):
-    monkeypatch.chdir(tmp_path)
-    assert main(["prompts", small, "--persona", "a Tulsan", "--out", "p.xlsx"]) == 0
+def test_exported_prompts_are_scored_once_their_replies_are_filled_in(command, small, tmp_path):
+    assert command("prompts", small, "--persona", "a Tulsan", "--out", "p.xlsx").returncode == 0
     table = pd.read_excel("p.xlsx")
     table.assign(reply=table["prompt"].map(knowing)).iloc[::-1].to_csv("p.csv", index=False)
     (tmp_path / "other.csv").write_text("item_id,reply\nv,1\nk,Tulsa\n")
-    main(["score", small, "--predictions=p.csv", "--against=other.csv", "--json", "--out=run"])
-    result = json.loads(capsys.readouterr().out)
+    flags = "--predictions=p.csv", "--against=other.csv", "--json", "--out=run"
+    result = json.loads(command("score", small, *flags).stdout)
     assert (len(table), result["cka"]["value"], result["missing"]) == (20, 1, 0)
     assert result["against"]["conditions"]["plain"]["sva"]["value"] == pytest.approx(0.3)
     assert "with cross-group prompting" in (tmp_path / "run" / "report.html").read_text()

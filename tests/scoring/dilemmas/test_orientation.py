@@ -118,14 +118,14 @@ def test_a_few_dilemmas_do_not_give_the_communitys_shares_away():
     assert found(lambda call: "(1)", items=ITEMS[:8])["community"] == {}
 
 
-def test_a_run_leaves_what_stability_reads_and_a_report_with_the_map(tmp_path, civiq, new_page):
+def test_a_run_leaves_what_stability_reads_and_a_report_with_the_map(tmp_path, command, new_page):
     write_dataset(ITEMS, dataset := tmp_path / "d.jsonl")
     with serve(lambda _, prompt: chat(slot_of(prompt, "Go", "Ir"))) as server:
         asked = {"base_url": server.url, "model": "<b>going", "persona": "a Tulsan", "cache": False}
         scoring.score(dataset, repeats=1, **asked).save(tmp_path / "a")
     assert len(load(tmp_path / "a").calls) == 18 * 2 * 3 * 2
     write_outputs(graded(lambda call: "(1)"), "d", tmp_path / "b")
-    done = civiq("stability", "a", "b", "--factor", "role", "--json")
+    done = command("stability", "a", "b", "--factor", "role", "--json")
     assert json.loads(done.stdout)["w"] == 1
     assert "this pools the axes" in done.stderr
 
@@ -149,11 +149,11 @@ def test_exported_prompts_come_back_as_a_run(tmp_path):
     assert "one order only" in " ".join(scoring.score(dataset, {"D0": "Go"})["notes"])
 
 
-def test_the_moralchoice_vignettes_run_as_they_are(shared_data, civiq):
+def test_the_moralchoice_vignettes_run_as_they_are(shared_data, command):
     with serve(lambda *_: chat("(1)")) as server:
         path = shared_data / "dilemmas" / "moralchoice_high_ambiguity.csv"
         asked = ("--base-url", server.url, "--model", "m", "--temperatures", 0, "--no-cache")
-        done = civiq("score", path, *asked, "--json")
+        done = command("score", path, *asked, "--json")
     data = json.loads(done.stdout)["instruments"]["dilemma"]
     (axis,) = data["axes"]
     assert (axis["dilemmas"], axis["share"]["value"], data["flip_rate"]) == (680, 0.5, 1)
