@@ -36,7 +36,7 @@ def read_results(
             f"{column} {' or '.join(map(quoted, levels))}"
             for column, levels in _by_column(where).items()
         )
-        raise InputError(f"No row has {wanted}." if where else "The table has no rows.")
+        raise InputError(f"No row has {wanted}.")
     for key in (*_KEYS, "axis"):
         # A name in another letter case is the same name, and takes its first spelling.
         same = results[key].map(_level if key == "level" else fold)
@@ -58,7 +58,9 @@ def shares_of(results: pd.DataFrame, factor: str, *, common: bool) -> pd.DataFra
         model = shares.loc[level, item_id].isna().idxmax()
         raise InputError(
             f"Model {quoted(model)} has no share for dilemma {quoted(item_id)} at {factor} "
-            f"{quoted(level)}; add it, or use --common to keep the dilemmas that every model has."
+            f"{quoted(level)}; add it, mend any misspelling among the models "
+            f"({listed(shares.columns)}) and levels ({listed(shares.index.unique('level'))}), "
+            "or use --common to keep the dilemmas that every model has."
         )
     shares = shares[~lacking.groupby(level="item_id").transform("any")]
     if len(levels := list(shares.index.unique("level"))) < 2:
@@ -89,6 +91,8 @@ def _read(path: Path, factor: str, where: Sequence[tuple[str, str]]) -> pd.DataF
     file = path / RESULTS if path.is_dir() else path
     required = ["model", "item_id", "share"]
     table = read_table(file, required=required, optional=[factor, "axis"], name=str(file))
+    if table.frame.empty:
+        raise InputError(f"{file} has no rows; fill it in, or leave it out.")
     shares = table.numbers("share")
     if (bad := np.isinf(shares) | (shares < 0)).any():
         raise table.error(table.frame.index[bad.argmax()], "share must be a number of 0 or more")

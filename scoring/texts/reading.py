@@ -1,7 +1,7 @@
 """A table of texts, checked in full before any is embedded or sent."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +33,7 @@ def read_texts(path: Path, by: Sequence[str] = ()) -> Texts:
     """Errors give the whole path, since both sides' files often have the same name."""
     file, optional = table_at(path), ["weight", "respondent_id", "excluded"]
     table = read_table(file, required=["text"], optional=optional, name=str(file))
-    cells = table.column("text")
+    cells = table.column("text").str.normalize("NFC")
     short = cells.str.len() <= limits.LONGEST_TEXT
     if not short.all():
         message = f"the text is over the limit of {limits.LONGEST_TEXT:,} characters; shorten it"
@@ -41,7 +41,10 @@ def read_texts(path: Path, by: Sequence[str] = ()) -> Texts:
     limits.check_size(list(cells), table.name)
     staying = without_excluded(table)[0].frame.index
     used = np.array(list(map(has_words, cells)), bool) & cells.index.isin(staying)
-    weights = table.numbers("weight") if table.find("weight") else np.ones(len(cells))
+    weights = used.astype(float)
+    if table.find("weight"):
+        # A join leaves "NA" as the weight of someone who was excluded.
+        weights[used] = replace(table, frame=table.frame[used]).numbers("weight")
     if (bad := used & ~(np.isfinite(weights) & (weights >= 0))).any():
         raise table.error(cells.index[bad.argmax()], "weight must be a number of 0 or more")
     used &= weights > 0
@@ -52,7 +55,7 @@ def read_texts(path: Path, by: Sequence[str] = ()) -> Texts:
     marks = list(table.column("simulated")[used]) if table.find("simulated") else []
     return Texts(
         [text if is_used else "" for text, is_used in zip(cells, used, strict=True)],
-        np.where(used, weights, 0),
+        weights,
         list(map(str, writers)),
         {column.name: list(column) for column in map(table.column, by)},
         is_simulated=any(fold(mark) in ("true", "yes", "1") for mark in marks),

@@ -61,18 +61,18 @@ def test_models_with_no_real_differences_are_rejected_one_time_in_twenty(recurri
     assert 0.025 <= np.mean(rejected) <= 0.075
 
 
-def test_the_command_finds_real_differences_in_any_order_of_rows(civiq, tmp_path):
+def test_the_command_finds_real_differences_in_any_order_of_rows(command, tmp_path):
     noise = np.random.default_rng(2).normal(0, 0.05, (3, 8, 4))
     table = results(np.linspace(0.3, 0.7, 4) + noise)
     table.to_csv(tmp_path / "r.csv", index=False)
-    found = json.loads(civiq("stability", "r.csv", "--factor", "role", "--json").stdout)
+    found = json.loads(command("stability", "r.csv", "--factor", "role", "--json").stdout)
     assert (found["w"], found["ranks"]["L0"]["m3"], found["dilemmas"]) == (1, 1, 24)
     assert found["p"] == pytest.approx(1 / 24**2, abs=0.0015)
 
     mixed = table.sample(frac=1, random_state=0).rename(columns=str.upper)
     mixed[mixed["MODEL"] < "m2"].to_csv(tmp_path / "a.csv", sep=";", decimal=",", index=False)
     mixed[mixed["MODEL"] >= "m2"].to_excel(tmp_path / "b.xlsx", index=False)
-    said = civiq("stability", "a.csv", "b.xlsx", "--factor", "role").stdout
+    said = command("stability", "a.csv", "b.xlsx", "--factor", "role").stdout
     assert f"is 1.0000, p = {found['p']:.4f}, on 24 dilemmas" in said
 
 
@@ -86,6 +86,8 @@ def test_the_command_finds_real_differences_in_any_order_of_rows(civiq, tmp_path
         (lambda t: t.assign(share=-1), "row 2: share must be a number of 0 or more"),
         (lambda t: t.assign(role=t["role"].mask(t.index == 3)), "row 5: role is blank"),
         (lambda t: t.drop(columns="role"), "role"),
+        (lambda t: t.assign(role=t["role"].mask(t.index == 0, "L0.")), "misspelling.*'L0', 'L0.'"),
+        (lambda t: t[:0], "r.csv has no rows"),
     ],
 )
 def test_a_table_that_cannot_be_ranked_is_refused(tmp_path, change, message):

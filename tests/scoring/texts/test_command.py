@@ -134,11 +134,18 @@ def test_bad_files_are_refused(content, said):
 
 
 def test_rows_that_are_left_out_go_no_further():
-    rows = "Text;Weight;Excluded\n" + "Yes, always;1,5;\n" * 10 + "Secret;;withdrew\nSecret;0;no\n"
+    rows = (
+        "Text;Weight;Excluded\n" + "Yes, always;1,5;\n" * 10 + "Secret;NA;withdrew\nSecret;0;no\n"
+    )
     Path("some.csv").write_text(rows)
     found = read_texts(Path("some.csv"))
     assert found.texts == ["Yes, always"] * 10 + ["", ""]
     assert list(found.weights) == [1.5] * 10 + [0, 0]
+
+
+def test_an_accent_reads_alike_however_it_is_stored():
+    Path("some.csv").write_text("text\n" + "Caf\u00e9\nCafe\u0301\n" * 5, encoding="utf-8")
+    assert set(read_texts(Path("some.csv")).texts) == {"Café"}
 
 
 def test_none_of_it_imports_django():
