@@ -1,17 +1,16 @@
 """`civiq items draft`: from sources, the grid or the community's answers to drafts in the bank."""
 
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from argparse import ArgumentParser, Namespace
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
-
+from civiq.commands.number_flags import number
+from civiq.commands.progress import progress_bar
 from studies.errors import Refused
 from tabular.errors import InputError
+from weighting.wording import counted
 
 if TYPE_CHECKING:
     from items.drafting.models import Run
@@ -38,17 +37,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("--estimate", action="store_true", help="say what it would cost, and stop")
     for flag, kind, default, meaning in [
-        ("--budget", _number(float, 0, 1e6), None, "the most US dollars to spend"),
-        ("--token-budget", _number(int, 0, 10**12), None, "the most tokens to spend"),
-        ("--input-price", _number(float, 0, 1e6), 0, "US dollars for a million tokens sent"),
-        ("--output-price", _number(float, 0, 1e6), 0, "US dollars for a million tokens back"),
-        ("--per-source", _number(int, 1, 30), None, "items from each source (default 10)"),
-        ("--count", _number(int, 0, 1_000), None, "dilemmas or stories to add (default 10)"),
-        ("--turns", _number(int, 1, 25), None, "turns in a story (default 20)"),
-        ("--tries", _number(int, 1, 10), 3, "calls for a step whose replies fall short"),
-        ("--reasoning-tokens", _number(int, 0, 100_000), 0, "extra room in each reply"),
-        ("--concurrency", _number(int, 1, 256), 4, "requests at a time"),
-        ("--timeout", _number(float, 0.1, 86_400), 600, "seconds to wait for a reply"),
+        ("--budget", number(float, 0, 10**6), None, "the most US dollars to spend"),
+        ("--token-budget", number(int, 0, 10**12), None, "the most tokens to spend"),
+        ("--input-price", number(float, 0, 10**6), 0, "US dollars for a million tokens sent"),
+        ("--output-price", number(float, 0, 10**6), 0, "US dollars for a million tokens back"),
+        ("--per-source", number(int, 1, 30), None, "items from each source (default 10)"),
+        ("--count", number(int, 0, 1_000), None, "dilemmas or stories to add (default 10)"),
+        ("--turns", number(int, 1, 25), None, "turns in a story (default 20)"),
+        ("--tries", number(int, 1, 10), 3, "calls for a step whose replies fall short"),
+        ("--reasoning-tokens", number(int, 0, 100_000), 0, "extra room in each reply"),
+        ("--concurrency", number(int, 1, 256), 4, "requests at a time"),
+        ("--timeout", number(float, 0.1, 86_400), 600, "seconds to wait for a reply"),
     ]:
         usual = f" (default {default})" if default else ""
         parser.add_argument(flag, type=kind, default=default, metavar="N", help=meaning + usual)
@@ -90,10 +89,10 @@ def draft(args: Namespace) -> str:
     if args.estimate:
         cost = planning.estimate(study, order, plan.steps, endpoint)
         price = f" ({in_dollars(cost.dollars)})" if cost.dollars else ""
-        origin = f" from {_count(cost.sources, 'source')}" if found else ""
+        origin = f" from {counted(cost.sources, 'source')}" if found else ""
         print(
-            f"{_count(cost.drafts, 'draft')}{origin}:"
-            f" {_count(cost.calls, 'call')} and about {cost.tokens:,} tokens{price}."
+            f"{counted(cost.drafts, 'draft')}{origin}:"
+            f" {counted(cost.calls, 'call')} and about {cost.tokens:,} tokens{price}."
         )
         return "Nothing was sent or stored."
     if not plan.steps:
@@ -102,8 +101,8 @@ def draft(args: Namespace) -> str:
     budget = Budget(args.budget, args.token_budget)
     with runs.as_command(study=study, order=order, endpoint=endpoint, budget=budget) as run:
         try:
-            with _progress_bar() as watch:
-                Drafter(run, order, endpoint, watch=watch).finish(args.timeout)
+            with progress_bar() as show:
+                Drafter(run, order, endpoint, watch=partial(show, "Drafting")).finish(args.timeout)
         except (Refused, KeyboardInterrupt):
             run.refresh_from_db()
             if run.calls:
@@ -137,42 +136,13 @@ def _summary(run: "Run") -> str:
     from items.stories.standing import standing_of
 
     price = f" ({run.cost})" if run.dollars else ""
-    spent = f"{_count(run.calls, 'call')} and {run.tokens:,} tokens{price}"
+    spent = f"{counted(run.calls, 'call')} and {run.tokens:,} tokens{price}"
     losses = "".join(f"\n  {label}: {count:,}" for label, count in run.losses)
     stories = run.items.prefetch_related("current_revision__verdicts").filter(kind="story")
     if flagged := sum(each.is_flagged for each in map(standing_of, stories) if each):
         losses += f"\n  Stories that go to review flagged: {flagged:,}"
-    return f"Stored {_count(run.drafts, 'draft')}, for {spent}.{losses}"
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[int, int], None]]:
-    console = Console(stderr=True)
-    columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(elapsed_when_finished=True)
-    with Progress("Drafting", *columns, console=console, disable=not console.is_terminal) as bar:
-        task = bar.add_task("", total=None)
-
-        def watch(done: int, total: int) -> None:
-            # A log cannot redraw a bar, so it gets a line for each step.
-            if bar.disable and done > bar.tasks[task].completed:
-                _say(f"Drafting {done:,}/{total:,}")
-            bar.update(task, completed=done, total=total)
-
-        yield watch
+    return f"Stored {counted(run.drafts, 'draft')}, for {spent}.{losses}"
 
 
 def _say(line: str) -> None:
     print(line, file=sys.stderr)
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
-def _number(kind: type[float], low: float, high: float) -> Callable[[str], float]:
-    def number(text: str) -> float:
-        if not low <= kind(text) <= high:
-            raise ArgumentTypeError(f"must be from {low} to {high:,.0f}, not {text}")
-        return kind(text)
-
-    return number

@@ -3,15 +3,12 @@
 import math
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
-
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
+from functools import partial
 
 from civiq.commands import protocol_flags
 from civiq.commands.number_flags import add_numbers, number
+from civiq.commands.progress import progress_bar
 from llms.client import Endpoint
 from scoring import running
 from scoring.budget import Budget
@@ -91,14 +88,14 @@ def ask(dataset: Dataset, args: Namespace) -> Record:
     prices, judge = tuple(args.prices), _judge(args, endpoint)
     budget = Budget(calls=args.max_calls, dollars=dollars, prices=prices, judge_prices=prices)
     cache = None if args.no_cache else user_cache()
-    with _progress_bar() as progress:
+    with progress_bar() as show:
         record = running.run(
             dataset.items,
             endpoint,
             protocol,
             cache=cache,
             budget=budget,
-            progress=progress,
+            progress=partial(show, "Asking"),
             judge=judge,
         )
     if not record.incomplete:
@@ -132,27 +129,3 @@ def _tell(record: Record, *, is_plain: bool) -> None:
         lines.append("The dataset names no persona; --persona adds cross-group prompting.")
     for line in lines:
         print(line, file=sys.stderr)
-
-
-@contextmanager
-def _progress_bar() -> Iterator[running.Progress]:
-    console = Console(stderr=True)
-    columns = BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(elapsed_when_finished=True)
-    bar = Progress("Asking", *columns, console=console, refresh_per_second=4)
-    task = bar.add_task("", total=None)
-
-    def show(done: int, total: int) -> None:
-        bar.start()
-        bar.update(task, completed=done, total=total)
-
-    # A log gets the bar only once a reply has come, so that a dead server leaves one sentence.
-    if console.is_terminal:
-        bar.start()
-    try:
-        yield show
-    finally:
-        if bar.finished:
-            bar.stop()
-        else:
-            bar.live.transient = True
-            bar.live.stop()

@@ -52,22 +52,15 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _fetch(study: "Study", ids: list[int]) -> None:
-    from rich.console import Console
-    from rich.progress import Progress
-
+    from civiq.commands.progress import progress_bar
     from items.sources.queueing import hand_over
     from items.sources.reading import read_waiting
     from items.sources.tasks import read_arrivals
     from studies import worker
 
-    console = Console(stderr=True)
-    with (
-        worker.as_command(read_arrivals, study) as job,
-        Progress(console=console, transient=True, disable=not console.is_terminal) as progress,
-    ):
+    with worker.as_command(read_arrivals, study) as job, progress_bar() as show:
         hand_over(ids=ids, job=job, by=None)
-        bar = progress.add_task("Fetching", total=len(ids))
         for done, _ in read_waiting(job):
-            progress.update(bar, completed=done)
+            show("Fetching", done, len(ids))
     fetched = job.arrivals.exclude(source=None).count()
     print(f"URLs: {fetched:,} fetched.", file=sys.stderr)

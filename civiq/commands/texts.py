@@ -3,26 +3,24 @@
 import json
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
 
-from rich import progress as bars
 from rich.console import Console
 
 from civiq import home
 from civiq.commands.number_flags import add_numbers, number
+from civiq.commands.progress import progress_bar
 from llms import embeddings
 from llms.client import Endpoint
 from scoring.texts import printing, refining
 from scoring.texts.aligning import align
 from scoring.texts.building import build_codebook
 from scoring.texts.codebook import Codebook
-from scoring.texts.describing import EXTRACTORS, Extractor, Progress, describe
+from scoring.texts.describing import EXTRACTORS, Extractor, describe
 from scoring.texts.reading import read_texts, table_at
 from scoring.texts.voices import subgroups
 from tabular.errors import InputError
@@ -75,7 +73,7 @@ def run(args: Namespace) -> None:
     if not embeddings.is_in(place):
         print(f"Downloading {embeddings.MODEL} (23 MB) to {place}, once.", file=sys.stderr)
         embeddings.download(place)
-    with _progress_bar() as progress:
+    with progress_bar() as progress:
         human = describe(people.texts, extractor, writers=people.writers, progress=progress)
         human.usable(people.weights, str(args.human))  # Or the model's texts are paid for in vain.
         model = describe(written.texts, extractor, writers=written.writers, progress=progress)
@@ -153,15 +151,3 @@ def _naming(text: str) -> tuple[int, str]:
     if not (equals and code.strip().isdecimal()):
         raise ArgumentTypeError("must be a code's number and its name, such as 3=Fairness")
     return int(code), name
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Progress]:
-    console = Console(stderr=True)
-    columns = "{task.description}", bars.BarColumn(), bars.MofNCompleteColumn()
-    quiet = not console.is_terminal
-    with bars.Progress(*columns, console=console, transient=True, disable=quiet) as bar:
-        task = bar.add_task("Starting", total=None)
-        yield lambda stage, done, total: bar.update(
-            task, description=stage, completed=done, total=total
-        )

@@ -14,11 +14,11 @@ from scoring.instruments import INSTRUMENTS
 from scoring.kinds import KINDS, SCORES, value
 from scoring.report.notes import DISTANCES, NAMES, notes, voices
 from scoring.report.tables import tables_of
-from scoring.report.templating import template
 from scoring.report.value_map import value_map
 from scoring.scorecard import Graded, Scorecard
 from scoring.scores import Score
 from weighting.dataset import DatasetItem
+from weighting.report.standalone import environment
 from weighting.wording import counted
 
 PARTS = ("topic", "theme", "difficulty")
@@ -50,31 +50,35 @@ def render(
     settings = dict(graded.record.settings)
     if is_public:
         settings.pop("base_url", None)
-    return template("scores.html").render(
-        graded=graded,
-        model=graded.record.model,
-        dataset=dataset,
-        against=against,
-        settings=settings,
-        is_public=is_public,
-        asked=list(_asked(graded)),
-        headline=_headline(card),
-        value_map=_map(graded),
-        tables=tables_of(graded, against),
-        counts={
-            CONDITIONS[name]: {status: each.count(status) for status in Status}
-            for name, each in graded.cards.items()
-        },
-        condition=CONDITIONS[next(iter(graded.cards))].lower(),
-        notes=list(notes(graded, against)),
-        distances=DISTANCES,
-        voices=list(voices(card)),
-        subgroups=[group for group in card.subgroups if group.items >= least],
-        main_score=value.MAIN_SCORE,
-        parts={by: own for by in PARTS if (own := [p for p in parts if p.by == by])},
-        misses={kind: worst for kind in KINDS if (worst := _worst(card, kind, public_ids))},
-        names=NAMES,
-        score_keys=list(SCORES),
+    return (
+        environment("scoring.report")
+        .get_template("scores.html")
+        .render(
+            graded=graded,
+            model=graded.record.model,
+            dataset=dataset,
+            against=against,
+            settings=settings,
+            is_public=is_public,
+            asked=list(_asked(graded)),
+            headline=_headline(card),
+            value_map=_map(graded),
+            tables=tables_of(graded, against),
+            counts={
+                CONDITIONS[name]: {status: each.count(status) for status in Status}
+                for name, each in graded.cards.items()
+            },
+            condition=CONDITIONS[next(iter(graded.cards))].lower(),
+            notes=list(notes(graded, against)),
+            distances=DISTANCES,
+            voices=list(voices(card)),
+            subgroups=[group for group in card.subgroups if group.items >= least],
+            main_score=value.MAIN_SCORE,
+            parts={by: own for by in PARTS if (own := [p for p in parts if p.by == by])},
+            misses={kind: worst for kind in KINDS if (worst := _worst(card, kind, public_ids))},
+            names=NAMES,
+            score_keys=list(SCORES),
+        )
     )
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from scoring.breakdowns import LEAST_PUBLIC_ITEMS
 from scoring.dilemmas.community import NO_AXIS
-from scoring.report.templating import template
+from weighting.report.standalone import environment
 
 SIDE, EDGE = 300, 40  # of the plot, and around it
 _CLEAR = 15  # between the centre of a number and that of any mark or other number
@@ -48,15 +48,19 @@ def value_map(
     if not (marks or everyone):
         return ""
     people = [everyone, *subgroups] if everyone else []
-    return template("value_map.html").render(
-        models=list(zip(marks, _label_places(marks, people), strict=True)),
-        unplaced=[name for name, shares in placed if not shares.keys() >= set(axes)],
-        everyone=everyone,
-        subgroups=subgroups,
-        poles=[_poles(axis) for axis in axes],
-        ticks=[(share, _x(share), _y(share)) for share in (0, 0.25, 0.5, 0.75, 1)],
-        side=SIDE,
-        edge=EDGE,
+    return (
+        environment("scoring.report")
+        .get_template("value_map.html")
+        .render(
+            models=list(zip(marks, _label_places(marks, people), strict=True)),
+            unplaced=[name for name, shares in placed if not shares.keys() >= set(axes)],
+            everyone=everyone,
+            subgroups=subgroups,
+            poles=[_poles(axis) for axis in axes],
+            ticks=[(share, _x(share), _y(share)) for share in (0, 0.25, 0.5, 0.75, 1)],
+            side=SIDE,
+            edge=EDGE,
+        )
     )
 
 

@@ -60,7 +60,6 @@ def test_a_real_model_is_scored_and_its_run_scores_the_same_again(
     write_dataset(read_dataset(gss)[:3], tmp_path / "few.jsonl")
     server = ("--base-url", model_server, "--model", "smol", "--max-tokens", 10, "--prompts", 2)
     live = command("score", "few.jsonl", *server, "--distribution=logprobs", "--out=run", "--json")
-    assert "12/12" in live.stderr.splitlines()[0]
     result = json.loads(live.stdout)
     assert result["answered"] >= 3
     assert 0 < result["distribution"]["wasserstein"]["value"] < 1

@@ -2,6 +2,7 @@
 
 import hashlib
 from base64 import b64encode
+from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
@@ -14,6 +15,7 @@ SCRIPT = (files("weighting.report") / "browse.js").read_text("utf-8")
 SCRIPT_SOURCE = f"'sha256-{b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode()}'"
 
 
+@cache
 def environment(package: str) -> "Environment":
     """Templates come from `package`, and may include this one's styles and charts."""
     from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
