@@ -44,6 +44,8 @@ def test_each_kind_goes_from_draft_to_leaderboard(
     phone.describe(age="Under 40")
     assert item.revision.text.split(":")[0] in phone.get(phone.home).text
     add_answerers(link, 90, seed=1)
+    study.persona = ""  # Cross-group prompts would double the calls.
+    study.save(update_fields=["persona"])
     release = publish_release(study, staff)
 
     approve(endpoint, study)

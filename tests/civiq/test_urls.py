@@ -130,6 +130,7 @@ def test_every_address_states_its_rule():
             assert (rule is not None) == (is_for_staff and route not in UNDER_A_GRANT), route
 
 
+@pytest.mark.sweep
 def test_every_visitor_gets_only_what_is_theirs(study, staff, release, people, applicants):
     stranger = staffing.add(study=new_study("other"), username="o", roles=Role, by=None)
     visitors = {name: Person(user) for name, user in vars(staff).items() if name != "editor2"}
