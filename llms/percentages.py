@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 
+from llms.markup import without_reasoning
 from llms.replies import read_reply
 
 _PERCENT = re.compile(r"(?<![\d.,–-])(\d{1,3}(?:[.,]\d+)?) ?(?:%|percent\b)")
@@ -16,7 +17,8 @@ LONGEST = 10_000
 
 def read_percentages(reply: str, options: Sequence[str]) -> list[float] | None:
     """Shares that sum to 1; None unless each option has one number and they make about 100."""
-    pairs = _from_json(reply[-LONGEST:]) or _from_lines(reply[-LONGEST:])
+    said = without_reasoning(reply)[-LONGEST:]
+    pairs = _from_json(said) or _from_lines(said)
     stated = {read_reply(name, options).option: number for name, number in pairs}
     if len(pairs) != len(options) or stated.keys() != set(range(1, len(options) + 1)):
         return None

@@ -11,6 +11,7 @@ OPTIONS = ("Disagree", "Neutral", "Agree")
     "reply",
     [
         "(1) 20%\n(2) 30%\n(3) 50%",
+        "<thought>Perhaps [60, 30, 10].</thought>(1) 20%\n(2) 30%\n(3) 50%",
         "My guess:\n- **Agree**: 50%\n- **Neutral**: 30 percent\n- Disagree: 20%\nTotal: 100%",
         "(1) Disagree: 20%, (2) Neutral: 30%, (3) Agree: 50%",
         "1. Disagree – 20,0 %\n2. Neutral – 30,0 %\n3. Agree – 50,0 %",
@@ -36,6 +37,7 @@ def test_each_way_of_stating_percentages_is_read(reply):
         "(1) 10-20%\n(2) 30%\n(3) 50%",
         "[120, -10, -10]",
         "[NaN, 50, 50]",
+        "<think>A first guess is [20, 30, 50], but",
     ],
 )
 def test_what_is_incomplete_or_in_conflict_is_not_read(reply):
