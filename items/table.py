@@ -11,7 +11,7 @@ from items.bank.aliases import ACTIONS, Aliased
 from items.bank.faults import Fault, Faults, check_length
 from items.bank.options import answer_cell, option_columns, read_answer, read_options
 from items.kinds import DETAILS, IN_TABLES
-from items.wording import DIFFICULTIES, MAX_TEXT_LENGTH, Wording
+from items.wording import DIFFICULTIES, MAX_PASSAGE_LENGTH, MAX_TEXT_LENGTH, Wording
 from tabular.errors import InputError
 from tabular.folding import fold
 from tabular.messages import listed, quoted
@@ -23,8 +23,8 @@ MAX_LENGTHS = {
     "item_id": 100,
     "text": MAX_TEXT_LENGTH,
     "topic": 200,
-    "rationale": 5_000,
-    "passage": 10_000,
+    "rationale": MAX_TEXT_LENGTH,
+    "passage": MAX_PASSAGE_LENGTH,
     "provenance": 200,
     "model": 200,
     "prompt_version": 200,

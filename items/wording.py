@@ -9,6 +9,7 @@ from tabular.folding import fold
 MAX_OPTIONS = 26
 MAX_OPTION_LENGTH = 1_000
 MAX_TEXT_LENGTH = 5_000
+MAX_PASSAGE_LENGTH = 10_000
 DIFFICULTIES = ("easy", "medium", "hard")
 
 

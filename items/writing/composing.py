@@ -33,7 +33,8 @@ def compose(
         wording = replace(wording, details=grid_of(study).respelt(wording.details))
     Study.objects.select_for_update().get(pk=study.pk)
     latest = study.items.filter(current_revision__author=by).order_by("pk").last()
-    if latest and (latest.kind, latest.revision.wording) == (kind.name, wording):
+    typed = (kind.name, wording, source, twin)
+    if latest and (latest.kind, latest.revision.wording, latest.source, latest.twin) == typed:
         return latest
     named = topics_named(study, [topic]).get(topic)
     new = NewItem(

@@ -9,7 +9,7 @@ from django import forms
 from items.kinds.base import Detail, Kind
 from items.models import Item
 from items.sources.models import Source
-from items.wording import DIFFICULTIES, MAX_TEXT_LENGTH, Wording, options_fault
+from items.wording import DIFFICULTIES, MAX_PASSAGE_LENGTH, MAX_TEXT_LENGTH, Wording, options_fault
 from studies.forms import LinesField
 from studies.models import Study
 from tabular.messages import listed
@@ -30,7 +30,7 @@ class WordingForm(forms.Form):
         help_text="Quote the source word for word.",
         rows=2,
         required=False,
-        max_length=MAX_TEXT_LENGTH,
+        max_length=MAX_PASSAGE_LENGTH,
     )
     is_reversed = forms.BooleanField(
         label="Reversed: whoever agrees with the original should disagree with this", required=False
@@ -158,7 +158,7 @@ def _field_of(detail: Detail) -> forms.Field:
     if detail.rows > 1:
         return LinesField(rows=detail.rows, max_length=MAX_TEXT_LENGTH, **common)
     suggesting = forms.TextInput({"list": f"known-{detail.name}", "autocomplete": "off"})
-    return forms.CharField(max_length=200, widget=suggesting, **common)
+    return forms.CharField(max_length=MAX_TEXT_LENGTH, widget=suggesting, **common)
 
 
 def _scale(study: Study, kind: Kind) -> tuple[str, ...]:

@@ -1,7 +1,9 @@
 import pytest
 
 from items.sources.adding import add_source
-from tests.fixtures.study import SCALE, value_row
+from items.table import MAX_LENGTHS
+from items.writing.forms import WordingForm
+from tests.fixtures.study import SCALE, knowledge_row, value_row
 
 WRITE = "/studies/harbour/items/write/"
 QUESTION = {
@@ -53,6 +55,21 @@ def test_a_consistency_check_takes_its_twins_scale(expert, add_items):
     expert.post(f"{WRITE}consistency/", {"twin": "v1", "text": "Close it.", "is_reversed": "on"})
     revision = twin.rewordings.get().revision
     assert (revision.options, revision.is_reversed) == (SCALE, True)
+
+
+def test_the_same_words_for_another_twin_are_another_item(expert, add_items):
+    twins = add_items(value_row("V1"), value_row("V2"))
+    for code in ("V1", "V2", "V2"):
+        expert.post(f"{WRITE}consistency/", {"twin": code, "text": "Close it."})
+    assert [twin.rewordings.count() for twin in twins] == [1, 1]
+
+
+def test_the_editors_form_takes_the_longest_cells_of_a_table(add_items):
+    longest = {name: "a" * MAX_LENGTHS[name] for name in ("text", "rationale", "passage", "facet")}
+    dilemma = {"item_id": "D1", "kind": "dilemma", "option_1": "Stay", "option_2": "Go"}
+    for item in add_items(knowledge_row("K1") | longest, dilemma | longest):
+        given = {"kind": item.rules, "before": item.revision.wording}
+        assert not WordingForm(WordingForm(None, **given).present, **given).errors
 
 
 def test_the_key_is_the_line_as_typed_even_after_a_blank_one(expert, study):
