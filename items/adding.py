@@ -8,7 +8,7 @@ from django.db.models import OuterRef, Subquery
 from django.utils.crypto import get_random_string
 
 from items import access, passages, quotas, signals
-from items.bank.inserting import fill_column, insert_objects
+from items.inserting import fill_column, insert_objects
 from items.kinds import KINDS
 from items.models import Item, Revision
 from items.sources.models import Source

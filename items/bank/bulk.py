@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from items import access, quotas
-from items.bank.inserting import fill_column
+from items.inserting import fill_column
 from items.models import Item
 from items.review import steering
 from items.topics.models import Topic

@@ -12,9 +12,9 @@ from itertools import groupby
 from django.db import transaction
 from django.db.models import F
 
-from items.bank.inserting import insert_rows
 from items.bank.models import Backlog, Posting
 from items.bank.terms import SHORTEST_PREFIX, fact, words_of
+from items.inserting import insert_rows
 from items.kinds import KINDS
 from items.models import Revision
 from studies.models import Study

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, fields, replace
 
-from items.bank.faults import Fault, Faults
 from items.kinds import KINDS
 from items.models import Revision
 from items.table import ItemRow
+from items.table.faults import Fault, Faults
 from items.wording import Wording
 from studies.models import Study
 from tabular.folding import fold

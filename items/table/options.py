@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from string import ascii_lowercase
 
-from items.bank.faults import Fault, check_length
+from items.table.faults import Fault, check_length
 from items.wording import MAX_OPTION_LENGTH, MAX_OPTIONS
 from tabular.errors import InputError
 from tabular.folding import fold

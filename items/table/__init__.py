@@ -7,10 +7,10 @@ from typing import Any
 
 import pandas as pd
 
-from items.bank.aliases import ACTIONS, Aliased
-from items.bank.faults import Fault, Faults, check_length
-from items.bank.options import answer_cell, option_columns, read_answer, read_options
 from items.kinds import DETAILS, IN_TABLES
+from items.table.aliases import ACTIONS, Aliased
+from items.table.faults import Fault, Faults, check_length
+from items.table.options import answer_cell, option_columns, read_answer, read_options
 from items.wording import DIFFICULTIES, MAX_PASSAGE_LENGTH, MAX_TEXT_LENGTH, Wording
 from tabular.errors import InputError
 from tabular.folding import fold
