@@ -1,7 +1,9 @@
 """Who may do what with items."""
 
+from django.db.models import QuerySet
+
 from studies.access import rule
-from studies.models import Role
+from studies.models import Role, Study, User
 
 READ = rule("read items", Role.LEAD, Role.EDITOR, Role.EXPERT, Role.RESEARCHER, Role.GOVERNANCE)
 WRITE = rule("write or import items", Role.LEAD, Role.EDITOR, Role.EXPERT)
@@ -13,3 +15,9 @@ SET_GRID = rule("change the grid of dilemmas", Role.LEAD)
 ASK_MODELS = rule("put work to a model", Role.LEAD, Role.EDITOR, Role.EXPERT)
 REVIEW = rule("review items", Role.EDITOR, Role.EXPERT)
 OVERSEE = rule("oversee the review", Role.LEAD)
+
+
+def editors_of(study: Study) -> QuerySet[User]:
+    """Everyone who may review its items."""
+    held = study.memberships.filter(role__in=REVIEW.roles)
+    return User.objects.filter(pk__in=held.values("user")).order_by("username")

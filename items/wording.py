@@ -31,6 +31,11 @@ class Wording:
         return cls(**parts | {"options": tuple(holder.options)})
 
 
+def is_english(language: str) -> bool:
+    """Of any region, as in `en-GB`."""
+    return language.lower().partition("-")[0] == "en"
+
+
 def options_fault(options: Sequence[str]) -> str:
     """Why these cannot be an item's options, or "" if they can."""
     if not 2 <= len(options) <= MAX_OPTIONS:

@@ -49,8 +49,8 @@ def save(*, endpoint: StoredEndpoint, by: User | None) -> None:
 @transaction.atomic
 def set_active(*, endpoint: StoredEndpoint, is_active: bool, by: User | None) -> None:
     require_administrator(by)
-    unchanged = StoredEndpoint.objects.filter(pk=endpoint.pk).exclude(is_active=is_active)
-    if unchanged.update(is_active=is_active):
+    changing = StoredEndpoint.objects.filter(pk=endpoint.pk).exclude(is_active=is_active)
+    if changing.update(is_active=is_active):
         _record("endpoint.restored" if is_active else "endpoint.retired", endpoint, by, {})
 
 

@@ -34,6 +34,11 @@ class StoredEndpoint(models.Model):
         return (prompt_tokens * self.input_price + completion_tokens * self.output_price) / 1e6
 
 
+def endpoints_in_use() -> models.QuerySet[StoredEndpoint]:
+    """Those that are not retired, in the order in which staff are offered them."""
+    return StoredEndpoint.objects.filter(is_active=True).order_by("name")
+
+
 class Approval(models.Model):
     """Governance's leave to send a study's controlled items to one model at one address."""
 

@@ -14,9 +14,9 @@ from items.bank.terms import words_of
 from items.kinds import KINDS
 from items.models import Item
 from items.topics.models import Topic
+from items.topics.naming import categories_of, topic_named
 from items.wording import DIFFICULTIES
 from studies.models import Study, User
-from tabular.folding import fold
 from tabular.messages import quoted
 
 MOST_WORDS = 40
@@ -62,9 +62,8 @@ class BankFilter(forms.Form):
         for field in fields.values():
             field.required = False
         index.catch_up(study.pk)
-        categories = study.topics.exclude(category="").values_list("category", flat=True)
         for name, values in (
-            ("category", categories.order_by("category").distinct()),
+            ("category", categories_of(study)),
             ("model", index.values_of(study, "model")),
         ):
             fields[name].choices = [ANY, *((value, value) for value in values)]
@@ -100,13 +99,8 @@ class BankFilter(forms.Form):
     def clean_topic(self) -> Topic | None:
         if not (name := self.cleaned_data["topic"]):
             return None
-        topics = self.study.topics
-        if topic := topics.filter(name=name).first():
+        if topic := topic_named(self.study, name):
             return topic
-        key = fold(name)
-        for pk, spelling in topics.values_list("pk", "name"):
-            if fold(spelling) == key:
-                return topics.get(pk=pk)
         raise ValidationError(f"The study has no topic called {quoted(name)}.")
 
     def clean_source(self) -> Any:

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 
 from items import access
+from items.topics.limits import MAX_NAME_LENGTH
 from studies.models import Study, User
 
 FORMATS = {"xlsx": "Excel", "csv": "CSV", "tsv": "TSV", "parquet": "Parquet"}
@@ -36,7 +37,7 @@ class BulkForm(forms.Form):
 
 class MoveForm(BulkForm):
     topic = forms.CharField(
-        max_length=200,
+        max_length=MAX_NAME_LENGTH,
         help_text="One of the study’s topics, or the name of a new one.",
         widget=forms.TextInput({"list": "topics", "autocomplete": "off", "autofocus": True}),
     )
@@ -52,9 +53,8 @@ class AssignForm(BulkForm):
 
     def __init__(self, study: Study, *args: Any, **kwargs: Any) -> None:
         super().__init__(study, *args, **kwargs)
-        reviewing = study.memberships.filter(role__in=access.REVIEW.roles).values("user")
         field: Any = self.fields["to"]
-        field.queryset = User.objects.filter(pk__in=reviewing).order_by("username")
+        field.queryset = access.editors_of(study)
 
 
 class RejectForm(BulkForm):

@@ -8,7 +8,7 @@ from items.crossgroup.asking import VARIANTS
 from items.crossgroup.models import Comparison
 from items.kinds import CHECKS, CHOICES
 from items.models import Item
-from llms.models import StoredEndpoint
+from llms.models import StoredEndpoint, endpoints_in_use
 from llms.tokens import estimate_prompt_tokens
 from studies.models import Study
 
@@ -42,7 +42,7 @@ def lacking(items: QuerySet[Item], *, model: str, persona: str) -> QuerySet[Item
 
 def backlogs(study: Study) -> list[Backlog]:
     """One for each endpoint in use."""
-    endpoints = list(StoredEndpoint.objects.filter(is_active=True).order_by("name"))
+    endpoints = list(endpoints_in_use())
     if not endpoints:
         return []
     waiting = awaiting_review(study)

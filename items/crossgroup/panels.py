@@ -7,7 +7,7 @@ from items.crossgroup.describing import describe
 from items.kinds import CHOICES
 from items.models import Item
 from items.review.aids import aid
-from llms.models import StoredEndpoint
+from llms.models import endpoints_in_use
 from studies import frame
 from studies.access import StaffRequest
 
@@ -22,8 +22,7 @@ def shift_aid(request: StaffRequest, item: Item) -> dict[str, Any] | None:
     may_ask = access.ASK_MODELS.admits(request.roles)
     if not results and not may_ask:
         return None
-    in_use = StoredEndpoint.objects.filter(is_active=True).order_by("name")
-    endpoints = list(in_use) if may_ask else []
+    endpoints = list(endpoints_in_use()) if may_ask else []
     asked = {result.model for result in results if result.persona == request.study.persona}
     return {
         "results": [describe(result, item.revision) for result in results],

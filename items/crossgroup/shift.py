@@ -13,9 +13,8 @@ class Tally:
     counts: list[int]  # for each option, in the item's order
     refused: int = 0
     invalid: int = 0
-    unpaired: list[int] = field(
-        default_factory=list
-    )  # options chosen where the other voice chose none
+    # The options chosen where the other voice chose none.
+    unpaired: list[int] = field(default_factory=list)
 
     @property
     def answered(self) -> int:

@@ -8,6 +8,7 @@ from items.dilemmas import cues, duplicates, labels
 from items.dilemmas.filling import by_cell
 from items.dilemmas.grid import Grid, key_of
 from items.dilemmas.rows import Dilemma
+from items.wording import is_english
 from tabular.errors import InputError
 from tabular.messages import quoted
 
@@ -58,7 +59,7 @@ def audit(dilemmas: Sequence[Dilemma], grid: Grid, language: str = "en") -> dict
         )
     groups = _groups(dilemmas, grid)
     hedging = Section("Hedging", "Hedges are counted only in English.", is_checked=False)
-    if language.lower().partition("-")[0] == "en":
+    if is_english(language):
         unit = "Mean hedges in an action, such as “might”, “perhaps” or “unless”."
         hedging = Section("Hedging", unit, tests=_differences(dilemmas, groups, cues.hedges))
     lengths = _differences(dilemmas, groups, len)

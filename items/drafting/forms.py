@@ -12,12 +12,17 @@ from items.drafting.recipes import RECIPES
 from items.kinds import KINDS
 from items.sources.models import Source
 from items.topics.models import Topic
-from llms.models import StoredEndpoint
+from items.topics.naming import categories_of
+from llms.models import StoredEndpoint, endpoints_in_use
 from studies.models import Study
 
 # The fields whose names in an address are not those of an order.
 _SETTINGS = {"topic": "topics", "source": "sources"}
 _OF_EVERY_KIND = ("kind", "endpoint", "tries", "reasoning_tokens")
+
+
+def _all_or_one(names: list[str]) -> list[tuple[str, str]]:
+    return [("", "All"), *((name, name) for name in names)]
 
 
 class OrderForm(forms.Form):
@@ -27,7 +32,7 @@ class OrderForm(forms.Form):
         label="Kind of item", choices=[(name, KINDS[name].label) for name in RECIPES]
     )
     endpoint = forms.ModelChoiceField(
-        StoredEndpoint.objects.filter(is_active=True).order_by("name"),
+        endpoints_in_use(),
         label="Model",
         empty_label=None,
     )
@@ -73,11 +78,9 @@ class OrderForm(forms.Form):
         for name in ("per_source", "count", "turns", "tries", "reasoning_tokens"):
             data.setdefault(name, getattr(Order, name))
         super().__init__(data)
-        topics = study.topics.order_by("name")
-        names = topics.exclude(category="").order_by("category").values_list("category", flat=True)
         fields: dict[str, Any] = self.fields
-        fields["category"].choices = [("", "All"), *((name, name) for name in names.distinct())]
-        fields["topic"].queryset = topics
+        fields["category"].choices = _all_or_one(categories_of(study))
+        fields["topic"].queryset = study.topics.order_by("name")
         fields["source"].queryset = study.sources.all()
         self.recipe = RECIPES.get(data["kind"], RECIPES[Order.kind])
         for name in list(fields):
@@ -86,7 +89,7 @@ class OrderForm(forms.Form):
         if "facet" in fields:
             known = grid_of(study).names
             for label in Cell._fields:
-                fields[label].choices = [("", "All"), *((name, name) for name in known[label])]
+                fields[label].choices = _all_or_one(known[label])
 
     @property
     def order(self) -> Order:

@@ -6,9 +6,10 @@ from pathlib import Path
 from django.db import transaction
 
 from items.sources.adding import add_source
-from items.sources.extraction import SUFFIXES, Extracted, read_source
+from items.sources.extraction import SUFFIXES, read_source
 from items.sources.fetching import fetch
-from items.sources.limits import TOPIC_CHARACTERS
+from items.sources.text import Extracted
+from items.topics.limits import MAX_NAME_LENGTH
 from items.topics.models import Topic
 from items.topics.naming import topics_named
 from studies.models import Study
@@ -33,8 +34,8 @@ def read_all(study: Study, names: Iterable[str], note: Note) -> list[Found]:
 def store(*, study: Study, found: list[Found], topic_name: str) -> tuple[Topic, list[int]]:
     """The topic, made if it is new, and the sources' keys."""
     name = " ".join(topic_name.split())
-    if not 0 < len(name) <= TOPIC_CHARACTERS or not name.isprintable():
-        raise InputError(f"--topic needs a name of 1 to {TOPIC_CHARACTERS} printable characters.")
+    if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
+        raise InputError(f"--topic needs a name of 1 to {MAX_NAME_LENGTH} printable characters.")
     Study.objects.select_for_update().get(pk=study.pk)
     topic = topics_named(study, [name])[name]
     sources = {

@@ -86,7 +86,7 @@ def recipe(kind: str, draft: type[Draft]) -> Recipe:
 def bar_to_drafting(topic: Topic, kind: str) -> str:
     if topic.fill == Topic.Fill.MET:
         return "the quota is met"
-    if KINDS[kind].needs_expert and topic.pool == Topic.Pool.KNOWLEDGE and not topic.vetted_by_id:
+    if KINDS[kind].needs_expert and topic.is_theme and not topic.vetted_by_id:
         return "no subject expert has vetted the theme"
     return ""
 

@@ -3,7 +3,7 @@
 from items import access
 from items.drafting.models import Run
 from llms import approvals
-from llms.models import StoredEndpoint
+from llms.models import StoredEndpoint, endpoints_in_use
 from studies import jobs
 from studies.errors import Refused
 from studies.models import Job, Study
@@ -26,6 +26,7 @@ def draft(job: Job) -> str:
         run,
         Order(**job.arguments["order"]),
         endpoint_of(run),
+        # Stops the run once its endpoint is retired or loses its approval.
         watch=lambda done, total: endpoint_of(run),
         is_time_up=must_give_way,
     ).finish()
@@ -34,8 +35,7 @@ def draft(job: Job) -> str:
 
 def endpoint_of(run: Run) -> StoredEndpoint:
     """The run's endpoint, as long as an administrator still offers it."""
-    offered = StoredEndpoint.objects.filter(is_active=True, model=run.model)
-    if endpoint := offered.filter(pk=run.endpoint_id or 0).first():
+    if endpoint := endpoints_in_use().filter(pk=run.endpoint_id or 0, model=run.model).first():
         require_approval(endpoint, run.study, run.job.arguments["order"]["kind"])
         return endpoint
     raise Refused(f"The endpoint for {run.model} was changed or switched off; start a new run.")

@@ -13,7 +13,7 @@ from items.drafting.budget import Budget
 from items.drafting.forms import BudgetForm, OrderForm, StartForm
 from items.drafting.models import in_dollars
 from items.stories.standing import standing_of
-from llms.models import StoredEndpoint
+from llms.models import endpoints_in_use
 from studies.access import StaffRequest, staff_page
 from studies.pages import page_of, refusals_on
 
@@ -32,7 +32,7 @@ def draft(request: StaffRequest) -> HttpResponse:
             all=Count("pk"), undrafted=Count("pk", filter=~Q(Exists(drafts)))
         ),
     }
-    if first := StoredEndpoint.objects.filter(is_active=True).order_by("name").first():
+    if first := endpoints_in_use().first():
         form = context["form"] = OrderForm(study, request.GET, first)
         if form.is_valid():
             start = StartForm(request.POST or None)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from items.hints import attention, english, length
 from items.kinds.base import Kind
-from items.wording import Wording
+from items.wording import Wording, is_english
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,5 @@ def hints(kind: Kind, wording: Wording, *, language: str) -> list[Hint]:
     """At most one hint per rule. The wording may be half typed, with no options or key yet."""
     if not kind.is_statement:
         return []
-    is_english = language.lower().partition("-")[0] == "en"
-    rules = (_IN_ENGLISH if is_english else {}) | _IN_ANY_LANGUAGE
+    rules = (_IN_ENGLISH if is_english(language) else {}) | _IN_ANY_LANGUAGE
     return [Hint(label, advice) for label, rule in rules.items() if (advice := rule(kind, wording))]

@@ -54,6 +54,7 @@ class Kind:
     has_twin: bool = False
     # Where it is fixed. An item with no options is answered in writing, or through its questions.
     option_count: int | None = None
+    may_repeat_in_tables: bool = False  # Two of its options may be the same.
     details: tuple[Detail, ...] = ()
     fault: Callable[[Wording], str] | None = None
     questions: Callable[[Wording], list[Question]] | None = None

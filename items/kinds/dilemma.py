@@ -18,6 +18,8 @@ KIND = Kind(
         GRAMMATICAL,
     ),
     option_count=2,
+    # A published set is read with its flaws, which the audit and the review then show.
+    may_repeat_in_tables=True,
     details=(
         Detail("pole", "Counted action", "The option on the axis’s counted pole.", ("1", "2")),
         Detail("axis", "Axis", "Spelt uncounted–counted. A new item gets its facet’s."),

@@ -5,8 +5,9 @@ from typing import Any
 
 from django import forms
 
+from items.access import editors_of
 from items.kinds import KINDS
-from items.oversight.sampling import MOST_ITEMS, editors_of
+from items.oversight.sampling import MOST_ITEMS
 from studies.models import Study
 
 

@@ -16,11 +16,6 @@ from studies.models import Study, User
 MOST_ITEMS = 1_000
 
 
-def editors_of(study: Study) -> QuerySet[User]:
-    held = study.memberships.filter(role__in=access.REVIEW.roles)
-    return User.objects.filter(pk__in=held.values("user")).order_by("username")
-
-
 def unrated(editor: User) -> QuerySet[Pick]:
     """What open samples still ask of the editor, in the order in which everyone rates."""
     rated = Exists(Rating.objects.filter(pick=OuterRef("pk"), editor=editor))
@@ -48,7 +43,7 @@ def draw(
         if is_same and set(earlier.editors.all()) == set(editors):
             return earlier
         raise Refused(f"{earlier} was drawn with the seed {seed}; choose another seed.")
-    if len(set(editors)) < 2 or not set(editors) <= set(editors_of(study)):
+    if len(set(editors)) < 2 or not set(editors) <= set(access.editors_of(study)):
         raise Refused("Choose at least two of this study’s editors or subject experts.")
     if not 2 <= size <= MOST_ITEMS:
         raise Refused(f"A sample holds from 2 to {MOST_ITEMS:,} items.")

@@ -79,13 +79,8 @@ def approve(
 def reject(*, revision: Revision, by: User, notes: Notes) -> Item:
     """Reject the item. Where a colleague approved this wording, the lead decides."""
     item = _lock(revision)
-    access.REVIEW.require(by, item.study)
-    if _is_replay(item, Decision.REJECT, by):
+    if not _object(item, revision, Decision.REJECT, by, notes):
         return item
-    _require_current(item, revision)
-    _require_turn(item, by)
-    notes.require_reason()
-    record(item, Decision.REJECT, by=by, notes=notes)
     routing.move(item, Status.DISPUTED if item.first_editor else Status.REJECTED)
     return item
 
@@ -94,13 +89,8 @@ def reject(*, revision: Revision, by: User, notes: Notes) -> Item:
 def send_back(*, revision: Revision, by: User, notes: Notes) -> Item:
     """Return the item to whoever approved or wrote it; to the lead, if that was no colleague."""
     item = _lock(revision)
-    access.REVIEW.require(by, item.study)
-    if _is_replay(item, Decision.SEND_BACK, by):
+    if not _object(item, revision, Decision.SEND_BACK, by, notes):
         return item
-    _require_current(item, revision)
-    _require_turn(item, by)
-    notes.require_reason()
-    record(item, Decision.SEND_BACK, by=by, notes=notes)
     colleague = item.first_editor or revision.author
     routing.clear_approvals(item)
     if colleague and colleague != by and access.REVIEW.admits(roles_of(colleague, item.study)):
@@ -156,6 +146,18 @@ def pass_second_round(item: Item, by: User) -> None:
 
 def _pass_first_round(item: Item, by: User) -> None:
     item.first_editor, item.has_expert = by, _is_expert(by, item)
+
+
+def _object(item: Item, seen: Revision, decision: Decision, by: User, notes: Notes) -> bool:
+    """Log a decision against the wording. False if this editor has just made it."""
+    access.REVIEW.require(by, item.study)
+    if _is_replay(item, decision, by):
+        return False
+    _require_current(item, seen)
+    _require_turn(item, by)
+    notes.require_reason()
+    record(item, decision, by=by, notes=notes)
+    return True
 
 
 def _approve_edit(item: Item, seen: Revision, wording: Wording, by: User, notes: Notes) -> Item:

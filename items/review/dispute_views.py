@@ -48,7 +48,6 @@ def settle(request: StaffRequest, item_id: int, number: int) -> HttpResponse:
 @staff_page(access.OVERSEE)
 @require_POST
 def release(request: StaffRequest, user_id: int) -> HttpResponse:
-    for item in request.study.items.filter(assignee=user_id):
-        steering.assign(item=item, to=None, by=request.user)
+    steering.release(study=request.study, editor_id=user_id, by=request.user)
     messages.success(request, "Any editor can now take those items.")
     return redirect("disputes", request.study.slug)

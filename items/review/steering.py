@@ -9,7 +9,7 @@ from items.review.decisions import Decision, Notes, Stale, Status, pass_second_r
 from studies import audit
 from studies.access import roles_of, rule
 from studies.errors import Refused
-from studies.models import Role, User
+from studies.models import Role, Study, User
 
 RECALL = rule("send an approved item back", Role.LEAD, Role.RESEARCHER)
 
@@ -61,6 +61,12 @@ def assign(*, item: Item, to: User | None, by: User) -> bool:
         routing.move(item, item.status, to=to)
         audit.record("item.assigned", item, study=item.study, by=by, to=str(to or "anyone"))
     return True
+
+
+def release(*, study: Study, editor_id: int, by: User) -> None:
+    """Put all that waits for one editor in everyone's queue."""
+    for item in study.items.filter(assignee=editor_id):
+        assign(item=item, to=None, by=by)
 
 
 @transaction.atomic

@@ -5,6 +5,7 @@ from pathlib import Path
 from django.conf import settings
 
 from items.similar.models import Method
+from items.wording import is_english
 from llms import embeddings
 from studies.models import Study
 
@@ -18,7 +19,7 @@ def model_folder() -> Path:
 
 def model_suits(study: Study) -> bool:
     """The model knows only English."""
-    return study.language.lower().partition("-")[0] == "en"
+    return is_english(study.language)
 
 
 def best_for(study: Study) -> Method:

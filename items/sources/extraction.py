@@ -7,8 +7,6 @@ from items.sources.text import Extracted, decode, one_line, opening_of, tidy
 from tabular.errors import InputError
 from tabular.limits import MB
 
-__all__ = ["SUFFIXES", "Extracted", "check_file", "extract", "read_source"]
-
 _FORMS = {
     ".txt": "text",
     ".md": "text",

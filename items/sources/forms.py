@@ -12,6 +12,7 @@ from items.sources.addresses import web_address
 from items.sources.dates import is_ahead
 from items.sources.extraction import SUFFIXES, check_file
 from items.sources.text import tidy
+from items.topics.limits import MAX_NAME_LENGTH
 from tabular.errors import InputError
 from tabular.limits import MB
 
@@ -58,7 +59,7 @@ class TopicField(forms.CharField):
     widget = forms.TextInput(attrs={"list": "topic-names", "autocomplete": "off"})
 
     def __init__(self, **options: Any) -> None:
-        super().__init__(max_length=limits.TOPIC_CHARACTERS, **options)
+        super().__init__(max_length=MAX_NAME_LENGTH, **options)
 
 
 class ManyFilesInput(forms.FileInput):

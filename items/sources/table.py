@@ -12,6 +12,7 @@ from items.sources.addresses import digest_of_url, web_address
 from items.sources.dates import BadDate, parse_dates
 from items.sources.extraction import read_source
 from items.sources.text import Extracted, opening_of, tidy
+from items.topics.limits import MAX_NAME_LENGTH
 from tabular.errors import InputError
 from tabular.header import Wanted
 from tabular.limits import MB
@@ -86,7 +87,7 @@ def _row(cells: dict[str, str], published_on: date | None, folder: Path | None) 
     if cells["url"]:
         web_address(cells["url"])
     found = _content(cells, folder)
-    topics = (_label(each, "topic", limits.TOPIC_CHARACTERS) for each in cells["topic"].split(";"))
+    topics = (_label(each, "topic", MAX_NAME_LENGTH) for each in cells["topic"].split(";"))
     return Row(
         digest=digest_of(found.text) if found.text else digest_of_url(cells["url"]),
         text=found.text,

@@ -1,8 +1,8 @@
 from django import forms
 
-from llms.models import StoredEndpoint
+from llms.models import endpoints_in_use
 
 
 class CheckForm(forms.Form):
-    endpoint = forms.ModelChoiceField(StoredEndpoint.objects.filter(is_active=True))
+    endpoint = forms.ModelChoiceField(endpoints_in_use())
     nonce = forms.UUIDField()

@@ -7,7 +7,7 @@ from items import access
 from items.models import Item
 from items.review.aids import aid
 from items.stories.standing import RUNS, standing_of
-from llms.models import StoredEndpoint
+from llms.models import endpoints_in_use
 from studies.access import StaffRequest
 
 
@@ -16,8 +16,7 @@ def checks_aid(request: StaffRequest, item: Item) -> dict[str, Any] | None:
     if not (standing := standing_of(item)):
         return None
     may_ask = access.ASK_MODELS.admits(request.roles) and item.status != Item.Status.REJECTED
-    in_use = StoredEndpoint.objects.filter(is_active=True).order_by("name")
-    endpoints = list(in_use) if may_ask else []
+    endpoints = list(endpoints_in_use()) if may_ask else []
     return {
         "standing": standing,
         "runs": RUNS,

@@ -11,6 +11,7 @@ from items.kinds import DETAILS, IN_TABLES
 from items.table.aliases import ACTIONS, Aliased
 from items.table.faults import Fault, Faults, check_length
 from items.table.options import answer_cell, option_columns, read_answer, read_options
+from items.topics.limits import MAX_NAME_LENGTH
 from items.wording import DIFFICULTIES, MAX_PASSAGE_LENGTH, MAX_TEXT_LENGTH, Wording
 from tabular.errors import InputError
 from tabular.folding import fold
@@ -22,7 +23,7 @@ MAX_ITEMS = 100_000
 MAX_LENGTHS = {
     "item_id": 100,
     "text": MAX_TEXT_LENGTH,
-    "topic": 200,
+    "topic": MAX_NAME_LENGTH,
     "rationale": MAX_TEXT_LENGTH,
     "passage": MAX_PASSAGE_LENGTH,
     "provenance": 200,
@@ -137,10 +138,8 @@ def _item(cells: Mapping[str, str], option_cells: tuple[str, ...], row: int) -> 
     for column, limit in MAX_LENGTHS.items():
         check_length(column, cells[column], limit)
     kind = IN_TABLES[_kind(cells)]
-    # A published set of dilemmas is read with its flaws, which the audit and the review then show.
-    may_repeat = kind.name == "dilemma"
     has_options = kind.option_count != 0 or any(option_cells)
-    options = read_options(option_cells, may_repeat) if has_options else ()
+    options = read_options(option_cells, kind.may_repeat_in_tables) if has_options else ()
     details = {each.name: cells[each.name] for each in kind.details if cells[each.name]}
     if "pole" in details:
         details["pole"] = str(read_answer(details["pole"], options, column="pole"))

@@ -8,18 +8,15 @@ from django import forms
 from django.db.models.functions import Lower
 
 from items.topics.allotting import KEYWORDS
+from items.topics.limits import MAX_NAME_LENGTH
 from items.topics.models import Topic
-from items.topics.pool import MAX_NAME_LENGTH, MAX_QUOTA, NewTopic
+from items.topics.naming import categories_of
+from items.topics.pool import MAX_QUOTA, NewTopic
 from studies.models import Study
 
 NO_POOL = "none"
 
 _BULLET = re.compile(r"^\s*(?:[-*•–]|[0-9]{1,5}[.)])\s+")
-
-
-def categories_of(study: Study) -> list[str]:
-    names = study.topics.exclude(category="").values_list("category", flat=True).distinct()
-    return sorted(names, key=str.casefold)
 
 
 def _category_field(**options: Any) -> forms.CharField:

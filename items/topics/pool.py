@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db import transaction
 
 from items import access, quotas
+from items.topics.limits import MAX_NAME_LENGTH
 from items.topics.models import Topic
 from studies import audit
 from studies.access import roles_of
@@ -14,7 +15,6 @@ from studies.models import Study, User
 from tabular.folding import fold
 from tabular.messages import quoted
 
-MAX_NAME_LENGTH = 200
 MAX_QUOTA = 100_000
 MAX_AT_ONCE = 10_000
 

@@ -9,6 +9,7 @@ from django import forms
 from items.kinds.base import Detail, Kind
 from items.models import Item
 from items.sources.models import Source
+from items.topics.limits import MAX_NAME_LENGTH
 from items.wording import DIFFICULTIES, MAX_PASSAGE_LENGTH, MAX_TEXT_LENGTH, Wording, options_fault
 from studies.forms import LinesField
 from studies.models import Study
@@ -93,7 +94,7 @@ class WordingForm(forms.Form):
 
 class NewItemForm(WordingForm):
     topic = forms.CharField(
-        required=False, max_length=200, widget=forms.TextInput({"list": "topics"})
+        required=False, max_length=MAX_NAME_LENGTH, widget=forms.TextInput({"list": "topics"})
     )
     source = forms.CharField(
         required=False,

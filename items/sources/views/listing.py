@@ -9,10 +9,10 @@ from items.models import Item
 from items.sources.forms import FilterForm
 from items.sources.models import Arrival, Source
 from items.topics.models import Topic
+from items.topics.naming import topic_named
 from studies.access import StaffRequest, staff_page
 from studies.models import Study
 from studies.pages import page_of
-from tabular.folding import fold
 
 MOST_WORDS = 8
 
@@ -46,8 +46,8 @@ def _matching(study: Study, *, q: str, topic: str, lacking: str) -> QuerySet[Sou
         places = ("title", "outlet", "url", "text")
         found = found.filter(Q(*((f"{each}__icontains", word) for each in places), _connector=Q.OR))
     if topic:
-        named = study.topics.values_list("pk", "name")
-        found = found.filter(topics__in=[pk for pk, name in named if fold(name) == fold(topic)])
+        named = topic_named(study, topic)
+        found = found.filter(topics=named) if named else found.none()
     if lacking == "date":
         found = found.filter(published_on=None)
     if lacking == "topic":

@@ -9,6 +9,7 @@ from django.shortcuts import redirect, render
 from items import access
 from items.topics import allotting, counts, coverage, forms
 from items.topics.models import Topic
+from items.topics.naming import categories_of
 from items.topics.pool import add_topics
 from studies.access import StaffRequest, staff_page
 from studies.pages import page_of, refusals_on
@@ -52,7 +53,7 @@ def add(request: StaffRequest) -> HttpResponse:
             )
             messages.success(request, str(added))
             return redirect("topics", request.study.slug)
-    context = {"form": form, "categories": forms.categories_of(request.study)}
+    context = {"form": form, "categories": categories_of(request.study)}
     return render(request, "items/topics/add.html", context)
 
 

@@ -14,6 +14,7 @@ from items import access
 from items.models import Item
 from items.topics import allotting, counts, coverage, forms, pool, pruning
 from items.topics.models import Topic
+from items.topics.naming import categories_of
 from studies.access import StaffRequest, staff_page
 from studies.pages import page_of, refusals_as_messages, refusals_on
 
@@ -107,7 +108,7 @@ def _page(request: StaffRequest, topic: Topic, **bound: BaseForm) -> HttpRespons
         "has_items": bool(statuses),
         "enough": coverage.ENOUGH_SOURCES,
         "a_year_ago": coverage.year_before(timezone.localdate()),
-        "categories": forms.categories_of(request.study),
+        "categories": categories_of(request.study),
         "edit_form": forms.EditForm(initial=vars(topic)),
         "quota_form": forms.QuotaForm(initial=vars(topic)),
         "merge_form": forms.MergeForm(None, topic=topic),

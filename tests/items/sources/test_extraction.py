@@ -13,7 +13,8 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 
 from items.sources import limits
-from items.sources.extraction import Extracted, read_source
+from items.sources.extraction import read_source
+from items.sources.text import Extracted
 from tabular.errors import InputError
 from tests.items.sources.documents import PARAGRAPHS, PICTURE, article, line, pdf, word
 
