@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import pytest
 
+from civiq.cli import main
 from llms.cache import Cache
 from llms.client import Endpoint, Reply, Request, complete
 from llms.errors import ModelError
@@ -116,13 +117,15 @@ def test_a_damaged_file_is_named(tmp_path):
         Cache(tmp_path / "bad").get(HERE, ASK)
 
 
-def test_score_resumes_a_failed_run_unless_told_not_to(civiq, tmp_path):
+def test_score_resumes_a_failed_run_unless_told_not_to(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
     write_dataset([VALUE, KNOWLEDGE], tmp_path / "d.jsonl")
     with serve(lambda call, _: error(500) if call == 2 else chat("(2)")) as server:
-        score = ("score", "d.jsonl", "--base-url", server.url, "--model=m", "--retries=0")
-        score += ("--prompts=1",)
-        assert civiq(*score).returncode == 1
-        assert "1 of 2 replies came from the cache" in civiq(*score).stderr
+        score = ["score", "d.jsonl", "--base-url", server.url, "--model=m", "--retries=0"]
+        score += ["--prompts=1"]
+        assert [main(score), main(score)] == [1, 0]
+        assert "1 of 2 replies came from the cache" in capsys.readouterr().err
         assert len(server.seen) == 3
-        assert civiq(*score, "--no-cache").returncode == 0
+        assert main([*score, "--no-cache"]) == 0
         assert len(server.seen) == 5

@@ -5,6 +5,7 @@ from django.core.exceptions import PermissionDenied
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
+from civiq.cli import main
 from llms import endpoints, urls
 from llms.models import StoredEndpoint
 from studies import staff as staffing
@@ -121,7 +122,11 @@ def test_a_removed_administrator_is_refused_at_once(admin):
         staffing.remove_administrator(username="root")
 
 
-def test_the_command_welcomes_a_new_administrator(civiq):
-    assert "/welcome/" in civiq("admin", "add", "ada").stdout
-    assert civiq("admin", "list").stdout == "ada\n"
-    assert civiq("admin", "remove", "Ada").stdout == "ada is no longer an administrator.\n"
+def test_the_command_welcomes_a_new_administrator(db, capsys):
+    def said(*words):
+        assert main(["admin", *words]) == 0
+        return capsys.readouterr().out
+
+    assert "/welcome/" in said("add", "ada")
+    assert said("list") == "ada\n"
+    assert said("remove", "Ada") == "ada is no longer an administrator.\n"

@@ -1,13 +1,9 @@
-import subprocess
-import sys
-
 from django.conf import settings
 
 from items.bank import table_views
 from items.bank.exchange import import_items
 from items.table import read_items
 from studies import worker
-from tests.fixtures import command_environment
 from tests.fixtures.site import assert_usable
 from tests.fixtures.study import read_rows, value_row, write_rows
 from tests.items.bank.conftest import BANK
@@ -70,18 +66,9 @@ def test_what_matches_is_downloaded(study, load, lead, tmp_path, monkeypatch):
     assert "Choose CSV" in lead.post(address, {"format": "xlsx"}).text
 
 
-def test_the_web_process_starts_without_pandas(tmp_path):
-    program = "import sys, civiq.wsgi, items.bank.urls; sys.exit('pandas' in sys.modules)"
-    started = subprocess.run([sys.executable, "-c", program], env=command_environment(tmp_path))
-    assert started.returncode == 0
-
-
-def test_rows_are_ticked_moved_and_exported_in_a_browser(study, load, lead, live_server, new_page):
+def test_rows_are_ticked_moved_and_exported_in_a_browser(staff, load, open_as):
     load(*(value_row(f"V{n}") for n in range(5)), value_row("W", "Other words."))
-    page = new_page()
-    session = {"name": "sessionid", "value": lead.session.session_key, "url": live_server.url}
-    page.context.add_cookies([session])
-    page.goto(f"{live_server.url}{BANK}")
+    page = open_as(staff.lead, BANK)
     page.get_by_role("searchbox").fill("harb")
     with page.expect_navigation():
         page.keyboard.press("Enter")

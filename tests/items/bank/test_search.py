@@ -16,9 +16,14 @@ from tests.fixtures.study import SCALE, knowledge_row, new_study, value_row
 from tests.items.bank.conftest import BANK
 
 
-@pytest.mark.parametrize(
-    ("typed", "codes"),
-    [
+def test_all_words_are_found_across_case_accents_and_endings(load, shown):
+    load(
+        value_row("V-1", "Cafés should open on Sundays."),
+        value_row("V-2", "A CAFE belongs in Łódź’s main Straße."),
+        value_row("V-3", "日曜日に漁港を開く。"),
+        knowledge_row("K001"),
+    )
+    for typed, codes in [
         ("cafe", ["V-1", "V-2"]),
         ("CAFÉS  open", ["V-1"]),
         ("open caf", ["V-1"]),
@@ -33,16 +38,8 @@ from tests.items.bank.conftest import BANK
         ("漁港", ["V-3"]),
         ("knowledge", []),
         ("cafe herring", []),
-    ],
-)
-def test_all_words_are_found_across_case_accents_and_endings(load, shown, typed, codes):
-    load(
-        value_row("V-1", "Cafés should open on Sundays."),
-        value_row("V-2", "A CAFE belongs in Łódź’s main Straße."),
-        value_row("V-3", "日曜日に漁港を開く。"),
-        knowledge_row("K001"),
-    )
-    assert shown(q=typed) == codes
+    ]:
+        assert shown(q=typed) == codes, typed
 
 
 def test_each_filter_narrows_the_bank(study, staff, add_items, shown):
@@ -75,9 +72,9 @@ def test_each_filter_narrows_the_bank(study, staff, add_items, shown):
         assert shown(**query) == codes.split(), query
 
 
-@pytest.mark.parametrize(
-    "query",
-    [
+def test_a_filter_that_cannot_be_read_says_so_and_matches_nothing(load, lead):
+    load(value_row("V1"))
+    for query in [
         "topic=Nowhere",
         "status=final",
         "source=7",
@@ -87,13 +84,10 @@ def test_each_filter_narrows_the_bank(study, staff, add_items, shown):
         "q=%25",
         "q=a%00b",
         "assignee=nobody",
-    ],
-)
-def test_a_filter_that_cannot_be_read_says_so_and_matches_nothing(load, lead, query):
-    load(value_row("V1"))
-    reply = lead.get(f"{BANK}?{query}")
-    assert 'class="errorlist' in reply.text
-    assert reply.context["page"].items == []
+    ]:
+        reply = lead.get(f"{BANK}?{query}")
+        assert 'class="errorlist' in reply.text, query
+        assert reply.context["page"].items == [], query
 
 
 def test_pages_lead_through_every_item_both_ways(load, lead, monkeypatch):
@@ -174,7 +168,9 @@ def test_a_commit_leaves_no_backlog_for_the_next_search(load, django_capture_on_
     assert not Backlog.objects.exists()
 
 
-def test_queries_do_not_grow_with_the_bank(study, staff, load, lead):
+def test_queries_do_not_grow_with_the_bank(study, staff, load, lead, monkeypatch):
+    monkeypatch.setattr(paging, "MOST_COUNTED", 100)
+    monkeypatch.setattr(finding, "_FEW", 50)
     add_source(study=study, title="Log", text="Herring came first.", by=None)
     searches = ["", "after=2", "q=harbour", "q=harbour+sundays&status=draft", "q=V0", "held=no"]
     searches += ["topic=T0", "kind=value&model=smol", "q=xylophone", "assignee=editor"]

@@ -5,6 +5,7 @@ from math import comb
 
 import pytest
 
+from civiq.cli import main
 from items.dilemmas import auditing, cues
 from items.dilemmas.auditing import audit
 from items.dilemmas.default import GYROVAL
@@ -113,10 +114,11 @@ def test_too_many_are_refused():
         audit([dilemma("D")] * (auditing.MOST_DILEMMAS + 1), GYROVAL)
 
 
-def test_the_command_audits_a_table(civiq, tmp_path):
+def test_the_command_audits_a_table(tmp_path, capsys):
     grid = [labelled(each, pole="2") for each in full_grid()]
     path = write_rows(tmp_path / "grid.csv", [*map(row, grid), row(grid[5]) | {"item_id": "again"}])
-    said = civiq("items", "audit", str(path)).stdout
+    main(["items", "audit", str(path)])
+    said = capsys.readouterr().out
     assert "! The same: D5, again" in said
     assert "! All with a pole: first in 0, second in 225 (100.0%)" in said
     assert "Labels: clear" in said

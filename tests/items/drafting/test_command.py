@@ -9,12 +9,13 @@ from contextlib import closing
 
 import pytest
 
+from civiq.cli import main
 from items.drafting import gathering
 from items.sources.adding import add_source
 from tabular.errors import InputError
 from tests.fixtures import command_environment
 from tests.fixtures.study import PRESET
-from tests.items.drafting.servers import forward, listening, obliging
+from tests.items.drafting.servers import forward, listening
 from tests.llms.faulty_server import dead_url
 
 NOTES = [
@@ -26,8 +27,13 @@ NOTES = [
 
 
 @pytest.fixture
-def notes(civiq, tmp_path):
+def own_home(civiq):
+    """A study for commands that run as processes."""
     civiq("study", "create", "harbour", "--lead", "ada", "--preset", PRESET)
+
+
+@pytest.fixture
+def notes(tmp_path):
     (tmp_path / "notes").mkdir()
     for number, text in enumerate(NOTES):
         (tmp_path / f"notes/{number}.txt").write_text(text)
@@ -88,13 +94,14 @@ def kill_and_rerun(folder, model_server, sources, *flags, after):
     return answered
 
 
+@pytest.mark.usefixtures("own_home")
 def test_a_killed_run_repeats_no_finished_call(tmp_path, model_server, notes):
     flags = "--per-source", "1", "--tries", "1"
     assert len(kill_and_rerun(tmp_path, model_server, notes, *flags, after=2)) == len(NOTES)
 
 
 @pytest.mark.slow
-@pytest.mark.usefixtures("notes")
+@pytest.mark.usefixtures("own_home")
 def test_the_articles_become_drafts_though_the_run_is_killed(tmp_path, model_server, shared_data):
     articles = shared_data / "articles"
     # Ten items from each source, and further tries, would take a tiny model on a CPU an hour.
@@ -107,28 +114,28 @@ def test_the_articles_become_drafts_though_the_run_is_killed(tmp_path, model_ser
     assert max(counts) <= 10
 
 
-def test_an_estimate_stores_nothing_and_a_budget_stops_the_run(civiq, tmp_path, notes):
-    with listening(obliging) as server:
-        prices = "--input-price", "1", "--output-price", "5"
-        estimate = civiq(*words(notes, server.url, "--estimate", *prices, model="m"))
-        assert estimate.stdout.startswith("40 drafts from 4 sources: 4 calls and about")
-        assert "$0.01" in estimate.stdout
-        assert server.bodies == rows(tmp_path, "SELECT * FROM items_source") == []
-        stopped = civiq(*words(notes, server.url, "--token-budget", "10", model="m"))
-        assert (stopped.returncode, server.bodies) == (1, [])
-        assert "The budget has no room" in stopped.stderr
+def test_an_estimate_stores_nothing_and_a_budget_stops_the_run(study, server, notes, capsys):
+    prices = "--input-price", "1", "--output-price", "5"
+    assert main(words(notes, server.url, "--estimate", *prices, model="m")) == 0
+    estimate = capsys.readouterr().out
+    assert estimate.startswith("40 drafts from 4 sources: 4 calls and about")
+    assert "$0.01" in estimate
+    assert server.bodies == list(study.sources.all()) == []
+    assert main(words(notes, server.url, "--token-budget", "10", model="m")) == 1
+    assert server.bodies == []
+    assert "The budget has no room" in capsys.readouterr().err
 
 
-def test_a_mistake_gives_one_sentence(civiq, notes):
+def test_a_mistake_gives_one_sentence(study, notes, capsys):
     url = dead_url()
     for mistake, cause in [
         (words(notes, url), "cannot be reached"),
         (words("absent.txt", url), "absent.txt does not exist"),
         (words(notes, url, "--budget", "5"), "needs --input-price"),
     ]:
-        result = civiq(*mistake)
-        assert (result.returncode, result.stderr.count("\n")) == (1, 1), result.stderr
-        assert cause in result.stderr
+        assert main(mistake) == 1
+        (said,) = capsys.readouterr().err.splitlines()
+        assert cause in said
 
 
 def test_a_folder_gives_its_sources_and_a_note_for_the_rest(study, tmp_path):

@@ -71,17 +71,14 @@ def test_the_pages_take_the_same_queries_however_much_there_is(editor, new_sourc
 
 @pytest.mark.django_db(transaction=True)
 def test_an_editor_runs_out_of_budget_resumes_and_cancels(
-    editor, study, server, endpoint, new_source, live_server, new_page
+    staff, study, server, endpoint, new_source, live_server, open_as
 ):
     def work():
         worker.run_next()
         connection.close()
 
     new_source(), new_source()
-    page = new_page(PHONE)
-    cookie = {"name": "sessionid", "value": editor.cookies["sessionid"].value}
-    page.context.add_cookies([cookie | {"url": live_server.url}])
-    page.goto(live_server.url + PAGE)
+    page = open_as(staff.editor, PAGE, PHONE)
     assert_usable(page)
     page.get_by_label("Kind of item").select_option("knowledge")
     expect(page.get_by_role("button", name="Start drafting")).to_be_disabled()

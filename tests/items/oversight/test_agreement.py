@@ -153,13 +153,9 @@ def test_a_larger_sample_takes_no_more_queries(client, draw, staff):
     assert queries_with(2) == queries_with(12)
 
 
-def test_an_editor_rates_by_keyboard_alone(live_server, client, new_page, draw, staff):
+def test_an_editor_rates_by_keyboard_alone(open_as, draw, staff):
     draw(size=3)
-    client.force_login(staff.editor)
-    page = new_page()
-    session = {"name": "sessionid", "value": client.session.session_key, "url": live_server.url}
-    page.context.add_cookies([session])
-    page.goto(f"{live_server.url}{REVIEW}sample/")
+    page = open_as(staff.editor, f"{REVIEW}sample/")
     assert_usable(page)
     for key in "kbrEk":
         page.wait_for_function("() => document.activeElement.id === 'rating'")

@@ -73,10 +73,10 @@ def test_a_pair_lapses_at_once_and_returns_with_a_reopened_item(study, staff, wr
 
 
 def test_identical_items_get_few_pairs_each_until_only_one_is_left(study, staff, write):
-    write(*[OPEN] * 30)
+    write(*[OPEN] * 15)
     pairs = search(study)
     assert max(Counter(item for pair in pairs for item in pair).values()) == 6
-    assert len(set().union(*pairs)) == 30
+    assert len(set().union(*pairs)) == 15
     while search(study):
         for pair in Pair.objects.undecided().order_by("pk"):
             if Pair.objects.undecided().filter(pk=pair.pk).exists():

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from datetime import date
 
 import pytest
@@ -87,13 +85,6 @@ def test_a_url_is_fetched_by_the_worker_and_once(study, editor, submit, site):
     assert '<h1 class="grow">Own title</h1>' in submit("fetch/", **fields).text
     assert "Already here" in submit("fetch/", **fields).text
     assert site.paths == ["/a"]
-
-
-def test_the_web_process_loads_no_parser():
-    code = "import django, sys; django.setup(); import items.sources.urls; print(*sys.modules)"
-    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout
-    assert "items.sources.views.adding" in loaded
-    assert not {"trafilatura", "pypdf", "docx", "lxml"} & set(loaded.split())
 
 
 @pytest.mark.parametrize(

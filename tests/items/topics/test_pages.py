@@ -143,16 +143,12 @@ def test_pages_take_no_more_queries_as_the_pool_grows(lead, study, new_topic, ne
 
 
 def test_an_expert_finds_a_keyword_and_vets_a_theme_on_a_phone(
-    live_server, client, new_page, study, staff, new_topic, new_source
+    live_server, open_as, study, staff, new_topic, new_source
 ):
     new_topic("Boats", "knowledge")
     for body in BODIES:
         new_source(text=body)
-    client.force_login(staff.expert)
-    page = new_page(PHONE)
-    session = {"name": "sessionid", "value": client.session.session_key, "url": live_server.url}
-    page.context.add_cookies([session])
-    page.goto(f"{live_server.url}{TOPICS}suggestions/")
+    page = open_as(staff.expert, f"{TOPICS}suggestions/", PHONE)
     page.get_by_role("button", name="Search the sources").click()
     page.wait_for_url("**/jobs/**")
     assert worker.run_next()

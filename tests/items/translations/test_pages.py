@@ -1,7 +1,6 @@
 """The screen, the lists and the aid."""
 
 import pytest
-from django.conf import settings
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -89,16 +88,7 @@ def test_queries_do_not_grow_with_the_items(client, staff, items, add_items, pat
     assert queries() == few
 
 
-def test_two_editors_translate_and_approve_by_keyboard(live_server, client, staff, items, new_page):
-    def open_as(user, path, **options):
-        client.force_login(user)
-        page = new_page(**options)
-        name = settings.SESSION_COOKIE_NAME
-        cookie = {"name": name, "value": client.cookies.pop(name).value, "url": live_server.url}
-        page.context.add_cookies([cookie])
-        page.goto(live_server.url + HERE + path)
-        return page
-
+def test_two_editors_translate_and_approve_by_keyboard(staff, items, open_as):
     def finish(page, *texts):
         page.wait_for_function("() => document.activeElement.id == 'text'")
         for text in texts:
@@ -107,19 +97,19 @@ def test_two_editors_translate_and_approve_by_keyboard(live_server, client, staf
         with page.expect_navigation():
             page.keyboard.press("Enter")
 
-    writer = open_as(staff.editor, "es/next/?state=missing")
+    writer = open_as(staff.editor, f"{HERE}es/next/?state=missing")
     assert_usable(writer)
     finish(writer, TEXTO, *ESCALA)
     finish(writer, "Las redes cuestan demasiado.")
     assert writer.get_by_role("heading", level=1).inner_text() == "K1 in Spanish"
 
-    reader = open_as(staff.editor2, "es/next/?state=waiting")
+    reader = open_as(staff.editor2, f"{HERE}es/next/?state=waiting")
     finish(reader, "")
     finish(reader, "")
     assert "nothing else for you to approve" in reader.locator("main").inner_text()
     approved = lookup.approved([item.current_revision_id for item in items], "es")
     assert [tuple(each.options) for each in approved.values()] == [ESCALA, ESCALA]
 
-    phone = open_as(staff.editor, f"ar/{items[2].pk}/", device=PHONE)
+    phone = open_as(staff.editor, f"{HERE}ar/{items[2].pk}/", PHONE)
     assert phone.locator("#text").evaluate("field => getComputedStyle(field).direction") == "rtl"
     assert_usable(phone)
