@@ -53,3 +53,12 @@ def test_the_queue_stops_at_a_quota_and_resumes_below_it(study, staff, add_items
     assert drawn(study, staff.editor) is None
     decisions.reject(revision=items[2].revision, notes=Notes("No."), by=staff.editor2)
     assert drawn(study, staff.editor) == "V3"
+
+
+def test_the_lead_frees_what_waits_for_one_editor(client, study, staff, add_items):
+    items = add_items(value_row("V1"), value_row("V2"))
+    for item, editor in zip(items, (staff.editor, staff.editor2), strict=True):
+        steering.assign(item=item, to=editor, by=staff.lead)
+    client.force_login(staff.lead)
+    client.post(f"/studies/harbour/review/disputes/release/{staff.editor.pk}/")
+    assert [item.assignee for item in study.items.order_by("pk")] == [None, staff.editor2]
