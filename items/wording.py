@@ -9,6 +9,7 @@ from tabular.folding import fold
 MAX_OPTIONS = 26
 MAX_OPTION_LENGTH = 1_000
 MAX_TEXT_LENGTH = 5_000
+MAX_PASSAGE_LENGTH = 10_000
 DIFFICULTIES = ("easy", "medium", "hard")
 
 
@@ -28,6 +29,11 @@ class Wording:
         """The wording of a revision or of a table's row."""
         parts = {part.name: getattr(holder, part.name) for part in fields(cls)}
         return cls(**parts | {"options": tuple(holder.options)})
+
+
+def is_english(language: str) -> bool:
+    """Of any region, as in `en-GB`."""
+    return language.lower().partition("-")[0] == "en"
 
 
 def options_fault(options: Sequence[str]) -> str:
