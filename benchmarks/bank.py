@@ -13,8 +13,9 @@ import random
 import sqlite3
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from itertools import accumulate
 from multiprocessing import Pipe, get_context
 from multiprocessing.connection import Connection
@@ -109,6 +110,19 @@ def keep_writing(database: str, pipe: Connection) -> None:
     pipe.send(longest)
 
 
+@contextmanager
+def writer_beside() -> Iterator[list[float]]:
+    """Once the block is over, the list holds the longest wait of `keep_writing`."""
+    ours, theirs = Pipe()
+    database = f"{os.environ['CIVIQ_HOME']}/db.sqlite3"
+    get_context("spawn").Process(target=keep_writing, args=(database, theirs), daemon=True).start()
+    ours.recv()
+    waits: list[float] = []
+    yield waits
+    ours.send("stop")
+    waits.append(ours.recv())
+
+
 def review(study: Any, first: Any, second: Any) -> None:
     """Four topics in five have met their quota. In the rest, `first` approved every other item."""
     from django.db import transaction
@@ -146,15 +160,11 @@ def cost(work: Callable[[], object]) -> float:
 
 
 def report(label: str, work: Callable[[], object]) -> None:
-    ours, theirs = Pipe()
-    database = f"{os.environ['CIVIQ_HOME']}/db.sqlite3"
-    get_context("spawn").Process(target=keep_writing, args=(database, theirs), daemon=True).start()
-    ours.recv()
-    clock, cpu = time.perf_counter(), time.process_time()
-    work()
-    clock, cpu = time.perf_counter() - clock, time.process_time() - cpu
-    ours.send("stop")
-    wait = ours.recv()
+    with writer_beside() as waits:
+        clock, cpu = time.perf_counter(), time.process_time()
+        work()
+        clock, cpu = time.perf_counter() - clock, time.process_time() - cpu
+    (wait,) = waits
     verdict = ", SO A SAVE WOULD HAVE FAILED" * (wait >= SAVE_TIMEOUT)
     print(f"{label}: {clock:.1f} s ({cpu:.1f} s of CPU); a writer waited {wait:.1f} s{verdict}")
     sys.stdout.flush()

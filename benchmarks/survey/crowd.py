@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> bool:
         phones, errors = asyncio.run(_crowd(server.url, args.people, args.blocks))
         clock, cpu = time.perf_counter() - clock, server.cpu_seconds() - cpu
     print(f"{args.people} people at once: {clock:.0f} s, with {cpu:.0f} s of server CPU\n")
-    _print_waits(phones)
+    print_waits(phones)
     print(f"\n{len(errors)} errors", *(repr(error)[:300] for error in errors[:5]), sep="\n")
     if errors:
         return False
@@ -67,7 +67,7 @@ async def _journey(phone: Phone, blocks: int) -> None:
             await phone.see_thanks()
 
 
-def _print_waits(phones: list[Phone]) -> None:
+def print_waits(phones: list[Phone]) -> None:
     print(f"{'Seconds of waiting':20}{'requests':>9}{'median':>8}{'95%':>8}{'99%':>8}{'most':>8}")
     for kind in dict.fromkeys(kind for phone in phones for kind in phone.waits):
         waits = [wait for phone in phones for wait in phone.waits[kind]]

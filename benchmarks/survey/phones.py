@@ -11,6 +11,7 @@ import aiohttp
 
 _STEP = re.compile(r'class="step\b.*?(?=class="step\b|</form>)', re.DOTALL)
 _OPTION = re.compile(r'name="q\d+" value="\d+"> ([^<]*)')
+_NUMBER = re.compile(r"Item (\d+):")
 _LEVEL = re.compile(r'name="(d-[^"]+)" value="([^"]+)"')
 
 
@@ -57,9 +58,10 @@ class Phone(Browser):
         for path in re.findall(r'"(/static/[^"]+)"', first := self.page):
             await self.send("joining", path)
         self.page = first
-        await self._submit("joining", "consent/1/")
+        consent = self.find(r'action="[^"]*/(consent/\d+/)"')
+        await self._submit("joining", consent)
         screener = dict.fromkeys(re.findall(r'name="(s\d+)"', self.page), "yes")
-        await self._submit("joining", "consent/1/", screened="1", **screener)
+        await self._submit("joining", consent, screened="1", **screener)
         levels = [(name, html.unescape(label)) for name, label in _LEVEL.findall(self.page)]
         await self.send("joining", f"{self.home}signal/", "", 204)
         await self._submit("joining", "about-you/", **dict(self.rng.sample(levels, len(levels))))
@@ -68,10 +70,11 @@ class Phone(Browser):
         return _STEP.findall(self.page)
 
     async def answer(self, position: int) -> None:
-        """One answer a request. The block's last one also finishes it."""
+        """One answer a request. The block's last one also finishes it. A text is skipped."""
         steps = self.steps()
         step, is_last = steps[position - 1], position == len(steps)
-        slot, label = self.rng.choice(list(enumerate(_OPTION.findall(step), start=1)))
+        options = list(enumerate(_OPTION.findall(step), start=1))
+        slot, label = self.rng.choice(options or [("skip", "")])
         form = {
             "block": self.find(r'name="block" value="([^"]+)"'),
             "quietly": 1,
@@ -81,7 +84,7 @@ class Phone(Browser):
             f"t{position}": position,
         } | ({"finish": 1} if is_last else {})
         await self.send("finish" if is_last else "save", f"{self.home}save/", form, 204)
-        self.acknowledged.append(Said(self.find(r"Item (\d+):", step), html.unescape(label)))
+        self.acknowledged.append(Said("".join(_NUMBER.findall(step)[:1]), html.unescape(label)))
 
     async def see_thanks(self) -> None:
         await self.send("thanks page", self.home)

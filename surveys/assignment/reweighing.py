@@ -43,33 +43,33 @@ def reweigh_where_due(pause: float = PAUSE_SECONDS) -> None:
 
 def reweigh(study_id: int, pause: float = PAUSE_SECONDS) -> None:
     """A few blocks at a time, so that nobody waits long and stopping midway does no harm."""
-    raked = _raked(study_id)
+    fitted = raked(study_id)
     blocks = Block.objects.filter(wave__study=study_id, wave__is_pilot=False)
     stale = [
-        (pk, raked[person])
+        (pk, fitted[person])
         for pk, person, weight in blocks.values_list("pk", "respondent", "weight")
-        if raked.get(person, weight) != weight
+        if fitted.get(person, weight) != weight
     ]
     for start in range(0, len(stale), BLOCKS_AT_ONCE):
         time.sleep(pause if start else 0)
         _store(study_id, dict(stale[start : start + BLOCKS_AT_ONCE]))
 
 
-def _raked(study_id: int) -> dict[int, float]:
+def raked(study_id: int) -> dict[int, float]:
     """By respondent; 0 for those whom an export leaves out by their link or a quota."""
     from surveys.assignment.raking import rake  # the web process does without NumPy
 
     people = Respondent.objects.filter(study=study_id).order_by("pk")
     counted = people.filter(link__exclusion="", place__in=[Place.RESERVED, Place.HELD])
     left_out = people.exclude(link__exclusion="") | people.filter(place=Place.OVER_QUOTA)
-    raked = dict.fromkeys(left_out.values_list("pk", flat=True), 0.0)
+    found = dict.fromkeys(left_out.values_list("pk", flat=True), 0.0)
     if rows := list(
         counted.values_list("pk", "demographics", "probability", "link__mean_base_weight")
     ):
         base = [weights.base(probability, mean) for *_, probability, mean in rows]
         fitted = rake([row[1] or {} for row in rows], base, _targets(study_id))
-        raked |= {row[0]: weights.as_stored(w) for row, w in zip(rows, fitted, strict=True)}
-    return raked
+        found |= {row[0]: weights.as_stored(w) for row, w in zip(rows, fitted, strict=True)}
+    return found
 
 
 def _targets(study_id: int) -> Targets:

@@ -940,4 +940,12 @@ class Migration(migrations.Migration):
                 fields=("respondent", "number"), name="block_number_once"
             ),
         ),
+        migrations.AddIndex(
+            model_name="block",
+            index=models.Index(
+                condition=models.Q(("is_finished", False)),
+                fields=["respondent"],
+                name="block_unfinished",
+            ),
+        ),
     ]

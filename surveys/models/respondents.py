@@ -60,6 +60,13 @@ class Block(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["respondent", "number"], name="block_number_once"),
         ]
+        indexes = [
+            models.Index(
+                fields=["respondent"],
+                condition=models.Q(is_finished=False),
+                name="block_unfinished",
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Block {self.number}"
