@@ -1,47 +1,35 @@
 """A study's stored answers as the four tables that `civiq weigh` reads."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import pandas as pd
-from django.db.models import TextField
-from django.db.models.functions import Cast
 
 from items.bank.exchange import row_of
-from items.kinds import CHECKS, CHOICES
+from items.kinds import CHECKS
 from items.models import Item
 from items.table import items_frame
 from studies import audit
 from studies.models import Study, User
-from surveys import access, keys, parts
+from surveys import access, keys, parts, reading
 from surveys.models import Answer, Respondent
 from surveys.quality import flags, stored
 from tabular.staging import staged_folder
 from tabular.writing import write_table
 
-# The columns of responses.csv, and where each is stored.
-ANSWER_FIELDS = {
-    "item_id": "item__code",
-    "option": "option",
-    "status": "status",
-    "comprehension": "comprehension",
-    "milliseconds": "milliseconds",
-    "revision": "revision__number",
-    "wave": "block__wave__name",
-    "block": "block__number",
-    "position": "position",
-    "language": "language",
-    "order": "shown",
-}
-INTERNAL_FIELDS = {
-    "respondent_key": "respondent_id",
-    "revision_key": "revision_id",
-    "item_status": "item__status",
-    "kind": "item__kind",
-    "is_pilot": "block__wave__is_pilot",
-    "seconds": "block__seconds",
-}
+COLUMNS = (
+    *("respondent_id", "item_id", "option", "excluded", "status", "comprehension", "milliseconds"),
+    *("revision", "wave", "block", "position", "language", "order", "simulated"),
+)
+WEIGHED = COLUMNS[:4]
+_OF_PEOPLE = (
+    *("pk", "simulated", "demographics", "probability", "place", "consent__version"),
+    *("link__slug", "link__exclusion", "link__event__name"),
+)
 
 
 @dataclass(frozen=True)
@@ -77,37 +65,64 @@ def export_study(
     return counts
 
 
+def hand_over(
+    *, study: Study, folder: Path, by: User | None, with_pilot: bool, columns: Sequence[str]
+) -> pd.DataFrame:
+    """An export for a job of civiq's own: the responses stay in memory, with these `columns`."""
+    access.EXPORT.require(by, study)
+    tables = study_tables(study, with_pilot=with_pilot, columns=columns)
+    responses = tables.pop("responses")
+    for name, table in tables.items():
+        write_table(table, folder / f"{name}.csv")
+    audit.record(
+        "answers.exported", f"{len(tables['respondents']):,} respondents", study=study, by=by
+    )
+    return responses
+
+
 def study_tables(
-    study: Study, *, with_pilot: bool = False, with_texts: bool = False
+    study: Study,
+    *,
+    with_pilot: bool = False,
+    with_texts: bool = False,
+    columns: Sequence[str] = COLUMNS,
 ) -> dict[str, pd.DataFrame]:
     """The four tables by name. Whoever hands them out checks the rule and writes the audit.
 
-    What people wrote can identify them, so it is a fifth table, and only on request.
+    The responses have `columns`, with categories for text. What people wrote can identify them, so
+    it is a fifth table, and only on request.
     """
     # People go on answering meanwhile. Reading answers first means that each has its respondent,
     # unless they withdrew in between.
-    answers = _answers(study)
-    answers["is_pilot"] = answers["is_pilot"].astype(bool) & (not with_pilot)
+    answers = reading.answers_of(study, *{"comprehension", "language"}.intersection(columns))
+    pilots = () if with_pilot else study.waves.filter(is_pilot=True).values_list("pk", flat=True)
+    answers["is_pilot"] = answers["wave"].isin(list(pilots))
     respondents = _respondents(study, answers)
-    answers = answers[answers["respondent_key"].isin(respondents.index)]
+    answers = answers.drop(columns=["seconds", "weight"]).rename(columns={"value": "option"})
+    if not answers["respondent"].cat.categories.isin(respondents.index).all():
+        answers = answers[answers["respondent"].isin(respondents.index)]
+    answers["kind"] = reading.of_wordings(study, answers, "item__kind")
+    answers["item_id"] = reading.of_wordings(study, answers, "item__code")
     fielded = _fielded_items(study)
     rows = (row_of(item, item.approved_revision) for item in fielded if item.approved_revision)
     is_written = answers["kind"].isin(parts.WRITTEN)
+    written, answers = answers[is_written], answers[~is_written]
+    answers = parts.by_question(answers)
     tables = {
         "respondents": respondents,
-        "responses": _responses(parts.by_question(answers[~is_written]), respondents, fielded),
+        "responses": _responses(study, answers, respondents, fielded, columns),
         "items": items_frame(each for row in rows for each in parts.with_questions(row)),
         "targets": _targets(study),
     }
     if with_texts:
-        tables["texts"] = _texts(_responses(answers[is_written], respondents, fielded))
+        tables["texts"] = _texts(_responses(study, written, respondents, fielded, COLUMNS))
     return tables
 
 
 def _texts(responses: pd.DataFrame) -> pd.DataFrame:
-    written = responses[responses["status"] == Answer.Status.ANSWERED]
+    written = responses[responses["status"] == Answer.Status.ANSWERED.value]
     columns = ["respondent_id", "item_id", "text", "excluded", "language", "simulated"]
-    return written.assign(text=written["option"].map(json.loads))[columns]
+    return written.assign(text=[json.loads(text) for text in written["option"]])[columns]
 
 
 def _fielded_items(study: Study) -> list[Item]:
@@ -119,9 +134,10 @@ def _fielded_items(study: Study) -> list[Item]:
 def _respondents(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
     """In the order of their random keys, which is no order of arrival."""
     strata = list(study.strata.values_list("name", flat=True))
-    people = list(study.respondents.select_related("link__event", "consent").order_by("pk"))
-    only_pilot = answers.groupby("respondent_key")["is_pilot"].all().to_dict()
-    flagged = _flagged(study, answers)
+    people = list(study.respondents.order_by("pk").values_list(*_OF_PEOPLE, named=True))
+    only_pilot = answers.groupby("respondent")["is_pilot"].all().to_dict()
+    # Judged on the very answers that are exported, so that the files bear each flag out.
+    flagged = flags.reasons(stored.judge(study, answers).flags)
     rows = [
         [
             keys.exported_id(person.pk, simulated=person.simulated),
@@ -129,9 +145,9 @@ def _respondents(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
             1 / person.probability if person.probability else None,
             _reason(person, only_pilot.get(person.pk)) or flagged.get(person.pk, ""),
             str(person.simulated).lower(),
-            person.link.slug,
-            person.link.event.name if person.link.event else "",
-            person.consent.version,
+            person.link__slug,
+            person.link__event__name or "",
+            person.consent__version,
             person.probability,
         ]
         for person in people
@@ -146,53 +162,52 @@ def _respondents(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(base_weight=(inverse / mean).fillna(1))
 
 
-def _reason(person: Respondent, only_pilot: bool | None) -> str:
+def _reason(person: Any, only_pilot: bool | None) -> str:
     """Why they are left out, if they are. `only_pilot` is None where they have no answers."""
     if only_pilot is None:
         return "left before the first question"
-    if person.link.exclusion:
-        return f"link excluded: {person.link.exclusion}"
+    if person.link__exclusion:
+        return f"link excluded: {person.link__exclusion}"
     if only_pilot:
         return "pilot"
     return "over quota" if person.place == Respondent.Place.OVER_QUOTA else ""
 
 
-def _flagged(study: Study, answers: pd.DataFrame) -> dict[int, str]:
-    """Judged on the very answers that are exported, so that the files bear each flag out."""
-    given = answers[(answers["status"] == Answer.Status.ANSWERED) & answers["kind"].isin(CHOICES)]
-    given = given.rename(columns={"revision": "number"}).rename(
-        columns={"respondent_key": "respondent", "revision_key": "revision"}
-    )
-    judged = stored.judge(study, given[list(stored.COLUMNS)].astype(stored.COLUMNS))
-    return flags.reasons(judged.flags)
+def _responses(
+    study: Study,
+    answers: pd.DataFrame,
+    people: pd.DataFrame,
+    fielded: list[Item],
+    columns: Sequence[str],
+) -> pd.DataFrame:
+    made = {
+        "respondent_id": lambda: reading.looked_up(answers["respondent"], people["respondent_id"]),
+        "simulated": lambda: reading.looked_up(answers["respondent"], people["simulated"]),
+        "excluded": lambda: _why_excluded(study, answers, fielded),
+        "milliseconds": lambda: answers["milliseconds"].astype("Int64"),
+        "revision": lambda: reading.of_wordings(study, answers, "number").astype("int64"),
+        "wave": lambda: reading.looked_up(
+            answers["wave"], dict(study.waves.values_list("pk", "name"))
+        ),
+    }
+    cells = {name: made[name]() if name in made else answers[name] for name in columns}
+    return pd.DataFrame(cells, copy=False)
 
 
-def _answers(study: Study) -> pd.DataFrame:
-    rows = (
-        Answer.objects.filter(respondent__study=study)
-        .exclude(status=Answer.Status.PENDING)
-        # As text, the two JSON columns need no decoding row by row.
-        .annotate(option=Cast("value", TextField()), shown=Cast("order", TextField()))
-        .order_by("respondent_id", "block__number", "position")
-    )
-    fields = INTERNAL_FIELDS | ANSWER_FIELDS
-    return pd.DataFrame(list(rows.values_list(*fields.values())), columns=list(fields))
-
-
-def _responses(answers: pd.DataFrame, people: pd.DataFrame, fielded: list[Item]) -> pd.DataFrame:
-    counted = answers["revision_key"].isin([item.approved_revision_id for item in fielded])
-    responses = answers[list(ANSWER_FIELDS)].astype({"milliseconds": "Int64"})
-    responses.insert(0, "respondent_id", answers["respondent_key"].map(people["respondent_id"]))
-    reasons = [
-        (answers["kind"].isin(CHECKS), "check"),
-        (answers["is_pilot"], "pilot"),
-        (answers["status"] == Answer.Status.SKIPPED, "skipped"),
-        (answers["status"] == Answer.Status.CANNOT, "cannot answer"),
-        (answers["item_status"] == Item.Status.REJECTED, "item rejected"),
-        (~counted, "earlier wording"),
-    ]
-    responses.insert(3, "excluded", pd.Series("", index=answers.index).case_when(reasons))
-    return responses.assign(simulated=answers["respondent_key"].map(people["simulated"]))
+def _why_excluded(study: Study, answers: pd.DataFrame, fielded: list[Item]) -> pd.Series:
+    """The first reason that applies."""
+    counted = answers["revision"].isin([item.approved_revision_id for item in fielded])
+    state = reading.of_wordings(study, answers, "item__status")
+    reasons = {
+        "check": answers["kind"].isin(CHECKS),
+        "pilot": answers["is_pilot"],
+        "skipped": answers["status"] == Answer.Status.SKIPPED.value,
+        "cannot answer": answers["status"] == Answer.Status.CANNOT.value,
+        "item rejected": state == Item.Status.REJECTED.value,
+        "earlier wording": ~counted,
+    }
+    codes = np.select(list(reasons.values()), np.arange(len(reasons), dtype=np.int8) + 1)
+    return pd.Series(pd.Categorical.from_codes(codes, ["", *reasons]), answers.index)
 
 
 def _targets(study: Study) -> pd.DataFrame:

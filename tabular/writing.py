@@ -82,6 +82,14 @@ def _write_delimited(table: pa.Table, path: Path, separator: str) -> None:
 
 
 def _fields(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if pa.types.is_dictionary(column.type):
+        return pa.chunked_array(
+            [
+                _fields(pa.chunked_array([chunk.dictionary])).combine_chunks().take(chunk.indices)
+                for chunk in column.chunks
+            ],
+            TEXT,
+        ).fill_null("")
     if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
         # Arrow prints the shortest text that reads back as the same number.
         return column.cast(TEXT).fill_null("")

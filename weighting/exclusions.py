@@ -2,6 +2,9 @@
 
 from dataclasses import replace
 
+import numpy as np
+import pandas as pd
+
 from tabular.folding import fold
 from tabular.table import Table
 
@@ -14,9 +17,8 @@ def without_excluded(table: Table) -> tuple[Table, dict[str, int]]:
     if table.find("excluded") is None:
         return table, {}
     cells = table.column("excluded")
-    reasons = {
-        reason: int(count)
-        for reason, count in cells.value_counts().items()
-        if fold(reason) not in NO_REASON
-    }
-    return replace(table, frame=table.frame[~cells.isin(list(reasons))]), reasons
+    codes, texts = pd.factorize(cells)
+    is_reason = np.array([fold(text) not in NO_REASON for text in texts], bool)
+    counts = pd.Series(np.bincount(codes), list(texts))[is_reason]
+    reasons = counts.sort_values(ascending=False, kind="stable").to_dict()
+    return replace(table, frame=table.frame[~is_reason[codes]]), reasons

@@ -5,6 +5,9 @@ from itertools import accumulate, combinations
 
 import numpy as np
 
+# Rows times margins from which SciPy repays its import, unless X is too wide to spell out.
+SPARSE_FROM, SPARSE_LEVELS = 5_000_000, 64
+
 
 @dataclass(frozen=True)
 class Indicators:
@@ -39,9 +42,26 @@ class Indicators:
         rows: np.ndarray | slice = slice(None),
     ) -> np.ndarray:
         """Xᵀv within each of `count` groups of the given rows, which may recur: levels × groups."""
+        if len(groups) * len(self.codes) > SPARSE_FROM and sum(self.sizes) <= SPARSE_LEVELS:
+            return self._totals_at_once(groups, count, values, rows)
         pairs = zip(self.codes, self.sizes, strict=True)
         return np.vstack(
             [_crosstab(codes[rows], groups, (size, count), values) for codes, size in pairs]
+        )
+
+    def _totals_at_once(
+        self, groups: np.ndarray, count: int, values: np.ndarray, rows: np.ndarray | slice
+    ) -> np.ndarray:
+        """The same sums in the same order, in one pass for all margins."""
+        from scipy import sparse
+
+        people = np.arange(len(self.codes[0]))
+        dense = np.zeros((len(people), sum(self.sizes)))
+        for codes, block in zip(self.codes, self.blocks, strict=True):
+            dense[people, block.start + codes] = 1
+        where = groups, people[rows] if isinstance(rows, slice) else rows
+        return np.ascontiguousarray(
+            (sparse.coo_array((values, where), (count, len(people))) @ dense).T
         )
 
     def gram(self, values: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The files that a run writes."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from tabular.errors import InputError
@@ -14,17 +15,25 @@ DATASET, REPORT = "dataset.jsonl", "report.html"
 FILES = (*(f"{name}.csv" for name in TABLES), DATASET, REPORT)
 
 
-def write_outputs(weighing: Weighing, folder: Path) -> list[str]:
-    """Replace the files of an earlier run in `folder`, and return the names of the new ones."""
+def write_outputs(
+    weighing: Weighing, folder: Path, begin: Callable[[str], None] = lambda _: None
+) -> list[str]:
+    """Replace the files of an earlier run in `folder`, and return the names of the new ones.
+
+    `begin` is told of each of the three stages.
+    """
     for source in weighing.sources:
         if source.resolve() in {(folder / name).resolve() for name in FILES}:
             raise InputError(f"The results would replace {source}: choose another folder.")
     with staged_folder(folder) as staged:
+        if weighing.responses:
+            begin("Writing the dataset")
+            write_dataset(weighing.dataset_items(), staged / DATASET)
+        begin("Writing the tables")
         for name, table in TABLES.items():
             if (frame := table(weighing)) is not None:
                 write_table(frame, staged / f"{name}.csv")
-        if weighing.responses:
-            write_dataset(weighing.dataset(), staged / DATASET)
+        begin("Writing the report")
         (staged / REPORT).write_text(render_report(weighing), encoding="utf-8")
         written = [name for name in FILES if (staged / name).exists()]
     # Shares from an earlier run would pass for those of the new weights.

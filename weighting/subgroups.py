@@ -61,9 +61,9 @@ def grouping_of(variable: str, table: Table, known: Sequence[str] = ()) -> Group
 
 def break_down(grouping: Grouping, answers: Answers, design: Design) -> Breakdown:
     """Domain estimates: people outside a level count as not asked, and stay in the design."""
-    codes = grouping.codes[answers.respondent]
-    levels = range(len(grouping.levels))
-    return Breakdown(grouping, [estimate(answers.take(codes == code), design) for code in levels])
+    codes = grouping.codes.astype(np.int8)[answers.respondent]
+    levels = (np.flatnonzero(codes == code) for code in range(len(grouping.levels)))
+    return Breakdown(grouping, [estimate(answers.take(own), design) for own in levels])
 
 
 def hellinger(answers: Answers, shares: np.ndarray, others: np.ndarray) -> np.ndarray:

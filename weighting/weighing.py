@@ -61,8 +61,12 @@ class Weighing:
         return self.responses.answers.moved(self.estimates.share, self.sensitivity.shares)
 
     def dataset(self) -> list[DatasetItem]:
-        others = (replace(item, simulated=self.simulated) for item in self.without_options)
-        return [*self._dataset(self.estimates), *others] if self.estimates else []
+        return list(self.dataset_items())
+
+    def dataset_items(self) -> Iterator[DatasetItem]:
+        if self.estimates:
+            yield from self._dataset(self.estimates)
+            yield from (replace(item, simulated=self.simulated) for item in self.without_options)
 
     def _dataset(self, found: Estimates) -> Iterator[DatasetItem]:
         simulated = self.simulated

@@ -7,6 +7,7 @@ Left alone, such weights call some items covered that the final weights leave sh
 import time
 from collections import defaultdict
 
+from studies import jobs
 from surveys import sql
 from surveys.assignment import tallies, weights
 from surveys.models import Block, Level, Link, Respondent, Survey
@@ -16,6 +17,7 @@ GROWTH = 0.03
 BLOCKS_AT_ONCE = 200
 # Longer than SQLite's longest sleep between tries for its lock, so that a waiting save gets in.
 PAUSE_SECONDS = 0.12
+TURN_SECONDS = 20
 
 Place = Respondent.Place
 Targets = dict[str, dict[str, float]]
@@ -36,23 +38,30 @@ def reweigh_where_due(pause: float = PAUSE_SECONDS) -> None:
         excluded = Link.objects.filter(wave__study=study_id).exclude(exclusion="")
         design = (_targets(study_id), set(excluded.values_list("pk", flat=True)))
         blocks_then, design_then = _last.get(study_id, (0, None))
-        if design != design_then or abs(blocks - blocks_then) > GROWTH * blocks_then:
-            reweigh(study_id, pause)
+        is_due = design != design_then or abs(blocks - blocks_then) > GROWTH * blocks_then
+        if is_due and reweigh(study_id, pause):
             _last[study_id] = (blocks, design)
 
 
-def reweigh(study_id: int, pause: float = PAUSE_SECONDS) -> None:
-    """A few blocks at a time, so that nobody waits long and stopping midway does no harm."""
+def reweigh(study_id: int, pause: float = PAUSE_SECONDS) -> bool:
+    """A few blocks at a time, so that nobody waits long and stopping midway does no harm.
+
+    False if it stopped because a job waits for the worker.
+    """
+    is_over = jobs.turn(TURN_SECONDS)
     fitted = raked(study_id)
     blocks = Block.objects.filter(wave__study=study_id, wave__is_pilot=False)
     stale = [
         (pk, fitted[person])
-        for pk, person, weight in blocks.values_list("pk", "respondent", "weight")
+        for pk, person, weight in blocks.values_list("pk", "respondent", "weight").iterator()
         if fitted.get(person, weight) != weight
     ]
     for start in range(0, len(stale), BLOCKS_AT_ONCE):
+        if start and is_over():
+            return False
         time.sleep(pause if start else 0)
         _store(study_id, dict(stale[start : start + BLOCKS_AT_ONCE]))
+    return True
 
 
 def raked(study_id: int) -> dict[int, float]:

@@ -1,14 +1,13 @@
 from typing import Any
 
+from django.db.models import Count
 from django.dispatch import receiver
 
-from studies import closing, jobs
+from studies import closing
 from studies.models import Job, Study, User
-from surveys import sql
+from surveys import pacing, sql
 from surveys.models import Ticket, Wave
 from surveys.setup import fielding
-
-PEOPLE_AT_ONCE = 20  # Other studies' respondents wait for each batch.
 
 
 @receiver(closing.closed)
@@ -20,9 +19,9 @@ def end_fieldwork(study: Study, by: User | None, **_: Any) -> None:
 
 @receiver(closing.forgetting)
 def delete_respondents(study: Study, job: Job, **_: Any) -> None:
-    people = list(study.respondents.values_list("pk", flat=True))
-    for start in range(0, len(people), PEOPLE_AT_ONCE):
-        jobs.report(job, "Deleting respondents", done=start, total=len(people))
+    answers = dict(study.respondents.values_list("pk").annotate(Count("answers")))
+    # Other studies' respondents wait for each batch.
+    for batch in pacing.batches(job, "Deleting respondents", answers, len(answers)):
         with sql.writing():
-            study.respondents.filter(pk__in=people[start : start + PEOPLE_AT_ONCE]).delete()
+            study.respondents.filter(pk__in=batch).delete()
     sql.empty_log()

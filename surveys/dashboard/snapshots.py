@@ -126,18 +126,14 @@ def _precision(
     The tallies will not do: they count flagged people and unanswered questions, and each step that
     one takes gives away a person's weight, and with it their levels.
     """
-    # Every web process loads this module; only the worker needs pandas.
-    import pandas as pd
-
-    from surveys.quality.stored import long_answers_of
-
-    long = long_answers_of(study)
-    answers = pd.concat([judged.answers.assign(part=1)[long.columns], long], ignore_index=True)
-    kept = answers.loc[answers["respondent"].isin(counted) & (answers["weight"] > 0)]
+    answers = judged.answers
+    counts = answers["respondent"].isin(counted) & (answers["status"] == "answered")
+    kept = answers.loc[counts & (answers["weight"] > 0), ["revision", "part", "weight"]]
     sums = kept.assign(square=kept["weight"] ** 2).groupby(["revision", "part"])
     of_parts = sums["weight"].sum() ** 2 / sums["square"].sum()
     # A story is as thin as the thinner of its two tasks.
     sizes = of_parts.groupby("revision").min().round(6)
+    sizes = sizes.set_axis(sizes.index.astype(int)).sort_index()
     kinds = dict(study.tallies.values_list("revision", "kind"))
     blocks = Block.objects.filter(wave__study=study, wave__is_pilot=False, is_finished=True)
     finished = max(blocks.exclude(respondent__link__in=excluded).count(), 1)

@@ -28,9 +28,10 @@ def refresh(study: Study) -> None:
     if not due:
         return
     # Every web process loads this module; only the worker needs the numerics.
+    from surveys import reading
     from surveys.quality import stored
 
     basis = settings.basis_of(study)
-    judged = stored.judge(study, stored.answers_of(study))
+    judged = stored.judge(study, reading.answers_of(study, "part"))
     for part in due:
         part.remake(study, judged, basis)

@@ -1,11 +1,12 @@
 """Live totals by link, and how far people get. Nothing here looks at demographics' contents."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from django.db.models import Count, Exists, Max, OuterRef, Q
 
 from studies.models import Study
+from surveys import finishing
 from surveys.models import Answer, Block, Link, Respondent
 
 BLOCKS_SHOWN = (1, 2, 3, 4, 5, 10, 20, 30, 50, 100)
@@ -48,12 +49,7 @@ def by_link(study: Study) -> dict[Link, Totals]:
         invented=Count("pk", filter=Q(simulated=True)),
     )
     people = {link: counts for link, *counts in counted}
-    finished: dict[int, Counter[int]] = defaultdict(Counter)
-    blocks = Block.objects.filter(respondent__study=study, is_finished=True)
-    for link, number, count in blocks.values_list("respondent__link", "number").annotate(
-        Count("pk")
-    ):
-        finished[link][number] = count
+    finished = finishing.by_link(study.respondents.all())
     links = Link.objects.filter(wave__study=study).select_related("wave").order_by("wave", "pk")
     return {
         link: replace(Totals(*people.get(link.pk, ())), finished=finished[link.pk])

@@ -35,9 +35,10 @@ class Evidence:
 
 def gather(answers: pd.DataFrame, bank: Bank, rules: Rules) -> Evidence:
     person, respondents = pd.factorize(answers["respondent"])
-    answers = answers.assign(person=person).iloc[
-        np.lexsort((answers["position"], answers["block"], person))
-    ]
+    block = answers["block"].to_numpy(np.int64)
+    # Stored answers come in this order, which a stable sort sees at once.
+    place = (person * (block.max(initial=0) + 1) + block) << 16 | answers["position"].to_numpy()
+    answers = answers.assign(person=person).take(place.argsort(kind="stable"))
     answers = answers.reset_index(drop=True)
     answers["options"] = answers["revision"].map(bank.options)
     keys = answers["revision"].map(bank.attention_keys)
@@ -87,7 +88,9 @@ def _off_side(pairs: pd.DataFrame) -> pd.Series:
 
 def _seconds(answers: pd.DataFrame) -> pd.Series:
     """The phone's own time, or else an even share of the block's. Skips are taken to be instant."""
-    answered = answers.groupby(["person", "block"])["position"].transform("size")
+    is_first = np.diff(answers["person"], prepend=-1) | np.diff(answers["block"], prepend=-1)
+    block = np.cumsum(is_first != 0)
+    answered = np.bincount(block)[block]
     own = answers["milliseconds"].astype(float) / 1000
     return own.fillna(answers["seconds"].astype(float) / answered)
 

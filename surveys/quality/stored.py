@@ -4,39 +4,33 @@ from bisect import bisect_right
 from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from django.db import connection
 
 from items.kinds import CHOICES
 from items.models import Revision
 from items.review.models import Review
 from studies.models import Study
-from surveys import sql
-from surveys.kinds import ASKING, LONG
+from surveys import reading
+from surveys.kinds import ASKING
 from surveys.models import Answer, Consent
 from surveys.quality import evidence, flags, settings
 from surveys.quality.rules import Rules
 
-_ANSWERED = """
-SELECT a.respondent_id, b.number, a.position, a.revision_id, CAST(a.value AS TEXT),
-       CAST(a."order" AS TEXT), a.milliseconds, b.seconds, b.weight
-FROM surveys_answer a JOIN surveys_block b ON b.id = a.block_id
-JOIN surveys_wave w ON w.id = b.wave_id JOIN items_item i ON i.id = a.item_id
-WHERE w.study_id = %s AND a.status = 'answered' AND i.kind IN ({kinds})
-"""
 COLUMNS = {
     "respondent": "int64",
     "block": "int32",
     "position": "int16",
     "revision": "int64",
     "option": "int16",
-    "order": "str",
+    "order": "category",
     "milliseconds": "float32",
     "seconds": "float32",
 }
-ROWS_AT_ONCE = 20_000
+ROWS_AT_ONCE = 500_000
 
 
 @dataclass(frozen=True)
@@ -52,8 +46,9 @@ class Judged:
 
 
 def judge(study: Study, answers: pd.DataFrame) -> Judged:
+    """`answers` are as `reading.answers_of` gives them."""
     rules = settings.rules_of(study)
-    found = evidence.gather(answers, bank_of(study), rules)
+    found = evidence_of(study, answers, rules)
     flagged = flags.flag(found.people, rules)
     # Answers from elsewhere come with no checks, and in no known order of options.
     imported = study.respondents.filter(consent__version=Consent.ELSEWHERE)
@@ -61,27 +56,20 @@ def judge(study: Study, answers: pd.DataFrame) -> Judged:
     return Judged(rules, answers, found, flagged)
 
 
-def answers_of(study: Study) -> pd.DataFrame:
-    """`COLUMNS`, and the block's provisional weight."""
-    types = COLUMNS | {"weight": "float64"}
-    with connection.cursor() as cursor:
-        cursor.execute(_ANSWERED.format(kinds=sql.marks(CHOICES)), [study.pk, *CHOICES])
-        parts = []
-        while True:
-            rows = cursor.fetchmany(ROWS_AT_ONCE)
-            parts.append(pd.DataFrame(rows, columns=list(types)).astype(types))
-            if len(rows) < ROWS_AT_ONCE:
-                return pd.concat(parts, ignore_index=True)
-
-
-def long_answers_of(study: Study) -> pd.DataFrame:
-    """Who answered each prompt and each story's task, with their weight. Never what they said."""
-    types = {"respondent": "int64", "revision": "int64", "part": "int64", "weight": "float64"}
-    given = Answer.objects.filter(
-        respondent__study=study, status=Answer.Status.ANSWERED, item__kind__in=LONG
-    )
-    rows = list(given.values_list("respondent", "revision", "part", "block__weight"))
-    return pd.DataFrame(rows, columns=list(types)).astype(types)
+def evidence_of(study: Study, answers: pd.DataFrame, rules: Rules) -> evidence.Evidence:
+    """A few people at a time, since nobody's evidence depends on anyone else."""
+    is_choice = reading.of_wordings(study, answers, "item__kind").isin(CHOICES)
+    counts = (is_choice & (answers["status"] == Answer.Status.ANSWERED.value)).to_numpy()
+    values = answers["value"].cat.categories
+    options = np.array([int(text) if text.isdecimal() else 0 for text in values], int)
+    person, bank, found = answers["respondent"].cat.codes.to_numpy(), bank_of(study), []
+    starts = np.unique(person.searchsorted(person[ROWS_AT_ONCE::ROWS_AT_ONCE]))
+    for start, end in pairwise([0, *starts[starts > 0], len(answers)]):
+        some = answers.iloc[start:end][counts[start:end]]
+        some = some.assign(option=options[some["value"].cat.codes])
+        found.append(evidence.gather(some[list(COLUMNS)].astype(COLUMNS), bank, rules))
+    checks = pd.concat(each.checks for each in found).groupby("revision").sum()
+    return evidence.Evidence(pd.concat(each.people for each in found), checks)
 
 
 def bank_of(study: Study) -> evidence.Bank:

@@ -25,11 +25,11 @@ def is_due(study: Study) -> bool:
 
 def remake(study: Study, judged: "Judged", basis: dict[str, Any]) -> None:
     """`basis` is read before judging, so that a change meanwhile makes this due again."""
-    from surveys.quality import evidence, flags, stored
+    from surveys.quality import flags, stored
 
     usual = judged.evidence
     if judged.rules not in PRESETS.values():  # which all measure speed and runs alike
-        usual = evidence.gather(judged.answers, stored.bank_of(study), Rules())
+        usual = stored.evidence_of(study, judged.answers, Rules())
     by_preset = {
         name: flags.flag(usual.people, rules).any(axis="columns") for name, rules in PRESETS.items()
     }

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 from scipy.stats import binomtest
 
+from weighting import indicators
 from weighting.answers import Answers
 from weighting.bounded import Clipped, Logit, calibrate_within
 from weighting.estimates import estimate, wilson
@@ -113,3 +114,13 @@ def test_sparse_standard_errors_equal_the_formula_written_out(rng, clustered, fi
 def test_wilson_intervals_equal_scipys(chosen, size):
     expected = binomtest(chosen, size).proportion_ci(method="wilson")
     assert wilson(np.array(chosen / size), np.array(size)) == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_totals_of_a_large_study_are_the_same_to_the_last_bit(monkeypatch):
+    rng = np.random.default_rng(0)
+    x = indicators.Indicators((rng.integers(3, size=50), rng.integers(4, size=50)), (3, 4))
+    groups, values, rows = rng.integers(9, size=400), rng.random(400), rng.integers(50, size=400)
+    cases = [(groups, 10, values, rows), (groups[:50], 10, values[:50])]
+    usual = [x.totals_by(*case).tolist() for case in cases]
+    monkeypatch.setattr(indicators, "SPARSE_FROM", 0)
+    assert [x.totals_by(*case).tolist() for case in cases] == usual

@@ -11,13 +11,14 @@ from items.kinds import CHOICES
 from items.models import Item, Revision
 from studies.errors import Refused
 from studies.models import Study, User
-from surveys.export import export_study
+from surveys.export import WEIGHED, hand_over
 from surveys.models import Answer
 from tabular.errors import InputError
 from tabular.reading import read_table
 from tabular.writing import write_table
 from weighting.analysis.measures import Sample
 from weighting.margins import EmptyLevel
+from weighting.options import MAX_OPTIONS
 from weighting.pipeline import Inputs, Options, weigh_files
 
 NOTHING = (
@@ -38,16 +39,13 @@ class Gathered:
 
 def gather(*, study: Study, is_pilot: bool, scratch: Path, by: User | None) -> Gathered:
     folder = scratch / "tables"
-    export_study(study=study, folder=folder, by=by, with_pilot=is_pilot)
-    people, rows = (
-        read_table(folder / f"{name}.csv", required=("respondent_id",)).frame
-        for name in ("respondents", "responses")
-    )
+    columns = (*WEIGHED, "status", "comprehension", "revision", "wave")
+    rows = hand_over(study=study, folder=folder, by=by, with_pilot=is_pilot, columns=columns)
+    people = read_table(folder / "respondents.csv", required=("respondent_id",)).frame
     waves = study.waves.filter(is_pilot=is_pilot).values_list("name", flat=True)
     rows = rows[rows["wave"].isin(list(waves))]
-    people = people[
-        (people["excluded"] == "") & people["respondent_id"].isin(rows["respondent_id"])
-    ]
+    took_part = people["respondent_id"].isin(list(rows["respondent_id"].unique()))
+    people = people[(people["excluded"] == "") & took_part]
     revisions = _counted_revisions(study)
     asked = _asked(rows, people["respondent_id"], revisions)
     if asked.empty:
@@ -66,18 +64,26 @@ def _counted_revisions(study: Study) -> list[Revision]:
 
 def _asked(rows: pd.DataFrame, ids: pd.Series, revisions: Sequence[Revision]) -> pd.DataFrame:
     """Skips count here, so the export's one reason for leaving an answer out does not suffice."""
-    rows = rows[rows["excluded"] != "check"]
-    wordings = pd.Index([f"{each.number} {each.item.code}" for each in revisions], dtype=str)
+    codes = pd.Index([each.item.code for each in revisions], dtype=str)
+    item = _places(rows["item_id"], codes)
+    # An item that does not count has the place -1, and no revision has the number 0.
+    is_current = np.array([*(each.number for each in revisions), 0])[item] == rows["revision"]
+    option = _places(rows["option"], pd.Index([str(n) for n in range(1, MAX_OPTIONS + 1)])) + 1
     asked = pd.DataFrame(
         {
-            "person": pd.Index(ids).get_indexer(rows["respondent_id"]),
-            "item": wordings.get_indexer(rows["revision"] + " " + rows["item_id"]),
-            "option": rows["option"].where(rows["status"] == Answer.Status.ANSWERED.value, "0"),
+            "person": _places(rows["respondent_id"], pd.Index(ids)),
+            "item": item,
+            "option": option * (rows["status"] == Answer.Status.ANSWERED.value),
             "skipped": rows["status"] == Answer.Status.SKIPPED.value,
             "comprehension": rows["comprehension"],
-        }
+        },
+        copy=False,
     )
-    return asked[(asked["person"] >= 0) & (asked["item"] >= 0)].astype({"option": int})
+    return asked[(asked["person"] >= 0) & is_current & (rows["excluded"] != "check")]
+
+
+def _places(cells: pd.Series, among: pd.Index) -> np.ndarray:
+    return among.get_indexer(cells.cat.categories)[cells.cat.codes]
 
 
 def _weights(people: pd.DataFrame, folder: Path) -> tuple[np.ndarray, str]:

@@ -1,5 +1,6 @@
 """Put a new analysis in the place of its wave's last one."""
 
+import time
 from collections import Counter
 
 from django.db import transaction
@@ -7,6 +8,7 @@ from django.db import transaction
 from items.models import Revision
 from studies import audit
 from studies.models import Job
+from surveys.assignment.reweighing import PAUSE_SECONDS
 from weighting.analysis.evidence import Evidence
 from weighting.analysis.flags import reasons_for
 from weighting.analysis.gathering import Gathered
@@ -44,6 +46,7 @@ def store(*, job: Job, gathered: Gathered, measured: Measured) -> Analysis:
     for finding in findings:
         finding.analysis = analysis
     for first in range(0, len(findings), BATCH):
+        time.sleep(PAUSE_SECONDS if first else 0)
         Finding.objects.bulk_create(findings[first : first + BATCH])
     with transaction.atomic():
         of_wave.filter(is_ready=True).delete()

@@ -48,6 +48,8 @@ def write_export(
     tables = study_tables(study, with_pilot=choice.with_pilot)
     strata = list(study.strata.prefetch_related("levels"))
     sheets = lay_out(tables, strata, choice.shape, weights)
+    if choice.format != "csv":
+        sheets = {name: sheet.plain() for name, sheet in sheets.items()}
     if dialect := LABELLED.get(f".{choice.format}"):
         sheets = {name: sheet.coded(dialect.value) for name, sheet in sheets.items()}
     people = tables["respondents"]

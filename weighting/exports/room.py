@@ -1,12 +1,14 @@
 """Refuse an export that its format cannot hold, from counts alone and before any work."""
 
+from django.db.models import Count, Q, QuerySet
+
 from items.kinds import CHECKS, story
 from items.models import Item
 from studies.errors import Refused
 from studies.models import Study
 from surveys.kinds import LONG
 from surveys.kinds.story import ATTITUDES
-from surveys.models import Answer
+from surveys.models import Answer, Block
 from tabular import limits
 from weighting.exports.choices import Choice
 
@@ -18,25 +20,40 @@ STATA_VARIABLES = 32_767
 # The columns besides strata and items, weight included.
 PERSON_COLUMNS = 9
 ANSWER_COLUMNS = 15
+BLOCKS_COUNTED_AT_ONCE = 10_000
 
 
-def require_room(study: Study, choice: Choice) -> None:
+def require_room(study: Study, choice: Choice, *, at_once: bool = False) -> None:
+    """Only Excel limits the answers. With `at_once`, counting a great many is left to the job."""
     stored = Answer.objects.filter(respondent__study=study).exclude(status=Answer.Status.PENDING)
-    if not (answers := stored.count()):
+    if not stored.exists():
         raise Refused("Nobody has answered yet, so there is nothing to export.")
+    is_counted = choice.format == "xlsx" and not (
+        at_once and Block.objects.filter(wave__study=study)[BLOCKS_COUNTED_AT_ONCE:].exists()
+    )
     items = study.items.exclude(approved_revision=None).exclude(status=Item.Status.REJECTED)
-    # Each of a story's questions is an item, with a row for each answer. Texts are left out.
-    read = stored.filter(item__kind=story.KIND.name)
-    attitudes = read.filter(part=ATTITUDES).count()
-    answers += attitudes * story.VALUES + (read.count() - attitudes) * story.CANDIDATES
-    answers -= stored.filter(item__kind__in=LONG).count()
     questions = items.filter(kind=story.KIND.name).count() * (story.VALUES + story.CANDIDATES)
     check_size(
         choice,
         people=study.respondents.count(),
         strata=study.strata.count(),
         items=items.exclude(kind__in=CHECKS).count() + questions,
-        answers=answers,
+        answers=_rows(stored) if is_counted else 0,
+    )
+
+
+def _rows(stored: QuerySet[Answer]) -> int:
+    """Each of a story's questions is an item, with a row for each answer. Texts are left out."""
+    is_story = Q(item__kind=story.KIND.name)
+    counts = stored.aggregate(
+        short=Count("pk", filter=~Q(item__kind__in=LONG)),
+        attitudes=Count("pk", filter=is_story & Q(part=ATTITUDES)),
+        selections=Count("pk", filter=is_story & ~Q(part=ATTITUDES)),
+    )
+    return (
+        counts["short"]
+        + counts["attitudes"] * story.VALUES
+        + counts["selections"] * story.CANDIDATES
     )
 
 

@@ -38,7 +38,9 @@ def lay_out(
     people = _people(tables["respondents"].rename(columns=renamed), of_strata, weights)
     options = items.filter(regex=r"^option_\d+$")
     of_options = {name: name.replace("option_", "Label of option ") for name in options}
-    answers = responses.assign(option=pd.to_numeric(responses["option"]).astype("Int8"))
+    chosen = responses["option"].cat
+    numbers = pd.array([int(t) if t.isdecimal() else None for t in chosen.categories], "Int8")
+    answers = responses.assign(option=numbers.take(chosen.codes.to_numpy()))
     if shape == "wide":
         asked = (options != "").any(axis="columns")
         sheets = {"wide": _wide(people, answers, items[asked], options[asked].to_numpy())}
@@ -73,9 +75,10 @@ def _long(answers: pd.DataFrame, items: pd.DataFrame, options: np.ndarray) -> Sh
     option = answers["option"].to_numpy(dtype=int, na_value=0)
     # An answer with a reason may be to another wording, whose options were different.
     known = (answers["excluded"] == "").to_numpy() & (option > 0)
-    labels = np.full(len(answers), "", dtype=object)
-    labels[known] = options[item[known], option[known] - 1]
-    answers.insert(3, "option_label", labels)
+    codes, texts = pd.factorize(np.append("", options))
+    labels = np.zeros(len(answers), np.int32)
+    labels[known] = codes[1:].reshape(options.shape)[item[known], option[known] - 1]
+    answers.insert(3, "option_label", pd.Categorical.from_codes(labels, texts))
     distinct = dict(enumerate(filter(None, pd.unique(options.ravel())), 1))
     sheet = _described(answers, OF_ANSWERS)
     sheet.variables["option_label"] = Variable(

@@ -26,7 +26,7 @@ OVERTAKEN = (
 
 def start_export(*, study: Study, choice: Choice, by: User) -> Job:
     access.EXPORT.require(by, study)
-    require_room(study, choice)
+    require_room(study, choice, at_once=True)
     return build_export.start(study=study, by=by, **asdict(choice))
 
 

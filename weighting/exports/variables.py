@@ -104,6 +104,13 @@ class Sheet:
     def is_coded(self, name: str) -> bool:
         return bool(self.variables[name].values) and self.is_number(name)
 
+    def plain(self) -> "Sheet":
+        """Text in place of categories, which a typed format would store as such."""
+        names = [name for name, kind in self.frame.dtypes.items() if kind == "category"]
+        return (
+            replace(self, frame=self.frame.astype(dict.fromkeys(names, "str"))) if names else self
+        )
+
     def coded(self, room: Room) -> "Sheet":
         """Levels as labelled numbers, as SPSS and Stata expect them.
 

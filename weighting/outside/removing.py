@@ -5,15 +5,14 @@ from django.db.models import Count
 
 from studies import audit
 from studies.models import Job, Study
-from surveys import keys, signals, sql
+from surveys import keys, pacing, signals, sql
 from surveys.assignment import tallies
 from surveys.assignment.places import Sample
 from surveys.dashboard.models import Snapshot
 from surveys.models import Answer, Respondent, Wave
 from surveys.quality.models import FlagSummary
-from weighting.outside import pacing
 from weighting.outside.models import Import
-from weighting.runs.forgetting import forget
+from weighting.runs.forgetting import forget_in_runs
 
 
 def remove(made: Import, job: Job) -> None:
@@ -35,10 +34,7 @@ def _forget_copies(study: Study, ids: list[str]) -> None:
     """A signal for each person would rewrite every run thousands of times."""
     if not ids:
         return
-    for run in study.weighting_runs.select_related("job"):
-        with transaction.atomic():
-            study.weighting_runs.select_for_update().get(pk=run.pk)
-            forget(run.folder, ids)
+    forget_in_runs(study, ids)
     # Stored exports go whole on any withdrawal.
     signals.withdrawn.send(Respondent, study=study, exported_id=ids[0])
 

@@ -8,11 +8,11 @@ from django.db import transaction
 from studies import audit
 from studies.errors import Refused
 from studies.models import Job, Study
-from surveys import keys, sql
+from surveys import keys, pacing, sql
 from surveys.assignment import tallies, weights
 from surveys.assignment.places import Sample
 from surveys.models import Block, Consent, Link, Respondent
-from weighting.outside import cautions, pacing
+from weighting.outside import cautions
 from weighting.outside.importing import BEING_STORED
 from weighting.outside.models import Import
 from weighting.outside.rows import Rows

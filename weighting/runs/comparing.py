@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from items.table import read_items
 from tabular.reading import read_table
 from weighting.runs.models import Run
 
@@ -68,4 +67,8 @@ def _shares(run: Run) -> pd.Series:
 
 
 def _wordings(run: Run) -> dict[str, tuple[str, tuple[str, ...]]]:
-    return {row.item_id: (row.text, row.options) for row in read_items(run.folder / "items.csv")}
+    """The run has checked these items, and doing so again would take most of the page's time."""
+    frame = read_table(run.folder / "items.csv", required=("item_id", "text")).frame
+    columns = (cells.tolist() for _, cells in frame.filter(regex=r"^option_\d+$").items())
+    rows = zip(frame["item_id"].tolist(), frame["text"].tolist(), *columns, strict=True)
+    return {item_id: (text, tuple(filter(None, options))) for item_id, text, *options in rows}

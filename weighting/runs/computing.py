@@ -1,6 +1,7 @@
-"""A run in the browser is `civiq export`, then `civiq weigh`."""
+"""A run in the browser is `civiq export`, then `civiq weigh`, with the responses in memory."""
 
 import hashlib
+import json
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,21 +10,26 @@ import pandas as pd
 from studies.errors import Refused
 from tabular.table import Table
 from tabular.writing import write_table
+from weighting.dataset import read_items_table
 from weighting.inputs import Inputs, read_inputs
 from weighting.margins import EmptyLevel, Unmatched
 from weighting.pipeline import weigh_tables
 from weighting.runs.choices import Choices
 from weighting.weighing import Weighing
 
-TABLES = ("respondents.csv", "targets.csv", "responses.csv", "items.csv")
+TABLES = ("respondents.csv", "targets.csv", "items.csv")
 
 
-def weigh_export(folder: Path, choices: Choices) -> Weighing:
+def weigh_export(folder: Path, responses: pd.DataFrame, choices: Choices) -> Weighing:
     if choices.targets:
         frame = pd.DataFrame(choices.targets, columns=["variable", "level", "target"])
         write_table(frame, folder / "targets.csv")
-    respondents, targets, responses, items = (folder / name for name in TABLES)
-    tables = read_inputs(Inputs(respondents, targets, responses, items))
+    respondents, targets, items = (folder / name for name in TABLES)
+    tables = replace(
+        read_inputs(Inputs(respondents, targets)),
+        responses=Table("responses.csv", responses),
+        items=read_items_table(items, with_checks=True),
+    )
     people = replace(_with_exclusions(tables.respondents, choices), name="the study")
     try:
         return weigh_tables(replace(tables, respondents=people), choices.options())
@@ -36,11 +42,15 @@ def weigh_export(folder: Path, choices: Choices) -> Weighing:
         raise Refused(f"The targets do not fit: {error.cause}. Correct them.") from error
 
 
-def input_hash(folder: Path) -> str:
+def input_hash(folder: Path, responses: pd.DataFrame) -> str:
     digest = hashlib.sha256()
     for name in TABLES:
         with (folder / name).open("rb") as file:
             digest.update(hashlib.file_digest(file, "sha256").digest())
+    for _, cells in responses.items():
+        codes, texts = pd.factorize(cells)
+        digest.update(json.dumps(texts.tolist()).encode())
+        digest.update(codes.astype("<i4"))
     return digest.hexdigest()
 
 

@@ -1,12 +1,24 @@
 """Take people who withdrew out of a stored run."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 
+from django.db import transaction
+
+from studies.models import Study
 from tabular.staging import staged_file
+from weighting.runs.models import Run
 
 # A run's files with a row for each person. Each row is one line, and starts with their id.
 PERSONAL = ("weights.csv", "replicates.csv", "people.csv")
+
+Lock = Callable[[], AbstractContextManager[None]]
+
+
+class _Overtaken(Exception):
+    pass
 
 
 def is_whole(folder: Path, respondents: int) -> bool:
@@ -14,14 +26,17 @@ def is_whole(folder: Path, respondents: int) -> bool:
     return (folder / "people.csv").read_bytes().count(b"\n") == respondents + 1
 
 
-def forget(folder: Path, exported_ids: Collection[str]) -> None:
+def forget(folder: Path, exported_ids: Collection[str], lock: Lock = nullcontext) -> None:
+    """`lock` is held only to swap a file in, since rewriting a large one takes seconds."""
     gone = {each.encode() for each in exported_ids}
-    for path in filter(Path.exists, (folder / name for name in PERSONAL)):
-        lines = path.read_bytes().splitlines(keepends=True)
-        kept = [line for line in lines if line.partition(b",")[0] not in gone]
-        if len(kept) < len(lines):
-            with staged_file(path) as draft:
-                draft.write_bytes(b"".join(kept))
+    for path in filter(Path.exists, (folder / name for name in PERSONAL if gone)):
+        while not _rewrite(path, gone, lock):
+            pass
+
+
+def forget_in_runs(study: Study, exported_ids: Collection[str]) -> None:
+    for run in study.weighting_runs.select_related("job"):
+        forget(run.folder, exported_ids, partial(_locked, run))
 
 
 def forget_all(folder: Path) -> None:
@@ -29,3 +44,28 @@ def forget_all(folder: Path) -> None:
     for path in filter(Path.exists, (folder / name for name in PERSONAL)):
         with staged_file(path) as draft, path.open("rb") as rows:
             draft.write_bytes(rows.readline())
+
+
+@contextmanager
+def _locked(run: Run) -> Iterator[None]:
+    with transaction.atomic():
+        Run.objects.select_for_update().get(pk=run.pk)
+        yield
+
+
+def _rewrite(path: Path, gone: set[bytes], lock: Lock) -> bool:
+    """False if another withdrawal came between, whose row this would write back."""
+    lines = path.read_bytes().splitlines(keepends=True)
+    kept = [line for line in lines if line.partition(b",")[0] not in gone]
+    if len(kept) == len(lines):
+        return True
+    try:
+        with ExitStack() as until_swapped, staged_file(path) as draft:
+            draft.write_bytes(b"".join(kept))
+            until_swapped.enter_context(lock())
+            # These files only ever shrink.
+            if path.stat().st_size != sum(map(len, lines)):
+                raise _Overtaken
+    except _Overtaken:
+        return False
+    return True

@@ -53,7 +53,11 @@ def save(run: Weighing, folder: Path) -> None:
         people = people.assign(**{f"{role} {n}": one.codes for n, one in enumerate(each)})
     write_table(people, folder / "people.csv")
     answers = run.responses.answers
-    np.savez_compressed(folder / "asked.npz", row=answers.respondent, item=answers.item)
+    row, item = (
+        places.astype(np.min_scalar_type(places.max()))
+        for places in (answers.respondent, answers.item)
+    )
+    np.savez(folder / "asked.npz", row=row, item=item)
     about = {
         "people": len(people),
         "levels": frames.margins(run).to_dict("records"),
@@ -76,8 +80,8 @@ def load(folder: Path) -> Membership:
     with np.load(folder / "asked.npz") as asked:
         return Membership(
             ids=people["respondent_id"].fillna("").to_numpy(),
-            row=asked["row"],
-            item=asked["item"],
+            row=asked["row"].astype(int),
+            item=asked["item"].astype(int),
             subgroups=groupings("subgroups"),
             margins=groupings("margins"),
             levels=about["levels"],

@@ -1,6 +1,7 @@
 """The job that makes a run."""
 
 import shutil
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -25,7 +26,7 @@ if TYPE_CHECKING:
 def weigh_study(job: Job) -> str:
     """Its arguments are the fields of `Choices`, or none for the usual ones."""
     # Every web process loads this module; only the worker needs the numerics.
-    from surveys.export import export_study
+    from surveys.export import WEIGHED, hand_over
     from weighting.outputs import write_outputs
     from weighting.runs import membership
     from weighting.runs.computing import input_hash, weigh_export
@@ -33,32 +34,47 @@ def weigh_study(job: Job) -> str:
     if run := Run.objects.filter(job=job).first():
         return run.get_absolute_url()
     choices = Choices(**job.arguments) if job.arguments else Choices.usual(job.study)
+    stages = count()
+
+    def begin(stage: str) -> None:
+        jobs.report(job, stage, done=next(stages), total=5)
+
     with TemporaryDirectory(dir=settings.CIVIQ_HOME, prefix="export-") as scratch:
-        jobs.report(job, "Reading the answers", done=0, total=3)
+        begin("Reading the answers")
         tables = Path(scratch) / "tables"
-        exported = export_study(
-            study=job.study, folder=tables, by=job.started_by, with_pilot=choices.with_pilot
+        responses = hand_over(
+            study=job.study,
+            folder=tables,
+            by=job.started_by,
+            with_pilot=choices.with_pilot,
+            columns=WEIGHED,
         )
-        if not exported.answers:
+        if responses.empty:
             raise Refused(
                 "Nobody has answered an item with options yet, so there is nothing to weigh."
             )
-        jobs.report(job, "Weighting to the targets", done=1, total=3)
-        weighing = weigh_export(tables, choices)
-        jobs.report(job, "Writing the report", done=2, total=3)
-        write_outputs(weighing, folder_of(job))
+        begin("Weighting to the targets")
+        weighing = weigh_export(tables, responses, choices)
+        write_outputs(weighing, folder_of(job), begin)
         membership.save(weighing, folder_of(job))
         for name in ("targets.csv", "items.csv"):
             shutil.copy(tables / name, folder_of(job))
-        run = _save(job, choices, weighing, input_hash(tables))
+        # Someone may have withdrawn meanwhile. Only the very latest are left for the lock.
+        forget(folder_of(job), forgotten := _withdrawn(job.study))
+        run = _save(job, choices, weighing, input_hash(tables, responses), forgotten)
     return run.get_absolute_url()
 
 
+def _withdrawn(study: Study) -> set[str]:
+    return set(map(keys.exported_id, study.tombstones.values_list("pk", flat=True)))
+
+
 @transaction.atomic
-def _save(job: Job, choices: Choices, weighing: "Weighing", input_hash: str) -> Run:
+def _save(
+    job: Job, choices: Choices, weighing: "Weighing", input_hash: str, forgotten: set[str]
+) -> Run:
     study = Study.objects.select_for_update().get(pk=job.study_id)
-    # Someone may have withdrawn while the run was being computed.
-    forget(folder_of(job), [keys.exported_id(each.pk) for each in study.tombstones.all()])
+    forget(folder_of(job), _withdrawn(study) - forgotten)
     assert weighing.responses
     run = study.weighting_runs.create(
         job=job,

@@ -105,3 +105,13 @@ def test_every_item_is_covered_with_far_fewer_answers_than_at_random(db):
     assert found.least_size >= 30
     assert found.saving >= 0.15
     assert found.civiq < found.fewest_first
+
+
+def test_a_long_reweighing_gives_way_to_a_job_and_goes_on_afterwards(new_phone, monkeypatch):
+    for each in (YOUNG, YOUNG, YOUNG, OLD):
+        new_phone(**each)
+    Block.objects.update(weight=7)
+    monkeypatch.setattr(reweighing, "TURN_SECONDS", 0)
+    monkeypatch.setattr(reweighing.jobs, "others_wait", lambda: True)
+    assert weights().count(7) == 2
+    assert weights() == [0.33, 0.33, 0.33, 3]

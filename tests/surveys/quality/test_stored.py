@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from items.review import decisions
+from surveys import reading
 from surveys.assignment.choosing import Pool, choose
 from surveys.models import Answer, Survey
 from surveys.quality import stored
@@ -34,7 +35,7 @@ def reword(item, staff, **changes):
 
 
 def evidence_of(study):
-    (counts,) = stored.judge(study, stored.answers_of(study)).evidence.people.to_dict("records")
+    (counts,) = stored.judge(study, reading.answers_of(study)).evidence.people.to_dict("records")
     return counts
 
 

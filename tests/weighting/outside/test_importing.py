@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from civiq.cli import main
 from coins.models import Scheme
 from studies import jobs, worker
+from surveys import pacing
 from surveys.assignment import recounting
 from surveys.export import export_study
 from surveys.models import Answer, Level, Respondent
@@ -13,7 +14,7 @@ from surveys.receivers import coins_earned
 from tests.civiq.test_anonymity import read_everything
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import SCALE, read_rows
-from weighting.outside import pacing, tasks, uploads
+from weighting.outside import tasks, uploads
 from weighting.outside.models import Import, scratch
 from weighting.outside.receivers import coins_not_earned
 
