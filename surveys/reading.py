@@ -43,6 +43,9 @@ _OF_ANSWERS = {
     "milliseconds": pa.float32(),
 }
 _ON_REQUEST = {"part": pa.int8(), "comprehension": TEXT, "language": TEXT}
+# No cell has a line break, since JSON escapes them. Both functions would leave a null out.
+_JOINED = {"sqlite": "group_concat({}, '\n')", "postgresql": "string_agg(CAST({} AS TEXT), '\n')"}
+_FOR_NULL = {"value": "", "seconds": "nan", "milliseconds": "nan"}
 _IN_RANGE = "id BETWEEN %s AND %s"
 _BY_INDEX = "respondent_id IN (SELECT id FROM surveys_respondent WHERE {} AND study_id = {:d})"
 
@@ -109,12 +112,7 @@ def _read(
     table: str, types: Mapping[str, pa.DataType], where: str, ranges: int
 ) -> Iterator[pa.Table]:
     """Keys are random, so equal ranges of them hold about as many rows."""
-    join = "group_concat" if connection.vendor == "sqlite" else "string_agg"
-    # Neither function keeps a null. No cell has a line break, since JSON escapes them.
-    columns = ", ".join(
-        f"""{join}(COALESCE(CAST("{name}" AS TEXT), '{"" if kind == TEXT else "nan"}'), '\n')"""
-        for name, kind in types.items()
-    )
+    columns = ", ".join(_JOINED[connection.vendor].format(_cell(name)) for name in types)
     for number in range(ranges):
         low, high = (2**KEY_BITS * each // ranges for each in (number, number + 1))
         ((count, *texts),) = sql.rows(
@@ -122,6 +120,12 @@ def _read(
         )
         pairs = zip(types.items(), texts, strict=True)
         yield pa.table({name: _split(text, count, kind) for (name, kind), text in pairs})
+
+
+def _cell(name: str) -> str:
+    if name in _FOR_NULL:
+        return f"COALESCE(CAST({name} AS TEXT), '{_FOR_NULL[name]}')"
+    return f'"{name}"'
 
 
 def _split(text: str | None, count: int, kind: pa.DataType) -> pa.Array:
