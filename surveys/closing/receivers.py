@@ -19,7 +19,10 @@ def end_fieldwork(study: Study, by: User | None, **_: Any) -> None:
 
 @receiver(closing.forgetting)
 def delete_respondents(study: Study, job: Job, **_: Any) -> None:
-    answers = dict(study.respondents.values_list("pk").annotate(Count("answers")))
+    blocks = study.respondents.values_list("pk", "study__survey__block_size").annotate(
+        Count("blocks")
+    )
+    answers = {pk: size * count for pk, size, count in blocks}
     # Other studies' respondents wait for each batch.
     for batch in pacing.batches(job, "Deleting respondents", answers, len(answers)):
         with sql.writing():

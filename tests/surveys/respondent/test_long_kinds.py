@@ -188,7 +188,7 @@ def test_both_story_tasks_are_exported_by_question(study, field, task, in_block,
         thanked(page)
     rows = exported(study).set_index("item_id")
     assert rows["excluded"].pop("S1#5") == "skipped"
-    assert rows["option"].dropna().to_dict() == {
+    assert rows["option"][rows["option"] != ""].to_dict() == {
         f"S1#{n}": str(question.answer) for n, question in enumerate(questions, 1) if n != 5
     }
 
