@@ -100,6 +100,7 @@ def test_a_study_is_reweighed_only_once_its_sample_or_targets_have_moved(new_pho
     assert weights() == [0.75, 0.75, 1.5]
 
 
+@pytest.mark.sweep
 def test_every_item_is_covered_with_far_fewer_answers_than_at_random(db):
     found = coverage.simulate(items=100, size=30, seed=0)
     assert found.least_size >= 30
