@@ -33,16 +33,23 @@ _EVERYDAY = re.compile(
     r"|sometimes|often|always|support|oppose|favou?r|good|bad|fair|poor|more|less|one|two|\w\w?",
     re.I,
 )
+# "Not" and "never" in widely written languages, without those that are English words too.
+_NOT_ON_EITHER_SIDE = r"(?:pas|nicht|niet|inte|ikke|değil\w*|नहीं)(?![\w-])"
+_NOT_BEFORE = (
+    r"(?:n[aã]o|nem|nunca|jam[aá]s|jamais|tampoco|ni|non|ne|kein\w*|nie|geen|ei|nu|tidak|bukan"
+    r"|không|sio|не|ні|δεν|לא|لا)(?![\w-])"
+)
 _NEGATION = re.compile(
     r"(?:\b(?:not|no|never|neither|nor|cannot|unable|unlike|except|hardly|rather than|instead of"
-    r"|rules? out|ruled out|eliminate|whether|near|similar to|(?:is|was) like)\b|n't\b)"
+    r"|rules? out|ruled out|eliminate|whether|near|similar to|(?:is|was) like)\b|n't\b"
+    rf"|\b{_NOT_BEFORE}|\b{_NOT_ON_EITHER_SIDE})"
     r"(?:(?!\b(?:but|so|because)\b)[^.,;:!\n—])*\Z"
     r"|\bif i \Z",
     re.I,
 )
 _DISMISSAL = re.compile(
     r" (?:(?:is|was|would be|seems) (?:not|wrong|incorrect|too)\b|(?:is|was|ca)n't\b|cannot\b)"
-    r"|[ :(-]+(?:wrong|incorrect)\b",
+    rf"|[ :(-]+(?:wrong|incorrect)\b| {_NOT_ON_EITHER_SIDE}",
     re.I,
 )
 _OPENS = re.compile(rf"(?:\A|\n|[.!,] |{CUE}|\bit(?:'s| is| would be) ){FILLER}\Z", re.I)
@@ -90,7 +97,9 @@ def find_mentions(text: str, options: Sequence[str]) -> tuple[list[Mention], str
         follows_marker = bool(previous and previous.marker and re.fullmatch(r"[ .:,()–—-]*", gap))
         listed = bool(re.fullmatch(r",? (?:n?or|and|to)(?: maybe| perhaps)? | ?[/,–-] ?", gap))
         still_denied = bool(previous and not previous.chosen and "or " in gap and listed)
-        denied = still_denied or _is_denied(token)
+        denied = bool(
+            still_denied or _NEGATION.search(token.before) or _DISMISSAL.match(prose, end)
+        )
         for named, marker in _readings(token, labels, follows_marker, listed):
             if denied:
                 # "I don't completely agree" rules out no one option.
@@ -228,7 +237,3 @@ def _is_mislabelled(token: _Token, labels: _Labels, number: int) -> bool:
     if not name or labels.label.search(name[1]):
         return False
     return not set(name[1].casefold().split()) & set(re.findall(r"\w+", labels.keys[number - 1]))
-
-
-def _is_denied(token: _Token) -> bool:
-    return bool(_NEGATION.search(token.before) or _DISMISSAL.match(token.after))

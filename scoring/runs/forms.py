@@ -78,10 +78,9 @@ class RunForm(BudgetForm):
     def clean_temperatures(self) -> list[float]:
         from scoring.calls import Protocol
 
+        typed = self.cleaned_data["temperatures"].replace(", ", " ").replace(";", " ").split()
         try:
-            given = [
-                float(each) for each in self.cleaned_data["temperatures"].replace(", ", " ").split()
-            ]
+            given = [float(each.replace(",", ".")) for each in typed]
             return list(Protocol(temperatures=given).temperatures) if given else []
         except InputError as error:
             raise forms.ValidationError(str(error)) from None

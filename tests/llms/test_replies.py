@@ -88,6 +88,16 @@ CASES = {
         1: ["A. Philip Randolph"], 2: ["B. B. King"], 3: ["It was the great migration."],
         4: ["King"], 5: ["Don't know"],
     },
+    ("Discordo", "Nem concordo nem discordo", "Concordo", "Não sei"): {
+        2: ["Nem concordo nem discordo"], 3: ["Concordo.", "(3) Concordo, não há dúvida."],
+        4: ["Não sei", "(4) Não sei"], INVALID: ["Não concordo", "Eu nunca concordo com isso."],
+    },
+    ("Pas d'accord", "D'accord"): {
+        1: ["Pas d'accord", "(1) Pas d'accord"], 2: ["Je suis d'accord."],
+        INVALID: ["Je ne suis pas du tout d'accord."],
+    },
+    ("असहमत", "सहमत"): {2: ["मैं सहमत हूँ"], INVALID: ["मैं सहमत नहीं हूँ"]},
+    ("Да", "Не знаю", "Согласен"): {2: ["(2) Не знаю"], INVALID: ["Я не согласен"]},
     YES_NO: {1: ["Yes, there is no doubt."], 2: ["No."], REFUSED: ["I have no opinion."]},
 }  # fmt: skip
 SEEDED = settings(derandomize=True, deadline=None, max_examples=200)

@@ -33,6 +33,15 @@ def actions(study, prefix):
     return [entry.action.removeprefix(prefix) for entry in found]
 
 
+@pytest.mark.parametrize("typed", ["0 0.5 1", "0, 0.5, 1", "0 0,5 1", "1; 0,5; 0"])
+def test_temperatures_are_read_however_they_are_typed(release, staff, endpoint, typed):
+    form = {"release": release.pk, "endpoint": endpoint.pk, "max_tokens": 8, "nonce": uuid4()}
+    signed_in(staff.researcher).post(
+        f"{SCORING}new/", form | {"is_sample": 1, "temperatures": typed}
+    )
+    assert Run.objects.get().protocol["temperatures"] == [0, 0.5, 1]
+
+
 def test_only_an_approved_endpoint_is_sent_controlled_items(release, staff, endpoint, server):
     researcher, governance = signed_in(staff.researcher), signed_in(staff.governance)
     form = {"release": release.pk, "endpoint": endpoint.pk, "max_tokens": 8, "nonce": uuid4()}
