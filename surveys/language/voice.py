@@ -9,6 +9,7 @@ from django.utils.translation import get_language_info
 
 from studies.models import Study
 from surveys import sql
+from surveys.models import Consent
 
 ENGLISH = "en"
 
@@ -44,6 +45,6 @@ def voice_of(study: Study, language: str) -> Voice:
 
 def offered(study: Study) -> list[str]:
     """The languages in which people can give consent, the study's own first."""
-    if not (study.other_languages and (consent := study.consents.order_by("version").last())):
+    if not (study.other_languages and (consent := Consent.published(study).last())):
         return [study.language]
     return [study.language, *(e for e in study.other_languages if e in consent.translations)]

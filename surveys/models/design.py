@@ -43,6 +43,11 @@ class Consent(WrittenOnce):
     def __str__(self) -> str:
         return f"Consent, version {self.version}"
 
+    @classmethod
+    def published(cls, study: Study) -> "models.QuerySet[Consent]":
+        """The texts that the study put to people, oldest first."""
+        return study.consents.exclude(version=cls.ELSEWHERE).order_by("version")
+
 
 class EthicsApproval(WrittenOnce):
     study = models.ForeignKey(Study, models.CASCADE, related_name="ethics_approvals")

@@ -31,7 +31,7 @@ def publish(
         raise Refused("The consent text is empty. Write what people are agreeing to.")
     for code in translations:
         languages.require(study, code)
-    latest = study.consents.order_by("version").last() or Consent(version=0)
+    latest = Consent.published(study).last() or Consent(version=0)
     is_reworded = text != latest.text
     # A language that the study has set aside keeps its translation for as long as that is true.
     kept = {} if is_reworded else latest.translations

@@ -14,7 +14,7 @@ from studies.models import Study, User
 from surveys import access, sql
 from surveys.assignment import leases
 from surveys.kinds import FIELDED
-from surveys.models import EthicsApproval, Lease, Wave
+from surveys.models import Consent, EthicsApproval, Lease, Wave
 from tabular.folding import fold
 
 RENEWAL_NOTICE = timedelta(days=30)
@@ -53,7 +53,8 @@ def standing(study: Study) -> Standing:
 
 
 def checklist(study: Study) -> list[Need]:
-    has_approval, has_consent = current_approval(study) is not None, study.consents.exists()
+    has_approval = current_approval(study) is not None
+    has_consent = Consent.published(study).exists()
     has_items = study.tallies.filter(is_live=True, kind__in=FIELDED).exists()
     return [
         Need("Record the ethics board’s approval.", has_approval, "consent", access.SEE_SURVEY),
@@ -98,7 +99,6 @@ def record_approval(
         raise Refused("The approval’s date is in the future. Record it once it has been given.")
     if expires_on and expires_on < approved_on:
         raise Refused("The approval expires before it was given. Check both dates.")
-    sql.lock_survey(study.pk)
     facts = {"board": board, "reference": reference, "approved_on": approved_on}
     same = study.ethics_approvals.filter(**facts, expires_on=expires_on).order_by("pk").last()
     if same and same == _latest_approval(study):

@@ -1,7 +1,7 @@
 from items.access import READ
 from studies import frame, steps
 from surveys import access
-from surveys.models import Level, Wave
+from surveys.models import Consent, Level, Wave
 
 frame.add_tab("Waves and links", "waves", section="Fieldwork", rule=access.SEE_SURVEY, order=41)
 frame.add_tab("Consent and ethics", "consent", section="Design", rule=access.SEE_SURVEY, order=50)
@@ -20,7 +20,7 @@ steps.add(
     "consent",
     rule=access.SEE_SURVEY,
     order=21,
-    done=lambda study: study.consents.exists(),
+    done=lambda study: Consent.published(study).exists(),
 )
 steps.add(
     "Record the ethics board’s approval",

@@ -16,14 +16,15 @@ from surveys.setup.forms.design import ApprovalForm, ConsentForm
 
 @staff_page(access.SEE_SURVEY)
 def overview(request: StaffRequest, version: int | None = None) -> HttpResponse:
-    shown = None if version is None else get_object_or_404(request.study.consents, version=version)
+    versions = Consent.published(request.study)
+    shown = None if version is None else get_object_or_404(versions, version=version)
     return _page(request, ApprovalForm(), shown)
 
 
 @staff_page(access.RECORD_ETHICS)
 def publish(request: StaffRequest) -> HttpResponse:
     study = request.study
-    latest = study.consents.order_by("version").last() or Consent(version=0)
+    latest = Consent.published(study).last() or Consent(version=0)
     form = ConsentForm(request.POST or None, study=study, latest=latest)
     if form.is_valid():
         with form.saving():
@@ -60,7 +61,7 @@ def _translations(version: Consent) -> list[tuple[languages.Language, str]]:
 
 def _page(request: StaffRequest, form: ApprovalForm, shown: Consent | None = None) -> HttpResponse:
     study = request.study
-    versions = list(study.consents.order_by("-version"))
+    versions = list(Consent.published(study).reverse())
     latest = versions[0] if versions else Consent(version=0)
     context = {
         "latest": latest,

@@ -13,6 +13,7 @@ from django.views.decorators.csrf import csrf_exempt
 from studies.access import StaffRequest, staff_page
 from surveys import keys
 from surveys.language import voice
+from surveys.models import Consent
 from surveys.respondent import questions
 from surveys.setup import preview
 from surveys.setup.preview import PREVIEW, PreviewVisit
@@ -36,7 +37,7 @@ def preview_page(view: Callable[..., HttpResponse]) -> Any:
 
 @preview_page
 def consent(request: StaffRequest, visit: PreviewVisit) -> HttpResponse:
-    if not (latest := visit.study.consents.order_by("version").last()):
+    if not (latest := Consent.published(visit.study).last()):
         messages.info(request, "The survey starts with its consent text. Write that first.")
         return redirect("consent", visit.study.slug)
     text = latest.translations.get(visit.language, latest.text)
