@@ -1,12 +1,8 @@
 """The item analysis as a background job."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
-from django.conf import settings
-
 from studies import jobs
 from studies.models import Job
+from weighting import scratch
 from weighting.analysis import access
 from weighting.analysis.models import Analysis
 
@@ -22,10 +18,8 @@ def analyse_items(job: Job) -> str:
         return done.get_absolute_url()
     jobs.report(job, "Reading and weighing the answers", done=0, total=3)
     is_pilot = job.arguments["wave"] == Analysis.Wave.PILOT
-    with TemporaryDirectory(dir=settings.CIVIQ_HOME, prefix="export-") as scratch:
-        gathered = gather(
-            study=job.study, is_pilot=is_pilot, scratch=Path(scratch), by=job.started_by
-        )
+    with scratch.folder_for(job) as folder:
+        gathered = gather(study=job.study, is_pilot=is_pilot, scratch=folder, by=job.started_by)
     jobs.report(job, "Measuring each item", done=1, total=3)
     measured = measure(gathered.sample, [revision.wording for revision in gathered.revisions])
     jobs.report(job, "Saving the results", done=2, total=3)

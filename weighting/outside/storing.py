@@ -62,12 +62,13 @@ def _require_storing(made: Import) -> None:
     made.refresh_from_db(fields=["state"])
     if made.state not in (Import.State.STORING, Import.State.STORED):
         raise Refused(f"{made} was removed meanwhile.")
+    if Study.objects.get(pk=made.study_id).is_forgetting:
+        raise Refused("The study’s last day has passed, so no more answers are stored.")
 
 
 def _insert(made: Import, rows: Rows, answers_of: dict[int, slice], expected: Sample) -> None:
     study, link = made.study, made.link
     assert link is not None
-    # Version 0 is never the latest, so it is put to nobody.
     consent = Consent.objects.get_or_create(
         study=study, version=Consent.ELSEWHERE, defaults={"text": NO_CONSENT_HERE}
     )[0]

@@ -9,8 +9,12 @@ from django.urls import reverse
 from studies.models import Job, Study
 
 
+def shelf() -> Path:
+    return settings.CIVIQ_HOME / "weighting"
+
+
 def folder_of(job: Job) -> Path:
-    return settings.CIVIQ_HOME / "weighting" / str(job.pk)
+    return shelf() / str(job.pk)
 
 
 class Run(models.Model):

@@ -1,25 +1,20 @@
-"""The job that makes a run."""
+"""The job that makes a run, and the upkeep after one that was killed."""
 
 import shutil
 from itertools import count
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
 
-from django.conf import settings
-from django.db import transaction
-
-from studies import audit, jobs
+from studies import jobs
+from studies.chores import chore
 from studies.errors import Refused
-from studies.models import Job, Study
-from surveys import keys
-from weighting import access
+from studies.models import Job
+from weighting import access, scratch
+from weighting.runs import keeping
 from weighting.runs.choices import Choices
-from weighting.runs.forgetting import forget
-from weighting.runs.models import Run, folder_of
+from weighting.runs.models import Run
 
-if TYPE_CHECKING:
-    from weighting.weighing import Weighing
+chore(scratch.clear_scratch)
+chore(keeping.clear_unsaved_runs)
+chore(keeping.clear_rewrites)
 
 
 @jobs.kind("weighting.weigh", title="Weighing the answers", rule=access.WEIGH)
@@ -39,9 +34,9 @@ def weigh_study(job: Job) -> str:
     def begin(stage: str) -> None:
         jobs.report(job, stage, done=next(stages), total=5)
 
-    with TemporaryDirectory(dir=settings.CIVIQ_HOME, prefix="export-") as scratch:
+    with scratch.folder_for(job) as folder:
         begin("Reading the answers")
-        tables = Path(scratch) / "tables"
+        tables, files, removals = folder / "tables", folder / "run", keeping.removals(job.study)
         responses = hand_over(
             study=job.study,
             folder=tables,
@@ -55,37 +50,18 @@ def weigh_study(job: Job) -> str:
             )
         begin("Weighting to the targets")
         weighing = weigh_export(tables, responses, choices)
-        write_outputs(weighing, folder_of(job), begin)
-        membership.save(weighing, folder_of(job))
+        write_outputs(weighing, files, begin)
+        membership.save(weighing, files)
         for name in ("targets.csv", "items.csv"):
-            shutil.copy(tables / name, folder_of(job))
-        # Someone may have withdrawn meanwhile. Only the very latest are left for the lock.
-        forget(folder_of(job), forgotten := _withdrawn(job.study))
-        run = _save(job, choices, weighing, input_hash(tables, responses), forgotten)
-    return run.get_absolute_url()
-
-
-def _withdrawn(study: Study) -> set[str]:
-    return set(map(keys.exported_id, study.tombstones.values_list("pk", flat=True)))
-
-
-@transaction.atomic
-def _save(
-    job: Job, choices: Choices, weighing: "Weighing", input_hash: str, forgotten: set[str]
-) -> Run:
-    study = Study.objects.select_for_update().get(pk=job.study_id)
-    forget(folder_of(job), _withdrawn(study) - forgotten)
-    assert weighing.responses
-    run = study.weighting_runs.create(
-        job=job,
-        number=study.weighting_runs.count() + 1,
-        choices=vars(choices),
-        input_hash=input_hash,
-        exclusions={
-            "respondents": weighing.respondents.exclusions,
-            "answers": weighing.responses.exclusions,
-        },
-        summary=weighing.summary(),
-    )
-    audit.record("answers.weighed", run, study=study, by=job.started_by, input=input_hash[:12])
-    return run
+            shutil.copy(tables / name, files)
+        assert weighing.responses
+        fields = {
+            "choices": vars(choices),
+            "input_hash": input_hash(tables, responses),
+            "exclusions": {
+                "respondents": weighing.respondents.exclusions,
+                "answers": weighing.responses.exclusions,
+            },
+            "summary": weighing.summary(),
+        }
+        return keeping.keep(job, keeping.Draft(files, removals, fields)).get_absolute_url()

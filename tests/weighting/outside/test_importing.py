@@ -1,22 +1,28 @@
 import os
+from datetime import date
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
 
 from civiq.cli import main
 from coins.models import Scheme
-from studies import jobs, worker
+from studies import chores, jobs, worker
+from studies.models import Study
 from surveys import pacing
 from surveys.assignment import recounting
 from surveys.export import export_study
 from surveys.models import Answer, Level, Respondent
 from surveys.receivers import coins_earned
+from surveys.setup import fielding
 from tests.civiq.test_anonymity import read_everything
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import SCALE, read_rows
-from weighting.outside import tasks, uploads
+from weighting.outside import importing, tasks, uploads
 from weighting.outside.models import Import, scratch
 from weighting.outside.receivers import coins_not_earned
+from weighting.runs import membership
+from weighting.runs.tasks import weigh_study
 
 HOME = "/studies/harbour/weighting/import/"
 EXPORT = """RecordedDate,ResponseId,IPAddress,Status,Q1,V0,Q3,Q4
@@ -120,6 +126,45 @@ def test_tallies_and_quotas_count_an_import_until_it_is_removed_whole(browse, st
     assert "Only this record remains" in browse.get(made.get_absolute_url()).text
     assert repr(read_everything()).count("import.removed") == 1
     assert imported(browse).state == "stored"
+
+
+def test_an_import_does_not_pass_for_a_consent_text(browse, study, staff):
+    study.consents.all().delete()
+    imported(browse)
+    assert fielding.obstacles(study) == ["Record the consent text."]
+    browse.force_login(staff.lead)
+    assert "no consent text yet" in browse.get(reverse("consent", args=[study.slug])).text
+    for name, *more in (("consent-publish",), ("preview", "en")):
+        assert "Imported" not in browse.get(reverse(name, args=[study.slug, *more])).text
+
+
+def test_a_run_keeps_nobody_whose_import_was_removed_while_it_was_made(
+    browse, study, staff, monkeypatch
+):
+    made, save = imported(browse), membership.save
+
+    def remove_then_save(*arguments):
+        importing.condemn(made=made, by=None)
+        tasks.go_on(made=made, by=None)
+        worker.run(made.job)
+        save(*arguments)
+
+    monkeypatch.setattr(membership, "save", remove_then_save)
+    job = weigh_study.start(study=study, by=staff.researcher)
+    work()
+    job.refresh_from_db()
+    assert not study.weighting_runs.exists()
+    assert "import was removed" in job.message
+
+
+def test_an_unfinished_import_stores_and_keeps_nothing_past_the_studys_last_day(browse):
+    confirm(browse, upload(browse))
+    Study.objects.update(closed_on=date(2020, 1, 1), keep_until=date(2020, 1, 1))
+    work()
+    assert not Respondent.objects.exists()
+    chores.do_all()
+    work()
+    assert list(scratch().iterdir()) == []
 
 
 def test_the_same_people_twice_double_nothing(browse):
