@@ -5,10 +5,11 @@ from collections.abc import Iterator, Mapping
 
 from studies import jobs
 from studies.models import Job
-from surveys.assignment import reweighing
 
 ANSWERS_AT_ONCE = 2_000
 PEOPLE_AT_ONCE = 200
+# Longer than SQLite's longest sleep between tries for its lock, so that a waiting save gets in.
+PAUSE_SECONDS = 0.12
 TURN_SECONDS = 60
 
 
@@ -19,7 +20,7 @@ def batches(job: Job, doing: str, answers: Mapping[int, int], total: int) -> Ite
         if number:
             if not job.is_command and is_over():
                 raise jobs.GaveWay
-            time.sleep(reweighing.PAUSE_SECONDS)
+            time.sleep(PAUSE_SECONDS)
         jobs.report(job, doing, done=done, total=total)
         yield batch
         done += len(batch)

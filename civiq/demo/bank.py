@@ -7,6 +7,7 @@ from items.review import decisions
 from studies.models import Study, User
 
 ITEMS = Path(__file__).with_name("items.csv")
+PROVENANCE = "Model-written; not reviewed by the community"
 # Every tenth item is left in review, so that editors have something to try.
 LEFT_IN_REVIEW = 10
 

@@ -7,7 +7,7 @@ import tomllib
 from collections.abc import Iterator
 from pathlib import Path
 
-from civiq.demo.review import PROVENANCE
+from civiq.demo.bank import PROVENANCE
 from items.adding import NewItem, add_items
 from items.kinds import story
 from items.review import decisions

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from civiq.demo.bank import PROVENANCE
 from items.adding import NewItem, add_items
 from items.kinds.base import SCALE
 from items.models import Item
@@ -9,8 +10,6 @@ from items.review import decisions
 from items.review.decisions import Notes
 from items.wording import Wording
 from studies.models import Study, User
-
-PROVENANCE = "Model-written; not reviewed by the community"
 
 ATTENTION = {
     "To show that you are reading, please choose “Disagree” for this one.": 2,

@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 from django.utils import timezone
 
+from civiq.demo.bank import PROVENANCE
 from items.adding import NewItem, add_items
 from items.kinds.base import SCALE
 from items.sources.models import Arrival
@@ -21,7 +22,6 @@ from tabular.writing import write_table
 
 NOTES = Path(__file__).with_suffix(".toml")
 OUTLET = "Model-written for the demo"
-PROVENANCE = "Model-written; not reviewed by the community"
 
 
 def add(study: Study, staff: dict[str, User]) -> None:

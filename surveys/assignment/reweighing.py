@@ -11,12 +11,11 @@ from studies import jobs
 from surveys import sql
 from surveys.assignment import tallies, weights
 from surveys.models import Block, Level, Link, Respondent, Survey
+from surveys.pacing import PAUSE_SECONDS
 
 # Due again once the number of blocks has moved by this share.
 GROWTH = 0.03
 BLOCKS_AT_ONCE = 200
-# Longer than SQLite's longest sleep between tries for its lock, so that a waiting save gets in.
-PAUSE_SECONDS = 0.12
 TURN_SECONDS = 20
 
 Place = Respondent.Place

@@ -6,6 +6,7 @@ from typing import Any
 from django import forms
 
 from surveys.quality.rules import BY_KORNAT, BY_RATE, LIMITS, PRESETS, Rules
+from surveys.setup.forms.fields import SeenForm
 
 
 def _limited(name: str) -> dict[str, Any]:
@@ -16,7 +17,7 @@ def _percent(name: str, label: str) -> forms.IntegerField:
     return forms.IntegerField(label=label, required=False, **_limited(name))
 
 
-class RulesForm(forms.Form):
+class RulesForm(SeenForm):
     method = forms.ChoiceField(
         label="Judge checks by",
         choices=[(BY_RATE, "The rate of failures"), (BY_KORNAT, "KorNAT’s rule")],
@@ -35,7 +36,6 @@ class RulesForm(forms.Form):
         "Raising it catches more of those who answer little, and flags more careful people.",
         **_limited("chance_percent"),
     )
-    seen = forms.CharField(widget=forms.HiddenInput)
 
     @property
     def rules(self) -> Rules:

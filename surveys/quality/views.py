@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 from items import access as item_access
 from studies.access import StaffRequest, staff_page
 from studies.models import Study
-from studies.pages import refusals_as_messages, refusals_on
+from studies.pages import refusals_as_messages
 from surveys import access
 from surveys.quality import settings
 from surveys.quality.forms import PresetForm, RulesForm
@@ -38,15 +38,11 @@ def show(request: StaffRequest) -> HttpResponse:
 @staff_page(access.DESIGN)
 @require_POST
 def save(request: StaffRequest) -> HttpResponse:
-    form = RulesForm(request.POST.dict())
+    form = RulesForm(request.POST)
     if form.is_valid():
-        with refusals_on(form):
-            try:
-                seen = form.cleaned_data["seen"]
-                settings.change(study=request.study, rules=form.rules, seen=seen, by=request.user)
-            except stale.Stale as error:
-                form.data = {**form.data, "seen": error.seen}
-                raise
+        with form.saving():
+            seen = form.cleaned_data["seen"]
+            settings.change(study=request.study, rules=form.rules, seen=seen, by=request.user)
             messages.success(request, SAVED)
             return redirect("quality", request.study.slug)
     return _page(request, form)

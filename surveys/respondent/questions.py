@@ -76,7 +76,6 @@ def demographics(study: Study, voice: Voice) -> list[Demographic]:
         " ORDER BY s.position, l.position",
         study.pk,
     ):
-        asked.setdefault(name, Demographic(name, voice.of(text), {})).levels[label] = voice.of(
-            label
-        )
+        question = asked.setdefault(name, Demographic(name, voice.of(text), {}))
+        question.levels[label] = voice.of(label)
     return list(asked.values())

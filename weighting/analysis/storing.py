@@ -8,7 +8,7 @@ from django.db import transaction
 from items.models import Revision
 from studies import audit
 from studies.models import Job
-from surveys.assignment.reweighing import PAUSE_SECONDS
+from surveys.pacing import PAUSE_SECONDS
 from weighting.analysis.evidence import Evidence
 from weighting.analysis.flags import reasons_for
 from weighting.analysis.gathering import Gathered

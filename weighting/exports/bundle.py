@@ -4,22 +4,22 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-import pandas as pd
 from django.utils import timezone
 
 from studies import audit
 from studies.errors import Refused
 from studies.models import Study, User
 from surveys import access
-from surveys.export import Exported, study_tables
+from surveys.export import Exported
+from surveys.tables import study_tables
 from tabular.labelling import LABELLED
-from tabular.reading import read_table
 from tabular.staging import staged_folder
 from tabular.writing import write_table
 from weighting.exports.choices import Choice
 from weighting.exports.codebook import write_codebook
 from weighting.exports.room import require_room
 from weighting.exports.shapes import lay_out
+from weighting.runs.membership import weights_in
 from weighting.runs.models import Run
 
 # Is told the next step, how many are done, and how many there are.
@@ -44,7 +44,7 @@ def write_export(
     access.EXPORT.require(by, study)
     require_room(study, choice)
     run = None if choice.run is None else _run(study, choice.run)
-    weights = _weights(run) if run else None
+    weights = weights_in(run.folder) if run else None
     tables = study_tables(study, with_pilot=choice.with_pilot)
     strata = list(study.strata.prefetch_related("levels"))
     sheets = lay_out(tables, strata, choice.shape, weights)
@@ -77,8 +77,3 @@ def _run(study: Study, number: int) -> Run:
         remedy = f"choose from {', '.join(map(str, numbers))}" if numbers else "weigh it first"
         raise Refused(f"The study {study.slug} has no run {number}; {remedy}.")
     return run
-
-
-def _weights(run: Run) -> pd.Series:
-    table = read_table(run.folder / "weights.csv", required=("respondent_id", "weight"))
-    return pd.Series(table.numbers("weight"), index=table.column("respondent_id").to_numpy())

@@ -1,10 +1,5 @@
 """What storing an import would do to the rest of the study, which whoever confirms should know."""
 
-import json
-from collections import Counter
-
-import numpy as np
-
 from studies.models import Study
 from surveys.assignment.places import Sample
 from surveys.setup.fielding import current_approval
@@ -30,21 +25,8 @@ def of(study: Study, respondents: Table, rows: Rows) -> list[str]:
     return notes + _on_quotas(study, rows)
 
 
-def newcomers(rows: Rows) -> Counter[tuple[str, str]]:
-    """How many people the import has, by stratum and level."""
-    counts: Counter[tuple[str, str]] = Counter()
-    for pattern, people in zip(rows.patterns, np.bincount(rows.demographics), strict=True):
-        counts.update(dict.fromkeys(json.loads(pattern).items(), int(people)))
-    return counts
-
-
-def order_of(options: int) -> str:
-    """No file tells in which order options were shown, so they count as unshuffled."""
-    return json.dumps(list(range(1, options + 1)))
-
-
 def _on_quotas(study: Study, rows: Rows) -> list[str]:
-    more = newcomers(rows)
+    more = rows.by_level()
     full = [
         f"{level.stratum} {level.label}"
         for level in Sample.of(study.pk).levels

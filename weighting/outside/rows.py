@@ -1,6 +1,8 @@
 """The rows that an import will store. They hold nothing else of the files that they came from."""
 
 import hashlib
+import json
+from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -41,6 +43,13 @@ class Rows:
     def starts(self) -> np.ndarray:
         """Where each person's answers start, and where the last one's end."""
         return np.searchsorted(self.person, np.arange(len(self.keys) + 1))
+
+    def by_level(self) -> Counter[tuple[str, str]]:
+        """How many people there are, by stratum and level."""
+        counts: Counter[tuple[str, str]] = Counter()
+        for pattern, people in zip(self.patterns, np.bincount(self.demographics), strict=True):
+            counts.update(dict.fromkeys(json.loads(pattern).items(), int(people)))
+        return counts
 
     def fingerprint(self) -> str:
         """The same for the same people and answers, whatever their ids, order or file format."""

@@ -12,7 +12,6 @@ from surveys import keys, pacing, sql
 from surveys.assignment import tallies, weights
 from surveys.assignment.places import Sample
 from surveys.models import Block, Consent, Link, Respondent
-from weighting.outside import cautions
 from weighting.outside.importing import BEING_STORED
 from weighting.outside.models import Import
 from weighting.outside.rows import Rows
@@ -26,7 +25,6 @@ INSERT INTO surveys_answer (id, respondent_id, block_id, position, item_id, revi
     "order", value, status, comprehension, repeat, part, turn)
 VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, 'answered', '', 0, 1, 0)
 """
-_order_of = cache(cautions.order_of)
 
 
 def store(made: Import, job: Job) -> None:
@@ -53,7 +51,7 @@ def store(made: Import, job: Job) -> None:
 
 def _expected_sample(study: Study, rows: Rows) -> Sample:
     """Provisional weights know the whole import. The worker's chore rakes them afterwards."""
-    more, levels = cautions.newcomers(rows), Sample.of(study.pk).levels
+    more, levels = rows.by_level(), Sample.of(study.pk).levels
     return Sample([at._replace(taken=at.taken + more[at.stratum, at.label]) for at in levels])
 
 
@@ -107,6 +105,12 @@ def _insert(made: Import, rows: Rows, answers_of: dict[int, slice], expected: Sa
     Block.objects.bulk_create(blocks)
     sql.run_each(_ANSWER, answers)
     tallies.reweigh(counted)
+
+
+@cache
+def _order_of(options: int) -> str:
+    """No file tells in which order options were shown, so they count as unshuffled."""
+    return json.dumps(list(range(1, options + 1)))
 
 
 @transaction.atomic

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tabular.reading import read_table
+from weighting.runs.membership import weights_in
 from weighting.runs.models import Run
 
 MOST_MOVED = 24
@@ -33,7 +34,8 @@ class Comparison:
 
 def compare(first: Run, second: Run) -> Comparison:
     """Only people who are in both runs count, and only items with the same wording in both."""
-    weights = pd.concat([_weights(first), _weights(second)], axis=1, join="inner").to_numpy()
+    both = [weights_in(first.folder), weights_in(second.folder)]
+    weights = pd.concat(both, axis=1, join="inner").to_numpy()
     varies = len(weights) > 1 and np.ptp(weights, axis=0).min() > 1e-9
     before, after = _wordings(first), _wordings(second)
     shares = pd.concat([_shares(first), _shares(second)], axis=1, join="inner").dropna()
@@ -53,11 +55,6 @@ def compare(first: Run, second: Run) -> Comparison:
         mean_points=float(moved.mean()) if len(moved) else 0,
         most_moved=most,
     )
-
-
-def _weights(run: Run) -> pd.Series:
-    table = read_table(run.folder / "weights.csv", required=("respondent_id", "weight"))
-    return pd.Series(table.numbers("weight"), table.column("respondent_id"))
 
 
 def _shares(run: Run) -> pd.Series:

@@ -86,3 +86,9 @@ def load(folder: Path) -> Membership:
             margins=groupings("margins"),
             levels=about["levels"],
         )
+
+
+def weights_in(folder: Path) -> pd.Series:
+    """By respondent's id, for those who have not withdrawn."""
+    table = read_table(folder / "weights.csv", required=("respondent_id", "weight"))
+    return pd.Series(table.numbers("weight"), table.column("respondent_id").to_numpy())

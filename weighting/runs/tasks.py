@@ -21,7 +21,8 @@ chore(keeping.clear_rewrites)
 def weigh_study(job: Job) -> str:
     """Its arguments are the fields of `Choices`, or none for the usual ones."""
     # Every web process loads this module; only the worker needs the numerics.
-    from surveys.export import WEIGHED, hand_over
+    from surveys.export import hand_over
+    from surveys.tables import WEIGHED
     from weighting.outputs import write_outputs
     from weighting.runs import membership
     from weighting.runs.computing import input_hash, weigh_export

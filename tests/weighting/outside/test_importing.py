@@ -40,7 +40,7 @@ STATEMENT = {"name": "Quay panel", "source": "A panel of 2019.", "consent": "Reu
 @pytest.fixture(autouse=True)
 def own_home(settings, tmp_path, monkeypatch):
     settings.CIVIQ_HOME = tmp_path
-    monkeypatch.setattr(pacing.reweighing, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(pacing, "PAUSE_SECONDS", 0)
 
 
 @pytest.fixture

@@ -1,0 +1,167 @@
+"""A study's stored answers as the four tables that `civiq weigh` reads."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from items.bank.exchange import row_of
+from items.kinds import CHECKS
+from items.models import Item
+from items.table import items_frame
+from studies.models import Study
+from surveys import keys, parts, reading
+from surveys.models import Answer, Respondent
+from surveys.quality import flags, stored
+
+COLUMNS = (
+    *("respondent_id", "item_id", "option", "excluded", "status", "comprehension", "milliseconds"),
+    *("revision", "wave", "block", "position", "language", "order", "simulated"),
+)
+WEIGHED = COLUMNS[:4]
+_OF_PEOPLE = (
+    *("pk", "simulated", "demographics", "probability", "place", "consent__version"),
+    *("link__slug", "link__exclusion", "link__event__name"),
+)
+
+
+def study_tables(
+    study: Study,
+    *,
+    with_pilot: bool = False,
+    with_texts: bool = False,
+    columns: Sequence[str] = COLUMNS,
+) -> dict[str, pd.DataFrame]:
+    """The four tables by name. Whoever hands them out checks the rule and writes the audit.
+
+    The responses have `columns`, with categories for text. What people wrote can identify them, so
+    it is a fifth table, and only on request.
+    """
+    # People go on answering meanwhile. Reading answers first means that each has its respondent,
+    # unless they withdrew in between.
+    answers = reading.answers_of(study, *{"comprehension", "language"}.intersection(columns))
+    pilots = () if with_pilot else study.waves.filter(is_pilot=True).values_list("pk", flat=True)
+    answers["is_pilot"] = answers["wave"].isin(list(pilots))
+    respondents = _respondents(study, answers)
+    answers = answers.drop(columns=["seconds", "weight"]).rename(columns={"value": "option"})
+    if not answers["respondent"].cat.categories.isin(respondents.index).all():
+        answers = answers[answers["respondent"].isin(respondents.index)]
+    answers["kind"] = reading.of_wordings(study, answers, "item__kind")
+    answers["item_id"] = reading.of_wordings(study, answers, "item__code")
+    fielded = _fielded_items(study)
+    rows = (row_of(item, item.approved_revision) for item in fielded if item.approved_revision)
+    is_written = answers["kind"].isin(parts.WRITTEN)
+    written, answers = answers[is_written], answers[~is_written]
+    answers = parts.by_question(answers)
+    tables = {
+        "respondents": respondents,
+        "responses": _responses(study, answers, respondents, fielded, columns),
+        "items": items_frame(each for row in rows for each in parts.with_questions(row)),
+        "targets": _targets(study),
+    }
+    if with_texts:
+        tables["texts"] = _texts(_responses(study, written, respondents, fielded, COLUMNS))
+    return tables
+
+
+def _texts(responses: pd.DataFrame) -> pd.DataFrame:
+    written = responses[responses["status"] == Answer.Status.ANSWERED.value]
+    columns = ["respondent_id", "item_id", "text", "excluded", "language", "simulated"]
+    return written.assign(text=[json.loads(text) for text in written["option"]])[columns]
+
+
+def _fielded_items(study: Study) -> list[Item]:
+    items = study.items.exclude(approved_revision=None).exclude(status=Item.Status.REJECTED)
+    items = items.exclude(kind__in=CHECKS)
+    return list(items.select_related("topic", "approved_revision").order_by("pk"))
+
+
+def _respondents(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
+    """In the order of their random keys, which is no order of arrival."""
+    strata = list(study.strata.values_list("name", flat=True))
+    people = list(study.respondents.order_by("pk").values_list(*_OF_PEOPLE, named=True))
+    only_pilot = answers.groupby("respondent")["is_pilot"].all().to_dict()
+    # Judged on the very answers that are exported, so that the files bear each flag out.
+    flagged = flags.reasons(stored.judge(study, answers).flags)
+    rows = [
+        [
+            keys.exported_id(person.pk, simulated=person.simulated),
+            *((person.demographics or {}).get(name, "") for name in strata),
+            1 / person.probability if person.probability else None,
+            _reason(person, only_pilot.get(person.pk)) or flagged.get(person.pk, ""),
+            str(person.simulated).lower(),
+            person.link__slug,
+            person.link__event__name or "",
+            person.consent__version,
+            person.probability,
+        ]
+        for person in people
+    ]
+    columns = ["base_weight", "excluded", "simulated", "link", "event", "consent", "probability"]
+    frame = pd.DataFrame(
+        rows, [person.pk for person in people], ["respondent_id", *strata, *columns]
+    )
+    # The ticketed and the open sample are each scaled to mean 1 before they are joined.
+    inverse = frame["base_weight"].astype(float)
+    mean = inverse[frame["excluded"] == ""].mean()
+    return frame.assign(base_weight=(inverse / mean).fillna(1))
+
+
+def _reason(person: Any, only_pilot: bool | None) -> str:
+    """Why they are left out, if they are. `only_pilot` is None where they have no answers."""
+    if only_pilot is None:
+        return "left before the first question"
+    if person.link__exclusion:
+        return f"link excluded: {person.link__exclusion}"
+    if only_pilot:
+        return "pilot"
+    return "over quota" if person.place == Respondent.Place.OVER_QUOTA else ""
+
+
+def _responses(
+    study: Study,
+    answers: pd.DataFrame,
+    people: pd.DataFrame,
+    fielded: list[Item],
+    columns: Sequence[str],
+) -> pd.DataFrame:
+    made = {
+        "respondent_id": lambda: reading.looked_up(answers["respondent"], people["respondent_id"]),
+        "simulated": lambda: reading.looked_up(answers["respondent"], people["simulated"]),
+        "excluded": lambda: _why_excluded(study, answers, fielded),
+        "milliseconds": lambda: answers["milliseconds"].astype("Int64"),
+        "revision": lambda: reading.of_wordings(study, answers, "number").astype("int64"),
+        "wave": lambda: reading.looked_up(
+            answers["wave"], dict(study.waves.values_list("pk", "name"))
+        ),
+    }
+    cells = {name: made[name]() if name in made else answers[name] for name in columns}
+    return pd.DataFrame(cells, copy=False)
+
+
+def _why_excluded(study: Study, answers: pd.DataFrame, fielded: list[Item]) -> pd.Series:
+    """The first reason that applies."""
+    counted = answers["revision"].isin([item.approved_revision_id for item in fielded])
+    state = reading.of_wordings(study, answers, "item__status")
+    reasons = {
+        "check": answers["kind"].isin(CHECKS),
+        "pilot": answers["is_pilot"],
+        "skipped": answers["status"] == Answer.Status.SKIPPED.value,
+        "cannot answer": answers["status"] == Answer.Status.CANNOT.value,
+        "item rejected": state == Item.Status.REJECTED.value,
+        "earlier wording": ~counted,
+    }
+    codes = np.select(list(reasons.values()), np.arange(len(reasons), dtype=np.int8) + 1)
+    return pd.Series(pd.Categorical.from_codes(codes, ["", *reasons]), answers.index)
+
+
+def _targets(study: Study) -> pd.DataFrame:
+    rows = [
+        (stratum.name, level.label, str(level.target or "keep"), stratum.source, stratum.caveat)
+        for stratum in study.strata.prefetch_related("levels")
+        if stratum.has_targets
+        for level in stratum.levels.all()
+    ]
+    return pd.DataFrame(rows, columns=["variable", "level", "target", "source", "caveat"])
