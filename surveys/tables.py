@@ -66,6 +66,15 @@ def study_tables(
     return tables
 
 
+def base_weights(people: pd.DataFrame) -> pd.Series:
+    """The ticketed and the open sample are each scaled to mean 1, among those who count.
+
+    Whoever changes who counts in the table of respondents has to work these out again.
+    """
+    inverse = 1 / people["probability"].mask(people["probability"] == "").astype(float)
+    return (inverse / inverse[people["excluded"] == ""].mean()).fillna(1)
+
+
 def _texts(responses: pd.DataFrame) -> pd.DataFrame:
     written = responses[responses["status"] == Answer.Status.ANSWERED.value]
     columns = ["respondent_id", "item_id", "text", "excluded", "language", "simulated"]
@@ -89,7 +98,7 @@ def _respondents(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
         [
             keys.exported_id(person.pk, simulated=person.simulated),
             *((person.demographics or {}).get(name, "") for name in strata),
-            1 / person.probability if person.probability else None,
+            None,  # the base weight, which depends on who else counts
             _reason(person, only_pilot.get(person.pk)) or flagged.get(person.pk, ""),
             str(person.simulated).lower(),
             person.link__slug,
@@ -103,10 +112,7 @@ def _respondents(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
     frame = pd.DataFrame(
         rows, [person.pk for person in people], ["respondent_id", *strata, *columns]
     )
-    # The ticketed and the open sample are each scaled to mean 1 before they are joined.
-    inverse = frame["base_weight"].astype(float)
-    mean = inverse[frame["excluded"] == ""].mean()
-    return frame.assign(base_weight=(inverse / mean).fillna(1))
+    return frame.assign(base_weight=base_weights(frame))
 
 
 def _reason(person: Any, only_pilot: bool | None) -> str:

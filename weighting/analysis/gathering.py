@@ -13,7 +13,7 @@ from studies.errors import Refused
 from studies.models import Study, User
 from surveys.export import hand_over
 from surveys.models import Answer
-from surveys.tables import WEIGHED
+from surveys.tables import WEIGHED, base_weights
 from tabular.errors import InputError
 from tabular.reading import read_table
 from tabular.writing import write_table
@@ -89,7 +89,7 @@ def _places(cells: pd.Series, among: pd.Index) -> np.ndarray:
 
 def _weights(people: pd.DataFrame, folder: Path) -> tuple[np.ndarray, str]:
     """Equal weights, with the cause, where these people cannot be raked."""
-    write_table(people, folder / "respondents.csv")
+    write_table(people.assign(base_weight=base_weights(people)), folder / "respondents.csv")
     try:
         inputs = Inputs(folder / "respondents.csv", folder / "targets.csv")
         return weigh_files(inputs, Options()).weights, ""

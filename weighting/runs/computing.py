@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from studies.errors import Refused
+from surveys.tables import base_weights
 from tabular.table import Table
 from tabular.writing import write_table
 from weighting.dataset import read_items_table
@@ -59,4 +60,5 @@ def _with_exclusions(table: Table, choices: Choices) -> Table:
     if choices.with_flagged:
         reasons = reasons.mask(reasons.str.startswith("flagged"), "")
     reasons = reasons.mask(links.isin(choices.without_links), "link left out of this run: " + links)
-    return replace(table, frame=table.frame.assign(excluded=reasons))
+    people = table.frame.assign(excluded=reasons)
+    return replace(table, frame=people.assign(base_weight=base_weights(people).astype(str)))

@@ -2,7 +2,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from studies import worker
+from surveys import keys
 from tests.fixtures.study import JOIN
+from weighting.runs.membership import weights_in
 
 WEIGHTING = "/studies/harbour/weighting/"
 
@@ -111,6 +113,22 @@ def test_choices_that_clash_are_refused_on_the_form(client, study, staff, link, 
 def test_a_link_can_be_left_out_of_one_run(client, study, staff, link, phones):
     job = set_up(client, staff, without_links=link.slug).url
     assert "marks every respondent as excluded" in client.get(job).text
+
+
+def test_a_draw_that_is_left_out_has_no_say_in_the_base_weights_of_the_rest(
+    client, study, staff, link, new_phone
+):
+    new_phone(age="Under 40").finish(q1=4)
+    new_phone(age="40 or over").finish(q1=4)
+    for slug, probability in (("kept", 0.5), ("left-out", 0.01)):
+        drawn = link.wave.links.create(slug=slug)
+        new_phone(drawn, age="Under 40").finish(q1=4)
+        drawn.respondents.update(probability=probability)
+    set_up(client, staff, without_links="left-out")
+    weights = weights_in(study.weighting_runs.get().folder)
+    young = study.respondents.filter(demographics__age="Under 40").exclude(link__slug="left-out")
+    ticketed, walk_in = (weights[keys.exported_id(person.pk)] for person in young)
+    assert ticketed == pytest.approx(walk_in)
 
 
 def test_the_list_takes_as_many_queries_for_many_runs(client, staff, phones, count_queries):
