@@ -265,6 +265,13 @@ class Migration(migrations.Migration):
                 ),
                 ("summary", models.JSONField()),
                 (
+                    "withdrawals",
+                    models.PositiveIntegerField(
+                        default=0,
+                        help_text="How many people had withdrawn when its files were last checked.",
+                    ),
+                ),
+                (
                     "job",
                     models.OneToOneField(
                         on_delete=django.db.models.deletion.PROTECT,

@@ -6,8 +6,10 @@ from functools import partial
 from pathlib import Path
 
 from django.db import transaction
+from django.db.models import Count, F
 
 from studies.models import Study
+from surveys import keys
 from tabular.staging import staged_file
 from weighting.runs.models import Run
 
@@ -37,6 +39,19 @@ def forget(folder: Path, exported_ids: Collection[str], lock: Lock = nullcontext
 def forget_in_runs(study: Study, exported_ids: Collection[str]) -> None:
     for run in study.weighting_runs.select_related("job"):
         forget(run.folder, exported_ids, partial(_locked, run))
+
+
+def withdrawn_ids(study: Study) -> set[str]:
+    return set(map(keys.exported_id, study.tombstones.values_list("pk", flat=True)))
+
+
+def forget_missed() -> None:
+    """The count finds a withdrawal whose process died before it had reached every run."""
+    counted = Run.objects.annotate(withdrawn=Count("study__tombstones"))
+    for run in counted.filter(withdrawn__gt=F("withdrawals")).select_related("study", "job"):
+        gone = withdrawn_ids(run.study)
+        forget(run.folder, gone, partial(_locked, run))
+        Run.objects.filter(pk=run.pk).update(withdrawals=len(gone))
 
 
 def forget_all(folder: Path) -> None:

@@ -12,9 +12,8 @@ from django.db import transaction
 from studies import audit
 from studies.errors import Refused
 from studies.models import Job, Study
-from surveys import keys
 from weighting.outside.models import Import
-from weighting.runs.forgetting import forget
+from weighting.runs.forgetting import forget, withdrawn_ids
 from weighting.runs.models import Run, folder_of, shelf
 
 # Far longer than rewriting the largest file takes.
@@ -37,7 +36,7 @@ def removals(study: Study) -> int:
 
 def keep(job: Job, draft: Draft) -> Run:
     # Someone may have withdrawn meanwhile. Only the very latest are left for the lock.
-    forget(draft.folder, forgotten := _withdrawn(job.study))
+    forget(draft.folder, forgotten := withdrawn_ids(job.study))
     with transaction.atomic():
         study = Study.objects.select_for_update().get(pk=job.study_id)
         if saved := Run.objects.filter(job=job).first():  # by a worker that lost its lease
@@ -49,12 +48,12 @@ def keep(job: Job, draft: Draft) -> Run:
                 "An import was removed while this run was being made, so the run was not kept. "
                 "Resume the job to weigh the answers without it."
             )
-        forget(draft.folder, _withdrawn(study) - forgotten)
+        forget(draft.folder, (gone := withdrawn_ids(study)) - forgotten)
         shelf().mkdir(exist_ok=True)
         shutil.rmtree(folder_of(job), ignore_errors=True)
         shutil.move(draft.folder, folder_of(job))
         run = study.weighting_runs.create(
-            job=job, number=study.weighting_runs.count() + 1, **draft.fields
+            job=job, number=study.weighting_runs.count() + 1, withdrawals=len(gone), **draft.fields
         )
         audit.record(
             "answers.weighed", run, study=study, by=job.started_by, input=run.input_hash[:12]
@@ -79,7 +78,3 @@ def clear_rewrites() -> None:
         with suppress(FileNotFoundError):
             if path.stat().st_mtime < time.time() - DRAFT_SECONDS:
                 shutil.rmtree(path, ignore_errors=True)
-
-
-def _withdrawn(study: Study) -> set[str]:
-    return set(map(keys.exported_id, study.tombstones.values_list("pk", flat=True)))

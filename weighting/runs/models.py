@@ -28,6 +28,9 @@ class Run(models.Model):
     input_hash = models.CharField(max_length=64, help_text="SHA-256 of the exported tables.")
     exclusions = models.JSONField(help_text="Counts by reason, of respondents and of answers.")
     summary = models.JSONField()
+    withdrawals = models.PositiveIntegerField(
+        default=0, help_text="How many people had withdrawn when its files were last checked."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["study", "number"], name="run_number_once")]

@@ -8,13 +8,14 @@ from studies.chores import chore
 from studies.errors import Refused
 from studies.models import Job
 from weighting import access, scratch
-from weighting.runs import keeping
+from weighting.runs import forgetting, keeping
 from weighting.runs.choices import Choices
 from weighting.runs.models import Run
 
 chore(scratch.clear_scratch)
 chore(keeping.clear_unsaved_runs)
 chore(keeping.clear_rewrites)
+chore(forgetting.forget_missed)
 
 
 @jobs.kind("weighting.weigh", title="Weighing the answers", rule=access.WEIGH)

@@ -7,6 +7,8 @@ import pytest
 
 from studies import chores, worker
 from studies.models import Job, Study
+from surveys import signals
+from surveys.respondent.withdrawal import withdraw
 from weighting.runs import membership
 from weighting.runs.models import Run
 from weighting.runs.tasks import weigh_study
@@ -83,3 +85,14 @@ def test_the_copy_that_a_killed_withdrawal_left_goes_but_not_one_in_use(job):
     os.utime(left, (0, 0))
     chores.do_all()
     assert (left.exists(), in_use.exists()) == (False, True)
+
+
+def test_a_withdrawal_reaches_the_runs_though_its_process_died_first(job, study, monkeypatch):
+    worker.run(job)
+    key = study.respondents.first().pk
+    with monkeypatch.context() as killed:
+        killed.setattr(signals.withdrawn, "send", lambda *_, **__: None)
+        withdraw(study=study, key=key)
+    chores.do_all()
+    assert len(membership.weights_in(Run.objects.get().folder)) == 1
+    assert not membership.load(Run.objects.get().folder).is_whole
