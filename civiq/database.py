@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import django
+from django.apps import apps
 from django.core.management import call_command
 from django.db import DatabaseError
 
@@ -19,7 +20,8 @@ def open_database() -> None:
 @contextmanager
 def with_database() -> Iterator[None]:
     """Load the apps, and turn a database that is down, full or damaged into one sentence."""
-    django.setup()
+    if not apps.ready:  # A second setup would close the logs of whoever called us.
+        django.setup()
     try:
         yield
     except DatabaseError as error:
