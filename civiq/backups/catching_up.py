@@ -14,7 +14,9 @@ def catch_up(tombstones: list[tuple[str, int, int]]) -> int:
     from studies.models import Study
     from surveys.models import Respondent, Tombstone
     from surveys.respondent.withdrawal import withdraw
+    from weighting.runs.keeping import clear_unknown_runs
 
+    clear_unknown_runs()
     studies, removed = Study.objects.in_bulk(field_name="slug"), 0
     for slug, key, finished in tombstones:
         if study := studies.get(slug):

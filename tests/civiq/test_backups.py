@@ -1,6 +1,7 @@
 """The real commands, on the tests' own database as the site. CI runs this on PostgreSQL too."""
 
 import json
+import shutil
 import sqlite3
 import subprocess
 import sys
@@ -125,6 +126,8 @@ def test_a_backup_under_load_holds_the_study_as_it_was_at_one_moment(
 def test_going_back_keeps_withdrawals_and_sets_the_present_aside(
     original, study, link, release, people, tmp_path
 ):
+    # As a run leaves it that was made after the database was copied.
+    shutil.copytree(release.run.folder, release.run.folder.with_name("999999"))
     original.run("backup", file := tmp_path / "b.zip")
     gone, (late,) = people[0], add_people(link, 1)
     withdraw(study=study, key=gone.pk)
@@ -146,9 +149,8 @@ def test_going_back_keeps_withdrawals_and_sets_the_present_aside(
     tables = site.everything()["tables"]
     assert {row[0] for row in tables["surveys.Respondent"]} == {each.pk for each in people[1:]}
     assert [row[0] for row in tables["surveys.Tombstone"]] == [gone.pk]
-    weights = (
-        site.folder / "home" / "weighting" / str(release.run.job_id) / "weights.csv"
-    ).read_text()
+    (run,) = (site.folder / "home" / "weighting").iterdir()
+    weights = (run / "weights.csv").read_text()
     assert (exported_id(gone.pk) in weights, exported_id(people[1].pk) in weights) == (False, True)
     (aside,) = (site.folder / "home").glob("replaced-*/db.sqlite3")
     with closing(sqlite3.connect(aside)) as old:

@@ -72,6 +72,16 @@ def clear_unsaved_runs() -> None:
                 shutil.rmtree(folder_of(job), ignore_errors=True)
 
 
+def clear_unknown_runs() -> None:
+    """For a backup, which holds the files of a run made while it was taken, but not the run.
+
+    No withdrawal would reach them. It is no chore, or a wrong DATABASE_URL would delete every run.
+    """
+    saved = {run.folder for run in Run.objects.select_related("job")}
+    for folder in set(shelf().glob("*/")) - saved:
+        shutil.rmtree(folder)
+
+
 def clear_rewrites() -> None:
     """Delete the copy of a run's file that a process killed in a withdrawal left beside it."""
     for path in list(shelf().glob("*/.*")):
