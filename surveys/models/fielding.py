@@ -38,6 +38,9 @@ class Wave(models.Model):
 class Link(models.Model):
     """An address at which people join a wave."""
 
+    # While one of these is the reason for its exclusion, half an import is in no result.
+    BEING_STORED, BEING_REMOVED = "the import is not complete", "the import is being removed"
+
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=100, blank=True)
     wave = models.ForeignKey(Wave, models.CASCADE, related_name="links")

@@ -85,6 +85,12 @@ def set_excluded(*, link: Link, is_excluded: bool, reason: str, by: User | None)
     access.EXCLUDE.require(by, link.study)
     if not (reason := " ".join(reason.split())):
         raise Refused("Give a reason. It goes into the audit trail.")
+    sql.lock_survey(link.study.pk)
+    link.refresh_from_db(fields=["exclusion"])
+    if link.exclusion in (held := (Link.BEING_STORED, Link.BEING_REMOVED)):
+        raise Refused(f"This link stays excluded while {link.exclusion}.")
+    if reason in held:
+        raise Refused("civiq keeps those words for its own use. Say it another way.")
     if _update(link, exclusion=reason if is_excluded else ""):
         action = "link.excluded" if is_excluded else "link.restored"
         audit.record(action, link, study=link.study, by=by, reason=reason)

@@ -20,8 +20,6 @@ from weighting.outside.models import Import
 from weighting.outside.plans import Plan
 
 LONGEST_NAME, LONGEST_STATEMENT = 80, 5_000
-# While one of these is the link's reason for exclusion, half an import is in no result.
-BEING_STORED, BEING_REMOVED = "the import is not complete", "the import is being removed"
 
 
 @dataclass(frozen=True)
@@ -59,7 +57,10 @@ def confirm(
     if fold(title) in map(fold, study.waves.values_list("name", flat=True)):
         raise Refused(f"There is already an import called {statement.name}. Choose another name.")
     link = study.waves.create(name=title, state=Wave.State.CLOSED).links.create(
-        slug=f"import-{secrets.token_hex(6)}", name=title, is_paused=True, exclusion=BEING_STORED
+        slug=f"import-{secrets.token_hex(6)}",
+        name=title,
+        is_paused=True,
+        exclusion=Link.BEING_STORED,
     )
     made = Import.objects.create(
         study=study,
@@ -89,7 +90,7 @@ def condemn(*, made: Import, by: User | None) -> None:
     if made.state in (Import.State.STORING, Import.State.STORED):
         made.state = Import.State.REMOVING
         made.save(update_fields=["state"])
-        Link.objects.filter(answer_import=made).update(exclusion=BEING_REMOVED)
+        Link.objects.filter(answer_import=made).update(exclusion=Link.BEING_REMOVED)
         audit.record("import.removal_started", made, study=made.study, by=by)
 
 

@@ -12,7 +12,6 @@ from surveys import keys, pacing, sql
 from surveys.assignment import tallies, weights
 from surveys.assignment.places import Sample
 from surveys.models import Block, Consent, Link, Respondent
-from weighting.outside.importing import BEING_STORED
 from weighting.outside.models import Import
 from weighting.outside.rows import Rows
 
@@ -119,6 +118,6 @@ def _finish(made: Import, job: Job) -> None:
     if made.state == Import.State.STORING:
         made.state = Import.State.STORED
         made.save(update_fields=["state"])
-        Link.objects.filter(answer_import=made, exclusion=BEING_STORED).update(exclusion="")
+        Link.objects.filter(answer_import=made, exclusion=Link.BEING_STORED).update(exclusion="")
         counts = {"respondents": made.people, "answers": made.answers}
         audit.record("answers.imported", made, study=made.study, by=job.started_by, **counts)

@@ -8,13 +8,14 @@ from django.urls import reverse
 from civiq.cli import main
 from coins.models import Scheme
 from studies import chores, jobs, worker
+from studies.errors import Refused
 from studies.models import Study
 from surveys import pacing
 from surveys.assignment import recounting
 from surveys.export import export_study
 from surveys.models import Answer, Level, Respondent
 from surveys.receivers import coins_earned
-from surveys.setup import fielding
+from surveys.setup import fielding, links
 from tests.civiq.test_anonymity import read_everything
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import SCALE, read_rows
@@ -210,6 +211,8 @@ def test_it_writes_a_batch_at_a_time_and_goes_on_after_a_stop(browse, study, mon
         work()
     assert study.respondents.count() == 1
     assert study.respondents.get().link.exclusion == "the import is not complete"
+    with pytest.raises(Refused, match="stays excluded while the import is not complete"):
+        links.set_excluded(link=made.link, is_excluded=False, reason="Enough", by=None)
     assert "Go on" in browse.get(made.get_absolute_url()).text
     os.utime(made.rows, (0, 0))
     uploads.sweep()
