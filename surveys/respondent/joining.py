@@ -60,6 +60,7 @@ def describe(
     """Store the demographics, of which those left out were declined, and hand out a block."""
     try:
         with sql.writing():
+            sql.lock_survey(respondent.study_id)  # Before their row, as a withdrawal does.
             undescribed = Respondent.objects.filter(pk=respondent.pk, demographics__isnull=True)
             if undescribed.update(demographics=dict(demographics)):
                 respondent.demographics = dict(demographics)
