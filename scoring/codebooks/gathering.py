@@ -11,8 +11,8 @@ from scoring.texts import limits
 from studies.errors import Refused
 from surveys import keys
 from surveys.models import Answer
-from tabular.reading import read_table
 from weighting.dataset import DatasetItem
+from weighting.runs.membership import weights_in
 
 
 @dataclass(frozen=True, repr=False)
@@ -30,8 +30,7 @@ def written_for(release: Release, items: Sequence[DatasetItem]) -> list[Written]
     prompts = {(item.item_id, item.text) for item in items if item.kind == KIND.name}
     if not prompts:
         raise Refused(f"{release} has no open prompt. Field some, and make a new release.")
-    table = read_table(release.run.folder / "weights.csv", required=["respondent_id", "weight"])
-    weights = dict(zip(table.column("respondent_id"), table.numbers("weight"), strict=True))
+    weights = weights_in(release.run.folder).to_dict()
     answers = Answer.objects.filter(
         item__study=study,
         item__kind=KIND.name,
