@@ -18,7 +18,7 @@ COMMANDS = {
     "study": "create a study",
     "sources": "import a table of texts, files or URLs as a study's sources",
     "items": "draft, import or export a study's items",
-    "admin": "make someone an administrator, or reset their second factor",
+    "admin": "make someone an administrator, or reset a password or second factor",
     "export": "write a study's respondents, responses, items and targets",
     "weigh": "weight answers to the population, with shares and standard errors",
     "score": "score a model against a weighted dataset",
