@@ -78,6 +78,16 @@ def is_used_by_others() -> bool:
     return False
 
 
+def is_open_elsewhere(path: Path) -> bool:
+    """The same test, for a SQLite file that is not this process's database."""
+    try:
+        with closing(sqlite3.connect(path, timeout=0)) as file:
+            file.execute("PRAGMA journal_mode=DELETE")
+    except sqlite3.DatabaseError as error:
+        return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
+    return False
+
+
 @contextmanager
 def _attached(path: Path) -> Iterator[None]:
     file = {"ENGINE": "django.db.backends.sqlite3", "NAME": path}

@@ -79,8 +79,15 @@ def _present() -> Present:
 
 
 def _require_stopped() -> None:
-    if databases.is_used_by_others():
+    left = _left_behind()
+    if databases.is_used_by_others() or (left and databases.is_open_elsewhere(left)):
         raise Refused("The database is in use. Stop the server and its workers, then restore.")
+
+
+def _left_behind() -> Path | None:
+    """The SQLite database of a site that is moving to PostgreSQL."""
+    file = settings.CIVIQ_HOME / archive.DATABASE
+    return file if connection.vendor != "sqlite" and file.exists() else None
 
 
 def _catch_up(staged: Path, tombstones: list[tuple[str, int, int]]) -> int:
@@ -103,16 +110,21 @@ def _swap(staged: Path, *, is_empty: bool) -> Path | None:
     """What is replaced becomes a home folder of its own, with its database as SQLite."""
     home, database = settings.CIVIQ_HOME, staged / archive.DATABASE
     prefix = f"{archive.REPLACED}{timezone.localdate()}-"
-    aside = Path(mkdtemp(dir=staged if is_empty else home, prefix=prefix))
+    # An empty PostgreSQL database does not make the folder's key and files spare.
+    is_moving = is_empty and _left_behind() is not None
+    keeps = is_moving or not is_empty
+    aside = Path(mkdtemp(dir=home if keeps else staged, prefix=prefix))
     old, new = archive.kept_in(home), archive.kept_in(staged)
     if connection.vendor == "sqlite":
         connection.close()
         old, new = [*home.glob(f"{archive.DATABASE}*"), *old], [*new, database]
     else:
-        if not is_empty:
+        if is_moving:
+            old = [*home.glob(f"{archive.DATABASE}*"), *old]
+        elif not is_empty:
             databases.snapshot(aside / archive.DATABASE)
         databases.load_into_postgresql(database)
     for entries, folder in ((old, aside), (new, home)):
         for entry in entries:
             entry.rename(folder / entry.name)
-    return None if is_empty else aside
+    return aside if keeps else None

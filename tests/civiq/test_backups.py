@@ -194,3 +194,25 @@ def test_a_ruined_database_can_be_replaced(original, study, staff, tmp_path):
     (site.folder / "home" / "db.sqlite3").write_bytes(b"ruined" * 1000)
     assert "no later withdrawals are known" in site.run("restore", file, "--replace")
     assert site.everything()["tables"]["studies.Study"][0][1] == "harbour"
+
+
+def test_a_move_to_postgresql_sets_the_sqlite_site_aside(original, study, staff, tmp_path):
+    if connection.vendor != "postgresql":
+        pytest.skip("needs PostgreSQL")
+    original.run("backup", file := tmp_path / "b.zip")
+    site, home = Site(tmp_path / "site"), tmp_path / "site" / "home"
+    site.run("restore", file)
+    (home / "releases").mkdir(exist_ok=True)
+    (home / "releases" / "later").write_text("made since the backup")
+    with connection.cursor() as cursor:
+        cursor.execute("CREATE DATABASE moved")
+    moved = Site(site.folder, DATABASE_URL="postgres:///moved")
+
+    with closing(sqlite3.connect(home / "db.sqlite3")) as server:
+        server.execute("PRAGMA journal_mode=WAL")
+        server.execute("SELECT 1 FROM studies_study").fetchall()
+        assert "in use. Stop the server" in moved.run("restore", file, fails=True)
+    assert "What it replaced is in" in moved.run("restore", file)
+    (aside,) = home.glob("replaced-*")
+    assert all((aside / name).exists() for name in ("db.sqlite3", "secret-key", "releases/later"))
+    assert "no site to back up" in site.run("backup", tmp_path / "stale.zip", fails=True)
