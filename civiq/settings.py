@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import dj_database_url
 
 from civiq import home, smtp
+from studies.errors import Refused
 
 CIVIQ_HOME = home.folder()
 
@@ -16,6 +17,8 @@ _assets = _package if (_package / "templates").is_dir() else _package.parent
 
 # The address at which people reach the site, if that is not this machine's loopback.
 CIVIQ_URL = os.environ.get("CIVIQ_URL", "").rstrip("/")
+if CIVIQ_URL and not CIVIQ_URL.startswith(("http://", "https://")):
+    raise Refused(f"CIVIQ_URL is {CIVIQ_URL!r}; start it with https:// or http://.")
 # Where it is served on this machine. The server sets this, for itself and for its workers.
 CIVIQ_LOCAL_URL = os.environ.get("CIVIQ_LOCAL_URL", "http://127.0.0.1:8000")
 
@@ -133,7 +136,13 @@ DATABASES = {
     }
 }
 if os.environ.get("DATABASE_URL"):
-    _named = dict(dj_database_url.config(conn_max_age=None, conn_health_checks=True))
+    try:
+        _named = dict(dj_database_url.config(conn_max_age=None, conn_health_checks=True))
+    except ValueError:  # The address may hold a password, so it is not repeated.
+        raise Refused(
+            "DATABASE_URL cannot be read; write it as postgres://USER:PASSWORD@HOST/NAME, "
+            "with any punctuation in the password percent-encoded."
+        ) from None
     if _named["ENGINE"] == DATABASES["default"]["ENGINE"]:
         DATABASES["default"]["NAME"] = _named["NAME"]
     else:

@@ -27,6 +27,20 @@ def test_behind_tls_djangos_deployment_check_is_clean(civiq):
     assert done.returncode == 0, done.stderr
 
 
+@pytest.mark.parametrize(
+    ("variable", "value"),
+    [
+        ("CIVIQ_URL", "survey.example.org"),
+        ("DATABASE_URL", "civiq"),
+        ("DATABASE_URL", "postgres://civiq:hush/hush@localhost/civiq"),
+    ],
+)
+def test_a_malformed_address_is_refused_in_one_sentence(civiq, variable, value):
+    done = civiq("admin", "list", **{variable: value})
+    assert done.stderr.startswith(f"civiq admin: {variable} ")
+    assert (done.returncode, done.stderr.count("\n"), "hush" in done.stderr) == (1, 1, False)
+
+
 def test_health_tells_of_jobs_that_no_worker_takes(client, study):
     def health():
         reply = client.get("/health/")
