@@ -13,11 +13,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     with with_database():
+        from django.conf import settings
+        from django.db import connection
+
         from civiq.backups.backing_up import back_up
 
         back_up(args.file)
     size = args.file.stat().st_size / 1e6
     print(
-        f"Wrote {args.file} ({size:,.1f} MB). It holds every answer: keep it private.",
+        f"Wrote {args.file} ({size:,.1f} MB) from {settings.CIVIQ_HOME} and "
+        f"{connection.display_name}. It holds every answer: keep it private.",
         file=sys.stderr,
     )

@@ -188,7 +188,8 @@ def test_a_damaged_or_newer_backup_is_refused(empty_database, tmp_path):
 
 
 def test_a_ruined_database_can_be_replaced(original, study, staff, tmp_path):
-    original.run("backup", file := tmp_path / "b.zip")
+    said = original.run("backup", file := tmp_path / "b.zip")
+    assert f"from {settings.CIVIQ_HOME} and {connection.display_name}." in said
     site = Site(tmp_path / "site")
     assert "no site to back up" in site.run("backup", tmp_path / "none.zip", fails=True)
     (site.folder / "home" / "db.sqlite3").write_bytes(b"ruined" * 1000)
