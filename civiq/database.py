@@ -14,7 +14,10 @@ from studies.errors import Refused
 def open_database() -> None:
     """Load the apps and bring the database up to date. Import models only after this."""
     with with_database():
+        from studies import key_print
+
         call_command("migrate", verbosity=0, interactive=False)
+        key_print.record()
 
 
 @contextmanager

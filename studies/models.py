@@ -268,3 +268,12 @@ class Allowance(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+
+class KeyPrint(models.Model):
+    """One row, which tells whether a home folder's secret key is this database's."""
+
+    digest = models.CharField(max_length=64)
+
+    def __str__(self) -> str:
+        return self.digest

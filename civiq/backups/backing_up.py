@@ -10,6 +10,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from civiq.backups import archive, databases
+from studies import key_print
 from studies.errors import Refused
 
 
@@ -19,6 +20,7 @@ def back_up(path: Path) -> None:
         raise Refused(f"{path} is inside {home}, and would be lost with it; name another place.")
     if not (applied := MigrationRecorder(connection).applied_migrations()):
         raise Refused(f"There is no site to back up in {home}; check CIVIQ_HOME and DATABASE_URL.")
+    key_print.check()
     manifest = archive.Manifest(
         made_at=timezone.now().isoformat(timespec="seconds"),
         civiq=version("civiq"),

@@ -4,8 +4,7 @@ import argparse
 import os
 import time
 
-import django
-
+from civiq.database import with_database
 from civiq.server import worker_count
 
 IDLE_SECONDS = 0.5
@@ -19,10 +18,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     parent = os.getppid()
-    django.setup()
-    from django.conf import settings
+    with with_database():
+        from django.conf import settings
+        from django.db import connection
 
-    from studies import chores, worker
+        from studies import chores, key_print, worker
+
+        key_print.check()
+        connection.close()  # Celery's processes would share it.
 
     if settings.REDIS_URL:
         from civiq.celery import app

@@ -16,6 +16,7 @@ from django.conf import settings
 from django.db import connection
 
 from civiq.backups import archive, restoring
+from studies import key_print
 from surveys.keys import exported_id
 from surveys.models import Answer
 from surveys.respondent.withdrawal import withdraw
@@ -126,6 +127,7 @@ def test_a_backup_under_load_holds_the_study_as_it_was_at_one_moment(
 def test_going_back_keeps_withdrawals_and_sets_the_present_aside(
     original, study, link, release, people, tmp_path
 ):
+    key_print.record()
     # As a run leaves it that was made after the database was copied.
     shutil.copytree(release.run.folder, release.run.folder.with_name("999999"))
     original.run("backup", file := tmp_path / "b.zip")
@@ -217,3 +219,8 @@ def test_a_move_to_postgresql_sets_the_sqlite_site_aside(original, study, staff,
     (aside,) = home.glob("replaced-*")
     assert all((aside / name).exists() for name in ("db.sqlite3", "secret-key", "releases/later"))
     assert "no site to back up" in site.run("backup", tmp_path / "stale.zip", fails=True)
+
+    astray = Site(tmp_path / "astray", DATABASE_URL="postgres:///moved")
+    for words in (["backup", tmp_path / "astray.zip"], ["admin", "list"], ["work"]):
+        assert "is not this database’s" in astray.run(*words, fails=True)
+    moved.run("admin", "list")
