@@ -3,6 +3,7 @@ from django.conf import settings
 from django.db import migrations, models
 
 import studies.keys
+from studies.migrating import CreateTogether
 
 
 class Migration(migrations.Migration):
@@ -13,7 +14,7 @@ class Migration(migrations.Migration):
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
-    operations = [
+    steps = [
         migrations.CreateModel(
             name="Person",
             fields=[
@@ -404,3 +405,5 @@ class Migration(migrations.Migration):
             ),
         ),
     ]
+
+    operations = [CreateTogether(steps)]

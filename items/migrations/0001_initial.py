@@ -2,6 +2,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+from studies.migrating import CreateTogether
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -12,7 +14,7 @@ class Migration(migrations.Migration):
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
-    operations = [
+    steps = [
         migrations.CreateModel(
             name="Item",
             fields=[
@@ -1272,3 +1274,5 @@ class Migration(migrations.Migration):
             ),
         ),
     ]
+
+    operations = [CreateTogether(steps)]

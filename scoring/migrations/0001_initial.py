@@ -5,6 +5,8 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+from studies.migrating import CreateTogether
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -16,7 +18,7 @@ class Migration(migrations.Migration):
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
-    operations = [
+    steps = [
         migrations.CreateModel(
             name="Thresholds",
             fields=[
@@ -393,3 +395,5 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("verdict", "marker"), name="mark_once"),
         ),
     ]
+
+    operations = [CreateTogether(steps)]

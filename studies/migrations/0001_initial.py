@@ -5,6 +5,8 @@ import django.utils.timezone
 from django.conf import settings
 from django.db import migrations, models
 
+from studies.migrating import CreateTogether
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -13,7 +15,7 @@ class Migration(migrations.Migration):
         ("auth", "0012_alter_user_first_name_max_length"),
     ]
 
-    operations = [
+    steps = [
         migrations.CreateModel(
             name="Allowance",
             fields=[
@@ -460,3 +462,5 @@ class Migration(migrations.Migration):
             },
         ),
     ]
+
+    operations = [CreateTogether(steps)]

@@ -5,6 +5,7 @@ from django.db import migrations, models
 import studies.keys
 import surveys.assignment.models
 import surveys.keys
+from studies.migrating import CreateTogether
 
 
 class Migration(migrations.Migration):
@@ -16,7 +17,7 @@ class Migration(migrations.Migration):
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
-    operations = [
+    steps = [
         migrations.CreateModel(
             name="AdoptedPlan",
             fields=[
@@ -949,3 +950,5 @@ class Migration(migrations.Migration):
             ),
         ),
     ]
+
+    operations = [CreateTogether(steps)]

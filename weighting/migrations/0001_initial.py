@@ -2,6 +2,8 @@ import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
 
+from studies.migrating import CreateTogether
+
 
 class Migration(migrations.Migration):
     initial = True
@@ -13,7 +15,7 @@ class Migration(migrations.Migration):
         migrations.swappable_dependency(settings.AUTH_USER_MODEL),
     ]
 
-    operations = [
+    steps = [
         migrations.CreateModel(
             name="Analysis",
             fields=[
@@ -320,3 +322,5 @@ class Migration(migrations.Migration):
             constraint=models.UniqueConstraint(fields=("study", "number"), name="run_number_once"),
         ),
     ]
+
+    operations = [CreateTogether(steps)]
