@@ -1,5 +1,6 @@
 """Fixtures for the parts outside the repository: shared data, a model server and the command."""
 
+import gc
 import os
 import shutil
 import subprocess
@@ -21,6 +22,8 @@ pytest_plugins = [
     "tests.fixtures.smtp",
     "tests.governance.fixtures",
 ]
+
+gc.set_threshold(50_000)  # Each full collection would walk all the libraries that tests import.
 
 ROOT = Path(__file__).parent.parent
 FILE_COMMANDS = ("weigh", "dif", "score", "stability", "texts")
