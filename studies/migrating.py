@@ -27,10 +27,10 @@ class CreateTogether(Operation):
         for operation in self.operations:
             operation.state_forwards(app_label, state)
 
-    def database_forwards(self, *arguments: Any) -> None:  # type: ignore[override]
+    def database_forwards(self, *arguments: Any) -> None:
         for table in self.tables:
             table.database_forwards(*arguments)
 
-    def database_backwards(self, *arguments: Any) -> None:  # type: ignore[override]
+    def database_backwards(self, *arguments: Any) -> None:
         for table in reversed(self.tables):
             table.database_backwards(*arguments)
