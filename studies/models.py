@@ -1,7 +1,9 @@
 """A study, its staff, what they did, its background jobs and its mail."""
 
 from collections.abc import Callable
+from datetime import date
 from typing import Any, NoReturn
+from zoneinfo import ZoneInfo
 
 from django.contrib.auth.models import AbstractUser
 from django.db import models
@@ -26,6 +28,7 @@ class Study(models.Model):
     )
     language = models.CharField(max_length=12, default="en")
     other_languages = models.JSONField(default=list, help_text="Codes of its translations.")
+    time_zone = models.CharField(max_length=64, default="UTC", help_text="Its days end there.")
     is_demo = models.BooleanField(default=False, help_text="Only a demo takes simulated answers.")
     needs_second_factor = models.BooleanField(default=False, help_text="Of all its staff.")
     closed_on = models.DateField(null=True)
@@ -42,9 +45,13 @@ class Study(models.Model):
     def languages(self) -> list[str]:
         return [self.language, *self.other_languages]
 
+    def today(self) -> date:
+        """Return the date in the study's time zone, by which all its days begin and end."""
+        return timezone.localdate(timezone=ZoneInfo(self.time_zone))
+
     @property
     def is_forgetting(self) -> bool:
-        return self.keep_until is not None and self.keep_until < timezone.localdate()
+        return self.keep_until is not None and self.keep_until < self.today()
 
     @classmethod
     def named(cls, slug: str) -> "Study":
