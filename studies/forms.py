@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.forms.renderers import TemplatesSetting
 
+from studies import time_zones
 from studies.models import Role
 
 
@@ -30,6 +31,11 @@ class NamesForm(forms.Form):
         label="One member",
         max_length=200,
         help_text="In English: a model is told “Answer as …”. Such as: an adult in Harbour Town",
+    )
+    time_zone = forms.ChoiceField(
+        choices=lambda: [("", "Choose one"), *time_zones.choices()],
+        help_text="The study’s days end at midnight there, such as the last of its ethics "
+        "approval. If its events span several zones, choose the westernmost.",
     )
 
 

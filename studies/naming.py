@@ -1,4 +1,4 @@
-"""What a study and its community are called."""
+"""What a study and its community are called, and its time zone."""
 
 from django.db import transaction
 
@@ -10,11 +10,13 @@ RENAME = rule("rename the study", Role.LEAD)
 
 
 @transaction.atomic
-def rename(*, study: Study, name: str, community: str, persona: str, by: User | None) -> None:
+def rename(
+    *, study: Study, name: str, community: str, persona: str, time_zone: str, by: User | None
+) -> None:
     """A release keeps the words that it was made with."""
     RENAME.require(by, study)
     study = Study.objects.select_for_update().get(pk=study.pk)
-    said = {"name": name, "community": community, "persona": persona}
+    said = {"name": name, "community": community, "persona": persona, "time_zone": time_zone}
     if changed := {field: text for field, text in said.items() if text != getattr(study, field)}:
         Study.objects.filter(pk=study.pk).update(**changed)
         audit.record("study.renamed", study, study=study, by=by, **changed)

@@ -9,7 +9,7 @@ frame.add_tab("Jobs", "jobs", rule=jobs.SEE_JOBS, order=88)
 frame.add_tab("Mail", "mail", rule=outbox.MIND_MAIL, order=89, section="Jobs")
 frame.add_tab("Staff", "staff", rule=access.MANAGE_STAFF, order=90)
 frame.add_tab("Audit trail", "audit-trail", rule=access.READ_AUDIT_TRAIL, order=91)
-frame.add_tab("Names", "names", rule=naming.RENAME, order=92, section="Staff")
+frame.add_tab("Names and time zone", "names", rule=naming.RENAME, order=92, section="Staff")
 frame.add_tab("Closing the study", "closing", rule=closing.CLOSE, order=93, section="Staff")
 
 steps.add(

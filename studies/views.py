@@ -47,7 +47,7 @@ def names(request: StaffRequest) -> HttpResponse:
     form = NamesForm(request.POST or None, initial=vars(request.study))
     if form.is_valid():
         naming.rename(study=request.study, by=request.user, **form.cleaned_data)
-        messages.success(request, "Saved the names.")
+        messages.success(request, "Saved the names and the time zone.")
         return redirect("names", request.study.slug)
     return render(request, "studies/names.html", {"form": form})
 

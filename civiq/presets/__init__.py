@@ -7,6 +7,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
+from studies import time_zones
 from surveys.setup.names import PATTERN, RESERVED
 from tabular.errors import InputError
 
@@ -55,11 +56,20 @@ class Preset(BaseModel, extra="forbid"):
     community: Name
     persona: Name
     language: str = Field(default="en", max_length=12)
+    time_zone: str = time_zones.DEFAULT
     consent: str = ""
     screener: list[Name] = ["Are you 18 or older?"]
     topics: list[TopicPreset] = []
     covenant: CovenantPreset | None = None
     strata: list[StratumPreset] = []
+
+    @field_validator("time_zone")
+    @classmethod
+    def _is_a_zone(cls, typed: str) -> str:
+        known = {name.casefold(): name for name in time_zones.names()}
+        if zone := known.get(typed.strip().replace(" ", "_").casefold()):
+            return zone
+        raise ValueError(f"{typed!r} is no time zone; write one such as America/Chicago")
 
     @field_validator("strata")
     @classmethod

@@ -3,13 +3,16 @@
 import re
 from argparse import Namespace
 
+import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from playwright.sync_api import expect
 
+from civiq import presets
 from civiq.commands import admin
 from civiq.founding import first_administrator
 from studies import staff as staffing
 from studies.models import Role, Study, User
+from tabular.errors import InputError
 from tests.civiq.test_urls import routes
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import PRESET
@@ -22,6 +25,7 @@ BLANK = {
     "community": "Leute im Tal",
     "persona": "someone in the valley",
     "language": "de",
+    "time_zone": "Europe/Berlin",
     "screener": "Leben Sie im Tal?",
 }
 
@@ -94,3 +98,19 @@ def test_serving_an_empty_folder_leads_to_a_study(serve, new_page, tmp_path, emp
     page.get_by_role("button", name="Require it of all staff").click()
     expect(page.get_by_role("img", name="The code to scan")).to_be_visible()
     assert_usable(page)
+
+
+def test_a_blank_study_starts_in_its_founders_time_zone(db, open_as):
+    founder = staffing.add_administrator(username="ada")
+    page = open_as(founder, "/new-study/", PHONE | {"timezone_id": "Africa/Lagos"})
+    expect(page.get_by_label("Time zone")).to_have_value("Africa/Lagos")
+
+
+def test_a_preset_names_its_time_zone_in_any_letter_case(tmp_path):
+    (path := tmp_path / "p.toml").write_text(
+        'time_zone = "america/new york"\n' + PRESET.read_text()
+    )
+    assert presets.load(str(path)).time_zone == "America/New_York"
+    path.write_text('time_zone = "Eastern"\n' + PRESET.read_text())
+    with pytest.raises(InputError, match="'Eastern' is no time zone"):
+        presets.load(str(path))

@@ -70,6 +70,7 @@ def test_the_password_page_leads_to_the_account(client, staff):
 def test_a_lead_corrects_the_studys_names(client, study, staff):
     client.force_login(staff.lead)
     said = {"name": "Port", "community": study.community, "persona": "a sailor"}
+    said["time_zone"] = "UTC"
     for _ in range(2):
         assert "Port" in client.post("/studies/harbour/names/", said, follow=True).text
     entry = study.audit_trail.get(action="study.renamed")
