@@ -5,13 +5,11 @@ from datetime import date
 from django.db import transaction
 from django.dispatch import Signal
 from django.urls import reverse
-from django.utils import timezone
 
 from studies import audit, jobs
 from studies.access import rule
-from studies.chores import chore
 from studies.errors import Refused
-from studies.models import Job, Role, Study, User
+from studies.models import Countdown, Job, Role, Study, User
 
 CLOSE = rule("close the study", Role.LEAD)
 
@@ -25,11 +23,12 @@ forgetting = Signal()
 def close(*, study: Study, keep_until: date, by: User | None) -> None:
     """For a study that is closed already, this moves the date."""
     CLOSE.require(by, study)
-    study, today = Study.objects.select_for_update().get(pk=study.pk), timezone.localdate()
+    study = Study.objects.select_for_update().get(pk=study.pk)
+    today = study.today()
     if study.keep_until == keep_until:
         return
     if study.is_forgetting:
-        raise Refused("The date has passed, and the answers are deleted.")
+        raise Refused("The last day has passed, so it can no longer be moved.")
     if keep_until < today:
         raise Refused("Choose today or a later day. The answers are deleted the day after it.")
     is_new = not study.closed_on
@@ -48,14 +47,10 @@ def require_open(study: Study) -> None:
 
 @jobs.kind("forgetting", title="Deleting individual answers", rule=CLOSE)
 def forget(job: Job) -> str:
+    if not Countdown.has_run_out(job.study):
+        raise Refused("The site has not seen the last day pass, so nothing was deleted.")
     forgetting.send(Study, study=job.study, job=job)
     with transaction.atomic():
         if Study.objects.filter(pk=job.study_id, is_forgotten=False).update(is_forgotten=True):
             audit.record("study.rows_deleted", job.study, study=job.study, by=None)
     return reverse("closing", args=[job.study.slug])
-
-
-@chore
-def forget_when_due() -> None:
-    for study in Study.objects.filter(keep_until__lt=timezone.localdate(), is_forgotten=False):
-        forget.start(study=study, by=None)

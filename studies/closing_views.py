@@ -5,7 +5,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from studies import closing
+from studies import closing, retention
 from studies.access import StaffRequest, staff_page
 from studies.models import Study
 from studies.pages import refusals_on
@@ -30,8 +30,18 @@ class ClosingForm(forms.Form):
         return self.slug
 
 
+class DeletionForm(forms.Form):
+    today = forms.DateField(
+        label="Today’s date",
+        widget=forms.DateInput({"type": "date"}),
+        help_text="By your own phone or calendar, in case the server’s clock is wrong.",
+    )
+
+
 @staff_page(closing.CLOSE)
 def close(request: StaffRequest) -> HttpResponse:
+    if retention.awaits_confirmation(request.study):
+        return _confirm_deletion(request)
     form = ClosingForm(request.POST or None, study=request.study)
     if form.is_valid():
         with refusals_on(form):
@@ -40,3 +50,12 @@ def close(request: StaffRequest) -> HttpResponse:
             messages.success(request, "The study is closed, and the date is saved.")
             return redirect("closing", request.study.slug)
     return render(request, "studies/closing.html", {"form": form})
+
+
+def _confirm_deletion(request: StaffRequest) -> HttpResponse:
+    form = DeletionForm(request.POST or None)
+    if form.is_valid():
+        with refusals_on(form):
+            retention.confirm(study=request.study, by=request.user, **form.cleaned_data)
+            return redirect("closing", request.study.slug)
+    return render(request, "studies/closing.html", {"deletion": form})

@@ -1,7 +1,7 @@
 """A study, its staff, what they did, its background jobs and its mail."""
 
 from collections.abc import Callable
-from datetime import date
+from datetime import date, datetime, time
 from typing import Any, NoReturn
 from zoneinfo import ZoneInfo
 
@@ -50,8 +50,15 @@ class Study(models.Model):
         return timezone.localdate(timezone=ZoneInfo(self.time_zone))
 
     @property
+    def deadline(self) -> datetime:
+        """The moment at which a closed study's last day ends."""
+        assert self.keep_until is not None
+        return datetime.combine(self.keep_until, time.max, ZoneInfo(self.time_zone))
+
+    @property
     def is_forgetting(self) -> bool:
-        return self.keep_until is not None and self.keep_until < self.today()
+        has_passed = self.keep_until is not None and self.keep_until < self.today()
+        return has_passed or self.is_forgotten
 
     @classmethod
     def named(cls, slug: str) -> "Study":
@@ -60,6 +67,21 @@ class Study(models.Model):
         known = ", ".join(cls.objects.order_by("slug").values_list("slug", flat=True))
         advice = f"choose from {known}" if known else "`civiq demo` builds one to try"
         raise Refused(f"There is no study called {slug!r}; {advice}.")
+
+
+class Countdown(models.Model):
+    """How far workers have counted the time since a study closed, without asking the calendar."""
+
+    study = models.OneToOneField(Study, models.CASCADE, primary_key=True)
+    counted_to = models.DateTimeField(help_text="It is at least this late.")
+    reminded_at = models.DateTimeField(null=True, help_text="The count when leads were last told.")
+
+    def __str__(self) -> str:
+        return f"Countdown of {self.study_id}"
+
+    @classmethod
+    def has_run_out(cls, study: Study) -> bool:
+        return cls.objects.filter(study=study, counted_to__gte=study.deadline).exists()
 
 
 class Role(models.TextChoices):

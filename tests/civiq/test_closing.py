@@ -7,7 +7,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from coins import rules
-from studies import closing
+from studies import closing, retention
 from studies.errors import Refused
 from surveys.keys import exported_id
 from surveys.models import Answer, Block, Respondent, Ticket
@@ -59,11 +59,11 @@ def test_closing_ends_the_fieldwork_and_the_rows_go_after_their_last_day(
     withdraw(study=study, key=people[0].pk)
 
     pass_days(30)
-    closing.forget_when_due()
+    retention.delete_when_due()
     work()
     assert study.respondents.count() == len(people) - 1
     pass_days(1)
-    closing.forget_when_due()
+    lead.post(CLOSING, {"today": timezone.localdate()})
     work()
     assert (list(Respondent.objects.all()), Block.objects.count(), Answer.objects.count()) == (
         [stranger],

@@ -136,7 +136,7 @@ def pass_days(monkeypatch):
 
     def move(days):
         today = timezone.localdate() + timedelta(days=days)
-        monkeypatch.setattr(timezone, "localdate", lambda: today)
+        monkeypatch.setattr(timezone, "localdate", lambda **_: today)
 
     return move
 
