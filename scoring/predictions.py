@@ -29,11 +29,20 @@ _SHOWN_OPTION = re.compile(r"^\(\d+\) (.*)$", re.MULTILINE)
 
 def write_prompts(items: Sequence[DatasetItem], protocol: Protocol, path: Path) -> int:
     """A table that is a predictions file once its last column is filled. Returns its length."""
+    if _holds_replies(path):
+        raise InputError(f"{path} holds replies, which would be lost; choose another name.")
     # Whoever fills it in sets the temperature, so a dilemma stands once in each order.
     calls = plan(items, replace(protocol, temperatures=[0]))
     rows = [(call.prompt_id, call.item_id, call.prompt, "") for call in calls]
     write_table(pd.DataFrame(rows, columns=["prompt_id", "item_id", "prompt", "reply"]), path)
     return len(rows)
+
+
+def _holds_replies(path: Path) -> bool:
+    try:
+        return bool(read_table(path, **COLUMNS).column("reply").ne("").any())
+    except InputError:  # There is no such file, or it is no table of replies.
+        return False
 
 
 def read_predictions(path: Path, items: Sequence[DatasetItem], name: str | None = None) -> Record:

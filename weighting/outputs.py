@@ -11,7 +11,7 @@ from weighting.frames import TABLES
 from weighting.report.page import render_report
 from weighting.weighing import Weighing
 
-DATASET, REPORT = "dataset.jsonl", "report.html"
+DATASET, REPORT, WEIGHTS = "dataset.jsonl", "report.html", "weights.csv"
 FILES = (*(f"{name}.csv" for name in TABLES), DATASET, REPORT)
 
 
@@ -25,6 +25,7 @@ def write_outputs(
     for source in weighing.sources:
         if source.resolve() in {(folder / name).resolve() for name in FILES}:
             raise InputError(f"The results would replace {source}: choose another folder.")
+    has_earlier_run = (folder / WEIGHTS).is_file()
     with staged_folder(folder) as staged:
         if weighing.responses:
             begin("Writing the dataset")
@@ -36,8 +37,9 @@ def write_outputs(
         begin("Writing the report")
         (staged / REPORT).write_text(render_report(weighing), encoding="utf-8")
         written = [name for name in FILES if (staged / name).exists()]
-    # Shares from an earlier run would pass for those of the new weights.
-    for name in FILES:
+    # Shares from an earlier run would pass for those of the new weights. With no such run, a file
+    # of that name is someone's own.
+    for name in FILES if has_earlier_run else ():
         if name not in written and (folder / name).is_file():
             (folder / name).unlink()
     return written

@@ -173,6 +173,14 @@ def test_exported_prompts_are_scored_once_their_replies_are_filled_in(command, s
     assert "with cross-group prompting" in (tmp_path / "run" / "report.html").read_text()
 
 
+def test_prompts_replace_a_blank_table_but_never_one_with_replies(command, small, tmp_path):
+    for _ in range(2):
+        assert command("prompts", small, "--out", "p.csv").returncode == 0
+    pd.read_csv("p.csv").assign(reply="Agree").to_csv("p.csv", index=False)
+    assert "holds replies" in command("prompts", small, "--out", "p.csv").stderr
+    assert set(pd.read_csv("p.csv")["reply"]) == {"Agree"}
+
+
 def test_the_command_loads_neither_django_nor_the_openai_client():
     code = "import sys, civiq.commands.score; print({'django', 'openai'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -69,6 +69,13 @@ def test_a_run_for_weights_alone_removes_earlier_shares_and_nothing_else(tmp_pat
     assert sorted(contents(out)) == ["notes.txt", "report.html", "weights.csv"]
 
 
+def test_a_dataset_that_no_run_put_in_the_folder_is_not_deleted(tmp_path):
+    (out := tmp_path / "out").mkdir()
+    (out / "dataset.jsonl").write_text("a release's")
+    write_outputs(weights_only(tmp_path), out)
+    assert (out / "dataset.jsonl").read_text() == "a release's"
+
+
 def test_a_failure_while_writing_leaves_the_earlier_run_whole(tmp_path):
     out = tmp_path / "out"
     write_outputs(weigh(tmp_path), out)
