@@ -2,11 +2,15 @@
 
 import atexit
 import os
+import secrets
 import shutil
 import tempfile
+from pathlib import Path
 
 os.environ["CIVIQ_HOME"] = tempfile.mkdtemp(prefix="civiq-tests-")
 atexit.register(shutil.rmtree, os.environ["CIVIQ_HOME"], ignore_errors=True)
+Path(os.environ["CIVIQ_HOME"], "secret-key").write_text(secrets.token_urlsafe(50))
+Path(os.environ["CIVIQ_HOME"], "static").mkdir()
 
 for name in [name for name in os.environ if name.startswith(("CIVIQ_SMTP_", "CIVIQ_MAIL_"))]:
     del os.environ[name]  # Tests never reach a developer's own mail server.
