@@ -60,6 +60,7 @@ INSTALLED_APPS = [
     "weighting",
     "governance",
     "scoring",
+    "civiq.backups",
 ]
 
 MIDDLEWARE = [
@@ -177,7 +178,6 @@ TIME_ZONE = "UTC"
 
 STATIC_URL = "/static/"
 STATIC_ROOT = CIVIQ_HOME / "static"
-STATIC_ROOT.mkdir(exist_ok=True)
 STATICFILES_DIRS = [_assets / "static"]
 STORAGES = {
     "default": {"BACKEND": "django.core.files.storage.FileSystemStorage"},
