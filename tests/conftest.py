@@ -78,7 +78,7 @@ def model_server():
 
 @pytest.fixture(scope="session")
 def empty_database(tmp_path_factory, worker_id):
-    """A migrated database to copy, since migrating takes longer than most commands."""
+    """A migrated database to copy with its folder, since migrating takes longer than a command."""
     own = tmp_path_factory.getbasetemp()
     folder = (own if worker_id == "master" else own.parent) / "empty"
     migrate = [sys.executable, "-m", "civiq", "django", "migrate"]
@@ -93,8 +93,7 @@ def civiq(tmp_path, request):
 
     def run(*words, **environment):
         if words and words[0] not in FILE_COMMANDS and not (home := tmp_path / "home").exists():
-            home.mkdir()
-            shutil.copy(request.getfixturevalue("empty_database"), home)
+            shutil.copytree(request.getfixturevalue("empty_database").parent, home)
         return subprocess.run(
             [sys.executable, "-m", "civiq", *map(str, words)],
             cwd=tmp_path,

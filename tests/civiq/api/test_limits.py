@@ -54,8 +54,8 @@ def test_what_no_database_takes_is_refused(study, staff):
 
 
 def test_a_server_under_a_memory_cap_refuses_what_is_too_large_or_deep(tmp_path, empty_database):
-    (tmp_path / "home").mkdir()
-    with closing(sqlite3.connect(shutil.copy(empty_database, tmp_path / "home"))) as db, db:
+    home = shutil.copytree(empty_database.parent, tmp_path / "home")
+    with closing(sqlite3.connect(home / empty_database.name)) as db, db:
         db.execute(
             "INSERT INTO studies_user (id, username, password, first_name, last_name, email, "
             "is_superuser, is_staff, is_active, date_joined) "
