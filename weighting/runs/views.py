@@ -15,6 +15,8 @@ from weighting.runs.forms import RunForm
 from weighting.runs.models import Run
 from weighting.runs.tasks import weigh_study
 
+DELETED = "The results of this study’s runs were deleted with its answers."
+
 
 @staff_page(access.WEIGH)
 def runs(request: StaffRequest) -> HttpResponse:
@@ -67,6 +69,9 @@ def compare(request: StaffRequest) -> HttpResponse:
     if len(pair) != 2:
         messages.error(request, "Tick exactly two runs to compare them.")
         return redirect("weighting", request.study.slug)
+    if not all((each.folder / "distributions.csv").exists() for each in pair):
+        messages.error(request, DELETED)
+        return redirect("weighting", request.study.slug)
     before, after = (Choices(**each.choices).described() for each in pair)
     context = {
         "runs": pair,
@@ -77,8 +82,11 @@ def compare(request: StaffRequest) -> HttpResponse:
 
 
 @staff_page(access.WEIGH)
-def report(request: StaffRequest, run_id: int) -> FileResponse:
-    path = _run(request, run_id).folder / "report.html"
+def report(request: StaffRequest, run_id: int) -> FileResponse | HttpResponse:
+    found = _run(request, run_id)
+    if not (path := found.folder / "report.html").exists():
+        messages.error(request, DELETED)
+        return redirect(found)
     return FileResponse(path.open("rb"), headers=STANDALONE)
 
 
