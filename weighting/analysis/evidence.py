@@ -1,6 +1,6 @@
 """What is kept of one item: totals only, in a form that is stored as JSON."""
 
-from typing import TypedDict
+from typing import Any, TypedDict
 
 # Staff who may not export answers see no figure that rests on fewer people, and no flag does.
 SMALLEST_CELL = 30
@@ -48,3 +48,16 @@ class Evidence(TypedDict):
     polarisation: float | None
     discrimination: Interval | None
     comparisons: list[Comparison]
+
+
+# The figures that rest on each of an item's counts, as they are where nobody is behind them.
+PARTS: dict[str, dict[str, Any]] = {
+    "asked": {"skipped": Interval(value=0, low=0, high=1)},
+    "rated": {"comprehension": {}},
+    "answers": {"options": [], "polarisation": None, "discrimination": None, "comparisons": []},
+}
+
+
+def shown_ability(option: Option) -> Interval | None:
+    """Return an option's ability, unless too few people chose it."""
+    return option["ability"] if option["count"] >= SMALLEST_CELL else None

@@ -1,11 +1,17 @@
 """The latest item analysis of the pilot and of the main wave. It holds totals only."""
 
+from typing import Any
+
 from django.db import models
 from django.urls import reverse
 
 from items.models import Item, Revision
 from studies.models import Job, Study
+from weighting.analysis.evidence import Evidence
 from weighting.analysis.flags import FLAGS
+
+# Stands in for a cause that may name a level with nobody in it.
+UNRAKED = "They did not fit the targets."
 
 
 class Analysis(models.Model):
@@ -15,9 +21,15 @@ class Analysis(models.Model):
         MAIN = "main", "Main wave"
         PILOT = "pilot", "Pilot"
 
+    class Detail(models.TextChoices):
+        EXACT = "exact", "As last measured, for researchers"
+        BATCHED = "batched", "Each figure as of its latest ten people, for other staff"
+        ROUNDED = "rounded", "What is left of the batched one once the answers are deleted"
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="item_analyses")
     wave = models.CharField(max_length=5, choices=Wave)
-    job = models.OneToOneField(Job, models.PROTECT, related_name="+")
+    detail = models.CharField(max_length=7, choices=Detail, default=Detail.BATCHED)
+    job = models.ForeignKey(Job, models.PROTECT, related_name="+")
     made_on = models.DateField(auto_now_add=True)
     is_ready = models.BooleanField(default=False, help_text="All its findings are written.")
     people = models.PositiveIntegerField()
@@ -29,7 +41,9 @@ class Analysis(models.Model):
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["study", "wave", "is_ready"], name="analysis_once")
+            models.UniqueConstraint(
+                fields=["study", "wave", "detail", "is_ready"], name="analysis_once"
+            )
         ]
 
     def __str__(self) -> str:
@@ -37,6 +51,20 @@ class Analysis(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("analysis-wave", args=[self.study.slug, self.wave])
+
+
+class ShownCounts(models.Model):
+    """How many people were behind each figure of a wave that editors were ever shown."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="analysis_histories")
+    wave = models.CharField(max_length=5, choices=Analysis.Wave)
+    counts = models.JSONField(help_text="The fields of `batches.History`. No page shows them.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "wave"], name="shown_counts_once")]
+
+    def __str__(self) -> str:
+        return self.get_wave_display()
 
 
 class Finding(models.Model):
@@ -78,3 +106,20 @@ class Finding(models.Model):
     def is_in_field(self) -> bool:
         item = self.item
         return item.status == Item.Status.APPROVED and item.current_revision_id == self.revision_id
+
+
+def columns_of(evidence: Evidence, key: int | None) -> dict[str, Any]:
+    """Return the fields of a finding that hold its evidence. `key` is the right option's number."""
+    clearly, discrimination = evidence["comprehension"].get("clearly"), evidence["discrimination"]
+    options = evidence["options"]
+    return {
+        "asked": evidence["asked"],
+        "rated": evidence["rated"],
+        "answers": evidence["answers"],
+        "skipped": evidence["skipped"]["value"],
+        "clearly": clearly["value"] if clearly else None,
+        "polarisation": evidence["polarisation"],
+        "right": options[key - 1]["share"]["value"] if key and options else None,
+        "discrimination": discrimination["value"] if discrimination else None,
+        "evidence": evidence,
+    }

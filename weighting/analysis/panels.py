@@ -16,8 +16,8 @@ frame.add_tab("Item analysis", "analysis", section="Weighting", rule=access.READ
 def field_evidence(request: StaffRequest, item: Item) -> dict[str, Any] | None:
     if item.approved_revision_id is None or not access.READ.admits(request.roles):
         return None
-    ready = item.findings.filter(analysis__is_ready=True)
+    sight = Sight.of(request)
+    ready = item.findings.filter(analysis__in=sight.analyses(request.study))
     found = ready.select_related("analysis__study", "revision").order_by("analysis__wave")
-    sight = Sight.of(request.roles)
     results = [{"finding": finding, **shown(finding, sight)} for finding in found]
     return {"results": results} if results else None

@@ -3,17 +3,22 @@
 from items.review import steering
 from studies.errors import Refused
 from studies.models import User
-from weighting.analysis.models import Finding
+from weighting.analysis.models import Analysis, Finding
+
+NOT_YET = "Its figures reach editors once ten more people have answered it."
 
 
 def send_back(*, finding: Finding, by: User) -> bool:
-    """The reasons go into the item's history, where a later analysis cannot change them."""
+    """Send an item back. Its history gets the flags that editors may see, and keeps them."""
     if not finding.reasons:
         raise Refused(f"{finding.item} has no flag, so there is no evidence to send with it.")
     analysis = finding.analysis
     source = f"From the item analysis of the {str(analysis).lower()}"
-    lines = [
-        f"{source}{', on simulated answers' * analysis.is_simulated}:",
-        *(f"{label}. {' '.join(reasons)}" for label, reasons in finding.flags.items()),
-    ]
+    ready = analysis.study.item_analyses.filter(wave=analysis.wave, is_ready=True)
+    seen = Finding.objects.filter(
+        analysis__in=ready.exclude(detail=Analysis.Detail.EXACT), revision=finding.revision
+    ).first()
+    flags = seen.flags if seen else {}
+    told = [f"{label}. {' '.join(reasons)}" for label, reasons in flags.items()] or [NOT_YET]
+    lines = [f"{source}{', on simulated answers' * analysis.is_simulated}:", *told]
     return steering.recall(revision=finding.revision, evidence="\n".join(lines), by=by)

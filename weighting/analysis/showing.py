@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 from typing import Any
 
-from studies.models import Role
+from django.db.models import Exists, OuterRef, Q, QuerySet
+
+from studies.access import StaffRequest
+from studies.models import Study
 from surveys.dashboard.cells import rounded
 from weighting.analysis import access, charts
 from weighting.analysis.evidence import SMALLEST_CELL, Evidence, Interval
 from weighting.analysis.flags import EXPECTED
-from weighting.analysis.models import Finding
+from weighting.analysis.models import Analysis, Finding
 
 UNDERSTOOD = {"clearly": "Clearly", "roughly": "Roughly", "cannot": "Cannot answer"}
 DELTA_AXIS = 6
@@ -21,8 +24,16 @@ class Sight:
     floor: int
 
     @classmethod
-    def of(cls, roles: frozenset[Role]) -> "Sight":
-        return cls(0 if access.SEE_SMALL_CELLS.admits(roles) else SMALLEST_CELL)
+    def of(cls, request: StaffRequest) -> "Sight":
+        sees_rows = access.SEE_SMALL_CELLS.admits(request.roles) and not request.study.is_forgotten
+        return cls(0 if sees_rows else SMALLEST_CELL)
+
+    def analyses(self, study: Study) -> QuerySet[Analysis]:
+        """Return the one analysis of each wave that this reader is shown."""
+        ready, is_exact = study.item_analyses.filter(is_ready=True), Q(detail=Analysis.Detail.EXACT)
+        if self.floor:
+            return ready.exclude(is_exact)
+        return ready.filter(is_exact | ~Exists(ready.filter(is_exact, wave=OuterRef("wave"))))
 
     def sees(self, people: int) -> bool:
         return people >= self.floor

@@ -18,8 +18,8 @@ from weighting.analysis.tasks import analyse_items
 
 @staff_page(access.READ)
 def findings(request: StaffRequest, wave: str | None = None) -> HttpResponse:
-    study, sight = request.study, Sight.of(request.roles)
-    made = {each.wave: each for each in study.item_analyses.filter(is_ready=True).order_by("pk")}
+    study, sight = request.study, Sight.of(request)
+    made = {each.wave: each for each in sight.analyses(study).order_by("pk")}
     wave = _known(wave or next(reversed(made), Analysis.Wave.MAIN))
     jobs = study.jobs.filter(kind=analyse_items.name, status__in=Job.ACTIVE)
     context = {
@@ -50,7 +50,7 @@ def start(request: StaffRequest, wave: str) -> HttpResponse:
 
 @staff_page(access.READ)
 def finding(request: StaffRequest, wave: str, item_id: int) -> HttpResponse:
-    found, sight = _finding(request, wave, item_id), Sight.of(request.roles)
+    found, sight = _finding(request, wave, item_id), Sight.of(request)
     context = {
         "finding": found,
         "analysis": found.analysis,
@@ -68,7 +68,7 @@ def send_back(request: StaffRequest, wave: str, item_id: int) -> HttpResponse:
     found = _finding(request, wave, item_id)
     with refusals_as_messages(request):
         if sending.send_back(finding=found, by=request.user):
-            messages.success(request, f"{found.item} is back with the editors, with its evidence.")
+            messages.success(request, f"{found.item} is back with the editors.")
         else:
             messages.info(request, f"The editors have had this evidence on {found.item} already.")
     return redirect(found)
@@ -82,5 +82,5 @@ def _known(wave: str) -> str:
 
 def _finding(request: StaffRequest, wave: str, item_id: int) -> Finding:
     rows = Finding.objects.select_related("analysis__study", "item__topic", "revision")
-    ready = request.study.item_analyses.filter(wave=wave, is_ready=True)
+    ready = Sight.of(request).analyses(request.study).filter(wave=wave)
     return get_object_or_404(rows, analysis__in=ready, item=item_id)

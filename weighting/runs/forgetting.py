@@ -1,4 +1,4 @@
-"""Take people who withdrew out of a stored run."""
+"""Take people who withdrew out of a stored run, and in the end everybody."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
@@ -10,11 +10,14 @@ from django.db.models import Count, F
 
 from studies.models import Study
 from surveys import keys
+from surveys.dashboard.cells import BATCH
 from tabular.staging import staged_file
 from weighting.runs.models import Run
 
 # A run's files with a row for each person. Each row is one line, and starts with their id.
 PERSONAL = ("weights.csv", "replicates.csv", "people.csv")
+# Those that hold nothing of any respondent.
+IMPERSONAL = ("items.csv", "targets.csv")
 
 Lock = Callable[[], AbstractContextManager[None]]
 
@@ -54,12 +57,30 @@ def forget_missed() -> None:
         Run.objects.filter(pk=run.pk).update(withdrawals=len(gone))
 
 
-def forget_all(folder: Path) -> None:
-    """As if everyone had withdrawn. Who answered which item served only later releases."""
-    (folder / "asked.npz").unlink(missing_ok=True)
-    for path in filter(Path.exists, (folder / name for name in PERSONAL)):
-        with staged_file(path) as draft, path.open("rb") as rows:
-            draft.write_bytes(rows.readline())
+def forget_all(run: Run) -> None:
+    """Delete a run's rows and its results, and keep its settings and totals.
+
+    Even a share of everyone goes: set against another run or a release, it gives away the few
+    people by whom the two differ.
+    """
+    for path in run.folder.glob("[!.]*"):
+        if path.name in PERSONAL:
+            with path.open("rb") as rows:
+                heading, has_more = rows.readline(), rows.read(1)
+            if has_more:
+                with staged_file(path) as draft:
+                    draft.write_bytes(heading)
+        elif path.name not in IMPERSONAL:
+            path.unlink(missing_ok=True)
+    kept = {
+        "summary": run.summary | {"warnings": []},
+        "exclusions": {
+            unit: {reason: count for reason, count in reasons.items() if count >= BATCH}
+            for unit, reasons in run.exclusions.items()
+        },
+    }
+    if (run.summary, run.exclusions) != (kept["summary"], kept["exclusions"]):
+        Run.objects.filter(pk=run.pk).update(**kept)
 
 
 @contextmanager

@@ -9,60 +9,12 @@ from studies import staff as staffing
 from studies import worker
 from studies.errors import Refused
 from studies.models import Role
-from surveys import keys
 from surveys.assignment.models import Tally
-from surveys.models import Answer, Block, Respondent
 from surveys.setup import fielding
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import new_study
-from weighting.analysis.models import Finding
+from tests.weighting.analysis.conftest import ANALYSIS, OLD, YOUNG
 from weighting.analysis.sending import send_back
-from weighting.analysis.tasks import analyse_items
-
-ANALYSIS = "/studies/harbour/weighting/analysis/"
-YOUNG, OLD = "Under 40", "40 or over"
-# Or whoever knows every key would be flagged for picking one slot throughout.
-SHUFFLES = ([1, 2, 3, 4], [4, 3, 2, 1])
-
-
-@pytest.fixture
-def answer(link):
-    """Add simulated people. Each item gets one option for all of them, or one each; 0 skips."""
-    study = link.study
-
-    def add(people, age, wave=link.wave, **options):
-        about = {"link": link, "consent": study.consents.latest(), "demographics": {"age": age}}
-        made = Respondent.objects.bulk_create(
-            Respondent(id=keys.random_key(), study=study, simulated=True, **about)
-            for _ in range(people)
-        )
-        blocks = Block.objects.bulk_create(Block(respondent=p, wave=wave, number=1) for p in made)
-        Answer.objects.bulk_create(
-            Answer(
-                respondent=block.respondent,
-                block=block,
-                position=position,
-                item=item,
-                revision_id=item.current_revision_id,
-                order=[1, 2, 3, 4, 5] if item.kind == "value" else SHUFFLES[position % 2],
-                status="answered" if option else "skipped",
-                value=int(option) or None,
-                comprehension="clearly" if option and item.kind == "value" else "",
-            )
-            for position, item in enumerate(study.items.filter(code__in=options))
-            for block, option in zip(blocks, np.resize(options[item.code], people), strict=True)
-        )
-
-    return add
-
-
-@pytest.fixture
-def analyse(study, staff):
-    def run(wave="main"):
-        worker.run(analyse_items.start(study=study, by=staff.researcher, wave=wave))
-        return {f.item.code: f for f in Finding.objects.filter(analysis__wave=wave)}
-
-    return run
 
 
 @pytest.fixture
@@ -107,7 +59,7 @@ def test_a_pilot_stands_apart_and_is_unweighted_where_it_cannot_be_raked(
     pilot = analyse("pilot")
     assert (list(pilot), pilot["V1"].answers, pilot["V1"].polarisation) == (["V1"], 4, 1)
     assert analyse()["V1"].polarisation == pytest.approx(found["V1"].polarisation)
-    assert study.item_analyses.count() == 2
+    assert study.item_analyses.filter(detail="exact").count() == 2
     for user, names_the_level in ((staff.researcher, True), (staff.lead, False)):
         client.force_login(user)
         page = client.get(f"{ANALYSIS}pilot/").text
@@ -149,7 +101,7 @@ def test_an_analysis_that_was_cut_short_is_never_shown_and_is_replaced(
     assert client.get(found["V0"].get_absolute_url()).status_code == 404
     assert "How it fared" not in client.get(found["V0"].item.get_absolute_url()).text
     assert analyse().keys() == found.keys()
-    assert study.item_analyses.get().is_ready
+    assert not study.item_analyses.filter(is_ready=False).exists()
 
 
 def test_another_studys_finding_is_out_of_reach(client, found):
