@@ -1,6 +1,8 @@
 """What every request and page passes through."""
 
 from collections.abc import Callable
+from http import HTTPStatus
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -12,6 +14,8 @@ Handler = Callable[[HttpRequest], HttpResponse]
 POLICY = "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
 
 STRANGERS_BYTES = 3 * MB
+# In a request's META, this says that the server has only the headers so far.
+BODY_UNREAD = "civiq.body_unread"
 
 
 def private_pages(get_response: Handler) -> Handler:
@@ -27,15 +31,32 @@ def private_pages(get_response: Handler) -> Handler:
 
 
 def limit_uploads(get_response: Handler) -> Handler:
-    """Django would write a file of any size to disk before a view could refuse it."""
+    """Refuse a body that is too large for its sender, or whose length is not stated.
+
+    The server asks before it receives such a body, and 100 Continue tells it to go ahead.
+    """
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        said = request.META.get("CONTENT_LENGTH", "")
-        if not said.isdecimal() or int(said) <= STRANGERS_BYTES:
-            return get_response(request)
-        most = FILE_BYTES if request.user.is_authenticated else STRANGERS_BYTES
-        if int(said) <= most:
-            return get_response(request)
-        return render(request, "413.html", {"megabytes": most // MB}, status=413)
+        if "HTTP_TRANSFER_ENCODING" in request.META:  # Django would take the body to be empty.
+            said = "Send a Content-Length header. Nothing was stored.\n"
+            return HttpResponse(said, "text/plain", HTTPStatus.LENGTH_REQUIRED)
+        stated = request.META.get("CONTENT_LENGTH", "")
+        if stated.isdecimal() and int(stated) > STRANGERS_BYTES:
+            is_known = _is_known(request.user)
+            if int(stated) > (most := FILE_BYTES if is_known else STRANGERS_BYTES):
+                context = {"megabytes": most // MB, "is_known": is_known}
+                return render(request, "413.html", context, status=413)
+        if BODY_UNREAD in request.META:
+            return HttpResponse(status=HTTPStatus.CONTINUE)
+        return get_response(request)
 
     return middleware
+
+
+def _is_known(user: Any) -> bool:
+    """Return whether this is staff or a grant's holder. Anyone can make an applicant's account."""
+    return user.is_authenticated and (
+        user.is_superuser
+        or user.memberships.exists()
+        or user.grants.filter(revoked_at=None).exists()
+    )

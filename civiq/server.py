@@ -4,12 +4,14 @@ import argparse
 import os
 import socket
 import sys
+from contextlib import suppress
 
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connections
 from granian import Granian
-from granian.constants import Interfaces
+from granian.constants import HTTPModes, Interfaces
+from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
 from civiq import supervising
@@ -19,6 +21,9 @@ from studies.errors import Refused
 LOOPBACK = "127.0.0.1"
 THREADS = 4
 MOST_PROCESSES = 64
+MOST_CONNECTIONS = 4096
+# A client gets this long for its headers, and for each further piece of its body.
+SILENCE_SECONDS = 30
 
 
 def add_port_argument(parser: argparse.ArgumentParser) -> None:
@@ -44,20 +49,35 @@ def serve(host: str, port: int) -> None:
         print(f"No mail server is set (CIVIQ_SMTP_HOST), so mail goes to {folder}", file=sys.stderr)
     if settings.REDIS_URL:
         print("REDIS_URL is set, so jobs need `civiq work` and `civiq schedule`.", file=sys.stderr)
+    _allow_open_files()
     server = Granian(
-        "civiq.wsgi:application",
+        "civiq.rsgi:application",
         address=host,
         port=port,
-        interface=Interfaces.WSGI,
+        interface=Interfaces.RSGI,
+        http=HTTPModes.http1,
+        http1_settings=HTTP1Settings(header_read_timeout=1000 * SILENCE_SECONDS),
+        websockets=False,
         workers=count_in("CIVIQ_WEB_PROCESSES", 1),
-        blocking_threads=THREADS,
-        backpressure=1024,
+        backpressure=MOST_CONNECTIONS,
         log_level=LogLevels.error,
         respawn_failed_workers=True,
         workers_kill_timeout=5,
     )
     with supervising.workers(0 if settings.REDIS_URL else worker_count()):
         server.serve()
+
+
+def _allow_open_files() -> None:
+    """Raise the limit on open files, since silent clients would use up the usual 256 or 1,024."""
+    with suppress(ImportError, ValueError):  # Windows has no such limit, and macOS has a ceiling.
+        import resource
+
+        usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 2 * MOST_CONNECTIONS + 1024  # Each may have an upload or a download open.
+        if 0 <= usual < wanted:
+            allowed = wanted if most == resource.RLIM_INFINITY else min(wanted, most)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, most))
 
 
 def worker_count() -> int:

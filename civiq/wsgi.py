@@ -15,7 +15,7 @@ from django.middleware.clickjacking import XFrameOptionsMiddleware
 from django.middleware.security import SecurityMiddleware
 from granian.utils.proxies import wrap_wsgi_with_proxy_headers
 
-from civiq.middleware import private_pages
+from civiq.middleware import BODY_UNREAD, private_pages
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "civiq.settings")
 site = get_wsgi_application()
@@ -40,21 +40,16 @@ _saving = SecurityMiddleware(private_pages(_unframed))
 
 
 def _application(environ: dict[str, Any], start_response: Callable[..., Any]) -> Iterable[bytes]:
-    response: Any
     # Everything is UTF-8. Django would try any stated charset, outside its error handling.
     kind = environ["CONTENT_TYPE"] = _CHARSET.sub("", environ.get("CONTENT_TYPE", ""))
-    if kind == "application/x-www-form-urlencoded" and _SAVE.fullmatch(environ["PATH_INFO"]):
-        response = _saving(WSGIRequest(environ))
-        cookies = [("Set-Cookie", each.OutputString()) for each in response.cookies.values()]
-        start_response(
-            f"{response.status_code} {response.reason_phrase}", [*response.items(), *cookies]
-        )
-        return [response.content]
-    response = site(environ, start_response)
-    if not isinstance(response, HttpResponse):
-        return response
-    # Granian sends a list in one write, and streams anything else piece by piece.
-    response.close()
+    is_save = kind == "application/x-www-form-urlencoded" and _SAVE.fullmatch(environ["PATH_INFO"])
+    if not is_save or BODY_UNREAD in environ:
+        return site(environ, start_response)
+    response: Any = _saving(WSGIRequest(environ))
+    cookies = [("Set-Cookie", each.OutputString()) for each in response.cookies.values()]
+    start_response(
+        f"{response.status_code} {response.reason_phrase}", [*response.items(), *cookies]
+    )
     return [response.content]
 
 

@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> bool:
     study.pay_coins(link.study)
     with servers.civiq() as server:
         clock, cpu = time.perf_counter(), server.cpu_seconds()
-        phones, errors = asyncio.run(_crowd(server.url, args.people, args.blocks))
+        phones, errors = asyncio.run(answer_together(server.url, args.people, args.blocks))
         clock, cpu = time.perf_counter() - clock, server.cpu_seconds() - cpu
     print(f"{args.people} people at once: {clock:.0f} s, with {cpu:.0f} s of server CPU\n")
     print_waits(phones)
@@ -48,7 +48,9 @@ def run(args: argparse.Namespace) -> bool:
     return is_same
 
 
-async def _crowd(url: str, people: int, blocks: int) -> tuple[list[Phone], list[BaseException]]:
+async def answer_together(
+    url: str, people: int, blocks: int
+) -> tuple[list[Phone], list[BaseException]]:
     phones = [Phone(url, "bench", seed) for seed in range(people)]
     journeys = (_journey(phone, blocks) for phone in phones)
     endings = await asyncio.gather(*journeys, return_exceptions=True)

@@ -27,7 +27,10 @@ class Browser:
         self.rng, self.page = random.Random(seed), ""
         self.waits: dict[str, list[float]] = defaultdict(list)
         self.http = aiohttp.ClientSession(
-            url, cookie_jar=aiohttp.CookieJar(unsafe=True), headers={"Accept-Encoding": "gzip"}
+            url,
+            connector=aiohttp.TCPConnector(ssl=False),  # A local proxy signs its own certificate.
+            cookie_jar=aiohttp.CookieJar(unsafe=True),
+            headers={"Accept-Encoding": "gzip", "Origin": url},
         )
 
     async def send(self, kind: str, path: str, form: Any = None, status: int = 200) -> str:
