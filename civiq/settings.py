@@ -1,6 +1,7 @@
 """Django settings. Whatever an operator may change comes from the environment."""
 
 import os
+from ipaddress import ip_network
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -31,12 +32,21 @@ ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", urlsplit(CIVIQ_URL).hostname
 CSRF_TRUSTED_ORIGINS = [CIVIQ_URL] if CIVIQ_URL else []
 _has_tls = CIVIQ_URL.startswith("https:")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = _has_tls
-SECURE_REDIRECT_EXEMPT = ["^health/$"]
+SECURE_REDIRECT_EXEMPT = ["^health/$", "^static/"]
 SECURE_HSTS_SECONDS, SECURE_HSTS_INCLUDE_SUBDOMAINS = 365 * 24 * 3600 * _has_tls, True
 # Browsers' preload list is for a whole domain and hard to leave, so it is not ours to ask for.
 SILENCED_SYSTEM_CHECKS = ["security.W021"]
 # The proxies whose word is taken for a visitor's address and for TLS.
 CIVIQ_PROXIES = os.environ.get("CIVIQ_PROXIES", "127.0.0.1,::1")
+for _proxy in filter(None, map(str.strip, CIVIQ_PROXIES.split(","))):
+    try:
+        if CIVIQ_PROXIES != "*":
+            ip_network(_proxy)
+    except ValueError:
+        raise Refused(
+            f"CIVIQ_PROXIES holds {_proxy!r}; list addresses or networks, such as 10.2.0.0/16, "
+            "with commas between."
+        ) from None
 
 REDIS_URL = os.environ.get("REDIS_URL", "")
 CIVIQ_ON_QUEUEING = REDIS_URL and "civiq.celery.wake_a_worker"
@@ -64,6 +74,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "civiq.misconfiguration.explain",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "civiq.middleware.private_pages",

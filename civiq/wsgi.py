@@ -16,6 +16,7 @@ from django.middleware.security import SecurityMiddleware
 from granian.utils.proxies import wrap_wsgi_with_proxy_headers
 
 from civiq.middleware import BODY_UNREAD, private_pages
+from civiq.misconfiguration import explain
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "civiq.settings")
 site = get_wsgi_application()
@@ -27,7 +28,6 @@ _CHARSET = re.compile(r";\s*charset\b[^;]*", re.IGNORECASE)
 
 
 def _save(request: HttpRequest) -> HttpResponse:
-    request.get_host()  # refuses a host that is not ours
     connection.close_if_unusable_or_obsolete()
     return views.save(request, link=request.path_info.split("/")[2])
 
@@ -36,7 +36,8 @@ def _save(request: HttpRequest) -> HttpResponse:
 # every request is one. It keeps the headers and the error pages.
 _answering: Any = convert_exception_to_response(_save)
 _unframed: Any = XFrameOptionsMiddleware(_answering)
-_saving = SecurityMiddleware(private_pages(_unframed))
+_secured: Any = SecurityMiddleware(private_pages(_unframed))
+_saving = explain(_secured)
 
 
 def _application(environ: dict[str, Any], start_response: Callable[..., Any]) -> Iterable[bytes]:

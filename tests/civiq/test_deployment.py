@@ -31,6 +31,7 @@ def test_behind_tls_djangos_deployment_check_is_clean(civiq):
     ("variable", "value"),
     [
         ("CIVIQ_URL", "survey.example.org"),
+        ("CIVIQ_PROXIES", "127.0.0.1, nginx"),
         ("DATABASE_URL", "civiq"),
         ("DATABASE_URL", "postgres://civiq:hush/hush@localhost/civiq"),
     ],
