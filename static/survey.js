@@ -7,18 +7,22 @@ const TIMEOUT_MS = 15000;
 const LONGEST_WAIT_MS = 15000;
 // A double tap must not also pass the next question.
 const SETTLING_MS = 350;
-// As long as a shared device remembers anyone.
-const DRAFT_MS = 20 * 60000;
+// How long a cleared device keeps typed words, unseen, in case their writer comes back.
+const DRAFT_MS = 24 * 3600000;
 
 const $ = (selector) => document.querySelector(selector);
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const form = $("#block");
 const token = form?.elements.block.value;
+const { cookie, owner } = document.body.dataset;
 
 // The queue: by block, the answers by position, each marked once the server has it.
-// It lives in memory where the browser refuses storage.
+// It lives in memory where the browser refuses storage. An answer leaves it only once the server
+// has it, or its owner has erased it, or a message for its owner has taken its place.
 
 const memory = new Map();
+// Why the server cannot take a block's answers for now. The next page tries them again.
+const held = new Map();
 
 function load(block) {
   try {
@@ -49,14 +53,20 @@ function blocks() {
 // Typed words stay on the phone until the block is finished: their writer may yet think better.
 const unsent = (entry) =>
   Object.entries(entry.answers).filter(([, answer]) => !answer.sent && (entry.finish || !answer.typedAt));
-const isBeingWritten = (entry) => Object.values(entry?.answers ?? {}).some(({ typedAt }) => Date.now() - typedAt < DRAFT_MS);
-const isWaiting = (entry) => entry && (entry.finish || unsent(entry).length > 0);
+const isOwn = (entry) => entry && (entry.owner ?? owner) === owner;
+const ownBlocks = () => blocks().filter((block) => isOwn(load(block)));
+const isDue = (entry) => entry && (entry.finish || unsent(entry).length > 0);
+const waiting = (among = blocks()) => among.filter((block) => !held.has(block) && isDue(load(block)));
+
+let request = null;
 
 async function post(url, body, more) {
   const stop = new AbortController();
   const timer = setTimeout(() => stop.abort(), TIMEOUT_MS);
+  if (body) request = stop;
   try {
-    return await fetch(url, { method: "POST", body, signal: stop.signal, ...more });
+    const response = await fetch(url, { method: "POST", body, signal: stop.signal, ...more });
+    return { status: response.status, says: (word) => response.headers.has(`Civiq-${word}`), text: await response.text() };
   } catch {
     return null;
   } finally {
@@ -64,56 +74,103 @@ async function post(url, body, more) {
   }
 }
 
-// True once the server has had its say. Only its 204 means saved: a hotspot's page gives a 200.
+// True once the server has had its say. It does so in headers, which no proxy or hotspot sends.
 async function send(block) {
   const entry = load(block);
-  const sending = unsent(entry);
-  const body = new URLSearchParams({ block, quietly: 1 });
+  if (!isDue(entry)) return true;
+  // The end of a block repeats every answer, in case the server was restored in between.
+  const sending = entry.finish ? Object.entries(entry.answers) : unsent(entry);
+  const body = new URLSearchParams({ begins: "", quietly: 1, block, whose: entry.whose ?? "" });
   for (const [position, answer] of sending) {
     for (const part of "qcmt") body.set(part + position, answer[part] ?? "");
     for (const field of answer.w ?? []) body.append(`w${position}`, field);
   }
   if (entry.finish) body.set("finish", 1);
-  const response = await post(entry.url, body, { keepalive: true });
-  if (response?.headers.has("Civiq-Refused")) {
-    store(block, null);
-    if (block === token) page.refuse(await response.text());
+  body.set("ends", "");
+  // On a shared device no save outlives its page: a late reply would bring back the cookie.
+  const reply = await post(entry.url, body, { keepalive: !entry.isShared, credentials: isCleared ? "omit" : "same-origin" });
+  if (reply?.says("Saved")) {
+    const now = load(block) ?? { answers: {} };
+    for (const [position, { t }] of sending) {
+      if (now.answers[position]?.t === t) now.answers[position].sent = true;
+    }
+    const isDone = entry.finish && !unsent(now).length;
+    store(block, isDone || !now.url ? null : now);
+    if (isDone && isOwn(entry)) page.finished(block);
     return true;
   }
-  if (response?.status !== 204) return false;
-  const now = entry.finish ? null : load(block);
-  for (const [position, { t }] of now ? sending : []) {
-    if (now.answers[position].t === t) now.answers[position].sent = true;
-  }
-  store(block, now);
-  if (entry.finish && block === token) page.leave();
+  if (reply?.says("Held")) held.set(block, reply.text);
+  else if (reply?.says("Refused")) store(block, { owner: entry.owner, answers: {}, refusal: reply.text });
+  else return false;
+  if (block === token) page.refuse();
   return true;
 }
 
-let flushing = null;
+let isFlushing = false;
 let wake = () => {};
+const report = (failures) => page.report(!waiting(ownBlocks()).length ? "saved" : failures ? "offline" : "saving");
 
-// Resolves when nothing is left to send, however long that takes.
-function flush() {
-  flushing ??= (async () => {
-    await null;
-    for (let failures = 0, block; (block = blocks().find((each) => isWaiting(load(each)))); ) {
-      page.report(failures ? "offline" : "saving");
-      if (await send(block)) failures = 0;
-      else {
-        page.report("offline");
-        // At random, so that a hall full of phones does not come back in one burst.
-        const wait = Math.min(500 * 2 ** failures++, LONGEST_WAIT_MS) * (0.5 + Math.random());
-        await Promise.race([pause(wait), new Promise((resolve) => (wake = resolve))]);
-      }
-      if (!blocks().some((each) => isWaiting(load(each)))) page.report("saved");
+// Sends until nothing is left, however long that takes. One block that fails holds up no other.
+async function flush() {
+  if (!document.hidden) wake();
+  if (isFlushing) return;
+  isFlushing = true;
+  for (let failures = 0; waiting().length; ) {
+    report(failures);
+    let isHeard = true;
+    for (const block of waiting()) isHeard = (await send(block)) && isHeard;
+    tell();
+    failures = isHeard ? 0 : failures + 1;
+    report(failures);
+    if (isHeard) continue;
+    // At random, so that a hall full of phones does not come back in one burst.
+    const wait = Math.min(250 * 2 ** failures, LONGEST_WAIT_MS) * (0.5 + Math.random());
+    await Promise.race([pause(wait), new Promise((resolve) => (wake = resolve))]);
+  }
+  isFlushing = false;
+  tidy();
+  tell();
+}
+
+// Answers that the server has are kept only to go back to them, while their block is on screen.
+function tidy(isLeaving = false) {
+  for (const block of blocks()) {
+    const entry = load(block);
+    const isInHand = block === token || (isOwn(entry) && "detour" in document.body.dataset);
+    if (!entry || (isInHand && !isLeaving && !isCleared)) continue;
+    if (isOwn(entry) && "withdrawn" in document.body.dataset) store(block, null);
+    else if (!entry.finish) {
+      const isErased = isOwn(entry) && isLeaving;
+      const isKept = ({ sent, typedAt }) =>
+        !sent && !(typedAt && (isErased || (entry.isShared && Date.now() - typedAt > DRAFT_MS)));
+      const answers = Object.fromEntries(Object.entries(entry.answers).filter(([, answer]) => isKept(answer)));
+      const left = Object.keys(answers).length;
+      if (left < Object.keys(entry.answers).length) store(block, left ? { ...entry, answers } : null);
     }
-    // Answers that the server has are kept only to go back to them within their block.
-    const others = $("[data-withdraw]") ? [] : blocks().filter((block) => block !== token);
-    for (const block of others) if (!isBeingWritten(load(block))) store(block, null);
-    flushing = null;
-  })();
-  return flushing;
+  }
+}
+
+// Says what of this person's is not saved, until they have read it.
+function tell() {
+  const [box, { draftLost }] = [$("#unsaved"), document.body.dataset];
+  if (!box) return;
+  const reason = (block, entry = load(block)) =>
+    entry.refusal ?? (held.has(block) ? `${held.get(block)} ${box.dataset.held}` : !isDue(entry) && draftLost);
+  const isUnsaved = (entry) => entry.refusal || entry.finish || Object.values(entry.answers).some(({ sent }) => !sent);
+  const own = ownBlocks().filter((block) => isUnsaved(load(block)));
+  const block = own.find((each) => reason(each));
+  $("#all-saved")?.toggleAttribute("hidden", own.length > 0);
+  box.hidden = !block;
+  if (!block) return;
+  const [words, button] = box.children;
+  if (words.textContent !== reason(block)) words.textContent = reason(block);
+  button.textContent = held.has(block) ? box.dataset.discard : box.dataset.understood;
+  button.onclick = () => {
+    store(block, null);
+    held.delete(block);
+    if (block === token) page.finished(block);
+    else tell();
+  };
 }
 
 // The block on screen
@@ -122,12 +179,13 @@ function stepThrough() {
   const steps = [...form.querySelectorAll(".step")];
   const [back, next, trouble, state] = ["#back", "#next", "#trouble", "#state"].map($);
   const isPreview = "preview" in form.dataset;
-  const entry = () => load(token) ?? { url: form.action, answers: {}, turn: 0 };
+  const facts = { url: form.action, owner, whose: form.elements.whose.value, isShared: !!$("#still-there") };
+  const entry = () => ({ answers: {}, turn: 0, ...load(token), ...facts });
   const chosen = (name) => form.elements[name]?.value ?? "";
   // The fields of a question that takes more than one option, or words.
   const written = (place) => [...steps[place].querySelectorAll("[name^=w]")];
   const isText = (field) => field.type === "textarea";
-  const savedTurn = Math.max(...steps.map((step) => +step.dataset.turn));
+  let turn = Math.max(...steps.map((step) => +step.dataset.turn));
   const spent = steps.map((_, place) => entry().answers[place + 1]?.m ?? 0);
   let [at, shownAt, settledAt, isOver] = [0, 0, 0, false];
 
@@ -141,7 +199,7 @@ function stepThrough() {
     clock();
     if (isPreview) return;
     const kept = entry();
-    kept.turn = Math.max(kept.turn, savedTurn) + 1;
+    kept.turn = turn = Math.max(kept.turn, turn) + 1;
     const given = written(at).filter((field) => isText(field) || field.checked);
     const w = written(at).length ? ["", ...given.map((field) => field.value)] : undefined;
     kept.answers[at + 1] = { q: chosen(`q${at + 1}`), c: chosen(`c${at + 1}`), w, m: spent[at], t: kept.turn };
@@ -168,9 +226,13 @@ function stepThrough() {
     flush();
   }
 
-  function finish() {
+  function stop() {
     isOver = true;
     for (const control of form.querySelectorAll("fieldset, button")) control.disabled = true;
+  }
+
+  function finish() {
+    stop();
     store(token, { ...entry(), finish: true });
     flush();
   }
@@ -199,7 +261,12 @@ function stepThrough() {
     flush();
   });
 
-  const { answers, finish: wasFinished } = entry();
+  const kept = entry();
+  const { answers, finish: wasFinished } = kept;
+  // A restore may have taken away answers that the server once had.
+  const lost = Object.keys(answers).filter((position) => answers[position].sent && !("saved" in steps[position - 1].dataset));
+  for (const position of lost) answers[position].sent = false;
+  if (lost.length) store(token, kept);
   for (const [position, { q, c, w }] of Object.entries(answers)) {
     if (q) form.elements[`q${position}`].value = q;
     for (const field of written(position - 1)) {
@@ -212,14 +279,21 @@ function stepThrough() {
   const done = steps.map((step, place) => place + 1 in answers || "saved" in step.dataset);
   form.classList.add("stepped");
   show(Math.min(done.lastIndexOf(true) + 1, steps.length - 1));
-  if (wasFinished) finish();
+  if (wasFinished) stop();
 
   const leave = () => location.replace(new URL("..", form.action));
-  // Another tab may be the one that gets the block's end through.
-  addEventListener("storage", ({ key, newValue }) => key === PREFIX + token && !newValue && leave());
+  // Another tab may be the one that gets the block's end through, or hears that it is refused.
+  addEventListener("storage", ({ key, oldValue, newValue }) => {
+    if (key !== PREFIX + token || isCleared) return;
+    const before = JSON.parse(oldValue);
+    turn = Math.max(turn, before?.turn ?? 0);
+    if (!newValue && before?.finish) leave();
+    if (load(token)?.refusal) page.refuse();
+    tell();
+  });
 
   return {
-    leave,
+    finished: (block) => block === token && leave(),
     report(how) {
       if (next.dataset.refused) return;
       state.textContent = state.dataset[how] ?? "";
@@ -227,10 +301,11 @@ function stepThrough() {
       const words = isOver ? trouble.dataset.waiting : trouble.dataset.offline;
       if (trouble.textContent !== words) trouble.textContent = words;
     },
-    refuse(reason) {
-      isOver = back.hidden = next.dataset.refused = true;
+    refuse() {
+      stop();
+      trouble.hidden = back.hidden = next.dataset.refused = true;
       state.textContent = "";
-      Object.assign(trouble, { textContent: reason, hidden: false });
+      scrollTo(0, 0);
       Object.assign(next, { textContent: next.dataset.leave, disabled: false });
     },
   };
@@ -238,25 +313,70 @@ function stepThrough() {
 
 // Other forms wait for the queue and for a signal, where a browser would show an error page.
 
+async function signal(home) {
+  while ((await post(new URL("signal/", home), ""))?.status !== 204) await pause(2000);
+}
+
 async function submitPatiently(event) {
+  if (event.defaultPrevented) return;
   const sent = event.target;
   event.preventDefault();
   sent.querySelector("button").disabled = true;
   const notice = sent.querySelector("[role=status]");
   const slow = setTimeout(() => Object.assign(notice, { textContent: sent.dataset.patient, hidden: false }), 1500);
-  await flush();
-  while ((await post(new URL("../signal/", sent.action), ""))?.status !== 204) await pause(2000);
+  while (waiting(ownBlocks()).length) await pause(200);
+  await signal(new URL("..", sent.action));
   clearTimeout(slow);
-  if ("leave" in sent.dataset) forget();
+  if ("leave" in sent.dataset) tidy(true);
   sent.submit();
 }
 
-const forget = () => blocks().forEach((block) => store(block, null));
+// Takes a person off the screen, with or without a signal. Their unsent answers go on being sent.
 
-const page = form ? stepThrough() : { report() {} };
-document.querySelectorAll("[data-patient]").forEach((each) => each.addEventListener("submit", submitPatiently));
-$("[data-withdraw]")?.addEventListener("submit", forget);
+let isCleared = false;
+
+function clearScreen() {
+  const cleared = $("#cleared");
+  if (!cleared || isCleared) return;
+  isCleared = true;
+  // The reply to a save would renew the cookie of the person who has left.
+  request?.abort();
+  $("main").replaceChildren(cleared.content);
+  document.querySelectorAll("footer, .curtain").forEach((each) => each.remove());
+  document.querySelectorAll("[inert]").forEach((each) => (each.inert = false));
+  document.title = cleared.dataset.title;
+  const [notice, onward] = ["main [role=status]", "main a"].map($);
+  // A reload must not send a form again, or show a ticket.
+  history.replaceState(null, "", onward.href);
+  onward.addEventListener("click", async (event) => {
+    event.preventDefault();
+    await signal(onward.href);
+    while (waiting([...memory.keys()]).length) await pause(200);
+    location.replace(onward.href);
+  });
+  page = { finished() {}, refuse() {}, report: () => (notice.hidden = !waiting().length) };
+  page.report();
+  $("h1").focus();
+  tidy();
+  flush();
+}
+
+// A page that counts blocks and coins is out of date once a late block gets through.
+const recount = () => "draftLost" in document.body.dataset && location.reload();
+let page = form ? stepThrough() : { finished: recount, refuse() {}, report() {} };
+if (token && load(token)?.refusal) page.refuse();
+document.addEventListener("submit", (event) => "patient" in event.target.dataset && submitPatiently(event));
 addEventListener("online", () => wake());
+addEventListener("beforeunload", (event) => waiting([...memory.keys()]).length && event.preventDefault());
 // The back button must never bring an earlier person's page out of the browser's memory.
+addEventListener("pagehide", () => (document.body.hidden = true));
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+// Nor may their page stay open in another tab.
+if (cookie && self.BroadcastChannel) {
+  const tabs = new BroadcastChannel(cookie);
+  tabs.onmessage = ({ data }) => data !== owner && clearScreen();
+  tabs.postMessage(owner);
+}
+tidy();
+tell();
 flush();

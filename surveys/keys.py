@@ -44,6 +44,21 @@ def ticket_key(*, salt: str, code: str) -> int:
     return _key(salt, f"ticket:{as_typed(code)}")
 
 
+def ticket_mark(*, secret: str, code: str) -> str:
+    """Return what a browser keeps to know its own ticket again. The server stores none."""
+    return f"{_key(secret, f'ticket:{as_typed(code)}'):x}"
+
+
+def owner_mark(secret: str) -> str:
+    """Return what tells one person's pages from another's on a device. The server stores none."""
+    return f"{_key(secret, 'owner'):x}"
+
+
+def masked(key: int, *, salt: str, block_id: int) -> int:
+    """Hide a respondent's key from all but the server, differently in each block; or unhide it."""
+    return key ^ _key(salt, f"block:{block_id}")
+
+
 def exported_id(key: int, *, simulated: bool = False) -> str:
     return f"{'sim' if simulated else 'r'}-{key:016x}"
 

@@ -2,7 +2,6 @@
 
 from django.db import models
 from django.urls import reverse
-from django.utils import timezone
 
 from studies.models import Event, Study
 from surveys import keys
@@ -12,7 +11,7 @@ class Wave(models.Model):
     class State(models.TextChoices):
         READY = "ready", "Not opened yet"
         OPEN = "open", "Open"
-        # Nobody starts a block, but those in hand can be finished.
+        # In these two nobody starts a block, but those in hand can be finished.
         PAUSED = "paused", "Paused"
         CLOSED = "closed", "Closed"
 
@@ -31,8 +30,11 @@ class Wave(models.Model):
 
     @property
     def is_open(self) -> bool:
-        has_lapsed = self.approved_until is not None and self.approved_until < timezone.localdate()
-        return self.state == self.State.OPEN and not has_lapsed
+        return self.state == self.State.OPEN and not self.has_lapsed
+
+    @property
+    def has_lapsed(self) -> bool:
+        return self.approved_until is not None and self.approved_until < self.study.today()
 
 
 class Link(models.Model):

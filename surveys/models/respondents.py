@@ -5,6 +5,7 @@ somebody was seen answering. A time of day lives only in a lease, which ends wit
 """
 
 from django.db import models
+from django.utils import timezone
 
 from items.models import Item, Revision
 from items.translations.models import Translation
@@ -28,7 +29,7 @@ class Respondent(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="respondents")
     link = models.ForeignKey(Link, models.PROTECT, related_name="respondents")
     consent = models.ForeignKey(Consent, models.PROTECT, related_name="+", db_index=False)
-    joined_on = models.DateField(auto_now_add=True)
+    joined_on = models.DateField(default=timezone.localdate)
     demographics = models.JSONField(
         null=True, help_text="A level's label by stratum name; empty until they were asked."
     )

@@ -40,7 +40,12 @@ def join(*, link: Link, secret: str, consent: Consent, code: str = "") -> Respon
         raise TurnedDown("link_full")
     probability = _spend(link, code) if link.needs_ticket else None
     return Respondent.objects.create(
-        pk=key, study=link.study, link=link, consent=consent, probability=probability
+        pk=key,
+        study=link.study,
+        link=link,
+        consent=consent,
+        probability=probability,
+        joined_on=link.study.today(),
     )
 
 

@@ -3,51 +3,78 @@
 from django.http import HttpResponse
 from django.views.decorators.http import require_POST
 
-from studies import guessing
 from surveys import keys
-from surveys.models import Respondent, Tombstone
-from surveys.respondent import joining, withdrawal
+from surveys.respondent import withdrawal
+from surveys.respondent.cookies import Person
+from surveys.respondent.errors import TurnedDown
 from surveys.respondent.visit import Visit, respondent_page
 from surveys.respondent.wallet import wallet_of
 
 
 @respondent_page
 def own_data(visit: Visit) -> HttpResponse:
-    if visit.found is None:
+    if visit.found is not None:
+        return _own_data(visit)
+    if visit.is_returning and visit.knows(visit.person):
         return visit.onward()
-    return _own_data(visit)
+    return visit.show("recover")
 
 
 @respondent_page
 def recover(visit: Visit) -> HttpResponse:
     if visit.request.method != "POST":
         return visit.show("recover")
-    typed, address = visit.request.POST.get("code", ""), visit.request.META["REMOTE_ADDR"]
-    if guessing.must_wait(address):
-        return visit.show("recover", 429, typed=typed, fault=visit.voice.say["recover_wait"])
-    secret = keys.as_typed(typed)
-    key = joining.key_of(visit.link, secret)
-    if not any(model.objects.filter(pk=key).exists() for model in (Respondent, Tombstone)):
-        guessing.missed(address)
-        return visit.show("recover", 404, typed=typed, fault=visit.voice.say["recover_unknown"])
-    visit.secret = secret
+    typed = visit.request.POST.get("code", "")
+    try:
+        _take_up(
+            visit, visit.unticketed if "earlier" in visit.request.POST else _named(visit, typed)
+        )
+    except TurnedDown as refusal:
+        fault = visit.voice.say[refusal.phrase]
+        return visit.show("recover", refusal.status, typed=typed, fault=fault)
     return visit.onward()
 
 
 @require_POST
 @respondent_page
 def withdraw(visit: Visit) -> HttpResponse:
-    if "confirm" not in visit.request.POST:
+    """Withdraw whoever confirmed. If the browser no longer knows who that is, ask for the code."""
+    posted = visit.request.POST
+    if "confirm" not in posted:
         return _own_data(visit, 400)
-    withdrawal.withdraw(study=visit.study, key=visit.key)
+    if "code" in posted:
+        try:
+            _take_up(visit, _named(visit, posted["code"]))
+        except TurnedDown as refusal:
+            fault = visit.voice.say[refusal.phrase]
+            return visit.show("withdraw", refusal.status, typed=posted["code"], fault=fault)
+    elif not (visit.is_returning and visit.is_own_form and visit.knows(visit.person)):
+        return visit.show("withdraw", 409)
+    if visit.found is not None:
+        withdrawal.withdraw(study=visit.study, key=visit.key)
     return visit.onward()
 
 
 @require_POST
 @respondent_page
 def leave(visit: Visit) -> HttpResponse:
-    visit.secret = ""
+    visit.is_leaving = visit.is_own_form
     return visit.onward()
+
+
+def _named(visit: Visit, typed: str) -> Person:
+    """Return whom a code names. Someone set aside on this phone may give their ticket."""
+    secret = keys.as_typed(typed)
+    for person in (*reversed(visit.set_aside), visit.person):
+        if person.secret == secret or person.came_with(typed):
+            return person
+    return Person(secret)
+
+
+def _take_up(visit: Visit, person: Person | None) -> None:
+    if person is None or not visit.try_secret(person):
+        raise TurnedDown("recover_unknown", 404)
+    visit.pass_to(person)
 
 
 def _own_data(visit: Visit, status: int = 200) -> HttpResponse:

@@ -9,6 +9,7 @@ from items.wording import Wording
 from studies.models import Study
 from surveys import sql
 from surveys.kinds import ASKING
+from surveys.kinds.prompt import Writing
 from surveys.language.voice import Voice
 
 _IN_BLOCK = """
@@ -31,10 +32,15 @@ class Question:
     language: str
     is_saved: bool = False
     turn: int = 0
+    draft: str = ""  # typed words that a plain form is to show again
 
     @property
     def asks_comprehension(self) -> bool:
         return ASKING[self.kind].asks_comprehension
+
+    @property
+    def is_typed(self) -> bool:
+        return isinstance(ASKING[self.kind], Writing)
 
     @property
     def template(self) -> str:

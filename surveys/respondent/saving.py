@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 from typing import Any
 
 from django.db import connection
@@ -11,17 +12,20 @@ from django.http import QueryDict
 from django.utils.crypto import constant_time_compare, salted_hmac
 
 from items.kinds import CHOICES
+from studies.keys import KEY_BITS
+from studies.models import Study
 from surveys import sql
 from surveys.assignment import leases
 from surveys.kinds import ASKING
 from surveys.kinds.base import Asking, NotAsked
 from surveys.models import Answer
-from surveys.respondent.errors import TurnedDown
+from surveys.respondent.errors import NotNow, TurnedDown, UnknownBlock
 
 SKIP = "skip"
 LONGEST_LOOK_MS = 600_000
 
 _FIELD = re.compile(r"([qcmtw])([1-9][0-9]{0,2})(?:\.[0-9]{1,2})?")
+_TOKEN = re.compile(r"([0-9]{1,19})\.[0-9a-f]{32}")
 _NUMBER = re.compile(r"[0-9]{1,9}")
 _COMPREHENSION = frozenset(["", *Answer.Comprehension.values])
 
@@ -30,9 +34,10 @@ SELECT w.study_id FROM surveys_block b JOIN surveys_wave w ON w.id = b.wave_id W
 """
 # The block's standing, with each of the questions named; a row of nulls if it has none of them.
 _STANDING = """
-SELECT w.state, b.is_finished, l.id,
+SELECT b.respondent_id, b.is_finished, l.id, s.closed_on, w.approved_until, s.time_zone,
        a.position, a.id, a."order", a.part, i.kind, a.status, a.value, a.comprehension, a.turn
 FROM surveys_block b JOIN surveys_wave w ON w.id = b.wave_id
+JOIN studies_study s ON s.id = w.study_id
 LEFT JOIN surveys_lease l ON l.block_id = b.id
 LEFT JOIN surveys_answer a ON a.block_id = b.id AND a.position IN ({positions})
 LEFT JOIN items_item i ON i.id = a.item_id
@@ -66,12 +71,29 @@ def token_of(block_id: int) -> str:
 
 
 def block_of(token: str) -> int:
-    claimed = token.partition(".")[0]
-    if not re.fullmatch(r"[0-9]{1,19}", claimed) or not constant_time_compare(
-        token, token_of(int(claimed))
-    ):
+    match = _TOKEN.fullmatch(token)
+    if not match or (block_id := int(match[1])).bit_length() > KEY_BITS:
         raise TurnedDown("not_asked", 400)
-    return int(claimed)
+    if not constant_time_compare(token, token_of(block_id)):
+        raise UnknownBlock(block_id)
+    return block_id
+
+
+def require_whole(form: QueryDict) -> None:
+    """Refuse a form that was cut off on its way: it has its first field but not its last."""
+    if "begins" in form and "ends" not in form:
+        raise TurnedDown("cut_off", 400)
+
+
+def refusal_of_answers(
+    closed_on: date | None, approved_until: date | None, time_zone: str
+) -> TurnedDown | None:
+    """Return why a block in hand takes no more answers, if so. Its wave's state is no reason."""
+    if closed_on:
+        return TurnedDown("closed")
+    if approved_until and approved_until < Study(time_zone=time_zone).today():
+        return NotNow("approval_ended")
+    return None
 
 
 def read(form: QueryDict) -> dict[int, Said]:
@@ -80,6 +102,7 @@ def read(form: QueryDict) -> dict[int, Said]:
     A blank says nothing, since a reloaded page shows no earlier answer. Only the script, which
     sends a turn, can take written fields back.
     """
+    require_whole(form)
     positions: dict[int, list[str]] = {}
     for match in filter(None, map(_FIELD.fullmatch, form)):
         fields = positions.setdefault(int(match[2]), [])
@@ -104,32 +127,36 @@ def read(form: QueryDict) -> dict[int, Said]:
 
 
 @sql.writing()
-def save(*, block_id: int, said: Mapping[int, Said], finish: bool = False) -> None:
-    """Store all of `said` or none of it. Finishing counts what was never answered as skipped."""
+def save(*, block_id: int, said: Mapping[int, Said], finish: bool = False) -> int:
+    """Store all of `said` or none of it, and return the key of the block's respondent.
+
+    Finishing counts what was never answered as skipped.
+    """
     if connection.features.has_select_for_update:
         for (study_id,) in sql.rows(_STUDY, block_id):
             sql.lock_survey(study_id)
     standing = sql.rows(_STANDING.format(positions=sql.marks(said)), *said, block_id)
     if not standing:
-        raise TurnedDown("withdrawn")
-    state, is_finished, lease = standing[0][:3]
-    changes, is_news = _changes({row[3]: row[4:] for row in standing}, said)
-    if is_finished or state == "closed":
+        raise UnknownBlock(block_id)
+    key, is_finished, lease, *terms = standing[0][:6]
+    changes, is_news = _changes({row[6]: row[7:] for row in standing}, said)
+    if refusal := TurnedDown("block_finished") if is_finished else refusal_of_answers(*terms):
         if is_news or (finish and not is_finished):
-            raise TurnedDown("block_finished" if is_finished else "closed")
-        return
+            raise refusal
+        return key
     if lease is None:
         leases.revive(block_id)
     sql.run_each(_SAVE, changes)
     if finish:
         sql.run(_SKIP_REST, block_id)
         leases.end(block_id, is_finished=True)
+    return key
 
 
 def _changes(
     questions: Mapping[int, tuple[Any, ...]], said: Mapping[int, Said]
 ) -> tuple[list[tuple[Any, ...]], bool]:
-    """The rows to write, less those that a later change overtook, and whether any is news."""
+    """The rows to write, less repeats and those that were overtaken, and whether any is news."""
     changes, differs = [], False
     for position, new in said.items():
         if position not in questions:
@@ -138,7 +165,7 @@ def _changes(
         # SQLite gives a stored JSON number back as a number, and PostgreSQL respells JSON.
         stored = (status, None if value is None else json.dumps(json.loads(str(value))), understood)
         outcome = _outcome(new, json.loads(order), part, kind, stored[1])
-        if new.turn is None or new.turn >= turn:
+        if new.turn is None or new.turn > turn or (new.turn == turn and outcome != stored):
             changes.append((*outcome, new.milliseconds, new.turn or turn, pk))
             differs |= outcome != stored
     return changes, differs

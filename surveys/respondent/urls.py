@@ -4,6 +4,7 @@ from surveys.respondent import own_data_views, views
 
 urlpatterns = [
     path("save/", views.save, name="join-save"),
+    path("keep/", views.keep, name="join-keep"),
     path("", views.next_page, name="join"),
     path("signal/", views.signal, name="join-signal"),
     path("blocks/", views.another_block, name="join-blocks"),

@@ -2,79 +2,23 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import timedelta
 from functools import cached_property, wraps
 from typing import Any
 
-from django.conf import settings
-from django.core.signing import BadSignature, Signer
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
+from django.middleware.csrf import rotate_token
 from django.shortcuts import render
 from django.utils.translation import get_language_info
 
+from studies import guessing
 from studies.access import outside_studies
 from studies.models import Study
 from surveys import keys, sql
 from surveys.language import voice
-from surveys.models import Link, Respondent, Survey, Wave
-from surveys.respondent import joining
+from surveys.models import Link, Respondent, Survey, Tombstone, Wave
+from surveys.respondent import cookies, joining
+from surveys.respondent.cookies import Person
 from surveys.respondent.errors import TurnedDown
-
-COOKIE_LIFE = timedelta(days=365)
-# On a shared device, someone who walks away is forgotten this long after their last page.
-SHARED_COOKIE_LIFE = timedelta(minutes=20)
-
-# Signed, so that secrets can only be tried at the recovery form, which slows guessing.
-_signer = Signer(salt="respondent")
-
-
-@dataclass
-class Visit:
-    request: HttpRequest
-    link: Link
-    secret: str  # blank once the device is to forget them
-    language: str
-    is_returning: bool  # the browser sent its cookie
-
-    @property
-    def study(self) -> Study:
-        return self.link.study
-
-    @property
-    def key(self) -> int:
-        return joining.key_of(self.link, self.secret)
-
-    @cached_property
-    def found(self) -> Respondent | None:
-        if not self.is_returning:
-            return None
-        return next(iter(sql.instances((Respondent,), _RESPONDENT, self.key)), None)
-
-    @property
-    def respondent(self) -> Respondent:
-        if self.found is None:
-            raise TurnedDown("start_again")
-        return self.found
-
-    @cached_property
-    def voice(self) -> voice.Voice:
-        return voice.voice_of(self.study, self.language)
-
-    def languages(self) -> list[dict[str, Any]]:
-        return [get_language_info(code) for code in voice.offered(self.study)]
-
-    def show(self, page: str, status: int = 200, **context: Any) -> HttpResponse:
-        context |= {"visit": self, "study": self.study, "say": self.voice.say}
-        context["home"] = self.link.get_absolute_url()
-        return render(self.request, f"surveys/respondent/{page}.html", context, status=status)
-
-    def tell(self, title: str, phrase: str, status: int = 200, **context: Any) -> HttpResponse:
-        say = self.voice.say
-        return self.show("message", status, title=say[title], message=say[phrase], **context)
-
-    def onward(self) -> HttpResponse:
-        return HttpResponseRedirect(self.link.get_absolute_url())
-
 
 _RESPONDENT = "surveys_respondent WHERE id = %s"
 _LINK = """
@@ -84,29 +28,172 @@ JOIN surveys_survey ON surveys_survey.study_id = studies_study.id WHERE surveys_
 """
 # These turn a person away; any other refusal is of one thing that they sent.
 _FAREWELLS = ("link_full", "quota_full")
+# These show nothing of a person who has not joined, unless they repeat something typed.
+_IMPERSONAL_PAGES = ("consent", "message", "ticket")
+
+
+@dataclass
+class Visit:
+    request: HttpRequest
+    link: Link
+    person: Person
+    language: str
+    is_returning: bool  # the browser sent this person's secret
+    set_aside: list[Person]  # who had this phone before them
+    is_leaving: bool = False  # the device is to forget them
+
+    @property
+    def study(self) -> Study:
+        return self.link.study
+
+    @property
+    def secret(self) -> str:
+        return self.person.secret
+
+    @property
+    def key(self) -> int:
+        return joining.key_of(self.link, self.secret)
+
+    @property
+    def owner(self) -> str:
+        """The mark by which a page, a form or a waiting answer is known to be this person's."""
+        return keys.owner_mark(self.secret) if self.is_returning else ""
+
+    @property
+    def cookie(self) -> str:
+        return cookies.name_of(self.link)
+
+    @cached_property
+    def found(self) -> Respondent | None:
+        if not self.is_returning:
+            return None
+        return next(iter(sql.instances((Respondent,), _RESPONDENT, self.key)), None)
+
+    @property
+    def respondent(self) -> Respondent:
+        if self.found is None or not self.is_own_form:
+            raise TurnedDown("start_again")
+        return self.found
+
+    @property
+    def is_own_form(self) -> bool:
+        """False if the posted form was shown to someone other than who has the browser now."""
+        return self.request.POST.get("owner", self.owner) == self.owner
+
+    @property
+    def has_ticketed(self) -> bool:
+        """Someone who is set aside can come back with their ticket."""
+        return any(person.ticket for person in self.set_aside)
+
+    @property
+    def unticketed(self) -> Person | None:
+        """The person set aside who has no ticket to come back with, while the phone is free."""
+        waiting = [person for person in self.set_aside if not person.ticket]
+        return waiting[-1] if waiting and self.found is None else None
+
+    @cached_property
+    def voice(self) -> voice.Voice:
+        return voice.voice_of(self.study, self.language)
+
+    def languages(self) -> list[dict[str, Any]]:
+        return [get_language_info(code) for code in voice.offered(self.study)]
+
+    def knows(self, person: Person) -> bool:
+        """Tell whether the study has this person, or their withdrawal."""
+        key = joining.key_of(self.link, person.secret)
+        return any(model.objects.filter(pk=key).exists() for model in (Respondent, Tombstone))
+
+    def try_secret(self, person: Person) -> bool:
+        """Tell whether a secret that nothing vouches for is known. Wrong guesses are slowed."""
+        address = self.request.META["REMOTE_ADDR"]
+        if guessing.must_wait(address):
+            raise TurnedDown("recover_wait", 429)
+        if not (is_known := self.knows(person)):
+            guessing.missed(address)
+        return is_known
+
+    def pass_to(self, person: Person) -> None:
+        """Give the browser to `person`. A phone that is not shared sets its last holder aside."""
+        if self.is_returning and not self.link.is_shared and self.knows(self.person):
+            self.set_aside.append(self.person)
+        self.set_aside = [each for each in self.set_aside if each.secret != person.secret]
+        self.person, self.is_returning = person, True
+        vars(self).pop("found", None)
+
+    def show(self, page: str, status: int = 200, **context: Any) -> HttpResponse:
+        context |= {"visit": self, "study": self.study, "say": self.voice.say}
+        context["home"] = self.link.get_absolute_url()
+        context["is_personal"] = not self.is_leaving and bool(
+            page not in _IMPERSONAL_PAGES or self.found or context.get("typed")
+        )
+        context["idle"] = {"life": cookies.SHARED_LIFE, "warning": cookies.SHARED_WARNING}
+        return render(self.request, f"surveys/respondent/{page}.html", context, status=status)
+
+    def tell(self, title: str, phrase: str, status: int = 200, **context: Any) -> HttpResponse:
+        say = self.voice.say
+        return self.show("message", status, title=say[title], message=say[phrase], **context)
+
+    def onward(self) -> HttpResponse:
+        return HttpResponseRedirect(self.link.get_absolute_url())
+
+    def remember(self, response: HttpResponse) -> None:
+        """Bring the browser's cookies up to date."""
+        if not self.is_returning and self.request.method == "POST":
+            return  # the browser may hold a secret that it withheld from another site's form
+        self.person.language = self.language
+        cookies.write(self.request, response, self.link, None if self.is_leaving else self.person)
+        cookies.write_set_aside(self.request, response, self.link, self.set_aside)
 
 
 def respondent_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """Give a view its `Visit`, show any refusal, and keep the browser's cookie up to date."""
+    """Give a view its `Visit`, show any refusal, and keep the browser's cookies up to date."""
 
     @outside_studies
     @wraps(view)
     def visited(request: HttpRequest, link: str, **arguments: Any) -> HttpResponse:
-        found = _link(link)
-        # A shared link has a cookie of its own, which never picks up the device owner's secret.
-        cookie = f"civiq_{found.study.pk}{'_shared' if found.is_shared else ''}"
-        held = request.COOKIES.get(cookie, "")
-        visit = _visit(request, found, held)
+        visit, is_trusted = visit_of(request, link)
+        if not is_trusted:
+            return visit.tell("not_open_title", "recover_wait", 429, offers_return=True)
+        if visit.link.is_shared and not visit.is_returning:
+            # The browser's history can then send none of the last person's forms again.
+            rotate_token(request)
         try:
             response = view(visit, **arguments)
         except TurnedDown as refusal:
             is_final = refusal.phrase in _FAREWELLS
-            title = "screened_out_title" if is_final else "refused_title"
-            response = visit.tell(title, refusal.phrase, refusal.status, offers_return=not is_final)
-        _remember(visit, response, cookie, held)
+            response = visit.tell(
+                "screened_out_title" if is_final else "refused_title",
+                refusal.phrase,
+                refusal.status,
+                offers_return=not is_final,
+                offers_recovery=refusal.phrase == "start_again",
+            )
+        visit.remember(response)
         return response
 
     return visited
+
+
+def visit_of(request: HttpRequest, slug: str) -> tuple[Visit, bool]:
+    """Return the visit, and False if its cookie could not be checked yet and must be left alone.
+
+    A cookie that another site key signed may hold somebody's only copy of their secret. So it is
+    not replaced, but counts as a guess at a recovery code.
+    """
+    link = _link(slug)
+    held, is_signed = cookies.read(request, link)
+    language = request.GET.get("language", held.language if held else "")
+    if language != link.study.language and language not in voice.offered(link.study):
+        language = link.study.language
+    visit = Visit(request, link, Person(), language, False, cookies.read_set_aside(request, link))
+    if held:
+        try:
+            if not is_signed:
+                visit.try_secret(held)
+        except TurnedDown:
+            return visit, False
+        visit.person, visit.is_returning = held, True
+    return visit, True
 
 
 def _link(slug: str) -> Link:
@@ -116,31 +203,3 @@ def _link(slug: str) -> Link:
     link, wave, study, survey = found
     link.wave, wave.study, study.survey = wave, study, survey
     return link
-
-
-def _visit(request: HttpRequest, link: Link, cookie: str) -> Visit:
-    try:
-        secret, _, language = _signer.unsign(cookie).partition(".")
-    except BadSignature:
-        secret = language = ""
-    language = request.GET.get("language", language)
-    if language != link.study.language and language not in voice.offered(link.study):
-        language = link.study.language
-    return Visit(request, link, secret or keys.new_secret(), language, bool(secret))
-
-
-def _remember(visit: Visit, response: HttpResponse, cookie: str, held: str) -> None:
-    if not visit.secret:
-        response.delete_cookie(cookie, path="/join/", samesite="Lax")
-        return
-    value = _signer.sign(f"{visit.secret}.{visit.language}")
-    if value != held or visit.link.is_shared:
-        response.set_cookie(
-            cookie,
-            value,
-            max_age=SHARED_COOKIE_LIFE if visit.link.is_shared else COOKIE_LIFE,
-            path="/join/",
-            secure=settings.SESSION_COOKIE_SECURE,
-            httponly=True,
-            samesite="Lax",
-        )

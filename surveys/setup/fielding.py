@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from django.db import transaction
-from django.utils import timezone
 
 from items import access as item_access
 from studies import audit, closing
@@ -40,13 +39,13 @@ class Standing:
 def current_approval(study: Study) -> EthicsApproval | None:
     """The latest record, if it is in force. So a new one renews, corrects or ends an approval."""
     latest = _latest_approval(study)
-    has_lapsed = latest and latest.expires_on and latest.expires_on < timezone.localdate()
+    has_lapsed = latest and latest.expires_on and latest.expires_on < study.today()
     return None if has_lapsed else latest
 
 
 def standing(study: Study) -> Standing:
     if approval := current_approval(study):
-        soon = timezone.localdate() + RENEWAL_NOTICE
+        soon = study.today() + RENEWAL_NOTICE
         return Standing(approval, False, bool(approval.expires_on and approval.expires_on <= soon))
     lapsed = _latest_approval(study)
     return Standing(lapsed, lapsed is not None, False)
@@ -95,7 +94,7 @@ def record_approval(
 ) -> EthicsApproval:
     access.RECORD_ETHICS.require(by, study)
     sql.lock_survey(study.pk)
-    if approved_on > timezone.localdate():
+    if approved_on > study.today():
         raise Refused("The approval’s date is in the future. Record it once it has been given.")
     if expires_on and expires_on < approved_on:
         raise Refused("The approval expires before it was given. Check both dates.")

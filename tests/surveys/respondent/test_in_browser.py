@@ -1,56 +1,11 @@
 """The survey in real Chromium, at phone width."""
 
-import re
-
 import pytest
 from playwright.sync_api import expect
 
-from surveys.models import Answer, Block, Respondent
-from surveys.setup import fielding
-from tests.fixtures.site import PHONE, assert_usable
-
-SETTLED_MS = 380
-
-
-@pytest.fixture
-def in_block(live_server, link, new_page):
-    """A phone on its first block. Each page on the way goes to `check`."""
-    link.study.survey.block_size = 4
-    link.study.survey.save()
-
-    def start(page=None, check=lambda page: None, **options):
-        page = page or new_page(PHONE, **options)
-        page.goto(live_server.url + link.get_absolute_url())
-        for choice, button in ((None, "I agree"), ("Yes", "Continue"), ("Under 40", "Continue")):
-            check(page)
-            if choice:
-                page.get_by_label(choice).tap()
-            with page.expect_navigation():
-                page.get_by_role("button", name=button).tap()
-        return page
-
-    return start
-
-
-def answer(page, position, slot, button="Next"):
-    page.locator(f"[name=q{position}][value='{slot}']").tap()
-    page.wait_for_timeout(SETTLED_MS)
-    page.get_by_role("button", name=button).tap()
-
-
-def finish(page, *slots, start=1):
-    for position, slot in enumerate(slots, start):
-        answer(page, position, slot, "Finish" if position == 4 else "Next")
-
-
-def thanked(page):
-    expect(page.get_by_text("Your answers are saved")).to_be_visible(timeout=20_000)
-
-
-def slots():
-    """The slot stored for each question; 0 for none."""
-    answers = Answer.objects.order_by("position")
-    return [each.order.index(each.value) + 1 if each.value else 0 for each in answers]
+from surveys.models import Answer, Block
+from tests.fixtures.site import assert_usable
+from tests.surveys.respondent.phone_steps import SETTLED_MS, answer, finish, slots, thanked
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -112,7 +67,7 @@ def test_a_cut_network_loses_nothing(in_block):
     assert slots() == [2, 3, 4, 1]
 
 
-@pytest.mark.parametrize("status", [200, 403, 502])
+@pytest.mark.parametrize("status", [200, 204, 502])
 def test_the_queue_outlives_a_hotspots_page_and_a_reload(in_block, status):
     page = in_block()
     page.route("**/save/", lambda route: route.fulfill(status=status, body="Sign in to Wi-Fi"))
@@ -142,28 +97,3 @@ def test_a_double_tap_a_reload_the_back_button_and_two_tabs_store_one_answer_eac
     thanked(page)
     thanked(other)
     assert (slots(), Block.objects.count()) == ([5, 3, 4, 1], 1)
-
-
-def test_a_wave_that_closes_midway_says_so(link, in_block):
-    page = in_block()
-    fielding.set_state(wave=link.wave, state="closed", by=None)
-    answer(page, 1, 2)
-    expect(page.get_by_text("could not be saved")).to_be_visible()
-
-
-def test_a_shared_device_is_cleared_only_after_the_last_answer_is_sent(link, in_block):
-    link.wave.links.update(is_shared=True)
-    page = in_block()
-    page.route("**/save/", lambda route: route.abort())
-    answer(page, 1, 2)
-    page.get_by_role("link", name="then clear this device").tap()
-    code = page.locator("p.code").inner_text()
-    page.get_by_role("button", name="clear this device").tap()
-    expect(page.get_by_text("Waiting for a signal")).to_be_visible()
-    page.unroute("**/save/")
-    expect(page.locator("h1")).to_have_text("Before you start", timeout=20_000)
-    assert (slots(), page.evaluate("localStorage.length")) == ([2, 0, 0, 0], 0)
-    page.go_back()
-    expect(page.get_by_text(re.compile(code))).to_have_count(0)
-    in_block(page)
-    assert Respondent.objects.count() == 2

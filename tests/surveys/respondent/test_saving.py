@@ -83,16 +83,3 @@ def test_a_paused_wave_lets_blocks_in_hand_finish_and_hands_out_none(link, new_p
     fielding.set_state(wave=link.wave, state="paused", by=None)
     assert phone.finish(q1=4).status_code == 302
     assert phone.another_block().status_code == 409
-
-
-def test_a_closed_wave_takes_nothing_even_through_an_open_link(study, link, new_phone):
-    phone = new_phone()
-    token = phone.token()
-    fielding.set_state(wave=link.wave, state="closed", by=None)
-    phone.home = (
-        study.waves.create(name="2", state="open").links.create(slug="b").get_absolute_url()
-    )
-    assert phone.finish(token, q1=4).status_code == 409
-    assert stored() == []
-    phone.another_block()
-    assert phone.finish(q1=4).status_code == 302
