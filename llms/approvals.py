@@ -4,7 +4,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 from django.dispatch import Signal
 
-from llms.models import Approval, StoredEndpoint
+from llms.models import Approval, StoredEndpoint, endpoints_in_use, usable_endpoint
 from studies import audit
 from studies.access import rule
 from studies.errors import Refused
@@ -25,8 +25,9 @@ def standing(study: Study) -> QuerySet[Approval]:
 
 def require(endpoint: StoredEndpoint, study: Study, what: str, way_out: str = "") -> None:
     """At the very address and model that `endpoint` was read with."""
+    usable_endpoint(study, endpoint.pk)
     held = {"endpoint": endpoint, "base_url": endpoint.base_url, "model": endpoint.model}
-    if not standing(study).filter(endpoint__is_active=True, **held).exists():
+    if not standing(study).filter(**held).exists():
         raise Refused(
             f"{endpoint} lacks governance’s approval to be sent {what}. Ask for that{way_out}."
         )
@@ -47,7 +48,7 @@ def approve(
     if not (reason := reason.strip()):
         raise Refused("Say why this endpoint may have the items, such as who runs it.")
     shown = {"base_url": base_url, "model": model}
-    usable = StoredEndpoint.objects.select_for_update().filter(is_active=True, **shown)
+    usable = endpoints_in_use(study).select_for_update().filter(**shown)
     if not (endpoint := usable.filter(pk=endpoint_id).first()):
         raise Refused("This endpoint changed while you were reading. Check it again.")
     if not standing(study).filter(endpoint=endpoint).exists():

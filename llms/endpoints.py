@@ -1,6 +1,7 @@
 """What an administrator does with an endpoint: add, change, retire and try it."""
 
 import time
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from importlib.resources import files
 
@@ -32,8 +33,8 @@ class Colour(BaseModel):
 
 
 @transaction.atomic
-def save(*, endpoint: StoredEndpoint, by: User | None) -> None:
-    """Store a new endpoint, or the changed settings of one."""
+def save(*, endpoint: StoredEndpoint, studies: Collection[Study], by: User | None) -> None:
+    """Store a new endpoint or the changed settings of one, and the studies that may use it."""
     require_administrator(by)
     stored = StoredEndpoint.objects.select_for_update().filter(pk=endpoint.pk).first()
     changed = {
@@ -43,7 +44,13 @@ def save(*, endpoint: StoredEndpoint, by: User | None) -> None:
     }
     if changed:
         endpoint.save(update_fields=list(changed) if stored else None)
-        _record("endpoint.changed" if stored else "endpoint.added", endpoint, by, changed)
+    before, after = set(endpoint.studies.all()), set(studies)
+    endpoint.studies.set(after)
+    settings = {name: getattr(endpoint, name) for name in SETTINGS}
+    _record("endpoint.added", endpoint, after - before, by, settings)
+    _record("endpoint.removed", endpoint, before - after, by, {})
+    if changed:
+        _record("endpoint.changed", endpoint, before & after, by, changed)
 
 
 @transaction.atomic
@@ -51,7 +58,8 @@ def set_active(*, endpoint: StoredEndpoint, is_active: bool, by: User | None) ->
     require_administrator(by)
     changing = StoredEndpoint.objects.filter(pk=endpoint.pk).exclude(is_active=is_active)
     if changing.update(is_active=is_active):
-        _record("endpoint.restored" if is_active else "endpoint.retired", endpoint, by, {})
+        action = "endpoint.restored" if is_active else "endpoint.retired"
+        _record(action, endpoint, endpoint.studies.all(), by, {})
 
 
 def try_out(*, endpoint: StoredEndpoint, by: User | None) -> str:
@@ -77,8 +85,11 @@ def try_out(*, endpoint: StoredEndpoint, by: User | None) -> str:
 
 
 def _record(
-    action: str, endpoint: StoredEndpoint, by: User | None, detail: dict[str, object]
+    action: str,
+    endpoint: StoredEndpoint,
+    studies: Iterable[Study],
+    by: User | None,
+    detail: dict[str, object],
 ) -> None:
-    """Any study's items may be sent there, so every study's trail tells of it."""
-    for study in Study.objects.all():
+    for study in studies:
         audit.record(action, endpoint, study=study, by=by, **detail)

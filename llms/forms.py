@@ -9,10 +9,17 @@ from llms.client import Endpoint
 from llms.endpoints import SETTINGS
 from llms.errors import ModelError
 from llms.models import StoredEndpoint
+from studies.models import Study
 
 
 def _price(label: str) -> forms.FloatField:
     return forms.FloatField(label=label, min_value=0, max_value=10_000, initial=0, required=False)
+
+
+class StudiesField(forms.ModelMultipleChoiceField):
+    def label_from_instance(self, study: Any) -> str:
+        """Add the short name, since a lead can give their study the name of another."""
+        return f"{study} ({study.slug})"
 
 
 class EndpointForm(forms.ModelForm):
@@ -21,10 +28,17 @@ class EndpointForm(forms.ModelForm):
     )
     input_price = _price("US dollars for a million tokens sent")
     output_price = _price("US dollars for a million tokens back")
+    studies = StudiesField(
+        Study.objects.order_by("name"),
+        label="Studies that may use it",
+        help_text="Their staff can send it sources and items, and spend its key.",
+        widget=forms.CheckboxSelectMultiple,
+        required=False,
+    )
 
     class Meta:
         model = StoredEndpoint
-        fields = SETTINGS
+        fields = (*SETTINGS, "studies")
         help_texts = {
             "name": "What editors choose it by.",
             "base_url": "Any OpenAI-compatible server, such as http://localhost:8000/v1.",

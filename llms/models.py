@@ -1,10 +1,11 @@
-"""The model servers that staff may use. Only an administrator adds one."""
+"""The model servers that staff may use. An administrator adds each, for named studies."""
 
 import os
 
 from django.db import models
 
 from llms.client import Endpoint
+from studies.errors import Refused
 from studies.models import Study, User
 
 
@@ -17,6 +18,7 @@ class StoredEndpoint(models.Model):
     input_price = models.FloatField(default=0, help_text="US dollars for a million tokens sent.")
     output_price = models.FloatField(default=0, help_text="US dollars for a million tokens back.")
     is_active = models.BooleanField(default=True)
+    studies = models.ManyToManyField(Study, related_name="endpoints", blank=True)
 
     def __str__(self) -> str:
         return self.name
@@ -34,9 +36,19 @@ class StoredEndpoint(models.Model):
         return (prompt_tokens * self.input_price + completion_tokens * self.output_price) / 1e6
 
 
-def endpoints_in_use() -> models.QuerySet[StoredEndpoint]:
-    """Those that are not retired, in the order in which staff are offered them."""
-    return StoredEndpoint.objects.filter(is_active=True).order_by("name")
+def endpoints_in_use(study: Study) -> models.QuerySet[StoredEndpoint]:
+    """Return the endpoints that a study may use now, in the order in which they are offered."""
+    return study.endpoints.filter(is_active=True).order_by("name")
+
+
+def usable_endpoint(study: Study, pk: int | None) -> StoredEndpoint:
+    """Return an endpoint as it is now, if the study may use it. Jobs ask again as they run."""
+    if endpoint := endpoints_in_use(study).filter(pk=pk or 0).first():
+        return endpoint
+    raise Refused(
+        "That endpoint is retired, or is not for this study. "
+        "Choose another, or ask an administrator."
+    )
 
 
 class Approval(models.Model):

@@ -14,7 +14,7 @@ from studies.pages import refusals_as_messages
 
 @administrator_page
 def endpoint_list(request: AccountRequest) -> HttpResponse:
-    stored = StoredEndpoint.objects.order_by("-is_active", "name")
+    stored = StoredEndpoint.objects.prefetch_related("studies").order_by("-is_active", "name")
     return render(request, "llms/endpoints.html", {"endpoints": stored})
 
 
@@ -24,7 +24,9 @@ def edit(request: AccountRequest, endpoint_id: int | None = None) -> HttpRespons
     title = f"Edit {stored}" if stored else "Add an endpoint"
     form = EndpointForm(request.POST or None, instance=stored)
     if form.is_valid():
-        endpoints.save(endpoint=form.instance, by=request.user)
+        endpoints.save(
+            endpoint=form.instance, studies=form.cleaned_data["studies"], by=request.user
+        )
         messages.success(request, f"Saved {form.instance}. Try it to see that it answers.")
         return redirect("endpoints")
     return render(request, "llms/endpoint.html", {"form": form, "title": title})

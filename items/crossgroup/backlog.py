@@ -42,7 +42,7 @@ def lacking(items: QuerySet[Item], *, model: str, persona: str) -> QuerySet[Item
 
 def backlogs(study: Study) -> list[Backlog]:
     """One for each endpoint in use."""
-    endpoints = list(endpoints_in_use())
+    endpoints = list(endpoints_in_use(study))
     if not endpoints:
         return []
     waiting = awaiting_review(study)

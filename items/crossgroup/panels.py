@@ -22,7 +22,7 @@ def shift_aid(request: StaffRequest, item: Item) -> dict[str, Any] | None:
     may_ask = access.ASK_MODELS.admits(request.roles)
     if not results and not may_ask:
         return None
-    endpoints = list(endpoints_in_use()) if may_ask else []
+    endpoints = list(endpoints_in_use(request.study)) if may_ask else []
     asked = {result.model for result in results if result.persona == request.study.persona}
     return {
         "results": [describe(result, item.revision) for result in results],

@@ -12,7 +12,7 @@ from items.crossgroup import backlog
 from items.models import Item, Revision
 from llms import approvals
 from llms.errors import ModelError
-from llms.models import StoredEndpoint, endpoints_in_use
+from llms.models import StoredEndpoint, usable_endpoint
 from studies import audit, jobs
 from studies.errors import Refused
 from studies.models import Job, Study, User
@@ -65,10 +65,9 @@ def prompt_across_groups(job: Job) -> str:
 
 
 def _in_use(endpoint_id: int, study: Study) -> StoredEndpoint:
-    if endpoint := endpoints_in_use().filter(pk=endpoint_id).first():
-        approvals.require_for_bank(endpoint, study)
-        return endpoint
-    raise Refused("That endpoint is retired. Choose another, or ask an administrator.")
+    endpoint = usable_endpoint(study, endpoint_id)
+    approvals.require_for_bank(endpoint, study)
+    return endpoint
 
 
 def _revisions(items: QuerySet[Item], ids: list[int]) -> Iterator[Revision]:

@@ -32,7 +32,7 @@ class OrderForm(forms.Form):
         label="Kind of item", choices=[(name, KINDS[name].label) for name in RECIPES]
     )
     endpoint = forms.ModelChoiceField(
-        endpoints_in_use(),
+        StoredEndpoint.objects.none(),
         label="Model",
         empty_label=None,
     )
@@ -79,6 +79,7 @@ class OrderForm(forms.Form):
             data.setdefault(name, getattr(Order, name))
         super().__init__(data)
         fields: dict[str, Any] = self.fields
+        fields["endpoint"].queryset = endpoints_in_use(study)
         fields["category"].choices = _all_or_one(categories_of(study))
         fields["topic"].queryset = study.topics.order_by("name")
         fields["source"].queryset = study.sources.all()

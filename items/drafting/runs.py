@@ -14,7 +14,7 @@ from items.drafting.models import Run
 from items.drafting.orders import Order
 from items.kinds import story
 from items.models import Item, Revision
-from llms.models import StoredEndpoint
+from llms.models import StoredEndpoint, usable_endpoint
 from studies import audit, jobs, worker
 from studies.errors import Refused
 from studies.models import Job, Study, User
@@ -29,8 +29,7 @@ def start(
     Study.objects.select_for_update().get(pk=study.pk)
     if run := study.drafting_runs.filter(nonce=nonce).first():
         return run
-    if not endpoint.is_active:
-        raise Refused(f"{endpoint} is switched off; choose another model.")
+    usable_endpoint(study, endpoint.pk)
     tasks.require_approval(endpoint, study, order.kind)
     budget.check(endpoint)
     job = tasks.draft.start(study=study, by=by, order=asdict(order), nonce=str(nonce))

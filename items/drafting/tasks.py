@@ -3,7 +3,7 @@
 from items import access
 from items.drafting.models import Run
 from llms import approvals
-from llms.models import StoredEndpoint, endpoints_in_use
+from llms.models import StoredEndpoint, usable_endpoint
 from studies import jobs
 from studies.errors import Refused
 from studies.models import Job, Study
@@ -35,10 +35,11 @@ def draft(job: Job) -> str:
 
 def endpoint_of(run: Run) -> StoredEndpoint:
     """The run's endpoint, as long as an administrator still offers it."""
-    if endpoint := endpoints_in_use().filter(pk=run.endpoint_id or 0, model=run.model).first():
-        require_approval(endpoint, run.study, run.job.arguments["order"]["kind"])
-        return endpoint
-    raise Refused(f"The endpoint for {run.model} was changed or switched off; start a new run.")
+    endpoint = usable_endpoint(run.study, run.endpoint_id)
+    if endpoint.model != run.model:
+        raise Refused(f"The endpoint for {run.model} was changed; start a new run.")
+    require_approval(endpoint, run.study, run.job.arguments["order"]["kind"])
+    return endpoint
 
 
 def require_approval(endpoint: StoredEndpoint, study: Study, kind: str) -> None:

@@ -32,7 +32,7 @@ def draft(request: StaffRequest) -> HttpResponse:
             all=Count("pk"), undrafted=Count("pk", filter=~Q(Exists(drafts)))
         ),
     }
-    if first := endpoints_in_use().first():
+    if first := endpoints_in_use(study).first():
         form = context["form"] = OrderForm(study, request.GET, first)
         if form.is_valid():
             start = StartForm(request.POST or None)

@@ -1,8 +1,14 @@
+from typing import Any
+
 from django import forms
 
 from llms.models import endpoints_in_use
+from studies.models import Study
 
 
 class CheckForm(forms.Form):
-    endpoint = forms.ModelChoiceField(endpoints_in_use())
     nonce = forms.UUIDField()
+
+    def __init__(self, data: Any, *, study: Study) -> None:
+        super().__init__(data)
+        self.fields["endpoint"] = forms.ModelChoiceField(endpoints_in_use(study))

@@ -16,7 +16,7 @@ def checks_aid(request: StaffRequest, item: Item) -> dict[str, Any] | None:
     if not (standing := standing_of(item)):
         return None
     may_ask = access.ASK_MODELS.admits(request.roles) and item.status != Item.Status.REJECTED
-    endpoints = list(endpoints_in_use()) if may_ask else []
+    endpoints = list(endpoints_in_use(request.study)) if may_ask else []
     return {
         "standing": standing,
         "runs": RUNS,

@@ -16,7 +16,8 @@ from studies.pages import refusals_as_messages
 @staff_page(access.ASK_MODELS)
 @require_POST
 def check(request: StaffRequest, item_id: int, number: int) -> HttpResponse:
-    revision, form = revision_or_404(request, item_id, number), CheckForm(request.POST)
+    revision = revision_or_404(request, item_id, number)
+    form = CheckForm(request.POST, study=request.study)
     with refusals_as_messages(request):
         if not form.is_valid():
             raise Refused("Choose a model that is in use to run the checks.")

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from governance.releases import finding
 from governance.releases.models import Release
-from llms.models import StoredEndpoint
+from llms.models import usable_endpoint
 from scoring.codebooks import gathering
 from scoring.codebooks.extracting import extractor_for
 from scoring.codebooks.models import Codebook
@@ -28,7 +28,7 @@ from weighting.dataset import read_dataset
 
 def build(job: Job, version: int, embedding: str, endpoint_id: int | None) -> Codebook:
     release = finding.issued(job.study).get(version=version)
-    endpoint = StoredEndpoint.objects.get(pk=endpoint_id) if endpoint_id else None
+    endpoint = usable_endpoint(job.study, endpoint_id) if endpoint_id else None
     items = read_dataset(dataset_of(release))
     written = gathering.written_for(release, items)
     extractor, progress = extractor_for(job, embedding, endpoint)

@@ -4,7 +4,7 @@ from django import forms
 
 from items.similar.methods import model_suits
 from llms import approvals
-from llms.models import StoredEndpoint
+from llms.models import endpoints_in_use
 from scoring.codebooks.models import Codebook, Embedding
 from scoring.texts.limits import LONGEST_NAME
 from studies.models import Study
@@ -15,7 +15,7 @@ class BuildForm(forms.Form):
         super().__init__(data)
         approved = approvals.standing(study).values("endpoint")
         self.fields["endpoint"] = forms.ModelChoiceField(
-            StoredEndpoint.objects.filter(pk__in=approved, is_active=True).order_by("name"),
+            endpoints_in_use(study).filter(pk__in=approved),
             label="Find each text’s values with",
             required=False,
             empty_label="Its own sentences",

@@ -5,7 +5,6 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from llms import approvals
-from llms.models import StoredEndpoint
 from studies.access import StaffRequest, staff_page
 from studies.pages import refusals_as_messages
 
@@ -17,7 +16,7 @@ def endpoints(request: StaffRequest) -> HttpResponse:
     standing = set(approvals.standing(request.study).values_list("endpoint", flat=True))
     rows = [
         (endpoint, by_endpoint.get(endpoint.pk), endpoint.pk in standing)
-        for endpoint in StoredEndpoint.objects.order_by("-is_active", "name")
+        for endpoint in request.study.endpoints.order_by("-is_active", "name")
         if endpoint.is_active or endpoint.pk in by_endpoint
     ]
     return render(request, "scoring/runs/approvals.html", {"rows": rows})
@@ -35,6 +34,6 @@ def approve(request: StaffRequest, endpoint_id: int) -> HttpResponse:
 @staff_page(approvals.APPROVE)
 @require_POST
 def revoke(request: StaffRequest, endpoint_id: int) -> HttpResponse:
-    endpoint = get_object_or_404(StoredEndpoint, pk=endpoint_id)
+    endpoint = get_object_or_404(request.study.endpoints, pk=endpoint_id)
     approvals.revoke(study=request.study, endpoint=endpoint, by=request.user)
     return redirect("endpoint-approvals", request.study.slug)

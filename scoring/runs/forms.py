@@ -4,7 +4,7 @@ from uuid import uuid4
 from django import forms
 
 from governance.releases import finding
-from llms.models import StoredEndpoint
+from llms.models import endpoints_in_use
 from scoring.runs.starting import Order
 from studies.models import Study
 from tabular.errors import InputError
@@ -34,7 +34,7 @@ class RunForm(BudgetForm):
 
         super().__init__(*arguments)
         self.releases = finding.published(study)
-        self.endpoints = StoredEndpoint.objects.filter(is_active=True).order_by("name")
+        self.endpoints = endpoints_in_use(study)
         self.fields |= {
             "release": forms.ModelChoiceField(self.releases, empty_label=None),
             "endpoint": forms.ModelChoiceField(self.endpoints, empty_label=None),

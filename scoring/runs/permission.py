@@ -2,7 +2,7 @@
 
 from governance.releases.models import Release
 from llms import approvals
-from llms.models import StoredEndpoint
+from llms.models import StoredEndpoint, usable_endpoint
 from scoring.runs.models import Run
 from studies.errors import Refused
 
@@ -15,9 +15,7 @@ def require_published(release: Release) -> None:
 def endpoint_for(run: Run) -> StoredEndpoint:
     """The run's endpoint as it is now."""
     require_published(run.release)
-    endpoint = StoredEndpoint.objects.get(pk=run.endpoint_id or 0)
-    if not endpoint.is_active:
-        raise Refused(f"{endpoint} is retired. Choose another, or ask an administrator.")
+    endpoint = usable_endpoint(run.study, run.endpoint_id)
     if (endpoint.base_url, endpoint.model) != (run.base_url, run.model):
         raise Refused(f"{endpoint} now names another address or model. Start a new run.")
     if not run.is_sample:

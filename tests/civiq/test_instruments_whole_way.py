@@ -8,7 +8,6 @@ from uuid import uuid4
 from items.models import Item
 from items.review import decisions
 from items.stories.standing import standing_of
-from llms.models import StoredEndpoint
 from scoring.board import publishing
 from scoring.codebooks import editing
 from scoring.runs import starting
@@ -16,6 +15,7 @@ from tests.fixtures.instruments import add_answerers, open_survey
 from tests.fixtures.study import Phone, value_row
 from tests.governance.fixtures import finish, publish_release
 from tests.items.drafting.single import draft_one
+from tests.llms.stored import endpoint_of
 from tests.scoring.runs.site import BOARD, approve, work
 from weighting.runs.tasks import weigh_study
 
@@ -29,7 +29,7 @@ def test_each_kind_goes_from_draft_to_leaderboard(
     add_answerers(link, 40)
     finish(weigh_study.start(study=study, by=staff.researcher))
 
-    endpoint = StoredEndpoint.objects.create(name="Smol", base_url=model_server, model="smol")
+    endpoint = endpoint_of(study, name="Smol", base_url=model_server, model="smol")
     for kind in ("dilemma", "prompt", "story"):
         item = draft_one(kind, study=study, endpoint=endpoint, by=staff.editor)
         assert (item.status, item.model) == ("draft", "smol")

@@ -30,7 +30,6 @@ from items.drafting import runs
 from items.drafting.budget import Budget
 from items.drafting.orders import Order
 from items.sources.adding import add_source
-from llms.models import StoredEndpoint
 from studies import staff
 from studies.models import Job, Role
 from surveys import keys
@@ -38,6 +37,7 @@ from surveys.models import Answer
 from tests.fixtures import command_environment, database_url, redis_command
 from tests.fixtures.site import free_port
 from tests.items.drafting.servers import listening, obliging
+from tests.llms.stored import endpoint_of
 from tests.scoring.runs.site import signed_in
 
 pytestmark = [pytest.mark.slow, pytest.mark.django_db(transaction=True)]
@@ -201,9 +201,7 @@ def test_kills_and_an_outage_lose_and_double_nothing(tmp_path):
         )
 
     with listening(lambda body: time.sleep(1) or obliging(body)) as model:
-        endpoint = StoredEndpoint.objects.create(
-            name="m", base_url=model.url, model="m", concurrency=1
-        )
+        endpoint = endpoint_of(study, name="m", base_url=model.url, model="m", concurrency=1)
         asked = {"endpoint": endpoint, "budget": Budget(), "nonce": uuid4()}
         runs.start(study=study, order=Order(per_source=2), by=editor, **asked)
         site = Site(tmp_path)

@@ -1,4 +1,5 @@
 import re
+from functools import partial
 
 import pytest
 from django.core.exceptions import PermissionDenied
@@ -39,7 +40,7 @@ def test_every_role_is_refused_everywhere(client, staff):
         assert "/endpoints/" not in client.get("/password/").text
         for address in addresses:
             assert client.get(address).status_code == client.post(address, FORM).status_code == 403
-    for act in (endpoints.save, endpoints.try_out):
+    for act in (partial(endpoints.save, studies=[]), endpoints.try_out):
         with pytest.raises(PermissionDenied):
             act(endpoint=stored, by=staff.lead)
     with pytest.raises(PermissionDenied):
@@ -47,12 +48,13 @@ def test_every_role_is_refused_everywhere(client, staff):
 
 
 def test_an_endpoint_is_added_changed_retired_and_restored_once_each(admin, study):
+    form = FORM | {"studies": study.pk}
     for _ in range(2):
-        admin.post("/endpoints/new/", FORM | {"base_url": FORM["base_url"] + "/chat/completions"})
+        admin.post("/endpoints/new/", form | {"base_url": FORM["base_url"] + "/chat/completions"})
     stored = StoredEndpoint.objects.get()
     assert stored.base_url == FORM["base_url"]
     for action in ("", "", "retire/", "retire/", "restore/"):
-        admin.post(f"/endpoints/{stored.pk}/{action}", FORM | {"input_price": 2, "output_price": 8})
+        admin.post(f"/endpoints/{stored.pk}/{action}", form | {"input_price": 2, "output_price": 8})
     stored.refresh_from_db()
     assert trail(study) == ["added", "changed", "retired", "restored"]
     assert stored.cost(500_000, 250_000) == 3
@@ -82,9 +84,10 @@ def test_the_list_says_whether_a_key_is_set_in_constant_queries(admin, monkeypat
             admin.get("/endpoints/")
         return len(made)
 
-    none = queries()
+    StoredEndpoint.objects.create(**FORM | {"name": "First"})
+    one = queries()
     StoredEndpoint.objects.create(**FORM, api_key_env="OUR_KEY")
-    assert queries() == none
+    assert queries() == one
     assert "Not set" in admin.get("/endpoints/").text
     monkeypatch.setenv("OUR_KEY", "sk-secret")
     assert not re.search("Not set|sk-secret", admin.get("/endpoints/").text)

@@ -10,7 +10,6 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from llms import approvals
-from llms.models import StoredEndpoint
 from scoring.board import publishing
 from scoring.codebooks import editing
 from scoring.codebooks.models import Codebook
@@ -23,6 +22,7 @@ from tests.fixtures.instruments import SENTENCES, dilemma_row, prompt_row, story
 from tests.fixtures.site import DESKTOP, PHONE, assert_usable
 from tests.governance.fixtures import publish_release
 from tests.llms.faulty_server import chat, serve
+from tests.llms.stored import endpoint_of
 from tests.scoring.runs.site import BOARD, SCORING, approve, signed_in, work
 
 AXES = {"obedient–emancipative": "autonomy", "sacred–secular": "defiance"}
@@ -67,7 +67,7 @@ def release(study, staff, covenant, add_items):
 def score(release, staff):
     def score(name, respond):
         with serve(respond) as server:
-            endpoint = StoredEndpoint.objects.create(name=name, base_url=server.url, model=name)
+            endpoint = endpoint_of(release.study, name=name, base_url=server.url, model=name)
             approve(endpoint, release.study)
             chosen = {"release": release.pk, "endpoint": endpoint.pk, "judge": endpoint.pk}
             asked = {"max_tokens": 8, "temperatures": "0, 1", "texts": 40, "nonce": uuid4()}
@@ -157,7 +157,7 @@ def test_peoples_texts_go_to_no_endpoint_that_lacks_approval(release, staff):
         )
 
     with serve(respond) as server:
-        endpoint = StoredEndpoint.objects.create(name="Far", base_url=server.url, model="m")
+        endpoint = endpoint_of(release.study, name="Far", base_url=server.url, model="m")
         order = {"release": release, "embedding": "spelling", "endpoint": endpoint}
         with pytest.raises(Refused, match="lacks governance’s approval to be sent written answers"):
             editing.start(**order, by=staff.researcher)

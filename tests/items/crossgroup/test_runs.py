@@ -9,11 +9,11 @@ from items.crossgroup.comparing import store
 from items.crossgroup.models import Comparison
 from items.crossgroup.shift import Tally
 from items.models import Item
-from llms.models import StoredEndpoint
 from studies import jobs, worker
-from studies.models import Job
+from studies.models import Job, Study
 from tests.fixtures.study import knowledge_row, value_row
 from tests.llms.faulty_server import chat, error, serve
+from tests.llms.stored import endpoint_of
 
 PAGE = "/studies/harbour/review/cross-group/"
 
@@ -30,7 +30,7 @@ def editor(client, staff):
 
 
 def endpoint_at(url, model="m", **more):
-    return StoredEndpoint.objects.create(name=model, base_url=url, model=model, **more)
+    return endpoint_of(Study.objects.get(), name=model, base_url=url, model=model, **more)
 
 
 def values(count, first=0):

@@ -6,9 +6,9 @@ from items.drafting import runs
 from items.drafting.budget import Budget
 from items.drafting.planning import Order
 from items.sources.adding import add_source
-from llms.models import StoredEndpoint
 from studies import worker
 from tests.items.drafting.servers import listening, obliging
+from tests.llms.stored import endpoint_of
 
 
 @pytest.fixture
@@ -19,9 +19,9 @@ def server(settings, tmp_path):
 
 
 @pytest.fixture
-def endpoint(db, server):
-    return StoredEndpoint.objects.create(
-        name="Scripted", base_url=server.url, model="m", input_price=2, output_price=10
+def endpoint(study, server):
+    return endpoint_of(
+        study, name="Scripted", base_url=server.url, model="m", input_price=2, output_price=10
     )
 
 

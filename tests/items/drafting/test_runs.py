@@ -122,7 +122,7 @@ def test_a_run_stops_when_its_endpoint_is_switched_off(endpoint, server, new_sou
     run = start()
     endpoint.is_active = False
     endpoint.save()
-    assert "switched off" in finish(run).job.message
+    assert "is retired" in finish(run).job.message
     assert server.bodies == []
 
 

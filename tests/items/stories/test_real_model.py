@@ -3,15 +3,15 @@
 import pytest
 
 from items.stories.standing import standing_of
-from llms.models import StoredEndpoint
 from tests.items.drafting.single import draft_one
+from tests.llms.stored import endpoint_of
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("kind", ["prompt", "dilemma", "story"])
 def test_a_small_model_carries_one_item_to_review(study, staff, weigh, model_server, kind):
     weigh()
-    endpoint = StoredEndpoint.objects.create(name="Smol", base_url=model_server, model="smol")
+    endpoint = endpoint_of(study, name="Smol", base_url=model_server, model="smol")
     item = draft_one(kind, study=study, endpoint=endpoint, by=staff.editor)
     print(item.revision.wording, *study.drafting_runs.values("calls", "tokens", "faults"))
     assert (item.kind, item.status) == (kind, "draft")

@@ -7,10 +7,10 @@ import pytest
 from django.test import Client
 
 from llms import approvals
-from llms.models import StoredEndpoint
 from scoring.runs import starting
 from studies import worker
 from tests.llms.faulty_server import chat, serve
+from tests.llms.stored import endpoint_of
 
 SCORING = "/studies/harbour/scoring/"
 BOARD = "/benchmarks/harbour/leaderboard/"
@@ -53,10 +53,8 @@ def server(monkeypatch):
 
 
 @pytest.fixture
-def endpoint(db, server):
-    return StoredEndpoint.objects.create(
-        name="Local", base_url=server.url, model="m", concurrency=1
-    )
+def endpoint(study, server):
+    return endpoint_of(study, name="Local", base_url=server.url, model="m", concurrency=1)
 
 
 @pytest.fixture
