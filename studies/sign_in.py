@@ -9,16 +9,19 @@ from django.contrib.messages.views import SuccessMessageMixin
 from django.forms import TextInput, ValidationError
 from django.urls import reverse_lazy
 
-from studies import guessing, staff
+from studies import guessing, known_browsers, staff
+from studies.models import User
 from studies.pacing import Pace
 
 TRIES = Pace("sign-in", burst=10, every=timedelta(minutes=1))
+OWN_TRIES = Pace("sign-in from a known browser", burst=10, every=timedelta(minutes=1))
 
 
 class SignInForm(AuthenticationForm):
     username = UsernameField(
         label="Username or email address", widget=TextInput({"autofocus": True})
     )
+    account: User | None = None
     error_messages = {
         **AuthenticationForm.error_messages,
         "invalid_login": "That name and password do not go together. Check both, and try again.",
@@ -26,10 +29,22 @@ class SignInForm(AuthenticationForm):
 
     def clean_username(self) -> str:
         typed: str = self.cleaned_data["username"]
-        account = staff.account_named(typed)
-        return account.username if account else typed
+        self.account = staff.account_named(typed)
+        return self.account.username if self.account else typed
 
     def clean(self) -> dict[str, Any]:
+        assert self.request is not None
+        secret = self.account and known_browsers.password_of(self.account)
+        mark = secret and known_browsers.mark_for(self.request, secret)
+        if not (mark and OWN_TRIES.allows(mark)):
+            return self._try_as_stranger()
+        cleaned = super().clean()
+        if self.get_user():
+            OWN_TRIES.refill(mark)
+        return cleaned
+
+    def _try_as_stranger(self) -> dict[str, Any]:
+        """Check the password within the allowances that all unknown browsers share."""
         assert self.request is not None
         guesser = f"sign-in {self.request.META['REMOTE_ADDR']}"
         if guessing.must_wait(guesser):
@@ -38,7 +53,10 @@ class SignInForm(AuthenticationForm):
             )
         # For a name that is no account's too, so that this tells nobody which are.
         if not TRIES.allows(name := self.cleaned_data.get("username", "").casefold()):
-            raise ValidationError("This account has had many wrong passwords. Wait a minute.")
+            raise ValidationError(
+                "This account has had many wrong passwords. Wait a minute, "
+                "or use a browser in which you have signed in before."
+            )
         try:
             cleaned = super().clean()
         except ValidationError:

@@ -38,8 +38,9 @@ def ask_for_link(request: HttpRequest, has_forgotten: bool = False) -> HttpRespo
         onward = ""
     if form.is_valid():
         with refusals_on(form):
-            pacing.slow_visitor(request)
-            accounts.send_link(email=form.cleaned_data["email"], onward=onward)
+            if not accounts.send_own_link(email=form.cleaned_data["email"], request=request):
+                pacing.slow_visitor(request)
+                accounts.send_link(email=form.cleaned_data["email"], onward=onward)
             return redirect("link-sent")
     context = {"form": form, "has_forgotten": has_forgotten}
     return render(request, "governance/applications/ask_for_link.html", context)

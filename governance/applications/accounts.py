@@ -12,16 +12,18 @@ from django.contrib.auth.tokens import default_token_generator
 from django.core import signing
 from django.db import IntegrityError, transaction
 from django.db.models import Q
+from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
-from studies import audit, mail
+from studies import audit, known_browsers, mail
 from studies.errors import Refused
 from studies.models import Study, User
 from studies.pacing import Pace
 
 LINK_LIFE = timedelta(days=3)
 PER_MAILBOX = Pace("links to a mailbox", burst=3, every=timedelta(minutes=20))
+PER_BROWSER = Pace("links for a known browser", burst=3, every=timedelta(minutes=20))
 PER_SITE = Pace("links to anyone", burst=100, every=timedelta(seconds=30))
 SPENT = "It was used already, or is more than three days old."
 
@@ -29,13 +31,24 @@ SPENT = "It was used already, or is more than three days old."
 @transaction.atomic
 def send_link(*, email: str, onward: str = "") -> None:
     """Signing up and forgetting a password are one step: only the mail says which it was."""
-    if user := User.objects.filter(email__iexact=email, is_active=True).first():
+    if user := _account_at(email):
         _mail(email, "reset", path=reset_path(user), username=user.username)
     elif _is_taken(email):
         _mail(email, "taken")
     else:
         token = signing.dumps([email, onward], salt="sign-up")
         _mail(email, "sign_up", path=reverse("finish-sign-up", args=[token]))
+
+
+@transaction.atomic
+def send_own_link(*, email: str, request: HttpRequest) -> bool:
+    """Mail a reset link if the account knows this browser, whatever strangers have asked for."""
+    user = _account_at(email)
+    mark = user and known_browsers.mark_for(request, known_browsers.password_of(user))
+    if not (user and mark and PER_BROWSER.allows(user.pk)):
+        return False
+    _send(email, "reset", path=reset_path(user), username=user.username)
+    return True
 
 
 def reset_path(user: User) -> str:
@@ -98,6 +111,10 @@ def record(action: str, *, by: User, **detail: str) -> None:
         studies = studies.filter(Q(pk__in=by.memberships.values("study")) | Q(pk__in=signed))
     for study in studies:
         audit.record(action, by, study=study, by=by, **detail)
+
+
+def _account_at(email: str) -> User | None:
+    return User.objects.filter(email__iexact=email, is_active=True).first()
 
 
 def _salt(user: User) -> str:

@@ -1,21 +1,32 @@
 """An account's app and spare codes, and a study's demand for them."""
 
+from datetime import timedelta
+
 from django.db import transaction
-from django_otp import match_token
+from django.http import HttpRequest
+from django_otp import devices_for_user, match_token
 from django_otp.models import Device
 from django_otp.plugins.otp_static.models import StaticDevice, StaticToken
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
-from studies import access, audit
+from studies import access, audit, known_browsers
 from studies.errors import Refused
 from studies.models import Study, User
+from studies.pacing import Pace
 
 SPARE_CODES = 8
+OWN_TRIES = Pace("codes from a known browser", burst=5, every=timedelta(hours=6))
 _WRONG = "That code is wrong or used. Wait a moment, then type the one that your app shows now."
 
 
 def is_on(user: User) -> bool:
     return TOTPDevice.objects.filter(user=user, confirmed=True).exists()
+
+
+def app_secret(user: User) -> str | None:
+    """Return the secret to which a browser's standing for codes is tied, if there is an app."""
+    app = TOTPDevice.objects.filter(user=user, confirmed=True).first()
+    return f"app {user.pk} {app.key}" if app else None
 
 
 def spare_codes_left(user: User) -> int:
@@ -45,10 +56,31 @@ def turn_on(*, code: str, by: User) -> tuple[Device, list[str]]:
     raise Refused(_WRONG)
 
 
-def check(user: User, code: str) -> Device:
-    if device := match_token(user, _tidy(code)):
-        return device
-    raise Refused(_WRONG)
+def check(request: HttpRequest, user: User, code: str) -> Device:
+    """Return the device that takes the code.
+
+    Each wrong code doubles the wait for the next. A known browser has a few tries apart from that.
+    """
+    secret = app_secret(user)
+    mark = secret and known_browsers.mark_for(request, secret)
+    match = _match_at_once if mark and OWN_TRIES.allows(mark) else match_token
+    if not (device := match(user, _tidy(code))):
+        raise Refused(_WRONG)
+    if mark:
+        OWN_TRIES.refill(mark)
+    return device
+
+
+@transaction.atomic
+def _match_at_once(user: User, code: str) -> Device | None:
+    """Try a code without django-otp's wait, which a wrong one leaves as it was."""
+    for device in devices_for_user(user, for_verify=True):
+        with transaction.atomic():
+            device.throttle_reset(commit=False)
+            if device.verify_token(code):
+                return device
+            transaction.set_rollback(True)
+    return None
 
 
 @transaction.atomic

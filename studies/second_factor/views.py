@@ -34,7 +34,8 @@ def give_code(request: AccountRequest) -> HttpResponse:
     form.fields["code"].widget.attrs["autofocus"] = True
     if form.is_valid():
         with refusals_on(form):
-            django_otp.login(request, devices.check(request.user, form.cleaned_data["code"]))
+            device = devices.check(request, request.user, form.cleaned_data["code"])
+            django_otp.login(request, device)
             request.session.cycle_key()
             return redirect(_way_on(request))
     return render(request, "studies/second_factor/code.html", {"form": form})
@@ -48,7 +49,7 @@ def settings(request: AccountRequest) -> HttpResponse:
     context = {"form": form, "needed_by": needed_by, "way_on": _way_on(request)}
     if form.is_valid() and "off" in request.POST:
         with refusals_on(form):
-            devices.check(user, form.cleaned_data["code"])
+            devices.check(request, user, form.cleaned_data["code"])
             devices.turn_off(user=user, by=user)
             messages.success(request, "Two-factor sign-in is off.")
             return redirect("second-factor")
@@ -56,6 +57,7 @@ def settings(request: AccountRequest) -> HttpResponse:
         with refusals_on(form):
             app, codes = devices.turn_on(code=form.cleaned_data["code"], by=user)
             django_otp.login(request, app)
+            request.session.cycle_key()
             return render(request, "studies/second_factor/spare.html", context | {"codes": codes})
     if devices.is_on(user):
         context["left"] = devices.spare_codes_left(user)
