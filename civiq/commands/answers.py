@@ -1,7 +1,8 @@
-"""Import answers that were gathered elsewhere into a study, list such imports, or remove one."""
+"""Import answers that were gathered elsewhere into a study, and manage such imports."""
 
 import argparse
 import sys
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -13,6 +14,8 @@ from weighting.outside.layout import File, Files
 from weighting.wording import counted
 
 if TYPE_CHECKING:
+    from django.db.models import QuerySet
+
     from studies.models import Study
     from weighting.outside.models import Import
 
@@ -26,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = importing.add_argument
     add("respondents", type=Path, help="one row per person; it may hold their answers too")
     add("--name", default="", help="names the import, its wave and its link")
-    add("--source", default="", metavar="TEXT", help="who gathered the answers, when and how")
+    _add_source_arguments(importing)
     add("--consent", default="", metavar="TEXT", help="what the respondents agreed to")
     weigh_inputs.add_reading_arguments(importing)
     importing.set_defaults(action=_import)
@@ -36,6 +39,23 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     removing = actions.add_parser("remove", parents=[study], help="delete an import's answers")
     removing.add_argument("name", metavar="NAME")
     removing.set_defaults(action=_remove)
+
+    correcting = actions.add_parser("correct", parents=[study], help="change its source or dates")
+    correcting.add_argument("name", metavar="NAME")
+    _add_source_arguments(correcting, default=None)
+    correcting.set_defaults(action=_correct)
+
+    leaving = actions.add_parser("withdraw", parents=[study], help="delete one imported person")
+    leaving.add_argument("name", metavar="NAME", help="the import's")
+    leaving.add_argument("person_id", metavar="ID", help="the person's, as in the imported file")
+    leaving.set_defaults(action=_withdraw)
+
+
+def _add_source_arguments(parser: argparse.ArgumentParser, default: str | None = "") -> None:
+    add = partial(parser.add_argument, default=default)
+    add("--source", metavar="TEXT", help="who gathered the answers and how; data cards show it")
+    add("--fielded-from", metavar="DATE", help="when fieldwork began: 2016, 2016-04 or 2016-04-25")
+    add("--fielded-to", metavar="DATE", help="when it ended")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -50,7 +70,9 @@ def _import(study: "Study", args: argparse.Namespace) -> None:
     from weighting.outside.models import Import, scratch
     from weighting.outside.planning import make_plan
 
-    statement = importing.Statement(args.name.strip(), args.source, args.consent)
+    statement = importing.Statement(
+        args.name.strip(), args.source, args.consent, args.fielded_from, args.fielded_to
+    )
     labels = list(map(File, args.value_labels))
     files = Files(File(args.respondents), args.responses and File(args.responses), labels)
     if not args.preview:
@@ -72,6 +94,12 @@ def _import(study: "Study", args: argparse.Namespace) -> None:
         )
     for line in [*plan.preview.notes, *(f"Left out: {line}." for line in plan.left_out)]:
         print(line, file=sys.stderr)
+    if not made.period:
+        print(
+            "Data cards will say that the dates are not known. If you know them, see "
+            "`civiq answers correct --help`.",
+            file=sys.stderr,
+        )
     return _take_up(made)
 
 
@@ -92,12 +120,38 @@ def _list(study: "Study", _: argparse.Namespace) -> None:
         print(f"{made.made_on}  {made}: {_counts(made.people, made.answers)}, {state}")
 
 
+def _named(imports: "QuerySet[Import]", study: "Study", name: str) -> "Import":
+    if not (made := imports.filter(name__iexact=name.strip()).order_by("pk").last()):
+        raise Refused(f"{study} has no import called {name}; see `civiq answers list`.")
+    return made
+
+
+def _correct(study: "Study", args: argparse.Namespace) -> None:
+    from weighting.outside import importing
+
+    made = _named(study.answer_imports.all(), study, args.name)
+    given = {name: getattr(args, name) for name in ("source", "fielded_from", "fielded_to")}
+    if all(text is None for text in given.values()):
+        raise Refused("Give --source, or --fielded-from and --fielded-to.")
+    said = {name: getattr(made, name) if text is None else text for name, text in given.items()}
+    importing.correct(made=made, **said, by=None)
+    print(f"Data cards will say of {made}: {made.period or 'Dates not known'}. {made.source}")
+
+
+def _withdraw(study: "Study", args: argparse.Namespace) -> None:
+    from weighting.outside import importing
+    from weighting.outside.models import Import
+
+    made = _named(Import.standing(study), study, args.name)
+    importing.withdraw_person(made=made, person_id=args.person_id, by=None)
+    print(f"That person is withdrawn from {made}, and later imports leave their id out.")
+
+
 def _remove(study: "Study", args: argparse.Namespace) -> None:
     from weighting.outside import importing
     from weighting.outside.models import Import
 
-    if not (made := Import.standing(study).filter(name__iexact=args.name.strip()).first()):
-        raise Refused(f"{study} has no import called {args.name}; see `civiq answers list`.")
+    made = _named(Import.standing(study), study, args.name)
     importing.condemn(made=made, by=None)
     _run_job(made)
     print(f"Removed {made}.")

@@ -18,6 +18,8 @@ STATEMENT = importing.Statement(
     name="Simulated paper forms",
     source="Simulated for the demo: random numbers, laid out as another survey tool would.",
     consent="None was needed, since these respondents are simulated.",
+    fielded_from="2000-01",
+    fielded_to="2000-01",
 )
 
 

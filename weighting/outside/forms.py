@@ -163,24 +163,49 @@ class ReadingForm(FilesForm):
         )
 
 
-class StatementForm(forms.Form):
-    name = forms.CharField(
-        max_length=importing.LONGEST_NAME, help_text="It names the import’s wave and link."
-    )
+class SourceForm(forms.Form):
+    """What data cards say of an import."""
+
     source = LinesField(
         label="Where the answers come from",
         rows=2,
         max_length=importing.LONGEST_STATEMENT,
-        help_text="Who gathered them, when, and how people were chosen.",
+        help_text="Who gathered them, and how people were chosen. Data cards make this public.",
+    )
+    fielded_from = forms.CharField(
+        label="Start of the fieldwork",
+        required=False,
+        help_text="A year, month or day, as in 2016, 2016-04 or 2016-04-25.",
+    )
+    fielded_to = forms.CharField(
+        label="End of the fieldwork",
+        required=False,
+        help_text="If you leave both empty, data cards say that the dates are not known.",
+    )
+
+
+class StatementForm(SourceForm):
+    name = forms.CharField(
+        max_length=importing.LONGEST_NAME, help_text="It names the import’s wave and link."
     )
     consent = LinesField(
         label="What the respondents agreed to",
         rows=2,
         max_length=importing.LONGEST_STATEMENT,
-        help_text="Their consent must cover this study. They cannot withdraw here.",
+        help_text="Their consent must cover this study. You can withdraw them by their id.",
     )
+    field_order = ["name"]
 
     @property
     def statement(self) -> importing.Statement:
-        given = self.cleaned_data
-        return importing.Statement(given["name"], given["source"], given["consent"])
+        return importing.Statement(**self.cleaned_data)
+
+
+class WithdrawalForm(forms.Form):
+    person_id = forms.CharField(
+        label="Their id in the file",
+        widget=forms.TextInput({"autocomplete": "off"}),
+        help_text="Join several columns with a hyphen, as in 2016-9. If the rows were numbered, "
+        "give the row as a spreadsheet shows it.",
+    )
+    confirm = forms.BooleanField(label="I understand that this cannot be undone")

@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from studies.models import Job, Study, User
 from surveys.models import Link
+from weighting.outside import field_dates
 
 
 def scratch() -> Path:
@@ -27,6 +28,8 @@ class Import(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="answer_imports")
     name = models.CharField(max_length=80)
     source = models.TextField(help_text="Who gathered the answers, when and how.")
+    fielded_from = models.CharField(max_length=10, blank=True, help_text="ISO year, month or day.")
+    fielded_to = models.CharField(max_length=10, blank=True, help_text="Empty where unknown.")
     consent = models.TextField(help_text="What the respondents agreed to.")
     made_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     made_on = models.DateField(auto_now_add=True)
@@ -35,6 +38,7 @@ class Import(models.Model):
     job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     digest = models.CharField(max_length=64, help_text="Of the respondents file.")
     fingerprint = models.CharField(max_length=64, help_text="Of all that was stored, in any order.")
+    knows_ids = models.BooleanField(default=False, help_text="Its keys follow from people's ids.")
     people = models.PositiveIntegerField()
     simulated = models.PositiveIntegerField()
     answers = models.PositiveIntegerField()
@@ -57,6 +61,10 @@ class Import(models.Model):
     @property
     def rows(self) -> Path:
         return scratch() / f"import-{self.pk}.npz"
+
+    @property
+    def period(self) -> str:
+        return field_dates.period(self.fielded_from, self.fielded_to)
 
     @property
     def is_unfinished(self) -> bool:

@@ -10,11 +10,10 @@ import pandas as pd
 from items.kinds import CHECKS, CHOICES
 from items.models import Item
 from studies.models import Study
-from surveys import keys
 from tabular.errors import InputError
 from tabular.messages import listed, quoted
 from weighting.dataset import DatasetItem
-from weighting.outside import cautions, plans
+from weighting.outside import cautions, identity, plans, repeats
 from weighting.outside.describing import describe
 from weighting.outside.layout import Files, Layout
 from weighting.outside.models import Import
@@ -43,9 +42,10 @@ def make_plan(study: Study, files: Files, layout: Layout, folder: Path) -> Plan:
         questions = dict(study.strata.values_list("name", "question"))
         survey = read_survey(files, layout, questions, offered)
         found = describe(survey, levels, USES)
-        plan = Plan(found) if found.problems else _plan(study, survey, found, items, levels, folder)
-        plan = replace(plan, digest=files.respondents.digest())
+        plan = Plan(found, digest=files.respondents.digest())
         _require_new(study, plan)
+        if not found.problems:
+            plan = _plan(study, survey, plan, items, levels, folder)
     except InputError as error:
         plan = Plan(replace(found, problems=[str(error)]))
     plan.save(folder)
@@ -75,7 +75,7 @@ def _require_new(study: Study, plan: Plan) -> None:
 def _plan(
     study: Study,
     survey: Survey,
-    found: Preview,
+    plan: Plan,
     items: list[Item],
     levels: dict[str, list[str]],
     folder: Path,
@@ -96,19 +96,42 @@ def _plan(
     if answers.frame.empty:
         raise InputError(f"{answers.name} has no answer to an approved item of {study}.")
     responses = parse_responses(answers, people, survey.items, ())
-    rows = _rows(people, responses, items, levels)
-    plan = Plan(
-        replace(found, notes=found.notes + _on_codes(survey) + cautions.of(study, table, rows)),
+    imports = list(Import.standing(study))
+    keys = _keys(study, survey, people, plan.digest, imports)
+    rows = _rows(people, responses, keys, items, levels)
+    withdrawn = int((keys < 0).sum())
+    notes = plan.preview.notes + _on_codes(survey) + cautions.of(study, table, rows)
+    plan = replace(
+        plan,
+        preview=replace(plan.preview, notes=notes),
+        imports=[made.pk for made in imports],
         fingerprint=rows.fingerprint(),
         people=len(rows.keys),
         simulated=int(rows.simulated.sum()),
         answers=len(rows.option),
         revisions=np.unique(rows.revision).tolist(),
         levels=levels,
-        left_out=_left_out(survey, people, responses, len(rows.keys)),
+        left_out=_left_out(survey, people, responses, len(rows.keys), withdrawn),
     )
+    _require_new(study, plan)
+    repeats.require_new_people(study, rows)
     rows.save(plan.rows_in(folder))
     return plan
+
+
+def _keys(
+    study: Study, survey: Survey, people: Respondents, digest: str, imports: list[Import]
+) -> np.ndarray:
+    """Return each person's key, or −1 for one who has withdrawn."""
+    names = people.table.column("respondent_id").tolist()
+    if not survey.people.id_columns:
+        names = [identity.row_name(digest, row) for row in names]
+    taken = set(study.respondents.values_list("pk", flat=True))
+    for made in imports:
+        if made.rows.exists():
+            taken.update(Rows.load(made.rows).keys.tolist())
+    found = identity.free_keys(study, names, taken)
+    return np.array([-1 if key is None else key for key in found], dtype=np.int64)
 
 
 def _on_codes(survey: Survey) -> list[str]:
@@ -130,11 +153,17 @@ def _require_room(people: int, answers: int) -> None:
 
 
 def _rows(
-    people: Respondents, responses: Responses, items: list[Item], levels: dict[str, list[str]]
+    people: Respondents,
+    responses: Responses,
+    keys: np.ndarray,
+    items: list[Item],
+    levels: dict[str, list[str]],
 ) -> Rows:
-    answers = responses.answers
+    answers = responses.answers.take(keys[responses.answers.respondent] >= 0)
+    if not len(answers.column):
+        raise InputError(f"Nobody in {people.table.name} is left who has an answer to import.")
     answering, who = np.unique(answers.respondent, return_inverse=True)
-    drawn = np.array([keys.random_key() for _ in answering], dtype=np.int64)
+    drawn = keys[answering]
     by_key = drawn.argsort()
     person = by_key.argsort()[who]
     order = np.lexsort((answers.column, person))
@@ -164,12 +193,15 @@ def _demographics(people: Respondents, levels: dict[str, list[str]]) -> np.ndarr
     return np.array(list(map(json.dumps, said)), dtype=object)
 
 
-def _left_out(survey: Survey, people: Respondents, responses: Responses, stored: int) -> list[str]:
+def _left_out(
+    survey: Survey, people: Respondents, responses: Responses, stored: int, withdrawn: int
+) -> list[str]:
     """A reason for exclusion is free text about a person, so only their number is kept."""
     unknown = survey.recoded.unknown
     counts = [
         (sum(people.exclusions.values()), "respondent", "marked as excluded, or as a trial run"),
-        (len(people.base) - stored, "respondent", "with no answer to an approved item"),
+        (withdrawn, "respondent", "with the id of someone who withdrew"),
+        (len(people.base) - stored - withdrawn, "respondent", "with no answer to an approved item"),
         (sum(responses.exclusions.values()), "answer", "excluded, or by someone who is"),
         (
             sum(unknown.values()),

@@ -24,6 +24,7 @@ class Plan:
     answers: int = 0
     revisions: list[int] = field(default_factory=list)
     levels: dict[str, list[str]] = field(default_factory=dict)
+    imports: list[int] | None = None  # those that its people and keys were compared with
     left_out: list[str] = field(default_factory=list)
 
     def rows_in(self, folder: Path) -> Path:

@@ -12,6 +12,7 @@ from surveys.dashboard.models import Snapshot
 from surveys.models import Answer, Respondent, Wave
 from surveys.quality.models import FlagSummary
 from weighting.outside.models import Import
+from weighting.outside.signals import removed
 from weighting.runs.forgetting import forget_in_runs
 
 
@@ -35,6 +36,7 @@ def _forget_copies(study: Study, ids: list[str]) -> None:
     if not ids:
         return
     forget_in_runs(study, ids)
+    removed.send(Import, study=study, exported_ids=ids)
     # Stored exports go whole on any withdrawal.
     signals.withdrawn.send(Respondent, study=study, exported_id=ids[0])
 
@@ -55,7 +57,7 @@ def _finish(made: Import, job: Job) -> None:
     study = made.study
     sql.lock_survey(study.pk)
     removing = Import.objects.filter(pk=made.pk, state=Import.State.REMOVING)
-    if not removing.update(state=Import.State.REMOVED, reading=None):
+    if not removing.update(state=Import.State.REMOVED, reading=None, fingerprint=""):
         return
     Wave.objects.filter(links=made.link_id).delete()
     # It would wait for more finishers than it last counted.

@@ -14,7 +14,7 @@ from tabular.staging import staged_file
 
 @dataclass(frozen=True)
 class Rows:
-    """People stand in the order of their random keys, which is no order of the file.
+    """People stand in the order of their keys, which is no order of the file.
 
     `person`, `item`, `revision`, `options` (how many) and `option` have an entry for each answer,
     grouped by person. `demographics` are places in `patterns`, which are JSON texts.

@@ -12,6 +12,7 @@ from surveys import keys, pacing, sql
 from surveys.assignment import tallies, weights
 from surveys.assignment.places import Sample
 from surveys.models import Block, Consent, Link, Respondent
+from surveys.respondent.withdrawal import withdrawn_among
 from weighting.outside.models import Import
 from weighting.outside.rows import Rows
 
@@ -70,7 +71,9 @@ def _insert(made: Import, rows: Rows, answers_of: dict[int, slice], expected: Sa
         study=study, version=Consent.ELSEWHERE, defaults={"text": NO_CONSENT_HERE}
     )[0]
     # A worker that lost its lease may have stored some of them since.
-    there = Respondent.objects.in_bulk(rows.keys[list(answers_of)].tolist())
+    batch = rows.keys[list(answers_of)].tolist()
+    # And the study may have been restored, with this import half stored, after one withdrew.
+    there = set(Respondent.objects.in_bulk(batch)) | withdrawn_among(study, batch)
     size, sample = study.survey.block_size, Sample.of(study.pk)
     people, blocks, answers, counted = [], [], [], []
     for person, own in answers_of.items():

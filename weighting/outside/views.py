@@ -1,5 +1,6 @@
 """A study's imports, each with its statement, and their removal."""
 
+from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
@@ -7,7 +8,7 @@ from django.views.decorators.http import require_POST
 from studies.access import StaffRequest, staff_page
 from studies.pages import page_of, refusals_on
 from weighting.outside import access, importing, showing, tasks, uploads
-from weighting.outside.forms import UploadForm
+from weighting.outside.forms import SourceForm, UploadForm, WithdrawalForm
 from weighting.outside.models import Import
 from weighting.outside.preview import Preview
 
@@ -31,8 +32,23 @@ def imports(request: StaffRequest) -> HttpResponse:
 
 @staff_page(access.IMPORT)
 def detail(request: StaffRequest, pk: int) -> HttpResponse:
-    made = _import(request, pk)
-    context = {"made": made}
+    """Show an import. Its forms correct its source and dates, and withdraw one of its people."""
+    made, sent = _import(request, pk), request.POST
+    said = {name: getattr(made, name) for name in SourceForm.base_fields}
+    source = SourceForm(sent if "source" in sent else None, initial=said)
+    withdrawal = WithdrawalForm(sent if "person_id" in sent else None)
+    if source.is_valid():
+        with refusals_on(source):
+            importing.correct(made=made, **source.cleaned_data, by=request.user)
+            messages.success(request, "Saved. The next data card will say so.")
+            return redirect(made)
+    if withdrawal.is_valid():
+        with refusals_on(withdrawal):
+            person_id = withdrawal.cleaned_data["person_id"]
+            importing.withdraw_person(made=made, person_id=person_id, by=request.user)
+            messages.success(request, "That person is withdrawn, and their answers are deleted.")
+            return redirect(made)
+    context = {"made": made, "source": source, "withdrawal": withdrawal}
     if made.reading:
         context |= showing.context_of(Preview.restored(made.reading["preview"]))
     return render(request, "weighting/outside/import.html", context)

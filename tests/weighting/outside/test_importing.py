@@ -4,12 +4,13 @@ from datetime import date
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
+from django.utils.timezone import now
 
 from civiq.cli import main
 from coins.models import Scheme
 from studies import chores, jobs, worker
 from studies.errors import Refused
-from studies.models import Study
+from studies.models import Countdown, Study
 from surveys import pacing
 from surveys.assignment import recounting
 from surveys.export import export_study
@@ -163,6 +164,7 @@ def test_an_unfinished_import_stores_and_keeps_nothing_past_the_studys_last_day(
     Study.objects.update(closed_on=date(2020, 1, 1), keep_until=date(2020, 1, 1))
     work()
     assert not Respondent.objects.exists()
+    Countdown.objects.update_or_create(study=Study.objects.get(), defaults={"counted_to": now()})
     chores.do_all()
     work()
     assert list(scratch().iterdir()) == []

@@ -1,0 +1,6 @@
+"""How packages that keep copies of respondents' rows hear that a whole import must go."""
+
+from django.dispatch import Signal
+
+# Sent with `study` and `exported_ids`, both before and after the respondents' own rows go.
+removed = Signal()
