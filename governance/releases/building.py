@@ -1,44 +1,68 @@
 """Write a proposed release's files from its run and from the releases before it."""
 
 import json
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
 from django.contrib.staticfiles import finders
 from django.template.loader import render_to_string
-from django.utils import timezone
 
-from governance.releases import card, changes, checksums, croissant, fieldwork, figures, records
-from governance.releases.disclosure import EVERYONE, LEAST_CHANGE, LEAST_PEOPLE
-from governance.releases.figures import SAMPLE, Disclosed
-from governance.releases.models import Release
-from governance.releases.proposing import STALE, Proposal
+from governance.releases import (
+    approvals,
+    card,
+    changes,
+    checksums,
+    composition,
+    croissant,
+    fieldwork,
+    finding,
+    history,
+    records,
+    selection,
+)
+from governance.releases.differences import LEAST_CHANGE
+from governance.releases.disclosure import LEAST_PEOPLE
+from governance.releases.fieldwork import Source
+from governance.releases.figures import Comparison, Shown, key_of
+from governance.releases.ledger import Entry
+from governance.releases.models import PREMISES, Release
+from governance.releases.proposing import STALE, Proposal, import_statements
 from governance.releases.records import Record
 from governance.releases.sampling import draw, may_be_public
 from governance.releases.translations import with_translations
 from studies.errors import Refused
 from weighting.dataset import DatasetItem, read_dataset
-from weighting.runs import membership
-from weighting.runs.membership import Membership
 
 
-def build(release: Release, proposal: Proposal, issued: Sequence[Release], folder: Path) -> None:
+def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder: Path) -> None:
     """Fill `folder`, and the release's `card`, `changes`, `sample` and `files`."""
-    people = membership.load(release.run.folder)
-    if not people.is_whole:
+    study, run, version = release.study, release.run, release.version
+    basis, approved = composition.basis_of(run), approvals.standing(study)
+    statements = import_statements(study)
+    if not basis.people.is_whole:
         raise Refused(STALE)
-    items = with_translations(release.study, read_dataset(release.run.folder / "dataset.jsonl"))
-    disclosed = _disclose(release, items, people, issued)
+    weighed = read_dataset(run.folder / "dataset.jsonl")
+    if not (placed := selection.still_approved(study, weighed, approved)):
+        raise Refused("No item of this run is still approved as it was weighed. Weigh again.")
+    items = with_translations(study, list(placed.values()))
+    sources, imported = fieldwork.sources_of(run, basis.people)
+    comparison = Comparison(basis, imported, list(map(history.read, issued)))
+    of_items = [comparison.of_item(item, place, version) for place, item in placed.items()]
+    of_card = {
+        name: comparison.of(name, figures)
+        for name, figures in composition.figures(run, basis.people, version).items()
+    }
     everything = [
-        records.record_of(item, disclosed.cells[figures.key_of(item)], release.study.persona)
-        for item in items
+        records.record_of(item, shown.cells, study.persona)
+        for item, shown in zip(items, of_items, strict=True)
     ]
     if not any(record["shares"] for record in everything):
-        raise Refused(f"No item has {LEAST_PEOPLE} answers yet, so there is nothing to release.")
+        raise Refused(_why_nothing(items))
 
-    was_public = issued[-1].sample if issued else []
+    was_public = list(dict.fromkeys(i for entry in issued for i in entry.record["sample"]))
     release.sample = was_public
     if proposal.sample_percent:
         shown = {record["item_id"] for record in everything if record["shares"]}
@@ -49,27 +73,56 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Release], folde
     if not sample:
         raise Refused("No item of the public sample is in this run. Give a share, to draw more.")
 
-    before = records.read_lines(issued[-1].folder / "dataset.jsonl") if issued else []
-    newly_public = sorted(chosen - set(was_public))
-    release.changes = changes.describe(before, everything, newly_public, disclosed, release.version)
+    last = finding.issued(study).first()
+    before = records.read_lines(last.folder / "dataset.jsonl") if last else []
+    left_out = [item.item_id for place, item in enumerate(weighed) if place not in placed]
+    release.changes = {
+        "since": last and last.version,
+        "lists": changes.lists(before, everything, sorted(chosen - set(was_public)), left_out),
+        "cells": changes.fates(items, everything, version),
+    }
+    shown_by_key = dict(zip(map(key_of, items), of_items, strict=True)) | of_card
+    gathered = [(entry.version, entry.record["sources"]) for entry in issued]
     release.card = _card(release, proposal) | {
         "contents": card.contents(everything, len(sample)),
-        "provenance": card.provenance(release.study, everything),
-        "people": disclosed.cells[SAMPLE][EVERYONE].figures,
-        "margins": fieldwork.margins(release.run, people, disclosed.cells[SAMPLE]),
+        "provenance": card.provenance(study, everything),
+        "people": composition.totals(run, of_card),
+        "margins": composition.margins(run, basis.people, of_card),
+        "fieldwork": _fieldwork(release, shown_by_key, [*gathered, (version, sources)]),
     }
-    disclosed.remember(folder)
+    history.write(release, basis, shown_by_key, sources, folder)
+    released = {item.item_id: approved[item.item_id] for item in items if item.item_id in approved}
+    (folder / PREMISES).write_text(json.dumps({"approved": released, "imports": statements}))
     _write(release, sample, everything, folder)
     release.files = checksums.seal(folder)
 
 
-def _disclose(
-    release: Release, items: Sequence[DatasetItem], people: Membership, issued: Sequence[Release]
-) -> Disclosed:
-    now = {figures.key_of(item): figures.item_cells(item, release.version) for item in items}
-    now[SAMPLE] = fieldwork.sample_cells(release.run, people, release.version)
-    history = [figures.recall(each.folder, membership.load(each.run.folder)) for each in issued]
-    return figures.disclose_all(now, people, history)
+def _why_nothing(items: Sequence[DatasetItem]) -> str:
+    if all(item.n < LEAST_PEOPLE for item in items):
+        return f"No item has {LEAST_PEOPLE} answers yet, so there is nothing to release."
+    return (
+        f"Fewer than {LEAST_CHANGE} people would account for each item’s figures, or for how they "
+        "differ from an earlier release, so all are hidden. Gather more answers, and weigh again."
+    )
+
+
+def _fieldwork(
+    release: Release, shown: Mapping[str, Shown], gathered: Sequence[tuple[int, list[Source]]]
+) -> list[dict[str, Any]]:
+    """Describe the answers of each release whose figures this one shows, the newest first."""
+    counts = Counter(
+        c.source for each in shown.values() if each.item_id for c in each.cells.values()
+    )
+    used = {cell.source for each in shown.values() for cell in each.cells.values()}
+    return [
+        {
+            "version": version,
+            "cells": counts[version],
+            "sources": fieldwork.for_card(fieldwork.as_corrected(release.study, sources)),
+        }
+        for version, sources in reversed(gathered)
+        if version in used
+    ]
 
 
 def _card(release: Release, proposal: Proposal) -> dict[str, Any]:
@@ -80,7 +133,7 @@ def _card(release: Release, proposal: Proposal) -> dict[str, Any]:
         "persona": study.persona,
         "language": study.language,
         "version": release.version,
-        "date": timezone.localdate().isoformat(),
+        "date": study.today().isoformat(),
         "url": proposal.site + release.public_url,
         "is_online": bool(settings.CIVIQ_URL),
         "simulated": release.run.summary["simulated"],

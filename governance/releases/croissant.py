@@ -58,6 +58,7 @@ def metadata(release: Release, sample_sha256: str) -> dict[str, Any]:
         "creator": {"@type": "sc:Organization", "name": card["authors"]},
         "citeAs": bibtex(release),
         "inLanguage": card["language"],
+        **_collection(card),
         "rai:dataLimitations": card["limits"],
         "rai:personalSensitiveInformation": card["constraints"],
         "distribution": [
@@ -103,6 +104,22 @@ def _description(card: dict[str, Any]) -> str:
         f"{marked}The public sample of a benchmark for language models, answered by "
         f"{card['community']}. The full set is given under a data use agreement."
     )
+
+
+def _collection(card: dict[str, Any]) -> dict[str, str]:
+    """Name each source with its dates. The period of the whole is given only if all are known."""
+    sources = [source for release in card["fieldwork"] for source in release["sources"]]
+    told = dict.fromkeys(
+        f"{each['period'] or 'Dates not known'}: {each['source'] or 'This study’s own survey.'}"
+        for each in sources
+    )
+    found = {"rai:dataCollection": "\n".join(told)}
+    if sources and all(each["first"] for each in sources):
+        first = min(each["first"] for each in sources)
+        # A year ends after any of its months, and a month after any of its days.
+        last = max((each["last"] for each in sources), key=lambda end: f"{end}-99")
+        found["temporalCoverage"] = f"{first}/{last}"
+    return found
 
 
 def _field(name: str, kind: str, is_list: bool, description: str) -> dict[str, Any]:

@@ -1,17 +1,19 @@
 """Publish, decline or withdraw a release. None of these touches a published file."""
 
+import json
 import shutil
 
 from django.db import transaction
 from django.utils import timezone
 
 from governance import access, notices
-from governance.releases import checksums, signals
-from governance.releases.models import Release
-from governance.releases.proposing import require_whole
+from governance.releases import approvals, checksums, ledger, signals
+from governance.releases.models import PREMISES, Release
+from governance.releases.proposing import import_statements, require_whole
 from studies import audit
 from studies.errors import Refused
 from studies.models import Study, User
+from tabular.messages import listed
 
 Status = Release.Status
 
@@ -24,6 +26,22 @@ def obstacle(release: Release) -> str:
         require_whole(release.run)
     except Refused as stale:
         return str(stale)
+    if not (release.folder / PREMISES).exists():
+        return "It was prepared under older rules for what is hidden. Have it proposed again."
+    if ledger.has_overtaken(release):
+        return (
+            "The public already has a release that this one was not compared with. "
+            "Have it proposed again."
+        )
+    premises = json.loads((release.folder / PREMISES).read_bytes())
+    if lapsed := approvals.lapsed(release.study, premises["approved"]):
+        return (
+            f"The wording or a translation of {listed(lapsed)} is no longer the approved one. "
+            "Have it proposed again."
+        )
+    statements = import_statements(release.study)
+    if any(statements.get(key, said) != said for key, said in premises["imports"].items()):
+        return "An import’s source or dates have been corrected since. Have it proposed again."
     return ""
 
 
@@ -39,6 +57,8 @@ def publish(*, release: Release, by: User | None) -> None:
                 raise Refused(f"{damaged[0]} has changed on disk. Have it proposed again.")
             _decide(release, Status.PUBLISHED, by, checksum=release.digest)
             signals.published.send(Release, release=release)
+            # Before the commit, so that no release is ever public without its entry.
+            ledger.enter(release, release.folder)
 
 
 @transaction.atomic

@@ -1,15 +1,24 @@
-"""Which figures of one item may be shown, given all that earlier releases showed.
+"""Decide which figures of one item may be shown, given all that earlier releases showed.
 
-A cell is everyone who answered the item, or those of them in one level of a variable.
+A cell is everyone who answered the item, or those of them in one level of a variable. Every array
+has an entry for each person who is behind the item now.
+
+An id proves that two people are the same, but never that they differ: whoever has gone may be back
+under another. So the people who went from a cell are taken to be among those who came.
 """
 
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
+import numpy as np
+
+from governance.releases import differences
+from governance.releases.differences import EQUAL, LEAST_CHANGE, is_spread
+
 LEAST_PEOPLE = 30
-LEAST_CHANGE = 10
 BANDS = (
     30,
     40,
@@ -17,44 +26,74 @@ BANDS = (
     75,
     *(int(step * 10**power) for power in range(2, 8) for step in (1, 1.5, 2, 3, 5, 7.5)),
 )
+# A combination that leaves nobody this part of a mean weight is lost in the figures' rounding.
+NEGLIGIBLE = 0.1
+# How much of a reweighting's Σd² may be owed to a few people who came or went at the same time.
+FEW_MAY_HOLD = 0.1
 
 Key = tuple[str, str]
 EVERYONE: Key = ("", "")
+Figures = dict[str, Any]
 
 
 @dataclass(frozen=True)
 class Cell:
-    """`n` is exact, and never leaves the server. `figures` are None where they are hidden."""
+    """A cell that a release showed. Only `figures` ever leave the server.
 
+    `n`, and the `total` and the `heaviest` of the weights, stand in for people who have gone since.
+    """
+
+    figures: Figures
     n: int
-    figures: dict[str, Any] | None
+    total: float
+    heaviest: float
+
+    @property
+    def source(self) -> int:
+        """The number of the release that worked its figures out."""
+        return int(self.figures["figures_from"])
 
 
 Cells = dict[Key, Cell]
 
 
 @dataclass(frozen=True)
+class Present:
+    """The item in the run that is to be released. `members` marks the people of each cell."""
+
+    weights: np.ndarray
+    members: Mapping[Key, np.ndarray]
+    figures: Mapping[Key, Figures]
+
+    def cell(self, key: Key) -> Cell:
+        own = self.weights[self.members[key]]
+        return Cell(self.figures[key], len(own), float(own.sum()), float(own.max()))
+
+
+@dataclass(frozen=True)
 class Earlier:
-    """What a release showed of the item, and how many of each cell's people are in both."""
+    """The item in an earlier release, with the `cells` that it showed.
 
+    `weights` and `members` say where the present people stood then. `newcomers` marks those who
+    may have been there under another id. `is_alike` means that the method and targets were the
+    same as now, and `is_reworded` that the item had another wording.
+    """
+
+    version: int
     cells: Cells
-    common: Mapping[Key, int]
+    weights: np.ndarray
+    members: Mapping[Key, np.ndarray]
+    newcomers: np.ndarray
+    is_alike: bool = True
+    is_reworded: bool = False
 
-    def change(self, key: Key, now: Cells) -> int:
-        """How many came or went. A cell may have been renamed, so then only newcomers count."""
-        common = self.common.get(key, 0)
-        before, after = (cells[key].n if key in cells else 0 for cells in (self.cells, now))
-        return max(before - common, 0) + after - common
-
-    def shown(self, key: Key) -> dict[str, Any] | None:
-        return self.cells[key].figures if key in self.cells else None
-
-    def has(self, variable: str) -> bool:
-        return any(name == variable for name, _ in self.cells)
+    @property
+    def may_be_repeated(self) -> bool:
+        return self.is_alike and not self.is_reworded
 
 
 def band(count: float) -> int:
-    """The lower edge of the band that a count is in; 0 under the least."""
+    """Return the lower edge of the band that a count is in, or 0 under the least."""
     return (0, *BANDS)[bisect_right(BANDS, count)]
 
 
@@ -62,48 +101,264 @@ def band_label(edge: int) -> str:
     return f"{edge:,} to {BANDS[BANDS.index(edge) + 1] - 1:,}" if edge else f"under {LEAST_PEOPLE}"
 
 
-def disclose(now: Cells, history: Sequence[Earlier]) -> tuple[Cells, bool]:
-    """The cells as they may be shown, and whether they stand for the present people.
+def disclose(now: Present, history: Sequence[Earlier]) -> Cells:
+    """Return the cells to show: worked out afresh, or repeated from `history` (oldest first).
 
-    `history`, oldest first, holds the releases for which that was so. Showing their figures again
-    tells nobody anything new, so that is what a cell with nearly the same people does.
+    Repeating a figure tells nobody anything new. But only a figure of the same weighting is
+    repeated, so that a corrected release holds nothing of the wrong one.
     """
-    near = [past for past in history if past.change(EVERYONE, now) < LEAST_CHANGE]
-    if near and near[-1].change(EVERYONE, now):
-        return near[-1].cells, False
-    shown = dict(near[-1].cells) if near else {EVERYONE: _if_large(now[EVERYONE])}
-    if shown[EVERYONE].figures is None:
-        return shown, True
-    # With the very same people, only a variable that is new can be added.
-    for variable in dict.fromkeys(name for name, _ in now if name):
-        if not (near and near[-1].has(variable)):
-            shown |= _levels(variable, now, [past for past in history if past.has(variable)])
-    return shown, True
+    if EVERYONE not in now.figures:
+        return {}
+    known = [
+        _Known(now, past, key)
+        for past in history
+        for key, cell in past.cells.items()
+        if cell.source == past.version
+    ]
+    wholes = [each for each in known if each.key == EVERYONE]
+    replaced = [each for each in wholes if each.has_other_answers]
+    outdated = {each.past.version for each in replaced}
+    cleared = {each.past.version for each in replaced if not each.may_be_recoded}
+    whole = _Judge(now, [each for each in known if each.past.version not in cleared], outdated)
+    if not (everyone := whole.choose(EVERYONE)):
+        return {}
+    shown, settled = {EVERYONE: everyone}, set()
+    variables = dict.fromkeys(variable for variable, _ in now.members if variable)
+    if source := next((each for each in wholes if each.cell is everyone), None):
+        shown = _as_last_shown(everyone, history, variables)
+        # With the very same people, a variable that is new can be added.
+        if not source.is_unchanged:
+            return shown
+        settled = {variable for variable, _ in shown}
+    judge = _Judge(now, known, outdated, [now.members[EVERYONE]])
+    for variable in (each for each in variables if each not in settled):
+        shown |= judge.levels(variable)
+    return shown
 
 
-def _if_large(cell: Cell) -> Cell:
-    return cell if cell.n >= LEAST_PEOPLE else replace(cell, figures=None)
+def _as_last_shown(
+    everyone: Cell, history: Sequence[Earlier], variables: Mapping[str, None]
+) -> Cells:
+    alike = [past for past in history if past.may_be_repeated]
+    last = [past for past in alike if past.cells.get(EVERYONE) == everyone][-1]
+    sources = {past.version for past in alike}
+    return {
+        key: cell
+        for key, cell in last.cells.items()
+        if key == EVERYONE or (key[0] in variables and cell.source in sources)
+    }
 
 
-def _levels(variable: str, now: Cells, history: Sequence[Earlier]) -> Cells:
-    shown, fresh = {}, []
-    for key in sorted((key for key in now if key[0] == variable), key=lambda key: now[key].n):
-        near = [past for past in history if past.change(key, now) < LEAST_CHANGE]
-        shown[key] = Cell(now[key].n, near[-1].shown(key)) if near else _if_large(now[key])
-        if not near and shown[key].figures:
-            fresh.append(key)
-    # Everyone less the cells that are shown leaves the hidden and the blank, as one more cell.
-    while fresh and _gives_away_the_rest(now, shown, fresh, history):
-        key = fresh.pop(0)
-        shown[key] = replace(now[key], figures=None)
-    return {key: shown[key] for key in now if key in shown}
+@dataclass(frozen=True)
+class _Guess:
+    """An earlier figure as weights of the present people, and of those who are gone for certain.
+
+    `doubt` is the present weight of the heaviest person who is only guessed to be the same. They
+    may be someone else, or have another answer, so a change has to cover that much too.
+    """
+
+    weights: np.ndarray
+    gone: np.ndarray
+    doubt: float
+
+    def padded(self, places: int) -> np.ndarray:
+        return np.concatenate([self.weights, self.gone, np.zeros(places - len(self.gone))])
 
 
-def _gives_away_the_rest(
-    now: Cells, shown: Cells, fresh: Sequence[Key], history: Sequence[Earlier]
-) -> bool:
-    rest = now[EVERYONE].n - sum(cell.n for cell in shown.values() if cell.figures)
-    changes = (
-        past.change(EVERYONE, now) - sum(past.change(key, now) for key in fresh) for past in history
-    )
-    return 0 < rest < LEAST_PEOPLE or any(0 < change < LEAST_CHANGE for change in changes)
+@dataclass(frozen=True)
+class _Known:
+    """A figure that an earlier release worked out."""
+
+    now: Present
+    past: Earlier
+    key: Key
+
+    @property
+    def cell(self) -> Cell:
+        return self.past.cells[self.key]
+
+    @cached_property
+    def stayers(self) -> np.ndarray:
+        return self.past.weights * self.past.members.get(self.key, False)
+
+    @cached_property
+    def gone(self) -> int:
+        return max(self.cell.n - int(np.sum(self.past.members.get(self.key, 0))), 0)
+
+    @cached_property
+    def guess(self) -> _Guess:
+        return self.guess_within(self.now.members.get(self.key, self.past.newcomers))
+
+    def guess_within(self, members: np.ndarray) -> _Guess:
+        """Take those who went to be the heaviest newcomers among `members`, weighed as they are.
+
+        That is the case in which the fewest people account for a change.
+        """
+        weights, now, cell = self.stayers.copy(), self.now.weights, self.cell
+        if not self.gone:
+            return _Guess(weights, np.zeros(0), 0)
+        lightest = weights[weights > 0].min(initial=cell.total / cell.n)
+        total = max(cell.total - weights.sum(), lightest * self.gone)
+        heaviest = min(cell.heaviest, total - lightest * (self.gone - 1))
+        came = np.flatnonzero(members & self.past.newcomers & (now > 0))
+        back = came[np.argsort(-now[came], kind="stable")[: self.gone]]
+        if not len(back):
+            others = np.full(self.gone - 1, (total - heaviest) / max(self.gone - 1, 1))
+            return _Guess(weights, np.append(heaviest, others), 0)
+        mean = total / self.gone
+        scale = (differences.scales(now * members, weights) or [now[back].mean() / mean])[-1]
+        weights[back] = now[back] / scale
+        doubt = max(now[back].max(), heaviest * scale)
+        return _Guess(weights, np.full(self.gone - len(back), mean), doubt)
+
+    def moved(self, members: np.ndarray) -> int:
+        """Count the fewest people who can have come or gone between this cell and `members`."""
+        guess = self.guess_within(members)
+        return int(((guess.weights > 0) != (members & (self.now.weights > 0))).sum()) + len(
+            guess.gone
+        )
+
+    @property
+    def is_unchanged(self) -> bool:
+        members = self.now.members[self.key]
+        return not (self.gone or self.moved(members)) and self._has_shares_of(self.key)
+
+    def allows(self, key: Key) -> bool:
+        """Tell whether ten people or none account for the difference from the present cell."""
+        members = self.now.members[key]
+        guess, now = self.guess_within(members), self.now.weights * members
+        now, before = np.append(now, np.zeros(len(guess.gone))), guess.padded(len(guess.gone))
+        movers = (now > 0) != (before > 0)
+        for scale in differences.scales(now, before) or [now.sum() / before.sum()]:
+            d = now - scale * before
+            if np.abs(d).max() < EQUAL * now[now > 0].mean():
+                return not guess.doubt and self._has_shares_of(key)
+            if movers.sum() < LEAST_CHANGE and d[movers] @ d[movers] > FEW_MAY_HOLD * (d @ d):
+                return False
+            if not _is_covered(d, guess.doubt):
+                return False
+        return True
+
+    @cached_property
+    def has_other_answers(self) -> bool:
+        """Tell whether the shares have moved further than nine people's answers could move them."""
+        return self.past.is_alike and self._is_beyond_nine(np.array)
+
+    @property
+    def may_be_recoded(self) -> bool:
+        """Tell whether these may be the same answers under other options, but for a few people."""
+        is_near = 0 < self.moved(self.now.members[self.key]) < LEAST_CHANGE
+        return is_near and not self._is_beyond_nine(np.sort)
+
+    def _is_beyond_nine(self, arranged: Callable[[list[float]], np.ndarray]) -> bool:
+        then, shares = self.cell.figures.get("shares"), self.now.figures[self.key].get("shares")
+        if not (then and shares) or len(then) != len(shares):
+            return False
+        places = len(self.guess.gone)
+        now, before = np.append(self.now.weights, np.zeros(places)), self.guess.padded(places)
+        now, before = now / now.sum(), before / before.sum()
+        nine = np.sort(np.maximum(now, before))[1 - LEAST_CHANGE :].sum()
+        reach = nine + np.abs(now - before).sum() / 2 + 0.005 * len(shares)
+        return bool(np.abs(arranged(then) - arranged(shares)).sum() / 2 > reach)
+
+    def _has_shares_of(self, key: Key) -> bool:
+        return self.cell.figures.get("shares") == self.now.figures[key].get("shares")
+
+
+@dataclass
+class _Judge:
+    """Chooses an item's cells one by one. `fresh` has the members of those worked out so far.
+
+    The releases numbered in `outdated` rest on other answers, and are not repeated.
+    """
+
+    now: Present
+    known: list[_Known]
+    outdated: set[int]
+    fresh: list[np.ndarray] = field(default_factory=list)
+
+    def levels(self, variable: str) -> Cells:
+        """Choose from the largest level down, so that it is the smallest which is hidden."""
+        members = {key: own for key, own in self.now.members.items() if key[0] == variable}
+        shown = {key: cell for key in members if (cell := self._nearly_the_same(key))}
+        rest = self.now.members[EVERYONE].copy()
+        for key in shown:
+            rest &= ~members[key]
+        for key in sorted(members, key=lambda key: -members[key].sum()):
+            # Everyone less the cells that are shown leaves the hidden and the blank, as one more.
+            left = rest & ~members[key]
+            if key in shown or (left.any() and not self._is_large(left)):
+                continue
+            if cell := self.choose(key):
+                shown[key], rest = cell, left
+        return {key: shown[key] for key in members if key in shown}
+
+    def choose(self, key: Key) -> Cell | None:
+        if cell := self._nearly_the_same(key):
+            return cell
+        if key not in self.now.figures or not self._is_large(self.now.members[key]):
+            return None
+        if self._may_be_worked_out(key):
+            self.fresh.append(self.now.members[key])
+            return self.now.cell(key)
+        return next((each.cell for each in self._repeatable(key)), None)
+
+    def _is_large(self, members: np.ndarray) -> bool:
+        own = self.now.weights[members]
+        return len(own.nonzero()[0]) >= LEAST_PEOPLE and differences.has_weight_for_ten(own)
+
+    def _repeatable(self, key: Key) -> list[_Known]:
+        return [
+            each
+            for each in reversed(self.known)
+            if each.key == key
+            and each.past.may_be_repeated
+            and each.past.version not in self.outdated
+        ]
+
+    def _nearly_the_same(self, key: Key) -> Cell | None:
+        members = self.now.members[key]
+        near = (each for each in self._repeatable(key) if each.moved(members) < LEAST_CHANGE)
+        return next((each.cell for each in near), None)
+
+    def _may_be_worked_out(self, key: Key) -> bool:
+        # A level may have been renamed, or have changed names with another.
+        rivals = (e for e in self.known if e.key[0] == key[0] or e.key not in self.now.members)
+        if not all(each.allows(key) for each in rivals):
+            return False
+        # It follows from the cells above, or it must stand apart from every combination of them.
+        heads = self._left_of(key, np.sign, [])
+        if np.abs(heads).max() < NEGLIGIBLE:
+            return True
+        if not is_spread(heads):
+            return False
+        alike = [each for each in self.known if each.past.is_alike]
+        return self._stands_apart(key, np.sign, alike) and self._stands_apart(
+            key, np.array, self.known
+        )
+
+    def _stands_apart(
+        self, key: Key, counted: Callable[[Any], np.ndarray], known: Sequence[_Known]
+    ) -> bool:
+        """Test the cell against all combinations of figures, `counted` by head or by weight."""
+        if not known:
+            return True
+        left = self._left_of(key, counted, known)
+        doubt = float(counted(max(each.guess.doubt for each in known)))
+        mean = counted(self.now.weights[self.now.members[key]]).mean()
+        if np.abs(left).max() < NEGLIGIBLE * mean:
+            return not doubt
+        return _is_covered(left, doubt)
+
+    def _left_of(
+        self, key: Key, counted: Callable[[Any], np.ndarray], known: Sequence[_Known]
+    ) -> np.ndarray:
+        places = max((len(each.guess.gone) for each in known), default=0)
+        present = self.now.weights * np.array([self.now.members[key], *self.fresh])
+        present = np.hstack([present, np.zeros((len(present), places))])
+        rows = counted(np.vstack([present, *(each.guess.padded(places) for each in known)]))
+        return differences.unexplained(rows[0], rows[1:])
+
+
+def _is_covered(d: np.ndarray, doubt: float) -> bool:
+    return is_spread(d) and is_spread(np.append(d, doubt))

@@ -1,69 +1,63 @@
-"""What the data card says of the people: it passes the same rules as an item's figures."""
+"""Say when and by whom the answers behind a release were gathered."""
 
-from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Max, Min
+import numpy as np
 
-from governance.releases.disclosure import EVERYONE, Cell, Cells, band, band_label
-from weighting.runs.choices import Choices
+from studies.models import Study
+from surveys import keys
+from weighting.outside import field_dates
+from weighting.outside.models import Import
 from weighting.runs.membership import Membership
 from weighting.runs.models import Run
 
+# A source of answers. `key` names its import, and is None for the study's own survey. `first` and
+# `last` are ISO dates of any precision, and empty where nobody knows them.
+Source = dict[str, Any]
 
-def sample_cells(run: Run, people: Membership, version: int) -> Cells:
-    summary, reasons = run.summary, Counter[str]()
-    for reason, count in run.exclusions["respondents"].items():
-        # What follows a colon is a detail, or a note by staff.
-        reasons[reason.partition(":")[0]] += count
-    joined = run.study.respondents.filter(joined_on__lte=run.created_at)
-    dates = joined.aggregate(first=Min("joined_on"), last=Max("joined_on"))
-    chosen = Choices(**run.choices).described()
-    overall = {
-        "figures_from": version,
-        "respondents": _about(summary["respondents"]),
-        "answers": _about(summary["answers"]),
-        "effective_n": _about(summary["effective_n"]),
-        "design_effect": round(summary["design_effect"], 1),
-        "weights": [round(summary["min_weight"], 1), round(summary["max_weight"], 1)],
-        "months": list(dict.fromkeys(f"{date:%B %Y}" for date in dates.values())),
-        "exclusions": [
-            [reason, band_label(band(count))] for reason, count in reasons.most_common()
-        ],
-        "weighting": [[name, chosen[name]] for name in ("Method", "Margins", "Merged", "Clusters")],
-    }
-    named = {(each.variable, level) for each in people.margins for level in each.levels}
+
+def sources_of(run: Run, people: Membership) -> tuple[list[Source], np.ndarray]:
+    """Return the sources of a run's answers, and mark which of its people were imported."""
+    stored = run.study.respondents.values_list(
+        "pk", "simulated", "link__answer_import", "joined_on"
+    )
+    found = {keys.exported_id(pk, simulated=own): rest for pk, own, *rest in stored}
+    weighed = [found[each] for each in people.ids if each in found]
+    months = [f"{joined:%Y-%m}" for made, joined in weighed if made is None]
+    own = [{"key": None, "source": "", "first": min(months), "last": max(months)}] if months else []
+    used = {made for made, _ in weighed}
+    imports = [
+        _of_import(made)
+        for made in run.study.answer_imports.defer("reading").order_by("pk")
+        if made.pk in used or (not people.is_whole and _may_have_left(made, run))
+    ]
+    imported = [each in found and found[each][0] is not None for each in people.ids]
+    return own + imports, np.array(imported)
+
+
+def as_corrected(study: Study, sources: Sequence[Source]) -> list[Source]:
+    """Give each import the source and the dates that are now on record, if it still is."""
+    current = {each["key"]: each for each in map(_of_import, study.answer_imports.defer("reading"))}
+    return [current.get(each["key"], each) for each in sources]
+
+
+def for_card(sources: Sequence[Source]) -> list[dict[str, str]]:
+    return [
+        {name: each[name] for name in ("source", "first", "last")}
+        | {"period": field_dates.period(each["first"], each["last"])}
+        for each in sources
+    ]
+
+
+def _may_have_left(made: Import, run: Run) -> bool:
+    return made.state == Import.State.REMOVED and made.made_on <= run.created_at.date()
+
+
+def _of_import(made: Import) -> Source:
     return {
-        EVERYONE: Cell(summary["respondents"], overall),
-        **{
-            key: Cell(
-                row["people"], {name: round(100 * row[name]) for name in ("sample", "weighted")}
-            )
-            for row in people.levels
-            if (key := (row["variable"], row["level"])) in named
-        },
+        "key": f"{made.pk}-{made.digest[:16]}",
+        "source": made.source,
+        "first": made.fielded_from,
+        "last": made.fielded_to,
     }
-
-
-def margins(run: Run, people: Membership, shown: Cells) -> list[dict[str, Any]]:
-    """Levels without a population figure are named only where they are large enough to show."""
-    sources = {} if run.choices["targets"] else {s.name: s for s in run.study.strata.all()}
-    described = []
-    for variable in (each.variable for each in people.margins):
-        rows = [row for row in people.levels if row["variable"] == variable]
-        targeted = sum(row["target"] for row in rows if not row["kept"])
-        levels = []
-        for row in rows:
-            figures = shown.get((variable, row["level"]), Cell(0, None)).figures
-            population = None if row["kept"] else round(100 * row["target"] / targeted)
-            if figures or population is not None:
-                levels.append({"level": row["level"], "population": population, **(figures or {})})
-        stratum = sources.get(variable)
-        source = f"{stratum.source} {stratum.caveat}".strip() if stratum else ""
-        described.append({"variable": variable, "source": source, "levels": levels})
-    return described
-
-
-def _about(count: float) -> int:
-    """To two significant figures, and at least to the nearest ten."""
-    return int(round(count, -max(len(str(int(count))) - 2, 1)))

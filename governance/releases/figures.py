@@ -1,70 +1,162 @@
-"""A run's figures as a release may show them: rounded, banded, hidden or kept from before."""
+"""Turn a run's figures into those that a release may show: rounded, banded, hidden or repeated."""
 
 import hashlib
 import json
-from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from governance.releases.disclosure import EVERYONE, Cell, Cells, Earlier, Key, band, disclose
+from governance.releases.disclosure import (
+    EVERYONE,
+    Cell,
+    Cells,
+    Earlier,
+    Figures,
+    Key,
+    Present,
+    band,
+    disclose,
+)
 from weighting.dataset import DatasetItem
 from weighting.runs.membership import Membership
 from weighting.subgroups import Grouping
 
-# The sample as a whole goes through the same rules, as an item that everyone answered.
-SAMPLE = "sample"
-MEMORY = "memory.json"
+# The card's figures pass the same rules, as two items that everyone answered with equal weight.
+# The first counts the sample, and the second describes its weights.
+SAMPLE, WEIGHTS = "sample", "weights"
+
+
+@dataclass(frozen=True)
+class Shown:
+    """What a release showed of one item. `place` is the item's among those of the run."""
+
+    item_id: str
+    place: int | None
+    cells: Cells
+
+    @classmethod
+    def restored(cls, stored: Mapping[str, Any]) -> "Shown":
+        cells = {(variable, level): Cell(*rest) for variable, level, *rest in stored["cells"]}
+        return cls(stored["item_id"], stored["place"], cells)
+
+    def stored(self) -> dict[str, Any]:
+        cells = [[*key, *vars(cell).values()] for key, cell in self.cells.items()]
+        return vars(self) | {"cells": cells}
+
+
+@dataclass(frozen=True)
+class Basis:
+    """The people behind a release, and a digest of the method and targets that weighed them."""
+
+    people: Membership
+    weighting: str
+
+    def behind(self, place: int | None) -> tuple[np.ndarray, np.ndarray]:
+        """Return the rows of those who answered an item, and their weights in it."""
+        if place is None:
+            rows = np.flatnonzero(self.people.ids != "")
+            return rows, np.ones(len(rows))
+        return self.people.answering(place)
+
+    def members(self, place: int | None, rows: np.ndarray) -> dict[Key, np.ndarray]:
+        """Mark which of the rows are in each cell. A row of −1 is in none."""
+        groupings: list[Grouping] = self.people.margins if place is None else self.people.subgroups
+        is_there = rows >= 0
+        return {EVERYONE: is_there} | {
+            (grouping.variable, level): is_there & (codes == code)
+            for grouping in groupings
+            for codes in [grouping.codes[rows]]
+            for code, level in enumerate(grouping.levels)
+        }
 
 
 @dataclass(frozen=True)
 class Past:
-    """An earlier release: its run's people, and `cells` by the key of each of the run's items.
+    """An earlier release. `items` has what it showed, by `key_of`."""
 
-    An item's cells are None where the release only repeated those of one before it.
-    """
+    version: int
+    basis: Basis
+    items: dict[str, Shown]
 
-    people: Membership
-    cells: dict[str, Cells | None]
+    @cached_property
+    def keys(self) -> dict[str, str]:
+        return {shown.item_id: key for key, shown in self.items.items() if shown.item_id}
 
 
 @dataclass(frozen=True)
-class Disclosed:
-    cells: dict[str, Cells]
-    are_present: dict[str, bool]
+class Comparison:
+    """A run beside the earlier releases. `imported` marks its people who came in a file."""
 
-    def remember(self, folder: Path) -> None:
-        """Keep what later releases must know. This file is never served."""
-        stored = {
-            name: [[*key, cell.n, cell.figures] for key, cell in cells.items()]
-            if self.are_present[name]
-            else None
-            for name, cells in self.cells.items()
-        }
-        (folder / MEMORY).write_text(json.dumps(stored))
+    basis: Basis
+    imported: np.ndarray
+    history: Sequence[Past]
 
+    def of_item(self, item: DatasetItem, place: int, version: int) -> Shown:
+        return self.of(key_of(item), item_figures(item, version), place, item.item_id)
 
-def recall(folder: Path, people: Membership) -> Past:
-    stored = json.loads((folder / MEMORY).read_bytes())
-    cells = {
-        name: rows and {(variable, level): Cell(n, figures) for variable, level, n, figures in rows}
-        for name, rows in stored.items()
-    }
-    return Past(people, cells)
+    def of(
+        self, key: str, figures: Mapping[Key, Figures], place: int | None = None, item_id: str = ""
+    ) -> Shown:
+        """Choose the cells to show. Without a `place`, the figures are of the whole sample."""
+        rows, weights = self.basis.behind(place)
+        now = Present(weights, self.basis.members(place, rows), figures)
+        history = [
+            earlier
+            for past, rows_then in zip(self.history, self._rows_then, strict=True)
+            if (earlier := self._earlier(past, key, item_id, rows, rows_then[rows]))
+        ]
+        return Shown(item_id, place, disclose(now, history))
+
+    @cached_property
+    def _rows_then(self) -> list[np.ndarray]:
+        """For each earlier release, the row that each present person had in it, or −1."""
+        found = []
+        for past in self.history:
+            ids = past.basis.people.ids
+            rows = pd.Series(np.arange(len(ids)), ids)[ids != ""]
+            found.append(rows.reindex(self.basis.people.ids, fill_value=-1).to_numpy())
+        return found
+
+    def _earlier(
+        self, past: Past, key: str, item_id: str, rows: np.ndarray, rows_then: np.ndarray
+    ) -> Earlier | None:
+        is_alike = key == SAMPLE or past.basis.weighting == self.basis.weighting
+        shown = past.items.get(past.keys.get(item_id, key))
+        if not shown or (key == WEIGHTS and not is_alike):
+            return None
+        is_reworded = key not in past.items
+        # People answer a new wording anew, but a file's old answers can be imported under it.
+        newcomers = self.imported[rows] | (not is_reworded)
+        if is_reworded and not newcomers.any():
+            return None
+        answered, theirs = past.basis.behind(shown.place)
+        weights = np.full(len(past.basis.people.ids) + 1, np.nan)
+        weights[answered] = theirs
+        weights = weights[rows_then]
+        stayed = ~np.isnan(weights)
+        return Earlier(
+            past.version,
+            shown.cells,
+            np.nan_to_num(weights),
+            past.basis.members(shown.place, np.where(stayed, rows_then, -1)),
+            newcomers & ~stayed,
+            is_alike,
+            is_reworded,
+        )
 
 
 def key_of(item: DatasetItem) -> str:
-    """A reworded item is another item, with other answers."""
+    """Return a digest of the item's wording, since a reworded item has other answers."""
     wording = json.dumps([item.item_id, item.text, item.options, item.details], sort_keys=True)
     return hashlib.sha256(wording.encode()).hexdigest()[:32]
 
 
-def item_cells(item: DatasetItem, version: int) -> Cells:
-    def figures(shares: Sequence[float], n: int, effective_n: float) -> dict[str, Any]:
+def item_figures(item: DatasetItem, version: int) -> dict[Key, Figures]:
+    def figures(shares: Sequence[float], n: int, effective_n: float) -> Figures:
         return {
             "shares": [round(share, 2) for share in shares],
             "n": band(n),
@@ -73,64 +165,14 @@ def item_cells(item: DatasetItem, version: int) -> Cells:
         }
 
     if item.shares is None or item.se is None or item.effective_n is None:
-        return {EVERYONE: Cell(item.n, None)}
+        return {}
     errors = {"se": [round(error, 2) for error in item.se]}
     return {
-        EVERYONE: Cell(item.n, figures(item.shares, item.n, item.effective_n) | errors),
+        EVERYONE: figures(item.shares, item.n, item.effective_n) | errors,
         **{
-            (cell["variable"], cell["level"]): Cell(
-                cell["n"], figures(cell["shares"], cell["n"], cell["effective_n"])
+            (cell["variable"], cell["level"]): figures(
+                cell["shares"], cell["n"], cell["effective_n"]
             )
             for cell in item.subgroups
         },
     }
-
-
-def disclose_all(now: dict[str, Cells], people: Membership, history: Sequence[Past]) -> Disclosed:
-    """`now` has the run's items in their order, and then the sample."""
-    commons = [_common(list(now), people, past) for past in history]
-    found = {
-        name: disclose(
-            cells,
-            [
-                Earlier(before, common[name])
-                for past, common in zip(history, commons, strict=True)
-                if (before := past.cells.get(name))
-            ],
-        )
-        for name, cells in now.items()
-    }
-    return Disclosed(
-        {name: cells for name, (cells, _) in found.items()},
-        {name: is_present for name, (_, is_present) in found.items()},
-    )
-
-
-def _common(names: list[str], people: Membership, past: Past) -> dict[str, dict[Key, int]]:
-    """For each cell, how many of its people were behind that item in the earlier release too."""
-    size = len(people.ids)
-    row_now = pd.Index(people.ids).get_indexer(past.people.ids)
-    row, item = row_now[past.people.row], pd.Index(names).get_indexer(list(past.cells))
-    item = item[past.people.item]
-    before = (item * size + row)[(row >= 0) & (item >= 0)]
-    both = np.isin(people.item * size + people.row, before)
-    stayed = row_now[row_now >= 0]
-    return _count(names, people.item[both], people.row[both], people.subgroups) | _count(
-        [SAMPLE], np.zeros_like(stayed), stayed, people.margins
-    )
-
-
-def _count(
-    names: list[str], item: np.ndarray, row: np.ndarray, groupings: Sequence[Grouping]
-) -> dict[str, dict[Key, int]]:
-    counts: dict[str, dict[Key, int]] = defaultdict(dict)
-    cells = {EVERYONE: item} | {
-        (grouping.variable, level): item[codes == code]
-        for grouping in groupings
-        for codes in [grouping.codes[row]]
-        for code, level in enumerate(grouping.levels)
-    }
-    for key, items in cells.items():
-        for name, count in zip(names, np.bincount(items, None, len(names)).tolist(), strict=True):
-            counts[name][key] = count
-    return counts

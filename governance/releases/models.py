@@ -24,6 +24,8 @@ CONTROLLED = {
     "dataset.jsonl": "Every item with its distributions, one a line.",
     "dataset.parquet": "The same as a Parquet table.",
 }
+# The approvals and the imports' statements that a proposal rests on. This file is never served.
+PREMISES = "premises.json"
 
 
 def folder_of(job: Job) -> Path:

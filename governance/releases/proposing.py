@@ -44,6 +44,12 @@ def check(study: Study, proposal: Proposal) -> Run:
     return run
 
 
+def import_statements(study: Study) -> dict[str, list[str]]:
+    """Return what a data card would say of each import, by the import's key."""
+    rows = study.answer_imports.values_list("pk", "source", "fielded_from", "fielded_to")
+    return {str(pk): said for pk, *said in rows}
+
+
 def require_whole(run: Run) -> None:
     if not forgetting.is_whole(run.folder, run.summary["respondents"]):
         raise Refused(STALE)

@@ -2,11 +2,29 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from governance.releases import finding
+from governance.releases import finding, ledger
 from llms import approvals
+from studies import closing
 from studies.models import Study
+from surveys.signals import withdrawn
+from weighting.outside.signals import removed
 
 
 @receiver(approvals.has_release)
 def has_issued(study: Study, **_: Any) -> bool:
-    return finding.issued(study).exists()
+    return finding.issued(study).exists() or bool(ledger.entries(study))
+
+
+@receiver(withdrawn)
+def forget_person(study: Study, exported_id: str, **_: Any) -> None:
+    ledger.forget(study, [exported_id])
+
+
+@receiver(removed)
+def forget_import(study: Study, exported_ids: list[str], **_: Any) -> None:
+    ledger.forget(study, exported_ids)
+
+
+@receiver(closing.forgetting)
+def forget_everyone(study: Study, **_: Any) -> None:
+    ledger.forget_everyone(study)

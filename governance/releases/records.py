@@ -52,11 +52,11 @@ def record_of(item: DatasetItem, cells: Cells, persona: str) -> Record:
         }
         or None,
         "translations": list(item.translations),
-        **(cells[EVERYONE].figures or HIDDEN),
+        **(cells[EVERYONE].figures if cells else HIDDEN),
         "subgroups": [
             {"variable": variable, "level": level, **cell.figures}
             for (variable, level), cell in cells.items()
-            if variable and cell.figures
+            if variable
         ],
         "simulated": item.simulated,
     }

@@ -41,6 +41,7 @@ def release(request: StaffRequest, release_id: int) -> HttpResponse:
     context = {
         "release": found,
         "card": found.card,
+        "since": found.changes.get("since", found.version - 1),
         "public": showing.listing(found, PUBLIC),
         "controlled": showing.listing(found, CONTROLLED),
         "obstacle": found.status == Release.Status.PROPOSED and deciding.obstacle(found),

@@ -6,12 +6,15 @@ import uuid
 from django.db import transaction
 
 from governance import access, notices
-from governance.releases import finding
+from governance.releases import ledger
 from governance.releases.models import Release, folder_of
 from governance.releases.proposing import Proposal, check
 from studies import audit, jobs
+from studies.chores import chore
 from studies.errors import Refused
 from studies.models import Job, Study, User
+
+chore(ledger.catch_up)
 
 
 def propose(*, study: Study, proposal: Proposal, by: User | None) -> Job:
@@ -27,18 +30,17 @@ def build_release(job: Job) -> str:
     if made := Release.objects.filter(job=job).first():
         return made.get_absolute_url()
     study, proposal = job.study, Proposal(**job.arguments)
-    issued = finding.issued(study).reverse()
-    earlier = list(issued.select_related("job", "run__job"))
-    first = study.releases.order_by("pk").first()
+    run = check(study, proposal)
+    ledger.complete(study)
+    earlier = ledger.entries(study)
     release = Release(
         study=study,
-        version=len(earlier) + 1,
-        run=check(study, proposal),
+        version=earlier[-1].version + 1 if earlier else 1,
+        run=run,
         covenant=study.covenants.latest(),
         job=job,
         proposed_by=job.started_by,
-        # It also keys the sample's draw, so proposing again draws the same items.
-        canary=first.canary if first else uuid.uuid4(),
+        canary=_canary(study, earlier),
     )
     jobs.report(job, "Rounding, hiding and writing the figures", done=0, total=1)
     folder = folder_of(job)
@@ -49,7 +51,7 @@ def build_release(job: Job) -> str:
         with transaction.atomic():
             Study.objects.select_for_update().get(pk=study.pk)
             check(study, proposal)
-            if issued.count() != len(earlier):
+            if ledger.entries(study) != earlier:
                 raise Refused("Another release was published meanwhile. Propose this one again.")
             release.save()
             audit.record(
@@ -62,3 +64,11 @@ def build_release(job: Job) -> str:
         shutil.rmtree(folder)
         raise
     return release.get_absolute_url()
+
+
+def _canary(study: Study, earlier: list[ledger.Entry]) -> uuid.UUID:
+    """It also keys the sample's draw, so proposing again draws the same items."""
+    if earlier:
+        return uuid.UUID(earlier[0].record["canary"])
+    first = study.releases.order_by("pk").first()
+    return first.canary if first else uuid.uuid4()

@@ -1,11 +1,12 @@
 """A study with enough answers to release, its covenant and its first release."""
 
+import json
 import shutil
 
 import pytest
 from django.conf import settings
 
-from governance.releases import deciding
+from governance.releases import deciding, ledger
 from governance.releases.proposing import Proposal
 from governance.releases.tasks import propose
 from studies import worker
@@ -19,9 +20,13 @@ def finish(job):
     assert job.status == "done", job.message
 
 
-def propose_release(study, staff, **more):
+def propose_release(study, staff, choices=None, **more):
     """Weigh the answers afresh, and propose that run."""
-    finish(weigh_study.start(study=study, by=staff.researcher))
+    finish(weigh_study.start(study=study, by=staff.researcher, **vars(choices) if choices else {}))
+    return propose_last_run(study, staff, **more)
+
+
+def propose_last_run(study, staff, **more):
     fields = {
         "run_id": study.weighting_runs.latest("number").pk,
         "authors": "The harbour board",
@@ -34,10 +39,20 @@ def propose_release(study, staff, **more):
     return study.releases.latest("pk")
 
 
+def lines(release, name="dataset.jsonl"):
+    return list(map(json.loads, (release.folder / name).read_text().splitlines()))
+
+
 def publish_release(study, staff, **more):
     release = propose_release(study, staff, **more)
     deciding.publish(release=release, by=staff.governance)
     return release
+
+
+@pytest.fixture(autouse=True)
+def empty_ledger():
+    """The ledger outlives a database on purpose, and every test's study has the same name."""
+    shutil.rmtree(settings.CIVIQ_HOME / ledger.FOLDER, ignore_errors=True)
 
 
 @pytest.fixture

@@ -5,6 +5,7 @@ It holds no answer. Once a person's line has left `people.csv`, nothing says who
 
 import json
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -23,19 +24,55 @@ from weighting.weighing import Weighing
 class Membership:
     """`ids` has an entry for each row, which is empty for someone who withdrew.
 
-    `row` and `item` have one for each answer. `levels` are the rows of `frames.margins`.
+    So has `weights`, in which they have NaN. `row` and `item` have one for each answer. `levels`
+    are the rows of `frames.margins`.
     """
 
     ids: np.ndarray
+    weights: np.ndarray
     row: np.ndarray
     item: np.ndarray
     subgroups: list[Grouping]
     margins: list[Grouping]
     levels: list[dict[str, Any]]
+    method: str
 
     @property
     def is_whole(self) -> bool:
         return bool((self.ids != "").all())
+
+    def answering(self, item: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the rows of those who answered the item at that place, and their weights in it.
+
+        Those who withdrew are left out.
+        """
+        rows = self._rows_by_item.get(item, np.zeros(0, int))
+        rows = rows[~np.isnan(self.weights[rows])]
+        if self.method != "kornat" or not len(rows):
+            return rows, self.weights[rows]
+        first = self.margins[0]
+        kept = {r["level"]: r["kept"] for r in self.levels if r["variable"] == first.variable}
+        # KorNAT's N_i / N_ij is counted anew, since a stored one would keep a person's level.
+        # A blank has the code −1, so it takes the last entry.
+        is_kept = np.array([*(kept[level] for level in first.levels), True])
+        cells = first.codes[rows] % len(is_kept)
+        adjustment = np.where(is_kept[cells], 1, len(rows) / np.bincount(cells)[cells])
+        return rows, self.weights[rows] * adjustment
+
+    def outline(self) -> dict[str, Any]:
+        """Return what `load` needs of `groups.json`, which is none of its counts."""
+        return {
+            "people": len(self.ids),
+            "levels": [{n: row[n] for n in ("variable", "level", "kept")} for row in self.levels],
+            "subgroups": {each.variable: each.levels for each in self.subgroups},
+            "margins": {each.variable: each.levels for each in self.margins},
+        }
+
+    @cached_property
+    def _rows_by_item(self) -> dict[int, np.ndarray]:
+        order = self.item.argsort(kind="stable")
+        items, starts = np.unique(self.item[order], return_index=True)
+        return dict(zip(items.tolist(), np.split(self.row[order], starts[1:]), strict=False))
 
 
 def save(run: Weighing, folder: Path) -> None:
@@ -66,7 +103,8 @@ def save(run: Weighing, folder: Path) -> None:
     (folder / "groups.json").write_text(json.dumps(about))
 
 
-def load(folder: Path) -> Membership:
+def load(folder: Path, method: str) -> Membership:
+    """Read the people of a run, which was weighed by the method of that name."""
     about = json.loads((folder / "groups.json").read_bytes())
     people = read_table(folder / "people.csv", required=("respondent_id", "row")).frame
     people = people.set_index(people["row"].astype(int)).reindex(pd.RangeIndex(about["people"]))
@@ -77,14 +115,17 @@ def load(folder: Path) -> Membership:
             for n, (variable, levels) in enumerate(about[role].items())
         ]
 
+    ids = people["respondent_id"].fillna("").to_numpy()
     with np.load(folder / "asked.npz") as asked:
         return Membership(
-            ids=people["respondent_id"].fillna("").to_numpy(),
+            ids=ids,
+            weights=weights_in(folder).reindex(ids).to_numpy(),
             row=asked["row"].astype(int),
             item=asked["item"].astype(int),
             subgroups=groupings("subgroups"),
             margins=groupings("margins"),
             levels=about["levels"],
+            method=method,
         )
 
 

@@ -1,27 +1,21 @@
 import hashlib
 import json
 import subprocess
-from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 from civiq.cli import main
-from governance.releases import card, checksums, deciding
-from governance.releases.changes import describe
+from governance.releases import card, changes, checksums, deciding
 from governance.releases.models import CONTROLLED, PUBLIC
 from studies import worker
 from studies.errors import Refused
 from surveys.respondent.withdrawal import withdraw
 from tests.fixtures.study import value_row
-from tests.governance.fixtures import add_people, propose_release, publish_release
+from tests.governance.fixtures import add_people, lines, propose_release, publish_release
 
 STAFF = "/studies/harbour/governance/releases/"
 PUBLIC_PAGE = "/benchmarks/harbour/releases/1/"
-
-
-def lines(release, name="dataset.jsonl"):
-    return list(map(json.loads, (release.folder / name).read_text().splitlines()))
 
 
 def contents(release):
@@ -95,8 +89,8 @@ def test_more_answers_and_edits_make_a_new_release_with_the_same_sample(
     dropped = study.items.exclude(code__in=[*release.sample, "V9"]).first()
     study.items.filter(pk=dropped.pk).update(status="rejected")
     second = publish_release(study, staff)
-    changes = {name: ids for name, _, ids in second.changes["lists"]}
-    assert (changes["Added"], changes["Removed"], changes["Newly public"]) == (
+    lists = {name: ids for name, _, ids in second.changes["lists"]}
+    assert (lists["Added"], lists["Removed"], lists["Newly public"]) == (
         ["V9"],
         [dropped.code],
         [],
@@ -115,8 +109,7 @@ def test_staff_and_the_card_tell_of_subgroups_that_come_and_go(release):
     others = [record["item_id"] for record in whole[1:]]
 
     def gained_and_lost(before, after):
-        described = describe(before, after, [], SimpleNamespace(cells={}), 2)
-        lists = {name: ids for name, _, ids in described["lists"]}
+        lists = {name: ids for name, _, ids in changes.lists(before, after, [], [])}
         return lists["With new subgroups"], lists["With subgroups lost"]
 
     assert gained_and_lost(whole, thinned) == ([], others)
@@ -162,7 +155,7 @@ def test_a_researcher_proposes_and_governance_publishes_then_withdraws(
         in previewed["croissant.json"]
     )
     assert rb"{{A \textbraceleft{}b" in previewed["citation.bib"]
-    for name in (*CONTROLLED, "memory.json"):
+    for name in (*CONTROLLED, "record.json", "premises.json"):
         assert client.get(PUBLIC_PAGE + name).status_code == 404
 
     client.force_login(staff.governance)

@@ -95,4 +95,4 @@ def test_a_withdrawal_reaches_the_runs_though_its_process_died_first(job, study,
         withdraw(study=study, key=key)
     chores.do_all()
     assert len(membership.weights_in(Run.objects.get().folder)) == 1
-    assert not membership.load(Run.objects.get().folder).is_whole
+    assert not membership.load(Run.objects.get().folder, "rake").is_whole

@@ -1,0 +1,109 @@
+"""Describe the sample and its weights for the data card, under the rules for an item's figures."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+from governance.releases.disclosure import EVERYONE, Figures, Key, band, band_label
+from governance.releases.figures import SAMPLE, WEIGHTS, Basis, Shown
+from tabular.reading import read_table
+from weighting.runs import membership
+from weighting.runs.choices import Choices
+from weighting.runs.membership import Membership
+from weighting.runs.models import Run
+from weighting.targets import variable_keys
+
+_TARGETS = ("variable", "level", "target")
+_OF_SAMPLE = ("figures_from", "respondents", "answers", "exclusions")
+_OF_WEIGHTS = ("effective_n", "design_effect", "weights")
+
+
+def basis_of(run: Run) -> Basis:
+    """Read a run's people, and digest every choice and target that sets their weights."""
+    chosen = Choices(**run.choices)
+    used = {key for margin in run.summary["margins"] for key in variable_keys(margin)}
+    targets = read_table(run.folder / "targets.csv", required=_TARGETS).frame[list(_TARGETS)]
+    recipe = [
+        [chosen.method, chosen.bounds, chosen.merge, chosen.merge_under, chosen.by_event],
+        # Only KorNAT's method treats its first margin differently.
+        run.summary["margins"] if chosen.method == "kornat" else sorted(run.summary["margins"]),
+        sorted(row for row in targets.to_numpy().tolist() if used & set(variable_keys(row[0]))),
+    ]
+    digest = hashlib.sha256(json.dumps(recipe).encode()).hexdigest()
+    return Basis(membership.load(run.folder, chosen.method), digest)
+
+
+def figures(run: Run, people: Membership, version: int) -> dict[str, dict[Key, Figures]]:
+    summary, reasons = run.summary, Counter[str]()
+    for reason, count in run.exclusions["respondents"].items():
+        # What follows a colon is a detail, or a note by staff.
+        reasons[reason.partition(":")[0]] += count
+    overall: dict[str, Figures] = {
+        SAMPLE: {
+            "respondents": _about(summary["respondents"]),
+            "answers": _about(summary["answers"]),
+            # By name, since their order by size would compare counts that the bands hide.
+            "exclusions": [[why, band_label(band(reasons[why]))] for why in sorted(reasons)],
+        },
+        WEIGHTS: {
+            "effective_n": _about(summary["effective_n"]),
+            "design_effect": round(summary["design_effect"], 1),
+            "weights": [round(summary["min_weight"], 1), round(summary["max_weight"], 1)],
+        },
+    }
+    source = {"figures_from": version}
+    return {
+        name: {EVERYONE: overall[name] | source}
+        | {
+            (row["variable"], row["level"]): {share: round(100 * row[share])} | source
+            for row in people.levels
+        }
+        for name, share in ((SAMPLE, "sample"), (WEIGHTS, "weighted"))
+    }
+
+
+def totals(run: Run, shown: Mapping[str, Shown]) -> dict[str, Any]:
+    """The run's own weighting is that of every figure, since no other's figures are repeated."""
+    chosen = Choices(**run.choices).described()
+    found: dict[str, Any] = {
+        "weighting": [[name, chosen[name]] for name in ("Method", "Margins", "Merged", "Clusters")]
+    }
+    for key, names in ((SAMPLE, _OF_SAMPLE), (WEIGHTS, _OF_WEIGHTS)):
+        if cell := shown[key].cells.get(EVERYONE):
+            found |= {name: cell.figures[name] for name in names}
+    return found
+
+
+def margins(run: Run, people: Membership, shown: Mapping[str, Shown]) -> list[dict[str, Any]]:
+    """Levels without a population figure are named only where they are large enough to show."""
+    sources = {} if run.choices["targets"] else {s.name: s for s in run.study.strata.all()}
+    described = []
+    for variable in (each.variable for each in people.margins):
+        rows = [row for row in people.levels if row["variable"] == variable]
+        targeted = sum(row["target"] for row in rows if not row["kept"])
+        levels = []
+        for row in rows:
+            shares = _shares(row, shown)
+            population = None if row["kept"] else round(100 * row["target"] / targeted)
+            if shares or population is not None:
+                levels.append({"level": row["level"], "population": population, **shares})
+        stratum = sources.get(variable)
+        source = f"{stratum.source} {stratum.caveat}".strip() if stratum else ""
+        described.append({"variable": variable, "source": source, "levels": levels})
+    return described
+
+
+def _shares(row: Mapping[str, Any], shown: Mapping[str, Shown]) -> dict[str, int]:
+    sample, weighted = (
+        shown[n].cells.get((row["variable"], row["level"])) for n in (SAMPLE, WEIGHTS)
+    )
+    if not (sample and weighted):
+        return {}
+    return {"sample": sample.figures["sample"], "weighted": weighted.figures["weighted"]}
+
+
+def _about(count: float) -> int:
+    """Round to two significant figures, and at least to the nearest ten."""
+    return int(round(count, -max(len(str(int(count))) - 2, 1)))

@@ -1,0 +1,79 @@
+"""Write a release's record for the ledger, and read earlier releases back from it."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+
+from governance.releases import composition, fieldwork, ledger
+from governance.releases.disclosure import EVERYONE, Cell, Cells
+from governance.releases.fieldwork import Source
+from governance.releases.figures import SAMPLE, WEIGHTS, Basis, Past, Shown, key_of
+from governance.releases.models import Release
+from weighting.dataset import read_dataset
+from weighting.runs import membership
+
+
+def write(
+    release: Release, basis: Basis, shown: Mapping[str, Shown], sources: list[Source], folder: Path
+) -> None:
+    """Record the cells that are shown, and nothing of those that are hidden."""
+    record = {
+        "weighting": basis.weighting,
+        "method": basis.people.method,
+        "canary": str(release.canary),
+        "sample": release.sample,
+        "sources": sources,
+        "items": {key: each.stored() for key, each in shown.items() if each.cells},
+    }
+    (folder / ledger.RECORD).write_text(json.dumps(record))
+    (folder / ledger.GROUPS).write_text(json.dumps(basis.people.outline()))
+
+
+def read(entry: ledger.Entry) -> Past:
+    record = entry.record
+    basis = Basis(membership.load(entry.folder, record["method"]), record["weighting"])
+    items = {key: Shown.restored(each) for key, each in record["items"].items()}
+    return Past(entry.version, basis, items)
+
+
+def enter_from_memory(release: Release) -> None:
+    """Enter a release that was made before the ledger, from its run and its `memory.json`."""
+    basis = composition.basis_of(release.run)
+    memory = json.loads((release.folder / ledger.MEMORY).read_bytes())
+    items = read_dataset(release.run.folder / "dataset.jsonl")
+    shown = {
+        key: Shown(item.item_id, place, _cells(release, basis, place, memory.get(key)))
+        for place, item in enumerate(items)
+        for key in [key_of(item)]
+    }
+    shown[SAMPLE] = shown[WEIGHTS] = Shown("", None, _cells(release, basis, None, memory[SAMPLE]))
+    sources, _ = fieldwork.sources_of(release.run, basis.people)
+    with TemporaryDirectory() as scratch:
+        write(release, basis, shown, sources, Path(scratch))
+        with ledger.locked(release.study):
+            ledger.enter(release, Path(scratch))
+
+
+def _cells(release: Release, basis: Basis, place: int | None, stored: Any) -> Cells:
+    """Whoever has gone since is given the run's mean weight, and may have had its highest."""
+    rows, weights = basis.behind(place)
+    members, cells = basis.members(place, rows), Cells()
+    highest = 1 if place is None else release.run.summary["max_weight"]
+    for variable, level, n, figures in stored or ():
+        if figures:
+            own = weights[members.get((variable, level), np.zeros(len(rows), bool))]
+            gone = max(n - len(own), 0)
+            heaviest = own.max(initial=highest if gone else 0)
+            source = cells[EVERYONE].source if variable else release.version
+            total = own.sum() + gone * (own.mean() if len(own) else 1)
+            cells[variable, level] = Cell(
+                figures | {"figures_from": figures.get("figures_from", source)},
+                n,
+                float(total),
+                float(heaviest),
+            )
+    return cells

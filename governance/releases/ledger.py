@@ -1,0 +1,153 @@
+"""Keep what the rule of ten must know of every release that the public has seen.
+
+The ledger is the folder `CIVIQ_HOME/release-ledger`, with a folder for each study's short name and
+in it one for each release. It needs no row of the database, so a restore can keep it. An entry
+holds no answers, and a person's lines leave it when they withdraw or their import is removed.
+"""
+
+import json
+import shutil
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property, lru_cache, partial
+from pathlib import Path
+from typing import Any
+
+from django.conf import settings
+from django.db import transaction
+
+from governance.releases import finding
+from governance.releases.models import Release
+from studies.models import Study
+from surveys.respondent.withdrawal import withdrawn_among
+from tabular.staging import staged_folder
+from weighting.runs import forgetting
+
+FOLDER = "release-ledger"
+# Both are written with a proposal's files, and never served.
+RECORD, GROUPS = "record.json", "groups.json"
+# What a release from before the ledger has in their place. It counts the hidden cells too.
+MEMORY = "memory.json"
+# Copied from the run.
+PEOPLE, ASKED = ("people.csv", "weights.csv"), "asked.npz"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A release in the ledger. Its folder is named for the release's number and checksum."""
+
+    folder: Path
+
+    @property
+    def version(self) -> int:
+        return int(self.folder.name.partition("-")[0])
+
+    @cached_property
+    def record(self) -> dict[str, Any]:
+        return dict(json.loads((self.folder / RECORD).read_bytes()))
+
+
+def shelf(study: Study) -> Path:
+    return settings.CIVIQ_HOME / FOLDER / study.slug
+
+
+def entries(study: Study) -> list[Entry]:
+    """Return the study's entries, oldest first."""
+    found = map(Entry, shelf(study).glob("[0-9]*-*/"))
+    return sorted(found, key=lambda entry: (entry.version, entry.folder.name))
+
+
+def entry_of(release: Release) -> Entry:
+    return Entry(shelf(release.study) / f"{release.version}-{release.digest[:16]}")
+
+
+@contextmanager
+def locked(study: Study) -> Iterator[None]:
+    with transaction.atomic():
+        Study.objects.select_for_update().get(pk=study.pk)
+        yield
+
+
+def enter(release: Release, written: Path) -> None:
+    """Add a release, whose record is in the folder `written`. The caller has locked the study."""
+    if (folder := entry_of(release).folder).exists():
+        return
+    with staged_folder(folder) as staged:
+        for name in (RECORD, GROUPS):
+            shutil.copyfile(written / name, staged / name)
+        for path in filter(Path.exists, (release.run.folder / name for name in (*PEOPLE, ASKED))):
+            shutil.copyfile(path, staged / path.name)
+    # Someone who is withdrawing right now may have looked for entries before this one was there.
+    _forget_withdrawn(release.study, Entry(folder))
+
+
+def has_overtaken(release: Release) -> bool:
+    """Tell whether another release has this one's number or a later one, as after a restore."""
+    others = (entry for entry in entries(release.study) if entry != entry_of(release))
+    return any(entry.version >= release.version for entry in others)
+
+
+def complete(study: Study) -> None:
+    """Enter the releases that only the database knows."""
+    for release in finding.issued(study).select_related("study", "job", "run__job"):
+        if study.is_forgetting or entry_of(release).folder.exists():
+            continue
+        if (release.folder / RECORD).exists():
+            with locked(study):
+                enter(release, release.folder)
+        else:
+            from governance.releases.history import enter_from_memory  # It loads pandas.
+
+            enter_from_memory(release)
+
+
+def catch_up() -> None:
+    """Complete every study's ledger, and repeat the withdrawals and deletions that missed it."""
+    for study in Study.objects.all():
+        complete(study)
+        if study.is_forgotten:
+            forget_everyone(study)
+        for entry in entries(study):
+            _forget_missed(study, entry, study.tombstones.count())
+
+
+@lru_cache(maxsize=1000)
+def _forget_missed(study: Study, entry: Entry, withdrawals: int) -> None:
+    """The cache spares a worker from reading an entry again until someone else withdraws."""
+    _forget_withdrawn(study, entry)
+
+
+def _forget_withdrawn(study: Study, entry: Entry) -> None:
+    for path in filter(Path.exists, (entry.folder / name for name in PEOPLE)):
+        ids = [line.partition(",")[0] for line in path.read_text("utf-8").splitlines()[1:]]
+        by_key = {int(each.rpartition("-")[2], 16): each for each in ids}
+        gone = [by_key[key] for key in withdrawn_among(study, by_key)]
+        forgetting.forget(entry.folder, gone, partial(locked, study))
+
+
+def forget(study: Study, exported_ids: Collection[str]) -> None:
+    for entry in entries(study):
+        forgetting.forget(entry.folder, exported_ids, partial(locked, study))
+
+
+def forget_everyone(study: Study) -> None:
+    """Leave only what was published, and the sizes of the cells that were shown."""
+    for release in study.releases.select_related("job"):
+        (release.folder / MEMORY).unlink(missing_ok=True)
+    for entry in entries(study):
+        for name in (*PEOPLE, ASKED):
+            (entry.folder / name).unlink(missing_ok=True)
+
+
+def merge(source: Path, *, into: Path) -> None:
+    """Give the ledger of the home folder `into` the entries that only `source` has."""
+    for folder in (source / FOLDER).glob("*/[0-9]*-*/"):
+        if not (target := into / folder.relative_to(source)).exists():
+            with staged_folder(target) as staged:
+                shutil.copytree(folder, staged, dirs_exist_ok=True)
+
+
+def has_older_releases(home: Path) -> bool:
+    """Tell whether a home folder has releases from before the ledger, which it may still lack."""
+    return any(home.glob(f"releases/*/{MEMORY}"))
