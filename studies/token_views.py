@@ -10,6 +10,7 @@ from django.views.decorators.http import require_POST
 from studies import tokens
 from studies.access import AccountRequest, outside_studies
 from studies.pages import refusals_on
+from studies.second_factor import devices
 
 
 class TokenForm(forms.Form):
@@ -30,7 +31,7 @@ def token_list(request: AccountRequest) -> HttpResponse:
         "tokens": tokens.live(user),
         "form": form,
         "secret": secret,
-        "needs_second_factor": user.memberships.filter(study__needs_second_factor=True).exists(),
+        "needs_second_factor": devices.studies_that_require(user).exists(),
     }
     return render(request, "studies/tokens.html", context)
 

@@ -1,7 +1,5 @@
 from typing import Any
 
-from django.utils import timezone
-
 from governance import access, notices
 from governance.applications import queue
 from governance.covenant.models import Policy
@@ -20,7 +18,7 @@ def waiting(request: StaffRequest) -> dict[str, Any]:
     return {
         "awaiting": awaiting,
         "misuse": misuse.visible(study, user).filter(is_closed=False).count(),
-        "overdue": standing.filter(report_due_on__lt=timezone.localdate()).count(),
+        "overdue": standing.filter(report_due_on__lt=request.study.today()).count(),
         "quorum": Policy.of(study).quorum,
         "voters": notices.governors(study).count(),
     }

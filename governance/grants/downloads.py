@@ -1,20 +1,41 @@
 """Controlled files, in the browser and by token. Both ways are checked and logged by `attempt`."""
 
-from django.db import transaction
 from django.http import FileResponse
+from django.urls import reverse
+from django.utils.http import urlencode
 
+from governance.applications import guard
 from governance.grants import standing
 from governance.grants.standing import Refusal
 from governance.releases.models import CONTROLLED, Release
 from studies import audit, guessing
-from studies.models import Token, User
+from studies.models import Study, Token, User
 
 TOO_MANY = Refusal("too_many", "Too many of your downloads were refused. Wait a few seconds.")
 
 
-@transaction.atomic
 def attempt(*, release: Release, name: str, token: Token | None = None, by: User) -> Refusal | None:
-    refusal = standing.refusal(by, release)
+    """Log an attempt to download a file, and return why it is refused, or None."""
+    with guard.exclusive(by.pk):  # The account may be in the middle of its deletion.
+        return _attempt(release, name, token, by)
+
+
+def lacks_second_factor(study: Study, user: User, token: Token | None = None) -> Refusal | None:
+    """Return the refusal for a session or token that falls short of the study's two-factor rule."""
+    if not study.needs_second_factor or (token.has_second_factor if token else user.is_verified()):
+        return None
+    rule = f"{study} hands out its data only after two-factor sign-in."
+    page = reverse("second-factor")
+    if token:
+        advice = f"Set it up at {page}, sign in that way, and make a new token."
+        return Refusal("second_factor", f"{rule} {advice}")
+    onward = urlencode({"next": reverse("account")})
+    message = f"{rule} It takes a minute and an authenticator app."
+    return Refusal("second_factor", message, "Set it up", f"{page}?{onward}")
+
+
+def _attempt(release: Release, name: str, token: Token | None, by: User) -> Refusal | None:
+    refusal = standing.refusal(by, release) or lacks_second_factor(release.study, by, token)
     if refusal:
         # Anyone can have an account, and must not be able to bury the audit trail with it.
         if guessing.must_wait(asker := f"downloads {by.pk}"):

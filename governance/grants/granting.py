@@ -20,7 +20,7 @@ FINAL_REPORT_WITHIN = timedelta(days=30)
 
 def issue(*, submission: Submission, by: User) -> Grant:
     """The last step of a vote, which holds the guard. A renewal extends the grant that it names."""
-    application, today = submission.application, timezone.localdate()
+    application, today = submission.application, submission.application.study.today()
     study, policy = application.study, Policy.of(application.study)
     grant = application.grant or Grant(
         study=study, holder=application.applicant, granted_on=today, expires_on=today
@@ -75,13 +75,13 @@ def report(
     said = {"work": work, "outputs": outputs, "incidents": incidents}
     with guard.exclusive(by.pk):
         grant.refresh_from_db()
-        if sent := grant.reports.filter(filed_on=timezone.localdate(), **said).first():
+        if sent := grant.reports.filter(filed_on=grant.study.today(), **said).first():
             return sent
         if grant.report_due_on is None:
             raise Refused("This grant has ended, and no more reports are due on it.")
         pacing.slow_writer(by.pk)
         filed = grant.reports.create(
-            filed_on=timezone.localdate(), due_on=grant.report_due_on, **said
+            filed_on=grant.study.today(), due_on=grant.report_due_on, **said
         )
         policy = Policy.of(grant.study)
         grant.report_due_on = None if grant.has_expired else _next_report(grant, policy)
@@ -93,5 +93,5 @@ def report(
 
 
 def _next_report(grant: Grant, policy: Policy) -> date:
-    regular = timezone.localdate() + timedelta(days=policy.report_days)
+    regular = grant.study.today() + timedelta(days=policy.report_days)
     return min(regular, grant.expires_on + FINAL_REPORT_WITHIN)

@@ -2,7 +2,6 @@
 
 from django.db import models
 from django.urls import reverse
-from django.utils import timezone
 
 from governance.applications.models import Submission
 from governance.releases.models import Release
@@ -36,11 +35,11 @@ class Grant(models.Model):
 
     @property
     def has_expired(self) -> bool:
-        return self.expires_on < timezone.localdate()
+        return self.expires_on < self.study.today()
 
     @property
     def is_overdue(self) -> bool:
-        return self.report_due_on is not None and self.report_due_on < timezone.localdate()
+        return self.report_due_on is not None and self.report_due_on < self.study.today()
 
     @property
     def versions(self) -> list[int]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import chain
 from typing import Any
 
 from django.db import transaction
@@ -29,7 +30,8 @@ class Occasion:
 
 
 def send_due() -> None:
-    occasions = {each.key: each for each in (*_of_grants(), *_of_requests())}
+    studies = Study.objects.filter(pk__in=Grant.objects.values("study"))
+    occasions = {each.key: each for each in chain(*map(_of_grants, studies), _of_requests())}
     sent = Reminder.objects.in_bulk(list(occasions))
     for key, each in occasions.items():
         if key in sent:
@@ -40,13 +42,13 @@ def send_due() -> None:
                 notices.tell(each.people, each.template, study=each.study, **each.context)
 
 
-def _of_grants() -> Iterator[Occasion]:
-    today = timezone.localdate()
+def _of_grants(study: Study) -> Iterator[Occasion]:
+    today = study.today()
     near_end = Q(expires_on__range=(today - BEFORE_EXPIRY, today + BEFORE_EXPIRY))
-    near = Grant.objects.filter(near_end | Q(report_due_on__lte=today + BEFORE_REPORT))
+    near = study.grants.filter(near_end | Q(report_due_on__lte=today + BEFORE_REPORT))
     submitted = Application.objects.filter(status=Application.Status.SUBMITTED)
     renewing = set(submitted.values_list("grant", flat=True))
-    for grant in near.filter(revoked_at=None).select_related("study", "holder"):
+    for grant in near.filter(revoked_at=None).select_related("holder"):
         due = {}
         if grant.report_due_on and grant.report_due_on <= today + BEFORE_REPORT:
             due["report_overdue" if grant.is_overdue else "report_due"] = grant.report_due_on

@@ -6,7 +6,6 @@ from datetime import date
 
 from django.db.models import QuerySet
 from django.urls import reverse
-from django.utils import timezone
 
 from governance.applications.models import Signature
 from governance.covenant.models import Covenant
@@ -19,6 +18,7 @@ LABELS = {
     "expired": "Expired",
     "report_overdue": "Suspended: report overdue",
     "covenant_unsigned": "Suspended: new covenant unsigned",
+    "second_factor": "Needs two-factor sign-in",
 }
 
 
@@ -40,7 +40,7 @@ class Refusal:
 
 def running(study: Study) -> QuerySet[Grant]:
     """Neither revoked nor expired, though perhaps suspended."""
-    return study.grants.filter(revoked_at=None, expires_on__gte=timezone.localdate())
+    return study.grants.filter(revoked_at=None, expires_on__gte=study.today())
 
 
 def refusal(user: User, release: Release) -> Refusal | None:
@@ -72,13 +72,12 @@ def holds(grants: Collection[Grant]) -> dict[int, Refusal | None]:
     signatures = Signature.objects.filter(signer__in=holders, covenant__in=current.values())
     signed = set(signatures.values_list("signer", "covenant"))
     # A late report suspends all of a person's grants in the study, or a second would get round it.
-    late = Grant.objects.filter(
-        holder__in=holders,
-        study__in=studies,
-        revoked_at=None,
-        report_due_on__lt=timezone.localdate(),
-    )
-    overdue = {(grant.holder_id, grant.study_id): grant for grant in late}
+    held = Grant.objects.filter(holder__in=holders, study__in=studies, revoked_at=None)
+    overdue = {
+        (grant.holder_id, grant.study_id): grant
+        for grant in held.select_related("study")
+        if grant.is_overdue
+    }
 
     def hold(grant: Grant) -> Refusal | None:
         if grant.revoked_at:

@@ -29,7 +29,10 @@ def account(request: AccountRequest) -> HttpResponse:
     offering = Study.objects.filter(releases__status=Release.Status.PUBLISHED).distinct()
     with_files = user.grants.filter(releases__status=Release.Status.PUBLISHED)
     context = {
-        "grants": standing.with_holds(grants.order_by("-pk")),
+        "grants": [
+            (grant, hold or downloads.lacks_second_factor(grant.study, user))
+            for grant, hold in standing.with_holds(grants.order_by("-pk"))
+        ],
         "with_files": set(with_files.values_list("pk", flat=True)),
         "applications": user.applications.select_related("study", "latest").order_by("-pk"),
         "signatures": user.signatures.select_related("covenant__study").order_by("-pk"),
@@ -48,7 +51,8 @@ def own_grant(request: AccountRequest, grant_id: int) -> HttpResponse:
     published = finding.published(grant.study)
     context: dict[str, Any] = {
         "grant": grant,
-        "hold": standing.holds([grant])[grant.pk],
+        "hold": standing.holds([grant])[grant.pk]
+        or downloads.lacks_second_factor(grant.study, request.user),
         "files": files,
         "newer": published.exclude(grants=grant).first(),
         "reports": grant.reports.order_by("-pk"),

@@ -5,7 +5,6 @@ from datetime import timedelta
 from django.core.exceptions import PermissionDenied
 from django.db import transaction
 from django.db.models import QuerySet
-from django.utils import timezone
 
 from governance import access, notices
 from governance.grants.models import Grant
@@ -30,7 +29,7 @@ def report(
 ) -> MisuseReport:
     """It has no `by` and no audit entry. The contact is not confirmed, so it is never mailed."""
     said = {"text": text, "grant": grant, "evidence": evidence, "contact": contact}
-    today = timezone.localdate()
+    today = study.today()
     if sent := study.misuse_reports.filter(reported_on=today, **said).first():
         return sent
     if not REPORTS.allows(study.pk):

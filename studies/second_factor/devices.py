@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import Q, QuerySet
 from django.http import HttpRequest
 from django_otp import devices_for_user, match_token
 from django_otp.models import Device
@@ -27,6 +28,12 @@ def app_secret(user: User) -> str | None:
     """Return the secret to which a browser's standing for codes is tied, if there is an app."""
     app = TOTPDevice.objects.filter(user=user, confirmed=True).first()
     return f"app {user.pk} {app.key}" if app else None
+
+
+def studies_that_require(user: User) -> QuerySet[Study]:
+    """Return the studies that ask a second factor of this member of staff or grant holder."""
+    own = Q(memberships__user=user) | Q(grants__holder=user, grants__revoked_at=None)
+    return Study.objects.filter(own, needs_second_factor=True).distinct()
 
 
 def spare_codes_left(user: User) -> int:

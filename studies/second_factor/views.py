@@ -12,7 +12,6 @@ from django.views.decorators.http import require_POST
 
 from studies import access
 from studies.access import AccountRequest, StaffRequest, outside_studies, staff_page
-from studies.models import Study
 from studies.pages import refusals_on
 from studies.qr import qr_code
 from studies.second_factor import devices
@@ -45,7 +44,7 @@ def give_code(request: AccountRequest) -> HttpResponse:
 @login_required
 def settings(request: AccountRequest) -> HttpResponse:
     user, form = request.user, CodeForm(request.POST or None)
-    needed_by = Study.objects.filter(memberships__user=user, needs_second_factor=True).distinct()
+    needed_by = devices.studies_that_require(user)
     context = {"form": form, "needed_by": needed_by, "way_on": _way_on(request)}
     if form.is_valid() and "off" in request.POST:
         with refusals_on(form):
