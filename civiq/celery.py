@@ -1,32 +1,43 @@
-"""With REDIS_URL, Celery runs the jobs and the chores.
+"""With REDIS_URL, Celery runs the jobs.
 
 A message only says "look at the queue". The job's row holds its state and its lease, so a message
 that is lost or doubled does no harm.
 """
 
+import os
 from contextlib import suppress
 from typing import Any
 
+import billiard
 from celery import Celery, signals
 from django.conf import settings
 from kombu.exceptions import OperationalError
 
-from studies import chores, worker
+from studies import worker
 
 SWEEP_SECONDS = 10
 
-app = Celery("civiq", broker=settings.REDIS_URL)
+# A worker's process that is spawned, as on macOS, starts from nothing. Celery sets its tasks up
+# only if this variable says so, and by default waits less long than Django takes to load.
+if billiard.get_start_method() != "fork":
+    os.environ["FORKED_BY_MULTIPROCESSING"] = "1"
+
+app = Celery("civiq", broker=settings.REDIS_URL, include=[__name__])
 app.conf.update(
     task_ignore_result=True,
     task_publish_retry=False,
     broker_transport_options={"max_retries": 0, "socket_timeout": 2, "socket_connect_timeout": 2},
     broker_connection_max_retries=None,
     broker_connection_retry_on_startup=True,
+    worker_proc_alive_timeout=60,
     worker_prefetch_multiplier=1,
     worker_hijack_root_logger=False,
     beat_schedule={
-        name: {"task": f"civiq.{name}", "schedule": seconds, "options": {"expires": seconds}}
-        for name, seconds in (("run_jobs", SWEEP_SECONDS), ("do_chores", chores.EVERY_SECONDS))
+        "run_jobs": {
+            "task": "civiq.run_jobs",
+            "schedule": SWEEP_SECONDS,
+            "options": {"expires": SWEEP_SECONDS},
+        }
     },
 )
 
@@ -35,11 +46,6 @@ app.conf.update(
 def run_jobs() -> None:
     while worker.take_turn():
         pass
-
-
-@app.task(name="civiq.do_chores")
-def do_chores() -> None:
-    chores.do_all()
 
 
 @signals.worker_process_init.connect

@@ -1,4 +1,4 @@
-"""Small upkeep that each worker does about once a minute, between jobs."""
+"""Small upkeep that is done about once a minute, whatever jobs are running."""
 
 import logging
 from collections.abc import Callable

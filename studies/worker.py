@@ -3,7 +3,7 @@
 import logging
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
@@ -12,7 +12,7 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from studies import mail
+from studies import chores, closing, mail
 from studies.errors import Refused
 from studies.jobs import KINDS, Cancelled, GaveWay, Kind, OutOfBudget
 from studies.models import Job, Study
@@ -86,17 +86,32 @@ def as_command(kind: Kind, study: Study) -> Iterator[Job]:
 
 def start_sending_mail() -> None:
     """Mail has a thread of its own, so that a sign-in link never waits for a long job."""
+    _repeat(mail.deliver_due, MAIL_EVERY_SECONDS, "Sending mail")
 
-    def keep_sending() -> None:
+
+def start_upkeep() -> None:
+    """Do the chores in a thread of their own, so that they never wait for a long job."""
+    _repeat(_keep_up, chores.EVERY_SECONDS, "The upkeep")
+
+
+def _keep_up() -> None:
+    chores.do_all()
+    # A deletion was promised for a day, so it does not queue behind other jobs either.
+    for job in _unheld().filter(kind=closing.forget.name):
+        run(job)
+
+
+def _repeat(work: Callable[[], object], seconds: float, name: str) -> None:
+    def keep_on() -> None:
         while True:
             try:
-                mail.deliver_due()
+                work()
             except Exception:
-                logger.exception("Sending mail failed")
+                logger.exception("%s failed", name)
                 connection.close()  # It may be broken; the next round opens another.
-            time.sleep(MAIL_EVERY_SECONDS)
+            time.sleep(seconds)
 
-    threading.Thread(target=keep_sending, daemon=True).start()
+    threading.Thread(target=keep_on, daemon=True).start()
 
 
 def _unheld() -> QuerySet[Job]:

@@ -1,10 +1,9 @@
-"""With REDIS_URL: prompt the workers to do chores and take up dead workers' jobs. Run one."""
+"""With REDIS_URL: do the upkeep, and prompt the workers to take up dead workers' jobs. Run one."""
 
 import argparse
 from tempfile import TemporaryDirectory
 
-import django
-
+from civiq.database import with_database
 from studies.errors import Refused
 
 
@@ -13,14 +12,16 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    django.setup()
     from django.conf import settings
 
     if not settings.REDIS_URL:
         raise Refused(
             "Without REDIS_URL there is nothing to schedule: workers do their own chores."
         )
-    from civiq.celery import app
+    with with_database():
+        from civiq.celery import app
+        from studies import worker
 
+    worker.start_upkeep()
     with TemporaryDirectory() as scratch:
         app.start(["--quiet", "beat", f"--schedule={scratch}/schedule"])
