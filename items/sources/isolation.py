@@ -1,12 +1,12 @@
 """Parse documents in a process of their own, so that a bomb costs only its limits."""
 
 import atexit
+import faulthandler
 import json
 import os
-import resource
-import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 from dataclasses import asdict
 from datetime import date
@@ -31,13 +31,14 @@ def parse(form: str, data: bytes, name: str, charset: str) -> Extracted:
     assert reader.stdin is not None
     assert reader.stdout is not None
     request = [form, len(data), name, charset, limits.READING_SECONDS]
-    with suppress(BrokenPipeError):
+    began = time.monotonic()
+    with suppress(OSError):  # The reader died, which Windows does not report as a broken pipe.
         reader.stdin.writelines([json.dumps(request).encode(), b"\n", data])
         reader.stdin.flush()
     found = json.loads(reader.stdout.readline() or "{}")
     if "text" not in found:
         reader.communicate()
-        raise InputError(found.get("refusal") or _cause_of_death(reader, form, name))
+        raise InputError(found.get("refusal") or _cause_of_death(began, form, name))
     _idle.append(reader)
     day = found.pop("published_on")
     return Extracted(**found, published_on=date.fromisoformat(day) if day else None)
@@ -63,8 +64,8 @@ def _reader() -> Reader:
     )
 
 
-def _cause_of_death(reader: Reader, form: str, name: str) -> str:
-    if reader.returncode == -signal.SIGALRM:
+def _cause_of_death(began: float, form: str, name: str) -> str:
+    if time.monotonic() - began >= limits.READING_SECONDS:
         return (
             f"{name} takes more than the limit of {limits.READING_SECONDS} seconds to read; "
             "add it in parts, or as plain text."
@@ -73,18 +74,18 @@ def _cause_of_death(reader: Reader, form: str, name: str) -> str:
 
 
 def _serve() -> None:
-    # Respondents come first.
-    os.nice(5)
-    # macOS has no such limit.
-    with suppress(ValueError):
+    with suppress(ImportError, ValueError):  # Windows has neither call, and macOS no such limit.
+        import resource
+
+        os.nice(5)  # Respondents come first.
         resource.setrlimit(resource.RLIMIT_DATA, (limits.READING_BYTES, limits.READING_BYTES))
     while request := sys.stdin.buffer.readline():
         form, size, name, charset, seconds = json.loads(request)
         data = sys.stdin.buffer.read(size)
-        # Left unhandled, the alarm ends the process even in the middle of a parser's C code.
-        signal.alarm(seconds)
+        # This watchdog ends the process even in the middle of a parser's C code.
+        faulthandler.dump_traceback_later(seconds, exit=True)
         answer = json.dumps(_answer(form, data, name, charset), default=str)
-        signal.alarm(0)
+        faulthandler.cancel_dump_traceback_later()
         print(answer, flush=True)
 
 
