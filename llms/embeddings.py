@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     import numpy as np
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
+# Thresholds and stored vectors hold for these very weights.
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 DIMENSIONS = 384
 SETTING = "CIVIQ_EMBEDDING_MODEL"
 
@@ -29,12 +31,24 @@ def is_in(place: Path) -> bool:
 
 
 def download(place: Path) -> None:
-    """Fetch the model from Hugging Face. Each file appears whole or not at all."""
-    from huggingface_hub import hf_hub_download
+    """Fetch the model from Hugging Face. Each file appears whole or not at all.
 
+    A service may have no home folder, so this needs none: it looks for no token, and does without
+    Xet, a way of downloading that keeps its cache and its logs there.
+    """
+    from huggingface_hub import constants, hf_hub_download
+
+    constants.HF_HUB_DISABLE_XET = True
     try:
         for name in _FILES:
-            hf_hub_download(MODEL, name, local_dir=place)
+            hf_hub_download(
+                MODEL,
+                name,
+                revision=REVISION,
+                local_dir=place,
+                cache_dir=place / ".cache",
+                token=False,
+            )
     except Exception as error:
         # The hub's client passes on the errors of whichever HTTP library it is built on.
         raise InputError(
