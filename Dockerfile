@@ -1,6 +1,7 @@
 FROM python:3.11-slim
 
 WORKDIR /source
+# .dockerignore lists what this copies: the source, and nothing else that lies in a checkout.
 COPY . .
 # The lock file also pins the tools for testing, so it only constrains what is installed.
 RUN grep -E '^[a-z0-9]' requirements.lock | sed 's/ \\$//' > /tmp/pins \

@@ -8,8 +8,8 @@ x-civiq: &civiq
   environment:
     DATABASE_URL: postgres://civiq:${POSTGRES_PASSWORD:?put POSTGRES_PASSWORD in .env}@database/civiq
     REDIS_URL: redis://redis
-    # The host's proxy reaches the container from Docker's own networks.
-    CIVIQ_PROXIES: 172.16.0.0/12,192.168.0.0/16
+    # The host's proxy reaches the container from Docker's own networks, unless .env names others.
+    CIVIQ_PROXIES: ${CIVIQ_PROXIES:-172.16.0.0/12,192.168.0.0/16}
   volumes: [home:/data]
 
 services:
