@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from surveys import keys, sql
 from surveys.assignment import handing
-from surveys.models import Consent, Link, Respondent, Ticket, Tombstone
+from surveys.models import Consent, Link, Respondent, Ticket
+from surveys.respondent import withdrawal
 from surveys.respondent.errors import TurnedDown
 
 
@@ -32,7 +33,7 @@ def join(*, link: Link, secret: str, consent: Consent, code: str = "") -> Respon
     if consent != link.study.consents.latest():
         raise TurnedDown("consent_changed")
     key = key_of(link, secret)
-    if Tombstone.objects.filter(pk=key).exists():
+    if withdrawal.tombstone_of(link.study, key):
         raise TurnedDown("withdrawn")
     if Respondent.objects.filter(pk=key).update(consent=consent):
         return Respondent.objects.get(pk=key)

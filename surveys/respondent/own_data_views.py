@@ -50,8 +50,7 @@ def withdraw(visit: Visit) -> HttpResponse:
             return visit.show("withdraw", refusal.status, typed=posted["code"], fault=fault)
     elif not (visit.is_returning and visit.is_own_form and visit.knows(visit.person)):
         return visit.show("withdraw", 409)
-    if visit.found is not None:
-        withdrawal.withdraw(study=visit.study, key=visit.key)
+    withdrawal.withdraw(study=visit.study, key=visit.key)
     return visit.onward()
 
 

@@ -14,8 +14,8 @@ from studies.access import outside_studies
 from studies.keys import KEY_BITS
 from surveys import keys, sql
 from surveys.assignment import handing
-from surveys.models import Block, Respondent, Tombstone, Wave
-from surveys.respondent import cookies, joining, questions, saving
+from surveys.models import Block, Respondent, Wave
+from surveys.respondent import cookies, joining, questions, saving, withdrawal
 from surveys.respondent.cookies import Person
 from surveys.respondent.errors import NotNow, TurnedDown, UnknownBlock
 from surveys.respondent.visit import Visit, respondent_page, visit_of
@@ -142,11 +142,17 @@ def save(request: HttpRequest, link: str) -> HttpResponse:
         return refuse(request, link, refusal=refusal)
     # The header tells this from whatever a proxy or a hotspot may reply.
     saved = HttpResponse(status=204, headers={"Civiq-Saved": "1"})
-    response = saved if "quietly" in form else redirect("join", link)
-    if cookies.has_shared(request):
-        visit, _ = visit_of(request, link)
-        if visit.key == key:
-            visit.remember(response)
+    is_quiet = "quietly" in form
+    response = saved if is_quiet else redirect("join", link)
+    if is_quiet and not cookies.has_shared(request):
+        return response
+    visit, _ = visit_of(request, link)
+    if visit.key == key:
+        visit.remember(response)
+    elif visit.link.is_shared and not is_quiet:
+        return visit.tell(
+            "thanks_title", "saved_but_forgotten", offers_recovery=True, offers_return=True
+        )
     return response
 
 
@@ -191,7 +197,7 @@ def _store(
         key, whose = visit.key, form.get("whose", "")
         if whose.isdecimal() and len(whose) < 20 and int(whose).bit_length() <= KEY_BITS:
             key = keys.masked(int(whose), salt=visit.study.survey.salt, block_id=block_id)
-        if Tombstone.objects.filter(pk=key).exists():
+        if withdrawal.tombstone_of(visit.study, key):
             raise TurnedDown("withdrawn") from None
         if visit.study.closed_on:
             raise TurnedDown("study_over") from None
@@ -234,7 +240,7 @@ def _present(visit: Visit, ticket: str) -> None:
 
 def _first_page(visit: Visit) -> HttpResponse:
     link = visit.link
-    if visit.is_returning and (tombstone := Tombstone.objects.filter(pk=visit.key).first()):
+    if visit.is_returning and (tombstone := withdrawal.tombstone_of(visit.study, visit.key)):
         wallet = wallet_of(visit, tombstone.finished_blocks)
         return visit.show("withdrawn", wallet=wallet, code=keys.spaced(visit.secret))
     if visit.study.is_forgetting:

@@ -15,8 +15,8 @@ from studies.access import outside_studies
 from studies.models import Study
 from surveys import keys, sql
 from surveys.language import voice
-from surveys.models import Link, Respondent, Survey, Tombstone, Wave
-from surveys.respondent import cookies, joining
+from surveys.models import Link, Respondent, Survey, Wave
+from surveys.respondent import cookies, joining, withdrawal
 from surveys.respondent.cookies import Person
 from surveys.respondent.errors import TurnedDown
 
@@ -101,7 +101,8 @@ class Visit:
     def knows(self, person: Person) -> bool:
         """Tell whether the study has this person, or their withdrawal."""
         key = joining.key_of(self.link, person.secret)
-        return any(model.objects.filter(pk=key).exists() for model in (Respondent, Tombstone))
+        is_present = Respondent.objects.filter(pk=key).exists()
+        return is_present or withdrawal.tombstone_of(self.study, key) is not None
 
     def try_secret(self, person: Person) -> bool:
         """Tell whether a secret that nothing vouches for is known. Wrong guesses are slowed."""

@@ -49,6 +49,15 @@ def test_a_save_renews_the_cookie_of_its_own_respondent_only(new_phone, cookie):
     assert not other.save(phone.token(), q1=2, quietly=1).cookies
 
 
+def test_a_plain_form_sent_after_the_device_forgot_its_owner_says_both(new_phone, cookie):
+    phone = new_phone()
+    token = phone.token()
+    del phone.cookies[cookie]
+    page = phone.finish(token, q1=1).text
+    assert "Your answers are saved. This shared device has since forgotten" in page
+    assert Block.objects.get().is_finished
+
+
 def test_a_consent_page_that_waited_longer_than_its_cookie_still_works(link):
     phone = Phone()
     assert "About you" in phone.post(f"{JOIN}consent/1/", {"s1": "yes"}, follow=True).text

@@ -50,6 +50,21 @@ def test_withdrawing_by_code_twice_withdraws_once_and_spares_the_phones_owner(ne
     assert (len(announced), lent.token()) == (1, own_block)
 
 
+def test_a_withdrawal_that_only_the_record_remembers_holds_on_every_page(new_phone):
+    phone = new_phone()
+    token, code = phone.token(), phone.get(f"{JOIN}your-data/").context["code"]
+    phone.post(WITHDRAW, {"confirm": 1})
+    for request in (
+        lambda: phone.get(JOIN),
+        phone.join,
+        lambda: phone.save(token, q1=1, quietly=1),
+        lambda: Phone().post(f"{JOIN}recover/", {"code": code}, follow=True),
+    ):
+        Tombstone.objects.all().delete()  # as in a backup from before they came
+        assert "have been deleted" in request().text
+    assert not Respondent.objects.exists()
+
+
 def test_guessing_codes_to_withdraw_is_slowed(link, monkeypatch):
     monkeypatch.setattr(guessing, "monotonic", lambda: 1e9)
     monkeypatch.setattr(guessing, "_whole_at", [0.0] * guessing.BUCKETS)
