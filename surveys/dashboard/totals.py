@@ -50,7 +50,9 @@ def by_link(study: Study) -> dict[Link, Totals]:
     )
     people = {link: counts for link, *counts in counted}
     finished = finishing.by_link(study.respondents.all())
-    links = Link.objects.filter(wave__study=study).select_related("wave").order_by("wave", "pk")
+    links = (
+        Link.objects.filter(wave__study=study).select_related("wave__study").order_by("wave", "pk")
+    )
     return {
         link: replace(Totals(*people.get(link.pk, ())), finished=finished[link.pk])
         for link in links
