@@ -31,7 +31,7 @@ COMMANDS = {
     "backup": "write the whole site to one file, while it runs",
     "restore": "check a backup, and put it in the site's place",
     "work": "run background jobs only",
-    "schedule": "with Redis, prompt the workers to do their chores",
+    "schedule": "with Redis, do the upkeep and prompt the workers",
     "django": "run one of Django's own commands, such as changepassword",
 }
 

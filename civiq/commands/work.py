@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> None:
         from django.conf import settings
         from django.db import connection
 
-        from studies import chores, key_print, worker
+        from studies import key_print, worker
 
         key_print.check()
         connection.close()  # Celery's processes would share it.
@@ -35,10 +35,7 @@ def run(args: argparse.Namespace) -> None:
         )
         return
     worker.start_sending_mail()
-    chores_due = time.monotonic()
+    worker.start_upkeep()
     while not args.with_parent or os.getppid() == parent:
-        if time.monotonic() >= chores_due:
-            chores.do_all()
-            chores_due = time.monotonic() + chores.EVERY_SECONDS
         if not worker.take_turn():
             time.sleep(IDLE_SECONDS)
