@@ -1,7 +1,11 @@
 """The audit trail. Call `record` inside the transaction that makes the change."""
 
+from collections.abc import Collection
 from typing import Any
 
+from django.db.models import QuerySet
+
+from studies import audit_triggers
 from studies.models import AuditEntry, Study, User
 
 
@@ -15,3 +19,20 @@ def record_of_staff(action: str, user: User, *, by: User | None, **detail: Any) 
     """Record a change to an account in each study where it has a role."""
     for study in Study.objects.filter(memberships__user=user).distinct():
         record(action, user, study=study, by=by, **detail)
+
+
+def erase_name(entries: QuerySet[AuditEntry], user: User, *, details: Collection[str]) -> int:
+    """Put a deleted account's stand-in name into entries, drop those details, and say how many.
+
+    This is the only change that the trail ever takes. Each entry keeps its time, action and actor.
+    """
+    found = list(entries)
+    with audit_triggers.lifted():
+        for entry in found:
+            is_own = entry.actor_id == user.pk
+            AuditEntry._base_manager.filter(pk=entry.pk).update(
+                who=str(user) if is_own else entry.who,
+                subject=str(user) if entry.action.startswith("account.") else entry.subject,
+                detail={name: said for name, said in entry.detail.items() if name not in details},
+            )
+    return len(found)

@@ -1,5 +1,7 @@
 """The database's own refusal to change or remove an audit entry, whatever program asks."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from django.db import DEFAULT_DB_ALIAS, connections, transaction
@@ -55,6 +57,15 @@ def remove(using: str = DEFAULT_DB_ALIAS) -> None:
     with connection.cursor() as cursor:
         for name in installed(using):
             cursor.execute(f"DROP TRIGGER {name}{table}")
+
+
+@contextmanager
+def lifted() -> Iterator[None]:
+    """Let one transaction change entries. No other connection ever sees the triggers missing."""
+    with transaction.atomic():
+        remove()
+        yield
+        install()
 
 
 def installed(using: str = DEFAULT_DB_ALIAS) -> set[str]:

@@ -1,5 +1,6 @@
 """Where mail goes while no mail server is set."""
 
+import re
 import secrets
 from collections.abc import Sequence
 from pathlib import Path
@@ -26,3 +27,10 @@ class Backend(BaseEmailBackend):
 def folder_in_use() -> Path | None:
     is_used = f"{__name__}.Backend" == settings.EMAIL_BACKEND
     return Path(settings.EMAIL_FILE_PATH) if is_used else None
+
+
+def erase(pattern: re.Pattern[str]) -> None:
+    """Delete each mail in the folder in which the pattern is found."""
+    for path in Path(settings.EMAIL_FILE_PATH).glob("*.txt"):
+        if pattern.search(path.read_text(encoding="utf-8", errors="replace")):
+            path.unlink(missing_ok=True)

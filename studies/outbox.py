@@ -1,12 +1,15 @@
-"""Look after mail that has not arrived."""
+"""Look after mail that has not arrived, and delete what is kept of mail."""
 
+import re
+from collections.abc import Collection
 from datetime import timedelta
+from functools import partial
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from studies import access, audit
+from studies import access, audit, mail_folder
 from studies.chores import chore
 from studies.models import Mail, Role, Study, User
 
@@ -34,6 +37,18 @@ def retry(*, study: Study | None, only: int | None = None, by: User | None) -> i
         if mail.study is not None:
             audit.record("mail.retried", mail, study=mail.study, by=by)
     return len(chosen)
+
+
+def erase(*, addresses: Collection[str], pages: Collection[str]) -> None:
+    """Delete all mail that is to these addresses, names one, or links to one of these pages."""
+    whole = [rf"(?<![\w.+-]){re.escape(address)}(?!\.?[\w-])" for address in addresses]
+    if not (marks := [*whole, *map(re.escape, pages)]):
+        return
+    pattern = re.compile("|".join(marks), re.IGNORECASE)
+    rows = Mail.objects.values_list("pk", "to", "body")
+    found = [pk for pk, to, body in rows if pattern.search(f"{to} {body}")]
+    Mail.objects.filter(pk__in=found).delete()
+    transaction.on_commit(partial(mail_folder.erase, pattern))
 
 
 @chore

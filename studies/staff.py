@@ -19,7 +19,7 @@ def account_named(name: str) -> User | None:
     Whoever signs up gets their confirmed address as a username, so no name that a lead types
     can lead to a stranger who chose it first.
     """
-    accounts = User.objects.order_by("pk")
+    accounts = User.objects.filter(is_active=True).order_by("pk")
     return (
         accounts.filter(username__iexact=name).first()
         or accounts.exclude(email="").filter(email__iexact=name).first()

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.core.validators import RegexValidator
 
+from studies import staff
 from studies.models import User
 
 
@@ -23,8 +24,8 @@ class AddressForm(forms.Form):
         return str(self.cleaned_data["email"]).lower()
 
 
-class OwnAddressForm(AddressForm):
-    """Whoever sets the address can reset the password, so a forgotten session must not suffice."""
+class OwnPasswordForm(forms.Form):
+    """Asks for the password of whoever is signed in, where a forgotten session must not suffice."""
 
     password = forms.CharField(
         label="Your password",
@@ -39,3 +40,16 @@ class OwnAddressForm(AddressForm):
     def clean_password(self) -> None:
         if not self.user.check_password(self.cleaned_data["password"]):
             raise forms.ValidationError("That is not your password.")
+
+
+class OwnAddressForm(OwnPasswordForm, AddressForm):
+    """Whoever sets the address can reset the password."""
+
+
+class AccountNameForm(forms.Form):
+    account = forms.CharField(label="Its email address or username", max_length=150)
+
+    def clean_account(self) -> User:
+        if account := staff.account_named(self.cleaned_data["account"]):
+            return account
+        raise forms.ValidationError("No account has that address or name. Check the spelling.")

@@ -12,6 +12,7 @@ from governance.applications.models import Application, Submission
 from governance.covenant.models import Policy
 from governance.grants import standing
 from studies.access import StaffRequest, staff_page
+from studies.models import User
 from studies.pages import page_of, refusals_on
 
 Status = Application.Status
@@ -70,8 +71,11 @@ def application(request: StaffRequest, application_id: int) -> HttpResponse:
     submission = found.submissions.latest("pk")
     if not verdict.is_bound and (mine := submission.votes.filter(voter=request.user).first()):
         verdict.initial["reason"] = mine.reason
-    grants = found.applicant.grants.filter(study=request.study).select_related("study")
-    others = queue.visible(request.study, request.user).filter(applicant=found.applicant)
+    # Deleting an account and signing up again does not shed its record.
+    deleted = Q(is_active=False, signatures__email=submission.signature.email)
+    accounts = User.objects.filter(Q(pk=found.applicant_id) | deleted)
+    grants = request.study.grants.filter(holder__in=accounts).select_related("study")
+    others = queue.visible(request.study, request.user).filter(applicant__in=accounts)
     context = {
         "application": found,
         "submission": submission,
@@ -80,7 +84,7 @@ def application(request: StaffRequest, application_id: int) -> HttpResponse:
         "tally": deciding.tally(submission),
         "grants": standing.with_holds(grants.order_by("pk")),
         "others": others.exclude(pk=found.pk).select_related("study").order_by("pk"),
-        "accusations": request.study.misuse_reports.filter(grant__holder=found.applicant).count(),
+        "accusations": request.study.misuse_reports.filter(grant__holder__in=accounts).count(),
         "is_outdated": submission.signature.covenant != request.study.covenants.latest(),
         "next": queue.awaiting(request.study, request.user).exclude(pk=found.pk).first(),
         "may_govern": access.GOVERN.admits(request.roles),

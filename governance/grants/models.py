@@ -35,7 +35,9 @@ class Grant(models.Model):
 
     @property
     def has_expired(self) -> bool:
-        return self.expires_on < self.study.today()
+        """Its last day has passed, or it was ended today with its holder's account."""
+        is_over = self.report_due_on is None and self.revoked_at is None
+        return is_over or self.expires_on < self.study.today()
 
     @property
     def is_overdue(self) -> bool:

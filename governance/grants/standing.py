@@ -40,7 +40,8 @@ class Refusal:
 
 def running(study: Study) -> QuerySet[Grant]:
     """Neither revoked nor expired, though perhaps suspended."""
-    return study.grants.filter(revoked_at=None, expires_on__gte=study.today())
+    unended = study.grants.filter(revoked_at=None, expires_on__gte=study.today())
+    return unended.exclude(report_due_on=None)
 
 
 def refusal(user: User, release: Release) -> Refusal | None:
