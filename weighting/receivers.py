@@ -1,5 +1,7 @@
 """What the deletion of a study's respondents does to the figures that were drawn from them."""
 
+import secrets
+
 from studies.leftovers import sweep
 from studies.models import Study
 from surveys import sql
@@ -17,6 +19,8 @@ def forget_results(study: Study) -> None:
 
 @sweep
 def forget_previews(study: Study) -> None:
-    """Delete how each import was read, which counts every value of every column."""
-    if study.answer_imports.filter(reading__isnull=False).update(reading=None):
+    """Delete each import's counts of every value, and the checksums that could confirm a guess."""
+    for pk in list(study.answer_imports.filter(reading__isnull=False).values_list("pk", flat=True)):
+        checksums = {name: secrets.token_hex(32) for name in ("digest", "fingerprint")}
+        study.answer_imports.filter(pk=pk).update(reading=None, **checksums)
         sql.empty_log()

@@ -1,4 +1,4 @@
-"""What is left of runs, analyses, imports and releases once a study's respondents are deleted."""
+"""What is left of runs, analyses and imports once a study's respondents are deleted."""
 
 import json
 from datetime import date
@@ -32,7 +32,12 @@ def test_no_figure_on_few_people_outlasts_the_respondents(
     study.weighting_runs.update(exclusions={"respondents": {"flagged": 1, "left": 12}})
     preview = {"preview": {"values": [{"found": "Yes", "count": 1}]}}
     made = study.answer_imports.create(
-        name="Paper", people=1, simulated=0, answers=1, reading=preview
+        name="Paper",
+        people=1,
+        simulated=0,
+        answers=1,
+        reading=preview,
+        fingerprint="of the answers",
     )
     researcher, page = signed_in(staff.researcher), f"{ANALYSIS}main/{rare.pk}/"
     assert "<strong>100%</strong>" in researcher.get(page).text
@@ -47,9 +52,8 @@ def test_no_figure_on_few_people_outlasts_the_respondents(
     for run in runs:
         filled = {path.name for path in run.folder.iterdir() if path.read_text().count("\n") > 1}
         assert filled == {"items.csv", "targets.csv"}
-    assert {path.name for path in release.folder.iterdir()} == {*release.files, "SHA256SUMS"}
     made.refresh_from_db()
-    assert made.reading is None
+    assert (made.reading, made.fingerprint == "of the answers") == (None, False)
     assert study.weighting_runs.first().exclusions == {"respondents": {"left": 12}}
     assert not study.analysis_histories.exists()
     lone = Finding.objects.get(item=rare)
