@@ -83,6 +83,7 @@ def withdraw(*, release: Release, reason: str, by: User | None) -> None:
             "release.withdrawn", release, study=release.study, by=by, reason=release.reason
         )
         signals.withdrawn.send(Release, release=release)
+        ledger.note_withdrawal(release)
 
 
 def _lock(release: Release, needed: str, wanted: str) -> bool:

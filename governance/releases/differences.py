@@ -24,6 +24,17 @@ def is_spread(d: np.ndarray) -> bool:
     return bool(squares.any() and _count(squares) >= LEAST_CHANGE - _ROUNDING)
 
 
+def isolates_nobody(left: np.ndarray) -> bool:
+    """Tell whether no person holds over half of Σd² after a fit, nor nine over nine tenths.
+
+    This asks less than `is_spread`, since `unexplained` makes the nine largest stand out even where
+    everyone's weight has changed.
+    """
+    squares = np.sort(left * left)
+    total, nine = squares.sum() * (1 + _ROUNDING), squares[1 - LEAST_CHANGE :].sum()
+    return bool(squares[-1] <= total / 2 and nine <= total * (1 - 1 / LEAST_CHANGE))
+
+
 def has_weight_for_ten(weights: np.ndarray) -> bool:
     """Tell whether Kish's effective size of a cell is at least ten."""
     return bool(weights.any() and _count(weights) >= LEAST_CHANGE - _ROUNDING)

@@ -8,8 +8,8 @@ under another. So the people who went from a cell are taken to be among those wh
 """
 
 from bisect import bisect_right
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -34,18 +34,20 @@ FEW_MAY_HOLD = 0.1
 Key = tuple[str, str]
 EVERYONE: Key = ("", "")
 Figures = dict[str, Any]
+Test = Callable[[np.ndarray], bool]
 
 
 @dataclass(frozen=True)
 class Cell:
     """A cell that a release showed. Only `figures` ever leave the server.
 
-    `n`, and the `total` and the `heaviest` of the weights, stand in for people who have gone since.
+    `n`, and the sum and the range of the weights, stand in for people who have gone since.
     """
 
     figures: Figures
     n: int
     total: float
+    lightest: float
     heaviest: float
 
     @property
@@ -67,7 +69,7 @@ class Present:
 
     def cell(self, key: Key) -> Cell:
         own = self.weights[self.members[key]]
-        return Cell(self.figures[key], len(own), float(own.sum()), float(own.max()))
+        return Cell(self.figures[key], len(own), *map(float, (own.sum(), own.min(), own.max())))
 
 
 @dataclass(frozen=True)
@@ -91,6 +93,23 @@ class Earlier:
     def may_be_repeated(self) -> bool:
         return self.is_alike and not self.is_reworded
 
+    def worked_out(self) -> Iterator[tuple[Key, Cell, np.ndarray]]:
+        """Yield the cells that were new in this release, each with those who were in it."""
+        for key, cell in self.cells.items():
+            if cell.source == self.version:
+                yield key, cell, self.members.get(key, np.zeros(len(self.weights), bool))
+
+    def rests(self) -> Iterator[tuple[Key, Cell, np.ndarray]]:
+        """Yield the same for each variable's rest: everyone, less the levels that were new."""
+        rests: dict[str, tuple[Cell, np.ndarray]] = {}
+        for (variable, _), cell, members in self.worked_out():
+            rest, left = rests.get(variable, (self.cells[EVERYONE], self.members[EVERYONE]))
+            rest = replace(rest, figures={}, n=rest.n - cell.n, total=rest.total - cell.total)
+            rests[variable] = rest, left & ~members
+        for variable, (rest, left) in rests.items():
+            if rest.n > 0:
+                yield (variable, ""), rest, left
+
 
 def band(count: float) -> int:
     """Return the lower edge of the band that a count is in, or 0 under the least."""
@@ -109,17 +128,18 @@ def disclose(now: Present, history: Sequence[Earlier]) -> Cells:
     """
     if EVERYONE not in now.figures:
         return {}
-    known = [
-        _Known(now, past, key)
-        for past in history
-        for key, cell in past.cells.items()
-        if cell.source == past.version
-    ]
+    known = [_Known(now, past, *each) for past in history for each in past.worked_out()]
+    rests = [_Known(now, past, *each) for past in history for each in past.rests()]
     wholes = [each for each in known if each.key == EVERYONE]
     replaced = [each for each in wholes if each.has_other_answers]
     outdated = {each.past.version for each in replaced}
     cleared = {each.past.version for each in replaced if not each.may_be_recoded}
-    whole = _Judge(now, [each for each in known if each.past.version not in cleared], outdated)
+    whole = _Judge(
+        now,
+        [each for each in known if each.past.version not in cleared],
+        [each for each in rests if each.past.version not in cleared],
+        outdated,
+    )
     if not (everyone := whole.choose(EVERYONE)):
         return {}
     shown, settled = {EVERYONE: everyone}, set()
@@ -130,7 +150,7 @@ def disclose(now: Present, history: Sequence[Earlier]) -> Cells:
         if not source.is_unchanged:
             return shown
         settled = {variable for variable, _ in shown}
-    judge = _Judge(now, known, outdated, [now.members[EVERYONE]])
+    judge = _Judge(now, known, rests, outdated, [now.members[EVERYONE]])
     for variable in (each for each in variables if each not in settled):
         shown |= judge.levels(variable)
     return shown
@@ -172,18 +192,12 @@ class _Known:
     now: Present
     past: Earlier
     key: Key
-
-    @property
-    def cell(self) -> Cell:
-        return self.past.cells[self.key]
-
-    @cached_property
-    def stayers(self) -> np.ndarray:
-        return self.past.weights * self.past.members.get(self.key, False)
+    cell: Cell
+    members: np.ndarray
 
     @cached_property
     def gone(self) -> int:
-        return max(self.cell.n - int(np.sum(self.past.members.get(self.key, 0))), 0)
+        return max(self.cell.n - int(self.members.sum()), 0)
 
     @cached_property
     def guess(self) -> _Guess:
@@ -194,48 +208,54 @@ class _Known:
 
         That is the case in which the fewest people account for a change.
         """
-        weights, now, cell = self.stayers.copy(), self.now.weights, self.cell
+        weights, now, cell = self.past.weights * self.members, self.now.weights, self.cell
         if not self.gone:
             return _Guess(weights, np.zeros(0), 0)
-        lightest = weights[weights > 0].min(initial=cell.total / cell.n)
-        total = max(cell.total - weights.sum(), lightest * self.gone)
-        heaviest = min(cell.heaviest, total - lightest * (self.gone - 1))
+        total = max(cell.total - weights.sum(), cell.lightest * self.gone)
+        heaviest = min(cell.heaviest, total - cell.lightest * (self.gone - 1))
         came = np.flatnonzero(members & self.past.newcomers & (now > 0))
         back = came[np.argsort(-now[came], kind="stable")[: self.gone]]
-        if not len(back):
-            others = np.full(self.gone - 1, (total - heaviest) / max(self.gone - 1, 1))
-            return _Guess(weights, np.append(heaviest, others), 0)
         mean = total / self.gone
+        # Those who are gone for certain are as unequal as the range of the weights allows.
+        unmatched, step = self.gone - len(back), heaviest - cell.lightest
+        spare = (mean - cell.lightest) * unmatched - step * np.arange(unmatched)
+        gone = cell.lightest + spare.clip(0, max(step, 0))
+        if not len(back):
+            return _Guess(weights, gone, 0)
         scale = (differences.scales(now * members, weights) or [now[back].mean() / mean])[-1]
         weights[back] = now[back] / scale
         doubt = max(now[back].max(), heaviest * scale)
-        return _Guess(weights, np.full(self.gone - len(back), mean), doubt)
+        return _Guess(weights, gone, doubt)
 
     def moved(self, members: np.ndarray) -> int:
         """Count the fewest people who can have come or gone between this cell and `members`."""
         guess = self.guess_within(members)
-        return int(((guess.weights > 0) != (members & (self.now.weights > 0))).sum()) + len(
-            guess.gone
-        )
+        differs = (guess.weights > 0) != (members & (self.now.weights > 0))
+        return int(differs.sum()) + len(guess.gone)
 
     @property
     def is_unchanged(self) -> bool:
         members = self.now.members[self.key]
-        return not (self.gone or self.moved(members)) and self._has_shares_of(self.key)
+        return not (self.gone or self.moved(members)) and self._has_same_shares
 
-    def allows(self, key: Key) -> bool:
-        """Tell whether ten people or none account for the difference from the present cell."""
-        members = self.now.members[key]
-        guess, now = self.guess_within(members), self.now.weights * members
+    def allows(self, key: Key, members: np.ndarray) -> bool:
+        """Tell whether ten people or none account for the difference from a present cell."""
+        # A level may have been renamed, or have changed names with another.
+        is_renamed = all(self.key) and self.key not in self.now.members
+        guess = self.guess_within(members) if self.key[0] == key[0] or is_renamed else self.guess
+        common = np.count_nonzero(guess.weights[members])
+        if key != self.key and 2 * common < max(self.cell.n, members.sum()):
+            return True
+        now = self.now.weights * members
         now, before = np.append(now, np.zeros(len(guess.gone))), guess.padded(len(guess.gone))
         movers = (now > 0) != (before > 0)
         for scale in differences.scales(now, before) or [now.sum() / before.sum()]:
             d = now - scale * before
             if np.abs(d).max() < EQUAL * now[now > 0].mean():
-                return not guess.doubt and self._has_shares_of(key)
+                return not guess.doubt and (key != self.key or self._has_same_shares)
             if movers.sum() < LEAST_CHANGE and d[movers] @ d[movers] > FEW_MAY_HOLD * (d @ d):
                 return False
-            if not _is_covered(d, guess.doubt):
+            if not _passes(is_spread, d, guess.doubt):
                 return False
         return True
 
@@ -261,8 +281,9 @@ class _Known:
         reach = nine + np.abs(now - before).sum() / 2 + 0.005 * len(shares)
         return bool(np.abs(arranged(then) - arranged(shares)).sum() / 2 > reach)
 
-    def _has_shares_of(self, key: Key) -> bool:
-        return self.cell.figures.get("shares") == self.now.figures[key].get("shares")
+    @property
+    def _has_same_shares(self) -> bool:
+        return self.cell.figures.get("shares") == self.now.figures.get(self.key, {}).get("shares")
 
 
 @dataclass
@@ -274,6 +295,7 @@ class _Judge:
 
     now: Present
     known: list[_Known]
+    rests: list[_Known]
     outdated: set[int]
     fresh: list[np.ndarray] = field(default_factory=list)
 
@@ -282,6 +304,7 @@ class _Judge:
         members = {key: own for key, own in self.now.members.items() if key[0] == variable}
         shown = {key: cell for key in members if (cell := self._nearly_the_same(key))}
         rest = self.now.members[EVERYONE].copy()
+        unsolved = rest.copy()
         for key in shown:
             rest &= ~members[key]
         for key in sorted(members, key=lambda key: -members[key].sum()):
@@ -289,16 +312,22 @@ class _Judge:
             left = rest & ~members[key]
             if key in shown or (left.any() and not self._is_large(left)):
                 continue
-            if cell := self.choose(key):
+            # A repeated cell cannot be taken off exactly, so the new ones leave their own rest.
+            count = len(self.fresh)
+            if cell := self.choose(key, unsolved & ~members[key]):
                 shown[key], rest = cell, left
+            if len(self.fresh) > count:
+                unsolved &= ~members[key]
         return {key: shown[key] for key in members if key in shown}
 
-    def choose(self, key: Key) -> Cell | None:
+    def choose(self, key: Key, rest: np.ndarray | None = None) -> Cell | None:
+        """`rest` marks those whose figure would follow by subtraction if this cell were new."""
         if cell := self._nearly_the_same(key):
             return cell
         if key not in self.now.figures or not self._is_large(self.now.members[key]):
             return None
-        if self._may_be_worked_out(key):
+        is_rest_safe = rest is None or not rest.any() or self._is_allowed((key[0], ""), rest)
+        if is_rest_safe and self._may_be_worked_out(key):
             self.fresh.append(self.now.members[key])
             return self.now.cell(key)
         return next((each.cell for each in self._repeatable(key)), None)
@@ -321,10 +350,11 @@ class _Judge:
         near = (each for each in self._repeatable(key) if each.moved(members) < LEAST_CHANGE)
         return next((each.cell for each in near), None)
 
+    def _is_allowed(self, key: Key, members: np.ndarray) -> bool:
+        return all(each.allows(key, members) for each in (*self.known, *self.rests))
+
     def _may_be_worked_out(self, key: Key) -> bool:
-        # A level may have been renamed, or have changed names with another.
-        rivals = (e for e in self.known if e.key[0] == key[0] or e.key not in self.now.members)
-        if not all(each.allows(key) for each in rivals):
+        if not self._is_allowed(key, self.now.members[key]):
             return False
         # It follows from the cells above, or it must stand apart from every combination of them.
         heads = self._left_of(key, np.sign, [])
@@ -333,12 +363,12 @@ class _Judge:
         if not is_spread(heads):
             return False
         alike = [each for each in self.known if each.past.is_alike]
-        return self._stands_apart(key, np.sign, alike) and self._stands_apart(
-            key, np.array, self.known
+        return self._stands_apart(key, alike, np.sign, is_spread) and self._stands_apart(
+            key, self.known, np.array, differences.isolates_nobody
         )
 
     def _stands_apart(
-        self, key: Key, counted: Callable[[Any], np.ndarray], known: Sequence[_Known]
+        self, key: Key, known: Sequence[_Known], counted: Callable[[Any], np.ndarray], test: Test
     ) -> bool:
         """Test the cell against all combinations of figures, `counted` by head or by weight."""
         if not known:
@@ -348,7 +378,7 @@ class _Judge:
         mean = counted(self.now.weights[self.now.members[key]]).mean()
         if np.abs(left).max() < NEGLIGIBLE * mean:
             return not doubt
-        return _is_covered(left, doubt)
+        return _passes(test, left, doubt)
 
     def _left_of(
         self, key: Key, counted: Callable[[Any], np.ndarray], known: Sequence[_Known]
@@ -360,5 +390,6 @@ class _Judge:
         return differences.unexplained(rows[0], rows[1:])
 
 
-def _is_covered(d: np.ndarray, doubt: float) -> bool:
-    return is_spread(d) and is_spread(np.append(d, doubt))
+def _passes(test: Test, d: np.ndarray, doubt: float) -> bool:
+    """Apply a test with and without one more person, who is as heavy as `doubt`."""
+    return test(d) and test(np.append(d, doubt))

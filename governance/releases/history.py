@@ -59,21 +59,23 @@ def enter_from_memory(release: Release) -> None:
 
 
 def _cells(release: Release, basis: Basis, place: int | None, stored: Any) -> Cells:
-    """Whoever has gone since is given the run's mean weight, and may have had its highest."""
+    """Whoever has gone since is given their cell's mean weight, and may have had any in the run."""
     rows, weights = basis.behind(place)
     members, cells = basis.members(place, rows), Cells()
-    highest = 1 if place is None else release.run.summary["max_weight"]
+    summary = release.run.summary
+    extremes = [1] if place is None else [summary["min_weight"], summary["max_weight"]]
     for variable, level, n, figures in stored or ():
         if figures:
             own = weights[members.get((variable, level), np.zeros(len(rows), bool))]
             gone = max(n - len(own), 0)
-            heaviest = own.max(initial=highest if gone else 0)
+            possible = np.append(own, extremes if gone else [])
             source = cells[EVERYONE].source if variable else release.version
             total = own.sum() + gone * (own.mean() if len(own) else 1)
             cells[variable, level] = Cell(
                 figures | {"figures_from": figures.get("figures_from", source)},
                 n,
                 float(total),
-                float(heaviest),
+                float(possible.min()),
+                float(possible.max()),
             )
     return cells

@@ -16,12 +16,14 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
+from django.utils import timezone
 
 from governance.releases import finding
 from governance.releases.models import Release
+from studies import audit
 from studies.models import Study
 from surveys.respondent.withdrawal import withdrawn_among
-from tabular.staging import staged_folder
+from tabular.staging import staged_file, staged_folder
 from weighting.runs import forgetting
 
 FOLDER = "release-ledger"
@@ -29,6 +31,8 @@ FOLDER = "release-ledger"
 RECORD, GROUPS = "record.json", "groups.json"
 # What a release from before the ledger has in their place. It counts the hidden cells too.
 MEMORY = "memory.json"
+# It holds the public reason, once the release is withdrawn.
+WITHDRAWN = "withdrawn.txt"
 # Copied from the run.
 PEOPLE, ASKED = ("people.csv", "weights.csv"), "asked.npz"
 
@@ -80,12 +84,21 @@ def enter(release: Release, written: Path) -> None:
             shutil.copyfile(path, staged / path.name)
     # Someone who is withdrawing right now may have looked for entries before this one was there.
     _forget_withdrawn(release.study, Entry(folder))
+    note_withdrawal(release)
+
+
+def note_withdrawal(release: Release) -> None:
+    """Record that a release is withdrawn, if it is, so that no restore makes it public again."""
+    if release.status == Release.Status.WITHDRAWN and (folder := entry_of(release).folder).exists():
+        with staged_file(folder / WITHDRAWN) as draft:
+            draft.write_text(release.reason, "utf-8")
 
 
 def has_overtaken(release: Release) -> bool:
-    """Tell whether another release has this one's number or a later one, as after a restore."""
-    others = (entry for entry in entries(release.study) if entry != entry_of(release))
-    return any(entry.version >= release.version for entry in others)
+    """Tell whether a restored proposal was withdrawn since, or its number or a later one used."""
+    own = entry_of(release)
+    others = (entry for entry in entries(release.study) if entry != own)
+    return (own.folder / WITHDRAWN).exists() or any(e.version >= own.version for e in others)
 
 
 def complete(study: Study) -> None:
@@ -106,10 +119,26 @@ def catch_up() -> None:
     """Complete every study's ledger, and repeat the withdrawals and deletions that missed it."""
     for study in Study.objects.all():
         complete(study)
+        _withdraw_again(study)
         if study.is_forgotten:
             forget_everyone(study)
         for entry in entries(study):
             _forget_missed(study, entry, study.tombstones.count())
+
+
+def _withdraw_again(study: Study) -> None:
+    for release in finding.published(study):
+        if (note := entry_of(release).folder / WITHDRAWN).exists():
+            gone = {"reason": note.read_text("utf-8"), "withdrawn_at": timezone.now()}
+            with locked(study):
+                if (
+                    finding.published(study)
+                    .filter(pk=release.pk)
+                    .update(status=Release.Status.WITHDRAWN, **gone)
+                ):
+                    audit.record(
+                        "release.withdrawn", release, study=study, by=None, reason=gone["reason"]
+                    )
 
 
 @lru_cache(maxsize=1000)

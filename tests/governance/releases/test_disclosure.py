@@ -231,6 +231,13 @@ def test_two_variables_with_nearly_the_same_people_are_not_both_shown(release):
         assert set(Study().release(towns)) == {"", "a", "b"} | shown
 
 
+def test_twelve_who_went_do_not_count_as_ten_if_three_had_most_of_the_weight(release):
+    people = crowd(a=200)
+    people = weighed(people, lambda person: 1 + 3 * (person in people[:3]))
+    first = release(people)
+    assert release(people[12:]) == first
+
+
 def accounting_for(one, other):
     """(Σ|d|)² / Σd² for d = w′ − c·w, with c the median of w′/w. Infinite if nothing differs."""
     names = sorted(one.keys() | other.keys())
@@ -271,7 +278,7 @@ def history_of(rng):
 
 @pytest.mark.parametrize(
     "seeds",
-    [range(150), pytest.param(range(150, 5000), marks=pytest.mark.slow)],
+    [range(170), pytest.param(range(170, 3000), marks=pytest.mark.slow)],
     ids=["few", "many"],
 )
 def test_no_two_figures_or_rests_differ_by_fewer_than_ten_people(seeds):

@@ -64,6 +64,16 @@ def test_a_restored_proposal_cannot_take_the_number_of_a_published_release(
         deciding.publish(release=waiting, by=staff.governance)
 
 
+def test_a_withdrawn_release_that_a_restore_made_public_is_withdrawn_again(release, staff):
+    deciding.withdraw(release=release, reason="A key was wrong.", by=staff.governance)
+    Release.objects.update(status="published", reason="", withdrawn_at=None)
+    ledger.catch_up()
+    assert Release.objects.values_list("status", "reason").get() == (
+        "withdrawn",
+        "A key was wrong.",
+    )
+
+
 def test_the_ledger_keeps_no_hidden_cell_and_nobody_who_has_gone(
     study, staff, covenant, people, link
 ):
