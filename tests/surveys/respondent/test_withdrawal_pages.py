@@ -1,36 +1,22 @@
-import pytest
 from playwright.sync_api import expect
 
 from studies import guessing
-from surveys import signals
 from surveys.models import Respondent, Tombstone
 from tests.fixtures.site import assert_usable
 from tests.fixtures.study import JOIN, Phone
 from tests.surveys.respondent.phone_steps import answer, slots
+from tests.surveys.test_erasure_record import heard  # noqa: F401
 
 WITHDRAW = f"{JOIN}withdraw/"
 
 
-@pytest.fixture
-def announced():
-    """The withdrawals of which the keepers of exports and runs heard."""
-    heard = []
-
-    def hear(exported_id, **_):
-        heard.append(exported_id)
-
-    signals.withdrawn.connect(hear)
-    yield heard
-    signals.withdrawn.disconnect(hear)
-
-
-def test_a_visitor_who_confirms_withdraws_nobody_and_is_told_so(new_phone, announced):
+def test_a_visitor_who_confirms_withdraws_nobody_and_is_told_so(new_phone, heard):  # noqa: F811
     new_phone()
     stranger = Phone()
     for _ in range(2):
         assert "nothing was deleted" in stranger.post(WITHDRAW, {"confirm": 1}).text
         stranger.get(JOIN)
-    assert (announced, Respondent.objects.count()) == ([], 1)
+    assert (heard, Respondent.objects.count()) == ([], 1)
 
 
 def test_one_persons_form_never_withdraws_whoever_has_the_browser_now(new_phone):
@@ -39,7 +25,7 @@ def test_one_persons_form_never_withdraws_whoever_has_the_browser_now(new_phone)
     assert not Tombstone.objects.exists()
 
 
-def test_withdrawing_by_code_twice_withdraws_once_and_spares_the_phones_owner(new_phone, announced):
+def test_withdrawing_by_code_twice_withdraws_once_and_spares_the_phones_owner(new_phone, heard):  # noqa: F811
     code = new_phone().get(f"{JOIN}your-data/").context["code"]
     lent = new_phone()
     own_block = lent.token()
@@ -47,7 +33,7 @@ def test_withdrawing_by_code_twice_withdraws_once_and_spares_the_phones_owner(ne
         page = lent.post(WITHDRAW, {"confirm": 1, "code": code}, follow=True)
         assert "You have withdrawn" in page.text
     lent.post(f"{JOIN}recover/", {"earlier": ""})
-    assert (len(announced), lent.token()) == (1, own_block)
+    assert (len(heard), lent.token()) == (1, own_block)
 
 
 def test_a_withdrawal_that_only_the_record_remembers_holds_on_every_page(new_phone):
