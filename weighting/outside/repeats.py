@@ -55,8 +55,9 @@ def require_new_people(study: Study, rows: Rows) -> None:
         revisions = np.intersect1d(new.answers["revision"], old.answers["revision"])
         strata = list(new.levels.columns.intersection(old.levels.columns))
         # Without the strata too, since a second reading may give the same people other levels.
-        for compared in (strata, []) if len(revisions) else ():
-            if _too_alike(*(group.signatures(revisions, compared) for group in (new, old))):
+        for compared, least_apart in ((strata, LEAST_ALIKE), ([], 0)) if len(revisions) else ():
+            signatures = (group.signatures(revisions, compared) for group in (new, old))
+            if _too_alike(*signatures, least_apart=least_apart):
                 raise InputError(
                     f"Many of these respondents are already in the import {made}, with the same "
                     "answers; remove that one first, and import everyone from one file."
@@ -88,7 +89,7 @@ def _groups(study: Study) -> Iterator[tuple[Import | None, _Group]]:
         yield made, _Group(answers[answers["key"].isin(levels.index)], levels)
 
 
-def _too_alike(new: np.ndarray, old: np.ndarray) -> bool:
+def _too_alike(new: np.ndarray, old: np.ndarray, *, least_apart: int) -> bool:
     """Test whether more people pair off than if both groups were dealt at random from one pool.
 
     With few items many strangers answer alike, so no fixed share of pairs would do.
@@ -102,6 +103,9 @@ def _too_alike(new: np.ndarray, old: np.ndarray) -> bool:
     found = pairs(np.bincount(kind[: len(new)], minlength=len(sizes))[sizes > 1])
     if found < LEAST_ALIKE:
         return False
+    # Even if chance could do this, fewer than ten people would tell the file from a copy.
+    if len(new) + len(old) - 2 * found < least_apart:
+        return True
     rng, pool = np.random.default_rng(0), np.append(shared, (sizes == 1).sum())
     for _ in range(ROUNDS):
         by_chance = pairs(rng.multivariate_hypergeometric(pool, len(new), DRAWS)[:, :-1])

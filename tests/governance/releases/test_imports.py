@@ -114,6 +114,11 @@ def test_people_whom_the_study_has_are_refused_under_any_ids(link, bring, capsys
     assert Respondent.objects.count() == 180
 
 
+def test_a_copy_is_refused_even_where_strangers_would_answer_as_alike(link, bring):
+    rows = [{"id": n, "V0": SCALE[n % 2]} for n in range(40)]
+    assert (bring(rows), bring(renamed(rows[3:]), "Again")) == (0, 1)
+
+
 def test_the_studys_own_respondents_are_refused_in_a_file(link, bring, capsys):
     people = add_people(link, 40)
     rows = [
