@@ -144,6 +144,7 @@ def found_a_study(site: Site) -> None:
     save("checklist", view(page, "section:has(.steps)"))
     page.goto("/endpoints/new/")
     fill(page, {"name": "Our server", "base_url": "http://localhost:8080/v1", "model": "my-model"})
+    page.get_by_role("checkbox").first.check()
     save("endpoint", view(page, "main form"))
 
 
