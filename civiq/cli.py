@@ -30,6 +30,7 @@ COMMANDS = {
     "texts": "score a model’s written answers against people’s",
     "backup": "write the whole site to one file, while it runs",
     "restore": "check a backup, and put it in the site's place",
+    "reconnect": "go on after losing the key or folder, or moving the database",
     "work": "run background jobs only",
     "schedule": "with Redis, do the upkeep and prompt the workers",
     "django": "run one of Django's own commands, such as changepassword",

@@ -1,27 +1,66 @@
-"""Start Django for a command that needs the database."""
+"""Start Django for a command, once the home folder and the database are known to be one site."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import django
 from django.apps import apps
+from django.conf import settings
 from django.core.management import call_command
 from django.db import DatabaseError
 
+from civiq import home, site_lock
 from studies.errors import Refused
 
 
-def open_database() -> None:
-    """Load the apps and bring the database up to date. Import models only after this."""
-    with with_database():
-        from studies import key_print
+def open_database(*, may_found: bool = False) -> None:
+    """Load the apps and bring the site up to date. Import models only after this.
 
-        call_command("migrate", verbosity=0, interactive=False)
-        key_print.record()
+    Only with `may_found` is a site created, and then only where there is none.
+    """
+    with with_django():
+        from civiq.founding import new_site
+        from studies import key_print
+        from surveys.closing import erasures
+
+        if may_found:
+            new_site.create_if_missing()
+        with with_database():
+            call_command("migrate", verbosity=0, interactive=False)
+            key_print.record(settings.SECRET_KEY)
+            erasures.note_all()
+            erasures.repeat()
+
+
+@contextmanager
+def founding() -> Iterator[None]:
+    """Open the site, or create one, which is removed again if the block fails and left it empty."""
+    with with_django():
+        from civiq.founding import new_site
+
+        with new_site.undone_on_failure():
+            open_database(may_found=True)
+            yield
 
 
 @contextmanager
 def with_database() -> Iterator[None]:
+    """Refuse a folder and a database that are not one site. This migrates nothing."""
+    with with_django():
+        from civiq import site_check
+
+        (site := site_check.look()).require_whole()
+        site_lock.share(site.folder)
+        if site.key != settings.SECRET_KEY:
+            raise Refused(f"The key in {site.folder} changed just now; run this command again.")
+        home.make(site.folder)
+        home.mark(site.folder, site.address)
+        (site.folder / "static").mkdir(exist_ok=True)
+        yield
+
+
+@contextmanager
+def with_django() -> Iterator[None]:
     """Load the apps, and turn a database that is down, full or damaged into one sentence."""
     if not apps.ready:  # A second setup would close the logs of whoever called us.
         django.setup()

@@ -1,5 +1,6 @@
 from django.urls import include, path
 
+from civiq.backups import views as backups
 from civiq.founding import views as founding
 from civiq.health import health
 
@@ -10,6 +11,7 @@ urlpatterns = [
     path("health/", health),
     path("set-up/<token>/", founding.set_up, name="set-up"),
     path("new-study/", founding.new_study, name="new-study"),
+    path("backups/", backups.overview, name="backups"),
     path("endpoints/", include("llms.urls")),
     path("studies/<slug:study>/", include("items.urls")),
     path("studies/<slug:study>/", include("coins.urls")),

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.dispatch import Signal
 from django.urls import reverse
 
-from studies import audit, jobs
+from studies import audit, jobs, worker
 from studies.access import rule
 from studies.errors import Refused
 from studies.models import Countdown, Job, Role, Study, User
@@ -15,6 +15,8 @@ CLOSE = rule("close the study", Role.LEAD)
 
 # Sent with `study` and `by`, inside the transaction that closes it.
 closed = Signal()
+# Sent with `study`, once its closing or a new last day is committed.
+last_day_set = Signal()
 # Sent with `study` and `job`, outside any transaction, and again after a crash.
 forgetting = Signal()
 
@@ -38,6 +40,22 @@ def close(*, study: Study, keep_until: date, by: User | None) -> None:
     audit.record(action, study, study=study, by=by, keep_until=keep_until.isoformat())
     if is_new:
         closed.send(Study, study=study, by=by)
+    transaction.on_commit(lambda: last_day_set.send(Study, study=study))
+
+
+@transaction.atomic
+def close_again(study: Study, *, closed_on: date, keep_until: date) -> None:
+    """Repeat a closing that a restore has undone, even if its last day has passed."""
+    is_new = not study.closed_on
+    if study.keep_until == keep_until:
+        return
+    study.closed_on, study.keep_until = study.closed_on or closed_on, keep_until
+    study.save(update_fields=["closed_on", "keep_until"])
+    audit.record("study.closed_again", study, study=study, by=None, keep_until=str(keep_until))
+    if is_new:
+        closed.send(Study, study=study, by=None)
+        # One reading of the clock must not pass for the time that workers have counted.
+        Countdown.objects.filter(study=study).delete()
 
 
 def require_open(study: Study) -> None:
@@ -54,3 +72,12 @@ def forget(job: Job) -> str:
         if Study.objects.filter(pk=job.study_id, is_forgotten=False).update(is_forgotten=True):
             audit.record("study.rows_deleted", job.study, study=job.study, by=None)
     return reverse("closing", args=[job.study.slug])
+
+
+def forget_again(study: Study, *, has_workers: bool) -> None:
+    """Repeat a deletion that a restore has undone, before anyone can read those rows."""
+    if study.is_forgotten or (has_workers and Countdown.has_run_out(study)):
+        return
+    Countdown.objects.update_or_create(study=study, defaults={"counted_to": study.deadline})
+    with worker.as_command(forget, study) as job:
+        job.result_url = forget.work(job)

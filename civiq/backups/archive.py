@@ -10,15 +10,19 @@ from fnmatch import fnmatch
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
+from civiq.home import DATABASE as DATABASE
+from civiq.home import MARKER, SECRET_KEY
 from tabular.errors import InputError
 from tabular.limits import MB
 from tabular.staging import staged_file
 
 FORMAT_VERSION = 1
-MANIFEST, DATABASE, SECRET_KEY = "backup.json", "db.sqlite3", "secret-key"
+MANIFEST = "backup.json"
 REPLACED = "replaced-"
 # The ID keys must not outlive their study, and mail holds sign-in links. The rest is remade.
 _LEFT_OUT = ("id-keys", "mail", "static", "embedding-model", "export-*", ".*", f"{REPLACED}*")
+# These are about this folder, and not about the site.
+_LOCAL = (MARKER, "lost+found")
 _DATABASES = "*.sqlite3*"  # the site's own, and caches of models' replies
 
 
@@ -32,7 +36,7 @@ class Manifest:
 
 def kept_in(home: Path) -> list[Path]:
     """What a backup takes from the folder, and so what a restore replaces there."""
-    left_out = (*_LEFT_OUT, _DATABASES)
+    left_out = (*_LEFT_OUT, *_LOCAL, _DATABASES)
     return [e for e in sorted(home.iterdir()) if not any(fnmatch(e.name, p) for p in left_out)]
 
 
@@ -63,6 +67,7 @@ def unpack(path: Path, folder: Path) -> Manifest:
     except (BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError):
         raise InputError(f"{path} is damaged, or is no backup of civiq's.") from None
     (folder / MANIFEST).unlink()
+    (folder / MARKER).unlink(missing_ok=True)
     (folder / SECRET_KEY).chmod(0o600)
     return manifest
 

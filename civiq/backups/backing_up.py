@@ -1,5 +1,6 @@
 """Write a backup. It migrates nothing, so it can be the first step of an upgrade."""
 
+from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,25 +10,34 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
+from civiq import home
 from civiq.backups import archive, databases
-from studies import key_print
 from studies.errors import Refused
+
+LAST_BACKUP = ".last-backup"
 
 
 def back_up(path: Path) -> None:
-    home = settings.CIVIQ_HOME
-    if path.resolve().is_relative_to(home.resolve()):
-        raise Refused(f"{path} is inside {home}, and would be lost with it; name another place.")
-    if not (applied := MigrationRecorder(connection).applied_migrations()):
-        raise Refused(f"There is no site to back up in {home}; check CIVIQ_HOME and DATABASE_URL.")
-    key_print.check()
+    """Write the site to `path`. The caller has opened it, by `civiq.database.with_database`."""
+    folder = settings.CIVIQ_HOME
+    if path.resolve().is_relative_to(folder.resolve()):
+        raise Refused(f"{path} is inside {folder}, and would be lost with it; name another place.")
     manifest = archive.Manifest(
         made_at=timezone.now().isoformat(timespec="seconds"),
         civiq=version("civiq"),
-        migrations=sorted(map(".".join, applied)),
+        migrations=sorted(map(".".join, MigrationRecorder(connection).applied_migrations())),
     )
-    with TemporaryDirectory(dir=home, prefix=".backup-") as scratch:
+    with TemporaryDirectory(dir=folder, prefix=".backup-") as scratch:
         databases.snapshot(copy := Path(scratch, archive.DATABASE))
         if fault := databases.fault_in(copy):
             raise Refused(f"The database is damaged ({fault}), so no backup was written.")
-        archive.write(path, manifest, copy, home)
+        archive.write(path, manifest, copy, folder)
+    home.write(folder / LAST_BACKUP, manifest.made_at)
+
+
+def last_made() -> datetime | None:
+    """Return the time of the last backup that was written from this folder, if there was one."""
+    try:
+        return datetime.fromisoformat((settings.CIVIQ_HOME / LAST_BACKUP).read_text())
+    except (FileNotFoundError, ValueError):
+        return None

@@ -1,36 +1,70 @@
-"""Bring an unpacked backup up to date: migrate it, and repeat the withdrawals made since.
+"""Bring a copy of the site up to date: migrate it, and repeat what its record of erasures holds.
 
-It runs as a process whose home is that folder, so that a withdrawal reaches the files there too.
+The copy is an unpacked backup or a replaced folder. The work runs in a process whose home is that
+folder, so that a withdrawal reaches the files there too.
 """
 
 import json
+import os
+import subprocess
 import sys
+from collections.abc import Sequence
+from pathlib import Path
 
-from civiq.database import open_database
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connections
+
+from civiq.database import with_django
+from studies.errors import Refused
+
+Tombstones = Sequence[tuple[str, int, int]]
 
 
-def catch_up(tombstones: list[tuple[str, int, int]]) -> int:
-    """Returns how many people it took out."""
-    from studies.models import Study
-    from surveys.models import Respondent, Tombstone
-    from surveys.respondent.withdrawal import withdraw
-    from weighting.runs.keeping import clear_unknown_runs
+def catch_up(folder: Path, *, is_backup: bool, tombstones: Tombstones = ()) -> int:
+    """Return how many people it took out. `tombstones` are added, to keep the books of coins."""
+    own = {"CIVIQ_HOME": str(folder), "DJANGO_SETTINGS_MODULE": "civiq.settings"}
+    done = subprocess.run(
+        [sys.executable, "-m", __name__],
+        env=os.environ | own | {"DATABASE_URL": "", "REDIS_URL": ""},
+        input=json.dumps([is_backup, tombstones]),
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode:
+        raise Refused(done.stderr.strip().rpartition("\n")[2])
+    return int(done.stdout)
 
-    clear_unknown_runs()
-    studies, removed = Study.objects.in_bulk(field_name="slug"), 0
-    for slug, key, finished in tombstones:
-        if study := studies.get(slug):
-            if Respondent.objects.filter(pk=key).exists():
-                withdraw(study=study, key=key)
-                removed += 1
-            kept = {"study": study, "finished_blocks": finished}
-            Tombstone.objects.update_or_create(pk=key, defaults=kept)
+
+def _catch_up_here(is_backup: bool, tombstones: Tombstones) -> int:
+    from studies import key_print
+    from surveys.closing import erasures
+    from surveys.models import Survey, Tombstone
+    from weighting.exports.tasks import clear_exports
+    from weighting.runs import forgetting, keeping
+
+    call_command("migrate", verbosity=0, interactive=False)
+    if is_backup:
+        key_print.record(settings.SECRET_KEY)
+        keeping.clear_unknown_runs()
+    removed = erasures.repeat(is_live=False)
+    studies = dict(Survey.objects.values_list("salt", "study"))
+    Tombstone.objects.bulk_create(
+        [
+            Tombstone(pk=key, study_id=studies[salt], finished_blocks=finished)
+            for salt, key, finished in tombstones
+            if salt in studies
+        ],
+        ignore_conflicts=True,
+    )
+    if not is_backup:  # No worker will come here to finish a withdrawal that was cut off.
+        forgetting.forget_missed()
+        clear_exports()
+    erasures.note_all()
     return removed
 
 
 if __name__ == "__main__":
-    from django.db import connections
-
-    open_database()
-    print(catch_up(json.load(sys.stdin)))
+    with with_django():
+        print(_catch_up_here(*json.load(sys.stdin)))
     connections.close_all()

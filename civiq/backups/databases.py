@@ -9,10 +9,12 @@ from pathlib import Path
 from django.apps import apps
 from django.core.management import call_command
 from django.core.management.color import no_style
-from django.db import DEFAULT_DB_ALIAS, OperationalError, connection, connections, transaction
+from django.db import DEFAULT_DB_ALIAS, connection, connections, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model
 
+from civiq.home import DATABASE
+from civiq.site_check import sqlite_file
 from studies import audit_triggers
 from studies.errors import Refused
 
@@ -29,7 +31,7 @@ def snapshot(path: Path) -> None:
         migrator = MigrationExecutor(connection)
         if migrator.migration_plan(migrator.loader.graph.leaf_nodes()):
             raise Refused("An older civiq wrote this database; back it up with that version.")
-        with _attached(path):
+        with attached(path):
             call_command("migrate", database=_FILE, verbosity=0)
             with transaction.atomic(), connection.cursor() as cursor:
                 cursor.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
@@ -41,10 +43,28 @@ def snapshot(path: Path) -> None:
 
 
 def load_into_postgresql(path: Path) -> None:
-    """All or nothing."""
-    call_command("migrate", verbosity=0)
-    with _attached(path):
+    """Replace every row of the site's database, which is migrated, or none."""
+    with attached(path):
         _copy(_FILE, DEFAULT_DB_ALIAS)
+
+
+def files_of(path: Path) -> list[Path]:
+    """Return a SQLite file together with its journals, or those of them that exist."""
+    named = (Path(f"{path}{ending}") for ending in ("", "-wal", "-shm", "-journal"))
+    return [file for file in named if file.exists()]
+
+
+def drop(*, sparing: set[str]) -> None:
+    """Undo the founding of a database. On a server, the tables that it had before are spared."""
+    if file := sqlite_file():
+        connection.close()
+        for each in files_of(file):
+            each.unlink()
+        return
+    with transaction.atomic(), connection.cursor() as cursor:
+        for table in set(connection.introspection.table_names()) - sparing:
+            cursor.execute(f"DROP TABLE {connection.ops.quote_name(table)} CASCADE")
+        cursor.execute("DROP FUNCTION IF EXISTS audit_refuse")
 
 
 def fault_in(path: Path) -> str:
@@ -60,42 +80,46 @@ def fault_in(path: Path) -> str:
     return f"a row of {dangling[0]} refers to one that is missing" if dangling else ""
 
 
-def is_used_by_others() -> bool:
-    """The server and its workers keep their connections open."""
+def require_unused(home: Path) -> None:
+    """Refuse while another program, or a site in another folder, has the database open."""
+    file = sqlite_file()
+    if file:
+        connection.close()
+    is_used = any(_is_open(path) for path in {file, home / DATABASE} if path and path.exists())
+    if is_used or (file is None and _has_other_clients()):
+        raise Refused("The database is in use. Stop the server and its workers first.")
+
+
+def _has_other_clients() -> bool:
     with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            cursor.execute(
-                "SELECT 1 FROM pg_stat_activity WHERE datname = current_database()"
-                " AND backend_type = 'client backend' AND pid <> pg_backend_pid()"
-            )
-            return cursor.fetchone() is not None
-        try:
-            # Only a sole connection can leave WAL mode. The next one to open turns it on again.
-            cursor.execute("PRAGMA busy_timeout=0")
-            cursor.execute("PRAGMA journal_mode=DELETE")
-        except OperationalError:
-            return True
-    return False
+        cursor.execute(
+            "SELECT 1 FROM pg_stat_activity WHERE datname = current_database()"
+            " AND usename IS NOT NULL AND pid <> pg_backend_pid()"
+            " AND coalesce(backend_type, 'client backend') = 'client backend'"
+        )
+        return cursor.fetchone() is not None
 
 
-def is_open_elsewhere(path: Path) -> bool:
-    """The same test, for a SQLite file that is not this process's database."""
+def _is_open(path: Path) -> bool:
+    """Only a sole connection can lock a file in WAL mode for itself."""
     try:
-        with closing(sqlite3.connect(path, timeout=0)) as file:
-            file.execute("PRAGMA journal_mode=DELETE")
+        with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as file:
+            file.execute("PRAGMA locking_mode=EXCLUSIVE")
+            file.execute("BEGIN EXCLUSIVE")
     except sqlite3.DatabaseError as error:
         return error.sqlite_errorcode == sqlite3.SQLITE_BUSY
     return False
 
 
 @contextmanager
-def _attached(path: Path) -> Iterator[None]:
+def attached(path: Path) -> Iterator[str]:
+    """Open a SQLite file beside the site's database, and yield its alias."""
     file = {"ENGINE": "django.db.backends.sqlite3", "NAME": path}
     connections.settings[_FILE] = connections.configure_settings({DEFAULT_DB_ALIAS: file})[
         "default"
     ]
     try:
-        yield
+        yield _FILE
     finally:
         connections[_FILE].close()
         del connections[_FILE], connections.settings[_FILE]

@@ -1,38 +1,32 @@
 """Put a backup in the site's place, once it has been unpacked, checked and brought up to date."""
 
-import json
-import os
-import subprocess
-import sys
+import shutil
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory, mkdtemp
+from tempfile import TemporaryDirectory
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.core.management import call_command
+from django.db import DEFAULT_DB_ALIAS, DatabaseError, InterfaceError, OperationalError, connection
 from django.db.migrations.loader import MigrationLoader
-from django.utils import timezone
 
-from civiq.backups import archive, databases
+from civiq import home, site_check, site_lock
+from civiq.backups import archive, databases, replaced
+from civiq.backups.catching_up import Tombstones, catch_up
+from civiq.site_check import Fault, Site
 from studies.errors import Refused
-from studies.models import User
-from surveys.models import Tombstone
+from surveys import erasure_record
+from surveys.closing import erasures
 from tabular.errors import InputError
-
-
-@dataclass(frozen=True)
-class Present:
-    """What the site holds before the restore. `tombstones` is None if that cannot be read."""
-
-    is_empty: bool
-    tombstones: list[tuple[str, int, int]] | None
 
 
 @dataclass(frozen=True)
 class Restored:
     made_at: str
-    withdrawn: int | None  # people taken out again, or None if the withdrawals are not known
+    withdrawn: int | None  # people taken out again, or None if later withdrawals are not known
     set_aside: Path | None
+    left: str  # a database outside the folder that the site has moved out of, if there is one
 
 
 def verify(path: Path, folder: Path) -> archive.Manifest:
@@ -45,86 +39,143 @@ def verify(path: Path, folder: Path) -> archive.Manifest:
 
 
 def scratch_folder() -> TemporaryDirectory[str]:
-    """In the home folder, which is private, and from which a move is atomic."""
-    return TemporaryDirectory(dir=settings.CIVIQ_HOME, prefix=".restore-")
+    """Make one in the home folder if there is one, since a move from there is atomic."""
+    folder = settings.CIVIQ_HOME
+    return TemporaryDirectory(dir=folder if folder.is_dir() else None, prefix=".restore-")
 
 
-def restore(path: Path, *, replace: bool) -> Restored:
-    with scratch_folder() as scratch:
-        manifest, present = verify(path, staged := Path(scratch)), _present()
-        if not (present.is_empty or replace):
+def clear_scratch(*, sparing: Path) -> None:
+    """Delete the whole copies of the site that a killed backup or restore left in its folder."""
+    for pattern in (".backup-*/", ".restore-*/"):
+        for folder in set(settings.CIVIQ_HOME.glob(pattern)) - {sparing}:
+            shutil.rmtree(folder)
+
+
+def restore(path: Path, *, replace: bool, move: bool = False) -> Restored:
+    """Restore the backup at `path`, and keep whatever it replaces.
+
+    `replace` allows it over a site that has accounts, and `move` into an empty database that is
+    not the folder's own.
+    """
+    site = site_check.look()
+    _require_place(site, replace=replace, move=move)
+    databases.require_unused(site.folder)
+    with home.on_trial(site.folder), site_lock.alone(site.folder), scratch_folder() as scratch:
+        clear_scratch(sparing=Path(scratch))
+        manifest = verify(path, staged := Path(scratch))
+        is_other_site = site.key != home.read_key(staged / home.SECRET_KEY)
+        if site.fault() is Fault.OTHER_DATABASE and is_other_site and not move:
+            raise site.refusal(Fault.OTHER_DATABASE)
+        with scratch_folder() as present:
+            erasure_record.merge(site.folder, into=Path(present))
+            tombstones = _note_erasures(site, Path(present))
+            erasure_record.merge(Path(present), into=staged)
+        knows = tombstones is not None or (site.folder / erasure_record.NAME).exists()
+        try:
+            removed = catch_up(staged, is_backup=True, tombstones=tombstones or [])
+        except Refused as cause:
             raise Refused(
-                f"{settings.CIVIQ_HOME} already holds a site. Add --replace to go back to "
-                f"{manifest.made_at}, and lose what it has gathered since."
-            )
-        removed = _catch_up(staged, present.tombstones or [])
-        if present.tombstones is not None:
-            _require_stopped()
-        aside = _swap(staged, is_empty=present.is_empty)
-    knows = not present.is_empty and present.tombstones is not None
-    return Restored(manifest.made_at, removed if knows else None, aside)
+                f"The backup could not be brought up to date ({cause}); nothing was replaced."
+            ) from cause
+        databases.require_unused(site.folder)
+        own = site.own_address()
+        aside = _swap(site, staged)
+    left = "" if own in ("", home.INSIDE, site.address) else site.describe(own)
+    return Restored(manifest.made_at, removed if knows else None, aside, left)
 
 
-def _present() -> Present:
-    try:
-        _require_stopped()
-        if Tombstone._meta.db_table not in connection.introspection.table_names():
-            return Present(True, [])
-        tombstones = Tombstone.objects.values_list("study__slug", "pk", "finished_blocks")
-        return Present(not User.objects.exists(), list(tombstones))
-    except DatabaseError:
-        if connection.vendor != "sqlite":
-            raise
-        return Present(False, None)  # A damaged file is the usual reason for a restore.
-
-
-def _require_stopped() -> None:
-    left = _left_behind()
-    if databases.is_used_by_others() or (left and databases.is_open_elsewhere(left)):
-        raise Refused("The database is in use. Stop the server and its workers, then restore.")
-
-
-def _left_behind() -> Path | None:
-    """The SQLite database of a site that is moving to PostgreSQL."""
-    file = settings.CIVIQ_HOME / archive.DATABASE
-    return file if connection.vendor != "sqlite" and file.exists() else None
-
-
-def _catch_up(staged: Path, tombstones: list[tuple[str, int, int]]) -> int:
-    done = subprocess.run(
-        [sys.executable, "-m", "civiq.backups.catching_up"],
-        env=os.environ | {"CIVIQ_HOME": str(staged), "DATABASE_URL": ""},
-        input=json.dumps(tombstones),
-        capture_output=True,
-        text=True,
-    )
-    if done.returncode:
-        cause = done.stderr.strip().rpartition("\n")[2]
+def _require_place(site: Site, *, replace: bool, move: bool) -> None:
+    fault, own = site.fault(), site.own_address()
+    is_taken = site.database.is_occupied or site.database.is_damaged
+    if fault is Fault.CUT_OFF and own == site.address:
+        return
+    may_move = not is_taken and (move or _leaves_own_file(site))
+    if may_move and fault in (Fault.OTHER_DATABASE, Fault.ELSEWHERE):
+        return
+    if fault not in (None, Fault.NO_SITE, Fault.LOST, Fault.DAMAGED):
+        raise site.refusal(fault)
+    if is_taken and not replace:
         raise Refused(
-            f"The backup could not be brought up to date ({cause}); nothing was replaced."
+            f"{site.folder} and {site.describe(site.address)} already hold a site. Add --replace "
+            "to go back to the backup, and set aside what the site has gathered since."
         )
-    return int(done.stdout)
 
 
-def _swap(staged: Path, *, is_empty: bool) -> Path | None:
-    """What is replaced becomes a home folder of its own, with its database as SQLite."""
-    home, database = settings.CIVIQ_HOME, staged / archive.DATABASE
-    prefix = f"{archive.REPLACED}{timezone.localdate()}-"
-    # An empty PostgreSQL database does not make the folder's key and files spare.
-    is_moving = is_empty and _left_behind() is not None
-    keeps = is_moving or not is_empty
-    aside = Path(mkdtemp(dir=home if keeps else staged, prefix=prefix))
-    old, new = archive.kept_in(home), archive.kept_in(staged)
-    if connection.vendor == "sqlite":
+def _leaves_own_file(site: Site) -> bool:
+    """Tell whether the site moves out of the folder's SQLite file, which is then set aside."""
+    is_moving = site.own_address() == home.INSIDE != site.address
+    return is_moving and (site.folder / home.DATABASE).exists()
+
+
+def _note_erasures(site: Site, folder: Path) -> Tombstones | None:
+    """Add what the present database knows to the record in `folder`, and return its tombstones."""
+    inside, is_leaving = site.folder / home.DATABASE, _leaves_own_file(site)
+    if not (is_leaving or site.database.is_occupied):
+        return None
+    try:
+        with databases.attached(inside) if is_leaving else nullcontext(DEFAULT_DB_ALIAS) as alias:
+            erasures.note_all(folder=folder, using=alias)
+            return erasures.tombstones(alias)
+    except DatabaseError:
+        if not (is_leaving or site_check.sqlite_file()):
+            raise
+        return None  # A damaged file is the usual reason for a restore.
+
+
+def _swap(site: Site, staged: Path) -> Path | None:
+    """Set the present site aside, and move the backup in.
+
+    Until this has finished, the marker keeps every other command from the folder.
+    """
+    folder, file = site.folder, site_check.sqlite_file()
+    old, new = (
+        [entry for entry in archive.kept_in(each) if entry.name != erasure_record.NAME]
+        for each in (folder, staged)
+    )
+    # Beside a database that is elsewhere, a file in the folder is either left behind or stray.
+    files = [each for each in (file, folder / home.DATABASE) if each and databases.files_of(each)]
+    aside = replaced.create() if old or files or site.database.is_occupied else None
+    if file:
         connection.close()
-        old, new = [*home.glob(f"{archive.DATABASE}*"), *old], [*new, database]
+        erasure_record.merge(staged, into=folder)
+        home.mark(folder, site.address, home.Step.RESTORE)
     else:
-        if is_moving:
-            old = [*home.glob(f"{archive.DATABASE}*"), *old]
-        elif not is_empty:
-            databases.snapshot(aside / archive.DATABASE)
-        databases.load_into_postgresql(database)
-    for entries, folder in ((old, aside), (new, home)):
-        for entry in entries:
-            entry.rename(folder / entry.name)
-    return aside if keeps else None
+        _swap_on_server(site, staged, aside)
+    if aside:
+        for each in filter(databases.files_of, files):
+            is_full = (aside / home.DATABASE).exists()
+            replaced.move_database(each, into=replaced.create() if is_full else aside)
+        for entry in old:
+            entry.rename(aside / entry.name)
+    if file:
+        shutil.move(staged / home.DATABASE, file)
+    for entry in new:
+        entry.rename(folder / entry.name)
+    home.mark(folder, site.address)
+    return aside
+
+
+def _swap_on_server(site: Site, staged: Path, aside: Path | None) -> None:
+    """Replace the rows in one transaction. If that surely failed, leave all as it was found."""
+    tables, is_loading = set(connection.introspection.table_names()), False
+    try:
+        call_command("migrate", verbosity=0)
+        if aside and site.database.is_occupied:
+            databases.snapshot(aside / home.DATABASE)
+        erasure_record.merge(staged, into=site.folder)
+        home.mark(site.folder, site.address, home.Step.RESTORE)
+        is_loading = True
+        databases.load_into_postgresql(staged / home.DATABASE)
+    except Exception as error:
+        # Without a connection, nobody can tell whether the transaction was committed.
+        if is_loading and isinstance(error, OperationalError | InterfaceError):
+            raise
+        if aside:
+            shutil.rmtree(aside)
+        if site.marker:
+            home.mark(site.folder, site.marker.database, site.marker.unfinished)
+        else:
+            (site.folder / home.MARKER).unlink(missing_ok=True)
+        if not site.database.has_tables:
+            databases.drop(sparing=tables)
+        raise

@@ -2,7 +2,7 @@
 
 import argparse
 
-from civiq.database import open_database
+from civiq.database import founding, open_database
 from studies.errors import Refused
 
 RESETS = {
@@ -23,8 +23,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    if args.action == "add":
+        with founding():
+            _add(args.username)
+        return
     open_database()
-    from django.urls import reverse
 
     from governance.applications import accounts
     from studies import mail, staff
@@ -43,15 +46,20 @@ def run(args: argparse.Namespace) -> None:
         else:
             devices.turn_off(user=owner, by=None)
             print(f"{owner} now signs in with a password alone, and can set up a new phone.")
-    elif args.action == "remove":
+    else:
         print(
             f"{staff.remove_administrator(username=args.username)} is no longer an administrator."
         )
+
+
+def _add(username: str) -> None:
+    from django.urls import reverse
+
+    from studies import mail, staff
+
+    user, site = staff.add_administrator(username=username), mail.site()
+    print(f"{user} is an administrator, and adds endpoints at {site}{reverse('endpoints')}")
+    if user.has_usable_password():
+        print("The account already existed, and keeps its password.")
     else:
-        user = staff.add_administrator(username=args.username)
-        site = mail.site()
-        print(f"{user} is an administrator, and adds endpoints at {site}{reverse('endpoints')}")
-        if user.has_usable_password():
-            print("The account already existed, and keeps its password.")
-        else:
-            print(f"Run `civiq serve`, then choose a password at {site}{staff.welcome_path(user)}")
+        print(f"Run `civiq serve`, then choose a password at {site}{staff.welcome_path(user)}")

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from civiq import server
-from civiq.database import open_database
+from civiq.database import founding
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,12 +15,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if not args.no_serve:
         server.claim_port(server.LOOPBACK, args.port)
-    open_database()
-    from civiq.demo import accounts, build
+    with founding():
+        from civiq.demo import accounts, build
 
-    if build.is_missing():
-        print("Building the demo study...", file=sys.stderr)
-        build.build()
+        if build.is_missing():
+            print("Building the demo study...", file=sys.stderr)
+            build.build()
     site = f"http://{server.LOOPBACK}:{args.port}"
     print("The demo's items are model-written, and its answers are simulated.\n")
     print(f"  Take the survey   {site}/join/{build.SLUG}/")

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from civiq.database import with_database
+from civiq.database import with_django
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -12,10 +12,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_mutually_exclusive_group().add_argument
     add("--check", action="store_true", help="only check it; the site may be running")
     add("--replace", action="store_true", help="replace the site that is here, which is set aside")
+    add("--move", action="store_true", help="put it in an empty database that is not the folder's")
 
 
 def run(args: argparse.Namespace) -> None:
-    with with_database():
+    with with_django():
+        from civiq import site_check
         from civiq.backups import restoring
 
         if args.check:
@@ -23,8 +25,10 @@ def run(args: argparse.Namespace) -> None:
                 made_at = restoring.verify(args.file, Path(scratch)).made_at
             print(f"{args.file} is whole, and from {made_at}.", file=sys.stderr)
             return
-        done = restoring.restore(args.file, replace=args.replace)
-    lines = [f"Restored the site as it was at {done.made_at}."]
+        done = restoring.restore(args.file, replace=args.replace, move=args.move)
+        site = site_check.look()
+    place = f"{site.folder} and {site.describe(site.address)}"
+    lines = [f"Restored the site as it was at {done.made_at}, into {place}."]
     if done.withdrawn is None:
         lines.append("Warning: no later withdrawals are known here, so any made since are undone.")
     else:
@@ -33,4 +37,6 @@ def run(args: argparse.Namespace) -> None:
         )
     if done.set_aside:
         lines.append(f"What it replaced is in {done.set_aside}; delete that once all is well.")
+    if done.left:
+        lines.append(f"Withdrawals no longer reach {done.left}; drop it once all is well.")
     print(*lines, sep="\n", file=sys.stderr)

@@ -4,7 +4,7 @@ import argparse
 import sys
 
 from civiq import server
-from civiq.database import open_database
+from civiq.database import founding
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -16,7 +16,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     server.claim_port(args.host, args.port)
-    open_database()
+    with founding():
+        _serve(args)
+
+
+def _serve(args: argparse.Namespace) -> None:
     print(f"Serving at http://{args.host}:{args.port}/ (Ctrl+C stops it)", file=sys.stderr)
     from civiq.founding import first_administrator
     from studies import mail

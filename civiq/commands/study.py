@@ -3,7 +3,7 @@
 import argparse
 
 from civiq import presets
-from civiq.database import open_database
+from civiq.database import founding
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,11 +20,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     preset = presets.load(args.preset)
-    open_database()
-    from civiq.presets.apply import found_study
-    from studies import mail, staff
+    with founding():
+        from civiq.presets.apply import found_study
+        from studies import mail, staff
 
-    study, lead = found_study(slug=args.slug, preset=preset, lead=args.lead, by=None)
+        study, lead = found_study(slug=args.slug, preset=preset, lead=args.lead, by=None)
     print(f"Created the study {study.slug}, led by {lead}.")
     if not lead.has_usable_password():
         site = mail.site()

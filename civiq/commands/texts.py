@@ -72,7 +72,8 @@ def run(args: Namespace) -> None:
         codebook.require(extractor.name, extractor.embedding)
     if not embeddings.is_in(place):
         print(f"Downloading {embeddings.MODEL} (23 MB) to {place}, once.", file=sys.stderr)
-        embeddings.download(place)
+        with home.on_trial(home.folder()):
+            embeddings.download(place)
     with progress_bar() as progress:
         human = describe(people.texts, extractor, writers=people.writers, progress=progress)
         human.usable(people.weights, str(args.human))  # Or the model's texts are paid for in vain.

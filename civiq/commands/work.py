@@ -22,9 +22,8 @@ def run(args: argparse.Namespace) -> None:
         from django.conf import settings
         from django.db import connection
 
-        from studies import key_print, worker
+        from studies import worker
 
-        key_print.check()
         connection.close()  # Celery's processes would share it.
 
     if settings.REDIS_URL:

@@ -5,7 +5,8 @@ from django.dispatch import receiver
 
 from studies import closing
 from studies.models import Job, Study, User
-from surveys import pacing, sql
+from surveys import erasure_record, pacing, sql
+from surveys.closing import erasures
 from surveys.models import Ticket, Wave
 from surveys.setup import fielding
 
@@ -17,8 +18,16 @@ def end_fieldwork(study: Study, by: User | None, **_: Any) -> None:
     Ticket.objects.filter(link__wave__study=study).delete()
 
 
+@receiver(closing.last_day_set)
+def note_closing(**_: Any) -> None:
+    erasures.note_all()
+
+
 @receiver(closing.forgetting)
 def delete_respondents(study: Study, job: Job, **_: Any) -> None:
+    erasures.note_all()
+    with erasure_record.adding() as hashes:
+        erasure_record.Facts(study.survey.salt, hashes).add_deletion()
     blocks = study.respondents.values_list("pk", "study__survey__block_size").annotate(
         Count("blocks")
     )

@@ -127,7 +127,7 @@ def test_a_backup_under_load_holds_the_study_as_it_was_at_one_moment(
 def test_going_back_keeps_withdrawals_and_sets_the_present_aside(
     original, study, link, release, people, tmp_path
 ):
-    key_print.record()
+    key_print.record(settings.SECRET_KEY)
     # As a run leaves it that was made after the database was copied.
     shutil.copytree(release.run.folder, release.run.folder.with_name("999999"))
     original.run("backup", file := tmp_path / "b.zip")
@@ -193,8 +193,10 @@ def test_a_ruined_database_can_be_replaced(original, study, staff, tmp_path):
     said = original.run("backup", file := tmp_path / "b.zip")
     assert f"from {settings.CIVIQ_HOME} and {connection.display_name}." in said
     site = Site(tmp_path / "site")
-    assert "no site to back up" in site.run("backup", tmp_path / "none.zip", fails=True)
+    assert "There is no site" in site.run("backup", tmp_path / "none.zip", fails=True)
+    (site.folder / "home").mkdir(parents=True)
     (site.folder / "home" / "db.sqlite3").write_bytes(b"ruined" * 1000)
+    assert "Add --replace" in site.run("restore", file, fails=True)
     assert "no later withdrawals are known" in site.run("restore", file, "--replace")
     assert site.everything()["tables"]["studies.Study"][0][1] == "harbour"
 
@@ -218,9 +220,9 @@ def test_a_move_to_postgresql_sets_the_sqlite_site_aside(original, study, staff,
     assert "What it replaced is in" in moved.run("restore", file)
     (aside,) = home.glob("replaced-*")
     assert all((aside / name).exists() for name in ("db.sqlite3", "secret-key", "releases/later"))
-    assert "no site to back up" in site.run("backup", tmp_path / "stale.zip", fails=True)
+    assert "belongs to the PostgreSQL" in site.run("backup", tmp_path / "stale.zip", fails=True)
 
     astray = Site(tmp_path / "astray", DATABASE_URL="postgres:///moved")
     for words in (["backup", tmp_path / "astray.zip"], ["admin", "list"], ["work"]):
-        assert "is not this database’s" in astray.run(*words, fails=True)
+        assert "has no secret key" in astray.run(*words, fails=True)
     moved.run("admin", "list")

@@ -79,9 +79,7 @@ def test_the_operator_prints_a_link_for_a_forgotten_password(staff, client, caps
     assert "run out" in client.get(link).text
 
 
-def test_serving_an_empty_folder_leads_to_a_study(serve, new_page, tmp_path, empty_database):
-    (tmp_path / "home").mkdir()
-    (tmp_path / "home" / "db.sqlite3").write_bytes(empty_database.read_bytes())
+def test_serving_an_empty_folder_leads_to_a_study(serve, new_page, tmp_path):
     serve()
     page = new_page(PHONE)
     page.goto(re.search(r"open (http\S+)", (tmp_path / "server.log").read_text())[1])

@@ -1,0 +1,145 @@
+"""The `replaced-…` folders, in which a restore keeps what it replaced.
+
+Each is a home folder of its own, with a SQLite database if the site still had one. Withdrawals and
+closings reach them from a worker, so that no respondent waits for that.
+"""
+
+import logging
+import shutil
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import mkdtemp
+
+from django.conf import settings
+from django.utils import timezone
+from filelock import FileLock, Timeout
+
+from civiq import home
+from civiq.backups import archive, databases
+from civiq.backups.catching_up import catch_up
+from studies.access import require_administrator
+from studies.errors import Refused
+from studies.models import User
+from surveys import erasure_record
+from surveys.erasure_record import Facts
+from surveys.models import Survey
+from weighting.runs import forgetting
+
+# These are in a folder while erasures have yet to be done there, and if its database is unreadable.
+_BEHIND, _DAMAGED = ".behind", ".damaged"
+WAIT_SECONDS = 10
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Replaced:
+    path: Path
+
+    @property
+    def size(self) -> int:
+        total = 0
+        for file in self.path.rglob("*"):
+            with suppress(FileNotFoundError):  # A worker may be at it.
+                total += file.stat().st_size if file.is_file() else 0
+        return total
+
+    @property
+    def has_database(self) -> bool:
+        return (self.path / home.DATABASE).exists()
+
+    @property
+    def is_damaged(self) -> bool:
+        return (self.path / _DAMAGED).exists()
+
+    @property
+    def is_behind(self) -> bool:
+        has_all = erasure_record.read() <= erasure_record.read(self.path)
+        return not has_all or (self.path / _BEHIND).exists()
+
+
+def folders() -> list[Replaced]:
+    return list(map(Replaced, sorted(settings.CIVIQ_HOME.glob(f"{archive.REPLACED}*/"))))
+
+
+def create() -> Path:
+    """Make an empty one, which knows the erasures so far and can never open the live database."""
+    prefix = f"{archive.REPLACED}{timezone.localdate()}-"
+    home.make(path := Path(mkdtemp(dir=settings.CIVIQ_HOME, prefix=prefix)))
+    home.mark(path, home.INSIDE)
+    erasure_record.merge(settings.CIVIQ_HOME, into=path)
+    (path / _BEHIND).touch()
+    return path
+
+
+def move_database(file: Path, *, into: Path) -> None:
+    for each in databases.files_of(file):
+        shutil.move(each, into / (home.DATABASE + each.name.removeprefix(file.name)))
+
+
+def delete(*, name: str, by: User | None) -> None:
+    """Delete one for good. One that is gone already is no error."""
+    require_administrator(by)
+    try:
+        with _lock().acquire(timeout=WAIT_SECONDS):
+            for folder in folders():
+                if folder.path.name == name:
+                    shutil.rmtree(folder.path)
+    except Timeout:
+        raise Refused("A worker is busy in these folders. Try again in a minute.") from None
+
+
+def pass_on_erasures() -> None:
+    """Repeat in each folder the withdrawals, closings and deletions that it has not seen."""
+    if not any(folder.is_behind for folder in folders()):
+        return
+    with suppress(Timeout), _lock().acquire(blocking=False):
+        for folder in folders():
+            try:
+                if folder.is_behind:
+                    _erase_in(folder)
+            except (Refused, OSError):
+                logger.exception("Withdrawals did not reach %s", folder.path.name)
+
+
+def _erase_in(folder: Replaced) -> None:
+    path = folder.path
+    (path / _BEHIND).touch()
+    is_damaged = folder.has_database and databases.fault_in(path / home.DATABASE)
+    (path / _DAMAGED).touch() if is_damaged else (path / _DAMAGED).unlink(missing_ok=True)
+    if folder.has_database and not is_damaged:
+        erasure_record.merge(settings.CIVIQ_HOME, into=path)
+        catch_up(path, is_backup=False)
+    else:
+        with erasure_record.adding(path) as seen:
+            if not (hashes := erasure_record.read()) <= seen:
+                _erase_in_files(path, hashes, seen)
+            seen |= hashes
+    (path / _BEHIND).unlink()
+
+
+def _erase_in_files(path: Path, hashes: set[bytes], seen: set[bytes]) -> None:
+    """Without a database nothing says whose a file is, so each is taken to be every study's."""
+    studies = [Facts(salt, hashes) for salt in Survey.objects.values_list("salt", flat=True)]
+    doomed = [path / "exports", path / "outside"]
+    if any(study.is_deleted and not Facts(study.salt, seen).is_deleted for study in studies):
+        doomed.append(path / "weighting")
+    for folder in filter(Path.exists, doomed):
+        shutil.rmtree(folder)
+    for run in path.glob("weighting/*/"):
+        people = weighed_in(run).items()
+        gone = [each for each, key in people if any(s.has_withdrawn(key) for s in studies)]
+        forgetting.forget(run, gone)
+
+
+def weighed_in(run: Path) -> dict[str, int]:
+    """Return the exported id and the key of everyone who has a row in a run's folder."""
+    files = [file for name in forgetting.PERSONAL if (file := run / name).exists()]
+    rows = (row for file in files for row in file.read_bytes().splitlines()[1:])
+    ids = {row.partition(b",")[0].decode() for row in rows}
+    return {each: int(each.rpartition("-")[2], 16) for each in ids}
+
+
+def _lock() -> FileLock:
+    return FileLock(settings.CIVIQ_HOME / ".replaced.lock")

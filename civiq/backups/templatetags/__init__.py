@@ -1,0 +1,1 @@
+"""What the site’s frame shows of backups."""

@@ -1,0 +1,67 @@
+"""Run `civiq` commands in forks of one process, which has loaded the libraries once.
+
+It reads one request a line, and answers with the exit status. Each fork reads the settings anew.
+"""
+
+import gc
+import importlib
+import json
+import os
+import signal
+import sys
+import traceback
+from pathlib import Path
+
+import django
+from django.conf import settings
+from django.db import connections
+
+from civiq import cli
+from civiq import settings as source
+
+# A server that should have been refused would never end.
+MOST_SECONDS = 120
+
+
+def run(words, environment, folder, log):
+    os.setsid()
+    signal.signal(signal.SIGALRM, lambda *_: os.killpg(0, signal.SIGKILL))
+    signal.alarm(MOST_SECONDS)
+    os.chdir(folder)
+    os.environ.update(environment)
+    with Path(log).open("w") as file:
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(file.fileno(), stream.fileno())
+    try:
+        for name, value in vars(importlib.reload(source)).items():
+            if name.isupper():
+                setattr(settings, name, value)
+        del connections["default"]
+        vars(connections).pop("settings")
+        connections._settings = None
+        return cli.main(words)
+    except SystemExit as stop:
+        return stop.code or 0
+    except BaseException:
+        traceback.print_exc()
+        return 99
+    finally:
+        connections.close_all()
+        sys.stdout.flush()
+
+
+def serve():
+    django.setup()
+    for name in cli.COMMANDS:
+        importlib.import_module(f"civiq.commands.{name}")
+    for name in ("civiq.backups.reconnection", "civiq.urls", "tests.civiq.site_scripts"):
+        importlib.import_module(name)
+    gc.freeze()
+    for line in sys.stdin:
+        if not (child := os.fork()):
+            os._exit(run(**json.loads(line)))
+        print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+
+
+if __name__ == "__main__":
+    serve()
