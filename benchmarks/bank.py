@@ -175,7 +175,7 @@ def measure(size: int, home: Path) -> dict[str, float]:
     os.environ.update(CIVIQ_HOME=str(home), DJANGO_SETTINGS_MODULE="civiq.settings")
     from civiq.database import open_database
 
-    open_database()
+    open_database(may_found=True)
     from django.core.management import call_command
     from django.test import Client
 

@@ -35,5 +35,5 @@ if __name__ == "__main__":
     with TemporaryDirectory() as home:
         os.environ.pop("DATABASE_URL", None)
         os.environ.update(CIVIQ_HOME=home, DJANGO_SETTINGS_MODULE="civiq.settings")
-        open_database()
+        open_database(may_found=True)
         main()

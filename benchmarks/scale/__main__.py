@@ -25,7 +25,7 @@ def main() -> int:
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         home = str((args.keep or Path(scratch)).resolve())
         os.environ.update(CIVIQ_HOME=home, DJANGO_SETTINGS_MODULE="civiq.settings")
-        open_database()
+        open_database(may_found=True)
         from benchmarks.scale import building, jobs, live, pages
 
         study = building.study_of(times=args.times, items=args.items)

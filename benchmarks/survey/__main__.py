@@ -19,7 +19,7 @@ def main() -> int:
         os.environ.pop("DATABASE_URL", None)
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         os.environ.update(CIVIQ_HOME=home, DJANGO_SETTINGS_MODULE="civiq.settings")
-        open_database()
+        open_database(may_found=True)
         benchmark = import_module(f"benchmarks.survey.{name}")
         parser = argparse.ArgumentParser(
             prog=f"{parser.prog} {name}", description=benchmark.__doc__
