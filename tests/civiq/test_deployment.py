@@ -1,6 +1,7 @@
 """What an operator relies on: safe settings, a health check, quiet logs, and Celery on Redis."""
 
 import logging
+import os
 import signal
 import subprocess
 import sys
@@ -13,9 +14,11 @@ from django.test import Client
 from django.utils import timezone
 
 from civiq.logs import Discreet
-from studies.models import Job
+from studies import closing
+from studies.models import Job, Study
 from surveys.respondent import saving
-from tests.fixtures import command_environment, database_url, redis_command
+from tests.civiq.environment import on_the_tests_site
+from tests.fixtures import redis_command
 from tests.fixtures.site import free_port
 from tests.governance.fixtures import add_people
 from weighting.runs.tasks import weigh_study
@@ -81,40 +84,79 @@ def test_the_log_of_a_fault_holds_nothing_that_was_sent(new_phone, monkeypatch, 
     assert not any(secret in log for secret in (said, token, "203.0.113.9", "harbour"))
 
 
-@pytest.mark.django_db(transaction=True)
-def test_jobs_run_through_redis_and_celery_and_outlive_a_lost_message(link, settings, tmp_path):
-    redis = redis_command(port := free_port())
+CIVIQ = [sys.executable, "-m", "civiq"]
+# The command, with a kind of job that never ends and with chores five times a second.
+HURRIED = """
+import time, django
+django.setup()
+from civiq import cli
+from studies import chores, jobs
+jobs.kind("endless", title="Endless", rule=jobs.SEE_JOBS)(lambda job: time.sleep(600))
+chores.EVERY_SECONDS = 0.2
+cli.main()
+"""
+SPAWNING = "import billiard, civiq.cli; billiard.set_start_method('spawn'); civiq.cli.main()"
+
+
+@pytest.fixture
+def launch(transactional_db, tmp_path):
+    """Start a program on the tests' database, with one job at a time. It is killed afterwards."""
+    environment = on_the_tests_site(tmp_path)
+    with ExitStack() as stack:
+
+        def launch(*command, **more):
+            process = subprocess.Popen(command, env=environment | more, process_group=0)
+            stack.enter_context(process)
+            stack.callback(os.killpg, process.pid, signal.SIGKILL)
+
+        yield launch
+
+
+@pytest.fixture
+def redis(launch):
+    launch(*redis_command(port := free_port()))
+    return {"REDIS_URL": f"redis://127.0.0.1:{port}"}
+
+
+def wait_until(is_so):
+    for _ in range(600):
+        if is_so():
+            return
+        time.sleep(0.1)
+    pytest.fail(str(list(Job.objects.values_list("kind", "status", "message"))))
+
+
+def test_jobs_run_in_celerys_spawned_processes_and_outlive_a_lost_message(link, launch, redis):
     add_people(link, 20)
-    environment = command_environment(tmp_path) | {
-        "CIVIQ_HOME": str(settings.CIVIQ_HOME),
-        "DATABASE_URL": database_url(),
-        "REDIS_URL": f"redis://127.0.0.1:{port}",
-        "CIVIQ_WORKERS": "1",
-    }
-    civiq = [sys.executable, "-m", "civiq"]
+    done = Job.objects.filter(kind=weigh_study.name, status="done")
     start = (
         "from weighting.runs.tasks import *; weigh_study.start(study=Study.objects.get(), by=None)"
     )
-
-    def wait_for_runs(count):
-        for _ in range(1200):
-            if Job.objects.filter(kind=weigh_study.name, status="done").count() == count:
-                return
-            time.sleep(0.1)
-        pytest.fail(str(list(Job.objects.values_list("kind", "status", "message"))))
-
-    with ExitStack() as stack:
-
-        def launch(*command):
-            process = stack.enter_context(subprocess.Popen(command, env=environment, cwd=tmp_path))
-            stack.callback(process.send_signal, signal.SIGTERM)
-
-        launch(*redis)
-        launch(*civiq, "work")
-        subprocess.run([*civiq, "django", "shell", "-c", start], env=environment, check=True)
-        wait_for_runs(1)
-        # This process has no broker, so only the scheduler can tell the worker of its job.
-        weigh_study.start(study=link.study, by=None)
-        launch(*civiq, "schedule")
-        wait_for_runs(2)
+    launch(sys.executable, "-c", SPAWNING, "work", **redis)
+    launch(*CIVIQ, "django", "shell", "-c", start, **redis)
+    wait_until(lambda: done.count() == 1)
+    # This process has no broker, so only the scheduler can tell the worker of its job.
+    weigh_study.start(study=link.study, by=None)
+    launch(*CIVIQ, "schedule", **redis)
+    wait_until(lambda: done.count() == 2)
     assert link.study.weighting_runs.count() == 2
+
+
+@pytest.mark.parametrize("set_up", ["small", "large"])
+def test_a_deletion_that_is_due_does_not_wait_for_long_jobs(launch, link, request, set_up):
+    add_people(link, 3)
+    study, broker = link.study, request.getfixturevalue("redis") if set_up == "large" else {}
+    closing.close(study=study, keep_until=study.today(), by=None)
+    for _ in range(3):
+        study.jobs.create(kind="endless")
+    launch(sys.executable, "-c", HURRIED, "work", **broker)
+    if broker:
+        launch(sys.executable, "-c", HURRIED, "schedule", **broker)
+        wake = "from civiq.celery import *; wake_a_worker()"
+        launch(*CIVIQ, "django", "shell", "-c", wake, **broker)
+    wait_until(study.jobs.filter(kind="endless", status="running").exists)
+
+    Study.objects.update(keep_until=study.today() - timedelta(days=2))
+    wait_until(lambda: not study.respondents.exists())
+    endless = study.jobs.filter(kind="endless").values_list("status", flat=True)
+    assert sorted(endless) == ["queued", "queued", "running"]

@@ -19,7 +19,8 @@ from civiq.server import THREADS
 from studies import tokens
 from studies.models import User
 from surveys.models import Answer
-from tests.fixtures import command_environment, database_url, lacking
+from tests.civiq.environment import on_the_tests_site
+from tests.fixtures import lacking
 from tests.fixtures.study import JOIN, value_row, write_rows
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -30,13 +31,9 @@ CSRF = "c" * 32
 
 
 @pytest.fixture
-def start(link, settings, tmp_path):
+def start(link, tmp_path):
     """Start the server on the tests' database, with the usual limit of 256 open files of macOS."""
-    environment = command_environment(tmp_path) | {
-        "CIVIQ_HOME": str(settings.CIVIQ_HOME),
-        "DATABASE_URL": database_url(),
-        "CIVIQ_WORKERS": "1",
-    }
+    environment = on_the_tests_site(tmp_path)
     with ExitStack() as stack:
 
         def start(silence_seconds=300):
