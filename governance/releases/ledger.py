@@ -170,11 +170,13 @@ def forget_everyone(study: Study) -> None:
 
 
 def merge(source: Path, *, into: Path) -> None:
-    """Give the ledger of the home folder `into` the entries that only `source` has."""
+    """Give the ledger of the home folder `into` the entries and withdrawals that it lacks."""
     for folder in (source / FOLDER).glob("*/[0-9]*-*/"):
         if not (target := into / folder.relative_to(source)).exists():
             with staged_folder(target) as staged:
                 shutil.copytree(folder, staged, dirs_exist_ok=True)
+        elif (folder / WITHDRAWN).exists():
+            shutil.copyfile(folder / WITHDRAWN, target / WITHDRAWN)
 
 
 def has_older_releases(home: Path) -> bool:
