@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
@@ -37,6 +38,7 @@ def catch_up(folder: Path, *, is_backup: bool, tombstones: Tombstones = ()) -> i
 
 
 def _catch_up_here(is_backup: bool, tombstones: Tombstones) -> int:
+    from governance.releases import ledger
     from studies import key_print
     from surveys.closing import erasures
     from surveys.models import Survey, Tombstone
@@ -60,6 +62,8 @@ def _catch_up_here(is_backup: bool, tombstones: Tombstones) -> int:
     if not is_backup:  # No worker will come here to finish a withdrawal that was cut off.
         forgetting.forget_missed()
         clear_exports()
+    with suppress(OSError):  # A release that has lost a file must not stop a restore.
+        ledger.catch_up()
     erasures.note_all()
     return removed
 

@@ -1,7 +1,7 @@
 """Put a backup in the site's place, once it has been unpacked, checked and brought up to date."""
 
 import shutil
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +15,7 @@ from civiq import home, site_check, site_lock
 from civiq.backups import archive, databases, replaced
 from civiq.backups.catching_up import Tombstones, catch_up
 from civiq.site_check import Fault, Site
+from governance.releases import ledger
 from studies.errors import Refused
 from surveys import erasure_record
 from surveys.closing import erasures
@@ -70,6 +71,10 @@ def restore(path: Path, *, replace: bool, move: bool = False) -> Restored:
             erasure_record.merge(site.folder, into=Path(present))
             tombstones = _note_erasures(site, Path(present))
             erasure_record.merge(Path(present), into=staged)
+        # Another site's releases are of other people, even in a study of the same name.
+        keeps_ledger = not (site.key and is_other_site)
+        if keeps_ledger:
+            ledger.merge(site.folder, into=staged)
         knows = tombstones is not None or (site.folder / erasure_record.NAME).exists()
         try:
             removed = catch_up(staged, is_backup=True, tombstones=tombstones or [])
@@ -79,7 +84,9 @@ def restore(path: Path, *, replace: bool, move: bool = False) -> Restored:
             ) from cause
         databases.require_unused(site.folder)
         own = site.own_address()
-        aside = _swap(site, staged)
+        aside = _swap(site, staged, keeps_ledger=keeps_ledger)
+        if aside and keeps_ledger:
+            _recall_older_releases(aside, site.folder)
     left = "" if own in ("", home.INSIDE, site.address) else site.describe(own)
     return Restored(manifest.made_at, removed if knows else None, aside, left)
 
@@ -122,14 +129,26 @@ def _note_erasures(site: Site, folder: Path) -> Tombstones | None:
         return None  # A damaged file is the usual reason for a restore.
 
 
-def _swap(site: Site, staged: Path) -> Path | None:
+def _recall_older_releases(aside: Path, folder: Path) -> None:
+    """Add the replaced site's releases from before the ledger, which no worker may have entered."""
+    if ledger.has_older_releases(aside) and (aside / home.DATABASE).exists():
+        with suppress(Refused):  # A damaged file is the usual reason for a restore.
+            catch_up(aside, is_backup=False)
+        ledger.merge(aside, into=folder)
+
+
+def _swap(site: Site, staged: Path, *, keeps_ledger: bool) -> Path | None:
     """Set the present site aside, and move the backup in.
 
     Until this has finished, the marker keeps every other command from the folder.
     """
     folder, file = site.folder, site_check.sqlite_file()
+    merged = {erasure_record.NAME}
+    if keeps_ledger:
+        ledger.merge(staged, into=folder)
+        merged.add(ledger.FOLDER)
     old, new = (
-        [entry for entry in archive.kept_in(each) if entry.name != erasure_record.NAME]
+        [entry for entry in archive.kept_in(each) if entry.name not in merged]
         for each in (folder, staged)
     )
     # Beside a database that is elsewhere, a file in the folder is either left behind or stray.
