@@ -62,7 +62,7 @@ def read_key(path: Path) -> str:
 
 
 def write_key(home: Path, key: str) -> None:
-    write(home / SECRET_KEY, key)
+    write(home / SECRET_KEY, key, mode=0o600)
 
 
 def read_marker(home: Path) -> Marker | None:
@@ -83,10 +83,13 @@ def mark(home: Path, database: str, unfinished: Step | None = None) -> None:
         write(home / MARKER, json.dumps(asdict(marker), indent=2) + "\n")
 
 
-def write(path: Path, text: str) -> None:
-    """Put a small, private file on the disk, whole or not at all."""
+def write(path: Path, text: str, mode: int = 0o644) -> None:
+    """Put a small file on the disk, whole or not at all.
+
+    By default the server can read it, even if root ran the command that wrote it.
+    """
     with staged_file(path) as draft, draft.open("w") as file:
-        draft.chmod(0o600)
+        draft.chmod(mode)
         file.write(text)
         file.flush()
         os.fsync(file.fileno())

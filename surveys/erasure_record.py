@@ -36,13 +36,15 @@ def read(folder: Path | None = None) -> set[bytes]:
 def adding(folder: Path | None = None) -> Iterator[set[bytes]]:
     """Yield the hashes to one writer at a time, and put them on the disk afterwards."""
     folder = folder or settings.CIVIQ_HOME
-    with FileLock(folder / f".{NAME}.lock"):
+    # The modes keep both files open to the server after root has run a command.
+    with FileLock(folder / f".{NAME}.lock", mode=0o666):
         yield (hashes := read(folder))
         with staged_file(folder / NAME) as draft:
             with draft.open("wb") as file:
                 file.write(b"".join(each + b"\n" for each in sorted(hashes)))
                 file.flush()
                 os.fsync(file.fileno())
+            draft.chmod(0o644)
             os.utime(draft, (NO_TIME, NO_TIME))
 
 

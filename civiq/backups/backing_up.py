@@ -3,7 +3,6 @@
 from datetime import datetime
 from importlib.metadata import version
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from django.conf import settings
 from django.db import connection
@@ -11,7 +10,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.utils import timezone
 
 from civiq import home
-from civiq.backups import archive, databases
+from civiq.backups import archive, databases, scratch
 from studies.errors import Refused
 
 LAST_BACKUP = ".last-backup"
@@ -27,8 +26,8 @@ def back_up(path: Path) -> None:
         civiq=version("civiq"),
         migrations=sorted(map(".".join, MigrationRecorder(connection).applied_migrations())),
     )
-    with TemporaryDirectory(dir=folder, prefix=".backup-") as scratch:
-        databases.snapshot(copy := Path(scratch, archive.DATABASE))
+    with scratch.new() as staged:
+        databases.snapshot(copy := staged / archive.DATABASE)
         if fault := databases.fault_in(copy):
             raise Refused(f"The database is damaged ({fault}), so no backup was written.")
         archive.write(path, manifest, copy, folder)

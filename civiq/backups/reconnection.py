@@ -6,8 +6,9 @@ from django.conf import settings
 from django.core.management import call_command
 
 from civiq import home, site_check, site_lock
-from civiq.backups import databases, replaced, restoring
+from civiq.backups import databases, replaced, restoring, scratch
 from civiq.site_check import Fault, Site
+from governance.releases import ledger
 from studies import closing, key_print, worker
 from studies.errors import Refused
 from studies.models import Study
@@ -58,11 +59,12 @@ def _require_fit(site: Site, *, brings_key: bool) -> None:
 
 def _recover(site: Site, backup: Path) -> None:
     """The key comes last, so that this can be run again if it is cut off."""
-    with restoring.scratch_folder() as scratch:
-        restoring.verify(backup, staged := Path(scratch))
+    with scratch.new() as staged:
+        restoring.verify(backup, staged)
         if not site.accepts(key := home.read_key(staged / home.SECRET_KEY)):
             raise Refused(f"{backup} is no backup of the site in {site.describe(site.address)}.")
         erasure_record.merge(staged, into=site.folder)
+        ledger.merge(staged, into=site.folder)
         for name in _RECOVERED:
             if (staged / name).exists() and not (site.folder / name).exists():
                 (staged / name).rename(site.folder / name)
@@ -75,4 +77,5 @@ def _recover(site: Site, backup: Path) -> None:
         if study.is_forgotten:
             with worker.as_command(closing.forget, study) as job:
                 closing.forgetting.send(Study, study=study, job=job)
+    ledger.catch_up()
     home.write_key(site.folder, key)

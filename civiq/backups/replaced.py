@@ -18,6 +18,7 @@ from filelock import FileLock, Timeout
 from civiq import home
 from civiq.backups import archive, databases
 from civiq.backups.catching_up import catch_up
+from governance.releases import ledger
 from studies.access import require_administrator
 from studies.errors import Refused
 from studies.models import User
@@ -124,10 +125,12 @@ def _erase_in_files(path: Path, hashes: set[bytes], seen: set[bytes]) -> None:
     studies = [Facts(salt, hashes) for salt in Survey.objects.values_list("salt", flat=True)]
     doomed = [path / "exports", path / "outside"]
     if any(study.is_deleted and not Facts(study.salt, seen).is_deleted for study in studies):
-        doomed.append(path / "weighting")
+        doomed += [path / "weighting", path / ledger.FOLDER]
+        for memory in path.glob(f"releases/*/{ledger.MEMORY}"):
+            memory.unlink()
     for folder in filter(Path.exists, doomed):
         shutil.rmtree(folder)
-    for run in path.glob("weighting/*/"):
+    for run in [*path.glob("weighting/*/"), *path.glob(f"{ledger.FOLDER}/*/*/")]:
         people = weighed_in(run).items()
         gone = [each for each, key in people if any(s.has_withdrawn(key) for s in studies)]
         forgetting.forget(run, gone)

@@ -4,15 +4,13 @@ import shutil
 from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from django.conf import settings
 from django.core.management import call_command
 from django.db import DEFAULT_DB_ALIAS, DatabaseError, InterfaceError, OperationalError, connection
 from django.db.migrations.loader import MigrationLoader
 
 from civiq import home, site_check, site_lock
-from civiq.backups import archive, databases, replaced
+from civiq.backups import archive, databases, replaced, scratch
 from civiq.backups.catching_up import Tombstones, catch_up
 from civiq.site_check import Fault, Site
 from governance.releases import ledger
@@ -39,19 +37,6 @@ def verify(path: Path, folder: Path) -> archive.Manifest:
     return manifest
 
 
-def scratch_folder() -> TemporaryDirectory[str]:
-    """Make one in the home folder if there is one, since a move from there is atomic."""
-    folder = settings.CIVIQ_HOME
-    return TemporaryDirectory(dir=folder if folder.is_dir() else None, prefix=".restore-")
-
-
-def clear_scratch(*, sparing: Path) -> None:
-    """Delete the whole copies of the site that a killed backup or restore left in its folder."""
-    for pattern in (".backup-*/", ".restore-*/"):
-        for folder in set(settings.CIVIQ_HOME.glob(pattern)) - {sparing}:
-            shutil.rmtree(folder)
-
-
 def restore(path: Path, *, replace: bool, move: bool = False) -> Restored:
     """Restore the backup at `path`, and keep whatever it replaces.
 
@@ -61,16 +46,17 @@ def restore(path: Path, *, replace: bool, move: bool = False) -> Restored:
     site = site_check.look()
     _require_place(site, replace=replace, move=move)
     databases.require_unused(site.folder)
-    with home.on_trial(site.folder), site_lock.alone(site.folder), scratch_folder() as scratch:
-        clear_scratch(sparing=Path(scratch))
-        manifest = verify(path, staged := Path(scratch))
+    with home.on_trial(site.folder), site_lock.alone(site.folder), scratch.new() as staged:
+        for abandoned in set(scratch.folders()) - {staged}:
+            shutil.rmtree(abandoned)
+        manifest = verify(path, staged)
         is_other_site = site.key != home.read_key(staged / home.SECRET_KEY)
         if site.fault() is Fault.OTHER_DATABASE and is_other_site and not move:
             raise site.refusal(Fault.OTHER_DATABASE)
-        with scratch_folder() as present:
-            erasure_record.merge(site.folder, into=Path(present))
-            tombstones = _note_erasures(site, Path(present))
-            erasure_record.merge(Path(present), into=staged)
+        with scratch.new() as present:
+            erasure_record.merge(site.folder, into=present)
+            tombstones = _note_erasures(site, present)
+            erasure_record.merge(present, into=staged)
         # Another site's releases are of other people, even in a study of the same name.
         keeps_ledger = not (site.key and is_other_site)
         if keeps_ledger:

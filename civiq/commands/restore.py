@@ -18,11 +18,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     with with_django():
         from civiq import site_check
-        from civiq.backups import restoring
+        from civiq.backups import restoring, scratch
 
         if args.check:
-            with restoring.scratch_folder() as scratch:
-                made_at = restoring.verify(args.file, Path(scratch)).made_at
+            with scratch.new() as staged:
+                made_at = restoring.verify(args.file, staged).made_at
             print(f"{args.file} is whole, and from {made_at}.", file=sys.stderr)
             return
         done = restoring.restore(args.file, replace=args.replace, move=args.move)

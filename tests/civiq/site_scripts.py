@@ -7,7 +7,7 @@ from pathlib import Path
 from civiq.backups import replaced
 from items.bank.exchange import import_items
 from items.review import decisions
-from studies import closing, staff
+from studies import chores, closing, staff
 from studies.models import Countdown, Role, Study
 from surveys.models import Wave
 from surveys.respondent import withdrawal
@@ -67,8 +67,6 @@ def delete_everyone():
 
 
 def do_chores():
-    from studies import chores
-
     chores.do_all()
     return [folder.is_behind for folder in replaced.folders()]
 

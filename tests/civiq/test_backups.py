@@ -9,13 +9,15 @@ import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from datetime import timedelta
 from itertools import count
 
 import pytest
 from django.conf import settings
 from django.db import connection
+from django.utils import timezone
 
-from civiq.backups import archive, restoring
+from civiq.backups import archive, backing_up, restoring
 from studies import key_print
 from surveys.keys import exported_id
 from surveys.models import Answer
@@ -190,8 +192,10 @@ def test_a_damaged_or_newer_backup_is_refused(empty_database, tmp_path):
 
 
 def test_a_ruined_database_can_be_replaced(original, study, staff, tmp_path):
+    (settings.CIVIQ_HOME / backing_up.LAST_BACKUP).unlink(missing_ok=True)
     said = original.run("backup", file := tmp_path / "b.zip")
     assert f"from {settings.CIVIQ_HOME} and {connection.display_name}." in said
+    assert timezone.now() - backing_up.last_made() < timedelta(minutes=5)
     site = Site(tmp_path / "site")
     assert "There is no site" in site.run("backup", tmp_path / "none.zip", fails=True)
     (site.folder / "home").mkdir(parents=True)

@@ -146,7 +146,7 @@ restoring.restore(pathlib.Path({str(backup)!r}), replace=True)
     assert "was cut off" in site.refuse("export", "--study", "harbour", "--out", "out")
     site.run("restore", backup)
     assert site.call("state") == state
-    assert not list(site.home.glob(".restore-*"))
+    assert not list(site.home.glob(".copy-*"))
     kept = []
     for file in site.home.glob("replaced-*/db.sqlite3"):
         with closing(sqlite3.connect(file)) as old:
