@@ -20,6 +20,7 @@ from granian.rsgi import HTTPProtocol, Scope
 from civiq import wsgi
 from civiq.middleware import BODY_UNREAD
 from civiq.server import SILENCE_SECONDS, THREADS
+from studies import scratch
 
 # A larger body goes to a temporary file, and only once the site has agreed to take it.
 IN_MEMORY_BYTES = 64_000
@@ -29,6 +30,7 @@ LEAST_BYTES_A_SECOND = 500
 Environ = dict[str, Any]
 
 _threads = ThreadPoolExecutor(THREADS)
+scratch.use()
 
 
 @dataclass

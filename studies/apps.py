@@ -7,7 +7,7 @@ class StudiesConfig(AppConfig):
     name = "studies"
 
     def ready(self) -> None:
-        from studies import audit_triggers, retention  # noqa: F401  (it registers a chore)
+        from studies import audit_triggers, retention, scratch  # noqa: F401  (they have chores)
 
         post_migrate.connect(audit_triggers.install, sender=self)
         # Packages above this one add their tabs, home panels, kinds of job and signal receivers.

@@ -7,7 +7,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
@@ -31,7 +30,7 @@ def page_of(request: HttpRequest, rows: QuerySet[Any]) -> "Page[Any]":
 
 def written_file(name: str, write: Callable[[Path], object]) -> FileResponse:
     """A download that is made for this request, and kept nowhere."""
-    with TemporaryDirectory(dir=settings.CIVIQ_HOME, prefix="export-") as scratch:
+    with TemporaryDirectory() as scratch:
         write(path := Path(scratch) / name)
         return FileResponse(BytesIO(path.read_bytes()), as_attachment=True, filename=name)
 
