@@ -6,7 +6,8 @@ closings reach them from a worker, so that no respondent waits for that.
 
 import logging
 import shutil
-from contextlib import suppress
+import sqlite3
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
@@ -30,6 +31,11 @@ from weighting.runs import forgetting
 # These are in a folder while erasures have yet to be done there, and if its database is unreadable.
 _BEHIND, _DAMAGED = ".behind", ".damaged"
 WAIT_SECONDS = 10
+
+_FINISHED_BLOCKS = """
+SELECT (SELECT COUNT(*) FROM surveys_block b WHERE b.respondent_id = r.id AND b.is_finished)
+FROM surveys_respondent r WHERE r.id = ?
+"""
 
 logger = logging.getLogger(__name__)
 
@@ -58,6 +64,15 @@ class Replaced:
     def is_behind(self) -> bool:
         has_all = erasure_record.read() <= erasure_record.read(self.path)
         return not has_all or (self.path / _BEHIND).exists()
+
+    def finished_blocks(self, key: int) -> int | None:
+        """Count a respondent's finished blocks, or return None if the folder lacks them."""
+        address = f"{(self.path / home.DATABASE).as_uri()}?mode=rw"
+        with suppress(sqlite3.DatabaseError), closing(sqlite3.connect(address, uri=True)) as file:
+            for (blocks,) in file.execute(_FINISHED_BLOCKS, [key]):
+                return int(blocks)
+        runs = () if self.has_database and not self.is_damaged else self.path.glob("weighting/*/")
+        return 0 if any(key in weighed_in(run).values() for run in runs) else None
 
 
 def folders() -> list[Replaced]:

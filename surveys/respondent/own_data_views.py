@@ -1,6 +1,7 @@
 """A respondent's hold on their own data. These pages work whether or not the survey is open."""
 
 from django.http import HttpResponse
+from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
 
 from surveys import keys
@@ -13,7 +14,7 @@ from surveys.respondent.wallet import wallet_of
 
 @respondent_page
 def own_data(visit: Visit) -> HttpResponse:
-    if visit.found is not None:
+    if visit.found is not None or visit.is_only_in_a_copy:
         return _own_data(visit)
     if visit.is_returning and visit.knows(visit.person):
         return visit.onward()
@@ -32,6 +33,8 @@ def recover(visit: Visit) -> HttpResponse:
     except TurnedDown as refusal:
         fault = visit.voice.say[refusal.phrase]
         return visit.show("recover", refusal.status, typed=typed, fault=fault)
+    if visit.is_only_in_a_copy:
+        return redirect("join-own-data", visit.link.slug)
     return visit.onward()
 
 
@@ -77,5 +80,7 @@ def _take_up(visit: Visit, person: Person | None) -> None:
 
 
 def _own_data(visit: Visit, status: int = 200) -> HttpResponse:
+    if visit.is_only_in_a_copy:
+        return visit.show("own_data", status, code=keys.spaced(visit.secret), has_lost=True)
     wallet = wallet_of(visit, visit.respondent.blocks.filter(is_finished=True).count())
     return visit.show("own_data", status, code=keys.spaced(visit.secret), wallet=wallet)

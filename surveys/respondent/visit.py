@@ -98,11 +98,21 @@ class Visit:
     def languages(self) -> list[dict[str, Any]]:
         return [get_language_info(code) for code in voice.offered(self.study)]
 
+    @property
+    def is_only_in_a_copy(self) -> bool:
+        """A restore took this person out of the study, but kept a copy that they can delete."""
+        if not self.is_returning or self.found or withdrawal.tombstone_of(self.study, self.key):
+            return False
+        return withdrawal.blocks_elsewhere(self.key) is not None
+
     def knows(self, person: Person) -> bool:
-        """Tell whether the study has this person, or their withdrawal."""
+        """Tell whether the site has this person, or their withdrawal."""
         key = joining.key_of(self.link, person.secret)
-        is_present = Respondent.objects.filter(pk=key).exists()
-        return is_present or withdrawal.tombstone_of(self.study, key) is not None
+        return (
+            Respondent.objects.filter(pk=key).exists()
+            or withdrawal.tombstone_of(self.study, key) is not None
+            or withdrawal.blocks_elsewhere(key) is not None
+        )
 
     def try_secret(self, person: Person) -> bool:
         """Tell whether a secret that nothing vouches for is known. Wrong guesses are slowed."""

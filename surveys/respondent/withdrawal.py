@@ -30,6 +30,10 @@ def withdraw(*, study: Study, key: int) -> None:
                 pk=key, study=study, defaults={"finished_blocks": finished}
             )
             respondent.delete()
+        elif (blocks := blocks_elsewhere(key)) is not None:
+            Tombstone.objects.get_or_create(
+                pk=key, study=study, defaults={"finished_blocks": blocks}
+            )
     tombstone = study.tombstones.filter(pk=key).first()
     if tombstone is None or (respondent is None and _recorded(study).has_withdrawn(key)):
         return
@@ -37,6 +41,12 @@ def withdraw(*, study: Study, key: int) -> None:
         Facts(study.survey.salt, hashes).add_withdrawal(key, tombstone.finished_blocks)
     signals.withdrawn.send(Respondent, study=study, exported_id=keys.exported_id(key))
     sql.empty_log()
+
+
+def blocks_elsewhere(key: int) -> int | None:
+    """Count the finished blocks of someone whom a restore set aside; None if it did not."""
+    replies = signals.sought.send(Respondent, key=key)
+    return max((blocks for _, blocks in replies if blocks is not None), default=None)
 
 
 def withdrawn_among(study: Study, keys: Iterable[int]) -> set[int]:

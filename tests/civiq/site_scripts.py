@@ -13,7 +13,7 @@ from surveys.models import Wave
 from surveys.respondent import withdrawal
 from surveys.setup import fielding
 from tests.fixtures.instruments import add_people
-from tests.fixtures.study import new_study, value_row, write_rows
+from tests.fixtures.study import Phone, new_study, value_row, write_rows
 from tests.governance.fixtures import finish
 from weighting.exports.choices import Choice
 from weighting.exports.tasks import start_export
@@ -80,3 +80,19 @@ def state():
         "is_open": study.waves.get().state == Wave.State.OPEN,
         "is_forgotten": study.is_forgotten,
     }
+
+
+def join():
+    """Take part by phone, and return the recovery code."""
+    (phone := Phone(SERVER_NAME="localhost")).join()
+    phone.describe(age="Under 40")
+    phone.finish(q1=1)
+    return phone.cookies[f"civiq_{Study.objects.get().pk}"].value.partition(".")[0]
+
+
+def withdraw_by_code(code):
+    """Do on another device what a person does, and return the last page."""
+    phone = Phone(SERVER_NAME="localhost")
+    page = phone.post(f"{phone.home}recover/", {"code": code}, follow=True)
+    assert "Withdraw from the study" in page.text
+    return phone.post(f"{phone.home}withdraw/", {"confirm": "on"}, follow=True).text

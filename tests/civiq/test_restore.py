@@ -65,6 +65,18 @@ def test_a_withdrawal_and_a_deletion_reach_a_replaced_site(site):
     assert (aside.call("state")["people"], holds(aside, others[0])) == ([], False)
 
 
+def test_someone_who_joined_after_the_backup_can_withdraw_from_the_replaced_site(site):
+    site.run("django", "collectstatic", "--no-input")
+    backup, before = site.back_up(), site.call("state")["people"]
+    code = site.call("join")
+    (late,) = set(site.call("state")["people"]) - set(before)
+    site.run("restore", backup, "--replace")
+    assert "You have withdrawn" in site.call("withdraw_by_code", code)
+    site.call("do_chores")
+    (aside,) = site.replaced()
+    assert (aside.call("state")["people"], site.call("coins_of", late)) == (before, 1)
+
+
 def test_a_closed_study_stays_closed_and_its_deleted_people_stay_deleted(site):
     backup = site.back_up()
     site.call("close", 400)
