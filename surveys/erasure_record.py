@@ -1,8 +1,8 @@
-"""The record of withdrawals and closings, which lies in the home folder and outlives the database.
+"""The record of withdrawals, removed imports and closings, which outlives the database.
 
-It is a sorted set of hashes, one a line, keyed by each study's salt. It can be asked whether it
-holds a fact, but tells nobody who is in it, or in what order they came. It only ever grows, so two
-copies are merged by taking their union.
+It lies in the home folder, as a sorted set of hashes, one a line, keyed by each study's salt. It
+can be asked whether it holds a fact, but tells nobody who is in it, or in what order they came. It
+only ever grows, so two copies are merged by taking their union.
 """
 
 import hmac
@@ -88,6 +88,13 @@ class Facts:
     def keep_until(self) -> date:
         """Return the last day. Of two that copies of a site chose, the later loses nothing."""
         return max(self._days(f"kept until {self._moves()}"))
+
+    def add_removal(self, link: str) -> None:
+        """Add that the import which had this link was removed, with all its people."""
+        self._add("removed", link)
+
+    def is_removed(self, link: str) -> bool:
+        return self._holds("removed", link)
 
     def add_deletion(self) -> None:
         self._add("deleted")

@@ -22,7 +22,7 @@ REPLACED = "replaced-"
 # The ID keys must not outlive their study, and mail holds sign-in links. The rest is remade.
 _LEFT_OUT = ("id-keys", "mail", "static", "embedding-model", "export-*", ".*", f"{REPLACED}*")
 # These are about this folder, and not about the site.
-_LOCAL = (MARKER, "lost+found")
+_LOCAL = (MARKER, MANIFEST, "lost+found")
 _DATABASES = "*.sqlite3*"  # the site's own, and caches of models' replies
 
 

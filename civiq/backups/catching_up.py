@@ -43,6 +43,7 @@ def _catch_up_here(is_backup: bool, tombstones: Tombstones) -> int:
     from surveys.closing import erasures
     from surveys.models import Survey, Tombstone
     from weighting.exports.tasks import clear_exports
+    from weighting.outside.removing import repeat_removals
     from weighting.runs import forgetting, keeping
 
     call_command("migrate", verbosity=0, interactive=False)
@@ -50,6 +51,7 @@ def _catch_up_here(is_backup: bool, tombstones: Tombstones) -> int:
         key_print.record(settings.SECRET_KEY)
         keeping.clear_unknown_runs()
     removed = erasures.repeat(is_live=False)
+    repeat_removals()
     studies = dict(Survey.objects.values_list("salt", "study"))
     Tombstone.objects.bulk_create(
         [

@@ -82,6 +82,7 @@ def test_every_row_file_and_page_is_there(release, given_as, environment, shared
         civiq("admin", "list")
 
     civiq("backup", tmp_path / "now.zip")
+    assert ZipFile(tmp_path / "now.zip").namelist().count("backup.json") == 1
     now = ZipFile(tmp_path / "now.zip").extract("db.sqlite3", tmp_path / "now")
     tables = columns_of(old / "db.sqlite3")
     assert {"surveys_answer", "governance_release", "governance_grant"} < set(tables)

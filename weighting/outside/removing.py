@@ -3,14 +3,16 @@
 from django.db import transaction
 from django.db.models import Count
 
-from studies import audit
+from studies import audit, worker
 from studies.models import Job, Study
-from surveys import keys, pacing, signals, sql
+from surveys import erasure_record, keys, pacing, signals, sql
 from surveys.assignment import tallies
 from surveys.assignment.places import Sample
 from surveys.dashboard.models import Snapshot
+from surveys.erasure_record import Facts
 from surveys.models import Answer, Respondent, Wave
 from surveys.quality.models import FlagSummary
+from weighting.outside import importing, tasks
 from weighting.outside.models import Import
 from weighting.outside.signals import removed
 from weighting.runs.forgetting import forget_in_runs
@@ -19,6 +21,9 @@ from weighting.runs.forgetting import forget_in_runs
 def remove(made: Import, job: Job) -> None:
     if made.state != Import.State.REMOVING:
         return
+    if made.link:
+        with erasure_record.adding() as hashes:
+            Facts(made.study.survey.salt, hashes).add_removal(made.link.slug)
     made.rows.unlink(missing_ok=True)
     people = Respondent.objects.filter(link=made.link_id)
     answers = dict(people.values_list("pk").annotate(Count("answers")))
@@ -29,6 +34,19 @@ def remove(made: Import, job: Job) -> None:
         _delete(made.study, batch)
     _forget_copies(made.study, ids)
     _finish(made, job)
+
+
+def repeat_removals() -> None:
+    """Remove from a restored database the imports that were removed after its backup.
+
+    Their people may have withdrawn since, from a later import in which they had other ids.
+    """
+    hashes = erasure_record.read()
+    for made in Import.objects.exclude(link=None).select_related("link", "study__survey"):
+        if made.link and Facts(made.study.survey.salt, hashes).is_removed(made.link.slug):
+            importing.condemn(made=made, by=None)
+            with worker.as_command(tasks.remove_import, made.study) as job:
+                remove(made, job)
 
 
 def _forget_copies(study: Study, ids: list[str]) -> None:
