@@ -142,7 +142,7 @@ class Site:
         """Return the address of the folder's own database, or "" if the folder does not say."""
         if self.marker:
             return self.marker.database
-        inside = _in_file(self.folder / home.DATABASE)
+        inside = contents_of(self.folder / home.DATABASE)
         return home.INSIDE if inside.is_occupied or inside.is_damaged else ""
 
     def has_study_files(self) -> bool:
@@ -164,7 +164,7 @@ def look() -> Site:
     folder: Path = settings.CIVIQ_HOME
     if file := sqlite_file():
         is_inside = file.resolve() == (folder / home.DATABASE).resolve()
-        address, contents = home.INSIDE if is_inside else f"sqlite:{file}", _in_file(file)
+        address, contents = home.INSIDE if is_inside else f"sqlite:{file}", contents_of(file)
     else:
         with connection.cursor() as cursor:
             tables = connection.introspection.table_names(cursor)
@@ -188,8 +188,8 @@ def _server_address() -> str:
     return f"postgresql://{host}:{port}/{said['NAME']}"
 
 
-def _in_file(path: Path) -> Contents:
-    """Django's own connection would create the file, or rewrite its header."""
+def contents_of(path: Path) -> Contents:
+    """Look into a SQLite file. Django's own connection would create it, or rewrite its header."""
     if not path.is_file():
         return Contents()
     try:

@@ -49,7 +49,7 @@ def _require_fit(site: Site, *, brings_key: bool) -> None:
     if fault is Fault.NO_KEY and brings_key:
         if site.own_address() not in ("", site.address):
             raise site.refusal(Fault.OTHER_DATABASE)
-    elif fault not in (None, Fault.OTHER_DATABASE, Fault.COPY):
+    elif fault and fault not in (Fault.OTHER_DATABASE, Fault.COPY):
         raise site.refusal(fault)
     elif not (site.database.is_occupied or fault is None):
         raise Refused(f"{site.folder} cannot be tied to {database}, which holds no site.")

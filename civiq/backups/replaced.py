@@ -16,7 +16,7 @@ from django.conf import settings
 from django.utils import timezone
 from filelock import FileLock, Timeout
 
-from civiq import home
+from civiq import home, site_check
 from civiq.backups import archive, databases
 from civiq.backups.catching_up import catch_up
 from governance.releases import ledger
@@ -124,20 +124,25 @@ def _erase_in(folder: Replaced) -> None:
     (path / _BEHIND).touch()
     is_damaged = folder.has_database and databases.fault_in(path / home.DATABASE)
     (path / _DAMAGED).touch() if is_damaged else (path / _DAMAGED).unlink(missing_ok=True)
-    if folder.has_database and not is_damaged:
-        erasure_record.merge(settings.CIVIQ_HOME, into=path)
+    has_site = not is_damaged and site_check.contents_of(path / home.DATABASE).is_occupied
+    hashes = erasure_record.read()
+    studies = [Facts(salt, hashes) for salt in Survey.objects.values_list("salt", flat=True)]
+    with erasure_record.adding(path) as seen:
+        if not (has_site or hashes <= seen):
+            _delete_unsorted(path, studies, seen)
+        seen |= hashes
+    if has_site:
         catch_up(path, is_backup=False)
-    else:
-        with erasure_record.adding(path) as seen:
-            if not (hashes := erasure_record.read()) <= seen:
-                _erase_in_files(path, hashes, seen)
-            seen |= hashes
+    # This reaches the runs that its database does not know.
+    for run in [*path.glob("weighting/*/"), *path.glob(f"{ledger.FOLDER}/*/*/")]:
+        people = weighed_in(run).items()
+        gone = [each for each, key in people if any(s.has_withdrawn(key) for s in studies)]
+        forgetting.forget(run, gone)
     (path / _BEHIND).unlink()
 
 
-def _erase_in_files(path: Path, hashes: set[bytes], seen: set[bytes]) -> None:
+def _delete_unsorted(path: Path, studies: list[Facts], seen: set[bytes]) -> None:
     """Without a database nothing says whose a file is, so each is taken to be every study's."""
-    studies = [Facts(salt, hashes) for salt in Survey.objects.values_list("salt", flat=True)]
     doomed = [path / "exports", path / "outside"]
     if any(study.is_deleted and not Facts(study.salt, seen).is_deleted for study in studies):
         doomed += [path / "weighting", path / ledger.FOLDER]
@@ -145,10 +150,6 @@ def _erase_in_files(path: Path, hashes: set[bytes], seen: set[bytes]) -> None:
             memory.unlink()
     for folder in filter(Path.exists, doomed):
         shutil.rmtree(folder)
-    for run in [*path.glob("weighting/*/"), *path.glob(f"{ledger.FOLDER}/*/*/")]:
-        people = weighed_in(run).items()
-        gone = [each for each, key in people if any(s.has_withdrawn(key) for s in studies)]
-        forgetting.forget(run, gone)
 
 
 def weighed_in(run: Path) -> dict[str, int]:

@@ -85,7 +85,7 @@ def _require_place(site: Site, *, replace: bool, move: bool) -> None:
     may_move = not is_taken and (move or _leaves_own_file(site))
     if may_move and fault in (Fault.OTHER_DATABASE, Fault.ELSEWHERE):
         return
-    if fault not in (None, Fault.NO_SITE, Fault.LOST, Fault.DAMAGED):
+    if fault and fault not in (Fault.NO_SITE, Fault.LOST, Fault.DAMAGED):
         raise site.refusal(fault)
     if is_taken and not replace:
         raise Refused(

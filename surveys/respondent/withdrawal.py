@@ -46,7 +46,7 @@ def withdraw(*, study: Study, key: int) -> None:
 def blocks_elsewhere(key: int) -> int | None:
     """Count the finished blocks of someone whom a restore set aside; None if it did not."""
     replies = signals.sought.send(Respondent, key=key)
-    return max((blocks for _, blocks in replies if blocks is not None), default=None)
+    return max((int(blocks) for _, blocks in replies if blocks is not None), default=None)
 
 
 def withdrawn_among(study: Study, keys: Iterable[int]) -> set[int]:

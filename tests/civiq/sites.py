@@ -112,6 +112,12 @@ class Sites:
         (site := self.unmarked()).run("admin", "list")
         return site
 
+    def backup(self):
+        """Return a backup of every site as `new` made it."""
+        if not (file := self.template.work / "site.zip").exists():
+            self.template.run("backup", file)
+        return file
+
     def rows(self):
         """Return a digest of every table in each PostgreSQL database."""
         digest = """SELECT tablename, md5(query_to_xml(

@@ -10,11 +10,18 @@ from surveys.keys import exported_id
 from tests.civiq.sites import IS_POSTGRESQL, sites, template_site  # noqa: F401
 
 pytestmark = pytest.mark.database
+# Each of these runs the same code on both engines, and PostgreSQL's restores take seconds.
+slow_on_postgresql = pytest.mark.slow if IS_POSTGRESQL else lambda test: test
 
 
 @pytest.fixture
 def site(sites):  # noqa: F811
     return sites.new()
+
+
+@pytest.fixture
+def backup(sites):  # noqa: F811
+    return sites.backup()
 
 
 def holds(site, key):
@@ -25,8 +32,8 @@ def holds(site, key):
     )
 
 
-def test_withdrawals_and_coins_outlive_a_lost_database_and_reach_the_files_set_aside(site):
-    backup, (early, later, *others) = site.back_up(), site.call("state")["people"]
+def test_withdrawals_and_coins_outlive_a_lost_database_and_reach_the_files_set_aside(site, backup):
+    early, later, *others = site.call("state")["people"]
     (unknown,) = site.call("add", 1)
     for key in (early, unknown):
         site.call("withdraw", key)
@@ -50,8 +57,8 @@ def test_withdrawals_and_coins_outlive_a_lost_database_and_reach_the_files_set_a
     assert not holds(aside, others[0])
 
 
-def test_a_withdrawal_and_a_deletion_reach_a_replaced_site(site):
-    backup, (gone, *others) = site.back_up(), site.call("state")["people"]
+def test_a_withdrawal_and_a_deletion_reach_a_replaced_site(site, backup):
+    gone, *others = site.call("state")["people"]
     site.run("restore", backup, "--replace")
     (aside,) = site.replaced()
     site.call("withdraw", gone)
@@ -77,8 +84,8 @@ def test_someone_who_joined_after_the_backup_can_withdraw_from_the_replaced_site
     assert (aside.call("state")["people"], site.call("coins_of", late)) == (before, 1)
 
 
-def test_a_closed_study_stays_closed_and_its_deleted_people_stay_deleted(site):
-    backup = site.back_up()
+@slow_on_postgresql
+def test_a_closed_study_stays_closed_and_its_deleted_people_stay_deleted(site, backup):
     site.call("close", 400)
     between = site.back_up()
     site.call("close", 30)
@@ -96,20 +103,22 @@ def test_a_closed_study_stays_closed_and_its_deleted_people_stay_deleted(site):
     assert not holds(site, closed["people"][0])
 
 
-def test_a_newer_backup_carries_the_record_to_a_new_machine(sites, site):  # noqa: F811
-    old, (gone, *others) = site.back_up(), site.call("state")["people"]
+@slow_on_postgresql
+def test_a_newer_backup_carries_the_record_to_a_new_machine(sites, site, backup):  # noqa: F811
+    gone, *others = site.call("state")["people"]
     site.call("withdraw", gone)
     newer, machine = site.back_up(), sites.empty()
     assert ZipFile(newer).getinfo("erasures").date_time[0] <= 2000
     assert "no later withdrawals are known" in machine.run("restore", newer)
     machine.lose_database()
-    machine.run("restore", old)
+    machine.run("restore", backup)
     assert machine.call("state")["people"] == others
 
 
 @pytest.mark.parametrize("then", ["opened and lost", "replaced"])
-def test_what_an_earlier_release_erased_is_learnt_from_its_database(site, then):
-    backup, (gone, *_) = site.back_up(), site.call("state")["people"]
+@slow_on_postgresql
+def test_what_an_earlier_release_erased_is_learnt_from_its_database(site, backup, then):
+    gone, *_ = site.call("state")["people"]
     site.call("withdraw", gone)
     site.call("close", 30)
     state = site.call("state")
@@ -134,18 +143,21 @@ def test_a_database_that_is_put_back_by_other_means_is_caught_up(site):
     assert site.call("state") == state
 
 
-def test_a_move_to_another_database_keeps_the_files_and_ends_the_old_tie(sites, site):  # noqa: F811
-    backup, state = site.back_up(), site.call("state")
+def test_a_move_to_another_database_keeps_the_files_and_ends_the_old_tie(site, backup):
+    state = site.call("state")
     site.call("add", 1)
     moved = site.at(url="" if IS_POSTGRESQL else f"sqlite:///{site.work / 'moved.sqlite3'}")
     moved.run("restore", backup, "--move")
     (aside,) = site.replaced()
     assert (moved.call("state"), len(list(aside.home.glob("weighting/*")))) == (state, 2)
     assert "belongs to" in site.refuse("admin", "list")
+    (aside.home / "db.sqlite3").write_bytes(b"")  # As a stray file would have come along.
+    moved.call("withdraw", gone := state["people"][0])
+    assert (moved.call("do_chores"), holds(aside, gone)) == ([False], False)
 
 
-def test_a_restore_that_is_cut_off_stops_the_site_until_it_is_run_again(site):
-    backup, state = site.back_up(), site.call("state")
+def test_a_restore_that_is_cut_off_stops_the_site_until_it_is_run_again(site, backup):
+    state = site.call("state")
     (late,) = site.call("add", 1)
     die = f"""
 import os, pathlib

@@ -1,6 +1,5 @@
 """A folder, its key and its database belong together, and no command uses them otherwise."""
 
-import json
 import os
 import shutil
 import sqlite3
@@ -11,6 +10,7 @@ from contextlib import closing
 import pytest
 
 from civiq.cli import COMMANDS
+from studies import key_print
 from tests.civiq.sites import IS_POSTGRESQL, on_server, sites, template_site  # noqa: F401
 from tests.fixtures import command_environment
 from tests.fixtures.site import free_port
@@ -75,7 +75,7 @@ def empty_folder_on_the_live_database(sites, site):  # noqa: F811
 def trial_copy_on_the_live_database(sites, site):  # noqa: F811
     """It has the live site's key, and a database of its own."""
     trial = site.at(home=site.home.with_name("trial"), url="")
-    trial.run("restore", site.work / "site.zip")
+    trial.run("restore", sites.backup())
     if not (site.home / "site.json").exists():
         (trial.home / "site.json").unlink()
     return trial.at(url=_url(site)), ("reconnect",)
@@ -111,13 +111,11 @@ def no_database_url(sites, site):  # noqa: F811
 
 def a_stray_empty_file(sites, site):  # noqa: F811
     """An earlier release made this of a folder whose database was elsewhere."""
-    (stray := site.at(home=site.home.with_name("stray"), url="")).home.mkdir()
-    shutil.copy(site.home / "secret-key", stray.home)
-    mark = {"database": "sqlite:db.sqlite3", "folder": "", "unfinished": "founding"}
-    (stray.home / "site.json").write_text(json.dumps(mark))
-    stray.run("django", "migrate")
     site = _elsewhere(site)
-    shutil.copy(stray.home / "db.sqlite3", site.home)
+    with closing(sqlite3.connect(site.home / "db.sqlite3")) as stray, stray:
+        stray.execute("CREATE TABLE studies_study (id)")
+        digest = key_print.of((site.home / "secret-key").read_text())
+        stray.execute("CREATE TABLE studies_keyprint AS SELECT 1 AS id, ? AS digest", [digest])
     return site.at(url=""), ()
 
 
@@ -186,9 +184,7 @@ def test_every_command_is_tried():
 )
 def test_no_command_changes_or_creates_anything_on_a_wrong_pairing(sites, pairing, kind):  # noqa: F811
     site = getattr(sites, kind)()
-    if not (backup := sites.template.work / "site.zip").exists():
-        sites.template.run("backup", backup)
-    shutil.copy(backup, site.work)
+    backup = sites.backup()
     write_rows(site.work / "items.csv", [knowledge_row("K1")])
     wrong, may_run = pairing(sites, site)
     before, named = everything(sites), {"port": free_port(), "preset": PRESET, "backup": backup}
@@ -260,7 +256,8 @@ def test_a_site_that_is_moved_or_copied_opens(sites):  # noqa: F811
 
 
 def test_a_lost_key_comes_back_from_a_backup_of_that_site_alone(sites):  # noqa: F811
-    backup, key = (site := sites.new()).back_up(), site.home / "secret-key"
+    site, backup = sites.new(), sites.backup()
+    key = site.home / "secret-key"
     late, old = site.call("add", 1), key.read_text()
     assert "needs no other" in site.refuse("reconnect", "--new-key")
     key.unlink()
@@ -276,7 +273,7 @@ def test_a_lost_key_comes_back_from_a_backup_of_that_site_alone(sites):  # noqa:
 
 def test_a_lost_folder_gets_its_runs_back_without_those_who_have_withdrawn(sites):  # noqa: F811
     site = _elsewhere(sites.new())
-    backup, (gone, *others) = site.back_up(), site.call("state")["people"]
+    backup, (gone, *others) = sites.backup(), site.call("state")["people"]
     site.call("withdraw", gone)
     shutil.rmtree(site.home)
     site.run("reconnect", "--from", backup)
@@ -286,7 +283,7 @@ def test_a_lost_folder_gets_its_runs_back_without_those_who_have_withdrawn(sites
 
 
 def test_a_restore_is_refused_while_the_site_runs_even_if_its_database_is_gone(sites):  # noqa: F811
-    backup = (site := sites.new()).back_up()
+    site, backup = sites.new(), sites.backup()
     wait = "from django.db import connection; connection.close(); print(flush=True); input()"
     with subprocess.Popen(
         [sys.executable, "-m", "civiq", "django", "shell", "--no-imports", "-c", wait],
