@@ -1,4 +1,5 @@
 import re
+from contextlib import nullcontext
 from functools import partial
 
 import pytest
@@ -125,7 +126,10 @@ def test_a_removed_administrator_is_refused_at_once(admin):
         staffing.remove_administrator(username="root")
 
 
-def test_the_command_welcomes_a_new_administrator(db, capsys):
+def test_the_command_welcomes_a_new_administrator(db, capsys, monkeypatch):
+    monkeypatch.setattr("civiq.commands.admin.open_database", lambda: None)
+    monkeypatch.setattr("civiq.commands.admin.founding", nullcontext)
+
     def said(*words):
         assert main(["admin", *words]) == 0
         return capsys.readouterr().out

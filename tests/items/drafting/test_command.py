@@ -32,6 +32,12 @@ def own_home(civiq):
     civiq("study", "create", "harbour", "--lead", "ada", "--preset", PRESET)
 
 
+@pytest.fixture(autouse=True)
+def opened(monkeypatch):
+    """In this process, the command works on the test's own transaction."""
+    monkeypatch.setattr("civiq.commands.items.open_database", lambda: None)
+
+
 @pytest.fixture
 def notes(tmp_path):
     (tmp_path / "notes").mkdir()
