@@ -1,6 +1,7 @@
 """Delete everything that one respondent told the study."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from django.db import transaction
 
@@ -45,7 +46,7 @@ def withdraw(*, study: Study, key: int) -> None:
 
 def blocks_elsewhere(key: int) -> int | None:
     """Count the finished blocks of someone whom a restore set aside; None if it did not."""
-    replies = signals.sought.send(Respondent, key=key)
+    replies: list[tuple[Any, Any]] = signals.sought.send(Respondent, key=key)
     return max((int(blocks) for _, blocks in replies if blocks is not None), default=None)
 
 
