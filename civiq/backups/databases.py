@@ -67,6 +67,24 @@ def drop(*, sparing: set[str]) -> None:
         cursor.execute("DROP FUNCTION IF EXISTS audit_refuse")
 
 
+def work_done(path: Path) -> dict[str, int]:
+    """Count what people have put into a SQLite file of any release; nothing if it is unreadable."""
+    counted = {
+        "respondents": "surveys_respondent",
+        "answers": "surveys_answer WHERE status <> 'pending'",
+        "coin entries": "coins_entry",
+        "audit entries": "studies_auditentry",
+    }
+    try:
+        with closing(sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True)) as file:
+            return {
+                what: file.execute(f"SELECT COUNT(*) FROM {rows}").fetchone()[0]
+                for what, rows in counted.items()
+            }
+    except sqlite3.DatabaseError:
+        return {}
+
+
 def fault_in(path: Path) -> str:
     """What is wrong with the file, or "" if nothing is."""
     try:

@@ -46,6 +46,17 @@ def reconnect(*, backup: Path | None = None, new_key: bool = False) -> Path | No
 
 def _require_fit(site: Site, *, brings_key: bool) -> None:
     fault, database = site.fault(), site.describe(site.address)
+    if not site.folder.is_dir():
+        raise Refused(
+            f"{site.folder} does not exist, so it was not tied to {database}. Check CIVIQ_HOME. "
+            "If the site’s folder is really lost, create it empty, and run this again."
+        )
+    inside = site.folder / home.DATABASE
+    if site.address != home.INSIDE and site_check.contents_of(inside).is_occupied:
+        raise Refused(
+            f"{site.folder} has a site of its own in {inside}, so it was not tied to {database}. "
+            "Check DATABASE_URL. To give that site up, move the file out of the folder first."
+        )
     if fault is Fault.NO_KEY and brings_key:
         if site.own_address() not in ("", site.address):
             raise site.refusal(Fault.OTHER_DATABASE)
@@ -62,7 +73,10 @@ def _recover(site: Site, backup: Path) -> None:
     with scratch.new() as staged:
         restoring.verify(backup, staged)
         if not site.accepts(key := home.read_key(staged / home.SECRET_KEY)):
-            raise Refused(f"{backup} is no backup of the site in {site.describe(site.address)}.")
+            raise Refused(
+                f"The key in {backup} is not the one that {site.describe(site.address)} knows. "
+                "The backup is of another site, or from before the site got a new key."
+            )
         erasure_record.merge(staged, into=site.folder)
         ledger.merge(staged, into=site.folder)
         for name in _RECOVERED:

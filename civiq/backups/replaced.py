@@ -57,6 +57,10 @@ class Replaced:
         return (self.path / home.DATABASE).exists()
 
     @property
+    def contents(self) -> dict[str, int]:
+        return databases.work_done(self.path / home.DATABASE)
+
+    @property
     def is_damaged(self) -> bool:
         return (self.path / _DAMAGED).exists()
 
@@ -81,7 +85,7 @@ def folders() -> list[Replaced]:
 
 def create() -> Path:
     """Make an empty one, which knows the erasures so far and can never open the live database."""
-    prefix = f"{archive.REPLACED}{timezone.localdate()}-"
+    prefix = f"{archive.REPLACED}{timezone.now():%Y-%m-%d-%H%M}UTC-"
     home.make(path := Path(mkdtemp(dir=settings.CIVIQ_HOME, prefix=prefix)))
     home.mark(path, home.INSIDE)
     erasure_record.merge(settings.CIVIQ_HOME, into=path)

@@ -53,6 +53,8 @@ def restore(path: Path, *, replace: bool, move: bool = False) -> Restored:
         is_other_site = site.key != home.read_key(staged / home.SECRET_KEY)
         if site.fault() is Fault.OTHER_DATABASE and is_other_site and not move:
             raise site.refusal(Fault.OTHER_DATABASE)
+        if _leaves_own_file(site) and not (replace or move):
+            _require_latest(staged, site)
         with scratch.new() as present:
             erasure_record.merge(site.folder, into=present)
             tombstones = _note_erasures(site, present)
@@ -91,6 +93,17 @@ def _require_place(site: Site, *, replace: bool, move: bool) -> None:
         raise Refused(
             f"{site.folder} and {site.describe(site.address)} already hold a site. Add --replace "
             "to go back to the backup, and set aside what the site has gathered since."
+        )
+
+
+def _require_latest(staged: Path, site: Site) -> None:
+    """Refuse a move that would also go back in time, as a stale DATABASE_URL can cause."""
+    now, then = (databases.work_done(folder / home.DATABASE) for folder in (site.folder, staged))
+    if any(count > then.get(what, 0) for what, count in now.items()):
+        raise Refused(
+            f"The site in {site.folder} has gathered more since this backup, so it was not moved "
+            f"to {site.describe(site.address)}. Check DATABASE_URL, and back up again. Add "
+            "--move to go back to the backup all the same."
         )
 
 

@@ -26,7 +26,7 @@ def run(args: argparse.Namespace) -> None:
             print(f"{args.file} is whole, and from {made_at}.", file=sys.stderr)
             return
         done = restoring.restore(args.file, replace=args.replace, move=args.move)
-        site = site_check.look()
+        site, surprises = site_check.look(), _surprises()
     place = f"{site.folder} and {site.describe(site.address)}"
     lines = [f"Restored the site as it was at {done.made_at}, into {place}."]
     if done.withdrawn is None:
@@ -39,4 +39,17 @@ def run(args: argparse.Namespace) -> None:
         lines.append(f"What it replaced is in {done.set_aside}; delete that once all is well.")
     if done.left:
         lines.append(f"Withdrawals no longer reach {done.left}; drop it once all is well.")
-    print(*lines, sep="\n", file=sys.stderr)
+    print(*lines, *surprises, sep="\n", file=sys.stderr)
+
+
+def _surprises() -> list[str]:
+    """Say what an operator might not expect of the restored site."""
+    from studies.models import Study, User
+
+    lines = [
+        f"The study {study.slug} stays closed: a restore undoes no closing."
+        for study in Study.objects.exclude(closed_on=None).order_by("slug")
+    ]
+    if not User.objects.filter(is_superuser=True).exists():
+        lines.append("The site has no administrator; name one with `civiq admin add USERNAME`.")
+    return lines

@@ -45,7 +45,8 @@ civiq django migrate
 # A time zone in which it is about to be three at night.
 TZ="NIGHT$(date -u -d "-2 hours -59 minutes -55 seconds" +%T)" cron -f &
 for _ in $(seq 400); do ls /backups/civiq-*.zip && break; sleep 0.1; done 2> /dev/null
-civiq restore --check /backups/civiq-*.zip
+CIVIQ_HOME=/backups/trial DATABASE_URL= PYTHONPATH="$CLONE" civiq restore /backups/civiq-*.zip
+test -f /backups/trial/db.sqlite3
 '
 """
 

@@ -30,7 +30,7 @@ ON_A_SITE = {
     "answers": ["list --study harbour"],
     "backup": ["new.zip"],
     "restore": ["{backup}", "{backup} --replace"],
-    "reconnect": [""],
+    "reconnect": ["", "--new-key", "--from {backup}"],
     "work": [""],
     "schedule": [""],
     "django": ["migrate", "check", "shell -c pass", "flush --no-input"],
@@ -55,7 +55,7 @@ def no_site(sites, site):  # noqa: F811
 
 def lost_key(sites, site):  # noqa: F811
     (site.home / "secret-key").unlink()
-    return site, ()
+    return site, ("reconnect --",)
 
 
 def another_key(sites, site):  # noqa: F811
@@ -78,7 +78,7 @@ def trial_copy_on_the_live_database(sites, site):  # noqa: F811
     trial.run("restore", sites.backup())
     if not (site.home / "site.json").exists():
         (trial.home / "site.json").unlink()
-    return trial.at(url=_url(site)), ("reconnect",)
+    return trial.at(url=_url(site)), ()
 
 
 def another_sites_database(sites, site):  # noqa: F811
@@ -126,7 +126,7 @@ def copied_folder_on_the_live_database(sites, site):  # noqa: F811
 
 def a_stale_copy_of_the_database(sites, site):  # noqa: F811
     site.run("admin", "list")
-    return site.at(url=_url(sites.unmarked())), ("reconnect",)
+    return site.at(url=_url(sites.unmarked())), ("reconnect",) if IS_POSTGRESQL else ()
 
 
 PAIRINGS = [
@@ -268,7 +268,7 @@ def test_a_lost_key_comes_back_from_a_backup_of_that_site_alone(sites):  # noqa:
     assert "wallet codes" in site.run("reconnect", "--new-key")
     assert (key.read_text() != old, late[0] in site.call("state")["people"]) == (True, True)
     key.unlink()
-    assert "is no backup of the site" in site.refuse("reconnect", "--from", backup)
+    assert "is not the one that" in site.refuse("reconnect", "--from", backup)
 
 
 def test_a_lost_folder_gets_its_runs_back_without_those_who_have_withdrawn(sites):  # noqa: F811
@@ -276,6 +276,7 @@ def test_a_lost_folder_gets_its_runs_back_without_those_who_have_withdrawn(sites
     backup, (gone, *others) = sites.backup(), site.call("state")["people"]
     site.call("withdraw", gone)
     shutil.rmtree(site.home)
+    site.home.mkdir()
     site.run("reconnect", "--from", backup)
     (weights,) = site.home.glob("weighting/*/weights.csv")
     assert [f"{key:016x}" in weights.read_text() for key in (gone, others[0])] == [False, True]
@@ -298,3 +299,14 @@ def test_a_restore_is_refused_while_the_site_runs_even_if_its_database_is_gone(s
         assert "is in use" in site.refuse("restore", backup, "--replace")
         assert everything(sites) == before
         running.communicate(b"\n")
+
+
+def test_a_move_out_of_sqlite_with_an_older_backup_takes_a_flag(sites):  # noqa: F811
+    site = sites.empty().at(url="")
+    site.run("restore", older := sites.backup())
+    site.call("add", 1)
+    elsewhere = sites.empty().url or f"sqlite:///{site.home.with_name('elsewhere.sqlite3')}"
+    moved, before = site.at(url=elsewhere), site.call("state")
+    assert "Add --move" in moved.refuse("restore", older)
+    moved.run("restore", site.back_up())
+    assert moved.call("state") == before

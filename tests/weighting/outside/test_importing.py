@@ -257,7 +257,8 @@ def test_the_preview_warns_of_full_quotas_and_refuses_simulated_people(browse):
     assert "a real study takes none" in upload(browse, "id,simulated,V0\n1,true,Agree\n").text
 
 
-def test_imported_people_are_never_flagged(browse, study, tmp_path):
+def test_imported_people_are_never_flagged(browse, study, tmp_path, monkeypatch):
+    monkeypatch.setattr("civiq.commands.answers.open_database", lambda: None)
     items = [f"{kind}{n}" for kind in "VK" for n in range(6)]
     row = ["Strongly disagree"] * 6 + ["Cod"] * 6
     (tmp_path / "in.csv").write_text(f"id,{','.join(items)}\n1,{','.join(row)}\n")
