@@ -29,7 +29,10 @@ def lists(
         "Removed": [item_id for item_id in old if item_id not in new],
         "Left out of the run, as no longer approved in that wording": list(left_out),
         "Edited": edited,
-        "With other shares": [i for i in both if old[i]["shares"] != new[i]["shares"]],
+        "With other shares": [i for i in both if new[i]["shares"] not in (old[i]["shares"], None)],
+        "With their figures now hidden": [
+            i for i in both if old[i]["shares"] and not new[i]["shares"]
+        ],
         "With new subgroups": [i for i in both if _subgroups(new[i]) - _subgroups(old[i])],
         "With subgroups lost": [i for i in both if _subgroups(old[i]) - _subgroups(new[i])],
     }

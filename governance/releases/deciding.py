@@ -36,8 +36,8 @@ def obstacle(release: Release) -> str:
     premises = json.loads((release.folder / PREMISES).read_bytes())
     if lapsed := approvals.lapsed(release.study, premises["approved"]):
         return (
-            f"The wording or a translation of {listed(lapsed)} is no longer the approved one. "
-            "Have it proposed again."
+            f"{listed(lapsed)} has been rejected, sent back or reworded, or a translation "
+            "is no longer the approved one. Have it proposed again."
         )
     statements = import_statements(release.study)
     if any(statements.get(key, said) != said for key, said in premises["imports"].items()):

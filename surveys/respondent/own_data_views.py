@@ -1,7 +1,8 @@
 """A respondent's hold on their own data. These pages work whether or not the survey is open."""
 
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_POST
 
 from surveys import keys
@@ -38,10 +39,19 @@ def recover(visit: Visit) -> HttpResponse:
     return visit.onward()
 
 
+@csrf_exempt  # until it is known that there is someone to withdraw
 @require_POST
 @respondent_page
 def withdraw(visit: Visit) -> HttpResponse:
     """Withdraw whoever confirmed. If the browser no longer knows who that is, ask for the code."""
+    if not (visit.is_returning or "code" in visit.request.POST):
+        # It may have lost all its cookies, and Django's own refusal would not say what to do.
+        return visit.show("withdraw", 409)
+    return _withdraw(visit.request, visit)
+
+
+@csrf_protect
+def _withdraw(_: HttpRequest, visit: Visit) -> HttpResponse:
     posted = visit.request.POST
     if "confirm" not in posted:
         return _own_data(visit, 400)
@@ -51,7 +61,7 @@ def withdraw(visit: Visit) -> HttpResponse:
         except TurnedDown as refusal:
             fault = visit.voice.say[refusal.phrase]
             return visit.show("withdraw", refusal.status, typed=posted["code"], fault=fault)
-    elif not (visit.is_returning and visit.is_own_form and visit.knows(visit.person)):
+    elif not (visit.is_own_form and visit.knows(visit.person)):
         return visit.show("withdraw", 409)
     withdrawal.withdraw(study=visit.study, key=visit.key)
     return visit.onward()

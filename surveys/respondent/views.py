@@ -70,7 +70,9 @@ def _next_page(visit: Visit, drafts: Mapping[int, str]) -> HttpResponse:
         return _consent(visit, is_again=True, has_lost=has_lost)
     if link.is_open and respondent.demographics is None:
         asked_about = questions.demographics(study, visit.voice)
-        return visit.show("demographics", questions=asked_about, has_lost=has_lost)
+        # A shared device may forget them before they finish a block, and then only the code helps.
+        code = keys.spaced(visit.secret) if link.is_shared else ""
+        return visit.show("demographics", questions=asked_about, has_lost=has_lost, code=code)
     return _thanks(visit, respondent, is_unfinished=not is_finished, has_lost=has_lost)
 
 

@@ -48,7 +48,11 @@ def detail(request: StaffRequest, pk: int) -> HttpResponse:
             importing.withdraw_person(made=made, person_id=person_id, by=request.user)
             messages.success(request, "That person is withdrawn, and their answers are deleted.")
             return redirect(made)
-    context = {"made": made, "source": source, "withdrawal": withdrawal}
+    context: dict[str, object] = {"made": made, "source": source, "withdrawal": withdrawal}
+    if made.state == Import.State.STORED:
+        context["withdrawn"] = (
+            made.people - made.study.respondents.filter(link=made.link_id).count()
+        )
     if made.reading:
         context |= showing.context_of(Preview.restored(made.reading["preview"]))
     return render(request, "weighting/outside/import.html", context)

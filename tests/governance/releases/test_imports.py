@@ -225,4 +225,5 @@ def test_a_researcher_corrects_dates_and_withdraws_someone_in_the_browser(
         page.get_by_label("Their id in the file").fill(person)
         page.get_by_role("button", name="Withdraw this person").click()
         page.get_by_text(said).wait_for()
+    page.get_by_text("1 of these people has since been deleted").wait_for()
     assert Respondent.objects.count() == 2

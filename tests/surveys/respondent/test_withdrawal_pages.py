@@ -59,13 +59,13 @@ def test_guessing_codes_to_withdraw_is_slowed(link, monkeypatch):
     assert (guesses[0], guesses[-1]) == (404, 429)
 
 
-def test_a_lapsed_cookie_asks_for_the_code_and_drops_no_answer_until_it_is_done(study, in_block):
+def test_a_lapsed_cookie_asks_for_the_code_and_drops_no_answer_until_it_is_done(in_block):
     page = in_block()
     page.route("**/save/", lambda route: route.abort())
     answer(page, 1, 2)
     page.get_by_role("link", name="your data").tap()
     code = page.locator("p.code").inner_text()
-    page.context.clear_cookies(name=f"civiq_{study.pk}")
+    page.context.clear_cookies()
     page.get_by_label("Yes, delete").tap()
     page.get_by_role("button", name="Withdraw").tap()
     page.get_by_label("Recovery code").fill(code[:-1])
@@ -80,3 +80,17 @@ def test_a_lapsed_cookie_asks_for_the_code_and_drops_no_answer_until_it_is_done(
         page.get_by_role("button", name="Withdraw").tap()
     expect(page.locator("h1")).to_have_text("You have withdrawn")
     assert (Respondent.objects.count(), page.evaluate("localStorage.length")) == (0, 0)
+
+
+def test_a_withdrawal_without_the_forms_token_is_refused(new_phone):
+    phone = new_phone()
+    phone.handler.enforce_csrf_checks = True
+    assert phone.post(WITHDRAW, {"confirm": 1}).status_code == 403
+    assert Respondent.objects.count() == 1
+
+
+def test_a_shared_device_shows_the_recovery_code_before_the_first_answer(link):
+    link.is_shared = True
+    link.save()
+    (phone := Phone()).join()
+    assert phone.get(f"{JOIN}your-data/").context["code"] in phone.get(JOIN).text
