@@ -80,7 +80,7 @@ def test_a_translation_that_is_corrected_after_the_proposal_stops_publication(
     correction = translate(item, staff, "Bien.", seen=1)
     assert deciding.obstacle(proposed) == ""
     translating.approve(translation=correction, by=staff.editor2)
-    with pytest.raises(Refused, match="'V0' .* a translation is no longer"):
+    with pytest.raises(Refused, match=r"'V0' .* a translation is no longer"):
         deciding.publish(release=proposed, by=staff.governance)
     deciding.decline(release=proposed, reason="A translation.", by=staff.governance)
     assert lines(propose_last_run(study, staff))[0]["translations"][0]["text"] == "Bien."
