@@ -4,4 +4,10 @@ from studies.parts import PartedConfig
 class GovernanceConfig(PartedConfig):
     default = True
     name = "governance"
-    parts = ("covenant", "releases", "applications", "grants", "register")
+    parts = {
+        "covenant": "models panels urls",
+        "releases": "models panels tasks receivers urls",
+        "applications": "models panels urls",
+        "grants": "models panels tasks receivers urls",
+        "register": "models panels urls",
+    }

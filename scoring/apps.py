@@ -4,4 +4,11 @@ from studies.parts import PartedConfig
 class ScoringConfig(PartedConfig):
     default = True
     name = "scoring"
-    parts = ("runs", "board", "uploads", "stories", "codebooks", "judging")
+    parts = {
+        "runs": "models panels tasks receivers urls",
+        "board": "panels tasks urls",
+        "uploads": "urls",
+        "stories": "receivers",
+        "codebooks": "models panels tasks urls",
+        "judging": "models urls",
+    }

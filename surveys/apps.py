@@ -4,4 +4,12 @@ from studies.parts import PartedConfig
 class SurveysConfig(PartedConfig):
     default = True
     name = "surveys"
-    parts = ("dashboard", "setup", "language", "sampling", "quality", "assignment", "closing")
+    parts = {
+        "dashboard": "models panels tasks urls",
+        "setup": "models panels urls",
+        "language": "models panels urls",
+        "sampling": "models panels urls",
+        "quality": "models panels urls",
+        "assignment": "models tasks receivers",
+        "closing": "tasks receivers",
+    }

@@ -4,4 +4,9 @@ from studies.parts import PartedConfig
 class WeightingConfig(PartedConfig):
     default = True
     name = "weighting"
-    parts = ("runs", "analysis", "exports", "outside")
+    parts = {
+        "runs": "models panels tasks receivers urls",
+        "analysis": "models panels tasks urls",
+        "exports": "models panels tasks receivers urls",
+        "outside": "models panels tasks receivers urls",
+    }
