@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from weighting.analysis import dif, rasch
-from weighting.analysis.discrimination import discriminate
-from weighting.analysis.simulation import Design, simulate
+from weighting.psychometrics import dif, rasch
+from weighting.psychometrics.discrimination import discriminate
+from weighting.psychometrics.simulation import Design, simulate
 
 USUAL = Design(people=6000, items=400, answers=(5, 25))
 LARGE = Design(people=6000, items=4000, answers=(96, 196))

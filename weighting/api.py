@@ -15,13 +15,14 @@ from tabular.cells import cell_text
 from tabular.errors import InputError
 from tabular.frames import table_of
 from tabular.table import Table
-from weighting import crosstab, frames
+from weighting import result_tables
 from weighting.dataset import DatasetItem
-from weighting.inputs import Tables
-from weighting.method import Options
+from weighting.inputs import targets
+from weighting.inputs.files import Tables
 from weighting.outputs import write_outputs
 from weighting.pipeline import weigh_tables
-from weighting.weighing import Weighing
+from weighting.result import Weighing
+from weighting.run_options import Options
 
 
 class Weighted:
@@ -41,28 +42,28 @@ class Weighted:
 
     @cached_property
     def weights(self) -> pd.DataFrame:
-        return self._as_given(frames.weights(self._run))
+        return self._as_given(result_tables.weights(self._run))
 
     @cached_property
     def replicates(self) -> pd.DataFrame | None:
-        found = frames.replicates(self._run)
+        found = result_tables.replicates(self._run)
         return None if found is None else self._as_given(found)
 
     @cached_property
     def margins(self) -> pd.DataFrame:
-        return frames.margins(self._run)
+        return result_tables.margins(self._run)
 
     @cached_property
     def distributions(self) -> pd.DataFrame | None:
-        return frames.distributions(self._run)
+        return result_tables.distributions(self._run)
 
     @cached_property
     def subgroups(self) -> pd.DataFrame | None:
-        return frames.subgroups(self._run)
+        return result_tables.subgroups(self._run)
 
     @cached_property
     def distances(self) -> pd.DataFrame | None:
-        return frames.distances(self._run)
+        return result_tables.distances(self._run)
 
     @property
     def summary(self) -> dict[str, Any]:
@@ -181,9 +182,9 @@ def _targets(given: pd.DataFrame | Mapping[Any, Mapping[Any, float | str]]) -> T
                     f"The targets of {_joined(name)} must map each level to its target."
                 )
             rows += [(_joined(name), _joined(level), target) for level, target in levels.items()]
-        given = pd.DataFrame(rows, columns=crosstab.COLUMNS, dtype=object)
-    joint = crosstab.as_joint_margin(table_of(given, "targets", required=()))
-    return joint or table_of(given, "targets", required=crosstab.COLUMNS)
+        given = pd.DataFrame(rows, columns=targets.COLUMNS, dtype=object)
+    joint = targets.as_joint_margin(table_of(given, "targets", required=()))
+    return joint or table_of(given, "targets", required=targets.COLUMNS)
 
 
 def _items(frame: pd.DataFrame) -> list[DatasetItem]:

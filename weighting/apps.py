@@ -8,5 +8,5 @@ class WeightingConfig(PartedConfig):
         "runs": "models panels tasks receivers urls",
         "analysis": "models panels tasks urls",
         "exports": "models panels tasks receivers urls",
-        "outside": "models panels tasks receivers urls",
+        "imports": "models panels tasks receivers urls",
     }

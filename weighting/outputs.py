@@ -7,9 +7,9 @@ from tabular.errors import InputError
 from tabular.staging import staged_folder
 from tabular.writing import write_table
 from weighting.dataset import write_dataset
-from weighting.frames import TABLES
 from weighting.report.page import render_report
-from weighting.weighing import Weighing
+from weighting.result import Weighing
+from weighting.result_tables import TABLES
 
 DATASET, REPORT, WEIGHTS = "dataset.jsonl", "report.html", "weights.csv"
 FILES = (*(f"{name}.csv" for name in TABLES), DATASET, REPORT)

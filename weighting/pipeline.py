@@ -7,23 +7,21 @@ import numpy as np
 import pandas as pd
 
 from tabular.errors import InputError
-from weighting import sensitivity
-from weighting.answers import Answers
-from weighting.cautions import cautions
-from weighting.clusters import cluster_codes
-from weighting.estimates import estimate
-from weighting.fitting import Fit, fit
-from weighting.inputs import Inputs, Tables, read_inputs
-from weighting.margins import indicators_of
-from weighting.method import Options
-from weighting.overlap import without_implied
-from weighting.replicates import replicate
-from weighting.respondents import Respondents, parse_respondents
-from weighting.responses import Responses, parse_responses
-from weighting.subgroups import break_down, grouping_of
-from weighting.targets import Target, parse_targets, variable_keys
-from weighting.variance import Design
-from weighting.weighing import Weighing
+from weighting.calibration.fit import Fit, fit
+from weighting.calibration.margins import indicators_of, without_implied
+from weighting.estimation import sensitivity
+from weighting.estimation.answers import Answers
+from weighting.estimation.replicates import replicate
+from weighting.estimation.shares import estimate
+from weighting.estimation.subgroups import break_down, grouping_of
+from weighting.estimation.variance import Design, cluster_codes
+from weighting.inputs.files import Inputs, Tables, read_inputs
+from weighting.inputs.respondents import Respondents, parse_respondents
+from weighting.inputs.responses import Responses, parse_responses
+from weighting.inputs.targets import Target, parse_targets, variable_keys
+from weighting.result import Weighing
+from weighting.run_options import Options
+from weighting.run_warnings import cautions
 
 
 def weigh_files(inputs: Inputs, options: Options) -> Weighing:

@@ -6,7 +6,7 @@ from studies.leftovers import sweep
 from studies.models import Study
 from surveys import sql
 from weighting.analysis.retention import forget_small_cells
-from weighting.runs.forgetting import forget_all
+from weighting.runs.storage import forget_all
 
 sweep(forget_small_cells)
 

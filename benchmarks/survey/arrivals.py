@@ -6,8 +6,8 @@ import numpy as np
 from scipy.stats import norm
 
 from benchmarks.survey.study import PRESET
-from weighting.indicators import Indicators
-from weighting.raking import Unreachable, rake
+from weighting.calibration.indicators import Indicators
+from weighting.calibration.raking import Unreachable, rake
 
 # For each stratum with targets: its levels' shares of arrivals, and its tie to social standing.
 SKEW = {

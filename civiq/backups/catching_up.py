@@ -43,13 +43,13 @@ def _catch_up_here(is_backup: bool, tombstones: Tombstones) -> int:
     from surveys.closing import erasures
     from surveys.models import Survey, Tombstone
     from weighting.exports.tasks import clear_exports
-    from weighting.outside.removing import repeat_removals
-    from weighting.runs import forgetting, keeping
+    from weighting.imports.removal import repeat_removals
+    from weighting.runs import storage
 
     call_command("migrate", verbosity=0, interactive=False)
     if is_backup:
         key_print.record(settings.SECRET_KEY)
-        keeping.clear_unknown_runs()
+        storage.clear_unknown_runs()
     removed = erasures.repeat(is_live=False)
     repeat_removals()
     studies = dict(Survey.objects.values_list("salt", "study"))
@@ -62,7 +62,7 @@ def _catch_up_here(is_backup: bool, tombstones: Tombstones) -> int:
         ignore_conflicts=True,
     )
     if not is_backup:  # No worker will come here to finish a withdrawal that was cut off.
-        forgetting.forget_missed()
+        storage.forget_missed()
         clear_exports()
     with suppress(OSError):  # A release that has lost a file must not stop a restore.
         ledger.catch_up()

@@ -14,7 +14,7 @@ from studies.errors import Refused
 from studies.models import Study
 from surveys import erasure_record
 from surveys.closing import erasures
-from weighting.runs import forgetting, keeping
+from weighting.runs import storage
 
 # Exports and waiting uploads are not brought back, since they may hold people who have left.
 _RECOVERED = ("releases", "scoring", "weighting")
@@ -82,12 +82,12 @@ def _recover(site: Site, backup: Path) -> None:
         for name in _RECOVERED:
             if (staged / name).exists() and not (site.folder / name).exists():
                 (staged / name).rename(site.folder / name)
-    keeping.clear_unknown_runs()
+    storage.clear_unknown_runs()
     for study in Study.objects.all():
         present = set(study.respondents.values_list("pk", flat=True))
         for run in study.weighting_runs.select_related("job"):
             people = replaced.weighed_in(run.folder).items()
-            forgetting.forget(run.folder, [each for each, pk in people if pk not in present])
+            storage.forget(run.folder, [each for each, pk in people if pk not in present])
         if study.is_forgotten:
             with worker.as_command(closing.forget, study) as job:
                 closing.forgetting.send(Study, study=study, job=job)

@@ -26,7 +26,7 @@ from studies.models import User
 from surveys import erasure_record
 from surveys.erasure_record import Facts
 from surveys.models import Survey
-from weighting.runs import forgetting
+from weighting.runs import storage
 
 # These are in a folder while erasures have yet to be done there, and if its database is unreadable.
 _BEHIND, _DAMAGED = ".behind", ".damaged"
@@ -141,7 +141,7 @@ def _erase_in(folder: Replaced) -> None:
     for run in [*path.glob("weighting/*/"), *path.glob(f"{ledger.FOLDER}/*/*/")]:
         people = weighed_in(run).items()
         gone = [each for each, key in people if any(s.has_withdrawn(key) for s in studies)]
-        forgetting.forget(run, gone)
+        storage.forget(run, gone)
     (path / _BEHIND).unlink()
 
 
@@ -158,7 +158,7 @@ def _delete_unsorted(path: Path, studies: list[Facts], seen: set[bytes]) -> None
 
 def weighed_in(run: Path) -> dict[str, int]:
     """Return the exported id and the key of everyone who has a row in a run's folder."""
-    files = [file for name in forgetting.PERSONAL if (file := run / name).exists()]
+    files = [file for name in storage.PERSONAL if (file := run / name).exists()]
     rows = (row for file in files for row in file.read_bytes().splitlines()[1:])
     ids = {row.partition(b",")[0].decode() for row in rows}
     return {each: int(each.rpartition("-")[2], 16) for each in ids}

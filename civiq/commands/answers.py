@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING
 from civiq.commands import weigh_inputs
 from civiq.database import open_database
 from studies.errors import Refused
-from weighting.outside.layout import File, Files
-from weighting.wording import counted
+from weighting.inputs.layout import File, Files
+from weighting.plurals import counted
 
 if TYPE_CHECKING:
     from django.db.models import QuerySet
 
     from studies.models import Study
-    from weighting.outside.models import Import
+    from weighting.imports.models import Import
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -66,11 +66,11 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _import(study: "Study", args: argparse.Namespace) -> None:
-    from weighting.outside import importing
-    from weighting.outside.models import Import, scratch
-    from weighting.outside.planning import make_plan
+    from weighting.imports import services
+    from weighting.imports.models import Import, scratch
+    from weighting.imports.planner import make_plan
 
-    statement = importing.Statement(
+    statement = services.Statement(
         args.name.strip(), args.source, args.consent, args.fielded_from, args.fielded_to
     )
     labels = list(map(File, args.value_labels))
@@ -89,7 +89,7 @@ def _import(study: "Study", args: argparse.Namespace) -> None:
             weigh_inputs.show(plan.preview)
             print(f"Would store {_counts(plan.people, plan.answers)}.")
             return print(*(f"Left out: {line}." for line in plan.left_out), sep="\n")
-        made = importing.confirm(
+        made = services.confirm(
             study=study, plan=plan, folder=Path(folder), statement=statement, by=None
         )
     for line in [*plan.preview.notes, *(f"Left out: {line}." for line in plan.left_out)]:
@@ -127,39 +127,39 @@ def _named(imports: "QuerySet[Import]", study: "Study", name: str) -> "Import":
 
 
 def _correct(study: "Study", args: argparse.Namespace) -> None:
-    from weighting.outside import importing
+    from weighting.imports import services
 
     made = _named(study.answer_imports.all(), study, args.name)
     given = {name: getattr(args, name) for name in ("source", "fielded_from", "fielded_to")}
     if all(text is None for text in given.values()):
         raise Refused("Give --source, or --fielded-from and --fielded-to.")
     said = {name: getattr(made, name) if text is None else text for name, text in given.items()}
-    importing.correct(made=made, **said, by=None)
+    services.correct(made=made, **said, by=None)
     print(f"Data cards will say of {made}: {made.period or 'Dates not known'}. {made.source}")
 
 
 def _withdraw(study: "Study", args: argparse.Namespace) -> None:
-    from weighting.outside import importing
-    from weighting.outside.models import Import
+    from weighting.imports import services
+    from weighting.imports.models import Import
 
     made = _named(Import.standing(study), study, args.name)
-    importing.withdraw_person(made=made, person_id=args.person_id, by=None)
+    services.withdraw_person(made=made, person_id=args.person_id, by=None)
     print(f"That person is withdrawn from {made}, and later imports leave their id out.")
 
 
 def _remove(study: "Study", args: argparse.Namespace) -> None:
-    from weighting.outside import importing
-    from weighting.outside.models import Import
+    from weighting.imports import services
+    from weighting.imports.models import Import
 
     made = _named(Import.standing(study), study, args.name)
-    importing.condemn(made=made, by=None)
+    services.condemn(made=made, by=None)
     _run_job(made)
     print(f"Removed {made}.")
 
 
 def _run_job(made: "Import") -> None:
     from studies import worker
-    from weighting.outside import tasks
+    from weighting.imports import tasks
 
     kind = tasks.due_for(made)
     with worker.as_command(kind, made.study) as job:

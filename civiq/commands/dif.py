@@ -7,9 +7,9 @@ from pathlib import Path
 
 from rich.console import Console
 
-from weighting.analysis import dif, printing
-from weighting.analysis.reading import read_scored
-from weighting.wording import counted
+from weighting.plurals import counted
+from weighting.psychometrics import dif, dif_report
+from weighting.psychometrics.scored_file import read_scored
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -45,9 +45,9 @@ def run(args: argparse.Namespace) -> None:
     matching = dif.match(scored.scores)
     tests = dif.compare(scored.scores, matching, list(scored.contrasts.values()))
     if args.json:
-        print(json.dumps(printing.as_json(scored, matching, tests), allow_nan=False), flush=True)
+        print(json.dumps(dif_report.as_json(scored, matching, tests), allow_nan=False), flush=True)
     else:
-        Console().print(printing.as_text(scored, matching, tests))
+        Console().print(dif_report.as_text(scored, matching, tests))
     for warning in scored.warnings:
         print(f"Warning: {warning}", file=sys.stderr)
     if untested := int(tests["p"].isna().sum()):

@@ -6,10 +6,10 @@ from dataclasses import fields
 from typing import Any
 
 from civiq.commands import weigh_inputs
-from weighting.method import METHODS, Options
 from weighting.outputs import write_outputs
 from weighting.pipeline import weigh_files
-from weighting.wording import counted
+from weighting.plurals import counted
+from weighting.run_options import METHODS, Options
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

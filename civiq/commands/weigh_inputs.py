@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 from tabular import limits
 from tabular.errors import InputError
-from weighting.outside.layout import Layout, columns_from, names_from
-from weighting.outside.preview import Preview
+from weighting.inputs.layout import Layout, columns_from, names_from
+from weighting.inputs.preview import Preview
 
 if TYPE_CHECKING:
-    from weighting.inputs import Inputs
+    from weighting.inputs.files import Inputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -79,7 +79,7 @@ def layout_of(args: argparse.Namespace) -> Layout:
 
 def inputs_of(args: argparse.Namespace) -> "Inputs | None":
     """None where the command has nothing more to do."""
-    from weighting.inputs import Inputs
+    from weighting.inputs.files import Inputs
 
     uses = dict.fromkeys(args.by, "subgroup") | ({args.cluster: "cluster"} if args.cluster else {})
     inputs = Inputs(
@@ -94,7 +94,7 @@ def inputs_of(args: argparse.Namespace) -> "Inputs | None":
         personal=[*uses, *filter(None, [args.base_weight])],
     )
     if args.preview:
-        from weighting.outside.checking import preview_inputs
+        from weighting.dry_run import preview_inputs
 
         show(preview_inputs(inputs, args.margins, args.base_weight, uses))
         return None

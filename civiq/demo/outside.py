@@ -9,12 +9,12 @@ import pandas as pd
 from items.models import Item
 from studies.models import Study, User
 from tabular.writing import write_table
-from weighting.outside import importing, plans, tasks
-from weighting.outside.layout import File, Files, Layout
-from weighting.outside.planning import make_plan
+from weighting.imports import plans, services, tasks
+from weighting.imports.planner import make_plan
+from weighting.inputs.layout import File, Files, Layout
 
 PEOPLE, ITEMS, SEED = 12, 3, 6
-STATEMENT = importing.Statement(
+STATEMENT = services.Statement(
     name="Simulated paper forms",
     source="Simulated for the demo: random numbers, laid out as another survey tool would.",
     consent="None was needed, since these respondents are simulated.",
@@ -42,5 +42,5 @@ def add(study: Study, staff: dict[str, User]) -> None:
         codebook = pd.DataFrame(labels, columns=["variable", "code", "label"])
         write_table(codebook, folder / "labels.csv")
         plan = make_plan(study, files, Layout(), folder)
-        made = importing.confirm(study=study, plan=plan, folder=folder, statement=STATEMENT, by=by)
+        made = services.confirm(study=study, plan=plan, folder=folder, statement=STATEMENT, by=by)
     tasks.go_on(made=made, by=by)

@@ -11,7 +11,7 @@ from items.models import Item
 from items.oversight.results import results_of
 from items.review.models import Review
 from studies.models import Study
-from weighting.estimates import error_bound
+from weighting.estimation.shares import error_bound
 
 MOST_LISTED = 30
 

@@ -9,11 +9,11 @@ from typing import Any
 from governance.releases.disclosure import EVERYONE, Figures, Key, band, band_label
 from governance.releases.figures import SAMPLE, WEIGHTS, Basis, Shown
 from tabular.reading import read_table
+from weighting.inputs.targets import variable_keys
 from weighting.runs import membership
 from weighting.runs.choices import Choices
 from weighting.runs.membership import Membership
 from weighting.runs.models import Run
-from weighting.targets import variable_keys
 
 _TARGETS = ("variable", "level", "target")
 _OF_SAMPLE = ("figures_from", "respondents", "answers", "exclusions")

@@ -7,8 +7,8 @@ import numpy as np
 
 from studies.models import Study
 from surveys import keys
-from weighting.outside import field_dates
-from weighting.outside.models import Import
+from weighting.imports import field_dates
+from weighting.imports.models import Import
 from weighting.runs.membership import Membership
 from weighting.runs.models import Run
 

@@ -22,8 +22,8 @@ from governance.releases.disclosure import (
     disclose,
 )
 from weighting.dataset import DatasetItem
+from weighting.estimation.subgroups import Grouping
 from weighting.runs.membership import Membership
-from weighting.subgroups import Grouping
 
 # The card's figures pass the same rules, as two items that everyone answered with equal weight.
 # The first counts the sample, and the second describes its weights.

@@ -24,7 +24,7 @@ from studies import audit
 from studies.models import Study
 from surveys.respondent.withdrawal import withdrawn_among
 from tabular.staging import staged_file, staged_folder
-from weighting.runs import forgetting
+from weighting.runs import storage
 
 FOLDER = "release-ledger"
 # Both are written with a proposal's files, and never served.
@@ -152,12 +152,12 @@ def _forget_withdrawn(study: Study, entry: Entry) -> None:
         ids = [line.partition(",")[0] for line in path.read_text("utf-8").splitlines()[1:]]
         by_key = {int(each.rpartition("-")[2], 16): each for each in ids}
         gone = [by_key[key] for key in withdrawn_among(study, by_key)]
-        forgetting.forget(entry.folder, gone, partial(locked, study))
+        storage.forget(entry.folder, gone, partial(locked, study))
 
 
 def forget(study: Study, exported_ids: Collection[str]) -> None:
     for entry in entries(study):
-        forgetting.forget(entry.folder, exported_ids, partial(locked, study))
+        storage.forget(entry.folder, exported_ids, partial(locked, study))
 
 
 def forget_everyone(study: Study) -> None:

@@ -6,7 +6,7 @@ from governance.releases import finding
 from governance.releases.models import Release
 from studies.errors import Refused
 from studies.models import Study
-from weighting.runs import forgetting
+from weighting.runs import storage
 from weighting.runs.models import Run
 
 STALE = (
@@ -51,5 +51,5 @@ def import_statements(study: Study) -> dict[str, list[str]]:
 
 
 def require_whole(run: Run) -> None:
-    if not forgetting.is_whole(run.folder, run.summary["respondents"]):
+    if not storage.is_whole(run.folder, run.summary["respondents"]):
         raise Refused(STALE)

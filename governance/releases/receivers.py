@@ -7,7 +7,7 @@ from llms import approvals
 from studies import closing
 from studies.models import Study
 from surveys.signals import withdrawn
-from weighting.outside.signals import removed
+from weighting.imports.signals import removed
 
 
 @receiver(approvals.has_release)

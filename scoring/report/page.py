@@ -18,8 +18,8 @@ from scoring.report.value_map import value_map
 from scoring.scorecard import Graded, Scorecard
 from scoring.scores import Score
 from weighting.dataset import DatasetItem
+from weighting.plurals import counted
 from weighting.report.standalone import environment
-from weighting.wording import counted
 
 PARTS = ("topic", "theme", "difficulty")
 MOST_MISSED = 20

@@ -10,7 +10,7 @@ from scoring.texts.codebook import Codebook
 from scoring.texts.describing import Described, Progress, silent
 from scoring.texts.resampling import Score, gaps_of, score_of
 from scoring.texts.voices import People, Sample, Voice, Weights, people_of, voice_of
-from weighting.wording import counted
+from weighting.plurals import counted
 
 _POOR_FIT = 0.75  # of the people's
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tabular.errors import InputError
-from weighting.wording import counted
+from weighting.plurals import counted
 
 FEWEST_WRITERS = 10
 ENOUGH_TEXTS = 500  # as DOVE's authors found

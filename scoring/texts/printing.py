@@ -7,7 +7,7 @@ from rich.text import Text
 
 from scoring.intervals import Estimate
 from scoring.texts.aligning import Alignment
-from weighting.wording import counted
+from weighting.plurals import counted
 
 _VERDICTS = {1: "overstated", 0: "", -1: "understated"}
 

@@ -11,7 +11,7 @@ from scoring.texts.grading import TEXTS
 from scoring.texts.sentences import has_words
 from tabular.folding import fold
 from tabular.reading import read_table
-from weighting.exclusions import without_excluded
+from weighting.inputs.respondents import without_excluded
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -18,7 +18,7 @@ from surveys.respondent import withdrawal
 from tests.fixtures.instruments import add_people, open_survey
 from tests.fixtures.study import Phone, new_study, read_rows, value_row, write_rows
 from tests.governance.fixtures import lines, publish_release
-from weighting.outside.models import Import
+from weighting.imports.models import Import
 from weighting.runs.choices import Choices
 
 ITEMS = [f"V{number}" for number in range(6)]

@@ -1,7 +1,7 @@
 import pytest
 
 from tests.weighting.files import RESPONDENTS, RESPONSES, targets, weigh, with_column
-from weighting.method import Options
+from weighting.run_options import Options
 
 
 def test_a_large_balanced_sample_gets_no_caution(tmp_path):

@@ -5,13 +5,13 @@ from hypothesis import strategies as st
 from scipy.optimize import linprog
 from scipy.stats import binomtest
 
-from weighting import indicators
-from weighting.answers import Answers
-from weighting.bounded import Clipped, Logit, calibrate_within
-from weighting.estimates import estimate, wilson
-from weighting.indicators import Indicators
-from weighting.raking import Unreachable, rake
-from weighting.variance import Design
+from weighting.calibration import indicators
+from weighting.calibration.bounded import Clipped, Logit, calibrate_within
+from weighting.calibration.indicators import Indicators
+from weighting.calibration.raking import Unreachable, rake
+from weighting.estimation.answers import Answers
+from weighting.estimation.shares import estimate, wilson
+from weighting.estimation.variance import Design
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 generators = st.integers(0, 2**32).map(np.random.default_rng)

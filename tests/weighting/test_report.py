@@ -5,8 +5,8 @@ from playwright.sync_api import expect
 from tests.fixtures.site import assert_usable
 from tests.weighting.files import RESPONDENTS, RESPONSES, weigh, with_column
 from weighting import weigh as weigh_frames
-from weighting.method import Options
 from weighting.report.page import render_report
+from weighting.run_options import Options
 
 
 def excluding_c(**more):

@@ -6,8 +6,8 @@ from items.models import Item
 from items.review.aids import aid
 from studies import frame
 from studies.access import StaffRequest
-from weighting.analysis import access
-from weighting.analysis.showing import Sight, shown
+from weighting import access
+from weighting.analysis.finding_page import Sight, shown
 
 frame.add_tab("Item analysis", "analysis", section="Weighting", rule=access.READ, order=61)
 

@@ -2,17 +2,16 @@
 
 from studies import jobs
 from studies.models import Job
-from weighting import scratch
-from weighting.analysis import access
+from weighting import access, scratch
 from weighting.analysis.models import Analysis
 
 
 @jobs.kind("weighting.analyse", title="Analysing the items", rule=access.ANALYSE)
 def analyse_items(job: Job) -> str:
     # Every web process loads this module; only the worker needs the numerics.
-    from weighting.analysis.gathering import gather
     from weighting.analysis.measures import measure
-    from weighting.analysis.storing import store
+    from weighting.analysis.storage import store
+    from weighting.analysis.wave_answers import gather
 
     if done := Analysis.objects.filter(job=job, is_ready=True).first():
         return done.get_absolute_url()

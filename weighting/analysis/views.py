@@ -9,10 +9,11 @@ from items.review import steering
 from studies.access import StaffRequest, staff_page
 from studies.models import Job
 from studies.pages import page_of, refusals_as_messages
-from weighting.analysis import access, sending
-from weighting.analysis.listing import FilterForm
+from weighting import access
+from weighting.analysis import services
+from weighting.analysis.finding_list import FilterForm
+from weighting.analysis.finding_page import Sight, shown
 from weighting.analysis.models import Analysis, Finding
-from weighting.analysis.showing import Sight, shown
 from weighting.analysis.tasks import analyse_items
 
 
@@ -67,7 +68,7 @@ def finding(request: StaffRequest, wave: str, item_id: int) -> HttpResponse:
 def send_back(request: StaffRequest, wave: str, item_id: int) -> HttpResponse:
     found = _finding(request, wave, item_id)
     with refusals_as_messages(request):
-        if sending.send_back(finding=found, by=request.user):
+        if services.send_back(finding=found, by=request.user):
             messages.success(request, f"{found.item} is back with the editors.")
         else:
             messages.info(request, f"The editors have had this evidence on {found.item} already.")

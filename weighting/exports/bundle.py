@@ -17,8 +17,8 @@ from tabular.staging import staged_folder
 from tabular.writing import write_table
 from weighting.exports.choices import Choice
 from weighting.exports.codebook import write_codebook
-from weighting.exports.room import require_room
 from weighting.exports.shapes import lay_out
+from weighting.exports.size_limits import require_room
 from weighting.runs.membership import weights_in
 from weighting.runs.models import Run
 

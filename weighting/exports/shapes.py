@@ -17,7 +17,7 @@ from weighting.exports.variables import (
     Sheet,
     Variable,
 )
-from weighting.wording import heading
+from weighting.plurals import heading
 
 # A wide table with an item of either last name would be taken for a long one.
 OWN_NAMES = (*OF_PEOPLE, "item_id", "option")

@@ -11,10 +11,10 @@ from studies.chores import chore
 from studies.errors import Refused
 from studies.models import Job, Study, User
 from surveys import access
-from weighting.exports import keeping
+from weighting.exports import storage
 from weighting.exports.choices import Choice
 from weighting.exports.models import Export
-from weighting.exports.room import require_room
+from weighting.exports.size_limits import require_room
 
 State = Export.State
 
@@ -77,5 +77,5 @@ def _build(export: Export) -> None:
 
 @chore
 def clear_exports() -> None:
-    keeping.retire_stale(Export.objects.all())
-    keeping.clear_leftovers()
+    storage.retire_stale(Export.objects.all())
+    storage.clear_leftovers()

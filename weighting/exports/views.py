@@ -8,7 +8,7 @@ from studies.access import StaffRequest, staff_page
 from studies.models import Job
 from studies.pages import page_of, refusals_as_messages, refusals_on
 from surveys import access
-from weighting.exports import keeping
+from weighting.exports import storage
 from weighting.exports.forms import ExportForm
 from weighting.exports.models import KEPT_FOR, Export
 from weighting.exports.tasks import build_export, start_export
@@ -35,7 +35,7 @@ def exports(request: StaffRequest) -> HttpResponse:
 def download(request: StaffRequest, export_id: int) -> HttpResponseBase:
     export = get_object_or_404(request.study.exports, pk=export_id)
     with refusals_as_messages(request):
-        file = keeping.download(export=export, by=request.user)
+        file = storage.download(export=export, by=request.user)
         headers = {"Cache-Control": "no-store"}
         return FileResponse(file, as_attachment=True, filename=export.file_name, headers=headers)
     return redirect("exports", request.study.slug)
@@ -44,5 +44,5 @@ def download(request: StaffRequest, export_id: int) -> HttpResponseBase:
 @staff_page(access.EXPORT)
 @require_POST
 def delete(request: StaffRequest, export_id: int) -> HttpResponse:
-    keeping.delete(export=get_object_or_404(request.study.exports, pk=export_id), by=request.user)
+    storage.delete(export=get_object_or_404(request.study.exports, pk=export_id), by=request.user)
     return redirect("exports", request.study.slug)

@@ -1,12 +1,18 @@
-"""The geometry of the report's charts, in percent of each chart's size."""
+"""Draw the report's charts, with their geometry in percent of each chart's size.
+
+The markup of an option is built here, since in a template it took most of a run's time.
+"""
 
 from collections.abc import Sequence
 from functools import cache
+from html import escape
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 from markupsafe import Markup
+
+from weighting.report.results import Option
 
 # Weights are ratios, so the bins widen by about the same factor on both sides of 1.
 WEIGHT_EDGES = (0, 0.2, 0.33, 0.5, 0.67, 0.9, 1.1, 1.5, 2, 3, 5, np.inf)
@@ -53,3 +59,26 @@ def weight_bins(weights: np.ndarray) -> list[Bin]:
     labels[0], labels[-1] = f"under {WEIGHT_EDGES[1]:g}", f"{WEIGHT_EDGES[-2]:g} or more"
     used = np.flatnonzero(people)
     return [Bin(labels[i], int(people[i]), float(mass[i])) for i in range(used[0], used[-1] + 1)]
+
+
+def scale_chart(options: Sequence[Option]) -> Markup:
+    labels, shares, unweighted, *_ = zip(*options, strict=True)
+    legend = [
+        f'<li><i class="{tone}"></i>{escape(label)} <b>{share:.1%}</b>'
+        for tone, label, share in zip(tones(len(options)), labels, shares, strict=True)
+    ]
+    return Markup(
+        f'<svg class="diverging" aria-hidden="true">{diverging(shares, 4, 24)}'
+        f'{diverging(unweighted, 32, 8)}<line x1="50%" x2="50%" y2="44"/></svg>'
+        f'<ul class="legend">{"".join(legend)}</ul>'
+    )
+
+
+def figure_rows(options: Sequence[Option], n: int) -> Markup:
+    rows = [
+        f"<tr><th>{escape(label)}<td>{share:.1%}<td>{100 * low:.1f}–{high:.1%}"
+        f"<td>{f'{100 * se:.1f}' if n > 1 else 'none'}<td>{unweighted:.1%}"
+        f"<td>{change(share - unweighted)}{'' if raked is None else f'<td>{raked:.1%}'}"
+        for label, share, unweighted, se, low, high, raked in options
+    ]
+    return Markup("".join(rows))

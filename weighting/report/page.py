@@ -8,15 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from weighting.cautions import FEW_PEOPLE
-from weighting.estimates import error_bound
-from weighting.margins import Margin
-from weighting.report.charts import weight_bins
-from weighting.report.options import figure_rows, scale_chart
+from weighting.calibration.margins import Margin
+from weighting.estimation.shares import error_bound
+from weighting.plurals import heading
+from weighting.report.charts import figure_rows, scale_chart, weight_bins
 from weighting.report.results import Result, results_of
 from weighting.report.standalone import SCRIPT, SCRIPT_SOURCE, environment
-from weighting.weighing import Weighing
-from weighting.wording import heading
+from weighting.result import Weighing
+from weighting.run_warnings import FEW_PEOPLE
 
 MOST_MOVED = 5
 # Later items reach a browser that runs scripts as plain text, which costs it next to nothing.

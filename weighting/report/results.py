@@ -5,11 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from weighting.answers import Answers
-from weighting.cautions import FEW_PEOPLE
 from weighting.dataset import DatasetItem
-from weighting.subgroups import Breakdown
-from weighting.weighing import Weighing
+from weighting.estimation.answers import Answers
+from weighting.estimation.subgroups import Breakdown
+from weighting.result import Weighing
+from weighting.run_warnings import FEW_PEOPLE
 
 MOST_APART = 5
 

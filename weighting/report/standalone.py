@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from weighting.wording import counted
+from weighting.plurals import counted
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -13,8 +13,8 @@ from studies.api.operations import operation, route
 from studies.api.replays import Once, once
 from studies.models import Job
 from weighting import access
-from weighting.method import METHODS
-from weighting.runs import files
+from weighting.run_options import METHODS
+from weighting.runs import storage
 from weighting.runs.choices import Choices
 from weighting.runs.forms import RunForm
 from weighting.runs.models import Run
@@ -67,7 +67,7 @@ class WeightingRunSerializer(serializers.Serializer):
         return bool(run.choices["targets"])
 
     def get_files(self, run: Run) -> list[str]:
-        return list(files.offered(run))
+        return list(storage.offered(run))
 
 
 @operation(access.WEIGH, lists=WeightingRunSerializer)
@@ -101,7 +101,7 @@ def get_weighting_run(request: ApiRequest, number: int) -> Run:
 def get_weighting_file(request: ApiRequest, number: int, name: str) -> FileResponse:
     """One of a run's files. The download enters the audit trail."""
     run = get_object_or_404(_runs(request), number=number)
-    return files.download(run=run, name=name, by=request.user)
+    return storage.download(run=run, name=name, by=request.user)
 
 
 def _runs(request: ApiRequest) -> QuerySet[Run]:

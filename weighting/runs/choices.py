@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from studies.models import Study
-from weighting.method import Options
+from weighting.run_options import Options
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -10,7 +10,7 @@ from studies.forms import LinesField
 from studies.models import Study
 from surveys.models import Link
 from tabular.errors import InputError
-from weighting.method import MAX_REPLICATES, METHODS
+from weighting.run_options import MAX_REPLICATES, METHODS
 from weighting.runs.choices import Choices
 
 MAX_TARGETS_BYTES = 1_000_000
@@ -100,8 +100,8 @@ class RunForm(forms.Form):
 
 
 def _target_rows(upload: TemporaryUploadedFile) -> list[list[str]]:
-    from weighting.calibration import MAX_LEVELS
-    from weighting.crosstab import COLUMNS, read_target_table
+    from weighting.calibration.weights import MAX_LEVELS
+    from weighting.inputs.targets import COLUMNS, read_target_table
 
     if (upload.size or 0) > MAX_TARGETS_BYTES:
         raise InputError(f"{upload.name} is over the limit of 1 MB for targets.")

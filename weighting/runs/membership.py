@@ -14,10 +14,10 @@ import pandas as pd
 
 from tabular.reading import read_table
 from tabular.writing import write_table
-from weighting import frames
-from weighting.margins import BLANK
-from weighting.subgroups import Grouping
-from weighting.weighing import Weighing
+from weighting import result_tables
+from weighting.calibration.margins import BLANK
+from weighting.estimation.subgroups import Grouping
+from weighting.result import Weighing
 
 
 @dataclass(frozen=True)
@@ -85,7 +85,7 @@ def save(run: Weighing, folder: Path) -> None:
             for named in [[level for level in m.levels if level != BLANK]]
         ],
     }
-    people = frames.weights(run)[["respondent_id"]].assign(row=np.arange(len(run.weights)))
+    people = result_tables.weights(run)[["respondent_id"]].assign(row=np.arange(len(run.weights)))
     for role, each in groupings.items():
         people = people.assign(**{f"{role} {n}": one.codes for n, one in enumerate(each)})
     write_table(people, folder / "people.csv")
@@ -97,7 +97,7 @@ def save(run: Weighing, folder: Path) -> None:
     np.savez(folder / "asked.npz", row=row, item=item)
     about = {
         "people": len(people),
-        "levels": frames.margins(run).to_dict("records"),
+        "levels": result_tables.margins(run).to_dict("records"),
         **{role: {g.variable: g.levels for g in each} for role, each in groupings.items()},
     }
     (folder / "groups.json").write_text(json.dumps(about))

@@ -6,7 +6,7 @@ from django.dispatch import receiver
 
 from studies.models import Study
 from surveys import signals
-from weighting.runs.forgetting import forget_in_runs
+from weighting.runs.storage import forget_in_runs
 
 
 @receiver(signals.withdrawn)

@@ -8,14 +8,14 @@ from studies.chores import chore
 from studies.errors import Refused
 from studies.models import Job
 from weighting import access, scratch
-from weighting.runs import forgetting, keeping
+from weighting.runs import storage
 from weighting.runs.choices import Choices
 from weighting.runs.models import Run
 
 chore(scratch.clear_scratch)
-chore(keeping.clear_unsaved_runs)
-chore(keeping.clear_rewrites)
-chore(forgetting.forget_missed)
+chore(storage.clear_unsaved_runs)
+chore(storage.clear_rewrites)
+chore(storage.forget_missed)
 
 
 @jobs.kind("weighting.weigh", title="Weighing the answers", rule=access.WEIGH)
@@ -26,7 +26,7 @@ def weigh_study(job: Job) -> str:
     from surveys.tables import WEIGHED
     from weighting.outputs import write_outputs
     from weighting.runs import membership
-    from weighting.runs.computing import input_hash, weigh_export
+    from weighting.runs.computation import input_hash, weigh_export
 
     if run := Run.objects.filter(job=job).first():
         return run.get_absolute_url()
@@ -38,7 +38,7 @@ def weigh_study(job: Job) -> str:
 
     with scratch.folder_for(job) as folder:
         begin("Reading the answers")
-        tables, files, removals = folder / "tables", folder / "run", keeping.removals(job.study)
+        tables, files, removals = folder / "tables", folder / "run", storage.removals(job.study)
         responses = hand_over(
             study=job.study,
             folder=tables,
@@ -66,4 +66,4 @@ def weigh_study(job: Job) -> str:
             },
             "summary": weighing.summary(),
         }
-        return keeping.keep(job, keeping.Draft(files, removals, fields)).get_absolute_url()
+        return storage.keep(job, storage.Draft(files, removals, fields)).get_absolute_url()

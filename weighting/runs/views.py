@@ -9,7 +9,7 @@ from studies.access import StaffRequest, staff_page
 from studies.models import Job
 from studies.pages import STANDALONE, page_of, refusals_on
 from weighting import access
-from weighting.runs import files
+from weighting.runs import storage
 from weighting.runs.choices import Choices
 from weighting.runs.forms import RunForm
 from weighting.runs.models import Run
@@ -52,7 +52,7 @@ def run(request: StaffRequest, run_id: int) -> HttpResponse:
     context = {
         "run": found,
         "choices": Choices(**found.choices).described(),
-        "downloads": files.offered(found),
+        "downloads": storage.offered(found),
         "earlier": request.study.weighting_runs.filter(pk__lt=found.pk).order_by("pk").last(),
     }
     return render(request, "weighting/runs/run.html", context)
@@ -60,7 +60,7 @@ def run(request: StaffRequest, run_id: int) -> HttpResponse:
 
 @staff_page(access.WEIGH)
 def compare(request: StaffRequest) -> HttpResponse:
-    from weighting.runs import comparing
+    from weighting.runs import comparison
 
     named = [
         int(each) for each in request.GET.getlist("run") if each.isdecimal() and len(each) < 10
@@ -76,7 +76,7 @@ def compare(request: StaffRequest) -> HttpResponse:
     context = {
         "runs": pair,
         "choices": [(name, before[name], after[name]) for name in before],
-        "comparison": comparing.compare(*pair),
+        "comparison": comparison.compare(*pair),
     }
     return render(request, "weighting/runs/compare.html", context)
 
@@ -92,7 +92,7 @@ def report(request: StaffRequest, run_id: int) -> FileResponse | HttpResponse:
 
 @staff_page(access.WEIGH)
 def download(request: StaffRequest, run_id: int, name: str) -> FileResponse:
-    return files.download(run=_run(request, run_id), name=name, by=request.user)
+    return storage.download(run=_run(request, run_id), name=name, by=request.user)
 
 
 def _failed(request: StaffRequest) -> Job | None:

@@ -11,8 +11,8 @@ from governance.releases.disclosure import band, band_label
 from governance.releases.figures import Basis, Comparison, Past
 from governance.releases.sampling import draw
 from weighting.dataset import DatasetItem
+from weighting.estimation.subgroups import Grouping
 from weighting.runs.membership import Membership
-from weighting.subgroups import Grouping
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from surveys.models import Respondent
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import SCALE, read_rows, write_rows
 from tests.governance.fixtures import add_people, lines, propose_release, publish_release
-from weighting.outside.models import Import
+from weighting.imports.models import Import
 
 DATES = ("--fielded-from=2016-04", "--fielded-to=2016-11-19")
 GSS_LEVELS = """variable,code,label

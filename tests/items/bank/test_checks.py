@@ -5,7 +5,7 @@ import pytest
 from tabular.errors import InputError
 from tests.weighting.files import RESPONSES, weigh
 from weighting.dataset import read_dataset
-from weighting.responses import CHECK
+from weighting.inputs.responses import CHECK
 
 HEADER = "item_id,text,option_1,option_2,option_3,answer,kind,twin\n"
 CHECKS = "a1,Choose Agree.,No,Maybe,Agree,3,attention,\nc1,Rents are steep.,No,Maybe,Yes,,,q1\n"

@@ -11,7 +11,7 @@ from surveys.respondent.withdrawal import withdraw
 from tests.scoring.runs.site import signed_in
 from tests.weighting.analysis.conftest import ANALYSIS, OLD, YOUNG
 from weighting.analysis.batches import History
-from weighting.analysis.sending import send_back
+from weighting.analysis.services import send_back
 
 
 @pytest.fixture

@@ -5,12 +5,11 @@ import pytest
 import statsmodels.api as sm
 from statsmodels.stats.multitest import multipletests
 
-from weighting.analysis import dif, rasch
-from weighting.analysis.discrimination import discriminate
-from weighting.analysis.logistic import nonuniform_chi2
-from weighting.analysis.mantel import MantelHaenszel, mantel_haenszel
-from weighting.analysis.scores import Scores
-from weighting.analysis.simulation import Design, simulate
+from weighting.psychometrics import dif, rasch
+from weighting.psychometrics.dif import MantelHaenszel, mantel_haenszel, nonuniform_chi2
+from weighting.psychometrics.discrimination import discriminate
+from weighting.psychometrics.rasch import Scores
+from weighting.psychometrics.simulation import Design, simulate
 
 SPARSE = Design(people=3000, items=80, answers=(5, 25), gap=1)
 

@@ -14,7 +14,7 @@ from surveys.setup import fielding
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import new_study
 from tests.weighting.analysis.conftest import ANALYSIS, OLD, YOUNG
-from weighting.analysis.sending import send_back
+from weighting.analysis.services import send_back
 
 
 @pytest.fixture

@@ -17,7 +17,7 @@ from tests.fixtures.study import SCALE, read_rows
 from tests.weighting.exports.conftest import FORMULA, ITEMS, LEVELS
 from weighting.exports.bundle import write_export
 from weighting.exports.choices import FORMATS, SHAPES, Choice
-from weighting.exports.room import ANSWER_COLUMNS, PERSON_COLUMNS, check_size
+from weighting.exports.size_limits import ANSWER_COLUMNS, PERSON_COLUMNS, check_size
 
 TABLES = ("respondents", "targets", "responses", "items")
 

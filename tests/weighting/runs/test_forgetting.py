@@ -1,6 +1,6 @@
 from contextlib import contextmanager
 
-from weighting.runs.forgetting import forget
+from weighting.runs.storage import forget
 
 
 def test_two_withdrawals_at_once_do_not_write_each_other_back(tmp_path):

@@ -1,9 +1,0 @@
-"""Who may do what with the item analysis."""
-
-from studies.access import rule
-from studies.models import Role
-
-ANALYSE = rule("analyse items", Role.RESEARCHER)
-READ = rule("read the item analysis", Role.LEAD, Role.EDITOR, Role.EXPERT, Role.RESEARCHER)
-# Whoever may export the answers learns nothing new from a small cell.
-SEE_SMALL_CELLS = rule("see figures on few people", Role.RESEARCHER)

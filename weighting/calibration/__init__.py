@@ -1,0 +1,1 @@
+"""Find the weights that meet the margins: raking, bounded methods and KorNAT's adjustment."""

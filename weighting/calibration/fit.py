@@ -1,0 +1,46 @@
+"""From respondents and targets to margins and weights."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from weighting.calibration import kornat, level_mergers
+from weighting.calibration.margins import Margin, level_codes, margin_of
+from weighting.calibration.weights import calibrate
+from weighting.estimation.answers import Answers
+from weighting.inputs.respondents import Respondents
+from weighting.inputs.targets import Target
+from weighting.run_options import Options
+
+
+@dataclass(frozen=True)
+class Fit:
+    method: str
+    margins: list[Margin]
+    weights: np.ndarray
+    notes: list[str]
+
+    def adjusted(self, answers: Answers) -> Answers:
+        """The answers, with whatever the method adds to the weights item by item."""
+        if self.method != "kornat":
+            return answers
+        return replace(answers, adjustment=kornat.sampling_adjustment(answers, self.margins[0]))
+
+    def shares(self, answers: Answers) -> np.ndarray:
+        return self.adjusted(answers).shares(self.weights)
+
+
+def fit(respondents: Respondents, targets: Sequence[Target], options: Options) -> Fit:
+    level_mergers.require_margins(options, targets)
+    margins, notes = [], []
+    if options.method == "kornat" and respondents.base_column:
+        if np.ptp(respondents.base):
+            notes.append(f"KorNAT’s method ignores the base weights in {respondents.base_column}.")
+        respondents = replace(respondents, base=np.ones(len(respondents.base)))
+    for target in targets:
+        codes = level_codes(target, respondents.table)
+        merged, codes, mergers = level_mergers.merge(target, codes, options)
+        margins.append(margin_of(merged, codes, respondents))
+        notes += mergers
+    return Fit(options.method, margins, calibrate(margins, respondents.base, options), notes)

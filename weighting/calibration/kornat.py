@@ -1,0 +1,25 @@
+"""KorNAT's stratification and sampling adjustments (Lee and others, 2024)."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from weighting.calibration.margins import Margin
+from weighting.estimation.answers import Answers
+
+
+def person_weights(margins: Sequence[Margin]) -> np.ndarray:
+    """The product over margins of a level's population share over its sample share, at mean 1."""
+    n = len(margins[0].codes)
+    weights = np.prod([(m.shares * n / m.totals())[m.codes] for m in margins], axis=0)
+    return weights / weights.mean()
+
+
+def sampling_adjustment(answers: Answers, cells: Margin) -> np.ndarray:
+    """N_i / N_ij for each answer: its item's answers over those from its respondent's cell.
+
+    A blank or kept cell has no population share, and gets no adjustment.
+    """
+    item, cell = answers.item, cells.codes[answers.respondent]
+    pair = item * len(cells.levels) + cell
+    return np.where(cells.kept[cell], 1, np.bincount(item)[item] / np.bincount(pair)[pair])

@@ -1,0 +1,55 @@
+"""`civiq weigh --preview`: read the files as a run would, and describe them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from tabular.errors import InputError
+from tabular.table import Table
+from weighting.calibration.margins import level_codes
+from weighting.inputs.files import Inputs, open_inputs, tables_of
+from weighting.inputs.preview import Preview
+from weighting.inputs.preview_builder import describe
+from weighting.inputs.respondents import parse_respondents
+from weighting.inputs.responses import parse_responses
+from weighting.inputs.targets import parse_targets, source_of, variable_keys
+
+
+def preview_inputs(
+    inputs: Inputs, margins: Sequence[str] | None, base_weight: str | None, uses: Mapping[str, str]
+) -> Preview:
+    survey, targets = open_inputs(inputs)
+    own = {"excluded": "reason to exclude", "simulated": "mark of simulated people"}
+    own[base_weight or "base_weight"] = "base weight"
+    found = describe(survey, _levels(targets, margins, survey.people.table), own | dict(uses))
+    if found.problems:
+        return found
+    try:
+        tables = tables_of(survey, targets)
+        people = parse_respondents(tables.respondents, base_weight)
+        parsed, notes = parse_targets(targets, margins, len(people.base))
+        for target in parsed:
+            level_codes(target, people.table)
+        if tables.responses:
+            not_items = [*survey.variables, *own, *uses]
+            notes += parse_responses(tables.responses, people, tables.items, not_items).warnings
+    except InputError as error:
+        return replace(found, problems=[str(error)])
+    return replace(found, notes=[*tables.notes, *notes])
+
+
+def _levels(targets: Table, margins: Sequence[str] | None, people: Table) -> dict[str, list[str]]:
+    """Each column's levels. A joint margin gives those of its parts."""
+    chosen = {
+        variable_keys(source_of(m, targets.column("variable").unique())) for m in margins or ()
+    }
+    used = {key for margin in margins or () for key in variable_keys(margin)}
+    levels: dict[str, dict[str, None]] = {}
+    for variable, level in zip(targets.column("variable"), targets.column("level"), strict=True):
+        if chosen and variable_keys(variable) not in chosen:
+            continue
+        is_joint = people.find(variable) is None
+        names = variable.split(":") if is_joint else [variable]
+        for name, part in zip(names, level.split(":", len(names) - 1), strict=False):
+            if not used or used.issuperset(variable_keys(name)):
+                levels.setdefault(people.find(name.strip()) or name, {})[part.strip()] = None
+    return {name: list(own) for name, own in levels.items()}

@@ -1,0 +1,1 @@
+"""Estimate shares and their uncertainty from weights and answers."""

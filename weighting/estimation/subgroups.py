@@ -1,0 +1,71 @@
+"""Every item's shares within each level of a variable, and how far the levels lie apart."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from tabular.errors import InputError
+from tabular.table import Table
+from weighting.calibration.margins import is_blank, spellings_of
+from weighting.estimation.answers import Answers
+from weighting.estimation.shares import Estimates, estimate
+from weighting.estimation.variance import Design
+from weighting.inputs.targets import level_key
+
+MAX_LEVELS = 60
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """`codes` place each respondent in `levels`, with −1 for a blank."""
+
+    variable: str
+    levels: list[str]
+    codes: np.ndarray
+
+
+@dataclass(frozen=True)
+class Breakdown:
+    grouping: Grouping
+    estimates: list[Estimates]  # of each level
+
+    def pairs(self, answers: Answers) -> Iterator[tuple[int, int, np.ndarray]]:
+        """Each two levels, with their distance on every item."""
+        for a, b in combinations(range(len(self.estimates)), 2):
+            yield a, b, hellinger(answers, self.estimates[a].share, self.estimates[b].share)
+
+
+def grouping_of(variable: str, table: Table, known: Sequence[str] = ()) -> Grouping:
+    """Levels that are `known` from the targets keep their order and spelling."""
+    names = [variable] if table.find(variable) else variable.split(":")
+    cells = table.frame[[table.column(name.strip()).name for name in names]]
+    pattern, examples = spellings_of(cells)
+    spelled = {level_key(level): level for level in known}
+    keys = []
+    for parts in examples.itertuples(index=False, name=None):
+        key = level_key(":".join(parts))
+        keys.append(key if key in spelled or not is_blank(parts) else "")
+        spelled.setdefault(keys[-1], ":".join(parts))
+    used, listed_first = set(keys) - {""}, [level_key(level) for level in known]
+    order = [key for key in listed_first if key in used] + sorted(used - set(listed_first))
+    if len(order) > MAX_LEVELS:
+        raise InputError(
+            f"{variable} has {len(order):,} levels in {table.name}, and subgroups may have "
+            f"{MAX_LEVELS}: put them into bands."
+        )
+    codes = np.array([order.index(key) if key else -1 for key in keys])[pattern]
+    return Grouping(":".join(cells.columns), [spelled[key] for key in order], codes)
+
+
+def break_down(grouping: Grouping, answers: Answers, design: Design) -> Breakdown:
+    """Domain estimates: people outside a level count as not asked, and stay in the design."""
+    codes = grouping.codes.astype(np.int8)[answers.respondent]
+    levels = (np.flatnonzero(codes == code) for code in range(len(grouping.levels)))
+    return Breakdown(grouping, [estimate(answers.take(own), design) for own in levels])
+
+
+def hellinger(answers: Answers, shares: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """√(1 − Σ√(p·q)) for each item, in a form that gives exactly 0 for equal shares."""
+    return np.sqrt(answers.per_item((np.sqrt(shares) - np.sqrt(others)) ** 2) / 2)

@@ -1,0 +1,48 @@
+"""What an import would store and leave out, as it is shown before anyone confirms it."""
+
+import json
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+from studies.models import Study
+from tabular.staging import staged_file
+from weighting.inputs.preview import Preview
+
+MOST_RESPONDENTS = 100_000
+MOST_ANSWERS = 5_000_000
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`digest` is of the respondents file, and `fingerprint` of what would be stored from it."""
+
+    preview: Preview
+    digest: str = ""
+    fingerprint: str = ""
+    people: int = 0
+    simulated: int = 0
+    answers: int = 0
+    revisions: list[int] = field(default_factory=list)
+    levels: dict[str, list[str]] = field(default_factory=dict)
+    imports: list[int] | None = None  # those that its people and keys were compared with
+    left_out: list[str] = field(default_factory=list)
+
+    def rows_in(self, folder: Path) -> Path:
+        return folder / f"{self.fingerprint}.npz"
+
+    def save(self, folder: Path) -> None:
+        with staged_file(folder / "plan.json") as draft:
+            draft.write_text(json.dumps(asdict(self)))
+
+    @classmethod
+    def kept_in(cls, folder: Path) -> "Plan | None":
+        try:
+            stored = json.loads((folder / "plan.json").read_text())
+        except FileNotFoundError:
+            return None
+        return cls(**stored | {"preview": Preview.restored(stored["preview"])})
+
+
+def levels_of(study: Study) -> dict[str, list[str]]:
+    strata = study.strata.prefetch_related("levels")
+    return {each.name: [level.label for level in each.levels.all()] for each in strata}

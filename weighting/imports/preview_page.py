@@ -1,0 +1,37 @@
+"""A preview as a page shows it: in words without flags, and short enough for thousands of items."""
+
+import re
+from typing import Any
+
+from weighting.inputs.preview import IGNORED, ITEM, Described, Preview
+
+MOST_COLUMNS = 100
+MOST_PROBLEMS = 5
+_FLAG = re.compile(r" \(--[a-z-]+\)")
+
+
+def context_of(preview: Preview) -> dict[str, Any]:
+    return {
+        "problems": [_worded(text) for text in preview.problems[:MOST_PROBLEMS]],
+        "more_problems": len(preview.problems[MOST_PROBLEMS:]),
+        "notes": list(map(_worded, preview.notes)),
+        "files": list(map(_file, preview.files)),
+    }
+
+
+def _worded(text: str) -> str:
+    return _FLAG.sub("", text).replace("`", "")
+
+
+def _file(file: Described) -> dict[str, Any]:
+    """Columns that need a decision come first."""
+    read = [column for column in file.columns if column.role != IGNORED]
+    read.sort(key=lambda column: (not column.has_fault, column.role == ITEM))
+    ignored = [column for column in file.columns if column.role == IGNORED]
+    return {
+        "about": file,
+        "read": read[:MOST_COLUMNS],
+        "more_read": len(read[MOST_COLUMNS:]),
+        "ignored": ignored[: 10 * MOST_COLUMNS],
+        "ignored_count": len(ignored),
+    }

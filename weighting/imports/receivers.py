@@ -1,0 +1,44 @@
+"""What lower packages need to know of imports."""
+
+import secrets
+from typing import Any
+
+from django.db.models import Count, F
+from django.dispatch import receiver
+
+from coins import books
+from coins.models import Scheme
+from studies import closing
+from studies.models import Study
+from surveys import finishing, signals
+from surveys.models import Respondent
+from weighting.imports import uploads
+from weighting.imports.models import Import
+
+
+@books.earner
+def coins_not_earned(scheme: Scheme) -> int:
+    """The survey counts every finished block, but imported people have no wallets."""
+    imported = Respondent.objects.filter(link__answer_import__study=scheme.study_id)
+    return -sum(map(scheme.earned, finishing.by_person(imported)))
+
+
+@receiver(signals.withdrawn)
+def forget_totals(study: Study, **_: Any) -> None:
+    """Clear an import's counts and checksum of its answers, once one of its people has gone.
+
+    Either of them, less the answers that are left, would give that person's answers away.
+    """
+    stored = study.answer_imports.filter(state=Import.State.STORED, reading__isnull=False)
+    thinned = stored.annotate(left=Count("link__respondents")).filter(left__lt=F("people"))
+    for pk in list(thinned.values_list("pk", flat=True)):
+        Import.objects.filter(pk=pk).update(reading=None, fingerprint=secrets.token_hex(32))
+
+
+@receiver(closing.forgetting)
+def delete_waiting_rows(study: Study, **_: Any) -> None:
+    """An import that was never finished keeps its rows, to go on from them."""
+    for made in study.answer_imports.only("pk"):
+        made.rows.unlink(missing_ok=True)
+    for upload in uploads.waiting(study):
+        uploads.delete(upload.folder)

@@ -1,0 +1,129 @@
+"""Uploaded files wait in a folder of their own, and only until someone decides or time runs out."""
+
+import hashlib
+import json
+import shutil
+import time
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from studies import audit
+from studies.errors import Refused
+from studies.models import Study, User
+from tabular.limits import MB
+from tabular.staging import staged_file
+from weighting import access
+from weighting.imports.models import Import, scratch
+from weighting.imports.plans import Plan
+from weighting.inputs.layout import File, Files, Layout
+
+MOST_BYTES = 100 * MB
+KEPT_HOURS = 6
+GONE = "Those files are no longer kept. Upload them again."
+
+
+@dataclass(frozen=True)
+class Upload:
+    study: Study
+    key: str
+
+    @property
+    def folder(self) -> Path:
+        return scratch() / f"upload-{self.study.pk}-{self.key}"
+
+    @property
+    def names(self) -> dict[str, str]:
+        """By role: respondents, and perhaps responses and value_labels."""
+        return self._request()["names"]
+
+    @property
+    def layout(self) -> Layout:
+        return Layout(**self._request()["layout"])
+
+    @property
+    def files(self) -> Files:
+        own = {role: File(self.folder / role, name) for role, name in self.names.items()}
+        labels = [own["value_labels"]] if "value_labels" in own else []
+        return Files(own["respondents"], own.get("responses"), labels)
+
+    @property
+    def size(self) -> int:
+        return sum((self.folder / role).stat().st_size for role in self.names)
+
+    @property
+    def plan(self) -> Plan | None:
+        return Plan.kept_in(self.folder)
+
+    def _request(self) -> dict[str, dict]:
+        try:
+            return json.loads((self.folder / "request.json").read_text())
+        except FileNotFoundError:
+            raise Refused(GONE) from None
+
+
+def waiting(study: Study) -> dict[Upload, dict[str, str]]:
+    """Each upload, with the names of its files."""
+    found = {}
+    for folder in sorted(scratch().glob(f"upload-{study.pk}-*")):
+        upload = Upload(study, folder.name.rpartition("-")[2])
+        with suppress(Refused):
+            found[upload] = upload.names
+    return found
+
+
+def receive(*, study: Study, files: dict[str, File], by: User) -> Upload:
+    """The same files, sent twice, are one upload."""
+    access.IMPORT.require(by, study)
+    digests = {role: (file.name, file.digest()) for role, file in files.items()}
+    upload = Upload(study, hashlib.sha256(json.dumps(digests).encode()).hexdigest()[:32])
+    if upload not in waiting(study):
+        _keep(upload, files, {}, Layout())
+        audit.record("import.uploaded", files["respondents"].name, study=study, by=by)
+    return upload
+
+
+def adjust(*, upload: Upload, layout: Layout, files: dict[str, File], by: User) -> None:
+    """Change how the files are to be read. That ends the plan made so far."""
+    access.IMPORT.require(by, upload.study)
+    _keep(upload, files, upload.names, layout)
+    (upload.folder / "plan.json").unlink(missing_ok=True)
+
+
+def discard(*, upload: Upload, by: User) -> None:
+    access.IMPORT.require(by, upload.study)
+    if names := waiting(upload.study).get(upload):
+        audit.record("import.discarded", names["respondents"], study=upload.study, by=by)
+    delete(upload.folder)
+
+
+def delete(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path, ignore_errors=True)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def sweep() -> None:
+    """Delete what was abandoned, or left by a crash."""
+    limit = time.time() - KEPT_HOURS * 3600
+    for path in list(scratch().glob("*")):
+        with suppress(FileNotFoundError):
+            if path.stat().st_mtime < limit and not _is_needed(path):
+                delete(path)
+
+
+def _is_needed(path: Path) -> bool:
+    storing = Import.objects.filter(state=Import.State.STORING).only("pk")
+    return any(made.rows == path for made in storing)
+
+
+def _keep(upload: Upload, files: dict[str, File], names: dict[str, str], layout: Layout) -> None:
+    scratch().mkdir(mode=0o700, exist_ok=True)
+    upload.folder.mkdir(exist_ok=True)
+    for role, file in files.items():
+        with staged_file(upload.folder / role) as copy:
+            shutil.copyfile(file.path, copy)
+    request = {"names": names | {role: file.name for role, file in files.items()}}
+    with staged_file(upload.folder / "request.json") as draft:
+        draft.write_text(json.dumps(request | {"layout": asdict(layout)}))

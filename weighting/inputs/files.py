@@ -1,0 +1,141 @@
+"""The files of a run, read into tables with civiq's own column names."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+from tabular.errors import InputError
+from tabular.header import name_key
+from tabular.messages import listed, quoted
+from tabular.table import Table
+from weighting.dataset import DatasetItem, read_items_table
+from weighting.inputs import column_matches
+from weighting.inputs.census import read_targets
+from weighting.inputs.layout import File, Files, Layout
+from weighting.inputs.responses import is_long
+from weighting.inputs.survey_files import Survey, read_survey
+from weighting.inputs.value_labels import Labels, read_values
+from weighting.plurals import counted
+
+# A wide table's first columns show well enough whether it holds codes.
+COLUMNS_SAMPLED = 20
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """`personal` names further columns that describe people, and so are no items."""
+
+    respondents: Path
+    targets: Path
+    responses: Path | None = None
+    items: Path | None = None
+    value_labels: Sequence[Path] = ()
+    census: Path | None = None
+    area: str | None = None
+    layout: Layout = field(default_factory=Layout)
+    personal: Sequence[str] = ()
+
+    @property
+    def paths(self) -> list[Path]:
+        return [*(v for v in vars(self).values() if isinstance(v, Path)), *self.value_labels]
+
+
+@dataclass(frozen=True)
+class Tables:
+    """`notes` tell of anything that was assumed in reading them."""
+
+    respondents: Table
+    targets: Table
+    responses: Table | None = None
+    items: list[DatasetItem] | None = None
+    notes: tuple[str, ...] = ()
+
+
+def read_inputs(inputs: Inputs) -> Tables:
+    return tables_of(*open_inputs(inputs))
+
+
+def open_inputs(inputs: Inputs) -> tuple[Survey, Table]:
+    """The survey and the targets, before any value is judged."""
+    targets = read_targets(inputs.targets, inputs.census, inputs.area)
+    items = read_items_table(inputs.items, with_checks=True) if inputs.items else None
+    files = Files(
+        File(inputs.respondents),
+        File(inputs.responses) if inputs.responses else None,
+        [File(path) for path in inputs.value_labels],
+    )
+    names = targets.column("variable").unique()
+    variables = {part.strip(): "" for name in names for part in (name, *name.split(":"))}
+    survey = read_survey(files, inputs.layout, variables, items, inputs.personal)
+    if items and not survey.answers:
+        raise InputError(
+            "An items file is of use only with a responses file (--responses), or with "
+            f"columns in {survey.people.table.name} that hold its items (--column)."
+        )
+    return survey, targets
+
+
+def tables_of(survey: Survey, targets: Table) -> Tables:
+    answers, items, notes = survey.answers, survey.items, survey.notes()
+    if answers and _needs_no_recoding(survey):
+        notes += [] if is_long(answers.table) else _on_direction(survey)
+        return Tables(survey.respondents, targets, answers.table, items, tuple(notes))
+    if faults := survey.faults():
+        raise faults[0]
+    if not answers:
+        return Tables(survey.respondents, targets, notes=tuple(notes))
+    found = survey.recoded.items
+    if items is None:
+        items = [each.item for each in found if each.item.options]
+        notes.append(
+            "Without an items file, each item's options are its value labels in the order of "
+            "their codes, or else run from 1 to the highest seen, and no item has a key."
+        )
+    if count := sum(each.no_answers for each in found):
+        notes.append(f"{answers.table.name} has {counted(count, 'cell')} read as no answer.")
+    if not is_long(answers.table):
+        notes += _on_unread_columns(survey) + _on_direction(survey)
+    return Tables(survey.respondents, targets, survey.recoded.table, items or None, tuple(notes))
+
+
+def _needs_no_recoding(survey: Survey) -> bool:
+    """civiq's own format goes straight on, which spares a large file a second pass."""
+    sheet = survey.answers
+    if sheet is None or not (sheet.is_own and survey.people.is_own):
+        return False
+    is_coded = survey.codebook or sheet.export.labels or survey.layout.missing
+    return not is_coded and all(c.casefold() == i.casefold() for c, i in survey.columns.items())
+
+
+def _on_direction(survey: Survey) -> list[str]:
+    """A wide table most often comes from another tool, even where its id has civiq's name."""
+    sheet, items = survey.answers, {item.item_id: item for item in survey.items or ()}
+    if not sheet or not items or survey.layout.codes_are_options:
+        return []
+    for column, name in islice(survey.columns.items(), COLUMNS_SAMPLED):
+        values, options = list(sheet.table.frame[column].unique()), items[name].options
+        is_bare = not sheet.labels(column, survey.codebook, name, "*")
+        if is_bare and read_values(values, Labels(), options, (), False).assumed:
+            return [
+                f"The numbers in {sheet.table.name} were read as option numbers, so that for item "
+                f"{quoted(name)} 1 is {quoted(options[0])}. If they are another tool's codes, "
+                "give their --value-labels; --codes-are-options confirms this reading."
+            ]
+    return []
+
+
+def _on_unread_columns(survey: Survey) -> list[str]:
+    sheet = survey.answers
+    assert sheet
+    read = {each.column for each in survey.recoded.items}
+    known = set() if survey.is_one_file else set(map(name_key, survey.people.sources))
+    unread = [
+        column
+        for column in column_matches.free_columns(sheet, [*survey.variables, *survey.personal])
+        if column not in read
+        and name_key(column) not in known
+        and not column_matches.is_record(sheet, column)
+    ]
+    note = f"These columns of {sheet.table.name} name no item and were not read: {listed(unread)}."
+    return [note] if unread else []

@@ -1,0 +1,97 @@
+"""Work out the preview of a survey's files. It shows no value of an id or an ignored column."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from tabular.messages import listed, quoted
+from weighting.calibration.margins import is_blank
+from weighting.inputs import preview
+from weighting.inputs.answer_columns import ItemValues
+from weighting.inputs.preview import Column, Described, Preview, Value
+from weighting.inputs.respondents import without_excluded
+from weighting.inputs.responses import is_long
+from weighting.inputs.sheets import OWN_COLUMNS, Sheet
+from weighting.inputs.survey_files import Survey
+from weighting.inputs.targets import level_key
+
+
+def describe(
+    survey: Survey, levels: Mapping[str, Sequence[str]], uses: Mapping[str, str]
+) -> Preview:
+    """`levels` are each demographic's, and `uses` says what other columns are for."""
+    people, answers = survey.people, survey.answers
+    roles, problems = {}, [str(fault) for fault in survey.faults()]
+    for name, use in uses.items():
+        if column := people.table.find(name):
+            roles[column] = Column(None, column, preview.OTHER, use)
+    for variable, known in levels.items():
+        if column := people.table.find(variable):
+            roles[column] = own = _demographic(survey, column, variable, known)
+            if unread := [v.label or v.found for v in own.values if v.read_as is None]:
+                problems.append(
+                    f"{people.table.name}: {variable} {quoted(unread[0])} is none of its levels, "
+                    f"which are {listed(known)}; say which level it is (--value-labels)."
+                )
+    items = [_item(each) for each in survey.recoded.items] if answers else []
+    by_column = {column.name: column for column in items}
+    if answers is None or survey.is_one_file:
+        files = [_described(people, by_column | roles)]
+    elif is_long(answers.table):
+        own_roles = {c: Column(None, c, preview.OTHER, c) for c in OWN_COLUMNS[1:]}
+        long = _described(answers, own_roles)
+        unknown = [Column(None, name, preview.IGNORED) for name in survey.recoded.unknown]
+        files = [_described(people, roles), replace(long, columns=long.columns + items + unknown)]
+    else:
+        files = [_described(people, roles), _described(answers, by_column)]
+    return Preview(files, survey.notes(), problems)
+
+
+def _described(sheet: Sheet, roles: Mapping[str, Column]) -> Described:
+    columns = []
+    for place, (name, source) in enumerate(sheet.sources.items(), 1):
+        role = preview.IDENTIFIER if source in sheet.id_columns else preview.IGNORED
+        column = roles.get(name) or Column(None, name, role)
+        columns.append(replace(column, place=place, name=source, question=sheet.question(name)))
+    export = sheet.export
+    return Described(
+        sheet.table.name, export.tool, export.header_rows, len(export.table.frame), columns
+    )
+
+
+def _demographic(survey: Survey, column: str, variable: str, levels: Sequence[str]) -> Column:
+    known = {level_key(level): level for level in levels}
+    texts = without_excluded(survey.respondents)[0].frame[column]
+    cells = survey.people.table.frame[column].loc[texts.index]
+    values = []
+    for (found, text), count in texts.groupby([cells, texts]).size().items():
+        level = known.get(level_key(text), "" if is_blank([text]) else None)
+        values.append(Value(found, "" if text in (found, level) else text, level, count))
+    order = {level: place for place, level in enumerate(levels)}
+    values.sort(key=lambda value: order.get(value.read_as or "", len(order)))
+    return _with_values(Column(None, column, preview.DEMOGRAPHIC, variable, choices=levels), values)
+
+
+def _item(each: ItemValues) -> Column:
+    item, numbers = each.item, each.reading.numbers
+    values = []
+    for found in sorted(each.counts, key=lambda value: numbers[value] or len(item.options) + 1):
+        number = numbers[found]
+        read_as = item.options[number - 1] if number else ""
+        label = each.labels.of(found) or ""
+        values.append(Value(found, label, None if number is None else read_as, each.counts[found]))
+    column = Column(
+        None,
+        each.column or item.item_id,
+        preview.ITEM,
+        item.item_id,
+        wording=item.text,
+        choices=item.options,
+        is_assumed=each.is_assumed,
+    )
+    return _with_values(column, values)
+
+
+def _with_values(column: Column, values: list[Value]) -> Column:
+    values = sorted(values, key=lambda value: value.read_as is not None)
+    more = max(len(values) - preview.MOST_VALUES, 0)
+    return replace(column, values=values[: preview.MOST_VALUES], more_values=more)

@@ -1,0 +1,158 @@
+"""A file of respondents or answers, with its id found and its columns under civiq's names."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from tabular import tools
+from tabular.errors import InputError
+from tabular.folding import fold
+from tabular.header import name_key
+from tabular.messages import listed, quoted
+from tabular.table import Table
+from weighting.inputs.layout import ROW, File, Layout
+from weighting.inputs.value_labels import Codebook, Labels
+
+ID = "respondent_id"
+OWN_COLUMNS = ("base_weight", "excluded", "simulated", "item_id", "option")
+NOT_FROM_THE_FIELD = "Qualtrics preview, test or spam"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`sources` gives the file's name for each column of `table`, in the file's order."""
+
+    table: Table
+    export: tools.Export
+    sources: dict[str, str]
+    id_columns: list[str]
+    named: frozenset[str]  # the columns that the user named
+
+    @property
+    def is_own(self) -> bool:
+        """In civiq's own format, a number is an option's number by definition."""
+        return not self.export.tool and list(map(name_key, self.id_columns)) == [name_key(ID)]
+
+    def question(self, column: str) -> str:
+        return self.export.questions.get(self.sources.get(column, column), "")
+
+    def labels(self, column: str, codebook: Codebook, *more: str) -> Labels:
+        source = self.sources.get(column, column)
+        return codebook.labels([column, source, *more], self.export.labels.get(source))
+
+    def renamed(self, names: Mapping[str, str]) -> "Sheet":
+        """`names` maps old to new. A column that had one of the new names makes way."""
+        taken = set(map(name_key, names.values()))
+        aside = {
+            column: f"{column} (column {place})"
+            for place, column in enumerate(self.sources, 1)
+            if name_key(column) in taken
+        }
+        every = aside | dict(names)
+        frame = self.table.frame.rename(columns=every)
+        sources = {every.get(column, column): source for column, source in self.sources.items()}
+        return replace(self, table=replace(self.table, frame=frame), sources=sources)
+
+    def with_columns(self, columns: Mapping[str, pd.Series]) -> "Sheet":
+        frame = self.table.frame.copy(deep=False)
+        for name, cells in columns.items():
+            frame[name] = cells
+        return replace(self, table=replace(self.table, frame=frame))
+
+
+def read_sheet(file: File, layout: Layout) -> Sheet:
+    export = tools.read_export(
+        file.path,
+        name=file.name,
+        landmarks=layout.id_columns,
+        optional=OWN_COLUMNS,
+        header_rows=layout.header_rows,
+    )
+    table = export.table
+    if export.tool == tools.CENSUS:
+        raise InputError(
+            f"{table.name} is a Census table, with a row for each area and none for a person; "
+            "it can give the targets of `civiq weigh` (--census)."
+        )
+    named = _named_columns(export, layout)
+    id_columns = [c for c, name in named.items() if name == ID] or _id_columns(export, layout)
+    sheet = Sheet(table, export, {c: c for c in table.frame}, id_columns, frozenset(named.values()))
+    sheet = sheet.renamed(({id_columns[0]: ID} if len(id_columns) == 1 else {}) | named)
+    if len(id_columns) != 1:
+        if clash := sheet.table.find(ID):
+            sheet = sheet.renamed({clash: f"{clash} (not the id)"})
+        sheet = sheet.with_columns({ID: _joined_ids(table, id_columns)})
+    # Stata and SPSS often store a text, such as an item's id, as a labelled number.
+    coded = [c for c in (ID, "item_id", "excluded") if sheet.sources.get(c) in export.labels]
+    texts = {c: recoded(sheet.table.frame[c], sheet.labels(c, Codebook([])).shown) for c in coded}
+    return _without_trials(sheet.with_columns(texts))
+
+
+def recoded(cells: pd.Series, read: Callable[[str], str]) -> pd.Series:
+    """Each distinct cell is read once."""
+    codes, spellings = pd.factorize(cells)
+    texts = pd.array([read(text) for text in spellings], dtype=cells.dtype)
+    return pd.Series(texts.take(codes), cells.index, name=cells.name)
+
+
+def _find(export: tools.Export, name: str) -> str | None:
+    """By its name, its question, or its place as in `column 12`."""
+    columns = list(export.table.frame)
+    asking = [column for column, text in export.questions.items() if fold(text) == fold(name)]
+    places = {f"column {place}": column for place, column in enumerate(columns, 1)}
+    return export.table.find(name) or (asking[0] if len(asking) == 1 else places.get(fold(name)))
+
+
+def _named_columns(export: tools.Export, layout: Layout) -> dict[str, str]:
+    named: dict[str, str] = {}
+    own = {name_key(name): name for name in (ID, *OWN_COLUMNS)}
+    for name, given in layout.columns.items():
+        if column := _find(export, given):
+            if column in named:
+                both = f"{quoted(named[column])} and {quoted(name)}"
+                raise InputError(f"The column {quoted(column)} is given to both {both}; keep one.")
+            named[column] = own.get(name_key(name), name)
+    return named
+
+
+def _id_columns(export: tools.Export, layout: Layout) -> list[str]:
+    table = export.table
+    found = [_find(export, name) for name in layout.id_columns]
+    if found and all(found):
+        return list(filter(None, found))
+    if list(map(fold, layout.id_columns)) == [ROW]:
+        return []
+    # One of the two files may be in civiq's own format.
+    if column := (table.find(ID) if found else export.id_column):
+        return [column]
+    lacking = layout.id_columns[found.index(None)] if found else ID
+    raise InputError(
+        f"{table.name} has no column {quoted(lacking)}; its columns are "
+        f"{listed(table.frame.columns)}, so name the one that holds the ids, or {ROW} to "
+        "number the rows (--id)."
+    )
+
+
+def _joined_ids(table: Table, columns: list[str]) -> pd.Series:
+    if not columns:
+        return table.frame.index.to_series().astype("str")
+    parts = table.frame[columns]
+    joined = parts.iloc[:, 0].str.cat(parts.iloc[:, 1:], sep="-")
+    return joined.mask((parts == "").any(axis="columns"), "")
+
+
+def _without_trials(sheet: Sheet) -> Sheet:
+    """Qualtrics exports the authors' own trial runs among the responses."""
+    if sheet.export.tool != tools.QUALTRICS:
+        return sheet
+    table = sheet.table
+    is_trial = pd.Series(False, table.frame.index)
+    signs = {"Status": r"[128]|.*(preview|test|spam)", "DistributionChannel": "preview|test"}
+    for name, pattern in signs.items():
+        if table.find(name):
+            is_trial |= table.column(name).str.fullmatch(f"(?:{pattern})", case=False)
+    if not is_trial.any():
+        return sheet
+    given = table.frame.get("excluded", pd.Series("", table.frame.index))
+    return sheet.with_columns({"excluded": given.mask(is_trial, NOT_FROM_THE_FIELD)})

@@ -1,0 +1,187 @@
+"""The files of respondents and answers, read together. Weighing and importing both start here."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from tabular.errors import InputError
+from tabular.messages import listed, quoted
+from tabular.table import Table
+from tabular.tools import LIMESURVEY
+from weighting.dataset import DatasetItem
+from weighting.inputs import column_matches
+from weighting.inputs.answer_columns import (
+    Recoded,
+    item_columns,
+    recode,
+    unknown_direction,
+    unread_value,
+)
+from weighting.inputs.layout import ROW, Files, Layout
+from weighting.inputs.respondents import without_excluded
+from weighting.inputs.responses import is_long
+from weighting.inputs.sheets import ID, Sheet, read_sheet, recoded
+from weighting.inputs.value_labels import Codebook, code_key, read_codebook
+from weighting.plurals import counted
+
+
+@dataclass(frozen=True)
+class Survey:
+    """`columns` gives the item in each column of a wide table of answers."""
+
+    people: Sheet
+    answers: Sheet | None
+    columns: dict[str, str]
+    items: list[DatasetItem] | None
+    variables: list[str]
+    personal: Sequence[str]
+    codebook: Codebook
+    layout: Layout
+    is_one_file: bool
+
+    @cached_property
+    def respondents(self) -> Table:
+        """With labels in place of codes."""
+        sheet, missing = self.people, set(map(code_key, self.layout.missing))
+        demographics, texts = set(map(sheet.table.find, self.variables)), {}
+        for column in column_matches.free_columns(sheet):
+            labels = sheet.labels(column, self.codebook)
+            cells = sheet.table.frame[column]
+            if labels:
+                cells = texts[column] = recoded(cells, labels.shown)
+            if missing and column in demographics:
+                texts[column] = recoded(cells, lambda v: "" if code_key(v) in missing else v)
+        return sheet.with_columns(texts).table
+
+    @cached_property
+    def recoded(self) -> Recoded:
+        assert self.answers
+        everyone = self.people.table
+        excluded = everyone.frame[ID].drop(without_excluded(everyone)[0].frame.index)
+        sheet = self.answers
+        if self.is_one_file:
+            # The reason is the person's, and is counted with the respondents.
+            frame = sheet.table.frame.drop(columns="excluded", errors="ignore")
+            sheet = replace(sheet, table=replace(sheet.table, frame=frame))
+        return recode(sheet, self.columns, self.items, self.codebook, self.layout, set(excluded))
+
+    @property
+    def trusts_codes(self) -> bool:
+        """Value labels for some items show that the codes of the others are not option numbers."""
+        if self.layout.codes_are_options:
+            return True
+        is_own = self.answers is not None and self.answers.is_own
+        return is_own and not (self.codebook and any(each.labels for each in self.recoded.items))
+
+    def faults(self) -> list[InputError]:
+        """What keeps the ids, and then each item, from being read."""
+        found = [_repeated_id(self.people)]
+        if self.answers:
+            table, items = self.answers.table, self.recoded.items
+            coded = [each.item for each in items if each.is_assumed]
+            if coded and not self.trusts_codes:
+                found.append(unknown_direction(coded, table))
+            found += [unread_value(each, table) for each in items if each.unread]
+            if self.items is None and not is_long(table) and not items:
+                found.append(_no_items(table, self.items))
+        return list(filter(None, found))
+
+    def notes(self) -> list[str]:
+        sheets = filter(None, [self.people, None if self.is_one_file else self.answers])
+        notes = [
+            f"The row under the header of {sheet.table.name} was read as part of the header. If "
+            "it holds data, give the number of header rows as 1 (--header-rows)."
+            for sheet in sheets
+            if sheet.export.header_rows > 1 and not (sheet.export.tool or self.layout.header_rows)
+        ]
+        table = self.people.table
+        if self.people.export.tool == LIMESURVEY:
+            column = table.find("Date submitted") or table.find("submitdate")
+            if column and (count := int((table.frame[column] == "").sum())):
+                notes.append(
+                    f"{table.name} has {counted(count, 'response')} that nobody submitted. They "
+                    "count like the rest; to leave them out, export completed responses only."
+                )
+        return notes
+
+
+def read_survey(
+    files: Files,
+    layout: Layout,
+    variables: Mapping[str, str],
+    items: list[DatasetItem] | None,
+    personal: Sequence[str] = (),
+) -> Survey:
+    """`variables` gives each demographic's question. `personal` are other columns about people.
+
+    With `items` and no responses file, the answers are looked for beside the demographics.
+    """
+    codebook = read_codebook(files.value_labels, layout.recodes)
+    people = read_sheet(files.respondents, layout)
+    if any(variables.values()):
+        people = people.renamed(
+            column_matches.match_columns(people, column_matches.free_columns(people), variables)
+        )
+    other = files.responses
+    is_one_file = other is None or other.path.resolve() == files.respondents.path.resolve()
+    answers = read_sheet(other, layout) if other and not is_one_file else people
+    if not is_one_file and not (people.id_columns and answers.id_columns):
+        raise InputError(f"Two files need a column of ids to join them, and {ROW} is none (--id).")
+    for name, column in layout.columns.items():
+        if not any(sheet.table.find(name) in sheet.named for sheet in (people, answers)):
+            where = " or ".join(dict.fromkeys([people.table.name, answers.table.name]))
+            raise InputError(
+                f"There is no column {quoted(column)} in {where}; give its name, or its place "
+                "as in column 12 (--column)."
+            )
+    has_answers = bool(other or items)
+    columns = {}
+    if has_answers and not is_long(answers.table):
+        columns = item_columns(answers, items, [*variables, *personal])
+        if not columns and other:
+            raise _no_items(answers.table, items)
+    has_answers = has_answers and bool(other or columns)
+    return Survey(
+        people,
+        answers if has_answers else None,
+        columns,
+        items,
+        list(variables),
+        personal,
+        codebook,
+        layout,
+        is_one_file,
+    )
+
+
+def _repeated_id(people: Sheet) -> InputError | None:
+    if people.is_own:
+        return None
+    table = without_excluded(people.table)[0]
+    ids, name = table.frame[ID], " and ".join(people.id_columns)
+    if (blank := ids == "").any():
+        return table.error(
+            blank.idxmax(),
+            f"{name} is blank; if this row belongs to the header, give the number of header rows "
+            "(--header-rows).",
+        )
+    if (repeated := ids.duplicated()).any():
+        row = repeated.idxmax()
+        return table.error(
+            row,
+            f"{name} {quoted(ids[row])} is already in row {(ids == ids[row]).idxmax()}; name the "
+            "column that tells people apart, or several as in year,id (--id).",
+        )
+    return None
+
+
+def _no_items(table: Table, items: list[DatasetItem] | None) -> InputError:
+    advice = (
+        "say which column holds which item (--column)"
+        if items
+        else "answers in words can be read only with an items file (--items)"
+    )
+    return InputError(
+        f"{table.name} needs the columns item_id and option, or one column per item, "
+        f"but it has {listed(table.frame.columns)}; {advice}."
+    )

@@ -1,0 +1,226 @@
+"""Read the targets file, or a population table, as each level's share of the population."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from tabular.errors import InputError
+from tabular.folding import fold
+from tabular.header import name_key
+from tabular.messages import listed, quoted
+from tabular.reading import read_table
+from tabular.table import Table
+
+COLUMNS = ("variable", "level", "target")
+AMOUNTS = ("target", "count", "freq", "n", "population", "share", "percent")
+
+KEEP = "keep"
+# Numbers with a sum in this range may be percentages with a level missing or mistyped.
+NEAR_100 = (50, 150)
+
+
+def read_target_table(path: Path, name: str | None = None) -> Table:
+    """A file in either layout, as a table of `COLUMNS`."""
+    try:
+        return read_table(path, required=COLUMNS, name=name)
+    except InputError as error:
+        try:
+            table = read_table(path, required=(), name=name)
+        except InputError:
+            raise error from None
+        if joint := as_joint_margin(table):
+            return joint
+        raise
+
+
+def as_joint_margin(table: Table) -> Table | None:
+    """None unless this is a population table."""
+    amounts = list(filter(None, map(table.find, AMOUNTS)))
+    variables = [name for name in table.frame if name not in amounts]
+    if table.find("variable") or table.find("level") or not (amounts and variables):
+        return None
+    if len(amounts) > 1:
+        raise InputError(f"{table.name} has the columns {listed(amounts)}: keep one as the target.")
+    for name in variables:
+        for row, level in table.frame[name].drop_duplicates().items():
+            if not level:
+                raise table.error(row, f"{name} is blank, but each row needs all its levels.")
+            # Summed over a variable, subtotals would count people twice.
+            if fold(level) in ("total", "all", "sum") and len(variables) > 1:
+                raise table.error(row, f"{name} {quoted(level)} marks a row of totals: remove it.")
+    first, *others = (table.frame[name] for name in variables)
+    levels = first.str.cat(others, sep=":") if others else first
+    columns = ":".join(variables), levels, table.frame[amounts[0]]
+    return replace(table, frame=pd.DataFrame(dict(zip(COLUMNS, columns, strict=True))))
+
+
+@dataclass(frozen=True)
+class Target:
+    """`shares` sum to 1 over the levels that have a number, and are NaN for `keep`."""
+
+    variable: str
+    levels: tuple[str, ...]
+    shares: np.ndarray
+
+
+def level_key(level: str) -> str:
+    """What a level is matched by, in the respondents file and in the targets."""
+    return ":".join(fold(part) for part in level.split(":"))
+
+
+def variable_keys(variable: str) -> tuple[str, ...]:
+    """What each part of a variable's name is matched by."""
+    return tuple(name_key(part.strip()) for part in variable.split(":"))
+
+
+def parse_targets(
+    table: Table, margins: Sequence[str] | None, sample_size: int
+) -> tuple[list[Target], list[str]]:
+    """The targets of `margins` (of every variable if None), and warnings about them."""
+    if not margins:
+        return _parsed(_chosen(table, None), sample_size)
+    names = table.column("variable").unique()
+    wanted = {variable_keys(margin): source_of(margin, names) for margin in margins}
+    found, warnings = _parsed(_chosen(table, list(wanted.values())), sample_size)
+    sources = {variable_keys(target.variable): target for target in found}
+    return [_summed(sources[variable_keys(name)], keys) for keys, name in wanted.items()], warnings
+
+
+def source_of(margin: str, variables: Collection[str]) -> str:
+    """The margin itself, or else the smallest joint one that can be summed to it."""
+    keys = variable_keys(margin)
+    holders = [name for name in variables if set(keys) <= set(variable_keys(name))]
+    if len(set(keys)) < len(keys) or keys in map(variable_keys, holders):
+        return margin
+    return min(holders, key=lambda name: name.count(":"), default=margin)
+
+
+def _summed(joint: Target, keys: tuple[str, ...]) -> Target:
+    """The margin of a joint target on those of its variables."""
+    own = variable_keys(joint.variable)
+    if keys == own:
+        return joint
+
+    def picked(name: str) -> str:
+        if len(parts := name.split(":")) != len(own):
+            raise InputError(f"{joint.variable} {quoted(name)} does not have {len(own)} parts.")
+        return ":".join(parts[own.index(key)].strip() for key in keys)
+
+    variable = picked(joint.variable)
+    if len(keys) < len(own) and np.isnan(joint.shares).any():
+        raise InputError(
+            f"{joint.variable} has a level marked keep, so it cannot be summed to {variable}."
+        )
+    levels = pd.Series(map(picked, joint.levels))
+    spellings = levels.map(level_key)
+    shares = np.bincount(pd.factorize(spellings)[0], joint.shares)
+    return Target(variable, tuple(levels[~spellings.duplicated()]), shares)
+
+
+def _parsed(variables: list[Table], sample_size: int) -> tuple[list[Target], list[str]]:
+    # Read together, one variable's numbers may show what another's commas and points mean.
+    frame = pd.concat([rows.frame for rows in variables])
+    frame = frame[frame["target"].map(fold) != KEEP]
+    numbers = pd.Series(replace(variables[0], frame=frame).numbers("target"), frame.index)
+    amounts = [_amounts(rows, numbers) for rows in variables]
+    sums = [float(np.nansum(values)) for _, values in amounts]
+    targets, warnings = [], []
+    for (rows, values), total in zip(amounts, sums, strict=True):
+        # A population is no smaller than its sample, and its counts agree across variables.
+        may_count = sums.count(total) == len(sums) > 1 or (
+            total >= sample_size and not any(abs(other - 100) <= 2 for other in sums)
+        )
+        warnings += _check_sum(rows, values, may_count)
+        targets.append(Target(_name(rows), tuple(rows.column("level")), values / (total or 1)))
+    return targets, warnings + _check_alike(targets, sums)
+
+
+def _name(rows: Table) -> str:
+    return rows.column("variable").iloc[0]
+
+
+def _chosen(table: Table, margins: Sequence[str] | None) -> list[Table]:
+    names = table.column("variable")
+    if names.empty:
+        raise InputError(f"{table.name} has no targets.")
+    if (names == "").any():
+        raise table.error((names == "").idxmax(), "variable is blank.")
+    rows: dict[tuple[str, ...], list[int]] = {}
+    for row, name in names.items():
+        rows.setdefault(variable_keys(name), []).append(row)
+    for margin in margins or ():
+        if variable_keys(margin) not in rows:
+            raise InputError(
+                f"{table.name} has no targets for {quoted(margin)}, only for "
+                f"{listed(names.unique())}."
+            )
+    keys = dict.fromkeys(map(variable_keys, margins)) if margins else rows
+    return [replace(table, frame=table.frame.loc[rows[key]]) for key in keys]
+
+
+def _amounts(rows: Table, numbers: pd.Series) -> tuple[Table, np.ndarray]:
+    """One variable's rows and numbers, less a last row that only adds up the others."""
+    levels, cells, name = rows.column("level"), rows.column("target"), _name(rows)
+    values = numbers.reindex(cells.index).to_numpy()
+    seen: dict[str, int] = {}
+    for (row, level), value in zip(levels.items(), values, strict=True):
+        if not level:
+            raise rows.error(row, f"a level of {name} is blank (blanks need no target).")
+        if (first := seen.setdefault(level_key(level), row)) != row:
+            raise rows.error(row, f"{name} {quoted(level)} already has a target in row {first}.")
+        if row in numbers.index and not 0 <= value < 1e100:
+            found = quoted(cells[row]) if cells[row] else "blank"
+            raise rows.error(
+                row,
+                f"the target of {name} {quoted(level)} is {found}: "
+                "give a number from 0 up, or keep.",
+            )
+    others = np.nansum(values[:-1])
+    if fold(levels.iloc[-1]) == "total" and others > 0 and abs(values[-1] / others - 1) < 0.02:
+        return replace(rows, frame=rows.frame.iloc[:-1]), values[:-1]
+    return rows, values
+
+
+def _check_sum(rows: Table, values: np.ndarray, may_count: bool) -> list[str]:
+    """Refuse numbers that are neither shares, percentages nor counts; warn where in doubt."""
+    numbers = values[~np.isnan(values)]
+    total = numbers.sum()
+    if not len(numbers) or _sums_to_one(numbers) or _sums_to_one(numbers / 100):
+        return []
+    found = f"targets of {_name(rows)} sum to {total:.6g}"
+    if total > 0 and not rows.column("target").str.contains("%").any():
+        whole = (numbers == numbers.round()).all()
+        if total > NEAR_100[1] or (whole and total < NEAR_100[0]):
+            return []
+        if whole and may_count:
+            return [f"The {found} and were read as counts. If they are percentages, correct them."]
+    if len(numbers) < len(values) and (0 < total < 1 or NEAR_100[0] <= total < 100):
+        return [f"The {found}. They were scaled to fill what the levels marked keep leave."]
+    raise InputError(
+        f"{rows.name}: the {found}, but shares must sum to 1 and percentages to 100, "
+        "so a level is missing or mistyped."
+    )
+
+
+def _check_alike(targets: list[Target], sums: list[float]) -> list[str]:
+    """Counts have no fixed sum, so a slipped digit shows only beside the other variables."""
+    sizes = {t.variable: total for t, total in zip(targets, sums, strict=True) if total}
+    if all(abs(total - 1) <= 0.05 or abs(total - 100) <= 5 for total in sizes.values()):
+        return []
+    low, high = min(sizes, key=sizes.__getitem__), max(sizes, key=sizes.__getitem__)
+    if sizes[high] <= 1.05 * sizes[low]:
+        return []
+    return [
+        f"The targets of {low} sum to {sizes[low]:,.10g} and those of {high} to "
+        f"{sizes[high]:,.10g}. Each was scaled by itself, so check that no number is mistyped."
+    ]
+
+
+def _sums_to_one(shares: np.ndarray) -> bool:
+    """Within what rounding explains: half a unit of the last digit, for each share."""
+    digits = next((d for d in (2, 3, 4) if np.allclose(shares, shares.round(d), 0, 1e-12)), 5)
+    allowed = np.clip(len(shares) * 0.5 * 10.0**-digits, 0.001, 0.05)
+    return bool(abs(shares.sum() - 1) <= allowed + 1e-12)

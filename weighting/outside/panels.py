@@ -1,4 +1,0 @@
-from studies import frame
-from weighting.outside import access
-
-frame.add_tab("Import answers", "answer-imports", section="Weighting", rule=access.IMPORT, order=63)

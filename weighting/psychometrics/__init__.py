@@ -1,0 +1,1 @@
+"""Item response theory: the Rasch model, discrimination and differential item functioning."""

@@ -1,0 +1,114 @@
+"""The result of one run: weights, margins and estimates."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from weighting.calibration.margins import Margin
+from weighting.dataset import Cell, DatasetItem
+from weighting.estimation.sensitivity import Sensitivity
+from weighting.estimation.shares import Estimates, effective_size
+from weighting.estimation.subgroups import Breakdown
+from weighting.estimation.variance import Design
+from weighting.inputs.respondents import Respondents
+from weighting.inputs.responses import Responses
+from weighting.run_options import Options
+
+
+@dataclass(frozen=True)
+class Weighing:
+    """`responses` and `estimates` are None in a run for the weights alone.
+
+    `raked` holds raked weights to show beside KorNAT's. `without_options` are the stories and open
+    prompts, which have no shares of their own, and end the dataset.
+    """
+
+    options: Options
+    respondents: Respondents
+    margins: list[Margin]
+    design: Design
+    warnings: list[str]
+    sources: list[Path] = field(default_factory=list)
+    responses: Responses | None = None
+    estimates: Estimates | None = None
+    breakdowns: list[Breakdown] = field(default_factory=list)
+    without_options: list[DatasetItem] = field(default_factory=list)
+    raked: np.ndarray | None = None
+    replicates: np.ndarray | None = None
+    sensitivity: Sensitivity = field(default_factory=Sensitivity)
+
+    @property
+    def weights(self) -> np.ndarray:
+        return self.design.weights
+
+    @property
+    def simulated(self) -> bool:
+        return bool(self.respondents.simulated.any())
+
+    def item_columns(self) -> Iterator[tuple[DatasetItem, slice]]:
+        """Each item, with the entries of `estimates` that are its options."""
+        if self.responses:
+            starts = self.responses.answers.starts.tolist()
+            for item, start in zip(self.responses.items, starts, strict=True):
+                yield item, slice(start, start + len(item.options))
+
+    def moved_by_exclusions(self) -> np.ndarray | None:
+        if self.sensitivity.shares is None or not (self.responses and self.estimates):
+            return None
+        return self.responses.answers.moved(self.estimates.share, self.sensitivity.shares)
+
+    def dataset(self) -> list[DatasetItem]:
+        return list(self.dataset_items())
+
+    def dataset_items(self) -> Iterator[DatasetItem]:
+        if self.estimates:
+            yield from self._dataset(self.estimates)
+            yield from (replace(item, simulated=self.simulated) for item in self.without_options)
+
+    def _dataset(self, found: Estimates) -> Iterator[DatasetItem]:
+        simulated = self.simulated
+        shares, errors, counts = found.share.tolist(), found.se.tolist(), found.n.tolist()
+        for item, own in self.item_columns():
+            n = counts[own.start]
+            yield replace(
+                item,
+                shares=tuple(shares[own]) if n else None,
+                se=tuple(errors[own]) if n > 1 else None,
+                n=n,
+                effective_n=float(found.effective_n[own.start]) if n else None,
+                simulated=simulated,
+                subgroups=tuple(self._cells(own)),
+            )
+
+    def _cells(self, own: slice) -> Iterator[Cell]:
+        for breakdown in self.breakdowns:
+            for level, found in zip(breakdown.grouping.levels, breakdown.estimates, strict=True):
+                if n := int(found.n[own.start]):
+                    yield Cell(
+                        variable=breakdown.grouping.variable,
+                        level=level,
+                        shares=found.share[own].tolist(),
+                        n=n,
+                        effective_n=float(found.effective_n[own.start]),
+                    )
+
+    def summary(self) -> dict[str, Any]:
+        effective_n, clusters = effective_size(self.weights), self.design.clusters
+        return {
+            "method": self.options.title,
+            "margins": [margin.variable for margin in self.margins],
+            "respondents": len(self.weights),
+            "excluded": sum(self.respondents.exclusions.values()),
+            "clusters": None if clusters is None else int(clusters.max()) + 1,
+            "items": len(self.responses.items) if self.responses else 0,
+            "answers": len(self.responses.answers.column) if self.responses else 0,
+            "effective_n": effective_n,
+            "design_effect": len(self.weights) / effective_n,
+            "min_weight": float(self.weights.min()),
+            "max_weight": float(self.weights.max()),
+            "simulated": self.simulated,
+            "warnings": self.warnings,
+        }

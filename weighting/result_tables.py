@@ -1,0 +1,110 @@
+"""A run's results as tables. Each is None where the run has none."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from weighting.estimation.shares import Estimates
+from weighting.estimation.subgroups import hellinger
+from weighting.inputs.responses import Responses
+from weighting.result import Weighing
+
+
+def weights(run: Weighing) -> pd.DataFrame:
+    ids = run.respondents.table.column("respondent_id").array
+    frame = pd.DataFrame({"respondent_id": ids, "weight": run.weights})
+    return frame.assign(simulated=run.respondents.simulated) if run.simulated else frame
+
+
+def replicates(run: Weighing) -> pd.DataFrame | None:
+    if run.replicates is None:
+        return None
+    names = [f"replicate_{number + 1}" for number in range(run.replicates.shape[1])]
+    return weights(run).join(pd.DataFrame(run.replicates, columns=names))
+
+
+def margins(run: Weighing) -> pd.DataFrame:
+    n = len(run.weights)
+    parts = [
+        {
+            "variable": margin.variable,
+            "level": margin.levels,
+            "people": margin.totals(),
+            "sample": margin.totals() / n,
+            "target": margin.shares,
+            "weighted": margin.totals(run.weights) / n,
+            "kept": margin.kept,
+        }
+        for margin in run.margins
+    ]
+    return _joined(run, [pd.DataFrame(part) for part in parts])
+
+
+def distributions(run: Weighing) -> pd.DataFrame | None:
+    if not (run.responses and run.estimates):
+        return None
+    options = _options(run.responses)
+    return _joined(run, [_with_figures(options, run.estimates)])
+
+
+def subgroups(run: Weighing) -> pd.DataFrame | None:
+    """`hellinger` is the subgroup's distance from everyone."""
+    if not (run.responses and run.estimates):
+        return None
+    answers, options, parts = run.responses.answers, _options(run.responses), []
+    for breakdown in run.breakdowns:
+        for level, found in zip(breakdown.grouping.levels, breakdown.estimates, strict=True):
+            frame = _with_figures(options, found)
+            frame.insert(0, "variable", breakdown.grouping.variable)
+            frame.insert(1, "level", level)
+            apart = hellinger(answers, found.share, run.estimates.share)
+            parts.append(frame.assign(hellinger=apart[answers.item_of_column])[found.n > 0])
+    return _joined(run, parts) if parts else None
+
+
+def distances(run: Weighing) -> pd.DataFrame | None:
+    if not run.responses:
+        return None
+    answers, parts = run.responses.answers, []
+    ids = pd.array([item.item_id for item in run.responses.items], dtype="str")
+    for breakdown in run.breakdowns:
+        levels, counts = breakdown.grouping.levels, [e.n for e in breakdown.estimates]
+        for a, b, apart in breakdown.pairs(answers):
+            columns = {
+                "item_id": ids,
+                "variable": breakdown.grouping.variable,
+                "level": levels[a],
+                "other_level": levels[b],
+                "hellinger": apart,
+                "n": counts[a][answers.starts],
+                "other_n": counts[b][answers.starts],
+            }
+            parts.append(pd.DataFrame(columns)[~np.isnan(apart)])
+    return _joined(run, parts) if parts else None
+
+
+# Those that are written as files.
+TABLES: dict[str, Callable[[Weighing], pd.DataFrame | None]] = {
+    table.__name__: table for table in (weights, replicates, distributions, subgroups, distances)
+}
+
+
+def _options(responses: Responses) -> pd.DataFrame:
+    items, answers = responses.items, responses.answers
+    return pd.DataFrame(
+        {
+            "item_id": [item.item_id for item in items for _ in item.options],
+            "option": np.arange(answers.width) - answers.starts[answers.item_of_column] + 1,
+            "label": [label for item in items for label in item.options],
+        }
+    )
+
+
+def _with_figures(options: pd.DataFrame, found: Estimates) -> pd.DataFrame:
+    return options[["item_id", "option"]].assign(**vars(found), label=options["label"])
+
+
+def _joined(run: Weighing, parts: list[pd.DataFrame]) -> pd.DataFrame:
+    frame = pd.concat(parts, ignore_index=True)
+    return frame.assign(simulated=True) if run.simulated else frame

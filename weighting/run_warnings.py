@@ -1,0 +1,142 @@
+"""What a reader should know before trusting a run, in plain words."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from tabular.messages import listed, quoted
+from weighting.calibration.margins import BLANK
+from weighting.estimation.shares import effective_size
+from weighting.plurals import counted
+from weighting.result import Weighing
+
+LARGE_DESIGN_EFFECT = 2
+LARGE_WEIGHT = 5
+FEW_PEOPLE = 30
+LARGE_LOSS = 0.1
+LARGE_MOVE = 0.05
+STRAY_FROM = 7
+
+
+def cautions(weighing: Weighing) -> list[str]:
+    checks = (_sample, _exclusions, _weights, _levels, _items, _stray_codes)
+    return [caution for check in checks for caution in check(weighing)]
+
+
+def _sample(weighing: Weighing) -> Iterator[str]:
+    people, n = weighing.respondents, len(weighing.weights)
+    if 0 < (simulated := int(people.simulated.sum())) < n:
+        yield f"The sample mixes simulated respondents ({simulated:,} of {n:,}) with real ones."
+    excluded = sum(people.exclusions.values())
+    if (lost := excluded / (n + excluded)) > LARGE_LOSS:
+        yield (
+            f"{lost:.0%} of the respondents were excluded. "
+            "Check that this did not fall harder on one group."
+        )
+    unused = [name for name in people.table.frame if name.casefold().endswith("weight")]
+    if unused and people.base_column is None and weighing.options.method != "kornat":
+        yield (
+            f"Everyone started from the same base weight. To start from the column "
+            f"{quoted(unused[0])}, name it with --base-weight."
+        )
+
+
+def _exclusions(weighing: Weighing) -> Iterator[str]:
+    excluded = sum(weighing.respondents.exclusions.values())
+    usual = excluded / (len(weighing.weights) + excluded)
+    for loss in weighing.sensitivity.losses:
+        rate = loss.excluded / loss.people
+        if loss.people >= FEW_PEOPLE and rate > max(2 * usual, LARGE_LOSS):
+            yield (
+                f"Exclusions fell harder on {loss.variable} {quoted(loss.level)}: {rate:.0%} of "
+                f"them, against {usual:.0%} of everyone."
+            )
+    moved = weighing.moved_by_exclusions()
+    if moved is not None and (count := int((moved > LARGE_MOVE).sum())):
+        yield (
+            f"The exclusions moved the shares of {counted(count, 'item')} by more than "
+            f"{100 * LARGE_MOVE:.0f} points."
+        )
+
+
+def _weights(weighing: Weighing) -> Iterator[str]:
+    weights = weighing.weights
+    size = effective_size(weights)
+    if len(weights) / size > LARGE_DESIGN_EFFECT:
+        yield (
+            f"The weights are so uneven that {len(weights):,} respondents tell about as much as "
+            f"{size:,.0f} drawn at random. Recruit from the groups with the largest weights."
+        )
+    if heavy := int((weights > LARGE_WEIGHT).sum()):
+        yield (
+            f"Weights run up to {weights.max():.1f} times the average, with "
+            f"{counted(heavy, 'respondent')} above {LARGE_WEIGHT}. One such person can move an "
+            f"item that few people answered. {_remedy(weighing)}"
+        )
+
+
+def _remedy(weighing: Weighing) -> str:
+    """Bounds act on the factor, so they are no cure for a large base weight."""
+    heaviest, options = weighing.weights.argmax(), weighing.options
+    base = 1 if options.method == "kornat" else weighing.respondents.base[heaviest]
+    if base > weighing.weights[heaviest] / base:
+        return (
+            f"The largest was {base:.1f} times the average already as a base weight, which bounds "
+            f"do not limit: trim {weighing.respondents.base_column} to lower it."
+        )
+    if options.method in ("rake", "logit"):
+        return f"{'Tighter bounds' if options.bounds else 'Bounds'} or merged levels limit that."
+    return "Merged levels limit that."
+
+
+def _levels(weighing: Weighing) -> Iterator[str]:
+    if all(margin.levels[-1] == BLANK for margin in weighing.margins):
+        blanks = [margin.codes == len(margin.levels) - 1 for margin in weighing.margins]
+        if unknown := int(np.all(blanks, axis=0).sum()):
+            yield f"Every margin is blank or declined for {counted(unknown, 'respondent')}."
+    for margin in weighing.margins:
+        counts = margin.totals()
+        thin = np.flatnonzero((counts < FEW_PEOPLE) & ~margin.kept)
+        if len(thin):
+            yield (
+                f"The weights of {margin.variable} {listed(margin.levels[i] for i in thin)} rest "
+                f"on fewer than {FEW_PEOPLE} respondents a level. Recruit more, or merge levels."
+            )
+        if margin.levels[-1] == BLANK and (blank := counts[-1] / counts.sum()) > LARGE_LOSS:
+            yield (
+                f"{margin.variable} is blank or declined for {blank:.0%} of the respondents. "
+                "They keep their share, so the targets hold only among the rest."
+            )
+
+
+def _items(weighing: Weighing) -> Iterator[str]:
+    if weighing.estimates is None:
+        return
+    sizes = weighing.estimates.effective_n
+    by_item = [(item.item_id, sizes[own.start]) for item, own in weighing.item_columns()]
+    if empty := [item_id for item_id, size in by_item if np.isnan(size)]:
+        yield f"There are no answers, and so no shares, for {listed(empty)}."
+    if thin := [item_id for item_id, size in by_item if size < FEW_PEOPLE]:
+        yield (
+            f"The effective size is under {FEW_PEOPLE} for {counted(len(thin), 'item')}, too few "
+            f"to trust a share: {listed(thin)}."
+        )
+
+
+def _stray_codes(weighing: Weighing) -> Iterator[str]:
+    """Where options are only numbers, an 8 or 9 far past the rest most often means "don't know"."""
+    if weighing.estimates is None:
+        return
+    strays = {}
+    for item, own in weighing.item_columns():
+        if item.options[-1:] == (str(len(item.options)),) and len(item.options) >= STRAY_FROM:
+            chosen = np.flatnonzero(weighing.estimates.count[own]) + 1
+            past = chosen[1:][(np.diff(chosen) > 2) & (chosen[1:] >= STRAY_FROM)]
+            if len(past) and weighing.estimates.n[own.start] >= FEW_PEOPLE:
+                strays[item.item_id] = past[0]
+    if strays:
+        code = next(iter(strays.values()))
+        yield (
+            f"A number far past the others, such as {code}, was counted as an option of "
+            f"{listed(strays)}. If it is a code for no answer, leave it out (--missing {code})."
+        )
