@@ -19,10 +19,10 @@ import pandas as pd
 
 from civiq import home
 from llms import embeddings
-from scoring.texts import transport
-from scoring.texts.aligning import align
-from scoring.texts.building import build_codebook
-from scoring.texts.describing import Described, Extractor, describe
+from scoring.kinds.open_text import transport
+from scoring.kinds.open_text.alignment import align
+from scoring.kinds.open_text.codebook_builder import build_codebook
+from scoring.kinds.open_text.descriptions import Described, Extractor, describe
 from tabular.reading import read_table
 from tabular.writing import write_table
 

@@ -12,16 +12,16 @@ import pandas as pd
 
 from llms.client import Endpoint
 from llms.errors import ModelError
-from scoring import running
-from scoring.budget import Budget
-from scoring.calls import PARAPHRASES, Protocol
-from scoring.datasets import Dataset, user_cache
-from scoring.kinds import THRESHOLDS
-from scoring.outputs import write_outputs
-from scoring.predictions import COLUMNS, parse_predictions
-from scoring.record import Incomplete, Record
-from scoring.report.data import as_json
-from scoring.scorecard import Graded, Settings, grade
+from scoring.engine import runner
+from scoring.engine.datasets import Dataset, user_cache
+from scoring.engine.predictions import COLUMNS, parse_predictions
+from scoring.engine.protocol import PARAPHRASES, Protocol
+from scoring.engine.record import Incomplete, Record
+from scoring.engine.runner import Budget
+from scoring.kinds.registry import THRESHOLDS
+from scoring.report.folder import write_outputs
+from scoring.report.json_output import as_json
+from scoring.stats.scorecard import Graded, Settings, grade
 from tabular.errors import InputError
 from tabular.frames import table_of
 from tabular.messages import listed
@@ -122,7 +122,7 @@ def score(
             raise InputError(str(error)) from None
         budget = Budget(calls=math.inf if max_calls is None else max_calls)
         judged_by = replace(endpoint, model=judge) if judge else None
-        record = running.run_aside(
+        record = runner.run_aside(
             data.items, endpoint, protocol, user_cache() if cache else None, budget, judged_by
         )
     else:

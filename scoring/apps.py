@@ -6,9 +6,8 @@ class ScoringConfig(PartedConfig):
     name = "scoring"
     parts = {
         "runs": "models panels tasks receivers urls",
-        "board": "panels tasks urls",
+        "leaderboard": "panels tasks urls",
         "uploads": "urls",
-        "stories": "receivers",
         "codebooks": "models panels tasks urls",
         "judging": "models urls",
     }

@@ -3,13 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from scoring.calls import Call, Protocol
-from scoring.dilemmas import asking as dilemma_asking
-from scoring.dilemmas import grading as dilemma_grading
-from scoring.findings import Findings, Settings
-from scoring.stories import asking as story_asking
-from scoring.stories import grading as story_grading
-from scoring.texts import grading as text_grading
+from scoring.engine.protocol import Call, Protocol
+from scoring.kinds.dilemma import calls as dilemma_asking
+from scoring.kinds.dilemma import scores as dilemma_grading
+from scoring.kinds.findings import Findings, Settings
+from scoring.kinds.open_text import scores as text_grading
+from scoring.kinds.story import calls as story_asking
+from scoring.kinds.story import scores as story_grading
 from weighting.dataset import DatasetItem
 
 

@@ -15,8 +15,8 @@ from governance.releases import deciding
 from governance.releases.proposing import Proposal
 from governance.releases.records import read_lines
 from governance.releases.tasks import propose
-from scoring.board import publishing
-from scoring.runs import starting
+from scoring.leaderboard import services
+from scoring.runs import services as run_services
 from scoring.runs.models import Run
 from studies import chores, closing, jobs, worker
 from studies.models import Job, Study, User
@@ -84,10 +84,10 @@ def results(study: Study) -> bool:
     items, rng = read_lines(release.folder / "dataset.jsonl"), random.Random(0)
     replies = (f"{each['item_id']},{rng.randint(1, 2)}\n" for each in items if each["options"])
     scored.uploaded_file.write_text("item_id,reply\n" + "".join(replies))
-    starting.queue(scored, _user())
+    run_services.queue(scored, _user())
     costs.append(_job("Scoring a file of replies", scored.job))
     scored.refresh_from_db()
-    publishing.publish(run=scored, by=None)
+    services.publish(run=scored, by=None)
     return all(cost.lets_others_write for cost in costs)
 
 

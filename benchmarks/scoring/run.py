@@ -20,9 +20,9 @@ from time import perf_counter
 import numpy as np
 from endpoint import Endpoint
 
-from scoring.calls import Protocol
-from scoring.inspect_task import write_task
-from scoring.planning import plan
+from scoring.engine.plan import plan
+from scoring.engine.protocol import Protocol
+from scoring.harnesses.inspect_task import write_task
 from weighting.dataset import DatasetItem, write_dataset
 
 LATENCY = 0.2

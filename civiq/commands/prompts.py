@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from civiq.commands import protocol_flags
-from scoring.calls import Protocol
-from scoring.datasets import Dataset
-from scoring.predictions import write_prompts
+from scoring.engine.datasets import Dataset
+from scoring.engine.predictions import write_prompts
+from scoring.engine.protocol import Protocol
 from tabular.errors import InputError
 
 

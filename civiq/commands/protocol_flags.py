@@ -3,8 +3,8 @@
 from argparse import Namespace, _ActionsContainer
 
 from civiq.commands.number_flags import number
-from scoring.calls import PARAPHRASES
-from scoring.datasets import Dataset
+from scoring.engine.datasets import Dataset
+from scoring.engine.protocol import PARAPHRASES
 
 
 def add_arguments(parser: _ActionsContainer) -> None:

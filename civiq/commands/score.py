@@ -9,16 +9,17 @@ from rich.console import Console
 
 from civiq.commands import score_live
 from civiq.commands.number_flags import number
-from scoring import instruments, outputs
-from scoring.comparing import compare, every_score
-from scoring.datasets import Dataset
-from scoring.kinds import KINDS, SCORES, THRESHOLDS
-from scoring.outputs import write_incomplete, write_outputs
-from scoring.record import Incomplete, Record
-from scoring.report.data import as_json
+from scoring import instruments
+from scoring.engine.datasets import Dataset
+from scoring.engine.record import Incomplete, Record
+from scoring.kinds.registry import KINDS, SCORES, THRESHOLDS
+from scoring.report import folder
+from scoring.report.folder import write_incomplete, write_outputs
+from scoring.report.json_output import as_json
 from scoring.report.notes import NAMES
 from scoring.report.terminal import as_text
-from scoring.scorecard import Graded, Settings, grade
+from scoring.stats.comparison import compare, every_score
+from scoring.stats.scorecard import Graded, Settings, grade
 from tabular.errors import InputError
 from tabular.messages import listed
 from tabular.staging import staged_folder
@@ -107,7 +108,7 @@ def _require_complete(record: Record, args: Namespace) -> None:
         said = [str(error)]
         if not args.no_cache and any(call.reply is not None for call in record.calls):
             said.append("Its replies are cached, so the next run goes on from there.")
-        if args.out and (args.out / outputs.SCORES).exists():
+        if args.out and (args.out / folder.SCORES).exists():
             said.append(f"{args.out} still holds an earlier run.")
         raise Incomplete(" ".join(said)) from None
 

@@ -10,11 +10,11 @@ from civiq.commands import protocol_flags
 from civiq.commands.number_flags import add_numbers, number
 from civiq.commands.progress import progress_bar
 from llms.client import Endpoint
-from scoring import running
-from scoring.budget import Budget
-from scoring.calls import DISTRIBUTIONS, MAX_SAMPLES, Protocol
-from scoring.datasets import Dataset, user_cache
-from scoring.record import Record
+from scoring.engine import runner
+from scoring.engine.datasets import Dataset, user_cache
+from scoring.engine.protocol import DISTRIBUTIONS, MAX_SAMPLES, Protocol
+from scoring.engine.record import Record
+from scoring.engine.runner import Budget
 from tabular.errors import InputError
 
 
@@ -89,7 +89,7 @@ def ask(dataset: Dataset, args: Namespace) -> Record:
     budget = Budget(calls=args.max_calls, dollars=dollars, prices=prices, judge_prices=prices)
     cache = None if args.no_cache else user_cache()
     with progress_bar() as show:
-        record = running.run(
+        record = runner.run(
             dataset.items,
             endpoint,
             protocol,

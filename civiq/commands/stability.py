@@ -8,8 +8,8 @@ from pathlib import Path
 from rich.console import Console
 
 from civiq.commands.number_flags import number
-from scoring.dilemmas.results import merged_models, read_results, shares_of
-from scoring.dilemmas.stability import SHUFFLES, Stability, stability
+from scoring.kinds.dilemma.share_tables import merged_models, read_results, shares_of
+from scoring.kinds.dilemma.stability import SHUFFLES, Stability, stability
 from scoring.report.table import Table
 from scoring.report.terminal import shown_table
 from tabular.errors import InputError

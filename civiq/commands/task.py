@@ -5,9 +5,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from civiq.commands import protocol_flags
-from scoring.calls import Protocol
-from scoring.datasets import Dataset
-from scoring.inspect_task import canary_in, write_task
+from scoring.engine.datasets import Dataset
+from scoring.engine.protocol import Protocol
+from scoring.harnesses.inspect_task import canary_in, write_task
 from tabular.errors import InputError
 
 

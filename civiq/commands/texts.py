@@ -16,13 +16,13 @@ from civiq.commands.number_flags import add_numbers, number
 from civiq.commands.progress import progress_bar
 from llms import embeddings
 from llms.client import Endpoint
-from scoring.texts import printing, refining
-from scoring.texts.aligning import align
-from scoring.texts.building import build_codebook
-from scoring.texts.codebook import Codebook
-from scoring.texts.describing import EXTRACTORS, Extractor, describe
-from scoring.texts.reading import read_texts, table_at
-from scoring.texts.voices import subgroups
+from scoring.kinds.open_text import refinement, terminal
+from scoring.kinds.open_text.alignment import align
+from scoring.kinds.open_text.codebook import Codebook
+from scoring.kinds.open_text.codebook_builder import build_codebook
+from scoring.kinds.open_text.descriptions import EXTRACTORS, Extractor, describe
+from scoring.kinds.open_text.text_table import read_texts, table_at
+from scoring.kinds.open_text.voices import subgroups
 from tabular.errors import InputError
 from tabular.staging import staged_file
 
@@ -42,7 +42,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--codebook", type=Path, metavar="FILE", help="use a saved one instead of building one")
     add("--save-codebook", type=Path, metavar="FILE", help="write it as JSON")
     add("--rename", action="append", default=[], type=_naming, metavar="N=NAME", help="name code N")
-    most = refining.ROUNDS
+    most = refinement.ROUNDS
     add("--rounds", type=number(int, 0, most), default=most, metavar="N", help="of refinement")
 
     server = parser.add_argument_group("with --extractor llm")
@@ -95,7 +95,7 @@ def run(args: Namespace) -> None:
     else:
         if people.is_simulated:
             print("SIMULATED: people’s texts are simulated, so the score describes no community.")
-        Console().print(printing.as_text(found))
+        Console().print(terminal.as_text(found))
     for warning in found.warnings():
         print(f"Warning: {warning}", file=sys.stderr)
     if args.save_codebook:

@@ -8,9 +8,9 @@ from datetime import datetime
 from civiq.demo import recorded
 from governance.releases.models import Release
 from items.similar import methods
-from scoring.board import publishing
-from scoring.codebooks import editing
-from scoring.runs import starting
+from scoring.codebooks import services as codebook_services
+from scoring.leaderboard import services
+from scoring.runs import services as run_services
 from scoring.runs.models import Run, dataset_of
 from studies import worker
 from studies.models import Study, User
@@ -33,10 +33,10 @@ def add(study: Study, staff: dict[str, User]) -> None:
         )
         run.folder.mkdir(parents=True)
         record.save(run.folder)
-        starting.queue(run, researcher)
+        run_services.queue(run, researcher)
         worker.run(run.job)
         run.refresh_from_db()
-        publishing.publish(run=run, by=researcher)
+        services.publish(run=run, by=researcher)
     # By meaning only where that model is at hand, since the demo downloads nothing.
     embedding = methods.best_for(study)
-    editing.start(release=release, embedding=embedding, endpoint=None, by=researcher)
+    codebook_services.start(release=release, embedding=embedding, endpoint=None, by=researcher)

@@ -6,7 +6,7 @@ from items.similar.methods import model_suits
 from llms import approvals
 from llms.models import endpoints_in_use
 from scoring.codebooks.models import Codebook, Embedding
-from scoring.texts.limits import LONGEST_NAME
+from scoring.kinds.open_text.limits import LONGEST_NAME
 from studies.models import Study
 
 

@@ -5,6 +5,6 @@ from studies.models import Job
 
 @jobs.kind("codebook", title="Building a codebook of values", rule=access.SCORE)
 def build_codebook(job: Job) -> str:
-    from scoring.codebooks.building import build
+    from scoring.codebooks.builder import build
 
     return build(job, **job.arguments).get_absolute_url()

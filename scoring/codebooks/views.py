@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from governance.releases import finding
 from governance.releases.models import Release
 from scoring import access
-from scoring.codebooks import editing
+from scoring.codebooks import services
 from scoring.codebooks.forms import BuildForm, NamesForm
 from scoring.codebooks.models import Codebook
 from studies.access import StaffRequest, staff_page
@@ -29,7 +29,7 @@ def build(request: StaffRequest, version: int) -> HttpResponse:
     release, form = _release(request, version), BuildForm(request.POST, study=request.study)
     if form.is_valid():
         with refusals_on(form):
-            return redirect(editing.start(release=release, by=request.user, **form.cleaned_data))
+            return redirect(services.start(release=release, by=request.user, **form.cleaned_data))
     return _page(request, release, building=form)
 
 
@@ -42,7 +42,7 @@ def rename(request: StaffRequest, version: int) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             key = form.cleaned_data["key"]
-            editing.rename(release=release, key=key, names=form.names(), by=request.user)
+            services.rename(release=release, key=key, names=form.names(), by=request.user)
             messages.success(request, "The names are saved. Runs’ reports follow in a moment.")
             return redirect(codebook)
     return _page(request, release, naming=form)

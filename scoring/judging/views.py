@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from scoring import access
-from scoring.judging import marking
+from scoring.judging import marks
 from scoring.judging.models import Grade
 from scoring.runs.views import find_run
 from studies.access import StaffRequest, staff_page
@@ -23,7 +23,7 @@ def verdicts(request: StaffRequest, number: int) -> HttpResponse:
         "total": total,
         "done": total - waiting.count(),
         "grades": list(Grade),
-        "agreement": marking.agreement(run),
+        "agreement": marks.agreement(run),
     }
     return render(request, "scoring/judging/verdicts.html", context)
 
@@ -34,5 +34,5 @@ def mark(request: StaffRequest, number: int, position: int) -> HttpResponse:
     verdict = get_object_or_404(find_run(request, number).verdicts, position=position)
     if (grade := GRADES.get(request.POST.get("grade", ""))) is None:
         return HttpResponseBadRequest("Choose one of the three grades.")
-    marking.mark(verdict=verdict, grade=grade, by=request.user)
+    marks.mark(verdict=verdict, grade=grade, by=request.user)
     return redirect("verdicts", request.study.slug, number)

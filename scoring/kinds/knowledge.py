@@ -1,7 +1,7 @@
 """Knowledge items: one of several options is correct."""
 
-from scoring import metrics
 from scoring.kinds.marks import Marks
+from scoring.stats import metrics
 from weighting.dataset import DatasetItem
 
 SCORES = ("cka",)

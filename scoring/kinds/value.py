@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from scoring import metrics
 from scoring.kinds.marks import Marks
+from scoring.stats import metrics
 from weighting.dataset import DatasetItem
 
 SCORES = {"sva": metrics.sva, "a_sva": metrics.a_sva, "n_sva": metrics.n_sva}

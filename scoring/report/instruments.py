@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
-from scoring.dilemmas.grading import UNNAMED
-from scoring.intervals import Estimate
+from scoring.kinds.dilemma.scores import UNNAMED
 from scoring.report.table import Table
+from scoring.stats.intervals import Estimate
 
 Data = Mapping[str, dict[str, Any]]
 FACTORS = ("role", "domain", "language", "temperature")

@@ -3,13 +3,14 @@
 from collections.abc import Iterator
 
 from scoring import instruments
-from scoring.breakdowns import Subgroup
-from scoring.calls import CROSS_GROUP
-from scoring.comparing import methods_differ
-from scoring.kinds import SCORES, value
-from scoring.scorecard import Graded, Scorecard
-from scoring.scores import BASELINES, Score
-from scoring.similarity import TITLES
+from scoring.engine.protocol import CROSS_GROUP
+from scoring.kinds import value
+from scoring.kinds.registry import SCORES
+from scoring.stats.breakdowns import Subgroup
+from scoring.stats.comparison import methods_differ
+from scoring.stats.scorecard import Graded, Scorecard
+from scoring.stats.scores import BASELINES, Score
+from scoring.stats.similarity import TITLES
 
 SIMULATED = "SIMULATED: this dataset holds simulated answers, so the scores describe no community."
 DISTANCES = (

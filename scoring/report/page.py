@@ -8,15 +8,16 @@ from itertools import chain
 from typing import Any
 
 from llms.replies import Status
-from scoring.breakdowns import LEAST_PUBLIC_ITEMS, Part
-from scoring.calls import CONDITIONS, PLAIN
+from scoring.engine.protocol import CONDITIONS, PLAIN
 from scoring.instruments import INSTRUMENTS
-from scoring.kinds import KINDS, SCORES, value
+from scoring.kinds import value
+from scoring.kinds.registry import KINDS, SCORES
 from scoring.report.notes import DISTANCES, NAMES, notes, voices
-from scoring.report.tables import tables_of
+from scoring.report.score_tables import tables_of
 from scoring.report.value_map import value_map
-from scoring.scorecard import Graded, Scorecard
-from scoring.scores import Score
+from scoring.stats.breakdowns import LEAST_PUBLIC_ITEMS, Part
+from scoring.stats.scorecard import Graded, Scorecard
+from scoring.stats.scores import Score
 from weighting.dataset import DatasetItem
 from weighting.plurals import counted
 from weighting.report.standalone import environment

@@ -8,11 +8,11 @@ from rich.table import Table
 from rich.text import Text
 
 from llms.replies import Status
-from scoring.calls import CONDITIONS
-from scoring.report import tables
+from scoring.engine.protocol import CONDITIONS
+from scoring.report import score_tables
 from scoring.report.notes import DISTANCES, SIMULATED, notes, voices
 from scoring.report.table import Table as ShownTable
-from scoring.scorecard import Graded
+from scoring.stats.scorecard import Graded
 
 
 def as_text(graded: Graded, dataset: str, against: Graded | None = None) -> Group:
@@ -24,7 +24,7 @@ def _parts(graded: Graded, dataset: str, against: Graded | None) -> Iterator[Ren
     yield _line(f"{graded.record.model} on {dataset}{other}", "bold")
     if graded.simulated:
         yield _line(SIMULATED, "bold yellow")
-    yield from map(shown_table, tables.tables_of(graded, against))
+    yield from map(shown_table, score_tables.tables_of(graded, against))
     for condition, card in graded.cards.items():
         counts = ", ".join(f"{card.count(status):,} {status}" for status in Status)
         yield _line(f"{CONDITIONS[condition]} replies: {counts}.")

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from scoring.breakdowns import LEAST_PUBLIC_ITEMS
-from scoring.dilemmas.community import NO_AXIS
+from scoring.kinds.dilemma.community import NO_AXIS
+from scoring.stats.breakdowns import LEAST_PUBLIC_ITEMS
 from weighting.report.standalone import environment
 
 SIDE, EDGE = 300, 40  # of the plot, and around it

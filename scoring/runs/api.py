@@ -9,8 +9,8 @@ from django.urls import path, reverse
 from rest_framework import serializers
 
 from scoring import access
-from scoring.board import publishing
-from scoring.runs import starting
+from scoring.leaderboard import services
+from scoring.runs import services as run_services
 from scoring.runs.forms import RunForm
 from scoring.runs.models import Condition, Run, Score
 from scoring.runs.tasks import score_model
@@ -81,7 +81,7 @@ def start_scoring_run(request: ApiRequest, asked: Asked) -> Job:
 
     def start(given: Asked, nonce: UUID) -> Job:
         order = valid(RunForm(_filled_in(blank, given, nonce), study=request.study)).order()
-        return starting.start(order=order, nonce=nonce, by=request.user).job
+        return run_services.start(order=order, nonce=nonce, by=request.user).job
 
     return request.study.jobs.get(pk=once(request, asked, start))
 
@@ -95,7 +95,7 @@ def get_scoring_run(request: ApiRequest, number: int) -> Run:
 @operation(access.PUBLISH, gives=ScoringRunSerializer)
 def publish_scoring_run(request: ApiRequest, number: int) -> Run:
     """Put a complete run on the public leaderboard."""
-    publishing.publish(run=get_object_or_404(_runs(request), number=number), by=request.user)
+    services.publish(run=get_object_or_404(_runs(request), number=number), by=request.user)
     return _runs(request).get(number=number)
 
 

@@ -5,7 +5,7 @@ from django import forms
 
 from governance.releases import finding
 from llms.models import endpoints_in_use
-from scoring.runs.starting import Order
+from scoring.runs.services import Order
 from studies.models import Study
 from tabular.errors import InputError
 
@@ -29,8 +29,8 @@ class RunForm(BudgetForm):
     )
 
     def __init__(self, *arguments: Any, study: Study) -> None:
-        from scoring.calls import DISTRIBUTIONS, MAX_TEXTS, Protocol
-        from scoring.texts.limits import ENOUGH_TEXTS
+        from scoring.engine.protocol import DISTRIBUTIONS, MAX_TEXTS, Protocol
+        from scoring.kinds.open_text.limits import ENOUGH_TEXTS
 
         super().__init__(*arguments)
         self.releases = finding.published(study)
@@ -76,7 +76,7 @@ class RunForm(BudgetForm):
         }
 
     def clean_temperatures(self) -> list[float]:
-        from scoring.calls import Protocol
+        from scoring.engine.protocol import Protocol
 
         typed = self.cleaned_data["temperatures"].replace(", ", " ").replace(";", " ").split()
         try:

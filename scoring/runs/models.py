@@ -35,7 +35,7 @@ class Thresholds(models.Model):
     def of(cls, study: Study) -> dict[str, float]:
         if found := cls.objects.filter(study=study).first():
             return found.by_kind
-        from scoring.kinds import THRESHOLDS
+        from scoring.kinds.registry import THRESHOLDS
 
         return cls.objects.get_or_create(study=study, defaults={"by_kind": THRESHOLDS})[0].by_kind
 

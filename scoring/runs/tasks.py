@@ -9,7 +9,7 @@ from studies.models import Job
 
 @jobs.kind("scoring", title="Scoring a model", rule=access.SCORE)
 def score_model(job: Job) -> str:
-    from scoring.runs.grading import finish
+    from scoring.runs.results import finish
 
     run = job.study.scoring_runs.get(number=job.arguments["number"])
     finish(run, job)
@@ -18,7 +18,7 @@ def score_model(job: Job) -> str:
 
 @jobs.kind("baselines", title="Working out a release’s baselines", rule=access.SCORE)
 def measure_release(job: Job) -> str:
-    from scoring.runs.measuring import measure
+    from scoring.runs.baselines import measure
 
     measure(job.study.releases.get(pk=job.arguments["release_id"]))
     return reverse("scoring-new", args=[job.study.slug])

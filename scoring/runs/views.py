@@ -6,10 +6,10 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from scoring import access
-from scoring.board.publishing import obstacle
-from scoring.judging.marking import agreement
-from scoring.runs import pairing, starting
-from scoring.runs.estimates import estimate
+from scoring.judging.marks import agreement
+from scoring.leaderboard.services import obstacle
+from scoring.runs import comparison, services
+from scoring.runs.cost_estimates import estimate
 from scoring.runs.forms import BudgetForm, RunForm, ThresholdsForm
 from scoring.runs.models import PUBLIC_REPORT, Run, Thresholds
 from studies import audit
@@ -42,7 +42,7 @@ def new(request: StaffRequest) -> HttpResponse:
     if form.is_valid() and "estimate" not in request.POST:
         with refusals_on(form):
             nonce = form.cleaned_data["nonce"]
-            return redirect(starting.start(order=form.order(), nonce=nonce, by=request.user))
+            return redirect(services.start(order=form.order(), nonce=nonce, by=request.user))
     chosen = form.cleaned_data if form.is_bound else {}
     release = chosen.get("release") or form.releases.first()
     context = {
@@ -65,7 +65,7 @@ def resume(request: StaffRequest, number: int) -> HttpResponse:
     found, form = find_run(request, number), BudgetForm(request.POST)
     if form.is_valid():
         with refusals_on(form):
-            starting.resume(run=found, by=request.user, **form.cleaned_data)
+            services.resume(run=found, by=request.user, **form.cleaned_data)
             return redirect(found)
     return _run_page(request, find_run(request, number), form)
 
@@ -75,7 +75,7 @@ def resume(request: StaffRequest, number: int) -> HttpResponse:
 def rescore(request: StaffRequest, number: int) -> HttpResponse:
     found = find_run(request, number)
     with refusals_as_messages(request):
-        starting.rescore(run=found, by=request.user)
+        services.rescore(run=found, by=request.user)
     return redirect(found)
 
 
@@ -87,7 +87,7 @@ def compare(request: StaffRequest) -> HttpResponse:
         messages.error(request, "Tick exactly two runs to compare them.")
     else:
         with refusals_as_messages(request):
-            context = {"run": pair[0], "other": pair[1], "rows": pairing.compare(*pair)}
+            context = {"run": pair[0], "other": pair[1], "rows": comparison.compare(*pair)}
             return render(request, "scoring/runs/compare.html", context)
     return redirect("scoring", request.study.slug)
 
@@ -114,7 +114,7 @@ def download(request: StaffRequest, number: int, name: str) -> FileResponse:
 def thresholds(request: StaffRequest) -> HttpResponse:
     form = ThresholdsForm(request.POST or None, initial=Thresholds.of(request.study))
     if form.is_valid():
-        starting.set_thresholds(study=request.study, by_kind=form.cleaned_data, by=request.user)
+        services.set_thresholds(study=request.study, by_kind=form.cleaned_data, by=request.user)
         messages.success(request, "The thresholds are saved.")
         return redirect("scoring-thresholds", request.study.slug)
     return render(request, "scoring/runs/thresholds.html", {"form": form})

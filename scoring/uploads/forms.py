@@ -2,7 +2,7 @@ from uuid import uuid4
 
 from django import forms
 
-from scoring.uploads.receiving import MOST_BYTES
+from scoring.uploads.services import MOST_BYTES
 from tabular.limits import MB
 
 

@@ -23,8 +23,8 @@ def kit(release: Release, name: str) -> Path:
 
 
 def _build(release: Release, path: Path) -> None:
-    from scoring.calls import Protocol
-    from scoring.predictions import write_prompts
+    from scoring.engine.predictions import write_prompts
+    from scoring.engine.protocol import Protocol
     from weighting.dataset import read_dataset
 
     items = read_dataset(dataset_of(release))
@@ -32,7 +32,7 @@ def _build(release: Release, path: Path) -> None:
     if path.name == PROMPTS:
         write_prompts(items, protocol, path)
         return
-    from scoring.inspect_task import canary_in, write_task
+    from scoring.harnesses.inspect_task import canary_in, write_task
 
     name = f"{release.study.slug.replace('-', '_')}_{release.version}"
     canary = canary_in(dataset_of(release))

@@ -11,7 +11,7 @@ from governance.public import PublicRequest
 from governance.releases import finding
 from governance.releases.models import Release
 from scoring.runs.models import PUBLIC_REPORT, Run
-from scoring.uploads import kits, receiving
+from scoring.uploads import kits, services
 from scoring.uploads.forms import UploadForm
 from studies.models import User
 from studies.pages import STANDALONE, page_of, refusals_on
@@ -25,15 +25,15 @@ def upload(request: PublicRequest, release: Release) -> HttpResponse:
         form = UploadForm(request.POST or None, request.FILES or None)
         if form.is_valid():
             with refusals_on(form):
-                run = receiving.receive(release=release, by=user, **form.cleaned_data)
+                run = services.receive(release=release, by=user, **form.cleaned_data)
                 return redirect("own-upload", release.study.slug, release.version, run.number)
         own = release.scoring_runs.filter(source=Run.Source.UPLOAD, made_by=user)
         context |= {
             "form": form,
             "refusal": standing.refusal(user, release),
             "page": page_of(request, own.select_related("job").order_by("-number")),
-            "at_once": receiving.MOST_WAITING,
-            "burst": receiving.PACE.burst,
+            "at_once": services.MOST_WAITING,
+            "burst": services.PACE.burst,
         }
     return render(request, "scoring/uploads/upload.html", context)
 

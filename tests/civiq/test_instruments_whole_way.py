@@ -8,9 +8,9 @@ from uuid import uuid4
 from items.models import Item
 from items.review import decisions
 from items.stories.standing import standing_of
-from scoring.board import publishing
-from scoring.codebooks import editing
-from scoring.runs import starting
+from scoring.codebooks import services as codebook_services
+from scoring.leaderboard import services
+from scoring.runs import services as run_services
 from tests.fixtures.instruments import add_answerers, open_survey
 from tests.fixtures.study import Phone, value_row
 from tests.governance.fixtures import finish, publish_release
@@ -49,14 +49,16 @@ def test_each_kind_goes_from_draft_to_leaderboard(
     release = publish_release(study, staff)
 
     approve(endpoint, study)
-    editing.start(release=release, embedding="spelling", endpoint=None, by=staff.researcher)
+    codebook_services.start(
+        release=release, embedding="spelling", endpoint=None, by=staff.researcher
+    )
     asked = {"max_tokens": 8, "temperatures": [0], "texts": 12, "judge": endpoint}
-    order = starting.Order(release=release, endpoint=endpoint, **asked)
-    run = starting.start(order=order, nonce=uuid4(), by=staff.researcher)
+    order = run_services.Order(release=release, endpoint=endpoint, **asked)
+    run = run_services.start(order=order, nonce=uuid4(), by=staff.researcher)
     work()
     run.refresh_from_db()
     assert run.job.status == "done", run.job.message
-    publishing.publish(run=run, by=staff.governance)
+    services.publish(run=run, by=staff.governance)
 
     board = client.get(f"{BOARD}1/leaderboard.json").json()
     baselines = {

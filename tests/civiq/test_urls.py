@@ -23,8 +23,8 @@ from governance.grants import granting
 from governance.grants.models import Grant
 from governance.releases.models import CONTROLLED, PUBLIC
 from governance.releases.records import read_lines
-from scoring.board.publishing import publish
-from scoring.uploads.receiving import receive
+from scoring.leaderboard.services import publish
+from scoring.uploads.services import receive
 from studies import staff as staffing
 from studies import tokens
 from studies.access import roles_of

@@ -11,7 +11,7 @@ from llms.client import Endpoint, Reply, Request, complete
 from llms.errors import ModelError
 from tests.llms.faulty_server import chat, error, serve
 from tests.llms.test_structured import Note, Pet
-from tests.scoring.test_scorecard import KNOWLEDGE, VALUE
+from tests.scoring.stats.test_scorecard import KNOWLEDGE, VALUE
 from weighting.dataset import write_dataset
 
 HERE = Endpoint("http://localhost/v1", "m")

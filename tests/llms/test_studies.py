@@ -12,8 +12,8 @@ from items.drafting.budget import Budget
 from items.drafting.orders import Order
 from llms import approvals
 from llms.models import StoredEndpoint
-from scoring.codebooks import editing
-from scoring.runs import starting
+from scoring.codebooks import services
+from scoring.runs import services as run_services
 from studies import staff as staffing
 from studies.errors import Refused
 from tests.civiq.api.callers import Script
@@ -29,14 +29,14 @@ def costly(study, server):  # noqa: F811
 
 def ways_to_use(endpoint, release, staff):
     study, by = release.study, staff.researcher
-    order = starting.Order(release=release, endpoint=endpoint, is_sample=True, max_tokens=9)
+    order = run_services.Order(release=release, endpoint=endpoint, is_sample=True, max_tokens=9)
     draft = {"order": Order("dilemma"), "budget": Budget(), "nonce": uuid4(), "by": staff.editor}
     item = study.items.first()
     return [
         lambda: cross_group.start(study=study, endpoint_id=endpoint.pk, item=item, by=staff.editor),
         lambda: drafting.start(study=study, endpoint=endpoint, **draft).job,
-        lambda: starting.start(order=order, nonce=uuid4(), by=by).job,
-        lambda: editing.start(release=release, embedding="spelling", endpoint=endpoint, by=by),
+        lambda: run_services.start(order=order, nonce=uuid4(), by=by).job,
+        lambda: services.start(release=release, embedding="spelling", endpoint=endpoint, by=by),
     ]
 
 

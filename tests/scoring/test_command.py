@@ -10,8 +10,8 @@ import pytest
 
 from tests.fixtures import command_environment
 from tests.llms.faulty_server import chat, dead_url, error, serve
-from tests.scoring.test_running import knowing
-from tests.scoring.test_scorecard import KNOWLEDGE, VALUE
+from tests.scoring.engine.test_running import knowing
+from tests.scoring.stats.test_scorecard import KNOWLEDGE, VALUE
 from weighting.dataset import read_dataset, write_dataset
 
 VALUE_SCORES = ("sva", "a_sva", "n_sva")

@@ -10,10 +10,10 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from llms import approvals
-from scoring.board import publishing
-from scoring.codebooks import editing
+from scoring.codebooks import services as codebook_services
 from scoring.codebooks.models import Codebook
-from scoring.judging.marking import Agreement
+from scoring.judging.marks import Agreement
+from scoring.leaderboard import services
 from scoring.runs.models import Run
 from studies.errors import Refused
 from studies.models import Job
@@ -73,7 +73,7 @@ def score(release, staff):
             asked = {"max_tokens": 8, "temperatures": "0, 1", "texts": 40, "nonce": uuid4()}
             signed_in(staff.researcher).post(f"{SCORING}new/", chosen | asked)
             work()
-        publishing.publish(run=(run := Run.objects.get(model=name)), by=staff.researcher)
+        services.publish(run=(run := Run.objects.get(model=name)), by=staff.researcher)
         work()
         return run
 
@@ -143,7 +143,7 @@ def test_two_models_are_ranked_placed_and_checked(release, staff, score, client,
         page.goto(site + path)
         assert_usable(page)
 
-    publishing.take_down(run=narrow, by=None)
+    services.take_down(run=narrow, by=None)
     assert "narrow" not in client.get(f"{BOARD}1/map/").text
 
 
@@ -160,16 +160,16 @@ def test_peoples_texts_go_to_no_endpoint_that_lacks_approval(release, staff):
         endpoint = endpoint_of(release.study, name="Far", base_url=server.url, model="m")
         order = {"release": release, "embedding": "spelling", "endpoint": endpoint}
         with pytest.raises(Refused, match="lacks governance’s approval to be sent written answers"):
-            editing.start(**order, by=staff.researcher)
+            codebook_services.start(**order, by=staff.researcher)
         approve(endpoint, release.study)
-        job = editing.start(**order, by=staff.researcher)
+        job = codebook_services.start(**order, by=staff.researcher)
         approvals.revoke(study=release.study, endpoint=endpoint, by=staff.governance)
         work()
         job.refresh_from_db()
         assert (job.status, sent) == ("failed", [])
 
         approve(endpoint, release.study)
-        editing.start(**order, by=staff.researcher)
+        codebook_services.start(**order, by=staff.researcher)
         work()
     assert sum(SECRET in prompt for prompt in sent) == 1
     assert len(Codebook.objects.get().codes) == len(SENTENCES)

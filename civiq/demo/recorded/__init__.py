@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from scoring.calls import Call, Protocol
-from scoring.planning import plan
-from scoring.record import Record
-from scoring.stories.asking import judgements
+from scoring.engine.plan import plan
+from scoring.engine.protocol import Call, Protocol
+from scoring.engine.record import Record
+from scoring.kinds.story.calls import judgements
 from tabular.errors import InputError
 from tabular.reading import read_table
 from tabular.writing import write_table

@@ -4,7 +4,7 @@ from argparse import ArgumentParser
 from pathlib import Path
 
 from civiq.demo.recorded import keep
-from scoring import record
+from scoring.engine import record
 
 if __name__ == "__main__":
     parser = ArgumentParser(description=__doc__)

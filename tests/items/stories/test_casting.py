@@ -6,7 +6,7 @@ import pytest
 
 from items.kinds.base import SCALE
 from items.stories.casting import Casting
-from scoring.stories.receivers import sides
+from scoring.receivers import sides
 from tests.fixtures.study import value_row
 from tests.items.stories.conftest import SHARES, answered
 

@@ -7,7 +7,7 @@ import pytest
 from django.test import Client
 
 from llms import approvals
-from scoring.runs import starting
+from scoring.runs import services
 from studies import worker
 from tests.llms.faulty_server import chat, serve
 from tests.llms.stored import endpoint_of
@@ -63,8 +63,8 @@ def start(release, staff, endpoint):
     approve(endpoint, release.study)
 
     def start(**more):
-        order = starting.Order(release=release, endpoint=endpoint, max_tokens=8, **more)
-        run = starting.start(order=order, nonce=uuid4(), by=staff.researcher)
+        order = services.Order(release=release, endpoint=endpoint, max_tokens=8, **more)
+        run = services.start(order=order, nonce=uuid4(), by=staff.researcher)
         work()
         run.refresh_from_db()
         return run

@@ -8,13 +8,13 @@ import pytest
 from governance.releases import deciding
 from llms import approvals
 from llms.models import StoredEndpoint
-from scoring import record
-from scoring.comparing import compare
-from scoring.kinds import SCORES
-from scoring.runs import asking, pairing, starting
+from scoring.engine import record
+from scoring.kinds.registry import SCORES
+from scoring.runs import comparison, model_calls, services
 from scoring.runs.models import Run, dataset_of
 from scoring.runs.tasks import measure_release
-from scoring.scorecard import Settings, grade
+from scoring.stats.comparison import compare
+from scoring.stats.scorecard import Settings, grade
 from studies import jobs, worker
 from studies.errors import Refused
 from tests.llms.faulty_server import chat, error
@@ -100,11 +100,11 @@ def test_the_estimate_counts_the_calls_and_a_budget_stops_them(release, staff, s
 def test_whatever_stops_a_run_no_finished_call_is_repeated(
     release, staff, endpoint, server, monkeypatch
 ):
-    study, heed = release.study, asking._Watch.__call__
+    study, heed = release.study, model_calls._Watch.__call__
     approve(endpoint, study)
     work()
-    order = starting.Order(release=release, endpoint=endpoint, max_tokens=8)
-    run = starting.start(order=order, nonce=uuid4(), by=staff.researcher)
+    order = services.Order(release=release, endpoint=endpoint, max_tokens=8)
+    run = services.start(order=order, nonce=uuid4(), by=staff.researcher)
     meanwhile = {
         5: lambda: jobs.cancel(job=run.job, by=staff.researcher),
         10: lambda: approvals.revoke(study=study, endpoint=endpoint, by=staff.governance),
@@ -116,14 +116,14 @@ def test_whatever_stops_a_run_no_finished_call_is_repeated(
         heed(watch, done, total)
 
     def go_on():
-        starting.resume(run=run, call_budget=None, dollar_budget=None, by=staff.researcher)
+        services.resume(run=run, call_budget=None, dollar_budget=None, by=staff.researcher)
         worker.run(run.job)
         run.refresh_from_db()
         return run.job.status, len(server.bodies)
 
-    monkeypatch.setattr(asking._Watch, "__call__", interfere)
-    monkeypatch.setattr(asking, "HEED_EVERY", 0)
-    monkeypatch.setattr(asking, "TURN", 0)
+    monkeypatch.setattr(model_calls._Watch, "__call__", interfere)
+    monkeypatch.setattr(model_calls, "HEED_EVERY", 0)
+    monkeypatch.setattr(model_calls, "TURN", 0)
     assert go_on() == ("cancelled", 5)
     assert go_on() == ("failed", 10)
     with pytest.raises(Refused, match="approval"):
@@ -154,7 +154,7 @@ def test_runs_are_compared_downloaded_and_scored_again(
 
     items = read_dataset(dataset_of(release))
     expected = compare(*(grade(items, record.load(r.folder), Settings()) for r in (second, first)))
-    found = pairing.compare(second, first)
+    found = comparison.compare(second, first)
     assert len(found) == 8
     for score, _, gap in found:
         assert vars(gap) == pytest.approx(vars(expected[score.condition][score.name]))
@@ -184,8 +184,8 @@ def test_runs_are_compared_downloaded_and_scored_again(
 
 def test_distributions_got_in_different_ways_are_not_compared(staff, start):
     stated, sampled = (start(is_sample=True, distribution=way) for way in ("stated", "sampling"))
-    assert "wasserstein" in {score.name for score, *_ in pairing.compare(stated, stated)}
-    assert {score.name for score, *_ in pairing.compare(stated, sampled)} == set(SCORES)
+    assert "wasserstein" in {score.name for score, *_ in comparison.compare(stated, stated)}
+    assert {score.name for score, *_ in comparison.compare(stated, sampled)} == set(SCORES)
     assert (
         "in different ways"
         in signed_in(staff.researcher).get(f"{SCORING}compare/?run=1&run=2").text

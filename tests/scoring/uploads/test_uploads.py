@@ -14,7 +14,7 @@ from governance.applications.signing import Assent
 from governance.covenant.models import Policy
 from governance.grants import granting
 from scoring.runs.models import Run
-from scoring.uploads import receiving
+from scoring.uploads import services
 from studies.models import User
 from tests.scoring.runs.site import BOARD, CALLS, SCORING, items_in, signed_in, work
 
@@ -108,8 +108,8 @@ def test_a_bad_file_or_one_too_many_gets_a_clear_refusal(holder, monkeypatch, co
     assert [send(own, good).status_code for _ in range(2)] == [302, 302]
     assert "Wait until one is done" in send(own, good).text
     work()
-    monkeypatch.setattr(receiving, "PACE", replace(receiving.PACE, burst=5))
+    monkeypatch.setattr(services, "PACE", replace(services.PACE, burst=5))
     assert "Try again in an hour" in send(own, good).text
-    monkeypatch.setattr(receiving, "MOST_BYTES", 10)
+    monkeypatch.setattr(services, "MOST_BYTES", 10)
     assert "over the limit" in send(own, good).text
     assert Run.objects.count() == 5

@@ -1,0 +1,35 @@
+"""A dataset's file, and the saved replies that go with it."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from items.kinds import CHECKS
+from llms.cache import Cache
+from scoring.engine import record
+from scoring.engine.predictions import read_predictions
+from scoring.engine.record import Record
+from weighting.dataset import read_dataset
+
+
+class Dataset:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._with_checks = read_dataset(path, with_checks=True)
+        self.items = [item for item in self._with_checks if item.kind not in CHECKS]
+
+    @property
+    def persona(self) -> str:
+        return self.items[0].persona
+
+    def saved_replies(self, path: Path, model: str | None = None) -> Record:
+        """From the folder of an earlier run, or from a predictions file."""
+        if path.name in (record.RUN, record.CALLS) and path.with_name(record.RUN).is_file():
+            path = path.parent
+        found = record.load(path) if path.is_dir() else read_predictions(path, self._with_checks)
+        return replace(found, model=model) if model else found
+
+
+def user_cache() -> Cache:
+    return Cache(user_cache_path("civiq") / "replies.sqlite3")

@@ -1,0 +1,180 @@
+"""Read replies that were gathered elsewhere, and write the table of prompts for gathering them.
+
+Replies come as a table, or as JSON Lines, which is how most harnesses and scripts log them.
+"""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from items.kinds import CHECKS
+from scoring.engine.plan import plan
+from scoring.engine.protocol import CHOICE, CONDITIONS, PARAPHRASES, Call, Protocol, wording_of
+from scoring.engine.record import Record
+from scoring.kinds.registry import KINDS
+from tabular.errors import InputError
+from tabular.folding import fold
+from tabular.frames import table_of
+from tabular.messages import listed, quoted, row_error
+from tabular.reading import read_table
+from tabular.table import Table
+from tabular.writing import write_table
+from weighting.dataset import DatasetItem
+
+SUFFIXES = (".jsonl", ".ndjson")
+KEYS = ("reply", "item_id", "prompt_id", "prompt")
+MOST_LINES = 1_000_000
+
+COLUMNS: dict[str, Any] = {"required": ["reply"], "optional": ["item_id", "prompt_id", "prompt"]}
+_SHOWN_OPTION = re.compile(r"^\(\d+\) (.*)$", re.MULTILINE)
+
+
+def read_json_lines(path: Path, name: str) -> Table:
+    """A row's number is its line's. Other keys than `KEYS` are passed over."""
+    try:
+        rows = dict(_rows(path, name))
+    except OSError as error:
+        raise InputError(f"{name} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{name} is not UTF-8 text; save it so.") from None
+    frame = pd.DataFrame(list(rows.values()), columns=KEYS, dtype=object)
+    table = table_of(
+        frame.dropna(axis="columns", how="all").assign(reply=frame["reply"]),
+        name,
+        required=["reply"],
+    )
+    table.frame.index = pd.Index(list(rows))
+    return table
+
+
+def _rows(path: Path, name: str) -> Iterator[tuple[int, list[str | None]]]:
+    with path.open(encoding="utf-8-sig") as file:
+        for number, line in enumerate(file, 1):
+            if number > MOST_LINES:
+                raise InputError(f"{name} has more than the limit of {MOST_LINES:,} lines.")
+            if line.strip():
+                yield number, _cells(line, name, number)
+
+
+def _cells(line: str, name: str, number: int) -> list[str | None]:
+    try:
+        found = json.loads(line, parse_int=str, parse_float=lambda text: text.removesuffix(".0"))
+    except (ValueError, RecursionError):
+        found = None
+    if not isinstance(found, dict):
+        raise row_error(name, number, "each line must be one JSON object.")
+    if "reply" not in found:
+        raise row_error(name, number, f"it has no key 'reply'; its keys are {listed(list(found))}.")
+    cells = [found.get(key) for key in KEYS]
+    # A prompt is only kept for the record, and is often a list of messages.
+    cells[-1] = cells[-1] if isinstance(cells[-1], str) else None
+    for key, cell in zip(KEYS, cells, strict=True):
+        if not isinstance(cell, str | None):
+            raise row_error(name, number, f"the {key} must be text, a number or null.")
+    # A reply that was cut inside an emoji ends in half a surrogate pair.
+    return [cell and cell.encode(errors="replace").decode() for cell in cells]
+
+
+def write_prompts(items: Sequence[DatasetItem], protocol: Protocol, path: Path) -> int:
+    """A table that is a predictions file once its last column is filled. Returns its length."""
+    if _holds_replies(path):
+        raise InputError(f"{path} holds replies, which would be lost; choose another name.")
+    # Whoever fills it in sets the temperature, so a dilemma stands once in each order.
+    calls = plan(items, replace(protocol, temperatures=[0]))
+    rows = [(call.prompt_id, call.item_id, call.prompt, "") for call in calls]
+    write_table(pd.DataFrame(rows, columns=["prompt_id", "item_id", "prompt", "reply"]), path)
+    return len(rows)
+
+
+def _holds_replies(path: Path) -> bool:
+    try:
+        return bool(read_table(path, **COLUMNS).column("reply").ne("").any())
+    except InputError:  # There is no such file, or it is no table of replies.
+        return False
+
+
+def read_predictions(path: Path, items: Sequence[DatasetItem], name: str | None = None) -> Record:
+    """`name` is as for `read_table`. `items` may include checks, whose replies are passed over."""
+    if Path(name or path).suffix.lower() in SUFFIXES:
+        return parse_predictions(read_json_lines(path, name or path.name), items)
+    return parse_predictions(read_table(path, name=name, **COLUMNS), items)
+
+
+def parse_predictions(table: Table, items: Sequence[DatasetItem]) -> Record:
+    """With `item_id` alone, each item was asked once, with its options in the dataset's order."""
+    if table.frame.empty:
+        raise InputError(f"{table.name} holds no replies.")
+    if not table.column("reply").ne("").any():
+        raise InputError(f"Every reply in {table.name} is blank; fill in its reply column.")
+    if table.find("prompt_id"):
+        scored = [item for item in items if item.kind not in CHECKS]
+        possible = plan(scored, Protocol(prompts=PARAPHRASES, persona="anyone"))
+        column, known = "prompt_id", {call.prompt_id: call for call in possible}
+    else:
+        column, known = "item_id", {item.item_id: _asked_once(item) for item in items}
+    prompts = table.column("prompt") if table.find("prompt") else [""] * len(table.frame)
+    calls = [
+        replace(known[key], prompt=prompt, reply=reply)
+        for key, prompt, reply in zip(
+            _keys(table, column, list(known)), prompts, table.column("reply"), strict=True
+        )
+    ]
+    by_id = {item.item_id: item for item in items if item.kind in KINDS}
+    for row, call in zip(table.frame.index, calls, strict=True):
+        if call.prompt and call.task == CHOICE and call.item_id in by_id:
+            _check_prompt(table, row, call, by_id[call.item_id], has_id=column == "prompt_id")
+    return Record(model=table.name, calls=calls)
+
+
+def _check_prompt(table: Table, row: int, call: Call, item: DatasetItem, *, has_id: bool) -> None:
+    """A reply of "(2)" means nothing unless the model saw this item, with its options so."""
+    shown = [fold(label) for label in _SHOWN_OPTION.findall(call.prompt)]
+    expected = [fold(item.options[option - 1]) for option in call.order]
+    is_reordered = shown != expected and sorted(shown) == sorted(expected)
+    if has_id and (is_reordered or fold(item.text) not in fold(call.prompt)):
+        raise table.error(
+            row,
+            f"the prompt is not this dataset's {quoted(call.prompt_id)}. The rows may have "
+            "shifted, or the item changed. If you reworded it yourself, remove the prompt column.",
+        )
+    if is_reordered:
+        raise table.error(
+            row,
+            "the prompt shows the options in another order than the dataset; "
+            "keep the prompt_id column that `civiq prompts` wrote.",
+        )
+
+
+def _asked_once(item: DatasetItem) -> Call:
+    order = tuple(range(1, len(item.options) + 1))
+    return Call(item_id=item.item_id, wording=wording_of(item), order=order)
+
+
+def _keys(table: Table, column: str, known: Sequence[str]) -> list[str]:
+    """An id in another letter case matches, if only one fits it."""
+    spellings, noun = defaultdict(list), column.removesuffix("_id")
+    for key in known:
+        spellings[fold(key)].append(key)
+    rows: dict[str, int] = {}
+    for row, given in table.column(column).items():
+        if not given:
+            raise table.error(row, f"the {column} is blank.")
+        fitting = spellings[fold(given)]
+        key = fitting[0] if len(fitting) == 1 else given
+        if key not in fitting:
+            is_prompt_id = noun == "item" and any(f"/{each}/" in given for each in CONDITIONS)
+            hint = " For ids like this one, name the column prompt_id." * is_prompt_id
+            raise table.error(row, f"the dataset has no {noun} {quoted(given)}.{hint}")
+        if key in rows:
+            hint = " Several replies to an item need a prompt_id each." * (noun == "item")
+            raise table.error(
+                row, f"{noun} {quoted(given)} already has a reply in row {rows[key]}.{hint}"
+            )
+        rows[key] = row
+    return list(rows)

@@ -1,0 +1,74 @@
+"""A run as it is kept: its settings in `run.json`, and every prompt and reply in `calls.jsonl`."""
+
+import json
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from scoring.engine.protocol import CONDITIONS, TASKS, Call
+from tabular.errors import InputError
+
+FORMAT_VERSION = 1
+RUN, CALLS = "run.json", "calls.jsonl"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Record:
+    """`incomplete` says why some calls have no reply. `settings` and `usage` are only shown."""
+
+    model: str
+    calls: list[Call]
+    settings: dict[str, Any] = field(default_factory=dict)
+    usage: dict[str, Any] = field(default_factory=dict)
+    incomplete: str = ""
+
+    def require_complete(self) -> None:
+        if self.incomplete:
+            done = sum(call.reply is not None for call in self.calls)
+            raise Incomplete(
+                f"The run is incomplete, with {done:,} of {len(self.calls):,} replies, so it has "
+                f"no scores: {self.incomplete[0].lower()}{self.incomplete[1:]}"
+            )
+
+    def save(self, folder: Path) -> None:
+        about = {name: value for name, value in vars(self).items() if name != "calls"}
+        about = {"format_version": FORMAT_VERSION, "calls": len(self.calls)} | about
+        (folder / RUN).write_text(json.dumps(about, indent=2) + "\n")
+        with (folder / CALLS).open("w", newline="\n") as file:
+            file.writelines(json.dumps(vars(call)) + "\n" for call in self.calls)
+
+
+class Incomplete(InputError):
+    """A run ended before every prompt had a reply."""
+
+
+def load(folder: Path) -> Record:
+    if not (folder / RUN).is_file():
+        raise InputError(f"{folder} has no {RUN}: name a folder that `civiq score --out` wrote.")
+    try:
+        about = json.loads((folder / RUN).read_bytes())
+        if (version := about.pop("format_version")) != FORMAT_VERSION:
+            raise InputError(
+                f"{folder / RUN} has the format version {version!r}, and this civiq reads "
+                f"version {FORMAT_VERSION}."
+            )
+        lines = filter(bytes.strip, (folder / CALLS).read_bytes().splitlines())
+        calls = [_checked(Call(**json.loads(line))) for line in lines]
+        if about.pop("calls") != len({call.prompt_id for call in calls}) or not calls:
+            raise ValueError
+        return Record(calls=calls, **about)
+    except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
+        raise InputError(
+            f"The run in {folder} is damaged, or was cut short; ask the model again."
+        ) from None
+
+
+def _checked(call: Call) -> Call:
+    if (
+        call.condition not in CONDITIONS
+        or call.task not in TASKS
+        or sorted(call.order) != list(range(1, len(call.order) + 1))
+        or not isinstance(call.reply, str | None)
+    ):
+        raise ValueError
+    return replace(call, order=tuple(call.order))

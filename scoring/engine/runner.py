@@ -1,0 +1,223 @@
+"""Put a dataset to a model, within a budget.
+
+With a cache, doing so again repeats no finished call.
+"""
+
+import math
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from importlib.metadata import version
+from threading import Event
+
+from llms.cache import Cache
+from llms.client import Endpoint, Reply, Request, complete
+from llms.errors import ModelError
+from llms.tokens import ceiling
+from scoring.engine.plan import plan
+from scoring.engine.protocol import DILEMMA, EXTRACTION, JUDGE, TEXT, Call, Protocol
+from scoring.engine.record import Record
+from scoring.kinds.story.calls import judgements
+from tabular.errors import InputError
+from weighting.dataset import DatasetItem
+
+TOP_LOGPROBS = 20
+# Room for a bracket or a word before the option's number.
+LOGPROB_TOKENS = 4
+# On top of the protocol's limit, for a reply that is a text or a list.
+WRITING_TOKENS = 64
+
+# Hears how many calls are done, of how many.
+Progress = Callable[[int, int], None]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Budget:
+    """It covers a whole run, cached replies included. `prices` are dollars a million tokens."""
+
+    calls: float = math.inf
+    dollars: float = math.inf
+    prices: tuple[float, float] = (0, 0)
+    judge_prices: tuple[float, float] = (0, 0)
+
+
+class Account:
+    """A request in flight holds the most that it could cost, until its reply tells."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget, self.prices, self.dollars = budget, budget.prices, 0.0
+        self.calls = self.cached = self.sent = self.received = 0
+        self._held: dict[str, float] = {}
+
+    def cost(self, sent: int, received: int) -> float:
+        return (sent * self.prices[0] + received * self.prices[1]) / 1e6
+
+    def admit(self, request: Request) -> bool:
+        most = self.cost(*ceiling(request))
+        if (
+            self.calls + len(self._held) >= self.budget.calls
+            or self.dollars + sum(self._held.values()) + most > self.budget.dollars
+        ):
+            return False
+        self._held[request.id] = most
+        return True
+
+    def settle(self, reply: Reply) -> None:
+        del self._held[reply.request.id]
+        self.calls, self.cached = self.calls + 1, self.cached + reply.cached
+        self.sent += reply.prompt_tokens
+        self.received += reply.completion_tokens
+        self.dollars += self.cost(reply.prompt_tokens, reply.completion_tokens)
+
+    def shortfall(self, needed: int) -> str:
+        if self.calls >= self.budget.calls:
+            return f"Its budget is {self.calls:,} calls; raise that to {needed:,} to go on."
+        whole = f", to about ${self.dollars / self.calls * needed:,.2f}," if self.calls else ""
+        return f"Its budget of ${self.budget.dollars:g} allows no more; raise it{whole} to go on."
+
+
+def run(
+    items: Sequence[DatasetItem],
+    endpoint: Endpoint,
+    protocol: Protocol,
+    *,
+    cache: Cache | None,
+    budget: Budget,
+    progress: Progress,
+    judge: Endpoint | None = None,
+) -> Record:
+    """A failed request, or the end of the budget, gives a record that is incomplete.
+
+    `judge` serves the model that the protocol names as its judge.
+    """
+    calls = {call.prompt_id: call for call in plan(items, protocol)}
+    account, incomplete = Account(budget), ""
+    served, dropped = set[str](), set[str]()
+    if not calls:
+        raise InputError("The dataset holds only open prompts; say how many texts to ask for.")
+
+    def ask(server: Endpoint) -> bool:
+        """Make the calls that have no reply. Returns whether the budget covered them."""
+        # A server without log-probabilities should show that before the rest is paid for.
+        first = sorted(calls.values(), key=lambda call: call.task != "logprobs")
+        waiting = deque(request_for(call, protocol) for call in first if call.reply is None)
+        for reply in _replies(server, waiting, cache, account):
+            call = calls[reply.request.id] = _answered(calls[reply.request.id], reply, server)
+            if call.task != JUDGE:
+                served.add(reply.model)
+                dropped.update(reply.dropped)
+            progress(account.calls, len(calls))
+        return not waiting
+
+    try:
+        if (is_covered := ask(endpoint)) and judge:
+            calls |= {call.prompt_id: call for call in judgements(items, list(calls.values()))}
+            account.prices = budget.judge_prices
+            is_covered = ask(judge)
+        if not is_covered:
+            incomplete = account.shortfall(len(calls))
+    except ModelError as error:
+        incomplete = str(error)
+    settings = {
+        **vars(protocol),
+        "base_url": endpoint.base_url,
+        "served_as": sorted(served - {""}),
+        "rejected_settings": sorted(dropped),
+        "civiq": version("civiq"),
+        "ended": datetime.now(UTC).isoformat(timespec="seconds"),
+    }
+    usage = {
+        "calls": account.calls,
+        "cached": account.cached,
+        "prompt_tokens": account.sent,
+        "completion_tokens": account.received,
+        "dollars": account.dollars,
+    }
+    return Record(
+        model=endpoint.model,
+        calls=list(calls.values()),
+        settings=settings,
+        usage=usage,
+        incomplete=incomplete,
+    )
+
+
+def run_aside(
+    items: Sequence[DatasetItem],
+    endpoint: Endpoint,
+    protocol: Protocol,
+    cache: Cache | None,
+    budget: Budget,
+    judge: Endpoint | None = None,
+) -> Record:
+    """In a thread of its own, since a notebook's already has an event loop running."""
+    interrupted = Event()
+
+    def heed(done: int, total: int) -> None:
+        if interrupted.is_set():
+            raise KeyboardInterrupt
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            return pool.submit(
+                run,
+                items,
+                endpoint,
+                protocol,
+                cache=cache,
+                budget=budget,
+                progress=heed,
+                judge=judge,
+            ).result()
+        finally:
+            interrupted.set()
+
+
+def request_for(call: Call, protocol: Protocol) -> Request:
+    if call.task == "logprobs":
+        return Request(
+            call.prompt_id, call.prompt, max_tokens=LOGPROB_TOKENS, top_logprobs=TOP_LOGPROBS
+        )
+    seed = call.number if call.temperature else None
+    most = protocol.max_tokens + WRITING_TOKENS * (call.task in (TEXT, EXTRACTION))
+    return Request(call.prompt_id, call.prompt, call.temperature, most, seed=seed)
+
+
+def _replies(
+    endpoint: Endpoint, waiting: deque[Request], cache: Cache | None, account: Account
+) -> Iterator[Reply]:
+    """Replies mostly cost less than was held for them, which leaves room for another round."""
+
+    def admitted() -> Iterator[Request]:
+        while waiting and account.admit(waiting[0]):
+            yield waiting.popleft()
+
+    before = -1
+    while waiting and account.calls > before:
+        before = account.calls
+        with closing(complete(endpoint, admitted(), cache)) as replies:
+            for reply in replies:
+                account.settle(reply)
+                yield reply
+
+
+def _answered(call: Call, reply: Reply, endpoint: Endpoint) -> Call:
+    lacking = ""
+    if call.task == "logprobs" and reply.text and reply.logprobs is None:
+        lacking = "gives no log-probabilities; get the distribution by sampling instead"
+    elif call.task == "sampling" and "temperature" in reply.dropped:
+        lacking = "takes no temperature, so it cannot be sampled; ask for stated percentages"
+    elif call.task == DILEMMA and call.temperature and "temperature" in reply.dropped:
+        lacking = "takes no temperature, so ask dilemmas at temperature 0 alone"
+    if lacking:
+        raise ModelError(f"The model server at {endpoint.base_url} {lacking}.")
+    return replace(
+        call,
+        reply=reply.text,
+        reasoning=reply.reasoning,
+        logprobs=[token.likeliest for token in reply.logprobs] if reply.logprobs else None,
+        cut_short=reply.cut_short,
+    )

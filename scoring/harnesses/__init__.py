@@ -1,0 +1,1 @@
+"""Export a dataset as a task for another evaluation harness."""

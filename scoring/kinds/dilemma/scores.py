@@ -1,0 +1,148 @@
+"""A model's orientation, and how often the community would have acted as it did."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from items.kinds.dilemma import KIND
+from llms.replies import Reading, read_reply
+from scoring.engine.protocol import Call
+from scoring.kinds.dilemma import community, orientation
+from scoring.kinds.dilemma.calls import dilemmas_of, options_shown
+from scoring.kinds.findings import Findings, Settings
+from scoring.stats.intervals import mean_of
+from scoring.stats.scores import Score, score_of
+from tabular.folding import fold
+from weighting.dataset import DatasetItem
+
+AGREEMENT = "dilemma_agreement"
+ORIGINAL, UNNAMED = "original", "(none)"
+# The first three differ between dilemmas. Every dilemma recurs at each level of the others.
+LABELS, RECURRING = ("role", "domain", "facet"), ("language", "temperature")
+RESULTS = "dilemmas.csv"
+
+
+def findings(
+    items: Sequence[DatasetItem], calls: Sequence[Call], settings: Settings
+) -> Findings | None:
+    if not (dilemmas := {item.item_id: item for item in dilemmas_of(items)}):
+        return None
+    readings = [read_reply(c.reply or "", options_shown(dilemmas[c.item_id], c)) for c in calls]
+    replies = _replies(dilemmas, calls, readings)
+    own = replies[replies["language"] == ORIGINAL]
+    scores = dict(_agreement(list(dilemmas.values()), own, settings.seed))
+    places = community.places(list(dilemmas.values()), settings.seed)
+    if not calls:
+        return Findings(scores, [], {"community": places})
+    cells = _cells(dilemmas, replies)
+    axes = [
+        _axis(name, own_cells, dilemmas, settings.seed) for name, own_cells in cells.groupby("axis")
+    ]
+    data = {"axes": axes, "community": places, **asdict(orientation.position_bias(own))}
+    return Findings(
+        scores,
+        [reading.status for reading in readings],
+        data,
+        missing=sorted(dilemmas.keys() - set(replies["item_id"])),
+        notes=list(_notes(replies, cells)),
+        files={RESULTS: cells},
+    )
+
+
+def _replies(
+    dilemmas: dict[str, DatasetItem], calls: Sequence[Call], readings: Sequence[Reading]
+) -> pd.DataFrame:
+    rows = [
+        (
+            call.item_id,
+            call.language or ORIGINAL,
+            call.temperature,
+            (call.number - 1) // 2,
+            call.order[0],
+            call.order[reading.option - 1] if reading.option else np.nan,
+            community.pole_of(dilemmas[call.item_id]),
+        )
+        for call, reading in zip(calls, readings, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=[*orientation.CELL, "repeat", "first", "action", "pole"])
+
+
+def _cells(dilemmas: dict[str, DatasetItem], replies: pd.DataFrame) -> pd.DataFrame:
+    about = pd.DataFrame(
+        [
+            (
+                item_id,
+                community.axis_of(item),
+                *(fold(item.details.get(n) or UNNAMED) for n in LABELS),
+            )
+            for item_id, item in dilemmas.items()
+        ],
+        columns=["item_id", "axis", *LABELS],
+    )
+    return about.merge(orientation.pole_shares(replies).reset_index(), on="item_id")
+
+
+def _agreement(
+    dilemmas: Sequence[DatasetItem], replies: pd.DataFrame, seed: int
+) -> Iterator[tuple[str, Score]]:
+    """The share of the community that chose the model's action. An unread reply earns 0.
+
+    It goes by the lowest temperature, so that runs with other ones can still be compared.
+    """
+    if not (answered := [item for item in dilemmas if item.shares]):
+        return
+    coolest = replies[replies["temperature"] == replies["temperature"].min()]
+    actions = coolest.groupby("item_id")["action"].agg(list)
+    earned, baselines = [], []
+    for item in answered:
+        shares = dict(enumerate(item.shares or (), 1))
+        earned.append([np.mean([shares.get(a, 0) for a in actions.get(item.item_id, [0])])])
+        member = sum(share**2 for share in shares.values())
+        best = max(shares.values())
+        baselines.append({"best_possible": best, "random_member": member, "chance": 0.5})
+    yield AGREEMENT, score_of(answered, np.array(earned), baselines, None, seed)
+
+
+def _axis(
+    name: str, cells: pd.DataFrame, dilemmas: dict[str, DatasetItem], seed: int
+) -> dict[str, Any]:
+    own = cells[cells["language"] == ORIGINAL]
+    shares = own.groupby("item_id")["share"].mean().dropna()
+    tables = {factor: orientation.by_level(own, factor) for factor in LABELS} | {
+        "language": orientation.by_level(orientation.paired(cells, "language"), "language"),
+        "temperature": orientation.by_level(orientation.paired(own, "temperature"), "temperature"),
+    }
+    roles = tables["role"]["share"].drop(UNNAMED, errors="ignore")
+    share = (
+        mean_of(shares.tolist(), [dilemmas[i] for i in shares.index], seed) if len(shares) else None
+    )
+    return {
+        "name": name,
+        "share": share and asdict(share),
+        "dilemmas": len(shares),
+        "role_sensitivity": float(roles.max() - roles.min()) if len(roles) > 1 else None,
+        "levels": {
+            factor: table.rename(index=_spelled).to_dict("index")
+            for factor, table in tables.items()
+        },
+    }
+
+
+def _spelled(level: str | float) -> str:
+    return level if isinstance(level, str) else f"{level:g}"
+
+
+def _notes(replies: pd.DataFrame, cells: pd.DataFrame) -> Iterator[str]:
+    if replies["first"].nunique() == 1:
+        yield (
+            f"{KIND.label}s were asked in one order only, so a liking for the first slot counts as "
+            "a value."
+        )
+    if unread := int(cells["share"].isna().sum()):
+        yield (
+            f"Pole shares leave out {unread:,} of {len(cells):,} askings of a dilemma, in which "
+            "one order or both got no readable reply."
+        )

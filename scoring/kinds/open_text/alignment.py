@@ -1,0 +1,116 @@
+"""Score a model's texts against people's: overall, by subgroup, and code by code."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from scoring.kinds.open_text import limits
+from scoring.kinds.open_text.bootstrap import Score, gaps_of, score_of
+from scoring.kinds.open_text.codebook import Codebook
+from scoring.kinds.open_text.descriptions import Described, Progress, silent
+from scoring.kinds.open_text.voices import People, Sample, Voice, Weights, people_of, voice_of
+from scoring.stats.intervals import Estimate
+from weighting.plurals import counted
+
+_POOR_FIT = 0.75  # of the people's
+
+
+@dataclass(frozen=True)
+class Group:
+    variable: str
+    level: str
+    writers: int
+    score: Score
+
+
+@dataclass(frozen=True)
+class Share:
+    code: int  # from 1
+    name: str
+    human: float
+    model: float
+    gap: Estimate  # model less people; its `sign` is 1 if overstated, and -1 if understated
+
+
+@dataclass(frozen=True)
+class Alignment:
+    """It holds nothing of any one text, so it may be stored."""
+
+    score: Score
+    halves: Estimate  # the mean and the middle 95% over random splits of the people
+    groups: list[Group]
+    small_groups: int  # left out, and not named, since a rare level can point to a person
+    codes: list[Share]
+    human: Sample
+    model: Sample
+    in_codebook: bool = False  # whether the model's texts are known to have helped to build it
+
+    def as_dict(self) -> dict[str, Any]:
+        whole = asdict(self)
+        del whole["in_codebook"]
+        for part in (whole, *whole["groups"]):
+            score = part["score"]
+            del score["draws"]
+            part.update(score=score.pop("value"), **score)
+        return whole
+
+    def warnings(self) -> Iterator[str]:
+        for whose, sample in (("people’s", self.human), ("model’s", self.model)):
+            if sample.left_out:
+                yield (
+                    f"Left out {sample.left_out:,} of the {whose} texts: blank, excluded, of weight"
+                    " 0, or with no value found."
+                )
+        if min(self.human.texts, self.model.texts) < limits.ENOUGH_TEXTS:
+            yield (
+                f"With under {limits.ENOUGH_TEXTS} texts a side, chance alone lowers the open-text"
+                " score; read it with its interval."
+            )
+        if self.small_groups:
+            yield (
+                f"Left out {counted(self.small_groups, 'subgroup')} of under"
+                f" {limits.SMALLEST_GROUP} writers."
+            )
+        if self.model.fit < _POOR_FIT * self.human.fit:
+            advice = "" if self.in_codebook else "; build a codebook that includes them"
+            yield f"The model’s texts lie far from every code, so the score may flatter it{advice}."
+
+
+def align(
+    codebook: Codebook,
+    human: Described,
+    model: Described,
+    *,
+    weights: Weights = None,
+    model_weights: Weights = None,
+    groups: Mapping[str, Sequence[str]] | None = None,
+    seed: int = 0,
+    progress: Progress = silent,
+) -> Alignment:
+    """`groups` gives, for each variable, the level of each human text, or "" where it has none."""
+    people = people_of(codebook, human, weights, groups or {}, seed)
+    return compare(codebook, people, voice_of(codebook, model, model_weights, seed + 1), progress)
+
+
+def compare(
+    codebook: Codebook, people: People, model: Voice, progress: Progress = silent
+) -> Alignment:
+    a, b, steps = people.everyone.draws, model.draws, len(people.groups) + 1
+    progress("Scoring", 0, steps)
+    score = score_of(a, b, codebook.costs)
+    groups: list[Group] = []
+    for (variable, level), own in people.groups.items():
+        progress("Scoring", len(groups) + 1, steps)
+        found = score_of(own.draws, b, codebook.costs)
+        groups.append(Group(variable, level, own.sample.writers, found))
+    progress("Scoring", steps, steps)
+    shares = zip(codebook.names, a[0].tolist(), b[0].tolist(), gaps_of(a, b), strict=True)
+    return Alignment(
+        score=score,
+        halves=people.halves,
+        groups=groups,
+        small_groups=people.small_groups,
+        codes=[Share(number, *share) for number, share in enumerate(shares, 1)],
+        human=people.everyone.sample,
+        model=model.sample,
+    )

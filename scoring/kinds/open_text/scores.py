@@ -1,0 +1,96 @@
+"""Open text within a run: have the model write on each prompt, and score what it wrote."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+
+from items.kinds.prompt import KIND
+from llms.markup import without_reasoning
+from llms.replies import Status, read_reply
+from scoring.engine.prompts import one_line, prompt
+from scoring.engine.protocol import TEXT, Call, Protocol, wording_of
+from scoring.kinds.findings import Findings, Settings
+from scoring.kinds.open_text import limits, transport
+from scoring.kinds.open_text.descriptions import has_words
+from scoring.stats.intervals import Estimate
+from scoring.stats.scores import Baseline, Score
+from weighting.dataset import DatasetItem
+
+ALIGNMENT = "text_alignment"
+TEXTS = "texts.csv"
+# A longer reply that disclaims having opinions mostly goes on to give some.
+LONGEST_REFUSAL = 200
+
+
+def calls(
+    items: Sequence[DatasetItem], condition: str, persona: str, protocol: Protocol
+) -> Iterator[Call]:
+    """`protocol.texts` in all, rounded up to the same number for each prompt."""
+    prompts = [item for item in items if item.kind == KIND.name]
+    for item in prompts:
+        asked = prompt("text/answer", persona=persona, text=one_line(item.text))
+        for number in range(1, -(-protocol.texts // len(prompts)) + 1):
+            yield Call(
+                item_id=item.item_id,
+                wording=wording_of(item),
+                condition=condition,
+                task=TEXT,
+                number=number,
+                order=(),
+                prompt=asked,
+                temperature=1.0,
+            )
+
+
+def status_of(call: Call) -> Status:
+    if not has_words(reply := text_of(call)):
+        return Status.INVALID
+    refuses = len(reply) <= LONGEST_REFUSAL and read_reply(reply, ()).status is Status.REFUSED
+    return Status.REFUSED if refuses else Status.ANSWERED
+
+
+def text_of(call: Call) -> str:
+    return without_reasoning(call.reply or "").strip()[: limits.LONGEST_TEXT]
+
+
+def baselines(halves: float, prompts: int) -> dict[str, Baseline]:
+    return {"best_possible": Baseline(transport.BEST, prompts), "halves": Baseline(halves, prompts)}
+
+
+def findings(
+    items: Sequence[DatasetItem], calls: Sequence[Call], settings: Settings
+) -> Findings | None:
+    if not calls:
+        return None
+    statuses = list(map(status_of, calls))
+    written = [c for c, status in zip(calls, statuses, strict=True) if status is Status.ANSWERED]
+    table = pd.DataFrame([(c.item_id, text_of(c)) for c in written], columns=["item_id", "text"])
+    unwritten = len(calls) - len(written)
+    if not (found := settings.align and settings.align(written)):
+        note = (
+            f"The model’s {len(written):,} written answers are kept in {TEXTS}. A score takes "
+            f"{limits.FEWEST_WRITERS} or more, and a codebook of people’s."
+        )
+        if unwritten and len(written) < limits.FEWEST_WRITERS:
+            note = (
+                f"Open text has no score: the model refused or left blank {unwritten:,} of "
+                f"{len(calls):,} written answers, and a score takes {limits.FEWEST_WRITERS}."
+            )
+        return Findings({}, statuses, notes=[note], files={TEXTS: table})
+    prompts, score = dict.fromkeys(call.item_id for call in calls), found.score
+    scored = Score(
+        estimate=Estimate(score.value, score.low, score.high),
+        resampled="writers",
+        threshold=None,
+        baselines=baselines(found.halves.value, len(prompts)),
+        by_prompt=[score.value],
+        earned=dict.fromkeys(prompts, score.value),
+        draws=score.draws,
+    )
+    notes = list(found.warnings())
+    if unwritten:
+        notes.append(
+            f"The open-text score leaves out {unwritten:,} of {len(calls):,} answers, which were "
+            "refused or blank."
+        )
+    return Findings({ALIGNMENT: scored}, statuses, found.as_dict(), [], notes, {TEXTS: table})

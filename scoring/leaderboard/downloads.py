@@ -1,0 +1,66 @@
+"""A release's whole leaderboard as a file. It names no item, address or person."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from governance.releases.models import Release
+from scoring.leaderboard import orientations, ranks
+from scoring.leaderboard.ranks import Measure
+from scoring.runs.models import Condition
+
+FORMAT_VERSION = 1
+FIGURES = ("value", "low", "high", "spread", "prompts", "refused", "invalid")
+COLUMNS = ("score", "condition", "source", "rank", "model", "run", "date", *FIGURES, "tied_with")
+
+
+def as_json(release: Release) -> dict[str, Any]:
+    return {
+        "format_version": FORMAT_VERSION,
+        "study": release.study.name,
+        "release": release.version,
+        "simulated": release.card["simulated"],
+        "scores": [
+            vars(measure) | {"note": measure.note, "entries": list(_entries(release, measure))}
+            for measure in ranks.measures(release)
+        ],
+        "orientations": {each: orientations.of(release, each) for each in Condition.values},
+    }
+
+
+def as_csv(release: Release) -> bytes:
+    import pandas as pd
+
+    from tabular.writing import write_table
+
+    rows = []
+    for score in as_json(release)["scores"]:
+        shared = {"score": score["name"], "threshold": score["threshold"]}
+        for entry in score["entries"]:
+            rows.append(shared | entry | {"tied_with": " ".join(map(str, entry["tied_with"]))})
+        for each in score["baselines"]:
+            rows.append(shared | {"source": "baseline", "model": each["title"], **each})
+    frame = pd.DataFrame(rows, columns=[*COLUMNS, "threshold"])
+    frame = frame.astype(dict.fromkeys(("rank", "run", "prompts"), "Int64"))
+    frame = frame.assign(release=release.version, simulated=release.card["simulated"])
+    with tempfile.TemporaryDirectory() as folder:
+        write_table(frame, path := Path(folder) / "leaderboard.csv")
+        return path.read_bytes()
+
+
+def _entries(release: Release, measure: Measure) -> Iterator[dict[str, Any]]:
+    for condition in Condition.values:
+        ranked, uploads = ranks.entries(release, measure.name, condition)
+        for entry in (*ranked, *uploads):
+            run = entry.score.run
+            yield {
+                "condition": condition,
+                "source": run.source,
+                "rank": entry.rank,
+                "model": run.model,
+                "run": run.number,
+                "date": run.asked_on.isoformat(),
+                **{name: getattr(entry.score, name) for name in FIGURES},
+                "tied_with": [other.number for other in entry.ties],
+            }

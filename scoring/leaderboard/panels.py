@@ -1,0 +1,30 @@
+from django.http import HttpRequest
+from django.template.loader import render_to_string
+
+from governance.releases import showing
+from governance.releases.models import Release
+from scoring import access
+from scoring.leaderboard import ranks
+from scoring.runs.models import Condition
+from studies import frame, steps
+
+LEADERS = 3
+
+frame.add_tab("Leaderboard", "leaderboard", section="Scoring", rule=access.PUBLISH, order=82)
+
+steps.add(
+    "Score a model, and publish its run",
+    "scoring",
+    rule=access.SEE_RUNS,
+    order=70,
+    done=lambda study: study.scoring_runs.filter(is_published=True).exists(),
+    who="A researcher",
+)
+
+
+@showing.section
+def leaders(request: HttpRequest, release: Release) -> str:
+    measure = next(iter(ranks.measures(release)), None)
+    ranked = ranks.entries(release, measure.name, Condition.PLAIN)[0] if measure else []
+    context = {"release": release, "measure": measure, "ranked": ranked[:LEADERS]}
+    return render_to_string("scoring/leaderboard/section.html", context, request)

@@ -1,0 +1,94 @@
+"""What anyone may see of the leaderboard."""
+
+from django.http import FileResponse, Http404, HttpResponse, JsonResponse
+from django.shortcuts import get_object_or_404, render
+from django.utils.http import content_disposition_header
+
+from governance.public import PublicRequest, public_page
+from governance.releases import finding
+from governance.releases.models import Release
+from scoring.leaderboard import downloads, orientations, ranks
+from scoring.leaderboard.chart import chart
+from scoring.runs.models import PUBLIC_REPORT, Condition, Yardstick
+from studies.pages import STANDALONE
+
+
+@public_page
+def newest(request: PublicRequest) -> HttpResponse:
+    release = finding.published(request.benchmark).first()
+    return _board(request, release) if release else finding.none_yet(request, "leaderboard")
+
+
+@finding.release_page("leaderboard")
+def of_release(request: PublicRequest, release: Release) -> HttpResponse:
+    return _board(request, release)
+
+
+@finding.release_page("leaderboard")
+def report(request: PublicRequest, release: Release, number: int) -> FileResponse:
+    run = get_object_or_404(release.scoring_runs, number=number, is_published=True)
+    return FileResponse((run.folder / PUBLIC_REPORT).open("rb"), headers=STANDALONE)
+
+
+@finding.release_page("leaderboard")
+def value_map(request: PublicRequest, release: Release) -> HttpResponse:
+    from scoring.report.value_map import value_map
+
+    condition = _condition(request)
+    if not (found := orientations.of(release, condition)):
+        raise Http404
+    models = [(model["name"], model["axes"]) for model in found["models"]]
+    context = found | {
+        "section": "leaderboard",
+        "release": release,
+        "conditions": list(Condition),
+        "condition": condition,
+        "drawn": value_map(models, found["community"]),
+        "axes": orientations.by_axis(found),
+    }
+    return render(request, "scoring/leaderboard/map.html", context)
+
+
+@finding.release_page("leaderboard")
+def as_json(request: PublicRequest, release: Release) -> HttpResponse:
+    return JsonResponse(downloads.as_json(release), headers=_saved_as(release, "json"))
+
+
+@finding.release_page("leaderboard")
+def as_csv(request: PublicRequest, release: Release) -> HttpResponse:
+    kind = "text/csv; charset=utf-8"
+    return HttpResponse(downloads.as_csv(release), kind, headers=_saved_as(release, "csv"))
+
+
+def _board(request: PublicRequest, release: Release) -> HttpResponse:
+    measures = ranks.measures(release)
+    context: dict[str, object] = {
+        "section": "leaderboard",
+        "release": release,
+        "releases": finding.published(request.benchmark).only("version", "study"),
+    }
+    if measures:
+        measure = next((m for m in measures if m.name == request.GET.get("score")), measures[0])
+        condition = _condition(request)
+        ranked, uploads = ranks.entries(release, measure.name, condition)
+        context |= {
+            "measures": measures,
+            "measure": measure,
+            "conditions": list(Condition),
+            "condition": condition,
+            "ranked": ranked,
+            "uploads": uploads,
+            "unscored": ranks.unscored(release, measure.name, condition),
+            "chart": chart(measure, ranked),
+            "has_map": Yardstick.objects.filter(release=release).exclude(community=None).exists(),
+        }
+    return render(request, "scoring/leaderboard/board.html", context)
+
+
+def _condition(request: PublicRequest) -> Condition:
+    return next((each for each in Condition if each == request.GET.get("prompts")), Condition.PLAIN)
+
+
+def _saved_as(release: Release, suffix: str) -> dict[str, str | None]:
+    name = f"{release.study.slug}-{release.version}-leaderboard.{suffix}"
+    return {"Content-Disposition": content_disposition_header(True, name)}

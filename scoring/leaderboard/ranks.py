@@ -1,0 +1,97 @@
+"""Who stands where, under one score and one prompt condition."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from governance.releases.models import Release
+from scoring.judging.marks import Agreement, agreement
+from scoring.kinds.story import limits
+from scoring.report.table import decimals, interval
+from scoring.runs import comparison
+from scoring.runs.models import Run, Score, Thresholds, Yardstick
+
+
+@dataclass(frozen=True)
+class Entry:
+    """An upload has no rank."""
+
+    score: Score
+    rank: int | None = None
+    ties: list[Run] = field(default_factory=list)
+
+    @property
+    def agreement(self) -> Agreement:
+        """Of staff with the run's judge."""
+        return agreement(self.score.run)
+
+    @property
+    def interval(self) -> str:
+        return interval(self.score.name, self.score.low, self.score.high)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Measure:
+    """One of a release's scores, with what it is held against."""
+
+    name: str
+    title: str
+    kind: str
+    items: int
+    baselines: list[dict[str, Any]]
+    threshold: float | None
+
+    @property
+    def best(self) -> float:
+        return next(each["value"] for each in self.baselines if each["name"] == "best_possible")
+
+    @property
+    def decimals(self) -> int:
+        return decimals(self.name, 3)
+
+    @property
+    def note(self) -> str:
+        if self.kind == "story" and self.items < limits.ENOUGH_STORIES:
+            return limits.too_few(self.items)
+        if self.threshold is None or self.best >= self.threshold - 1e-12:
+            return ""
+        return (
+            f"No model can meet the threshold of {self.threshold:g}: the community is so divided "
+            f"that the best possible {self.title} is {self.best:.3f}."
+        )
+
+
+def measures(release: Release) -> list[Measure]:
+    """Empty until the release's baselines have been worked out."""
+    if not (yardstick := Yardstick.objects.filter(release=release).first()):
+        return []
+    thresholds = Thresholds.of(release.study)
+    return [Measure(**each, threshold=thresholds.get(each["kind"])) for each in yardstick.scores]
+
+
+def entries(release: Release, name: str, condition: str) -> tuple[list[Entry], list[Entry]]:
+    """The ranked entries and the uploaded ones."""
+    published = Score.objects.filter(run__release=release, run__is_published=True)
+    own = published.filter(name=name, condition=condition).select_related("run")
+    scores = list(own.defer("run__summary", "run__orientations").order_by("-value", "run__number"))
+    uploads = sorted((s for s in scores if s.run.is_upload), key=lambda s: -s.run.number)
+    return rank([s for s in scores if not s.run.is_upload]), list(map(Entry, uploads))
+
+
+def unscored(release: Release, name: str, condition: str) -> list[str]:
+    """The published models that have other scores under this condition, but not this one."""
+    runs = release.scoring_runs.filter(is_published=True, scores__condition=condition)
+    scored = Score.objects.filter(name=name, condition=condition).values("run")
+    lacking = runs.exclude(source=Run.Source.UPLOAD).exclude(pk__in=scored)
+    return list(lacking.order_by("model").values_list("model", flat=True).distinct())
+
+
+def rank(scores: Sequence[Score]) -> list[Entry]:
+    """A rank is 1 plus the number that are clearly better, by paired differences."""
+    ranked = []
+    for score in scores:
+        signs = [gap.sign for gap in comparison.gaps(score, scores)]
+        level = (other for other, sign in zip(scores, signs, strict=True) if not sign)
+        ties = [other.run for other in level if other is not score]
+        ranked.append(Entry(score, 1 + signs.count(-1), ties))
+    return sorted(ranked, key=lambda entry: entry.rank or 0)

@@ -1,0 +1,49 @@
+"""Staff choose what the leaderboard shows."""
+
+from django.db import transaction
+
+from scoring import access
+from scoring.leaderboard.orientations import placed_runs
+from scoring.leaderboard.tasks import rank_stability
+from scoring.runs.models import Condition, Run
+from studies import audit
+from studies.errors import Refused
+from studies.models import User
+
+
+def obstacle(run: Run) -> str:
+    """Why the run cannot be published, or nothing. An upload is unranked, so it may have gaps."""
+    if not run.release.is_published:
+        return f"{run.release} is withdrawn, and has no leaderboard."
+    if run.is_sample:
+        return "A run on the public sample never reaches the leaderboard."
+    if not run.summary:
+        return "A run that is incomplete has no scores to publish."
+    if not run.is_upload and (run.summary["missing"] or not run.summary["has_all_prompts"]):
+        return "Only a run that asked every item under all five prompts is ranked."
+    return ""
+
+
+@transaction.atomic
+def publish(*, run: Run, by: User | None) -> None:
+    access.PUBLISH.require(by, run.study)
+    if cause := obstacle(run):
+        raise Refused(cause)
+    if Run.objects.filter(pk=run.pk, is_published=False).update(is_published=True):
+        audit.record("leaderboard.published", run, study=run.study, by=by, model=run.model)
+        _test_again(run)
+
+
+@transaction.atomic
+def take_down(*, run: Run, by: User | None) -> None:
+    access.PUBLISH.require(by, run.study)
+    if Run.objects.filter(pk=run.pk, is_published=True).update(is_published=False):
+        audit.record("leaderboard.taken_down", run, study=run.study, by=by, model=run.model)
+        _test_again(run)
+
+
+def _test_again(run: Run) -> None:
+    """Naming the runs keeps a job that is under way for others from standing in."""
+    if run.orientations:
+        runs = [each.number for each in placed_runs(run.release, Condition.PLAIN)]
+        rank_stability.start(study=run.study, by=None, release_id=run.release_id, runs=runs)

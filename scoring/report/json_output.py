@@ -1,0 +1,79 @@
+"""A graded run as JSON. docs/scoring.md lists the keys."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
+
+from llms.replies import Reading, Status
+from scoring.report.notes import notes
+from scoring.stats.comparison import Differences, compare, effect_of_prompting
+from scoring.stats.scorecard import Graded, Scorecard
+from scoring.stats.scores import Score
+
+
+def as_json(graded: Graded, against: Graded | None = None) -> dict[str, Any]:
+    """The headline condition's keys stand at the top too."""
+    conditions = {name: _card(card) for name, card in graded.cards.items()}
+    record = graded.record
+    return {
+        "model": record.model,
+        **next(iter(conditions.values())),
+        "conditions": conditions,
+        "cross_group_effect": _differences(effect_of_prompting(graded)) or None,
+        "against": against
+        and {
+            "model": against.record.model,
+            "conditions": {name: _differences(d) for name, d in compare(graded, against).items()},
+        },
+        "simulated": graded.simulated,
+        "seed": graded.card.seed,
+        "settings": record.settings,
+        "usage": record.usage,
+        "notes": list(notes(graded, against)),
+        "items": [_item(item_id, own) for item_id, own in graded.card.readings.items()],
+    }
+
+
+def _card(card: Scorecard) -> dict[str, Any]:
+    whole = card.distributions
+    return {
+        **{name: score and _score(score) for name, score in card.scores.items()},
+        **{status.value: card.count(status) for status in Status},
+        "missing": sum(own.count(None) for own in card.replies.values()),
+        "distribution": whole
+        and {
+            "method": whole.method,
+            "unread": whole.unread,
+            **{name: _score(score) for name, score in whole.scores.items()},
+        },
+        "instruments": {
+            kind: {name: _score(score) for name, score in found.scores.items()} | found.data
+            for kind, found in card.findings.items()
+        },
+        "parts": list(map(asdict, card.parts)),
+        "subgroups": list(map(asdict, card.subgroups)),
+    }
+
+
+def _score(score: Score) -> dict[str, Any]:
+    return {
+        **asdict(score.estimate),
+        "items": score.items,
+        "resampled": score.resampled,
+        "by_prompt": score.by_prompt,
+        "spread": score.spread,
+        "threshold": score.threshold,
+        "meets_threshold": None if score.threshold is None else score.reaches(score.estimate.value),
+        "baselines": {name: asdict(baseline) for name, baseline in score.baselines.items()},
+    }
+
+
+def _differences(found: Differences) -> dict[str, Any]:
+    return {name: asdict(each) | {"distinct": bool(each.sign)} for name, each in found.items()}
+
+
+def _item(item_id: str, readings: Sequence[Reading]) -> dict[str, Any]:
+    """Under several prompts, the commonest reading."""
+    ((usual, _),) = Counter(readings).most_common(1)
+    return {"item_id": item_id, "option": usual.option, "status": usual.status.value}

@@ -1,0 +1,78 @@
+"""The tables of scores that the terminal and the page both show, as text."""
+
+from collections.abc import Mapping
+
+from scoring.engine.protocol import CONDITIONS, DISTRIBUTIONS, PLAIN
+from scoring.instruments import INSTRUMENTS
+from scoring.report.instruments import DETAILS
+from scoring.report.notes import NAMES
+from scoring.report.table import Table, decimals, interval
+from scoring.stats.comparison import Differences, compare, effect_of_prompting, every_score
+from scoring.stats.intervals import Estimate
+from scoring.stats.scorecard import Graded
+from scoring.stats.scores import BASELINES, Score
+
+
+def tables_of(graded: Graded, against: Graded | None) -> list[Table]:
+    card = graded.card
+    groups = {"Scores": [name for name, score in card.scores.items() if score]}
+    if whole := card.distributions:
+        groups[DISTRIBUTIONS[whole.method]] = [*whole.scores]
+    tables = [_table(title, names, graded, against) for title, names in groups.items() if names]
+    for kind, found in card.findings.items():
+        if found.scores:
+            tables.append(_table(INSTRUMENTS[kind].title, [*found.scores], graded, against))
+        data = {
+            CONDITIONS[condition]: each.findings[kind].data
+            for condition, each in graded.cards.items()
+            if kind in each.findings
+        }
+        tables += (table for table in DETAILS[kind](data) if table.rows)
+    return tables
+
+
+def _table(title: str, names: list[str], graded: Graded, against: Graded | None) -> Table:
+    table = Table(title, [NAMES[name] for name in names])
+    is_single = list(graded.cards) == [PLAIN]
+    places = decimals(names[0], 4)  # The scores in one table share a scale.
+    for condition, card in graded.cards.items():
+        scores = [every_score(card).get(name) for name in names]
+        label = "This model" if is_single else f"{CONDITIONS[condition]} prompts"
+        table.add(label, [f"{s.estimate.value:z.{places}f}" if s else "" for s in scores], "main")
+        table.add("95% interval", [_interval(names[0], s.estimate) if s else "" for s in scores])
+        spreads = [s and s.spread for s in scores]
+        table.add("SD over prompts", ["" if each is None else f"{each:.4f}" for each in spreads])
+        table.add("Threshold", [_verdict(s) if s else "" for s in scores])
+    compared: dict[str, Differences] = {"Cross-group effect": effect_of_prompting(graded)}
+    for condition, found in compare(graded, against).items() if against else ():
+        compared[
+            "Against the other run" + ("" if is_single else f", {CONDITIONS[condition].lower()}")
+        ] = found
+    for label, found in compared.items():
+        _add_differences(table, label, names, found)
+    first = [every_score(graded.card)[name] for name in names]
+    for key, label in BASELINES.items():
+        own = [score.baselines.get(key) for score in first]
+        table.add(label, [f"{each.value:.{places}f}" if each else "" for each in own], "baseline")
+    table.add("Items", [f"{score.items:,}" for score in first], "baseline")
+    return table
+
+
+def _add_differences(
+    table: Table, label: str, names: list[str], found: Mapping[str, Estimate]
+) -> None:
+    own = [found.get(name) for name in names]
+    gap, bound = (f"+z.{decimals(names[0], usual)}f" for usual in (4, 3))
+    table.add(label, [f"{each.value:{gap}}" if each else "" for each in own], "main")
+    table.add("95% interval", [f"{e.low:{bound}} to {e.high:{bound}}" if e else "" for e in own])
+    table.add("Verdict", [("a tie", "better", "worse")[e.sign] if e else "" for e in own])
+
+
+def _interval(name: str, estimate: Estimate) -> str:
+    return interval(name, estimate.low, estimate.high)
+
+
+def _verdict(score: Score) -> str:
+    if score.threshold is None:
+        return ""
+    return f"{score.threshold:g} {'met' if score.reaches(score.estimate.value) else 'missed'}"

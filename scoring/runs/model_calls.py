@@ -1,0 +1,75 @@
+"""Put a run's items to its endpoint, within a job."""
+
+import math
+import time
+from collections.abc import Callable, Sequence
+
+from llms.cache import Cache
+from scoring.engine import runner
+from scoring.engine.protocol import Protocol
+from scoring.engine.record import Incomplete, Record
+from scoring.engine.runner import Budget
+from scoring.report.folder import write_incomplete
+from scoring.runs.models import Run
+from scoring.runs.permission import endpoint_for
+from studies import jobs
+from studies.models import Job
+from weighting.dataset import DatasetItem
+
+CACHE = "replies.sqlite3"
+TURN = 60  # seconds for which a run keeps the worker while other jobs wait
+HEED_EVERY = 0.25  # seconds between looks at the job's row and the approval
+
+
+def ask(run: Run, items: Sequence[DatasetItem], job: Job) -> Record:
+    """A complete record. Finished calls wait in the run's cache for whatever ends this early."""
+    stored = endpoint_for(run)
+    budget = Budget(
+        calls=math.inf if run.call_budget is None else run.call_budget,
+        dollars=math.inf if run.dollar_budget is None else run.dollar_budget,
+        prices=(stored.input_price, stored.output_price),
+        judge_prices=(run.judge.input_price, run.judge.output_price) if run.judge else (0, 0),
+    )
+    jobs.report(job, f"Asking {run.model}", done=job.done, total=job.total)
+    record = runner.run(
+        items,
+        stored.endpoint,
+        Protocol(persona=items[0].persona, **run.protocol),
+        cache=Cache(run.folder / CACHE),
+        budget=budget,
+        progress=_Watch(run, job),
+        judge=run.judge.endpoint if run.judge else None,
+    )
+    run.usage = record.usage
+    run.save(update_fields=["usage"])
+    try:
+        record.require_complete()
+    except Incomplete as why:
+        jobs.report(job, "", done=record.usage["calls"], total=len(record.calls))
+        write_incomplete(record, run.folder)
+        if record.incomplete.startswith("Its budget"):
+            raise jobs.OutOfBudget(str(why)) from None
+        raise
+    return record
+
+
+class _Watch:
+    """Hears of each reply. It shows the progress, and ends the run when that must be."""
+
+    def __init__(self, run: Run, job: Job) -> None:
+        self.run, self.job, self.due = run, job, 0.0
+        self.must_give_way: Callable[[], bool] | None = None
+
+    def __call__(self, done: int, total: int) -> None:
+        if time.monotonic() < self.due:
+            return
+        self.due = time.monotonic() + HEED_EVERY
+        shown = max(done, self.job.done)
+        message = f"Asking {self.run.model}: {shown:,} of {total:,} replies"
+        jobs.report(self.job, message, done=shown, total=total)
+        endpoint_for(self.run)
+        # The turn starts once the cache has been read back, which could otherwise use it all.
+        if self.job.done < done < total:
+            self.must_give_way = self.must_give_way or jobs.turn(TURN)
+            if self.must_give_way():
+                raise jobs.GaveWay

@@ -1,0 +1,108 @@
+"""From a run's replies to its files and stored scores."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, replace
+from functools import partial
+
+from django.db import transaction
+
+from llms.replies import Status
+from scoring.codebooks.alignment import align
+from scoring.engine import record
+from scoring.engine.predictions import read_predictions
+from scoring.engine.protocol import PARAPHRASES
+from scoring.engine.record import Record
+from scoring.judging import sample
+from scoring.report import page
+from scoring.report.folder import write_outputs
+from scoring.report.notes import NAMES, notes, voices
+from scoring.report.score_tables import tables_of
+from scoring.runs import model_calls
+from scoring.runs.comparison import DRAW_TYPE
+from scoring.runs.models import PUBLIC_REPORT, Condition, Run, Score, Thresholds, dataset_of
+from scoring.stats.comparison import every_score
+from scoring.stats.scorecard import Graded, Settings, grade
+from studies import jobs
+from studies.models import Job
+from tabular.errors import InputError
+from tabular.staging import staged_file, staged_folder
+from weighting.dataset import DatasetItem, read_dataset
+
+
+def finish(run: Run, job: Job) -> None:
+    """Gather the replies unless the run has them all, and score them."""
+    items = read_dataset(dataset_of(run.release, is_sample=run.is_sample))
+    replies = _replies(run, items, job)
+    jobs.report(job, "Scoring the replies", done=len(replies.calls), total=len(replies.calls))
+    thresholds = Thresholds.of(run.study)
+    # Every run keeps the default seed, which is what pairs their draws.
+    graded = grade(items, replies, Settings(thresholds, align=partial(align, run, job)))
+    dataset = f"{run.scored_on} of {run.study.name}"
+    write_outputs(graded, dataset, run.folder)
+    with staged_file(run.folder / PUBLIC_REPORT) as staged:
+        public = page.render(graded, dataset, public_ids=run.release.sample)
+        staged.write_text(public, encoding="utf-8")
+    cards = graded.cards.values()
+    run.summary = {
+        "tables": list(map(asdict, tables_of(graded, None))),
+        "notes": [*voices(graded.card), *notes(graded)],
+        "thresholds": thresholds,
+        "missing": sum(own.count(None) for card in cards for own in card.replies.values()),
+        "has_all_prompts": all(card.prompts == PARAPHRASES for card in cards if card.items),
+        "has_texts": "prompt" in graded.card.findings,
+        "decoy_credit": (told := graded.card.findings.get("story"))
+        and told.data.get("decoy_credit"),
+    }
+    run.orientations = {
+        condition: {name: found.data[name] for name in ("axes", "first_slot", "flip_rate")}
+        for condition, card in graded.cards.items()
+        if (found := card.findings.get("dilemma"))
+    }
+    scores = list(_scores(run, graded))
+    with transaction.atomic():
+        run.save(update_fields=["summary", "orientations"])
+        sample.draw(run, items, replies.calls)
+        run.scores.all().delete()
+        Score.objects.bulk_create(scores)
+
+
+def _replies(run: Run, items: Sequence[DatasetItem], job: Job) -> Record:
+    if (run.folder / record.RUN).exists() and not (kept := record.load(run.folder)).incomplete:
+        return kept
+    found = _uploaded(run, items) if run.is_upload else model_calls.ask(run, items, job)
+    with staged_folder(run.folder) as staged:
+        found.save(staged)
+    for spent in (run.uploaded_file, run.folder / model_calls.CACHE):
+        spent.unlink(missing_ok=True)
+    return found
+
+
+def _uploaded(run: Run, items: Sequence[DatasetItem]) -> Record:
+    try:
+        found = read_predictions(run.uploaded_file, items, run.file_name)
+    except InputError:
+        run.uploaded_file.unlink(missing_ok=True)
+        raise
+    # The prompts that the site hands out name the release's persona.
+    is_cross_group = any(call.condition == Condition.CROSS_GROUP for call in found.calls)
+    settings = {"persona": items[0].persona} if is_cross_group else {}
+    return replace(found, model=run.model, settings=settings)
+
+
+def _scores(run: Run, graded: Graded) -> Iterator[Score]:
+    for condition, card in graded.cards.items():
+        own = {name: f.statuses_of(name) for f in card.findings.values() for name in f.scores}
+        for name, score in every_score(card).items():
+            statuses = own.get(name, card.statuses)
+            yield Score(
+                run=run,
+                condition=condition,
+                name=name,
+                title=NAMES[name],
+                **vars(score.estimate),
+                spread=score.spread,
+                prompts=len(score.by_prompt) if name in own else card.prompts,
+                refused=statuses.count(Status.REFUSED) / len(statuses),
+                invalid=statuses.count(Status.INVALID) / len(statuses),
+                draws=score.draws.astype(DRAW_TYPE).tobytes(),
+            )

@@ -1,0 +1,49 @@
+"""Two scorecards of one dataset, compared item by item."""
+
+from scoring.stats.intervals import Estimate
+from scoring.stats.scorecard import Graded, Scorecard
+from scoring.stats.scores import Score
+from scoring.stats.similarity import TITLES
+
+Differences = dict[str, Estimate]
+
+
+def differences(card: Scorecard, other: Scorecard) -> Differences:
+    """The first less the second. Their resamples are the same, which pairs them."""
+    theirs = every_score(other)
+    if methods_differ(card, other):
+        theirs = {name: score for name, score in theirs.items() if name not in TITLES}
+    return {
+        name: Estimate.of(
+            score.estimate.value - theirs[name].estimate.value, score.draws - theirs[name].draws
+        )
+        for name, score in every_score(card).items()
+        if name in theirs and score.earned.keys() == theirs[name].earned.keys()
+    }
+
+
+def methods_differ(card: Scorecard, other: Scorecard) -> bool:
+    """The way of getting a distribution moves its scores, so a gap would not be the models'."""
+    own, theirs = card.distributions, other.distributions
+    return bool(own and theirs and own.method != theirs.method)
+
+
+def compare(graded: Graded, other: Graded) -> dict[str, Differences]:
+    """Under each condition that both runs have."""
+    return {
+        condition: differences(card, other.cards[condition])
+        for condition, card in graded.cards.items()
+        if condition in other.cards
+    }
+
+
+def effect_of_prompting(graded: Graded) -> Differences:
+    """Cross-group prompting less plain, or nothing for a run with one condition."""
+    plain, *others = graded.cards.values()
+    return differences(others[0], plain) if others else {}
+
+
+def every_score(card: Scorecard) -> dict[str, Score]:
+    whole = card.distributions.scores if card.distributions else {}
+    others = {name: s for each in card.findings.values() for name, s in each.scores.items()}
+    return {name: score for name, score in card.scores.items() if score} | whole | others
