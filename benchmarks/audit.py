@@ -20,7 +20,7 @@ def measure() -> None:
     from django.core.management import call_command
     from django.test import Client
 
-    from studies import staff
+    from studies.accounts import staff
     from studies.models import AuditEntry, Role, Study
 
     call_command("collectstatic", verbosity=0, interactive=False)

@@ -184,7 +184,7 @@ def measure(size: int, home: Path) -> dict[str, float]:
     from items.bank.importing import MOST_CHANGED
     from items.review import queue
     from items.sources.models import Source
-    from studies import staff
+    from studies.accounts import staff
     from studies.models import Role, Study
 
     call_command("collectstatic", verbosity=0, interactive=False)

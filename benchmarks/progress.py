@@ -18,7 +18,7 @@ def main() -> None:
     from django.core.management import call_command
 
     from benchmarks.scale import pages, workshop
-    from studies import staff
+    from studies.accounts import staff
     from studies.models import Role, Study
 
     call_command("collectstatic", interactive=False, verbosity=0)

@@ -53,7 +53,7 @@ def add(texts: list[str]) -> None:
 
 def search(label: str) -> float:
     from items.similar.models import Pair, Vector
-    from studies import worker
+    from studies.jobs import worker
     from studies.models import Job
 
     wall, cpu = time.perf_counter(), time.process_time()

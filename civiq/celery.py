@@ -13,7 +13,7 @@ from celery import Celery, signals
 from django.conf import settings
 from kombu.exceptions import OperationalError
 
-from studies import worker
+from studies.jobs import worker
 
 SWEEP_SECONDS = 10
 

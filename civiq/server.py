@@ -15,8 +15,8 @@ from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
 from civiq import supervising
-from studies import mail_folder
 from studies.errors import Refused
+from studies.mail.folder import folder_in_use
 
 LOOPBACK = "127.0.0.1"
 THREADS = 4
@@ -45,7 +45,7 @@ def claim_port(host: str, port: int) -> None:
 def serve(host: str, port: int) -> None:
     call_command("collectstatic", verbosity=0, interactive=False)
     connections.close_all()
-    if folder := mail_folder.folder_in_use():
+    if folder := folder_in_use():
         print(f"No mail server is set (CIVIQ_SMTP_HOST), so mail goes to {folder}", file=sys.stderr)
     if settings.REDIS_URL:
         print("REDIS_URL is set, so jobs need `civiq work` and `civiq schedule`.", file=sys.stderr)

@@ -85,7 +85,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django_otp.middleware.OTPMiddleware",
     "civiq.middleware.limit_uploads",
-    "studies.second_factor.middleware.ask_for_code",
+    "studies.accounts.second_factor.middleware.ask_for_code",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
@@ -96,7 +96,7 @@ CIVIQ_API_URLCONF = "civiq.api_urls"
 
 REST_FRAMEWORK = {
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
-    "DEFAULT_PARSER_CLASSES": ["studies.api.parsing.LimitedJSONParser"],
+    "DEFAULT_PARSER_CLASSES": ["studies.api.parser.LimitedJSONParser"],
     "DEFAULT_AUTHENTICATION_CLASSES": ["studies.api.authentication.BearerToken"],
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
@@ -120,7 +120,7 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-                "studies.frame.context",
+                "studies.navigation.context",
             ],
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
@@ -175,7 +175,7 @@ LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "front"
 
 _smtp = smtp.read(os.environ)
 EMAIL_BACKEND = (
-    "django.core.mail.backends.smtp.EmailBackend" if _smtp.host else "studies.mail_folder.Backend"
+    "django.core.mail.backends.smtp.EmailBackend" if _smtp.host else "studies.mail.folder.Backend"
 )
 EMAIL_FILE_PATH = CIVIQ_HOME / "mail"
 EMAIL_HOST, EMAIL_PORT, DEFAULT_FROM_EMAIL = _smtp.host, _smtp.port, _smtp.sender

@@ -17,7 +17,7 @@ from coins import access, door, ledger, rules, vouchers
 from coins.errors import Declined
 from coins.forms import CodeForm, RedeemForm, UndoForm
 from coins.models import Entry, Venue
-from studies import guessing
+from studies import ratelimit
 from studies.access import StaffRequest, staff_page
 from studies.keys import random_key
 
@@ -142,12 +142,12 @@ def _wallet(
 
 def _voucher(request: StaffRequest, form: Form) -> vouchers.Voucher:
     guesser = f"staff {request.user.pk}"
-    if guessing.must_wait(guesser):
+    if ratelimit.must_wait(guesser):
         raise Declined("Too many invalid codes", "Wait a few seconds, then try again.")
     try:
         return vouchers.read(request.study, form.cleaned_data["code"])
     except vouchers.Forged:
-        guessing.missed(guesser)
+        ratelimit.record_failure(guesser)
         raise
 
 

@@ -7,8 +7,8 @@ class StudiesConfig(AppConfig):
     name = "studies"
 
     def ready(self) -> None:
-        from studies import audit_triggers, retention, scratch  # noqa: F401  (they have chores)
+        from studies.audit_trail import triggers
 
-        post_migrate.connect(audit_triggers.install, sender=self)
+        post_migrate.connect(triggers.install, sender=self)
         # Packages above this one add their tabs, home panels, kinds of job and signal receivers.
         autodiscover_modules("panels", "tasks", "receivers")

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from studies import audit_triggers
+from studies.audit_trail import triggers
 from studies.models import AuditEntry, Study, User
 
 
@@ -27,7 +27,7 @@ def erase_name(entries: QuerySet[AuditEntry], user: User, *, details: Collection
     This is the only change that the trail ever takes. Each entry keeps its time, action and actor.
     """
     found = list(entries)
-    with audit_triggers.lifted():
+    with triggers.lifted():
         for entry in found:
             is_own = entry.actor_id == user.pk
             AuditEntry._base_manager.filter(pk=entry.pk).update(

@@ -1,18 +1,22 @@
 from typing import Any
 
-from studies import access, closing, frame, jobs, naming, outbox, staff, steps
+from studies import access, closing, jobs, navigation, study_settings
 from studies.access import StaffRequest
+from studies.accounts import staff
+from studies.mail import outbox
 from studies.models import Mail, Role
 
-frame.add_tab("Home", "home", rule=access.SEE_STUDY, order=0)
-frame.add_tab("Jobs", "jobs", rule=jobs.SEE_JOBS, order=88)
-frame.add_tab("Mail", "mail", rule=outbox.MIND_MAIL, order=89, section="Jobs")
-frame.add_tab("Staff", "staff", rule=access.MANAGE_STAFF, order=90)
-frame.add_tab("Audit trail", "audit-trail", rule=access.READ_AUDIT_TRAIL, order=91)
-frame.add_tab("Names and time zone", "names", rule=naming.RENAME, order=92, section="Staff")
-frame.add_tab("Closing the study", "closing", rule=closing.CLOSE, order=93, section="Staff")
+navigation.add_tab("Home", "home", rule=access.SEE_STUDY, order=0)
+navigation.add_tab("Jobs", "jobs", rule=jobs.SEE_JOBS, order=88)
+navigation.add_tab("Mail", "mail", rule=outbox.MIND_MAIL, order=89, section="Jobs")
+navigation.add_tab("Staff", "staff", rule=access.MANAGE_STAFF, order=90)
+navigation.add_tab("Audit trail", "audit-trail", rule=access.READ_AUDIT_TRAIL, order=91)
+navigation.add_tab(
+    "Names and time zone", "names", rule=study_settings.RENAME, order=92, section="Staff"
+)
+navigation.add_tab("Closing the study", "closing", rule=closing.CLOSE, order=93, section="Staff")
 
-steps.add(
+navigation.add_step(
     "Invite two editors, a researcher and governance staff",
     "staff",
     rule=access.MANAGE_STAFF,
@@ -21,13 +25,13 @@ steps.add(
 )
 
 
-@frame.panel("studies/staff_panel.html", rule=access.MANAGE_STAFF, order=90)
+@navigation.panel("studies/staff_panel.html", rule=access.MANAGE_STAFF, order=90)
 def staffing(request: StaffRequest) -> dict[str, Any]:
     held = list(request.study.memberships.values_list("role", flat=True))
     return {"counts": {role.label: held.count(role) for role in Role}}
 
 
-@frame.panel("studies/audit_panel.html", rule=access.READ_AUDIT_TRAIL, order=91)
+@navigation.panel("studies/audit_panel.html", rule=access.READ_AUDIT_TRAIL, order=91)
 def latest_activity(request: StaffRequest) -> dict[str, Any]:
     failed = request.study.mail.filter(status=Mail.Status.FAILED)
     return {

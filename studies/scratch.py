@@ -11,7 +11,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from studies.chores import chore
+from studies.jobs.chores import chore
 
 # Far longer than any request works on a file.
 KEPT_SECONDS = 3600

@@ -1,10 +1,15 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
-from studies import audit_views, closing_views, job_views, mail_views, token_views, views
+from studies import views
 from studies.access import outside_studies
-from studies.second_factor import views as second_factor
-from studies.sign_in import ChangePassword, SignIn, Welcome
+from studies.accounts import token_views
+from studies.accounts.second_factor import views as second_factor
+from studies.accounts.sign_in import ChangePassword, SignIn, Welcome
+from studies.audit_trail import views as audit_trail_views
+from studies.closing import views as closing_views
+from studies.jobs import views as job_views
+from studies.mail.views import site_mail, study_mail
 
 in_study = [
     path("", views.home, name="home"),
@@ -14,9 +19,9 @@ in_study = [
     path("closing/", closing_views.close, name="closing"),
     path("staff/<int:user_id>/", views.staff_member, name="staff-member"),
     path("staff/<int:user_id>/roles/", views.set_roles, name="staff-roles"),
-    path("audit-trail/", audit_views.trail, name="audit-trail"),
-    path("audit-trail/export/", audit_views.download, name="audit-export"),
-    path("mail/", mail_views.study_mail, name="mail"),
+    path("audit-trail/", audit_trail_views.trail, name="audit-trail"),
+    path("audit-trail/export/", audit_trail_views.download, name="audit-export"),
+    path("mail/", study_mail, name="mail"),
     path("jobs/", job_views.job_list, name="jobs"),
     path("jobs/<int:job_id>/", job_views.job, name="job"),
     path("jobs/<int:job_id>/cancel/", job_views.cancel, name="job-cancel"),
@@ -32,7 +37,7 @@ urlpatterns = [
     path("sign-in/code/", second_factor.give_code, name="second-factor-code"),
     path("account/tokens/", token_views.token_list, name="tokens"),
     path("account/tokens/<int:token_id>/revoke/", token_views.revoke, name="revoke-token"),
-    path("mail/", mail_views.site_mail, name="site-mail"),
+    path("mail/", site_mail, name="site-mail"),
     path("welcome/<uidb64>/<token>/", outside_studies(Welcome.as_view()), name="welcome"),
     path("studies/<slug:study>/", include(in_study)),
 ]

@@ -7,8 +7,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from studies import access, frame, naming, staff, steps
+from studies import access, navigation, study_settings
 from studies.access import StaffRequest, outside_studies, staff_page
+from studies.accounts import staff
 from studies.forms import AddStaffForm, NamesForm, RolesForm
 from studies.models import Role, Study, User
 from studies.pages import refusals_as_messages, refusals_on
@@ -19,7 +20,7 @@ def front(request: HttpRequest) -> HttpResponse:
     if not request.user.is_authenticated:
         context = {
             "is_empty": not Study.objects.exists(),
-            "sections": frame.front_sections(request),
+            "sections": navigation.front_sections(request),
         }
         return render(request, "studies/front.html", context)
     studies = Study.objects.filter(memberships__user=request.user).distinct().order_by("name")
@@ -27,26 +28,26 @@ def front(request: HttpRequest) -> HttpResponse:
         return redirect("new-study" if request.user.is_superuser else "account")
     if len(studies) == 1:
         return redirect(studies[0])
-    context = {"studies": studies, "sections": frame.front_sections(request)}
+    context = {"studies": studies, "sections": navigation.front_sections(request)}
     return render(request, "studies/choose.html", context)
 
 
 @staff_page(access.SEE_STUDY)
 def home(request: StaffRequest) -> HttpResponse:
     roles = [role.label for role in Role if role in request.roles]
-    context: dict[str, Any] = {"roles": roles, "panels": frame.panels_for(request)}
+    context: dict[str, Any] = {"roles": roles, "panels": navigation.panels_for(request)}
     if Role.LEAD in request.roles and not request.study.is_forgetting:
-        listed = steps.of(request.study)
+        listed = navigation.steps_of(request.study)
         context["steps"] = [(step, done, step.rule.admits(request.roles)) for step, done in listed]
         context["done"] = sum(done for _, done in listed)
     return render(request, "studies/home.html", context)
 
 
-@staff_page(naming.RENAME)
+@staff_page(study_settings.RENAME)
 def names(request: StaffRequest) -> HttpResponse:
     form = NamesForm(request.POST or None, initial=vars(request.study))
     if form.is_valid():
-        naming.rename(study=request.study, by=request.user, **form.cleaned_data)
+        study_settings.rename(study=request.study, by=request.user, **form.cleaned_data)
         messages.success(request, "Saved the names and the time zone.")
         return redirect("names", request.study.slug)
     return render(request, "studies/names.html", {"form": form})

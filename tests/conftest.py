@@ -13,7 +13,7 @@ from django.db.backends.base.operations import BaseDatabaseOperations
 from django.test.utils import CaptureQueriesContext
 from filelock import FileLock
 
-from studies import audit_triggers
+from studies.audit_trail import triggers
 from tests.fixtures import command_environment, lacking
 
 pytest_plugins = [
@@ -50,9 +50,9 @@ def flushable_audit_trail():
     flush = BaseDatabaseOperations.execute_sql_flush
 
     def flush_all(operations, statements):
-        audit_triggers.remove()
+        triggers.remove()
         flush(operations, statements)
-        audit_triggers.install()
+        triggers.install()
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(BaseDatabaseOperations, "execute_sql_flush", flush_all)

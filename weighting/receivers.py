@@ -2,7 +2,7 @@
 
 import secrets
 
-from studies.leftovers import sweep
+from studies.closing.leftovers import sweep
 from studies.models import Study
 from surveys import sql
 from weighting.analysis.retention import forget_small_cells

@@ -10,7 +10,8 @@ from django.db.models import F
 from benchmarks.scale import fieldwork, workshop
 from civiq.demo import build as demo
 from coins.models import Entry, Person, Stock, Wallet
-from studies import staff, worker
+from studies.accounts import staff
+from studies.jobs import worker
 from studies.keys import random_key
 from studies.models import Role, Study, User
 from surveys import sql

@@ -18,7 +18,8 @@ from governance.releases.tasks import propose
 from scoring.leaderboard import services
 from scoring.runs import services as run_services
 from scoring.runs.models import Run
-from studies import chores, closing, jobs, worker
+from studies import closing, jobs
+from studies.jobs import chores, worker
 from studies.models import Job, Study, User
 from surveys.dashboard.models import Snapshot
 from surveys.quality.models import FlagSummary

@@ -12,7 +12,7 @@ from civiq import presets
 from civiq.presets.apply import create_study
 from coins import rules
 from items.models import Item, Revision
-from studies import staff
+from studies.accounts import staff
 from studies.models import Role, Study
 from surveys.assignment.models import Tally
 from surveys.models import Link, Wave

@@ -15,7 +15,7 @@ from django.db.models import Model
 
 from civiq.home import DATABASE
 from civiq.site_check import sqlite_file
-from studies import audit_triggers
+from studies.audit_trail import triggers
 from studies.errors import Refused
 
 _FILE = "file"
@@ -147,7 +147,7 @@ def _copy(source: str, target: str) -> None:
     """Replace every row of `target`. Both must have had all migrations."""
     into, models = connections[target], apps.get_models(include_auto_created=True)
     with transaction.atomic(target), into.cursor() as cursor:
-        audit_triggers.remove(target)
+        triggers.remove(target)
         for statement in into.ops.sql_flush(no_style(), [m._meta.db_table for m in models]):
             cursor.execute(statement)
         for model in models:
@@ -155,7 +155,7 @@ def _copy(source: str, target: str) -> None:
         into.check_constraints()  # PostgreSQL adds no trigger while checks are pending.
         for statement in into.ops.sequence_reset_sql(no_style(), models):
             cursor.execute(statement)
-        audit_triggers.install(target)
+        triggers.install(target)
 
 
 def _copy_rows(model: type[Model], source: str, target: str) -> None:

@@ -9,8 +9,9 @@ from civiq import home, site_check, site_lock
 from civiq.backups import databases, replaced, restoring, scratch
 from civiq.site_check import Fault, Site
 from governance.releases import ledger
-from studies import closing, key_print, worker
+from studies import closing, key_print
 from studies.errors import Refused
+from studies.jobs import worker
 from studies.models import Study
 from surveys import erasure_record
 from surveys.closing import erasures

@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from civiq.backups import scratch
-from studies.chores import chore
+from studies.jobs.chores import chore
 
 # Far longer than backing up the largest site takes.
 ABANDONED_AFTER_SECONDS = 6 * 3600

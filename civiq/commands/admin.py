@@ -30,9 +30,10 @@ def run(args: argparse.Namespace) -> None:
     open_database()
 
     from governance.applications import accounts
-    from studies import mail, staff
+    from studies import mail
+    from studies.accounts import staff
+    from studies.accounts.second_factor import devices
     from studies.models import User
-    from studies.second_factor import devices
 
     if args.action == "list":
         for user in User.objects.filter(is_superuser=True).order_by("username"):
@@ -55,7 +56,8 @@ def run(args: argparse.Namespace) -> None:
 def _add(username: str) -> None:
     from django.urls import reverse
 
-    from studies import mail, staff
+    from studies import mail
+    from studies.accounts import staff
 
     user, site = staff.add_administrator(username=username), mail.site()
     print(f"{user} is an administrator, and adds endpoints at {site}{reverse('endpoints')}")

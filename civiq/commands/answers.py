@@ -158,7 +158,7 @@ def _remove(study: "Study", args: argparse.Namespace) -> None:
 
 
 def _run_job(made: "Import") -> None:
-    from studies import worker
+    from studies.jobs import worker
     from weighting.imports import tasks
 
     kind = tasks.due_for(made)

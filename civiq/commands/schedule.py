@@ -20,7 +20,7 @@ def run(args: argparse.Namespace) -> None:
         )
     with with_database():
         from civiq.celery import app
-        from studies import worker
+        from studies.jobs import worker
 
     worker.start_upkeep()
     with TemporaryDirectory() as scratch:

@@ -56,7 +56,7 @@ def _fetch(study: "Study", ids: list[int]) -> None:
     from items.sources.queueing import hand_over
     from items.sources.reading import read_waiting
     from items.sources.tasks import read_arrivals
-    from studies import worker
+    from studies.jobs import worker
 
     with worker.as_command(read_arrivals, study) as job, progress_bar() as show:
         hand_over(ids=ids, job=job, by=None)

@@ -22,7 +22,8 @@ def run(args: argparse.Namespace) -> None:
     preset = presets.load(args.preset)
     with founding():
         from civiq.presets.apply import found_study
-        from studies import mail, staff
+        from studies import mail
+        from studies.accounts import staff
 
         study, lead = found_study(slug=args.slug, preset=preset, lead=args.lead, by=None)
     print(f"Created the study {study.slug}, led by {lead}.")

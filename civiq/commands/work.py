@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> None:
         from django.conf import settings
         from django.db import connection
 
-        from studies import worker
+        from studies.jobs import worker
 
         connection.close()  # Celery's processes would share it.
 

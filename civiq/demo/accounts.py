@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db.models import TextChoices
 from django.utils.crypto import salted_hmac
 
-from studies import staff
+from studies.accounts import staff
 from studies.models import Role, Study, User
 
 USERNAMES = {f"demo-{role.value}": role for role in Role} | {

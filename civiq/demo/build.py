@@ -31,7 +31,7 @@ from civiq.demo import (
     translations,
 )
 from civiq.presets.apply import create_study
-from studies import worker
+from studies.jobs import worker
 from studies.models import Job, Study
 
 SLUG = "demo"

@@ -12,7 +12,7 @@ from scoring.codebooks import services as codebook_services
 from scoring.leaderboard import services
 from scoring.runs import services as run_services
 from scoring.runs.models import Run, dataset_of
-from studies import worker
+from studies.jobs import worker
 from studies.models import Study, User
 from weighting.dataset import read_dataset
 

@@ -3,7 +3,8 @@
 from governance.releases import deciding
 from governance.releases.proposing import Proposal
 from governance.releases.tasks import propose
-from studies import mail, worker
+from studies import mail
+from studies.jobs import worker
 from studies.models import Study, User
 
 LIMITS = (

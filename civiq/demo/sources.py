@@ -16,7 +16,8 @@ from items.sources.models import Arrival
 from items.sources.queueing import Offer, queue
 from items.topics.naming import topics_named
 from items.wording import Wording
-from studies import audit, worker
+from studies import audit
+from studies.jobs import worker
 from studies.models import Study, User
 from tabular.writing import write_table
 

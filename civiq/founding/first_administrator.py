@@ -4,7 +4,7 @@ from django.db import connection, transaction
 from django.urls import reverse
 from django.utils.crypto import salted_hmac
 
-from studies import staff
+from studies.accounts import staff
 from studies.errors import Refused
 from studies.models import Study, User
 

@@ -8,8 +8,9 @@ from civiq.presets import Preset
 from governance.covenant import publishing
 from governance.covenant.terms import Terms
 from items.topics.pool import NewTopic, add_topics
-from studies import audit, staff
+from studies import audit
 from studies.access import require_administrator
+from studies.accounts import staff
 from studies.errors import Refused
 from studies.models import Role, Study, User
 from surveys.models import Link, Survey

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.core.validators import RegexValidator
 
-from studies import staff
+from studies.accounts import staff
 from studies.models import User
 
 

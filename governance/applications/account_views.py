@@ -16,9 +16,10 @@ from django.utils.http import url_has_allowed_host_and_scheme
 
 from governance.applications import accounts, pacing
 from governance.applications.account_forms import AddressForm, OwnAddressForm
-from studies import mail_folder, tokens
 from studies.access import AccountRequest, outside_studies
+from studies.accounts import tokens
 from studies.errors import Refused
+from studies.mail import folder
 from studies.models import User
 from studies.pages import refusals_on
 
@@ -48,7 +49,7 @@ def ask_for_link(request: HttpRequest, has_forgotten: bool = False) -> HttpRespo
 
 @outside_studies
 def link_sent(request: HttpRequest) -> HttpResponse:
-    context = {"has_no_server": mail_folder.folder_in_use()}
+    context = {"has_no_server": folder.folder_in_use()}
     return render(request, "governance/applications/link_sent.html", context)
 
 

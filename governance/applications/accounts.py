@@ -16,10 +16,11 @@ from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.http import urlsafe_base64_encode
 
-from studies import audit, known_browsers, mail
+from studies import audit, mail
+from studies.accounts import known_browsers
 from studies.errors import Refused
 from studies.models import Study, User
-from studies.pacing import Pace
+from studies.ratelimit import Pace
 
 LINK_LIFE = timedelta(days=3)
 PER_MAILBOX = Pace("links to a mailbox", burst=3, every=timedelta(minutes=20))

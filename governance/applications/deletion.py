@@ -12,11 +12,13 @@ from governance.applications import guard
 from governance.applications.models import Application, Submission
 from governance.grants.models import Grant
 from governance.register.models import MisuseReport
-from studies import audit, outbox, tokens
+from studies import audit
 from studies.access import require_administrator
+from studies.accounts import tokens
+from studies.accounts.second_factor import devices
 from studies.errors import Refused
+from studies.mail import outbox
 from studies.models import AuditEntry, Study, User
-from studies.second_factor import devices
 
 # What an audit entry's detail may say of an applicant, or of their request.
 PERSONAL_DETAILS = ("holder", "address", "before", "reason", "by_way_of", "token")

@@ -4,9 +4,9 @@ from datetime import timedelta
 
 from django.http import HttpRequest
 
-from studies import guessing
+from studies import ratelimit
 from studies.errors import Refused
-from studies.pacing import Pace
+from studies.ratelimit import Pace
 
 _WRITING = Pace("an applicant's writing", burst=20, every=timedelta(minutes=10))
 
@@ -20,6 +20,6 @@ def slow_writer(user_id: int) -> None:
 def slow_visitor(request: HttpRequest) -> None:
     """A network address is never stored, so this count stays in the process's memory."""
     visitor = f"visitor {request.META['REMOTE_ADDR']}"
-    if guessing.must_wait(visitor):
+    if ratelimit.must_wait(visitor):
         raise Refused("Too many forms came from your network. Wait a few seconds, then try again.")
-    guessing.missed(visitor)
+    ratelimit.record_failure(visitor)

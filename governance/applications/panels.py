@@ -4,13 +4,13 @@ from governance import access, notices
 from governance.applications import queue
 from governance.covenant.models import Policy
 from governance.register import misuse
-from studies import frame
+from studies import navigation
 from studies.access import StaffRequest
 
-frame.add_tab("Requests", "applications", rule=access.OVERSEE, order=70, section="Governance")
+navigation.add_tab("Requests", "applications", rule=access.OVERSEE, order=70, section="Governance")
 
 
-@frame.panel("governance/applications/panel.html", rule=access.GOVERN, order=70)
+@navigation.panel("governance/applications/panel.html", rule=access.GOVERN, order=70)
 def waiting(request: StaffRequest) -> dict[str, Any]:
     study, user = request.study, request.user
     awaiting = list(queue.awaiting(study, user).values_list("pk", flat=True))

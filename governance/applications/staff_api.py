@@ -21,7 +21,7 @@ from studies.api.authentication import ApiRequest
 from studies.api.errors import invalid_fields
 from studies.api.inputs import Asked, one_of, texts, valid, whole
 from studies.api.operations import operation, route
-from studies.api.paging import PageQuery
+from studies.api.pagination import PageQuery
 
 
 class TallySerializer(serializers.Serializer):

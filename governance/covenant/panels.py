@@ -1,9 +1,9 @@
 from governance import access
-from studies import frame, steps
+from studies import navigation
 
-frame.add_tab("Covenant", "covenant", rule=access.OVERSEE, order=75, section="Governance")
+navigation.add_tab("Covenant", "covenant", rule=access.OVERSEE, order=75, section="Governance")
 
-steps.add(
+navigation.add_step(
     "Publish a covenant: the terms for the data",
     "covenant",
     rule=access.OVERSEE,

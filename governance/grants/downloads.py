@@ -8,7 +8,7 @@ from governance.applications import guard
 from governance.grants import standing
 from governance.grants.standing import Refusal
 from governance.releases.models import CONTROLLED, Release
-from studies import audit, guessing
+from studies import audit, ratelimit
 from studies.models import Study, Token, User
 
 TOO_MANY = Refusal("too_many", "Too many of your downloads were refused. Wait a few seconds.")
@@ -38,9 +38,9 @@ def _attempt(release: Release, name: str, token: Token | None, by: User) -> Refu
     refusal = standing.refusal(by, release) or lacks_second_factor(release.study, by, token)
     if refusal:
         # Anyone can have an account, and must not be able to bury the audit trail with it.
-        if guessing.must_wait(asker := f"downloads {by.pk}"):
+        if ratelimit.must_wait(asker := f"downloads {by.pk}"):
             return TOO_MANY
-        guessing.missed(asker)
+        ratelimit.record_failure(asker)
     code = refusal.code if refusal else ""
     download = by.downloads.create(release=release, name=name, token=token, refusal=code)
     audit.record(

@@ -1,4 +1,4 @@
 from governance import access
-from studies import frame
+from studies import navigation
 
-frame.add_tab("Grants", "grants", rule=access.OVERSEE, order=71, section="Governance")
+navigation.add_tab("Grants", "grants", rule=access.OVERSEE, order=71, section="Governance")

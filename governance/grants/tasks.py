@@ -1,4 +1,4 @@
 from governance.grants import reminders
-from studies.chores import chore
+from studies.jobs.chores import chore
 
 chore(reminders.send_due)

@@ -12,7 +12,7 @@ from governance.register.models import MisuseReport
 from studies import audit
 from studies.errors import Refused
 from studies.models import Study, User
-from studies.pacing import Pace
+from studies.ratelimit import Pace
 
 REPORTS = Pace("misuse reports to a study", burst=60, every=timedelta(minutes=1))
 MAILS = Pace("mails about misuse", burst=3, every=timedelta(hours=1))

@@ -1,4 +1,4 @@
 from governance import access
-from studies import frame
+from studies import navigation
 
-frame.add_tab("Misuse", "misuse-reports", rule=access.GOVERN, order=72, section="Governance")
+navigation.add_tab("Misuse", "misuse-reports", rule=access.GOVERN, order=72, section="Governance")

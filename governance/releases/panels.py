@@ -6,12 +6,12 @@ from django.template.loader import render_to_string
 from governance import access
 from governance.releases import finding
 from governance.releases.models import Release
-from studies import frame, steps
+from studies import navigation
 from studies.access import StaffRequest
 
-frame.add_tab("Releases", "releases", section="Governance", rule=access.SEE_RELEASES, order=74)
+navigation.add_tab("Releases", "releases", section="Governance", rule=access.SEE_RELEASES, order=74)
 
-steps.add(
+navigation.add_step(
     "Publish a release",
     "releases",
     rule=access.SEE_RELEASES,
@@ -21,13 +21,13 @@ steps.add(
 )
 
 
-@frame.panel("governance/releases/panel.html", rule=access.SEE_RELEASES, order=31)
+@navigation.panel("governance/releases/panel.html", rule=access.SEE_RELEASES, order=31)
 def latest_release(request: StaffRequest) -> dict[str, Any]:
     standing = request.study.releases.exclude(status=Release.Status.DECLINED)
     return {"release": standing.order_by("version").last()}
 
 
-@frame.on_front_page
+@navigation.on_front_page
 def benchmarks(request: HttpRequest) -> str:
     published = Release.objects.filter(status=Release.Status.PUBLISHED).select_related("study")
     newest = {each.study: each for each in published.order_by("study__name", "version")}

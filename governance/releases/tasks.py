@@ -10,8 +10,8 @@ from governance.releases import ledger
 from governance.releases.models import Release, folder_of
 from governance.releases.proposing import Proposal, check
 from studies import audit, jobs
-from studies.chores import chore
 from studies.errors import Refused
+from studies.jobs.chores import chore
 from studies.models import Job, Study, User
 
 chore(ledger.catch_up)

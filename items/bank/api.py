@@ -15,7 +15,7 @@ from items.writing.forms import NewItemForm
 from studies.api.authentication import ApiRequest
 from studies.api.inputs import Asked, one_of, optional_text, texts, valid
 from studies.api.operations import operation, route
-from studies.api.paging import PageQuery
+from studies.api.pagination import PageQuery
 from studies.api.replays import Once, once
 
 

@@ -8,10 +8,10 @@ from items.kinds import CHOICES
 from items.models import Item
 from items.review.aids import aid
 from llms.models import endpoints_in_use
-from studies import frame
+from studies import navigation
 from studies.access import StaffRequest
 
-frame.add_tab("Cross-group", "cross-group", section="Review", rule=access.ASK_MODELS, order=16)
+navigation.add_tab("Cross-group", "cross-group", section="Review", rule=access.ASK_MODELS, order=16)
 
 
 @aid("items/crossgroup/aid.html", order=40)

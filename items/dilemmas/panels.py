@@ -10,10 +10,10 @@ from items.dilemmas.stored import grid_of
 from items.kinds.dilemma import KIND
 from items.models import Item
 from items.review.aids import aid
-from studies import frame
+from studies import navigation
 from studies.access import StaffRequest
 
-frame.add_tab("Dilemmas", "dilemmas", section="Items", rule=access.READ, order=25)
+navigation.add_tab("Dilemmas", "dilemmas", section="Items", rule=access.READ, order=25)
 
 
 @aid("items/dilemmas/aid.html", order=6)

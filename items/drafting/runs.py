@@ -15,8 +15,9 @@ from items.drafting.orders import Order
 from items.kinds import story
 from items.models import Item, Revision
 from llms.models import StoredEndpoint, usable_endpoint
-from studies import audit, jobs, worker
+from studies import audit, jobs
 from studies.errors import Refused
+from studies.jobs import worker
 from studies.models import Job, Study, User
 
 

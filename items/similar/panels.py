@@ -6,10 +6,10 @@ from items import access
 from items.models import Item
 from items.review.aids import aid
 from items.similar.models import Pair
-from studies import frame
+from studies import navigation
 from studies.access import StaffRequest
 
-frame.add_tab("Near-duplicates", "similar", section="Items", rule=access.READ, order=24)
+navigation.add_tab("Near-duplicates", "similar", section="Items", rule=access.READ, order=24)
 
 
 @aid("items/similar/aid.html", order=30)

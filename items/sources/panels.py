@@ -1,6 +1,6 @@
 """The tab of sources."""
 
 from items import access
-from studies import frame
+from studies import navigation
 
-frame.add_tab("Sources", "sources", section="Sources", rule=access.READ, order=30)
+navigation.add_tab("Sources", "sources", section="Sources", rule=access.READ, order=30)

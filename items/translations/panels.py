@@ -5,10 +5,10 @@ from items.models import Item
 from items.review.aids import aid
 from items.translations import languages
 from items.translations.models import Translation
-from studies import frame
+from studies import navigation
 from studies.access import StaffRequest
 
-frame.add_tab("Translations", "translations", section="Review", rule=access.READ, order=12)
+navigation.add_tab("Translations", "translations", section="Review", rule=access.READ, order=12)
 
 
 @aid("items/translations/aid.html", order=50)

@@ -1,4 +1,4 @@
 from scoring import access
-from studies import frame
+from studies import navigation
 
-frame.add_tab("Codebook", "codebooks", section="Scoring", rule=access.SEE_RUNS, order=84)
+navigation.add_tab("Codebook", "codebooks", section="Scoring", rule=access.SEE_RUNS, order=84)

@@ -6,13 +6,13 @@ from governance.releases.models import Release
 from scoring import access
 from scoring.leaderboard import ranks
 from scoring.runs.models import Condition
-from studies import frame, steps
+from studies import navigation
 
 LEADERS = 3
 
-frame.add_tab("Leaderboard", "leaderboard", section="Scoring", rule=access.PUBLISH, order=82)
+navigation.add_tab("Leaderboard", "leaderboard", section="Scoring", rule=access.PUBLISH, order=82)
 
-steps.add(
+navigation.add_step(
     "Score a model, and publish its run",
     "scoring",
     rule=access.SEE_RUNS,

@@ -1,15 +1,15 @@
 from llms.approvals import APPROVE
 from scoring import access
-from studies import frame, steps
+from studies import navigation
 
-frame.add_tab("Endpoints", "endpoint-approvals", section="Governance", rule=APPROVE, order=73)
-frame.add_tab("Runs", "scoring", section="Scoring", rule=access.SEE_RUNS, order=80)
-frame.add_tab("Score a model", "scoring-new", section="Scoring", rule=access.SCORE, order=81)
-frame.add_tab(
+navigation.add_tab("Endpoints", "endpoint-approvals", section="Governance", rule=APPROVE, order=73)
+navigation.add_tab("Runs", "scoring", section="Scoring", rule=access.SEE_RUNS, order=80)
+navigation.add_tab("Score a model", "scoring-new", section="Scoring", rule=access.SCORE, order=81)
+navigation.add_tab(
     "Thresholds", "scoring-thresholds", section="Scoring", rule=access.SET_THRESHOLDS, order=83
 )
 
-steps.add(
+navigation.add_step(
     "Add a model’s endpoint, and approve it",
     "endpoint-approvals",
     rule=APPROVE,

@@ -15,7 +15,7 @@ from scoring.runs.models import Run
 from studies import audit
 from studies.errors import Refused
 from studies.models import Job, User
-from studies.pacing import Pace
+from studies.ratelimit import Pace
 from tabular.limits import MB
 
 MOST_BYTES = 100 * MB

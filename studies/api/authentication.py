@@ -6,8 +6,9 @@ from django.http import HttpRequest
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from rest_framework.authentication import BaseAuthentication
 
-from studies import access, tokens
+from studies import access
 from studies.access import Rule, StaffRequest
+from studies.accounts import tokens
 from studies.api.errors import Problem
 from studies.models import Token, User
 

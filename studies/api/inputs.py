@@ -8,7 +8,7 @@ from django.forms import BaseForm, MultipleChoiceField
 from rest_framework import serializers
 
 from studies.api.errors import invalid, invalid_fields
-from studies.api.parsing import LARGEST
+from studies.api.parser import LARGEST
 from tabular.messages import listed
 
 Asked = dict[str, Any]

@@ -9,7 +9,7 @@ from rest_framework import serializers
 from studies import jobs
 from studies.api.authentication import ApiRequest
 from studies.api.operations import operation, route
-from studies.job_views import find_job, listed_jobs
+from studies.jobs.views import find_job, listed_jobs
 from studies.models import Job
 
 # By kind of job: the API's address for what one has made, or "". Higher packages add theirs.

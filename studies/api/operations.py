@@ -12,10 +12,10 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from studies.access import Rule
-from studies.api import inputs, paging, schema
+from studies.api import inputs, pagination, schema
 from studies.api.authentication import admit
 from studies.api.errors import Problem, invalid, not_found
-from studies.api.parsing import LARGEST
+from studies.api.parser import LARGEST
 from studies.errors import Refused
 from tabular.errors import InputError
 
@@ -40,11 +40,11 @@ class Operation:
 
     @property
     def query_shape(self) -> Shape:
-        return self.query or (paging.PageQuery if self.lists else None)
+        return self.query or (pagination.PageQuery if self.lists else None)
 
     @property
     def reply_shape(self) -> Shape:
-        return paging.page_shape(self.lists) if self.lists else self.gives
+        return pagination.page_shape(self.lists) if self.lists else self.gives
 
     def answer(self, request: Any, **place: Any) -> HttpResponseBase:
         if self.rule:
@@ -59,7 +59,7 @@ class Operation:
         if self.reply_shape is None:
             return found
         if self.lists:
-            found = paging.page_of(request, found, **window)
+            found = pagination.page_of(request, found, **window)
         return Response(self.reply_shape(found, context={"request": request}).data, self.status)
 
 

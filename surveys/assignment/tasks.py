@@ -1,4 +1,4 @@
-from studies.chores import chore
+from studies.jobs.chores import chore
 from surveys.assignment import leases, reweighing
 
 chore(leases.expire_everywhere)

@@ -2,7 +2,7 @@
 
 import time
 
-from studies.chores import EVERY_SECONDS, chore
+from studies.jobs.chores import EVERY_SECONDS, chore
 from studies.models import Study
 from surveys.dashboard import snapshots
 from surveys.quality import settings, summary

@@ -1,10 +1,12 @@
-from studies import frame, steps
+from studies import navigation
 from surveys import access
 from surveys.language import phrases, voice
 
-frame.add_tab("Languages", "survey-languages", section="Design", rule=access.TRANSLATE, order=54)
+navigation.add_tab(
+    "Languages", "survey-languages", section="Design", rule=access.TRANSLATE, order=54
+)
 
-steps.add(
+navigation.add_step(
     "Translate the survey’s buttons and notices",
     "survey-languages",
     rule=access.TRANSLATE,

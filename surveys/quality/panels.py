@@ -1,4 +1,4 @@
-from studies import frame
+from studies import navigation
 from surveys import access
 
-frame.add_tab("Quality", "quality", section="Fieldwork", rule=access.SEE_SURVEY, order=42)
+navigation.add_tab("Quality", "quality", section="Fieldwork", rule=access.SEE_SURVEY, order=42)

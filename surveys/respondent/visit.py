@@ -10,7 +10,7 @@ from django.middleware.csrf import rotate_token
 from django.shortcuts import render
 from django.utils.translation import get_language_info
 
-from studies import guessing
+from studies import ratelimit
 from studies.access import outside_studies
 from studies.models import Study
 from surveys import keys, sql
@@ -117,10 +117,10 @@ class Visit:
     def try_secret(self, person: Person) -> bool:
         """Tell whether a secret that nothing vouches for is known. Wrong guesses are slowed."""
         address = self.request.META["REMOTE_ADDR"]
-        if guessing.must_wait(address):
+        if ratelimit.must_wait(address):
             raise TurnedDown("recover_wait", 429)
         if not (is_known := self.knows(person)):
-            guessing.missed(address)
+            ratelimit.record_failure(address)
         return is_known
 
     def pass_to(self, person: Person) -> None:

@@ -1,35 +1,39 @@
 from items.access import READ
-from studies import frame, steps
+from studies import navigation
 from surveys import access
 from surveys.models import Consent, Level, Wave
 
-frame.add_tab("Waves and links", "waves", section="Fieldwork", rule=access.SEE_SURVEY, order=41)
-frame.add_tab("Consent and ethics", "consent", section="Design", rule=access.SEE_SURVEY, order=50)
-frame.add_tab("Strata", "strata", section="Design", rule=access.SEE_SURVEY, order=51)
-frame.add_tab("Settings", "survey-settings", section="Design", rule=access.DESIGN, order=55)
+navigation.add_tab(
+    "Waves and links", "waves", section="Fieldwork", rule=access.SEE_SURVEY, order=41
+)
+navigation.add_tab(
+    "Consent and ethics", "consent", section="Design", rule=access.SEE_SURVEY, order=50
+)
+navigation.add_tab("Strata", "strata", section="Design", rule=access.SEE_SURVEY, order=51)
+navigation.add_tab("Settings", "survey-settings", section="Design", rule=access.DESIGN, order=55)
 
-steps.add(
+navigation.add_step(
     "Add strata, with the population’s shares",
     "strata",
     rule=access.SEE_SURVEY,
     order=20,
     done=lambda study: Level.objects.filter(stratum__study=study, target__gt=0).exists(),
 )
-steps.add(
+navigation.add_step(
     "Write the consent text",
     "consent",
     rule=access.SEE_SURVEY,
     order=21,
     done=lambda study: Consent.published(study).exists(),
 )
-steps.add(
+navigation.add_step(
     "Record the ethics board’s approval",
     "consent",
     rule=access.SEE_SURVEY,
     order=22,
     done=lambda study: study.ethics_approvals.exists(),
 )
-steps.add(
+navigation.add_step(
     "Write items, and approve each twice",
     "bank",
     rule=READ,
@@ -37,7 +41,7 @@ steps.add(
     done=lambda study: study.tallies.exists(),
     who="Two editors",
 )
-steps.add(
+navigation.add_step(
     "Open the survey",
     "waves",
     rule=access.SEE_SURVEY,

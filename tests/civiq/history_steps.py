@@ -11,7 +11,8 @@ from django.conf import settings
 
 from items.bank.exchange import import_items
 from items.review import decisions
-from studies import chores, staff
+from studies.accounts import staff
+from studies.jobs import chores
 from studies.models import Role, Study, User
 from surveys.models import Answer
 from surveys.respondent import withdrawal

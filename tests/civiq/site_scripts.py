@@ -7,7 +7,9 @@ from pathlib import Path
 from civiq.backups import replaced
 from items.bank.exchange import import_items
 from items.review import decisions
-from studies import chores, closing, staff
+from studies import closing
+from studies.accounts import staff
+from studies.jobs import chores
 from studies.models import Countdown, Role, Study
 from surveys.models import Wave
 from surveys.respondent import withdrawal

@@ -34,7 +34,7 @@ EVERYTHING = """
 import json
 from django.apps import apps
 from coins.books import books_of
-from studies import audit_triggers
+from studies.audit_trail import triggers
 from studies.models import Study
 tables = {
     model._meta.label: list(model._base_manager.order_by("pk").values_list())
@@ -42,7 +42,7 @@ tables = {
 }
 books = books_of(study := Study.objects.get())
 found = {"tables": tables, "discrepancies": books.discrepancies}
-found["locked"] = bool(audit_triggers.installed())
+found["locked"] = bool(triggers.installed())
 found["next_job"] = study.jobs.create(kind="none").pk
 study.jobs.filter(kind="none").delete()
 print(json.dumps(found, default=lambda c: str(bytes(c) if type(c) is memoryview else c)))

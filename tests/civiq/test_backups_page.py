@@ -8,7 +8,7 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from civiq.backups import backing_up, replaced, scratch, tasks
-from studies import staff as staffing
+from studies.accounts import staff as staffing
 from surveys.respondent.withdrawal import withdraw
 from tests.fixtures.site import PHONE, assert_usable
 from tests.scoring.runs.site import signed_in

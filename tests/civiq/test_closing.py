@@ -7,7 +7,8 @@ from django.conf import settings
 from django.utils import timezone
 
 from coins import rules
-from studies import closing, retention
+from studies import closing
+from studies.closing import retention
 from studies.errors import Refused
 from surveys.keys import exported_id
 from surveys.models import Answer, Block, Respondent, Ticket

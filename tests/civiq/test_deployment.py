@@ -90,7 +90,8 @@ HURRIED = """
 import time, django
 django.setup()
 from civiq import cli
-from studies import chores, jobs
+from studies import jobs
+from studies.jobs import chores
 jobs.kind("endless", title="Endless", rule=jobs.SEE_JOBS)(lambda job: time.sleep(600))
 chores.EVERY_SECONDS = 0.2
 cli.main()

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from civiq import presets
 from civiq.commands import admin
 from civiq.founding import first_administrator
-from studies import staff as staffing
+from studies.accounts import staff as staffing
 from studies.models import Role, Study, User
 from tabular.errors import InputError
 from tests.civiq.test_urls import routes

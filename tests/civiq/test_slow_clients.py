@@ -16,7 +16,7 @@ from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from benchmarks.survey import servers, wire
 from civiq.server import THREADS
-from studies import tokens
+from studies.accounts import tokens
 from studies.models import User
 from surveys.models import Answer
 from tests.civiq.environment import on_the_tests_site

@@ -30,7 +30,7 @@ from items.drafting import runs
 from items.drafting.budget import Budget
 from items.drafting.orders import Order
 from items.sources.adding import add_source
-from studies import staff
+from studies.accounts import staff
 from studies.models import Job, Role
 from surveys import keys
 from surveys.models import Answer

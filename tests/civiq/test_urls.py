@@ -25,11 +25,11 @@ from governance.releases.models import CONTROLLED, PUBLIC
 from governance.releases.records import read_lines
 from scoring.leaderboard.services import publish
 from scoring.uploads.services import receive
-from studies import staff as staffing
-from studies import tokens
 from studies.access import roles_of
+from studies.accounts import staff as staffing
+from studies.accounts import tokens
+from studies.accounts.second_factor import devices
 from studies.models import Role
-from studies.second_factor import devices
 from surveys.keys import exported_id
 from tests.civiq.api.callers import Script
 from tests.fixtures.study import new_study

@@ -10,8 +10,8 @@ from playwright.sync_api import expect
 from coins import books
 from coins.models import Person, Scheme, Wallet
 from coins.vouchers import check_digit
-from studies import guessing
-from studies import staff as staffing
+from studies import ratelimit
+from studies.accounts import staff as staffing
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import JOIN, Phone
 
@@ -65,9 +65,9 @@ def test_a_wallet_code_opens_no_answers(fair, new_phone):
 
 def test_guessing_at_the_desk_is_slowed_but_slips_are_not(fair, at_desk, monkeypatch):
     now = [1e9]
-    monkeypatch.setattr(guessing, "monotonic", lambda: now[0])
-    monkeypatch.setattr(guessing, "_whole_at", [0.0] * guessing.BUCKETS)
-    monkeypatch.setattr(guessing, "BURST", 3)
+    monkeypatch.setattr(ratelimit, "monotonic", lambda: now[0])
+    monkeypatch.setattr(ratelimit, "_whole_at", [0.0] * ratelimit.BUCKETS)
+    monkeypatch.setattr(ratelimit, "BURST", 3)
     assert all("A digit is wrong" in at_desk("wallet", code="0" * 23 + "1").text for _ in range(6))
     guesses = [f"{n:023}{check_digit(f'{n:023}')}" for n in range(6)]
     assert "Too many" in [at_desk("wallet", code=guess).text for guess in guesses][-1]

@@ -15,8 +15,8 @@ from governance.covenant.terms import Terms
 from governance.releases import checksums
 from governance.releases.models import CONTROLLED, folder_of
 from governance.releases.models import PUBLIC as PUBLIC_FILES
-from studies import guessing
-from studies import staff as staffing
+from studies import ratelimit
+from studies.accounts import staff as staffing
 from studies.models import Mail, Role, User
 
 PUBLIC = "/benchmarks/harbour/"
@@ -126,8 +126,8 @@ def actions(study, start):
 @pytest.fixture
 def unhurried(monkeypatch):
     """A whole allowance of guesses, which does not refill while the test runs."""
-    monkeypatch.setattr(guessing, "monotonic", lambda: 1000.0)
-    monkeypatch.setattr(guessing, "_whole_at", [0.0] * guessing.BUCKETS)
+    monkeypatch.setattr(ratelimit, "monotonic", lambda: 1000.0)
+    monkeypatch.setattr(ratelimit, "_whole_at", [0.0] * ratelimit.BUCKETS)
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from django.conf import settings
 from governance.releases import deciding, ledger
 from governance.releases.proposing import Proposal
 from governance.releases.tasks import propose
-from studies import worker
+from studies.jobs import worker
 from tests.fixtures.instruments import add_people
 from weighting.runs.tasks import weigh_study
 

@@ -10,7 +10,7 @@ from django.test.utils import CaptureQueriesContext
 from civiq.cli import main
 from llms import endpoints, urls
 from llms.models import StoredEndpoint
-from studies import staff as staffing
+from studies.accounts import staff as staffing
 from studies.errors import Refused
 from tests.llms.faulty_server import dead_url
 

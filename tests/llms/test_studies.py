@@ -14,7 +14,7 @@ from llms import approvals
 from llms.models import StoredEndpoint
 from scoring.codebooks import services
 from scoring.runs import services as run_services
-from studies import staff as staffing
+from studies.accounts import staff as staffing
 from studies.errors import Refused
 from tests.civiq.api.callers import Script
 from tests.fixtures.study import new_study

@@ -10,7 +10,8 @@ from django.core.management import call_command
 from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
-from studies import audit, audit_triggers
+from studies import audit
+from studies.audit_trail import triggers
 from studies.models import AuditEntry
 from tests.fixtures.study import new_study
 
@@ -97,11 +98,11 @@ def test_the_orm_refuses_every_change(study):
 
 def test_the_database_refuses_plain_sql_and_migrate_restores_its_triggers(transactional_db):
     study = new_study("harbour")
-    audit_triggers.remove()
+    triggers.remove()
     with connection.cursor() as cursor:
         cursor.execute("UPDATE studies_auditentry SET subject = 'unguarded'")
     call_command("migrate", verbosity=0)
-    audit_triggers.install()
+    triggers.install()
     for statement in (*CHANGES, WHOLESALE[connection.vendor]):
         assert_refused(statement)
     assert study.audit_trail.get().subject == "unguarded"

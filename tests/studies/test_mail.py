@@ -14,9 +14,10 @@ from django.db import connection, transaction
 from django.utils import timezone
 
 from civiq import server, smtp
-from studies import mail, outbox
-from studies import staff as staffing
+from studies import mail
+from studies.accounts import staff as staffing
 from studies.errors import Refused
+from studies.mail import outbox
 from studies.models import Mail
 from tests.fixtures.site import free_port
 from tests.fixtures.study import new_study
@@ -154,7 +155,7 @@ def test_workers_that_see_the_same_mail_send_it_once(transactional_db, mail_serv
 
 
 def test_with_no_server_mail_is_a_readable_file(db, settings, tmp_path):
-    settings.EMAIL_BACKEND = "studies.mail_folder.Backend"
+    settings.EMAIL_BACKEND = "studies.mail.folder.Backend"
     settings.EMAIL_FILE_PATH = tmp_path / "mail"
     send("a@example.org", name="Zoë", words="é" * 2000)
     mail.deliver_due()

@@ -6,7 +6,9 @@ from types import SimpleNamespace
 import pytest
 from django.utils import timezone
 
-from studies import chores, closing, retention
+from studies import closing
+from studies.closing import retention
+from studies.jobs import chores
 from studies.models import Mail, Study
 from tests.fixtures.instruments import add_people
 from tests.fixtures.site import PHONE, assert_usable

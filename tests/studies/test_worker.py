@@ -3,8 +3,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from studies import access, jobs, worker
+from studies import access, jobs
 from studies.errors import Refused
+from studies.jobs import worker
 from studies.models import Job
 
 

@@ -4,12 +4,12 @@ from typing import Any
 
 from items.models import Item
 from items.review.aids import aid
-from studies import frame
+from studies import navigation
 from studies.access import StaffRequest
 from weighting import access
 from weighting.analysis.finding_page import Sight, shown
 
-frame.add_tab("Item analysis", "analysis", section="Weighting", rule=access.READ, order=61)
+navigation.add_tab("Item analysis", "analysis", section="Weighting", rule=access.READ, order=61)
 
 
 @aid("weighting/analysis/aid.html", order=20)

@@ -7,8 +7,8 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.urls import reverse
 
 from studies import jobs
-from studies.chores import chore
 from studies.errors import Refused
+from studies.jobs.chores import chore
 from studies.models import Job, Study, User
 from surveys import access
 from weighting.exports import storage

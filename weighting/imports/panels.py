@@ -1,4 +1,6 @@
-from studies import frame
+from studies import navigation
 from weighting import access
 
-frame.add_tab("Import answers", "answer-imports", section="Weighting", rule=access.IMPORT, order=63)
+navigation.add_tab(
+    "Import answers", "answer-imports", section="Weighting", rule=access.IMPORT, order=63
+)

@@ -3,7 +3,8 @@
 from django.db import transaction
 from django.db.models import Count
 
-from studies import audit, worker
+from studies import audit
+from studies.jobs import worker
 from studies.models import Job, Study
 from surveys import erasure_record, keys, pacing, signals, sql
 from surveys.assignment import tallies

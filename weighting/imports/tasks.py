@@ -4,7 +4,7 @@ from django.db import transaction
 from django.urls import reverse
 
 from studies import jobs
-from studies.chores import chore
+from studies.jobs.chores import chore
 from studies.models import Job, User
 from weighting import access
 from weighting.imports import uploads

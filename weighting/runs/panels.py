@@ -1,12 +1,12 @@
 from typing import Any
 
-from studies import frame, steps
+from studies import navigation
 from studies.access import StaffRequest
 from weighting import access
 
-frame.add_tab("Runs", "weighting", section="Weighting", rule=access.WEIGH, order=60)
+navigation.add_tab("Runs", "weighting", section="Weighting", rule=access.WEIGH, order=60)
 
-steps.add(
+navigation.add_step(
     "Weigh the answers",
     "weighting",
     rule=access.WEIGH,
@@ -16,6 +16,6 @@ steps.add(
 )
 
 
-@frame.panel("weighting/runs/panel.html", rule=access.WEIGH, order=20)
+@navigation.panel("weighting/runs/panel.html", rule=access.WEIGH, order=20)
 def latest_run(request: StaffRequest) -> dict[str, Any]:
     return {"run": request.study.weighting_runs.order_by("pk").last()}

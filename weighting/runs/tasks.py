@@ -4,8 +4,8 @@ import shutil
 from itertools import count
 
 from studies import jobs
-from studies.chores import chore
 from studies.errors import Refused
+from studies.jobs.chores import chore
 from studies.models import Job
 from weighting import access, scratch
 from weighting.runs import storage

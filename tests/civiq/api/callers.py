@@ -6,8 +6,8 @@ from uuid import uuid4
 import pytest
 from django.test import Client
 
-from studies import staff as staffing
-from studies import tokens
+from studies.accounts import staff as staffing
+from studies.accounts import tokens
 from studies.models import Role
 from surveys.dashboard import tasks
 from surveys.models import Respondent

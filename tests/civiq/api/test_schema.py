@@ -17,7 +17,7 @@ from hypothesis.strategies import one_of
 from schemathesis import GenerationMode
 from schemathesis.specs.openapi import checks
 
-from studies import staff as staffing
+from studies.accounts import staff as staffing
 from studies.models import Role
 from tests.civiq.api.callers import OWN, Script
 from tests.fixtures.study import new_study

@@ -2,11 +2,11 @@ import re
 
 from django.test import Client
 
-from studies import tokens
-from studies.second_factor import devices
+from studies.accounts import tokens
+from studies.accounts.second_factor import devices
 from tests.civiq.api.callers import STUDY, Script
 from tests.governance.applicants import Person, actions
-from tests.studies.test_second_factor import set_up
+from tests.studies.accounts.test_second_factor import set_up
 
 
 def made_on_the_page(person, name):

@@ -12,7 +12,8 @@ from django.utils import timezone
 from governance.releases import deciding
 from items.wording import Wording
 from items.writing.forms import NewItemForm
-from studies import chores, closing
+from studies import closing
+from studies.jobs import chores
 from surveys.dashboard import tasks
 from tests.civiq.api.callers import OWN, STUDY, Script
 from tests.fixtures.study import CATCHES, SCALE, knowledge_row, value_row

@@ -3,7 +3,8 @@ import time
 import pytest
 from django.test import Client
 
-from studies import guessing, tokens
+from studies import ratelimit
+from studies.accounts import tokens
 from studies.models import User
 from tests.fixtures.study import new_study
 from tests.governance.applicants import PASSWORD, Person, link_in, subjects, take_mail
@@ -122,9 +123,9 @@ def test_the_trail_keeps_the_address_under_which_an_applicant_signed(study, appl
 
 
 def test_wrong_passwords_are_slowed_and_right_ones_are_not(ada, monkeypatch):
-    monkeypatch.setattr(guessing, "BURST", 2)
+    monkeypatch.setattr(ratelimit, "BURST", 2)
     assert all(signs_in("ada@example.org", PASSWORD) for _ in range(4))
     assert not any(signs_in("ada@example.org", "a wrong one") for _ in range(3))
     assert not signs_in("ada@example.org", PASSWORD)
-    monkeypatch.setattr(guessing, "monotonic", lambda: 1002.0)
+    monkeypatch.setattr(ratelimit, "monotonic", lambda: 1002.0)
     assert signs_in("ada@example.org", PASSWORD)

@@ -9,7 +9,7 @@ from governance.applications.models import Submission, Vote
 from governance.covenant.policy import set_policy
 from governance.grants import reminders
 from governance.releases import deciding as releasing
-from studies import staff as staffing
+from studies.accounts import staff as staffing
 from studies.errors import Refused
 from tests.governance.applicants import (
     APPLY,

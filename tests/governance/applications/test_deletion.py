@@ -8,8 +8,9 @@ from django.test import Client
 from governance.applications.deletion import delete_account
 from governance.grants import granting, standing
 from governance.register import misuse
-from studies import mail, tokens
-from studies import staff as staffing
+from studies import mail
+from studies.accounts import staff as staffing
+from studies.accounts import tokens
 from studies.errors import Refused
 from studies.models import Mail, Role
 from tests.civiq.test_anonymity import read_everything
@@ -40,7 +41,7 @@ def tables_with(*traces):
 def test_nothing_names_an_applicant_who_downloaded_nothing(
     study, offered, board, ada, settings, tmp_path, django_capture_on_commit_callbacks
 ):
-    settings.EMAIL_BACKEND, settings.EMAIL_FILE_PATH = "studies.mail_folder.Backend", tmp_path
+    settings.EMAIL_BACKEND, settings.EMAIL_FILE_PATH = "studies.mail.folder.Backend", tmp_path
     ada.get(DATASET)
     grant = approve(submit(ada, offered), board)
     renewal = submit(ada, offered, at=f"{APPLY}renew/{grant.pk}/")

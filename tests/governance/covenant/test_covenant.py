@@ -14,7 +14,7 @@ from governance.covenant.comparing import differences
 from governance.covenant.models import Policy
 from governance.covenant.terms import LONGEST_TEXT, Terms
 from items.review.changes import Piece
-from studies import staff as staffing
+from studies.accounts import staff as staffing
 from studies.errors import Refused
 from studies.models import Role, Study, User
 from tabular.errors import InputError

@@ -7,7 +7,9 @@ from django.utils import timezone
 from governance.grants import granting
 from governance.grants.models import Download
 from governance.releases import deciding as releasing
-from studies import chores, guessing, tokens
+from studies import ratelimit
+from studies.accounts import tokens
+from studies.jobs import chores
 from tests.governance.applicants import (
     APPLY,
     GOVERNANCE,
@@ -95,7 +97,7 @@ def test_a_token_is_shown_once_kept_as_a_hash_and_revoked_by_its_owner(grant, ad
 def test_refusals_cannot_flood_the_log_or_hold_up_an_allowed_download(
     application, board, ada, monkeypatch
 ):
-    monkeypatch.setattr(guessing, "BURST", 1)
+    monkeypatch.setattr(ratelimit, "BURST", 1)
     secret = tokens.create(name="loop", by=ada.user)
     assert [fetch(secret).status_code for _ in range(4)] == [403, 403, 429, 429]
     assert Download.objects.count() == 2

@@ -1,7 +1,8 @@
 from playwright.sync_api import expect
 
 from governance.applications.models import Submission
-from studies import chores, mail
+from studies import mail
+from studies.jobs import chores
 from studies.models import Mail
 from tests.fixtures.site import PHONE, assert_usable
 from tests.governance.applicants import PASSWORD, PUBLIC, STATEMENT, link_in

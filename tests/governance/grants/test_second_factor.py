@@ -3,9 +3,9 @@
 import pytest
 from django.test import Client
 
-from studies.second_factor import devices
+from studies.accounts.second_factor import devices
 from tests.governance.applicants import PUBLIC
-from tests.studies.test_second_factor import set_up
+from tests.studies.accounts.test_second_factor import set_up
 
 IN_BROWSER = f"{PUBLIC}releases/1/controlled/dataset.jsonl"
 PROMPTS = f"{PUBLIC}leaderboard/1/uploads/prompts.csv"

@@ -5,7 +5,7 @@ from django.core.exceptions import PermissionDenied
 
 from governance.grants import granting
 from governance.register import misuse
-from studies.pacing import Pace
+from studies.ratelimit import Pace
 from tests.governance.applicants import (
     APPLY,
     GOVERNANCE,

@@ -12,8 +12,8 @@ from django.core import mail
 from django.db import connection
 
 from civiq.cli import main
-from studies import chores
-from studies import staff as staffing
+from studies.accounts import staff as staffing
+from studies.jobs import chores
 from studies.models import Role
 from surveys.models import Answer
 from surveys.respondent import withdrawal

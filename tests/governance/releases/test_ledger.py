@@ -24,7 +24,7 @@ RELEASE_AGAIN = """
 from studies.models import Study, User
 from governance.releases.proposing import Proposal
 from governance.releases.tasks import propose
-from studies import worker
+from studies.jobs import worker
 from weighting.runs.tasks import weigh_study
 study = Study.objects.get()
 by, first = User.objects.get(username="demo-researcher"), study.releases.get()

@@ -8,8 +8,8 @@ import pytest
 from civiq.cli import main
 from governance.releases import card, changes, checksums, deciding
 from governance.releases.models import CONTROLLED, PUBLIC
-from studies import worker
 from studies.errors import Refused
+from studies.jobs import worker
 from surveys.respondent.withdrawal import withdraw
 from tests.fixtures.study import value_row
 from tests.governance.fixtures import add_people, lines, propose_release, publish_release

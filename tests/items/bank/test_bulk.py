@@ -5,7 +5,7 @@ from items import quotas
 from items.bank import bulk
 from items.bank.bulk import Outcome
 from items.review import decisions
-from studies import staff as staffing
+from studies.accounts import staff as staffing
 from studies.models import Role
 from tests.fixtures.study import new_study, value_row
 from tests.items.bank.conftest import BANK

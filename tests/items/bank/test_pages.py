@@ -3,7 +3,7 @@ from django.conf import settings
 from items.bank import table_views
 from items.bank.exchange import import_items
 from items.table import read_items
-from studies import worker
+from studies.jobs import worker
 from tests.fixtures.site import assert_usable
 from tests.fixtures.study import read_rows, value_row, write_rows
 from tests.items.bank.conftest import BANK

@@ -9,7 +9,8 @@ from items.crossgroup.comparing import store
 from items.crossgroup.models import Comparison
 from items.crossgroup.shift import Tally
 from items.models import Item
-from studies import jobs, worker
+from studies import jobs
+from studies.jobs import worker
 from studies.models import Job, Study
 from tests.fixtures.study import knowledge_row, value_row
 from tests.llms.faulty_server import chat, error, serve

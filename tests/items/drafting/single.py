@@ -6,7 +6,7 @@ from items.drafting import runs
 from items.drafting.budget import Budget
 from items.drafting.orders import Order
 from items.sources.adding import add_source
-from studies import worker
+from studies.jobs import worker
 
 NOTE = "The town may raise mooring fees to mend the pier."
 

@@ -6,7 +6,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from playwright.sync_api import expect
 
-from studies import worker
+from studies.jobs import worker
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import new_study
 from tests.items.drafting.servers import obliging

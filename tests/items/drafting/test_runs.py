@@ -9,8 +9,9 @@ from items.drafting.running import Drafter
 from items.drafting.units import Ledger, Untaken
 from items.topics.models import Topic
 from llms.client import complete
-from studies import jobs, worker
+from studies import jobs
 from studies.errors import Refused
+from studies.jobs import worker
 from tests.items.drafting.servers import obliging, source_in
 
 

@@ -8,7 +8,7 @@ from items.oversight import sampling
 from items.oversight.models import Rating
 from items.oversight.results import results_of
 from items.review import decisions
-from studies import staff as staffing
+from studies.accounts import staff as staffing
 from studies.errors import Refused
 from studies.models import Role
 from tests.fixtures.site import assert_usable

@@ -10,7 +10,7 @@ from items.review import decisions, steering
 from items.similar import deciding, lexical, tasks, vectors
 from items.similar.models import Pair
 from llms import embeddings
-from studies import worker
+from studies.jobs import worker
 from studies.models import Job
 from tests.fixtures.study import new_study
 

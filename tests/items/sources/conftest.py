@@ -8,7 +8,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from items.sources import pacing
-from studies import worker
+from studies.jobs import worker
 
 
 class Handler(BaseHTTPRequestHandler):

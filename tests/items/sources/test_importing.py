@@ -16,7 +16,8 @@ from items.sources.importing import import_listing
 from items.sources.models import Arrival
 from items.sources.queueing import Offer, queue
 from items.sources.table import read_listing
-from studies import jobs, worker
+from studies import jobs
+from studies.jobs import worker
 from studies.models import AuditEntry
 from tabular.errors import InputError
 from tests.fixtures import command_environment

@@ -7,7 +7,7 @@ import pytest
 from django.urls import reverse
 
 from items.review import decisions
-from studies import worker
+from studies.jobs import worker
 from tests.fixtures.study import value_row
 from tests.items.drafting.servers import reply
 from tests.items.stories.conftest import NAMES, storyteller

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from items.topics import coverage, suggestions
-from studies import worker
+from studies.jobs import worker
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import new_study, value_row
 from tests.items.topics.test_suggestions import BODIES

@@ -8,7 +8,7 @@ from django.test import Client
 
 from llms import approvals
 from scoring.runs import services
-from studies import worker
+from studies.jobs import worker
 from tests.llms.faulty_server import chat, serve
 from tests.llms.stored import endpoint_of
 

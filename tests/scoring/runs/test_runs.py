@@ -15,8 +15,9 @@ from scoring.runs.models import Run, dataset_of
 from scoring.runs.tasks import measure_release
 from scoring.stats.comparison import compare
 from scoring.stats.scorecard import Settings, grade
-from studies import jobs, worker
+from studies import jobs
 from studies.errors import Refused
+from studies.jobs import worker
 from tests.llms.faulty_server import chat, error
 from tests.scoring.runs.site import CALLS, SCORING, approve, items_in, knowing, signed_in, work
 from weighting.dataset import read_dataset

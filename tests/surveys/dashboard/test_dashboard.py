@@ -6,7 +6,7 @@ import pytest
 from django.forms.models import model_to_dict
 from django.utils import timezone
 
-from studies import chores
+from studies.jobs import chores
 from surveys import keys
 from surveys.assignment import leases
 from surveys.dashboard import tasks

@@ -4,7 +4,7 @@ import pytest
 from django.contrib.sessions.models import Session
 from django.db import connection
 
-from studies import guessing
+from studies import ratelimit
 from surveys import keys
 from surveys.models import Answer, Respondent, Tombstone
 from tests.fixtures.study import JOIN, Phone
@@ -88,8 +88,8 @@ def test_a_recovery_code_resumes_elsewhere_and_shows_no_answer(new_phone):
 
 def test_guessing_is_slowed_and_shuts_nobody_out_of_the_survey(new_phone, monkeypatch):
     now = [1e9]
-    monkeypatch.setattr(guessing, "monotonic", lambda: now[0])
-    monkeypatch.setattr(guessing, "_whole_at", [0.0] * guessing.BUCKETS)
+    monkeypatch.setattr(ratelimit, "monotonic", lambda: now[0])
+    monkeypatch.setattr(ratelimit, "_whole_at", [0.0] * ratelimit.BUCKETS)
     guesses = [Phone().post(f"{JOIN}recover/", {"code": n}).status_code for n in range(70)]
     assert (guesses[0], guesses[-1]) == (404, 429)
     code = code_of(new_phone())

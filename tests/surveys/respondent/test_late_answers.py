@@ -8,7 +8,7 @@ import pytest
 from django.utils import timezone
 from playwright.sync_api import expect
 
-from studies import closing, guessing
+from studies import closing, ratelimit
 from surveys.assignment import recounting
 from surveys.models import Answer, Block, Lease, Respondent
 from surveys.setup import fielding
@@ -151,9 +151,9 @@ def test_under_another_key_a_phone_keeps_its_place_and_its_answers(new_phone, se
 
 
 def test_a_cookie_that_the_site_did_not_sign_counts_as_a_guess(study, new_phone, monkeypatch):
-    monkeypatch.setattr(guessing, "monotonic", lambda: 1e9)
-    monkeypatch.setattr(guessing, "_whole_at", [0.0] * guessing.BUCKETS)
-    monkeypatch.setattr(guessing, "BURST", 2)
+    monkeypatch.setattr(ratelimit, "monotonic", lambda: 1e9)
+    monkeypatch.setattr(ratelimit, "_whole_at", [0.0] * ratelimit.BUCKETS)
+    monkeypatch.setattr(ratelimit, "BURST", 2)
     for number in range(5):
         phone = Phone()
         phone.cookies[f"civiq_{study.pk}"] = f"{number:020}.en:unsigned"

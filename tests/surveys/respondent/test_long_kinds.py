@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from items.kinds import story
-from studies import chores
+from studies.jobs import chores
 from surveys.dashboard import precision
 from surveys.dashboard.models import Snapshot
 from surveys.kinds import story as reading

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from studies import guessing
+from studies import ratelimit
 from surveys.models import Respondent, Tombstone
 from tests.fixtures.site import assert_usable
 from tests.fixtures.study import JOIN, Phone
@@ -52,9 +52,9 @@ def test_a_withdrawal_that_only_the_record_remembers_holds_on_every_page(new_pho
 
 
 def test_guessing_codes_to_withdraw_is_slowed(link, monkeypatch):
-    monkeypatch.setattr(guessing, "monotonic", lambda: 1e9)
-    monkeypatch.setattr(guessing, "_whole_at", [0.0] * guessing.BUCKETS)
-    monkeypatch.setattr(guessing, "BURST", 2)
+    monkeypatch.setattr(ratelimit, "monotonic", lambda: 1e9)
+    monkeypatch.setattr(ratelimit, "_whole_at", [0.0] * ratelimit.BUCKETS)
+    monkeypatch.setattr(ratelimit, "BURST", 2)
     guesses = [Phone().post(WITHDRAW, {"confirm": 1, "code": n}).status_code for n in range(5)]
     assert (guesses[0], guesses[-1]) == (404, 429)
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from studies import staff as staffing
+from studies.accounts import staff as staffing
 from studies.models import Role
 from surveys.models import Link, Respondent, Ticket, Wave
 from tests.fixtures.study import Phone, new_study

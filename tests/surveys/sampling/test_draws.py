@@ -10,7 +10,7 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from civiq.demo import sampling as demo
-from studies import staff as staffing
+from studies.accounts import staff as staffing
 from studies.models import Role
 from surveys import keys
 from surveys.export import export_study

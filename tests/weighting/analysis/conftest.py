@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from studies import worker
+from studies.jobs import worker
 from surveys import keys
 from surveys.models import Answer, Block, Respondent
 from weighting.analysis.models import Finding

@@ -5,9 +5,9 @@ import pytest
 from django.core.exceptions import PermissionDenied
 
 from items.review import decisions, queue
-from studies import staff as staffing
-from studies import worker
+from studies.accounts import staff as staffing
 from studies.errors import Refused
+from studies.jobs import worker
 from studies.models import Role
 from surveys.assignment.models import Tally
 from surveys.setup import fielding

@@ -5,7 +5,8 @@ from datetime import date
 
 import pytest
 
-from studies import chores, closing, worker
+from studies import closing
+from studies.jobs import chores, worker
 from studies.models import Study
 from tests.civiq.api.callers import Script
 from tests.governance.fixtures import finish

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from studies import worker
+from studies.jobs import worker
 from surveys.models import Wave
 from surveys.setup import fielding
 from tests.fixtures.study import knowledge_row, value_row

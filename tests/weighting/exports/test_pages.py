@@ -5,8 +5,9 @@ from zipfile import ZipFile
 import pytest
 from django.utils import timezone
 
-from studies import jobs, worker
-from studies import staff as staffing
+from studies import jobs
+from studies.accounts import staff as staffing
+from studies.jobs import worker
 from studies.models import Role
 from surveys import signals
 from tests.fixtures.study import JOIN, new_study

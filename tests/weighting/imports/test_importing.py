@@ -8,8 +8,9 @@ from django.utils.timezone import now
 
 from civiq.cli import main
 from coins.models import Scheme
-from studies import chores, jobs, worker
+from studies import jobs
 from studies.errors import Refused
+from studies.jobs import chores, worker
 from studies.models import Countdown, Study
 from surveys import pacing
 from surveys.assignment import recounting

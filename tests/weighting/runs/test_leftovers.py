@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from studies import chores, worker
+from studies.jobs import chores, worker
 from studies.models import Job, Study
 from surveys import signals
 from surveys.respondent.withdrawal import withdraw

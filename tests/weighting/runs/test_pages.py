@@ -1,7 +1,7 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from studies import worker
+from studies.jobs import worker
 from surveys import keys
 from tests.fixtures.study import JOIN
 from weighting.runs.membership import weights_in

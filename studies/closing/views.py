@@ -1,3 +1,5 @@
+"""The page on which a lead closes the study, moves its last day, or confirms the deletion."""
+
 from typing import Any
 
 from django import forms
@@ -5,8 +7,9 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
-from studies import closing, retention
+from studies import closing
 from studies.access import StaffRequest, staff_page
+from studies.closing import retention
 from studies.models import Study
 from studies.pages import refusals_on
 

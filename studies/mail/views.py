@@ -10,8 +10,8 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 
-from studies import mail_folder, outbox
 from studies.access import StaffRequest, outside_studies, staff_page
+from studies.mail import folder, outbox
 from studies.models import Mail, Role, Study, User
 from studies.pages import page_of
 
@@ -49,7 +49,7 @@ def _outbox(request: StaffRequest, study: Study | None, **more: Any) -> HttpResp
         "statuses": [(*choice, counts.get(choice[0], 0)) for choice in Mail.Status.choices],
         "shown": shown,
         "counts": counts,
-        "in_folder": mail_folder.folder_in_use() is not None,
+        "in_folder": folder.folder_in_use() is not None,
         "sender": settings.DEFAULT_FROM_EMAIL,
         "kept_days": outbox.KEPT.days,
     }

@@ -1,4 +1,4 @@
-"""Find entries in a study's audit trail."""
+"""Search a study's audit trail, read it, and download it."""
 
 import json
 from datetime import UTC, datetime, time
@@ -7,8 +7,14 @@ from typing import Any
 from django import forms
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
+from django.http import FileResponse, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_POST
 
+from studies import access
+from studies.access import StaffRequest, staff_page
 from studies.models import AuditEntry, Study, User
+from studies.pages import page_of, written_file
 
 NOBODY = "none"
 
@@ -62,3 +68,19 @@ def _mentions(word: str) -> Q:
     for spelling in sorted(spellings):
         found |= Q(said__icontains=spelling)
     return found
+
+
+@staff_page(access.READ_AUDIT_TRAIL)
+def trail(request: StaffRequest) -> HttpResponse:
+    form = AuditFilter(request.GET, study=request.study)
+    page = page_of(request, form.entries().order_by("-pk"))
+    return render(request, "studies/audit_trail.html", {"form": form, "page": page})
+
+
+@staff_page(access.READ_AUDIT_TRAIL)
+@require_POST
+def download(request: StaffRequest) -> FileResponse:
+    from studies.audit_trail.export import export
+
+    name = f"{request.study.slug}-audit-trail.csv"
+    return written_file(name, lambda to: export(study=request.study, path=to, by=request.user))

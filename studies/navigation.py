@@ -1,4 +1,4 @@
-"""The site frame's tabs and the home page's panels, which higher packages register."""
+"""The site's tabs, and the home page's panels and checklist, which higher packages register."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from django.urls import reverse
 
 from studies.access import Rule, StaffRequest
+from studies.models import Study
 
 PanelContext = Callable[[StaffRequest], dict[str, Any]]
 FrontSection = Callable[[HttpRequest], str]
@@ -106,3 +107,35 @@ def context(request: StaffRequest) -> dict[str, Any]:
     if not hasattr(request, "study"):
         return {}
     return {"study": request.study, "navigation": lambda: navigation_for(request)}
+
+
+@dataclass(frozen=True)
+class Step:
+    task: str
+    url_name: str
+    rule: Rule  # of that page
+    order: int
+    is_done: Callable[[Study], bool]
+    who: str  # does it, if the lead cannot
+    applies: Callable[[Study], bool]
+
+
+_steps: list[Step] = []
+
+
+def add_step(
+    task: str,
+    url_name: str,
+    *,
+    rule: Rule,
+    order: int,
+    done: Callable[[Study], bool],
+    who: str = "",
+    applies: Callable[[Study], bool] = lambda study: True,
+) -> None:
+    _steps.append(Step(task, url_name, rule, order, done, who, applies))
+
+
+def steps_of(study: Study) -> list[tuple[Step, bool]]:
+    listed = sorted(_steps, key=attrgetter("order"))
+    return [(step, step.is_done(study)) for step in listed if step.applies(study)]

@@ -9,9 +9,10 @@ from django.contrib.messages.views import SuccessMessageMixin
 from django.forms import TextInput, ValidationError
 from django.urls import reverse_lazy
 
-from studies import guessing, known_browsers, staff
+from studies import ratelimit
+from studies.accounts import known_browsers, staff
 from studies.models import User
-from studies.pacing import Pace
+from studies.ratelimit import Pace
 
 TRIES = Pace("sign-in", burst=10, every=timedelta(minutes=1))
 OWN_TRIES = Pace("sign-in from a known browser", burst=10, every=timedelta(minutes=1))
@@ -47,7 +48,7 @@ class SignInForm(AuthenticationForm):
         """Check the password within the allowances that all unknown browsers share."""
         assert self.request is not None
         guesser = f"sign-in {self.request.META['REMOTE_ADDR']}"
-        if guessing.must_wait(guesser):
+        if ratelimit.must_wait(guesser):
             raise ValidationError(
                 "Too many wrong passwords came from your network. Wait a few seconds."
             )
@@ -60,7 +61,7 @@ class SignInForm(AuthenticationForm):
         try:
             cleaned = super().clean()
         except ValidationError:
-            guessing.missed(guesser)
+            ratelimit.record_failure(guesser)
             raise
         if self.get_user():
             TRIES.refill(name)

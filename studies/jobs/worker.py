@@ -12,9 +12,9 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from studies import chores, closing, mail
+from studies import closing, mail
 from studies.errors import Refused
-from studies.jobs import KINDS, Cancelled, GaveWay, Kind, OutOfBudget
+from studies.jobs import KINDS, Cancelled, GaveWay, Kind, OutOfBudget, chores
 from studies.models import Job, Study
 from tabular.errors import InputError
 

@@ -10,10 +10,11 @@ from django_otp.models import Device
 from django_otp.plugins.otp_static.models import StaticDevice, StaticToken
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
-from studies import access, audit, known_browsers
+from studies import access, audit
+from studies.accounts import known_browsers
 from studies.errors import Refused
 from studies.models import Study, User
-from studies.pacing import Pace
+from studies.ratelimit import Pace
 
 SPARE_CODES = 8
 OWN_TRIES = Pace("codes from a known browser", burst=5, every=timedelta(hours=6))

@@ -6,9 +6,10 @@ from django_otp.oath import totp
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from governance.applications import accounts
-from studies import guessing, known_browsers, sign_in
+from studies import ratelimit
+from studies.accounts import known_browsers, sign_in
+from studies.accounts.second_factor import devices
 from studies.models import User
-from studies.second_factor import devices
 from tests.governance.applicants import PASSWORD, link_in, take_mail, unhurried  # noqa: F401
 
 pytestmark = pytest.mark.usefixtures("db", "unhurried")
@@ -49,7 +50,7 @@ def test_a_stranger_on_the_same_network_shuts_out_only_unknown_browsers(monkeypa
     forged.cookies[known_browsers.COOKIE] = "0123-4567.é..-"
     guess_passwords(Client())
     assert not any(map(signs_in, (Client(), of_another, forged)))
-    monkeypatch.setattr(guessing, "BURST", 1)
+    monkeypatch.setattr(ratelimit, "BURST", 1)
     assert signs_in(usual)
     assert not signs_in(Client())
 

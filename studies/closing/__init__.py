@@ -6,9 +6,10 @@ from django.db import transaction
 from django.dispatch import Signal
 from django.urls import reverse
 
-from studies import audit, jobs, worker
+from studies import audit, jobs
 from studies.access import rule
 from studies.errors import Refused
+from studies.jobs import worker
 from studies.models import Countdown, Job, Role, Study, User
 
 CLOSE = rule("close the study", Role.LEAD)

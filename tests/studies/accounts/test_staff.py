@@ -2,8 +2,8 @@ import pytest
 from django.core.exceptions import PermissionDenied
 
 from studies import audit
-from studies import staff as staffing
 from studies.access import roles_of
+from studies.accounts import staff as staffing
 from studies.errors import Refused
 from studies.models import Role, User
 from tests.fixtures.study import new_study

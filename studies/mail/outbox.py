@@ -9,8 +9,9 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from studies import access, audit, mail_folder
-from studies.chores import chore
+from studies import access, audit
+from studies.jobs.chores import chore
+from studies.mail import folder
 from studies.models import Mail, Role, Study, User
 
 MIND_MAIL = access.rule("look after the study’s mail", Role.LEAD)
@@ -48,7 +49,7 @@ def erase(*, addresses: Collection[str], pages: Collection[str]) -> None:
     rows = Mail.objects.values_list("pk", "to", "body")
     found = [pk for pk, to, body in rows if pattern.search(f"{to} {body}")]
     Mail.objects.filter(pk__in=found).delete()
-    transaction.on_commit(partial(mail_folder.erase, pattern))
+    transaction.on_commit(partial(folder.erase, pattern))
 
 
 @chore

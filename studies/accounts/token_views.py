@@ -7,10 +7,10 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from studies import tokens
 from studies.access import AccountRequest, outside_studies
+from studies.accounts import tokens
+from studies.accounts.second_factor import devices
 from studies.pages import refusals_on
-from studies.second_factor import devices
 
 
 class TokenForm(forms.Form):

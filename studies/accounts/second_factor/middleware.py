@@ -10,9 +10,9 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
 from django_otp import DEVICE_ID_SESSION_KEY
 
-from studies import known_browsers
+from studies.accounts import known_browsers
+from studies.accounts.second_factor import devices
 from studies.models import User
-from studies.second_factor import devices
 
 Handler = Callable[[HttpRequest], HttpResponse]
 

@@ -5,7 +5,7 @@ from functools import wraps
 from typing import Any
 
 from studies import closing
-from studies.chores import chore
+from studies.jobs.chores import chore
 from studies.models import Study
 
 Sweep = Callable[[Study], None]

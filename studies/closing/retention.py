@@ -14,8 +14,8 @@ from django.dispatch import receiver
 from django.utils import timezone
 
 from studies import audit, closing, mail
-from studies.chores import chore
 from studies.errors import Refused
+from studies.jobs.chores import chore
 from studies.models import Countdown, Role, Study, User
 
 # No more is counted between two rounds, in case a virtual machine's steady clock leaps too.

@@ -12,9 +12,9 @@ from django.views.decorators.http import require_POST
 
 from studies import access
 from studies.access import AccountRequest, StaffRequest, outside_studies, staff_page
+from studies.accounts.second_factor import devices
 from studies.pages import refusals_on
 from studies.qr import qr_code
-from studies.second_factor import devices
 
 
 class CodeForm(forms.Form):

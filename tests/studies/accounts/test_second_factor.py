@@ -5,8 +5,9 @@ import pytest
 from django.test import Client
 from django_otp.oath import totp
 
-from studies import guessing, sign_in
-from studies.second_factor import devices
+from studies import ratelimit
+from studies.accounts import sign_in
+from studies.accounts.second_factor import devices
 
 HOME, PASSWORD = "/studies/harbour/", "three herring boats"
 
@@ -14,7 +15,7 @@ HOME, PASSWORD = "/studies/harbour/", "three herring boats"
 @pytest.fixture(autouse=True)
 def unhurried(settings, monkeypatch):
     settings.OTP_TOTP_THROTTLE_FACTOR = settings.OTP_STATIC_THROTTLE_FACTOR = 0
-    monkeypatch.setattr(guessing, "_whole_at", [0.0] * guessing.BUCKETS)
+    monkeypatch.setattr(ratelimit, "_whole_at", [0.0] * ratelimit.BUCKETS)
 
 
 def signing_in(user, password=PASSWORD):

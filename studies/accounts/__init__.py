@@ -1,0 +1,1 @@
+"""Accounts and signing in: staff, passwords, second factors and API tokens."""
