@@ -11,10 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from surveys.quality import evidence, flags
+from surveys.quality import flags
 from surveys.quality.rules import PRESETS, Rules
-from surveys.quality.simulation.answering import CAREFUL, CARELESS, Manner, answer
-from surveys.quality.simulation.dealing import Card, bank_of, deal
+from surveys.quality.simulation import CAREFUL, CARELESS, Card, Manner, answer, bank_of, deal
 
 BLOCK_SIZE = 10
 ITEMS_OF_A_KIND = 320
@@ -65,7 +64,7 @@ def flag_rates(design: Design, *, people: int, seed: int) -> pd.DataFrame:
     """The percentage flagged, by manner and preset."""
     bank, rates = bank_of(cards_for(design)), {}
     for name, answers in simulate(design, CAREFUL | CARELESS, people, seed):
-        found = evidence.gather(answers, bank, Rules()).people
+        found = flags.gather(answers, bank, Rules()).people
         rates[name] = {
             preset: 100 * flags.flag(found, rules).any(axis="columns").mean()
             for preset, rules in PRESETS.items()
@@ -78,7 +77,7 @@ def seconds_for_a_million(seed: int) -> float:
     ((_, answers),) = simulate(design, {"": Manner()}, 1_000_000 // design.answers, seed)
     answers, bank = answers.sample(frac=1, random_state=seed), bank_of(cards_for(design))
     started = time.process_time()
-    flags.reasons(flags.flag(evidence.gather(answers, bank, Rules()).people, Rules()))
+    flags.reasons(flags.flag(flags.gather(answers, bank, Rules()).people, Rules()))
     return time.process_time() - started
 
 

@@ -13,9 +13,9 @@ from benchmarks.survey.arrivals import Arrivals
 from civiq.demo.sample import COMPREHENSION, LEAVE_MIDWAY, SKIP_RATE
 from studies.models import Study
 from surveys import keys, sql
-from surveys.assignment import recounting, reweighing
+from surveys.assignment import provisional_weights, recount
 from surveys.models import Link, Respondent
-from surveys.quality.simulation import answering, dealing
+from surveys.quality import simulation
 
 BLOCK, HANDS, CARELESS_HANDS = 10, 200, 16
 ROWS_AT_ONCE = 100_000
@@ -28,7 +28,7 @@ def fill(study: Study, *, people: int, answers: int) -> None:
     items = list(approved.select_related("current_revision").order_by("pk"))
     places = {item.pk: place for place, item in enumerate(items)}
     cards = [
-        dealing.Card(i.kind, len(own.options), own.answer or 0, places.get(i.twin_id, -1))
+        simulation.Card(i.kind, len(own.options), own.answer or 0, places.get(i.twin_id, -1))
         for i in items
         for own in [i.revision]
     ]
@@ -37,7 +37,7 @@ def fill(study: Study, *, people: int, answers: int) -> None:
     given = pd.concat(_answers(cards, people, answers, rng), ignore_index=True)
     given["respondent"] = ids[given["respondent"]]
     # Anyone's weight stays as it is stored here, unless more people come.
-    weights = pd.Series(reweighing.raked(study.pk))
+    weights = pd.Series(provisional_weights.raked(study.pk))
     is_first = (given["position"] == 1).to_numpy()
     block = np.cumsum(is_first) - 1
     blocks = given[is_first].reset_index(drop=True)
@@ -73,7 +73,7 @@ def fill(study: Study, *, people: int, answers: int) -> None:
             value=pd.Categorical.from_codes(chosen, list("12345")),
             **given[["position", "order", "status", "comprehension", "milliseconds"]],
         )
-    recounting.recount_places(study)
+    recount.recount_places(study)
     sums = pd.DataFrame({"w": blocks["respondent"].map(weights).to_numpy()[block]})
     sums = sums.assign(square=sums["w"] ** 2)[given["status"] == "answered"]
     with transaction.atomic():
@@ -100,12 +100,12 @@ def _respondents(link: Link, count: int) -> list[Respondent]:
 
 
 def _answers(
-    cards: list[dealing.Card], people: int, answers: int, rng: np.random.Generator
+    cards: list[simulation.Card], people: int, answers: int, rng: np.random.Generator
 ) -> Iterator[pd.DataFrame]:
     """The survey's own code deals a few hands. Each is played by many, on other items."""
     sizes = rng.gamma(4, size=HANDS)
     blocks = np.ceil(sizes / sizes.mean() * answers / people / BLOCK).astype(int)
-    hands = dealing.deal(cards, blocks, size=BLOCK, check_rate=0.1, seed=0)
+    hands = simulation.deal(cards, blocks, size=BLOCK, check_rate=0.1, seed=0)
     twins = {card.twin for card in cards}
     usual = [
         np.array([at for at, card in enumerate(cards) if card.kind == kind and at not in twins])
@@ -113,7 +113,7 @@ def _answers(
     ]
     leaning = rng.normal(0.3, 0.6, len(cards))
     is_test = np.array([card.kind == "knowledge" for card in cards])
-    careless = list(answering.CARELESS.values())
+    careless = list(simulation.CARELESS.values())
     for round_ in range(math.ceil(people / HANDS)):
         swap = np.arange(len(cards))
         for own in usual:
@@ -122,9 +122,9 @@ def _answers(
         asked = asked.assign(revision=swap[asked["revision"]])
         leanings = leaning + rng.normal(0, 0.9, (HANDS, len(cards)))
         leanings += np.outer(rng.normal(0, 1.2, HANDS), is_test)
-        manners = answering.Manner(), careless[round_ % len(careless)]
+        manners = simulation.Manner(), careless[round_ % len(careless)]
         for is_careless, rows in asked.groupby(asked["respondent"] < CARELESS_HANDS):
-            given = answering.answer(rows, cards, leanings, manners[int(is_careless)], rng)
+            given = simulation.answer(rows, cards, leanings, manners[int(is_careless)], rng)
             yield _with_gaps(given, is_test, blocks, rng).assign(
                 respondent=given["respondent"] + round_ * HANDS
             )

@@ -15,10 +15,10 @@ from django.db.models import Min
 from benchmarks.survey import study
 from benchmarks.survey.arrivals import Arrivals
 from surveys import keys, sql
-from surveys.assignment import handing, reweighing
-from surveys.export import export_study
+from surveys.assignment import next_block, provisional_weights
+from surveys.export.services import export_study
 from surveys.models import Link, Respondent
-from surveys.respondent import saving
+from surveys.respondent import answers
 from tabular.reading import read_table
 from tabular.writing import write_table
 from weighting.pipeline import Inputs, Options, weigh_files
@@ -59,9 +59,9 @@ class Field:
         self.answers, self.answers_when_covered = 0, 0
 
     def assign(self, person: int, blocks: int) -> list[int]:
-        link, said = self.link, dict.fromkeys(range(1, BLOCK + 1), saving.Said(1))
+        link, said = self.link, dict.fromkeys(range(1, BLOCK + 1), answers.Said(1))
         if self.reweighs and person % PEOPLE_PER_CHORE == 0:
-            reweighing.reweigh_where_due(pause=0)
+            provisional_weights.reweigh_where_due(pause=0)
         respondent = Respondent.objects.create(
             pk=keys.random_key(),
             study=link.study,
@@ -70,9 +70,11 @@ class Field:
             demographics=self.arrivals.demographics(person),
         )
         for _ in range(blocks):
-            block = handing.hand_out(respondent=respondent, link=link, language="en", rng=self.rng)
+            block = next_block.hand_out(
+                respondent=respondent, link=link, language="en", rng=self.rng
+            )
             assert block is not None
-            saving.save(block_id=block, said=said, finish=True)
+            answers.save(block_id=block, said=said, finish=True)
         self.answers += blocks * BLOCK
         if not self.answers_when_covered and self._tallies_say_covered():
             self.answers_when_covered = self.answers

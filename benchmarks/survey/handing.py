@@ -18,9 +18,9 @@ from django.db.models import F
 from benchmarks.survey import study
 from benchmarks.survey.arrivals import Arrivals
 from surveys import keys, sql
-from surveys.assignment import handing, recounting, reweighing
+from surveys.assignment import next_block, provisional_weights, recount
 from surveys.models import Link, Respondent
-from surveys.respondent import saving
+from surveys.respondent import answers
 
 ITEMS, FEW, MANY = 10_000, 10_000, 1_000_000
 BLOCK, USUAL_BLOCKS, VETERANS, VETERAN_BLOCKS = 10, 10, 10, 60
@@ -61,8 +61,8 @@ class Filler:
         self._store([self.rng.sample(self.wordings, each) for _ in range(answers // each)])
 
     def recount(self) -> None:
-        recounting.recount_places(self.link.study)
-        recounting.recount_tallies(self.link.study)
+        recount.recount_places(self.link.study)
+        recount.recount_tallies(self.link.study)
         # The dearest case: a veteran's search has to pass over all that they have answered.
         rest = self.link.study.tallies.filter(pk__gte=self.wordings[VETERAN_BLOCKS * BLOCK][1])
         rest.update(**{name: F(name) + 1000 for name in ("weights", "squares", "size")})
@@ -113,7 +113,7 @@ def run(args: argparse.Namespace) -> bool:
             people = {"a newcomer": filler.person(), "after 600 answers": veterans[turn % VETERANS]}
             for who, person in people.items():
                 hand = partial(
-                    handing.hand_out,
+                    next_block.hand_out,
                     respondent=person,
                     link=filler.link,
                     language="en",
@@ -123,7 +123,7 @@ def run(args: argparse.Namespace) -> bool:
                     work[who, database].append(steps(hand))
                 else:
                     cpu[who, database].append(_milliseconds(hand))
-                saving.save(block_id=hand(), said={}, finish=True)
+                answers.save(block_id=hand(), said={}, finish=True)
     print(f"{'Stored answers':40}{FEW:>10,}{MANY:>12,}{'ratio':>8}")
     is_met = True
     for unit, costs, most in (("ms of CPU", cpu, MOST_CPU_RATIO), ("steps", work, MOST_STEP_RATIO)):
@@ -150,10 +150,10 @@ def _milliseconds(work: Callable[[], object]) -> float:
 
 
 def _time_reweighing(link: Link) -> None:
-    store, holds = reweighing._store, []
+    store, holds = provisional_weights._store, []
     with patch.object(
-        reweighing, "_store", lambda *a: holds.append(_milliseconds(partial(store, *a)))
+        provisional_weights, "_store", lambda *a: holds.append(_milliseconds(partial(store, *a)))
     ):
-        total = _milliseconds(partial(reweighing.reweigh, link.study.pk, pause=0))
+        total = _milliseconds(partial(provisional_weights.reweigh, link.study.pk, pause=0))
     print(f"\nReweighing all {MANY:,} answers: {total / 1000:.0f} s of CPU,", end=" ")
     print(f"and at most {max(holds):.0f} ms of it in one transaction")

@@ -16,7 +16,7 @@ from studies.accounts import staff
 from studies.models import Role, Study
 from surveys.assignment.models import Tally
 from surveys.models import Link, Wave
-from surveys.setup import fielding
+from surveys.setup import waves
 
 PRESET = presets.load("black-us-adults")
 SCALE = ["Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"]
@@ -40,10 +40,10 @@ def open_survey(slug: str, *, items: int, checks: int = 0, seed: int = 0) -> Lin
     study = create_study(slug=slug, preset=PRESET)
     kinds = [""] * items + ["attention", "consistency"] * checks
     _approve(study, [question(number, kind) for number, kind in enumerate(kinds)], seed)
-    fielding.record_approval(
+    waves.record_approval(
         study=study, board="None", reference="0", approved_on=timezone.localdate(), by=None
     )
-    fielding.set_state(wave=study.waves.get(), state=Wave.State.OPEN, by=None)
+    waves.set_state(wave=study.waves.get(), state=Wave.State.OPEN, by=None)
     return Link.objects.select_related("wave__study__survey").get(slug=slug)
 
 

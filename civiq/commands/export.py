@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     open_database()
     from studies.models import Study
-    from surveys.export import Exported, export_study
+    from surveys.export.services import Exported, export_study
     from weighting.exports.bundle import write_export
 
     study, number, unweighted = Study.named(args.study), args.run, 0

@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from studies.models import Study, User
 from surveys.models import Wave
-from surveys.setup import events, fielding, links, strata
+from surveys.setup import links, strata, waves
 from surveys.setup.links import Terms
 
 QUOTAS = {
@@ -20,17 +20,17 @@ QUOTAS = {
 
 def add(study: Study, staff: dict[str, User]) -> None:
     lead, main = staff["demo-lead"], study.waves.get()
-    fielding.record_approval(
+    waves.record_approval(
         study=study,
         board="No real board: this is the demo",
         reference="DEMO",
         approved_on=timezone.localdate() - timedelta(30),
         by=staff["demo-governance"],
     )
-    pilot = fielding.add_wave(study=study, name="Pilot", is_pilot=True, by=lead)
+    pilot = waves.add_wave(study=study, name="Pilot", is_pilot=True, by=lead)
     links.add_link(wave=pilot, terms=Terms("Pilot invitations"), slug="demo-pilot", by=lead)
     for wave, state in ((pilot, "open"), (pilot, "closed"), (main, "open")):
-        fielding.set_state(wave=wave, state=Wave.State(state), by=lead)
+        waves.set_state(wave=wave, state=Wave.State(state), by=lead)
     _add_links(main, staff["demo-field"])
     _set_quotas(study, staff["demo-researcher"])
 
@@ -38,7 +38,7 @@ def add(study: Study, staff: dict[str, User]) -> None:
 def _add_links(wave: Wave, by: User) -> None:
     links.edit_link(link=wave.links.get(), terms=Terms("Open link"), by=by)
     fair, evening = (
-        events.save_event(
+        links.save_event(
             study=wave.study,
             name=name,
             place="No real place",

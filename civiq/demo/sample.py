@@ -14,11 +14,11 @@ from items.models import Item
 from studies.errors import Refused
 from studies.models import Study, User
 from surveys import keys, sql
-from surveys.assignment import recounting
+from surveys.assignment import recount
 from surveys.assignment.places import Sample
 from surveys.kinds import ASKING, LONG
 from surveys.models import Answer, Block, Link, Respondent, Stratum
-from surveys.quality.simulation import answering, dealing
+from surveys.quality import simulation
 
 PEOPLE = 1300
 SEED = 20
@@ -94,9 +94,9 @@ def simulate(*, link: Link, people: int = PEOPLE) -> None:
         )
         for person, through in enumerate(_links(link, people, rng))
     )
-    recounting.recount_places(study)
+    recount.recount_places(study)
     _store(link, respondents, items, answers, levels["age"] / levels["age"].max() - 0.5)
-    recounting.recount_tallies(study)
+    recount.recount_tallies(study)
 
 
 def _links(link: Link, people: int, rng: np.random.Generator) -> list[Link]:
@@ -148,7 +148,7 @@ def _answers(
 ) -> pd.DataFrame:
     places: dict[int | None, int] = {item.pk: place for place, item in enumerate(items)}
     cards = [
-        dealing.Card(
+        simulation.Card(
             item.kind,
             len(item.revision.options) or 2,  # `sample_long` answers those with none
             item.revision.answer or 0,
@@ -159,15 +159,15 @@ def _answers(
     ]
     leanings = leanings + [EASE.get(item.revision.difficulty, 0) for item in items]
     survey, people = study.survey, len(blocks)
-    asked = dealing.deal(
+    asked = simulation.deal(
         cards, blocks, size=survey.block_size, check_rate=survey.check_rate, seed=SEED
     )
     kept = np.array([LONG_KEPT.get(card.kind, 1) for card in cards])
     asked = asked[rng.random(len(asked)) < kept[asked["revision"]]]
-    manners = [answering.Manner(), *answering.CARELESS.values()]
+    manners = [simulation.Manner(), *simulation.CARELESS.values()]
     drawn = rng.integers(1, len(manners), people) * (rng.random(people) < CARELESS_RATE)
     answers = pd.concat(
-        answering.answer(rows, cards, leanings, manners[manner], rng)
+        simulation.answer(rows, cards, leanings, manners[manner], rng)
         for manner, rows in asked.groupby(drawn[asked["respondent"]])
     )
     is_long = np.array([card.kind in LONG for card in cards])[answers["revision"]]

@@ -9,7 +9,7 @@ import pandas as pd
 
 from studies.models import Study, User
 from surveys.models import Link
-from surveys.sampling import apart, drawing, frames
+from surveys.sampling import draws, frame_subprocess, frames
 from surveys.sampling.allocation import FrameStratum, allocate
 from tabular.writing import write_table
 
@@ -32,7 +32,7 @@ def add(study: Study, staff: dict[str, User]) -> None:
             FrameStratum(label, people, factor=2 if label == OVERSAMPLED else None)
             for label, people in zip(census.labels, census.people, strict=True)
         ]
-        order = drawing.Order(
+        order = draws.Order(
             wave=Link.objects.get(slug=study.slug).wave,
             name="Drawn from a simulated frame",
             census=census,
@@ -41,6 +41,10 @@ def add(study: Study, staff: dict[str, User]) -> None:
             nonce=uuid4(),
             site="",
         )
-        drawing.draw(
-            order=order, path=path, name=path.name, run=apart.here, by=staff["demo-researcher"]
+        draws.draw(
+            order=order,
+            path=path,
+            name=path.name,
+            run=frame_subprocess.here,
+            by=staff["demo-researcher"],
         )

@@ -8,7 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
 from studies import time_zones
-from surveys.setup.names import PATTERN, RESERVED
+from surveys.setup.stratum_names import PATTERN, RESERVED
 from tabular.errors import InputError
 
 FOLDER = Path(__file__).parent

@@ -9,7 +9,7 @@ from governance.covenant.terms import Terms
 from studies import audit
 from studies.errors import Refused
 from studies.models import Study, User
-from surveys.setup.stale import Stale
+from surveys.setup.stale_forms import Stale
 
 
 def in_force(study: Study) -> Covenant | None:

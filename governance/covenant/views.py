@@ -15,7 +15,7 @@ from governance.covenant.models import Covenant, Policy
 from governance.covenant.terms import Terms
 from studies.access import StaffRequest, staff_page
 from studies.pages import refusals_on
-from surveys.setup.stale import Stale
+from surveys.setup.stale_forms import Stale
 
 
 @staff_page(access.OVERSEE)

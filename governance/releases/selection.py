@@ -10,7 +10,7 @@ from items.bank.exchange import row_of
 from items.kinds import CHECKS
 from items.table import items_frame
 from studies.models import Study
-from surveys.parts import with_questions
+from surveys.export.tables import with_questions
 from tabular.writing import write_table
 from weighting.dataset import DatasetItem, read_items_table
 

@@ -6,6 +6,9 @@ from collections.abc import Iterable
 
 from surveys import sql
 
+# One person from a group that has hardly turned up yet should not swamp an item's tally.
+LIGHTEST, HEAVIEST = 0.05, 20
+
 _ADD = """
 UPDATE surveys_tally
 SET weights = weights + %s, squares = squares + %s, turn = turn + %s,
@@ -13,6 +16,15 @@ SET weights = weights + %s, squares = squares + %s, turn = turn + %s,
            THEN (weights + %s) * (weights + %s) / (squares + %s) ELSE 0 END
 WHERE revision_id = %s
 """
+
+
+def base(probability: float | None, mean_base_weight: float) -> float:
+    """The ticketed and the open sample each have a mean base weight of 1."""
+    return 1 / (probability * mean_base_weight) if probability else 1
+
+
+def as_stored(weight: float) -> float:
+    return float(f"{min(max(weight, LIGHTEST), HEAVIEST):.2g}")
 
 
 def add(revision_ids: Iterable[int], weight: float, rng: random.Random) -> None:

@@ -1,5 +1,5 @@
 from studies.jobs.chores import chore
-from surveys.assignment import leases, reweighing
+from surveys.assignment import leases, provisional_weights
 
 chore(leases.expire_everywhere)
-chore(reweighing.reweigh_where_due)
+chore(provisional_weights.reweigh_where_due)

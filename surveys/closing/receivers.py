@@ -5,16 +5,16 @@ from django.dispatch import receiver
 
 from studies import closing
 from studies.models import Job, Study, User
-from surveys import erasure_record, pacing, sql
+from surveys import batched_writes, erasure_record, sql
 from surveys.closing import erasures
 from surveys.models import Ticket, Wave
-from surveys.setup import fielding
+from surveys.setup import waves
 
 
 @receiver(closing.closed)
 def end_fieldwork(study: Study, by: User | None, **_: Any) -> None:
     for wave in study.waves.all():
-        fielding.set_state(wave=wave, state=Wave.State.CLOSED, by=by)
+        waves.set_state(wave=wave, state=Wave.State.CLOSED, by=by)
     Ticket.objects.filter(link__wave__study=study).delete()
 
 
@@ -33,7 +33,7 @@ def delete_respondents(study: Study, job: Job, **_: Any) -> None:
     )
     answers = {pk: size * count for pk, size, count in blocks}
     # Other studies' respondents wait for each batch.
-    for batch in pacing.batches(job, "Deleting respondents", answers, len(answers)):
+    for batch in batched_writes.batches(job, "Deleting respondents", answers, len(answers)):
         with sql.writing():
             study.respondents.filter(pk__in=batch).delete()
     sql.empty_log()

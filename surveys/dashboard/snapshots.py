@@ -20,7 +20,7 @@ from surveys.dashboard.models import Snapshot
 from surveys.models import Block, Respondent, Stratum, Survey
 
 if TYPE_CHECKING:
-    from surveys.quality.stored import Judged
+    from surveys.quality.study_flags import Judged
 
 
 class Person(NamedTuple):

@@ -28,10 +28,10 @@ def refresh(study: Study) -> None:
     if not due:
         return
     # Every web process loads this module; only the worker needs the numerics.
-    from surveys import reading
-    from surveys.quality import stored
+    from surveys.export import answer_columns
+    from surveys.quality import study_flags
 
     basis = settings.basis_of(study)
-    judged = stored.judge(study, reading.answers_of(study, "part"))
+    judged = study_flags.judge(study, answer_columns.answers_of(study, "part"))
     for part in due:
         part.remake(study, judged, basis)

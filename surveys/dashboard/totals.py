@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from django.db.models import Count, Exists, Max, OuterRef, Q
 
 from studies.models import Study
-from surveys import finishing
+from surveys import finished_blocks
 from surveys.models import Answer, Block, Link, Respondent
 
 BLOCKS_SHOWN = (1, 2, 3, 4, 5, 10, 20, 30, 50, 100)
@@ -49,7 +49,7 @@ def by_link(study: Study) -> dict[Link, Totals]:
         invented=Count("pk", filter=Q(simulated=True)),
     )
     people = {link: counts for link, *counts in counted}
-    finished = finishing.by_link(study.respondents.all())
+    finished = finished_blocks.by_link(study.respondents.all())
     links = (
         Link.objects.filter(wave__study=study).select_related("wave__study").order_by("wave", "pk")
     )

@@ -1,7 +1,7 @@
 """A study's survey, and what respondents told it."""
 
 from surveys.models.design import Consent, EthicsApproval, Level, Stratum, Survey
-from surveys.models.fielding import Link, Ticket, Wave
+from surveys.models.fieldwork import Link, Ticket, Wave
 from surveys.models.respondents import Answer, Block, Lease, Respondent, Tombstone
 
 __all__ = [

@@ -12,7 +12,7 @@ from items.translations.models import Translation
 from studies.models import Study
 from surveys import keys
 from surveys.models.design import Consent
-from surveys.models.fielding import Link, Wave
+from surveys.models.fieldwork import Link, Wave
 
 
 class Respondent(models.Model):

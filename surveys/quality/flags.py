@@ -1,14 +1,136 @@
-"""Decide from the evidence who is flagged, and why."""
+"""Flag careless people, by counting the signs of it in their own answers alone.
 
+`answers` has a row for each question that was answered, so none for a skip or "cannot answer":
+respondent, block (its number), position, revision, option, order (as JSON text), milliseconds,
+and seconds (the block's). Either time may be missing.
+"""
+
+import json
+from dataclasses import dataclass
+
+import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
 from surveys.quality.rules import BY_KORNAT, REASONS, Rules
 
+# A run is telling once shuffling would line its options up less than once in this many tries.
+TELLING_ODDS = 1000
+
 KORNAT_OFF_SIDE = 3
 KORNAT_FEWEST_PAIRS = 3
 # Without JavaScript a whole block shares one time, so a few answers are a single observation.
 FEWEST_TIMED = 10
+
+
+@dataclass(frozen=True)
+class Bank:
+    """What the checks know of the items, by revision. Knowledge keys are no part of it."""
+
+    options: dict[int, int]  # how many
+    shuffled: frozenset[int]
+    attention_keys: dict[int, int]
+    pairs: list[tuple[int, int, bool]]  # the check, its twin, and whether it is reversed
+
+
+@dataclass(frozen=True)
+class Evidence:
+    people: pd.DataFrame  # counts, by respondent
+    checks: pd.DataFrame  # `judged` and `failed`, by the check's revision
+
+
+def gather(answers: pd.DataFrame, bank: Bank, rules: Rules) -> Evidence:
+    person, respondents = pd.factorize(answers["respondent"])
+    block = answers["block"].to_numpy(np.int64)
+    # Stored answers come in this order, which a stable sort sees at once.
+    place = (person * (block.max(initial=0) + 1) + block) << 16 | answers["position"].to_numpy()
+    answers = answers.assign(person=person).take(place.argsort(kind="stable"))
+    answers = answers.reset_index(drop=True)
+    answers["options"] = answers["revision"].map(bank.options)
+    keys = answers["revision"].map(bank.attention_keys)
+    answers["missed"] = keys.notna() & (answers["option"] != keys)
+    attention = answers.loc[keys.notna(), ["person", "revision", "missed"]]
+    pairs = _pairs(answers, bank)
+    seconds = _seconds(answers)
+
+    def count(rows: pd.DataFrame, where: pd.Series | np.ndarray | None = None) -> np.ndarray:
+        chosen = rows["person"] if where is None else rows["person"][where]
+        return np.bincount(chosen, minlength=len(respondents))
+
+    people = {
+        "answers": count(answers),
+        "attention": count(attention),
+        "attention_failed": count(attention, attention["missed"]),
+        "pairs": count(pairs),
+        "pairs_failed": count(pairs, pairs["missed"]),
+        "off_side": _off_side(pairs).reindex(range(len(respondents)), fill_value=0).to_numpy(int),
+        "timed": count(answers, seconds.notna()),
+        "fast": count(answers, seconds < rules.fast_seconds),
+        "in_runs": count(answers, _in_runs(answers, bank, rules.run_length)),
+    }
+    checks = pd.concat([attention, pairs[attention.columns]]).groupby("revision")["missed"]
+    return Evidence(pd.DataFrame(people, respondents), checks.agg(judged="size", failed="sum"))
+
+
+def _pairs(answers: pd.DataFrame, bank: Bank) -> pd.DataFrame:
+    """Each pair with both halves answered. It fails on opposite sides; neutral is on neither."""
+    known = pd.DataFrame(bank.pairs, columns=["revision", "twin", "is_reversed"]).astype("int64")
+    halves = answers[answers["revision"].isin([*known["revision"], *known["twin"]])]
+    side = np.sign(halves["option"] - (halves["options"] + 1) / 2)
+    sides = halves[["person", "revision"]].assign(side=side)
+    twins = sides.rename(columns={"revision": "twin", "side": "twin_side"})
+    pairs = sides.merge(known, on="revision").merge(twins, on=["person", "twin"])
+    pairs["side"] *= 1 - 2 * pairs["is_reversed"]
+    return pairs.assign(missed=pairs["side"] * pairs["twin_side"] < 0)
+
+
+def _off_side(pairs: pd.DataFrame) -> pd.Series:
+    """KorNAT's count: the most answers to one question's paraphrases off their commonest side."""
+    twins = pairs.drop_duplicates(["person", "twin"])
+    said = pd.concat([pairs, twins.assign(side=twins["twin_side"])])
+    by_question = said.groupby(["person", "twin", "side"]).size().groupby(["person", "twin"])
+    return (by_question.sum() - by_question.max()).groupby("person").max()
+
+
+def _seconds(answers: pd.DataFrame) -> pd.Series:
+    """The phone's own time, or else an even share of the block's. Skips are taken to be instant."""
+    is_first = np.diff(answers["person"], prepend=-1) | np.diff(answers["block"], prepend=-1)
+    block = np.cumsum(is_first != 0)
+    answered = np.bincount(block)[block]
+    own = answers["milliseconds"].astype(float) / 1000
+    return own.fillna(answers["seconds"].astype(float) / answered)
+
+
+def _in_runs(answers: pd.DataFrame, bank: Bank, length: int) -> np.ndarray:
+    """Which answers lie in a long run of one slot that no honest opinion explains.
+
+    Someone may well agree ten times running. So a run counts only if it also holds across enough
+    shuffled questions, or straight through an attention check that asked for another slot.
+    """
+    slot, options = _slots(answers), answers["options"].to_numpy(float)
+    surprise = np.where(answers["revision"].isin(bank.shuffled), np.log(options), 0)
+    # With two options, chance alone would often give a run: in a study of dilemmas, it would flag
+    # several honest people in a hundred.
+    surprise[options == 2] /= 2
+    is_new_person = np.diff(answers["person"], prepend=-1) != 0
+    found = np.zeros(len(answers), bool)
+    # Questions differ in their number of options, so "always the last" is counted from below.
+    for place in (slot, options - slot):
+        run = np.cumsum(is_new_person | (np.diff(place, prepend=-1) != 0))
+        is_unlikely = np.bincount(run, surprise) >= np.log(TELLING_ODDS)
+        ignores_check = np.bincount(run, answers["missed"]) > 0
+        found |= ((np.bincount(run) >= length) & (is_unlikely | ignores_check))[run]
+    return found
+
+
+def _slots(answers: pd.DataFrame) -> np.ndarray:
+    """Where on the screen each chosen option stood, from 1. Each distinct order is parsed once."""
+    codes, texts = pd.factorize(answers["order"])
+    orders = [json.loads(text) for text in texts]
+    slots = np.zeros((len(orders), max(map(len, orders), default=0) + 1), int)
+    for code, order in enumerate(orders):
+        slots[code, order] = range(1, len(order) + 1)
+    return slots[codes, answers["option"].to_numpy(int)]
 
 
 def flag(people: pd.DataFrame, rules: Rules) -> pd.DataFrame:

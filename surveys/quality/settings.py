@@ -14,7 +14,7 @@ from studies.models import Study, User
 from surveys import access, sql
 from surveys.quality.models import QualityRules
 from surveys.quality.rules import LIMITS, PRESETS, Rules
-from surveys.setup import stale
+from surveys.setup import stale_forms
 
 
 def rules_of(study: Study) -> Rules:
@@ -39,8 +39,8 @@ def change(*, study: Study, rules: Rules, seen: str | None = None, by: User | No
     access.DESIGN.require(by, study)
     sql.lock_survey(study.pk)
     before = rules_of(study)
-    if changed := stale.changes(before, rules):
-        stale.require_fresh(before, seen)
+    if changed := stale_forms.changes(before, rules):
+        stale_forms.require_fresh(before, seen)
         _check(rules)
         QualityRules.objects.update_or_create(study=study, defaults={"rules": asdict(rules)})
         said = {name: "off" if value is None else value for name, value in changed.items()}

@@ -13,7 +13,7 @@ from surveys.quality.models import FlagSummary
 from surveys.quality.rules import PRESETS, Rules
 
 if TYPE_CHECKING:
-    from surveys.quality.stored import Judged
+    from surveys.quality.study_flags import Judged
 
 
 def is_due(study: Study) -> bool:
@@ -25,11 +25,11 @@ def is_due(study: Study) -> bool:
 
 def remake(study: Study, judged: "Judged", basis: dict[str, Any]) -> None:
     """`basis` is read before judging, so that a change meanwhile makes this due again."""
-    from surveys.quality import flags, stored
+    from surveys.quality import flags, study_flags
 
     usual = judged.evidence
     if judged.rules not in PRESETS.values():  # which all measure speed and runs alike
-        usual = stored.evidence_of(study, judged.answers, Rules())
+        usual = study_flags.evidence_of(study, judged.answers, Rules())
     by_preset = {
         name: flags.flag(usual.people, rules).any(axis="columns") for name, rules in PRESETS.items()
     }

@@ -17,7 +17,7 @@ from surveys.quality import settings
 from surveys.quality.forms import PresetForm, RulesForm
 from surveys.quality.models import FlagSummary
 from surveys.quality.rules import BY_KORNAT, BY_RATE, PRESETS, REASONS
-from surveys.setup import stale
+from surveys.setup import stale_forms
 
 SAVED = "Saved the rules. The next export follows them."
 MOST_CHECKS_SHOWN = 20
@@ -65,7 +65,7 @@ def use_preset(request: StaffRequest) -> HttpResponse:
 def _page(request: StaffRequest, form: RulesForm | None = None) -> HttpResponse:
     study = request.study
     rules = settings.rules_of(study)
-    seen = stale.fingerprint(rules)
+    seen = stale_forms.fingerprint(rules)
     live = set(study.tallies.filter(is_live=True).values_list("kind", flat=True).distinct())
     context = {
         "rules": rules,

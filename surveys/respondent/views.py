@@ -13,9 +13,9 @@ from django.views.decorators.http import require_POST
 from studies.access import outside_studies
 from studies.keys import KEY_BITS
 from surveys import keys, sql
-from surveys.assignment import handing
+from surveys.assignment import next_block
 from surveys.models import Block, Respondent, Wave
-from surveys.respondent import cookies, joining, questions, saving, withdrawal
+from surveys.respondent import admission, answers, cookies, questions, withdrawal
 from surveys.respondent.cookies import Person
 from surveys.respondent.errors import NotNow, TurnedDown, UnknownBlock
 from surveys.respondent.visit import Visit, respondent_page, visit_of
@@ -49,7 +49,7 @@ def _next_page(visit: Visit, drafts: Mapping[int, str]) -> HttpResponse:
     # Progress only grows, so a browser that was further on has outlived a restore.
     progress = 2 * number + is_finished
     has_lost, visit.person.progress = visit.person.progress > progress, progress
-    is_stopped = saving.refusal_of_answers(study.closed_on, approved_until, study.time_zone)
+    is_stopped = answers.refusal_of_answers(study.closed_on, approved_until, study.time_zone)
     # A later wave's link leads on to that wave, and leaves a closed wave's block behind.
     if not (is_finished or is_stopped) and (state != Wave.State.CLOSED or wave_id == link.wave_id):
         visit.language = language  # a block keeps the language in which it was handed out
@@ -62,11 +62,11 @@ def _next_page(visit: Visit, drafts: Mapping[int, str]) -> HttpResponse:
             "block",
             number=number,
             questions=asked,
-            token=saving.token_of(block_id),
+            token=answers.token_of(block_id),
             whose=keys.masked(respondent.pk, salt=study.survey.salt, block_id=block_id),
             has_lost=has_lost,
         )
-    if link.is_open and joining.must_agree_again(respondent):
+    if link.is_open and admission.must_agree_again(respondent):
         return _consent(visit, is_again=True, has_lost=has_lost)
     if link.is_open and respondent.demographics is None:
         asked_about = questions.demographics(study, visit.voice)
@@ -98,14 +98,16 @@ def consent(visit: Visit, version: int) -> HttpResponse:
             is_incomplete="screened" in posted,
             ticket=posted.get("ticket", ""),
         )
-    joining.join(link=visit.link, secret=visit.secret, consent=shown, code=posted.get("ticket", ""))
+    admission.join(
+        link=visit.link, secret=visit.secret, consent=shown, code=posted.get("ticket", "")
+    )
     return visit.onward()
 
 
 @require_POST
 @respondent_page
 def demographics(visit: Visit) -> HttpResponse:
-    saving.require_whole(visit.request.POST)
+    answers.require_whole(visit.request.POST)
     given = {}
     for question in questions.demographics(visit.study, visit.voice):
         if label := visit.request.POST.get(f"d-{question.name}"):
@@ -114,7 +116,7 @@ def demographics(visit: Visit) -> HttpResponse:
             given[question.name] = label
     respondent = visit.respondent
     try:
-        joining.describe(
+        admission.describe(
             respondent=respondent, link=visit.link, demographics=given, language=visit.language
         )
     finally:
@@ -127,8 +129,8 @@ def demographics(visit: Visit) -> HttpResponse:
 @respondent_page
 def another_block(visit: Visit) -> HttpResponse:
     # Where a new consent text is due, it is the next page.
-    with suppress(joining.NotReady):
-        joining.take_block(respondent=visit.respondent, link=visit.link, language=visit.language)
+    with suppress(admission.NotReady):
+        admission.take_block(respondent=visit.respondent, link=visit.link, language=visit.language)
     return visit.onward()
 
 
@@ -138,7 +140,7 @@ def another_block(visit: Visit) -> HttpResponse:
 def save(request: HttpRequest, link: str) -> HttpResponse:
     form = request.POST
     try:
-        key = _store(request, link, saving.read(form), finish="finish" in form)
+        key = _store(request, link, answers.read(form), finish="finish" in form)
     except TurnedDown as refusal:
         refuse = _refuse_script if "quietly" in form else _refuse_form
         return refuse(request, link, refusal=refusal)
@@ -168,8 +170,8 @@ def keep(visit: Visit) -> HttpResponse:
     """
     request = visit.request
     visit.is_leaving = "leave" in request.GET
-    said = saving.read(request.POST)
-    block_id = saving.block_of(request.POST.get("block", ""))
+    said = answers.read(request.POST)
+    block_id = answers.block_of(request.POST.get("block", ""))
     drafts = {
         position: "".join(said.pop(position).written)
         for position, question in enumerate(questions.in_block(block_id, visit.voice), start=1)
@@ -183,19 +185,19 @@ def keep(visit: Visit) -> HttpResponse:
 
 
 def _store(
-    request: HttpRequest, link: str, said: Mapping[int, saving.Said], *, finish: bool
+    request: HttpRequest, link: str, said: Mapping[int, answers.Said], *, finish: bool
 ) -> int:
     """Save a form's answers and return their respondent's key, or say truly why not."""
     form = request.POST
     try:
-        return saving.save(
-            block_id=saving.block_of(form.get("block", "")), said=said, finish=finish
+        return answers.save(
+            block_id=answers.block_of(form.get("block", "")), said=said, finish=finish
         )
     except UnknownBlock as unknown:
         (visit, _), block_id = visit_of(request, link), unknown.block_id
         # The site's key has changed, but the browser's secret shows that the block is theirs.
         if Block.objects.filter(pk=block_id, respondent=visit.key).exists():
-            return saving.save(block_id=block_id, said=said, finish=finish)
+            return answers.save(block_id=block_id, said=said, finish=finish)
         key, whose = visit.key, form.get("whose", "")
         if whose.isdecimal() and len(whose) < 20 and int(whose).bit_length() <= KEY_BITS:
             key = keys.masked(int(whose), salt=visit.study.survey.salt, block_id=block_id)
@@ -248,11 +250,11 @@ def _first_page(visit: Visit) -> HttpResponse:
     if visit.study.is_forgetting:
         return visit.tell("not_open_title", "study_over", offers_recovery=True)
     has_lost = visit.person.progress > 0
-    if not link.is_open or joining.is_full(link):
+    if not link.is_open or admission.is_full(link):
         phrase = "link_full" if link.is_open else "not_open_now" if has_lost else "not_open"
         return visit.tell("not_open_title", phrase, offers_recovery=True, has_lost=has_lost)
     ticket = visit.request.GET.get("ticket", "")
-    if link.needs_ticket and not joining.ticket_of(link, ticket):
+    if link.needs_ticket and not admission.ticket_of(link, ticket):
         return visit.show("ticket", 404 if ticket else 200, typed=ticket, has_lost=has_lost)
     return _consent(visit, ticket=keys.as_typed(ticket), has_lost=has_lost)
 
@@ -267,7 +269,7 @@ def _thanks(
     visit: Visit, respondent: Respondent, *, is_unfinished: bool, has_lost: bool
 ) -> HttpResponse:
     def has_more(language: str) -> bool:
-        return not handing.pool_of(respondent, visit.link, language).is_empty()
+        return not next_block.pool_of(respondent, visit.link, language).is_empty()
 
     statement = "SELECT COUNT(*) FROM surveys_block WHERE respondent_id = %s AND is_finished"
     ((finished,),) = sql.rows(statement, respondent.pk)

@@ -16,7 +16,7 @@ from studies.models import Study
 from surveys import keys, sql
 from surveys.language import voice
 from surveys.models import Link, Respondent, Survey, Wave
-from surveys.respondent import cookies, joining, withdrawal
+from surveys.respondent import admission, cookies, withdrawal
 from surveys.respondent.cookies import Person
 from surveys.respondent.errors import TurnedDown
 
@@ -52,7 +52,7 @@ class Visit:
 
     @property
     def key(self) -> int:
-        return joining.key_of(self.link, self.secret)
+        return admission.key_of(self.link, self.secret)
 
     @property
     def owner(self) -> str:
@@ -107,7 +107,7 @@ class Visit:
 
     def knows(self, person: Person) -> bool:
         """Tell whether the site has this person, or their withdrawal."""
-        key = joining.key_of(self.link, person.secret)
+        key = admission.key_of(self.link, person.secret)
         return (
             Respondent.objects.filter(pk=key).exists()
             or withdrawal.tombstone_of(self.study, key) is not None

@@ -8,7 +8,7 @@ from django.urls import reverse
 from coins.models import Venue
 from coins.wallets import earnings
 from studies.qr import qr_code
-from surveys import finishing
+from surveys import finished_blocks
 from surveys.models import Respondent
 from surveys.respondent.visit import Visit
 from surveys.setup.addresses import site_of
@@ -34,6 +34,6 @@ def wallet_of(visit: Visit, finished_blocks: int) -> dict[str, Any] | None:
 
 
 def _progress(event_id: int) -> dict[str, int | None]:
-    blocks = sum(finishing.by_person(Respondent.objects.filter(link__event=event_id)))
+    blocks = sum(finished_blocks.by_person(Respondent.objects.filter(link__event=event_id)))
     goal = Venue.objects.filter(event=event_id).values_list("goal", flat=True).first()
     return {"blocks": blocks - blocks % PROGRESS_STEP, "goal": goal}

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from math import floor
 
-from surveys.sampling import limits, planning
+from surveys.sampling import limits, sample_size
 from tabular.errors import InputError
 from tabular.messages import quoted
 
@@ -60,7 +60,7 @@ class Allocation:
     def design_effect(self) -> float:
         people, size = self.people, self.size
         shares = [stratum.people / people for stratum in self.strata]
-        return planning.kish(shares, [drawn / size for drawn in self.sizes])
+        return sample_size.kish(shares, [drawn / size for drawn in self.sizes])
 
     @property
     def exposed(self) -> list[str]:

@@ -1,5 +1,6 @@
-"""Single-use codes that limit a link, and carry no probability."""
+"""Single-use codes: make them, store them so that their order tells nothing, and limit a link."""
 
+from collections.abc import Iterable
 from uuid import UUID
 
 from django.db import transaction
@@ -7,10 +8,30 @@ from django.db import transaction
 from studies import audit
 from studies.errors import Refused
 from studies.models import User
-from surveys import access, sql
+from surveys import access, keys, sql
 from surveys.models import Link, Wave
-from surveys.sampling import limits, tickets
+from surveys.sampling import limits
 from surveys.sampling.models import CodeSet, Draw
+
+
+def new_codes(count: int) -> list[str]:
+    """From the system's randomness: whoever knows a draw's seed learns no code."""
+    return [keys.spaced(keys.new_ticket()) for _ in range(count)]
+
+
+def hashed(salt: str, codes: Iterable[tuple[str, float | None]]) -> list[tuple[int, float | None]]:
+    """Keys and probabilities in the order of the keys, since a database remembers what came first.
+
+    It is apart from `store` so that respondents do not wait for the hashing.
+    """
+    return sorted((keys.ticket_key(salt=salt, code=code), chance) for code, chance in codes)
+
+
+def store(link: Link, tickets: Iterable[tuple[int, float | None]]) -> None:
+    sql.run_each(
+        "INSERT INTO surveys_ticket (id, link_id, probability) VALUES (%s, %s, %s)",
+        ((key, link.pk, probability) for key, probability in tickets),
+    )
 
 
 @transaction.atomic
@@ -25,8 +46,8 @@ def issue(*, link: Link, size: int, nonce: UUID, by: User | None) -> list[str]:
         raise Refused(f"{link.wave} is closed, so nobody could use the codes.")
     if not 1 <= size <= limits.CODES:
         raise Refused(f"Issue from 1 to {limits.CODES:,} codes at a time.")
-    codes = tickets.new_codes(size)
-    tickets.store(link, tickets.hashed(link.study.survey.salt, ((code, None) for code in codes)))
+    codes = new_codes(size)
+    store(link, hashed(link.study.survey.salt, ((code, None) for code in codes)))
     CodeSet.objects.create(link=link, nonce=nonce, size=size, issued_by=by)
     audit.record("codes.issued", link, study=link.study, by=by, codes=size)
     return codes

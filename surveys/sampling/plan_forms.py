@@ -9,7 +9,7 @@ from django import forms
 from studies.models import Study
 from surveys.kinds import ALTERNATING
 from surveys.models import Stratum
-from surveys.sampling import planning, plans
+from surveys.sampling import plans, sample_size
 
 MOST_GROUPS = 20
 
@@ -34,9 +34,9 @@ class AssumptionsForm(forms.Form):
         help_text="To checks, skips and excluded respondents. A pilot wave will tell.",
     )
 
-    def assumptions(self) -> planning.Assumptions:
+    def assumptions(self) -> sample_size.Assumptions:
         percents = {name: self.cleaned_data[name] / 100 for name in ("bound", "confidence", "lost")}
-        return planning.Assumptions(**self.cleaned_data | percents)
+        return sample_size.Assumptions(**self.cleaned_data | percents)
 
 
 class GroupForm(forms.Form):
@@ -87,7 +87,7 @@ def group_forms(data: Mapping[str, str], strata: Sequence[Stratum]) -> list[Grou
 def starting_values(study: Study) -> dict[str, Any]:
     survey = study.survey
     return {
-        "bound": ceil(10_000 * planning.error_bound(max(survey.wanted_size, 1))) / 100,
+        "bound": ceil(10_000 * sample_size.error_bound(max(survey.wanted_size, 1))) / 100,
         "confidence": 95,
         "design_effect": 1.5,
         "items": study.tallies.filter(is_live=True, kind__in=ALTERNATING).count() or None,

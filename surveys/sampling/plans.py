@@ -10,7 +10,7 @@ from studies.errors import Refused
 from studies.models import Study, User
 from surveys import access, sql
 from surveys.models import Level, Stratum, Survey
-from surveys.sampling import planning
+from surveys.sampling import sample_size
 from surveys.sampling.models import AdoptedPlan
 
 MOST_RESPONDENTS = 10_000_000
@@ -29,7 +29,7 @@ class Row:
     stratum: Stratum
     level: Level | None  # None stands for all the levels whose share nobody knows
     share: float
-    size: planning.GroupSize
+    size: sample_size.GroupSize
     is_oversampled: bool
 
     @property
@@ -40,7 +40,7 @@ class Row:
 
 @dataclass(frozen=True)
 class Plan:
-    sizes: planning.Sizes
+    sizes: sample_size.Sizes
     rows: list[Row]
 
     @property
@@ -69,13 +69,13 @@ class Plan:
 
 
 def plan_for(
-    strata: Sequence[Stratum], assumed: planning.Assumptions, wishes: Sequence[Oversampling]
+    strata: Sequence[Stratum], assumed: sample_size.Assumptions, wishes: Sequence[Oversampling]
 ) -> Plan:
     wished = {wish.level.pk: wish for wish in wishes}
     if len(wished) < len(wishes):
         raise Refused("A group is named twice. Keep one of its rows.")
     groups = {stratum: found for stratum in strata if (found := _groups(stratum, wished))}
-    sizes = planning.plan(assumed, {s.name: list(found.values()) for s, found in groups.items()})
+    sizes = sample_size.plan(assumed, {s.name: list(found.values()) for s, found in groups.items()})
     if sizes.respondents > MOST_RESPONDENTS:
         raise Refused(
             f"This plan takes more than {MOST_RESPONDENTS:,} respondents."
@@ -92,7 +92,7 @@ def plan_for(
 
 def _groups(
     stratum: Stratum, wished: Mapping[int, Oversampling]
-) -> dict[Level | None, planning.Group]:
+) -> dict[Level | None, sample_size.Group]:
     """As in weighting, levels with targets share what the others leave, in their proportions."""
     levels = list(stratum.levels.all())
     assumed = {level: _assumed(wished[level.pk]) for level in levels if level.pk in wished}
@@ -103,13 +103,13 @@ def _groups(
         raise Refused(f"The assumed shares in {stratum} leave nobody for its other levels.")
     if left > 0 and assumed and not has_others:
         raise Refused(f"The assumed shares of all levels in {stratum} must add up to 100%.")
-    groups: dict[Level | None, planning.Group] = {}
+    groups: dict[Level | None, sample_size.Group] = {}
     for level in levels:
         wish = wished.get(level.pk, Oversampling(level))
         if share := left * level.target / targets if level.target else assumed.get(level):
-            groups[level] = planning.Group(share, wish.factor, wish.bound)
+            groups[level] = sample_size.Group(share, wish.factor, wish.bound)
     if groups and left and not targets:
-        groups[None] = planning.Group(left)
+        groups[None] = sample_size.Group(left)
     return groups
 
 

@@ -10,7 +10,7 @@ from studies.errors import Refused
 from studies.models import Study, User
 from surveys import access, sql
 from surveys.models import Consent
-from surveys.setup.stale import Stale
+from surveys.setup.stale_forms import Stale
 
 
 @transaction.atomic

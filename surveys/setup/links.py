@@ -1,19 +1,47 @@
-"""Add, edit, pause and exclude the links by which people join."""
+"""Add, edit, pause and exclude the links by which people join, and add and edit their events."""
 
 import re
 from dataclasses import asdict, dataclass
+from datetime import date
 
 from django.db import transaction
 from django.utils.text import slugify
 
 from studies import audit
 from studies.errors import Refused
-from studies.models import Study, User
+from studies.models import Event, Study, User
 from surveys import access, sql
 from surveys.models import Link, Wave
-from surveys.setup import stale
+from surveys.setup import stale_forms
+from tabular.folding import fold
 
 LONGEST_SLUG = 50
+
+
+@transaction.atomic
+def save_event(
+    *,
+    study: Study,
+    event: Event | None = None,
+    name: str,
+    place: str,
+    held_on: date,
+    by: User | None,
+) -> Event:
+    access.MANAGE_LINKS.require(by, study)
+    sql.lock_survey(study.pk)
+    for other in study.events.all():
+        is_same = (other.name, other.place, other.held_on) == (name, place, held_on)
+        if is_same and event in (None, other):
+            return other
+        if other != event and fold(other.name) == fold(name):
+            raise Refused(f"There is already an event called {other}. Choose another name.")
+    action = "event.edited" if event else "event.added"
+    event = event or Event(study=study)
+    event.name, event.place, event.held_on = name, place, held_on
+    event.save()
+    audit.record(action, event, study=study, by=by, place=place, date=held_on.isoformat())
+    return event
 
 
 @dataclass(frozen=True)
@@ -58,9 +86,9 @@ def edit_link(*, link: Link, terms: Terms, seen: str | None = None, by: User | N
     access.MANAGE_LINKS.require(by, study)
     sql.lock_survey(study.pk)
     link.refresh_from_db(fields=list(asdict(terms)))
-    if not (changed := stale.changes(Terms.of(link), terms)):
+    if not (changed := stale_forms.changes(Terms.of(link), terms)):
         return
-    stale.require_fresh(Terms.of(link), seen)
+    stale_forms.require_fresh(Terms.of(link), seen)
     _require_own_event(study, terms)
     # The two modes use different cookies, so everyone who had joined would start again as new.
     if "is_shared" in changed and link.respondents.exists():

@@ -13,7 +13,7 @@ from items.wording import Wording
 from studies.access import rule
 from studies.models import Study
 from surveys import access
-from surveys.assignment.choosing import Choice, Pool, choose
+from surveys.assignment.item_choice import Choice, Pool, choose
 from surveys.kinds import ASKING
 from surveys.language import voice
 from surveys.models import Link

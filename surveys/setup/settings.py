@@ -11,7 +11,7 @@ from studies.errors import Refused
 from studies.models import Study, User
 from surveys import access, sql
 from surveys.models import Survey
-from surveys.setup import stale
+from surveys.setup import stale_forms
 
 # A block under five has no room for a consistency pair.
 BLOCK_SIZES = (5, 30)
@@ -50,8 +50,8 @@ def change(*, study: Study, settings: Settings, seen: str | None = None, by: Use
     access.DESIGN.require(by, study)
     sql.lock_survey(study.pk)
     before = Settings.of(study)
-    if changed := stale.changes(before, settings):
-        stale.require_fresh(before, seen)
+    if changed := stale_forms.changes(before, settings):
+        stale_forms.require_fresh(before, seen)
         _check(settings)
         Survey.objects.filter(study=study).update(**changed)
         audit.record("survey.changed", study, study=study, by=by, **changed)

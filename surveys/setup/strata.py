@@ -12,7 +12,7 @@ from studies.models import Study, User
 from surveys import access, sql
 from surveys.language import voice
 from surveys.models import Level, Stratum
-from surveys.setup import names, stale
+from surveys.setup import stale_forms, stratum_names
 from tabular.folding import fold
 from tabular.header import name_key
 from tabular.messages import quoted
@@ -75,7 +75,7 @@ def edit_stratum(*, stratum: Stratum, plan: Plan, seen: str | None = None, by: U
         raise Refused("Someone removed this stratum. Add it again if it is needed.")
     if (before := Plan.of(stored)) == plan:
         return
-    stale.require_fresh(before, seen)
+    stale_forms.require_fresh(before, seen)
     _check(plan, list(study.strata.exclude(pk=stratum.pk)))
     labels = {level.label for level in plan.levels}
     lost = [level.label for level in before.levels if level.label not in labels]
@@ -117,10 +117,10 @@ def move_stratum(*, stratum: Stratum, to: int, by: User | None) -> None:
 
 
 def _check(plan: Plan, others: list[Stratum]) -> None:
-    if not re.fullmatch(names.PATTERN, plan.name):
+    if not re.fullmatch(stratum_names.PATTERN, plan.name):
         raise Refused("A name starts with a letter, and has only a to z, digits and underscores.")
     # Tables match their columns loosely, so `baseweight` would pass for `base_weight`.
-    if name_key(plan.name) in map(name_key, names.RESERVED):
+    if name_key(plan.name) in map(name_key, stratum_names.RESERVED):
         raise Refused(f"Exports use the name {plan.name} for a column of theirs. Choose another.")
     if any(name_key(other.name) == name_key(plan.name) for other in others):
         raise Refused(f"Another stratum has the name {plan.name}, or nearly. Choose another.")

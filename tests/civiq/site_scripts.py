@@ -13,7 +13,7 @@ from studies.jobs import chores
 from studies.models import Countdown, Role, Study
 from surveys.models import Wave
 from surveys.respondent import withdrawal
-from surveys.setup import fielding
+from surveys.setup import waves
 from tests.fixtures.instruments import add_people
 from tests.fixtures.study import Phone, new_study, value_row, write_rows
 from tests.governance.fixtures import finish
@@ -31,10 +31,10 @@ def build():
         import_items(study=study, path=rows, by=None)
     for editor in (ada, ben):
         decisions.approve(revision=study.items.get().revision, by=editor)
-    fielding.record_approval(
+    waves.record_approval(
         study=study, board="Harbour board", reference="1", approved_on=date(2020, 1, 1), by=None
     )
-    fielding.set_state(wave=study.waves.get(), state=Wave.State.OPEN, by=None)
+    waves.set_state(wave=study.waves.get(), state=Wave.State.OPEN, by=None)
     add(40)
     finish(start_export(study=study, choice=Choice("csv", "long", False, None), by=ada))
 

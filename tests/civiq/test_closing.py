@@ -13,7 +13,7 @@ from studies.errors import Refused
 from surveys.keys import exported_id
 from surveys.models import Answer, Block, Respondent, Ticket
 from surveys.respondent.withdrawal import withdraw
-from surveys.setup import fielding
+from surveys.setup import waves
 from tests.coins.conftest import fair  # noqa: F401
 from tests.fixtures.study import JOIN, Phone, new_study
 from tests.governance.applicants import pass_days  # noqa: F401
@@ -55,7 +55,7 @@ def test_closing_ends_the_fieldwork_and_the_rows_go_after_their_last_day(
     assert (export.path.exists(), key.exists(), Ticket.objects.exists()) == (False, False, False)
     Phone().join()
     with pytest.raises(Refused, match="is closed"):
-        fielding.add_wave(study=study, name="Again", is_pilot=False, by=staff.lead)
+        waves.add_wave(study=study, name="Again", is_pilot=False, by=staff.lead)
     assert "Individual answers are kept until" in lead.get("/studies/harbour/").text
     withdraw(study=study, key=people[0].pk)
 

@@ -16,7 +16,7 @@ from django.utils import timezone
 from civiq.logs import Discreet
 from studies import closing
 from studies.models import Job, Study
-from surveys.respondent import saving
+from surveys.respondent import answers
 from tests.civiq.environment import on_the_tests_site
 from tests.fixtures import redis_command
 from tests.fixtures.site import free_port
@@ -74,7 +74,7 @@ def test_the_log_of_a_fault_holds_nothing_that_was_sent(new_phone, monkeypatch, 
 
     phone, said = new_phone(), "a term in Thornwick"
     token = phone.token()
-    monkeypatch.setattr(saving, "save", fail)
+    monkeypatch.setattr(answers, "save", fail)
     phone.raise_request_exception = False
     assert phone.save(token, q1=1).status_code == 500
     Client().get("/", headers={"host": "203.0.113.9"})

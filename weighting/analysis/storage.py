@@ -10,7 +10,7 @@ from items.models import Revision
 from studies import audit
 from studies.errors import Refused
 from studies.models import Job, Study
-from surveys.pacing import PAUSE_SECONDS
+from surveys.batched_writes import PAUSE_SECONDS
 from weighting.analysis.batches import History
 from weighting.analysis.evidence import SMALLEST_CELL, Evidence
 from weighting.analysis.flags import reasons_for

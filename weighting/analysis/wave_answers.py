@@ -11,9 +11,9 @@ from items.kinds import CHOICES
 from items.models import Item, Revision
 from studies.errors import Refused
 from studies.models import Study, User
-from surveys.export import hand_over
+from surveys.export.services import hand_over
+from surveys.export.tables import WEIGHED, base_weights
 from surveys.models import Answer
-from surveys.tables import WEIGHED, base_weights
 from tabular.errors import InputError
 from tabular.reading import read_table
 from tabular.writing import write_table

@@ -10,8 +10,8 @@ from studies import audit
 from studies.errors import Refused
 from studies.models import Study, User
 from surveys import access
-from surveys.export import Exported
-from surveys.tables import study_tables
+from surveys.export.services import Exported
+from surveys.export.tables import study_tables
 from tabular.labelling import LABELLED
 from tabular.staging import staged_folder
 from tabular.writing import write_table

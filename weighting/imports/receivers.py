@@ -10,7 +10,7 @@ from coins import books
 from coins.models import Scheme
 from studies import closing
 from studies.models import Study
-from surveys import finishing, signals
+from surveys import finished_blocks, signals
 from surveys.models import Respondent
 from weighting.imports import uploads
 from weighting.imports.models import Import
@@ -20,7 +20,7 @@ from weighting.imports.models import Import
 def coins_not_earned(scheme: Scheme) -> int:
     """The survey counts every finished block, but imported people have no wallets."""
     imported = Respondent.objects.filter(link__answer_import__study=scheme.study_id)
-    return -sum(map(scheme.earned, finishing.by_person(imported)))
+    return -sum(map(scheme.earned, finished_blocks.by_person(imported)))
 
 
 @receiver(signals.withdrawn)

@@ -6,7 +6,7 @@ from django.db.models import Count
 from studies import audit
 from studies.jobs import worker
 from studies.models import Job, Study
-from surveys import erasure_record, keys, pacing, signals, sql
+from surveys import batched_writes, erasure_record, keys, signals, sql
 from surveys.assignment import tallies
 from surveys.assignment.places import Sample
 from surveys.dashboard.models import Snapshot
@@ -31,7 +31,7 @@ def remove(made: Import, job: Job) -> None:
     ids = [keys.exported_id(pk, simulated=own) for pk, own in people.values_list("pk", "simulated")]
     # Before, since a crash would lose the ids; and after, for a copy that was made meanwhile.
     _forget_copies(made.study, ids)
-    for batch in pacing.batches(job, "Removing respondents", answers, made.people):
+    for batch in batched_writes.batches(job, "Removing respondents", answers, made.people):
         _delete(made.study, batch)
     _forget_copies(made.study, ids)
     _finish(made, job)

@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from studies.models import Study
-from surveys import reading
+from surveys.export import answer_columns
 from tabular.errors import InputError
 from weighting.imports.models import Import
 from weighting.imports.rows import Rows
@@ -69,7 +69,7 @@ def require_new_people(study: Study, rows: Rows) -> None:
 
 def _groups(study: Study) -> Iterator[tuple[Import | None, _Group]]:
     """Yield each import's people, and then those of the study's own survey."""
-    stored = reading.answers_of(study)
+    stored = answer_columns.answers_of(study)
     options = pd.to_numeric(stored["value"].cat.categories, errors="coerce")
     answers = pd.DataFrame(
         {

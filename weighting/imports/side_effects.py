@@ -2,7 +2,7 @@
 
 from studies.models import Study
 from surveys.assignment.places import Sample
-from surveys.setup.fielding import current_approval
+from surveys.setup.waves import current_approval
 from tabular.messages import listed
 from tabular.table import Table
 from weighting.imports.rows import Rows

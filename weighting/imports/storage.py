@@ -8,8 +8,8 @@ from django.db import transaction
 from studies import audit
 from studies.errors import Refused
 from studies.models import Job, Study
-from surveys import keys, pacing, sql
-from surveys.assignment import tallies, weights
+from surveys import batched_writes, keys, sql
+from surveys.assignment import tallies
 from surveys.assignment.places import Sample
 from surveys.models import Block, Consent, Link, Respondent
 from surveys.respondent.withdrawal import withdrawn_among
@@ -40,7 +40,7 @@ def store(made: Import, job: Job) -> None:
         for person, key in enumerate(rows.keys.tolist())
         if key not in there
     }
-    for batch in pacing.batches(job, "Storing respondents", waiting, made.people):
+    for batch in batched_writes.batches(job, "Storing respondents", waiting, made.people):
         with sql.writing():
             _require_storing(made)
             answers = {person: slice(starts[person], starts[person + 1]) for person in batch}
@@ -92,7 +92,7 @@ def _insert(made: Import, rows: Rows, answers_of: dict[int, slice], expected: Sa
             )
         )
         sample.shift(said, 1)
-        weight = weights.as_stored(expected.weight(said))
+        weight = tallies.as_stored(expected.weight(said))
         columns = (rows.item, rows.revision, rows.options, rows.option)
         given = zip(*(column[own].tolist() for column in columns), strict=True)
         for place, (item, revision, options, option) in enumerate(given):

@@ -8,7 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from studies.errors import Refused
-from surveys.tables import base_weights
+from surveys.export.tables import base_weights
 from tabular.table import Table
 from tabular.writing import write_table
 from weighting.calibration.margins import EmptyLevel, Unmatched

@@ -22,8 +22,8 @@ chore(storage.forget_missed)
 def weigh_study(job: Job) -> str:
     """Its arguments are the fields of `Choices`, or none for the usual ones."""
     # Every web process loads this module; only the worker needs the numerics.
-    from surveys.export import hand_over
-    from surveys.tables import WEIGHED
+    from surveys.export.services import hand_over
+    from surveys.export.tables import WEIGHED
     from weighting.outputs import write_outputs
     from weighting.runs import membership
     from weighting.runs.computation import input_hash, weigh_export

@@ -13,7 +13,7 @@ from studies.access import StaffRequest, staff_page
 from studies.errors import Refused
 from studies.pages import page_of, refusals_on
 from surveys import access
-from surveys.sampling import apart, drawing, limits
+from surveys.sampling import draws, frame_subprocess, limits
 from surveys.sampling.allocation import Allocation
 from surveys.sampling.forms import AllocationForm, FrameForm, IssueForm
 from surveys.sampling.models import Draw
@@ -27,7 +27,7 @@ def start(request: StaffRequest) -> HttpResponse:
         said = form.cleaned_data
         with refusals_on(form), said["file"] as upload:
             columns = {name: said[name] for name in ("id_columns", "columns")}
-            census = apart.run("count", **_located(upload), **columns)
+            census = frame_subprocess.run("count", **_located(upload), **columns)
             return _allocation_page(request, AllocationForm.starting(census, total=said["total"]))
     draws = Draw.objects.filter(link__wave__study=request.study).order_by("-pk")
     page = page_of(request, draws.select_related("link__wave__study"))
@@ -52,7 +52,7 @@ def allocate(request: StaffRequest) -> HttpResponseBase:
 @staff_page(access.DRAW_SAMPLE)
 def show(request: StaffRequest, pk: int) -> HttpResponse:
     draw = _find(request, pk)
-    context = {"draw": draw, "allocation": drawing.allocation_of(draw), "crowd": limits.CROWD}
+    context = {"draw": draw, "allocation": draws.allocation_of(draw), "crowd": limits.CROWD}
     return render(request, "surveys/sampling/draw.html", context)
 
 
@@ -60,7 +60,7 @@ def show(request: StaffRequest, pk: int) -> HttpResponse:
 @require_POST
 def void(request: StaffRequest, pk: int) -> HttpResponse:
     draw = _find(request, pk)
-    drawing.void(draw=draw, by=request.user)
+    draws.void(draw=draw, by=request.user)
     messages.success(request, "The unspent tickets are void.")
     return redirect(draw)
 
@@ -73,9 +73,7 @@ def again(request: StaffRequest, pk: int) -> HttpResponse:
         for number, stratum in enumerate(draw.strata)
         for wish in ("factor", "exact")
     }
-    form = AllocationForm.starting(
-        drawing.census_of(draw), total=draw.size, seed=draw.seed, **wishes
-    )
+    form = AllocationForm.starting(draws.census_of(draw), total=draw.size, seed=draw.seed, **wishes)
     kept = {"name": f"{draw.link.name[:90]} (again)", "wave": draw.link.wave_id}
     return _allocation_page(request, form, IssueForm(study=request.study, initial=kept))
 
@@ -88,12 +86,12 @@ def _draw(
     said = dict(issue.cleaned_data)
     with said.pop("file") as upload:
         facts = {"census": form.counted, "seed": form.cleaned_data["seed"]}
-        order = drawing.Order(allocation=allocation, site=site_of(request), **facts, **said)
+        order = draws.Order(allocation=allocation, site=site_of(request), **facts, **said)
         try:
-            draw, invitations = drawing.draw(
-                order=order, **_located(upload), run=apart.run, by=request.user
+            draw, invitations = draws.draw(
+                order=order, **_located(upload), run=frame_subprocess.run, by=request.user
             )
-        except drawing.AlreadyDrawn as refusal:
+        except draws.AlreadyDrawn as refusal:
             messages.warning(request, str(refusal))
             return redirect(refusal.draw)
     name = f"invitations-{draw.link.slug}.{order.suffix}"

@@ -7,7 +7,7 @@ from django.shortcuts import redirect, render
 from studies.access import StaffRequest, staff_page
 from studies.pages import refusals_on
 from surveys import access
-from surveys.sampling import plan_forms, planning, plans
+from surveys.sampling import plan_forms, plans, sample_size
 from surveys.sampling.models import AdoptedPlan
 
 
@@ -34,6 +34,6 @@ def show(request: StaffRequest) -> HttpResponse:
         "groups": groups,
         "plan": plan,
         "adopted": adopted,
-        "bound_now": 100 * planning.error_bound(max(study.survey.wanted_size, 1)),
+        "bound_now": 100 * sample_size.error_bound(max(study.survey.wanted_size, 1)),
     }
     return render(request, "surveys/sampling/planner.html", context)

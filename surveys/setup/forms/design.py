@@ -8,7 +8,7 @@ from items.translations import languages
 from studies.forms import LinesField
 from studies.models import Study
 from surveys.models import Consent
-from surveys.setup import settings, stale
+from surveys.setup import settings, stale_forms
 from surveys.setup.forms.fields import DayField, SeenForm
 
 # It has to fit, with the rest of the first page, through one weak signal.
@@ -97,7 +97,7 @@ class SettingsForm(SeenForm):
         shown = {
             "check_percent": f"{100 * stored.check_rate:g}",
             "screener": "\n".join(stored.screener),
-            "seen": stale.fingerprint(stored),
+            "seen": stale_forms.fingerprint(stored),
         }
         return cls(data, initial=vars(stored) | shown)
 

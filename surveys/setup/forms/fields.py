@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 
 from studies.pages import refusals_on
-from surveys.setup.stale import Stale
+from surveys.setup.stale_forms import Stale
 
 
 class DayField(forms.DateField):

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from surveys.setup import stale, targets
+from surveys.setup import stale_forms, targets
 from surveys.setup.forms.fields import SeenForm, SentenceField
 from surveys.setup.strata import MOST_LEVELS, LevelPlan, Plan
 from tabular.errors import InputError
@@ -46,7 +46,7 @@ class StratumForm(SeenForm):
 
     def __init__(self, data: Any, *, stored: Plan | None, is_fixed: bool) -> None:
         """With `is_fixed`, the stored name and labels cannot be typed over."""
-        shown = vars(stored) | {"seen": stale.fingerprint(stored)} if stored else {}
+        shown = vars(stored) | {"seen": stale_forms.fingerprint(stored)} if stored else {}
         super().__init__(data, initial=shown)
         levels = stored.levels if stored else ()
         sent = len(list(takewhile(lambda n: f"{n}-label" in (data or ()), range(MOST_LEVELS))))

@@ -10,7 +10,7 @@ from studies.access import StaffRequest, staff_page
 from studies.pages import refusals_on
 from surveys import access
 from surveys.models import Consent
-from surveys.setup import consent, fielding
+from surveys.setup import consent, waves
 from surveys.setup.forms.design import ApprovalForm, ConsentForm
 
 
@@ -49,7 +49,7 @@ def record_approval(request: StaffRequest) -> HttpResponse:
     form = ApprovalForm(request.POST)
     if form.is_valid():
         with refusals_on(form):
-            fielding.record_approval(study=request.study, by=request.user, **form.cleaned_data)
+            waves.record_approval(study=request.study, by=request.user, **form.cleaned_data)
             messages.success(request, "Recorded the approval.")
             return redirect("consent", request.study.slug)
     return _page(request, form)
@@ -70,7 +70,7 @@ def _page(request: StaffRequest, form: ApprovalForm, shown: Consent | None = Non
         "history": [(version, _translations(version)) for version in versions],
         "unoffered": [each for each in languages.of(study) if each.code not in latest.translations],
         "approvals": study.ethics_approvals.select_related("recorded_by").order_by("-pk"),
-        "standing": fielding.standing(study),
+        "standing": waves.standing(study),
         "form": form,
         "may_record": access.RECORD_ETHICS.admits(request.roles),
     }

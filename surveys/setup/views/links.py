@@ -15,7 +15,7 @@ from studies.pages import refusals_on
 from studies.qr import qr_code
 from surveys import access
 from surveys.models import Link
-from surveys.setup import addresses, links, posters, stale
+from surveys.setup import addresses, links, posters, stale_forms
 from surveys.setup.forms.fieldwork import ExclusionForm, LinkForm, NewLinkForm, PosterForm
 from surveys.setup.views.waves import counted_links
 
@@ -112,7 +112,7 @@ def _about(request: StaffRequest, link: Link) -> dict[str, Any]:
 
 def _page(request: StaffRequest, link: Link, **bound: BaseForm) -> HttpResponse:
     terms = links.Terms.of(link)
-    shown = asdict(terms) | {"name": str(link), "seen": stale.fingerprint(terms)}
+    shown = asdict(terms) | {"name": str(link), "seen": stale_forms.fingerprint(terms)}
     context = _about(request, link) | {
         "unspent": link.tickets.count(),
         "form": LinkForm(study=request.study, initial=shown),

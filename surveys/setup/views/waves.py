@@ -10,7 +10,8 @@ from studies.access import StaffRequest, staff_page
 from studies.pages import refusals_as_messages, refusals_on
 from surveys import access
 from surveys.models import Link, Ticket, Wave
-from surveys.setup import addresses, events, fielding
+from surveys.setup import addresses, links
+from surveys.setup import waves as setup_waves
 from surveys.setup.forms.fieldwork import EventForm, WaveForm
 
 
@@ -21,7 +22,7 @@ def overview(request: StaffRequest) -> HttpResponse:
     unspent = dict(tickets.values_list("link").annotate(Count("pk")))
     links = list(counted_links(request))
     waves = sorted(study.waves.order_by("pk"), key=lambda wave: wave.state == Wave.State.CLOSED)
-    checklist = fielding.checklist(study)
+    checklist = setup_waves.checklist(study)
     context = {
         "waves": [
             (wave, [(link, unspent.get(link.pk, 0)) for link in links if link.wave == wave])
@@ -32,7 +33,7 @@ def overview(request: StaffRequest) -> HttpResponse:
         ],
         "checklist": [(need, need.rule.admits(request.roles)) for need in checklist],
         "is_ready": all(need.is_met for need in checklist),
-        "standing": fielding.standing(study),
+        "standing": setup_waves.standing(study),
         "site": site,
         "is_loopback": addresses.is_loopback(site),
         "may_open": access.OPEN_SURVEY.admits(request.roles),
@@ -46,7 +47,7 @@ def add(request: StaffRequest) -> HttpResponse:
     form = WaveForm(request.POST or None)
     if form.is_valid():
         with refusals_on(form):
-            wave = fielding.add_wave(study=request.study, by=request.user, **form.cleaned_data)
+            wave = setup_waves.add_wave(study=request.study, by=request.user, **form.cleaned_data)
             messages.success(request, f"Added {wave}. Give it a link, then open it.")
             return redirect("waves", request.study.slug)
     context = {"form": form, "title": "Add a wave", "action": "Add the wave"}
@@ -74,7 +75,7 @@ def event(request: StaffRequest, pk: int | None = None) -> HttpResponse:
     form = EventForm(request.POST or None, initial=vars(stored) if stored else None)
     if form.is_valid():
         with refusals_on(form):
-            saved = events.save_event(
+            saved = links.save_event(
                 study=study, event=stored, by=request.user, **form.cleaned_data
             )
             messages.success(request, f"Saved {saved}.")
@@ -90,6 +91,6 @@ def counted_links(request: StaffRequest) -> QuerySet[Link]:
 
 def _set_state(request: StaffRequest, wave: Wave, state: Wave.State) -> HttpResponse:
     with refusals_as_messages(request):
-        fielding.set_state(wave=wave, state=state, by=request.user)
+        setup_waves.set_state(wave=wave, state=state, by=request.user)
         messages.success(request, f"{wave} is {state.label.lower()}.")
     return redirect("waves", request.study.slug)

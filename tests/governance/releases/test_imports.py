@@ -9,7 +9,7 @@ import pytest
 from civiq.cli import main
 from governance.releases import deciding, ledger
 from studies.errors import Refused
-from surveys import pacing
+from surveys import batched_writes
 from surveys.models import Respondent
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import SCALE, read_rows, write_rows
@@ -26,7 +26,7 @@ age,40..,40 or over
 @pytest.fixture(autouse=True)
 def own_home(settings, tmp_path, monkeypatch):
     settings.CIVIQ_HOME = tmp_path
-    monkeypatch.setattr(pacing, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(batched_writes, "PAUSE_SECONDS", 0)
     monkeypatch.setattr("civiq.commands.answers.open_database", lambda: None)
 
 

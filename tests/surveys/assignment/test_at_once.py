@@ -10,7 +10,7 @@ from django.db import connection
 from surveys import keys
 from surveys.assignment.places import Sample
 from surveys.models import Block, Level, Respondent
-from surveys.respondent import joining
+from surveys.respondent import admission
 from tests.fixtures.study import Phone
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -21,7 +21,7 @@ PEOPLE = 8
 @pytest.fixture(autouse=True)
 def slow_checks(monkeypatch):
     """Dawdle between each check and its write, so that without a lock everyone would pass."""
-    for owner, name in ((Sample, "has_room_for"), (joining, "is_full"), (joining, "ticket_of")):
+    for owner, name in ((Sample, "has_room_for"), (admission, "is_full"), (admission, "ticket_of")):
         real = getattr(owner, name)
 
         def dawdle(*arguments, check=real):

@@ -10,7 +10,7 @@ from items.review import decisions
 from items.translations.models import Approval
 from items.wording import Wording
 from items.writing.composing import compose
-from surveys.assignment import leases, recounting
+from surveys.assignment import leases, recount
 from surveys.models import Answer, Lease, Level, Respondent
 from tests.fixtures.study import JOIN, SCALE, Phone, value_row
 
@@ -142,7 +142,7 @@ def test_running_tallies_and_places_equal_a_recount(study, new_phone, seed):
         return [*(number for row in sums for number in row), *taken]
 
     running = counts()
-    recounting.recount_places(study)
-    recounting.recount_tallies(study)
+    recount.recount_places(study)
+    recount.recount_tallies(study)
     assert any(running)
     assert running == pytest.approx(counts(), abs=1e-6)

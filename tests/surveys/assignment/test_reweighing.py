@@ -3,7 +3,7 @@ import random
 import pytest
 
 from benchmarks.survey import coverage
-from surveys.assignment import raking, recounting, reweighing
+from surveys.assignment import provisional_weights, raking, recount
 from surveys.models import Answer, Block, Level
 from tests.fixtures.study import write_rows
 from weighting.pipeline import Inputs, Options, weigh_files
@@ -13,12 +13,12 @@ YOUNG, OLD = {"age": "Under 40"}, {"age": "40 or over"}
 
 @pytest.fixture(autouse=True)
 def fresh_worker(monkeypatch):
-    monkeypatch.setattr(reweighing, "_last", {})
-    monkeypatch.setattr(reweighing, "BLOCKS_AT_ONCE", 2)
+    monkeypatch.setattr(provisional_weights, "_last", {})
+    monkeypatch.setattr(provisional_weights, "BLOCKS_AT_ONCE", 2)
 
 
 def weights():
-    reweighing.reweigh_where_due(pause=0)
+    provisional_weights.reweigh_where_due(pause=0)
     return sorted(Block.objects.values_list("weight", flat=True))
 
 
@@ -57,10 +57,10 @@ def test_blocks_finished_or_in_hand_get_raked_weights_and_the_tallies_follow(stu
     assert weights() == [0.33, 0.33, 0.33, 3]
     phones[3].finish()
     running = sums(study)
-    recounting.recount_tallies(study)
+    recount.recount_tallies(study)
     assert running == pytest.approx(sums(study), abs=1e-9)
     Answer.objects.filter(status="answered").update(value=3)
-    reweighing.reweigh(study.pk)
+    provisional_weights.reweigh(study.pk)
     assert weights() == [0.33, 0.33, 0.33, 3]
 
 
@@ -112,7 +112,7 @@ def test_a_long_reweighing_gives_way_to_a_job_and_goes_on_afterwards(new_phone, 
     for each in (YOUNG, YOUNG, YOUNG, OLD):
         new_phone(**each)
     Block.objects.update(weight=7)
-    monkeypatch.setattr(reweighing, "TURN_SECONDS", 0)
-    monkeypatch.setattr(reweighing.jobs, "others_wait", lambda: True)
+    monkeypatch.setattr(provisional_weights, "TURN_SECONDS", 0)
+    monkeypatch.setattr(provisional_weights.jobs, "others_wait", lambda: True)
     assert weights().count(7) == 2
     assert weights() == [0.33, 0.33, 0.33, 3]

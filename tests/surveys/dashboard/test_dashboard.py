@@ -14,7 +14,7 @@ from surveys.dashboard.models import Snapshot
 from surveys.models import Lease, Level, Link, Survey
 from surveys.quality import settings
 from surveys.quality.rules import PRESETS
-from surveys.respondent import joining, withdrawal
+from surveys.respondent import admission, withdrawal
 from surveys.setup import links
 from tests.fixtures.site import PHONE, assert_usable
 from tests.surveys.dashboard.crowd import arrive
@@ -138,7 +138,7 @@ def test_precision_leaves_out_the_flagged_and_tells_how_many_blocks_it_takes(lin
 
 
 def test_drop_off_counts_each_step_and_where_blocks_were_left(link, study, look):
-    joining.join(link=link, secret=keys.new_secret(), consent=study.consents.latest())
+    admission.join(link=link, secret=keys.new_secret(), consent=study.consents.latest())
     arrive(link, answers=0)
     arrive(link, 2, answers=2)
     Lease.objects.update(expires_at=timezone.now() - timedelta(hours=1))

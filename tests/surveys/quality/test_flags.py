@@ -6,13 +6,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.quality import Design, flag_rates
-from surveys.quality import evidence, flags
+from surveys.quality import flags
 from surveys.quality.rules import PRESETS, Rules
-from surveys.quality.simulation.answering import CAREFUL, CARELESS
-from surveys.quality.stored import COLUMNS
+from surveys.quality.simulation import CAREFUL, CARELESS
+from surveys.quality.study_flags import COLUMNS
 
 VALUE, KNOWLEDGE, ATTENTION, SAME, REVERSED = 100, 200, 300, 400, 500
-BANK = evidence.Bank(
+BANK = flags.Bank(
     options={n: 4 if n // 100 == 2 else 5 for n in range(100, 600)},
     shuffled=frozenset(range(200, 300)),
     attention_keys={ATTENTION: 2},
@@ -35,7 +35,7 @@ def frame(said, respondent=2**62 + 1, milliseconds=8000, seconds=None):
 
 
 def raised(said, rules=PRESETS["rate"], **times):
-    found = flags.flag(evidence.gather(frame(said, **times), BANK, rules).people, rules)
+    found = flags.flag(flags.gather(frame(said, **times), BANK, rules).people, rules)
     return {name for name in found if found[name].item()}
 
 
@@ -76,7 +76,7 @@ def test_a_pair_fails_on_opposite_sides_after_reversal(check, twin_option, optio
 
 
 def test_half_a_pair_is_not_judged():
-    people = evidence.gather(frame([(SAME, 1), (VALUE + 1, 5)]), BANK, Rules()).people
+    people = flags.gather(frame([(SAME, 1), (VALUE + 1, 5)]), BANK, Rules()).people
     assert people["pairs"].item() == 0
 
 
@@ -119,9 +119,9 @@ ANSWERS = st.lists(
 @given(ANSWERS, ANSWERS)
 def test_evidence_depends_on_nobody_else_nor_on_the_order_of_rows(own, others):
     rules = Rules(run_length=5)
-    alone = evidence.gather(frame(own, 1), BANK, rules).people
+    alone = flags.gather(frame(own, 1), BANK, rules).people
     mixed = pd.concat([frame(own, 1), frame(others, 2)]).sample(frac=1, random_state=0)
-    assert evidence.gather(mixed, BANK, rules).people.loc[1].equals(alone.loc[1])
+    assert flags.gather(mixed, BANK, rules).people.loc[1].equals(alone.loc[1])
 
 
 def test_the_error_rates_at_twenty_answers_hold():
@@ -142,7 +142,7 @@ def test_the_error_rates_at_six_hundred_answers_hold(pairs):
 
 @pytest.mark.parametrize(("length", "is_flagged"), [(12, False), (20, True)])
 def test_a_run_of_dilemmas_must_be_long_to_count(length, is_flagged):
-    bank = evidence.Bank(dict.fromkeys(range(100, 600), 2), frozenset(range(100, 600)), {}, [])
+    bank = flags.Bank(dict.fromkeys(range(100, 600), 2), frozenset(range(100, 600)), {}, [])
     answers = frame([(VALUE + n, n % 2 + 1, [n % 2 + 1, 2 - n % 2]) for n in range(length)])
-    found = evidence.gather(answers, bank, PRESETS["rate"]).people
+    found = flags.gather(answers, bank, PRESETS["rate"]).people
     assert flags.flag(found, PRESETS["rate"])["straight"].item() == is_flagged

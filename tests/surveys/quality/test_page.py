@@ -5,12 +5,12 @@ import pytest
 from surveys.dashboard import tasks
 from surveys.quality import settings
 from surveys.quality.rules import PRESETS, Rules
-from surveys.setup import stale
+from surveys.setup import stale_forms
 from tests.fixtures.study import value_row
 from tests.surveys.dashboard.crowd import arrive
 
 PAGE = "/studies/harbour/survey/quality/"
-SEEN = stale.fingerprint(Rules())
+SEEN = stale_forms.fingerprint(Rules())
 FORM = asdict(Rules()) | {"seen": SEEN}
 
 

@@ -4,11 +4,11 @@ from dataclasses import replace
 import pytest
 
 from items.review import decisions
-from surveys import reading
-from surveys.assignment.choosing import Pool, choose
+from surveys.assignment.item_choice import Pool, choose
+from surveys.export import answer_columns
 from surveys.models import Answer, Survey
-from surveys.quality import stored
-from surveys.quality.simulation.dealing import Card, deal
+from surveys.quality import study_flags
+from surveys.quality.simulation import Card, deal
 from tests.fixtures.study import value_row
 
 
@@ -35,7 +35,9 @@ def reword(item, staff, **changes):
 
 
 def evidence_of(study):
-    (counts,) = stored.judge(study, reading.answers_of(study)).evidence.people.to_dict("records")
+    (counts,) = study_flags.judge(study, answer_columns.answers_of(study)).evidence.people.to_dict(
+        "records"
+    )
     return counts
 
 
@@ -61,11 +63,14 @@ def test_a_pair_holds_only_for_wordings_that_it_was_approved_against(study, staf
     approve(twin := reword(twin, staff, text="Another matter."), staff)
     check.refresh_from_db()
     decisions.approve(revision=check.revision, by=staff.editor)
-    assert stored.bank_of(study).pairs == [first]
+    assert study_flags.bank_of(study).pairs == [first]
     approve(check, staff)
-    assert set(stored.bank_of(study).pairs) == {first, (check.revision.pk, twin.revision.pk, True)}
+    assert set(study_flags.bank_of(study).pairs) == {
+        first,
+        (check.revision.pk, twin.revision.pk, True),
+    }
     approve(check := reword(check, staff, is_reversed=False), staff)
-    assert stored.bank_of(study).pairs == [(check.revision.pk, twin.revision.pk, False)]
+    assert study_flags.bank_of(study).pairs == [(check.revision.pk, twin.revision.pk, False)]
 
 
 def test_mending_a_check_clears_its_failures(study, staff, checks, new_phone):

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from surveys.models import Respondent
-from surveys.sampling import tickets
+from surveys.sampling import codes
 from tests.fixtures.site import assert_usable
 from tests.fixtures.study import JOIN, Phone
 from tests.surveys.respondent.phone_steps import answer, join
@@ -15,7 +15,7 @@ ANA, BEN = "AAAA-1111-AAAA", "BBBB-2222-BBBB"
 @pytest.fixture(autouse=True)
 def invited(study, link):
     link.wave.links.update(needs_ticket=True)
-    tickets.store(link, tickets.hashed(study.survey.salt, [(ANA, 0.5), (BEN, 0.25)]))
+    codes.store(link, codes.hashed(study.survey.salt, [(ANA, 0.5), (BEN, 0.25)]))
 
 
 def start(phone, ticket):

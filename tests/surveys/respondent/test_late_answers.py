@@ -9,9 +9,9 @@ from django.utils import timezone
 from playwright.sync_api import expect
 
 from studies import closing, ratelimit
-from surveys.assignment import recounting
+from surveys.assignment import recount
 from surveys.models import Answer, Block, Lease, Respondent
-from surveys.setup import fielding
+from surveys.setup import waves
 from tests.fixtures.site import assert_usable
 from tests.fixtures.study import JOIN, Phone
 from tests.surveys.respondent.phone_steps import answer, finish, slots, thanked
@@ -21,7 +21,7 @@ OTHER_KEY = "another site's key " * 3
 
 
 def close_wave(link):
-    fielding.set_state(wave=link.wave, state="closed", by=None)
+    waves.set_state(wave=link.wave, state="closed", by=None)
 
 
 def close_study(study):
@@ -29,7 +29,7 @@ def close_study(study):
 
 
 def approve(study, until):
-    fielding.record_approval(
+    waves.record_approval(
         study=study,
         board="B",
         reference="2",
@@ -53,7 +53,7 @@ def test_a_block_handed_out_before_its_wave_closed_is_taken_and_counted(study, l
     assert "Your answers are saved" in phone.get(phone.finish(q1=4).url).text
     assert (given(), Respondent.objects.get().place, Lease.objects.count()) == (1, "held", 0)
     running = sum(study.tallies.values_list("weights", flat=True))
-    recounting.recount_tallies(study)
+    recount.recount_tallies(study)
     assert running == pytest.approx(sum(study.tallies.values_list("weights", flat=True)))
     assert phone.another_block().status_code == 409
 
@@ -108,11 +108,11 @@ def test_an_approval_ends_at_the_studys_midnight(study, link, new_phone, monkeyp
     phone = new_phone()
     token = phone.token()
     assert phone.save(token, q1=1, quietly=1).status_code == 204
-    assert not fielding.standing(study).has_lapsed
+    assert not waves.standing(study).has_lapsed
     assert Respondent.objects.get().joined_on == date(2030, 1, 1)
     at(6)
     assert phone.save(token, q2=1, quietly=1)["Civiq-Held"] == "approval_ended"
-    assert fielding.standing(study).has_lapsed
+    assert waves.standing(study).has_lapsed
     assert Phone().join().status_code == 409
 
 

@@ -7,9 +7,9 @@ from items.kinds import story
 from studies.jobs import chores
 from surveys.dashboard import precision
 from surveys.dashboard.models import Snapshot
+from surveys.export.tables import study_tables
 from surveys.kinds import story as reading
 from surveys.models import Answer
-from surveys.tables import study_tables
 from tests.fixtures.instruments import (
     add_answerers,
     dilemma_row,

@@ -1,7 +1,7 @@
 import pytest
 
 from surveys.models import Answer, Block, Lease
-from surveys.setup import fielding
+from surveys.setup import waves
 from tests.fixtures.study import JOIN
 
 
@@ -80,6 +80,6 @@ def test_a_blocks_id_without_its_token_is_refused(new_phone):
 
 def test_a_paused_wave_lets_blocks_in_hand_finish_and_hands_out_none(link, new_phone):
     phone = new_phone()
-    fielding.set_state(wave=link.wave, state="paused", by=None)
+    waves.set_state(wave=link.wave, state="paused", by=None)
     assert phone.finish(q1=4).status_code == 302
     assert phone.another_block().status_code == 409

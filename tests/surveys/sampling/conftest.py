@@ -4,7 +4,7 @@ from io import BytesIO
 
 import pytest
 
-from surveys.sampling import apart
+from surveys.sampling import frame_subprocess
 from tests.fixtures.study import write_rows
 
 SURVEY = "/studies/harbour/survey/"
@@ -35,7 +35,7 @@ def frame(tmp_path):
 @pytest.fixture
 def in_process(monkeypatch):
     """Read frames with the same code, but without starting Python each time."""
-    monkeypatch.setattr(apart, "run", apart.here)
+    monkeypatch.setattr(frame_subprocess, "run", frame_subprocess.here)
 
 
 class Drawer:

@@ -13,9 +13,9 @@ from civiq.demo import sampling as demo
 from studies.accounts import staff as staffing
 from studies.models import Role
 from surveys import keys
-from surveys.export import export_study
+from surveys.export.services import export_study
 from surveys.models import Link, Stratum, Ticket, Wave
-from surveys.sampling import tickets
+from surveys.sampling import codes
 from surveys.sampling.models import Draw
 from tests.fixtures.study import Phone, new_study, read_rows, write_rows
 from tests.surveys.sampling.conftest import PEOPLE, SURVEY, upload
@@ -113,14 +113,14 @@ class TestDrawing:
         assert Ticket.objects.count() == 100
 
     def test_a_submit_that_overtakes_another_issues_the_only_set(self, drawer, monkeypatch):
-        page, hashed = drawer.count(), tickets.hashed
+        page, hashed = drawer.count(), codes.hashed
 
         def overtaken(*given):
-            monkeypatch.setattr(tickets, "hashed", hashed)
+            monkeypatch.setattr(codes, "hashed", hashed)
             assert drawer.draw(page).status_code == 200
             return hashed(*given)
 
-        monkeypatch.setattr(tickets, "hashed", overtaken)
+        monkeypatch.setattr(codes, "hashed", overtaken)
         assert drawer.draw(page).status_code == 302
         assert (Draw.objects.count(), Ticket.objects.count()) == (1, 100)
 

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from studies.errors import Refused
-from surveys.sampling import apart, frames, limits
+from surveys.sampling import frame_subprocess, frames, limits
 from tabular.errors import InputError
 from tabular.writing import write_table
 from tests.fixtures.study import read_rows, write_rows
@@ -109,14 +109,14 @@ def test_the_invitation_list_runs_no_formula(tmp_path):
 
 def test_the_limits_hold(frame, monkeypatch):
     def run():
-        apart.run("count", path=frame, name="f.csv", id_columns=["id"], columns=[])
+        frame_subprocess.run("count", path=frame, name="f.csv", id_columns=["id"], columns=[])
 
-    with apart._turn, pytest.raises(Refused, match="Another frame is being read"):
+    with frame_subprocess._turn, pytest.raises(Refused, match="Another frame is being read"):
         run()
     monkeypatch.setattr(limits, "FRAME_SECONDS", 0.01)
     with pytest.raises(InputError, match="took more than"):
         run()
-    assert not apart._turn.locked()
+    assert not frame_subprocess._turn.locked()
     monkeypatch.setattr(limits, "FRAME_MB", 0.001)
     with pytest.raises(InputError, match="over the limit"):
         run()

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from surveys.sampling.planning import Assumptions, Group, effective_size, error_bound, plan
+from surveys.sampling.sample_size import Assumptions, Group, effective_size, error_bound, plan
 
 PLAIN = Assumptions(bound=0.05, confidence=0.95, design_effect=1, items=1, answers_each=1, lost=0)
 

@@ -4,7 +4,7 @@ from io import BytesIO
 from pypdf import PdfReader
 
 from items.translations import languages
-from surveys.setup import consent, events, links, posters
+from surveys.setup import consent, links, posters
 from tests.surveys.setup.conftest import SURVEY
 
 SHEET_MM = 180
@@ -25,7 +25,7 @@ def test_the_fullest_poster_prints_on_one_page_and_the_preview_runs(
     consent.publish(
         study=study, text="Yes?", translations={"es": "Sí", "fr": "Oui"}, seen=1, by=None
     )
-    event = events.save_event(
+    event = links.save_event(
         study=study, name=filler(100), place=filler(200), held_on=date(2030, 1, 1), by=None
     )
     full = links.add_link(wave=link.wave, terms=links.Terms(filler(100), event.pk), by=None)

@@ -1,6 +1,6 @@
 import pytest
 
-from surveys.export import export_study
+from surveys.export.services import export_study
 from surveys.models import Link
 from surveys.setup import addresses, posters
 from tests.fixtures.study import Phone, new_study, read_rows

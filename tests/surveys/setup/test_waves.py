@@ -3,7 +3,7 @@ from datetime import date, timedelta
 import pytest
 from django.utils import timezone
 
-from surveys.setup import events, fielding, links, strata
+from surveys.setup import links, strata, waves
 from tests.fixtures.study import Phone, new_study
 from tests.surveys.setup.conftest import actions
 
@@ -78,7 +78,7 @@ def test_events_are_added_once_and_edited(desk, study):
 def test_another_studys_rows_are_out_of_reach(desk):
     other = new_study("other")
     wave, day = other.waves.get(), date(2030, 1, 1)
-    event = events.save_event(study=other, name="Fair", place="", held_on=day, by=None)
+    event = links.save_event(study=other, name="Fair", place="", held_on=day, by=None)
     for path in (
         f"waves/{wave.pk}/close/",
         f"waves/events/{event.pk}/",
@@ -98,10 +98,10 @@ def test_pages_cost_no_more_queries_as_the_study_grows(desk, study, link, spanis
     before = [count_queries(lead.open, path) for path in paths]
     for n in range(3):
         day = date(2020, 1, 2 + n)
-        wave = fielding.add_wave(study=study, name=f"W{n}", is_pilot=False, by=None)
-        event = events.save_event(study=study, name=f"E{n}", place="", held_on=day, by=None)
+        wave = waves.add_wave(study=study, name=f"W{n}", is_pilot=False, by=None)
+        event = links.save_event(study=study, name=f"E{n}", place="", held_on=day, by=None)
         links.add_link(wave=wave, terms=links.Terms(f"L{n}", event.pk), by=None)
-        fielding.record_approval(study=study, board="B", reference="2", approved_on=day, by=None)
+        waves.record_approval(study=study, board="B", reference="2", approved_on=day, by=None)
         levels = (strata.LevelPlan("A"), strata.LevelPlan("B"))
         strata.add_stratum(study=study, plan=strata.Plan(f"s{n}", "Which?", levels), by=None)
     assert [count_queries(lead.open, path) for path in paths] == before
@@ -110,5 +110,5 @@ def test_pages_cost_no_more_queries_as_the_study_grows(desk, study, link, spanis
 
 def test_a_later_record_corrects_or_ends_an_approval(study, link):
     dates = {"approved_on": date(2020, 1, 1), "expires_on": date(2021, 1, 1)}
-    fielding.record_approval(study=study, board="Harbour board", reference="1", by=None, **dates)
+    waves.record_approval(study=study, board="Harbour board", reference="1", by=None, **dates)
     assert not study.waves.get().is_open

@@ -10,7 +10,7 @@ from studies.errors import Refused
 from studies.jobs import worker
 from studies.models import Role
 from surveys.assignment.models import Tally
-from surveys.setup import fielding
+from surveys.setup import waves
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import new_study
 from tests.weighting.analysis.conftest import ANALYSIS, OLD, YOUNG
@@ -55,7 +55,7 @@ def test_shares_are_raked_to_the_targets(found):
 def test_a_pilot_stands_apart_and_is_unweighted_where_it_cannot_be_raked(
     client, study, staff, answer, analyse, found
 ):
-    answer(4, YOUNG, fielding.add_wave(study=study, name="Try", is_pilot=True, by=None), V1=[1, 5])
+    answer(4, YOUNG, waves.add_wave(study=study, name="Try", is_pilot=True, by=None), V1=[1, 5])
     pilot = analyse("pilot")
     assert (list(pilot), pilot["V1"].answers, pilot["V1"].polarisation) == (["V1"], 4, 1)
     assert analyse()["V1"].polarisation == pytest.approx(found["V1"].polarisation)

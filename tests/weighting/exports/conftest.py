@@ -6,7 +6,7 @@ import pytest
 
 from studies.jobs import worker
 from surveys.models import Wave
-from surveys.setup import fielding
+from surveys.setup import waves
 from tests.fixtures.study import knowledge_row, value_row
 from weighting.runs.tasks import weigh_study
 
@@ -41,10 +41,10 @@ def link(study, staff, add_items):
         for level, label in zip(study.strata.get(name=name).levels.all(), labels, strict=True):
             level.label, level.target = label, level.target or 0.5
             level.save()
-    fielding.record_approval(
+    waves.record_approval(
         study=study, board="Harbour board", reference="1", approved_on=date(2020, 1, 1), by=None
     )
-    fielding.set_state(wave=study.waves.get(), state=Wave.State.OPEN, by=staff.lead)
+    waves.set_state(wave=study.waves.get(), state=Wave.State.OPEN, by=staff.lead)
     return study.waves.get().links.get()
 
 

@@ -12,12 +12,12 @@ from studies import jobs
 from studies.errors import Refused
 from studies.jobs import chores, worker
 from studies.models import Countdown, Study
-from surveys import pacing
-from surveys.assignment import recounting
-from surveys.export import export_study
+from surveys import batched_writes
+from surveys.assignment import recount
+from surveys.export.services import export_study
 from surveys.models import Answer, Level, Respondent
 from surveys.receivers import coins_earned
-from surveys.setup import fielding, links
+from surveys.setup import links, waves
 from tests.civiq.test_anonymity import read_everything
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import SCALE, read_rows
@@ -43,7 +43,7 @@ STATEMENT = {"name": "Quay panel", "source": "A panel of 2019.", "consent": "Reu
 @pytest.fixture(autouse=True)
 def own_home(settings, tmp_path, monkeypatch):
     settings.CIVIQ_HOME = tmp_path
-    monkeypatch.setattr(pacing, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(batched_writes, "PAUSE_SECONDS", 0)
 
 
 @pytest.fixture
@@ -117,8 +117,8 @@ def test_tallies_and_quotas_count_an_import_until_it_is_removed_whole(browse, st
     earned = coins_earned(scheme)
     made = imported(browse)
     kept = counters(study)
-    recounting.recount_tallies(study)
-    recounting.recount_places(study)
+    recount.recount_tallies(study)
+    recount.recount_places(study)
     assert counters(study).expected == kept != before.expected
     assert coins_earned(scheme) + coins_not_earned(scheme) == earned < coins_earned(scheme)
     for _ in range(2):
@@ -134,7 +134,7 @@ def test_tallies_and_quotas_count_an_import_until_it_is_removed_whole(browse, st
 def test_an_import_does_not_pass_for_a_consent_text(browse, study, staff):
     study.consents.all().delete()
     imported(browse)
-    assert fielding.obstacles(study) == ["Record the consent text."]
+    assert waves.obstacles(study) == ["Record the consent text."]
     browse.force_login(staff.lead)
     assert "no consent text yet" in browse.get(reverse("consent", args=[study.slug])).text
     for name, *more in (("consent-publish",), ("preview", "en")):
@@ -206,11 +206,11 @@ def test_a_long_table_of_codes_is_read_once_its_doubts_are_settled(browse):
 
 
 def test_it_writes_a_batch_at_a_time_and_goes_on_after_a_stop(browse, study, monkeypatch):
-    monkeypatch.setattr(pacing, "ANSWERS_AT_ONCE", 1)
+    monkeypatch.setattr(batched_writes, "ANSWERS_AT_ONCE", 1)
     confirm(browse, upload(browse))
     made = Import.objects.get()
     with monkeypatch.context() as patch:
-        patch.setattr(pacing.time, "sleep", lambda _: jobs.cancel(job=made.job, by=None))
+        patch.setattr(batched_writes.time, "sleep", lambda _: jobs.cancel(job=made.job, by=None))
         work()
     assert study.respondents.count() == 1
     assert study.respondents.get().link.exclusion == "the import is not complete"

@@ -1,20 +1,31 @@
-"""A study's stored answers as the four tables that `civiq weigh` reads."""
+"""Lay out a study's stored answers as the four tables that `civiq weigh` reads.
+
+An answer that is no single option, such as a story's, becomes several rows.
+"""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from items.bank.exchange import row_of
-from items.kinds import CHECKS
+from items.kinds import CHECKS, KINDS, story
 from items.models import Item
-from items.table import items_frame
+from items.table import ItemRow, items_frame
+from items.wording import Wording
 from studies.models import Study
-from surveys import keys, parts, reading
+from surveys import keys
+from surveys.export import answer_columns
 from surveys.models import Answer, Respondent
-from surveys.quality import flags, stored
+from surveys.quality import flags, study_flags
+
+WITH_QUESTIONS = [name for name, kind in KINDS.items() if kind.questions]
+WRITTEN = [name for name, kind in KINDS.items() if kind.option_count == 0 and not kind.questions]
 
 COLUMNS = (
     *("respondent_id", "item_id", "option", "excluded", "status", "comprehension", "milliseconds"),
@@ -25,6 +36,60 @@ _OF_PEOPLE = (
     *("pk", "simulated", "demographics", "probability", "place", "consent__version"),
     *("link__slug", "link__exclusion", "link__event__name"),
 )
+
+
+def with_questions(row: ItemRow) -> Iterator[ItemRow]:
+    """The item, then each of its questions as an item of its own, which can be weighed."""
+    yield row
+    ask = KINDS[row.kind].questions
+    for number, question in enumerate(ask(Wording.of(row)) if ask else (), 1):
+        details = {"story": row.item_id, "task": question.task, "character": question.character}
+        yield replace(
+            row,
+            item_id=f"{row.item_id}#{number}",
+            kind=story.QUESTION.name,
+            text=question.text,
+            options=question.options,
+            answer=question.answer,
+            details={name: said for name, said in details.items() if said},
+        )
+
+
+def by_question(answers: pd.DataFrame) -> pd.DataFrame:
+    """A row for each question of an item that has several. One left open is skipped."""
+    has_several = answers["kind"].isin(WITH_QUESTIONS).to_numpy()
+    if not has_several.any():
+        return answers
+    several = answers[has_several]
+    numbers, has_options = _lists(several["order"]), (several["option"] != "").to_numpy()
+    sizes = np.ones(len(answers), np.int16)
+    sizes[has_several] = pc.list_value_length(numbers)
+    rows = answers.take(np.arange(len(answers)).repeat(sizes)).reset_index(drop=True)
+    is_question = has_several.repeat(sizes)
+    options = np.zeros(is_question.sum(), int)
+    given = _lists(several["option"][has_options]).flatten().cast(pa.int64())
+    options[has_options.repeat(sizes[has_several])] = given
+    questions, is_open = rows[is_question], options == 0
+    own = {
+        "item_id": questions["item_id"].astype(str) + "#" + pd.array(numbers.flatten(), dtype=str),
+        "status": questions["status"].astype(str).mask(is_open, "skipped"),
+        "option": pd.Series(options).astype(str).mask(is_open, ""),
+        "order": pd.Series("", questions.index),
+    }
+    return rows.assign(**{name: _with(rows[name], is_question, own[name]) for name in own})
+
+
+def _lists(cells: pd.Series) -> pa.ListArray:
+    """Lists of whole numbers in JSON, as lists of their digits."""
+    texts = pa.array(cells).dictionary_decode().cast(pa.large_string())
+    return pc.split_pattern(pc.replace_substring(pc.utf8_trim(texts, "[]"), " ", ""), ",")
+
+
+def _with(categories: pd.Series, where: np.ndarray, texts: pd.Series) -> pd.Categorical:
+    known = categories.cat.categories.append(pd.Index(texts.unique())).unique()
+    codes = categories.cat.codes.to_numpy(np.int32, copy=True)
+    codes[where] = known.get_indexer(texts)
+    return pd.Categorical.from_codes(codes, known)
 
 
 def study_tables(
@@ -41,24 +106,24 @@ def study_tables(
     """
     # People go on answering meanwhile. Reading answers first means that each has its respondent,
     # unless they withdrew in between.
-    answers = reading.answers_of(study, *{"comprehension", "language"}.intersection(columns))
+    answers = answer_columns.answers_of(study, *{"comprehension", "language"}.intersection(columns))
     pilots = () if with_pilot else study.waves.filter(is_pilot=True).values_list("pk", flat=True)
     answers["is_pilot"] = answers["wave"].isin(list(pilots))
     respondents = _respondents(study, answers)
     answers = answers.drop(columns=["seconds", "weight"]).rename(columns={"value": "option"})
     if not answers["respondent"].cat.categories.isin(respondents.index).all():
         answers = answers[answers["respondent"].isin(respondents.index)]
-    answers["kind"] = reading.of_wordings(study, answers, "item__kind")
-    answers["item_id"] = reading.of_wordings(study, answers, "item__code")
+    answers["kind"] = answer_columns.of_wordings(study, answers, "item__kind")
+    answers["item_id"] = answer_columns.of_wordings(study, answers, "item__code")
     fielded = _fielded_items(study)
     rows = (row_of(item, item.approved_revision) for item in fielded if item.approved_revision)
-    is_written = answers["kind"].isin(parts.WRITTEN)
+    is_written = answers["kind"].isin(WRITTEN)
     written, answers = answers[is_written], answers[~is_written]
-    answers = parts.by_question(answers)
+    answers = by_question(answers)
     tables = {
         "respondents": respondents,
         "responses": _responses(study, answers, respondents, fielded, columns),
-        "items": items_frame(each for row in rows for each in parts.with_questions(row)),
+        "items": items_frame(each for row in rows for each in with_questions(row)),
         "targets": _targets(study),
     }
     if with_texts:
@@ -93,7 +158,7 @@ def _respondents(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
     people = list(study.respondents.order_by("pk").values_list(*_OF_PEOPLE, named=True))
     only_pilot = answers.groupby("respondent")["is_pilot"].all().to_dict()
     # Judged on the very answers that are exported, so that the files bear each flag out.
-    flagged = flags.reasons(stored.judge(study, answers).flags)
+    flagged = flags.reasons(study_flags.judge(study, answers).flags)
     rows = [
         [
             keys.exported_id(person.pk, simulated=person.simulated),
@@ -134,12 +199,14 @@ def _responses(
     columns: Sequence[str],
 ) -> pd.DataFrame:
     made = {
-        "respondent_id": lambda: reading.looked_up(answers["respondent"], people["respondent_id"]),
-        "simulated": lambda: reading.looked_up(answers["respondent"], people["simulated"]),
+        "respondent_id": lambda: answer_columns.looked_up(
+            answers["respondent"], people["respondent_id"]
+        ),
+        "simulated": lambda: answer_columns.looked_up(answers["respondent"], people["simulated"]),
         "excluded": lambda: _why_excluded(study, answers, fielded),
         "milliseconds": lambda: answers["milliseconds"].astype("Int64"),
-        "revision": lambda: reading.of_wordings(study, answers, "number").astype("int64"),
-        "wave": lambda: reading.looked_up(
+        "revision": lambda: answer_columns.of_wordings(study, answers, "number").astype("int64"),
+        "wave": lambda: answer_columns.looked_up(
             answers["wave"], dict(study.waves.values_list("pk", "name"))
         ),
     }
@@ -150,7 +217,7 @@ def _responses(
 def _why_excluded(study: Study, answers: pd.DataFrame, fielded: list[Item]) -> pd.Series:
     """The first reason that applies."""
     counted = answers["revision"].isin([item.approved_revision_id for item in fielded])
-    state = reading.of_wordings(study, answers, "item__status")
+    state = answer_columns.of_wordings(study, answers, "item__status")
     reasons = {
         "check": answers["kind"].isin(CHECKS),
         "pilot": answers["is_pilot"],

@@ -9,9 +9,9 @@ from collections import defaultdict
 
 from studies import jobs
 from surveys import sql
-from surveys.assignment import tallies, weights
+from surveys.assignment import tallies
+from surveys.batched_writes import PAUSE_SECONDS
 from surveys.models import Block, Level, Link, Respondent, Survey
-from surveys.pacing import PAUSE_SECONDS
 
 # Due again once the number of blocks has moved by this share.
 GROWTH = 0.03
@@ -74,9 +74,9 @@ def raked(study_id: int) -> dict[int, float]:
     if rows := list(
         counted.values_list("pk", "demographics", "probability", "link__mean_base_weight")
     ):
-        base = [weights.base(probability, mean) for *_, probability, mean in rows]
+        base = [tallies.base(probability, mean) for *_, probability, mean in rows]
         fitted = rake([row[1] or {} for row in rows], base, _targets(study_id))
-        found |= {row[0]: weights.as_stored(w) for row, w in zip(rows, fitted, strict=True)}
+        found |= {row[0]: tallies.as_stored(w) for row, w in zip(rows, fitted, strict=True)}
     return found
 
 

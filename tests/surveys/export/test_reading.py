@@ -3,7 +3,8 @@ import json
 import pytest
 
 from studies.keys import KEY_BITS
-from surveys import finishing, reading
+from surveys import finished_blocks
+from surveys.export import answer_columns
 from surveys.models import Answer, Block, Respondent
 from tests.fixtures.study import new_study
 
@@ -12,8 +13,8 @@ from tests.fixtures.study import new_study
 def test_each_of_a_studys_answers_is_read_once_and_in_order(
     study, new_phone, monkeypatch, scan_gain
 ):
-    monkeypatch.setattr(reading, "SCAN_GAIN", scan_gain)
-    monkeypatch.setattr(reading, "BLOCKS_AT_ONCE", 1)
+    monkeypatch.setattr(answer_columns, "SCAN_GAIN", scan_gain)
+    monkeypatch.setattr(answer_columns, "BLOCKS_AT_ONCE", 1)
     phones = [new_phone(age="Under 40") for _ in range(4)]
     for phone in phones:
         phone.finish(q1=4, c1="roughly", m1=1234, q2=1)
@@ -26,7 +27,7 @@ def test_each_of_a_studys_answers_is_read_once_and_in_order(
     Respondent.objects.filter(pk=moved.pk).update(study=other)
     moved.blocks.update(wave=other.waves.get())
 
-    found = reading.answers_of(study, "comprehension")
+    found = answer_columns.answers_of(study, "comprehension")
     for name in ("value", "order"):
         found[name] = [text and json.loads(text) for text in found[name]]
     found["milliseconds"] = found["milliseconds"].fillna(0)
@@ -57,5 +58,5 @@ def test_finished_blocks_are_counted_past_one_that_was_left(study, link, new_pho
     left = Block.objects.filter(number=1, is_finished=True).first()
     Block.objects.filter(pk=left.pk).update(is_finished=False)
     people = study.respondents.all()
-    assert sorted(filter(None, finishing.by_person(people))) == [1, 2]
-    assert finishing.by_link(people) == {link.pk: {1: 1, 2: 2}}
+    assert sorted(filter(None, finished_blocks.by_person(people))) == [1, 2]
+    assert finished_blocks.by_link(people) == {link.pk: {1: 1, 2: 2}}

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from surveys import keys, sql
-from surveys.assignment import handing
+from surveys.assignment import next_block
 from surveys.models import Consent, Link, Respondent, Ticket
 from surveys.respondent import withdrawal
 from surveys.respondent.errors import TurnedDown
@@ -82,8 +82,8 @@ def take_block(*, respondent: Respondent, link: Link, language: str) -> None:
     if respondent.demographics is None or must_agree_again(respondent):
         raise NotReady("consent_changed")
     try:
-        handing.hand_out(respondent=respondent, link=link, language=language)
-    except handing.QuotaFull as full:
+        next_block.hand_out(respondent=respondent, link=link, language=language)
+    except next_block.QuotaFull as full:
         raise TurnedDown("quota_full") from full
 
 

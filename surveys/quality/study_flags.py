@@ -14,10 +14,11 @@ from items.kinds import CHOICES
 from items.models import Revision
 from items.review.models import Review
 from studies.models import Study
-from surveys import reading
+from surveys.export import answer_columns
 from surveys.kinds import ASKING
 from surveys.models import Answer, Consent
-from surveys.quality import evidence, flags, settings
+from surveys.quality import flags, settings
+from surveys.quality import flags as quality_flags
 from surveys.quality.rules import Rules
 
 COLUMNS = {
@@ -37,7 +38,7 @@ ROWS_AT_ONCE = 500_000
 class Judged:
     rules: Rules
     answers: pd.DataFrame
-    evidence: evidence.Evidence
+    evidence: quality_flags.Evidence
     flags: pd.DataFrame
 
     @property
@@ -56,9 +57,9 @@ def judge(study: Study, answers: pd.DataFrame) -> Judged:
     return Judged(rules, answers, found, flagged)
 
 
-def evidence_of(study: Study, answers: pd.DataFrame, rules: Rules) -> evidence.Evidence:
+def evidence_of(study: Study, answers: pd.DataFrame, rules: Rules) -> quality_flags.Evidence:
     """A few people at a time, since nobody's evidence depends on anyone else."""
-    is_choice = reading.of_wordings(study, answers, "item__kind").isin(CHOICES)
+    is_choice = answer_columns.of_wordings(study, answers, "item__kind").isin(CHOICES)
     counts = (is_choice & (answers["status"] == Answer.Status.ANSWERED.value)).to_numpy()
     values = answers["value"].cat.categories
     options = np.array([int(text) if text.isdecimal() else 0 for text in values], int)
@@ -67,18 +68,18 @@ def evidence_of(study: Study, answers: pd.DataFrame, rules: Rules) -> evidence.E
     for start, end in pairwise([0, *starts[starts > 0], len(answers)]):
         some = answers.iloc[start:end][counts[start:end]]
         some = some.assign(option=options[some["value"].cat.codes])
-        found.append(evidence.gather(some[list(COLUMNS)].astype(COLUMNS), bank, rules))
+        found.append(quality_flags.gather(some[list(COLUMNS)].astype(COLUMNS), bank, rules))
     checks = pd.concat(each.checks for each in found).groupby("revision").sum()
-    return evidence.Evidence(pd.concat(each.people for each in found), checks)
+    return quality_flags.Evidence(pd.concat(each.people for each in found), checks)
 
 
-def bank_of(study: Study) -> evidence.Bank:
+def bank_of(study: Study) -> quality_flags.Bank:
     # Only wordings that were ever in the field have a tally.
     fielded = list(study.tallies.values_list("revision", "kind", "revision__options"))
     checks = settings.counted_checks(study)
     attention = checks.filter(kind="attention")
     attention_keys: Any = attention.values_list("approved_revision", "approved_revision__answer")
-    return evidence.Bank(
+    return quality_flags.Bank(
         options={revision: len(options) for revision, _, options in fielded},
         shuffled=frozenset(pk for pk, kind, _ in fielded if ASKING[kind].shuffles_options),
         attention_keys=dict(attention_keys),

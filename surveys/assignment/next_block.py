@@ -7,8 +7,8 @@ from items.translations import lookup
 from items.wording import Wording
 from studies.errors import Refused
 from surveys import keys, sql
-from surveys.assignment import leases, tallies, weights
-from surveys.assignment.choosing import Choice, Pool, choose
+from surveys.assignment import leases, tallies
+from surveys.assignment.item_choice import Choice, Pool, choose
 from surveys.assignment.places import Sample
 from surveys.kinds import ASKING
 from surveys.models import Link, Respondent
@@ -90,8 +90,8 @@ def _admit(respondent: Respondent, link: Link) -> float:
     joined_by = link if respondent.link_id == link.pk else respondent.link
     if joined_by.exclusion:
         return 0
-    base = weights.base(respondent.probability, joined_by.mean_base_weight)
-    return weights.as_stored(base * sample.weight(respondent.demographics or {}))
+    base = tallies.base(respondent.probability, joined_by.mean_base_weight)
+    return tallies.as_stored(base * sample.weight(respondent.demographics or {}))
 
 
 def _deal(choices: list[Choice], rng: random.Random) -> dict[int, tuple[int, str]]:

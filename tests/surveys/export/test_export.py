@@ -4,7 +4,7 @@ from dataclasses import replace
 import pytest
 
 from items.review import decisions
-from surveys.export import export_study
+from surveys.export.services import export_study
 from surveys.models import Answer
 from surveys.quality import settings
 from surveys.quality.rules import PRESETS, Rules

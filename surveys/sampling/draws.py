@@ -15,7 +15,8 @@ from studies.errors import Refused
 from studies.models import User
 from surveys import access, sql
 from surveys.models import Link, Wave
-from surveys.sampling import limits, tickets
+from surveys.sampling import codes as sampling_codes
+from surveys.sampling import limits
 from surveys.sampling.allocation import Allocation, Census, FrameStratum
 from surveys.sampling.models import Draw
 from tabular.messages import listed
@@ -59,7 +60,7 @@ def draw(
         needs_ticket=True,
         mean_base_weight=allocation.people / allocation.size,
     )
-    codes = list(map(tickets.new_codes, allocation.sizes))
+    codes = list(map(sampling_codes.new_codes, allocation.sizes))
     # The list comes first, so that a fault in the file leaves no ticket behind.
     with TemporaryDirectory(prefix="civiq-invitations-") as scratch:
         to = Path(scratch) / f"invitations.{order.suffix}"
@@ -69,7 +70,7 @@ def draw(
         invitations = to.read_bytes()
     by_stratum = zip(codes, allocation.strata, strict=True)
     pairs = ((code, stratum.probability) for issued, stratum in by_stratum for code in issued)
-    return _issue(order, link, tickets.hashed(study.survey.salt, pairs), by), invitations
+    return _issue(order, link, sampling_codes.hashed(study.survey.salt, pairs), by), invitations
 
 
 @transaction.atomic
@@ -117,7 +118,7 @@ def _issue(
     sql.lock_survey(study.pk)
     _check(order)
     link.save()
-    tickets.store(link, hashed)
+    sampling_codes.store(link, hashed)
     # The label of a very small stratum may be somebody's name or street.
     strata = [
         each if each.people >= limits.CROWD else replace(each, label=f"Small stratum {number}")

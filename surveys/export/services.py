@@ -9,7 +9,7 @@ import pandas as pd
 from studies import audit
 from studies.models import Study, User
 from surveys import access
-from surveys.tables import study_tables
+from surveys.export.tables import study_tables
 from tabular.staging import staged_folder
 from tabular.writing import write_table
 

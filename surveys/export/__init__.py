@@ -1,0 +1,1 @@
+"""A study's stored answers as the tables that `civiq weigh` reads."""

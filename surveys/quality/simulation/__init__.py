@@ -1,1 +1,0 @@
-"""Simulated people, careful and careless, for the benchmark and the demo."""
