@@ -11,8 +11,8 @@ from django.db import connection
 from benchmarks.scale.building import USERNAME
 from benchmarks.scale.measuring import Cost, heading, measure
 from civiq.demo.releases import CONSTRAINTS, LIMITS
-from governance.releases import deciding
-from governance.releases.proposing import Proposal
+from governance.releases import decisions
+from governance.releases.proposals import Proposal
 from governance.releases.records import read_lines
 from governance.releases.tasks import propose
 from scoring.leaderboard import services
@@ -72,7 +72,7 @@ def results(study: Study) -> bool:
         _job("Release", propose(proposal=proposal, **who)),
     ]
     release = study.releases.latest("pk")
-    deciding.publish(release=release, by=None)
+    decisions.publish(release=release, by=None)
     scored = Run(
         study=study,
         release=release,

@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> None:
         return
     open_database()
 
-    from governance.applications import accounts
+    from governance.accounts import services
     from studies import mail
     from studies.accounts import staff
     from studies.accounts.second_factor import devices
@@ -42,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
         if not (owner := staff.account_named(args.username)):
             raise Refused(f"There is no account called {args.username!r}.")
         if args.action == "reset-password":
-            link = mail.site() + accounts.reset_path(owner)
+            link = mail.site() + services.reset_path(owner)
             print(f"Give {owner} this link, which works once, for three days: {link}")
         else:
             devices.turn_off(user=owner, by=None)

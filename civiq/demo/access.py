@@ -6,10 +6,10 @@ from uuid import uuid4
 from django.utils import timezone
 
 from civiq.demo.accounts import APPLICANT
-from governance.applications import applying, deciding
+from governance.applications import submissions, votes
 from governance.applications.models import Submission
-from governance.applications.signing import Assent
-from governance.grants import downloads, granting
+from governance.applications.signatures import Assent
+from governance.grants import downloads, services
 from governance.grants.models import Grant
 from governance.register import misuse
 from governance.releases.models import Release
@@ -35,7 +35,7 @@ def add(study: Study, staff: dict[str, User]) -> None:
     def decide(letter: str, reason: str, *, approves: bool = True) -> Submission:
         submission = _submit(release, letter)
         for voter in (first, second):
-            deciding.vote(
+            votes.vote(
                 submission=submission, approves=approves, reason=f"{reason} {MARK}", by=voter
             )
         return submission
@@ -47,7 +47,7 @@ def add(study: Study, staff: dict[str, User]) -> None:
         return held
 
     revoked, late, live = grant("F"), grant("B"), grant("A")
-    granting.report(grant=live, work=f"Scored two versions of the chatbot. {MARK}", by=live.holder)
+    services.report(grant=live, work=f"Scored two versions of the chatbot. {MARK}", by=live.holder)
 
     today = timezone.localdate()
     late.report_due_on = today - timedelta(days=3)
@@ -57,19 +57,17 @@ def add(study: Study, staff: dict[str, User]) -> None:
     leak = misuse.report(
         study=study, grant=revoked, text=f"The full data is on a course’s open website. {MARK}"
     )
-    granting.revoke(grant=revoked, reason=f"The files were posted in public. {MARK}", by=first)
+    services.revoke(grant=revoked, reason=f"The files were posted in public. {MARK}", by=first)
     done = f"Confirmed it, had the files taken down, and revoked the grant. {MARK}"
     misuse.act(report=leak, text=done, closes=True, by=first)
     misuse.report(study=study, text=f"An advert says that a hiring tool uses this data. {MARK}")
 
     decide("E", "The covenant forbids tenant screening.", approves=False)
     ask = f"Say who can reach the files, and when you will delete them. {MARK}"
-    deciding.send_back(submission=_submit(release, "D"), reason=ask, by=first)
-    deciding.send_back(
-        submission=_submit(release, "C", "The files stay safe."), reason=ask, by=first
-    )
+    votes.send_back(submission=_submit(release, "D"), reason=ask, by=first)
+    votes.send_back(submission=_submit(release, "C", "The files stay safe."), reason=ask, by=first)
     revised = _submit(release, "C", f"{SAFEGUARDS} I delete them when the grant ends.")
-    deciding.vote(
+    votes.vote(
         submission=revised, approves=True, reason=f"The safeguards now suffice. {MARK}", by=second
     )
     _submit(release, "G")
@@ -91,8 +89,8 @@ def _submit(release: Release, letter: str, safeguards: str = SAFEGUARDS) -> Subm
         "community_benefit": f"The study gets our results first, in plain words. {MARK}",
     }
     covenant = release.study.covenants.latest()
-    application = applying.submit(
-        statement=applying.Statement(parts, [release]),
+    application = submissions.submit(
+        statement=submissions.Statement(parts, [release]),
         assent=Assent(covenant, covenant.forbidden_uses, f"Fictional applicant {letter}"),
         nonce=uuid4(),
         by=user,

@@ -1,7 +1,7 @@
 """The demo's first release, proposed and published as staff would."""
 
-from governance.releases import deciding
-from governance.releases.proposing import Proposal
+from governance.releases import decisions
+from governance.releases.proposals import Proposal
 from governance.releases.tasks import propose
 from studies import mail
 from studies.jobs import worker
@@ -27,4 +27,4 @@ def add(study: Study, staff: dict[str, User]) -> None:
         site=mail.site(),
     )
     worker.run(propose(study=study, proposal=proposal, by=staff["demo-researcher"]))
-    deciding.publish(release=study.releases.get(), by=staff["demo-governance"])
+    decisions.publish(release=study.releases.get(), by=staff["demo-governance"])

@@ -5,7 +5,7 @@ import re
 from django.db import transaction
 
 from civiq.presets import Preset
-from governance.covenant import publishing
+from governance.covenant import services
 from governance.covenant.terms import Terms
 from items.topics.pool import NewTopic, add_topics
 from studies import audit
@@ -53,5 +53,5 @@ def create_study(
         topics = [NewTopic(**topic.model_dump()) for topic in preset.topics]
         add_topics(study=study, topics=topics, by=None)
     if preset.covenant:
-        publishing.publish(study=study, terms=Terms.typed(**preset.covenant.model_dump()), by=None)
+        services.publish(study=study, terms=Terms.typed(**preset.covenant.model_dump()), by=None)
     return study

@@ -9,11 +9,11 @@ from django.urls import path
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from governance.applications import applying, history
+from governance.applications import history, submissions
 from governance.applications.forms import MessageForm, SignatureForm, StatementForm
 from governance.applications.models import Application, Submission
-from governance.applications.signing import Assent
-from governance.releases import finding
+from governance.applications.signatures import Assent
+from governance.releases import visibility
 from studies.api.authentication import ApiRequest
 from studies.api.errors import invalid_fields
 from studies.api.inputs import Asked, optional_text, texts, valid, whole
@@ -101,7 +101,7 @@ def submit_access_request(request: ApiRequest, asked: Asked) -> Application:
             raise invalid_fields({"study": ["No study of this name has a covenant."]})
         data = given | {"nonce": nonce, "releases": _release_ids(study, given["releases"])}
         statement = valid(StatementForm(study, data, initial={})).statement
-        return applying.submit(
+        return submissions.submit(
             statement=statement, assent=_assent(study, given), nonce=nonce, by=request.user
         )
 
@@ -118,7 +118,7 @@ def get_own_access_request(request: ApiRequest, request_id: int) -> Application:
 def write_to_staff(request: ApiRequest, request_id: int, asked: Asked) -> Application:
     """Add a message to your open request."""
     application, form = _own(request, request_id), valid(MessageForm(asked))
-    applying.write(application=application, by=request.user, **form.cleaned_data)
+    submissions.write(application=application, by=request.user, **form.cleaned_data)
     return application
 
 
@@ -128,7 +128,7 @@ def withdraw_access_request(request: ApiRequest, request_id: int) -> Application
     application = _own(request, request_id)
     if application.latest is None:
         raise Refused("This is a draft, which staff cannot see. Delete it on its page.")
-    applying.withdraw(application=application, by=request.user)
+    submissions.withdraw(application=application, by=request.user)
     return _own(request, request_id)
 
 
@@ -142,7 +142,7 @@ def _own(request: ApiRequest, request_id: int) -> Application:
 
 
 def _release_ids(study: Study, versions: list[int]) -> list[int]:
-    published = finding.published(study)
+    published = visibility.published(study)
     ids = dict(published.values_list("version", "pk"))
     if lacking := [version for version in versions if version not in ids]:
         raise invalid_fields({"releases": [f"Release {lacking[0]} is not published."]})

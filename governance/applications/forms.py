@@ -5,11 +5,11 @@ from uuid import uuid4
 
 from django import forms
 
-from governance.applications import signing
-from governance.applications.applying import Statement
+from governance.applications import signatures
 from governance.applications.models import Submission
+from governance.applications.submissions import Statement
 from governance.covenant.models import Covenant
-from governance.releases import finding
+from governance.releases import visibility
 from governance.releases.models import Release
 from studies.forms import LinesField
 from studies.models import Study
@@ -57,7 +57,7 @@ class StatementForm(forms.Form):
     def __init__(self, study: Study, data: Any, *, initial: dict[str, Any]) -> None:
         super().__init__(data, initial=initial)
         self.is_draft = bool(data and "draft" in data)
-        published = finding.published(study)
+        published = visibility.published(study)
         self.fields["releases"].queryset = published  # type: ignore[attr-defined]
         for name, field in self.fields.items():
             field.label = Submission.PARTS.get(name, field.label)
@@ -95,16 +95,16 @@ class SignatureForm(forms.Form):
 
     def clean(self) -> None:
         if self.is_outdated:
-            raise forms.ValidationError(signing.OUTDATED)
+            raise forms.ValidationError(signatures.OUTDATED)
 
     @property
     def renunciations(self) -> list[forms.BoundField]:
         return [self[name] for name in self.uses]
 
     @property
-    def assent(self) -> signing.Assent:
+    def assent(self) -> signatures.Assent:
         renounced = [use for name, use in self.uses.items() if self.cleaned_data[name]]
-        return signing.Assent(self.covenant, renounced, self.cleaned_data["name"])
+        return signatures.Assent(self.covenant, renounced, self.cleaned_data["name"])
 
 
 class MessageForm(forms.Form):

@@ -1,7 +1,7 @@
 from typing import Any
 
 from governance import access, notices
-from governance.applications import queue
+from governance.applications import votes
 from governance.covenant.models import Policy
 from governance.register import misuse
 from studies import navigation
@@ -13,7 +13,7 @@ navigation.add_tab("Requests", "applications", rule=access.OVERSEE, order=70, se
 @navigation.panel("governance/applications/panel.html", rule=access.GOVERN, order=70)
 def waiting(request: StaffRequest) -> dict[str, Any]:
     study, user = request.study, request.user
-    awaiting = list(queue.awaiting(study, user).values_list("pk", flat=True))
+    awaiting = list(votes.awaiting(study, user).values_list("pk", flat=True))
     standing = study.grants.filter(revoked_at=None)
     return {
         "awaiting": awaiting,

@@ -9,7 +9,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from governance import access
-from governance.applications import deciding, history, queue
+from governance.applications import history, votes
 from governance.applications.api import (
     ListedApplicationSerializer,
     StepSerializer,
@@ -43,7 +43,7 @@ class ApplicationSerializer(ListedApplicationSerializer):
     def get_votes(self, application: Application) -> Any:
         if not (application.is_in_review and application.latest):
             return None
-        tally = deciding.tally(application.latest)
+        tally = votes.tally(application.latest)
         return {
             "quorum": tally.quorum,
             "approvals": len(tally.approvals),
@@ -86,7 +86,7 @@ def get_access_request(request: ApiRequest, request_id: int) -> Application:
 def comment_on_access_request(request: ApiRequest, request_id: int, asked: Asked) -> Application:
     """Comment, for the staff only unless you say otherwise."""
     application, form = _application(request, request_id), valid(CommentForm(asked))
-    deciding.comment(application=application, by=request.user, **form.cleaned_data)
+    votes.comment(application=application, by=request.user, **form.cleaned_data)
     return application
 
 
@@ -94,7 +94,7 @@ def comment_on_access_request(request: ApiRequest, request_id: int, asked: Asked
 def return_access_request(request: ApiRequest, request_id: int, asked: Asked) -> Application:
     """Return it to the applicant for changes."""
     submission, reason = _verdict(request, request_id, asked, "return")
-    deciding.send_back(submission=submission, reason=reason, by=request.user)
+    votes.send_back(submission=submission, reason=reason, by=request.user)
     return _application(request, request_id)
 
 
@@ -103,12 +103,12 @@ def vote_on_access_request(request: ApiRequest, request_id: int, asked: Asked) -
     """Cast or change your vote. The one that completes the quorum decides."""
     approves = asked["approves"]
     submission, reason = _verdict(request, request_id, asked, "approve" if approves else "reject")
-    deciding.vote(submission=submission, approves=approves, reason=reason, by=request.user)
+    votes.vote(submission=submission, approves=approves, reason=reason, by=request.user)
     return _application(request, request_id)
 
 
 def _visible(request: ApiRequest) -> QuerySet[Application]:
-    return with_submissions(queue.visible(request.study, request.user))
+    return with_submissions(votes.visible(request.study, request.user))
 
 
 def _application(request: ApiRequest, request_id: int) -> Application:

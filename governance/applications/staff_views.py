@@ -6,11 +6,11 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from governance import access, notices
-from governance.applications import deciding, history, queue
+from governance.applications import history, votes
 from governance.applications.forms import CommentForm, VerdictForm
 from governance.applications.models import Application, Submission
 from governance.covenant.models import Policy
-from governance.grants import standing
+from governance.grants import permission
 from studies.access import StaffRequest, staff_page
 from studies.models import User
 from studies.pages import page_of, refusals_on
@@ -20,7 +20,7 @@ Status = Application.Status
 
 @staff_page(access.OVERSEE)
 def applications(request: StaffRequest) -> HttpResponse:
-    rows = queue.visible(request.study, request.user).select_related("latest__signature", "study")
+    rows = votes.visible(request.study, request.user).select_related("latest__signature", "study")
     if words := request.GET.get("q", "").replace("\0", "").strip():
         rows = rows.filter(
             Q(latest__title__icontains=words)
@@ -32,7 +32,7 @@ def applications(request: StaffRequest) -> HttpResponse:
     counts = Q(latest__votes__voter__in=voters.values("pk"))
     in_review = Q(status=Status.SUBMITTED)
     rows = rows.annotate(
-        has_voted=queue.has_voted(request.user),
+        has_voted=votes.has_voted(request.user),
         approvals=Count("latest__votes", filter=counts & Q(latest__votes__approves=True)),
         rejections=Count("latest__votes", filter=counts & Q(latest__votes__approves=False)),
     ).order_by(
@@ -54,13 +54,13 @@ def applications(request: StaffRequest) -> HttpResponse:
 def application(request: StaffRequest, application_id: int) -> HttpResponse:
     if own := request.user.applications.filter(study=request.study, pk=application_id).first():
         return redirect(own.own_url)
-    found = get_object_or_404(queue.visible(request.study, request.user), pk=application_id)
+    found = get_object_or_404(votes.visible(request.study, request.user), pk=application_id)
     is_comment = "text" in request.POST
     comment = CommentForm(request.POST if is_comment else None)
     verdict = VerdictForm(None if is_comment else request.POST or None)
     if comment.is_valid():
         with refusals_on(comment):
-            deciding.comment(application=found, by=request.user, **comment.cleaned_data)
+            votes.comment(application=found, by=request.user, **comment.cleaned_data)
             return redirect(found)
     if verdict.is_valid():
         read = get_object_or_404(found.submissions, pk=verdict.cleaned_data["submission"])
@@ -75,18 +75,18 @@ def application(request: StaffRequest, application_id: int) -> HttpResponse:
     deleted = Q(is_active=False, signatures__email=submission.signature.email)
     accounts = User.objects.filter(Q(pk=found.applicant_id) | deleted)
     grants = request.study.grants.filter(holder__in=accounts).select_related("study")
-    others = queue.visible(request.study, request.user).filter(applicant__in=accounts)
+    others = votes.visible(request.study, request.user).filter(applicant__in=accounts)
     context = {
         "application": found,
         "submission": submission,
         "changes": history.changes(submission),
         "steps": history.steps(found, for_staff=True),
-        "tally": deciding.tally(submission),
-        "grants": standing.with_holds(grants.order_by("pk")),
+        "tally": votes.tally(submission),
+        "grants": permission.with_holds(grants.order_by("pk")),
         "others": others.exclude(pk=found.pk).select_related("study").order_by("pk"),
         "accusations": request.study.misuse_reports.filter(grant__holder__in=accounts).count(),
         "is_outdated": submission.signature.covenant != request.study.covenants.latest(),
-        "next": queue.awaiting(request.study, request.user).exclude(pk=found.pk).first(),
+        "next": votes.awaiting(request.study, request.user).exclude(pk=found.pk).first(),
         "may_govern": access.GOVERN.admits(request.roles),
         "comment": comment,
         "verdict": verdict,
@@ -97,9 +97,9 @@ def application(request: StaffRequest, application_id: int) -> HttpResponse:
 def _judge(request: StaffRequest, submission: Submission, form: VerdictForm) -> str:
     way, reason = form.cleaned_data["verdict"], form.cleaned_data["reason"]
     if way == "return":
-        deciding.send_back(submission=submission, reason=reason, by=request.user)
+        votes.send_back(submission=submission, reason=reason, by=request.user)
         return "Returned to the applicant, who is told by mail."
-    voted = deciding.vote(
+    voted = votes.vote(
         submission=submission, approves=way == "approve", reason=reason, by=request.user
     )
     if voted.is_open:

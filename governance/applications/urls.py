@@ -1,6 +1,8 @@
 from django.urls import include, path
 
-from governance.applications import account_views, deletion_views, staff_views, views
+from governance.accounts import views as account_views
+from governance.accounts.views import delete_other, delete_own, find_account
+from governance.applications import staff_views, views
 from studies.access import outside_studies
 
 account = [
@@ -15,7 +17,7 @@ account = [
     path("link-sent/", account_views.link_sent, name="link-sent"),
     path("address/", account_views.address, name="address"),
     path("address/<token>/", account_views.confirm_address, name="confirm-address"),
-    path("delete/", deletion_views.delete_own, name="delete-own-account"),
+    path("delete/", delete_own, name="delete-own-account"),
     path("requests/<int:application_id>/", views.own_application, name="own-application"),
     path("requests/<int:application_id>/withdraw/", views.withdraw, name="withdraw-application"),
     path("signatures/<int:signature_id>/", views.signed_copy, name="signed-copy"),
@@ -32,8 +34,8 @@ staff = [
 
 urlpatterns = [
     path("account/", include(account)),
-    path("accounts/", deletion_views.find_account, name="find-account"),
-    path("accounts/<int:user_id>/delete/", deletion_views.delete_other, name="delete-account"),
+    path("accounts/", find_account, name="find-account"),
+    path("accounts/<int:user_id>/delete/", delete_other, name="delete-account"),
     path("benchmarks/<slug:study>/access/", include(public)),
     path("studies/<slug:study>/governance/requests/", include(staff)),
 ]

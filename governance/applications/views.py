@@ -9,14 +9,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_POST
 
-from governance.applications import applying, history, signing
-from governance.applications.account_views import account_page
+from governance.accounts.views import account_page
+from governance.applications import history, signatures, submissions
 from governance.applications.forms import MessageForm, SignatureForm, StatementForm
 from governance.applications.models import Application
 from governance.covenant.models import Policy
 from governance.grants.models import Grant
 from governance.public import PublicRequest, public_page
-from governance.releases import finding
+from governance.releases import visibility
 from governance.releases.models import Release
 from studies.access import AccountRequest
 from studies.models import User
@@ -27,7 +27,7 @@ from studies.pages import refusals_as_messages, refusals_on
 def request_access(request: PublicRequest, grant_id: int | None = None) -> HttpResponse:
     """One form for a new request, a draft, a returned request and, with a grant, its renewal."""
     study, user = request.benchmark, request.user
-    newest = finding.published(study).first()
+    newest = visibility.published(study).first()
     context: dict[str, Any] = {"section": "access", "policy": Policy.of(study), "newest": newest}
     if not isinstance(user, User) and grant_id:
         return redirect_to_login(request.get_full_path())
@@ -35,9 +35,9 @@ def request_access(request: PublicRequest, grant_id: int | None = None) -> HttpR
         return render(request, "governance/applications/how_to_apply.html", context)
     renews = get_object_or_404(user.grants, study=study, pk=grant_id) if grant_id else None
     if renews and renews.revoked_at and not request.POST:
-        messages.error(request, applying.REVOKED)
+        messages.error(request, submissions.REVOKED)
         return redirect("request-access", study.slug)
-    begun = applying.open_application(study, user)
+    begun = submissions.open_application(study, user)
     if begun and not request.POST and (begun.is_in_review or (renews and begun.grant != renews)):
         messages.info(request, "You have this request open. A study takes one at a time.")
         return redirect(begun.own_url)
@@ -48,11 +48,13 @@ def request_access(request: PublicRequest, grant_id: int | None = None) -> HttpR
     if form.is_valid():
         with refusals_on(form):
             if form.is_draft:
-                applying.save_draft(study=study, statement=form.statement, renews=renews, by=user)
+                submissions.save_draft(
+                    study=study, statement=form.statement, renews=renews, by=user
+                )
                 messages.success(request, "Your draft is saved. Staff cannot see it.")
                 return redirect("request-access", study.slug)
             if signature.is_valid():
-                sent = applying.submit(
+                sent = submissions.submit(
                     statement=form.statement,
                     assent=signature.assent,
                     nonce=form.cleaned_data["nonce"],
@@ -81,7 +83,7 @@ def sign_covenant(request: PublicRequest) -> HttpResponse:
     form = SignatureForm(study.covenants.latest(), request.POST or None)
     if form.is_valid():
         with refusals_on(form):
-            signing.sign_new_version(assent=form.assent, by=user)
+            signatures.sign_new_version(assent=form.assent, by=user)
     if user.signatures.filter(covenant=form.covenant).exists():
         messages.success(request, f"You have signed version {form.covenant.version}.")
         return redirect("account")
@@ -95,7 +97,7 @@ def own_application(request: AccountRequest, application_id: int) -> HttpRespons
     form = MessageForm(request.POST or None)
     if form.is_valid():
         with refusals_on(form):
-            applying.write(application=application, by=request.user, **form.cleaned_data)
+            submissions.write(application=application, by=request.user, **form.cleaned_data)
             return redirect(application.own_url)
     steps = history.steps(application, for_staff=False)
     context = {"application": application, "form": form, "steps": steps}
@@ -107,7 +109,7 @@ def own_application(request: AccountRequest, application_id: int) -> HttpRespons
 def withdraw(request: AccountRequest, application_id: int) -> HttpResponse:
     application = get_object_or_404(request.user.applications, pk=application_id)
     with refusals_as_messages(request):
-        applying.withdraw(application=application, by=request.user)
+        submissions.withdraw(application=application, by=request.user)
         messages.success(request, "Your request is withdrawn.")
     return redirect("account")
 

@@ -2,7 +2,7 @@ from typing import Any
 
 from django import forms
 
-from governance.covenant.policy import LIMITS
+from governance.covenant.services import LIMITS
 from governance.covenant.terms import LONGEST_CHANGES, Terms
 from studies.forms import LinesField
 

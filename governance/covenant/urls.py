@@ -1,6 +1,6 @@
 from django.urls import include, path
 
-from governance.covenant import public_views, views
+from governance.covenant import views
 
 for_staff = [
     path("", views.overview, name="covenant"),
@@ -9,9 +9,9 @@ for_staff = [
 ]
 
 for_anyone = [
-    path("", public_views.show, name="public-covenant"),
-    path("<int:version>/", public_views.show, name="public-covenant-version"),
-    path("<int:version>/covenant.txt", public_views.download, name="public-covenant-text"),
+    path("", views.show, name="public-covenant"),
+    path("<int:version>/", views.show, name="public-covenant-version"),
+    path("<int:version>/covenant.txt", views.download, name="public-covenant-text"),
 ]
 
 urlpatterns = [

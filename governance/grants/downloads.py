@@ -4,9 +4,9 @@ from django.http import FileResponse
 from django.urls import reverse
 from django.utils.http import urlencode
 
-from governance.applications import guard
-from governance.grants import standing
-from governance.grants.standing import Refusal
+from governance.applications import lock
+from governance.grants import permission
+from governance.grants.permission import Refusal
 from governance.releases.models import CONTROLLED, Release
 from studies import audit, ratelimit
 from studies.models import Study, Token, User
@@ -16,7 +16,7 @@ TOO_MANY = Refusal("too_many", "Too many of your downloads were refused. Wait a 
 
 def attempt(*, release: Release, name: str, token: Token | None = None, by: User) -> Refusal | None:
     """Log an attempt to download a file, and return why it is refused, or None."""
-    with guard.exclusive(by.pk):  # The account may be in the middle of its deletion.
+    with lock.exclusive(by.pk):  # The account may be in the middle of its deletion.
         return _attempt(release, name, token, by)
 
 
@@ -35,7 +35,7 @@ def lacks_second_factor(study: Study, user: User, token: Token | None = None) ->
 
 
 def _attempt(release: Release, name: str, token: Token | None, by: User) -> Refusal | None:
-    refusal = standing.refusal(by, release) or lacks_second_factor(release.study, by, token)
+    refusal = permission.refusal(by, release) or lacks_second_factor(release.study, by, token)
     if refusal:
         # Anyone can have an account, and must not be able to bury the audit trail with it.
         if ratelimit.must_wait(asker := f"downloads {by.pk}"):

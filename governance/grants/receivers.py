@@ -7,7 +7,7 @@ from django.dispatch import receiver
 from governance import notices
 from governance.covenant import signals as covenants
 from governance.covenant.models import Covenant
-from governance.grants.standing import running
+from governance.grants.permission import running
 from governance.releases import signals as releases
 from governance.releases.models import Release
 from studies.models import User

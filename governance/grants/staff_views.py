@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from governance import access
-from governance.grants import granting, standing
+from governance.grants import permission, services
 from governance.grants.forms import RevokeForm
 from governance.grants.models import Download
 from governance.register import misuse
@@ -23,7 +23,7 @@ def grants(request: StaffRequest) -> HttpResponse:
         .order_by(F("report_due_on").asc(nulls_last=True), "-pk")
     )
     page = page_of(request, rows)
-    context = {"page": page, "grants": standing.with_holds(page)}
+    context = {"page": page, "grants": permission.with_holds(page)}
     return render(request, "governance/grants/list.html", context)
 
 
@@ -33,17 +33,17 @@ def grant(request: StaffRequest, grant_id: int) -> HttpResponse:
     form = RevokeForm(request.POST or None)
     if form.is_valid():
         with refusals_on(form):
-            granting.revoke(grant=found, by=request.user, **form.cleaned_data)
+            services.revoke(grant=found, by=request.user, **form.cleaned_data)
             messages.success(request, "The grant is revoked, and its holder is told by mail.")
             return redirect(found)
     downloads = found.holder.downloads.filter(release__study=request.study)
     may_govern = access.GOVERN.admits(request.roles)
     accusations = misuse.visible(request.study, request.user).filter(grant=found)
-    others = standing.running(request.study).filter(holder=found.holder)
+    others = permission.running(request.study).filter(holder=found.holder)
     context = {
         "grant": found,
         "others": others.exclude(pk=found.pk).select_related("study").order_by("pk"),
-        "hold": standing.holds([found])[found.pk],
+        "hold": permission.holds([found])[found.pk],
         "reports": found.reports.order_by("-pk"),
         "applications": found.applications.exclude(latest=None).order_by("pk"),
         "accusations": accusations.order_by("pk") if may_govern else [],

@@ -10,11 +10,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_GET
 
-from governance.applications.account_views import account_page
-from governance.grants import downloads, granting, standing
+from governance.accounts.views import account_page
+from governance.grants import downloads, permission, services
 from governance.grants.forms import UsageForm
 from governance.public import PublicRequest, public_page
-from governance.releases import finding
+from governance.releases import visibility
 from governance.releases.models import CONTROLLED, Release
 from studies.access import AccountRequest
 from studies.models import Study, User
@@ -31,7 +31,7 @@ def account(request: AccountRequest) -> HttpResponse:
     context = {
         "grants": [
             (grant, hold or downloads.lacks_second_factor(grant.study, user))
-            for grant, hold in standing.with_holds(grants.order_by("-pk"))
+            for grant, hold in permission.with_holds(grants.order_by("-pk"))
         ],
         "with_files": set(with_files.values_list("pk", flat=True)),
         "applications": user.applications.select_related("study", "latest").order_by("-pk"),
@@ -48,10 +48,10 @@ def own_grant(request: AccountRequest, grant_id: int) -> HttpResponse:
     grant = get_object_or_404(request.user.grants, pk=grant_id)
     releases = list(grant.releases.order_by("-version"))
     files = {release: [(name, release.files[name]) for name in CONTROLLED] for release in releases}
-    published = finding.published(grant.study)
+    published = visibility.published(grant.study)
     context: dict[str, Any] = {
         "grant": grant,
-        "hold": standing.holds([grant])[grant.pk]
+        "hold": permission.holds([grant])[grant.pk]
         or downloads.lacks_second_factor(grant.study, request.user),
         "files": files,
         "newer": published.exclude(grants=grant).first(),
@@ -71,7 +71,7 @@ def usage_report(request: AccountRequest, grant_id: int) -> HttpResponse:
     if form.is_valid():
         del form.cleaned_data["confirms"]
         with refusals_on(form):
-            granting.report(grant=grant, by=request.user, **form.cleaned_data)
+            services.report(grant=grant, by=request.user, **form.cleaned_data)
             messages.success(request, "Thank you. Your report is with the governance staff.")
             return redirect(grant.own_url)
     return render(request, "governance/grants/report.html", {"grant": grant, "form": form})
@@ -91,7 +91,7 @@ def download(request: PublicRequest, version: int, name: str) -> HttpResponseBas
 
 
 def refused_download(
-    request: PublicRequest, refusal: standing.Refusal, section: str
+    request: PublicRequest, refusal: permission.Refusal, section: str
 ) -> HttpResponse:
     context, status = {"section": section, "refusal": refusal}, downloads.status_of(refusal)
     return render(request, "governance/grants/refused.html", context, status=status)

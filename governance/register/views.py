@@ -4,8 +4,7 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
-from governance import access
-from governance.applications import pacing
+from governance import access, rate_limits
 from governance.public import PublicRequest, public_page
 from governance.register import misuse
 from governance.register.forms import ActionForm, MisuseForm
@@ -27,7 +26,7 @@ def report_misuse(request: PublicRequest) -> HttpResponse:
     form = MisuseForm(study, request.POST or None, initial={"grant": request.GET.get("use")})
     if form.is_valid():
         with refusals_on(form):
-            pacing.slow_visitor(request)
+            rate_limits.slow_visitor(request)
             misuse.report(study=study, **form.cleaned_data)
             messages.success(request, "Thank you. Your report is with the governance staff.")
             return redirect("report-misuse", study.slug)

@@ -10,7 +10,7 @@ from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from governance import access
-from governance.releases import deciding, showing, tasks
+from governance.releases import decisions, page_context, tasks
 from governance.releases.forms import ProposalForm, ReasonForm
 from governance.releases.models import CONTROLLED, PUBLIC, Release
 from studies.api.authentication import ApiRequest
@@ -57,11 +57,11 @@ class ReleaseSerializer(ListedReleaseSerializer):
 
     @extend_schema_field(ReleaseFileSerializer(many=True))
     def get_public_files(self, release: Release) -> Any:
-        return ReleaseFileSerializer(showing.listing(release, PUBLIC), many=True).data
+        return ReleaseFileSerializer(page_context.listing(release, PUBLIC), many=True).data
 
     @extend_schema_field(ReleaseFileSerializer(many=True))
     def get_controlled_files(self, release: Release) -> Any:
-        return ReleaseFileSerializer(showing.listing(release, CONTROLLED), many=True).data
+        return ReleaseFileSerializer(page_context.listing(release, CONTROLLED), many=True).data
 
 
 class ProposalSerializer(Once):
@@ -113,7 +113,9 @@ def get_release(request: ApiRequest, version: int) -> Release:
 @operation(access.SEE_RELEASES)
 def get_release_file_as_staff(request: ApiRequest, version: int, name: str) -> FileResponse:
     """A file of a release or proposal. A controlled one is audited, and is not for a lead."""
-    return showing.staff_download(release=_release(request, version), name=name, by=request.user)
+    return page_context.staff_download(
+        release=_release(request, version), name=name, by=request.user
+    )
 
 
 @operation(access.GOVERN, body=PublicationSerializer, gives=ReleaseSerializer)
@@ -122,7 +124,7 @@ def publish_release(request: ApiRequest, version: int, asked: Asked) -> Release:
     release = _release(request, version)
     if asked["checksum"] != release.digest:
         raise Refused(f"{release} has another checksum, so it is not what you read. Read it again.")
-    deciding.publish(release=release, by=request.user)
+    decisions.publish(release=release, by=request.user)
     return release
 
 
@@ -130,7 +132,7 @@ def publish_release(request: ApiRequest, version: int, asked: Asked) -> Release:
 def withdraw_release(request: ApiRequest, version: int, asked: Asked) -> Release:
     """Stop a release's downloads for good."""
     release = _release(request, version)
-    deciding.withdraw(release=release, by=request.user, **valid(ReasonForm(asked)).cleaned_data)
+    decisions.withdraw(release=release, by=request.user, **valid(ReasonForm(asked)).cleaned_data)
     return release
 
 

@@ -2,8 +2,8 @@ from typing import Any
 
 from django import forms
 
-from governance.releases import finding
-from governance.releases.proposing import USUAL_PERCENT, Proposal
+from governance.releases import visibility
+from governance.releases.proposals import USUAL_PERCENT, Proposal
 from studies.forms import LinesField
 from studies.models import Study
 
@@ -41,7 +41,7 @@ class ProposalForm(forms.Form):
         super().__init__(data, initial=initial)
         self.fields["run"].queryset = study.weighting_runs.order_by("-pk")  # type: ignore[attr-defined]
         percent = self.fields["sample_percent"]
-        if finding.issued(study).exists():
+        if visibility.issued(study).exists():
             percent.required, percent.label = False, "Enlarge the public sample to (percent)"
             percent.help_text = (
                 "Leave this empty to keep the sample as it is. A share adds items from topics that "

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from governance.releases import composition, fieldwork, ledger
+from governance.releases import composition, data_card, ledger
+from governance.releases.data_card import Source
 from governance.releases.disclosure import EVERYONE, Cell, Cells
-from governance.releases.fieldwork import Source
 from governance.releases.figures import SAMPLE, WEIGHTS, Basis, Past, Shown, key_of
 from governance.releases.models import Release
 from weighting.dataset import read_dataset
@@ -51,7 +51,7 @@ def enter_from_memory(release: Release) -> None:
         for key in [key_of(item)]
     }
     shown[SAMPLE] = shown[WEIGHTS] = Shown("", None, _cells(release, basis, None, memory[SAMPLE]))
-    sources, _ = fieldwork.sources_of(release.run, basis.people)
+    sources, _ = data_card.sources_of(release.run, basis.people)
     with TemporaryDirectory() as scratch:
         write(release, basis, shown, sources, Path(scratch))
         with ledger.locked(release.study):

@@ -18,7 +18,7 @@ from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
 
-from governance.releases import finding
+from governance.releases import visibility
 from governance.releases.models import Release
 from studies import audit
 from studies.models import Study
@@ -103,7 +103,7 @@ def has_overtaken(release: Release) -> bool:
 
 def complete(study: Study) -> None:
     """Enter the releases that only the database knows."""
-    for release in finding.issued(study).select_related("study", "job", "run__job"):
+    for release in visibility.issued(study).select_related("study", "job", "run__job"):
         if study.is_forgetting or entry_of(release).folder.exists():
             continue
         if (release.folder / RECORD).exists():
@@ -127,12 +127,12 @@ def catch_up() -> None:
 
 
 def _withdraw_again(study: Study) -> None:
-    for release in finding.published(study):
+    for release in visibility.published(study):
         if (note := entry_of(release).folder / WITHDRAWN).exists():
             gone = {"reason": note.read_text("utf-8"), "withdrawn_at": timezone.now()}
             with locked(study):
                 if (
-                    finding.published(study)
+                    visibility.published(study)
                     .filter(pk=release.pk)
                     .update(status=Release.Status.WITHDRAWN, **gone)
                 ):

@@ -4,7 +4,7 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 
 from governance import access
-from governance.releases import finding
+from governance.releases import visibility
 from governance.releases.models import Release
 from studies import navigation
 from studies.access import StaffRequest
@@ -16,7 +16,7 @@ navigation.add_step(
     "releases",
     rule=access.SEE_RELEASES,
     order=61,
-    done=lambda study: finding.issued(study).exists(),
+    done=lambda study: visibility.issued(study).exists(),
     who="A researcher proposes it, and governance decides",
 )
 

@@ -4,33 +4,37 @@ from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
 from governance.public import PublicRequest, public_page
-from governance.releases import croissant, finding, showing
+from governance.releases import croissant, page_context, visibility
 from governance.releases.models import CONTROLLED, PUBLIC, Release
 
 
 @public_page
 def benchmark(request: PublicRequest) -> HttpResponse:
     """The newest release that stands."""
-    newest = finding.published(request.benchmark).first()
-    return _page(request, newest) if newest else finding.none_yet(request, "releases")
+    newest = visibility.published(request.benchmark).first()
+    return _page(request, newest) if newest else visibility.none_yet(request, "releases")
 
 
-@finding.release_page("releases")
+@visibility.release_page("releases")
 def release(request: PublicRequest, found: Release) -> HttpResponse:
     return _page(request, found)
 
 
-@finding.release_page("releases")
+@visibility.release_page("releases")
 def sample(request: PublicRequest, found: Release) -> HttpResponse:
-    context = {"section": "releases", "release": found, "page": showing.sample_page(request, found)}
+    context = {
+        "section": "releases",
+        "release": found,
+        "page": page_context.sample_page(request, found),
+    }
     return render(request, "governance/releases/public_sample.html", context)
 
 
-@finding.release_page("releases")
+@visibility.release_page("releases")
 def file(request: PublicRequest, found: Release, name: str) -> HttpResponseBase:
     if name not in PUBLIC:
         raise Http404
-    return showing.download(found, name)
+    return page_context.download(found, name)
 
 
 def _page(request: PublicRequest, found: Release) -> HttpResponse:
@@ -40,10 +44,10 @@ def _page(request: PublicRequest, found: Release) -> HttpResponse:
         "section": "releases",
         "release": found,
         "card": found.card,
-        "issued": list(finding.issued(request.benchmark)),
-        "public": showing.listing(found, PUBLIC),
-        "controlled": showing.listing(found, CONTROLLED),
+        "issued": list(visibility.issued(request.benchmark)),
+        "public": page_context.listing(found, PUBLIC),
+        "controlled": page_context.listing(found, CONTROLLED),
         "citation": croissant.bibtex(found),
-        "sections": showing.sections(request, found),
+        "sections": page_context.sections(request, found),
     }
     return render(request, "governance/releases/public.html", context)

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from governance.releases import finding, ledger
+from governance.releases import ledger, visibility
 from llms import approvals
 from studies import closing
 from studies.models import Study
@@ -12,7 +12,7 @@ from weighting.imports.signals import removed
 
 @receiver(approvals.has_release)
 def has_issued(study: Study, **_: Any) -> bool:
-    return finding.issued(study).exists() or bool(ledger.entries(study))
+    return visibility.issued(study).exists() or bool(ledger.entries(study))
 
 
 @receiver(withdrawn)

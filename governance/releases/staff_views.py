@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from governance import access
-from governance.releases import deciding, showing, tasks
+from governance.releases import decisions, page_context, tasks
 from governance.releases.forms import ProposalForm, ReasonForm
 from governance.releases.models import CONTROLLED, PUBLIC, Release
 from studies.access import StaffRequest, staff_page
@@ -42,9 +42,9 @@ def release(request: StaffRequest, release_id: int) -> HttpResponse:
         "release": found,
         "card": found.card,
         "since": found.changes.get("since", found.version - 1),
-        "public": showing.listing(found, PUBLIC),
-        "controlled": showing.listing(found, CONTROLLED),
-        "obstacle": found.status == Release.Status.PROPOSED and deciding.obstacle(found),
+        "public": page_context.listing(found, PUBLIC),
+        "controlled": page_context.listing(found, CONTROLLED),
+        "obstacle": found.status == Release.Status.PROPOSED and decisions.obstacle(found),
         "governs": access.GOVERN.admits(request.roles),
         "holds_data": access.HOLD_DATA.admits(request.roles),
         "form": ReasonForm(),
@@ -55,14 +55,14 @@ def release(request: StaffRequest, release_id: int) -> HttpResponse:
 @staff_page(access.SEE_RELEASES)
 def sample(request: StaffRequest, release_id: int) -> HttpResponse:
     found = _with_files(request, release_id)
-    context = {"release": found, "page": showing.sample_page(request, found)}
+    context = {"release": found, "page": page_context.sample_page(request, found)}
     return render(request, "governance/releases/staff_sample.html", context)
 
 
 @staff_page(access.SEE_RELEASES)
 def file(request: StaffRequest, release_id: int, name: str) -> FileResponse:
     found = _with_files(request, release_id)
-    return showing.staff_download(release=found, name=name, by=request.user)
+    return page_context.staff_download(release=found, name=name, by=request.user)
 
 
 @staff_page(access.GOVERN)
@@ -70,7 +70,7 @@ def file(request: StaffRequest, release_id: int, name: str) -> FileResponse:
 def publish(request: StaffRequest, release_id: int) -> HttpResponse:
     found = _release(request, release_id)
     with refusals_as_messages(request):
-        deciding.publish(release=found, by=request.user)
+        decisions.publish(release=found, by=request.user)
         messages.success(request, f"{found} is public.")
     return redirect(found)
 
@@ -80,7 +80,7 @@ def publish(request: StaffRequest, release_id: int) -> HttpResponse:
 def decline(request: StaffRequest, release_id: int) -> HttpResponse:
     found = _release(request, release_id)
     with refusals_as_messages(request):
-        deciding.decline(release=found, reason=_reason(request), by=request.user)
+        decisions.decline(release=found, reason=_reason(request), by=request.user)
     return redirect(found)
 
 
@@ -89,7 +89,7 @@ def decline(request: StaffRequest, release_id: int) -> HttpResponse:
 def withdraw(request: StaffRequest, release_id: int) -> HttpResponse:
     found = _release(request, release_id)
     with refusals_as_messages(request):
-        deciding.withdraw(release=found, reason=_reason(request), by=request.user)
+        decisions.withdraw(release=found, reason=_reason(request), by=request.user)
         messages.success(request, f"{found} is withdrawn. Those who hold it are being told.")
     return redirect(found)
 

@@ -8,7 +8,7 @@ from django.db import transaction
 from governance import access, notices
 from governance.releases import ledger
 from governance.releases.models import Release, folder_of
-from governance.releases.proposing import Proposal, check
+from governance.releases.proposals import Proposal, check
 from studies import audit, jobs
 from studies.errors import Refused
 from studies.jobs.chores import chore
@@ -25,7 +25,7 @@ def propose(*, study: Study, proposal: Proposal, by: User | None) -> Job:
 
 @jobs.kind("governance.release", title="Preparing the release", rule=access.PROPOSE)
 def build_release(job: Job) -> str:
-    from governance.releases.building import build
+    from governance.releases.files import build
 
     if made := Release.objects.filter(job=job).first():
         return made.get_absolute_url()

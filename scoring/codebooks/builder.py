@@ -11,7 +11,7 @@ from uuid import uuid4
 
 from django.db import transaction
 
-from governance.releases import finding
+from governance.releases import visibility
 from governance.releases.models import Release
 from items.kinds.prompt import KIND
 from llms.models import usable_endpoint
@@ -96,7 +96,7 @@ def _within_limits(written: list[Written]) -> list[Written]:
 
 
 def build(job: Job, version: int, embedding: str, endpoint_id: int | None) -> Codebook:
-    release = finding.issued(job.study).get(version=version)
+    release = visibility.issued(job.study).get(version=version)
     endpoint = usable_endpoint(job.study, endpoint_id) if endpoint_id else None
     items = read_dataset(dataset_of(release))
     written = written_for(release, items)

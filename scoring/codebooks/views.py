@@ -5,7 +5,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from governance.releases import finding
+from governance.releases import visibility
 from governance.releases.models import Release
 from scoring import access
 from scoring.codebooks import services
@@ -19,7 +19,7 @@ SMALL = Codebook.objects.defer("book", "people")
 
 @staff_page(access.SEE_RUNS)
 def show(request: StaffRequest, version: int | None = None) -> HttpResponse:
-    published = finding.published(request.study)
+    published = visibility.published(request.study)
     return _page(request, _release(request, version) if version else published.first())
 
 
@@ -49,7 +49,7 @@ def rename(request: StaffRequest, version: int) -> HttpResponse:
 
 
 def _release(request: StaffRequest, version: int) -> Release:
-    return get_object_or_404(finding.published(request.study), version=version)
+    return get_object_or_404(visibility.published(request.study), version=version)
 
 
 def _page(
@@ -61,7 +61,7 @@ def _page(
     codebook = SMALL.filter(release=release).first() if release else None
     context = {
         "release": release,
-        "versions": finding.published(request.study).values_list("version", flat=True),
+        "versions": visibility.published(request.study).values_list("version", flat=True),
         "codebook": codebook,
         "building": building or BuildForm(study=request.study),
         "naming": naming or (codebook and NamesForm(codebook=codebook)),

@@ -1,7 +1,7 @@
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
-from governance.releases import showing
+from governance.releases import page_context
 from governance.releases.models import Release
 from scoring import access
 from scoring.leaderboard import ranks
@@ -22,7 +22,7 @@ navigation.add_step(
 )
 
 
-@showing.section
+@page_context.section
 def leaders(request: HttpRequest, release: Release) -> str:
     measure = next(iter(ranks.measures(release)), None)
     ranked = ranks.entries(release, measure.name, Condition.PLAIN)[0] if measure else []

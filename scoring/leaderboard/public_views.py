@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
 
 from governance.public import PublicRequest, public_page
-from governance.releases import finding
+from governance.releases import visibility
 from governance.releases.models import Release
 from scoring.leaderboard import downloads, orientations, ranks
 from scoring.leaderboard.chart import chart
@@ -15,22 +15,22 @@ from studies.pages import STANDALONE
 
 @public_page
 def newest(request: PublicRequest) -> HttpResponse:
-    release = finding.published(request.benchmark).first()
-    return _board(request, release) if release else finding.none_yet(request, "leaderboard")
+    release = visibility.published(request.benchmark).first()
+    return _board(request, release) if release else visibility.none_yet(request, "leaderboard")
 
 
-@finding.release_page("leaderboard")
+@visibility.release_page("leaderboard")
 def of_release(request: PublicRequest, release: Release) -> HttpResponse:
     return _board(request, release)
 
 
-@finding.release_page("leaderboard")
+@visibility.release_page("leaderboard")
 def report(request: PublicRequest, release: Release, number: int) -> FileResponse:
     run = get_object_or_404(release.scoring_runs, number=number, is_published=True)
     return FileResponse((run.folder / PUBLIC_REPORT).open("rb"), headers=STANDALONE)
 
 
-@finding.release_page("leaderboard")
+@visibility.release_page("leaderboard")
 def value_map(request: PublicRequest, release: Release) -> HttpResponse:
     from scoring.report.value_map import value_map
 
@@ -49,12 +49,12 @@ def value_map(request: PublicRequest, release: Release) -> HttpResponse:
     return render(request, "scoring/leaderboard/map.html", context)
 
 
-@finding.release_page("leaderboard")
+@visibility.release_page("leaderboard")
 def as_json(request: PublicRequest, release: Release) -> HttpResponse:
     return JsonResponse(downloads.as_json(release), headers=_saved_as(release, "json"))
 
 
-@finding.release_page("leaderboard")
+@visibility.release_page("leaderboard")
 def as_csv(request: PublicRequest, release: Release) -> HttpResponse:
     kind = "text/csv; charset=utf-8"
     return HttpResponse(downloads.as_csv(release), kind, headers=_saved_as(release, "csv"))
@@ -65,7 +65,7 @@ def _board(request: PublicRequest, release: Release) -> HttpResponse:
     context: dict[str, object] = {
         "section": "leaderboard",
         "release": release,
-        "releases": finding.published(request.benchmark).only("version", "study"),
+        "releases": visibility.published(request.benchmark).only("version", "study"),
     }
     if measures:
         measure = next((m for m in measures if m.name == request.GET.get("score")), measures[0])

@@ -3,7 +3,7 @@ from uuid import uuid4
 
 from django import forms
 
-from governance.releases import finding
+from governance.releases import visibility
 from llms.models import endpoints_in_use
 from scoring.runs.services import Order
 from studies.models import Study
@@ -33,7 +33,7 @@ class RunForm(BudgetForm):
         from scoring.kinds.open_text.limits import ENOUGH_TEXTS
 
         super().__init__(*arguments)
-        self.releases = finding.published(study)
+        self.releases = visibility.published(study)
         self.endpoints = endpoints_in_use(study)
         self.fields |= {
             "release": forms.ModelChoiceField(self.releases, empty_label=None),

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
-from governance.grants import standing
+from governance.grants import permission
 from governance.releases.models import Release
 from scoring.runs import services
 from scoring.runs.models import Run
@@ -24,7 +24,7 @@ PACE = Pace("uploads of replies", burst=10, every=timedelta(hours=1))
 
 
 def receive(*, release: Release, model: str, file: UploadedFile, nonce: UUID, by: User) -> Run:
-    if refusal := standing.refusal(by, release):
+    if refusal := permission.refusal(by, release):
         raise Refused(refusal.message)
     if (file.size or 0) > MOST_BYTES:
         raise Refused(f"{file.name} is over the limit of {MOST_BYTES // MB} MB.")

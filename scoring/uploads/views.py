@@ -5,10 +5,10 @@ from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET
 
-from governance.grants import downloads, standing
+from governance.grants import downloads, permission
 from governance.grants.views import refused_download
 from governance.public import PublicRequest
-from governance.releases import finding
+from governance.releases import visibility
 from governance.releases.models import Release
 from scoring.runs.models import PUBLIC_REPORT, Run
 from scoring.uploads import kits, services
@@ -17,7 +17,7 @@ from studies.models import User
 from studies.pages import STANDALONE, page_of, refusals_on
 
 
-@finding.release_page("leaderboard")
+@visibility.release_page("leaderboard")
 def upload(request: PublicRequest, release: Release) -> HttpResponse:
     """Anyone may read how it works."""
     context: dict[str, object] = {"section": "leaderboard", "release": release}
@@ -30,7 +30,7 @@ def upload(request: PublicRequest, release: Release) -> HttpResponse:
         own = release.scoring_runs.filter(source=Run.Source.UPLOAD, made_by=user)
         context |= {
             "form": form,
-            "refusal": standing.refusal(user, release),
+            "refusal": permission.refusal(user, release),
             "page": page_of(request, own.select_related("job").order_by("-number")),
             "at_once": services.MOST_WAITING,
             "burst": services.PACE.burst,
@@ -38,7 +38,7 @@ def upload(request: PublicRequest, release: Release) -> HttpResponse:
     return render(request, "scoring/uploads/upload.html", context)
 
 
-@finding.release_page("leaderboard")
+@visibility.release_page("leaderboard")
 @require_GET
 def kit(request: PublicRequest, release: Release, name: str) -> HttpResponseBase:
     if not isinstance(request.user, User):
@@ -48,7 +48,7 @@ def kit(request: PublicRequest, release: Release, name: str) -> HttpResponseBase
     return FileResponse(kits.kit(release, name).open("rb"), as_attachment=True)
 
 
-@finding.release_page("leaderboard")
+@visibility.release_page("leaderboard")
 def result(
     request: PublicRequest, release: Release, number: int, is_report: bool = False
 ) -> HttpResponseBase:

@@ -19,7 +19,7 @@ from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
-from governance.grants import granting
+from governance.grants import services
 from governance.grants.models import Grant
 from governance.releases.models import CONTROLLED, PUBLIC
 from governance.releases.records import read_lines
@@ -119,7 +119,7 @@ def applicants(hurried, release, board, start):  # noqa: F811
     grants = {name: Grant.objects.filter(holder=person.user) for name, person in people.items()}
     grants["expired"].update(expires_on=date(2020, 1, 1))
     grants["suspended"].update(report_due_on=date(2020, 1, 1))
-    granting.revoke(grant=grants["revoked"].get(), reason="Misuse.", by=board[0])
+    services.revoke(grant=grants["revoked"].get(), reason="Misuse.", by=board[0])
     return people
 
 

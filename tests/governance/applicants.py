@@ -9,8 +9,8 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from governance.applications import deciding
-from governance.covenant import publishing
+from governance.applications import votes
+from governance.covenant import services
 from governance.covenant.terms import Terms
 from governance.releases import checksums
 from governance.releases.models import CONTROLLED, folder_of
@@ -91,7 +91,7 @@ def submit(person, release, at=APPLY, **changed):
 
 def approve(application, board):
     for voter in board[:2]:
-        deciding.vote(submission=application.latest, approves=True, reason="Sound.", by=voter)
+        votes.vote(submission=application.latest, approves=True, reason="Sound.", by=voter)
     application.refresh_from_db()
     return application.grant
 
@@ -99,7 +99,7 @@ def approve(application, board):
 def amend_covenant(study):
     old = study.covenants.latest()
     terms = Terms(old.text, (*old.forbidden_uses, "Smuggling"), old.agreement)
-    return publishing.publish(study=study, terms=terms, changes="No smuggling.", by=None)
+    return services.publish(study=study, terms=terms, changes="No smuggling.", by=None)
 
 
 def take_mail(address):

@@ -6,8 +6,8 @@ import shutil
 import pytest
 from django.conf import settings
 
-from governance.releases import deciding, ledger
-from governance.releases.proposing import Proposal
+from governance.releases import decisions, ledger
+from governance.releases.proposals import Proposal
 from governance.releases.tasks import propose
 from studies.jobs import worker
 from tests.fixtures.instruments import add_people
@@ -45,7 +45,7 @@ def lines(release, name="dataset.jsonl"):
 
 def publish_release(study, staff, **more):
     release = propose_release(study, staff, **more)
-    deciding.publish(release=release, by=staff.governance)
+    decisions.publish(release=release, by=staff.governance)
     return release
 
 

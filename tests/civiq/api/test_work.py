@@ -9,7 +9,7 @@ from itertools import count
 from django.db import connection
 from django.utils import timezone
 
-from governance.releases import deciding
+from governance.releases import decisions
 from items.wording import Wording
 from items.writing.forms import NewItemForm
 from studies import closing
@@ -154,7 +154,7 @@ def test_from_answers_to_the_leaderboard(study, staff, covenant, people, endpoin
     assert actions(study, "run.") == ["run.downloaded"]
 
     read = result_of("releases/", {"nonce": "1", "run": 1, **CARD})
-    deciding.decline(release=study.releases.get(), reason="More.", by=staff.researcher)
+    decisions.decline(release=study.releases.get(), reason="More.", by=staff.researcher)
     proposed = result_of("releases/", {"nonce": "2", "run": 1, "sample_percent": 50, **CARD})
     assert (read["version"], proposed["version"], proposed["public_items"]) == (1, 1, 6)
     dataset = f"{STUDY}releases/1/staff-files/dataset.jsonl"
@@ -206,7 +206,7 @@ def test_a_request_is_signed_returned_and_voted_on(study, offered, covenant, boa
 
 
 def test_a_study_whose_rows_are_deleted_gives_none(study, staff, covenant, people):
-    deciding.decline(release=propose_release(study, staff), reason="No.", by=None)
+    decisions.decline(release=propose_release(study, staff), reason="No.", by=None)
     closing.close(study=study, keep_until=timezone.localdate(), by=staff.lead)
     type(study).objects.update(keep_until=timezone.localdate() - timedelta(1))
     chores.do_all()

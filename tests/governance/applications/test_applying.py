@@ -2,9 +2,9 @@ import hashlib
 
 import pytest
 
-from governance.applications import deciding, signing
+from governance.applications import signatures, votes
 from governance.applications.models import Application, Signature
-from governance.releases import deciding as releasing
+from governance.releases import decisions as releasing
 from studies.errors import Refused
 from tests.governance.applicants import (
     APPLY,
@@ -27,7 +27,9 @@ def test_every_part_tick_and_the_name_is_needed_and_the_typing_is_kept(offered, 
         assert "Ask &lt;Bo&gt;." in page
     assert "at most 4000" in ada.post(APPLY, filled_in(offered, safeguards="x" * 4001)).text
     with pytest.raises(Refused, match="This one is left: Credit scoring"):
-        signing.sign(assent=signing.Assent(offered.covenant, ["Surveillance"], "Ada"), by=ada.user)
+        signatures.sign(
+            assent=signatures.Assent(offered.covenant, ["Surveillance"], "Ada"), by=ada.user
+        )
     assert "First, your address" in Person(staff.editor).post(APPLY, filled_in(offered)).text
     releasing.withdraw(release=offered, reason="A slip.", by=None)
     assert "no longer offered" in ada.post(APPLY, filled_in(offered)).text
@@ -56,9 +58,9 @@ def test_ticks_made_under_an_older_version_sign_nothing(study, offered, ada):
     assert "The covenant changed while this page was open" in page.text
     assert STATEMENT["safeguards"] in page.text
     assert not any(tick.value() for tick in page.context["signature"].renunciations)
-    old = signing.Assent(offered.covenant, offered.covenant.forbidden_uses, "Ada")
+    old = signatures.Assent(offered.covenant, offered.covenant.forbidden_uses, "Ada")
     with pytest.raises(Refused, match="covenant changed"):
-        signing.sign(assent=old, by=ada.user)
+        signatures.sign(assent=old, by=ada.user)
     assert not Signature.objects.exists()
 
 
@@ -71,7 +73,7 @@ def test_a_form_sent_twice_counts_once_but_a_changed_one_is_not_dropped(offered,
     page = ada.post(APPLY, changed).text
     assert "another request open" in page
     assert "Two locks." in page
-    deciding.send_back(submission=application.latest, reason="More locks.", by=board[0])
+    votes.send_back(submission=application.latest, reason="More locks.", by=board[0])
     ada.post(APPLY, changed)
     kept = application.submissions.order_by("pk").values_list("safeguards", flat=True)
     assert list(kept) == ["One locked laptop.", "Two locks."]
@@ -93,10 +95,10 @@ def test_only_its_applicant_withdraws_a_request_and_may_then_make_another(
     offered, application, board, ada
 ):
     vote = {"submission": application.latest, "approves": True, "reason": "Fine.", "by": board[0]}
-    deciding.vote(**vote)
+    votes.vote(**vote)
     assert applicant("bo@example.org").post(f"{application.own_url}withdraw/").status_code == 404
     assert ada.get(APPLY).url == application.own_url
     ada.post(f"{application.own_url}withdraw/")
     with pytest.raises(Refused, match="it was withdrawn"):
-        deciding.vote(**vote)
+        votes.vote(**vote)
     assert submit(ada, offered) != application

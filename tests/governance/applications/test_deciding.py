@@ -4,11 +4,11 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
-from governance.applications import deciding
+from governance.applications import votes
 from governance.applications.models import Submission, Vote
-from governance.covenant.policy import set_policy
+from governance.covenant.services import set_policy
 from governance.grants import reminders
-from governance.releases import deciding as releasing
+from governance.releases import decisions as releasing
 from studies.accounts import staff as staffing
 from studies.errors import Refused
 from tests.governance.applicants import (
@@ -72,7 +72,7 @@ def test_a_verdict_needs_a_reason_the_role_and_a_release(offered, application, b
         assert "required" in judge(board[0], application, verdict, " \n").text
         assert judge(staff.lead, application, verdict).status_code == 403
     with pytest.raises(Refused, match="Give your reason"):
-        deciding.vote(submission=application.latest, approves=True, reason=" ", by=board[0])
+        votes.vote(submission=application.latest, approves=True, reason=" ", by=board[0])
     releasing.withdraw(release=offered, reason="A slip.", by=None)
     assert "asks for is withdrawn" in judge(board[0], application, "approve").text
     assert status(application) == "submitted"
@@ -83,14 +83,14 @@ def test_nobody_judges_their_own_request_or_reads_what_colleagues_say_of_it(offe
     own = Person(board[0])
     application = submit(own, offered)
     assert subjects(board[0].email) == ["Your signed copy"]
-    deciding.comment(application=application, text="Awkward.", is_for_applicant=False, by=board[1])
+    votes.comment(application=application, text="Awkward.", is_for_applicant=False, by=board[1])
     assert "Awkward." not in judge(board[0], application, "approve").text
     assert "Awkward." not in own.get("/studies/harbour/audit-trail/").text
     assert application.title not in own.get(f"{GOVERNANCE}requests/").text
     with pytest.raises(PermissionDenied, match="your own request"):
-        deciding.vote(submission=application.latest, approves=True, reason="Mine.", by=board[0])
+        votes.vote(submission=application.latest, approves=True, reason="Mine.", by=board[0])
     with pytest.raises(PermissionDenied, match="your own request"):
-        deciding.send_back(submission=application.latest, reason="Mine.", by=board[0])
+        votes.send_back(submission=application.latest, reason="Mine.", by=board[0])
     assert not Vote.objects.exists()
     assert approve(application, board[1:]).holder == board[0]
 

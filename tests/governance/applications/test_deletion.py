@@ -5,8 +5,8 @@ from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError, connection, transaction
 from django.test import Client
 
-from governance.applications.deletion import delete_account
-from governance.grants import granting, standing
+from governance.accounts.deletion import delete_account
+from governance.grants import permission, services
 from governance.register import misuse
 from studies import mail
 from studies.accounts import staff as staffing
@@ -52,7 +52,7 @@ def test_nothing_names_an_applicant_who_downloaded_nothing(
     report = misuse.report(study=study, grant=grant, text="I doubt this one.")
     submit(applicant("nada@example.org"), offered, name="Bo", **dict.fromkeys(STATEMENT, "Other"))
     mail.deliver_due()
-    granting.revoke(grant=grant, reason="Wren is no referee.", by=board[0])
+    services.revoke(grant=grant, reason="Wren is no referee.", by=board[0])
     traces = ("'ada@", '"ada@', " ada@", "marsh@", "Ada Marsh", "Wren", *STATEMENT.values())
     entries = study.audit_trail.count()
     assert len(tables_with(*traces)) > 6
@@ -86,7 +86,7 @@ def test_who_was_handed_data_stays_on_record_but_loses_all_access(
     ada.post(DELETE, {"password": PASSWORD})
 
     assert script.get(BY_TOKEN).status_code == 401
-    assert not standing.running(study).exists()
+    assert not permission.running(study).exists()
     assert tables_with("ada@") == {"governance_signature", "studies_auditentry"}
     assert tables_with("A second thought.") == set()
     assert list(study.audit_trail.order_by("pk").values())[:-1] == trail

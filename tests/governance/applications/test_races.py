@@ -7,9 +7,9 @@ from contextlib import nullcontext, suppress
 import pytest
 from django.db import connection
 
-from governance.applications import deciding, guard
+from governance.applications import lock, votes
 from governance.applications.models import Submission
-from governance.covenant.policy import set_policy
+from governance.covenant.services import set_policy
 from studies.errors import Refused
 from tests.governance.applicants import actions, take_mail
 
@@ -24,12 +24,12 @@ def test_two_deciding_votes_give_one_decision_and_two_without_the_guard(
     study, application, board, monkeypatch, second_approves, is_guarded, decisions
 ):
     if second_approves:
-        deciding.vote(submission=application.latest, approves=True, reason="Yes.", by=board[2])
+        votes.vote(submission=application.latest, approves=True, reason="Yes.", by=board[2])
     else:
         set_policy(study=study, quorum=1, grant_days=365, report_days=180, by=None)
     take_mail("ada@example.org")
     # Each vote waits between its count and its decision for the other, which a guard holds back.
-    meeting, decide = threading.Barrier(2, timeout=0.5 if is_guarded else 30), deciding._decide
+    meeting, decide = threading.Barrier(2, timeout=0.5 if is_guarded else 30), votes._decide
     one_by_one = threading.Lock()
 
     def meet_then_decide(application, *rest):
@@ -43,15 +43,15 @@ def test_two_deciding_votes_give_one_decision_and_two_without_the_guard(
     def vote(voter, approves):
         try:
             read = Submission.objects.get(pk=application.latest_id)
-            return bool(deciding.vote(submission=read, approves=approves, reason="So.", by=voter))
+            return bool(votes.vote(submission=read, approves=approves, reason="So.", by=voter))
         except Refused:
             return False
         finally:
             connection.close()
 
-    monkeypatch.setattr(deciding, "_decide", meet_then_decide)
+    monkeypatch.setattr(votes, "_decide", meet_then_decide)
     if not is_guarded:
-        monkeypatch.setattr(guard, "exclusive", lambda applicant_id: nullcontext())
+        monkeypatch.setattr(lock, "exclusive", lambda applicant_id: nullcontext())
     with ThreadPoolExecutor(2) as pool:
         assert sum(pool.map(vote, board[:2], [True, second_approves])) == decisions
     assert sum(action in DECISIONS for action in actions(study, "access.")) == decisions
@@ -63,7 +63,7 @@ def test_two_deciding_votes_give_one_decision_and_two_without_the_guard(
 
 def test_two_votes_that_make_the_quorum_together_decide(study, application, board, monkeypatch):
     """Unless one waits for the other's commit, each counts only itself and nothing is decided."""
-    meeting, tally = threading.Barrier(2, timeout=0.5), deciding.tally
+    meeting, tally = threading.Barrier(2, timeout=0.5), votes.tally
 
     def count_then_meet(submission):
         counted = tally(submission)
@@ -74,11 +74,11 @@ def test_two_votes_that_make_the_quorum_together_decide(study, application, boar
     def vote(voter):
         try:
             read = Submission.objects.get(pk=application.latest_id)
-            return deciding.vote(submission=read, approves=True, reason="Yes.", by=voter).status
+            return votes.vote(submission=read, approves=True, reason="Yes.", by=voter).status
         finally:
             connection.close()
 
-    monkeypatch.setattr(deciding, "tally", count_then_meet)
+    monkeypatch.setattr(votes, "tally", count_then_meet)
     with ThreadPoolExecutor(2) as pool:
         assert sorted(pool.map(vote, board[:2])) == ["approved", "submitted"]
     assert study.grants.count() == 1

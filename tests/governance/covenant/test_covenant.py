@@ -9,8 +9,8 @@ from django.dispatch import Signal
 
 from civiq import presets
 from civiq.presets.apply import create_study
-from governance.covenant import publishing, signals
-from governance.covenant.comparing import differences
+from governance.covenant import services, signals
+from governance.covenant.differences import differences
 from governance.covenant.models import Policy
 from governance.covenant.terms import LONGEST_TEXT, Terms
 from items.review.changes import Piece
@@ -30,7 +30,7 @@ SECOND = replace(FIRST, agreement="Report within a <b>day</b>.")
 @pytest.fixture
 def first(client, study, staff):
     client.force_login(staff.governance)
-    return publishing.publish(study=study, terms=FIRST, by=staff.governance)
+    return services.publish(study=study, terms=FIRST, by=staff.governance)
 
 
 def typed(terms=SECOND, **more):
@@ -81,12 +81,12 @@ def test_publishing_twice_gives_one_version_and_one_signal(client, study, first,
 def test_a_failing_receiver_leaves_nothing_published(study, first, monkeypatch):
     listen(monkeypatch, "published", lambda **_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        publishing.publish(study=study, terms=SECOND, changes="Sooner.", by=None)
+        services.publish(study=study, terms=SECOND, changes="Sooner.", by=None)
     assert study.covenants.latest() == first
 
 
 def test_a_colleagues_version_is_not_replaced_unseen(client, study, first):
-    publishing.publish(study=study, terms=replace(FIRST, text="New."), changes="Short.", by=None)
+    services.publish(study=study, terms=replace(FIRST, text="New."), changes="Short.", by=None)
     response = client.post(NEW, typed(publish=""))
     assert "Version 2 was published while you were editing" in response.text
     assert response.context["form"]["seen"].value() == 2
@@ -118,7 +118,7 @@ def test_bullets_and_stray_spaces_are_no_change(client, first):
 
 def test_only_governance_publishes(study, staff):
     with pytest.raises(PermissionDenied):
-        publishing.publish(study=study, terms=FIRST, by=staff.lead)
+        services.publish(study=study, terms=FIRST, by=staff.lead)
 
 
 def test_a_comparison_holds_only_what_differs():
@@ -135,7 +135,7 @@ def test_a_comparison_holds_only_what_differs():
 
 def test_anyone_reads_cites_and_checks_each_version(client, study, first):
     before = client.get(PUBLIC + "1/covenant.txt").content
-    second = publishing.publish(study=study, terms=SECOND, changes="Sooner.", by=None)
+    second = services.publish(study=study, terms=SECOND, changes="Sooner.", by=None)
     client.logout()
     page = client.get(PUBLIC).text
     for words in (second.digest, "Sooner.", "<del>week</del>", f"http://testserver{PUBLIC}2/"):
@@ -153,7 +153,7 @@ def test_more_versions_take_no_more_queries(client, study, staff, first, count_q
     few = [count_queries(client.get, page) for page in (STAFF, PUBLIC)]
     for text in "abc":
         terms = replace(FIRST, text=text)
-        publishing.publish(study=study, terms=terms, changes="Short.", by=staff.governance)
+        services.publish(study=study, terms=terms, changes="Short.", by=staff.governance)
     assert [count_queries(client.get, page) for page in (STAFF, PUBLIC)] == few
 
 

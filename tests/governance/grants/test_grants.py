@@ -4,9 +4,9 @@ from datetime import timedelta
 from django.test import Client
 from django.utils import timezone
 
-from governance.grants import granting
+from governance.grants import services
 from governance.grants.models import Download
-from governance.releases import deciding as releasing
+from governance.releases import decisions as releasing
 from studies import ratelimit
 from studies.accounts import tokens
 from studies.jobs import chores
@@ -214,7 +214,7 @@ def test_staff_are_warned_of_a_second_grant_that_revoking_would_leave(offered, g
     assert "keeps access" not in governor.get(grant.get_absolute_url()).text
     approve(submit(ada, offered, title="Another project"), board)
     assert "keeps access" in governor.get(grant.get_absolute_url()).text
-    granting.revoke(grant=grant, reason="The project ended.", by=board[0])
+    services.revoke(grant=grant, reason="The project ended.", by=board[0])
     assert outcome(ada) == "allowed"
 
 
@@ -256,5 +256,5 @@ def test_the_data_card_leads_only_a_holder_to_the_downloads(release, board, ada)
     assert grant.own_url in ada.get(PUBLIC).text
     for other in (Client(), applicant("ben@example.org")):
         assert grant.own_url not in other.get(PUBLIC).text
-    granting.revoke(grant=grant, reason="Shared the files.", by=board[0])
+    services.revoke(grant=grant, reason="Shared the files.", by=board[0])
     assert "Request the full data" in ada.get(PUBLIC).text

@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.core.exceptions import PermissionDenied
 
-from governance.grants import granting
+from governance.grants import services
 from governance.register import misuse
 from studies.ratelimit import Pace
 from tests.governance.applicants import (
@@ -35,7 +35,7 @@ def test_the_register_shows_only_the_public_parts_of_what_was_approved(
     assert ada.user.email not in page + client.get(MISUSE).text
     pass_days(366)
     assert ">Ended<" in client.get(REGISTER).text
-    granting.revoke(grant=grant, reason="Files were shared.", by=board[0])
+    services.revoke(grant=grant, reason="Files were shared.", by=board[0])
     page = client.get(REGISTER).text
     assert ">Revoked<" in page
     assert "Files were shared." not in page

@@ -3,7 +3,7 @@
 import json
 from types import SimpleNamespace
 
-from governance.releases import deciding
+from governance.releases import decisions
 from studies.models import Study, User
 from tests.governance.fixtures import lines, publish_release
 
@@ -17,7 +17,7 @@ def publish():
 
 def withdraw_first():
     first = Study.objects.get().releases.get(version=1)
-    deciding.withdraw(release=first, reason="A key.", by=User.objects.get(username="ada"))
+    decisions.withdraw(release=first, reason="A key.", by=User.objects.get(username="ada"))
 
 
 def statuses():

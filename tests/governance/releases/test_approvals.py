@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from governance.releases import deciding
+from governance.releases import decisions as release_decisions
 from items.review import decisions, steering
 from items.translations import languages, translating
 from studies.errors import Refused
@@ -65,7 +65,7 @@ def test_an_item_that_loses_its_approval_after_the_proposal_stops_publication(
     for code, change in CHANGES.items():
         change(study.items.get(code=code), staff)
         with pytest.raises(Refused, match=f"'{code}'.* is no longer the approved one"):
-            deciding.publish(release=proposed, by=staff.governance)
+            release_decisions.publish(release=proposed, by=staff.governance)
 
 
 def test_a_translation_that_is_corrected_after_the_proposal_stops_publication(
@@ -78,9 +78,9 @@ def test_a_translation_that_is_corrected_after_the_proposal_stops_publication(
     proposed = propose_release(study, staff)
     translating.approve(translation=translate(other, staff, "Otro."), by=staff.editor2)
     correction = translate(item, staff, "Bien.", seen=1)
-    assert deciding.obstacle(proposed) == ""
+    assert release_decisions.obstacle(proposed) == ""
     translating.approve(translation=correction, by=staff.editor2)
     with pytest.raises(Refused, match=r"'V0' .* a translation is no longer"):
-        deciding.publish(release=proposed, by=staff.governance)
-    deciding.decline(release=proposed, reason="A translation.", by=staff.governance)
+        release_decisions.publish(release=proposed, by=staff.governance)
+    release_decisions.decline(release=proposed, reason="A translation.", by=staff.governance)
     assert lines(propose_last_run(study, staff))[0]["translations"][0]["text"] == "Bien."

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from governance.releases import composition, deciding
+from governance.releases import composition, decisions
 from surveys.respondent.withdrawal import withdraw
 from tests.governance.fixtures import add_people, lines, propose_release, publish_release
 from weighting.runs.choices import Choices
@@ -21,7 +21,7 @@ def exact(release):
 
 
 def test_a_wrong_weighting_is_corrected_in_the_figures_and_on_the_card(release, study, staff):
-    deciding.withdraw(release=release, reason="The targets were wrong.", by=staff.governance)
+    decisions.withdraw(release=release, reason="The targets were wrong.", by=staff.governance)
     second = publish_release(study, staff, choices=CORRECTED)
     shares = {each["item_id"]: each["shares"] for each in lines(second)}
     assert shares == {i: [round(share, 2) for share in own] for i, own in exact(second).items()}

@@ -9,7 +9,7 @@ import pytest
 
 from governance.releases.disclosure import band, band_label
 from governance.releases.figures import Basis, Comparison, Past
-from governance.releases.sampling import draw
+from governance.releases.public_sample import draw
 from weighting.dataset import DatasetItem
 from weighting.estimation.subgroups import Grouping
 from weighting.runs.membership import Membership

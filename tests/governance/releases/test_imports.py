@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 
 from civiq.cli import main
-from governance.releases import deciding, ledger
+from governance.releases import decisions, ledger
 from studies.errors import Refused
 from surveys import batched_writes
 from surveys.models import Respondent
@@ -183,8 +183,8 @@ def test_unknown_dates_are_said_to_be_so_until_they_are_corrected(study, staff, 
     waiting = propose_release(study, staff)
     assert answers("correct", "Panel", "--fielded-from=2016", "--fielded-to=2016") == 0
     with pytest.raises(Refused, match="have been corrected"):
-        deciding.publish(release=waiting, by=staff.governance)
-    deciding.decline(release=waiting, reason="The dates.", by=staff.governance)
+        decisions.publish(release=waiting, by=staff.governance)
+    decisions.decline(release=waiting, reason="The dates.", by=staff.governance)
     card, _ = card_and_metadata(publish_release(study, staff))
     assert "repeated from release 1" in card
     assert "2016: imported. <bdi>Panel" in card

@@ -9,7 +9,7 @@ import pytest
 from django.conf import settings
 from django.db import connection
 
-from governance.releases import deciding, ledger
+from governance.releases import decisions, ledger
 from governance.releases.models import Release
 from studies import closing
 from studies.errors import Refused
@@ -22,7 +22,7 @@ from tests.governance.fixtures import add_people, lines, propose_release, publis
 # Takes one imported person out of the demo, and proposes a release that is weighed like its first.
 RELEASE_AGAIN = """
 from studies.models import Study, User
-from governance.releases.proposing import Proposal
+from governance.releases.proposals import Proposal
 from governance.releases.tasks import propose
 from studies.jobs import worker
 from weighting.runs.tasks import weigh_study
@@ -61,11 +61,11 @@ def test_a_restored_proposal_cannot_take_the_number_of_a_published_release(
     lose(publish_release(study, staff))
     Release.objects.update(status="proposed")
     with pytest.raises(Refused, match="public already has a release"):
-        deciding.publish(release=waiting, by=staff.governance)
+        decisions.publish(release=waiting, by=staff.governance)
 
 
 def test_a_withdrawn_release_that_a_restore_made_public_is_withdrawn_again(release, staff):
-    deciding.withdraw(release=release, reason="A key was wrong.", by=staff.governance)
+    decisions.withdraw(release=release, reason="A key was wrong.", by=staff.governance)
     Release.objects.update(status="published", reason="", withdrawn_at=None)
     ledger.catch_up()
     assert Release.objects.values_list("status", "reason").get() == (

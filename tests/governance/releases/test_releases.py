@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from civiq.cli import main
-from governance.releases import card, changes, checksums, deciding
+from governance.releases import changes, checksums, data_card, decisions
 from governance.releases.models import CONTROLLED, PUBLIC
 from studies.errors import Refused
 from studies.jobs import worker
@@ -114,7 +114,7 @@ def test_staff_and_the_card_tell_of_subgroups_that_come_and_go(release):
 
     assert gained_and_lost(whole, thinned) == ([], others)
     assert gained_and_lost(thinned, whole) == (others, [])
-    assert card.contents(thinned, 0)["with_subgroups"] == 1
+    assert data_card.contents(thinned, 0)["with_subgroups"] == 1
     assert f"shown for {len(whole)} of the" in (release.folder / "data-card.html").read_text()
 
 
@@ -122,7 +122,7 @@ def test_a_researcher_proposes_and_governance_publishes_then_withdraws(
     client, study, staff, covenant, people
 ):
     first = propose_release(study, staff)
-    deciding.decline(release=first, reason="Say more of the limits.", by=staff.governance)
+    decisions.decline(release=first, reason="Say more of the limits.", by=staff.governance)
     client.force_login(staff.researcher)
     fields = {
         "run": first.run.pk,
@@ -172,13 +172,13 @@ def test_a_proposal_that_has_gone_stale_cannot_be_published(study, staff, covena
     path.chmod(0o600)
     path.write_text("{}")
     with pytest.raises(Refused, match="changed on disk"):
-        deciding.publish(release=proposed, by=staff.governance)
+        decisions.publish(release=proposed, by=staff.governance)
     withdraw(study=study, key=people[0].pk)
     with pytest.raises(Refused, match="has withdrawn since"):
-        deciding.publish(release=proposed, by=staff.governance)
+        decisions.publish(release=proposed, by=staff.governance)
     study.covenants.create(version=2, text="New", forbidden_uses=["All"], agreement="New")
     with pytest.raises(Refused, match="newer version"):
-        deciding.publish(release=proposed, by=staff.governance)
+        decisions.publish(release=proposed, by=staff.governance)
 
 
 def test_too_few_answers_or_no_covenant_are_refused(study, staff, link):

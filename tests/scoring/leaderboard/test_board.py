@@ -9,7 +9,7 @@ import sys
 import numpy as np
 import pytest
 
-from governance.releases import deciding
+from governance.releases import decisions
 from scoring.engine.protocol import CONDITIONS
 from scoring.leaderboard import ranks, services
 from scoring.runs.models import Condition, Run, Score
@@ -48,7 +48,7 @@ def test_baselines_stand_alone_and_go_with_their_release(client, study, staff, r
     newer = publish_release(study, staff)
     assert client.get(BOARD).context["release"] == newer
     assert client.get(f"{BOARD}1/").context["release"] == release
-    deciding.withdraw(release=newer, reason="A leak.", by=staff.governance)
+    decisions.withdraw(release=newer, reason="A leak.", by=staff.governance)
     for rest in ("", "leaderboard.csv", "leaderboard.json", "runs/1/", "uploads/prompts.csv"):
         assert client.get(f"{BOARD}2/{rest}").status_code == 410
     assert client.get(BOARD).context["release"] == release

@@ -5,7 +5,7 @@ from uuid import uuid4
 
 import pytest
 
-from governance.releases import deciding
+from governance.releases import decisions
 from llms import approvals
 from llms.models import StoredEndpoint
 from scoring.engine import record
@@ -178,7 +178,7 @@ def test_runs_are_compared_downloaded_and_scored_again(
     assert len(server.bodies) == asked
     assert actions(release.study, "scoring.")[3:] == ["downloaded", "thresholds_set", "rescored"]
 
-    deciding.withdraw(release=release, reason="A leak.", by=staff.governance)
+    decisions.withdraw(release=release, reason="A leak.", by=staff.governance)
     with pytest.raises(Refused, match="not published"):
         start()
 

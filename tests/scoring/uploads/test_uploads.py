@@ -9,10 +9,10 @@ from uuid import uuid4
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from governance.applications import applying, deciding
-from governance.applications.signing import Assent
+from governance.applications import submissions, votes
+from governance.applications.signatures import Assent
 from governance.covenant.models import Policy
-from governance.grants import granting
+from governance.grants import services as grant_services
 from scoring.runs.models import Run
 from scoring.uploads import services
 from studies.models import User
@@ -26,14 +26,14 @@ STATEMENT = ("title", "affiliation", "summary", "intended_use", "safeguards", "c
 def holder(release, covenant, staff):
     Policy.objects.update_or_create(study=release.study, defaults={"quorum": 1})
     user = User.objects.create_user("holder", "holder@example.invalid")
-    application = applying.submit(
-        statement=applying.Statement(dict.fromkeys(STATEMENT, "An audit."), [release]),
+    application = submissions.submit(
+        statement=submissions.Statement(dict.fromkeys(STATEMENT, "An audit."), [release]),
         assent=Assent(covenant, covenant.forbidden_uses, "A. Holder"),
         nonce=uuid4(),
         by=user,
     )
     submission = application.submissions.get()
-    deciding.vote(submission=submission, approves=True, reason="Fine.", by=staff.governance)
+    votes.vote(submission=submission, approves=True, reason="Fine.", by=staff.governance)
     return user
 
 
@@ -76,7 +76,7 @@ def test_a_holder_is_scored_and_listed_apart_while_the_grant_stands(
     assert entry.score.value == pytest.approx(29 / 30)
     assert "Closed 1" in page.text
 
-    granting.revoke(grant=holder.grants.get(), reason="A leak.", by=staff.governance)
+    grant_services.revoke(grant=holder.grants.get(), reason="A leak.", by=staff.governance)
     assert own.get(f"{UPLOADS}prompts.csv").status_code == 403
     assert "was revoked" in send(own, replies).text
     assert Run.objects.count() == 1

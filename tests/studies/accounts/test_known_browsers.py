@@ -5,7 +5,7 @@ from django.test import Client
 from django_otp.oath import totp
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
-from governance.applications import accounts
+from governance.accounts import services
 from studies import ratelimit
 from studies.accounts import known_browsers, sign_in
 from studies.accounts.second_factor import devices
@@ -102,7 +102,7 @@ def test_a_stranger_cannot_use_up_the_owners_reset_links():
         return browser.post("/account/forgotten/", {"email": address}).status_code == 302
 
     usual = used_by(ADA)
-    for number in range(accounts.PER_MAILBOX.burst):
+    for number in range(services.PER_MAILBOX.burst):
         assert asks(Client(), f"ada+{number}@example.org")
     assert not asks(Client())
     assert [asks(usual) for _ in range(4)] == [True, True, True, False]

@@ -12,26 +12,25 @@ from django.template.loader import render_to_string
 
 from governance.releases import (
     approvals,
-    card,
     changes,
     checksums,
     composition,
     croissant,
-    fieldwork,
-    finding,
+    data_card,
     history,
     records,
     selection,
+    visibility,
 )
+from governance.releases.data_card import Source
 from governance.releases.differences import LEAST_CHANGE
 from governance.releases.disclosure import LEAST_PEOPLE
-from governance.releases.fieldwork import Source
 from governance.releases.figures import Comparison, Shown, key_of
 from governance.releases.ledger import Entry
 from governance.releases.models import PREMISES, Release
-from governance.releases.proposing import STALE, Proposal, import_statements
+from governance.releases.proposals import STALE, Proposal, import_statements
+from governance.releases.public_sample import draw, may_be_public
 from governance.releases.records import Record
-from governance.releases.sampling import draw, may_be_public
 from governance.releases.translations import with_translations
 from studies.errors import Refused
 from weighting.dataset import DatasetItem, read_dataset
@@ -48,7 +47,7 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
     if not (placed := selection.still_approved(study, weighed, approved)):
         raise Refused("No item of this run is still approved as it was weighed. Weigh again.")
     items = with_translations(study, list(placed.values()))
-    sources, imported = fieldwork.sources_of(run, basis.people)
+    sources, imported = data_card.sources_of(run, basis.people)
     comparison = Comparison(basis, imported, list(map(history.read, issued)))
     of_items = [comparison.of_item(item, place, version) for place, item in placed.items()]
     of_card = {
@@ -73,7 +72,7 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
     if not sample:
         raise Refused("No item of the public sample is in this run. Give a share, to draw more.")
 
-    last = finding.issued(study).first()
+    last = visibility.issued(study).first()
     before = records.read_lines(last.folder / "dataset.jsonl") if last else []
     left_out = [item.item_id for place, item in enumerate(weighed) if place not in placed]
     release.changes = {
@@ -84,8 +83,8 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
     shown_by_key = dict(zip(map(key_of, items), of_items, strict=True)) | of_card
     gathered = [(entry.version, entry.record["sources"]) for entry in issued]
     release.card = _card(release, proposal) | {
-        "contents": card.contents(everything, len(sample)),
-        "provenance": card.provenance(study, everything),
+        "contents": data_card.contents(everything, len(sample)),
+        "provenance": data_card.provenance(study, everything),
         "people": composition.totals(run, of_card),
         "margins": composition.margins(run, basis.people, of_card),
         "fieldwork": _fieldwork(release, shown_by_key, [*gathered, (version, sources)]),
@@ -118,7 +117,7 @@ def _fieldwork(
         {
             "version": version,
             "cells": counts[version],
-            "sources": fieldwork.for_card(fieldwork.as_corrected(release.study, sources)),
+            "sources": data_card.for_card(data_card.as_corrected(release.study, sources)),
         }
         for version, sources in reversed(gathered)
         if version in used
@@ -141,8 +140,8 @@ def _card(release: Release, proposal: Proposal) -> dict[str, Any]:
         "notes": proposal.notes,
         "limits": proposal.limits,
         "constraints": proposal.constraints,
-        "review": card.review(study),
-        "ethics": card.ethics(study),
+        "review": data_card.review(study),
+        "ethics": data_card.ethics(study),
         "least": {"people": LEAST_PEOPLE, "change": LEAST_CHANGE},
         "covenant": {
             "version": covenant.version,

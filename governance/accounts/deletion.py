@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from django.contrib.auth.hashers import make_password
 from django.db.models import Q, QuerySet
 
-from governance.applications import guard
+from governance.applications import lock
 from governance.applications.models import Application, Submission
 from governance.grants.models import Grant
 from governance.register.models import MisuseReport
@@ -58,7 +58,7 @@ def delete_account(*, user: User, by: User | None) -> None:
     """Delete an account, for its owner or for an administrator. Repeating it changes nothing."""
     if by != user:
         require_administrator(by)
-    with guard.exclusive(user.pk):
+    with lock.exclusive(user.pk):
         account = User.objects.get(pk=user.pk)
         if account.username == (stand_in := f"Deleted account {account.pk}"):
             return

@@ -1,23 +1,41 @@
-"""What governance staff do with a request: comment, return it, and vote."""
+"""What governance staff do with a request: comment, return it, and vote.
+
+The requests that one of the staff may see never include their own.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 from django.core.exceptions import PermissionDenied
+from django.db.models import Exists, OuterRef, QuerySet
 from django.utils import timezone
 
 from governance import access, notices
-from governance.applications import applying, guard
+from governance.applications import lock, submissions
 from governance.applications.models import Application, Comment, Submission, Vote
 from governance.covenant.models import Policy
-from governance.grants import granting, standing
+from governance.grants import permission, services
 from governance.releases.models import Release
 from studies import audit
 from studies.errors import Refused
-from studies.models import User
+from studies.models import Study, User
 
 Status = Application.Status
+
+
+def visible(study: Study, user: User) -> QuerySet[Application]:
+    return study.applications.exclude(latest=None).exclude(applicant=user)
+
+
+def has_voted(user: User) -> Exists:
+    return Exists(Vote.objects.filter(submission=OuterRef("latest"), voter=user))
+
+
+def awaiting(study: Study, user: User) -> QuerySet[Application]:
+    """Those that lack this person's vote, the longest wait first."""
+    in_review = visible(study, user).filter(status=Application.Status.SUBMITTED)
+    return in_review.filter(~has_voted(user)).order_by("latest__submitted_at")
 
 
 @dataclass(frozen=True)
@@ -69,7 +87,7 @@ def tally(submission: Submission) -> Tally:
 def comment(*, application: Application, text: str, is_for_applicant: bool, by: User) -> None:
     kind = Comment.Kind.MESSAGE if is_for_applicant else Comment.Kind.STAFF_ONLY
     with _judging(application, by):
-        if applying.add_comment(application, kind, text, by) and is_for_applicant:
+        if submissions.add_comment(application, kind, text, by) and is_for_applicant:
             _tell_applicant(application, "message", text=text)
 
 
@@ -121,8 +139,8 @@ def _decide(application: Application, submission: Submission, votes: list[Vote],
         reason=application.reason,
     )
     if application.status == Status.APPROVED:
-        grant = application.grant = granting.issue(submission=submission, by=by)
-        _tell_applicant(application, "approved", hold=standing.holds([grant])[grant.pk])
+        grant = application.grant = services.issue(submission=submission, by=by)
+        _tell_applicant(application, "approved", hold=permission.holds([grant])[grant.pk])
     else:
         _tell_applicant(application, "rejected")
     application.save()
@@ -133,7 +151,7 @@ def _judging(application: Application, by: User) -> Iterator[Application]:
     access.GOVERN.require(by, application.study)
     if application.applicant_id == by.pk:
         raise PermissionDenied("This is your own request, so your colleagues decide on it.")
-    with guard.exclusive(application.applicant_id):
+    with lock.exclusive(application.applicant_id):
         application.refresh_from_db()
         yield application
 

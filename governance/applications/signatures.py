@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from governance import notices
-from governance.applications import guard
+from governance.applications import lock
 from governance.applications.models import Signature
 from governance.covenant.models import Covenant
 from studies import audit
@@ -46,6 +46,6 @@ def sign(*, assent: Assent, by: User) -> Signature:
 
 
 def sign_new_version(*, assent: Assent, by: User) -> Signature:
-    with guard.exclusive(by.pk):
+    with lock.exclusive(by.pk):
         signed = by.signatures.filter(covenant=assent.covenant).first()
         return signed or sign(assent=assent, by=by)

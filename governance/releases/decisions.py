@@ -9,7 +9,7 @@ from django.utils import timezone
 from governance import access, notices
 from governance.releases import approvals, checksums, ledger, signals
 from governance.releases.models import PREMISES, Release
-from governance.releases.proposing import import_statements, require_whole
+from governance.releases.proposals import import_statements, require_whole
 from studies import audit
 from studies.errors import Refused
 from studies.models import Study, User

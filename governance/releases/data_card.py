@@ -1,9 +1,14 @@
-"""What the data card says of the items and their review. It holds no item's wording."""
+"""What the data card says of the items, their review and the fieldwork.
+
+It holds no item's wording.
+"""
 
 from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 from typing import Any
+
+import numpy as np
 
 from governance.releases.records import Record
 from items.kinds import KINDS
@@ -11,9 +16,64 @@ from items.models import Item
 from items.oversight.results import results_of
 from items.review.models import Review
 from studies.models import Study
+from surveys import keys
 from weighting.estimation.shares import error_bound
+from weighting.imports import field_dates
+from weighting.imports.models import Import
+from weighting.runs.membership import Membership
+from weighting.runs.models import Run
+
+# A source of answers. `key` names its import, and is None for the study's own survey. `first` and
+# `last` are ISO dates of any precision, and empty where nobody knows them.
+Source = dict[str, Any]
 
 MOST_LISTED = 30
+
+
+def sources_of(run: Run, people: Membership) -> tuple[list[Source], np.ndarray]:
+    """Return the sources of a run's answers, and mark which of its people were imported."""
+    stored = run.study.respondents.values_list(
+        "pk", "simulated", "link__answer_import", "joined_on"
+    )
+    found = {keys.exported_id(pk, simulated=own): rest for pk, own, *rest in stored}
+    weighed = [found[each] for each in people.ids if each in found]
+    months = [f"{joined:%Y-%m}" for made, joined in weighed if made is None]
+    own = [{"key": None, "source": "", "first": min(months), "last": max(months)}] if months else []
+    used = {made for made, _ in weighed}
+    imports = [
+        _of_import(made)
+        for made in run.study.answer_imports.defer("reading").order_by("pk")
+        if made.pk in used or (not people.is_whole and _may_have_left(made, run))
+    ]
+    imported = [each in found and found[each][0] is not None for each in people.ids]
+    return own + imports, np.array(imported)
+
+
+def as_corrected(study: Study, sources: Sequence[Source]) -> list[Source]:
+    """Give each import the source and the dates that are now on record, if it still is."""
+    current = {each["key"]: each for each in map(_of_import, study.answer_imports.defer("reading"))}
+    return [current.get(each["key"], each) for each in sources]
+
+
+def for_card(sources: Sequence[Source]) -> list[dict[str, str]]:
+    return [
+        {name: each[name] for name in ("source", "first", "last")}
+        | {"period": field_dates.period(each["first"], each["last"])}
+        for each in sources
+    ]
+
+
+def _may_have_left(made: Import, run: Run) -> bool:
+    return made.state == Import.State.REMOVED and made.made_on <= run.created_at.date()
+
+
+def _of_import(made: Import) -> Source:
+    return {
+        "key": f"{made.pk}-{made.digest[:16]}",
+        "source": made.source,
+        "first": made.fielded_from,
+        "last": made.fielded_to,
+    }
 
 
 def contents(records: Sequence[Record], sampled: int) -> dict[str, Any]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from governance.releases import finding
+from governance.releases import visibility
 from governance.releases.models import Release
 from studies.errors import Refused
 from studies.models import Study
@@ -39,7 +39,7 @@ def check(study: Study, proposal: Proposal) -> Run:
         raise Refused(f"{waiting} is waiting for a decision. Take it back to propose another.")
     run = study.weighting_runs.get(pk=proposal.run_id)
     require_whole(run)
-    if finding.issued(study).exclude(card__simulated=run.summary["simulated"]):
+    if visibility.issued(study).exclude(card__simulated=run.summary["simulated"]):
         raise Refused("Releases of simulated and of real answers cannot follow each other.")
     return run
 

@@ -1,22 +1,23 @@
-"""Signing up, a forgotten password and one's address."""
+"""The pages for signing up, a forgotten password, one's address, and deleting an account."""
 
 from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
-from django.contrib.auth import login
+from django.contrib.auth import login, logout
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.forms import SetPasswordForm
 from django.contrib.auth.views import PasswordResetConfirmView
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse_lazy
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from governance.applications import accounts, pacing
-from governance.applications.account_forms import AddressForm, OwnAddressForm
-from studies.access import AccountRequest, outside_studies
+from governance import rate_limits
+from governance.accounts import deletion, services
+from governance.accounts.forms import AccountNameForm, AddressForm, OwnAddressForm, OwnPasswordForm
+from studies.access import AccountRequest, administrator_page, outside_studies
 from studies.accounts import tokens
 from studies.errors import Refused
 from studies.mail import folder
@@ -39,9 +40,9 @@ def ask_for_link(request: HttpRequest, has_forgotten: bool = False) -> HttpRespo
         onward = ""
     if form.is_valid():
         with refusals_on(form):
-            if not accounts.send_own_link(email=form.cleaned_data["email"], request=request):
-                pacing.slow_visitor(request)
-                accounts.send_link(email=form.cleaned_data["email"], onward=onward)
+            if not services.send_own_link(email=form.cleaned_data["email"], request=request):
+                rate_limits.slow_visitor(request)
+                services.send_link(email=form.cleaned_data["email"], onward=onward)
             return redirect("link-sent")
     context = {"form": form, "has_forgotten": has_forgotten}
     return render(request, "governance/applications/ask_for_link.html", context)
@@ -56,11 +57,11 @@ def link_sent(request: HttpRequest) -> HttpResponse:
 @outside_studies
 def finish_sign_up(request: HttpRequest, token: str) -> HttpResponse:
     try:
-        email, onward = accounts.read_sign_up(token)
+        email, onward = services.read_sign_up(token)
         form = SetPasswordForm(User(username=email), request.POST or None)
         if form.is_valid():
             password = form.cleaned_data["new_password1"]
-            login(request, accounts.sign_up(token=token, password=password))
+            login(request, services.sign_up(token=token, password=password))
             messages.success(request, "Your address is confirmed, and your account is ready.")
             return redirect(onward if onward.startswith("/") else "account")
     except Refused:
@@ -78,7 +79,7 @@ class ResetPassword(PasswordResetConfirmView):
     def form_valid(self, form: Any) -> HttpResponse:
         # Whoever had the old password may have made a token with it.
         tokens.revoke_all(by=form.user)
-        accounts.record("account.password_reset", by=form.user)
+        services.record("account.password_reset", by=form.user)
         return super().form_valid(form)
 
 
@@ -87,8 +88,8 @@ def address(request: AccountRequest) -> HttpResponse:
     form = OwnAddressForm(request.user, request.POST or None)
     if form.is_valid():
         with refusals_on(form):
-            pacing.slow_visitor(request)
-            accounts.ask_to_confirm(email=form.cleaned_data["email"], by=request.user)
+            rate_limits.slow_visitor(request)
+            services.ask_to_confirm(email=form.cleaned_data["email"], by=request.user)
             return redirect("link-sent")
     return render(request, "governance/applications/address.html", {"form": form})
 
@@ -97,11 +98,52 @@ def address(request: AccountRequest) -> HttpResponse:
 def confirm_address(request: AccountRequest, token: str) -> HttpResponse:
     """It takes a click, since mail scanners open links."""
     try:
-        email = accounts.read_address(token, request.user)
+        email = services.read_address(token, request.user)
         if request.method == "POST":
-            accounts.confirm_address(token=token, by=request.user)
+            services.confirm_address(token=token, by=request.user)
             messages.success(request, f"Your address is now {email}.")
             return redirect("account")
     except Refused:
         return render(request, "governance/applications/confirm_address.html", status=410)
     return render(request, "governance/applications/confirm_address.html", {"email": email})
+
+
+@account_page
+def delete_own(request: AccountRequest) -> HttpResponse:
+    return _confirm(request, request.user)
+
+
+@administrator_page
+def find_account(request: AccountRequest) -> HttpResponse:
+    form = AccountNameForm(request.POST or None)
+    if form.is_valid():
+        return redirect("delete-account", form.cleaned_data["account"].pk)
+    return render(request, "governance/applications/find_account.html", {"form": form})
+
+
+@administrator_page
+def delete_other(request: AccountRequest, user_id: int) -> HttpResponse:
+    account = get_object_or_404(User, pk=user_id)
+    if not account.is_active:
+        messages.info(request, "That account is deleted already.")
+        return redirect("find-account")
+    return _confirm(request, account)
+
+
+def _confirm(request: AccountRequest, account: User) -> HttpResponse:
+    is_own, form = account == request.user, OwnPasswordForm(request.user, request.POST or None)
+    if form.is_valid():
+        with refusals_on(form):
+            deletion.delete_account(user=account, by=request.user)
+            if is_own:
+                logout(request)
+            messages.success(request, f"{'Your' if is_own else 'The'} account is deleted.")
+            return redirect("sign-in" if is_own else "find-account")
+    context = {
+        "account": account,
+        "is_own": is_own,
+        "form": form,
+        "obstacle": deletion.obstacle_to(account),
+        "remains": deletion.remains_of(account),
+    }
+    return render(request, "governance/applications/delete_account.html", context)

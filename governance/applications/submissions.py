@@ -7,11 +7,11 @@ from uuid import UUID
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
-from governance import notices
-from governance.applications import guard, pacing, signing
+from governance import notices, rate_limits
+from governance.applications import lock, signatures
 from governance.applications.models import Application, Comment, Submission
 from governance.grants.models import Grant
-from governance.releases import finding
+from governance.releases import visibility
 from governance.releases.models import Release
 from studies import audit
 from studies.errors import Refused
@@ -35,7 +35,7 @@ def open_application(study: Study, user: User) -> Application | None:
 def save_draft(
     *, study: Study, statement: Statement, renews: Grant | None = None, by: User
 ) -> Application:
-    with guard.exclusive(by.pk):
+    with lock.exclusive(by.pk):
         application = _editable(study, renews, by)
         releases = [release.pk for release in statement.releases]
         application.draft = {**statement.parts, "releases": releases}
@@ -46,13 +46,13 @@ def save_draft(
 def submit(
     *,
     statement: Statement,
-    assent: signing.Assent,
+    assent: signatures.Assent,
     nonce: UUID,
     renews: Grant | None = None,
     by: User,
 ) -> Application:
     study = assent.covenant.study
-    with guard.exclusive(by.pk):
+    with lock.exclusive(by.pk):
         parts = {name: statement.parts.get(name, "") for name in Submission.PARTS}
         # The nonce alone would also match a form that was gone back to and changed.
         same = Submission.objects.filter(nonce=nonce, signature__name=assent.name, **parts)
@@ -60,10 +60,10 @@ def submit(
             return sent
         application = _editable(study, renews, by)
         asked = {release.pk for release in statement.releases}
-        published = finding.published(study).filter(pk__in=asked)
+        published = visibility.published(study).filter(pk__in=asked)
         if not asked or published.count() < len(asked):
             raise Refused("Choose at least one release, and only among those that are published.")
-        pacing.slow_writer(by.pk)
+        rate_limits.slow_writer(by.pk)
         renewed = None
         if grant := application.grant:
             renewed = grant.submission
@@ -72,7 +72,7 @@ def submit(
         application.latest = application.submissions.create(
             follows=application.latest or renewed,
             nonce=nonce,
-            signature=signing.sign(assent=assent, by=by),
+            signature=signatures.sign(assent=assent, by=by),
             **parts,
         )
         application.latest.releases.set(asked)
@@ -85,19 +85,19 @@ def submit(
 
 def write(*, application: Application, text: str, by: User) -> None:
     _require_own(application, by)
-    with guard.exclusive(by.pk):
+    with lock.exclusive(by.pk):
         application.refresh_from_db()
         if not (application.is_open and application.latest):
             raise Refused("Messages go with a request that is submitted and not yet decided.")
         if add_comment(application, Comment.Kind.MESSAGE, text, by):
-            pacing.slow_writer(by.pk)
+            rate_limits.slow_writer(by.pk)
             _tell_staff(application, "answered")
 
 
 def withdraw(*, application: Application, by: User) -> None:
     """A draft that staff never saw is deleted."""
     _require_own(application, by)
-    with guard.exclusive(by.pk):
+    with lock.exclusive(by.pk):
         found = Application.objects.filter(pk=application.pk).first()
         if found is None or found.status == Status.WITHDRAWN:
             return

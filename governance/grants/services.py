@@ -5,8 +5,8 @@ from datetime import date, timedelta
 from django.core.exceptions import PermissionDenied
 from django.utils import timezone
 
-from governance import access, notices
-from governance.applications import guard, pacing
+from governance import access, notices, rate_limits
+from governance.applications import lock
 from governance.applications.models import Application, Submission
 from governance.covenant.models import Policy
 from governance.grants.models import Grant, UsageReport
@@ -47,7 +47,7 @@ def revoke(*, grant: Grant, reason: str, by: User) -> None:
     access.GOVERN.require(by, grant.study)
     if not reason.strip():
         raise Refused("Give the reason for revoking. The holder will read it.")
-    with guard.exclusive(grant.holder_id):
+    with lock.exclusive(grant.holder_id):
         grant.refresh_from_db()
         if grant.revoked_at:
             return
@@ -73,13 +73,13 @@ def report(
     if grant.holder_id != by.pk:
         raise PermissionDenied("Only its holder reports on a grant.")
     said = {"work": work, "outputs": outputs, "incidents": incidents}
-    with guard.exclusive(by.pk):
+    with lock.exclusive(by.pk):
         grant.refresh_from_db()
         if sent := grant.reports.filter(filed_on=grant.study.today(), **said).first():
             return sent
         if grant.report_due_on is None:
             raise Refused("This grant has ended, and no more reports are due on it.")
-        pacing.slow_writer(by.pk)
+        rate_limits.slow_writer(by.pk)
         filed = grant.reports.create(
             filed_on=grant.study.today(), due_on=grant.report_due_on, **said
         )

@@ -1,0 +1,1 @@
+"""Outsiders' accounts: signing up, a forgotten password, one's address, and deletion."""
