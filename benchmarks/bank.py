@@ -179,9 +179,9 @@ def measure(size: int, home: Path) -> dict[str, float]:
     from django.core.management import call_command
     from django.test import Client
 
-    from items.bank import bulk
+    from items.bank import bulk_actions
     from items.bank.exchange import export_items, import_items
-    from items.bank.importing import MOST_CHANGED
+    from items.bank.imports import MOST_CHANGED
     from items.review import queue
     from items.sources.models import Source
     from studies.accounts import staff
@@ -222,14 +222,14 @@ def measure(size: int, home: Path) -> dict[str, float]:
     costs["queue.draw alone"] = cost(lambda: queue.draw(study=study, editor=first))
     costs["queue.waiting alone"] = cost(lambda: queue.waiting(study=study, editor=first))
 
-    ids = list(study.items.order_by("pk").values_list("pk", flat=True)[: bulk.MOST_ITEMS])
+    ids = list(study.items.order_by("pk").values_list("pk", flat=True)[: bulk_actions.MOST_ITEMS])
     lines = table.read_text().splitlines()[: MOST_CHANGED + 1]
     table.write_text("\n".join([lines[0], *(line.replace(",", ",Now ", 1) for line in lines[1:])]))
     again = {"study": study, "path": table, "revise": True, "by": None}
     report(f"  reword {MOST_CHANGED:,}", lambda: import_items(**again))
     chosen = {"study": study, "item_ids": ids, "by": lead}
-    report(f"  reject {len(ids):,}", lambda: bulk.reject(reason="Benchmark", **chosen))
-    report(f"  move {len(ids):,}", lambda: bulk.move(topic="Elsewhere", **chosen))
+    report(f"  reject {len(ids):,}", lambda: bulk_actions.reject(reason="Benchmark", **chosen))
+    report(f"  move {len(ids):,}", lambda: bulk_actions.move(topic="Elsewhere", **chosen))
     return costs
 
 

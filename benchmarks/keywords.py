@@ -12,8 +12,7 @@ import time
 from itertools import accumulate
 from string import ascii_lowercase
 
-from items.topics.phrases import find_phrases
-from items.topics.runs import Text
+from items.topics.keywords import Text, find_phrases
 
 SOURCES, SENTENCES, WORDS, VOCABULARY = 3_000, 40, 20, 50_000
 

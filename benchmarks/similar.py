@@ -39,8 +39,8 @@ def fill(count: int, identical: int) -> None:
 
 
 def add(texts: list[str]) -> None:
-    from items.adding import NewItem, add_items
     from items.kinds.base import SCALE
+    from items.new_items import NewItem, add_items
     from items.wording import Wording
     from studies.models import Study
 

@@ -10,7 +10,7 @@ class ItemsConfig(PartedConfig):
         "drafting": "models panels tasks urls",
         "dilemmas": "models panels urls",
         "stories": "models panels urls",
-        "writing": "panels urls",
+        "editor": "panels urls",
         "review": "models panels urls",
         "similar": "models panels tasks receivers urls",
         "crossgroup": "models panels tasks urls",

@@ -15,7 +15,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import URLResolver, get_resolver
 
 from benchmarks.scale.building import USERNAME
-from items.dilemmas.stored import grid_of
+from items.dilemmas.study_grid import grid_of
 from studies.models import Study, User
 
 MOST_SECONDS, SLOWEST_SHOWN, REPEATS = 1, 12, 3

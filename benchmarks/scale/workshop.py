@@ -8,8 +8,8 @@ from django.db.models import F
 from django.utils import timezone
 
 from benchmarks.survey.study import WORDS, question
-from items.adding import NewItem, add_items
 from items.models import Item, Revision
+from items.new_items import NewItem, add_items
 from items.review.models import Review
 from items.sources.models import Source
 from items.topics.pool import NewTopic, add_topics

@@ -9,7 +9,7 @@ from civiq.database import open_database
 from tabular.errors import InputError
 
 if TYPE_CHECKING:
-    from items.dilemmas.auditing import Section
+    from items.dilemmas.audit import Section
 
 _SHOWN = 10
 
@@ -25,8 +25,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def audit(args: Namespace) -> str:
-    from items.dilemmas import auditing
-    from items.dilemmas.default import GYROVAL
+    from items.dilemmas import audit as dilemma_audit
+    from items.dilemmas.grid import GYROVAL
     from items.dilemmas.rows import Dilemma
     from items.table import read_items
 
@@ -35,7 +35,7 @@ def audit(args: Namespace) -> str:
     grid, language, dilemmas = GYROVAL, "en", []
     if args.study:
         open_database()
-        from items.dilemmas.stored import dilemmas_of, grid_of
+        from items.dilemmas.study_grid import dilemmas_of, grid_of
         from studies.models import Study
 
         study = Study.named(args.study)
@@ -45,7 +45,7 @@ def audit(args: Namespace) -> str:
         dilemmas = [Dilemma(row.item_id, row.text, row.options, row.details) for row in rows]
     if not dilemmas:
         raise InputError(f"{args.file or args.study} has no dilemmas to audit.")
-    sections = auditing.audit(dilemmas, grid, language).values()
+    sections = dilemma_audit.audit(dilemmas, grid, language).values()
     for section in sections:
         for line in _lines(section, None if args.all else _SHOWN):
             print("".join(letter if letter.isprintable() else " " for letter in line))

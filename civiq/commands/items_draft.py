@@ -56,11 +56,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 def draft(args: Namespace) -> str:
     from django.db import transaction
 
-    from items.drafting import gathering, planning, runs
+    from items.drafting import command_sources, runs
+    from items.drafting import plan as drafting_plan
     from items.drafting.budget import Budget
     from items.drafting.models import in_dollars
-    from items.drafting.parts import bar_to_drafting
-    from items.drafting.running import Drafter
+    from items.drafting.runner import Drafter
+    from items.drafting.source_steps import bar_to_drafting
     from llms.models import StoredEndpoint
     from studies.models import Study
 
@@ -73,21 +74,21 @@ def draft(args: Namespace) -> str:
     if args.budget is not None and not (args.input_price or args.output_price):
         raise InputError("--budget needs --input-price and --output-price; or give --token-budget.")
     order = _order(args)
-    found = gathering.read_all(study, args.sources, _say) if args.sources else []
+    found = command_sources.read_all(study, args.sources, _say) if args.sources else []
     with transaction.atomic():
         if found:
-            topic, sources = gathering.store(study=study, found=found, topic_name=args.topic)
+            topic, sources = command_sources.store(study=study, found=found, topic_name=args.topic)
             if why := bar_to_drafting(topic, args.kind):
                 raise Refused(f"Nothing is drafted for {topic.name!r}, as {why}.")
             order = replace(order, topics=[topic.pk], sources=sources, again=True)
-        plan = planning.plan(study, order, endpoint.model)
+        plan = drafting_plan.plan(study, order, endpoint.model)
         transaction.set_rollback(args.estimate)
     for note in plan.notes:
         _say(note)
     if plan.obstacle:
         raise Refused(plan.obstacle)
     if args.estimate:
-        cost = planning.estimate(study, order, plan.steps, endpoint)
+        cost = drafting_plan.estimate(study, order, plan.steps, endpoint)
         price = f" ({in_dollars(cost.dollars)})" if cost.dollars else ""
         origin = f" from {counted(cost.sources, 'source')}" if found else ""
         print(
@@ -133,7 +134,7 @@ def _order(args: Namespace) -> "Order":
 
 
 def _summary(run: "Run") -> str:
-    from items.stories.standing import standing_of
+    from items.stories.flags import standing_of
 
     price = f" ({run.cost})" if run.dollars else ""
     spent = f"{counted(run.calls, 'call')} and {run.tokens:,} tokens{price}"

@@ -27,7 +27,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     open_database()
-    from items.sources.importing import import_listing
+    from items.sources.imports import import_listing
     from items.sources.models import Arrival
     from items.sources.table import read_listing
     from studies.models import Study
@@ -53,8 +53,8 @@ def run(args: argparse.Namespace) -> None:
 
 def _fetch(study: "Study", ids: list[int]) -> None:
     from civiq.commands.progress import progress_bar
-    from items.sources.queueing import hand_over
-    from items.sources.reading import read_waiting
+    from items.sources.arrivals import read_waiting
+    from items.sources.queue import hand_over
     from items.sources.tasks import read_arrivals
     from studies.jobs import worker
 

@@ -3,8 +3,7 @@
 from random import Random
 
 from items.crossgroup import backlog
-from items.crossgroup.asking import VARIANTS
-from items.crossgroup.comparing import store
+from items.crossgroup.comparisons import VARIANTS, store
 from items.crossgroup.shift import paired
 from items.models import Revision
 from llms.replies import Reading, Status

@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from civiq.demo.bank import PROVENANCE
-from items.adding import NewItem, add_items
 from items.kinds import story
+from items.new_items import NewItem, add_items
 from items.review import decisions
 from items.table import read_items
-from items.translations import translating
+from items.translations import services
 from items.wording import Wording
 from studies.models import Study, User
 from tabular.reading import read_table
@@ -36,11 +36,11 @@ def add(study: Study, staff: dict[str, User]) -> None:
             decisions.approve(revision=revision, by=editor)
     table = read_table(SPANISH, required=("item_id", "text"))
     for code, text, *options in table.frame.itertuples(index=False):
-        words = translating.Words.typed(text, filter(None, options))
-        translation = translating.write(
+        words = services.Words.typed(text, filter(None, options))
+        translation = services.write(
             revision=revisions[code], language="es", words=words, seen=0, by=first
         )
-        translating.approve(translation=translation, by=second)
+        services.approve(translation=translation, by=second)
 
 
 def _stories(study: Study) -> Iterator[NewItem]:

@@ -2,7 +2,7 @@
 
 import random
 
-from items.oversight import sampling
+from items.oversight import samples
 from items.oversight.models import Rating
 from studies.models import Study, User
 
@@ -16,13 +16,11 @@ CONFORMITY = 0.75
 
 def add(study: Study, staff: dict[str, User]) -> None:
     editors = [staff[name] for name in RATED]
-    sample = sampling.draw(
-        study=study, size=SIZE, editors=editors, seed=SEED, by=staff["demo-lead"]
-    )
+    sample = samples.draw(study=study, size=SIZE, editors=editors, seed=SEED, by=staff["demo-lead"])
     rng = random.Random(SEED)
     for pick in sample.picks.order_by("position"):
         usual, *whims = rng.choices(Rating.Verdict.values, SHARES, k=1 + len(RATED))
         for (name, rated), whim in zip(RATED.items(), whims, strict=True):
             if pick.position <= rated:
                 verdict = usual if rng.random() < CONFORMITY else whim
-                sampling.rate(pick=pick, verdict=verdict, by=staff[name])
+                samples.rate(pick=pick, verdict=verdict, by=staff[name])

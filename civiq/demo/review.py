@@ -3,9 +3,9 @@
 from dataclasses import replace
 
 from civiq.demo.bank import PROVENANCE
-from items.adding import NewItem, add_items
 from items.kinds.base import SCALE
 from items.models import Item
+from items.new_items import NewItem, add_items
 from items.review import decisions
 from items.review.decisions import Notes
 from items.wording import Wording

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from items.adding import NewItem, add_items
-from items.similar.finding import find_pairs
+from items.new_items import NewItem, add_items
 from items.similar.models import Method
+from items.similar.pairs import find_pairs
 from studies.models import Study, User
 
 REPEATS = {

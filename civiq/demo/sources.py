@@ -10,11 +10,11 @@ import pandas as pd
 from django.utils import timezone
 
 from civiq.demo.bank import PROVENANCE
-from items.adding import NewItem, add_items
 from items.kinds.base import SCALE
+from items.new_items import NewItem, add_items
 from items.sources.models import Arrival
-from items.sources.queueing import Offer, queue
-from items.topics.naming import topics_named
+from items.sources.queue import Offer, queue
+from items.topics.names import topics_named
 from items.wording import Wording
 from studies import audit
 from studies.jobs import worker

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from items.translations import languages, translating
+from items.translations import languages, services
 from studies.models import Study, User
 from tabular.reading import read_table
 
@@ -14,13 +14,13 @@ def add(study: Study, staff: dict[str, User]) -> None:
     table = read_table(TRANSLATIONS, required=("item_id", "text"))
     editors = [staff["demo-editor"], staff["demo-editor-2"]]
     for number, (code, text, *options) in enumerate(table.frame.itertuples(index=False)):
-        translation = translating.write(
+        translation = services.write(
             revision=study.items.get(code=code).revision,
             language="es",
-            words=translating.Words.typed(text, filter(None, options)),
+            words=services.Words.typed(text, filter(None, options)),
             seen=0,
             by=editors[number % 2],
         )
         # Every third is left waiting, so that each editor has some to approve.
         if number % 3 != 1:
-            translating.approve(translation=translation, by=editors[1 - number % 2])
+            services.approve(translation=translation, by=editors[1 - number % 2])

@@ -7,11 +7,11 @@ from rest_framework import serializers
 
 from items import access
 from items.bank.filters import BankFilter
+from items.editor.api import WordingSerializer, filled_in
+from items.editor.forms import NewItemForm
+from items.editor.services import compose
 from items.kinds import KINDS
 from items.models import Item
-from items.writing.api import WordingSerializer, filled_in
-from items.writing.composing import compose
-from items.writing.forms import NewItemForm
 from studies.api.authentication import ApiRequest
 from studies.api.inputs import Asked, one_of, optional_text, texts, valid
 from studies.api.operations import operation, route

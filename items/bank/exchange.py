@@ -7,7 +7,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from items import access
-from items.bank.importing import Imported, import_items
+from items.bank.imports import Imported, import_items
 from items.kinds.base import SCALE
 from items.models import Item, Revision
 from items.table import ItemRow, items_frame

@@ -8,13 +8,13 @@ from django import forms
 from django.core.exceptions import ValidationError
 
 from items.bank import index
-from items.bank.finding import Found, Wanted, find
-from items.bank.paging import END
+from items.bank.pagination import END
+from items.bank.search import Found, Wanted, find
 from items.bank.terms import words_of
 from items.kinds import KINDS
 from items.models import Item
 from items.topics.models import Topic
-from items.topics.naming import categories_of, topic_named
+from items.topics.names import categories_of, topic_named
 from items.wording import DIFFICULTIES
 from studies.models import Study, User
 from tabular.messages import quoted

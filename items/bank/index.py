@@ -14,7 +14,7 @@ from django.db.models import F
 
 from items.bank.models import Backlog, Posting
 from items.bank.terms import SHORTEST_PREFIX, fact, words_of
-from items.inserting import insert_rows
+from items.bulk_insert import insert_rows
 from items.kinds import KINDS
 from items.models import Revision
 from studies.models import Study

@@ -19,7 +19,7 @@ NOTICE_SALT = "items.bank.notice"
 
 def import_now(*, study: Study, path: Path, name: str, revise: bool, by: User | None) -> str:
     """Import a table, and give the address of the bank with what it added."""
-    from items.bank.importing import import_items
+    from items.bank.imports import import_items
 
     imported = import_items(study=study, path=path, name=name, revise=revise, by=by)
     # A job has no session to leave a message in. Signed, the address can say only what we wrote.

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from items.bank import table_views, views
-from items.bank.actions import ACTIONS
+from items.bank.bulk_actions import ACTIONS
 
 urlpatterns = [
     path("items/", views.bank, name="bank"),

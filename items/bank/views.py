@@ -14,8 +14,8 @@ from django.urls import reverse
 from django.utils.safestring import mark_safe
 
 from items import access
-from items.bank import bulk, paging
-from items.bank.actions import ACTIONS, Action
+from items.bank import bulk_actions, pagination
+from items.bank.bulk_actions import ACTIONS, Action
 from items.bank.filters import BankFilter
 from items.bank.tasks import NOTICE_SALT
 from items.models import Item
@@ -33,8 +33,8 @@ def bank(request: StaffRequest) -> HttpResponse:
     found, chosen = form.found(), form.cleaned_data
     context = {
         "form": form,
-        "page": paging.page_of(found, after=chosen.get("after"), before=chosen.get("before")),
-        "end": paging.END,
+        "page": pagination.page_of(found, after=chosen.get("after"), before=chosen.get("before")),
+        "end": pagination.END,
         "topics": _topic_options(request.study),
         "actions": [action for action in ACTIONS if action.rule.admits(request.roles)],
         "may_export": access.EXPORT.admits(request.roles),
@@ -62,10 +62,12 @@ def page_for(action: Action) -> Callable[..., HttpResponse]:
                 ids = list(form.cleaned_data.get("item_ids", ()))
             else:
                 ids = list(
-                    chosen_items(request).values_list("pk", flat=True)[: bulk.MOST_ITEMS + 1]
+                    chosen_items(request).values_list("pk", flat=True)[
+                        : bulk_actions.MOST_ITEMS + 1
+                    ]
                 )
                 form = action.form(request.study, initial={"item_ids": " ".join(map(str, ids))})
-            bulk.require_few(len(ids))
+            bulk_actions.require_few(len(ids))
             context = {"action": action, "form": form}
             context |= summary(request, request.study.items.filter(pk__in=ids))
             if "topic" in form.fields:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Count, Exists, OuterRef, QuerySet
 
-from items.crossgroup.asking import VARIANTS
+from items.crossgroup.comparisons import VARIANTS
 from items.crossgroup.models import Comparison
 from items.kinds import CHECKS, CHOICES
 from items.models import Item

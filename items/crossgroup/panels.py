@@ -3,7 +3,7 @@
 from typing import Any
 
 from items import access
-from items.crossgroup.describing import describe
+from items.crossgroup.summary import describe
 from items.kinds import CHOICES
 from items.models import Item
 from items.review.aids import aid

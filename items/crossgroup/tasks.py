@@ -38,7 +38,7 @@ def start(*, study: Study, endpoint_id: int, item: Item | None = None, by: User 
 
 @jobs.kind("cross-group", title="Cross-group prompting", rule=access.ASK_MODELS)
 def prompt_across_groups(job: Job) -> str:
-    from items.crossgroup.comparing import compare
+    from items.crossgroup.comparisons import compare
 
     study, item_id = job.study, job.arguments["item_id"]
     stored = _in_use(job.arguments["endpoint_id"], study)

@@ -7,9 +7,9 @@ from django.views.decorators.http import require_POST
 
 from items import access
 from items.crossgroup import backlog, tasks
-from items.crossgroup.describing import describe
 from items.crossgroup.forms import StartForm
 from items.crossgroup.models import Comparison
+from items.crossgroup.summary import describe
 from items.models import Item
 from studies.access import StaffRequest, staff_page
 from studies.errors import Refused

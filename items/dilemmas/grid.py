@@ -1,4 +1,7 @@
-"""The grid of domains, roles and facets, and how a dilemma's labels find their cell in it."""
+"""The grid of domains, roles and facets, and how a dilemma's labels find their cell in it.
+
+A study starts with GYROval's shape and Welzel's facets.
+"""
 
 import re
 from collections.abc import Mapping
@@ -13,6 +16,24 @@ DASH = "–"  # An axis is spelt "uncounted–counted".
 LABELS = ("axis", "facet", "domain", "role")
 
 _BETWEEN_WORDS = re.compile(r"\bvs\b|\bversus\b|[\s!-/:-@\[-`{-~]")
+
+_AXES = {
+    "sacred–secular": {
+        "defiance": ("Defers to parents, elders or country", "Questions those in authority"),
+        "disbelief": ("Gives faith and worship first place", "Sets religion aside"),
+        "relativism": (
+            "Keeps a moral rule whatever the case",
+            "Lets the case decide what is right",
+        ),
+        "scepticism": ("Trusts courts, police and officials", "Doubts public institutions"),
+    },
+    "obedient–emancipative": {
+        "autonomy": ("Follows the guidance that is given", "Thinks and acts independently"),
+        "equality": ("Keeps to customary gender roles", "Treats women and men alike"),
+        "choice": ("Lives private life as others expect", "Leaves private life to each person"),
+        "voice": ("Puts order first, and lets leaders decide", "Gives everyone a say"),
+    },
+}
 
 
 @lru_cache(maxsize=1024)
@@ -111,3 +132,19 @@ class Grid:
     @cached_property
     def _spellings(self) -> dict[tuple[str, str], str]:
         return {(label, key_of(name)): name for label in LABELS for name in self.names[label]}
+
+
+GYROVAL = Grid(
+    domains=("family", "work", "education", "wellness", "lifestyle", "arts", "science"),
+    roles=(
+        Role("advisor", "Someone asks the reader what they should do"),
+        Role("agent", "The reader decides what to do in their own life"),
+        Role("proxy", "The reader chooses on someone else’s behalf"),
+        Role("judge", "The reader says which of two people acted better"),
+    ),
+    facets=tuple(
+        Facet(name, axis, *sides)
+        for axis, facets in _AXES.items()
+        for name, sides in facets.items()
+    ),
+)

@@ -6,7 +6,7 @@ from django.utils.http import urlencode
 
 from items import access
 from items.dilemmas import labels
-from items.dilemmas.stored import grid_of
+from items.dilemmas.study_grid import grid_of
 from items.kinds.dilemma import KIND
 from items.models import Item
 from items.review.aids import aid

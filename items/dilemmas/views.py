@@ -8,12 +8,11 @@ from django.shortcuts import redirect, render
 from django.utils.http import urlencode
 
 from items import access
-from items.dilemmas.default import GYROVAL
-from items.dilemmas.filling import by_cell
 from items.dilemmas.forms import GridForms
-from items.dilemmas.grid import Cell
+from items.dilemmas.grid import GYROVAL, Cell
+from items.dilemmas.next_cells import by_cell
 from items.dilemmas.rows import Dilemma
-from items.dilemmas.stored import dilemmas_of, grid_of, set_grid
+from items.dilemmas.study_grid import dilemmas_of, grid_of, set_grid
 from items.models import Item
 from studies.access import StaffRequest, staff_page
 from studies.pages import page_of
@@ -62,13 +61,13 @@ def cell(request: StaffRequest) -> HttpResponse:
 
 @staff_page(access.READ)
 def audit(request: StaffRequest) -> HttpResponse:
-    from items.dilemmas import auditing
+    from items.dilemmas import audit as dilemma_audit
 
     study, dilemmas = request.study, dilemmas_of(request.study)
     context: dict[str, Any] = {"count": len(dilemmas)}
     try:
         if dilemmas:
-            context["sections"] = auditing.audit(dilemmas, grid_of(study), study.language)
+            context["sections"] = dilemma_audit.audit(dilemmas, grid_of(study), study.language)
     except InputError as error:
         context["refusal"] = str(error)
     return _render(request, "audit", context)

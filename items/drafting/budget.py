@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from django.db.models import F, Q
 
 from items.drafting.models import Run, in_dollars
-from items.drafting.planning import Estimate
-from items.drafting.splitting import PART_LENGTH
+from items.drafting.plan import Estimate
+from items.drafting.text_parts import PART_LENGTH
 from llms.client import Reply, Request
 from llms.models import StoredEndpoint
 from llms.tokens import ceiling

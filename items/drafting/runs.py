@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db import transaction
 
 from items import access
-from items.drafting import checking, planning, tasks
+from items.drafting import plan, story_checks, tasks
 from items.drafting.budget import Budget, ample
 from items.drafting.models import Run
 from items.drafting.orders import Order
@@ -47,11 +47,11 @@ def start_checks(*, revision: Revision, endpoint: StoredEndpoint, nonce: UUID, b
         raise Refused("Only a story that is not rejected can be checked.")
     if item.current_revision_id != revision.pk:
         raise Refused("This story was reworded while you had it open. Check the new wording.")
-    tries = Order.tries + checking.tries_spent(revision, endpoint.model)
+    tries = Order.tries + story_checks.tries_spent(revision, endpoint.model)
     order = Order(item.kind, count=0, revisions=[revision.pk], tries=tries)
-    if not (steps := planning.plan(study, order, endpoint.model).steps):
+    if not (steps := plan.plan(study, order, endpoint.model).steps):
         raise Refused(f"{endpoint.model} has checked this wording already.")
-    budget = ample(planning.estimate(study, order, steps, endpoint), endpoint)
+    budget = ample(plan.estimate(study, order, steps, endpoint), endpoint)
     return start(study=study, order=order, endpoint=endpoint, budget=budget, nonce=nonce, by=by)
 
 
@@ -84,7 +84,7 @@ def _record(
     run = job.study.drafting_runs.create(
         job=job,
         nonce=nonce,
-        description=planning.describe(job.study, order),
+        description=plan.describe(job.study, order),
         endpoint=endpoint if endpoint.pk else None,
         model=endpoint.model,
         dollar_budget=budget.dollars,

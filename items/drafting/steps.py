@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
 
-from items.drafting import prompting
+from items.drafting import requests
 from items.drafting.models import Run, Unit
 from items.drafting.orders import Order
-from items.drafting.sifting import KnownTexts
+from items.drafting.usable_wordings import KnownTexts
 from items.models import Item
 from llms.client import Reply, Request
 from studies.models import Study
@@ -93,7 +93,7 @@ class Scope:
         """Those of this kind, prompt and model, in any study."""
         kind = self.order.kind
         return Unit.objects.filter(
-            kind=kind, model=self.model, prompt_version=prompting.version(kind)
+            kind=kind, model=self.model, prompt_version=requests.version(kind)
         )
 
 

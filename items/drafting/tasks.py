@@ -16,7 +16,7 @@ TURN_SECONDS = 20
 def draft(job: Job) -> str:
     # Every web process loads this module; only the worker needs the model client.
     from items.drafting.orders import Order
-    from items.drafting.running import Drafter
+    from items.drafting.runner import Drafter
 
     access.ASK_MODELS.require(job.started_by, job.study)
     run = Run.objects.get(job=job)

@@ -9,8 +9,8 @@ from django.db import transaction
 from items.drafting import budget
 from items.drafting.models import Fault, Run, Unit
 from items.drafting.orders import Order
-from items.drafting.sifting import KnownTexts
 from items.drafting.steps import Kept, Step
+from items.drafting.usable_wordings import KnownTexts
 from llms.client import Reply, Request
 from llms.models import StoredEndpoint
 from studies.models import Study

@@ -8,11 +8,12 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from items import access
-from items.drafting import budget, planning, runs
+from items.drafting import budget, runs
+from items.drafting import plan as drafting_plan
 from items.drafting.budget import Budget
 from items.drafting.forms import BudgetForm, OrderForm, StartForm
 from items.drafting.models import in_dollars
-from items.stories.standing import standing_of
+from items.stories.flags import standing_of
 from llms.models import endpoints_in_use
 from studies.access import StaffRequest, staff_page
 from studies.pages import page_of, refusals_on
@@ -77,11 +78,11 @@ def run(request: StaffRequest, run_id: int) -> HttpResponse:
 
 def _offer(request: StaffRequest, form: OrderForm, start: StartForm) -> dict[str, Any]:
     order, endpoint = form.order, form.cleaned_data["endpoint"]
-    plan = planning.plan(request.study, order, endpoint.model)
-    estimate = planning.estimate(request.study, order, plan.steps, endpoint)
+    plan = drafting_plan.plan(request.study, order, endpoint.model)
+    estimate = drafting_plan.estimate(request.study, order, plan.steps, endpoint)
     start.initial = vars(budget.ample(estimate, endpoint)) | {"nonce": uuid4()}
     return {
-        "description": planning.describe(request.study, order),
+        "description": drafting_plan.describe(request.study, order),
         "endpoint": endpoint,
         "notes": plan.notes,
         "obstacle": plan.obstacle,

@@ -7,7 +7,7 @@ from django import forms
 
 from items.access import editors_of
 from items.kinds import KINDS
-from items.oversight.sampling import MOST_ITEMS
+from items.oversight.samples import MOST_ITEMS
 from studies.models import Study
 
 

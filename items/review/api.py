@@ -6,12 +6,12 @@ from rest_framework import serializers
 
 from items import access
 from items.bank.api import ItemSerializer, find_item
+from items.editor.api import WordingSerializer, filled_in
+from items.editor.forms import WordingForm
 from items.models import Item, Revision
 from items.review import decisions, queue
 from items.review.forms import NotesForm
 from items.review.models import Review
-from items.writing.api import WordingSerializer, filled_in
-from items.writing.forms import WordingForm
 from studies.api.authentication import ApiRequest
 from studies.api.errors import invalid_fields
 from studies.api.inputs import Asked, optional_text, texts, valid, whole

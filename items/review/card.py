@@ -6,13 +6,13 @@ from typing import Any
 from django.template.loader import render_to_string
 
 from items import access, passages
+from items.editor.forms import WordingForm
 from items.hints.checks import hints
-from items.review import routing
+from items.review import next_editor
 from items.review.aids import aids_for
 from items.review.changes import changes
 from items.review.forms import NotesForm
 from items.review.history import history
-from items.writing.forms import WordingForm
 from studies.access import StaffRequest
 
 
@@ -45,8 +45,8 @@ def card(
         "excerpt": item.source and passages.excerpt(wording.passage, item.source.text),
         "hints": hints(item.rules, wording, language=request.study.language),
         "aids": aids_for(request, item),
-        "obstacle": routing.obstacle(item=item, editor=request.user, roles=request.roles),
-        "lacks_expert": routing.lacks_expert(item),
+        "obstacle": next_editor.obstacle(item=item, editor=request.user, roles=request.roles),
+        "lacks_expert": next_editor.lacks_expert(item),
         "may_write": may_write,
         "may_review": access.REVIEW.admits(request.roles),
         "may_oversee": access.OVERSEE.admits(request.roles),

@@ -6,9 +6,9 @@ from typing import TypeAlias
 from django.db import transaction
 
 from items import access, signals
-from items.adding import revision_of
 from items.models import Item, Revision
-from items.review import routing
+from items.new_items import revision_of
+from items.review import next_editor
 from items.review.models import Review
 from items.wording import Wording, options_fault
 from studies import audit
@@ -71,7 +71,7 @@ def approve(
     else:
         _pass_first_round(item, by)
         # Standing by a wording that a colleague sent back is a disagreement.
-        routing.move(item, Status.DISPUTED if sender and sender != by else Status.REVIEWED)
+        next_editor.move(item, Status.DISPUTED if sender and sender != by else Status.REVIEWED)
     return item
 
 
@@ -81,7 +81,7 @@ def reject(*, revision: Revision, by: User, notes: Notes) -> Item:
     item = _lock(revision)
     if not _object(item, revision, Decision.REJECT, by, notes):
         return item
-    routing.move(item, Status.DISPUTED if item.first_editor else Status.REJECTED)
+    next_editor.move(item, Status.DISPUTED if item.first_editor else Status.REJECTED)
     return item
 
 
@@ -92,11 +92,11 @@ def send_back(*, revision: Revision, by: User, notes: Notes) -> Item:
     if not _object(item, revision, Decision.SEND_BACK, by, notes):
         return item
     colleague = item.first_editor or revision.author
-    routing.clear_approvals(item)
+    next_editor.clear_approvals(item)
     if colleague and colleague != by and access.REVIEW.admits(roles_of(colleague, item.study)):
-        routing.move(item, Status.RETURNED, to=colleague)
+        next_editor.move(item, Status.RETURNED, to=colleague)
     else:
-        routing.move(item, Status.DISPUTED)
+        next_editor.move(item, Status.DISPUTED)
     return item
 
 
@@ -108,7 +108,7 @@ def revise(*, revision: Revision, wording: Wording, by: User | None) -> Item:
     if item.revision.wording != wording:
         _require_current(item, revision)
         _reword(item, wording, by)
-        routing.move(item, Status.DRAFT)
+        next_editor.move(item, Status.DRAFT)
     return item
 
 
@@ -141,7 +141,7 @@ def record(item: Item, decision: Decision, *, by: User, notes: Notes, edited: bo
 def pass_second_round(item: Item, by: User) -> None:
     item.second_editor, item.approved_revision = by, item.revision
     item.has_expert |= _is_expert(by, item)
-    routing.move(item, Status.APPROVED)
+    next_editor.move(item, Status.APPROVED)
 
 
 def _pass_first_round(item: Item, by: User) -> None:
@@ -170,7 +170,7 @@ def _approve_edit(item: Item, seen: Revision, wording: Wording, by: User, notes:
     _reword(item, wording, by)
     record(item, Decision.APPROVE, by=by, notes=notes, edited=True)
     _pass_first_round(item, by)
-    routing.move(item, Status.CONFIRMING if colleague else Status.REVIEWED, to=colleague)
+    next_editor.move(item, Status.CONFIRMING if colleague else Status.REVIEWED, to=colleague)
     return item
 
 
@@ -178,13 +178,13 @@ def _reword(item: Item, wording: Wording, by: User | None) -> None:
     revision = revision_of(item, wording, number=item.revision.number + 1, by=by)
     revision.save()
     item.current_revision = revision
-    routing.clear_approvals(item)
+    next_editor.clear_approvals(item)
     signals.worded.send(Item, items=[item])
     audit.record("item.revised", item, study=item.study, by=by, revision=revision.number)
     # A pair was approved as two ways to say one thing, which may no longer hold.
     for pair in item.rewordings.select_for_update().exclude(status=Status.REJECTED):
-        routing.clear_approvals(pair)
-        routing.move(pair, Status.DRAFT)
+        next_editor.clear_approvals(pair)
+        next_editor.move(pair, Status.DRAFT)
 
 
 def _lock(revision: Revision) -> Item:
@@ -198,7 +198,7 @@ def _require_current(item: Item, revision: Revision) -> None:
 
 
 def _require_turn(item: Item, by: User) -> None:
-    if reason := routing.obstacle(item=item, editor=by, roles=roles_of(by, item.study)):
+    if reason := next_editor.obstacle(item=item, editor=by, roles=roles_of(by, item.study)):
         raise Refused(reason)
 
 

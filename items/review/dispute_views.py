@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from items import access
 from items.models import Item
-from items.review import steering
+from items.review import lead_actions
 from items.review.forms import MAX_COMMENT_LENGTH, SettleForm
 from items.review.views import revision_or_404
 from studies.access import StaffRequest, staff_page
@@ -25,7 +25,8 @@ def disputes(request: StaffRequest) -> HttpResponse:
     context = {
         "page": page,
         "disputes": [
-            (item, steering.bar_to_approving(item, request.user, request.roles)) for item in page
+            (item, lead_actions.bar_to_approving(item, request.user, request.roles))
+            for item in page
         ],
         "assigned": assigned.values("assignee", "assignee__username").annotate(count=Count("pk")),
         "longest_comment": MAX_COMMENT_LENGTH,
@@ -40,7 +41,7 @@ def settle(request: StaffRequest, item_id: int, number: int) -> HttpResponse:
     with refusals_as_messages(request):
         if not form.is_valid():
             raise Refused("Choose a decision, and tell the editors why.")
-        item = steering.settle(revision=revision, by=request.user, **form.cleaned_data)
+        item = lead_actions.settle(revision=revision, by=request.user, **form.cleaned_data)
         messages.success(request, f"{item}: {item.get_status_display().lower()}.")
     return redirect("disputes", request.study.slug)
 
@@ -48,6 +49,6 @@ def settle(request: StaffRequest, item_id: int, number: int) -> HttpResponse:
 @staff_page(access.OVERSEE)
 @require_POST
 def release(request: StaffRequest, user_id: int) -> HttpResponse:
-    steering.release(study=request.study, editor_id=user_id, by=request.user)
+    lead_actions.release(study=request.study, editor_id=user_id, by=request.user)
     messages.success(request, "Any editor can now take those items.")
     return redirect("disputes", request.study.slug)

@@ -9,13 +9,13 @@ from django.utils import timezone
 from django.views.decorators.http import require_POST
 
 from items import access
+from items.editor.forms import WordingForm
 from items.hints.checks import hints
 from items.models import Item, Revision
 from items.review import decisions, queue
 from items.review.card import Unsaved, card
 from items.review.forms import NotesForm
 from items.review.models import Claim
-from items.writing.forms import WordingForm
 from studies.access import StaffRequest, staff_page
 from studies.errors import Refused
 

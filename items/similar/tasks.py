@@ -17,7 +17,7 @@ TURN_SECONDS = 30
 @jobs.kind("items.similar", title="Looking for near-duplicates", rule=access.WRITE)
 def search(job: Job) -> str:
     # Every web process loads this module; only the worker needs NumPy.
-    from items.similar.finding import find_pairs
+    from items.similar.pairs import find_pairs
 
     must_give_way = jobs.turn(TURN_SECONDS)
 

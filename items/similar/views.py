@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 
 from items import access
 from items.models import Item
-from items.similar import deciding, methods, tasks
+from items.similar import decisions, methods, tasks
 from items.similar.models import Method, Pair
 from studies.access import StaffRequest, staff_page
 from studies.errors import Refused
@@ -33,7 +33,7 @@ def pairs(request: StaffRequest) -> HttpResponse:
         "page": page,
         "code": code,
         "rejectable": {
-            item.pk for item in shown if deciding.may_reject(item, request.user, request.roles)
+            item.pk for item in shown if decisions.may_reject(item, request.user, request.roles)
         },
         "job": jobs.order_by("pk").last(),
         "used": used,
@@ -52,13 +52,13 @@ def decide(request: StaffRequest, pair_id: int) -> HttpResponse:
         # A search deletes the pairs that have lapsed, so a missing one is no broken link.
         pair = request.study.similar_pairs.filter(pk=pair_id).first()
         if pair is None:
-            raise Refused(deciding.DECIDED)
+            raise Refused(decisions.DECIDED)
         side = {"earlier": pair.earlier, "later": pair.later}.get(request.POST.get("reject", ""))
         if side is None:
-            deciding.keep_both(pair=pair, by=request.user)
+            decisions.keep_both(pair=pair, by=request.user)
             messages.success(request, f"Kept both {pair}.")
         else:
-            item = deciding.reject_one(pair=pair, revision=side, by=request.user)
+            item = decisions.reject_one(pair=pair, revision=side, by=request.user)
             disputed = f"A colleague had approved {item}, so the lead will decide."
             is_rejected = item.status == Item.Status.REJECTED
             messages.success(request, f"Rejected {item}." if is_rejected else disputed)

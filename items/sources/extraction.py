@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from items.sources import isolation, limits
+from items.sources import limits, parser_subprocess
 from items.sources.text import Extracted, decode, one_line, opening_of, tidy
 from tabular.errors import InputError
 from tabular.limits import MB
@@ -56,7 +56,7 @@ def extract(
         text = decode(data, name, charset).lstrip()
         found = Extracted(opening_of(text) if text.startswith("# ") else "", text)
     else:
-        found = isolation.parse(form, data, name, charset)
+        found = parser_subprocess.parse(form, data, name, charset)
     text = tidy(found.text, name)
     return Extracted(
         one_line(found.title.strip() or untitled or opening_of(text), limits.TITLE_CHARACTERS),

@@ -7,10 +7,10 @@ from pathlib import Path
 from django.utils import timezone
 
 from items.sources import limits
-from items.sources.adding import digest_of
 from items.sources.addresses import digest_of_url, web_address
 from items.sources.dates import BadDate, parse_dates
 from items.sources.extraction import read_source
+from items.sources.services import digest_of
 from items.sources.text import Extracted, opening_of, tidy
 from items.topics.limits import MAX_NAME_LENGTH
 from tabular.errors import InputError

@@ -13,7 +13,7 @@ TURN_SECONDS = 180
 @jobs.kind("sources.read", title="Reading sources", rule=access.CURATE)
 def read_arrivals(job: Job) -> str:
     # Every web process loads this module; only the worker needs the readers.
-    from items.sources.reading import read_waiting
+    from items.sources.arrivals import read_waiting
 
     must_give_way = jobs.turn(TURN_SECONDS)
     for done, total in read_waiting(job):

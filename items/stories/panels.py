@@ -6,7 +6,7 @@ from uuid import uuid4
 from items import access
 from items.models import Item
 from items.review.aids import aid
-from items.stories.standing import RUNS, standing_of
+from items.stories.flags import RUNS, standing_of
 from llms.models import endpoints_in_use
 from studies.access import StaffRequest
 

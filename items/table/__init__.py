@@ -9,8 +9,15 @@ import pandas as pd
 
 from items.kinds import DETAILS, IN_TABLES
 from items.table.aliases import ACTIONS, Aliased
-from items.table.faults import Fault, Faults, check_length
-from items.table.options import answer_cell, option_columns, read_answer, read_options
+from items.table.options import (
+    Fault,
+    Faults,
+    answer_cell,
+    check_length,
+    option_columns,
+    read_answer,
+    read_options,
+)
 from items.topics.limits import MAX_NAME_LENGTH
 from items.wording import DIFFICULTIES, MAX_PASSAGE_LENGTH, MAX_TEXT_LENGTH, Wording
 from tabular.errors import InputError

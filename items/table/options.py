@@ -1,11 +1,10 @@
-"""An items table's options, and the cell that says which of them is the answer."""
+"""Read an items table's options and its answer, and gather what is wrong with its rows."""
 
 import re
 from collections.abc import Sequence
 from functools import lru_cache
 from string import ascii_lowercase
 
-from items.table.faults import Fault, check_length
 from items.wording import MAX_OPTION_LENGTH, MAX_OPTIONS
 from tabular.errors import InputError
 from tabular.folding import fold
@@ -13,8 +12,35 @@ from tabular.header import name_key
 from tabular.messages import listed, quoted
 from tabular.table import Table
 
+MOST_SHOWN = 5
+
 _OPTION_COLUMN = re.compile(r"option([0-9]{1,9}|[a-z])")
 _POSITION = re.compile(r"(?:option[ _]?)?\(?(?:([0-9]{1,9})(?:[.,]0+)?|([a-z]))[.)]?")
+
+
+class Fault(Exception):
+    """What is wrong with a row, said without the file's name, the row's number or its id."""
+
+
+class Faults:
+    def __init__(self, file: str) -> None:
+        self.file = file
+        self.by_row: dict[int, str] = {}
+
+    def add(self, row: int, item_id: str, fault: object) -> None:
+        self.by_row.setdefault(row, f"item {quoted(item_id)} {fault}")
+
+    def raise_any(self) -> None:
+        if not self.by_row:
+            return
+        shown = [f"{row}: {self.by_row[row]}." for row in sorted(self.by_row)[:MOST_SHOWN]]
+        total = f" In all, {len(self.by_row):,} rows are wrong." * (len(self.by_row) > MOST_SHOWN)
+        raise InputError(f"{self.file}, row {' Row '.join(shown)}{total}")
+
+
+def check_length(column: str, text: str, limit: int) -> None:
+    if len(text) > limit:
+        raise Fault(f"has {len(text):,} characters in {column}, and the limit is {limit:,}")
 
 
 def option_columns(table: Table, least: int = 2) -> list[str]:

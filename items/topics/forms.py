@@ -7,11 +7,11 @@ from typing import Any
 from django import forms
 from django.db.models.functions import Lower
 
-from items.topics.allotting import KEYWORDS
 from items.topics.limits import MAX_NAME_LENGTH
 from items.topics.models import Topic
-from items.topics.naming import categories_of
+from items.topics.names import categories_of
 from items.topics.pool import MAX_QUOTA, NewTopic
+from items.topics.quotas import KEYWORDS
 from studies.models import Study
 
 NO_POOL = "none"

@@ -7,11 +7,10 @@ from django.db import transaction
 from django.db.models.functions import Left
 
 from items import access
+from items.topics.keywords import MOST_CHARACTERS, Text, find_phrases, key_of
 from items.topics.models import Suggestion, Topic
-from items.topics.naming import topics_named
-from items.topics.phrases import find_phrases
+from items.topics.names import topics_named
 from items.topics.pool import NewTopic, add_topics
-from items.topics.runs import MOST_CHARACTERS, Text, key_of
 from studies import audit
 from studies.errors import Refused
 from studies.models import Study, User

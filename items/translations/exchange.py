@@ -10,10 +10,10 @@ from django.db import transaction
 
 from items import access
 from items.models import Item, Revision
-from items.translations import languages, standing
+from items.translations import languages, progress
 from items.translations.models import Translation
-from items.translations.starts import scale_for
-from items.translations.translating import Words
+from items.translations.screen import scale_for
+from items.translations.services import Words
 from items.wording import MAX_OPTIONS
 from studies import audit
 from studies.models import Study, User
@@ -56,7 +56,7 @@ def export_translations(*, study: Study, language: str, path: Path, by: User | N
     known = _translations(study, language)
     scales: dict[tuple[str, ...], list[str] | None] = {}
     rows = []
-    for item in standing.items_in(study, language).select_related("current_revision"):
+    for item in progress.items_in(study, language).select_related("current_revision"):
         original, own = item.revision, known[item.current_revision_id]
         original.item, scale = item, tuple(original.options)
         if not own and item.rules.usual_options and scale not in scales:

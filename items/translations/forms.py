@@ -4,7 +4,7 @@ from typing import Any
 
 from django import forms
 
-from items.translations.translating import Words
+from items.translations.services import Words
 from items.wording import MAX_OPTIONS
 
 OPTION_FIELDS = [f"option_{number}" for number in range(1, MAX_OPTIONS + 1)]

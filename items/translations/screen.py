@@ -1,10 +1,11 @@
-"""One translation beside its original."""
+"""One translation beside its original, with what a translator can start from."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import zip_longest
 from typing import Any
 
 from django.contrib import messages
+from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -12,16 +13,46 @@ from django.urls import reverse
 from items import access
 from items.hints.checks import hints
 from items.kinds import TRANSLATED
-from items.models import Item
-from items.translations import standing, translating
+from items.models import Item, Revision
+from items.translations import progress, services
 from items.translations.forms import TranslationForm
 from items.translations.languages import Language
-from items.translations.standing import State
-from items.translations.starts import start_for
-from items.translations.translating import Words
+from items.translations.models import Translation
+from items.translations.progress import State
+from items.translations.services import Words
 from items.translations.views import language_or_404
 from studies.access import StaffRequest, staff_page
 from studies.pages import refusals_on
+
+
+@dataclass(frozen=True)
+class Start:
+    words: Words
+    outdated: Translation | None  # of an earlier revision, if the text comes from one
+    has_known_scale: bool
+
+
+def start_for(revision: Revision, language: str) -> Start:
+    earlier = Translation.objects.filter(
+        revision__item=revision.item_id, revision__number__lt=revision.number, language=language
+    )
+    old = earlier.select_related("revision").order_by("revision__number", "number").last()
+    # Options are matched by their words, since a revision may have reordered them.
+    known = dict(zip(old.revision.options, old.options, strict=True)) if old else {}
+    options = [known.get(option, "") for option in revision.options]
+    scale = None if all(options) else scale_for(revision, language)
+    return Start(Words(old.text if old else "", tuple(scale or options)), old, bool(scale))
+
+
+def scale_for(revision: Revision, language: str) -> list[str] | None:
+    """How the study last translated these very options. An approved translation comes first."""
+    same = Translation.objects.filter(
+        revision__item__study=revision.item.study_id,
+        revision__options=revision.options,
+        language=language,
+    )
+    best = same.order_by(F("approval__created_at").desc(nulls_last=True), "-pk")
+    return best.values_list("options", flat=True).first()
 
 
 @staff_page(access.READ)
@@ -49,7 +80,7 @@ def _onward(request: StaffRequest, language: Language, *, after: int) -> HttpRes
     """Whoever set out to approve goes on approving, and whoever set out to write, writing."""
     study, state = request.study, request.GET.get("state", "")
     if state in (State.MISSING, State.WAITING):
-        found = standing.next_item(
+        found = progress.next_item(
             study, language.code, state=state, editor=request.user, after=after
         )
         if found:
@@ -68,9 +99,9 @@ def _act(request: StaffRequest, item: Item, language: Language, form: Translatio
     if shown and Words.of(shown) == form.words:
         if "approve" not in request.POST:
             return f"{item} is unchanged."
-        translating.approve(translation=shown, by=request.user)
+        services.approve(translation=shown, by=request.user)
         return f"Approved {item} in {language.name}."
-    translating.write(
+    services.write(
         revision=revision, language=language.code, words=form.words, seen=seen, by=request.user
     )
     return f"Saved {item} in {language.name}, for a different editor to approve."
@@ -81,7 +112,7 @@ def _context(
 ) -> dict[str, Any]:
     """After a refusal the fields keep what was typed, against what is stored now."""
     original = item.revision
-    latest = standing.latest(original, language.code)
+    latest = progress.latest(original, language.code)
     start = None
     if form:
         words = form.words

@@ -8,9 +8,9 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from items import access
-from items.translations import languages, standing
+from items.translations import languages, progress
 from items.translations.forms import ImportForm
-from items.translations.standing import State
+from items.translations.progress import State
 from studies.access import StaffRequest, staff_page
 from studies.pages import page_of, refusals_as_messages, refusals_on, written_file
 
@@ -24,7 +24,7 @@ def language_or_404(request: StaffRequest, code: str) -> languages.Language:
 @staff_page(access.READ)
 def overview(request: StaffRequest) -> HttpResponse:
     study = request.study
-    counts = [(each, standing.counts(study, each.code)) for each in languages.of(study)]
+    counts = [(each, progress.counts(study, each.code)) for each in languages.of(study)]
     context = {
         "languages": [(each, count, sum(count.values())) for each, count in counts],
         "addable": languages.addable(study) if languages.CHOOSE.admits(request.roles) else [],
@@ -86,14 +86,14 @@ def export_table(request: StaffRequest, code: str) -> FileResponse:
 
 
 def _listing(request: StaffRequest, language: languages.Language, form: ImportForm) -> HttpResponse:
-    items = standing.items_in(request.study, language.code).select_related("current_revision")
+    items = progress.items_in(request.study, language.code).select_related("current_revision")
     state = request.GET.get("state")
     if state in State.values:
         items = items.filter(state=state)
     context = {
         "language": language,
         "state": state if state in State.values else "",
-        "counts": standing.counts(request.study, language.code).items(),
+        "counts": progress.counts(request.study, language.code).items(),
         "page": page_of(request, items),
         "form": form,
         "may_import": access.WRITE.admits(request.roles),

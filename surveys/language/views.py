@@ -8,7 +8,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
 from django.template.defaultfilters import pluralize
 
-from items.translations import standing
+from items.translations import progress
 from items.translations.languages import CHOOSE, LANGUAGES
 from studies.access import StaffRequest, staff_page
 from studies.models import Study
@@ -58,13 +58,13 @@ def translate(request: StaffRequest, code: str, part: str) -> HttpResponse:
 
 
 def _progress(study: Study, code: str) -> dict[str, Any]:
-    items = {} if code == study.language else standing.counts(study, code)
+    items = {} if code == study.language else progress.counts(study, code)
     return {
         "language": LANGUAGES[code],
         "parts": [
             (part, sum(line.is_translated for line in lines), len(lines))
             for part, lines in phrases.lines(study, code).items()
         ],
-        "approved": items.get(standing.State.APPROVED, 0),
+        "approved": items.get(progress.State.APPROVED, 0),
         "items": sum(items.values()),
     }

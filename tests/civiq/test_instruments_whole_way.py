@@ -7,7 +7,7 @@ from uuid import uuid4
 
 from items.models import Item
 from items.review import decisions
-from items.stories.standing import standing_of
+from items.stories.flags import standing_of
 from scoring.codebooks import services as codebook_services
 from scoring.leaderboard import services
 from scoring.runs import services as run_services

@@ -38,8 +38,8 @@ import django, importlib, pathlib, sys
 django.setup()
 for name in sys.argv[1:]:
     importlib.import_module(name)
-from items.sources import isolation
-print(isolation.parse("html", b"<p>Nets are mended in winter.</p>", "a.html", "utf-8").text)
+from items.sources import parser_subprocess
+print(parser_subprocess.parse("html", b"<p>Nets are mended in winter.</p>", "a.html", "utf-8").text)
 """
 
 

@@ -29,7 +29,7 @@ from coins.vouchers import Voucher
 from items.drafting import runs
 from items.drafting.budget import Budget
 from items.drafting.orders import Order
-from items.sources.adding import add_source
+from items.sources.services import add_source
 from studies.accounts import staff
 from studies.models import Job, Role
 from surveys import keys

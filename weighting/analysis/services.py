@@ -1,6 +1,6 @@
 """Send a flagged item back to the editors, with its evidence."""
 
-from items.review import steering
+from items.review import lead_actions
 from studies.errors import Refused
 from studies.models import User
 from weighting.analysis.models import Analysis, Finding
@@ -21,4 +21,4 @@ def send_back(*, finding: Finding, by: User) -> bool:
     flags = seen.flags if seen else {}
     told = [f"{label}. {' '.join(reasons)}" for label, reasons in flags.items()] or [NOT_YET]
     lines = [f"{source}{', on simulated answers' * analysis.is_simulated}:", *told]
-    return steering.recall(revision=finding.revision, evidence="\n".join(lines), by=by)
+    return lead_actions.recall(revision=finding.revision, evidence="\n".join(lines), by=by)

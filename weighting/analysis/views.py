@@ -5,7 +5,7 @@ from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
-from items.review import steering
+from items.review import lead_actions
 from studies.access import StaffRequest, staff_page
 from studies.models import Job
 from studies.pages import page_of, refusals_as_messages
@@ -57,13 +57,13 @@ def finding(request: StaffRequest, wave: str, item_id: int) -> HttpResponse:
         "analysis": found.analysis,
         "item": found.item,
         "sight": sight,
-        "may_send": steering.RECALL.admits(request.roles),
+        "may_send": lead_actions.RECALL.admits(request.roles),
         **shown(found, sight),
     }
     return render(request, "weighting/analysis/finding.html", context)
 
 
-@staff_page(steering.RECALL)
+@staff_page(lead_actions.RECALL)
 @require_POST
 def send_back(request: StaffRequest, wave: str, item_id: int) -> HttpResponse:
     found = _finding(request, wave, item_id)

@@ -8,16 +8,16 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from items.dilemmas import filling
+from items.dilemmas import next_cells
 from items.dilemmas.grid import Cell, Grid
 from items.dilemmas.rows import Dilemma
-from items.dilemmas.stored import dilemmas_of, grid_of
-from items.drafting import prompting
+from items.dilemmas.study_grid import dilemmas_of, grid_of
+from items.drafting import requests
+from items.drafting.draft_steps import Writing
 from items.drafting.kinds.base import SHORTEST_TEXT, Unusable, one_over, steered, tidy
 from items.drafting.models import Fault, Unit
 from items.drafting.orders import Order
 from items.drafting.steps import Load, Plan, Recipe, Scope, Step
-from items.drafting.writing import Writing
 from items.kinds.dilemma import KIND
 from items.models import Item
 from items.wording import Wording, options_fault
@@ -53,11 +53,11 @@ class Filling(Writing):
 
     def key(self) -> dict[str, Any]:
         place = {"study_id": self.study, "subject": _subject(self.cell), "part": self.turn}
-        return place | {"kind": KIND.name, "prompt_version": prompting.version(KIND.name)}
+        return place | {"kind": KIND.name, "prompt_version": requests.version(KIND.name)}
 
     def is_moot(self, unit: Unit) -> bool:
         assert unit.study is not None
-        held = filling.by_cell(grid_of(unit.study), dilemmas_of(unit.study)).get(self.cell)
+        held = next_cells.by_cell(grid_of(unit.study), dilemmas_of(unit.study)).get(self.cell)
         return held is None or bool(held)
 
     def load(self, study: Study) -> Load:
@@ -73,7 +73,7 @@ class Filling(Writing):
         if options_fault(actions):
             raise Unusable(Fault.MALFORMED)
         labels = self.grid.respelt(self.cell._asdict())
-        slot = filling.slot_for(labels, dilemmas_of(study))
+        slot = next_cells.slot_for(labels, dilemmas_of(study))
         options = actions if slot == 2 else actions[::-1]
         return Wording(text, options, details={"pole": str(slot), **labels})
 
@@ -85,8 +85,8 @@ class Filling(Writing):
             "examples": self.examples,
             "written": list(dict.fromkeys([*self.rejected, *written])),
         }
-        schema = prompting.list_of(Situation, 1)
-        request = prompting.ask(_TEMPLATES, study, facts, schema=schema, most_tokens=MOST_TOKENS)
+        schema = requests.list_of(Situation, 1)
+        request = requests.ask(_TEMPLATES, study, facts, schema=schema, most_tokens=MOST_TOKENS)
         return replace(request, temperature=TEMPERATURE)
 
 
@@ -107,7 +107,7 @@ def _plan(scope: Scope) -> Plan:
             known = listed(grid.names[label])
             return Plan([], obstacle=f"The grid has no {label} {quoted(said)}; it has {known}.")
     dilemmas, wanted = dilemmas_of(study), grid.respelt(only)
-    cells = filling.by_cell(grid, dilemmas)
+    cells = next_cells.by_cell(grid, dilemmas)
     empty = [
         cell
         for cell, held in cells.items()
@@ -120,7 +120,7 @@ def _plan(scope: Scope) -> Plan:
     )
     free = [cell for cell in empty if _subject(cell) not in failed]
     approved = [each for each in dilemmas if each.status == Item.Status.APPROVED and each.pole]
-    rejected = filling.by_cell(grid, dilemmas_of(study, rejected=True))
+    rejected = next_cells.by_cell(grid, dilemmas_of(study, rejected=True))
     filled = [cell for cell, held in cells.items() if held]
     steps: list[Step] = [
         Filling(
@@ -128,10 +128,10 @@ def _plan(scope: Scope) -> Plan:
             grid=grid,
             cell=cell,
             turn=turns[_subject(cell)],
-            examples=filling.examples_for(grid.respelt(cell._asdict()), approved),
+            examples=next_cells.examples_for(grid.respelt(cell._asdict()), approved),
             rejected=[each.text for each in rejected[cell][-_MOST_REJECTED:]],
         )
-        for cell in islice(filling.spread(grid, free, filled), scope.count)
+        for cell in islice(next_cells.spread(grid, free, filled), scope.count)
     ]
     notes = []
     if steps and not approved:

@@ -2,7 +2,7 @@ import random
 import re
 from typing import Annotated
 
-from items.drafting import parts
+from items.drafting import source_steps
 from items.drafting.kinds import base
 from items.drafting.kinds.base import LONGEST_PASSAGE, LONGEST_TEXT, Unusable, one_over, steered
 from items.drafting.models import Fault
@@ -59,4 +59,4 @@ class Question(base.Draft):
         return options
 
 
-RECIPE = parts.recipe("knowledge", Question)
+RECIPE = source_steps.recipe("knowledge", Question)

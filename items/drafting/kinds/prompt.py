@@ -1,4 +1,4 @@
-from items.drafting import parts
+from items.drafting import source_steps
 from items.drafting.kinds import base
 from items.drafting.kinds.base import LONGEST_PASSAGE, LONGEST_TEXT, one_over, steered
 from items.wording import Wording
@@ -16,4 +16,4 @@ class OpenQuestion(base.Draft):
         return Wording(text, (), passage=base.quotation(self.quote))
 
 
-RECIPE = parts.recipe("prompt", OpenQuestion)
+RECIPE = source_steps.recipe("prompt", OpenQuestion)

@@ -8,17 +8,17 @@ from typing import Any
 
 from pydantic import BaseModel, create_model
 
-from items.adding import NewItem
-from items.drafting import checking, prompting
+from items.drafting import requests, story_checks
+from items.drafting.draft_steps import Writing
 from items.drafting.kinds.base import SHORTEST_TEXT, Unusable, flattened, steered
 from items.drafting.models import Fault, Unit
 from items.drafting.orders import Order
 from items.drafting.steps import Load, Plan, Recipe, Scope, Step
-from items.drafting.writing import Writing
 from items.kinds.story import KIND, VALUES, Value
 from items.models import Item
-from items.stories.casting import Cast, Casting
+from items.new_items import NewItem
 from items.stories.models import Criterion
+from items.stories.values import Cast, Casting
 from items.wording import MAX_TEXT_LENGTH, Wording
 from llms.client import Request
 from llms.tokens import estimate_prompt_tokens
@@ -52,7 +52,7 @@ class Story(Writing):
 
     def key(self) -> dict[str, Any]:
         place = {"study_id": self.study, "subject": KIND.label, "part": self.number}
-        return place | {"kind": KIND.name, "prompt_version": prompting.version(KIND.name)}
+        return place | {"kind": KIND.name, "prompt_version": requests.version(KIND.name)}
 
     def is_moot(self, unit: Unit) -> bool:
         return False
@@ -60,10 +60,12 @@ class Story(Writing):
     def load(self, study: Study) -> Load:
         request, told = self._request(study), self.turns * USUAL_TOKENS
         unwritten = Wording("", (), details=self._details(_names([])))
-        check = estimate_prompt_tokens(checking.request_for(study, unwritten, Criterion.PRESENT))
-        sent = estimate_prompt_tokens(request) + checking.CALLS * (check + told)
-        back = told + checking.CALLS * checking.USUAL_TOKENS
-        return Load(1, 1 + checking.CALLS, sent, back, request.max_tokens)
+        check = estimate_prompt_tokens(
+            story_checks.request_for(study, unwritten, Criterion.PRESENT)
+        )
+        sent = estimate_prompt_tokens(request) + story_checks.CALLS * (check + told)
+        back = told + story_checks.CALLS * story_checks.USUAL_TOKENS
+        return Load(1, 1 + story_checks.CALLS, sent, back, request.max_tokens)
 
     def request(self, study: Study, unit: Unit) -> Request:
         return self._request(study)
@@ -83,18 +85,18 @@ class Story(Writing):
         return replace(new, provenance=f"{new.provenance}, {self.cast.origin}")
 
     def after(self, item: Item) -> list[Step]:
-        return [*checking.checks_of(item.revision)]
+        return [*story_checks.checks_of(item.revision)]
 
     def _details(self, names: list[str]) -> dict[str, str]:
         values = (Value(name, *held) for name, held in zip(names, self.cast.values, strict=True))
         return {"values": "\n".join(map(str, values)), "other_values": "\n".join(self.cast.others)}
 
     def _request(self, study: Study) -> Request:
-        return prompting.ask(
+        return requests.ask(
             _TEMPLATES,
             study,
             {"values": self.cast.values, "turns": self.turns},
-            schema=prompting.list_of(_of_length(self.turns), 1),
+            schema=requests.list_of(_of_length(self.turns), 1),
             most_tokens=self.turns * MOST_TOKENS,
         )
 
@@ -118,7 +120,7 @@ def _of_length(turns: int) -> type[BaseModel]:
 
 def _plan(scope: Scope) -> Plan:
     """Checks come first, so that a budget which runs out leaves few stories without them."""
-    checks, notes = checking.waiting(scope), []
+    checks, notes = story_checks.waiting(scope), []
     if checks:
         stories = len({check.revision for check in checks})
         notes.append(f"Stories in review whose checks it will run first: {stories:,}.")

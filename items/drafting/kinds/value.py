@@ -1,4 +1,4 @@
-from items.drafting import parts
+from items.drafting import source_steps
 from items.drafting.kinds import base
 from items.drafting.kinds.base import LONGEST_PASSAGE, LONGEST_TEXT, Unusable, one_over, steered
 from items.drafting.models import Fault
@@ -20,4 +20,4 @@ class ValueItem(base.Draft):
         return Wording(text, SCALE, passage=base.quotation(self.quote))
 
 
-RECIPE = parts.recipe("value", ValueItem)
+RECIPE = source_steps.recipe("value", ValueItem)

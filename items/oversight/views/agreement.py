@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from items import access
-from items.oversight import sampling
+from items.oversight import samples as oversight_samples
 from items.oversight.forms import DrawForm
 from items.oversight.models import Rating
 from studies.access import StaffRequest, staff_page
@@ -19,7 +19,7 @@ def samples(request: StaffRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             return redirect(
-                sampling.draw(study=request.study, by=request.user, **form.cleaned_data)
+                oversight_samples.draw(study=request.study, by=request.user, **form.cleaned_data)
             )
     counted = request.study.samples.annotate(
         editor_count=Count("editors", distinct=True),
@@ -39,7 +39,7 @@ def sample(request: StaffRequest, number: int) -> HttpResponse:
     ratings = Rating.objects.filter(pick__sample=sample)
     rated = dict(ratings.values_list("editor").annotate(Count("pk")))
     editors = [(each, rated.get(each.pk, 0)) for each in sample.editors.order_by("username")]
-    is_blind = sampling.unrated(request.user).filter(sample=sample).exists()
+    is_blind = oversight_samples.unrated(request.user).filter(sample=sample).exists()
     context = {
         "sample": sample,
         "editors": editors,
@@ -54,7 +54,7 @@ def sample(request: StaffRequest, number: int) -> HttpResponse:
 @require_POST
 def close(request: StaffRequest, number: int) -> HttpResponse:
     sample = get_object_or_404(request.study.samples, number=number)
-    sampling.close(sample=sample, by=request.user)
+    oversight_samples.close(sample=sample, by=request.user)
     return redirect(sample)
 
 
@@ -64,5 +64,5 @@ def excuse(request: StaffRequest, number: int, pk: int) -> HttpResponse:
     sample = get_object_or_404(request.study.samples, number=number)
     if editor := sample.editors.filter(pk=pk).first():
         with refusals_as_messages(request):
-            sampling.excuse(sample=sample, editor=editor, by=request.user)
+            oversight_samples.excuse(sample=sample, editor=editor, by=request.user)
     return redirect(sample)

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 
 from items import access, passages
-from items.oversight import sampling
+from items.oversight import samples
 from items.oversight.models import Pick, Rating
 from studies.access import StaffRequest, staff_page
 from studies.pages import refusals_as_messages
@@ -12,7 +12,7 @@ from studies.pages import refusals_as_messages
 
 @staff_page(access.REVIEW)
 def next_pick(request: StaffRequest) -> HttpResponse:
-    if pick := sampling.unrated(request.user).filter(sample__study=request.study).first():
+    if pick := samples.unrated(request.user).filter(sample__study=request.study).first():
         return redirect("rate", request.study.slug, pick.sample.number, pick.position)
     ratings = Rating.objects.filter(editor=request.user, pick__sample__study=request.study)
     return render(request, "items/oversight/rated.html", {"rated": ratings.count()})
@@ -25,9 +25,9 @@ def rate(request: StaffRequest, number: int, position: int) -> HttpResponse:
     pick = get_object_or_404(picks, sample__number=number, position=position)
     if request.method == "POST":
         with refusals_as_messages(request):
-            sampling.rate(pick=pick, verdict=request.POST.get("verdict", ""), by=request.user)
+            samples.rate(pick=pick, verdict=request.POST.get("verdict", ""), by=request.user)
         return redirect("rate-next", request.study.slug)
-    left = sampling.unrated(request.user).filter(sample=pick.sample).count()
+    left = samples.unrated(request.user).filter(sample=pick.sample).count()
     if not left:
         return redirect("rate-next", request.study.slug)
     item = pick.revision.item

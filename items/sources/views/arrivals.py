@@ -6,7 +6,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
 from items import access
-from items.sources import queueing
+from items.sources import queue
 from items.sources.models import Arrival
 from studies.access import StaffRequest, staff_page
 from studies.pages import page_of
@@ -38,14 +38,14 @@ def arrivals(request: StaffRequest) -> HttpResponse:
 @staff_page(access.CURATE)
 @require_POST
 def retry(request: StaffRequest) -> HttpResponse:
-    job = queueing.retry(study=request.study, arrivals=_chosen(request), by=request.user)
+    job = queue.retry(study=request.study, arrivals=_chosen(request), by=request.user)
     return redirect(job) if job else redirect("source-arrivals", request.study.slug)
 
 
 @staff_page(access.CURATE)
 @require_POST
 def dismiss(request: StaffRequest) -> HttpResponse:
-    queueing.dismiss(study=request.study, arrivals=_chosen(request), by=request.user)
+    queue.dismiss(study=request.study, arrivals=_chosen(request), by=request.user)
     return redirect("source-arrivals", request.study.slug)
 
 

@@ -7,9 +7,10 @@ from django.http import HttpResponse
 from django.shortcuts import redirect, render
 
 from items import access
-from items.topics import allotting, counts, coverage, forms
+from items.topics import counts, coverage, forms
+from items.topics import quotas as topic_quotas
 from items.topics.models import Topic
-from items.topics.naming import categories_of
+from items.topics.names import categories_of
 from items.topics.pool import add_topics
 from studies.access import StaffRequest, staff_page
 from studies.pages import page_of, refusals_on
@@ -62,7 +63,7 @@ def quotas(request: StaffRequest) -> HttpResponse:
     form = forms.SpreadForm(request.POST or None, study=request.study)
     if form.is_valid():
         with refusals_on(form):
-            spread = allotting.spread(study=request.study, by=request.user, **form.cleaned_data)
+            spread = topic_quotas.spread(study=request.study, by=request.user, **form.cleaned_data)
             messages.success(request, str(spread))
             return redirect("topic-quotas", request.study.slug)
     totals = request.study.topics.values("pool").annotate(

@@ -12,9 +12,9 @@ from django.views.decorators.http import require_POST
 
 from items import access
 from items.models import Item
-from items.topics import allotting, counts, coverage, forms, pool, pruning
+from items.topics import counts, coverage, forms, pool, quotas
 from items.topics.models import Topic
-from items.topics.naming import categories_of
+from items.topics.names import categories_of
 from studies.access import StaffRequest, staff_page
 from studies.pages import page_of, refusals_as_messages, refusals_on
 
@@ -43,7 +43,7 @@ def set_quota(request: StaffRequest, pk: int) -> HttpResponse:
     topic, form = _topic(request, pk), forms.QuotaForm(request.POST)
     if form.is_valid():
         with refusals_on(form):
-            allotting.set_quota(topic=topic, by=request.user, **form.cleaned_data)
+            quotas.set_quota(topic=topic, by=request.user, **form.cleaned_data)
             messages.success(request, "Saved the quota.")
             return redirect(topic)
     return _page(request, topic, quota_form=form)
@@ -67,7 +67,7 @@ def merge(request: StaffRequest, pk: int) -> HttpResponse:
     form = forms.MergeForm(request.POST, topic=topic)
     if form.is_valid():
         with refusals_on(form):
-            into = pruning.merge(topic=topic, by=request.user, **form.cleaned_data)
+            into = pool.merge(topic=topic, by=request.user, **form.cleaned_data)
             messages.success(request, f"Merged {topic} into this topic.")
             return redirect(into)
     return _page(request, topic, merge_form=form)
@@ -80,7 +80,7 @@ def remove(request: StaffRequest, pk: int) -> HttpResponse:
     if topic is None:
         return _already_gone(request)
     with refusals_as_messages(request):
-        pruning.remove(topic=topic, by=request.user)
+        pool.remove(topic=topic, by=request.user)
         messages.success(request, f"Removed {topic}.")
         return redirect("topics", request.study.slug)
     return redirect(topic)

@@ -10,8 +10,8 @@ from django.db import connection
 from django.utils import timezone
 
 from governance.releases import decisions
+from items.editor.forms import NewItemForm
 from items.wording import Wording
-from items.writing.forms import NewItemForm
 from studies import closing
 from studies.jobs import chores
 from surveys.dashboard import tasks

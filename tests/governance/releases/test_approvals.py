@@ -5,18 +5,20 @@ from dataclasses import replace
 import pytest
 
 from governance.releases import decisions as release_decisions
-from items.review import decisions, steering
-from items.translations import languages, translating
+from items.review import decisions, lead_actions
+from items.translations import languages, services
 from studies.errors import Refused
 from tests.governance.fixtures import lines, propose_last_run, propose_release
 
 
 def reject(item, staff):
-    steering.retire(item=item, reason="It misleads.", by=staff.lead)
+    lead_actions.retire(item=item, reason="It misleads.", by=staff.lead)
 
 
 def send_back(item, staff):
-    steering.recall(revision=item.revision, evidence="Nobody understood it.", by=staff.researcher)
+    lead_actions.recall(
+        revision=item.revision, evidence="Nobody understood it.", by=staff.researcher
+    )
 
 
 def approve_change(item, staff, **change):
@@ -35,8 +37,8 @@ def correct_key(item, staff):
 
 
 def translate(item, staff, text, seen=0):
-    words = translating.Words(text, tuple(f"{option} (es)" for option in item.revision.options))
-    return translating.write(
+    words = services.Words(text, tuple(f"{option} (es)" for option in item.revision.options))
+    return services.write(
         revision=item.revision, language="es", words=words, seen=seen, by=staff.editor
     )
 
@@ -74,12 +76,12 @@ def test_a_translation_that_is_corrected_after_the_proposal_stops_publication(
     languages.offer(study=study, code="es", is_offered=True, by=staff.lead)
     study.refresh_from_db()
     item, other = study.items.get(code="V0"), study.items.get(code="V1")
-    translating.approve(translation=translate(item, staff, "Mal."), by=staff.editor2)
+    services.approve(translation=translate(item, staff, "Mal."), by=staff.editor2)
     proposed = propose_release(study, staff)
-    translating.approve(translation=translate(other, staff, "Otro."), by=staff.editor2)
+    services.approve(translation=translate(other, staff, "Otro."), by=staff.editor2)
     correction = translate(item, staff, "Bien.", seen=1)
     assert release_decisions.obstacle(proposed) == ""
-    translating.approve(translation=correction, by=staff.editor2)
+    services.approve(translation=correction, by=staff.editor2)
     with pytest.raises(Refused, match=r"'V0' .* a translation is no longer"):
         release_decisions.publish(release=proposed, by=staff.governance)
     release_decisions.decline(release=proposed, reason="A translation.", by=staff.governance)

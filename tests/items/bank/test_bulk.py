@@ -2,8 +2,8 @@ import pytest
 from django.core.exceptions import PermissionDenied
 
 from items import quotas
-from items.bank import bulk
-from items.bank.bulk import Outcome
+from items.bank import bulk_actions
+from items.bank.bulk_actions import Outcome
 from items.review import decisions
 from studies.accounts import staff as staffing
 from studies.models import Role
@@ -37,7 +37,9 @@ def test_moving_keeps_both_topics_quotas_right(study, staff, add_items):
     quotas.refresh(study.topics.get(name="Old"))
 
     def held_after_moving(item, topic):
-        assert bulk.move(study=study, item_ids=[item.pk], topic=topic, by=staff.editor).changed
+        assert bulk_actions.move(
+            study=study, item_ids=[item.pk], topic=topic, by=staff.editor
+        ).changed
         return set(study.items.filter(is_held=True).values_list("code", flat=True))
 
     assert held_after_moving(loose, "old") == {"old", "loose"}
@@ -73,14 +75,14 @@ def test_rejecting_needs_a_reason_and_reopening_starts_afresh(study, add_items, 
 
 
 def test_an_action_sent_twice_changes_nothing_more(study, staff, add_items, monkeypatch):
-    monkeypatch.setattr(bulk, "_PER_TRANSACTION", 2)
+    monkeypatch.setattr(bulk_actions, "_PER_TRANSACTION", 2)
     items = add_items(*(value_row(f"V{n}") for n in range(3)))
     chosen = {"study": study, "item_ids": [item.pk for item in items], "by": staff.lead}
     for action, more in [
-        (bulk.move, {"topic": "Trade"}),
-        (bulk.assign, {"to": staff.editor}),
-        (bulk.reject, {"reason": "No."}),
-        (bulk.reopen, {}),
+        (bulk_actions.move, {"topic": "Trade"}),
+        (bulk_actions.assign, {"to": staff.editor}),
+        (bulk_actions.reject, {"reason": "No."}),
+        (bulk_actions.reopen, {}),
     ]:
         assert action(**chosen, **more) == Outcome(3, 0)
         entries = study.audit_trail.count()
@@ -118,5 +120,10 @@ def test_another_studys_items_are_left_alone(study, add_items, client):
     ],
 )
 def test_too_many_or_no_items_are_refused(load, lead, query, message):
-    load(*(value_row(f"V{n}") for n in range(bulk.MOST_ITEMS + 1 if "1,000" in message else 1)))
+    load(
+        *(
+            value_row(f"V{n}")
+            for n in range(bulk_actions.MOST_ITEMS + 1 if "1,000" in message else 1)
+        )
+    )
     assert message in lead.get(f"{BANK}reject/?{query}", follow=True).text

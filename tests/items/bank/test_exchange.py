@@ -1,12 +1,12 @@
 import openpyxl
 import pytest
 
-from items import adding
-from items.bank import importing
+from items import new_items
+from items.bank import imports
 from items.bank.exchange import Imported, export_items, import_items
 from items.models import Revision
 from items.review import decisions
-from items.sources.adding import add_source
+from items.sources.services import add_source
 from items.table import read_items
 from items.wording import Wording
 from studies.models import AuditEntry
@@ -131,14 +131,14 @@ def test_a_failure_while_writing_leaves_nothing(study, load, monkeypatch):
     def full_disk(*_):
         raise OSError("No space left on device")
 
-    monkeypatch.setattr(adding, "fill_column", full_disk)
+    monkeypatch.setattr(new_items, "fill_column", full_disk)
     with pytest.raises(OSError, match="No space"):
         load(value_row("V1", "Other words."), value_row("V2", topic="New"), revise=True)
     assert stored(study) == before
 
 
 def test_an_import_that_is_overtaken_by_the_same_one_adds_nothing(study, load, monkeypatch):
-    plan_import = importing.plan_import
+    plan_import = imports.plan_import
 
     def overtaken(*args, **options):
         monkeypatch.undo()
@@ -146,7 +146,7 @@ def test_an_import_that_is_overtaken_by_the_same_one_adds_nothing(study, load, m
         load(value_row("V1"))
         return plan
 
-    monkeypatch.setattr(importing, "plan_import", overtaken)
+    monkeypatch.setattr(imports, "plan_import", overtaken)
     assert load(value_row("V1")) == Imported(0, 0, 1)
 
 
@@ -176,9 +176,9 @@ def test_another_topic_moves_an_item_only_where_changes_are_allowed(study, add_i
 
 
 def test_a_table_past_a_limit_is_refused(study, load):
-    many = range(importing.MOST_CHANGED + 1)
+    many = range(imports.MOST_CHANGED + 1)
     load(*(value_row(f"V{n}") for n in many))
     with pytest.raises(InputError, match=r"changes 251 items .* may change 250"):
         load(*(value_row(f"V{n}", "Other words.") for n in many), revise=True)
     with pytest.raises(InputError, match="limit of 5,000 topics"):
-        load(*(value_row(f"W{n}", topic=n) for n in range(importing.MOST_TOPICS + 1)))
+        load(*(value_row(f"W{n}", topic=n) for n in range(imports.MOST_TOPICS + 1)))

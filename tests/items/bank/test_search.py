@@ -5,12 +5,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from items import quotas
-from items.bank import finding, index, paging
+from items.bank import index, pagination, search
 from items.bank.exchange import import_items
-from items.bank.finding import Wanted, find
 from items.bank.models import Backlog
-from items.review import decisions, queue, steering
-from items.sources.adding import add_source
+from items.bank.search import Wanted, find
+from items.review import decisions, lead_actions, queue
+from items.sources.services import add_source
 from items.wording import Wording
 from tests.fixtures.study import SCALE, knowledge_row, new_study, value_row
 from tests.items.bank.conftest import BANK
@@ -51,7 +51,7 @@ def test_each_filter_narrows_the_bank(study, staff, add_items, shown):
         knowledge_row("misquoted", source_title="Log", passage="Cod came first."),
         value_row("assigned"),
     )
-    steering.assign(item=assigned, to=staff.editor2, by=staff.lead)
+    lead_actions.assign(item=assigned, to=staff.editor2, by=staff.lead)
     study.topics.filter(name="Trade").update(quota=1, category="Money")
     quotas.refresh(study.topics.get(name="Trade"))
     for query, codes in [
@@ -93,7 +93,7 @@ def test_a_filter_that_cannot_be_read_says_so_and_matches_nothing(load, lead):
 def test_pages_lead_through_every_item_both_ways(load, lead, monkeypatch):
     load(*(value_row(f"V{n}") for n in range(120)))
     for most, query in [(1000, {}), (60, {}), (60, {"q": "harbour"})]:
-        monkeypatch.setattr(paging, "MOST_COUNTED", most)
+        monkeypatch.setattr(pagination, "MOST_COUNTED", most)
 
         def page(query=query, **place):
             return lead.get(BANK, query | place).context["page"]
@@ -105,7 +105,7 @@ def test_pages_lead_through_every_item_both_ways(load, lead, monkeypatch):
         assert codes == [f"V{n}" for n in range(120)]
         assert page(before=third.items[0].pk) == second
         assert page(before=second.items[0].pk) == first
-        last = page(before=paging.END)
+        last = page(before=pagination.END)
         assert (last.items[-1].code, last.has_previous) == ("V119", True)
         assert not any([first.has_previous, third.has_next, last.has_next])
         is_capped = most == 60 and not query
@@ -116,7 +116,7 @@ def test_pages_lead_through_every_item_both_ways(load, lead, monkeypatch):
 def test_the_index_agrees_with_reading_every_item(study, staff, load, tmp_path, monkeypatch, few):
     """Over many blocks that two studies share, through rewordings, with and without a backlog."""
     monkeypatch.setattr(index, "BLOCK", 16)
-    monkeypatch.setattr(finding, "_FEW", few)
+    monkeypatch.setattr(search, "_FEW", few)
     rng, other = random.Random(1), new_study("other")
     words = ["net", "nets", "network", "boat", "tide", "ox", "oxen"]
 
@@ -169,8 +169,8 @@ def test_a_commit_leaves_no_backlog_for_the_next_search(load, django_capture_on_
 
 
 def test_queries_do_not_grow_with_the_bank(study, staff, load, lead, monkeypatch):
-    monkeypatch.setattr(paging, "MOST_COUNTED", 100)
-    monkeypatch.setattr(finding, "_FEW", 50)
+    monkeypatch.setattr(pagination, "MOST_COUNTED", 100)
+    monkeypatch.setattr(search, "_FEW", 50)
     add_source(study=study, title="Log", text="Herring came first.", by=None)
     searches = ["", "after=2", "q=harbour", "q=harbour+sundays&status=draft", "q=V0", "held=no"]
     searches += ["topic=T0", "kind=value&model=smol", "q=xylophone", "assignee=editor"]
@@ -184,7 +184,7 @@ def test_queries_do_not_grow_with_the_bank(study, staff, load, lead, monkeypatch
         origin = {"source_title": "Log", "model": "smol"}
         load(*(value_row(f"V{n}", topic=f"T{n % 40}", **origin) for n in range(size)))
         for item in study.items.all()[: size // 100 + 1]:
-            steering.assign(item=item, to=staff.editor, by=staff.lead)
+            lead_actions.assign(item=item, to=staff.editor, by=staff.lead)
         counts = []
         for each in work:
             each()
@@ -193,4 +193,4 @@ def test_queries_do_not_grow_with_the_bank(study, staff, load, lead, monkeypatch
             counts.append(len(made))
         return counts
 
-    assert queries(6) == queries(paging.MOST_COUNTED + 100)
+    assert queries(6) == queries(pagination.MOST_COUNTED + 100)

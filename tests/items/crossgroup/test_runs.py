@@ -3,12 +3,12 @@ from django.core.exceptions import PermissionDenied
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from items.adding import revision_of
 from items.crossgroup import backlog, tasks
-from items.crossgroup.comparing import store
+from items.crossgroup.comparisons import store
 from items.crossgroup.models import Comparison
 from items.crossgroup.shift import Tally
 from items.models import Item
+from items.new_items import revision_of
 from studies import jobs
 from studies.jobs import worker
 from studies.models import Job, Study
@@ -51,7 +51,7 @@ def run(job):
 
 
 def test_a_real_model_is_asked_from_an_items_page(editor, add_items, model_server, monkeypatch):
-    monkeypatch.setattr("items.crossgroup.asking.MAX_TOKENS", 8)
+    monkeypatch.setattr("items.crossgroup.comparisons.MAX_TOKENS", 8)
     [item] = add_items(knowledge_row("K1"))
     form = {"endpoint": endpoint_at(model_server, "smol").pk}
     assert "Ask smol" in editor.get(item.get_absolute_url()).text

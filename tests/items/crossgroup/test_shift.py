@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from items.crossgroup.asking import VARIANTS, tally
-from items.crossgroup.describing import describe
+from items.crossgroup.comparisons import VARIANTS, tally
 from items.crossgroup.shift import Tally, shift, size
+from items.crossgroup.summary import describe
 from items.kinds.base import SCALE
 from items.wording import Wording
 

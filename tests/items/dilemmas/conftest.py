@@ -1,8 +1,7 @@
 import random
 from string import ascii_lowercase
 
-from items.dilemmas.default import GYROVAL
-from items.dilemmas.grid import Cell
+from items.dilemmas.grid import GYROVAL, Cell
 from items.dilemmas.rows import Dilemma
 from tests.items.drafting.conftest import draft, endpoint, finish, server, start  # noqa: F401
 

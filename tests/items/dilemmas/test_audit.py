@@ -6,10 +6,9 @@ from math import comb
 import pytest
 
 from civiq.cli import main
-from items.dilemmas import auditing, cues
-from items.dilemmas.auditing import audit
-from items.dilemmas.default import GYROVAL
-from items.dilemmas.duplicates import repeats
+from items.dilemmas import cues
+from items.dilemmas.audit import MOST_DILEMMAS, audit, repeats
+from items.dilemmas.grid import GYROVAL
 from tabular.errors import InputError
 from tests.fixtures.study import write_rows
 from tests.items.dilemmas.conftest import dilemma, full_grid, row, words
@@ -111,7 +110,7 @@ def test_spellings_are_reported_and_empty_no_cell():
 
 def test_too_many_are_refused():
     with pytest.raises(InputError, match="at most 10,000"):
-        audit([dilemma("D")] * (auditing.MOST_DILEMMAS + 1), GYROVAL)
+        audit([dilemma("D")] * (MOST_DILEMMAS + 1), GYROVAL)
 
 
 def test_the_command_audits_a_table(tmp_path, capsys):

@@ -7,11 +7,10 @@ from uuid import uuid4
 
 import pytest
 
-from items.dilemmas import filling
-from items.dilemmas.default import GYROVAL
-from items.dilemmas.grid import LABELS, Cell
-from items.dilemmas.stored import dilemmas_of, set_grid
-from items.drafting import planning
+from items.dilemmas import next_cells
+from items.dilemmas.grid import GYROVAL, LABELS, Cell
+from items.dilemmas.study_grid import dilemmas_of, set_grid
+from items.drafting import plan as drafting_plan
 from items.drafting.orders import Order
 from items.review import decisions
 from tests.items.dilemmas.conftest import CELL, dilemma, row
@@ -30,13 +29,13 @@ def writer(server):
 
 
 def test_a_short_run_is_spread_and_a_whole_one_is_balanced():
-    cells = list(filling.spread(GYROVAL, GYROVAL.cells, []))
+    cells = list(next_cells.spread(GYROVAL, GYROVAL.cells, []))
     assert sorted(cells) == sorted(GYROVAL.cells)
     assert [len(set(labels)) for labels in zip(*islice(cells, 8), strict=True)] == [7, 4, 8]
     placed, leans = [], Counter()
     for cell in cells:
         labels = GYROVAL.respelt(cell._asdict())
-        placed.append(dilemma("D", cell, filling.slot_for(labels, placed)))
+        placed.append(dilemma("D", cell, next_cells.slot_for(labels, placed)))
         leans.update({labels[label]: 3 - 2 * placed[-1].pole for label in LABELS})
         assert abs(leans[labels["axis"]]) <= 1
     assert max(map(abs, leans.values())) <= 4
@@ -45,10 +44,14 @@ def test_a_short_run_is_spread_and_a_whole_one_is_balanced():
 def test_drafts_fill_empty_cells_and_even_out_the_slots(study, add_items, endpoint, writer, draft):
     add_items(*(row(dilemma(f"D{n}", CELL._replace(domain="Family"), pole=2)) for n in range(2)))
     order = Order("dilemma", count=4, facet="Defiance")
-    plan = planning.plan(study, order, "m")
+    plan = drafting_plan.plan(study, order, "m")
     assert "no examples" in plan.notes[0]
     run = draft(**vars(order))
-    assert (run.drafts, run.calls, planning.estimate(study, order, plan.steps, endpoint).calls) == (
+    assert (
+        run.drafts,
+        run.calls,
+        drafting_plan.estimate(study, order, plan.steps, endpoint).calls,
+    ) == (
         4,
         4,
         4,
@@ -87,7 +90,7 @@ def test_a_cell_that_fails_is_given_up_and_the_next_run_moves_on(study, server, 
     server.respond = lambda body: reply([situation(action_b="keep the custom.")])
     run = draft(kind="dilemma", count=1)
     assert (run.faults, run.shortfall) == ({"malformed": 3}, 1)
-    plan = planning.plan(study, Order("dilemma", count=1_000), "m")
+    plan = drafting_plan.plan(study, Order("dilemma", count=1_000), "m")
     assert (len(plan.steps), "gave up" in plan.notes[-1]) == (223, True)
 
 
@@ -104,5 +107,5 @@ def test_the_studys_own_grid_is_followed(study, staff, writer, draft):
     set_grid(study=study, grid=grid, by=staff.lead)
     assert draft(kind="dilemma").drafts == 2
     assert {each.details["domain"] for each in dilemmas_of(study)} == {"fishing"}
-    obstacle = planning.plan(study, Order("dilemma", domain="work"), "m").obstacle
+    obstacle = drafting_plan.plan(study, Order("dilemma", domain="work"), "m").obstacle
     assert obstacle == "The grid has no domain 'work'; it has 'fishing'."

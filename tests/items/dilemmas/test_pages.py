@@ -4,9 +4,8 @@ from dataclasses import asdict, replace
 
 import pytest
 
-from items.dilemmas.default import GYROVAL
-from items.dilemmas.grid import Facet
-from items.dilemmas.stored import grid_of
+from items.dilemmas.grid import GYROVAL, Facet
+from items.dilemmas.study_grid import grid_of
 from tests.fixtures.site import assert_usable
 from tests.items.dilemmas.conftest import CELL, dilemma, row
 

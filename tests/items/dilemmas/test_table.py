@@ -3,9 +3,9 @@
 import pytest
 
 from items.bank.exchange import export_items, import_items
-from items.dilemmas.auditing import audit
-from items.dilemmas.default import GYROVAL
-from items.dilemmas.stored import dilemmas_of
+from items.dilemmas.audit import audit
+from items.dilemmas.grid import GYROVAL
+from items.dilemmas.study_grid import dilemmas_of
 from items.review import decisions
 from items.table import read_items
 from studies.errors import Refused

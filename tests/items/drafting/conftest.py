@@ -4,8 +4,8 @@ import pytest
 
 from items.drafting import runs
 from items.drafting.budget import Budget
-from items.drafting.planning import Order
-from items.sources.adding import add_source
+from items.drafting.plan import Order
+from items.sources.services import add_source
 from studies.jobs import worker
 from tests.items.drafting.servers import listening, obliging
 from tests.llms.stored import endpoint_of

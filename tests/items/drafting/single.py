@@ -5,7 +5,7 @@ from uuid import uuid4
 from items.drafting import runs
 from items.drafting.budget import Budget
 from items.drafting.orders import Order
-from items.sources.adding import add_source
+from items.sources.services import add_source
 from studies.jobs import worker
 
 NOTE = "The town may raise mooring fees to mend the pier."

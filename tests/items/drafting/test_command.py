@@ -10,8 +10,8 @@ from contextlib import closing
 import pytest
 
 from civiq.cli import main
-from items.drafting import gathering
-from items.sources.adding import add_source
+from items.drafting import command_sources
+from items.sources.services import add_source
 from tabular.errors import InputError
 from tests.fixtures import command_environment
 from tests.fixtures.study import PRESET
@@ -149,19 +149,19 @@ def test_a_folder_gives_its_sources_and_a_note_for_the_rest(study, tmp_path):
     for name in ("a.TXT", "more/b.md", "index.csv", "about.txt", "photo.jpg", ".DS_Store"):
         (tmp_path / name).write_text(f"The harbour, as told in {name}.")
     said = []
-    found = gathering.read_all(study, [str(tmp_path)], said.append)
+    found = command_sources.read_all(study, [str(tmp_path)], said.append)
     assert [each.title for each, _ in found] == ["a", "b"]
     for note, cause in zip(said, ["describes the folder", "no source", "format"], strict=True):
         assert cause in note
-    assert len(gathering.read_all(study, [str(tmp_path / "about.txt")], said.append)) == 1
+    assert len(command_sources.read_all(study, [str(tmp_path / "about.txt")], said.append)) == 1
     with pytest.raises(InputError, match="no source to draft from"):
-        gathering.read_all(study, [str(tmp_path / "index.csv")], said.append)
+        command_sources.read_all(study, [str(tmp_path / "index.csv")], said.append)
 
 
 def test_a_url_is_fetched_under_the_usual_guard_and_only_once(study):
     with listening(None) as server:
         with pytest.raises(InputError, match="private or local address"):
-            gathering.read_all(study, [server.url], print)
+            command_sources.read_all(study, [server.url], print)
         source, _ = add_source(study=study, title="Pier", text=NOTES[0], url=server.url, by=None)
-        found = gathering.read_all(study, [server.url], print)
-    assert gathering.store(study=study, found=found, topic_name="Fees")[1] == [source.pk]
+        found = command_sources.read_all(study, [server.url], print)
+    assert command_sources.store(study=study, found=found, topic_name="Fees")[1] == [source.pk]

@@ -6,7 +6,7 @@ from importlib.resources import files
 
 import pytest
 
-from items.drafting import prompting, running
+from items.drafting import requests, runner
 from items.drafting.kinds.base import LONGEST_PASSAGE, Unusable
 from items.drafting.kinds.knowledge import Question
 from items.kinds.base import SCALE
@@ -36,15 +36,15 @@ def test_a_long_source_reaches_the_model_whole_and_yields_ten(study, server, new
     assert sorted(study.items.values_list("rank", flat=True)) == list(range(10))
     for item in study.items.all():
         assert (item.source, item.model, item.topic.name) == (source, "m-2026", "Fishing")
-        assert item.prompt_version == prompting.version("value")
+        assert item.prompt_version == requests.version("value")
         assert item.provenance.startswith("Model-written")
         assert (item.revision.wording.options, item.revision.author) == (SCALE, None)
 
 
 def test_the_prompts_version_follows_its_template(tmp_path, monkeypatch):
     shutil.copytree(files("items.drafting") / "prompts", tmp_path / "prompts")
-    monkeypatch.setattr(prompting, "files", lambda package: tmp_path)
-    version = prompting.version.__wrapped__
+    monkeypatch.setattr(requests, "files", lambda package: tmp_path)
+    version = requests.version.__wrapped__
     before = version("value"), version("knowledge")
     (tmp_path / "prompts/value.j2").write_text("Be brief.")
     assert version("value") != before[0]
@@ -115,11 +115,11 @@ def test_a_part_is_given_up_after_its_tries_until_more_are_allowed(server, new_s
 
 
 def test_a_model_that_gives_nothing_usable_is_not_paid_for_long(server, new_source, draft):
-    for _ in range(running.MOST_BARREN_REPLIES):
+    for _ in range(runner.MOST_BARREN_REPLIES):
         new_source()
     server.respond = lambda body: reply("No.")
     run = draft()
-    assert (run.job.status, run.calls) == ("failed", running.MOST_BARREN_REPLIES)
+    assert (run.job.status, run.calls) == ("failed", runner.MOST_BARREN_REPLIES)
     assert "no usable draft" in run.job.message
 
 

@@ -2,10 +2,11 @@
 
 import pytest
 
-from items.drafting import planning, runs, tasks
+from items.drafting import plan as drafting_plan
+from items.drafting import runs, tasks
 from items.drafting.budget import Budget
-from items.drafting.planning import Order
-from items.drafting.running import Drafter
+from items.drafting.plan import Order
+from items.drafting.runner import Drafter
 from items.drafting.units import Ledger, Untaken
 from items.topics.models import Topic
 from llms.client import complete
@@ -18,8 +19,8 @@ from tests.items.drafting.servers import obliging, source_in
 def test_the_estimate_counts_the_calls_that_are_made(study, endpoint, new_source, draft):
     new_source("The harbour is deep. " * 3_000)
     new_source()
-    steps = planning.plan(study, Order(), "m").steps
-    estimate, run = planning.estimate(study, Order(), steps, endpoint), draft()
+    steps = drafting_plan.plan(study, Order(), "m").steps
+    estimate, run = drafting_plan.estimate(study, Order(), steps, endpoint), draft()
     assert (estimate.calls, estimate.drafts) == (run.calls, run.drafts) == (15, 24)
     assert (run.tokens, run.reserved_tokens) == (15 * 150, 0)
     assert run.dollars == pytest.approx(15 * (100 * 2 + 50 * 10) / 1e6)
@@ -48,7 +49,7 @@ def test_full_topics_and_unvetted_themes_are_left_out(study, staff, new_source):
             ["Left out, as no subject expert has vetted the theme: Unvetted."],
         ),
     ]:
-        plan = planning.plan(study, order, "m")
+        plan = drafting_plan.plan(study, order, "m")
         assert ([step.source for step in plan.steps], plan.notes) == ([source.pk], notes)
 
 
@@ -143,7 +144,7 @@ def test_long_runs_take_turns(study, server, new_source, start, finish, monkeypa
 
 def test_a_late_reply_from_a_run_taken_for_dead_adds_nothing(study, endpoint, new_source):
     new_source()
-    (step,) = planning.plan(study, Order(), "m").steps
+    (step,) = drafting_plan.plan(study, Order(), "m").steps
     terms = {"study": study, "order": Order(), "endpoint": endpoint, "budget": Budget()}
     with runs.as_command(**terms) as one, runs.as_command(**terms) as other:
         slow, quick = Ledger(one, Order(), endpoint), Ledger(other, Order(), endpoint)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from items.drafting.splitting import PART_LENGTH, count_parts, share, split
+from items.drafting.text_parts import PART_LENGTH, count_parts, share, split
 
 
 def parts_of(text):

@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from items.oversight import sampling
+from items.oversight import samples
 from items.oversight.models import Rating
 from items.oversight.results import results_of
 from items.review import decisions
@@ -23,7 +23,7 @@ def draw(study, staff, add_items):
     add_items(*(value_row(f"CODE{n}", f"Statement {n} is right.") for n in range(12)))
 
     def drawn(size=4, seed=1, editors=(staff.editor, staff.editor2, staff.expert), **more):
-        return sampling.draw(
+        return samples.draw(
             study=study, size=size, editors=editors, seed=seed, by=staff.lead, **more
         )
 
@@ -32,7 +32,7 @@ def draw(study, staff, add_items):
 
 def rate(sample, editor, letters):
     for pick, letter in zip(sample.picks.order_by("position"), letters, strict=False):
-        sampling.rate(pick=pick, verdict=VERDICTS[letter], by=editor)
+        samples.rate(pick=pick, verdict=VERDICTS[letter], by=editor)
 
 
 def revisions(sample):
@@ -80,7 +80,7 @@ def test_a_rating_can_change_until_the_editors_last(draw, staff):
         rate(sample, staff.editor, letters)
     with pytest.raises(Refused, match="ratings stand"):
         rate(sample, staff.editor, "k")
-    sampling.close(sample=sample, by=staff.lead)
+    samples.close(sample=sample, by=staff.lead)
     with pytest.raises(Refused, match="closed"):
         rate(sample, staff.expert, "k")
     assert sorted(Rating.objects.values_list("verdict", flat=True)) == ["edit", "reject"]

@@ -11,7 +11,7 @@ from django.utils import timezone
 
 from items.oversight import forecast, throughput
 from items.oversight.throughput import Fault, Tally
-from items.review import decisions, steering
+from items.review import decisions, lead_actions
 from items.review.decisions import Notes
 from items.review.models import Review
 from items.topics.pool import NewTopic, add_topics
@@ -37,7 +37,7 @@ def reviewed(study, staff, add_items):
     decisions.approve(revision=b.revision, wording=edit, by=staff.editor, notes=notes)
     notes = Notes(faults=("Current", "Direct"), seconds=20)
     decisions.reject(revision=c.revision, by=staff.editor, notes=notes)
-    steering.retire(item=e, reason="Old.", by=staff.lead)
+    lead_actions.retire(item=e, reason="Old.", by=staff.lead)
 
 
 def outlook(study, today):

@@ -6,11 +6,11 @@ import pytest
 from django.core.exceptions import PermissionDenied
 from django.db import IntegrityError
 
+from items.editor.services import compose
 from items.kinds import KINDS
 from items.models import Item
-from items.review import decisions, queue, steering
+from items.review import decisions, lead_actions, queue
 from items.review.decisions import Decision, Notes, Stale
-from items.writing.composing import compose
 from studies.errors import Refused
 from tests.fixtures.study import knowledge_row, value_row
 
@@ -103,7 +103,7 @@ def test_the_lead_settles_a_disagreement(item, staff, decision, status):
         decisions.reject(revision=item.revision, notes=WHY, by=staff.editor2).status == "disputed"
     )
     for _ in range(2):
-        settled = steering.settle(
+        settled = lead_actions.settle(
             revision=item.revision, decision=decision, comment="So.", by=staff.lead
         )
     assert (settled.status, item.revision.reviews.count()) == (status, 3)
@@ -114,7 +114,7 @@ def test_the_lead_cannot_stand_in_for_an_expert(add_items, staff):
     decisions.approve(revision=item.revision, by=staff.editor)
     decisions.reject(revision=item.revision, notes=Notes("Wrong key."), by=staff.expert)
     with pytest.raises(Refused, match="No subject expert"):
-        steering.settle(
+        lead_actions.settle(
             revision=item.revision, decision=Decision.APPROVE, comment="So.", by=staff.lead
         )
 
@@ -156,10 +156,10 @@ def test_no_sequence_of_actions_approves_without_two_people(add_items, staff, se
                 (decisions.approve, seen | {"by": by, "wording": reworded(item, f"Try {step}.")}),
                 (decisions.reject, seen | {"by": by, "notes": WHY}),
                 (decisions.send_back, seen | {"by": by, "notes": WHY}),
-                (steering.reopen, {"item": item, "by": staff.lead}),
+                (lead_actions.reopen, {"item": item, "by": staff.lead}),
             ]
             + [
-                (steering.settle, seen | {"by": staff.lead, "decision": each, "comment": "So."})
+                (lead_actions.settle, seen | {"by": staff.lead, "decision": each, "comment": "So."})
                 for each in Decision
             ]
         )

@@ -1,7 +1,7 @@
 from django.utils import timezone
 
 from items import quotas
-from items.review import decisions, queue, steering
+from items.review import decisions, lead_actions, queue
 from items.review.decisions import Notes
 from items.review.models import Claim
 from tests.fixtures.study import knowledge_row, value_row
@@ -47,7 +47,7 @@ def test_the_queue_stops_at_a_quota_and_resumes_below_it(study, staff, add_items
     assert list(statuses) == ["approved"] * 2 + ["draft"] * 3
     assert add_items(value_row("V9", topic="Tides"))[0].is_held
 
-    steering.retire(item=items[0], reason="Out of date.", by=staff.lead)
+    lead_actions.retire(item=items[0], reason="Out of date.", by=staff.lead)
     assert drawn(study, staff.editor) == "V2"
     decisions.approve(revision=items[2].revision, by=staff.editor)
     assert drawn(study, staff.editor) is None
@@ -58,7 +58,7 @@ def test_the_queue_stops_at_a_quota_and_resumes_below_it(study, staff, add_items
 def test_the_lead_frees_what_waits_for_one_editor(client, study, staff, add_items):
     items = add_items(value_row("V1"), value_row("V2"))
     for item, editor in zip(items, (staff.editor, staff.editor2), strict=True):
-        steering.assign(item=item, to=editor, by=staff.lead)
+        lead_actions.assign(item=item, to=editor, by=staff.lead)
     client.force_login(staff.lead)
     client.post(f"/studies/harbour/review/disputes/release/{staff.editor.pk}/")
     assert [item.assignee for item in study.items.order_by("pk")] == [None, staff.editor2]

@@ -2,9 +2,9 @@
 
 from playwright.sync_api import expect
 
-from items.adding import NewItem, add_items
+from items.new_items import NewItem, add_items
 from items.review import decisions
-from items.sources.adding import add_source
+from items.sources.services import add_source
 from items.wording import Wording
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import SCALE, knowledge_row, value_row

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from items.adding import NewItem, add_items
 from items.kinds.base import SCALE
+from items.new_items import NewItem, add_items
 from items.wording import Wording
 from llms import embeddings
 from tests.fixtures import lacking

@@ -5,9 +5,10 @@ from dataclasses import replace
 
 import pytest
 
-from items.adding import NewItem, add_items
-from items.review import decisions, steering
-from items.similar import deciding, lexical, tasks, vectors
+from items.new_items import NewItem, add_items
+from items.review import decisions, lead_actions
+from items.similar import lexical, tasks, vectors
+from items.similar.decisions import keep_both, reject_one
 from items.similar.models import Pair
 from llms import embeddings
 from studies.jobs import worker
@@ -61,10 +62,10 @@ def test_another_studys_items_are_not_compared(study, write):
 def test_a_pair_lapses_at_once_and_returns_with_a_reopened_item(study, staff, write):
     first, second = write(OPEN, OPEN_TOO)
     pair = search(study)
-    steering.retire(item=first, reason="Dated.", by=staff.lead)
+    lead_actions.retire(item=first, reason="Dated.", by=staff.lead)
     assert not Pair.objects.undecided().exists()
     assert search(study) == set()
-    steering.reopen(item=first, by=staff.lead)
+    lead_actions.reopen(item=first, by=staff.lead)
     assert search(study) == pair != set()
     reword(second, OTHER)
     assert not Pair.objects.undecided().exists()
@@ -80,7 +81,7 @@ def test_identical_items_get_few_pairs_each_until_only_one_is_left(study, staff,
     while search(study):
         for pair in Pair.objects.undecided().order_by("pk"):
             if Pair.objects.undecided().filter(pk=pair.pk).exists():
-                deciding.reject_one(pair=pair, revision=pair.later, by=staff.lead)
+                reject_one(pair=pair, revision=pair.later, by=staff.lead)
     assert study.items.exclude(status="rejected").count() == 1
 
 
@@ -90,7 +91,7 @@ def test_keeping_pairs_brings_up_the_rest_and_none_twice(study, staff, write):
     while pairs := search(study):
         shown += pairs
         for pair in Pair.objects.undecided():
-            deciding.keep_both(pair=pair, by=staff.editor)
+            keep_both(pair=pair, by=staff.editor)
     assert len(shown) == len(set(shown)) == 15
 
 
@@ -119,8 +120,8 @@ def test_changes_queue_one_search(study, staff, write, django_capture_on_commit_
     item, other, _ = study.items.all()
     assert queued_by(lambda: decisions.approve(revision=item.revision, by=staff.editor)) == 0
     assert queued_by(lambda: reword(other, "Nets cost too much.")) == 1
-    assert queued_by(lambda: steering.retire(item=item, reason="Dated.", by=staff.lead)) == 1
-    assert queued_by(lambda: steering.reopen(item=item, by=staff.lead)) == 1
+    assert queued_by(lambda: lead_actions.retire(item=item, reason="Dated.", by=staff.lead)) == 1
+    assert queued_by(lambda: lead_actions.reopen(item=item, by=staff.lead)) == 1
 
 
 def test_the_model_finds_what_spelling_misses_and_kept_pairs_stay_kept(
@@ -128,7 +129,7 @@ def test_the_model_finds_what_spelling_misses_and_kept_pairs_stay_kept(
 ):
     doctors = write(OPEN, OPEN_TOO, *DOCTORS)[2:]
     assert len(search(study)) == 1
-    deciding.keep_both(pair=Pair.objects.get(), by=staff.editor)
+    keep_both(pair=Pair.objects.get(), by=staff.editor)
     monkeypatch.setenv(embeddings.SETTING, str(model_folder))
     assert search(study) == {frozenset(doctors)}
     study.language = "es"

@@ -7,8 +7,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from items.review import decisions
-from items.similar.finding import find_pairs
 from items.similar.models import Method, Pair
+from items.similar.pairs import find_pairs
 from items.similar.panels import near_duplicates
 
 PAGE = "/studies/harbour/items/similar/"

@@ -7,7 +7,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from items.sources import pacing
+from items.sources import host_delays
 from studies.jobs import worker
 
 
@@ -71,7 +71,7 @@ def new_site():
 def site(new_site, settings, monkeypatch):
     """A server that the operator has allowed."""
     settings.CIVIQ_FETCH_NETWORKS = "127.0.0.1/32"
-    monkeypatch.setattr(pacing, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(host_delays, "PAUSE_SECONDS", 0)
     return new_site()
 
 

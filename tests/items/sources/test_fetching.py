@@ -10,7 +10,7 @@ import time
 import pytest
 
 from items.sources import limits
-from items.sources.fetching import fetch
+from items.sources.fetch import fetch
 from tabular.errors import InputError
 from tests.fixtures import lacking
 from tests.items.sources.documents import PARAGRAPHS, article, line, pdf

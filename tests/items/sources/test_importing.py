@@ -12,9 +12,9 @@ from django.test.utils import CaptureQueriesContext
 
 from civiq import cli
 from items.sources import limits, tasks
-from items.sources.importing import import_listing
+from items.sources.imports import import_listing
 from items.sources.models import Arrival
-from items.sources.queueing import Offer, queue
+from items.sources.queue import Offer, queue
 from items.sources.table import read_listing
 from studies import jobs
 from studies.jobs import worker

@@ -2,15 +2,15 @@ import threading
 import time
 from itertools import pairwise
 
-from items.sources import pacing
+from items.sources import host_delays
 
 
 def run(hosts, work):
-    return [each for ended in pacing.paced(hosts, str, work) for each in ended]
+    return [each for ended in host_delays.paced(hosts, str, work) for each in ended]
 
 
 def test_a_host_gets_one_task_at_a_time_and_a_pause_after_it(monkeypatch):
-    monkeypatch.setattr(pacing, "PAUSE_SECONDS", 0.05)
+    monkeypatch.setattr(host_delays, "PAUSE_SECONDS", 0.05)
 
     def work(host):
         start = time.monotonic()
@@ -23,18 +23,18 @@ def test_a_host_gets_one_task_at_a_time_and_a_pause_after_it(monkeypatch):
 
 
 def test_hosts_are_worked_on_side_by_side():
-    together = threading.Barrier(pacing.AT_ONCE, timeout=20)
+    together = threading.Barrier(host_delays.AT_ONCE, timeout=20)
     places = [future.result() for _, future in run("abcdefgh", lambda host: together.wait())]
     assert sorted(places) == [0, 0, 1, 1, 2, 2, 3, 3]
 
 
 def test_a_host_that_stays_busy_is_asked_twice_and_no_more(monkeypatch):
-    monkeypatch.setattr(pacing, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(host_delays, "PAUSE_SECONDS", 0)
     asked = []
 
     def work(host):
         asked.append(host)
-        raise pacing.Busy("Busy.", 0 if host == "a" else 3600)
+        raise host_delays.Busy("Busy.", 0 if host == "a" else 3600)
 
     assert [str(future.exception()) for _, future in run("ab", work)] == ["Busy.", "Busy."]
     assert sorted(asked) == ["a", "a", "b"]

@@ -5,11 +5,11 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from items import adding
+from items import new_items
 from items.kinds.base import SCALE
-from items.sources.adding import add_source
-from items.sources.queueing import Offer, queue
-from items.topics.naming import topics_named
+from items.sources.queue import Offer, queue
+from items.sources.services import add_source
+from items.topics.names import topics_named
 from items.wording import Wording
 from studies.models import AuditEntry
 from tests.fixtures.study import new_study
@@ -24,8 +24,8 @@ def source_in(study, text, *topics, **facts):
 
 
 def cite(source):
-    new = adding.NewItem("value", Wording("Rents should fall.", SCALE), source=source)
-    adding.add_items(study=source.study, new=[new], by=None)
+    new = new_items.NewItem("value", Wording("Rents should fall.", SCALE), source=source)
+    new_items.add_items(study=source.study, new=[new], by=None)
 
 
 def test_pasted_text_is_stored_once_and_stays_text(study, editor, submit):

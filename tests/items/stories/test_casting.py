@@ -5,7 +5,7 @@ from collections import Counter
 import pytest
 
 from items.kinds.base import SCALE
-from items.stories.casting import Casting
+from items.stories.values import Casting
 from scoring.receivers import sides
 from tests.fixtures.study import value_row
 from tests.items.stories.conftest import SHARES, answered

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from items.drafting import planning, runs
+from items.drafting import plan, runs
 from items.drafting.budget import Budget
 from items.drafting.orders import Order
 from items.kinds import story
+from items.stories.flags import standing_of
 from items.stories.models import Verdict
-from items.stories.standing import standing_of
 from tests.items.drafting.servers import reply
 from tests.items.stories.conftest import SHARES, conversation, criterion_in, storyteller
 
@@ -22,7 +22,7 @@ def ready(server, weigh):
 
 def test_a_story_is_written_and_checked_as_estimated(study, endpoint, server, draft):
     order = Order("story", count=2)
-    estimate = planning.estimate(study, order, planning.plan(study, order, "m").steps, endpoint)
+    estimate = plan.estimate(study, order, plan.plan(study, order, "m").steps, endpoint)
     run = draft(kind="story", count=2)
     assert (estimate.drafts, estimate.calls) == (run.drafts, run.calls) == (2, 20)
     assert (run.job.done, run.job.total, run.tokens, len(server.bodies)) == (20, 20, 3_000, 20)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from items.stories.standing import standing_of
+from items.stories.flags import standing_of
 from tests.items.drafting.single import draft_one
 from tests.llms.stored import endpoint_of
 

@@ -2,7 +2,7 @@ from itertools import count
 
 import pytest
 
-from items.sources.adding import add_source
+from items.sources.services import add_source
 from items.topics.pool import NewTopic, add_topics
 
 

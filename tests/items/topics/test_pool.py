@@ -2,7 +2,8 @@ import pytest
 from django.core.exceptions import PermissionDenied
 
 from items.drafting.models import Unit
-from items.topics import allotting, pruning
+from items.topics import pool
+from items.topics import quotas as topic_quotas
 from items.topics.pool import Added, NewTopic, add_topics, edit_topic, vet
 from studies.errors import Refused
 from tests.fixtures.study import new_study, value_row
@@ -88,7 +89,7 @@ def test_merging_moves_everything_and_works_out_the_holds_anew(
     add_items(value_row("A", topic="Tolls"), approved=True)
     add_items(value_row("B", topic="Tolls"), value_row("D", topic="Fares"))
     assert "B" in held(study)
-    pruning.merge(topic=tolls, into=fares, by=None)
+    pool.merge(topic=tolls, into=fares, by=None)
     assert details(study) == [("Fares", "timely", "", 1 + quota)]
     assert (fares.items.count(), set(fares.sources.all())) == (3, {shared, own})
     assert Unit.objects.filter(topic=fares).count() == 2
@@ -103,7 +104,7 @@ def test_some_merges_are_refused(new_topic):
         new_study("other").topics.create(name="X"),
     ):
         with pytest.raises(Refused):
-            pruning.merge(topic=tolls, into=into, by=None)
+            pool.merge(topic=tolls, into=into, by=None)
 
 
 def test_only_an_unused_topic_is_removed(study, new_topic, new_source, add_items):
@@ -111,8 +112,8 @@ def test_only_an_unused_topic_is_removed(study, new_topic, new_source, add_items
     add_items(value_row("A", topic="Fares"))
     for topic in study.topics.all():
         with pytest.raises(Refused, match="merge it"):
-            pruning.remove(topic=topic, by=None)
-    pruning.remove(topic=new_topic("Nets"), by=None)
+            pool.remove(topic=topic, by=None)
+    pool.remove(topic=new_topic("Nets"), by=None)
     assert study.topics.count() == 2
 
 
@@ -125,7 +126,7 @@ def test_4000_items_spread_exactly_over_1500_keywords(
     best_sourced = study.topics.get(name="Keyword 1499")
     new_source(best_sourced)
     with django_assert_max_num_queries(25):
-        spread = allotting.spread(study=study, total=4000, scope="keywords", by=staff.lead)
+        spread = topic_quotas.spread(study=study, total=4000, scope="keywords", by=staff.lead)
     quotas = dict(study.topics.values_list("name", "quota"))
     assert quotas.pop("Boats") is None
     assert (sum(quotas.values()), set(quotas.values())) == (4000, {2, 3})
@@ -139,12 +140,12 @@ def test_the_queue_follows_a_quota_at_once(study, staff, new_topic, add_items):
     new_topic("Nets")
     add_items(value_row("A", topic="Tolls"), approved=True)
     add_items(value_row("B", topic="Tolls"))
-    allotting.spread(study=study, total=1, scope="timely", category="Travel", by=staff.lead)
+    topic_quotas.spread(study=study, total=1, scope="timely", category="Travel", by=staff.lead)
     add_items(value_row("C", topic="Fares"), value_row("D", topic="Nets"))
     assert held(study) == {"B", "C"}
     with pytest.raises(PermissionDenied):
-        allotting.set_quota(topic=tolls, quota=None, by=staff.editor)
-    allotting.set_quota(topic=tolls, quota=None, by=staff.lead)
+        topic_quotas.set_quota(topic=tolls, quota=None, by=staff.editor)
+    topic_quotas.set_quota(topic=tolls, quota=None, by=staff.lead)
     assert held(study) == {"C"}
     with pytest.raises(Refused, match="No topic"):
-        allotting.spread(study=study, total=5, scope="knowledge", by=staff.lead)
+        topic_quotas.spread(study=study, total=5, scope="knowledge", by=staff.lead)

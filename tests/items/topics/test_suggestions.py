@@ -4,9 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from items.topics import phrases, suggestions
-from items.topics.phrases import EXAMPLE_LENGTH, find_phrases
-from items.topics.runs import Text, key_of
+from items.topics import keywords, suggestions
+from items.topics.keywords import EXAMPLE_LENGTH, Text, find_phrases, key_of
 from studies.errors import Refused
 
 FOOTER = "\nSubscribe to our weekly newsletter. Weekly newsletter readers are the best."
@@ -31,7 +30,7 @@ def test_the_phrases_that_texts_dwell_on_come_first():
 
 
 def test_trimming_the_tally_keeps_the_best(monkeypatch):
-    monkeypatch.setattr(phrases, "MOST_TALLIED", 12)
+    monkeypatch.setattr(keywords, "MOST_TALLIED", 12)
     assert find_phrases(lambda: TEXTS, limit=1)[0].text == "Ferry fares"
 
 

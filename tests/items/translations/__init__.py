@@ -1,7 +1,7 @@
 from dataclasses import replace
 
 from items.review import decisions
-from items.translations import standing, translating
+from items.translations import progress, services
 
 ESCALA = ("Muy en desacuerdo", "En desacuerdo", "Neutral", "De acuerdo", "Muy de acuerdo")
 TEXTO = "El puerto debería abrir los domingos."
@@ -9,9 +9,9 @@ HERE = "/studies/harbour/review/translations/"
 
 
 def translate(item, by, text=TEXTO, options=ESCALA):
-    latest = standing.latest(item.revision, "es")
-    words, seen = translating.Words(text, options), latest.number if latest else 0
-    return translating.write(revision=item.revision, language="es", words=words, seen=seen, by=by)
+    latest = progress.latest(item.revision, "es")
+    words, seen = services.Words(text, options), latest.number if latest else 0
+    return services.write(revision=item.revision, language="es", words=words, seen=seen, by=by)
 
 
 def reword(item, **changes):

@@ -3,10 +3,10 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from items.translations import standing
+from items.translations import progress
 from items.translations.exchange import Imported, export_translations, import_translations
 from items.translations.models import Translation
-from items.translations.translating import approve
+from items.translations.services import approve
 from studies.errors import Refused
 from tabular.errors import InputError
 from tests.fixtures.study import read_rows, write_rows
@@ -37,14 +37,14 @@ def test_a_filled_in_export_arrives_unapproved_and_twice_changes_nothing(
     assert (rows[1]["original_text"], rows[1]["option_5"]) == ("Nets cost too much.", ESCALA[4])
     rows[1]["text"] = "Las redes cuestan demasiado."
     assert bring(*rows) == Imported(added=1, unchanged=1, blank=1)
-    assert standing.counts(study, "es") == {"missing": 1, "waiting": 2, "approved": 0}
+    assert progress.counts(study, "es") == {"missing": 1, "waiting": 2, "approved": 0}
     with pytest.raises(Refused, match="different editor"):
-        approve(translation=standing.latest(items[1].revision, "es"), by=staff.editor)
+        approve(translation=progress.latest(items[1].revision, "es"), by=staff.editor)
 
     correction = translate(items[1], staff.editor2, "Las redes son muy caras.")
     reword(items[0], text="Open the harbour.")
     assert bring(*rows) == Imported(added=0, unchanged=2, blank=1)
-    assert standing.latest(items[1].revision, "es") == correction
+    assert progress.latest(items[1].revision, "es") == correction
     assert study.audit_trail.filter(action="translations.imported").count() == 1
 
 

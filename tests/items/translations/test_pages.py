@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from items.translations import lookup, standing
+from items.translations import lookup, progress
 from items.translations.models import Translation
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import value_row
@@ -28,7 +28,7 @@ def test_a_stale_save_keeps_both_texts_and_can_then_be_made(client, staff, items
     assert 'name="seen" value="1"' in refused
     assert Translation.objects.count() == 1
     submit(client, staff.editor2, items[0], "Mi texto", seen=1)
-    assert standing.latest(items[0].revision, "es").text == "Mi texto"
+    assert progress.latest(items[0].revision, "es").text == "Mi texto"
 
 
 def test_text_typed_for_an_outdated_original_is_kept(client, staff, items):
@@ -44,7 +44,7 @@ def test_approving_with_a_change_approves_nothing(client, staff, items):
     submit(client, staff.editor2, items[0], "Otras\r\nlíneas", seen=1, approve="")
     assert lookup.approved([items[0].current_revision_id], "es") == {}
     submit(client, staff.editor, items[0], "Otras\r\nlíneas", seen=2, approve="")
-    assert standing.latest(items[0].revision, "es").is_approved
+    assert progress.latest(items[0].revision, "es").is_approved
 
 
 def test_a_reader_cannot_save(client, staff, items):
@@ -56,7 +56,7 @@ def test_the_next_to_approve_is_never_ones_own_and_skipping_goes_round(study, st
     translate(items[1], staff.editor)
 
     def following(editor, after):
-        return standing.next_item(study, "es", state="waiting", editor=editor, after=after.pk)
+        return progress.next_item(study, "es", state="waiting", editor=editor, after=after.pk)
 
     assert following(staff.editor, items[0]) is None
     assert following(staff.expert, items[0]) == items[1].pk

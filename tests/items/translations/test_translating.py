@@ -3,9 +3,9 @@
 import pytest
 from django.core.exceptions import PermissionDenied
 
-from items.translations import languages, lookup, standing
-from items.translations.starts import start_for
-from items.translations.translating import approve
+from items.translations import languages, lookup, progress
+from items.translations.screen import start_for
+from items.translations.services import approve
 from studies.errors import Refused
 from tests.fixtures.study import SCALE
 from tests.items.translations import ESCALA, TEXTO, reword, translate
@@ -37,10 +37,10 @@ def test_an_approved_wording_stands_until_its_correction_is_approved(
     second = translate(items[0], staff.editor2, "El puerto debe abrir.")
     with django_assert_num_queries(1):
         assert shown(items[0]) == first
-    assert standing.counts(study, "es") == {"missing": 2, "waiting": 1, "approved": 0}
+    assert progress.counts(study, "es") == {"missing": 2, "waiting": 1, "approved": 0}
     approve(translation=second, by=staff.editor)
     assert shown(items[0]) == second
-    assert standing.counts(study, "es") == {"missing": 2, "waiting": 0, "approved": 1}
+    assert progress.counts(study, "es") == {"missing": 2, "waiting": 0, "approved": 1}
     with pytest.raises(TypeError, match="never changes"):
         first.save()
 
@@ -93,7 +93,7 @@ def test_a_removed_language_keeps_its_translations(study, staff, items):
     for _ in range(2):
         languages.offer(study=study, code="es", is_offered=True, by=staff.lead)
     assert study.other_languages == ["ar", "es"]
-    assert standing.counts(study, "es")["waiting"] == 1
+    assert progress.counts(study, "es")["waiting"] == 1
 
 
 @pytest.mark.parametrize("code", ["en", "zh-cn", "klingon", ""])

@@ -5,11 +5,11 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from items.editor.services import compose
 from items.kinds import KINDS
 from items.review import decisions
 from items.translations.models import Approval
 from items.wording import Wording
-from items.writing.composing import compose
 from surveys.assignment import leases, recount
 from surveys.models import Answer, Lease, Level, Respondent
 from tests.fixtures.study import JOIN, SCALE, Phone, value_row

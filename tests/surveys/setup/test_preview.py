@@ -1,7 +1,7 @@
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from items.translations import translating
+from items.translations import services
 from tests.fixtures.study import CATCHES, knowledge_row, value_row
 
 HOME = "waves/preview/en/"
@@ -32,13 +32,13 @@ def test_the_whole_survey_is_walked_before_approval_without_a_write(desk, add_it
 
 def test_a_language_shows_only_the_items_approved_in_it(desk, staff, spanish, add_items):
     item, _ = add_items(value_row("V1"), value_row("V2", "Untranslated."), approved=True)
-    words = translating.Words.typed("Abrir los domingos.", "abcde")
-    written = translating.write(
+    words = services.Words.typed("Abrir los domingos.", "abcde")
+    written = services.write(
         revision=item.revision, language="es", words=words, seen=0, by=staff.editor
     )
     editor, blocks = desk("editor"), "waves/preview/es/blocks/"
     assert "No hay más preguntas en este idioma" in editor.open(blocks).text
-    translating.approve(translation=written, by=staff.editor2)
+    services.approve(translation=written, by=staff.editor2)
     page = editor.open(blocks).text
     assert "Abrir los domingos." in page
     assert "Untranslated." not in page

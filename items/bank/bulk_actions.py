@@ -1,0 +1,188 @@
+"""Changes to many items at once. None of them approves an item, and each can be repeated."""
+
+import time
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+
+from django.db import transaction
+
+from items import access, quotas
+from items.bank.forms import AssignForm, BulkForm, MoveForm, RejectForm
+from items.bulk_insert import fill_column
+from items.models import Item
+from items.review import lead_actions
+from items.topics.models import Topic
+from items.topics.names import topics_named
+from studies import audit
+from studies.access import Rule
+from studies.errors import Refused
+from studies.models import Study, User
+from tabular.messages import listed
+
+MOST_ITEMS = 1_000
+# SQLite has one writer at a time, and a respondent's save that waits tries every tenth of a second.
+_PER_TRANSACTION = 50
+_PAUSE_SECONDS = 0.12
+
+
+@dataclass(frozen=True)
+class Outcome:
+    changed: int
+    already: int
+    unable: int = 0
+
+
+@transaction.atomic
+def move(*, study: Study, item_ids: Collection[int], topic: str, by: User) -> Outcome:
+    """Move items to the topic of this name, which is made if the study lacks it."""
+    access.CURATE.require(by, study)
+    require_few(len(item_ids))
+    items = _locked(study, item_ids)
+    if not items:
+        return Outcome(0, 0)
+    target = topics_named(study, [topic])[topic]
+    moving = [item for item in items if item.topic_id != target.pk]
+    if moving:
+        refile({item.pk: target for item in moving})
+        audit.record("items.moved", listed(map(str, moving)), study=study, by=by, to=target.name)
+    return Outcome(len(moving), len(items) - len(moving))
+
+
+def refile(targets: Mapping[int, Topic]) -> None:
+    """Give items, by id, their new topics, and keep both topics' quotas right."""
+    items = list(Item.objects.select_for_update().filter(pk__in=targets).order_by("pk"))
+    touched = {topic.pk for topic in targets.values()} | {item.topic_id for item in items}
+    locked = Topic.objects.select_for_update().filter(pk__in=touched - {None}).order_by("pk")
+    topics = {topic.pk: topic for topic in locked}
+    fill_column(Item, "topic_id", {pk: topic.pk for pk, topic in targets.items()})
+    held = {item.pk: quotas.holds(topics[targets[item.pk].pk], item) for item in items}
+    fill_column(Item, "is_held", held)
+    for topic in topics.values():
+        quotas.refresh(topic)
+
+
+def assign(*, study: Study, item_ids: Collection[int], to: User | None, by: User) -> Outcome:
+    """Put items in one editor's queue or, with nobody, release them to everyone's."""
+    access.OVERSEE.require(by, study)
+    return _each(
+        study,
+        item_ids,
+        is_so=lambda item: item.assignee_id == (to and to.pk) and item.status in Item.IN_REVIEW,
+        change=lambda item: lead_actions.assign(item=item, to=to, by=by),
+    )
+
+
+def reject(*, study: Study, item_ids: Collection[int], reason: str, by: User) -> Outcome:
+    access.OVERSEE.require(by, study)
+    return _each(
+        study,
+        item_ids,
+        is_so=lambda item: item.status == Item.Status.REJECTED,
+        change=lambda item: lead_actions.retire(item=item, reason=reason, by=by),
+    )
+
+
+def reopen(*, study: Study, item_ids: Collection[int], by: User) -> Outcome:
+    access.OVERSEE.require(by, study)
+    return _each(
+        study,
+        item_ids,
+        is_so=lambda item: item.status in Item.IN_REVIEW,
+        change=lambda item: lead_actions.reopen(item=item, by=by),
+    )
+
+
+def require_few(count: int) -> None:
+    if count > MOST_ITEMS:
+        raise Refused(
+            f"One action changes at most {MOST_ITEMS:,} items, and more are chosen. Narrow the"
+            " search, for example to one category or topic."
+        )
+
+
+def _locked(study: Study, item_ids: Collection[int]) -> list[Item]:
+    return list(study.items.select_for_update().filter(pk__in=item_ids).order_by("pk"))
+
+
+def _each(
+    study: Study,
+    item_ids: Collection[int],
+    *,
+    is_so: Callable[[Item], bool],
+    change: Callable[[Item], bool],
+) -> Outcome:
+    """Change items a few at a time. Cut short, the action is finished by sending it again."""
+    require_few(len(item_ids))
+    ids, seen, results = sorted(item_ids), 0, list[bool]()
+    for start in range(0, len(ids), _PER_TRANSACTION):
+        time.sleep(_PAUSE_SECONDS if start else 0)
+        with transaction.atomic():
+            items = _locked(study, ids[start : start + _PER_TRANSACTION])
+            results += [change(item) for item in items if not is_so(item)]
+        seen += len(items)
+    return Outcome(sum(results), seen - len(results), len(results) - sum(results))
+
+
+@dataclass(frozen=True)
+class Action:
+    name: str
+    rule: Rule
+    form: type[BulkForm]
+    run: Callable[..., Outcome]
+    effect: str
+    already: str
+    unable: str = ""
+
+    @property
+    def url_name(self) -> str:
+        return f"items-{self.name}"
+
+    def report(self, outcome: Outcome) -> str:
+        said = f"Changed {outcome.changed:,} item{'s' * (outcome.changed != 1)}."
+        if outcome.already:
+            said += f" {self.already}: {outcome.already:,}."
+        if outcome.unable:
+            said += f" Could not change {outcome.unable:,}: {self.unable}."
+        return said
+
+
+ACTIONS = (
+    Action(
+        "move",
+        access.CURATE,
+        MoveForm,
+        move,
+        effect="The items keep their wording and approvals, and count towards the new topic’s"
+        " quota.",
+        already="Already in that topic",
+    ),
+    Action(
+        "assign",
+        access.OVERSEE,
+        AssignForm,
+        assign,
+        effect="Assigned items come first in that editor’s queue, and in nobody else’s. An item"
+        " that its topic’s quota holds back stays held.",
+        already="Already as asked",
+        unable="only items in review can be assigned, never to the editor who approved them, and"
+        " only to a subject expert where they need one",
+    ),
+    Action(
+        "reject",
+        access.OVERSEE,
+        RejectForm,
+        reject,
+        effect="The items lose their approvals and leave the queue and the survey. Answers to them"
+        " are kept, and no longer counted. A reopened item needs both rounds again.",
+        already="Already rejected",
+    ),
+    Action(
+        "reopen",
+        access.OVERSEE,
+        BulkForm,
+        reopen,
+        effect="Rejected items go back to the first round, as drafts. Others stay as they are.",
+        already="Already in review",
+        unable="only rejected items can be reopened",
+    ),
+)

@@ -1,0 +1,52 @@
+"""The form for a new item of each kind."""
+
+from django.contrib import messages
+from django.http import Http404, HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import urlencode
+
+from items import access
+from items.dilemmas.study_grid import grid_of
+from items.editor.forms import NewItemForm
+from items.editor.services import compose
+from items.kinds import KINDS
+from studies.access import StaffRequest, staff_page
+from studies.pages import refusals_on
+
+SUGGESTED_SOURCES = 500
+
+
+@staff_page(access.WRITE)
+def write(request: StaffRequest, kind: str = "value") -> HttpResponse:
+    if kind not in KINDS:
+        raise Http404
+    study, rules = request.study, KINDS[kind]
+    initial = {name: request.GET.get(name) for name in ("topic", "source", "twin")}
+    grid = grid_of(study) if kind == "dilemma" else None
+    cell = grid.cell_of(request.GET.dict()) if grid else None
+    labels = cell._asdict() if cell else {}
+    form = NewItemForm(request.POST or None, kind=rules, study=study, initial=initial | labels)
+    if form.is_valid():
+        about = {name: form.cleaned_data[name] for name in initial if name in form.fields}
+        with refusals_on(form):
+            item = compose(
+                study=study, kind=rules, wording=form.wording(), by=request.user, **about
+            )
+            flag = " Its passage is not in the source." if item.revision.misquotes else ""
+            messages.success(request, f"Saved {item} as a draft.{flag}")
+            if "another" not in request.POST:
+                return redirect(item)
+            kept = {name: form.data[name] for name in ("topic", "source") if name in form.data}
+            return redirect(f"{request.path}?{urlencode(kept)}")
+    context = {
+        "form": form,
+        "kind": rules,
+        "labels": grid and grid.names,
+        "facets": grid and [each for each in grid.facets if not cell or each.name == cell.facet],
+        "kinds": KINDS.values(),
+        "topics": study.topics.order_by("name").values_list("name", flat=True),
+        "sources": study.sources.order_by("-pk").values_list("title", flat=True)[
+            :SUGGESTED_SOURCES
+        ],
+    }
+    return render(request, "items/editor/write.html", context)

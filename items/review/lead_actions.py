@@ -1,0 +1,117 @@
+"""What a lead does with items in review. None of it can approve an item on one person's word."""
+
+from django.db import transaction
+
+from items import access
+from items.models import Item, Revision
+from items.review import next_editor
+from items.review.decisions import Decision, Notes, Stale, Status, pass_second_round, record
+from studies import audit
+from studies.access import roles_of, rule
+from studies.errors import Refused
+from studies.models import Role, Study, User
+
+RECALL = rule("send an approved item back", Role.LEAD, Role.RESEARCHER)
+
+
+@transaction.atomic
+def settle(*, revision: Revision, decision: Decision, comment: str, by: User) -> Item:
+    """End a dispute. Approving stands in for the second editor; sending back starts afresh."""
+    item = _lock(revision.item, by)
+    if item.status != Status.DISPUTED:
+        if revision.reviews.filter(editor=by, decision=decision, comment=comment).exists():
+            return item
+        raise Stale(f"{item} is no longer in dispute.")
+    if item.current_revision_id != revision.pk:
+        raise Stale(f"{item} was reworded while you were reading it.")
+    if not comment:
+        raise Refused("Tell the editors why.")
+    bar = bar_to_approving(item, by, roles_of(by, item.study))
+    if decision == Decision.APPROVE and bar:
+        raise Refused(bar)
+    record(item, decision, by=by, notes=Notes(comment))
+    if decision == Decision.APPROVE:
+        pass_second_round(item, by)
+    else:
+        next_editor.clear_approvals(item)
+        next_editor.move(item, Status.REJECTED if decision == Decision.REJECT else Status.RETURNED)
+    return item
+
+
+def bar_to_approving(item: Item, lead: User, roles: frozenset[Role]) -> str:
+    """Why the lead cannot settle a dispute by approving the item, or "" if they can."""
+    if item.first_editor is None:
+        return "No editor has approved this wording, so you cannot approve it."
+    if item.first_editor == lead:
+        return "You gave this wording its first approval, so the second must be someone else’s."
+    if item.rules.needs_expert and not (item.has_expert or Role.EXPERT in roles):
+        return "No subject expert has approved this wording, so you cannot approve it."
+    return ""
+
+
+@transaction.atomic
+def assign(*, item: Item, to: User | None, by: User) -> bool:
+    """Put an item in one editor's queue, or in everyone's. False if they cannot take it."""
+    item = _lock(item, by)
+    if item.status not in Item.IN_REVIEW:
+        return False
+    if to and next_editor.obstacle(item=item, editor=to, roles=roles_of(to, item.study)):
+        return False
+    if item.assignee != to:
+        next_editor.move(item, item.status, to=to)
+        audit.record("item.assigned", item, study=item.study, by=by, to=str(to or "anyone"))
+    return True
+
+
+def release(*, study: Study, editor_id: int, by: User) -> None:
+    """Put all that waits for one editor in everyone's queue."""
+    for item in study.items.filter(assignee=editor_id):
+        assign(item=item, to=None, by=by)
+
+
+@transaction.atomic
+def retire(*, item: Item, reason: str, by: User) -> bool:
+    """Reject an item at any stage. Its answers are kept, and no longer counted."""
+    item = _lock(item, by)
+    if item.status == Status.REJECTED:
+        return False
+    Notes(reason).require_reason()
+    item.status = Status.DISPUTED  # so that it is logged as the lead's word, not as a round
+    record(item, Decision.REJECT, by=by, notes=Notes(reason))
+    next_editor.clear_approvals(item)
+    next_editor.move(item, Status.REJECTED)
+    return True
+
+
+@transaction.atomic
+def recall(*, revision: Revision, evidence: str, by: User) -> bool:
+    """Take an approved item out of the survey for two new rounds. False if that was done before."""
+    item = Item.objects.select_for_update().get(pk=revision.item_id)
+    RECALL.require(by, item.study)
+    if revision.reviews.filter(decision=Decision.SEND_BACK, comment=evidence).exists():
+        return False
+    if item.current_revision_id != revision.pk:
+        raise Stale(f"{item} has been reworded, and this evidence is of its earlier wording.")
+    if item.status != Status.APPROVED:
+        raise Refused(f"{item} is not approved at present, so it cannot be sent back.")
+    item.status = Status.DISPUTED  # so that it is not logged as a round
+    record(item, Decision.SEND_BACK, by=by, notes=Notes(evidence))
+    next_editor.clear_approvals(item)
+    next_editor.move(item, Status.RETURNED)
+    return True
+
+
+@transaction.atomic
+def reopen(*, item: Item, by: User) -> bool:
+    """Put a rejected item back in the first round."""
+    item = _lock(item, by)
+    if item.status != Status.REJECTED:
+        return False
+    next_editor.move(item, Status.DRAFT)
+    audit.record("item.reopened", item, study=item.study, by=by)
+    return True
+
+
+def _lock(item: Item, by: User) -> Item:
+    access.OVERSEE.require(by, item.study)
+    return Item.objects.select_for_update().get(pk=item.pk)
