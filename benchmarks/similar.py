@@ -27,7 +27,7 @@ BATCH = 5_000
 
 def fill(count: int, identical: int) -> None:
     """Twelve random words of the demo's items each, and one statement many times over."""
-    from civiq.demo.bank import ITEMS
+    from civiq.demo.workshop import ITEMS
     from items.table import read_items
 
     words = [word for row in read_items(ITEMS) for word in row.text.split()]

@@ -23,8 +23,8 @@ from scoring.kinds.open_text import transport
 from scoring.kinds.open_text.alignment import align
 from scoring.kinds.open_text.codebook_builder import build_codebook
 from scoring.kinds.open_text.descriptions import Described, Extractor, describe
-from tabular.reading import read_table
-from tabular.writing import write_table
+from tabular.reader import read_table
+from tabular.writer import write_table
 
 TARGET = 10
 

@@ -19,7 +19,7 @@ def open_database(*, may_found: bool = False) -> None:
     Only with `may_found` is a site created, and then only where there is none.
     """
     with with_django():
-        from civiq.founding import new_site
+        from civiq.first_run import new_site
         from studies import key_print
         from surveys.closing import erasures
 
@@ -36,7 +36,7 @@ def open_database(*, may_found: bool = False) -> None:
 def founding() -> Iterator[None]:
     """Open the site, or create one, which is removed again if the block fails and left it empty."""
     with with_django():
-        from civiq.founding import new_site
+        from civiq.first_run import new_site
 
         with new_site.undone_on_failure():
             open_database(may_found=True)

@@ -13,7 +13,7 @@ from pathlib import Path
 from platformdirs import user_data_path
 
 from studies.errors import Refused
-from tabular.staging import staged_file
+from tabular.atomic_files import staged_file
 
 DATABASE, SECRET_KEY, MARKER = "db.sqlite3", "secret-key", "site.json"
 # The address of a database that lies in the folder, and so moves with it.

@@ -74,17 +74,17 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
-    "civiq.misconfiguration.explain",
+    "civiq.web.misconfiguration.explain",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "civiq.middleware.private_pages",
+    "civiq.web.middleware.private_pages",
     "studies.api.middleware.divert",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django_otp.middleware.OTPMiddleware",
-    "civiq.middleware.limit_uploads",
+    "civiq.web.middleware.limit_uploads",
     "studies.accounts.second_factor.middleware.ask_for_code",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

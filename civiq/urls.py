@@ -1,8 +1,8 @@
 from django.urls import include, path
 
 from civiq.backups import views as backups
-from civiq.founding import views as founding
-from civiq.health import health
+from civiq.first_run import views as founding
+from civiq.web.health import health
 
 urlpatterns = [
     # First, since nearly every request is a respondent's.

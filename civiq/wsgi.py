@@ -15,8 +15,8 @@ from django.middleware.clickjacking import XFrameOptionsMiddleware
 from django.middleware.security import SecurityMiddleware
 from granian.utils.proxies import wrap_wsgi_with_proxy_headers
 
-from civiq.middleware import BODY_UNREAD, private_pages
-from civiq.misconfiguration import explain
+from civiq.web.middleware import BODY_UNREAD, private_pages
+from civiq.web.misconfiguration import explain
 
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "civiq.settings")
 site = get_wsgi_application()

@@ -8,7 +8,7 @@ from decimal import Decimal
 from django.db.models import Count, F, Q, Sum
 from django.db.models.functions import Coalesce
 
-from coins import guard
+from coins import lock
 from coins.models import Entry, Person, Scheme, Stock, Venue
 from studies.models import Study
 
@@ -73,7 +73,7 @@ class Books:
 
 def books_of(study: Study) -> Books:
     # Under the lock, or a redemption between two queries would look like a discrepancy.
-    with guard.exclusive(study.pk) as scheme:
+    with lock.exclusive(study.pk) as scheme:
         accounts, discrepancies = _accounts(study), _discrepancies(study, scheme)
     earned = 0 if scheme.state == Scheme.State.DRAFT else sum(each(scheme) for each in _earners)
     if sum(account.credited for account in accounts) > earned:

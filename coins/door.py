@@ -1,6 +1,6 @@
 """A voucher is also a pass: once into each event, while there is room."""
 
-from coins import guard
+from coins import lock
 from coins.errors import Declined
 from coins.models import Admission, Venue
 from coins.vouchers import Voucher
@@ -9,7 +9,7 @@ from studies.models import User
 
 def admit(*, voucher: Voucher, venue: Venue, nonce: int, by: User) -> bool:
     """False where this very form has admitted them already."""
-    with guard.on_duty(venue, by):
+    with lock.on_duty(venue, by):
         if venue.event_id is None:
             raise Declined("The standing desk has no door", "Choose an event.")
         if earlier := venue.admissions.filter(pk=_key(voucher, venue)).first():
@@ -24,7 +24,7 @@ def admit(*, voucher: Voucher, venue: Venue, nonce: int, by: User) -> bool:
 
 
 def take_back(*, voucher: Voucher, venue: Venue, nonce: int, by: User) -> None:
-    with guard.on_duty(venue, by):
+    with lock.on_duty(venue, by):
         venue.admissions.filter(pk=_key(voucher, venue), nonce=nonce).delete()
 
 

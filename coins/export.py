@@ -9,7 +9,7 @@ from coins.books import books_of
 from coins.models import Entry
 from studies import audit
 from studies.models import Study, User
-from tabular.writing import write_table
+from tabular.writer import write_table
 
 _LEDGER = {
     "date": "made_on",

@@ -11,7 +11,7 @@ from django.conf import settings
 from coins.errors import Declined
 from coins.models import Scheme, Venue
 from studies.keys import key_from
-from tabular.staging import staged_file
+from tabular.atomic_files import staged_file
 
 SHORTEST_NUMBER = 4
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from django.db import connection
 from django.db.models import F
 
-from coins import guard, identity
+from coins import identity, lock
 from coins.errors import Declined
 from coins.models import Entry, Person, Reward, Scheme, Stock, Venue, Wallet
 from coins.vouchers import Voucher
@@ -35,7 +35,7 @@ class Handover:
 
 def credit(*, voucher: Voucher, venue: Venue, by: User) -> Wallet:
     """Credit what the ledger has not credited yet, which for an older voucher is nothing."""
-    with guard.on_duty(venue, by) as scheme:
+    with lock.on_duty(venue, by) as scheme:
         wallet, _ = Wallet.objects.get_or_create(pk=voucher.key("row"), study=venue.study)
         if (new := min(voucher.total, scheme.cap) - wallet.credited) > 0:
             wallet.credited += new
@@ -47,7 +47,7 @@ def redeem(
     *, voucher: Voucher, reward: Reward, shown: Identity, venue: Venue, nonce: int, by: User
 ) -> Handover:
     wallet = credit(voucher=voucher, venue=venue, by=by)
-    with guard.on_duty(venue, by) as scheme:
+    with lock.on_duty(venue, by) as scheme:
         key = identity.person_key(scheme, venue, shown.number)
         if earlier := wallet.entries.filter(pk=nonce).first():
             return Handover(earlier, None)
@@ -81,7 +81,7 @@ def reverse(*, entry: Entry, person_key: int | None, reason: str, by: User) -> E
     So does the person's limit, but only by the `person_key` of that very handover. Nothing stored
     says whose it was, so an ID that is typed later could be anyone's.
     """
-    with guard.on_duty(entry.venue, by):
+    with lock.on_duty(entry.venue, by):
         if earlier := Entry.objects.filter(reverses=entry).first():
             return earlier
         if entry.kind != Entry.Kind.REDEMPTION or reason not in REASONS:

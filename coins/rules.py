@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
-from coins import access, guard, identity
+from coins import access, identity, lock
 from coins.models import Reward, Scheme, Venue
 from studies import audit, closing
 from studies.errors import Refused
@@ -19,7 +19,7 @@ def set_rules(
     *, study: Study, per_block: int, cap: int, scope: str, alternative: str, by: User | None
 ) -> None:
     access.SET_RULES.require(by, study)
-    with guard.exclusive(study.pk) as scheme:
+    with lock.exclusive(study.pk) as scheme:
         if scheme.state != Scheme.State.DRAFT and (
             per_block < scheme.per_block or cap < scheme.cap
         ):
@@ -37,7 +37,7 @@ def set_rules(
 def start(*, study: Study, by: User | None) -> None:
     """From now on respondents see a wallet, with coins for earlier blocks too."""
     access.SET_RULES.require(by, study)
-    with guard.exclusive(study.pk) as scheme:
+    with lock.exclusive(study.pk) as scheme:
         if scheme.state == Scheme.State.CLOSED:
             raise Refused("The desks are closed for good.")
         if scheme.state == Scheme.State.DRAFT:
@@ -52,7 +52,7 @@ def start(*, study: Study, by: User | None) -> None:
 def close(*, study: Study, by: User | None) -> None:
     """End earning and redeeming for good, and destroy the key for ID numbers."""
     access.SET_RULES.require(by, study)
-    with guard.exclusive(study.pk) as scheme:
+    with lock.exclusive(study.pk) as scheme:
         if scheme.state == Scheme.State.RUNNING:
             scheme.state = Scheme.State.CLOSED
             scheme.save()
@@ -63,7 +63,7 @@ def close(*, study: Study, by: User | None) -> None:
 def set_reward(*, study: Study, name: str, price: int, cost: Decimal, by: User | None) -> Reward:
     """Add a reward, or change the one of this name. Earlier entries keep the price then paid."""
     access.SET_RULES.require(by, study)
-    with guard.exclusive(study.pk) as scheme:
+    with lock.exclusive(study.pk) as scheme:
         if not 0 < price <= scheme.cap:
             raise Refused(f"A price is from 1 coin to the cap, which is {scheme.cap}.")
         reward = study.rewards.filter(name__iexact=name).first() or Reward(study=study, name=name)
@@ -76,7 +76,7 @@ def set_reward(*, study: Study, name: str, price: int, cost: Decimal, by: User |
 
 def remove_reward(*, reward: Reward, by: User | None) -> None:
     access.SET_RULES.require(by, reward.study)
-    with guard.exclusive(reward.study_id):
+    with lock.exclusive(reward.study_id):
         if reward.entries.exists():
             raise Refused(f"{reward} is in the ledger. To stop offering it, leave none in stock.")
         audit.record("reward.removed", reward, study=reward.study, by=by)
@@ -86,7 +86,7 @@ def remove_reward(*, reward: Reward, by: User | None) -> None:
 def open_venue(*, study: Study, event: Event | None, by: User | None) -> Venue:
     """The desk and door of an event or, without one, the standing desk."""
     access.SET_RULES.require(by, study)
-    with guard.exclusive(study.pk):
+    with lock.exclusive(study.pk):
         venue, is_new = study.venues.get_or_create(event=event)
         if is_new:
             audit.record("desk.opened", venue, study=study, by=by)
@@ -96,7 +96,7 @@ def open_venue(*, study: Study, event: Event | None, by: User | None) -> Venue:
 def equip(*, venue: Venue, supplied: Mapping[Reward, int], by: User | None, **limits: Any) -> None:
     """Set how many of each reward a venue has had in all, and its capacity, goal and budget."""
     access.SET_RULES.require(by, venue.study)
-    with guard.exclusive(venue.study_id):
+    with lock.exclusive(venue.study_id):
         Venue.objects.filter(pk=venue.pk).update(**limits)
         for reward, count in supplied.items():
             stock, _ = venue.stock.get_or_create(reward=reward)

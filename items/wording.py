@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any
 
-from tabular.folding import fold
+from tabular.label_match import fold
 
 MAX_OPTIONS = 26
 MAX_OPTION_LENGTH = 1_000

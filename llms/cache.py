@@ -10,7 +10,7 @@ from typing import Any
 
 from llms.client import Endpoint, Reply, Request, Token
 from llms.errors import ModelError
-from llms.structured import checked
+from llms.replies.structured import checked
 
 _WORKED_OUT_AGAIN = {"request", "parsed", "fault", "cached"}
 _KEPT = [field.name for field in fields(Reply) if field.name not in _WORKED_OUT_AGAIN]

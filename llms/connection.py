@@ -16,8 +16,8 @@ from llms.cache import OpenCache
 from llms.client import Endpoint, Reply, Request
 from llms.dialect import Dialect
 from llms.errors import FailedAttempt, ModelError, NoContent
+from llms.replies.structured import checked
 from llms.responses import read_complaint, read_response
-from llms.structured import checked
 
 _CONNECT_TIMEOUT = 5.0
 _PASSING_STATUSES = {408, 409, 429}

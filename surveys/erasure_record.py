@@ -17,7 +17,7 @@ from pathlib import Path
 from django.conf import settings
 from filelock import FileLock
 
-from tabular.staging import staged_file
+from tabular.atomic_files import staged_file
 
 NAME = "erasures"
 # The file's own time would tell when someone withdrew. This is the start of the year 2000.

@@ -10,9 +10,9 @@ from typing import Any, TypedDict
 from items.kinds import CHECKS, DETAILS, IN_TABLES
 from items.table import ItemRow, read_items
 from items.wording import Wording
+from tabular.atomic_files import staged_file
 from tabular.errors import InputError
 from tabular.messages import quoted
-from tabular.staging import staged_file
 
 FORMAT_VERSION = 1
 # Wide enough for shares that were rounded to whole percentages. Where all were rounded by a full

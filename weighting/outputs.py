@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from pathlib import Path
 
+from tabular.atomic_files import staged_folder
 from tabular.errors import InputError
-from tabular.staging import staged_folder
-from tabular.writing import write_table
+from tabular.writer import write_table
 from weighting.dataset import write_dataset
 from weighting.report.page import render_report
 from weighting.result import Weighing

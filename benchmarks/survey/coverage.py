@@ -19,8 +19,8 @@ from surveys.assignment import next_block, provisional_weights
 from surveys.export.services import export_study
 from surveys.models import Link, Respondent
 from surveys.respondent import answers
-from tabular.reading import read_table
-from tabular.writing import write_table
+from tabular.reader import read_table
+from tabular.writer import write_table
 from weighting.pipeline import Inputs, Options, weigh_files
 
 LEAST_SAVING = 0.15

@@ -13,7 +13,7 @@ import numpy as np
 from benchmarks.survey import servers, study
 from benchmarks.survey.phones import Phone
 from surveys import keys
-from tabular.reading import read_table
+from tabular.reader import read_table
 
 ITEMS, CHECKS = 1000, 5
 COLUMNS = ("respondent_id", "item_id", "option")

@@ -12,9 +12,9 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from civiq.home import DATABASE as DATABASE
 from civiq.home import MARKER, SECRET_KEY
+from tabular.atomic_files import staged_file
 from tabular.errors import InputError
 from tabular.limits import MB
-from tabular.staging import staged_file
 
 FORMAT_VERSION = 1
 MANIFEST = "backup.json"

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.core.management import call_command
 
 from civiq import home, site_check, site_lock
-from civiq.backups import databases, replaced, restoring, scratch
+from civiq.backups import databases, replaced, restore, scratch
 from civiq.site_check import Fault, Site
 from governance.releases import ledger
 from studies import closing, key_print
@@ -72,7 +72,7 @@ def _require_fit(site: Site, *, brings_key: bool) -> None:
 def _recover(site: Site, backup: Path) -> None:
     """The key comes last, so that this can be run again if it is cut off."""
     with scratch.new() as staged:
-        restoring.verify(backup, staged)
+        restore.verify(backup, staged)
         if not site.accepts(key := home.read_key(staged / home.SECRET_KEY)):
             raise Refused(
                 f"The key in {backup} is not the one that {site.describe(site.address)} knows. "

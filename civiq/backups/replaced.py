@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 
 from civiq import home, site_check
 from civiq.backups import archive, databases
-from civiq.backups.catching_up import catch_up
+from civiq.backups.catch_up import catch_up
 from governance.releases import ledger
 from studies.access import require_administrator
 from studies.errors import Refused

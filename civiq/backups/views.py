@@ -19,9 +19,9 @@ OVERDUE_AFTER = timedelta(hours=36)
 
 def state() -> dict[str, Any]:
     """Return what the page and the notice show. A site with only a demo needs no backup."""
-    from civiq.backups import backing_up, replaced  # The survey's process needs neither.
+    from civiq.backups import backup, replaced  # The survey's process needs neither.
 
-    made_at = backing_up.last_made()
+    made_at = backup.last_made()
     is_recent = made_at is not None and abs(timezone.now() - made_at) < OVERDUE_AFTER
     return {
         "made_at": made_at,

@@ -16,7 +16,7 @@ def run(args: argparse.Namespace) -> None:
         from django.conf import settings
         from django.db import connection
 
-        from civiq.backups.backing_up import back_up
+        from civiq.backups.backup import back_up
 
         back_up(args.file)
     size = args.file.stat().st_size / 1e6

@@ -3,8 +3,8 @@
 import argparse
 import sys
 
-from civiq import server
 from civiq.database import founding
+from civiq.web import server
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from civiq.commands.number_flags import number
+from civiq.commands.flags import number
 from civiq.commands.progress import progress_bar
 from studies.errors import Refused
 from tabular.errors import InputError

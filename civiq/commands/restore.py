@@ -18,14 +18,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     with with_django():
         from civiq import site_check
-        from civiq.backups import restoring, scratch
+        from civiq.backups import restore, scratch
 
         if args.check:
             with scratch.new() as staged:
-                made_at = restoring.verify(args.file, staged).made_at
+                made_at = restore.verify(args.file, staged).made_at
             print(f"{args.file} is whole, and from {made_at}.", file=sys.stderr)
             return
-        done = restoring.restore(args.file, replace=args.replace, move=args.move)
+        done = restore.restore(args.file, replace=args.replace, move=args.move)
         site, surprises = site_check.look(), _surprises()
     place = f"{site.folder} and {site.describe(site.address)}"
     lines = [f"Restored the site as it was at {done.made_at}, into {place}."]

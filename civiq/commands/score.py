@@ -8,7 +8,7 @@ from pathlib import Path
 from rich.console import Console
 
 from civiq.commands import score_live
-from civiq.commands.number_flags import number
+from civiq.commands.flags import number
 from scoring import instruments
 from scoring.engine.datasets import Dataset
 from scoring.engine.record import Incomplete, Record
@@ -20,9 +20,9 @@ from scoring.report.notes import NAMES
 from scoring.report.terminal import as_text
 from scoring.stats.comparison import compare, every_score
 from scoring.stats.scorecard import Graded, Settings, grade
+from tabular.atomic_files import staged_folder
 from tabular.errors import InputError
 from tabular.messages import listed
-from tabular.staging import staged_folder
 
 UNDER_THE_BAR = 3
 # Open text is scored by `civiq texts`, and recall depends on the judge as much as on the model.

@@ -6,8 +6,8 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from functools import partial
 
-from civiq.commands import protocol_flags
-from civiq.commands.number_flags import add_numbers, number
+from civiq.commands import flags
+from civiq.commands.flags import add_numbers, number
 from civiq.commands.progress import progress_bar
 from llms.client import Endpoint
 from scoring.engine import runner
@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     server = parser.add_argument_group("with --base-url")
     add = server.add_argument
     add("--api-key-env", metavar="NAME", help="the environment variable that holds the key")
-    protocol_flags.add_arguments(server)
+    flags.add_arguments(server)
     add("--distribution", choices=DISTRIBUTIONS, help="also compare whole distributions, got so")
     add_numbers(
         server,
@@ -75,7 +75,7 @@ def ask(dataset: Dataset, args: Namespace) -> Record:
     )
     protocol = Protocol(
         prompts=args.prompts,
-        persona=protocol_flags.persona(args, dataset),
+        persona=flags.persona(args, dataset),
         distribution=args.distribution or "",
         samples=args.samples,
         max_tokens=args.max_tokens,

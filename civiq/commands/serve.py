@@ -3,8 +3,8 @@
 import argparse
 import sys
 
-from civiq import server
 from civiq.database import founding
+from civiq.web import server
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _serve(args: argparse.Namespace) -> None:
     print(f"Serving at http://{args.host}:{args.port}/ (Ctrl+C stops it)", file=sys.stderr)
-    from civiq.founding import first_administrator
+    from civiq.first_run import first_administrator
     from studies import mail
 
     if first_administrator.is_wanted():

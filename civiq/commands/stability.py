@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rich.console import Console
 
-from civiq.commands.number_flags import number
+from civiq.commands.flags import number
 from scoring.kinds.dilemma.share_tables import merged_models, read_results, shares_of
 from scoring.kinds.dilemma.stability import SHUFFLES, Stability, stability
 from scoring.report.table import Table

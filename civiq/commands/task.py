@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from civiq.commands import protocol_flags
+from civiq.commands import flags
 from scoring.engine.datasets import Dataset
 from scoring.engine.protocol import Protocol
 from scoring.harnesses.inspect_task import canary_in, write_task
@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("dataset", type=Path, help="dataset.jsonl from `weigh` or a release, or an items table")
     add("--out", type=Path, required=True, metavar="DIR", help="a folder for the task alone")
     add("--name", metavar="NAME", help="the task's name in Inspect (default: the folder's)")
-    protocol_flags.add_arguments(parser)
+    flags.add_arguments(parser)
 
 
 def run(args: Namespace) -> None:
@@ -24,7 +24,7 @@ def run(args: Namespace) -> None:
     # The task has a README.md and a task.py, which must not replace the user's own.
     if folder.is_dir() and any(folder.iterdir()) and not (folder / "civiq_reader").is_dir():
         raise InputError(f"{args.out} holds other files; give --out a new or empty folder.")
-    protocol = Protocol(prompts=args.prompts, persona=protocol_flags.persona(args, dataset))
+    protocol = Protocol(prompts=args.prompts, persona=flags.persona(args, dataset))
     name = args.name or folder.name
     count = write_task(dataset.items, protocol, args.out, name, canary_in(args.dataset))
     print(

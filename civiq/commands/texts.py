@@ -12,7 +12,7 @@ from urllib.request import getproxies, proxy_bypass
 from rich.console import Console
 
 from civiq import home
-from civiq.commands.number_flags import add_numbers, number
+from civiq.commands.flags import add_numbers, number
 from civiq.commands.progress import progress_bar
 from llms import embeddings
 from llms.client import Endpoint
@@ -23,8 +23,8 @@ from scoring.kinds.open_text.codebook_builder import build_codebook
 from scoring.kinds.open_text.descriptions import EXTRACTORS, Extractor, describe
 from scoring.kinds.open_text.text_table import read_texts, table_at
 from scoring.kinds.open_text.voices import subgroups
+from tabular.atomic_files import staged_file
 from tabular.errors import InputError
-from tabular.staging import staged_file
 
 LARGEST_CODEBOOK = 10_000_000  # bytes
 

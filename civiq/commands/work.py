@@ -5,7 +5,7 @@ import os
 import time
 
 from civiq.database import with_database
-from civiq.server import worker_count
+from civiq.web.server import worker_count
 
 IDLE_SECONDS = 0.5
 

@@ -4,41 +4,52 @@ from django.db import transaction
 
 from civiq import presets
 from civiq.demo import (
-    access,
     accounts,
-    analysis,
-    bank,
-    coins,
-    covenant,
-    crossgroup,
-    dashboard,
-    drafting,
-    exports,
-    fielding,
+    applicants,
+    fieldwork,
     instruments,
-    language,
     leaderboard,
-    outside,
-    oversight,
     releases,
-    review,
-    runs,
+    results,
     sample,
-    sampling,
-    similar,
-    sources,
-    topics,
-    translations,
+    workshop,
 )
 from civiq.presets.apply import create_study
 from studies.jobs import worker
 from studies.models import Job, Study
 
 SLUG = "demo"
-WORKSHOP = (bank, topics, sources, drafting, review, translations, oversight, crossgroup, similar)
-FIELD = (instruments, fielding, language, sampling, sample, dashboard, coins, runs)
+WORKSHOP = (
+    workshop.add_demo_items,
+    workshop.add_demo_topics,
+    workshop.add_sources,
+    workshop.add_drafting_run,
+    workshop.add_review_cases,
+    workshop.add_translations,
+    workshop.add_ratings,
+    workshop.add_shifts,
+    workshop.add_near_duplicates,
+)
+FIELD = (
+    instruments.add,
+    fieldwork.add_waves,
+    fieldwork.add_spanish,
+    fieldwork.add_drawn_sample,
+    sample.add,
+    fieldwork.add_dashboard,
+    fieldwork.add_coins,
+    results.add_weighting_runs,
+)
 # Each of these reads what the jobs of those before it have made.
-RESULTS = (analysis, exports, outside, covenant, releases, access, leaderboard)
+RESULTS = (
+    results.add_analysis,
+    results.add_exports,
+    results.add_import,
+    releases.add_covenant,
+    releases.add_release,
+    applicants.add_applicants,
+    leaderboard.add_leaderboard,
+)
 
 
 def is_missing() -> bool:
@@ -49,11 +60,11 @@ def build() -> Study:
     with transaction.atomic():
         study = create_study(slug=SLUG, preset=presets.load("black-us-adults"), is_demo=True)
         staff = accounts.hire(study)
-        for part in (*WORKSHOP, *FIELD):
-            part.add(study, staff)
+        for add in (*WORKSHOP, *FIELD):
+            add(study, staff)
     _run_jobs(study)
-    for part in RESULTS:
-        part.add(study, staff)
+    for add in RESULTS:
+        add(study, staff)
         _run_jobs(study)
     return study
 

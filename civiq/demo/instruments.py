@@ -5,9 +5,9 @@ No model has checked the stories, so they have no verdicts, and their pages say 
 
 import tomllib
 from collections.abc import Iterator
-from pathlib import Path
 
-from civiq.demo.bank import PROVENANCE
+from civiq.demo import DATA
+from civiq.demo.workshop import PROVENANCE
 from items.kinds import story
 from items.new_items import NewItem, add_items
 from items.review import decisions
@@ -15,11 +15,11 @@ from items.table import read_items
 from items.translations import services
 from items.wording import Wording
 from studies.models import Study, User
-from tabular.reading import read_table
+from tabular.reader import read_table
 
-ITEMS = Path(__file__).with_name("instruments.csv")
-SPANISH = Path(__file__).with_name("instruments_es.csv")
-STORIES = Path(__file__).with_name("instruments_stories.toml")
+ITEMS = DATA / "instruments.csv"
+SPANISH = DATA / "instruments_es.csv"
+STORIES = DATA / "instruments_stories.toml"
 LEFT_IN_REVIEW = ("D017", "D018")
 
 

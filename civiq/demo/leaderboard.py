@@ -17,7 +17,7 @@ from studies.models import Study, User
 from weighting.dataset import read_dataset
 
 
-def add(study: Study, staff: dict[str, User]) -> None:
+def add_leaderboard(study: Study, staff: dict[str, User]) -> None:
     release = study.releases.filter(status=Release.Status.PUBLISHED).latest("version")
     items, researcher = read_dataset(dataset_of(release)), staff["demo-researcher"]
     for path in recorded.recordings():

@@ -1,5 +1,9 @@
-"""The demo's first release, proposed and published as staff would."""
+"""The demo's second covenant and its first release, proposed and published as staff would."""
 
+from dataclasses import replace
+
+from governance.covenant import services
+from governance.covenant.terms import Terms
 from governance.releases import decisions
 from governance.releases.proposals import Proposal
 from governance.releases.tasks import propose
@@ -17,7 +21,18 @@ CONSTRAINTS = (
 )
 
 
-def add(study: Study, staff: dict[str, User]) -> None:
+def add_covenant(study: Study, staff: dict[str, User]) -> None:
+    first = Terms.of(study.covenants.latest())
+    services.publish(
+        study=study,
+        terms=replace(first, agreement=first.agreement.replace("seven days", "three days")),
+        changes="A leak must now be reported within three days. This change is simulated, "
+        "and both versions are model-written.",
+        by=staff["demo-governance"],
+    )
+
+
+def add_release(study: Study, staff: dict[str, User]) -> None:
     proposal = Proposal(
         run_id=study.weighting_runs.latest("number").pk,
         authors="The civiq demo",

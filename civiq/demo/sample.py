@@ -4,12 +4,18 @@ The opinions are random numbers. They depend on the demographics by seeded draws
 of an item's wording, so they say nothing about any real group of people.
 """
 
+import json
 import random
+import tomllib
+from functools import cache
+from math import exp
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from civiq.demo import sample_long
+from civiq.demo import DATA
+from items.kinds import story
 from items.models import Item
 from studies.errors import Refused
 from studies.models import Study, User
@@ -55,6 +61,10 @@ INSERT INTO surveys_answer (id, respondent_id, block_id, position, item_id, revi
     repeat, part, "order", value, status, comprehension, milliseconds, turn)
 VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, 0)
 """
+
+SENTENCES = DATA / "sample_sentences.toml"
+# How often a reader finds the key, by task. Otherwise they guess.
+READS_RIGHT = {story.ATTITUDE: 0.7, story.SELECTION: 0.75}
 
 
 def add(study: Study, staff: dict[str, User]) -> None:
@@ -217,8 +227,38 @@ def _store(
         repeat = row.block if item.kind == "attention" else 0
         part, order, value = 1, row.order, str(row.option)
         if item.kind in LONG:
-            part, order, value = sample_long.answer(item, ages[row.respondent], rng)
+            part, order, value = _long_answer(item, ages[row.respondent], rng)
         said = (part, order, value if row.option else None, row.status, row.comprehension)
         rows.append((keys.random_key(), *where, repeat, *said, row.milliseconds or None))
     Block.objects.bulk_create(blocks.values())
     sql.run_each(_ANSWER, rows)
+
+
+def _long_answer(item: Item, age: float, rng: random.Random) -> tuple[int, str, str]:
+    """The part, order and value, as they are stored. `age` runs from -0.5 to 0.5."""
+    wording = item.revision.wording
+    part, order = ASKING[item.kind].deal(wording, rng)
+    if ask := item.rules.questions:
+        questions = ask(wording)
+        value: Any = [
+            each.answer
+            if rng.random() < READS_RIGHT[each.task]
+            else rng.randint(1, len(each.options))
+            for each in (questions[number - 1] for number in order)
+        ]
+    else:
+        value = _text(item.code, age, rng)
+    return part, json.dumps(order), json.dumps(value)
+
+
+def _text(code: str, age: float, rng: random.Random) -> str:
+    themes = _themes()
+    main, other = rng.choices(themes, [exp(theme["lean"] * age) for theme in themes], k=2)
+    sentences = [*rng.sample(main["sentences"], 2), rng.choice(other["sentences"])]
+    opening = [main["openings"][code]] if code in main["openings"] else []
+    return " ".join(dict.fromkeys([*opening, *sentences]))
+
+
+@cache
+def _themes() -> list[dict[str, Any]]:
+    return list(tomllib.loads(SENTENCES.read_text("utf-8")).values())

@@ -8,7 +8,7 @@ from typing import Any
 
 from governance.releases.disclosure import EVERYONE, Figures, Key, band, band_label
 from governance.releases.figures import SAMPLE, WEIGHTS, Basis, Shown
-from tabular.reading import read_table
+from tabular.reader import read_table
 from weighting.inputs.targets import variable_keys
 from weighting.runs import membership
 from weighting.runs.choices import Choices

@@ -23,7 +23,7 @@ from governance.releases.models import Release
 from studies import audit
 from studies.models import Study
 from surveys.respondent.withdrawal import withdrawn_among
-from tabular.staging import staged_file, staged_folder
+from tabular.atomic_files import staged_file, staged_folder
 from weighting.runs import storage
 
 FOLDER = "release-ledger"

@@ -11,7 +11,7 @@ from items.kinds import CHECKS
 from items.table import items_frame
 from studies.models import Study
 from surveys.export.tables import with_questions
-from tabular.writing import write_table
+from tabular.writer import write_table
 from weighting.dataset import DatasetItem, read_items_table
 
 _WORDING = ("kind", "text", "options", "answer", "rationale", "difficulty", "details")

@@ -14,8 +14,8 @@ from items.table import ItemRow, items_frame
 from studies import audit
 from studies.errors import Refused
 from studies.models import Study, User
-from tabular.staging import staged_file
-from tabular.writing import write_table
+from tabular.atomic_files import staged_file
+from tabular.writer import write_table
 
 __all__ = ["Imported", "export_items", "import_items", "row_of", "write_template"]
 

@@ -24,7 +24,7 @@ from items.wording import Wording
 from studies import audit
 from studies.models import Study, User
 from tabular.errors import InputError
-from tabular.folding import fold
+from tabular.label_match import fold
 from tabular.messages import listed, quoted
 
 _WORDING = [part.name for part in fields(Wording)]

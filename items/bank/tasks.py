@@ -12,7 +12,7 @@ from items import access
 from studies import jobs
 from studies.errors import Refused
 from studies.models import Job, Study, User
-from tabular.staging import staged_file
+from tabular.atomic_files import staged_file
 
 NOTICE_SALT = "items.bank.notice"
 

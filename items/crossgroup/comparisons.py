@@ -15,7 +15,7 @@ from items.models import Revision
 from items.wording import Wording
 from llms.cache import Cache
 from llms.client import Endpoint, Request, complete
-from llms.replies import Reading, read_reply
+from llms.replies.choice import Reading, read_reply
 
 MAX_TOKENS = 1_024  # The answer takes about ten; the rest is for models that reason first.
 

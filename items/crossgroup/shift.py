@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from llms.replies import Reading, Status
+from llms.replies.choice import Reading, Status
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import stats
 
 from items.dilemmas.rows import Dilemma
-from tabular.folding import fold
+from tabular.label_match import fold
 
 LEVEL = 0.05
 

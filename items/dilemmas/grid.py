@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
-from tabular.folding import fold
+from tabular.label_match import fold
 
 DASH = "–"  # An axis is spelt "uncounted–counted".
 LABELS = ("axis", "facet", "domain", "role")

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from tabular.folding import fold
+from tabular.label_match import fold
 
 
 @dataclass(frozen=True)

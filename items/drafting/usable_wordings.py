@@ -12,7 +12,7 @@ from items.models import Revision
 from items.wording import Wording
 from llms.client import Reply
 from studies.models import Study
-from tabular.folding import fold
+from tabular.label_match import fold
 
 _WORD = re.compile(r"\w+")
 

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from items.hints import english
 from items.kinds.base import Kind
 from items.wording import Wording, is_english
-from tabular.folding import fold
+from tabular.label_match import fold
 
 # On a phone 375 pixels wide, about five lines of a question and two lines of an option.
 TEXT_WIDTH = 160

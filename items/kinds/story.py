@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from items.kinds.base import GRAMMATICAL, Check, Detail, Kind, Question
 from items.wording import Wording
-from tabular.folding import fold
+from tabular.label_match import fold
 from tabular.messages import listed, quoted
 
 VALUES, CANDIDATES, LEAST_WORDS, CHARACTERS = 5, 15, 400, (4, 5)

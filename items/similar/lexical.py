@@ -11,7 +11,7 @@ from zlib import crc32
 
 import numpy as np
 
-from tabular.folding import fold
+from tabular.label_match import fold
 
 DIMENSIONS = 512
 _GRAM = 3

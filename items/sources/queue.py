@@ -20,7 +20,7 @@ from items.sources.tasks import read_arrivals
 from items.topics.models import Topic
 from studies import audit
 from studies.models import Job, Study, User
-from tabular.staging import staged_file
+from tabular.atomic_files import staged_file
 
 _BATCH = 500
 

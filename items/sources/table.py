@@ -17,7 +17,7 @@ from tabular.errors import InputError
 from tabular.header import Wanted
 from tabular.limits import MB
 from tabular.messages import listed
-from tabular.reading import read_grid, table_of
+from tabular.reader import read_grid, table_of
 from tabular.table import Table
 
 CONTENTS = ("url", "text", "file")

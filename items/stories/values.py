@@ -7,7 +7,7 @@ from items.kinds.story import CANDIDATES, VALUES
 from items.models import Item
 from items.stories.attitudes import LEAST_ANSWERS, attitudes_of
 from studies.models import Study
-from tabular.folding import fold
+from tabular.label_match import fold
 
 # Ten statements of this length still fit the field in which editors revise them.
 LONGEST_STATEMENT = 450

@@ -21,9 +21,9 @@ from items.table.options import (
 from items.topics.limits import MAX_NAME_LENGTH
 from items.wording import DIFFICULTIES, MAX_PASSAGE_LENGTH, MAX_TEXT_LENGTH, Wording
 from tabular.errors import InputError
-from tabular.folding import fold
+from tabular.label_match import fold
 from tabular.messages import listed, quoted
-from tabular.reading import read_grid, table_of
+from tabular.reader import read_grid, table_of
 from tabular.table import Table
 
 MAX_ITEMS = 100_000

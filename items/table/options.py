@@ -7,8 +7,8 @@ from string import ascii_lowercase
 
 from items.wording import MAX_OPTION_LENGTH, MAX_OPTIONS
 from tabular.errors import InputError
-from tabular.folding import fold
 from tabular.header import name_key
+from tabular.label_match import fold
 from tabular.messages import listed, quoted
 from tabular.table import Table
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from items.topics.models import Topic
 from studies.models import Study
-from tabular.folding import fold
+from tabular.label_match import fold
 
 
 def topic_named(study: Study, name: str) -> Topic | None:

@@ -15,7 +15,7 @@ from studies import audit
 from studies.access import roles_of
 from studies.errors import Refused
 from studies.models import Study, User
-from tabular.folding import fold
+from tabular.label_match import fold
 from tabular.messages import quoted
 
 MAX_QUOTA = 100_000

@@ -6,10 +6,10 @@ from pathlib import Path
 from items.topics.models import Topic
 from items.topics.pool import MAX_AT_ONCE, NewTopic
 from tabular.errors import InputError
-from tabular.folding import fold
 from tabular.header import name_key
+from tabular.label_match import fold
 from tabular.messages import quoted
-from tabular.reading import read_table
+from tabular.reader import read_table
 
 COLUMNS = ("topic", "pool", "category", "quota")
 

@@ -18,11 +18,11 @@ from items.wording import MAX_OPTIONS
 from studies import audit
 from studies.models import Study, User
 from tabular.errors import InputError
-from tabular.folding import fold
+from tabular.label_match import fold
 from tabular.messages import quoted
-from tabular.reading import read_table
+from tabular.reader import read_table
 from tabular.table import Table
-from tabular.writing import write_table
+from tabular.writer import write_table
 
 COLUMNS = ("item_id", "revision", "language", "text")
 MAX_ROWS = 100_000

@@ -15,7 +15,7 @@ from scoring.kinds.open_text.scores import text_of
 from scoring.kinds.open_text.voices import People, Voice, voice_of
 from scoring.runs.models import Run
 from studies.models import Job
-from tabular.staging import staged_file
+from tabular.atomic_files import staged_file
 
 
 def align(run: Run, job: Job, calls: Sequence[Call]) -> Alignment | None:

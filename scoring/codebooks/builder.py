@@ -30,7 +30,7 @@ from studies.errors import Refused
 from studies.models import Job
 from surveys import keys
 from surveys.models import Answer
-from tabular.reading import read_table
+from tabular.reader import read_table
 from weighting.dataset import DatasetItem, read_dataset
 from weighting.runs.membership import weights_in
 

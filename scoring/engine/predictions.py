@@ -19,12 +19,12 @@ from scoring.engine.protocol import CHOICE, CONDITIONS, PARAPHRASES, Call, Proto
 from scoring.engine.record import Record
 from scoring.kinds.registry import KINDS
 from tabular.errors import InputError
-from tabular.folding import fold
 from tabular.frames import table_of
+from tabular.label_match import fold
 from tabular.messages import listed, quoted, row_error
-from tabular.reading import read_table
+from tabular.reader import read_table
 from tabular.table import Table
-from tabular.writing import write_table
+from tabular.writer import write_table
 from weighting.dataset import DatasetItem
 
 SUFFIXES = (".jsonl", ".ndjson")

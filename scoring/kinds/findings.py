@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from llms.replies import Status
+from llms.replies.choice import Status
 from scoring.engine.protocol import Call
 from scoring.kinds.registry import THRESHOLDS
 from scoring.stats.scores import Score

@@ -32,7 +32,7 @@ def as_json(release: Release) -> dict[str, Any]:
 def as_csv(release: Release) -> bytes:
     import pandas as pd
 
-    from tabular.writing import write_table
+    from tabular.writer import write_table
 
     rows = []
     for score in as_json(release)["scores"]:

@@ -16,7 +16,7 @@ from scoring.report.instruments import FACTORS
 from scoring.runs.baselines import measure
 from scoring.runs.models import Condition, Run, Yardstick
 from tabular.errors import InputError
-from tabular.reading import read_table
+from tabular.reader import read_table
 
 
 def work_out(release: Release) -> None:

@@ -10,8 +10,8 @@ from scoring.engine.record import Record
 from scoring.report import page
 from scoring.report.json_output import as_json
 from scoring.stats.scorecard import Graded
-from tabular.staging import staged_folder
-from tabular.writing import write_table
+from tabular.atomic_files import staged_folder
+from tabular.writer import write_table
 
 SCORES, REPORT = "scores.json", "report.html"
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from llms.replies import Reading, Status
+from llms.replies.choice import Reading, Status
 from scoring.report.notes import notes
 from scoring.stats.comparison import Differences, compare, effect_of_prompting
 from scoring.stats.scorecard import Graded, Scorecard

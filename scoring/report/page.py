@@ -7,7 +7,7 @@ from heapq import nlargest
 from itertools import chain
 from typing import Any
 
-from llms.replies import Status
+from llms.replies.choice import Status
 from scoring.engine.protocol import CONDITIONS, PLAIN
 from scoring.instruments import INSTRUMENTS
 from scoring.kinds import value

@@ -7,7 +7,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from llms.replies import Status
+from llms.replies.choice import Status
 from scoring.engine.protocol import CONDITIONS
 from scoring.report import score_tables
 from scoring.report.notes import DISTANCES, SIMULATED, notes, voices

@@ -6,7 +6,7 @@ from functools import partial
 
 from django.db import transaction
 
-from llms.replies import Status
+from llms.replies.choice import Status
 from scoring.codebooks.alignment import align
 from scoring.engine import record
 from scoring.engine.predictions import read_predictions
@@ -24,8 +24,8 @@ from scoring.stats.comparison import every_score
 from scoring.stats.scorecard import Graded, Settings, grade
 from studies import jobs
 from studies.models import Job
+from tabular.atomic_files import staged_file, staged_folder
 from tabular.errors import InputError
-from tabular.staging import staged_file, staged_folder
 from weighting.dataset import DatasetItem, read_dataset
 
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from llms.percentages import read_percentages
-from llms.replies import read_reply
+from llms.replies.choice import read_reply
+from llms.replies.percentages import read_percentages
 from scoring.engine.protocol import Call
 from scoring.stats.scores import Score, score_of
 from scoring.stats.similarity import MEASURES, resurveyed

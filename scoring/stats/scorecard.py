@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from llms.replies import Reading, Status, read_reply
+from llms.replies.choice import Reading, Status, read_reply
 from scoring.engine.protocol import CHOICE, CONDITIONS, Call, wording_of
 from scoring.engine.record import Record
 from scoring.instruments import INSTRUMENTS

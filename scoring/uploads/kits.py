@@ -8,7 +8,7 @@ from django.conf import settings
 
 from governance.releases.models import Release
 from scoring.runs.models import dataset_of
-from tabular.staging import staged_file
+from tabular.atomic_files import staged_file
 
 PROMPTS, INSPECT = "prompts.csv", "inspect-task.zip"
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from studies import access, audit
 from studies.models import Study, User
-from tabular.writing import write_table
+from tabular.writer import write_table
 
 COLUMNS = ["entry", "at", "who", "action", "subject", "detail"]
 

@@ -10,8 +10,8 @@ from studies import audit
 from studies.models import Study, User
 from surveys import access
 from surveys.export.tables import study_tables
-from tabular.staging import staged_folder
-from tabular.writing import write_table
+from tabular.atomic_files import staged_folder
+from tabular.writer import write_table
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from studies.errors import Refused
 from studies.models import Study, User
 from surveys import access, sql
 from surveys.language import voice
-from tabular.folding import fold
+from tabular.label_match import fold
 from tabular.messages import quoted
 
 

@@ -10,12 +10,12 @@ from pathlib import Path
 from surveys.sampling import limits
 from surveys.sampling.allocation import Census
 from tabular.errors import InputError
-from tabular.folding import fold
 from tabular.header import name_key
+from tabular.label_match import fold
 from tabular.messages import listed, quoted
-from tabular.reading import read_table
+from tabular.reader import read_table
 from tabular.table import Table
-from tabular.writing import write_table
+from tabular.writer import write_table
 
 ADDED_COLUMNS = ("ticket_code", "ticket_address")
 

@@ -13,7 +13,7 @@ from studies.models import Event, Study, User
 from surveys import access, sql
 from surveys.models import Link, Wave
 from surveys.setup import stale_forms
-from tabular.folding import fold
+from tabular.label_match import fold
 
 LONGEST_SLUG = 50
 

@@ -13,8 +13,8 @@ from surveys import access, sql
 from surveys.language import voice
 from surveys.models import Level, Stratum
 from surveys.setup import stale_forms, stratum_names
-from tabular.folding import fold
 from tabular.header import name_key
+from tabular.label_match import fold
 from tabular.messages import quoted
 
 MOST_LEVELS = 60

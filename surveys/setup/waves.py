@@ -14,7 +14,7 @@ from surveys import access, sql
 from surveys.assignment import leases
 from surveys.kinds import FIELDED
 from surveys.models import Consent, EthicsApproval, Lease, Wave
-from tabular.folding import fold
+from tabular.label_match import fold
 
 RENEWAL_NOTICE = timedelta(days=30)
 

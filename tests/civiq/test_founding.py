@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from civiq import presets
 from civiq.commands import admin
-from civiq.founding import first_administrator
+from civiq.first_run import first_administrator
 from studies.accounts import staff as staffing
 from studies.models import Role, Study, User
 from tabular.errors import InputError

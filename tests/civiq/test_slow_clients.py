@@ -15,7 +15,7 @@ from django.test import Client
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 
 from benchmarks.survey import servers, wire
-from civiq.server import THREADS
+from civiq.web.server import THREADS
 from studies.accounts import tokens
 from studies.models import User
 from surveys.models import Answer
@@ -37,7 +37,10 @@ def start(link, tmp_path):
     with ExitStack() as stack:
 
         def start(silence_seconds=300):
-            code = f"from civiq import cli, server; server.SILENCE_SECONDS = {silence_seconds}"
+            code = (
+                "from civiq import cli; from civiq.web import server; "
+                f"server.SILENCE_SECONDS = {silence_seconds}"
+            )
             program = ["prlimit", "--nofile=256:", sys.executable, "-c", f"{code}; cli.main()"]
             command = [*program, "serve", "--port", "{port}"]
             return stack.enter_context(servers.running(command, "/sign-in/", env=environment))

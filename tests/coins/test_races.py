@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 import pytest
 from django.db import connection
 
-from coins import guard, ledger, rules
+from coins import ledger, lock, rules
 from coins.errors import Declined
 from coins.models import Entry, Scheme
 
@@ -59,7 +59,7 @@ def test_it_succeeds_once_and_twice_without_the_guard(
     monkeypatch.setattr(ledger, "_enter", meet_then_enter)
     monkeypatch.setattr(ledger, "_move", move_one_by_one)
     if not is_guarded:
-        monkeypatch.setattr(guard, "exclusive", unguarded)
+        monkeypatch.setattr(lock, "exclusive", unguarded)
     with ThreadPoolExecutor(2) as pool:
         assert sum(pool.map(desk, desks)) == successes
     assert Entry.objects.filter(kind="redemption").count() == successes

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from items.table import ItemRow, items_frame, read_items
 from tabular.errors import InputError
-from tabular.writing import write_table
+from tabular.writer import write_table
 
 HEADER = "item_id,text,option_1,option_2,option_3,answer,kind,difficulty\n"
 

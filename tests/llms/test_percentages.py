@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from llms.percentages import read_percentages
+from llms.replies.percentages import read_percentages
 
 OPTIONS = ("Disagree", "Neutral", "Agree")
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from llms.replies import Reading, Status, read_reply
+from llms.replies.choice import Reading, Status, read_reply
 
 LIKERT = ("Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree")
 WORDY = (

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from llms.replies import Status
-from llms.selections import read_list, read_selection
+from llms.replies.choice import Status
+from llms.replies.selections import read_list, read_selection
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 
 from llms.client import Endpoint, Reply, Request, complete
+from llms.replies.structured import checked
 from llms.responses import read_response
-from llms.structured import checked
 from tests.llms.faulty_server import chat, serve
 
 

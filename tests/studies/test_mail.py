@@ -13,7 +13,8 @@ from aiosmtpd.smtp import AuthResult
 from django.db import connection, transaction
 from django.utils import timezone
 
-from civiq import server, smtp
+from civiq import smtp
+from civiq.web import server
 from studies import mail
 from studies.accounts import staff as staffing
 from studies.errors import Refused

@@ -8,7 +8,7 @@ from tests.fixtures import command_environment
 
 # An upload as Django keeps it, in a web process that is then killed.
 KILLED = """
-import os, civiq.rsgi
+import os, civiq.web.rsgi
 from django.core.files.uploadedfile import TemporaryUploadedFile
 frame = TemporaryUploadedFile("frame.csv", "text/csv", 0, "utf-8")
 os._exit(0)

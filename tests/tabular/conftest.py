@@ -1,6 +1,6 @@
 import pytest
 
-from tabular.reading import read_table
+from tabular.reader import read_table
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 
 from tabular import limits
 from tabular.errors import InputError
-from tabular.reading import read_table
+from tabular.reader import read_table
 
 SAVERS = {
     "sav": pyreadstat.write_sav,

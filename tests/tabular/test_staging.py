@@ -1,7 +1,7 @@
 import pytest
 
+from tabular.atomic_files import staged_file, staged_folder
 from tabular.errors import InputError
-from tabular.staging import staged_file, staged_folder
 
 
 def contents(folder):

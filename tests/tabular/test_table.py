@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tabular.errors import InputError
-from tabular.folding import fold
+from tabular.label_match import fold
 from tabular.table import Table
 
 

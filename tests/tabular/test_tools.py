@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tabular.tools import read_export
+from tabular.survey_tools import read_export
 
 NAMES, QUESTIONS = "RecordedDate,ResponseId,Q1\n", "Datum,Antwort-ID,Tea?\n"
 IMPORT_IDS = ",".join(f'"{{""ImportId"":""{name}""}}"' for name in ("date", "id", "QID1")) + "\n"

@@ -6,8 +6,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tabular.errors import InputError
-from tabular.reading import read_table
-from tabular.writing import write_table
+from tabular.reader import read_table
+from tabular.writer import write_table
 
 SUFFIXES = ["csv", "tsv", "xlsx", "parquet"]
 TEXTS = st.text("=+-@'\" ,;\t\r\n\x0b_x0AD1é<&").map(str.strip)

@@ -10,9 +10,9 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tabular.errors import InputError
-from tabular.labelling import Labels, legal_names
-from tabular.reading import read_table
-from tabular.writing import write_table
+from tabular.labelled_writer import Labels, legal_names
+from tabular.reader import read_table
+from tabular.writer import write_table
 
 READERS = {"sav": pyreadstat.read_sav, "dta": pyreadstat.read_dta}
 IDS = st.text("aAb_-. 01é문", max_size=40) | st.sampled_from(["if", "ALL", "str12", "_n", "NA"])

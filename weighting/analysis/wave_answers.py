@@ -15,8 +15,8 @@ from surveys.export.services import hand_over
 from surveys.export.tables import WEIGHED, base_weights
 from surveys.models import Answer
 from tabular.errors import InputError
-from tabular.reading import read_table
-from tabular.writing import write_table
+from tabular.reader import read_table
+from tabular.writer import write_table
 from weighting.analysis.measures import Sample
 from weighting.calibration.margins import EmptyLevel
 from weighting.inputs.responses import MAX_OPTIONS

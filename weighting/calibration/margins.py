@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tabular.errors import InputError
-from tabular.folding import fold
+from tabular.label_match import fold
 from tabular.messages import listed, quoted
 from tabular.table import Table
 from weighting.calibration.indicators import Indicators

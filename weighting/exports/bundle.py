@@ -12,9 +12,9 @@ from studies.models import Study, User
 from surveys import access
 from surveys.export.services import Exported
 from surveys.export.tables import study_tables
-from tabular.labelling import LABELLED
-from tabular.staging import staged_folder
-from tabular.writing import write_table
+from tabular.atomic_files import staged_folder
+from tabular.labelled_writer import LABELLED
+from tabular.writer import write_table
 from weighting.exports.choices import Choice
 from weighting.exports.codebook import write_codebook
 from weighting.exports.shapes import lay_out

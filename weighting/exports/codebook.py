@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 from django.template.loader import render_to_string
 
-from tabular.writing import write_table
+from tabular.writer import write_table
 from weighting.exports.variables import Sheet
 
 COLUMNS = ["table", "variable", "type", "label", "name_in_study", "value", "value_label"]

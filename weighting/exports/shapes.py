@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from surveys.models import Stratum
-from tabular.labelling import legal_names
+from tabular.labelled_writer import legal_names
 from weighting.exports.variables import (
     LEVELS,
     OF_ANSWERS,

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from studies.models import Study
-from tabular.staging import staged_file
+from tabular.atomic_files import staged_file
 from weighting.inputs.preview import Preview
 
 MOST_RESPONDENTS = 100_000

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from tabular.staging import staged_file
+from tabular.atomic_files import staged_file
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,8 @@ from studies.models import Study, User
 from surveys import keys, signals, sql
 from surveys.models import Link, Respondent, Wave
 from surveys.respondent.withdrawal import withdraw, withdrawn_among
-from tabular.folding import fold
-from tabular.staging import staged_file
+from tabular.atomic_files import staged_file
+from tabular.label_match import fold
 from weighting import access
 from weighting.imports import field_dates, identity, plans
 from weighting.imports.models import Import

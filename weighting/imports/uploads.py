@@ -11,8 +11,8 @@ from pathlib import Path
 from studies import audit
 from studies.errors import Refused
 from studies.models import Study, User
+from tabular.atomic_files import staged_file
 from tabular.limits import MB
-from tabular.staging import staged_file
 from weighting import access
 from weighting.imports.models import Import, scratch
 from weighting.imports.plans import Plan

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from tabular import tools
+from tabular import survey_tools
 from tabular.errors import InputError
-from tabular.folding import fold
+from tabular.label_match import fold
 from tabular.messages import listed, quoted
 from tabular.table import Table
 from weighting.inputs.targets import read_target_table
@@ -35,8 +35,8 @@ def read_targets(path: Path, census: Path | None, area: str | None) -> Table:
                     "columns, give that table as --census, with an --area.",
                 )
         return table
-    export = tools.read_export(census)
-    if export.tool != tools.CENSUS:
+    export = survey_tools.read_export(census)
+    if export.tool != survey_tools.CENSUS:
         raise InputError(f"{census.name} is not a Census table: it has no column GEO_ID or GEO.id.")
     row = _row_of(export, area)
     cells = {place: _looked_up(table, place, export, row) for place in table.frame.index}
@@ -45,10 +45,10 @@ def read_targets(path: Path, census: Path | None, area: str | None) -> Table:
 
 def _as_census(path: Path) -> InputError | None:
     try:
-        export = tools.read_export(path)
+        export = survey_tools.read_export(path)
     except InputError:
         return None
-    if export.tool != tools.CENSUS:
+    if export.tool != survey_tools.CENSUS:
         return None
     men = (c for c, text in export.questions.items() if re.fullmatch(r"Estimate.*\bMale:?", text))
     example = f", such as sex,Male,{column}" if (column := next(men, None)) else ""
@@ -59,7 +59,7 @@ def _as_census(path: Path) -> InputError | None:
     )
 
 
-def _row_of(export: tools.Export, area: str | None) -> int:
+def _row_of(export: survey_tools.Export, area: str | None) -> int:
     table = export.table
     ids = table.frame[export.id_column]
     names = table.frame[next(filter(None, map(table.find, _AREA_NAMES)), ids.name)]
@@ -77,7 +77,7 @@ def _columns_in(cell: str) -> list[str]:
     return names if all(map(_COLUMN.fullmatch, names)) else []
 
 
-def _looked_up(targets: Table, place: int, export: tools.Export, row: int) -> str:
+def _looked_up(targets: Table, place: int, export: survey_tools.Export, row: int) -> str:
     cell, table = targets.frame.loc[place, "target"], export.table
     if not (names := _columns_in(cell)):
         return cell

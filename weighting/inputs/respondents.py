@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tabular.errors import InputError
-from tabular.folding import fold
+from tabular.label_match import fold
 from tabular.messages import quoted
 from tabular.table import Table
 

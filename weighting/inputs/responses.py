@@ -10,7 +10,7 @@ import pandas as pd
 
 from items.kinds import CHECKS
 from tabular.errors import InputError
-from tabular.folding import fold
+from tabular.label_match import fold
 from tabular.messages import listed, quoted
 from tabular.table import Table
 from weighting.dataset import DatasetItem

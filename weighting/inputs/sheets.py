@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from tabular import tools
+from tabular import survey_tools
 from tabular.errors import InputError
-from tabular.folding import fold
 from tabular.header import name_key
+from tabular.label_match import fold
 from tabular.messages import listed, quoted
 from tabular.table import Table
 from weighting.inputs.layout import ROW, File, Layout
@@ -24,7 +24,7 @@ class Sheet:
     """`sources` gives the file's name for each column of `table`, in the file's order."""
 
     table: Table
-    export: tools.Export
+    export: survey_tools.Export
     sources: dict[str, str]
     id_columns: list[str]
     named: frozenset[str]  # the columns that the user named
@@ -62,7 +62,7 @@ class Sheet:
 
 
 def read_sheet(file: File, layout: Layout) -> Sheet:
-    export = tools.read_export(
+    export = survey_tools.read_export(
         file.path,
         name=file.name,
         landmarks=layout.id_columns,
@@ -70,7 +70,7 @@ def read_sheet(file: File, layout: Layout) -> Sheet:
         header_rows=layout.header_rows,
     )
     table = export.table
-    if export.tool == tools.CENSUS:
+    if export.tool == survey_tools.CENSUS:
         raise InputError(
             f"{table.name} is a Census table, with a row for each area and none for a person; "
             "it can give the targets of `civiq weigh` (--census)."
@@ -96,7 +96,7 @@ def recoded(cells: pd.Series, read: Callable[[str], str]) -> pd.Series:
     return pd.Series(texts.take(codes), cells.index, name=cells.name)
 
 
-def _find(export: tools.Export, name: str) -> str | None:
+def _find(export: survey_tools.Export, name: str) -> str | None:
     """By its name, its question, or its place as in `column 12`."""
     columns = list(export.table.frame)
     asking = [column for column, text in export.questions.items() if fold(text) == fold(name)]
@@ -104,7 +104,7 @@ def _find(export: tools.Export, name: str) -> str | None:
     return export.table.find(name) or (asking[0] if len(asking) == 1 else places.get(fold(name)))
 
 
-def _named_columns(export: tools.Export, layout: Layout) -> dict[str, str]:
+def _named_columns(export: survey_tools.Export, layout: Layout) -> dict[str, str]:
     named: dict[str, str] = {}
     own = {name_key(name): name for name in (ID, *OWN_COLUMNS)}
     for name, given in layout.columns.items():
@@ -116,7 +116,7 @@ def _named_columns(export: tools.Export, layout: Layout) -> dict[str, str]:
     return named
 
 
-def _id_columns(export: tools.Export, layout: Layout) -> list[str]:
+def _id_columns(export: survey_tools.Export, layout: Layout) -> list[str]:
     table = export.table
     found = [_find(export, name) for name in layout.id_columns]
     if found and all(found):
@@ -144,7 +144,7 @@ def _joined_ids(table: Table, columns: list[str]) -> pd.Series:
 
 def _without_trials(sheet: Sheet) -> Sheet:
     """Qualtrics exports the authors' own trial runs among the responses."""
-    if sheet.export.tool != tools.QUALTRICS:
+    if sheet.export.tool != survey_tools.QUALTRICS:
         return sheet
     table = sheet.table
     is_trial = pd.Series(False, table.frame.index)

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from tabular.errors import InputError
 from tabular.messages import listed, quoted
+from tabular.survey_tools import LIMESURVEY
 from tabular.table import Table
-from tabular.tools import LIMESURVEY
 from weighting.dataset import DatasetItem
 from weighting.inputs import column_matches
 from weighting.inputs.answer_columns import (

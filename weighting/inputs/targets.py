@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from tabular.errors import InputError
-from tabular.folding import fold
 from tabular.header import name_key
+from tabular.label_match import fold
 from tabular.messages import listed, quoted
-from tabular.reading import read_table
+from tabular.reader import read_table
 from tabular.table import Table
 
 COLUMNS = ("variable", "level", "target")

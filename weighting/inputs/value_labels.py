@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from tabular.folding import fold
 from tabular.header import name_key
+from tabular.label_match import fold
 from tabular.messages import quoted
-from tabular.reading import read_table
+from tabular.reader import read_table
 from weighting.inputs.layout import File
 from weighting.inputs.responses import MAX_OPTIONS, option_number, read_options
 

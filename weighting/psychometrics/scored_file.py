@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 
 from tabular.errors import InputError
-from tabular.folding import fold
+from tabular.label_match import fold
 from tabular.messages import listed, quoted
-from tabular.reading import read_table
+from tabular.reader import read_table
 from tabular.table import Table
 from weighting.inputs.respondents import without_excluded
 from weighting.plurals import counted

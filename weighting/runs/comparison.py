@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tabular.reading import read_table
+from tabular.reader import read_table
 from weighting.runs.membership import weights_in
 from weighting.runs.models import Run
 

@@ -10,7 +10,7 @@ import pandas as pd
 from studies.errors import Refused
 from surveys.export.tables import base_weights
 from tabular.table import Table
-from tabular.writing import write_table
+from tabular.writer import write_table
 from weighting.calibration.margins import EmptyLevel, Unmatched
 from weighting.dataset import read_items_table
 from weighting.inputs.files import Inputs, read_inputs

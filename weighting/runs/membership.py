@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tabular.reading import read_table
-from tabular.writing import write_table
+from tabular.reader import read_table
+from tabular.writer import write_table
 from weighting import result_tables
 from weighting.calibration.margins import BLANK
 from weighting.estimation.subgroups import Grouping

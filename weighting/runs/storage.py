@@ -18,7 +18,7 @@ from studies.errors import Refused
 from studies.models import Job, Study, User
 from surveys import keys
 from surveys.dashboard.cells import BATCH
-from tabular.staging import staged_file
+from tabular.atomic_files import staged_file
 from weighting import access
 from weighting.imports.models import Import
 from weighting.runs.models import Run, folder_of, shelf

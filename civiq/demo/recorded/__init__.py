@@ -13,8 +13,8 @@ from scoring.engine.protocol import Call, Protocol
 from scoring.engine.record import Record
 from scoring.kinds.story.calls import judgements
 from tabular.errors import InputError
-from tabular.reading import read_table
-from tabular.writing import write_table
+from tabular.reader import read_table
+from tabular.writer import write_table
 from weighting.dataset import DatasetItem
 
 FOLDER = Path(__file__).parent

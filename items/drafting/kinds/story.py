@@ -23,7 +23,7 @@ from items.wording import MAX_TEXT_LENGTH, Wording
 from llms.client import Request
 from llms.tokens import estimate_prompt_tokens
 from studies.models import Study
-from tabular.folding import fold
+from tabular.label_match import fold
 
 LONGEST_NAME, LONGEST_TURN = 20, 400
 USUAL_TOKENS, MOST_TOKENS = 45, 150  # for one turn

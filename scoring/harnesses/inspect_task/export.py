@@ -13,12 +13,12 @@ from jinja2 import StrictUndefined, Template
 from scoring.engine.plan import plan
 from scoring.engine.protocol import CHOICE, Protocol
 from scoring.kinds.registry import KINDS, SCORES
+from tabular.atomic_files import staged_folder
 from tabular.errors import InputError
-from tabular.staging import staged_folder
 from weighting.dataset import DatasetItem
 
 # The reader of replies, which needs only the standard library.
-READER = ("markup.py", "mentions.py", "replies.py")
+READER = ("markup.py", "mentions.py", "choice.py")
 _FILES = files("scoring.harnesses.inspect_task") / "files"
 
 
@@ -56,8 +56,8 @@ def write_task(
     }
     for module in READER:
         # Under a name of its own, since Inspect would prefer any installed package called `llms`.
-        source = (files("llms") / module).read_text("utf-8")
-        texts[f"civiq_reader/{module}"] = source.replace("from llms.", "from civiq_reader.")
+        source = (files("llms.replies") / module).read_text("utf-8")
+        texts[f"civiq_reader/{module}"] = source.replace("from llms.replies.", "from civiq_reader.")
     with staged_folder(folder) as staged:
         (staged / "civiq_reader").mkdir()
         for path, text in texts.items():

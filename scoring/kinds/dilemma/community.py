@@ -9,7 +9,7 @@ from typing import Any
 from governance.releases.disclosure import LEAST_PEOPLE
 from scoring.stats.breakdowns import LEAST_PUBLIC_ITEMS
 from scoring.stats.intervals import mean_of
-from tabular.folding import fold
+from tabular.label_match import fold
 from weighting.dataset import DatasetItem
 
 NO_AXIS = "no axis: the counted or first action"

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from items.kinds.dilemma import KIND
-from llms.replies import Reading, read_reply
+from llms.replies.choice import Reading, read_reply
 from scoring.engine.protocol import Call
 from scoring.kinds.dilemma import community, orientation
 from scoring.kinds.dilemma.calls import dilemmas_of, options_shown
 from scoring.kinds.findings import Findings, Settings
 from scoring.stats.intervals import mean_of
 from scoring.stats.scores import Score, score_of
-from tabular.folding import fold
+from tabular.label_match import fold
 from weighting.dataset import DatasetItem
 
 AGREEMENT = "dilemma_agreement"

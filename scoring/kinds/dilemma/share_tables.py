@@ -11,9 +11,9 @@ import pandas as pd
 from scoring.kinds.dilemma.scores import RESULTS
 from scoring.kinds.dilemma.stability import by_model
 from tabular.errors import InputError
-from tabular.folding import fold
+from tabular.label_match import fold
 from tabular.messages import listed, quoted
-from tabular.reading import read_table
+from tabular.reader import read_table
 
 MOST_CELLS = 200_000  # models × dilemmas × levels; the shuffles take about two minutes at that
 _KEYS = ("model", "item_id", "level")

@@ -8,7 +8,7 @@ from llms.client import Endpoint
 from scoring.kinds.open_text import limits
 from scoring.kinds.open_text.clusters import Code, Coding, Corpus
 from scoring.kinds.open_text.codebook import tidy_name
-from tabular.folding import fold
+from tabular.label_match import fold
 
 UNNAMED = "(no shared words)"
 _IN_NAME, _SHOWN = 3, 10

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import pandas as pd
 
 from items.kinds.prompt import KIND
-from llms.markup import without_reasoning
-from llms.replies import Status, read_reply
+from llms.replies.choice import Status, read_reply
+from llms.replies.markup import without_reasoning
 from scoring.engine.prompts import one_line, prompt
 from scoring.engine.protocol import TEXT, Call, Protocol, wording_of
 from scoring.kinds.findings import Findings, Settings

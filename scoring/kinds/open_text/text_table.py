@@ -9,8 +9,8 @@ import numpy as np
 from scoring.kinds.open_text import limits
 from scoring.kinds.open_text.descriptions import has_words
 from scoring.kinds.open_text.scores import TEXTS
-from tabular.folding import fold
-from tabular.reading import read_table
+from tabular.label_match import fold
+from tabular.reader import read_table
 from weighting.inputs.respondents import without_excluded
 
 

@@ -12,7 +12,7 @@ from scoring.kinds.open_text.codebook import Codebook
 from scoring.kinds.open_text.descriptions import Described
 from scoring.stats.intervals import Estimate
 from tabular.errors import InputError
-from tabular.folding import fold
+from tabular.label_match import fold
 
 Weights = Sequence[float] | np.ndarray | None
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from items.kinds.story import ATTITUDE, ATTITUDES, QUESTION, SELECTION
-from llms.selections import read_list
+from llms.replies.selections import read_list
 from scoring.engine.prompts import one_line, prompt
 from scoring.engine.protocol import EXTRACTION, JUDGE, Call, Protocol, wording_of
 from weighting.dataset import DatasetItem

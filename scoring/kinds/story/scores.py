@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 
 from items.kinds.story import ATTITUDE, ATTITUDES, SELECTION
-from llms.replies import Status, read_reply
-from llms.selections import read_list, read_selection
+from llms.replies.choice import Status, read_reply
+from llms.replies.selections import read_list, read_selection
 from scoring.engine.protocol import EXTRACTION, JUDGE, Call
 from scoring.kinds.findings import Findings, Settings
 from scoring.kinds.story import limits

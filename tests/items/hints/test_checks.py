@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from civiq.demo.bank import ITEMS
+from civiq.demo.workshop import ITEMS
 from items.hints.checks import hints
 from items.kinds import KINDS
 from items.table import read_items

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from civiq.demo.bank import ITEMS
+from civiq.demo.workshop import ITEMS
 from items.similar import lexical, neighbours, vectors
 from items.similar.methods import THRESHOLDS
 from items.similar.models import Method

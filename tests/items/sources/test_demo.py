@@ -2,11 +2,11 @@ from datetime import timedelta
 
 from django.utils import timezone
 
-from civiq.demo import sources
+from civiq.demo import workshop
 
 
 def test_the_demos_drafts_quote_their_notes_except_one(study, staff):
-    sources.add(study, {"demo-lead": staff.lead})
+    workshop.add_sources(study, {"demo-lead": staff.lead})
     assert study.items.get(current_revision__misquotes=True).revision.passage.startswith("Doulas")
     assert study.items.filter(kind="knowledge").count() == 2
     assert not study.items.exclude(provenance__startswith="Model-written").exists()

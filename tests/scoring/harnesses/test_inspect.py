@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from civiq.cli import main
-from llms.replies import Status
+from llms.replies.choice import Status
 from scoring.engine.plan import plan
 from scoring.engine.predictions import COLUMNS, parse_predictions
 from scoring.engine.protocol import Protocol

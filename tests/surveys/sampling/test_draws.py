@@ -9,7 +9,7 @@ from django.apps import apps
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from civiq.demo import sampling as demo
+from civiq.demo import fieldwork as demo
 from studies.accounts import staff as staffing
 from studies.models import Role
 from surveys import keys
@@ -198,6 +198,6 @@ class TestDrawing:
 
 def test_the_demos_draw_is_marked_simulated(study, staff):
     Stratum.objects.filter(name="age").update(name="region")
-    demo.add(study, {"demo-researcher": staff.researcher})
+    demo.add_drawn_sample(study, {"demo-researcher": staff.researcher})
     assert "simulated" in Draw.objects.get().link.name
     assert Ticket.objects.count() == demo.INVITED

@@ -8,7 +8,7 @@ import pytest
 from studies.errors import Refused
 from surveys.sampling import frame_subprocess, frames, limits
 from tabular.errors import InputError
-from tabular.writing import write_table
+from tabular.writer import write_table
 from tests.fixtures.study import read_rows, write_rows
 from tests.surveys.sampling.conftest import PEOPLE
 

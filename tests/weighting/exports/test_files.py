@@ -11,7 +11,7 @@ import pytest
 from civiq.cli import main
 from studies.errors import Refused
 from surveys.models import Answer
-from tabular.reading import read_table
+from tabular.reader import read_table
 from tests.fixtures import lacking
 from tests.fixtures.study import SCALE, read_rows
 from tests.weighting.exports.conftest import FORMULA, ITEMS, LEVELS

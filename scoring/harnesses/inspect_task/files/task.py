@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
-from civiq_reader.replies import read_reply
+from civiq_reader.choice import read_reply
 from inspect_ai import Task, task
 from inspect_ai.dataset import MemoryDataset, Sample
 from inspect_ai.model import GenerateConfig, ModelOutput

@@ -10,7 +10,7 @@ from sklearn.metrics import accuracy_score, f1_score
 
 import scoring
 from items.kinds.story import ATTITUDES, IMPLIED
-from llms.replies import Status
+from llms.replies.choice import Status
 from scoring.engine.plan import plan
 from scoring.engine.protocol import Protocol
 from scoring.engine.record import Incomplete, Record

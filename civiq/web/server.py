@@ -1,0 +1,119 @@
+"""Run the web server, and keep the job workers beside it alive."""
+
+import argparse
+import os
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from django.conf import settings
+from django.core.management import call_command
+from django.db import connections
+from granian import Granian
+from granian.constants import HTTPModes, Interfaces
+from granian.http import HTTP1Settings
+from granian.log import LogLevels
+
+from studies.errors import Refused
+
+LOOK_EVERY_SECONDS = 1
+
+LOOPBACK = "127.0.0.1"
+THREADS = 4
+MOST_PROCESSES = 64
+MOST_CONNECTIONS = 4096
+# A client gets this long for its headers, and for each further piece of its body.
+SILENCE_SECONDS = 30
+
+
+@contextmanager
+def workers(count: int) -> Iterator[None]:
+    """Jobs get processes of their own, so that a long one never keeps a respondent waiting."""
+    command, stop = [sys.executable, "-m", "civiq", "work", "--with-parent"], threading.Event()
+    running = [subprocess.Popen(command) for _ in range(count)]
+
+    def watch() -> None:
+        while not stop.wait(LOOK_EVERY_SECONDS):
+            running[:] = [p if p.poll() is None else subprocess.Popen(command) for p in running]
+
+    watcher = threading.Thread(target=watch, daemon=True)
+    watcher.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        watcher.join()
+        for process in running:
+            process.terminate()
+            process.wait()
+
+
+def add_port_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--port", type=int, default=8000, metavar="N", help="default: 8000")
+
+
+def claim_port(host: str, port: int) -> None:
+    """Refuse a port that is taken. Granian would share it, and answer every other request."""
+    try:
+        socket.create_server((host, port)).close()
+    except (OSError, OverflowError) as error:
+        cause = getattr(error, "strerror", None) or str(error)
+        cause = cause.partition(" (")[0].lower().rstrip(".")
+        raise Refused(f"Cannot listen on {host}:{port} ({cause}); try another --port.") from error
+    # Settings are read after this, here and in the workers, so links in mail name this port.
+    os.environ["CIVIQ_LOCAL_URL"] = f"http://{LOOPBACK}:{port}"
+
+
+def serve(host: str, port: int) -> None:
+    from studies.mail.folder import folder_in_use  # It needs the apps loaded.
+
+    call_command("collectstatic", verbosity=0, interactive=False)
+    connections.close_all()
+    if folder := folder_in_use():
+        print(f"No mail server is set (CIVIQ_SMTP_HOST), so mail goes to {folder}", file=sys.stderr)
+    if settings.REDIS_URL:
+        print("REDIS_URL is set, so jobs need `civiq work` and `civiq schedule`.", file=sys.stderr)
+    _allow_open_files()
+    server = Granian(
+        "civiq.web.rsgi:application",
+        address=host,
+        port=port,
+        interface=Interfaces.RSGI,
+        http=HTTPModes.http1,
+        http1_settings=HTTP1Settings(header_read_timeout=1000 * SILENCE_SECONDS),
+        websockets=False,
+        workers=count_in("CIVIQ_WEB_PROCESSES", 1),
+        backpressure=MOST_CONNECTIONS,
+        log_level=LogLevels.error,
+        respawn_failed_workers=True,
+        workers_kill_timeout=5,
+    )
+    with workers(0 if settings.REDIS_URL else worker_count()):
+        server.serve()
+
+
+def _allow_open_files() -> None:
+    """Raise the limit on open files, since silent clients would use up the usual 256 or 1,024."""
+    with suppress(ImportError, ValueError):  # Windows has no such limit, and macOS has a ceiling.
+        import resource
+
+        usual, most = resource.getrlimit(resource.RLIMIT_NOFILE)
+        wanted = 2 * MOST_CONNECTIONS + 1024  # Each may have an upload or a download open.
+        if 0 <= usual < wanted:
+            allowed = wanted if most == resource.RLIM_INFINITY else min(wanted, most)
+            resource.setrlimit(resource.RLIMIT_NOFILE, (allowed, most))
+
+
+def worker_count() -> int:
+    """Two, so that a job that waits for a slow model does not hold up the others."""
+    return count_in("CIVIQ_WORKERS", 2)
+
+
+def count_in(variable: str, usual: int) -> int:
+    said = os.environ.get(variable, "").strip() or str(usual)
+    if not (said.isdecimal() and 1 <= int(said) <= MOST_PROCESSES):
+        raise Refused(f"{variable} must be a number from 1 to {MOST_PROCESSES}, not {said!r}.")
+    return int(said)

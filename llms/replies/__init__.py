@@ -1,0 +1,1 @@
+"""Read a model's reply: as one option, as several, as percentages or as JSON."""
