@@ -7,9 +7,7 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import NoReturn
 
-from llms.errors import ModelError
-from studies.errors import Refused
-from tabular.errors import InputError
+from tabular.errors import UserError
 
 # Only the chosen command's module is imported, so `weigh` never pays for Django or a model client.
 COMMANDS = {
@@ -54,7 +52,7 @@ def main(argv: list[str] | None = None) -> int:
     command.add_arguments(parser)
     try:
         return command.run(parser.parse_args(words[1:])) or 0
-    except (InputError, Refused, ModelError) as error:
+    except UserError as error:
         message = str(error)
     except OSError as error:
         message = f"{error.filename}: {error.strerror}." if error.filename else f"{error}."

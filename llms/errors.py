@@ -1,7 +1,9 @@
 """The errors for a model server that gives no usable reply."""
 
+from tabular.errors import UserError
 
-class ModelError(Exception):
+
+class ModelError(UserError):
     """A request failed for good. The message is one sentence that names the server and cause."""
 
 

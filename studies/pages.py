@@ -13,8 +13,7 @@ from django.db.models import QuerySet
 from django.forms import BaseForm
 from django.http import FileResponse, HttpRequest
 
-from studies.errors import Refused
-from tabular.errors import InputError
+from tabular.errors import UserError
 
 PAGE_SIZE = 50
 # For a stored report, whose own policy names its one script. The sandbox keeps it from the site.
@@ -40,7 +39,7 @@ def refusals_on(form: BaseForm) -> Iterator[None]:
     """Show a refusal on the form, which keeps what was typed."""
     try:
         yield
-    except (InputError, Refused) as error:
+    except UserError as error:
         form.add_error(None, str(error))
 
 
@@ -49,5 +48,5 @@ def refusals_as_messages(request: HttpRequest) -> Iterator[None]:
     """Show a refusal on the next page."""
     try:
         yield
-    except (InputError, Refused) as error:
+    except UserError as error:
         messages.error(request, str(error))

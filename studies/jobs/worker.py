@@ -16,7 +16,7 @@ from studies import closing, mail
 from studies.errors import Refused
 from studies.jobs import KINDS, Cancelled, GaveWay, Kind, OutOfBudget, chores
 from studies.models import Job, Study
-from tabular.errors import InputError
+from tabular.errors import UserError
 
 LEASE = timedelta(seconds=30)
 # Nobody takes a command's job over, so its lease can be short: a rerun soon knows that it died.
@@ -62,7 +62,7 @@ def run(job: Job) -> None:
             if job.crashes >= MOST_CRASHES:
                 raise Refused(f"The worker stopped {MOST_CRASHES} times while it ran this job.")
             job.result_url = KINDS[job.kind].work(job)
-    except (Cancelled, GaveWay, InputError, Refused, PermissionDenied):
+    except (Cancelled, GaveWay, UserError, PermissionDenied):
         pass  # The job's row tells of these.
     except Exception:
         logger.exception("Job %s failed", job.pk)
@@ -163,7 +163,7 @@ def _ending(error: BaseException) -> tuple[Status, str]:
         return Status.CANCELLED, ""
     if isinstance(error, OutOfBudget):
         return Status.OUT_OF_BUDGET, str(error)
-    if isinstance(error, InputError | Refused | PermissionDenied):
+    if isinstance(error, UserError | PermissionDenied):
         return Status.FAILED, str(error)
     return Status.FAILED, "It hit a fault; the server's log has more."
 
