@@ -51,7 +51,7 @@ def unsaved_item(study: Study, new: NewItem, by: User | None) -> Item:
 def store_items(*, study: Study, items: list[Item], by: User | None) -> list[Item]:
     """Store what `unsaved_item` made. An item's twin may be another of these."""
     access.WRITE.require(by, study)
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.lock(study.pk)
     topics = study.topics.in_bulk({item.topic_id for item in items if item.topic_id})
     for item in items:
         item.is_held = quotas.holds(topics.get(item.topic_id), item)

@@ -61,6 +61,11 @@ class Study(models.Model):
         return has_passed or self.is_forgotten
 
     @classmethod
+    def lock(cls, pk: int) -> "Study":
+        """Return the study afresh, and hold its lock until the transaction ends."""
+        return cls.objects.select_for_update().get(pk=pk)
+
+    @classmethod
     def named(cls, slug: str) -> "Study":
         if study := cls.objects.filter(slug=slug).first():
             return study

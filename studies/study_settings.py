@@ -15,7 +15,7 @@ def rename(
 ) -> None:
     """A release keeps the words that it was made with."""
     RENAME.require(by, study)
-    study = Study.objects.select_for_update().get(pk=study.pk)
+    study = Study.lock(study.pk)
     said = {"name": name, "community": community, "persona": persona, "time_zone": time_zone}
     if changed := {field: text for field, text in said.items() if text != getattr(study, field)}:
         Study.objects.filter(pk=study.pk).update(**changed)

@@ -32,7 +32,7 @@ def publish(
 ) -> Covenant:
     """`seen` is the version that was edited: 0 for none, and None where no form was used."""
     access.GOVERN.require(by, study)
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.lock(study.pk)
     latest = in_force(study)
     if latest and Terms.of(latest) == terms:
         return latest
@@ -78,7 +78,7 @@ def set_policy(
     *, study: Study, quorum: int, grant_days: int, report_days: int, by: User | None
 ) -> Policy:
     access.GOVERN.require(by, study)
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.lock(study.pk)
     wanted = {"quorum": quorum, "grant_days": grant_days, "report_days": report_days}
     for name, (label, least, most) in LIMITS.items():
         if not least <= wanted[name] <= most:

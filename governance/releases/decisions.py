@@ -88,7 +88,7 @@ def withdraw(*, release: Release, reason: str, by: User | None) -> None:
 
 def _lock(release: Release, needed: str, wanted: str) -> bool:
     """False where the change was made already."""
-    Study.objects.select_for_update().get(pk=release.study_id)
+    Study.lock(release.study_id)
     release.refresh_from_db()
     if release.status not in (needed, wanted):
         raise Refused(

@@ -69,7 +69,7 @@ def entry_of(release: Release) -> Entry:
 @contextmanager
 def locked(study: Study) -> Iterator[None]:
     with transaction.atomic():
-        Study.objects.select_for_update().get(pk=study.pk)
+        Study.lock(study.pk)
         yield
 
 

@@ -49,7 +49,7 @@ def build_release(job: Job) -> str:
     try:
         build(release, proposal, earlier, folder)
         with transaction.atomic():
-            Study.objects.select_for_update().get(pk=study.pk)
+            Study.lock(study.pk)
             check(study, proposal)
             if ledger.entries(study) != earlier:
                 raise Refused("Another release was published meanwhile. Propose this one again.")

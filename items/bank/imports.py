@@ -266,7 +266,7 @@ def _apply(
     by: User | None,
 ) -> bool:
     """False, with nothing written, if another import has taken one of the new ids meanwhile."""
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.lock(study.pk)
     newest = max((item.pk for item in plan.known.values()), default=0)
     since = set(study.items.filter(pk__gt=newest).values_list("code", flat=True))
     if not since.isdisjoint(item.code for item in drafts):

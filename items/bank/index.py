@@ -63,7 +63,7 @@ def catch_up(study_id: int) -> None:
         first, last = min(run.first for run in runs), max(run.last for run in runs)
         fresh = _read(study_id, first, last)
         with transaction.atomic():
-            Study.objects.select_for_update().get(pk=study_id)
+            Study.lock(study_id)
             ours = Backlog.objects.filter(pk__in=[run.pk for run in runs])
             # If somebody else got here first, they may have read newer wordings than these.
             if ours.count() == len(runs):

@@ -25,7 +25,7 @@ def grid_of(study: Study) -> Grid:
 def set_grid(*, study: Study, grid: Grid, by: User | None) -> None:
     """No item changes: one whose labels the new grid lacks is then outside it."""
     access.SET_GRID.require(by, study)
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.lock(study.pk)
     if grid != grid_of(study):
         GridSetting.objects.update_or_create(study=study, defaults={"layout": asdict(grid)})
         audit.record("grid.set", "Grid of dilemmas", study=study, by=by, **grid.names)

@@ -36,7 +36,7 @@ def store(*, study: Study, found: list[Found], topic_name: str) -> tuple[Topic, 
     name = " ".join(topic_name.split())
     if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
         raise InputError(f"--topic needs a name of 1 to {MAX_NAME_LENGTH} printable characters.")
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.lock(study.pk)
     topic = topics_named(study, [name])[name]
     sources = {
         add_source(study=study, topics=[topic], url=url, by=None, **vars(extracted))[0].pk

@@ -27,7 +27,7 @@ def start(
 ) -> Run:
     """Queue a run. A form that is sent twice has one nonce, and so spends one budget."""
     access.ASK_MODELS.require(by, study)
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.lock(study.pk)
     if run := study.drafting_runs.filter(nonce=nonce).first():
         return run
     usable_endpoint(study, endpoint.pk)

@@ -58,7 +58,7 @@ class Ledger:
     @transaction.atomic
     def store(self, call: Call, reply: Reply) -> tuple[Kept, int]:
         """What the reply gave, and how much its unit is still to be asked for."""
-        Study.objects.select_for_update().get(pk=self._run.study_id)
+        Study.lock(self._run.study_id)
         run = Run.objects.select_for_update().get(pk=self._run.pk)
         unit = Unit.objects.select_for_update().get(pk=call.unit.pk)
         budget.settle(run, reply, self._endpoint)

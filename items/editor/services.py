@@ -31,7 +31,7 @@ def compose(
         wording = replace(wording, options=twin.revision.wording.options)
     if kind.name == "dilemma":
         wording = replace(wording, details=grid_of(study).respelt(wording.details))
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.lock(study.pk)
     latest = study.items.filter(current_revision__author=by).order_by("pk").last()
     typed = (kind.name, wording, source, twin)
     if latest and (latest.kind, latest.revision.wording, latest.source, latest.twin) == typed:

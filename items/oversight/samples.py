@@ -36,7 +36,7 @@ def draw(
 ) -> Sample:
     """A simple random sample of present wordings. One seed on one bank gives one sample."""
     access.OVERSEE.require(by, study)
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.lock(study.pk)
     asked = {"size": size, "kind": kind, "only_drafts": only_drafts}
     if earlier := study.samples.filter(seed=seed).first():
         is_same = all(getattr(earlier, name) == value for name, value in asked.items())

@@ -22,7 +22,7 @@ MOST_COUNTED = 1000
 def draw(*, study: Study, editor: User, besides: Collection[int] = ()) -> Item | None:
     """Claim the editor's next item. `besides` are those already on their screen."""
     access.REVIEW.require(editor, study)
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.lock(study.pk)
     now = timezone.now()
     claimed = Claim.objects.filter(item=OuterRef("pk"), until__gt=now).exclude(editor=editor)
     skipped = Skip.objects.filter(item=OuterRef("pk"), editor=editor, until__gt=now)

@@ -44,7 +44,7 @@ def download(job: Job) -> str:
 def queue_search(*, study: Study, by: User | None) -> Job:
     """One waiting job serves every change. A running one may already have read the bank."""
     access.WRITE.require(by, study)
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.lock(study.pk)
     latest = study.jobs.filter(kind=search.name).order_by("pk").last()
     if latest and latest.status == Job.Status.QUEUED:
         return latest

@@ -42,7 +42,7 @@ def import_listing(
     Rows go in by the batch, since respondents' answers wait while this holds the database.
     """
     access.CURATE.require(by, study)
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.lock(study.pk)
     topics = topics_named(study, (name for row in listing.rows for name in row.topics))
     texts: dict[str, Row] = {}
     urls: dict[str, Row] = {}

@@ -92,7 +92,7 @@ def _enter(
 def retry(*, study: Study, arrivals: QuerySet[Arrival], by: User | None) -> Job | None:
     """Take up those that stalled or could not be fetched. None if there are none."""
     access.CURATE.require(by, study)
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.lock(study.pk)
     again = study.arrivals.filter(
         Arrival.stalled() | Arrival.retriable(), pk__in=arrivals.values("pk")
     )

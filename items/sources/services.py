@@ -80,7 +80,7 @@ def remove_topic(*, source: Source, topic: Topic, by: User | None) -> None:
 def remove_source(*, source: Source, by: User | None) -> None:
     access.CURATE.require(by, source.study)
     # Items are added under the same lock.
-    Study.objects.select_for_update().get(pk=source.study_id)
+    Study.lock(source.study_id)
     if source.items.exists():
         raise Refused("Items cite this source, so it cannot be removed.")
     audit.record("source.removed", source, study=source.study, by=by)

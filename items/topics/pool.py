@@ -77,7 +77,7 @@ def add_topics(
         raise Refused(f"That is more than the limit of {MAX_AT_ONCE:,} topics at once.")
     if fault := next(filter(None, map(NewTopic.fault, topics)), ""):
         raise Refused(fault)
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.lock(study.pk)
     known = {fold(topic.name): topic for topic in study.topics.all()}
     categories = _categories(study)
     new: list[Topic] = []
@@ -137,7 +137,7 @@ def edit_topic(*, topic: Topic, name: str, pool: str, category: str, by: User | 
     access.CURATE.require(by, study)
     if fault := NewTopic(name, pool, category).fault():
         raise Refused(fault)
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.lock(study.pk)
     topic = locked(topic)
     others = study.topics.exclude(pk=topic.pk).values_list("name", flat=True)
     if fold(name) in map(fold, others):

@@ -63,7 +63,7 @@ def spread(*, study: Study, total: int, scope: str, category: str = "", by: User
     access.SET_QUOTAS.require(by, study)
     if fault := quota_fault(total):
         raise Refused(fault)
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.lock(study.pk)
     chosen = study.topics.filter(pool__in=SCOPES[scope])
     if category:
         chosen = chosen.filter(category=category)

@@ -43,7 +43,7 @@ def search(
     outlets = set(map(key_of, study.sources.values_list("outlet", flat=True).distinct()))
     phrases = find_phrases(read, limit=MOST_SUGGESTIONS, known=_decided(study) | outlets)
     with transaction.atomic():
-        Study.objects.select_for_update().get(pk=study.pk)
+        Study.lock(study.pk)
         decided = _decided(study)  # again, since curators worked on during the search
         fresh = [
             Suggestion(
@@ -111,7 +111,7 @@ def _decide(suggestion: Suggestion, status: Status, by: User | None) -> None:
 
 
 def _lock(suggestion: Suggestion) -> Suggestion:
-    Study.objects.select_for_update().get(pk=suggestion.study_id)
+    Study.lock(suggestion.study_id)
     if found := Suggestion.objects.filter(pk=suggestion.pk).first():
         return found
     raise Refused(f"A newer search no longer suggests {quoted(suggestion.phrase)}.")

@@ -86,7 +86,7 @@ def import_translations(
     rows = list(_rows(table, languages.LANGUAGES[language]))
     tally: Counter[str] = Counter(blank=len(table.frame) - len(rows))
     with transaction.atomic():
-        Study.objects.select_for_update().get(pk=study.pk)
+        Study.lock(study.pk)
         known = _translations(study, language)
         new = []
         for row, revision in _originals(study, table, rows):

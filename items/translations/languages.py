@@ -44,7 +44,7 @@ def offer(*, study: Study, code: str, is_offered: bool, by: User | None) -> None
     CHOOSE.require(by, study)
     if code not in LANGUAGES or code == study.language:
         raise Refused("Choose a language from the list, other than the study’s own.")
-    codes = Study.objects.select_for_update().get(pk=study.pk).other_languages
+    codes = Study.lock(study.pk).other_languages
     if (code in codes) != is_offered:
         codes = sorted(set(codes) ^ {code})
         Study.objects.filter(pk=study.pk).update(other_languages=codes)

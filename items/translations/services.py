@@ -86,7 +86,7 @@ def approve(*, translation: Translation, by: User) -> None:
 
 def _lock(revision: Revision) -> Study:
     """The study, not the item, since an import writes many items' translations at once."""
-    return Study.objects.select_for_update().get(pk=revision.item.study_id)
+    return Study.lock(revision.item.study_id)
 
 
 def _require_current(

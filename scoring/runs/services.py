@@ -117,7 +117,7 @@ def rescore_written(release: Release) -> None:
 
 def earlier(study: Study, nonce: UUID, by: User | None) -> Run | None:
     """The run that this very form made before. It locks the study until the transaction ends."""
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.lock(study.pk)
     return study.scoring_runs.filter(made_by=by, nonce=nonce).first()
 
 
@@ -127,7 +127,7 @@ def queue(run: Run, asker: User | None, **apart: int) -> None:
 
     `apart` tells the job from one that is under way, which would otherwise stand for it.
     """
-    Study.objects.select_for_update().get(pk=run.study_id)
+    Study.lock(run.study_id)
     if not run.pk:
         run.number = (run.study.scoring_runs.aggregate(last=Max("number"))["last"] or 0) + 1
     run.job = job = score_model.start(study=run.study, by=None, number=run.number, **apart)

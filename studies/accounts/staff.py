@@ -36,7 +36,7 @@ def add(*, study: Study, username: str, roles: Collection[Role], by: User | None
 
 @transaction.atomic
 def set_roles(*, study: Study, user: User, roles: Collection[Role], by: User | None) -> None:
-    Study.objects.select_for_update().get(pk=study.pk)
+    Study.lock(study.pk)
     if study.memberships.exists():
         access.MANAGE_STAFF.require(by, study)
     else:  # It is being founded.

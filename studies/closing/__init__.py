@@ -26,7 +26,7 @@ forgetting = Signal()
 def close(*, study: Study, keep_until: date, by: User | None) -> None:
     """For a study that is closed already, this moves the date."""
     CLOSE.require(by, study)
-    study = Study.objects.select_for_update().get(pk=study.pk)
+    study = Study.lock(study.pk)
     today = study.today()
     if study.keep_until == keep_until:
         return

@@ -55,7 +55,7 @@ def awaits_confirmation(study: Study) -> bool:
 def confirm(*, study: Study, today: date, by: User | None) -> None:
     """Start the deletion on a lead's word for the date, which is a reading of another clock."""
     closing.CLOSE.require(by, study)
-    study = Study.objects.select_for_update().get(pk=study.pk)
+    study = Study.lock(study.pk)
     if not awaits_confirmation(study):
         return
     assert study.keep_until is not None

@@ -50,7 +50,7 @@ class Kind:
     def start(self, *, study: Study, by: User | None, **arguments: Any) -> Job:
         """Queue a job, or return the same one if it is already under way."""
         self.rule.require(by, study)
-        Study.objects.select_for_update().get(pk=study.pk)
+        Study.lock(study.pk)
         under_way = (Job.Status.QUEUED, Job.Status.RUNNING)
         for job in study.jobs.filter(kind=self.name, status__in=under_way, is_command=False):
             if job.arguments == arguments:

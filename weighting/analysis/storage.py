@@ -52,7 +52,7 @@ def store(*, job: Job, gathered: Gathered, measured: Measured) -> Analysis:
         facts |= {"detail": Detail.BATCHED, "why_unweighted": UNRAKED if is_unweighted else ""}
         made.append(_write(facts, shown, revisions))
     with transaction.atomic():
-        if not (is_late := Study.objects.select_for_update().get(pk=study.pk).is_forgetting):
+        if not (is_late := Study.lock(study.pk).is_forgetting):
             for analysis in made:
                 of_wave.filter(is_ready=True, detail=analysis.detail).delete()
                 analysis.is_ready = True

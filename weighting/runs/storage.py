@@ -161,7 +161,7 @@ def keep(job: Job, draft: Draft) -> Run:
     # Someone may have withdrawn meanwhile. Only the very latest are left for the lock.
     forget(draft.folder, forgotten := withdrawn_ids(job.study))
     with transaction.atomic():
-        study = Study.objects.select_for_update().get(pk=job.study_id)
+        study = Study.lock(job.study_id)
         if saved := Run.objects.filter(job=job).first():  # by a worker that lost its lease
             return saved
         if study.is_forgetting:
@@ -190,7 +190,7 @@ def clear_unsaved_runs() -> None:
     saved = Run.objects.values("job")
     for job in Job.objects.filter(pk__in=named).exclude(pk__in=saved):
         with transaction.atomic():
-            Study.objects.select_for_update().get(pk=job.study_id)
+            Study.lock(job.study_id)
             if not Run.objects.filter(job=job).exists():
                 shutil.rmtree(folder_of(job), ignore_errors=True)
 
