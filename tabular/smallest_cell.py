@@ -1,0 +1,8 @@
+"""Set the fewest people on whom a figure may rest before it is shown or released.
+
+The limit holds for a cell of a release and the scores against it, for the item analysis that
+editors read, for the attitudes that stories draw on, and for a codebook's groups of writers.
+Releases and analyses that are already stored keep the cells that they have.
+"""
+
+SMALLEST_CELL = 30
