@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,13 @@ from tabular.errors import InputError
 
 FORMAT_VERSION = 1
 RUN, CALLS = "run.json", "calls.jsonl"
+
+
+class StopReason(Enum):
+    """Says why a run ended before every call had a reply."""
+
+    BUDGET = auto()
+    FAILURE = auto()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +29,8 @@ class Record:
     settings: dict[str, Any] = field(default_factory=dict)
     usage: dict[str, Any] = field(default_factory=dict)
     incomplete: str = ""
+    # For the caller of a run that has just ended. It is not saved.
+    stop_reason: StopReason | None = field(default=None, compare=False)
 
     def require_complete(self) -> None:
         if self.incomplete:
@@ -31,7 +41,8 @@ class Record:
             )
 
     def save(self, folder: Path) -> None:
-        about = {name: value for name, value in vars(self).items() if name != "calls"}
+        about = dict(vars(self))
+        del about["calls"], about["stop_reason"]
         about = {"format_version": FORMAT_VERSION, "calls": len(self.calls)} | about
         (folder / RUN).write_text(json.dumps(about, indent=2) + "\n")
         with (folder / CALLS).open("w", newline="\n") as file:

@@ -19,7 +19,7 @@ from llms.errors import ModelError
 from llms.tokens import ceiling
 from scoring.engine.plan import plan
 from scoring.engine.protocol import DILEMMA, EXTRACTION, JUDGE, TEXT, Call, Protocol
-from scoring.engine.record import Record
+from scoring.engine.record import Record, StopReason
 from scoring.kinds.story.calls import judgements
 from tabular.errors import InputError
 from weighting.dataset import DatasetItem
@@ -94,7 +94,7 @@ def run(
     `judge` serves the model that the protocol names as its judge.
     """
     calls = {call.prompt_id: call for call in plan(items, protocol)}
-    account, incomplete = Account(budget), ""
+    account, incomplete, stop_reason = Account(budget), "", None
     served, dropped = set[str](), set[str]()
     if not calls:
         raise InputError("The dataset holds only open prompts; say how many texts to ask for.")
@@ -118,9 +118,9 @@ def run(
             account.prices = budget.judge_prices
             is_covered = ask(judge)
         if not is_covered:
-            incomplete = account.shortfall(len(calls))
+            incomplete, stop_reason = account.shortfall(len(calls)), StopReason.BUDGET
     except ModelError as error:
-        incomplete = str(error)
+        incomplete, stop_reason = str(error), StopReason.FAILURE
     settings = {
         **vars(protocol),
         "base_url": endpoint.base_url,
@@ -142,6 +142,7 @@ def run(
         settings=settings,
         usage=usage,
         incomplete=incomplete,
+        stop_reason=stop_reason,
     )
 
 
