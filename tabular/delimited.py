@@ -21,6 +21,7 @@ from tabular.errors import InputError
 from tabular.formulas import unguard
 from tabular.header import Wanted
 from tabular.messages import row_error
+from tabular.plurals import counted
 
 SEPARATORS = ",;\t|"
 _DECLARED = re.compile(rb'"?sep=([,;\t|])"?[,;\t| ]*(?:\r\n|\r|\n)', re.IGNORECASE)
@@ -164,9 +165,8 @@ def _even_rows(body: _Lines, width: int, header_width: int) -> Iterator[list[str
                 if len(row) > width
                 else "add the missing cells, or remove the row if it is a note"
             )
-            found = "1 cell" if len(row) == 1 else f"{len(row)} cells"
             others = "the header has" if width == header_width else "the rows above have"
-            message = f"it has {found} where {others} {width}; {advice}"
+            message = f"it has {counted(len(row), 'cell')} where {others} {width}; {advice}"
             raise row_error(body.file, body.first_row + count, message)
 
 

@@ -19,6 +19,11 @@ def listed(texts: Iterable[str]) -> str:
     return f"{shown} and {len(every) - _MOST:,} more" if len(every) > _MOST else shown
 
 
+def percent(share: float) -> str:
+    """Write a share with enough digits to tell apart two targets that contradict each other."""
+    return f"{share * 100:.4f}".rstrip("0").rstrip(".") + "%"
+
+
 def row_error(file: str, row: int, message: str) -> InputError:
     ending = "" if message.endswith((".", "?")) else "."
     return InputError(f"{file}, row {row}: {message}{ending}")

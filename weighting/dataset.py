@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypedDict
@@ -215,3 +215,11 @@ def _is_size(value: Any) -> bool:
 def _require(holds: bool, problem: str) -> None:
     if not holds:
         raise ValueError(problem)
+
+
+def heading(text: str, details: Mapping[str, str]) -> str:
+    """Return an item's wording, which for a story's question also says what was asked of it."""
+    if not (story := details.get("story")):
+        return text
+    character = details.get("character")
+    return f"{story}, {f'the view of {character}' if character else 'implied or not'}: {text}"

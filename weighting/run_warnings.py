@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from tabular.messages import listed, quoted
+from tabular.plurals import counted
 from weighting.calibration.margins import BLANK
 from weighting.estimation.shares import effective_size
-from weighting.plurals import counted
 from weighting.result import Weighing
 
 LARGE_DESIGN_EFFECT = 2

@@ -10,9 +10,9 @@ from dataclasses import dataclass, field
 from typing import Any, cast
 
 from surveys.dashboard.cells import BATCH
+from tabular.smallest_cell import SMALLEST_CELL
 from weighting.analysis.evidence import (
     PARTS,
-    SMALLEST_CELL,
     Comparison,
     Evidence,
     Option,

@@ -2,8 +2,7 @@
 
 from typing import Any, TypedDict
 
-# Staff who may not export answers see no figure that rests on fewer people, and no flag does.
-SMALLEST_CELL = 30
+from tabular.smallest_cell import SMALLEST_CELL
 
 
 class Interval(TypedDict):

@@ -10,8 +10,9 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 from studies.access import StaffRequest
 from studies.models import Study
 from surveys.dashboard.cells import rounded
+from tabular.smallest_cell import SMALLEST_CELL
 from weighting import access
-from weighting.analysis.evidence import SMALLEST_CELL, Evidence, Interval
+from weighting.analysis.evidence import Evidence, Interval
 from weighting.analysis.flags import EXPECTED
 from weighting.analysis.models import Analysis, Finding
 

@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from math import hypot
 
 from items.wording import Wording
-from weighting.analysis.evidence import SMALLEST_CELL, Evidence, Interval
+from tabular.smallest_cell import SMALLEST_CELL
+from weighting.analysis.evidence import Evidence, Interval
 
 MOST_SKIPPED = 0.10
 MOST_CANNOT = 0.05

@@ -13,8 +13,10 @@ import numpy as np
 import pandas as pd
 
 from items.wording import Wording
-from weighting.analysis.evidence import SMALLEST_CELL, Comparison, Evidence, Interval, Option
-from weighting.estimation.shares import Z, wilson
+from surveys.sampling.error_bound import Z
+from tabular.smallest_cell import SMALLEST_CELL
+from weighting.analysis.evidence import Comparison, Evidence, Interval, Option
+from weighting.estimation.shares import wilson
 from weighting.psychometrics import dif, rasch
 from weighting.psychometrics.discrimination import discriminate, is_reliable
 from weighting.psychometrics.rasch import Scores

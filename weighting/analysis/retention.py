@@ -7,7 +7,8 @@ from django.db import transaction
 from studies.models import Study
 from surveys import sql
 from surveys.dashboard.cells import rounded
-from weighting.analysis.evidence import PARTS, SMALLEST_CELL, Evidence, shown_ability
+from tabular.smallest_cell import SMALLEST_CELL
+from weighting.analysis.evidence import PARTS, Evidence, shown_ability
 from weighting.analysis.models import UNRAKED, Analysis, Finding, columns_of
 
 _COUNTS = ("asked", "rated", "answers", "count", "n_focal", "n_reference")

@@ -11,8 +11,9 @@ from studies import audit
 from studies.errors import Refused
 from studies.models import Job, Study
 from surveys.batched_writes import PAUSE_SECONDS
+from tabular.smallest_cell import SMALLEST_CELL
 from weighting.analysis.batches import History
-from weighting.analysis.evidence import SMALLEST_CELL, Evidence
+from weighting.analysis.evidence import Evidence
 from weighting.analysis.flags import reasons_for
 from weighting.analysis.measures import Measured
 from weighting.analysis.models import UNRAKED, Analysis, Finding, columns_of

@@ -9,13 +9,13 @@ import pandas as pd
 
 from tabular.errors import InputError
 from tabular.label_match import fold
-from tabular.messages import listed, quoted
+from tabular.messages import listed, percent, quoted
+from tabular.plurals import counted
 from tabular.table import Table
 from weighting.calibration.indicators import Indicators
 from weighting.calibration.raking import ROUNDING
 from weighting.inputs.respondents import Respondents
 from weighting.inputs.targets import Target, level_key, variable_keys
-from weighting.plurals import counted, percent
 
 BLANK = "(blank or declined)"
 # These count as blank unless the targets name them.

@@ -7,12 +7,11 @@ from itertools import permutations
 import numpy as np
 
 from tabular.errors import InputError
-from tabular.messages import listed, quoted
+from tabular.messages import listed, percent, quoted
 from weighting.calibration import kornat
 from weighting.calibration.bounded import Clipped, Logit, calibrate_within
 from weighting.calibration.margins import Margin, indicators_of
 from weighting.calibration.raking import Unreachable, rake
-from weighting.plurals import percent
 from weighting.run_options import Options
 
 # Each step solves a dense system with one row per level.

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from surveys.sampling.error_bound import Z, error_bound
 from weighting.estimation.answers import Answers
 from weighting.estimation.variance import Design, Residuals
-
-Z = 1.96
 
 
 @dataclass(frozen=True)
@@ -58,11 +57,6 @@ def estimate(answers: Answers, design: Design) -> Estimates:
 def effective_size(weights: np.ndarray) -> float:
     """Kish's (Σw)² / Σw²."""
     return float(weights.sum() ** 2 / (weights @ weights))
-
-
-def error_bound(size: np.ndarray | float) -> np.ndarray:
-    """The half-width of the 95% interval of a share of one half, the widest there is."""
-    return Z * np.sqrt(0.25 / np.asarray(size))
 
 
 def wilson(share: np.ndarray, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

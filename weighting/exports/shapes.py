@@ -8,6 +8,7 @@ import pandas as pd
 
 from surveys.models import Stratum
 from tabular.labelled_writer import legal_names
+from weighting.dataset import heading
 from weighting.exports.variables import (
     LEVELS,
     OF_ANSWERS,
@@ -17,7 +18,6 @@ from weighting.exports.variables import (
     Sheet,
     Variable,
 )
-from weighting.plurals import heading
 
 # A wide table with an item of either last name would be taken for a long one.
 OWN_NAMES = (*OF_PEOPLE, "item_id", "option")

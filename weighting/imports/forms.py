@@ -11,10 +11,10 @@ from django.core.files.uploadedfile import UploadedFile
 from studies.forms import LinesField
 from tabular import limits
 from tabular.errors import InputError
+from tabular.plurals import counted
 from weighting.imports import services, uploads
 from weighting.inputs.layout import File, Layout, columns_from, names_from
 from weighting.inputs.preview import ITEM, Column, Preview
-from weighting.plurals import counted
 
 MOST_CHOICES = 60
 

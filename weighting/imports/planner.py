@@ -12,6 +12,7 @@ from items.models import Item
 from studies.models import Study
 from tabular.errors import InputError
 from tabular.messages import listed, quoted
+from tabular.plurals import counted
 from weighting.dataset import DatasetItem
 from weighting.imports import identity, plans, repeats, side_effects
 from weighting.imports.models import Import
@@ -25,7 +26,6 @@ from weighting.inputs.responses import Responses, parse_responses
 from weighting.inputs.sheets import recoded
 from weighting.inputs.survey_files import Survey, read_survey
 from weighting.inputs.targets import level_key
-from weighting.plurals import counted
 
 USES = {"excluded": "reason to leave out", "simulated": "mark of simulated people"}
 

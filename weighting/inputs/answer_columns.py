@@ -8,6 +8,7 @@ import pandas as pd
 
 from tabular.errors import InputError
 from tabular.messages import listed, quoted
+from tabular.plurals import counted
 from tabular.table import Table
 from weighting.dataset import DatasetItem
 from weighting.inputs import column_matches
@@ -25,7 +26,6 @@ from weighting.inputs.value_labels import (
     infer_options,
     read_values,
 )
-from weighting.plurals import counted
 
 
 @dataclass(frozen=True)

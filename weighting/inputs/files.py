@@ -8,6 +8,7 @@ from pathlib import Path
 from tabular.errors import InputError
 from tabular.header import name_key
 from tabular.messages import listed, quoted
+from tabular.plurals import counted
 from tabular.table import Table
 from weighting.dataset import DatasetItem, read_items_table
 from weighting.inputs import column_matches
@@ -16,7 +17,6 @@ from weighting.inputs.layout import File, Files, Layout
 from weighting.inputs.responses import is_long
 from weighting.inputs.survey_files import Survey, read_survey
 from weighting.inputs.value_labels import Labels, read_values
-from weighting.plurals import counted
 
 # A wide table's first columns show well enough whether it holds codes.
 COLUMNS_SAMPLED = 20

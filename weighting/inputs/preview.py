@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from weighting.plurals import counted
+from tabular.plurals import counted
 
 IDENTIFIER, DEMOGRAPHIC, ITEM, OTHER, IGNORED = "id", "demographic", "item", "other", "ignored"
 MOST_VALUES = 30

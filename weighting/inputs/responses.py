@@ -12,11 +12,11 @@ from items.kinds import CHECKS
 from tabular.errors import InputError
 from tabular.label_match import fold
 from tabular.messages import listed, quoted
+from tabular.plurals import counted
 from tabular.table import Table
 from weighting.dataset import DatasetItem
 from weighting.estimation.answers import Answers
 from weighting.inputs.respondents import Respondents, without_excluded
-from weighting.plurals import counted
 
 # Without an items file, a larger number is surely an age, a year or a code for "no answer".
 MAX_OPTIONS = 50

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from tabular.errors import InputError
 from tabular.messages import listed, quoted
+from tabular.plurals import counted
 from tabular.survey_tools import LIMESURVEY
 from tabular.table import Table
 from weighting.dataset import DatasetItem
@@ -22,7 +23,6 @@ from weighting.inputs.respondents import without_excluded
 from weighting.inputs.responses import is_long
 from weighting.inputs.sheets import ID, Sheet, read_sheet, recoded
 from weighting.inputs.value_labels import Codebook, code_key, read_codebook
-from weighting.plurals import counted
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ from rich.console import Group, RenderableType
 from rich.table import Table
 from rich.text import Text
 
-from weighting.plurals import counted
+from tabular.plurals import counted
 from weighting.psychometrics.dif import Matching
 from weighting.psychometrics.scored_file import Scored
 

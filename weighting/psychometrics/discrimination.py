@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weighting.estimation.shares import Z
+from surveys.sampling.error_bound import Z
 from weighting.psychometrics.rasch import Scores
 
 # Under this share of the variance in ability, the other answers tell too little to correct for.

@@ -11,10 +11,10 @@ import pandas as pd
 from tabular.errors import InputError
 from tabular.label_match import fold
 from tabular.messages import listed, quoted
+from tabular.plurals import counted
 from tabular.reader import read_table
 from tabular.table import Table
 from weighting.inputs.respondents import without_excluded
-from weighting.plurals import counted
 from weighting.psychometrics.dif import Contrast
 from weighting.psychometrics.rasch import Scores
 

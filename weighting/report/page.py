@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
+from surveys.sampling.error_bound import error_bound
 from weighting.calibration.margins import Margin
-from weighting.estimation.shares import error_bound
-from weighting.plurals import heading
+from weighting.dataset import heading
 from weighting.report.charts import figure_rows, scale_chart, weight_bins
 from weighting.report.results import Result, results_of
 from weighting.report.standalone import SCRIPT, SCRIPT_SOURCE, environment

@@ -6,7 +6,7 @@ from functools import cache
 from importlib.resources import files
 from typing import TYPE_CHECKING
 
-from weighting.plurals import counted
+from tabular.plurals import counted
 
 if TYPE_CHECKING:
     from jinja2 import Environment

@@ -2,6 +2,7 @@ from typing import Any
 
 from studies import navigation
 from studies.access import StaffRequest
+from tabular.smallest_cell import SMALLEST_CELL
 from weighting import access
 
 navigation.add_tab("Runs", "weighting", section="Weighting", rule=access.WEIGH, order=60)
@@ -12,7 +13,7 @@ navigation.add_step(
     rule=access.WEIGH,
     order=50,
     done=lambda study: study.weighting_runs.exists(),
-    who="A researcher, once each item has 30 or more",
+    who=f"A researcher, once each item has {SMALLEST_CELL} or more",
 )
 
 
