@@ -7,8 +7,9 @@ from functools import partial
 
 from items.kinds.story import ATTITUDES
 from items.stories import attitudes
-from items.stories.attitudes import LEAST_ANSWERS, Attitudes, Statement
+from items.stories.attitudes import Attitudes, Statement
 from studies.models import Study
+from tabular.smallest_cell import SMALLEST_CELL
 
 # By their place in ATTITUDES. "Neither agree nor disagree" has to be tried first.
 _SIDES = {1: r"\b(?:neutral|neither)\b", 0: r"\bdisagree\b", 2: r"\bagree\b"}
@@ -24,7 +25,7 @@ def of_latest_weighting(study: Study) -> Attitudes | None:
     statements = [
         Statement(item.text, item.item_id, item.topic, item.simulated, partial(_draw, by_side))
         for item in read_dataset(path)
-        if item.kind == "value" and item.shares and item.n >= LEAST_ANSWERS
+        if item.kind == "value" and item.shares and item.n >= SMALLEST_CELL
         if (by_side := sides(item.options, item.shares))
     ]
     return Attitudes(f"weighting run {run.number}", statements)

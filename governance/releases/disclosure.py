@@ -17,15 +17,15 @@ import numpy as np
 
 from governance.releases import differences
 from governance.releases.differences import EQUAL, LEAST_CHANGE, is_spread
+from tabular.smallest_cell import SMALLEST_CELL
 
-LEAST_PEOPLE = 30
-BANDS = (
-    30,
+_EDGES = (
     40,
     50,
     75,
     *(int(step * 10**power) for power in range(2, 8) for step in (1, 1.5, 2, 3, 5, 7.5)),
 )
+BANDS = (SMALLEST_CELL, *(edge for edge in _EDGES if edge > SMALLEST_CELL))
 # A combination that leaves nobody this part of a mean weight is lost in the figures' rounding.
 NEGLIGIBLE = 0.1
 # How much of a reweighting's Σd² may be owed to a few people who came or went at the same time.
@@ -117,7 +117,7 @@ def band(count: float) -> int:
 
 
 def band_label(edge: int) -> str:
-    return f"{edge:,} to {BANDS[BANDS.index(edge) + 1] - 1:,}" if edge else f"under {LEAST_PEOPLE}"
+    return f"{edge:,} to {BANDS[BANDS.index(edge) + 1] - 1:,}" if edge else f"under {SMALLEST_CELL}"
 
 
 def disclose(now: Present, history: Sequence[Earlier]) -> Cells:
@@ -334,7 +334,7 @@ class _Judge:
 
     def _is_large(self, members: np.ndarray) -> bool:
         own = self.now.weights[members]
-        return len(own.nonzero()[0]) >= LEAST_PEOPLE and differences.has_weight_for_ten(own)
+        return len(own.nonzero()[0]) >= SMALLEST_CELL and differences.has_weight_for_ten(own)
 
     def _repeatable(self, key: Key) -> list[_Known]:
         return [

@@ -24,7 +24,6 @@ from governance.releases import (
 )
 from governance.releases.data_card import Source
 from governance.releases.differences import LEAST_CHANGE
-from governance.releases.disclosure import LEAST_PEOPLE
 from governance.releases.figures import Comparison, Shown, key_of
 from governance.releases.ledger import Entry
 from governance.releases.models import PREMISES, Release
@@ -33,6 +32,7 @@ from governance.releases.public_sample import draw, may_be_public
 from governance.releases.records import Record
 from governance.releases.translations import with_translations
 from studies.errors import Refused
+from tabular.smallest_cell import SMALLEST_CELL
 from weighting.dataset import DatasetItem, read_dataset
 
 
@@ -97,8 +97,8 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
 
 
 def _why_nothing(items: Sequence[DatasetItem]) -> str:
-    if all(item.n < LEAST_PEOPLE for item in items):
-        return f"No item has {LEAST_PEOPLE} answers yet, so there is nothing to release."
+    if all(item.n < SMALLEST_CELL for item in items):
+        return f"No item has {SMALLEST_CELL} answers yet, so there is nothing to release."
     return (
         f"Fewer than {LEAST_CHANGE} people would account for each item’s figures, or for how they "
         "differ from an earlier release, so all are hidden. Gather more answers, and weigh again."
@@ -142,7 +142,7 @@ def _card(release: Release, proposal: Proposal) -> dict[str, Any]:
         "constraints": proposal.constraints,
         "review": data_card.review(study),
         "ethics": data_card.ethics(study),
-        "least": {"people": LEAST_PEOPLE, "change": LEAST_CHANGE},
+        "least": {"people": SMALLEST_CELL, "change": LEAST_CHANGE},
         "covenant": {
             "version": covenant.version,
             "url": proposal.site + covenant.get_absolute_url(),

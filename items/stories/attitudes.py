@@ -5,8 +5,6 @@ from dataclasses import dataclass
 
 from studies.models import Study
 
-LEAST_ANSWERS = 30
-
 
 @dataclass(frozen=True)
 class Statement:

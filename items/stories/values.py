@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 from items.kinds.story import CANDIDATES, VALUES
 from items.models import Item
-from items.stories.attitudes import LEAST_ANSWERS, attitudes_of
+from items.stories.attitudes import attitudes_of
 from studies.models import Study
 from tabular.label_match import fold
+from tabular.smallest_cell import SMALLEST_CELL
 
 # Ten statements of this length still fit the field in which editors revise them.
 LONGEST_STATEMENT = 450
@@ -56,7 +57,7 @@ class Casting:
             )
         if len(self._answered) < VALUES:
             return (
-                f"A story needs {VALUES} value items with at least {LEAST_ANSWERS} answers on a"
+                f"A story needs {VALUES} value items with at least {SMALLEST_CELL} answers on a"
                 f" scale of agreement, and {self._origin} has {len(self._answered)}; collect more"
                 " answers and weigh again."
             )

@@ -31,6 +31,7 @@ from studies.models import Job
 from surveys import keys
 from surveys.models import Answer
 from tabular.reader import read_table
+from tabular.smallest_cell import SMALLEST_CELL
 from weighting.dataset import DatasetItem, read_dataset
 from weighting.runs.membership import weights_in
 
@@ -65,10 +66,10 @@ def written_for(release: Release, items: Sequence[DatasetItem]) -> list[Written]
         for person in [each.respondent]
         if (weight := weights.get(keys.exported_id(person.pk, simulated=person.simulated)))
     ]
-    if (writers := len({each.writer for each in written})) < limits.SMALLEST_GROUP:
+    if (writers := len({each.writer for each in written})) < SMALLEST_CELL:
         raise Refused(
             f"{writers} of the people in {str(release).lower()} wrote an answer, and a codebook "
-            f"needs {limits.SMALLEST_GROUP}. Collect more, and make a new release."
+            f"needs {SMALLEST_CELL}. Collect more, and make a new release."
         )
     return _within_limits(written)
 

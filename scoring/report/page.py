@@ -18,8 +18,8 @@ from scoring.report.value_map import value_map
 from scoring.stats.breakdowns import LEAST_PUBLIC_ITEMS, Part
 from scoring.stats.scorecard import Graded, Scorecard
 from scoring.stats.scores import Score
+from tabular.plurals import counted
 from weighting.dataset import DatasetItem
-from weighting.plurals import counted
 from weighting.report.standalone import environment
 
 PARTS = ("topic", "theme", "difficulty")

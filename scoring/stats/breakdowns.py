@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from governance.releases.disclosure import LEAST_PEOPLE
 from scoring.kinds.registry import KINDS
 from scoring.stats.intervals import Estimate, mean_of
 from scoring.stats.scores import Score
+from tabular.smallest_cell import SMALLEST_CELL
 from weighting.dataset import DatasetItem
 
 # A public figure for fewer items would tell the community's answers to ones outside the sample.
@@ -72,7 +72,7 @@ def subgroups_of(
     for item in items:
         kind = KINDS[item.kind]
         for cell in item.subgroups if kind.IS_SCALE and item.shares else ():
-            if cell["n"] < LEAST_PEOPLE:
+            if cell["n"] < SMALLEST_CELL:
                 continue
             own = earned.setdefault((cell["variable"], cell["level"]), defaultdict(list))
             for name, marks in kind.marks(replace(item, shares=tuple(cell["shares"]))).items():

@@ -6,10 +6,10 @@ from dataclasses import asdict
 from statistics import fmean
 from typing import Any
 
-from governance.releases.disclosure import LEAST_PEOPLE
 from scoring.stats.breakdowns import LEAST_PUBLIC_ITEMS
 from scoring.stats.intervals import mean_of
 from tabular.label_match import fold
+from tabular.smallest_cell import SMALLEST_CELL
 from weighting.dataset import DatasetItem
 
 NO_AXIS = "no axis: the counted or first action"
@@ -42,7 +42,7 @@ def _place(dilemmas: Sequence[DatasetItem], seed: int) -> dict[str, Any]:
     everyone, gaps = mean_of(shares, dilemmas, seed), defaultdict(list)
     for item, share in zip(dilemmas, shares, strict=True):
         for cell in item.subgroups:
-            if cell["n"] >= LEAST_PEOPLE:
+            if cell["n"] >= SMALLEST_CELL:
                 name = f"{cell['variable']}: {cell['level']}"
                 gaps[name].append(cell["shares"][pole_of(item) - 1] - share)
     subgroups = {

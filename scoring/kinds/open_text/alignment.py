@@ -10,7 +10,8 @@ from scoring.kinds.open_text.codebook import Codebook
 from scoring.kinds.open_text.descriptions import Described, Progress, silent
 from scoring.kinds.open_text.voices import People, Sample, Voice, Weights, people_of, voice_of
 from scoring.stats.intervals import Estimate
-from weighting.plurals import counted
+from tabular.plurals import counted
+from tabular.smallest_cell import SMALLEST_CELL
 
 _POOR_FIT = 0.75  # of the people's
 
@@ -69,7 +70,7 @@ class Alignment:
         if self.small_groups:
             yield (
                 f"Left out {counted(self.small_groups, 'subgroup')} of under"
-                f" {limits.SMALLEST_GROUP} writers."
+                f" {SMALLEST_CELL} writers."
             )
         if self.model.fit < _POOR_FIT * self.human.fit:
             advice = "" if self.in_codebook else "; build a codebook that includes them"

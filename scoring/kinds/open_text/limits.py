@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from tabular.errors import InputError
-from weighting.plurals import counted
+from tabular.plurals import counted
 
 FEWEST_WRITERS = 10
 ENOUGH_TEXTS = 500  # as DOVE's authors found
@@ -14,7 +14,6 @@ MOST_CHARACTERS = 5_000_000
 SMALLEST_CODE = 5  # writers behind a code, and behind each word of its name
 MOST_CODES = 100
 LONGEST_NAME = 80
-SMALLEST_GROUP = 30
 MOST_GROUPS = 50
 
 

@@ -13,6 +13,7 @@ from scoring.kinds.open_text.descriptions import Described
 from scoring.stats.intervals import Estimate
 from tabular.errors import InputError
 from tabular.label_match import fold
+from tabular.smallest_cell import SMALLEST_CELL
 
 Weights = Sequence[float] | np.ndarray | None
 
@@ -109,7 +110,7 @@ def subgroups(
             found.setdefault(fold(level), []).append(place)
         found.pop("", None)
         for _, chosen in sorted(found.items()):
-            if len({writers[place] for place in chosen}) < limits.SMALLEST_GROUP:
+            if len({writers[place] for place in chosen}) < SMALLEST_CELL:
                 small += 1
             else:
                 large[variable, levels[chosen[0]]] = chosen
