@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING
 from civiq.commands import weigh_inputs
 from civiq.database import open_database
 from studies.errors import Refused
+from tabular.plurals import counted
 from weighting.inputs.layout import File, Files
-from weighting.plurals import counted
 
 if TYPE_CHECKING:
     from django.db.models import QuerySet

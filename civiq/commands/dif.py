@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rich.console import Console
 
-from weighting.plurals import counted
+from tabular.plurals import counted
 from weighting.psychometrics import dif, dif_report
 from weighting.psychometrics.scored_file import read_scored
 

@@ -10,7 +10,7 @@ from civiq.commands.flags import number
 from civiq.commands.progress import progress_bar
 from studies.errors import Refused
 from tabular.errors import InputError
-from weighting.plurals import counted
+from tabular.plurals import counted
 
 if TYPE_CHECKING:
     from items.drafting.models import Run

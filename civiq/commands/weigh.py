@@ -6,9 +6,9 @@ from dataclasses import fields
 from typing import Any
 
 from civiq.commands import weigh_inputs
+from tabular.plurals import counted
 from weighting.outputs import write_outputs
 from weighting.pipeline import weigh_files
-from weighting.plurals import counted
 from weighting.run_options import METHODS, Options
 
 

@@ -18,6 +18,7 @@ from studies.access import Rule
 from studies.errors import Refused
 from studies.models import Study, User
 from tabular.messages import listed
+from tabular.plurals import counted
 
 MOST_ITEMS = 1_000
 # SQLite has one writer at a time, and a respondent's save that waits tries every tenth of a second.
@@ -138,7 +139,7 @@ class Action:
         return f"items-{self.name}"
 
     def report(self, outcome: Outcome) -> str:
-        said = f"Changed {outcome.changed:,} item{'s' * (outcome.changed != 1)}."
+        said = f"Changed {counted(outcome.changed, 'item')}."
         if outcome.already:
             said += f" {self.already}: {outcome.already:,}."
         if outcome.unable:

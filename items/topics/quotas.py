@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from django.db import transaction
-from django.template.defaultfilters import pluralize
 
 from items import access, quotas
 from items.topics import counts
@@ -12,6 +11,7 @@ from items.topics.pool import locked, quota_fault, refresh_queues
 from studies import audit
 from studies.errors import Refused
 from studies.models import Study, User
+from tabular.plurals import counted
 
 KEYWORDS = "keywords"
 # What a total can be spread over: each pool, or both pools of keywords together.
@@ -34,8 +34,7 @@ class Spread:
             else f"{each:,} each"
         )
         return (
-            f"Spread {self.total:,} item{pluralize(self.total)} over"
-            f" {self.topics:,} topic{pluralize(self.topics)}: {shares}."
+            f"Spread {counted(self.total, 'item')} over {counted(self.topics, 'topic')}: {shares}."
         )
 
 

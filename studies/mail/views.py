@@ -8,12 +8,12 @@ from django.contrib.auth.decorators import login_required
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
 
 from studies.access import StaffRequest, outside_studies, staff_page
 from studies.mail import folder, outbox
 from studies.models import Mail, Role, Study, User
 from studies.pages import page_of
+from tabular.plurals import counted
 
 WRITTEN_TO = (Role.GOVERNANCE, Role.RESEARCHER)
 
@@ -38,7 +38,7 @@ def _outbox(request: StaffRequest, study: Study | None, **more: Any) -> HttpResp
         chosen = request.POST.get("mail", "")
         only = int(chosen) if chosen.isdecimal() else None
         count = outbox.retry(study=study, only=only, by=request.user)
-        messages.success(request, f"Queued {count:,} mail{pluralize(count)} again.")
+        messages.success(request, f"Queued {counted(count, 'mail')} again.")
         return redirect(request.path)
     counts = dict(found.values_list("status").annotate(Count("pk")))
     shown = request.GET.get("status", "")

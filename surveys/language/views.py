@@ -6,7 +6,6 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import Http404, HttpResponse
 from django.shortcuts import redirect, render
-from django.template.defaultfilters import pluralize
 
 from items.translations import progress
 from items.translations.languages import CHOOSE, LANGUAGES
@@ -17,6 +16,7 @@ from surveys import access
 from surveys.language import phrases, voice
 from surveys.language.forms import PhrasesForm
 from surveys.language.phrases import Part
+from tabular.plurals import counted
 
 # Each line posts two fields, and Django takes a thousand.
 LINES_A_PAGE = 200
@@ -45,7 +45,7 @@ def translate(request: StaffRequest, code: str, part: str) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             count = phrases.translate(study=study, language=code, words=form.words, by=request.user)
-            messages.success(request, f"Saved {count} change{pluralize(count)}.")
+            messages.success(request, f"Saved {counted(count, 'change')}.")
             return redirect(request.get_full_path())
     context = {
         "language": LANGUAGES[code],

@@ -24,6 +24,7 @@ from llms.client import Request
 from llms.tokens import estimate_prompt_tokens
 from studies.models import Study
 from tabular.label_match import fold
+from tabular.plurals import counted
 
 LONGEST_NAME, LONGEST_TURN = 20, 400
 USUAL_TOKENS, MOST_TOKENS = 45, 150  # for one turn
@@ -143,7 +144,7 @@ def _plan(scope: Scope) -> Plan:
 
 def _describe(study: Study, order: Order) -> str:
     if order.count:
-        return f"{order.count:,} {'story' if order.count == 1 else 'stories'}, with the checks"
+        return f"{counted(order.count, 'story', 'stories')}, with the checks"
     named = study.items.filter(revisions__in=order.revisions).order_by("code")
     return f"The checks of {', '.join(map(str, named)) or 'the stories in review'}"
 

@@ -7,7 +7,7 @@ from rich.text import Text
 
 from scoring.kinds.open_text.alignment import Alignment
 from scoring.stats.intervals import Estimate
-from weighting.plurals import counted
+from tabular.plurals import counted
 
 _VERDICTS = {1: "overstated", 0: "", -1: "understated"}
 
