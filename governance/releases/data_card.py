@@ -17,7 +17,7 @@ from items.oversight.results import results_of
 from items.review.models import Review
 from studies.models import Study
 from surveys import keys
-from weighting.estimation.shares import error_bound
+from surveys.sampling.error_bound import error_bound
 from weighting.imports import field_dates
 from weighting.imports.models import Import
 from weighting.runs.membership import Membership
@@ -92,8 +92,8 @@ def contents(records: Sequence[Record], sampled: int) -> dict[str, Any]:
         "without_shares": without_shares,
         "with_subgroups": sum(bool(record["subgroups"]) for record in records),
         "median_size": round(median(sizes)),
-        "median_bound": round(100 * float(error_bound(median(sizes)))),
-        "widest_bound": round(100 * float(error_bound(min(sizes)))),
+        "median_bound": round(100 * error_bound(median(sizes))),
+        "widest_bound": round(100 * error_bound(min(sizes))),
     }
 
 
