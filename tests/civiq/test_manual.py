@@ -38,5 +38,5 @@ def test_every_link_and_anchor_resolves():
 
 def test_every_page_and_image_is_linked_and_every_role_has_a_page():
     linked = {target for page, target, _ in links() if target != page}
-    roles = (DOCS / "roles" / f"{role}.md" for role in Role.values)
+    roles = (DOCS / "guides" / f"{role}.md" for role in Role.values)
     assert {*PAGES[1:], *DOCS.glob("images/*"), *roles} - linked == set()
