@@ -1,4 +1,4 @@
-# PostgreSQL, Redis and civiq, for a proxy on the host. docs/deployment.md says what goes in .env.
+# PostgreSQL, Redis and civiq, for a proxy on the host. docs/guides/deployment.md says what goes in .env.
 name: civiq
 
 x-civiq: &civiq

@@ -1,4 +1,4 @@
-"""`scoring.score`: what `civiq score` does, from Python. docs/python.md describes it."""
+"""`scoring.score`: what `civiq score` does, from Python. See docs/reference/python.md."""
 
 import math
 from collections.abc import Mapping, Sequence

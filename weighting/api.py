@@ -1,4 +1,4 @@
-"""`weighting.weigh`: what `civiq weigh` does, on data frames. docs/python.md describes it."""
+"""`weighting.weigh`: what `civiq weigh` does, on data frames. See docs/reference/python.md."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property

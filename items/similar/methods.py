@@ -9,7 +9,7 @@ from items.wording import is_english
 from llms import embeddings
 from studies.models import Study
 
-# docs/near-duplicates.md gives the measurements behind these.
+# docs/figures.md gives the measurements behind these.
 THRESHOLDS = {Method.MEANING: 0.80, Method.SPELLING: 0.70}
 
 

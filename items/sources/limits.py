@@ -1,4 +1,4 @@
-"""How large and how slow a source may be. docs/sources.md states the same figures."""
+"""How large and how slow a source may be. docs/guides/sources.md has the same figures."""
 
 from tabular.limits import MB
 

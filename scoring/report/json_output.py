@@ -1,4 +1,4 @@
-"""A graded run as JSON. docs/scoring.md lists the keys."""
+"""A graded run as JSON. docs/reference/score.md lists the keys."""
 
 from collections import Counter
 from collections.abc import Sequence

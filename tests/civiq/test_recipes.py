@@ -53,7 +53,7 @@ test -f /backups/trial/db.sqlite3
 
 def test_the_manuals_nightly_backup_runs_under_debians_cron(tmp_path):
     path = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
-    manual = (ROOT / "docs" / "deployment.md").read_text()
+    manual = (ROOT / "docs" / "guides" / "deployment.md").read_text()
     (recipe,) = (each for each in re.findall(r"```sh\n(.*?)```", manual, re.S) if "cron.d" in each)
     needed = (ROOT, Path(sys.prefix), Path(sys.executable).resolve())
     environment = {

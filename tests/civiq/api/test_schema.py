@@ -41,7 +41,7 @@ def test_the_schema_is_valid_and_the_manual_has_each_route_with_its_roles(client
     schema = client.get(SCHEMA).json()
     validate_schema(schema)
     assert not GENERATOR_STATS
-    manual = (Path(__file__).parents[3] / "docs" / "api.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs" / "reference" / "api.md").read_text()
     rows = re.findall(r"^\| (GET|POST) `(\S+)` \| ([^|]+)", manual, re.MULTILINE)
     assert {(method, address): roles_in(said) for method, address, said in rows} == {
         (method.upper(), re.sub(r"^/api/v1/(studies/\{study\}/(?=.))?", "", address)): roles_in(

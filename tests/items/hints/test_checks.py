@@ -1,4 +1,4 @@
-"""The hints: what sets each off, what must not, and their rates in docs/hints.md."""
+"""The hints: what sets each off, what must not, and their rates in docs/figures.md."""
 
 import re
 from collections import Counter
