@@ -1,7 +1,5 @@
 """An uploaded table, imported at once or by the worker. Either way ends at the new drafts."""
 
-import hashlib
-import shutil
 from pathlib import Path
 
 from django.conf import settings
@@ -11,8 +9,8 @@ from django.urls import reverse
 from items import access
 from studies import jobs
 from studies.errors import Refused
+from studies.jobs import uploads
 from studies.models import Job, Study, User
-from tabular.atomic_files import staged_file
 
 NOTICE_SALT = "items.bank.notice"
 
@@ -32,12 +30,9 @@ def import_now(*, study: Study, path: Path, name: str, revise: bool, by: User | 
 def import_later(*, study: Study, path: Path, name: str, revise: bool, by: User) -> str:
     """Hand a table to the worker, and give the job's address. Sent twice, it is one job."""
     access.WRITE.require(by, study)
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256")
-    digest.update(f"{study.pk} {revise} {name}".encode())
-    with staged_file(_kept(digest.hexdigest())) as copy:
-        shutil.copyfile(path, copy)
-    job = import_upload.start(study=study, by=by, key=digest.hexdigest(), name=name, revise=revise)
+    key = uploads.name_for(path, study.pk, revise, name)
+    uploads.keep(path, _kept(key))
+    job = import_upload.start(study=study, by=by, key=key, name=name, revise=revise)
     return job.get_absolute_url()
 
 

@@ -1,7 +1,6 @@
 """Hand URLs, files and tables to a background job. The web process never opens them."""
 
 import hashlib
-import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
@@ -19,8 +18,8 @@ from items.sources.services import add_topics
 from items.sources.tasks import read_arrivals
 from items.topics.models import Topic
 from studies import audit
+from studies.jobs.uploads import keep, name_for
 from studies.models import Job, Study, User
-from tabular.atomic_files import staged_file
 
 _BATCH = 500
 
@@ -38,8 +37,7 @@ class Offer:
 
     @classmethod
     def of_upload(cls, kind: Arrival.Kind, name: str, path: Path) -> "Offer":
-        with path.open("rb") as file:
-            return cls(kind, name, hashlib.file_digest(file, "sha256").hexdigest(), path)
+        return cls(kind, name, name_for(path), path)
 
 
 def queue(
@@ -52,14 +50,12 @@ def queue(
     outlet: str = "",
     published_on: date | None = None,
 ) -> Job:
-    """The job that reads the offers. One that the study has already read only gains topics."""
+    """Return the job that reads the offers. One that was read before only gains topics."""
     access.CURATE.require(by, study)
-    # Copied first, so that the database is not held meanwhile.
     for offer in offers:
         if offer.path:
             kept = Arrival(study=study, kind=offer.kind, digest=offer.digest).upload
-            with staged_file(kept) as staged:
-                shutil.copyfile(offer.path, staged)
+            keep(offer.path, kept)
     facts = {"title": title, "outlet": outlet, "published_on": published_on}
     with transaction.atomic():
         # The same offers lead to the same job for as long as it is under way.

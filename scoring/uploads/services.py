@@ -2,7 +2,6 @@
 
 import shutil
 from datetime import timedelta
-from typing import IO
 from uuid import UUID
 
 from django.core.files.uploadedfile import UploadedFile
@@ -14,6 +13,7 @@ from scoring.runs import services
 from scoring.runs.models import Run
 from studies import audit
 from studies.errors import Refused
+from studies.jobs import uploads
 from studies.models import Job, User
 from studies.ratelimit import Pace
 from tabular.limits import MB
@@ -38,18 +38,11 @@ def receive(*, release: Release, model: str, file: UploadedFile, nonce: UUID, by
         file_name=file.name or "",
     )
     try:
-        # Before the lock, since copying a large file would keep respondents waiting.
-        _keep(file, run)
+        uploads.keep(file, run.uploaded_file)
         return _admit(run, by)
     finally:
         if not run.pk:
             shutil.rmtree(run.folder, ignore_errors=True)
-
-
-def _keep(file: IO[bytes], run: Run) -> None:
-    run.folder.mkdir(parents=True)
-    with run.uploaded_file.open("wb") as kept:
-        shutil.copyfileobj(file, kept)
 
 
 @transaction.atomic

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from studies import audit
 from studies.errors import Refused
+from studies.jobs.uploads import keep
 from studies.models import Study, User
 from tabular.atomic_files import staged_file
 from tabular.limits import MB
@@ -122,8 +123,7 @@ def _keep(upload: Upload, files: dict[str, File], names: dict[str, str], layout:
     scratch().mkdir(mode=0o700, exist_ok=True)
     upload.folder.mkdir(exist_ok=True)
     for role, file in files.items():
-        with staged_file(upload.folder / role) as copy:
-            shutil.copyfile(file.path, copy)
+        keep(file.path, upload.folder / role)
     request = {"names": names | {role: file.name for role, file in files.items()}}
     with staged_file(upload.folder / "request.json") as draft:
         draft.write_text(json.dumps(request | {"layout": asdict(layout)}))
