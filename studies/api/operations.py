@@ -6,20 +6,30 @@ from typing import Any
 
 from django.core.exceptions import PermissionDenied, SuspiciousOperation
 from django.http import Http404, HttpResponse, HttpResponseBase
+from drf_spectacular.types import OpenApiTypes
+from drf_spectacular.utils import OpenApiResponse, extend_schema
+from rest_framework import serializers
 from rest_framework.exceptions import UnsupportedMediaType
 from rest_framework.renderers import JSONRenderer
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from studies.access import Rule
-from studies.api import inputs, pagination, schema
+from studies.api import inputs, pagination
 from studies.api.authentication import admit
 from studies.api.errors import Problem, invalid, not_found
 from studies.api.parser import LARGEST
-from studies.errors import Refused
-from tabular.errors import InputError
+from tabular.errors import InputError, UserError
 
 Shape = Any  # a class of serializer, which has no type hints
+
+
+class ErrorSerializer(serializers.Serializer):
+    code = serializers.CharField()
+    detail = serializers.CharField()
+    fields = serializers.DictField(
+        child=inputs.texts(), required=False, help_text="Faults by field."
+    )
 
 
 @dataclass(frozen=True)
@@ -94,7 +104,24 @@ def _handler(each: Operation) -> Any:
     def handle(view: Route, request: Any, **place: Any) -> HttpResponseBase:
         return each.answer(request, **place)
 
-    return schema.describe(each)(handle)
+    return _describe(each)(handle)
+
+
+def _describe(operation: Operation) -> Any:
+    """Return the decorator that puts the operation into the OpenAPI schema."""
+    needs = f"the role {operation.rule.needed}" if operation.rule else "only a token"
+    reply: dict[Any, Any] = (
+        {operation.status: operation.reply_shape}
+        if operation.reply_shape
+        else {(200, "*/*"): OpenApiTypes.BINARY}
+    )
+    return extend_schema(
+        operation_id=operation.run.__name__,
+        description=f"{operation.run.__doc__ or ''} It needs {needs}.".strip(),
+        parameters=[operation.query_shape] if operation.query_shape else [],
+        request=operation.body,
+        responses={**reply, "4XX": OpenApiResponse(ErrorSerializer, "The request was refused.")},
+    )
 
 
 def _as_problem(error: Exception) -> Problem:
@@ -105,10 +132,10 @@ def _as_problem(error: Exception) -> Problem:
             return not_found()
         case PermissionDenied():
             return Problem(403, "forbidden", str(error))
-        case Refused():
-            return Problem(409, "refused", str(error))
         case InputError():
             return invalid(str(error))
+        case UserError():
+            return Problem(409, "refused", str(error))
         case SuspiciousOperation():
             return invalid("The address has too many parameters.")
         case UnsupportedMediaType():
