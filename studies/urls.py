@@ -4,8 +4,9 @@ from django.urls import include, path
 from studies import views
 from studies.access import outside_studies
 from studies.accounts import token_views
+from studies.accounts.password_links import Welcome
 from studies.accounts.second_factor import views as second_factor
-from studies.accounts.sign_in import ChangePassword, SignIn, Welcome
+from studies.accounts.sign_in import ChangePassword, SignIn
 from studies.audit_trail import views as audit_trail_views
 from studies.closing import views as closing_views
 from studies.jobs import views as job_views

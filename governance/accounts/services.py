@@ -8,16 +8,14 @@ An outsider's username is that address, so nobody can sign up under a colleague'
 from datetime import timedelta
 from typing import Any
 
-from django.contrib.auth.tokens import default_token_generator
 from django.core import signing
 from django.db import IntegrityError, transaction
 from django.db.models import Q
 from django.http import HttpRequest
 from django.urls import reverse
-from django.utils.http import urlsafe_base64_encode
 
 from studies import audit, mail
-from studies.accounts import known_browsers
+from studies.accounts import known_browsers, password_links
 from studies.errors import Refused
 from studies.models import Study, User
 from studies.ratelimit import Pace
@@ -53,8 +51,8 @@ def send_own_link(*, email: str, request: HttpRequest) -> bool:
 
 
 def reset_path(user: User) -> str:
-    account = urlsafe_base64_encode(str(user.pk).encode())
-    return reverse("reset-password", args=[account, default_token_generator.make_token(user)])
+    """Return the link at which someone who has forgotten their password chooses another."""
+    return password_links.path_for(user, "reset-password")
 
 
 def read_sign_up(token: str) -> tuple[str, str]:

@@ -7,11 +7,9 @@ from django.contrib import messages
 from django.contrib.auth import login, logout
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.forms import SetPasswordForm
-from django.contrib.auth.views import PasswordResetConfirmView
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.urls import reverse_lazy
 from django.utils.http import url_has_allowed_host_and_scheme
 
 from governance import rate_limits
@@ -19,6 +17,7 @@ from governance.accounts import deletion, services
 from governance.accounts.forms import AccountNameForm, AddressForm, OwnAddressForm, OwnPasswordForm
 from studies.access import AccountRequest, administrator_page, outside_studies
 from studies.accounts import tokens
+from studies.accounts.password_links import ChoosePassword
 from studies.errors import Refused
 from studies.mail import folder
 from studies.models import User
@@ -65,15 +64,13 @@ def finish_sign_up(request: HttpRequest, token: str) -> HttpResponse:
             messages.success(request, "Your address is confirmed, and your account is ready.")
             return redirect(onward if onward.startswith("/") else "account")
     except Refused:
-        return render(request, "governance/applications/choose_password.html", status=410)
+        return render(request, ChoosePassword.template_name, status=410)
     context = {"form": form, "validlink": True, "is_new": True}
-    return render(request, "governance/applications/choose_password.html", context)
+    return render(request, ChoosePassword.template_name, context)
 
 
-class ResetPassword(PasswordResetConfirmView):
-    template_name = "governance/applications/choose_password.html"
-    success_url = reverse_lazy("front")
-    post_reset_login = True
+class ResetPassword(ChoosePassword):
+    """The page for a forgotten password."""
 
     @transaction.atomic
     def form_valid(self, form: Any) -> HttpResponse:

@@ -78,9 +78,3 @@ class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):
     template_name = "studies/password.html"
     success_url = reverse_lazy("front")
     success_message = "Your password is changed."
-
-
-class Welcome(views.PasswordResetConfirmView):
-    template_name = "studies/welcome.html"
-    success_url = reverse_lazy("front")
-    post_reset_login = True

@@ -2,13 +2,11 @@
 
 from collections.abc import Collection
 
-from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import ValidationError
 from django.db import transaction
-from django.urls import reverse
-from django.utils.http import urlsafe_base64_encode
 
 from studies import access, audit
+from studies.accounts import password_links
 from studies.errors import Refused
 from studies.models import Role, Study, User
 
@@ -91,9 +89,8 @@ def may_welcome(user: User, study: Study) -> bool:
 
 
 def welcome_path(user: User) -> str:
-    """Where a new member of staff chooses a password. It works once, for three days."""
-    account = urlsafe_base64_encode(str(user.pk).encode())
-    return reverse("welcome", args=[account, default_token_generator.make_token(user)])
+    """Return the link at which a new member of staff chooses a password."""
+    return password_links.path_for(user, "welcome")
 
 
 def _record_everywhere(action: str, user: User) -> None:

@@ -3,6 +3,7 @@ from django.core.exceptions import PermissionDenied
 
 from studies import audit
 from studies.access import roles_of
+from studies.accounts import password_links
 from studies.accounts import staff as staffing
 from studies.errors import Refused
 from studies.models import Role, User
@@ -75,3 +76,9 @@ def test_a_lead_corrects_the_studys_names(client, study, staff):
         assert "Port" in client.post("/studies/harbour/names/", said, follow=True).text
     entry = study.audit_trail.get(action="study.renamed")
     assert (entry.actor, entry.detail) == (staff.lead, {"name": "Port", "persona": "a sailor"})
+
+
+def test_a_link_for_a_reset_does_not_open_the_welcome_page_which_revokes_nothing(staff, client):
+    staff.editor.set_password("three herring boats")
+    staff.editor.save()
+    assert "run out" in client.get(password_links.path_for(staff.editor, "welcome")).text
