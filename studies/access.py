@@ -24,7 +24,10 @@ class Rule:
         return not self.roles.isdisjoint(roles)
 
     def require(self, by: User | None, study: Study) -> None:
-        """`by` is None for the operator at the command line, who holds the database anyway."""
+        """Refuse anyone who lacks the rule's roles in the study.
+
+        `by` is None for the operator at the command line, who holds the database anyway.
+        """
         if by is not None and not self.admits(roles_of(by, study)):
             raise self.denial()
 
@@ -51,7 +54,7 @@ def roles_of(user: User, study: Study) -> frozenset[Role]:
 
 
 class AccountRequest(HttpRequest):
-    """That of someone who is signed in."""
+    """The request of someone who is signed in."""
 
     user: User
 
@@ -101,7 +104,7 @@ def outside_studies(view: View) -> View:
 
 
 def require_administrator(by: User | None) -> None:
-    """`by` is None for the operator at the command line."""
+    """Refuse anyone but an administrator. `by` is None for the operator at the command line."""
     if by is not None and not by.is_superuser:
         raise PermissionDenied(
             "Only an administrator starts studies, adds model endpoints and sees all mail. "

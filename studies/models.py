@@ -113,7 +113,7 @@ class Membership(models.Model):
 
 
 class Token(models.Model):
-    """It stands for its owner in the API. Only a hash of the secret is kept."""
+    """A token that stands for its owner in the API. Only a hash of the secret is kept."""
 
     owner = models.ForeignKey(User, models.PROTECT, related_name="api_tokens")
     name = models.CharField(max_length=60)
@@ -260,7 +260,7 @@ class Job(models.Model):
 
     @property
     def is_interrupted(self) -> bool:
-        """Its command was killed, and so could not record how it ended."""
+        """Whether its command was killed, and so could not record how it ended."""
         return self.is_command and self.status in self.ACTIVE and not self.is_held
 
     @property

@@ -52,7 +52,10 @@ _front: list[FrontSection] = []
 
 
 def add_tab(label: str, url_name: str, *, rule: Rule, order: int, section: str = "") -> None:
-    """A section leads to the first of its tabs that one may open. A lone tab is its own section."""
+    """Register a tab of the staff pages.
+
+    A section leads to the first of its tabs that one may open. A lone tab is its own section.
+    """
     _tabs.append(Tab(label, url_name, section or label, rule, order))
 
 
@@ -77,7 +80,10 @@ def front_sections(request: HttpRequest) -> list[str]:
 
 
 def navigation_for(request: StaffRequest) -> Navigation:
-    """The current tab is the one with the longest address that this page's address starts with."""
+    """Return the sections and tabs that this person may open.
+
+    The current tab is the one with the longest address that this page's address starts with.
+    """
     tabs = {
         reverse(tab.url_name, args=[request.study.slug]): tab
         for tab in sorted(_tabs, key=attrgetter("order"))
@@ -103,7 +109,7 @@ def panels_for(request: StaffRequest) -> list[str]:
 
 
 def context(request: StaffRequest) -> dict[str, Any]:
-    """Context processor: the study and its tabs, on pages that belong to one."""
+    """Give the templates of a study's pages the study and its tabs."""
     if not hasattr(request, "study"):
         return {}
     return {"study": request.study, "navigation": lambda: navigation_for(request)}

@@ -28,7 +28,7 @@ def page_of(request: HttpRequest, rows: QuerySet[Any]) -> "Page[Any]":
 
 
 def written_file(name: str, write: Callable[[Path], object]) -> FileResponse:
-    """A download that is made for this request, and kept nowhere."""
+    """Return a download that `write` makes for this request, and that is kept nowhere."""
     with TemporaryDirectory() as scratch:
         write(path := Path(scratch) / name)
         return FileResponse(BytesIO(path.read_bytes()), as_attachment=True, filename=name)

@@ -6,7 +6,7 @@ from django.utils.safestring import SafeString, mark_safe
 
 
 def qr_code(text: str, *, label: str) -> SafeString:
-    """An inline SVG as wide as its container, named `label` for screen readers.
+    """Draw an inline SVG as wide as its container, named `label` for screen readers.
 
     It is black on white in either colour scheme, since many scanners cannot read the reverse.
     """

@@ -46,7 +46,7 @@ def _bucket(guesser: str) -> int:
 
 @dataclass(frozen=True)
 class Pace:
-    """`burst` at once, and then one `every` so often."""
+    """A rate limit that allows `burst` at once, and then one `every` so often."""
 
     name: str
     burst: int

@@ -13,7 +13,7 @@ RENAME = rule("rename the study", Role.LEAD)
 def rename(
     *, study: Study, name: str, community: str, persona: str, time_zone: str, by: User | None
 ) -> None:
-    """A release keeps the words that it was made with."""
+    """Change the study's names and time zone. A release keeps the words that it was made with."""
     RENAME.require(by, study)
     study = Study.lock(study.pk)
     said = {"name": name, "community": community, "persona": persona, "time_zone": time_zone}

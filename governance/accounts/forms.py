@@ -25,7 +25,7 @@ class AddressForm(forms.Form):
 
 
 class OwnPasswordForm(forms.Form):
-    """Asks for the password of whoever is signed in, where a forgotten session must not suffice."""
+    """A form that asks for the password again, where a forgotten session must not suffice."""
 
     password = forms.CharField(
         label="Your password",
@@ -43,7 +43,10 @@ class OwnPasswordForm(forms.Form):
 
 
 class OwnAddressForm(OwnPasswordForm, AddressForm):
-    """Whoever sets the address can reset the password."""
+    """The form for a new address.
+
+    It takes the password too, since whoever sets the address can reset it.
+    """
 
 
 class AccountNameForm(forms.Form):

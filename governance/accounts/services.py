@@ -29,7 +29,10 @@ SPENT = "It was used already, or is more than three days old."
 
 @transaction.atomic
 def send_link(*, email: str, onward: str = "") -> None:
-    """Signing up and forgetting a password are one step: only the mail says which it was."""
+    """Mail a link for signing up or, if the address has an account, for a new password.
+
+    Only the mail says which it was, so the page tells nobody who has an account.
+    """
     if user := _account_at(email):
         _mail(email, "reset", path=reset_path(user), username=user.username)
     elif _is_taken(email):
@@ -56,7 +59,7 @@ def reset_path(user: User) -> str:
 
 
 def read_sign_up(token: str) -> tuple[str, str]:
-    """The address that a link confirms, and the page to go on to."""
+    """Return the address that a link confirms, and the page to go on to."""
     email, onward = _read(token, "sign-up")
     if _is_taken(email):
         raise Refused(SPENT)
@@ -117,7 +120,7 @@ def _account_at(email: str) -> User | None:
 
 
 def _salt(user: User) -> str:
-    """A link works only for the account that asked, and until its password changes."""
+    """Return a salt under which a link works only for this account and this password."""
     return f"address {user.pk} {user.password}"
 
 

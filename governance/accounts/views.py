@@ -27,7 +27,7 @@ LONGEST_ONWARD = 200
 
 
 def account_page(view: Callable[..., HttpResponseBase]) -> Any:
-    """For anyone who is signed in. The view looks rows up among that person's own."""
+    """Open a view to anyone who is signed in. It must look only among that person's own rows."""
     return outside_studies(login_required(view))
 
 
@@ -93,7 +93,7 @@ def address(request: AccountRequest) -> HttpResponse:
 
 @account_page
 def confirm_address(request: AccountRequest, token: str) -> HttpResponse:
-    """It takes a click, since mail scanners open links."""
+    """Confirm a new address. It takes a click, since mail scanners open links."""
     try:
         email = services.read_address(token, request.user)
         if request.method == "POST":

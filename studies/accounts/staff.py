@@ -12,10 +12,10 @@ from studies.models import Role, Study, User
 
 
 def account_named(name: str) -> User | None:
-    """By username, or else by confirmed address.
+    """Return the active account with this username, or else with this confirmed address.
 
-    Whoever signs up gets their confirmed address as a username, so no name that a lead types
-    can lead to a stranger who chose it first.
+    Whoever signs up gets their confirmed address as a username, so no name that a lead types can
+    lead to a stranger who chose it first.
     """
     accounts = User.objects.filter(is_active=True).order_by("pk")
     return (
@@ -53,7 +53,7 @@ def set_roles(*, study: Study, user: User, roles: Collection[Role], by: User | N
 
 @transaction.atomic
 def add_administrator(*, username: str) -> User:
-    """Only the operator does this, at the command line."""
+    """Make an account an administrator, creating it if need be. Only the operator does this."""
     user = account_named(username) or _new_account(username)
     if not user.is_superuser:
         if not user.has_usable_password():
@@ -76,13 +76,16 @@ def remove_administrator(*, username: str) -> User:
 
 
 def see_faces_and_rows(study: Study) -> list[User]:
-    """Those who both check IDs at the desk and can read respondents' rows."""
+    """Return those who both check IDs at the desk and can read respondents' rows."""
     at_desk = User.objects.filter(memberships__study=study, memberships__role=Role.FIELD)
     return list(at_desk.filter(memberships__study=study, memberships__role=Role.RESEARCHER))
 
 
 def may_welcome(user: User, study: Study) -> bool:
-    """Whoever holds a welcome link can take the account, so it must open only this study."""
+    """Tell whether this study's lead may be shown the account's welcome link.
+
+    Whoever holds a welcome link can take the account, so it must open only this study.
+    """
     if user.is_superuser:
         return False
     return not user.has_usable_password() and not user.memberships.exclude(study=study).exists()
@@ -117,7 +120,7 @@ def _new_account(username: str) -> User:
 
 
 def is_complete(study: Study) -> bool:
-    """Whether there is someone for each step from an item to a release."""
+    """Tell whether there is someone for each step from an item to a release."""
     held = list(study.memberships.values_list("role", "user"))
     reviewers = {user for role, user in held if role in (Role.EDITOR, Role.EXPERT)}
     return len(reviewers) > 1 and {Role.RESEARCHER, Role.GOVERNANCE} <= {role for role, _ in held}

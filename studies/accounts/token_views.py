@@ -20,7 +20,10 @@ class TokenForm(forms.Form):
 @outside_studies
 @login_required
 def token_list(request: AccountRequest) -> HttpResponse:
-    """A new token is shown in the answer to its form, and so is stored nowhere."""
+    """List an account's tokens, and make a new one.
+
+    A new token is shown in the answer to its form, and so is stored nowhere.
+    """
     user, form, secret = request.user, TokenForm(request.POST or None), ""
     if form.is_valid():
         with refusals_on(form):

@@ -23,7 +23,7 @@ def live(user: User) -> QuerySet[Token]:
 
 @transaction.atomic
 def create(*, name: str, has_second_factor: bool = False, by: User) -> str:
-    """Return the secret, which cannot be had again."""
+    """Make a token and return its secret, which cannot be had again."""
     User.objects.select_for_update(no_key=True).get(pk=by.pk)
     if live(by).filter(name=name).exists():
         raise Refused(f"You have a token called “{name}”. Revoke it, or choose another name.")
@@ -46,7 +46,7 @@ def revoke_all(*, by: User) -> None:
 
 
 def presented(request: HttpRequest) -> Token | None:
-    """The live token in the request's `Authorization: Bearer` header. The day is noted."""
+    """Return the live token in the request's `Authorization: Bearer` header, and note the day."""
     scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "bearer":
         return None
@@ -60,5 +60,5 @@ def presented(request: HttpRequest) -> Token | None:
 
 
 def _digest(secret: str) -> str:
-    """A fast hash is enough for 256 random bits."""
+    """Hash a token's secret. A fast hash is enough for 256 random bits."""
     return hashlib.sha256(secret.encode()).hexdigest()

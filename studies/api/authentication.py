@@ -14,7 +14,7 @@ from studies.models import Token, User
 
 
 class ApiRequest(StaffRequest):
-    """It has `study` and `roles` only on a route with a rule."""
+    """A request with a token. It has `study` and `roles` only on a route with a rule."""
 
     auth: Token
 
@@ -36,7 +36,7 @@ class BearerTokenScheme(OpenApiAuthenticationExtension):
 
 
 def admit(request: ApiRequest, study: str, needs: Rule) -> None:
-    """As `staff_page` does, with the token in the session's place."""
+    """Check a token against a study's rule, as `staff_page` checks a session."""
     access.enter(request, study)
     if request.study.needs_second_factor and not request.auth.has_second_factor:
         raise Problem(

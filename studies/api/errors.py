@@ -4,7 +4,10 @@ from django.http import JsonResponse
 
 
 class Problem(Exception):
-    """`code` is for programs, and never changes. `detail` and `fields` are for people."""
+    """An error of the API.
+
+    `code` is for programs, and never changes. `detail` and `fields` are for people.
+    """
 
     def __init__(
         self, status: int, code: str, detail: str, fields: dict[str, list[str]] | None = None

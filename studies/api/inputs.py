@@ -37,7 +37,10 @@ def texts(**more: Any) -> serializers.ListField:
 
 
 def read(shape: type[serializers.Serializer], given: Mapping[str, Any]) -> Asked:
-    """An unknown name is refused, since a misspelt choice would otherwise pass for the default."""
+    """Check what a request gives against its serializer, and return the values.
+
+    An unknown name is refused, since a misspelt choice would otherwise pass for the default.
+    """
     serializer = shape(data=given)
     if unknown := [name for name in given if name not in serializer.fields]:
         raise invalid(f"This takes no {listed(unknown)}. It takes {listed(serializer.fields)}.")
@@ -47,7 +50,10 @@ def read(shape: type[serializers.Serializer], given: Mapping[str, Any]) -> Asked
 
 
 def valid(form: Form, **renamed: str) -> Form:
-    """`renamed` gives the API's name for a field of the form, where they differ."""
+    """Check the values with a page's form, or raise its faults as the API's.
+
+    `renamed` gives the API's name for a field of the form, where they differ.
+    """
     if form.is_valid():
         return form
     faults = {renamed.get(name, name): _faults(form, name) for name in form.errors}
@@ -57,7 +63,7 @@ def valid(form: Form, **renamed: str) -> Form:
 
 
 def _faults(form: BaseForm, name: str) -> list[str]:
-    """A page shows its tick boxes, so the form's own message does not name them."""
+    """Return a field's faults, naming the choices that a page would show as tick boxes."""
     field: Any = form.fields.get(name)
     if isinstance(field, MultipleChoiceField) and form.has_error(name, "invalid_choice"):
         return [choose_among([str(value) for value, _ in field.widget.choices])]

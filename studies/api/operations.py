@@ -34,7 +34,9 @@ class ErrorSerializer(serializers.Serializer):
 
 @dataclass(frozen=True)
 class Operation:
-    """With no `rule`, any token will do, and `run` looks among its owner's own rows.
+    """One method of one route, with its rule and the shapes that it takes and gives.
+
+    With no `rule`, any token will do, and `run` looks among its owner's own rows.
 
     `run` gets the address's parts, and `asked` if there is a `body` or a `query`. It returns the
     rows that it `lists`, or the thing that it `gives`, or with neither a file.
@@ -74,13 +76,13 @@ class Operation:
 
 
 def operation(rule: Rule | None, **shapes: Any) -> Callable[[Callable[..., Any]], Operation]:
-    """The function's name is the schema's `operationId`, so it never changes."""
+    """Make a function an operation. Its name is the schema's `operationId`, so it never changes."""
     return lambda run: Operation(run, rule, **shapes)
 
 
 class Route(APIView):
     def perform_content_negotiation(self, request: Any, force: bool = False) -> tuple[Any, str]:
-        """Each route has one form of reply, whatever the request says that it accepts."""
+        """Choose JSON, whatever the request says that it accepts."""
         return JSONRenderer(), JSONRenderer.media_type
 
     def initial(self, request: Any, *arguments: Any, **place: Any) -> None:
@@ -93,7 +95,7 @@ class Route(APIView):
 
 
 def route(**by_method: Operation) -> Any:
-    """The view for one address."""
+    """Return the view for one address."""
     handlers = {method: _handler(each) for method, each in by_method.items()}
     view = type("Route", (Route,), {"http_method_names": list(by_method), **handlers}).as_view()  # type: ignore[attr-defined]
     view.rules = {method: each.rule for method, each in by_method.items()}

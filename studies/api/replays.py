@@ -25,7 +25,10 @@ class Once(serializers.Serializer):
 
 @transaction.atomic
 def once(request: AccountRequest, asked: Asked, make: Callable[[Asked, UUID], Model]) -> int:
-    """The id of what was made. `make` gets the rest of the body, and the nonce as forms have it."""
+    """Call `make` unless this nonce has been seen, and return the id of what was made.
+
+    `make` gets the rest of the body, and the nonce as forms have it.
+    """
     rest = {name: said for name, said in asked.items() if name != "nonce"}
     key = uuid5(NAMESPACE_URL, f"{request.user.pk} {request.path_info} {asked['nonce']}")
     digest = hashlib.sha256(json.dumps(rest, sort_keys=True).encode()).hexdigest()

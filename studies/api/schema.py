@@ -13,7 +13,7 @@ from studies.api.errors import Problem
 
 
 def close_requests(result: dict[str, Any], **_: Any) -> dict[str, Any]:
-    """A body takes no unknown field, while a reply may gain some."""
+    """Say in the schema that a body takes no unknown field. A reply may gain some."""
     for name, shape in result["components"]["schemas"].items():
         if name.endswith("Request"):
             shape["additionalProperties"] = False
@@ -23,7 +23,7 @@ def close_requests(result: dict[str, Any], **_: Any) -> dict[str, Any]:
 @outside_studies
 @csrf_exempt
 def show(request: HttpRequest) -> HttpResponse:
-    """It needs no token, since it is the same on every site."""
+    """Serve the schema. It needs no token, since it is the same on every site."""
     if request.method != "GET":
         response = Problem(405, "method_not_allowed", "Use GET.").response()
         response["Allow"] = "GET"

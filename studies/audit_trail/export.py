@@ -13,7 +13,7 @@ COLUMNS = ["entry", "at", "who", "action", "subject", "detail"]
 
 
 def export(*, study: Study, path: Path, by: User | None) -> None:
-    """Oldest first. The file holds the entry for this very export."""
+    """Write the study's audit trail to a table, oldest first, with the entry for this export."""
     access.READ_AUDIT_TRAIL.require(by, study)
     audit.record("audit_trail.exported", study, study=study, by=by)
     entries = study.audit_trail.order_by("pk").values_list(

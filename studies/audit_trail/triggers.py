@@ -38,7 +38,10 @@ _INSTALLED = {
 
 
 def install(using: str = DEFAULT_DB_ALIAS, **_: Any) -> None:
-    """Run after every `migrate`, since SQLite drops a table's triggers when it alters the table."""
+    """Create the triggers that are missing.
+
+    This runs after every `migrate`, since SQLite drops a table's triggers when it alters the table.
+    """
     connection = connections[using]
     if TABLE not in connection.introspection.table_names() or not _missing(using):
         return
@@ -51,7 +54,7 @@ def install(using: str = DEFAULT_DB_ALIAS, **_: Any) -> None:
 
 
 def remove(using: str = DEFAULT_DB_ALIAS) -> None:
-    """For replacing the whole database. Install them again in the same transaction."""
+    """Drop the triggers, to replace the whole database. Install them in the same transaction."""
     connection = connections[using]
     table = f" ON {TABLE}" if connection.vendor == "postgresql" else ""
     with connection.cursor() as cursor:

@@ -24,7 +24,7 @@ forgetting = Signal()
 
 @transaction.atomic
 def close(*, study: Study, keep_until: date, by: User | None) -> None:
-    """For a study that is closed already, this moves the date."""
+    """Close the study and set the last day for its answers. If it is closed, move that day."""
     CLOSE.require(by, study)
     study = Study.lock(study.pk)
     today = study.today()

@@ -119,7 +119,7 @@ def resume(*, job: Job, by: User | None) -> None:
 
 
 def _announce() -> None:
-    """Without a broker, workers look for jobs by themselves."""
+    """Wake a worker once the job is committed. Without a broker, workers look by themselves."""
     if settings.CIVIQ_ON_QUEUEING:
         transaction.on_commit(import_string(settings.CIVIQ_ON_QUEUEING))
 

@@ -40,7 +40,7 @@ def run_next() -> bool:
 
 
 def take_turn() -> bool:
-    """`run_next`, for a worker that has to outlive a restart of the database or a full disk."""
+    """Run the next job, and outlive a restart of the database or a full disk."""
     try:
         connection.close_if_unusable_or_obsolete()
         return run_next()
@@ -85,7 +85,7 @@ def as_command(kind: Kind, study: Study) -> Iterator[Job]:
 
 
 def start_sending_mail() -> None:
-    """Mail has a thread of its own, so that a sign-in link never waits for a long job."""
+    """Send mail from a thread of its own, so that a sign-in link never waits for a long job."""
     _repeat(mail.deliver_due, MAIL_EVERY_SECONDS, "Sending mail")
 
 

@@ -30,7 +30,7 @@ logger = logging.getLogger(__name__)
 
 
 def site() -> str:
-    """The site's absolute address, for where there is no request to take it from."""
+    """Return the site's absolute address, for where there is no request to take it from."""
     return settings.CIVIQ_URL or settings.CIVIQ_LOCAL_URL
 
 
@@ -98,7 +98,7 @@ def _put_off(mail: Mail, error: Exception) -> None:
 
 
 def _diagnosis(error: Exception) -> tuple[str, bool]:
-    """What went wrong, and whether waiting is of no use."""
+    """Return what went wrong, and whether waiting is of no use."""
     if isinstance(error, ValidationError):
         return "This is not an email address.", True
     if isinstance(error, smtplib.SMTPRecipientsRefused):

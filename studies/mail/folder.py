@@ -12,7 +12,10 @@ from django.utils import timezone
 
 
 class Backend(BaseEmailBackend):
-    """One text file a mail. Django's own file backend would encode long lines, links and all."""
+    """A mail backend that writes one text file a mail.
+
+    Django's own file backend would encode long lines, links and all.
+    """
 
     def send_messages(self, email_messages: Sequence[EmailMessage]) -> int:
         folder = Path(settings.EMAIL_FILE_PATH)

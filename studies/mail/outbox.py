@@ -19,7 +19,7 @@ KEPT = timedelta(days=30)
 
 
 def mail_of(study: Study | None, by: User | None) -> QuerySet[Mail]:
-    """One study's mail, for its lead. With no study, the whole site's, for an administrator."""
+    """Return one study's mail for its lead or, with no study, the site's for an administrator."""
     if study is not None:
         MIND_MAIL.require(by, study)
         return study.mail.all()
@@ -54,6 +54,6 @@ def erase(*, addresses: Collection[str], pages: Collection[str]) -> None:
 
 @chore
 def forget_old_mail() -> None:
-    """A failed mail keeps its body so that it can be retried, but not for ever."""
+    """Delete old mail. A failed one keeps its body so that it can be retried, but not for ever."""
     ended = Mail.objects.exclude(status=Mail.Status.WAITING)
     ended.filter(due_at__lt=timezone.now() - KEPT).delete()

@@ -35,7 +35,7 @@ class Upload:
 
     @property
     def names(self) -> dict[str, str]:
-        """By role: respondents, and perhaps responses and value_labels."""
+        """The files' names by role: respondents, and perhaps responses and value_labels."""
         return self._request()["names"]
 
     @property
@@ -64,7 +64,7 @@ class Upload:
 
 
 def waiting(study: Study) -> dict[Upload, dict[str, str]]:
-    """Each upload, with the names of its files."""
+    """Return each upload that waits, with the names of its files."""
     found = {}
     for folder in sorted(scratch().glob(f"upload-{study.pk}-*")):
         upload = Upload(study, folder.name.rpartition("-")[2])
@@ -74,7 +74,7 @@ def waiting(study: Study) -> dict[Upload, dict[str, str]]:
 
 
 def receive(*, study: Study, files: dict[str, File], by: User) -> Upload:
-    """The same files, sent twice, are one upload."""
+    """Keep uploaded files until someone decides. The same files, sent twice, are one upload."""
     access.IMPORT.require(by, study)
     digests = {role: (file.name, file.digest()) for role, file in files.items()}
     upload = Upload(study, hashlib.sha256(json.dumps(digests).encode()).hexdigest()[:32])

@@ -43,13 +43,16 @@ def spare_codes_left(user: User) -> int:
 
 @transaction.atomic
 def pending(user: User) -> TOTPDevice:
-    """The same until it is confirmed, so that a reload does not spoil a scanned code."""
+    """Return the account's app that awaits its first code.
+
+    It stays the same until it is confirmed, so that a reload does not spoil a scanned code.
+    """
     User.objects.select_for_update(no_key=True).get(pk=user.pk)
     return TOTPDevice.objects.get_or_create(user=user, confirmed=False, name="app")[0]
 
 
 def turn_on(*, code: str, by: User) -> tuple[Device, list[str]]:
-    """Returns the spare codes too, which no page shows again."""
+    """Turn the second factor on, and return it with the spare codes, which no page shows again."""
     with transaction.atomic():
         app = pending(by)
         # A wrong code must be committed too, since it slows the next try.
@@ -93,7 +96,10 @@ def _match_at_once(user: User, code: str) -> Device | None:
 
 @transaction.atomic
 def turn_off(*, user: User, by: User | None) -> None:
-    """For its owner, after a code; or for the operator, when phone and codes are lost."""
+    """Remove an account's second factor.
+
+    Its owner does so after giving a code, and the operator when phone and codes are lost.
+    """
     if is_on(user):
         audit.record_of_staff("account.second_factor_off", user, by=by)
     for model in (TOTPDevice, StaticDevice):

@@ -1,3 +1,5 @@
+"""The pages for giving a code, setting up an app, and requiring one in a study."""
+
 from base64 import b32encode
 from textwrap import wrap
 
