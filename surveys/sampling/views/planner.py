@@ -1,4 +1,4 @@
-"""The sample planner. A plan is worked out only on request, since that loads samplics."""
+"""The sample planner. A plan is worked out only on request, since that loads statsmodels."""
 
 from django.contrib import messages
 from django.http import HttpResponse
