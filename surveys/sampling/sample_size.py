@@ -1,11 +1,9 @@
 """How many answers and respondents a wanted error bound takes."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from math import ceil, prod, sqrt
 from statistics import NormalDist
-from typing import cast
 
 
 @dataclass(frozen=True)
@@ -51,13 +49,10 @@ def error_bound(effective: float, confidence: float = 0.95) -> float:
 
 def effective_size(bound: float, confidence: float) -> int:
     """The least n whose `error_bound` is within `bound`."""
-    # Importing samplics takes seconds, and warns that it is archived.
-    with warnings.catch_warnings(action="ignore", category=FutureWarning):
-        from samplics.sampling import SampleSize
+    # Importing statsmodels takes seconds, and loads pandas.
+    from statsmodels.stats.proportion import samplesize_confint_proportion
 
-    size = SampleSize()
-    size.calculate(half_ci=bound, target=0.5, alpha=1 - confidence)
-    return int(cast(float, size.samp_size))
+    return ceil(samplesize_confint_proportion(0.5, bound, alpha=1 - confidence))
 
 
 def kish(population: Sequence[float], sample: Sequence[float]) -> float:
