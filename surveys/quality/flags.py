@@ -14,6 +14,9 @@ from scipy.special import bdtrc
 
 from surveys.quality.rules import BY_KORNAT, REASONS, Rules
 
+# In an export, a flagged respondent's `excluded` begins with this mark.
+FLAGGED = "flagged: "
+
 # A run is telling once shuffling would line its options up less than once in this many tries.
 TELLING_ODDS = 1000
 
@@ -161,7 +164,7 @@ def flag(people: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 def reasons(flags: pd.DataFrame) -> dict[int, str]:
     """What an export says of each flagged respondent."""
     return {
-        key: "flagged: "
+        key: FLAGGED
         + ", ".join(REASONS[name] for name, is_set in zip(flags, row, strict=True) if is_set)
         for key, *row in flags[flags.any(axis="columns")].itertuples()
     }
