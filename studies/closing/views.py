@@ -12,6 +12,7 @@ from studies.access import StaffRequest, staff_page
 from studies.closing import retention
 from studies.models import Study
 from studies.pages import refusals_on
+from tabular.smallest_cell import SMALLEST_CELL
 
 
 class ClosingForm(forms.Form):
@@ -52,7 +53,7 @@ def close(request: StaffRequest) -> HttpResponse:
             closing.close(study=request.study, keep_until=until, by=request.user)
             messages.success(request, "The study is closed, and the date is saved.")
             return redirect("closing", request.study.slug)
-    return render(request, "studies/closing.html", {"form": form})
+    return render(request, "studies/closing.html", {"form": form, "smallest_cell": SMALLEST_CELL})
 
 
 def _confirm_deletion(request: StaffRequest) -> HttpResponse:
@@ -61,4 +62,6 @@ def _confirm_deletion(request: StaffRequest) -> HttpResponse:
         with refusals_on(form):
             retention.confirm(study=request.study, by=request.user, **form.cleaned_data)
             return redirect("closing", request.study.slug)
-    return render(request, "studies/closing.html", {"deletion": form})
+    return render(
+        request, "studies/closing.html", {"deletion": form, "smallest_cell": SMALLEST_CELL}
+    )
