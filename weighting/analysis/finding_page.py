@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
@@ -15,6 +14,7 @@ from weighting import access
 from weighting.analysis.evidence import Evidence, Interval
 from weighting.analysis.flags import EXPECTED
 from weighting.analysis.models import Analysis, Finding
+from weighting.report.diverging_bars import spans
 
 UNDERSTOOD = {"clearly": "Clearly", "roughly": "Roughly", "cannot": "Cannot answer"}
 DELTA_AXIS = 6
@@ -47,14 +47,11 @@ def side_of(place: int, options: int) -> str:
     return "disagree" if offset < 0 else "agree" if offset else "neutral"
 
 
-def diverging(shares: Sequence[float]) -> list[Segment]:
-    """A scale around the centre line. Each half of the chart is all of the answers."""
-    half, has_middle = divmod(len(shares), 2)
-    left = sum(shares[:half]) + has_middle * shares[half] / 2
-    starts = accumulate(shares, initial=1 - left)
+def segments(shares: Sequence[float]) -> list[Segment]:
+    """Return the diverging bars of a scale, in percent of the chart's width."""
     return [
-        Segment(round(50 * start, 1), round(50 * share, 1), side_of(place, len(shares)))
-        for place, (start, share) in enumerate(zip(starts, shares, strict=False))
+        Segment(round(100 * start, 1), round(100 * length, 1), side_of(place, len(shares)))
+        for place, (start, length) in enumerate(spans(shares))
     ]
 
 
@@ -129,7 +126,7 @@ def _answers(finding: Finding, sight: Sight) -> dict[str, Any]:
         for place, (label, option) in enumerate(zip(revision.options, options, strict=True))
     ]
     if not key:
-        scale = diverging([round(option["share"]["value"], 2) for option in options])
+        scale = segments([round(option["share"]["value"], 2) for option in options])
         return {"options": rows, "scale": scale, "polarisation": evidence["polarisation"]}
     expected = [round(100 * share) for share in EXPECTED.get(revision.difficulty, ())]
     return {

@@ -16,7 +16,8 @@ from items.wording import Wording
 from surveys.sampling.error_bound import Z
 from tabular.smallest_cell import SMALLEST_CELL
 from weighting.analysis.evidence import Comparison, Evidence, Interval, Option
-from weighting.estimation.shares import wilson
+from weighting.estimation.answers import Answers
+from weighting.estimation.shares import weighted_shares, wilson
 from weighting.psychometrics import dif, rasch
 from weighting.psychometrics.discrimination import discriminate, is_reliable
 from weighting.psychometrics.rasch import Scores
@@ -148,16 +149,11 @@ class _Shares:
 
     def __init__(self, sample: Sample, choice: np.ndarray, items: int, width: int) -> None:
         given = sample.asked[choice >= 0]
-        cell = given["item"].to_numpy() * width + choice[choice >= 0]
-        weights = sample.weights[given["person"]]
-        self.count, mass, squares = (
-            np.bincount(cell, values, items * width).reshape(items, width)
-            for values in (None, weights, weights**2)
-        )
-        total = mass.sum(1, keepdims=True)
-        with np.errstate(invalid="ignore"):
-            self.share = mass / total
-            self.low, self.high = wilson(self.share, total**2 / squares.sum(1, keepdims=True))
+        column = given["item"].to_numpy() * width + choice[choice >= 0]
+        answers = Answers(given["person"].to_numpy(), column, np.full(items, width))
+        found = weighted_shares(answers, sample.weights)
+        figures = (found.count, found.share, *wilson(found.share, found.effective_n))
+        self.count, self.share, self.low, self.high = (x.reshape(items, width) for x in figures)
 
     def base(self, item: int) -> int:
         return int(self.count[item].sum())

@@ -24,15 +24,39 @@ class Estimates:
     unweighted_share: np.ndarray
 
 
-def estimate(answers: Answers, design: Design) -> Estimates:
-    """Shares among those who answered each item."""
-    weights = answers.weighted(design.weights)
-    count = answers.by_option()
+@dataclass(frozen=True)
+class Shares:
+    """Each option's weighted share, with one entry per column of `Answers`.
+
+    `count` is the option's number of answers. `n`, `total` and `effective_n` are its item's number
+    of answers, their weight and Kish's effective size. An item without answers has NaN.
+    """
+
+    count: np.ndarray
+    n: np.ndarray
+    total: np.ndarray
+    share: np.ndarray
+    effective_n: np.ndarray
+
+
+def weighted_shares(answers: Answers, weights: np.ndarray) -> Shares:
+    """Return each option's Σw over its item's Σw, given a weight for each respondent."""
+    own = answers.weighted(weights)
+    count, chosen = answers.by_option(), answers.by_option(own)
     n = answers.by_item(count)
-    chosen = answers.by_option(weights)
     total = np.where(n > 0, answers.by_item(chosen), np.nan)
-    share = chosen / total
-    effective_n = total**2 / answers.by_item(answers.by_option(weights**2))
+    effective_n = total**2 / answers.by_item(answers.by_option(own**2))
+    return Shares(count, n, total, chosen / total, effective_n)
+
+
+def estimate(answers: Answers, design: Design) -> Estimates:
+    """Estimate the shares among those who answered each item, with errors and intervals.
+
+    The standard error is linearised, as `variance.py` sets out. The interval is Wilson's on the
+    item's effective size, which clustering may lower.
+    """
+    found = weighted_shares(answers, design.weights)
+    n, total, share, effective_n = found.n, found.total, found.share, found.effective_n
     residuals = Residuals(answers, design, share)
     spread = residuals.by_person()
     if design.clusters is not None:
@@ -49,8 +73,8 @@ def estimate(answers: Answers, design: Design) -> Estimates:
         high=high,
         effective_n=effective_n,
         error_bound=error_bound(effective_n),
-        count=count,
-        unweighted_share=count / np.where(n > 0, n, np.nan),
+        count=found.count,
+        unweighted_share=found.count / np.where(n > 0, n, np.nan),
     )
 
 

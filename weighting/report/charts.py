@@ -6,12 +6,13 @@ The markup of an option is built here, since in a template it took most of a run
 from collections.abc import Sequence
 from functools import cache
 from html import escape
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 from markupsafe import Markup
 
+from weighting.report.diverging_bars import spans
 from weighting.report.results import Option
 
 # Weights are ratios, so the bins widen by about the same factor on both sides of 1.
@@ -35,14 +36,10 @@ def tones(count: int) -> list[str]:
 
 def diverging(shares: Sequence[float], y: int, height: int) -> Markup:
     """SVG rectangles around the centre line; each half of the chart is 100% of the answers."""
-    half, has_middle = divmod(len(shares), 2)
-    left = sum(shares[:half]) + (shares[half] / 2 if has_middle else 0)
-    starts = accumulate(shares, initial=1 - left)
     rectangles = [
-        f'<rect class="{tone}" x="{start / 2:.2%}" y="{y}" width="{share / 2:.2%}" '
-        f'height="{height}"/>'
-        for start, share, tone in zip(starts, shares, tones(len(shares)), strict=False)
-        if share
+        f'<rect class="{tone}" x="{start:.2%}" y="{y}" width="{length:.2%}" height="{height}"/>'
+        for (start, length), tone in zip(spans(shares), tones(len(shares)), strict=True)
+        if length
     ]
     return Markup("".join(rectangles))
 
