@@ -11,7 +11,7 @@ from items.kinds import CHECKS, CHOICES
 from items.models import Item
 from studies.models import Study
 from tabular.errors import InputError
-from tabular.messages import listed, quoted
+from tabular.messages import command, flag, listed, message, quoted
 from tabular.plurals import counted
 from weighting.dataset import DatasetItem
 from weighting.imports import identity, plans, repeats, side_effects
@@ -47,7 +47,8 @@ def make_plan(study: Study, files: Files, layout: Layout, folder: Path) -> Plan:
         if not found.problems:
             plan = _plan(study, survey, plan, items, levels, folder)
     except InputError as error:
-        plan = Plan(replace(found, problems=[str(error)]))
+        # `str` would lose the words that the message has for a page.
+        plan = Plan(replace(found, problems=[error.args[0]]))
     plan.save(folder)
     return plan
 
@@ -83,8 +84,14 @@ def _plan(
     table = survey.respondents
     if survey.answers is None:
         raise InputError(
-            f"No column of {table.name} has the id or the wording of an approved item; add the "
-            "file of answers (--responses), or say which column holds which item (--column)."
+            message(
+                f"No column of {table.name} has the id or the wording of an approved item; add the "
+                "file of answers",
+                flag("--responses"),
+                ", or say which column holds which item",
+                flag("--column"),
+                ".",
+            )
         )
     unweighted = table.frame.drop(columns="base_weight", errors="ignore")
     people = parse_respondents(replace(table, frame=unweighted), None)
@@ -147,8 +154,12 @@ def _on_codes(survey: Survey) -> list[str]:
 def _require_room(people: int, answers: int) -> None:
     if people > plans.MOST_RESPONDENTS or answers > plans.MOST_ANSWERS:
         raise InputError(
-            f"One import takes at most {plans.MOST_RESPONDENTS:,} respondents and "
-            f"{plans.MOST_ANSWERS:,} answers; split the files, or weigh them with `civiq weigh`."
+            message(
+                f"One import takes at most {plans.MOST_RESPONDENTS:,} respondents and "
+                f"{plans.MOST_ANSWERS:,} answers; split the files, or weigh them with ",
+                command("civiq weigh"),
+                ".",
+            )
         )
 
 

@@ -1,7 +1,7 @@
 """What an import would store and leave out, as it is shown before anyone confirms it."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 
 from studies.models import Study
@@ -31,8 +31,10 @@ class Plan:
         return folder / f"{self.fingerprint}.npz"
 
     def save(self, folder: Path) -> None:
+        """Keep the plan in `folder`, for the preview page to show."""
+        shown = replace(self, preview=self.preview.for_pages())
         with staged_file(folder / "plan.json") as draft:
-            draft.write_text(json.dumps(asdict(self)))
+            draft.write_text(json.dumps(asdict(shown)))
 
     @classmethod
     def kept_in(cls, folder: Path) -> "Plan | None":

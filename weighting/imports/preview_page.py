@@ -1,26 +1,20 @@
-"""A preview as a page shows it: in words without flags, and short enough for thousands of items."""
+"""Cut a preview down to what a page can show, even for thousands of items."""
 
-import re
 from typing import Any
 
 from weighting.inputs.preview import IGNORED, ITEM, Described, Preview
 
 MOST_COLUMNS = 100
 MOST_PROBLEMS = 5
-_FLAG = re.compile(r" \(--[a-z-]+\)")
 
 
 def context_of(preview: Preview) -> dict[str, Any]:
     return {
-        "problems": [_worded(text) for text in preview.problems[:MOST_PROBLEMS]],
+        "problems": preview.problems[:MOST_PROBLEMS],
         "more_problems": len(preview.problems[MOST_PROBLEMS:]),
-        "notes": list(map(_worded, preview.notes)),
+        "notes": preview.notes,
         "files": list(map(_file, preview.files)),
     }
-
-
-def _worded(text: str) -> str:
-    return _FLAG.sub("", text).replace("`", "")
 
 
 def _file(file: Described) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from studies.models import Study
 from surveys.assignment.places import Sample
 from surveys.setup.waves import current_approval
-from tabular.messages import listed
+from tabular.messages import command, flag, listed, message
 from tabular.table import Table
 from weighting.imports.rows import Rows
 
@@ -12,13 +12,21 @@ def of(study: Study, respondents: Table, rows: Rows) -> list[str]:
     notes = []
     if absent := [each.name for each in study.strata.all() if not respondents.find(each.name)]:
         notes.append(
-            f"No column holds {listed(absent)}, so these are left blank for everyone. If the "
-            "file has them, say in which columns (--column)."
+            message(
+                f"No column holds {listed(absent)}, so these are left blank for everyone. If the "
+                "file has them, say in which columns",
+                flag("--column"),
+                ".",
+            )
         )
     if respondents.find("base_weight"):
         notes.append(
-            "Base weights are not imported: everyone starts from 1. To use them, weigh the files "
-            "with `civiq weigh` instead."
+            message(
+                "Base weights are not imported: everyone starts from 1. To use them, weigh the "
+                "files with ",
+                command("civiq weigh"),
+                " instead.",
+            )
         )
     if current_approval(study) is None:
         notes.append("The study has no ethics approval in force. Make sure that one covers this.")

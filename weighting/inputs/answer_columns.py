@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tabular.errors import InputError
-from tabular.messages import listed, quoted
+from tabular.messages import flag, listed, message, quoted
 from tabular.plurals import counted
 from tabular.table import Table
 from weighting.dataset import DatasetItem
@@ -133,17 +133,28 @@ def unread_value(each: ItemValues, table: Table) -> InputError:
         cause = f"has no label, while other codes of item {item} have one"
     return table.error(
         each.first_rows[value],
-        f"{quoted(value)}{label} {cause}: give it an option's text as its label "
-        "(--value-labels), or say that it means no answer (--missing).",
+        message(
+            f"{quoted(value)}{label} {cause}: give it an option's text as its label",
+            flag("--value-labels"),
+            ", or say that it means no answer",
+            flag("--missing"),
+            ".",
+        ),
     )
 
 
 def unknown_direction(coded: list[DatasetItem], table: Table) -> InputError:
     others = f" and {len(coded) - 1:,} more" if len(coded) > 1 else ""
     return InputError(
-        f"{table.name} holds codes for item {quoted(coded[0].item_id)}{others}, and nothing says "
-        "which way they run: give their value labels (--value-labels), or confirm that each code "
-        f"is the option's number, so that 1 is {quoted(coded[0].options[0])} (--codes-are-options)."
+        message(
+            f"{table.name} holds codes for item {quoted(coded[0].item_id)}{others}, and nothing "
+            "says which way they run: give their value labels",
+            flag("--value-labels"),
+            ", or confirm that each code "
+            f"is the option's number, so that 1 is {quoted(coded[0].options[0])}",
+            flag("--codes-are-options"),
+            ".",
+        )
     )
 
 

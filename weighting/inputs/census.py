@@ -9,7 +9,7 @@ import pandas as pd
 from tabular import survey_tools
 from tabular.errors import InputError
 from tabular.label_match import fold
-from tabular.messages import listed, quoted
+from tabular.messages import flag, listed, message, quoted
 from tabular.table import Table
 from weighting.inputs.targets import read_target_table
 
@@ -26,7 +26,15 @@ def read_targets(path: Path, census: Path | None, area: str | None) -> Table:
         raise _as_census(path) or error from None
     if census is None:
         if area:
-            raise InputError("An area (--area) is of use only with a Census table (--census).")
+            raise InputError(
+                message(
+                    "An area",
+                    flag("--area"),
+                    " is of use only with a Census table",
+                    flag("--census"),
+                    ".",
+                )
+            )
         for place, cell in table.frame["target"].items():
             if "_" in cell and _columns_in(cell):
                 raise table.error(

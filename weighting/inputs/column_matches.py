@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping
 from tabular.errors import InputError
 from tabular.header import name_key
 from tabular.label_match import fold
-from tabular.messages import listed, quoted
+from tabular.messages import flag, listed, message, quoted
 from weighting.inputs.sheets import ID, OWN_COLUMNS, Sheet
 
 # What the tools note by themselves. Some of it would pass for answers, being small numbers.
@@ -53,17 +53,25 @@ def match_columns(sheet: Sheet, columns: list[str], wordings: Mapping[str, str])
         worded = next((by_wording[key] for key in keys if key and key in by_wording), None)
         if worded and by_name.get(column, worded) != worded:
             raise InputError(
-                f"{sheet.table.name}: the column {quoted(column)} has the name of "
-                f"{quoted(by_name[column])} but the wording of {quoted(worded)}; "
-                "say which it holds (--column)."
+                message(
+                    f"{sheet.table.name}: the column {quoted(column)} has the name of "
+                    f"{quoted(by_name[column])} but the wording of {quoted(worded)}; "
+                    "say which it holds",
+                    flag("--column"),
+                    ".",
+                )
             )
         if worded and worded not in taken:
             found[column] = worded
     for name, count in Counter(found.values()).items():
         if count > 1:
             raise InputError(
-                f"{sheet.table.name} has several columns for {quoted(name)}: "
-                f"{listed(c for c in found if found[c] == name)}; say which to read (--column)."
+                message(
+                    f"{sheet.table.name} has several columns for {quoted(name)}: "
+                    f"{listed(c for c in found if found[c] == name)}; say which to read",
+                    flag("--column"),
+                    ".",
+                )
             )
     return {column: found[column] for column in columns if column in found}
 

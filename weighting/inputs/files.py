@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tabular.errors import InputError
 from tabular.header import name_key
-from tabular.messages import listed, quoted
+from tabular.messages import flag, listed, message, quoted
 from tabular.plurals import counted
 from tabular.table import Table
 from weighting.dataset import DatasetItem, read_items_table
@@ -70,8 +70,13 @@ def open_inputs(inputs: Inputs) -> tuple[Survey, Table]:
     survey = read_survey(files, inputs.layout, variables, items, inputs.personal)
     if items and not survey.answers:
         raise InputError(
-            "An items file is of use only with a responses file (--responses), or with "
-            f"columns in {survey.people.table.name} that hold its items (--column)."
+            message(
+                "An items file is of use only with a responses file",
+                flag("--responses"),
+                f", or with columns in {survey.people.table.name} that hold its items",
+                flag("--column"),
+                ".",
+            )
         )
     return survey, targets
 

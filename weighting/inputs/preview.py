@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from tabular.messages import on_page
 from tabular.plurals import counted
 
 IDENTIFIER, DEMOGRAPHIC, ITEM, OTHER, IGNORED = "id", "demographic", "item", "other", "ignored"
@@ -87,9 +88,15 @@ class Preview:
         ]
         return cls(**stored | {"files": files})
 
+    def for_pages(self) -> "Preview":
+        """Return the preview with its notes and problems in the words that a page shows."""
+        notes, problems = list(map(on_page, self.notes)), list(map(on_page, self.problems))
+        return replace(self, notes=notes, problems=problems)
+
     def for_the_record(self) -> "Preview":
+        """Return the preview that is kept with an import, which has no demographic's cells."""
         files = [replace(f, columns=[c.by_level() for c in f.columns]) for f in self.files]
-        return replace(self, files=files)
+        return replace(self.for_pages(), files=files)
 
     def lines(self) -> Iterator[str]:
         for file in self.files:

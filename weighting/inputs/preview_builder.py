@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from tabular.messages import listed, quoted
+from tabular.messages import flag, listed, message, quoted
 from weighting.calibration.margins import is_blank
 from weighting.inputs import preview
 from weighting.inputs.answer_columns import ItemValues
@@ -20,7 +20,7 @@ def describe(
 ) -> Preview:
     """`levels` are each demographic's, and `uses` says what other columns are for."""
     people, answers = survey.people, survey.answers
-    roles, problems = {}, [str(fault) for fault in survey.faults()]
+    roles, problems = {}, [fault.args[0] for fault in survey.faults()]
     for name, use in uses.items():
         if column := people.table.find(name):
             roles[column] = Column(None, column, preview.OTHER, use)
@@ -29,8 +29,12 @@ def describe(
             roles[column] = own = _demographic(survey, column, variable, known)
             if unread := [v.label or v.found for v in own.values if v.read_as is None]:
                 problems.append(
-                    f"{people.table.name}: {variable} {quoted(unread[0])} is none of its levels, "
-                    f"which are {listed(known)}; say which level it is (--value-labels)."
+                    message(
+                        f"{people.table.name}: {variable} {quoted(unread[0])} is none of its "
+                        f"levels, which are {listed(known)}; say which level it is",
+                        flag("--value-labels"),
+                        ".",
+                    )
                 )
     items = [_item(each) for each in survey.recoded.items] if answers else []
     by_column = {column.name: column for column in items}

@@ -11,7 +11,7 @@ import pandas as pd
 from items.kinds import CHECKS
 from tabular.errors import InputError
 from tabular.label_match import fold
-from tabular.messages import listed, quoted
+from tabular.messages import flag, listed, message, quoted
 from tabular.plurals import counted
 from tabular.table import Table
 from weighting.dataset import DatasetItem
@@ -180,8 +180,12 @@ def _assumed_items(table: Table) -> list[DatasetItem]:
         raise _error(
             table,
             numbers == 0,
-            f"{quoted(text)} for item {quoted(item_id)} is not an option number "
-            f"from 1 to {MAX_OPTIONS}, and labels can be read only with an items file (--items).",
+            message(
+                f"{quoted(text)} for item {quoted(item_id)} is not an option number "
+                f"from 1 to {MAX_OPTIONS}, and labels can be read only with an items file",
+                flag("--items"),
+                ".",
+            ),
         )
     codes, spellings = pd.factorize(table.column("item_id"))
     first: dict[str, str] = {}

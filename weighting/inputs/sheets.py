@@ -9,7 +9,7 @@ from tabular import survey_tools
 from tabular.errors import InputError
 from tabular.header import name_key
 from tabular.label_match import fold
-from tabular.messages import listed, quoted
+from tabular.messages import command, flag, listed, message, quoted
 from tabular.table import Table
 from weighting.inputs.layout import ROW, File, Layout
 from weighting.inputs.value_labels import Codebook, Labels
@@ -72,8 +72,13 @@ def read_sheet(file: File, layout: Layout) -> Sheet:
     table = export.table
     if export.tool == survey_tools.CENSUS:
         raise InputError(
-            f"{table.name} is a Census table, with a row for each area and none for a person; "
-            "it can give the targets of `civiq weigh` (--census)."
+            message(
+                f"{table.name} is a Census table, with a row for each area and none for a person; "
+                "it can give the targets of ",
+                command("civiq weigh"),
+                flag("--census"),
+                ".",
+            )
         )
     named = _named_columns(export, layout)
     id_columns = [c for c, name in named.items() if name == ID] or _id_columns(export, layout)
@@ -128,9 +133,13 @@ def _id_columns(export: survey_tools.Export, layout: Layout) -> list[str]:
         return [column]
     lacking = layout.id_columns[found.index(None)] if found else ID
     raise InputError(
-        f"{table.name} has no column {quoted(lacking)}; its columns are "
-        f"{listed(table.frame.columns)}, so name the one that holds the ids, or {ROW} to "
-        "number the rows (--id)."
+        message(
+            f"{table.name} has no column {quoted(lacking)}; its columns are "
+            f"{listed(table.frame.columns)}, so name the one that holds the ids, or {ROW} to "
+            "number the rows",
+            flag("--id"),
+            ".",
+        )
     )
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from tabular.errors import InputError
-from tabular.messages import listed, quoted
+from tabular.messages import flag, listed, message, quoted
 from tabular.plurals import counted
 from tabular.survey_tools import LIMESURVEY
 from tabular.table import Table
@@ -89,8 +89,12 @@ class Survey:
     def notes(self) -> list[str]:
         sheets = filter(None, [self.people, None if self.is_one_file else self.answers])
         notes = [
-            f"The row under the header of {sheet.table.name} was read as part of the header. If "
-            "it holds data, give the number of header rows as 1 (--header-rows)."
+            message(
+                f"The row under the header of {sheet.table.name} was read as part of the header. "
+                "If it holds data, give the number of header rows as 1",
+                flag("--header-rows"),
+                ".",
+            )
             for sheet in sheets
             if sheet.export.header_rows > 1 and not (sheet.export.tool or self.layout.header_rows)
         ]
@@ -126,13 +130,23 @@ def read_survey(
     is_one_file = other is None or other.path.resolve() == files.respondents.path.resolve()
     answers = read_sheet(other, layout) if other and not is_one_file else people
     if not is_one_file and not (people.id_columns and answers.id_columns):
-        raise InputError(f"Two files need a column of ids to join them, and {ROW} is none (--id).")
+        raise InputError(
+            message(
+                f"Two files need a column of ids to join them, and {ROW} is none",
+                flag("--id"),
+                ".",
+            )
+        )
     for name, column in layout.columns.items():
         if not any(sheet.table.find(name) in sheet.named for sheet in (people, answers)):
             where = " or ".join(dict.fromkeys([people.table.name, answers.table.name]))
             raise InputError(
-                f"There is no column {quoted(column)} in {where}; give its name, or its place "
-                "as in column 12 (--column)."
+                message(
+                    f"There is no column {quoted(column)} in {where}; give its name, or its place "
+                    "as in column 12",
+                    flag("--column"),
+                    ".",
+                )
             )
     has_answers = bool(other or items)
     columns = {}
@@ -162,26 +176,38 @@ def _repeated_id(people: Sheet) -> InputError | None:
     if (blank := ids == "").any():
         return table.error(
             blank.idxmax(),
-            f"{name} is blank; if this row belongs to the header, give the number of header rows "
-            "(--header-rows).",
+            message(
+                f"{name} is blank; if this row belongs to the header, give the number of header "
+                "rows",
+                flag("--header-rows"),
+                ".",
+            ),
         )
     if (repeated := ids.duplicated()).any():
         row = repeated.idxmax()
         return table.error(
             row,
-            f"{name} {quoted(ids[row])} is already in row {(ids == ids[row]).idxmax()}; name the "
-            "column that tells people apart, or several as in year,id (--id).",
+            message(
+                f"{name} {quoted(ids[row])} is already in row {(ids == ids[row]).idxmax()}; name "
+                "the column that tells people apart, or several as in year,id",
+                flag("--id"),
+                ".",
+            ),
         )
     return None
 
 
 def _no_items(table: Table, items: list[DatasetItem] | None) -> InputError:
     advice = (
-        "say which column holds which item (--column)"
+        message("say which column holds which item", flag("--column"))
         if items
-        else "answers in words can be read only with an items file (--items)"
+        else message("answers in words can be read only with an items file", flag("--items"))
     )
     return InputError(
-        f"{table.name} needs the columns item_id and option, or one column per item, "
-        f"but it has {listed(table.frame.columns)}; {advice}."
+        message(
+            f"{table.name} needs the columns item_id and option, or one column per item, "
+            f"but it has {listed(table.frame.columns)}; ",
+            advice,
+            ".",
+        )
     )

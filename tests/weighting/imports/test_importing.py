@@ -186,6 +186,22 @@ def test_the_same_people_twice_double_nothing(browse):
     assert (len(stored()), Import.objects.count()) == (4, 1)
 
 
+def test_a_problem_quotes_a_cell_as_it_is_and_names_no_flag(browse):
+    page = upload(browse, "id,age,V0\n1,don`t say (--no),Agree\n")
+    problem = page.context["problems"][0]
+    assert "age 'don`t say (--no)' is none of its levels" in problem
+    assert problem.endswith("say which level it is.")
+
+
+def test_the_notes_kept_with_an_import_name_no_flag(browse):
+    page = upload(browse, "id,base_weight,V0\n1,2,Agree\n")
+    confirm(browse, page)
+    work()
+    for shown in (page, browse.get(Import.objects.get().get_absolute_url())):
+        assert "say in which columns.</p>" in shown.text
+        assert "with civiq weigh instead" in shown.text
+
+
 def test_a_long_table_of_codes_is_read_once_its_doubts_are_settled(browse):
     answers = "id,item_id,option\n1,V0,1\n1,X9,2\n2,v0,5\n"
     page = upload(browse, "id,age\n1,Young\n2,40 or over\n", responses=answers)
