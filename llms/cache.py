@@ -8,7 +8,7 @@ from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
-from llms.client import Endpoint, Reply, Request, Token
+from llms.chat import Endpoint, Reply, Request, Token
 from llms.errors import ModelError
 from llms.replies.structured import checked
 

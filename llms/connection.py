@@ -13,7 +13,7 @@ import aiohttp
 
 from llms.backoff import LONGEST_RETRY_AFTER, backoff, retry_after
 from llms.cache import OpenCache
-from llms.client import Endpoint, Reply, Request
+from llms.chat import Endpoint, Reply, Request
 from llms.dialect import Dialect
 from llms.errors import FailedAttempt, ModelError, NoContent
 from llms.replies.structured import checked

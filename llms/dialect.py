@@ -5,7 +5,7 @@ import re
 from importlib.resources import files
 from typing import Any
 
-from llms.client import Request
+from llms.chat import Request
 
 _ASK_FOR_JSON = (files("llms") / "prompts/schema.txt").read_text(encoding="utf-8")
 _BAD_REQUEST = {400, 422}

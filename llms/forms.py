@@ -5,7 +5,7 @@ from typing import Any
 
 from django import forms
 
-from llms.client import Endpoint
+from llms.chat import Endpoint
 from llms.endpoints import SETTINGS
 from llms.errors import ModelError
 from llms.models import StoredEndpoint

@@ -4,7 +4,7 @@ import os
 
 from django.db import models
 
-from llms.client import Endpoint
+from llms.chat import Endpoint
 from studies.errors import Refused
 from studies.models import Study, User
 

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from llms.client import Reply, Request, Token
+from llms.chat import Reply, Request, Token
 from llms.errors import FailedAttempt, NoContent
 from llms.tokens import estimate_prompt_tokens, estimate_tokens
 

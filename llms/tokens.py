@@ -1,6 +1,6 @@
 """Token counts where no server has given them."""
 
-from llms.client import Request
+from llms.chat import Request
 from llms.dialect import full_prompt
 
 _PER_MESSAGE = 4  # the chat template's markers

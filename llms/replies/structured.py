@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from pydantic import ValidationError
 
-from llms.client import Reply
+from llms.chat import Reply
 
 _START = re.compile(r'\{\s*["}]|\[\s*[{"]')
 _DECODER = json.JSONDecoder(strict=False)  # Models put bare line breaks inside strings.

@@ -1,0 +1,84 @@
+"""Describe a chat with a model: its endpoint, a request and the reply."""
+
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from llms.errors import ModelError
+
+if TYPE_CHECKING:
+    from pydantic import BaseModel
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """A model on a server. It holds the name of the key's variable, never the key."""
+
+    base_url: str
+    model: str
+    api_key_env: str | None = None
+    concurrency: int = 8
+    timeout: float = 120.0  # seconds for one attempt
+    retries: int = 5
+
+    def __post_init__(self) -> None:
+        try:
+            url = urlsplit(self.base_url)
+            usable = url.scheme in ("http", "https") and url.hostname and url.port != 0
+        except ValueError:
+            usable = False
+        # The address is left out of this message, since it may hold a secret.
+        if not usable or not self.base_url.isprintable() or "@" in url.netloc or url.query:
+            raise ModelError(
+                "The base URL must look like http://localhost:8000/v1, with no password or query."
+            )
+
+    def read_key(self) -> str | None:
+        if self.api_key_env is None:
+            return None
+        key = os.environ.get(self.api_key_env, "").strip()
+        if key and key.isascii() and key.isprintable():
+            return key
+        # People paste the key itself where its variable's name belongs: don't print that.
+        is_name = self.api_key_env.isidentifier() and self.api_key_env.isupper()
+        name = self.api_key_env if is_name else "named for the key"
+        raise ModelError(f"The environment variable {name} is not set to a key.")
+
+
+@dataclass(frozen=True)
+class Request:
+    id: str  # the caller's own, to match the reply with; it is not sent
+    prompt: str
+    temperature: float = 0.0
+    max_tokens: int = 256
+    system: str = ""
+    schema: "type[BaseModel] | None" = None
+    top_logprobs: int = 0  # how many of the likeliest tokens to report at each position
+    seed: int | None = None
+    # Whether a reply whose reasoning used every token is handed over, instead of ending the run.
+    allow_empty: bool = False
+
+
+@dataclass(frozen=True)
+class Token:
+    text: str
+    logprob: float
+    likeliest: dict[str, float]  # log probabilities of the top tokens at this position
+
+
+@dataclass(frozen=True)
+class Reply:
+    request: Request
+    text: str  # without the reasoning
+    model: str  # as the server names it, often with a version
+    cut_short: bool
+    parsed: "BaseModel | None" = None
+    fault: str = ""  # a sentence on why a request with a schema has nothing in `parsed`
+    prompt_tokens: int = 0  # a cached reply keeps its counts, though it cost nothing this time
+    completion_tokens: int = 0
+    cached: bool = False
+    logprobs: tuple[Token, ...] | None = None  # None where the server gave none
+    tokens_estimated: bool = False
+    reasoning: str = ""
+    dropped: tuple[str, ...] = ()  # settings that the server would not take, such as "temperature"
