@@ -1,6 +1,7 @@
 """Describe a chat with a model: its endpoint, a request and the reply."""
 
 import os
+import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
@@ -10,10 +11,16 @@ from llms.errors import ModelError
 if TYPE_CHECKING:
     from pydantic import BaseModel
 
+# The one query that a base URL may have. Any other might hold a secret.
+_AZURE_QUERY = re.compile(r"api-version=(\d{4}-\d\d-\d\d(?:-preview)?|preview|v1)", re.ASCII)
+
 
 @dataclass(frozen=True)
 class Endpoint:
-    """A model on a server. It holds the name of the key's variable, never the key."""
+    """Names a model on a server. It holds the name of the key's variable, never the key.
+
+    A `base_url` that ends in `?api-version=...` is taken to be Azure OpenAI's.
+    """
 
     base_url: str
     model: str
@@ -26,15 +33,24 @@ class Endpoint:
         try:
             url = urlsplit(self.base_url)
             usable = url.scheme in ("http", "https") and url.hostname and url.port != 0
+            usable = usable and "@" not in url.netloc and (self.api_version or not url.query)
         except ValueError:
             usable = False
         # The address is left out of this message, since it may hold a secret.
-        if not usable or not self.base_url.isprintable() or "@" in url.netloc or url.query:
+        if not usable or not self.base_url.isprintable():
             raise ModelError(
-                "The base URL must look like http://localhost:8000/v1, with no password or query."
+                "The base URL must look like http://localhost:8000/v1, with no password or query"
+                " other than Azure’s, such as ?api-version=2024-10-21."
             )
 
+    @property
+    def api_version(self) -> str | None:
+        """The version of Azure's API that the base URL names, or None for any other server."""
+        found = _AZURE_QUERY.fullmatch(urlsplit(self.base_url).query)
+        return found[1] if found else None
+
     def read_key(self) -> str | None:
+        """Return the key from the environment, or None if no variable is named."""
         if self.api_key_env is None:
             return None
         key = os.environ.get(self.api_key_env, "").strip()
@@ -48,6 +64,8 @@ class Endpoint:
 
 @dataclass(frozen=True)
 class Request:
+    """Holds one prompt, with the settings to ask it with."""
+
     id: str  # the caller's own, to match the reply with; it is not sent
     prompt: str
     temperature: float = 0.0
@@ -62,6 +80,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Token:
+    """Holds one token of a reply, with its log probability and its rivals."""
+
     text: str
     logprob: float
     likeliest: dict[str, float]  # log probabilities of the top tokens at this position
@@ -69,6 +89,8 @@ class Token:
 
 @dataclass(frozen=True)
 class Reply:
+    """Holds what a model answered to one request, and how many tokens that took."""
+
     request: Request
     text: str  # without the reasoning
     model: str  # as the server names it, often with a version

@@ -36,7 +36,7 @@ def _complete(
     else:
         return
 
-    from llms.connection import Connection  # A cached run need not import aiohttp.
+    from llms.connection import Connection  # A cached run need not import `openai`.
 
     running: set[asyncio.Task[Reply]] = set()
     with asyncio.Runner() as runner:
@@ -63,5 +63,5 @@ def _complete(
 
 
 async def _until_any_is_done(running: set[asyncio.Task[Reply]]) -> None:
-    """Returns nothing, since `Runner.run` spends long on the `repr` of whatever is returned."""
+    """Wait for a task to end, and return nothing: `Runner.run` is slow to `repr` a result."""
     await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)

@@ -1,15 +1,11 @@
-"""One request to a model server: its headers, its retries and the words for its failures."""
+"""See a request through to its reply: retry it, adapt it to the server and word its failures."""
 
 import asyncio
 import json
 import time
 from collections.abc import Collection
-from functools import cached_property
-from typing import Any
-from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass
 
-import aiohttp
+import httpx2
 
 from llms.backoff import LONGEST_RETRY_AFTER, backoff, retry_after
 from llms.cache import OpenCache
@@ -18,34 +14,27 @@ from llms.dialect import Dialect
 from llms.errors import FailedAttempt, ModelError, NoContent
 from llms.replies.structured import checked
 from llms.responses import read_complaint, read_response
+from llms.transport import Transport
 
-_CONNECT_TIMEOUT = 5.0
 _PASSING_STATUSES = {408, 409, 429}
 
 
 class Connection:
+    """Asks one endpoint for a whole run, and remembers its dialect and any pause it asked for."""
+
     def __init__(self, endpoint: Endpoint, cache: OpenCache | None) -> None:
         self._endpoint = endpoint
         self._cache = cache
         self._dialect = Dialect(endpoint.model)
         self._quiet_until = 0.0
         self._key = endpoint.read_key()
-        self._has_answered = False
-        self._base = endpoint.base_url.rstrip("/")
-
-    @cached_property
-    def _session(self) -> aiohttp.ClientSession:
-        """Made on first use, since it needs a running event loop."""
-        headers = {"Accept": "application/json", "User-Agent": "civiq"}
-        return aiohttp.ClientSession(
-            headers=headers | ({"Authorization": f"Bearer {self._key}"} if self._key else {}),
-            connector=aiohttp.TCPConnector(limit=0),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            proxy=_proxy_for(self._base),
-            timeout=aiohttp.ClientTimeout(self._endpoint.timeout, sock_connect=_CONNECT_TIMEOUT),
-        )
+        try:
+            self._transport = Transport(endpoint, self._key)
+        except FailedAttempt as failure:
+            raise self._error(failure.cause) from None
 
     async def ask(self, request: Request, *, check_model: bool = False) -> Reply:
+        """Return the reply and cache it, or raise ModelError once no further try can help."""
         attempt = 0
         while True:
             while (quiet := self._quiet_until - time.monotonic()) > 0:
@@ -63,35 +52,28 @@ class Connection:
                 self._quiet_until = max(self._quiet_until, time.monotonic() + failure.wait)
             await asyncio.sleep(backoff(attempt))
             attempt += 1
-        if check_model:
+        # On Azure, the name asked for is that of a deployment and need not be the model's.
+        if check_model and not self._endpoint.api_version:
             await self._check_model(reply.model)
         if self._cache:
             self._cache.put(self._endpoint, reply)
         return checked(reply)
 
     async def close(self, running: Collection[asyncio.Task[Reply]]) -> None:
+        """Cancel the requests in flight, and close the sockets."""
         for task in running:
             task.cancel()
         await asyncio.gather(*running, return_exceptions=True)
-        await self._session.close()
-
-    async def _send(self, path: str, body: Any = None) -> tuple[aiohttp.ClientResponse, bytes]:
-        method, url = "POST" if body else "GET", f"{self._base}/{path}"
-        try:
-            async with self._session.request(method, url, json=body, allow_redirects=False) as got:
-                return got, await got.read()
-        except (aiohttp.ClientError, TimeoutError) as error:
-            raise self._unreachable(error) from None
+        await self._transport.close()
 
     async def _attempt(self, request: Request) -> Reply:
         while True:
             body, dropped = self._dialect.body(request), self._dialect.dropped(request)
-            response, raw = await self._send("chat/completions", body)
-            self._has_answered = True
-            if response.status < 300:
-                return read_response(request, raw, dropped)
-            complaint = read_complaint(raw)
-            if not self._dialect.learn(body, response.status, str(complaint)):
+            response = await self._transport.chat(body)
+            if response.is_success:
+                return read_response(request, response.content, dropped)
+            complaint = read_complaint(response.content)
+            if not self._dialect.learn(body, response.status_code, str(complaint)):
                 raise self._rejection(response, complaint)
 
     async def _check_model(self, served: str) -> None:
@@ -102,30 +84,20 @@ class Connection:
 
     async def _models(self) -> list[str]:
         try:
-            listing = (await self._send("models"))[1]
+            listing = (await self._transport.models()).content
             return [model["id"] for model in json.loads(listing)["data"]]
         except (FailedAttempt, ValueError, LookupError, TypeError):
             return []  # Servers need not list their models.
 
-    def _unreachable(self, cause: Exception) -> FailedAttempt:
-        if isinstance(cause, aiohttp.ClientSSLError):
-            return FailedAttempt("has no trusted certificate, or does not speak https")
-        if isinstance(cause, aiohttp.ClientConnectorError | aiohttp.ConnectionTimeoutError):
-            # A server that has answered may be restarting; one that never has is not there.
-            return FailedAttempt("cannot be reached", retry=self._has_answered)
-        if isinstance(cause, aiohttp.InvalidURL | aiohttp.ClientHttpProxyError):
-            return FailedAttempt("cannot be reached; check its address, and that of any proxy")
-        if isinstance(cause, TimeoutError):
-            return FailedAttempt(f"gave no reply within {self._endpoint.timeout:g} s", retry=True)
-        return FailedAttempt("dropped the connection", retry=True)
-
-    def _rejection(self, response: aiohttp.ClientResponse, complaint: object) -> FailedAttempt:
-        status, said = response.status, self._quote(complaint)
+    def _rejection(self, response: httpx2.Response, complaint: object) -> FailedAttempt:
+        status, said = response.status_code, self._quote(complaint)
         if status in (401, 403):
             name = self._endpoint.api_key_env
             cause = f"refused the key in {name}" if name else "wants a key, and none was named"
         elif status in (400, 404) and "model" in said.lower() and self._endpoint.model in said:
             cause = f"does not serve the model {self._endpoint.model!r}"
+        elif status == 404 and self._endpoint.api_version:
+            cause = "has no such deployment, or does not take that api-version"
         elif status in (404, 405):
             cause = "has no chat/completions there; a base URL usually ends in /v1"
         elif status < 400:
@@ -141,7 +113,7 @@ class Connection:
         return FailedAttempt(cause, retry=retry, wait=wait)
 
     def _quote(self, body: object) -> str:
-        """The server's own message: one short line, without the key or terminal codes."""
+        """Return the server's own message as one short line, without the key or terminal codes."""
         message = body.get("message", body.get("detail")) if isinstance(body, dict) else body
         if not isinstance(message, str) or message.lstrip().startswith("<"):
             return ""
@@ -151,10 +123,3 @@ class Connection:
 
     def _error(self, cause: str) -> ModelError:
         return ModelError(f"The model server at {self._endpoint.base_url} {cause}.")
-
-
-def _proxy_for(base_url: str) -> str | None:
-    """aiohttp's own `trust_env` would also send whatever password ~/.netrc holds."""
-    url, proxies = urlsplit(base_url), getproxies()
-    proxy = None if proxy_bypass(url.netloc) else proxies.get(url.scheme, proxies.get("all"))
-    return f"http://{proxy}" if proxy and "://" not in proxy else proxy

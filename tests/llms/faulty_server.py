@@ -20,6 +20,7 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         self.server.seen.append(self.headers)
         self.server.bodies.append(body)
+        self.server.paths.append(self.path)
         response = self.server.reject(body) or self.server.respond(
             len(self.server.seen), body["messages"][0]["content"]
         )
@@ -41,14 +42,17 @@ class Handler(BaseHTTPRequestHandler):
 
 
 @contextmanager
-def serve(respond, reject=lambda body: None):
+def serve(respond, reject=lambda body: None, tls=None):
     """Answer with `reject(body)`, or else `respond(call number, prompt)`.
 
-    Yields the server, with its `url`, the headers it has `seen` and the `bodies`.
+    Yields the server, with its `url`, the headers it has `seen`, the `paths` and the `bodies`.
     """
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.respond, server.reject, server.seen, server.bodies = respond, reject, [], []
-        server.url = f"http://127.0.0.1:{server.server_port}/v1"
+        server.paths = []
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
+        server.url = f"{'https' if tls else 'http'}://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         try:
             yield server
