@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
+from statsmodels.stats import inter_rater
 
 RESAMPLES = 2_000
 FEWEST_FOR_INTERVAL = 10
@@ -37,7 +38,7 @@ def fleiss_kappa(counts: ArrayLike, *, seed: int = 0) -> Agreement:
     observed, expected = float(agreeing.mean()), float(_chance(table.sum(axis=0)))
     if expected == 1:
         return Agreement(observed, expected, None, None)
-    kappa = (observed - expected) / (1 - expected)
+    kappa = float(inter_rater.fleiss_kappa(table))
     return Agreement(observed, expected, kappa, _interval(table, agreeing, seed))
 
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc, expit
+from scipy.stats import false_discovery_control
 
 from weighting.psychometrics import rasch
 from weighting.psychometrics.rasch import Scores
@@ -186,8 +187,6 @@ def _test(counts: np.ndarray, scores: np.ndarray, fewest: int) -> pd.DataFrame:
 
 def benjamini_hochberg(p: np.ndarray) -> np.ndarray:
     """The lowest false discovery rate at which each test is flagged. A NaN is no test."""
-    tests = np.count_nonzero(~np.isnan(p))
-    order = np.argsort(p)[:tests]
-    q = np.full(len(p), np.nan)
-    q[order] = np.minimum.accumulate((p[order] * tests / np.arange(1, tests + 1))[::-1])[::-1]
+    tested, q = ~np.isnan(p), np.full(len(p), np.nan)
+    q[tested] = false_discovery_control(p[tested])
     return q

@@ -32,7 +32,7 @@ def samples(request: StaffRequest) -> HttpResponse:
 
 @staff_page(access.OVERSEE)
 def sample(request: StaffRequest, number: int) -> HttpResponse:
-    # NumPy stays out of the web process until a lead looks at a sample.
+    # statsmodels stays out of the web process until a lead looks at a sample.
     from items.oversight.results import results_of
 
     sample = get_object_or_404(request.study.samples, number=number)

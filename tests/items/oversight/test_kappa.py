@@ -39,6 +39,11 @@ def test_it_agrees_with_statsmodels():
         assert fleiss_kappa(table).kappa == pytest.approx(inter_rater.fleiss_kappa(table))
 
 
+def test_kappa_follows_from_the_two_agreements_that_are_shown_beside_it():
+    found = fleiss_kappa(PUBLISHED)
+    assert found.kappa == pytest.approx((found.observed - found.expected) / (1 - found.expected))
+
+
 def test_the_interval_covers_the_truth_about_19_times_in_20():
     rng = np.random.default_rng(2)
     intervals = [fleiss_kappa(ratings(rng, 50, 3, 0.7), seed=n).interval for n in range(200)]

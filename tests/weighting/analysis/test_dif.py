@@ -59,6 +59,11 @@ def test_benjamini_hochberg_agrees_with_statsmodels_and_ignores_what_was_not_tes
     assert np.delete(q, 7) == pytest.approx(multipletests(p, method="fdr_bh")[1])
 
 
+@pytest.mark.parametrize("p", [[], [np.nan], [0.3], [np.nan, 0.3]])
+def test_benjamini_hochberg_leaves_one_test_or_none_as_it_is(p):
+    np.testing.assert_array_equal(dif.benjamini_hochberg(np.array(p)), p)
+
+
 @pytest.mark.parametrize(
     ("delta", "se", "p", "expected"),
     [
