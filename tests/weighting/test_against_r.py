@@ -1,8 +1,12 @@
-"""Weights, shares and standard errors equal those of R's `survey` package."""
+"""Weights, shares and standard errors equal those of R's `survey` package.
+
+The simulated survey and R's results for it are in the repository. The real surveys are not.
+"""
 
 import re
 import shutil
 import subprocess
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -11,6 +15,14 @@ import pytest
 from civiq.cli import main
 from weighting import InputError, weigh
 
+SIMULATED = Path(__file__).parent / "simulated_survey"
+SIMULATED_CASES = {
+    "rake": "--targets targets.csv",
+    "poststratify": "--targets cell_targets.csv --method poststratify",
+    "bounded_rake": "--targets targets.csv --bounds 0.7 1.6",
+    "logit": "--targets targets.csv --method logit --bounds 0.7 1.6",
+    "clusters": "--targets targets.csv --cluster event",
+}
 CASES = {
     "gss": "--base-weight source_weight",
     "calibration/rake": "",
@@ -23,9 +35,34 @@ CASES = {
 
 
 def assert_matches(ours, theirs, keys):
-    ours, theirs = pd.read_csv(ours).set_index(keys), pd.read_csv(theirs).set_index(keys)
+    ours, theirs = pd.read_csv(ours).set_index(keys), theirs.set_index(keys)
     assert sorted(ours.index) == sorted(theirs.index)
     np.testing.assert_allclose(ours.loc[theirs.index, theirs.columns], theirs, 1e-9, 1e-8)
+
+
+@pytest.mark.parametrize("case", SIMULATED_CASES)
+def test_the_command_matches_r_on_the_simulated_survey(case, tmp_path, monkeypatch):
+    monkeypatch.chdir(SIMULATED)
+    words = f"weigh respondents.csv --responses responses.csv --by area {SIMULATED_CASES[case]}"
+    assert main([*words.split(), "--out", str(tmp_path)]) == 0
+    weights = pd.read_csv("expected_weights.csv", usecols=["respondent_id", case])
+    assert_matches(
+        tmp_path / "weights.csv", weights.rename(columns={case: "weight"}), "respondent_id"
+    )
+    for name, keys in {"distributions": [], "subgroups": ["level"]}.items():
+        theirs = pd.read_csv(f"expected_{name}.csv", index_col="case").loc[case]
+        assert_matches(tmp_path / f"{name}.csv", theirs, [*keys, "item_id", "option"])
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("Rscript"), reason="needs R with the survey package")
+def test_the_script_makes_the_simulated_survey_and_its_results(tmp_path):
+    subprocess.run(["Rscript", SIMULATED / "make.R"], cwd=tmp_path, check=True)
+    made = sorted(file.name for file in tmp_path.iterdir())
+    assert made == sorted(file.name for file in SIMULATED.glob("*.csv"))
+    for name in made:
+        again, kept = pd.read_csv(tmp_path / name), pd.read_csv(SIMULATED / name)
+        pd.testing.assert_frame_equal(again, kept, rtol=1e-9)
 
 
 @pytest.mark.parametrize("case", CASES)
@@ -36,20 +73,24 @@ def test_the_command_matches_r(case, shared_data, tmp_path):
         words += ["--items", folder / "items.csv"]
     words += [*CASES[case].split(), "--out", out]
     assert main(list(map(str, ["weigh", folder / "respondents.csv", *words]))) == 0
-    assert_matches(out / "weights.csv", folder / "expected_weights.csv", "respondent_id")
-    assert_matches(
-        out / "distributions.csv", folder / "expected_distributions.csv", ["item_id", "option"]
-    )
+    weights, distributions = frames(folder, "expected_weights", "expected_distributions")
+    assert_matches(out / "weights.csv", weights, "respondent_id")
+    assert_matches(out / "distributions.csv", distributions, ["item_id", "option"])
 
 
 def frames(folder, *names):
     return [pd.read_csv(folder / f"{name}.csv") for name in names]
 
 
-def test_samplics_agrees_on_plain_raking(shared_data):
+@pytest.mark.filterwarnings("ignore:samplics is archived")
+@pytest.mark.parametrize("survey", ["simulated", "real"])
+def test_samplics_agrees_on_plain_raking(survey, request):
     from samplics import SampleWeight
 
-    people, targets = frames(shared_data / "calibration/rake", "respondents", "targets")
+    folder = SIMULATED
+    if survey == "real":
+        folder = request.getfixturevalue("shared_data") / "calibration/rake"
+    people, targets = frames(folder, "respondents", "targets")
     theirs = SampleWeight().rake(
         samp_weight=people["base_weight"],
         margins={name: people[name] for name in targets["variable"].unique()},
