@@ -1,4 +1,4 @@
-"""Who may do what with the survey."""
+"""Define who may do what with the survey."""
 
 from studies.access import rule
 from studies.models import Role

@@ -14,7 +14,10 @@ TURN_SECONDS = 60
 
 
 def batches(job: Job, doing: str, answers: Mapping[int, int], total: int) -> Iterator[list[int]]:
-    """A few of the people in `answers` at a time. It gives each one's number of answers."""
+    """Yield a few people at a time, pausing and reporting progress between batches.
+
+    `answers` gives each person's number of answers.
+    """
     is_over, done = jobs.turn(TURN_SECONDS), total - len(answers)
     for number, batch in enumerate(_split(answers)):
         if number:

@@ -1,4 +1,4 @@
-"""The record of withdrawals, removed imports and closings, which outlives the database.
+"""Keep the record of withdrawals, removed imports and closings, which outlives the database.
 
 It lies in the home folder, as a sorted set of hashes, one a line, keyed by each study's salt. It
 can be asked whether it holds a fact, but tells nobody who is in it, or in what order they came. It
@@ -49,13 +49,14 @@ def adding(folder: Path | None = None) -> Iterator[set[bytes]]:
 
 
 def merge(source: Path, *, into: Path) -> None:
+    """Add the record in one home folder to that in another."""
     with adding(into) as hashes:
         hashes |= read(source)
 
 
 @dataclass(frozen=True)
 class Facts:
-    """What a set of hashes says of the study that has this salt."""
+    """Hold what a set of hashes says of the study that has this salt."""
 
     salt: str
     hashes: set[bytes]

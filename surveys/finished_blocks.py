@@ -1,4 +1,4 @@
-"""How many blocks people have finished, without reading each of them.
+"""Count the blocks that people have finished, without reading each of them.
 
 A person's blocks are numbered from 1 with no gap, and few are unfinished. So the number of their
 last block, and a small index of the unfinished ones, tell it all.
@@ -12,14 +12,14 @@ from surveys.models import Block, Respondent
 
 
 def by_person(people: QuerySet[Respondent]) -> list[int]:
-    """For each of `people` who has had a block, in no order."""
+    """Count the finished blocks of each of `people` who has had a block, in no order."""
     lasts = list(people.values_list("pk", _last()))
     unfinished = Counter(_unfinished(people).values_list("respondent", flat=True))
     return [max(last - unfinished[pk], 0) for pk, last in lasts if last]
 
 
 def by_link(people: QuerySet[Respondent]) -> dict[int, Counter[int]]:
-    """For each link, the finished blocks by their number."""
+    """Count each link's finished blocks by their number."""
     finished: dict[int, Counter[int]] = defaultdict(Counter)
     for (link, last), count in Counter(people.values_list("link", _last())).items():
         finished[link].update(dict.fromkeys(range(1, (last or 0) + 1), count))

@@ -1,4 +1,4 @@
-"""The respondent's one secret, tickets, and the keys under which they are found."""
+"""Make the respondent's one secret and tickets, and derive the keys that find them."""
 
 import hmac
 import secrets
@@ -19,7 +19,7 @@ def new_salt() -> str:
 
 
 def new_secret() -> str:
-    """What a respondent's browser holds: 100 random bits. The server never stores it."""
+    """Return what a respondent's browser holds: 100 random bits. The server never stores it."""
     return _random_code(SECRET_LENGTH)
 
 
@@ -28,19 +28,22 @@ def new_ticket() -> str:
 
 
 def spaced(code: str) -> str:
+    """Return a code in groups of four characters, for people to read."""
     return "-".join(code[start : start + 4] for start in range(0, len(code), 4))
 
 
 def as_typed(text: str) -> str:
-    """A code as it was issued, whatever the case, spaces, dashes and look-alike letters."""
+    """Return a code as it was issued, whatever the case, spaces, dashes and look-alike letters."""
     return "".join(filter(str.isalnum, text)).upper().translate(_LOOK_ALIKES)
 
 
 def respondent_key(*, salt: str, secret: str) -> int:
+    """Return the primary key of the respondent who holds this secret."""
     return _key(salt, f"respondent:{secret}")
 
 
 def ticket_key(*, salt: str, code: str) -> int:
+    """Return the primary key of the ticket with this code, however it was typed."""
     return _key(salt, f"ticket:{as_typed(code)}")
 
 
@@ -60,6 +63,7 @@ def masked(key: int, *, salt: str, block_id: int) -> int:
 
 
 def exported_id(key: int, *, simulated: bool = False) -> str:
+    """Return the id that exports give a respondent, which says whether they are simulated."""
     return f"{'sim' if simulated else 'r'}-{key:016x}"
 
 

@@ -1,4 +1,4 @@
-"""How packages that keep copies of respondents' rows hear that one must go."""
+"""Define the signals by which packages that keep copies of a respondent's rows hear of them."""
 
 from django.dispatch import Signal
 

@@ -1,4 +1,4 @@
-"""Plain SQL for the few statements that run for every answer and block.
+"""Provide plain SQL for the few statements that run for every answer and block.
 
 Building a query costs the ORM ten times what running one of these costs the database.
 """
@@ -23,6 +23,7 @@ def rows(statement: str, *values: Any) -> list[tuple[Any, ...]]:
 
 
 def run(statement: str, *values: Any) -> int:
+    """Run a statement, and return how many rows it changed."""
     with connection.cursor() as cursor:
         cursor.execute(statement, values)
         return cursor.rowcount
@@ -35,12 +36,15 @@ def run_each(statement: str, values: Iterable[Sequence[Any]]) -> None:
 
 
 def marks(values: Iterable[object]) -> str:
-    """The placeholders of an IN list."""
+    """Return the placeholders of an IN list."""
     return ", ".join("%s" for _ in values) or "NULL"
 
 
 def instances(models: tuple[type[Model], ...], source: str, *values: Any) -> list[Any]:
-    """One of each model, from the first row of `SELECT their columns FROM source`; or none."""
+    """Build one of each model from the first row of `SELECT their columns FROM source`.
+
+    The list is empty if there is no such row.
+    """
     found = rows(f"SELECT {_columns(models)} FROM {source}", *values)
     if not found:
         return []
@@ -50,7 +54,7 @@ def instances(models: tuple[type[Model], ...], source: str, *values: Any) -> lis
 
 @contextmanager
 def writing() -> Iterator[None]:
-    """A transaction for which this process's threads queue.
+    """Open a transaction for which this process's threads queue.
 
     Left to SQLite, they would poll for its one write lock, with ever longer sleeps in between.
     """
@@ -60,13 +64,19 @@ def writing() -> Iterator[None]:
 
 
 def lock_survey(study_id: int) -> None:
-    """One at a time hands out or ends a study's blocks. SQLite has only one writer anyway."""
+    """Lock a study's survey, so that one transaction at a time hands out or ends its blocks.
+
+    SQLite needs no lock, since it has only one writer.
+    """
     if connection.features.has_select_for_update:
         run("SELECT 1 FROM surveys_survey WHERE study_id = %s FOR UPDATE", study_id)
 
 
 def empty_log() -> None:
-    """SQLite's write-ahead log would keep deleted pages for a while. This waits for no reader."""
+    """Empty SQLite's write-ahead log, which would keep deleted pages for a while.
+
+    This waits for no reader.
+    """
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         run("PRAGMA busy_timeout=200")
         run("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -84,7 +94,7 @@ def _columns(models: tuple[type[Model], ...]) -> str:
 
 @cache
 def _converters(model: type[Model]) -> list[tuple[int, Any, Any]]:
-    """What the ORM would apply to each column, such as the decoding of JSON."""
+    """Return what the ORM would apply to each column, such as the decoding of JSON."""
     columns = [field.cached_col for field in model._meta.concrete_fields]
     return [
         (place, column, convert)

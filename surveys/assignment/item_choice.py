@@ -26,13 +26,14 @@ class Choice(NamedTuple):
 
 @dataclass(frozen=True)
 class Pool:
-    """The items that one respondent can be given. `language` is None for the study's own."""
+    """Find the items that one respondent can be given. `language` is None for the study's own."""
 
     study_id: int
     respondent_id: int
     language: str | None
 
     def least_covered(self, kind: str, count: int, *, unseen: bool = True) -> list[Choice]:
+        """Return up to `count` live items of a kind, least effective size first."""
         order = "t.size, t.turn" if kind in FIELDED else "t.turn"
         return self._find(
             "t.study_id = %s AND t.kind = %s",
@@ -42,6 +43,7 @@ class Pool:
         )
 
     def twin_of(self, check: Choice, *, unseen: bool) -> list[Choice]:
+        """Return the live item that a consistency check rewords, in a list of one or none."""
         twin = "t.item_id = (SELECT twin_id FROM items_item WHERE id = %s)"
         return self._find(twin, [check.item_id], unseen=unseen)
 
@@ -59,14 +61,14 @@ class Pool:
 
 
 def choose(pool: Pool, *, size: int, check_rate: float, rng: random.Random) -> list[Choice]:
-    """A block's items in their order: short ones, then a long one if the study has any."""
+    """Return a block's items in their order: short ones, then a long one if the study has any."""
     long = [choice for kind in LONG for choice in pool.least_covered(kind, 1)]
     last = [rng.choice(long)] if long else []
     return [*_short(pool, size - len(last), check_rate, rng), *last]
 
 
 def _short(pool: Pool, size: int, check_rate: float, rng: random.Random) -> list[Choice]:
-    """Kinds alternate for as long as each kind lasts."""
+    """Choose a block's short items and checks. Kinds alternate for as long as each kind lasts."""
     values, *others = (pool.least_covered(kind, size) for kind in ALTERNATING)
     slots = sum(each.kind == ALTERNATING[0] for each in _alternate([values, *others], size))
     values = values[:slots]
@@ -83,7 +85,7 @@ def _short(pool: Pool, size: int, check_rate: float, rng: random.Random) -> list
 
 
 def _pair(pool: Pool) -> list[Choice]:
-    """An unseen consistency check, after its twin unless they have had that already."""
+    """Return an unseen consistency check, after its twin unless they have had that already."""
     for check in pool.least_covered("consistency", 3):
         if pool.twin_of(check, unseen=False):
             return [*pool.twin_of(check, unseen=True), check]

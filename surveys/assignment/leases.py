@@ -1,4 +1,6 @@
-"""A block is leased while someone works on it. Ending the lease gives back what went unused.
+"""Lease a block while someone works on it, and give back what went unused when the lease ends.
+
+Ending the lease gives back what went unused.
 
 Call these with the survey locked.
 """
@@ -19,6 +21,7 @@ Place = Respondent.Place
 
 
 def start(block_id: int, *, is_first: bool) -> None:
+    """Lease a block from now. `is_first` says that it has just been handed out."""
     sql.run(
         "INSERT INTO surveys_lease (id, block_id, expires_at, is_first) VALUES (%s, %s, %s, %s)",
         keys.random_key(),
@@ -29,7 +32,10 @@ def start(block_id: int, *, is_first: bool) -> None:
 
 
 def reserve_place(respondent: Respondent, sample: Sample) -> bool:
-    """False where a hard quota on one of their levels is full."""
+    """Reserve a place in each of the respondent's levels, unless they have one already.
+
+    Return False where a hard quota on one of their levels is full.
+    """
     if respondent.place in (Place.RESERVED, Place.HELD):
         return True
     if not sample.has_room_for(respondent.demographics or {}):
@@ -50,6 +56,7 @@ def revive(block_id: int) -> None:
 
 
 def end(block_id: int, *, is_finished: bool) -> None:
+    """End a block's lease, take its unanswered items off the tallies, and settle the place."""
     ((weight, respondent_id, place, expires_at, is_first),) = sql.rows(
         "SELECT b.weight, r.id, r.place, l.expires_at, l.is_first FROM surveys_block b"
         " JOIN surveys_respondent r ON r.id = b.respondent_id"
@@ -68,6 +75,7 @@ def end(block_id: int, *, is_finished: bool) -> None:
 
 
 def expire(study_id: int) -> None:
+    """End every lease of the study that has run out."""
     for (block_id,) in sql.rows(
         "SELECT l.block_id FROM surveys_lease l WHERE l.expires_at < %s AND %s = (SELECT w.study_id"
         " FROM surveys_block b JOIN surveys_wave w ON w.id = b.wave_id WHERE b.id = l.block_id)",
@@ -78,7 +86,10 @@ def expire(study_id: int) -> None:
 
 
 def expire_everywhere() -> None:
-    """For when nobody arrives to do it, since a lease holds a time of day. It locks for itself."""
+    """End the lapsed leases of every study, taking each survey's lock itself.
+
+    A lease holds a time of day, so it must go even when nobody arrives to end it.
+    """
     lapsed = Lease.objects.filter(expires_at__lt=timezone.now())
     for study_id in set(lapsed.values_list("block__wave__study", flat=True)):
         with transaction.atomic():

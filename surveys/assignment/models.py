@@ -1,4 +1,4 @@
-"""How well each wording in the field is covered so far."""
+"""Store how well each wording in the field is covered so far."""
 
 import random
 
@@ -9,11 +9,12 @@ from studies.models import Study
 
 
 def first_turn() -> float:
+    """Return a random tie-breaker for a new tally."""
     return random.random()
 
 
 class Tally(models.Model):
-    """Sums of provisional weights over a wording's answers, and over its leased questions."""
+    """Store sums of provisional weights over a wording's answers, and over its leased questions."""
 
     revision = models.OneToOneField(Revision, models.CASCADE, primary_key=True)
     item = models.ForeignKey(Item, models.CASCADE, related_name="+")

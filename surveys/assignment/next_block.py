@@ -25,6 +25,7 @@ class QuotaFull(Refused):
 
 
 def pool_of(respondent: Respondent, link: Link, language: str) -> Pool:
+    """Return the items that this respondent can be given in a language."""
     return Pool(link.study.pk, respondent.pk, None if language == link.study.language else language)
 
 
@@ -32,7 +33,10 @@ def pool_of(respondent: Respondent, link: Link, language: str) -> Pool:
 def hand_out(
     *, respondent: Respondent, link: Link, language: str, rng: random.Random | None = None
 ) -> int | None:
-    """The id of their open block, or of a new one. None once they have seen every item."""
+    """Return the id of the respondent's open block, or deal them a new one.
+
+    Return None once they have seen every item.
+    """
     survey, rng = link.study.survey, rng or random.Random()
     sql.lock_survey(survey.pk)
     leases.expire(survey.pk)
@@ -95,7 +99,7 @@ def _admit(respondent: Respondent, link: Link) -> float:
 
 
 def _deal(choices: list[Choice], rng: random.Random) -> dict[int, tuple[int, str]]:
-    """Each revision's part, and its order as JSON."""
+    """Return each revision's part, and its order as JSON."""
     kinds = {choice.revision_id: choice.kind for choice in choices}
     found = sql.rows(
         f"SELECT id, text, options, details FROM items_revision WHERE id IN ({sql.marks(kinds)})",

@@ -1,4 +1,4 @@
-"""Places in the sample: the quotas that they fill, and the provisional weights that follow."""
+"""Count places in the sample, and work out the quotas and provisional weights that follow."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -23,7 +23,7 @@ class LevelCount(NamedTuple):
 
 @dataclass(frozen=True)
 class Sample:
-    """The sample so far, as of the survey's lock."""
+    """Hold how many places each level has taken, as read under the survey's lock."""
 
     levels: list[LevelCount]
 
@@ -38,6 +38,7 @@ class Sample:
         return cls([LevelCount(*row) for row in found])
 
     def has_room_for(self, demographics: Mapping[str, str]) -> bool:
+        """Tell whether no hard quota on any of a person's levels is full."""
         return not any(
             level.is_hard and level.quota is not None and level.taken >= level.quota
             for level in self._levels_of(demographics)
@@ -51,7 +52,7 @@ class Sample:
         )
 
     def weight(self, demographics: Mapping[str, str]) -> float:
-        """The product over margins of the target share over the smoothed sample share."""
+        """Return the product over margins of the target share over the smoothed sample share."""
         return prod(map(self._ratio, self._levels_of(demographics)))
 
     def _ratio(self, level: LevelCount) -> float:

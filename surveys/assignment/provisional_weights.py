@@ -32,6 +32,7 @@ _last: dict[int, tuple[int, object]] = {}
 
 
 def reweigh_where_due(pause: float = PAUSE_SECONDS) -> None:
+    """Reweigh each study whose design changed, or whose number of blocks moved by `GROWTH`."""
     for study_id in Survey.objects.values_list("pk", flat=True):
         blocks = Block.objects.filter(wave__study=study_id).count()
         excluded = Link.objects.filter(wave__study=study_id).exclude(exclusion="")
@@ -43,9 +44,10 @@ def reweigh_where_due(pause: float = PAUSE_SECONDS) -> None:
 
 
 def reweigh(study_id: int, pause: float = PAUSE_SECONDS) -> bool:
-    """A few blocks at a time, so that nobody waits long and stopping midway does no harm.
+    """Store freshly raked weights on a study's blocks and tallies.
 
-    False if it stopped because a job waits for the worker.
+    It writes a few blocks at a time, so that nobody waits long and stopping midway does no harm. It
+    returns False if it stopped because a job waits for the worker.
     """
     is_over = jobs.turn(TURN_SECONDS)
     fitted = raked(study_id)
@@ -64,7 +66,10 @@ def reweigh(study_id: int, pause: float = PAUSE_SECONDS) -> bool:
 
 
 def raked(study_id: int) -> dict[int, float]:
-    """By respondent; 0 for those whom an export leaves out by their link or a quota."""
+    """Return each respondent's raked weight, by their key.
+
+    It is 0 for those whom an export leaves out by their link or a quota.
+    """
     from surveys.assignment.raking import rake  # the web process does without NumPy
 
     people = Respondent.objects.filter(study=study_id).order_by("pk")

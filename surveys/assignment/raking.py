@@ -1,4 +1,4 @@
-"""Raking for a sample that is still coming in. Unlike the final weighing, it never refuses."""
+"""Rake a sample that is still coming in. Unlike the final weighing, it never refuses."""
 
 from collections.abc import Mapping, Sequence
 
@@ -13,11 +13,11 @@ def rake(
     base: Sequence[float],
     targets: Mapping[str, Mapping[str, float]],
 ) -> list[float]:
-    """Weights of mean 1 by iterative proportional fitting (Deming and Stephan).
+    """Return weights of mean 1 by iterative proportional fitting (Deming and Stephan).
 
-    Those who declined, or whose level has no target, keep their base-weighted share. The target
-    of a level that nobody has yet is spread over the others. Targets that contradict each other
-    give the weights of the last sweep.
+    Those who declined, or whose level has no target, keep their base-weighted share. The target of
+    a level that nobody has yet is spread over the others. Targets that contradict each other give
+    the weights of the last sweep.
     """
     weights = np.array(base) / np.mean(base)
     margins = [
@@ -36,7 +36,7 @@ def rake(
 def _margin(
     labels: list[str], shares: Mapping[str, float], base: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each person's level as a number, and the sum of weights that each level should have."""
+    """Return each person's level as a number, and the sum of weights wanted for each level."""
     levels, codes = np.unique(labels, return_inverse=True)
     wanted = np.bincount(codes, base)
     targets = np.array([shares.get(level, 0.0) for level in levels])

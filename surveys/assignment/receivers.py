@@ -1,4 +1,4 @@
-"""An item is in the field exactly while it is approved."""
+"""Keep an item in the field exactly while it is approved."""
 
 from typing import Any
 
@@ -11,6 +11,7 @@ from surveys.assignment.models import Tally
 
 @receiver(signals.moved)
 def follow_review(item: Item, **_: Any) -> None:
+    """Put an item's approved wording into the field, or take it out, when its status moves."""
     if item.approved_revision_id is None:
         return
     Tally.objects.filter(item=item).update(is_live=False)

@@ -12,6 +12,7 @@ from surveys.models import Answer, Level, Respondent
 
 @transaction.atomic
 def recount_places(study: Study) -> None:
+    """Set each level's count of places from the respondents who hold or reserve one."""
     sql.lock_survey(study.pk)
     placed = study.respondents.filter(place__in=[Respondent.Place.RESERVED, Respondent.Place.HELD])
     taken = Counter(
@@ -25,6 +26,7 @@ def recount_places(study: Study) -> None:
 
 @transaction.atomic
 def recount_tallies(study: Study) -> None:
+    """Set each wording's tally from its answers and its leased questions."""
     sql.lock_survey(study.pk)
     counted = Q(status=Answer.Status.ANSWERED) | Q(block__lease__isnull=False)
     weight = F("block__weight")

@@ -19,24 +19,33 @@ WHERE revision_id = %s
 
 
 def base(probability: float | None, mean_base_weight: float) -> float:
-    """The ticketed and the open sample each have a mean base weight of 1."""
+    """Return a respondent's base weight, from their probability of selection if they have one.
+
+    The ticketed and the open sample each have a mean base weight of 1.
+    """
     return 1 / (probability * mean_base_weight) if probability else 1
 
 
 def as_stored(weight: float) -> float:
+    """Return a weight clipped to `LIGHTEST` and `HEAVIEST`, and rounded to two digits."""
     return float(f"{min(max(weight, LIGHTEST), HEAVIEST):.2g}")
 
 
 def add(revision_ids: Iterable[int], weight: float, rng: random.Random) -> None:
+    """Count one more answer of this weight on each wording, and move it back in the queue."""
     _shift((revision, weight, weight**2, 1 + rng.random()) for revision in revision_ids)
 
 
 def remove(revision_ids: Iterable[int], weight: float) -> None:
+    """Take one answer of this weight off each wording's tally."""
     _shift((revision, -weight, -(weight**2), 0) for revision in revision_ids)
 
 
 def reweigh(answers: Iterable[tuple[int, float, float]]) -> None:
-    """Each answer is its revision, the weight with which it was counted, and its new weight."""
+    """Change the weights with which answers are counted.
+
+    Each answer is its revision, the weight with which it was counted, and its new weight.
+    """
     weights, squares = defaultdict[int, float](float), defaultdict[int, float](float)
     for revision, old, new in answers:
         weights[revision] += new - old

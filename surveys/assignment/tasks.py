@@ -1,3 +1,5 @@
+"""Register the chores that end lapsed leases and refresh provisional weights."""
+
 from studies.jobs.chores import chore
 from surveys.assignment import leases, provisional_weights
 

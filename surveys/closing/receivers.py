@@ -1,3 +1,5 @@
+"""End the fieldwork when a study closes, and delete its respondents when it is forgotten."""
+
 from typing import Any
 
 from django.db.models import Count
@@ -13,6 +15,7 @@ from surveys.setup import waves
 
 @receiver(closing.closed)
 def end_fieldwork(study: Study, by: User | None, **_: Any) -> None:
+    """Close every wave of a closed study, and delete its unspent tickets."""
     for wave in study.waves.all():
         waves.set_state(wave=wave, state=Wave.State.CLOSED, by=by)
     Ticket.objects.filter(link__wave__study=study).delete()
@@ -20,11 +23,13 @@ def end_fieldwork(study: Study, by: User | None, **_: Any) -> None:
 
 @receiver(closing.last_day_set)
 def note_closing(**_: Any) -> None:
+    """Copy a study's new last day to the erasure record."""
     erasures.note_all()
 
 
 @receiver(closing.forgetting)
 def delete_respondents(study: Study, job: Job, **_: Any) -> None:
+    """Note the deletion in the erasure record, then delete the study's respondents in batches."""
     erasures.note_all()
     with erasure_record.adding() as hashes:
         erasure_record.Facts(study.survey.salt, hashes).add_deletion()

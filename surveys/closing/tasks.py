@@ -1,4 +1,7 @@
-"""Workers bring the record up to date, in case a process died between the database and the file."""
+"""Register the chore that brings the erasure record up to date.
+
+A process may have died between writing the database and writing the file.
+"""
 
 from studies.jobs.chores import chore
 from surveys.closing import erasures

@@ -1,4 +1,4 @@
-"""The dashboard in the API. It takes its figures from the page's own `overview`."""
+"""Serve the dashboard in the API. It takes its figures from the page's own `overview`."""
 
 from typing import Any
 

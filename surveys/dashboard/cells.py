@@ -1,4 +1,4 @@
-"""What may be shown of a count of people."""
+"""Round counts of people, and hide those that are too small to show."""
 
 from collections.abc import Mapping
 
@@ -9,15 +9,17 @@ Cells = dict[str, int | None]
 
 
 def rounded(count: int) -> int:
+    """Round a count to the nearest ten."""
     return (count + BATCH // 2) // BATCH * BATCH
 
 
 def shown(count: int) -> int | None:
+    """Return a count rounded to tens, or None if it is under ten."""
     return rounded(count) if count >= BATCH else None
 
 
 def publish(counts: Mapping[str, int], total: int) -> Cells:
-    """One stratum's levels, safe to show to someone who knows the exact `total`.
+    """Return one stratum's counts in a form that is safe beside the exact `total`.
 
     Subtraction gives the hidden levels together with those who declined, who are never shown. If
     that rest is under ten, the smallest other level joins it. Nothing tells which is which.

@@ -1,4 +1,4 @@
-"""The only source of the dashboard's figures by stratum."""
+"""Store the snapshot, which is the only source of the dashboard's figures by stratum."""
 
 from datetime import date
 
@@ -8,7 +8,7 @@ from studies.models import Study
 
 
 class Snapshot(models.Model):
-    """The sample as of its latest batch. Cells are stored as shown: rounded, or hidden."""
+    """Store the sample as of its latest batch. Cells are stored as shown: rounded, or hidden."""
 
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="+")
     made_on = models.DateField()

@@ -1,4 +1,4 @@
-"""Items short of the wanted effective size, and about how many blocks would get them there."""
+"""Find the items short of the wanted effective size, and estimate the blocks that they need."""
 
 import math
 from collections import Counter
@@ -30,10 +30,12 @@ class Precision:
 
     @property
     def short(self) -> int:
+        """Count the items that are under the wanted size."""
         return sum(size < self.wanted for size in self.sizes.values())
 
     @property
     def bands(self) -> list[Band]:
+        """Return a histogram of the items' effective sizes."""
         width = cells.BATCH * math.ceil(self.wanted / MOST_BANDS / cells.BATCH)
         counts = Counter(size // width for size in self.sizes.values() if size < self.wanted)
         return [
@@ -45,12 +47,14 @@ class Precision:
         ]
 
     def thinnest(self) -> list[tuple[Revision, int]]:
+        """Return the few wordings that are furthest under the wanted size, with their sizes."""
         least = nsmallest(THINNEST, ((size, pk) for pk, size in self.sizes.items()))
         revisions = Revision.objects.select_related("item").in_bulk([pk for _, pk in least])
         return [(revisions[pk], size) for size, pk in least if size < self.wanted]
 
 
 def of(study: Study, snapshot: Snapshot) -> Precision:
+    """Work out the study's precision from a snapshot's rounded sizes."""
     survey = study.survey
     live = study.tallies.filter(is_live=True, kind__in=FIELDED)
     sizes, lacking = {}, Counter[str]()
@@ -67,7 +71,7 @@ def of(study: Study, snapshot: Snapshot) -> Precision:
 
 
 def _per_block(kinds: set[str], size: int) -> dict[str, float]:
-    """How many questions of each kind a block holds. The long kinds share one place."""
+    """Return how many questions of each kind a block holds. The long kinds share one place."""
     long, short = kinds & set(LONG), kinds - set(LONG)
     places = max(size - bool(long), 1)
     return {kind: 1 / len(long) if kind in long else places / len(short) for kind in kinds}

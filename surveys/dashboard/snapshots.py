@@ -36,12 +36,14 @@ def excluded_links(study: Study) -> list[int]:
 
 
 def is_due(study: Study) -> bool:
+    """Tell whether ten people have entered since the stored snapshot."""
     entered = dict(_entered(study).values_list("link").annotate(Count("pk")))
     before = Snapshot.objects.filter(study=study).values_list("entered", flat=True).first()
     return _newcomers(entered, before or {}, excluded_links(study)) >= cells.BATCH
 
 
 def remake(study: Study, judged: "Judged", basis: dict[str, Any]) -> None:
+    """Count the sample afresh, and store the snapshot if ten people are new in it."""
     excluded = excluded_links(study)
     everyone = list(map(Person._make, _entered(study).values_list(*Person._fields)))
     entered = Counter(person.link for person in everyone)
@@ -74,12 +76,15 @@ def remake(study: Study, judged: "Judged", basis: dict[str, Any]) -> None:
 
 
 def _entered(study: Study) -> QuerySet[Respondent]:
-    """Those who hold a place for good, which takes an answer in a main wave."""
+    """Return those who hold a place for good, which takes an answer in a main wave."""
     return study.respondents.filter(place=Respondent.Place.HELD)
 
 
 def _newcomers(now: Mapping[int, int], before: Mapping[str, int], excluded: list[int]) -> int:
-    """At least this many are new. Counting by link keeps a restored link from passing for new."""
+    """Return the least number of people who are new.
+
+    Counting by link keeps a restored link from passing for new.
+    """
     return sum(
         max(count - before.get(str(link), 0), 0)
         for link, count in now.items()
@@ -101,7 +106,7 @@ def _table(people: list[Person], strata: list[Stratum]) -> dict[str, cells.Cells
 def _flags(
     facts: dict[str, Any], caught: list[Person], others: list[Person], strata: list[Stratum]
 ) -> dict[str, Any]:
-    """Flagged and all people by level, where neither they nor their difference is hidden."""
+    """Return flagged and all people by level, where neither they nor their difference is hidden."""
     flagged, unflagged, everyone = _table(caught, strata), _table(others, strata), facts["cells"]
     return {
         "made_on": facts["made_on"].isoformat(),
@@ -121,7 +126,7 @@ def _flags(
 def _precision(
     study: Study, judged: "Judged", counted: set[int], excluded: list[int]
 ) -> dict[str, Any]:
-    """Effective sizes, (Σw)² / Σw², over the answers that an export would keep.
+    """Return effective sizes, (Σw)² / Σw², over the answers that an export would keep.
 
     The tallies will not do: they count flagged people and unanswered questions, and each step that
     one takes gives away a person's weight, and with it their levels.

@@ -1,4 +1,4 @@
-"""The sample against its targets and quotas, and whom to recruit next.
+"""Compare the sample with its targets and quotas, and say whom to recruit next.
 
 All of it is worked out from the snapshot's shown cells. So it tells no more than they do, and
 moving a target or a quota is no way to probe for an exact count.
@@ -39,18 +39,19 @@ class Table:
 
 
 def tables(study: Study, snapshot: Snapshot) -> list[Table]:
+    """Return a table of shown counts, targets and quotas for each stratum."""
     strata = study.strata.prefetch_related("levels")
     return [Table(each, _rows(each, snapshot)) for each in strata if each.levels.all()]
 
 
 def to_recruit(found: list[Table]) -> list[Row]:
-    """The levels that lack most, for their size. Less than a batch may be only rounding."""
+    """Return the levels that lack most, for their size. Less than a batch may be only rounding."""
     short = [row for table in found for row in table.rows if row.short >= cells.BATCH]
     return sorted(short, key=lambda row: -row.short / row.wanted)
 
 
 def maybe_short(found: list[Table]) -> list[Row]:
-    """Hidden levels of which the study wants a batch or more."""
+    """Return hidden levels of which the study wants a batch or more."""
     rows = (row for table in found for row in table.rows)
     return [row for row in rows if row.people is None and row.short < cells.BATCH <= row.wanted]
 

@@ -1,4 +1,4 @@
-"""The worker keeps the stored counts up to date. No page ever does."""
+"""Keep the dashboard's stored counts up to date. Only the worker does so, never a page."""
 
 import time
 
@@ -15,6 +15,7 @@ _resting_until: dict[int, float] = {}
 
 @chore
 def refresh_everywhere() -> None:
+    """Refresh each study that has rested since its last recount."""
     for study in Study.objects.filter(survey__isnull=False):
         if time.monotonic() >= _resting_until.get(study.pk, 0):
             began = time.thread_time()
@@ -24,6 +25,7 @@ def refresh_everywhere() -> None:
 
 
 def refresh(study: Study) -> None:
+    """Remake the study's snapshot and its summary of flags, where they are due."""
     due = [part for part in (snapshots, summary) if part.is_due(study)]
     if not due:
         return

@@ -1,4 +1,7 @@
-"""Live totals by link, and how far people get. Nothing here looks at demographics' contents."""
+"""Count live totals by link, and how far people get.
+
+Nothing here looks at demographics' contents.
+"""
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
@@ -30,6 +33,7 @@ class Totals:
 
     @property
     def steps(self) -> list[tuple[str, int]]:
+        """Return the steps from consent onward, each with the number of people who reached it."""
         furthest = max(self.finished, default=1)
         return [
             ("Consented", self.consented),
@@ -60,7 +64,7 @@ def by_link(study: Study) -> dict[Link, Totals]:
 
 
 def stops(links: list[Link]) -> list[tuple[int, int]]:
-    """Blocks that were left unfinished, by the last question saved; 0 where there was none."""
+    """Count unfinished blocks by the last question saved, which is 0 where there was none."""
     left = Block.objects.filter(respondent__link__in=links, is_finished=False, lease=None)
     furthest = Max("answers__position", filter=Q(answers__status__in=GIVEN), default=0)
     counts = Counter(last for _, last in left.values_list("pk").annotate(last=furthest))

@@ -1,4 +1,4 @@
-"""The dashboard. It only reads: totals as they are, and all else from the snapshot."""
+"""Serve the dashboard. It only reads: totals as they are, and all else from the snapshot."""
 
 from typing import Any
 
@@ -42,7 +42,7 @@ def show(request: StaffRequest) -> HttpResponse:
 
 
 def overview(request: StaffRequest) -> dict[str, Any]:
-    """What the page shares with the home panel."""
+    """Return what the page shares with the home panel."""
     study = request.study
     links = totals.by_link(study)
     snapshot = Snapshot.objects.filter(study=study).first()

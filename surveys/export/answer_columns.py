@@ -1,8 +1,8 @@
-"""All of a study's stored answers as columns, with no Python object for any one of them.
+"""Read all of a study's stored answers as columns, with no Python object for any one of them.
 
 The database joins a column's cells into one text for each range of keys, and Arrow splits it. That
-takes half the time of fetching rows. It also keeps each read short, and SQLite cannot empty its
-log of new answers past a read that is under way.
+takes half the time of fetching rows. It also keeps each read short, and SQLite cannot empty its log
+of new answers past a read that is under way.
 """
 
 from collections.abc import Iterator, Mapping
@@ -51,11 +51,11 @@ _BY_INDEX = "respondent_id IN (SELECT id FROM surveys_respondent WHERE {} AND st
 
 
 def answers_of(study: Study, *more: str) -> pd.DataFrame:
-    """A row for each question that is not pending, by respondent's key, block and position.
+    """Return a row for each question that is not pending, by respondent's key, block and position.
 
-    `respondent`, `revision` and `wave` are categories of keys. `status`, and `value` and `order`
-    as JSON, are categories of text, blank for none. `block` is a number, and comes with its
-    `seconds` and `weight`. `more` names any of `part`, `comprehension` and `language`.
+    `respondent`, `revision` and `wave` are categories of keys. `status`, and `value` and `order` as
+    JSON, are categories of text, blank for none. `block` is a number, and comes with its `seconds`
+    and `weight`. `more` names any of `part`, `comprehension` and `language`.
 
     People go on answering meanwhile. A block that is handed out after this began is left out.
     """
@@ -92,13 +92,13 @@ def answers_of(study: Study, *more: str) -> pd.DataFrame:
 
 
 def of_wordings(study: Study, answers: pd.DataFrame, field: str) -> pd.Series:
-    """A field of each answer's revision, such as `item__kind`."""
+    """Return a field of each answer's revision, such as `item__kind`."""
     rows = Revision.objects.filter(item__study=study).values_list("pk", field)
     return looked_up(answers["revision"], dict(rows))
 
 
 def looked_up(keys: pd.Series, values: Mapping[Any, Any] | pd.Series) -> pd.Series:
-    """`keys.map(values)` from categories to categories, with no value made for each row."""
+    """Return `keys.map(values)` as categories, without making a value for each row."""
     codes, distinct = pd.factorize(keys.cat.categories.map(values))
     cells = pd.Categorical.from_codes(codes, distinct).take(keys.cat.codes.to_numpy())
     return pd.Series(cells, keys.index)
@@ -111,7 +111,10 @@ def _in_order(first: pd.Series, second: pd.Series) -> np.ndarray:
 def _read(
     table: str, types: Mapping[str, pa.DataType], where: str, ranges: int
 ) -> Iterator[pa.Table]:
-    """Keys are random, so equal ranges of them hold about as many rows."""
+    """Yield a table's rows, one range of keys at a time.
+
+    Keys are random, so equal ranges of them hold about as many rows.
+    """
     columns = ", ".join(_JOINED[connection.vendor].format(_cell(name)) for name in types)
     for number in range(ranges):
         low, high = (2**KEY_BITS * each // ranges for each in (number, number + 1))

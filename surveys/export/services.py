@@ -36,6 +36,7 @@ def export_study(
     with_pilot: bool = False,
     with_texts: bool = False,
 ) -> Exported:
+    """Write the study's tables to a folder as CSV files, and record that on the audit trail."""
     access.EXPORT.require(by, study)
     tables = study_tables(study, with_pilot=with_pilot, with_texts=with_texts)
     counts = Exported.of(tables)
@@ -50,7 +51,10 @@ def export_study(
 def hand_over(
     *, study: Study, folder: Path, by: User | None, with_pilot: bool, columns: Sequence[str]
 ) -> pd.DataFrame:
-    """An export for a job of civiq's own: the responses stay in memory, with these `columns`."""
+    """Export a study for one of civiq's own jobs, and return the responses with these `columns`.
+
+    The responses stay in memory, and the other tables are written to `folder`.
+    """
     access.EXPORT.require(by, study)
     tables = study_tables(study, with_pilot=with_pilot, columns=columns)
     responses = tables.pop("responses")

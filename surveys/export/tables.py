@@ -39,7 +39,7 @@ _OF_PEOPLE = (
 
 
 def with_questions(row: ItemRow) -> Iterator[ItemRow]:
-    """The item, then each of its questions as an item of its own, which can be weighed."""
+    """Yield the item, then each of its questions as an item of its own, which can be weighed."""
     yield row
     ask = KINDS[row.kind].questions
     for number, question in enumerate(ask(Wording.of(row)) if ask else (), 1):
@@ -56,7 +56,10 @@ def with_questions(row: ItemRow) -> Iterator[ItemRow]:
 
 
 def by_question(answers: pd.DataFrame) -> pd.DataFrame:
-    """A row for each question of an item that has several. One left open is skipped."""
+    """Split each answer to an item with several questions into a row for each.
+
+    One left open is skipped.
+    """
     has_several = answers["kind"].isin(WITH_QUESTIONS).to_numpy()
     if not has_several.any():
         return answers
@@ -80,7 +83,7 @@ def by_question(answers: pd.DataFrame) -> pd.DataFrame:
 
 
 def _lists(cells: pd.Series) -> pa.ListArray:
-    """Lists of whole numbers in JSON, as lists of their digits."""
+    """Return lists of whole numbers in JSON, as lists of their digits."""
     texts = pa.array(cells).dictionary_decode().cast(pa.large_string())
     return pc.split_pattern(pc.replace_substring(pc.utf8_trim(texts, "[]"), " ", ""), ",")
 
@@ -99,7 +102,9 @@ def study_tables(
     with_texts: bool = False,
     columns: Sequence[str] = COLUMNS,
 ) -> dict[str, pd.DataFrame]:
-    """The four tables by name. Whoever hands them out checks the rule and writes the audit.
+    """Return the four tables by name.
+
+    Whoever hands them out checks the rule and writes the audit.
 
     The responses have `columns`, with categories for text. What people wrote can identify them, so
     it is a fifth table, and only on request.
@@ -132,9 +137,10 @@ def study_tables(
 
 
 def base_weights(people: pd.DataFrame) -> pd.Series:
-    """The ticketed and the open sample are each scaled to mean 1, among those who count.
+    """Return base weights, scaled to mean 1 in the ticketed and the open sample alike.
 
-    Whoever changes who counts in the table of respondents has to work these out again.
+    The means are taken among those who count. Whoever changes who counts in the table of
+    respondents has to work these out again.
     """
     inverse = 1 / people["probability"].mask(people["probability"] == "").astype(float)
     return (inverse / inverse[people["excluded"] == ""].mean()).fillna(1)
@@ -153,7 +159,7 @@ def _fielded_items(study: Study) -> list[Item]:
 
 
 def _respondents(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
-    """In the order of their random keys, which is no order of arrival."""
+    """Return the table of respondents, sorted by their random keys, which hide who came when."""
     strata = list(study.strata.values_list("name", flat=True))
     people = list(study.respondents.order_by("pk").values_list(*_OF_PEOPLE, named=True))
     only_pilot = answers.groupby("respondent")["is_pilot"].all().to_dict()
@@ -181,7 +187,10 @@ def _respondents(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
 
 
 def _reason(person: Any, only_pilot: bool | None) -> str:
-    """Why they are left out, if they are. `only_pilot` is None where they have no answers."""
+    """Return why a person is left out, if they are.
+
+    `only_pilot` is None where they have no answers.
+    """
     if only_pilot is None:
         return "left before the first question"
     if person.link__exclusion:
@@ -215,7 +224,7 @@ def _responses(
 
 
 def _why_excluded(study: Study, answers: pd.DataFrame, fielded: list[Item]) -> pd.Series:
-    """The first reason that applies."""
+    """Return for each answer the first reason for leaving it out that applies."""
     counted = answers["revision"].isin([item.approved_revision_id for item in fielded])
     state = answer_columns.of_wordings(study, answers, "item__status")
     reasons = {

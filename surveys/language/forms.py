@@ -1,4 +1,4 @@
-"""A box for each phrase, beside its original."""
+"""Define the translation form, which has a box for each phrase beside its original."""
 
 import hashlib
 from collections.abc import Iterable
@@ -34,5 +34,5 @@ class PhrasesForm(forms.Form):
 
     @property
     def words(self) -> dict[str, str]:
-        """Only what was typed over, which leaves a colleague's work on other lines alone."""
+        """Return only what was typed over, which leaves a colleague's work on other lines alone."""
         return {self.lines[name].original: self.cleaned_data[name] for name in self.changed_data}

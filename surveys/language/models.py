@@ -1,4 +1,4 @@
-"""A study's own translations of the survey's words."""
+"""Store a study's own translations of the survey's words."""
 
 from django.db import models
 
@@ -6,7 +6,7 @@ from studies.models import Study
 
 
 class Phrase(models.Model):
-    """A page's phrase, a screener or demographic question, or a level, in one language."""
+    """Store a page's phrase, a screener or demographic question, or a level, in one language."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="phrases")
     language = models.CharField(max_length=12)

@@ -1,4 +1,4 @@
-"""What a study has to translate besides its items and consent, and its own words for it."""
+"""List what a study has to translate besides items and consent, and store its translations."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -34,7 +34,10 @@ class Line:
 
 
 def lines(study: Study, language: str) -> dict[Part, list[Line]]:
-    """Each wording once in a part, since a translation holds wherever its original appears."""
+    """Return the lines to translate into a language, by part.
+
+    Each wording comes once in a part, since a translation holds wherever its original appears.
+    """
     own = dict(study.phrases.filter(language=language).values_list("original", "text"))
     ours = voice.built_in(language)
     pages = {
@@ -81,7 +84,10 @@ def translate(*, study: Study, language: str, words: Mapping[str, str], by: User
 def _require_distinct_levels(
     study: Study, words: Mapping[str, str], changed: Mapping[str, str]
 ) -> None:
-    """Two choices that read the same would split one group's answers between them."""
+    """Refuse a translation that gives two levels of one stratum the same words.
+
+    Two choices that read the same would split one group's answers between them.
+    """
     for stratum in study.strata.prefetch_related("levels"):
         shown: dict[str, str] = {}
         for label in (level.label for level in stratum.levels.all()):

@@ -1,4 +1,4 @@
-"""How far each language has come, and the form to translate one part of it."""
+"""Show how far each language has come, and the form to translate one part of it."""
 
 from typing import Any
 

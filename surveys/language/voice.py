@@ -1,4 +1,7 @@
-"""The words of the survey's pages: a study's own translation, else a built-in one, else English."""
+"""Choose the words of the survey's pages.
+
+A study's own translation comes first, then a built-in one, then English.
+"""
 
 import tomllib
 from dataclasses import dataclass
@@ -21,6 +24,7 @@ class Voice:
     translations: dict[str, str]  # the study's own, by their original
 
     def of(self, original: str) -> str:
+        """Return the study's translation of a text, or the text itself if there is none."""
         return self.translations.get(original, original)
 
     @property
@@ -30,6 +34,7 @@ class Voice:
 
 @cache
 def built_in(language: str) -> dict[str, str]:
+    """Return the phrases that ship for a language, by key, or none if it has no file."""
     for path in Path(__file__).parent.glob("*.toml"):
         if path.stem == language.partition("-")[0]:
             return tomllib.loads(path.read_text("utf-8"))
@@ -44,7 +49,7 @@ def voice_of(study: Study, language: str) -> Voice:
 
 
 def offered(study: Study) -> list[str]:
-    """The languages in which people can give consent, the study's own first."""
+    """Return the languages in which people can give consent, the study's own first."""
     if not (study.other_languages and (consent := Consent.published(study).last())):
         return [study.language]
     return [study.language, *(e for e in study.other_languages if e in consent.translations)]

@@ -1,4 +1,4 @@
-"""What a survey asks besides its items, and on whose authority."""
+"""Store what a survey asks besides its items, and on whose authority."""
 
 from django.db import models
 
@@ -7,7 +7,7 @@ from surveys import keys
 
 
 class Survey(models.Model):
-    """A study's settings. Its row is also the lock for handing out blocks and places."""
+    """Store a study's settings. Its row is also the lock for handing out blocks and places."""
 
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True)
     block_size = models.PositiveSmallIntegerField(default=10)
@@ -23,7 +23,7 @@ class Survey(models.Model):
 
 
 class Consent(WrittenOnce):
-    """One version of the text to which respondents agree."""
+    """Store one version of the text to which respondents agree."""
 
     # The version of people whose answers were gathered elsewhere.
     ELSEWHERE = 0
@@ -45,7 +45,7 @@ class Consent(WrittenOnce):
 
     @classmethod
     def published(cls, study: Study) -> "models.QuerySet[Consent]":
-        """The texts that the study put to people, oldest first."""
+        """Return the texts that the study put to people, oldest first."""
         return study.consents.exclude(version=cls.ELSEWHERE).order_by("version")
 
 
@@ -62,7 +62,7 @@ class EthicsApproval(WrittenOnce):
 
 
 class Stratum(models.Model):
-    """A demographic question. With targets on its levels, it is a margin for weighting."""
+    """Store a demographic question. With targets on its levels, it is a margin for weighting."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="strata")
     name = models.SlugField(help_text="Its column in exports.")

@@ -1,4 +1,4 @@
-"""When the survey is open, and the ways in."""
+"""Store waves, which say when the survey is open, and the links and tickets that lead in."""
 
 from django.db import models
 from django.urls import reverse
@@ -34,11 +34,12 @@ class Wave(models.Model):
 
     @property
     def has_lapsed(self) -> bool:
+        """Tell whether the ethics approval's last day has passed."""
         return self.approved_until is not None and self.approved_until < self.study.today()
 
 
 class Link(models.Model):
-    """An address at which people join a wave."""
+    """Store an address at which people join a wave."""
 
     # While one of these is the reason for its exclusion, half an import is in no result.
     BEING_STORED, BEING_REMOVED = "the import is not complete", "the import is being removed"
@@ -70,7 +71,10 @@ class Link(models.Model):
 
 
 class Ticket(models.Model):
-    """A single-use code. Spending it deletes the row, which leaves nothing to join to anyone."""
+    """Store a single-use code.
+
+    Spending it deletes the row, which leaves nothing to join to anyone.
+    """
 
     id = keys.RandomKeyField(primary_key=True, help_text="A keyed hash of the code.")
     link = models.ForeignKey(Link, models.CASCADE, related_name="tickets")

@@ -1,4 +1,4 @@
-"""Respondents and their answers.
+"""Store respondents and their answers.
 
 These rows have random keys and at most a date, so that none can be matched to the moment at which
 somebody was seen answering. A time of day lives only in a lease, which ends with its block.
@@ -17,7 +17,7 @@ from surveys.models.fieldwork import Link, Wave
 
 class Respondent(models.Model):
     class Place(models.TextChoices):
-        """Whether they count toward the quotas of their levels."""
+        """Say whether a respondent counts toward the quotas of their levels."""
 
         NONE = "none"
         RESERVED = "reserved"
@@ -42,7 +42,7 @@ class Respondent(models.Model):
 
 
 class Block(models.Model):
-    """A few items handed to one respondent together."""
+    """Store a few items handed to one respondent together."""
 
     id = keys.RandomKeyField(primary_key=True, default=keys.random_key)
     respondent = models.ForeignKey(
@@ -74,7 +74,11 @@ class Block(models.Model):
 
 
 class Lease(models.Model):
-    """While it lasts, a block's unanswered items count as answered, and its place is reserved."""
+    """Mark a block as in hand.
+
+    While the lease lasts, the block's unanswered items count as answered, and its place is
+    reserved.
+    """
 
     id = keys.RandomKeyField(primary_key=True, default=keys.random_key)
     block = models.OneToOneField(Block, models.CASCADE)
@@ -86,7 +90,7 @@ class Lease(models.Model):
 
 
 class Answer(models.Model):
-    """One question put to one respondent. The row is made when its block is handed out."""
+    """Store one question put to one respondent. The row is made when its block is handed out."""
 
     class Status(models.TextChoices):
         PENDING = "pending"
@@ -139,7 +143,7 @@ class Answer(models.Model):
 
 
 class Tombstone(models.Model):
-    """All that is left of someone who withdrew. It keeps their answers from coming back."""
+    """Store all that is left of someone who withdrew. It keeps their answers from coming back."""
 
     id = keys.RandomKeyField(primary_key=True, help_text="The respondent's.")
     study = models.ForeignKey(Study, models.CASCADE, related_name="tombstones")

@@ -28,7 +28,7 @@ FEWEST_TIMED = 10
 
 @dataclass(frozen=True)
 class Bank:
-    """What the checks know of the items, by revision. Knowledge keys are no part of it."""
+    """Hold what the checks know of the items, by revision. Knowledge keys are no part of it."""
 
     options: dict[int, int]  # how many
     shuffled: frozenset[int]
@@ -38,11 +38,14 @@ class Bank:
 
 @dataclass(frozen=True)
 class Evidence:
+    """Hold the signs of carelessness, counted by person and by check."""
+
     people: pd.DataFrame  # counts, by respondent
     checks: pd.DataFrame  # `judged` and `failed`, by the check's revision
 
 
 def gather(answers: pd.DataFrame, bank: Bank, rules: Rules) -> Evidence:
+    """Count each person's failed checks, fast answers and answers in runs."""
     person, respondents = pd.factorize(answers["respondent"])
     block = answers["block"].to_numpy(np.int64)
     # Stored answers come in this order, which a stable sort sees at once.
@@ -76,7 +79,10 @@ def gather(answers: pd.DataFrame, bank: Bank, rules: Rules) -> Evidence:
 
 
 def _pairs(answers: pd.DataFrame, bank: Bank) -> pd.DataFrame:
-    """Each pair with both halves answered. It fails on opposite sides; neutral is on neither."""
+    """Return each pair with both halves answered.
+
+    It fails on opposite sides; neutral is on neither.
+    """
     known = pd.DataFrame(bank.pairs, columns=["revision", "twin", "is_reversed"]).astype("int64")
     halves = answers[answers["revision"].isin([*known["revision"], *known["twin"]])]
     side = np.sign(halves["option"] - (halves["options"] + 1) / 2)
@@ -88,7 +94,10 @@ def _pairs(answers: pd.DataFrame, bank: Bank) -> pd.DataFrame:
 
 
 def _off_side(pairs: pd.DataFrame) -> pd.Series:
-    """KorNAT's count: the most answers to one question's paraphrases off their commonest side."""
+    """Count, as KorNAT does, the most answers to one question's paraphrases off their usual side.
+
+    That side is the one on which most of the person's answers to the question fall.
+    """
     twins = pairs.drop_duplicates(["person", "twin"])
     said = pd.concat([pairs, twins.assign(side=twins["twin_side"])])
     by_question = said.groupby(["person", "twin", "side"]).size().groupby(["person", "twin"])
@@ -96,7 +105,10 @@ def _off_side(pairs: pd.DataFrame) -> pd.Series:
 
 
 def _seconds(answers: pd.DataFrame) -> pd.Series:
-    """The phone's own time, or else an even share of the block's. Skips are taken to be instant."""
+    """Return the phone's own time, or else an even share of the block's.
+
+    Skips are taken to be instant.
+    """
     is_first = np.diff(answers["person"], prepend=-1) | np.diff(answers["block"], prepend=-1)
     block = np.cumsum(is_first != 0)
     answered = np.bincount(block)[block]
@@ -105,7 +117,7 @@ def _seconds(answers: pd.DataFrame) -> pd.Series:
 
 
 def _in_runs(answers: pd.DataFrame, bank: Bank, length: int) -> np.ndarray:
-    """Which answers lie in a long run of one slot that no honest opinion explains.
+    """Mark the answers that lie in a long run of one slot that no honest opinion explains.
 
     Someone may well agree ten times running. So a run counts only if it also holds across enough
     shuffled questions, or straight through an attention check that asked for another slot.
@@ -127,7 +139,10 @@ def _in_runs(answers: pd.DataFrame, bank: Bank, length: int) -> np.ndarray:
 
 
 def _slots(answers: pd.DataFrame) -> np.ndarray:
-    """Where on the screen each chosen option stood, from 1. Each distinct order is parsed once."""
+    """Return where on the screen each chosen option stood, from 1.
+
+    Each distinct order is parsed once.
+    """
     codes, texts = pd.factorize(answers["order"])
     orders = [json.loads(text) for text in texts]
     slots = np.zeros((len(orders), max(map(len, orders), default=0) + 1), int)
@@ -137,10 +152,10 @@ def _slots(answers: pd.DataFrame) -> np.ndarray:
 
 
 def flag(people: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """A column of truths for each of `REASONS`, from `Evidence.people`."""
+    """Return a column of truths for each of `REASONS`, from `Evidence.people`."""
 
     def exceeds(failed: str, tried: str, percent: int | None) -> pd.Series:
-        """A one-sided exact binomial test: P(X ≥ failed) is under the chance allowed."""
+        """Test one-sidedly whether the exact binomial P(X ≥ failed) is under the chance allowed."""
         if percent is None:
             return pd.Series(False, people.index)
         tail = bdtrc(people[failed] - 1, people[tried], percent / 100)
@@ -162,7 +177,7 @@ def flag(people: pd.DataFrame, rules: Rules) -> pd.DataFrame:
 
 
 def reasons(flags: pd.DataFrame) -> dict[int, str]:
-    """What an export says of each flagged respondent."""
+    """Return what an export says of each flagged respondent."""
     return {
         key: FLAGGED
         + ", ".join(REASONS[name] for name, is_set in zip(flags, row, strict=True) if is_set)

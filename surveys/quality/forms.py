@@ -1,4 +1,4 @@
-"""The rules as staff set them."""
+"""Define the rules as staff set them."""
 
 from dataclasses import fields
 from typing import Any

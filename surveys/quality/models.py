@@ -1,4 +1,4 @@
-"""A study's rules, and rounded totals of what they flag."""
+"""Store a study's rules, and rounded totals of what they flag."""
 
 from django.db import models
 
@@ -6,7 +6,7 @@ from studies.models import Study
 
 
 class QualityRules(models.Model):
-    """A study without this row has the default rules."""
+    """Store a study's rules for flagging. A study without this row has the default rules."""
 
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="+")
     rules = models.JSONField(help_text="The fields of `Rules`.")
@@ -16,7 +16,7 @@ class QualityRules(models.Model):
 
 
 class FlagSummary(models.Model):
-    """It knows nothing of strata, and names nobody."""
+    """Store rounded totals of a study's flags. It knows nothing of strata, and names nobody."""
 
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="+")
     made_on = models.DateField()

@@ -1,4 +1,4 @@
-"""What a study counts as careless, and the two presets."""
+"""Define what a study counts as careless, and the two presets."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,10 @@ REASONS = {
 
 @dataclass(frozen=True)
 class Rules:
-    """A percentage is the most that a careful person is taken to reach. None turns its rule off."""
+    """Hold the limits beyond which a respondent is flagged.
+
+    A percentage is the most that a careful person is taken to reach. None turns its rule off.
+    """
 
     method: str = BY_RATE
     attention_percent: int | None = 10

@@ -23,19 +23,26 @@ def rules_of(study: Study) -> Rules:
 
 
 def counted_checks(study: Study) -> QuerySet[Item]:
-    """Only their latest approved wording counts, so mending a faulty check clears its failures."""
+    """Return the study's attention and consistency checks that count toward flags.
+
+    Only their latest approved wording counts, so mending a faulty check clears its failures.
+    """
     checks = study.items.filter(kind__in=CHECKS).exclude(approved_revision=None)
     return checks.exclude(status=Item.Status.REJECTED)
 
 
 def basis_of(study: Study) -> dict[str, Any]:
-    """All that flags depend on besides answers. Stored counts keep it, to know they are old."""
+    """Return all that flags depend on besides answers.
+
+    Stored counts keep a copy, by which they are known to be old.
+    """
     checks = counted_checks(study).values_list("approved_revision", flat=True)
     return {"rules": asdict(rules_of(study)), "checks": list(checks.order_by("pk"))}
 
 
 @transaction.atomic
 def change(*, study: Study, rules: Rules, seen: str | None = None, by: User | None) -> None:
+    """Store new rules, unless they are out of bounds or the form is stale."""
     access.DESIGN.require(by, study)
     sql.lock_survey(study.pk)
     before = rules_of(study)

@@ -25,7 +25,7 @@ KNOWS_ABOVE = 0.5
 
 
 class Card(NamedTuple):
-    """An item. Its place in the list of cards stands for its revision."""
+    """Describe one simulated item. Its place in the list of cards stands for its revision."""
 
     kind: str
     options: int
@@ -35,7 +35,10 @@ class Card(NamedTuple):
 
 
 class _Deck:
-    """One person's `Pool`. Other people keep moving the tallies, so its order is random."""
+    """Stand in for one person's `Pool`.
+
+    Other people keep moving the tallies, so its order is random.
+    """
 
     def __init__(self, cards: Sequence[Card], rng: random.Random) -> None:
         self.cards, self.rng = cards, rng
@@ -61,7 +64,7 @@ class _Deck:
 def deal(
     cards: Sequence[Card], blocks: Iterable[int], *, size: int, check_rate: float, seed: int
 ) -> pd.DataFrame:
-    """The questions put to people who each take their number of `blocks`."""
+    """Return the questions put to people who each take their number of `blocks`."""
     rng, rows = random.Random(seed), []
     for person, count in enumerate(blocks):
         deck = _Deck(cards, rng)
@@ -74,6 +77,7 @@ def deal(
 
 
 def bank_of(cards: Sequence[Card]) -> Bank:
+    """Return what the checks need to know of these cards."""
     placed = list(enumerate(cards))
     return Bank(
         options={place: card.options for place, card in placed},
@@ -85,6 +89,8 @@ def bank_of(cards: Sequence[Card]) -> Bank:
 
 @dataclass(frozen=True)
 class Manner:
+    """Describe how one type of simulated person answers."""
+
     seconds: float = 8  # the median for a question
     conviction: float = 1  # scales their opinions
     agreement: float = 0  # shifts them, in points of the scale
@@ -118,7 +124,10 @@ def answer(
     manner: Manner,
     rng: np.random.Generator,
 ) -> pd.DataFrame:
-    """`asked` as answers. `leanings` is how far each person agrees with, or knows, each card."""
+    """Return `asked` with simulated answers and times.
+
+    `leanings` is how far each person agrees with, or knows, each card.
+    """
     person, rows, people = asked["respondent"].to_numpy(), len(asked), len(leanings)
     place = asked["revision"].to_numpy()
     kind, options, key, twin, is_reversed = (np.array(c)[place] for c in zip(*cards, strict=True))
@@ -167,7 +176,7 @@ def answer(
 
 
 def _orders(most: int) -> np.ndarray:
-    """Orders as they are stored, by the number of options and the turn."""
+    """Return orders as they are stored, by the number of options and the turn."""
     orders = np.empty((most + 1, most), object)
     for count in range(1, most + 1):
         for turn in range(count):

@@ -36,6 +36,8 @@ ROWS_AT_ONCE = 500_000
 
 @dataclass(frozen=True)
 class Judged:
+    """Hold a study's answers with the evidence and the flags that its rules give."""
+
     rules: Rules
     answers: pd.DataFrame
     evidence: quality_flags.Evidence
@@ -47,7 +49,7 @@ class Judged:
 
 
 def judge(study: Study, answers: pd.DataFrame) -> Judged:
-    """`answers` are as `reading.answers_of` gives them."""
+    """Flag a study's respondents by its rules. `answers` come from `answer_columns.answers_of`."""
     rules = settings.rules_of(study)
     found = evidence_of(study, answers, rules)
     flagged = flags.flag(found.people, rules)
@@ -58,7 +60,10 @@ def judge(study: Study, answers: pd.DataFrame) -> Judged:
 
 
 def evidence_of(study: Study, answers: pd.DataFrame, rules: Rules) -> quality_flags.Evidence:
-    """A few people at a time, since nobody's evidence depends on anyone else."""
+    """Count the signs of carelessness in a study's answers.
+
+    It takes a few people at a time, since nobody's evidence depends on anyone else.
+    """
     is_choice = answer_columns.of_wordings(study, answers, "item__kind").isin(CHOICES)
     counts = (is_choice & (answers["status"] == Answer.Status.ANSWERED.value)).to_numpy()
     values = answers["value"].cat.categories
@@ -74,6 +79,7 @@ def evidence_of(study: Study, answers: pd.DataFrame, rules: Rules) -> quality_fl
 
 
 def bank_of(study: Study) -> quality_flags.Bank:
+    """Return what the checks need to know of the study's fielded wordings."""
     # Only wordings that were ever in the field have a tally.
     fielded = list(study.tallies.values_list("revision", "kind", "revision__options"))
     checks = settings.counted_checks(study)
@@ -88,7 +94,7 @@ def bank_of(study: Study) -> quality_flags.Bank:
 
 
 def _approved_pairs(study: Study) -> list[tuple[int, int, bool]]:
-    """Each check with every wording of its twin under which two editors approved it.
+    """Return each check with every wording of its twin under which two editors approved it.
 
     A review does not name the twin's wording, but shows the one that is current at the time.
     """

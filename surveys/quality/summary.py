@@ -1,4 +1,4 @@
-"""Rounded totals of the flags, which the worker counts for the Quality page."""
+"""Count rounded totals of the flags, in the worker, for the Quality page."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 
 def is_due(study: Study) -> bool:
+    """Tell whether the rules or checks changed, or ten more people finished a block."""
     stored = FlagSummary.objects.filter(study=study).first()
     if stored and stored.basis != settings.basis_of(study):
         return True
@@ -24,7 +25,10 @@ def is_due(study: Study) -> bool:
 
 
 def remake(study: Study, judged: "Judged", basis: dict[str, Any]) -> None:
-    """`basis` is read before judging, so that a change meanwhile makes this due again."""
+    """Count the flags under the study's rules and under each preset, and store the totals.
+
+    `basis` is read before judging, so that a change meanwhile makes this due again.
+    """
     from surveys.quality import flags, study_flags
 
     usual = judged.evidence

@@ -1,4 +1,4 @@
-"""The Quality page: the rules, and how many people they flag."""
+"""Serve the Quality page: the rules, and how many people they flag."""
 
 from dataclasses import asdict
 from typing import Any

@@ -1,4 +1,7 @@
-"""From consent to a first block. Nothing is stored of anyone who does not pass the screener."""
+"""Take a person from consent to their first block.
+
+Nothing is stored of anyone who does not pass the screener.
+"""
 
 from collections.abc import Mapping
 
@@ -10,7 +13,7 @@ from surveys.respondent.errors import TurnedDown
 
 
 class NotReady(TurnedDown):
-    """They have yet to agree to a new text, or to give their demographics."""
+    """Turn down someone who has yet to agree to a new text, or to give their demographics."""
 
 
 def key_of(link: Link, secret: str) -> int:
@@ -51,6 +54,7 @@ def join(*, link: Link, secret: str, consent: Consent, code: str = "") -> Respon
 
 
 def must_agree_again(respondent: Respondent) -> bool:
+    """Tell whether a later consent text asks everyone to agree again."""
     return bool(
         sql.rows(
             "SELECT 1 FROM surveys_consent WHERE study_id = %s AND id > %s AND asks_again",
@@ -78,6 +82,7 @@ def describe(
 
 
 def take_block(*, respondent: Respondent, link: Link, language: str) -> None:
+    """Hand out the respondent's next block, or raise `TurnedDown` with the reason."""
     _require_open(link)
     if respondent.demographics is None or must_agree_again(respondent):
         raise NotReady("consent_changed")

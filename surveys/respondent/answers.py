@@ -1,4 +1,4 @@
-"""The one save, for an answer sent in the background and for a whole form alike."""
+"""Read and save answers, whether the script sends one or a plain form sends them all."""
 
 import json
 import re
@@ -55,7 +55,7 @@ UPDATE surveys_answer SET status = 'skipped' WHERE block_id = %s AND status = 'p
 
 @dataclass(frozen=True)
 class Said:
-    """What was chosen on one question. Options travel as slots, so no page hints at a key."""
+    """Hold what was chosen on one question. Options travel as slots, so no page hints at a key."""
 
     slot: int | None = None
     comprehension: str = ""
@@ -66,11 +66,15 @@ class Said:
 
 
 def token_of(block_id: int) -> str:
-    """Lets its holder answer one block. A queue can thus be sent whoever has the device by then."""
+    """Return the token that lets its holder answer one block.
+
+    Waiting answers can thus be sent whoever has the device by then.
+    """
     return f"{block_id}.{salted_hmac('block', str(block_id), algorithm='sha256').hexdigest()[:32]}"
 
 
 def block_of(token: str) -> int:
+    """Return the id of the block that a token names, once its signature is checked."""
     match = _TOKEN.fullmatch(token)
     if not match or (block_id := int(match[1])).bit_length() > KEY_BITS:
         raise TurnedDown("not_asked", 400)
@@ -97,10 +101,11 @@ def refusal_of_answers(
 
 
 def read(form: QueryDict) -> dict[int, Said]:
-    """By position: the option q or written fields w, comprehension c, time m and turn t.
+    """Read what a form says about each question, by its position.
 
-    A blank says nothing, since a reloaded page shows no earlier answer. Only the script, which
-    sends a turn, can take written fields back.
+    Its fields are the option q or written fields w, comprehension c, time m and turn t. A blank
+    says nothing, since a reloaded page shows no earlier answer. Only the script, which sends a
+    turn, can take written fields back.
     """
     require_whole(form)
     positions: dict[int, list[str]] = {}
@@ -156,7 +161,10 @@ def save(*, block_id: int, said: Mapping[int, Said], finish: bool = False) -> in
 def _changes(
     questions: Mapping[int, tuple[Any, ...]], said: Mapping[int, Said]
 ) -> tuple[list[tuple[Any, ...]], bool]:
-    """The rows to write, less repeats and those that were overtaken, and whether any is news."""
+    """Return the rows to write, and whether any is news.
+
+    Repeats, and changes that a later one has overtaken, are left out.
+    """
     changes, differs = [], False
     for position, new in said.items():
         if position not in questions:

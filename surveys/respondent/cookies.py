@@ -1,4 +1,4 @@
-"""What a respondent's browser remembers of them, and of those who used it before."""
+"""Read and write what a browser remembers of a respondent, and of those who used it before."""
 
 import re
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ _PERSON = re.compile(
 
 @dataclass
 class Person:
-    """One person, as a browser knows them."""
+    """Describe one person as a browser knows them."""
 
     secret: str = field(default_factory=keys.new_secret)
     language: str = ""
@@ -35,6 +35,7 @@ class Person:
     progress: int = 0  # how far the server last said they were; 0 before they joined
 
     def came_with(self, code: str) -> bool:
+        """Tell whether this is the ticket with which they came."""
         return self.ticket == keys.ticket_mark(secret=self.secret, code=code)
 
     def packed(self) -> str:
@@ -52,6 +53,7 @@ def name_of(link: Link) -> str:
 
 
 def has_shared(request: HttpRequest) -> bool:
+    """Tell whether the browser sent the cookie of any shared link."""
     return any(name.endswith(_SHARED) for name in request.COOKIES)
 
 

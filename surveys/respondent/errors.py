@@ -1,20 +1,25 @@
-"""Why a respondent was refused, as the key of a phrase so that it can be said in their language."""
+"""Define the refusals of a respondent.
+
+Each holds the key of a phrase, so that it can be said in their language.
+"""
 
 from studies.errors import Refused
 
 
 class TurnedDown(Refused):
+    """Refuse a respondent, with the key of a phrase and an HTTP status."""
+
     def __init__(self, phrase: str, status: int = 409) -> None:
         super().__init__(phrase)
         self.phrase, self.status = phrase, status
 
 
 class NotNow(TurnedDown):
-    """Answers cannot be stored as things stand, but might be later, so the phone keeps them."""
+    """Refuse answers that might be stored later, so that the phone keeps them."""
 
 
 class UnknownBlock(NotNow):
-    """The database has no such block, or the site's key is not the one that signed its token."""
+    """Refuse a block that the database lacks, or whose token this site's key did not sign."""
 
     def __init__(self, block_id: int) -> None:
         super().__init__("block_unknown")

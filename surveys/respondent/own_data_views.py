@@ -1,4 +1,7 @@
-"""A respondent's hold on their own data. These pages work whether or not the survey is open."""
+"""Let a respondent find their record again, and withdraw it.
+
+These pages work whether or not the survey is open.
+"""
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -15,6 +18,7 @@ from surveys.respondent.wallet import wallet_of
 
 @respondent_page
 def own_data(visit: Visit) -> HttpResponse:
+    """Show a respondent their recovery code and the way to withdraw."""
     if visit.found is not None or visit.is_only_in_a_copy:
         return _own_data(visit)
     if visit.is_returning and visit.knows(visit.person):
@@ -24,6 +28,7 @@ def own_data(visit: Visit) -> HttpResponse:
 
 @respondent_page
 def recover(visit: Visit) -> HttpResponse:
+    """Take a recovery code, and give the browser to the person whom it names."""
     if visit.request.method != "POST":
         return visit.show("recover")
     typed = visit.request.POST.get("code", "")
@@ -70,6 +75,7 @@ def _withdraw(_: HttpRequest, visit: Visit) -> HttpResponse:
 @require_POST
 @respondent_page
 def leave(visit: Visit) -> HttpResponse:
+    """Make the device forget whoever is using it."""
     visit.is_leaving = visit.is_own_form
     return visit.onward()
 

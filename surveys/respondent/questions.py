@@ -1,4 +1,4 @@
-"""Questions as a page shows them. None holds an earlier answer or the key."""
+"""Lay out questions as a page shows them. None holds an earlier answer or the key."""
 
 import json
 from collections.abc import Sequence

@@ -1,4 +1,4 @@
-"""The pages on a respondent's phone. Which one comes next follows from what is stored."""
+"""Serve the pages on a respondent's phone. Which one comes next follows from what is stored."""
 
 from collections.abc import Mapping
 from contextlib import suppress
@@ -32,6 +32,7 @@ _NO_BLOCK = (0, 0, True, 0, "", None, "")
 @gzip_page
 @respondent_page
 def next_page(visit: Visit) -> HttpResponse:
+    """Show whichever page this person has reached."""
     ticket = visit.request.GET.get("ticket", "")
     _present(visit, ticket)
     if ticket and any(person.came_with(ticket) for person in visit.set_aside):
@@ -79,7 +80,10 @@ def _next_page(visit: Visit, drafts: Mapping[int, str]) -> HttpResponse:
 @require_POST
 @respondent_page
 def consent(visit: Visit, version: int) -> HttpResponse:
-    """Agreeing leads to the screener, which posts here again. Only then is anything stored."""
+    """Record consent once the screener is passed.
+
+    Agreeing leads to the screener, which posts here again. Only then is anything stored.
+    """
     shown, posted = get_object_or_404(visit.study.consents, version=version), visit.request.POST
     # A shared device may have waited on the consent page for longer than its cookie lasts.
     visit.is_returning |= visit.link.is_shared
@@ -107,6 +111,7 @@ def consent(visit: Visit, version: int) -> HttpResponse:
 @require_POST
 @respondent_page
 def demographics(visit: Visit) -> HttpResponse:
+    """Store the demographics that were posted, and go on to the first block."""
     answers.require_whole(visit.request.POST)
     given = {}
     for question in questions.demographics(visit.study, visit.voice):
@@ -138,6 +143,7 @@ def another_block(visit: Visit) -> HttpResponse:
 @csrf_exempt  # the block's token authorises this, and no cookie does
 @require_POST
 def save(request: HttpRequest, link: str) -> HttpResponse:
+    """Store posted answers, and reply to the script with a header or to a form with a page."""
     form = request.POST
     try:
         key = _store(request, link, answers.read(form), finish="finish" in form)
@@ -230,7 +236,7 @@ def _refuse_form(visit: Visit, refusal: TurnedDown) -> HttpResponse:
 @outside_studies
 @csrf_exempt
 def signal(request: HttpRequest, link: str) -> HttpResponse:
-    """Tells a phone that it has a signal, before it sends a form that it could lose."""
+    """Tell a phone that it has a signal, before it sends a form that it could lose."""
     return HttpResponse(status=204)
 
 

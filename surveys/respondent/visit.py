@@ -1,4 +1,4 @@
-"""Who is on a survey page: the link, the browser's secret, and the language."""
+"""Work out who is on a survey page, from the link, the browser's secret and the language."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -34,6 +34,8 @@ _IMPERSONAL_PAGES = ("consent", "message", "ticket")
 
 @dataclass
 class Visit:
+    """Hold one request to a survey page, with the person who made it."""
+
     request: HttpRequest
     link: Link
     person: Person
@@ -56,7 +58,7 @@ class Visit:
 
     @property
     def owner(self) -> str:
-        """The mark by which a page, a form or a waiting answer is known to be this person's."""
+        """Return the mark that ties a page, a form or a waiting answer to this person."""
         return keys.owner_mark(self.secret) if self.is_returning else ""
 
     @property
@@ -65,29 +67,31 @@ class Visit:
 
     @cached_property
     def found(self) -> Respondent | None:
+        """Return the stored respondent whose secret the browser sent, if there is one."""
         if not self.is_returning:
             return None
         return next(iter(sql.instances((Respondent,), _RESPONDENT, self.key)), None)
 
     @property
     def respondent(self) -> Respondent:
+        """Return the respondent, or turn down a stranger and a form shown to someone else."""
         if self.found is None or not self.is_own_form:
             raise TurnedDown("start_again")
         return self.found
 
     @property
     def is_own_form(self) -> bool:
-        """False if the posted form was shown to someone other than who has the browser now."""
+        """Tell whether the posted form was shown to the person who has the browser now."""
         return self.request.POST.get("owner", self.owner) == self.owner
 
     @property
     def has_ticketed(self) -> bool:
-        """Someone who is set aside can come back with their ticket."""
+        """Tell whether someone who is set aside can come back with their ticket."""
         return any(person.ticket for person in self.set_aside)
 
     @property
     def unticketed(self) -> Person | None:
-        """The person set aside who has no ticket to come back with, while the phone is free."""
+        """Return whoever is set aside with no ticket to come back with, if the phone is free."""
         waiting = [person for person in self.set_aside if not person.ticket]
         return waiting[-1] if waiting and self.found is None else None
 
@@ -100,7 +104,7 @@ class Visit:
 
     @property
     def is_only_in_a_copy(self) -> bool:
-        """A restore took this person out of the study, but kept a copy that they can delete."""
+        """Tell whether a restore took this person out, but kept a copy that they can delete."""
         if not self.is_returning or self.found or withdrawal.tombstone_of(self.study, self.key):
             return False
         return withdrawal.blocks_elsewhere(self.key) is not None
@@ -132,6 +136,7 @@ class Visit:
         vars(self).pop("found", None)
 
     def show(self, page: str, status: int = 200, **context: Any) -> HttpResponse:
+        """Render one of the respondent's pages."""
         context |= {"visit": self, "study": self.study, "say": self.voice.say}
         context["home"] = self.link.get_absolute_url()
         context["is_personal"] = not self.is_leaving and bool(
@@ -141,10 +146,12 @@ class Visit:
         return render(self.request, f"surveys/respondent/{page}.html", context, status=status)
 
     def tell(self, title: str, phrase: str, status: int = 200, **context: Any) -> HttpResponse:
+        """Render a message page from the keys of two phrases."""
         say = self.voice.say
         return self.show("message", status, title=say[title], message=say[phrase], **context)
 
     def onward(self) -> HttpResponse:
+        """Redirect to the link, which shows whichever page comes next."""
         return HttpResponseRedirect(self.link.get_absolute_url())
 
     def remember(self, response: HttpResponse) -> None:

@@ -1,4 +1,4 @@
-"""A respondent's coins, worked out from their finished blocks whenever a page shows them."""
+"""Work out a respondent's coins from their finished blocks, whenever a page shows them."""
 
 from typing import Any
 
@@ -19,6 +19,7 @@ PROGRESS_KEPT_SECONDS = 30
 
 
 def wallet_of(visit: Visit, finished_blocks: int) -> dict[str, Any] | None:
+    """Return what a page shows of someone's coins, or None if the study has none."""
     earned = earnings(visit.study, secret=visit.secret, finished_blocks=finished_blocks)
     if earned is None:
         return None

@@ -1,4 +1,4 @@
-"""How many people to draw from each stratum of a frame."""
+"""Work out how many people to draw from each stratum of a frame."""
 
 from bisect import bisect_left
 from collections import Counter
@@ -14,7 +14,7 @@ from tabular.messages import quoted
 
 @dataclass(frozen=True)
 class Census:
-    """All that leaves the process which read a frame, apart from the invitation list."""
+    """Hold all that leaves the process which read a frame, apart from the invitation list."""
 
     id_columns: list[str]
     columns: list[str]
@@ -58,13 +58,14 @@ class Allocation:
 
     @property
     def design_effect(self) -> float:
+        """Return Kish's design effect of drawing the strata at unequal rates."""
         people, size = self.people, self.size
         shares = [stratum.people / people for stratum in self.strata]
         return sample_size.kish(shares, [drawn / size for drawn in self.sizes])
 
     @property
     def exposed(self) -> list[str]:
-        """The strata whose probability too few tickets share, so that it points to a person."""
+        """Return the strata whose probability so few tickets share that it points to a person."""
         sharing: Counter[float] = Counter()
         for stratum in self.strata:
             sharing[stratum.probability] += stratum.drawn
@@ -72,7 +73,7 @@ class Allocation:
 
 
 def allocate(strata: Sequence[FrameStratum], total: int) -> Allocation:
-    """Exact sizes first, and the rest in proportion to people × factor.
+    """Share `total` among strata: exact sizes first, and the rest in proportion to people × factor.
 
     Each stratum gives at least one person, and at most all that it has.
     """
@@ -107,7 +108,7 @@ def _check(strata: Sequence[FrameStratum], total: int) -> None:
 
 
 def _ideal_sizes(strata: Sequence[FrameStratum], total: int) -> list[Fraction]:
-    """In exact fractions, so that no machine rounds them another way."""
+    """Return each stratum's share of `total` as a fraction, which every machine rounds alike."""
     pulls = [(each.people * Fraction(str(each.factor or 1)), each.people) for each in strata]
 
     def at(rate: Fraction) -> list[Fraction]:
@@ -124,7 +125,7 @@ def _ideal_sizes(strata: Sequence[FrameStratum], total: int) -> list[Fraction]:
 
 
 def _whole_numbers(ideal: list[Fraction]) -> list[int]:
-    """Largest remainders, with ties going to the earlier stratum."""
+    """Round by largest remainders, with ties going to the earlier stratum."""
     sizes = list(map(floor, ideal))
     by_remainder = sorted(range(len(ideal)), key=lambda place: sizes[place] - ideal[place])
     for place in by_remainder[: int(sum(ideal)) - sum(sizes)]:

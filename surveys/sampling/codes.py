@@ -1,4 +1,4 @@
-"""Single-use codes: make them, store them so that their order tells nothing, and limit a link."""
+"""Make single-use codes, store them so that their order tells nothing, and require them."""
 
 from collections.abc import Iterable
 from uuid import UUID
@@ -15,14 +15,15 @@ from surveys.sampling.models import CodeSet, Draw
 
 
 def new_codes(count: int) -> list[str]:
-    """From the system's randomness: whoever knows a draw's seed learns no code."""
+    """Make codes from the system's randomness, so that a draw's seed gives none away."""
     return [keys.spaced(keys.new_ticket()) for _ in range(count)]
 
 
 def hashed(salt: str, codes: Iterable[tuple[str, float | None]]) -> list[tuple[int, float | None]]:
-    """Keys and probabilities in the order of the keys, since a database remembers what came first.
+    """Return each code's key and probability, sorted by key.
 
-    It is apart from `store` so that respondents do not wait for the hashing.
+    They are sorted because a database remembers what came first. It is apart from `store` so that
+    respondents do not wait for the hashing.
     """
     return sorted((keys.ticket_key(salt=salt, code=code), chance) for code, chance in codes)
 
@@ -36,6 +37,7 @@ def store(link: Link, tickets: Iterable[tuple[int, float | None]]) -> None:
 
 @transaction.atomic
 def issue(*, link: Link, size: int, nonce: UUID, by: User | None) -> list[str]:
+    """Issue a set of codes for a link and return them. They cannot be shown again."""
     _begin(link, by)
     if CodeSet.objects.filter(nonce=nonce).exists():
         raise Refused(
@@ -55,6 +57,7 @@ def issue(*, link: Link, size: int, nonce: UUID, by: User | None) -> list[str]:
 
 @transaction.atomic
 def require(*, link: Link, needed: bool, by: User | None) -> None:
+    """Set whether a link admits only people with a code."""
     _begin(link, by)
     if Link.objects.filter(pk=link.pk, needs_ticket=not needed).update(needs_ticket=needed):
         action = "codes.required" if needed else "codes.no_longer_required"
@@ -64,7 +67,10 @@ def require(*, link: Link, needed: bool, by: User | None) -> None:
 
 @transaction.atomic
 def void(*, link: Link, sets_seen: int, by: User | None) -> None:
-    """`sets_seen` keeps a stale page from voiding codes that were issued after it was shown."""
+    """Delete a link's unspent codes.
+
+    `sets_seen` keeps a stale page from voiding codes that were issued after it was shown.
+    """
     _begin(link, by)
     if link.code_sets.count() != sets_seen:
         raise Refused("More codes were issued since you opened this page, so none were voided.")

@@ -24,7 +24,7 @@ from tabular.messages import listed
 
 @dataclass(frozen=True)
 class Order:
-    """Everything about a draw but the frame."""
+    """Hold everything about a draw but the frame."""
 
     wave: Wave
     name: str
@@ -49,7 +49,11 @@ class AlreadyDrawn(Refused):
 def draw(
     *, order: Order, path: Path, name: str, run: Callable[..., Any], by: User | None
 ) -> tuple[Draw, bytes]:
-    """The record, and the invitation list, which exists nowhere else. `run` is one of `apart`'s."""
+    """Draw a sample, issue its tickets, and return the record with the invitation list.
+
+    The list exists nowhere else. `run` calls a function of `frames` by name, as
+    `frame_subprocess.run` does.
+    """
     study, allocation = order.wave.study, order.allocation
     access.DRAW_SAMPLE.require(by, study)
     _check(order)
@@ -75,6 +79,7 @@ def draw(
 
 @transaction.atomic
 def void(*, draw: Draw, by: User | None) -> None:
+    """Delete a draw's unspent tickets, and mark it void."""
     study = draw.link.study
     access.DRAW_SAMPLE.require(by, study)
     sql.lock_survey(study.pk)

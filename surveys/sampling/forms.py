@@ -1,4 +1,4 @@
-"""The forms for drawing a sample and issuing codes."""
+"""Define the forms for drawing a sample and issuing codes."""
 
 import csv
 import secrets
@@ -53,7 +53,10 @@ class FrameForm(forms.Form):
 
 
 class AllocationForm(forms.Form):
-    """The frame's counts travel in the page, so that the server keeps nothing between steps."""
+    """Take the sample's size, its seed, and a factor or an exact size for each stratum.
+
+    The frame's counts travel in the page, so that the server keeps nothing between steps.
+    """
 
     census = forms.CharField(widget=forms.HiddenInput)
     total = _total()
@@ -74,6 +77,7 @@ class AllocationForm(forms.Form):
 
     @classmethod
     def starting(cls, census: Census, **values: Any) -> "AllocationForm":
+        """Return the form filled with a signed census, a random seed and any other `values`."""
         signed = _signer.sign_object(asdict(census), compress=True)
         return cls({"census": signed, "seed": secrets.randbelow(MOST_SEED), **values})
 

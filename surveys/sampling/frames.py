@@ -1,4 +1,7 @@
-"""Read a sampling frame, and pick people from it. The web process runs this through `apart`."""
+"""Read a sampling frame, and pick people from it.
+
+The web process runs this through `frame_subprocess`.
+"""
 
 import hashlib
 import heapq
@@ -28,6 +31,7 @@ class Frame:
 
 
 def count(*, path: Path, name: str, id_columns: list[str], columns: list[str]) -> Census:
+    """Count a frame's people by stratum."""
     return read(path, name, id_columns, columns).census
 
 
@@ -52,7 +56,7 @@ def invite(
 
 
 def pick(ids: Sequence[str], size: int, seed: int) -> list[str]:
-    """A simple random sample: those whose SHA-256 of seed and id is lowest.
+    """Return a simple random sample: those whose SHA-256 of seed and id is lowest.
 
     Unlike a shuffle, this depends neither on the order of rows nor on a library's generator.
     """
@@ -64,6 +68,7 @@ def pick(ids: Sequence[str], size: int, seed: int) -> list[str]:
 
 
 def read(path: Path, name: str, id_columns: list[str], columns: list[str]) -> Frame:
+    """Read a frame and sort its people into strata, whatever the case of their cells."""
     keys = list(map(name_key, id_columns + columns))
     if len(set(keys)) < len(keys):
         raise InputError("Name each column once: it either tells people apart or makes strata.")
@@ -108,7 +113,10 @@ def _check_shape(table: Table) -> None:
 
 
 def _rows_by_id(table: Table, id_columns: list[str]) -> dict[str, int]:
-    """Someone listed twice would have twice the chance, and could get two tickets."""
+    """Return each person's row by their id, and refuse a blank or repeated id.
+
+    Someone listed twice would have twice the chance, and could get two tickets.
+    """
     found: dict[str, int] = {}
     named = " and ".join(id_columns)
     ids = zip(*(table.column(column).tolist() for column in id_columns), strict=True)

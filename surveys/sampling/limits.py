@@ -1,4 +1,4 @@
-"""How large a frame, a draw and a set of codes may be. See docs/guides/sampling.md."""
+"""Set how large a frame, a draw and a set of codes may be. See docs/guides/sampling.md."""
 
 FRAME_MB = 100
 FRAME_ROWS = 1_000_000

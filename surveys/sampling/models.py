@@ -1,4 +1,4 @@
-"""What is kept of plans, draws and codes: never a frame's row, and never a code."""
+"""Store what is kept of plans, draws and codes: never a frame's row, and never a code."""
 
 from django.db import models
 from django.urls import reverse
@@ -46,7 +46,7 @@ class Draw(models.Model):
 
 
 class CodeSet(models.Model):
-    """Codes issued together. No ticket says which set it was in."""
+    """Store codes issued together. No ticket says which set it was in."""
 
     link = models.ForeignKey(Link, models.CASCADE, related_name="code_sets")
     nonce = models.UUIDField(unique=True, help_text="The form's, so that it issues one set.")

@@ -1,4 +1,4 @@
-"""The planner's form: its assumptions, and a row for each oversampled group."""
+"""Define the planner's form: its assumptions, and a row for each oversampled group."""
 
 from collections.abc import Mapping, Sequence
 from math import ceil
@@ -72,19 +72,21 @@ class GroupForm(forms.Form):
             raise forms.ValidationError("Give this group either a factor or a bound.")
 
     def wish(self) -> plans.Oversampling:
+        """Return the oversampling that this row asks for."""
         said = self.cleaned_data
         bound, share = (said[name] and said[name] / 100 for name in ("bound", "share"))
         return plans.Oversampling(self.levels[said["level"]], said["factor"] or 1, bound, share)
 
 
 def group_forms(data: Mapping[str, str], strata: Sequence[Stratum]) -> list[GroupForm]:
-    """The rows that are filled in, and blank ones after them."""
+    """Return the rows that are filled in, and blank ones after them."""
     rows = [GroupForm(data, strata=strata, number=number) for number in range(MOST_GROUPS)]
     filled = [row for row in rows if row.has_changed()]
     return filled + [row for row in rows if row not in filled][: 1 if filled else 2]
 
 
 def starting_values(study: Study) -> dict[str, Any]:
+    """Return the planner's first values, from the study's settings and items."""
     survey = study.survey
     return {
         "bound": ceil(10_000 * sample_size.error_bound(max(survey.wanted_size, 1))) / 100,

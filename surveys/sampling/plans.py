@@ -1,4 +1,4 @@
-"""A plan for a study's own strata, and adopting it as quotas."""
+"""Plan a sample for a study's own strata, and adopt the plan as quotas."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -45,6 +45,7 @@ class Plan:
 
     @property
     def quotas(self) -> dict[int, int]:
+        """Return the people wanted in each level that has no hard quota, by its key."""
         steered = ((row.level, row.size.people) for row in self.rows)
         return {level.pk: people for level, people in steered if level and not level.is_hard}
 
@@ -71,6 +72,7 @@ class Plan:
 def plan_for(
     strata: Sequence[Stratum], assumed: sample_size.Assumptions, wishes: Sequence[Oversampling]
 ) -> Plan:
+    """Work out how many respondents are needed, overall and in each level."""
     wished = {wish.level.pk: wish for wish in wishes}
     if len(wished) < len(wishes):
         raise Refused("A group is named twice. Keep one of its rows.")
@@ -93,7 +95,10 @@ def plan_for(
 def _groups(
     stratum: Stratum, wished: Mapping[int, Oversampling]
 ) -> dict[Level | None, sample_size.Group]:
-    """As in weighting, levels with targets share what the others leave, in their proportions."""
+    """Return a stratum's levels as groups with their shares of the population.
+
+    As in weighting, levels with targets share what the others leave, in their proportions.
+    """
     levels = list(stratum.levels.all())
     assumed = {level: _assumed(wished[level.pk]) for level in levels if level.pk in wished}
     left = round(1 - sum(assumed.values()), 9)

@@ -1,4 +1,4 @@
-"""The address at which respondents reach this site."""
+"""Find the address at which respondents reach this site."""
 
 from ipaddress import ip_address
 from urllib.parse import urlsplit
@@ -12,7 +12,7 @@ def site_of(request: HttpRequest) -> str:
 
 
 def is_loopback(site: str) -> bool:
-    """Whether a phone that opened it would be asking itself."""
+    """Tell whether a phone that opened this address would be asking itself."""
     host = urlsplit(site).hostname or ""
     try:
         address = ip_address(host)

@@ -24,7 +24,10 @@ def publish(
     seen: int,
     by: User | None,
 ) -> Consent:
-    """`seen` is the version that was edited. A blank translation stops offering its language."""
+    """Publish the next version of the consent text, unless nothing changed.
+
+    `seen` is the version that was edited. A blank translation stops offering its language.
+    """
     access.RECORD_ETHICS.require(by, study)
     sql.lock_survey(study.pk)
     if not text.strip():

@@ -28,6 +28,7 @@ def save_event(
     held_on: date,
     by: User | None,
 ) -> Event:
+    """Add an event, or change `event` if one is given."""
     access.MANAGE_LINKS.require(by, study)
     sql.lock_survey(study.pk)
     for other in study.events.all():
@@ -46,7 +47,7 @@ def save_event(
 
 @dataclass(frozen=True)
 class Terms:
-    """What can change about a link. Its address cannot, since posters carry it."""
+    """Hold what can change about a link. Its address cannot, since posters carry it."""
 
     name: str
     event_id: int | None = None
@@ -60,6 +61,7 @@ class Terms:
 
 @transaction.atomic
 def add_link(*, wave: Wave, terms: Terms, slug: str = "", by: User | None) -> Link:
+    """Add a link to a wave. Without a `slug`, its address is made from its name."""
     study = wave.study
     access.MANAGE_LINKS.require(by, study)
     sql.lock_survey(study.pk)

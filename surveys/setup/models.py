@@ -1,4 +1,4 @@
-"""The words on a link's poster."""
+"""Store the words on a link's poster."""
 
 from django.db import models
 
@@ -6,7 +6,7 @@ from surveys.models import Link
 
 
 class PosterText(models.Model):
-    """One language on one poster. A link without any has the built-in words."""
+    """Store one language on one poster. A link without any has the built-in words."""
 
     link = models.ForeignKey(Link, models.CASCADE, related_name="poster_texts")
     language = models.CharField(max_length=12)

@@ -1,4 +1,4 @@
-"""What a link's poster says, in each language in which people can take part."""
+"""Read and change what a link's poster says, in each language in which people can take part."""
 
 import tomllib
 from collections.abc import Mapping
@@ -38,10 +38,12 @@ def words_of(link: Link) -> dict[str, Words]:
 
 
 def printed(words: Mapping[str, Words]) -> dict[str, Words]:
+    """Return the languages that fit on the poster, of those that have a headline."""
     return dict([pair for pair in words.items() if pair[1].headline][:MOST_LANGUAGES])
 
 
 def is_wordy(link: Link, words: Mapping[str, Words]) -> bool:
+    """Tell whether the poster needs smaller type."""
     heading = link.study.name + (link.event.name + link.event.place if link.event else "")
     # A headline takes several times the room of its length in text.
     longest = max((3 * len(each.headline) + len(each.text) for each in words.values()), default=0)

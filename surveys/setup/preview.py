@@ -1,4 +1,4 @@
-"""Stand-ins that let staff walk through the respondent's own pages. They only read."""
+"""Provide stand-ins that let staff walk through the respondent's own pages. They only read."""
 
 import random
 from dataclasses import dataclass, field
@@ -26,7 +26,7 @@ NOBODY = -1
 
 @dataclass
 class PreviewVisit:
-    """What the respondent's templates ask of a `Visit`."""
+    """Stand in for a `Visit`, with what the respondent's templates ask of one."""
 
     study: Study
     language: str
@@ -42,7 +42,7 @@ class PreviewVisit:
 
 
 class AnyItems(Pool):
-    """Items at random: the least covered would be the same at every look."""
+    """Offer items at random, since the least covered would be the same at every look."""
 
     def least_covered(self, kind: str, count: int, *, unseen: bool = True) -> list[Choice]:
         ending = f"ORDER BY RANDOM() LIMIT {count:d}"
@@ -51,6 +51,7 @@ class AnyItems(Pool):
 
 
 def block(visit: PreviewVisit) -> list[Question]:
+    """Deal a block for the preview, without storing it."""
     study, language, rng = visit.study, visit.language, random.Random()
     pool = AnyItems(study.pk, NOBODY, None if language == study.language else language)
     survey = study.survey

@@ -1,4 +1,4 @@
-"""The size of a block, its checks, the precision wanted, and the screener."""
+"""Read and change a survey's block size, checks, wanted precision and screener."""
 
 from dataclasses import dataclass
 
@@ -35,11 +35,12 @@ class Settings:
 
     @property
     def highest_check_percent(self) -> float:
-        """A block holds at most one check of each kind."""
+        """Return the highest rate of checks, given that a block holds at most one of each kind."""
         return 100 * len(CHECKS) / self.block_size
 
 
 def missing_checks(study: Study) -> list[Kind]:
+    """Return the kinds of check of which the study has none in the field."""
     live = study.tallies.filter(is_live=True, kind__in=CHECKS).values_list("kind", flat=True)
     found = set(live.distinct())
     return [KINDS[name] for name in CHECKS if name not in found]

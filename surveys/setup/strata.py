@@ -31,7 +31,7 @@ class LevelPlan:
 
 @dataclass(frozen=True)
 class Plan:
-    """All that staff decide about one stratum."""
+    """Hold all that staff decide about one stratum."""
 
     name: str
     question: str
@@ -47,7 +47,10 @@ class Plan:
 
 
 def are_in_use(study: Study) -> bool:
-    """One answer fixes every label. Fixing only those chosen would tell what people chose."""
+    """Tell whether anyone has given demographics, after which no level can be renamed or removed.
+
+    One answer fixes every label. Fixing only those chosen would tell what people chose.
+    """
     return study.respondents.filter(demographics__isnull=False).exists()
 
 
@@ -103,7 +106,10 @@ def remove_stratum(*, stratum: Stratum, by: User | None) -> None:
 
 @transaction.atomic
 def move_stratum(*, stratum: Stratum, to: int, by: User | None) -> None:
-    """`to` counts from 0. It names a place and not a step, so that a replay moves nothing."""
+    """Move a stratum to another place in the order of questions.
+
+    `to` counts from 0. It names a place and not a step, so that a replay moves nothing.
+    """
     study = stratum.study
     access.DESIGN.require(by, study)
     sql.lock_survey(study.pk)

@@ -1,4 +1,4 @@
-"""From the targets that someone typed to shares of the population."""
+"""Turn the targets that someone typed into shares of the population."""
 
 import re
 from collections.abc import Mapping
@@ -27,7 +27,7 @@ DIGITS = 6
 
 
 def shares(typed: Mapping[str, str], unit: Unit) -> dict[str, float]:
-    """By label, for the levels that have a target. They sum to 1."""
+    """Return the share of each level that has a target, by label. The shares sum to 1."""
     amounts = {label: _number(label, text, unit) for label, text in typed.items() if text.strip()}
     if len(amounts) == 1:
         raise InputError("One target alone weights nothing. Give at least two, or none.")
@@ -65,6 +65,6 @@ def _number(label: str, text: str, unit: Unit) -> Decimal:
 
 
 def _rounding(shares: list[Decimal]) -> Decimal:
-    """Half a unit of the finest digit typed, for each share, within 0.1 to 5 percent."""
+    """Return half a unit of the finest digit typed, for each share, within 0.1 to 5 percent."""
     finest = min(-2, *(int(share.normalize().as_tuple().exponent) for share in shares))
     return min(max(len(shares) * Decimal(10) ** finest / 2, Decimal("0.001")), Decimal("0.05"))

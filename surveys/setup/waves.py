@@ -1,4 +1,4 @@
-"""Ethics approval, and the waves that it lets open."""
+"""Record ethics approval, and add, open, pause and close the waves that it allows."""
 
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -21,7 +21,7 @@ RENEWAL_NOTICE = timedelta(days=30)
 
 @dataclass(frozen=True)
 class Need:
-    """One condition for opening a wave, and the page on which it is met."""
+    """Hold one condition for opening a wave, and the page on which it is met."""
 
     task: str
     is_met: bool
@@ -37,13 +37,17 @@ class Standing:
 
 
 def current_approval(study: Study) -> EthicsApproval | None:
-    """The latest record, if it is in force. So a new one renews, corrects or ends an approval."""
+    """Return the latest ethics approval, if it is in force.
+
+    Only the latest counts, so a new record renews, corrects or ends an approval.
+    """
     latest = _latest_approval(study)
     has_lapsed = latest and latest.expires_on and latest.expires_on < study.today()
     return None if has_lapsed else latest
 
 
 def standing(study: Study) -> Standing:
+    """Return the latest ethics approval, and whether it has lapsed or soon will."""
     if approval := current_approval(study):
         soon = study.today() + RENEWAL_NOTICE
         return Standing(approval, False, bool(approval.expires_on and approval.expires_on <= soon))
@@ -52,6 +56,7 @@ def standing(study: Study) -> Standing:
 
 
 def checklist(study: Study) -> list[Need]:
+    """Return the conditions for opening a wave, met or not."""
     has_approval = current_approval(study) is not None
     has_consent = Consent.published(study).exists()
     has_items = study.tallies.filter(is_live=True, kind__in=FIELDED).exists()
@@ -63,7 +68,7 @@ def checklist(study: Study) -> list[Need]:
 
 
 def obstacles(study: Study) -> list[str]:
-    """What has to happen before any wave can open."""
+    """Return what has to happen before any wave can open."""
     return [need.task for need in checklist(study) if not need.is_met]
 
 
@@ -92,6 +97,7 @@ def record_approval(
     expires_on: date | None = None,
     by: User | None,
 ) -> EthicsApproval:
+    """Record an ethics approval, whose last day then holds for every wave."""
     access.RECORD_ETHICS.require(by, study)
     sql.lock_survey(study.pk)
     if approved_on > study.today():
@@ -110,6 +116,7 @@ def record_approval(
 
 @transaction.atomic
 def set_state(*, wave: Wave, state: Wave.State, by: User | None) -> None:
+    """Open, pause or close a wave. Closing is final, and ends the leases of its blocks."""
     study = wave.study
     access.OPEN_SURVEY.require(by, study)
     sql.lock_survey(study.pk)

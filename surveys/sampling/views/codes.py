@@ -1,4 +1,4 @@
-"""A link's single-use codes."""
+"""Serve a link's single-use codes."""
 
 from django.contrib import messages
 from django.http import HttpResponse

@@ -1,4 +1,4 @@
-"""Count a frame, settle the allocation, then draw."""
+"""Serve the pages that count a frame, settle the allocation and draw."""
 
 from io import BytesIO
 from pathlib import Path
@@ -22,6 +22,7 @@ from surveys.setup.addresses import is_loopback, site_of
 
 @staff_page(access.DRAW_SAMPLE)
 def start(request: StaffRequest) -> HttpResponse:
+    """List the draws, and count an uploaded frame."""
     form = FrameForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         said = form.cleaned_data
@@ -36,6 +37,7 @@ def start(request: StaffRequest) -> HttpResponse:
 
 @staff_page(access.DRAW_SAMPLE)
 def allocate(request: StaffRequest) -> HttpResponseBase:
+    """Show the allocation, or draw it and send the invitation list."""
     if "census" not in request.POST:
         return redirect("draws", request.study.slug)
     form = AllocationForm(request.POST)
@@ -67,6 +69,7 @@ def void(request: StaffRequest, pk: int) -> HttpResponse:
 
 @staff_page(access.DRAW_SAMPLE)
 def again(request: StaffRequest, pk: int) -> HttpResponse:
+    """Start a new draw with the counts, seed and wishes of an earlier one."""
     draw = _find(request, pk)
     wishes = {
         f"{wish}{number}": stratum[wish]
@@ -122,7 +125,7 @@ def _allocation_page(
 
 
 def _located(upload: Any) -> dict[str, Any]:
-    """Closing the upload deletes its file."""
+    """Return the path and name of an upload. Closing the upload deletes its file."""
     return {"path": Path(upload.temporary_file_path()), "name": upload.name}
 
 

@@ -1,4 +1,4 @@
-"""The sample planner. A plan is worked out only on request, since that loads statsmodels."""
+"""Serve the sample planner. A plan is worked out only on request, since that loads statsmodels."""
 
 from django.contrib import messages
 from django.http import HttpResponse
@@ -13,7 +13,10 @@ from surveys.sampling.models import AdoptedPlan
 
 @staff_page(access.DESIGN)
 def show(request: StaffRequest) -> HttpResponse:
-    """The plan is in the address, so posting adopts the one on show, whatever was typed since."""
+    """Show a plan, or adopt it.
+
+    The plan is in the address, so posting adopts the one on show, whatever was typed since.
+    """
     study, plan = request.study, None
     strata = list(study.strata.prefetch_related("levels"))
     adopted = AdoptedPlan.objects.filter(study=study).first()

@@ -1,4 +1,4 @@
-"""Consent, ethics approval and the survey's settings."""
+"""Define the forms for consent, ethics approval and the survey's settings."""
 
 from typing import Any
 
@@ -49,6 +49,7 @@ class ConsentForm(SeenForm):
 
     @property
     def publication(self) -> dict[str, Any]:
+        """Return the arguments for `consent.publish`."""
         said = dict(self.cleaned_data)
         translations = {code: said.pop(f"in-{code}") for code in self.codes}
         # A language that was added after the form was opened has not been blanked.

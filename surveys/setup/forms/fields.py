@@ -1,4 +1,4 @@
-"""Fields and behaviour that several set-up forms share."""
+"""Define fields and behaviour that several set-up forms share."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,7 +11,10 @@ from surveys.setup.stale_forms import Stale
 
 
 class DayField(forms.DateField):
-    """A date picker. It takes no 03/04/2026, which is a different day in different countries."""
+    """Take a day from a date picker.
+
+    It takes no 03/04/2026, which is a different day in different countries.
+    """
 
     widget = forms.DateInput({"type": "date"}, "%Y-%m-%d")
     input_formats = ["%Y-%m-%d", "%d %B %Y", "%d %b %Y", "%B %d, %Y", "%b %d, %Y"]
@@ -19,7 +22,7 @@ class DayField(forms.DateField):
 
 
 class SentenceField(forms.CharField):
-    """One line of text, in a box tall enough to read it all."""
+    """Take one line of text, in a box tall enough to read it all."""
 
     def __init__(self, *, rows: int = 2, **more: Any) -> None:
         super().__init__(widget=forms.Textarea({"rows": rows}), **more)
@@ -29,7 +32,7 @@ class SentenceField(forms.CharField):
 
 
 class SeenForm(forms.Form):
-    """Carries what was stored when it was opened."""
+    """Carry a mark of what was stored when the form was opened."""
 
     seen = forms.CharField(widget=forms.HiddenInput, required=False)
 

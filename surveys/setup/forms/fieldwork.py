@@ -1,4 +1,4 @@
-"""Waves, events, links and posters."""
+"""Define the forms for waves, events, links and posters."""
 
 from typing import Any
 
@@ -74,7 +74,7 @@ class ExclusionForm(forms.Form):
 
 
 class PosterForm(forms.Form):
-    """The words in one language."""
+    """Take a poster's words in one language."""
 
     headline = forms.CharField(max_length=60, required=False)
     text = SentenceField(rows=4, max_length=240, required=False)

@@ -1,4 +1,4 @@
-"""One stratum, with a row for each of its levels."""
+"""Define the form for one stratum, with a row for each of its levels."""
 
 from itertools import takewhile
 from typing import Any
@@ -45,7 +45,10 @@ class StratumForm(SeenForm):
     )
 
     def __init__(self, data: Any, *, stored: Plan | None, is_fixed: bool) -> None:
-        """With `is_fixed`, the stored name and labels cannot be typed over."""
+        """Build a row for each level, and some spare ones.
+
+        With `is_fixed`, the stored name and labels cannot be typed over.
+        """
         shown = vars(stored) | {"seen": stale_forms.fingerprint(stored)} if stored else {}
         super().__init__(data, initial=shown)
         levels = stored.levels if stored else ()
@@ -68,6 +71,7 @@ class StratumForm(SeenForm):
         return all([super().is_valid(), *(row.is_valid() for row in self.rows if row.is_bound)])
 
     def plan(self) -> Plan:
+        """Return the stratum as typed, with its levels in order and its targets as shares."""
         kept = []
         for number, row in enumerate(self.rows, start=1):
             said = row.cleaned_data if row.is_bound else {"remove": True}

@@ -1,4 +1,4 @@
-"""The consent text with its history, and the ethics approvals."""
+"""Serve the consent text with its history, and the ethics approvals."""
 
 from django.contrib import messages
 from django.http import HttpResponse

@@ -1,4 +1,4 @@
-"""One link's page, the forms on it, and its poster."""
+"""Serve one link's page, the forms on it, and its poster."""
 
 from dataclasses import asdict
 from typing import Any

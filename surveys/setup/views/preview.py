@@ -1,4 +1,4 @@
-"""The respondent's pages under a staff address. Each post only leads to the next page."""
+"""Serve the respondent's pages under a staff address. Each post only leads to the next page."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -22,6 +22,8 @@ NO_CODE = keys.spaced("X" * keys.SECRET_LENGTH)
 
 
 def preview_page(view: Callable[..., HttpResponse]) -> Any:
+    """Give a view its `PreviewVisit`, in a language that the study offers."""
+
     @staff_page(PREVIEW)
     @wraps(view)
     def visited(request: StaffRequest, language: str, **arguments: Any) -> HttpResponse:
@@ -78,7 +80,7 @@ def block(request: StaffRequest, visit: PreviewVisit) -> HttpResponse:
 
 @preview_page
 def fixed(request: StaffRequest, visit: PreviewVisit, page: str) -> HttpResponse:
-    """A page that depends on nothing that was chosen."""
+    """Show a page that depends on nothing that was chosen."""
     visit.found = page in ("thanks", "own_data")
     fault = visit.voice.say["recover_unknown"] if "code" in request.POST else ""
     return _show(request, visit, page, finished=1, code=NO_CODE, fault=fault)

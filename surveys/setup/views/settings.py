@@ -1,4 +1,4 @@
-"""The survey's settings."""
+"""Serve the survey's settings."""
 
 from django.contrib import messages
 from django.http import HttpResponse

@@ -1,4 +1,4 @@
-"""The strata as designed. Nothing here counts respondents."""
+"""Serve the strata as designed. Nothing here counts respondents."""
 
 from django import forms
 from django.contrib import messages

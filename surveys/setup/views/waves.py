@@ -1,4 +1,4 @@
-"""The study's waves, with their links and events."""
+"""Serve the study's waves, with their links and events."""
 
 from django.contrib import messages
 from django.db.models import Count, QuerySet
@@ -85,6 +85,7 @@ def event(request: StaffRequest, pk: int | None = None) -> HttpResponse:
 
 
 def counted_links(request: StaffRequest) -> QuerySet[Link]:
+    """Return the study's links, each with the number of people who `joined` by it."""
     links = Link.objects.filter(wave__study=request.study).select_related("wave__study", "event")
     return links.annotate(joined=Count("respondents")).order_by("pk")
 
