@@ -1,4 +1,4 @@
-"""Who may do what in governance."""
+"""Define who may do what in governance."""
 
 from studies.access import rule
 from studies.models import Role

@@ -1,1 +1,4 @@
-"""Each part keeps its own models. Django migrates only an app that has this module."""
+"""Mark governance as an app with models, since Django migrates no app without this module.
+
+Each part keeps its own models.
+"""

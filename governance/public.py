@@ -1,4 +1,4 @@
-"""A study's pages for people outside it, under /benchmarks/<slug>/."""
+"""Mark a study's pages for people outside it, which lie under /benchmarks/<slug>/."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -12,13 +12,19 @@ from studies.models import Study
 
 
 class PublicRequest(HttpRequest):
-    """It has no `study`, which would give the page the staff's frame."""
+    """Carry the study of a public page as `benchmark`.
+
+    It has no `study`, which would give the page the staff's navigation.
+    """
 
     benchmark: Study
 
 
 def public_page(view: Callable[..., HttpResponseBase]) -> Any:
-    """Take the `study` slug out of the arguments. A study is public once it has a covenant."""
+    """Find a public page's study by the slug in its address.
+
+    A study is public once it has a covenant.
+    """
 
     @wraps(view)
     def found(request: PublicRequest, study: str, **arguments: Any) -> HttpResponseBase:

@@ -1,4 +1,4 @@
-"""An applicant's own requests for access, in the API."""
+"""Serve an applicant's own requests for access, in the API."""
 
 from typing import Any
 from uuid import UUID
@@ -133,6 +133,7 @@ def withdraw_access_request(request: ApiRequest, request_id: int) -> Application
 
 
 def with_submissions(applications: QuerySet[Application]) -> QuerySet[Application]:
+    """Fetch each request's study, signature and releases along with it."""
     found = applications.select_related("study", "latest__signature__covenant")
     return found.prefetch_related("latest__releases")
 

@@ -1,4 +1,4 @@
-"""The transparency statement, the signature, and what staff write."""
+"""Define the transparency statement, the signature, and what staff write."""
 
 from typing import Any
 from uuid import uuid4
@@ -70,7 +70,10 @@ class StatementForm(forms.Form):
 
 
 class SignatureForm(forms.Form):
-    """Ticks that were made under another version are cleared, and all the typing stays."""
+    """Take a signature: a tick for each forbidden use, an acceptance and a name.
+
+    Ticks that were made under another version are cleared, and all the typing stays.
+    """
 
     version = forms.IntegerField(widget=forms.HiddenInput)
     agrees = forms.BooleanField(
@@ -117,7 +120,7 @@ class CommentForm(forms.Form):
 
 
 class VerdictForm(forms.Form):
-    """The button that is pressed gives the `verdict`."""
+    """Take a vote or a return, with its reason. The button that is pressed gives the `verdict`."""
 
     submission = forms.IntegerField(widget=forms.HiddenInput, min_value=1)
     verdict = forms.ChoiceField(choices=[(way, way) for way in ("approve", "reject", "return")])

@@ -1,4 +1,4 @@
-"""A request's story, as its applicant or the staff may read it."""
+"""Tell a request's story, as its applicant or the staff may read it."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,7 +18,10 @@ class Step:
 
 
 def steps(application: Application, *, for_staff: bool) -> list[Step]:
-    """The applicant sees neither votes, nor staff-only comments, nor which of the staff wrote."""
+    """Return what has happened to a request, oldest first.
+
+    The applicant sees neither votes, nor staff-only comments, nor which of the staff wrote.
+    """
     applicant = "The applicant" if for_staff else "You"
     found = [
         Step(each.submitted_at, applicant, "Submitted again" if number else "Submitted")
@@ -40,7 +43,7 @@ def steps(application: Application, *, for_staff: bool) -> list[Step]:
 
 
 def changes(submission: Submission) -> dict[str, list[Piece]]:
-    """The parts that differ from the statement that this one revises or renews."""
+    """Return the parts that differ from the statement that this one revises or renews."""
     if submission.follows is None:
         return {}
     before, after = submission.follows.labelled(), submission.labelled()

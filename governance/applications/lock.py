@@ -1,4 +1,4 @@
-"""One change at a time to a person's requests and grants."""
+"""Allow one change at a time to a person's requests and grants."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,7 +10,10 @@ from studies.models import User
 
 @contextmanager
 def exclusive(applicant_id: int) -> Iterator[None]:
-    """PostgreSQL locks the person's row; SQLite takes its write lock as the transaction begins."""
+    """Open a transaction in which nobody else changes this person's requests or grants.
+
+    PostgreSQL locks the person's row; SQLite takes its write lock as the transaction begins.
+    """
     with transaction.atomic():
         User.objects.select_for_update(no_key=True).get(pk=applicant_id)
         yield

@@ -1,4 +1,4 @@
-"""A request for access: what was submitted and signed, and what staff made of it."""
+"""Store a request for access: what was submitted and signed, and what staff made of it."""
 
 from django.db import models
 from django.urls import reverse
@@ -9,7 +9,7 @@ from studies.models import Study, User, WrittenOnce
 
 
 class Signature(WrittenOnce):
-    """One person's agreement to one version's text."""
+    """Store one person's agreement to one version's text."""
 
     signer = models.ForeignKey(User, models.PROTECT, related_name="signatures")
     covenant = models.ForeignKey(Covenant, models.PROTECT, related_name="signatures")
@@ -22,6 +22,7 @@ class Signature(WrittenOnce):
         return f"{self.name}, covenant version {self.covenant.version}"
 
     def as_text(self) -> str:
+        """Return the signed copy: the terms, then who signed them and when."""
         return (
             f"{self.covenant.as_text()}\n"
             f"Signed by {self.name} ({self.email}) on {self.signed_at:%Y-%m-%d at %H:%M} UTC,\n"
@@ -104,7 +105,10 @@ class Application(models.Model):
 
 
 class Submission(WrittenOnce):
-    """The transparency statement as it was signed. Votes belong to it, so a new one voids them."""
+    """Store the transparency statement as it was signed.
+
+    Votes belong to it, so a new one voids them.
+    """
 
     PARTS = {
         "affiliation": "Organisation",
@@ -140,6 +144,7 @@ class Submission(WrittenOnce):
         return {name: getattr(self, name) for name in self.PARTS}
 
     def labelled(self) -> dict[str, str]:
+        """Return everything that was submitted, by the heading under which staff read it."""
         versions = sorted(release.version for release in self.releases.all())
         return {
             "Name": self.signature.name,

@@ -12,6 +12,7 @@ navigation.add_tab("Requests", "applications", rule=access.OVERSEE, order=70, se
 
 @navigation.panel("governance/applications/panel.html", rule=access.GOVERN, order=70)
 def waiting(request: StaffRequest) -> dict[str, Any]:
+    """Count what waits for one of the governance staff, for the study's home page."""
     study, user = request.study, request.user
     awaiting = list(votes.awaiting(study, user).values_list("pk", flat=True))
     standing = study.grants.filter(revoked_at=None)

@@ -1,4 +1,4 @@
-"""Signing the covenant and its data use agreement."""
+"""Record signatures on the covenant and its data use agreement."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ OUTDATED = (
 
 @dataclass(frozen=True)
 class Assent:
-    """What somebody read, ticked and typed."""
+    """Hold what somebody read, ticked and typed."""
 
     covenant: Covenant
     renounced: Collection[str]
@@ -27,7 +27,10 @@ class Assent:
 
 
 def sign(*, assent: Assent, by: User) -> Signature:
-    """Call it with the signer's guard held. The signer is mailed a copy."""
+    """Record a signature on the covenant in force, and mail the signer a copy.
+
+    Call it inside `lock.exclusive` for the signer.
+    """
     covenant, study = assent.covenant, assent.covenant.study
     if not by.email:
         raise Refused("Confirm an email address on your account page first.")
@@ -46,6 +49,7 @@ def sign(*, assent: Assent, by: User) -> Signature:
 
 
 def sign_new_version(*, assent: Assent, by: User) -> Signature:
+    """Sign a newer version of the covenant, unless this person has already."""
     with lock.exclusive(by.pk):
         signed = by.signatures.filter(covenant=assent.covenant).first()
         return signed or sign(assent=assent, by=by)

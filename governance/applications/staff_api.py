@@ -1,4 +1,4 @@
-"""The queue of requests for access, and the staff's decisions, in the API."""
+"""Serve the queue of requests for access, and the staff's decisions, in the API."""
 
 from typing import Any
 

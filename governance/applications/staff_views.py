@@ -1,4 +1,4 @@
-"""The queue of requests, and the page on which staff decide one."""
+"""Serve the queue of requests, and the page on which staff decide one."""
 
 from django.contrib import messages
 from django.db.models import Case, Count, Q, When
@@ -20,6 +20,7 @@ Status = Application.Status
 
 @staff_page(access.OVERSEE)
 def applications(request: StaffRequest) -> HttpResponse:
+    """List the requests, with those that have waited longest for a decision first."""
     rows = votes.visible(request.study, request.user).select_related("latest__signature", "study")
     if words := request.GET.get("q", "").replace("\0", "").strip():
         rows = rows.filter(
@@ -52,6 +53,7 @@ def applications(request: StaffRequest) -> HttpResponse:
 
 @staff_page(access.OVERSEE)
 def application(request: StaffRequest, application_id: int) -> HttpResponse:
+    """Show one request to the staff, and take a comment, a vote or a return."""
     if own := request.user.applications.filter(study=request.study, pk=application_id).first():
         return redirect(own.own_url)
     found = get_object_or_404(votes.visible(request.study, request.user), pk=application_id)

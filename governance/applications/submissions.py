@@ -1,4 +1,4 @@
-"""What an applicant does: save a draft, submit, write to the staff and withdraw."""
+"""Let an applicant save a draft, submit it, write to the staff and withdraw."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -29,6 +29,7 @@ class Statement:
 
 
 def open_application(study: Study, user: User) -> Application | None:
+    """Return this person's undecided request to the study, if they have one."""
     return user.applications.filter(study=study, status__in=Application.OPEN).first()
 
 
@@ -51,6 +52,7 @@ def submit(
     renews: Grant | None = None,
     by: User,
 ) -> Application:
+    """Sign the covenant and put a statement before the staff. A form sent twice submits once."""
     study = assent.covenant.study
     with lock.exclusive(by.pk):
         parts = {name: statement.parts.get(name, "") for name in Submission.PARTS}
@@ -84,6 +86,7 @@ def submit(
 
 
 def write(*, application: Application, text: str, by: User) -> None:
+    """Add the applicant's message to their open request, and mail the staff."""
     _require_own(application, by)
     with lock.exclusive(by.pk):
         application.refresh_from_db()
@@ -95,7 +98,7 @@ def write(*, application: Application, text: str, by: User) -> None:
 
 
 def withdraw(*, application: Application, by: User) -> None:
-    """A draft that staff never saw is deleted."""
+    """Withdraw an undecided request. A draft that staff never saw is deleted."""
     _require_own(application, by)
     with lock.exclusive(by.pk):
         found = Application.objects.filter(pk=application.pk).first()
@@ -112,7 +115,10 @@ def withdraw(*, application: Application, by: User) -> None:
 
 
 def add_comment(application: Application, kind: Comment.Kind, text: str, by: User) -> bool:
-    """False if it only repeats the author's last one, as a form that is sent twice does."""
+    """Add a comment to a request, and return whether it was added.
+
+    It is not if it only repeats the author's last one, as a form that is sent twice does.
+    """
     last = application.comments.filter(author=by).order_by("pk").last()
     if last and (last.kind, last.text) == (kind, text):
         return False

@@ -1,4 +1,4 @@
-"""An applicant's pages: the request form, a request, and signatures."""
+"""Serve an applicant's pages: the request form, a request, and signatures."""
 
 from typing import Any
 
@@ -25,7 +25,7 @@ from studies.pages import refusals_as_messages, refusals_on
 
 @public_page
 def request_access(request: PublicRequest, grant_id: int | None = None) -> HttpResponse:
-    """One form for a new request, a draft, a returned request and, with a grant, its renewal."""
+    """Serve one form for a new request, a draft, a returned request and a grant's renewal."""
     study, user = request.benchmark, request.user
     newest = visibility.published(study).first()
     context: dict[str, Any] = {"section": "access", "policy": Policy.of(study), "newest": newest}
@@ -75,6 +75,7 @@ def request_access(request: PublicRequest, grant_id: int | None = None) -> HttpR
 
 @public_page
 def sign_covenant(request: PublicRequest) -> HttpResponse:
+    """Let someone who signed an earlier covenant sign the one in force."""
     study, user = request.benchmark, request.user
     if not isinstance(user, User):
         return redirect_to_login(request.get_full_path())

@@ -1,4 +1,4 @@
-"""What governance staff do with a request: comment, return it, and vote.
+"""Let governance staff comment on a request, return it, and vote on it.
 
 The requests that one of the staff may see never include their own.
 """
@@ -25,22 +25,24 @@ Status = Application.Status
 
 
 def visible(study: Study, user: User) -> QuerySet[Application]:
+    """Return the submitted requests that one of the staff may see, which are all but their own."""
     return study.applications.exclude(latest=None).exclude(applicant=user)
 
 
 def has_voted(user: User) -> Exists:
+    """Return a condition that holds where this person voted on a request's latest submission."""
     return Exists(Vote.objects.filter(submission=OuterRef("latest"), voter=user))
 
 
 def awaiting(study: Study, user: User) -> QuerySet[Application]:
-    """Those that lack this person's vote, the longest wait first."""
+    """Return the requests that lack this person's vote, the longest wait first."""
     in_review = visible(study, user).filter(status=Application.Status.SUBMITTED)
     return in_review.filter(~has_voted(user)).order_by("latest__submitted_at")
 
 
 @dataclass(frozen=True)
 class Tally:
-    """Only the votes of those who hold the role now count."""
+    """Hold the votes on one submission. Only the votes of those who hold the role now count."""
 
     quorum: int
     voters: list[User]
@@ -49,12 +51,13 @@ class Tally:
 
     @property
     def awaited(self) -> list[User]:
+        """Return those who may vote and have not."""
         voted = {vote.voter_id for vote in self.approvals + self.rejections}
         return [voter for voter in self.voters if voter.pk not in voted]
 
     @property
     def obstacle(self) -> str:
-        """Why waiting for more votes will not decide it, and what to do."""
+        """Return why waiting for more votes will not decide it, and what to do."""
         most = max(len(self.approvals), len(self.rejections))
         if len(self.voters) < self.quorum:
             return (
@@ -92,6 +95,7 @@ def comment(*, application: Application, text: str, is_for_applicant: bool, by: 
 
 
 def send_back(*, submission: Submission, reason: str, by: User) -> None:
+    """Return a request to its applicant for changes."""
     with _judging(submission.application, by) as application:
         if application.status == Status.RETURNED and application.latest == submission:
             returns = application.comments.filter(kind=Comment.Kind.RETURN, author=by)

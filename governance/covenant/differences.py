@@ -1,4 +1,4 @@
-"""What differs between two versions: the paragraphs that changed, word by word."""
+"""Find the paragraphs that differ between two versions, word by word."""
 
 from collections.abc import Iterator, Sequence
 from difflib import SequenceMatcher
@@ -15,7 +15,7 @@ Paragraph = list[Piece]
 
 
 def differences(old: Terms, new: Terms) -> dict[str, list[Paragraph]]:
-    """By the name of each part that differs."""
+    """Return the changed paragraphs, by the name of each part that differs."""
     parts = {
         "Covenant": (old.text.split("\n"), new.text.split("\n")),
         "Forbidden uses": (list(old.forbidden_uses), list(new.forbidden_uses)),

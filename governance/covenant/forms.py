@@ -1,3 +1,5 @@
+"""Define the forms for a new version of the covenant and for the access policy."""
+
 from typing import Any
 
 from django import forms
@@ -42,6 +44,7 @@ class VersionForm(forms.Form):
         )
 
     def has_seen(self, version: int) -> None:
+        """Carry a newer version's number, so that sending the form again replaces that version."""
         self.data = {**dict(self.data.items()), "seen": version}
 
 

@@ -1,4 +1,4 @@
-"""The terms on which a community shares its data."""
+"""Store the terms on which a community shares its data."""
 
 import hashlib
 
@@ -9,7 +9,7 @@ from studies.models import Study, User, WrittenOnce
 
 
 class Covenant(WrittenOnce):
-    """One version of the covenant, with the data use agreement that enforces it."""
+    """Store one version of the covenant, with the data use agreement that enforces it."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="covenants")
     version = models.PositiveIntegerField()
@@ -32,7 +32,7 @@ class Covenant(WrittenOnce):
 
     @property
     def digest(self) -> str:
-        """SHA-256 of everything that a signature agrees to."""
+        """Return the SHA-256 of everything that a signature agrees to."""
         return hashlib.sha256(self._terms().encode()).hexdigest()
 
     @property
@@ -40,7 +40,10 @@ class Covenant(WrittenOnce):
         return f"{self.study.slug}-covenant-{self.version}.txt"
 
     def as_text(self) -> str:
-        """The digest is that of the fourth line onward, so anyone can check their copy."""
+        """Return this version as a text file, with its digest at the top.
+
+        The digest is that of the fourth line onward, so anyone can check their copy.
+        """
         name = " ".join(self.study.name.split())
         return (
             f"{name}: community data covenant, version {self.version}\n"
@@ -55,7 +58,7 @@ class Covenant(WrittenOnce):
 
 
 class Policy(models.Model):
-    """How a study decides on access. `Policy.of` gives the usual one where none is stored."""
+    """Store how a study decides on access. `Policy.of` gives the usual one where none is stored."""
 
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True)
     quorum = models.PositiveSmallIntegerField(default=2, help_text="Like votes that decide.")

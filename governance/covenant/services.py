@@ -30,7 +30,10 @@ def in_force(study: Study) -> Covenant | None:
 def publish(
     *, study: Study, terms: Terms, changes: str = "", seen: int | None = None, by: User | None
 ) -> Covenant:
-    """`seen` is the version that was edited: 0 for none, and None where no form was used."""
+    """Publish the next version of the covenant, unless its terms are those in force.
+
+    `seen` is the version that was edited: 0 for none, and None where no form was used.
+    """
     access.GOVERN.require(by, study)
     Study.lock(study.pk)
     latest = in_force(study)
@@ -68,7 +71,7 @@ def check(*, terms: Terms, changes: str, seen: int | None, latest: Covenant | No
 
 
 def signatures_on(covenant: Covenant) -> int:
-    """How many a new version would void."""
+    """Count the signatures that a new version would void."""
     counts = signals.counting_signatures.send(Covenant, covenant=covenant)
     return sum(int(count or 0) for _, count in counts)
 

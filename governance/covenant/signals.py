@@ -1,4 +1,4 @@
-"""What other parts of governance hear of the covenant."""
+"""Define the signals by which other parts of governance hear of the covenant."""
 
 from django.dispatch import Signal
 

@@ -1,4 +1,4 @@
-"""What a version of the covenant says, tidied and within limits."""
+"""Hold what a version of the covenant says, tidied and within limits."""
 
 import re
 from collections.abc import Iterable
@@ -32,7 +32,10 @@ class Terms:
 
     @classmethod
     def typed(cls, *, text: str, forbidden_uses: Iterable[str], agreement: str) -> Self:
-        """Stray spaces make no new version, which would cost everyone their signature."""
+        """Return typed terms without stray spaces, list markers or repeated uses.
+
+        Otherwise a stray space would make a new version, and cost everyone their signature.
+        """
         uses: dict[str, str] = {}
         for line in forbidden_uses:
             if use := _MARKER.sub("", " ".join(line.split())):
@@ -41,7 +44,7 @@ class Terms:
 
     @classmethod
     def draft(cls, study: Study) -> Self:
-        """A start for any community, which its governance staff then make their own."""
+        """Return starting terms for any community, which its governance staff make their own."""
         text, uses, agreement = (
             render_to_string(f"governance/covenant/draft_{part}.txt", {"study": study})
             for part in ("text", "uses", "agreement")

@@ -1,4 +1,4 @@
-"""The covenant as anyone may read it, and the staff's pages for the policy and a new version."""
+"""Serve the public covenant, and the staff's pages for the policy and a new version."""
 
 from typing import Any
 
@@ -69,7 +69,7 @@ def set_policy(request: StaffRequest) -> HttpResponse:
 
 @staff_page(access.GOVERN)
 def write(request: StaffRequest) -> HttpResponse:
-    """The form, then the review, which carries the form's fields on to be published."""
+    """Show the form for a new version, then a review that carries its fields on to be published."""
     latest = services.in_force(request.study)
     start = Terms.of(latest) if latest else Terms.draft(request.study)
     form = VersionForm(request.POST or None, start=start, seen=latest.version if latest else 0)

@@ -1,4 +1,4 @@
-"""Controlled files by token."""
+"""Serve controlled files to the holder of a token."""
 
 from django.http import FileResponse
 from django.urls import path

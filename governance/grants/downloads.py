@@ -1,4 +1,7 @@
-"""Controlled files, in the browser and by token. Both ways are checked and logged by `attempt`."""
+"""Hand out controlled files, in the browser and by token.
+
+Both ways are checked and logged by `attempt`.
+"""
 
 from django.http import FileResponse
 from django.urls import reverse
@@ -55,6 +58,7 @@ def _attempt(release: Release, name: str, token: Token | None, by: User) -> Refu
 
 
 def issued_release(slug: str, version: int, name: str) -> Release | None:
+    """Return the issued release of this version, if `name` is one of the controlled files."""
     issued = Release.objects.filter(study__slug=slug, version=version, status__in=Release.ISSUED)
     return issued.select_related("study", "job").first() if name in CONTROLLED else None
 
@@ -64,4 +68,5 @@ def file_of(release: Release, name: str) -> FileResponse:
 
 
 def status_of(refusal: Refusal) -> int:
+    """Return the HTTP status for a refused download."""
     return {"withdrawn": 410, "too_many": 429}.get(refusal.code, 403)

@@ -1,3 +1,5 @@
+"""Define the forms for a usage report and for revoking a grant."""
+
 from django import forms
 
 from governance.applications.forms import LONGEST

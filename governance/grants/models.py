@@ -1,4 +1,4 @@
-"""A grant, and what its holder does with it."""
+"""Store a grant, and what its holder does with it."""
 
 from django.db import models
 from django.urls import reverse
@@ -9,7 +9,10 @@ from studies.models import Study, Token, User, WrittenOnce
 
 
 class Grant(models.Model):
-    """It stores dates and no status: `standing` works out from them what holds today."""
+    """Store one person's access to some releases.
+
+    It has dates and no status: `permission.holds` works out from them what holds today.
+    """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="grants")
     holder = models.ForeignKey(User, models.PROTECT, related_name="grants")
@@ -35,7 +38,7 @@ class Grant(models.Model):
 
     @property
     def has_expired(self) -> bool:
-        """Its last day has passed, or it was ended today with its holder's account."""
+        """Tell whether its last day has passed, or it was ended today with its holder's account."""
         is_over = self.report_due_on is None and self.revoked_at is None
         return is_over or self.expires_on < self.study.today()
 
@@ -61,7 +64,7 @@ class UsageReport(WrittenOnce):
 
 
 class Download(WrittenOnce):
-    """One attempt to fetch a controlled file."""
+    """Store one attempt to fetch a controlled file."""
 
     user = models.ForeignKey(User, models.PROTECT, related_name="downloads")
     release = models.ForeignKey(Release, models.PROTECT, related_name="downloads")
@@ -79,7 +82,7 @@ class Download(WrittenOnce):
 
 
 class Reminder(models.Model):
-    """A reminder that went out. Its key names the occasion, so that it goes out once."""
+    """Store a reminder that went out. Its key names the occasion, so that it goes out once."""
 
     key = models.CharField(max_length=80, primary_key=True)
 

@@ -1,4 +1,4 @@
-"""Whether somebody may have a release now. It follows from the dates at each call."""
+"""Decide whether somebody may have a release now, from the dates at each call."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -24,6 +24,8 @@ LABELS = {
 
 @dataclass(frozen=True)
 class Refusal:
+    """Say why a download is refused, and what would mend that."""
+
     code: str
     message: str
     remedy: str = ""
@@ -39,13 +41,13 @@ class Refusal:
 
 
 def running(study: Study) -> QuerySet[Grant]:
-    """Neither revoked nor expired, though perhaps suspended."""
+    """Return the grants that are neither revoked nor expired, though they may be suspended."""
     unended = study.grants.filter(revoked_at=None, expires_on__gte=study.today())
     return unended.exclude(report_due_on=None)
 
 
 def refusal(user: User, release: Release) -> Refusal | None:
-    """Why `user` may not download the release's controlled files, or None if they may."""
+    """Return why `user` may not download the release's controlled files, or None if they may."""
     if release.status == Release.Status.WITHDRAWN:
         return Refusal("withdrawn", f"{release} is withdrawn. Stop using it and delete your copy.")
     held = user.grants.filter(study=release.study_id).select_related("study").order_by("-pk")
@@ -66,7 +68,10 @@ def refusal(user: User, release: Release) -> Refusal | None:
 
 
 def holds(grants: Collection[Grant]) -> dict[int, Refusal | None]:
-    """What holds each grant back, by its id. It takes three queries, however many there are."""
+    """Return what holds each grant back, by its id.
+
+    It takes three queries, however many grants there are.
+    """
     holders, studies = {each.holder_id for each in grants}, {each.study_id for each in grants}
     covenants = Covenant.objects.filter(study__in=studies).only("study", "version")
     current = {covenant.study_id: covenant for covenant in covenants.order_by("version")}
@@ -107,6 +112,7 @@ def holds(grants: Collection[Grant]) -> dict[int, Refusal | None]:
 
 
 def with_holds(grants: Iterable[Grant]) -> list[tuple[Grant, Refusal | None]]:
+    """Pair each grant with what holds it back, or with None."""
     listed = list(grants)
     found = holds(listed)
     return [(grant, found[grant.pk]) for grant in listed]

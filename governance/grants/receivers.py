@@ -1,4 +1,4 @@
-"""Holders are told when the covenant or a release changes."""
+"""Tell the holders of grants when the covenant or a release changes."""
 
 from typing import Any
 
@@ -15,18 +15,21 @@ from studies.models import User
 
 @receiver(covenants.published)
 def ask_for_signatures(covenant: Covenant, **_: Any) -> None:
+    """Ask the holders of running grants to sign a new covenant."""
     holders = User.objects.filter(grants__in=running(covenant.study)).distinct()
     notices.tell(holders, "grants/mail/covenant", study=covenant.study, covenant=covenant)
 
 
 @receiver(covenants.counting_signatures)
 def count_signatures(covenant: Covenant, **_: Any) -> int:
+    """Count the holders of running grants who signed this version."""
     in_force = covenant.signatures.filter(signer__grants__in=running(covenant.study))
     return in_force.values("signer").distinct().count()
 
 
 @receiver(releases.published)
 def offer_release(release: Release, **_: Any) -> None:
+    """Tell the holders of running grants that a release is published."""
     for grant in running(release.study).select_related("holder"):
         notices.tell(
             [grant.holder], "grants/mail/release", study=release.study, release=release, grant=grant
@@ -35,6 +38,9 @@ def offer_release(release: Release, **_: Any) -> None:
 
 @receiver(releases.withdrawn)
 def give_notice(release: Release, **_: Any) -> None:
-    """Also to those whose grant has ended, since they may still have a copy."""
+    """Tell everyone who was granted a release that it is withdrawn.
+
+    Those whose grant has ended are told too, since they may still have a copy.
+    """
     holders = User.objects.filter(grants__releases=release).distinct()
     notices.tell(holders, "grants/mail/withdrawn", study=release.study, release=release)

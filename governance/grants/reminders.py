@@ -1,4 +1,4 @@
-"""Reminders, each sent once. Access itself never depends on their having run."""
+"""Send reminders, each once. Access itself never depends on their having been sent."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -30,6 +30,7 @@ class Occasion:
 
 
 def send_due() -> None:
+    """Mail each reminder of a report, an expiry or an undecided request that is due."""
     studies = Study.objects.filter(pk__in=Grant.objects.values("study"))
     occasions = {each.key: each for each in chain(*map(_of_grants, studies), _of_requests())}
     sent = Reminder.objects.in_bulk(list(occasions))

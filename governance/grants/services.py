@@ -1,4 +1,4 @@
-"""A grant's life: issued or renewed by a vote, kept up by usage reports, perhaps revoked."""
+"""Issue, renew and revoke grants, and take their usage reports."""
 
 from datetime import date, timedelta
 
@@ -19,7 +19,10 @@ FINAL_REPORT_WITHIN = timedelta(days=30)
 
 
 def issue(*, submission: Submission, by: User) -> Grant:
-    """The last step of a vote, which holds the guard. A renewal extends the grant that it names."""
+    """Issue the grant for an approved submission, or extend the grant that it renews.
+
+    This is the last step of a vote, which holds the applicant's lock.
+    """
     application, today = submission.application, submission.application.study.today()
     study, policy = application.study, Policy.of(application.study)
     grant = application.grant or Grant(
@@ -44,6 +47,7 @@ def issue(*, submission: Submission, by: User) -> Grant:
 
 
 def revoke(*, grant: Grant, reason: str, by: User) -> None:
+    """End a grant for good, reject any request to renew it, and tell its holder."""
     access.GOVERN.require(by, grant.study)
     if not reason.strip():
         raise Refused("Give the reason for revoking. The holder will read it.")
@@ -69,7 +73,10 @@ def revoke(*, grant: Grant, reason: str, by: User) -> None:
 def report(
     *, grant: Grant, work: str, outputs: str = "", incidents: str = "", by: User
 ) -> UsageReport:
-    """It may come at any time, and starts the next period. After the end it is the last."""
+    """File a usage report, which starts the next period.
+
+    It may come at any time. After the grant's end it is the last.
+    """
     if grant.holder_id != by.pk:
         raise PermissionDenied("Only its holder reports on a grant.")
     said = {"work": work, "outputs": outputs, "incidents": incidents}

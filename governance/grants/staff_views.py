@@ -1,4 +1,4 @@
-"""Who holds the data, and what they did with it."""
+"""Show the staff who holds the data, and what they did with it."""
 
 from django.contrib import messages
 from django.db.models import Count, F, Q

@@ -1,3 +1,5 @@
+"""Register the chore that sends reminders."""
+
 from governance.grants import reminders
 from studies.jobs.chores import chore
 

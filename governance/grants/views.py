@@ -1,4 +1,4 @@
-"""One's account page, grants, usage reports and downloads."""
+"""Serve a person's own account page, grants, usage reports and downloads."""
 
 from typing import Any
 

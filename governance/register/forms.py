@@ -1,3 +1,5 @@
+"""Define the forms for reporting misuse and for acting on a report."""
+
 from typing import Any
 
 from django import forms

@@ -1,4 +1,4 @@
-"""Anyone reports misuse, and governance staff record what they did."""
+"""Take anyone's report of misuse, and record what governance staff did about it."""
 
 from datetime import timedelta
 
@@ -19,7 +19,7 @@ MAILS = Pace("mails about misuse", burst=3, every=timedelta(hours=1))
 
 
 def visible(study: Study, user: User) -> QuerySet[MisuseReport]:
-    """Nobody reads a report about a grant of their own."""
+    """Return the reports that one of the staff may read: all but those about their own grants."""
     return study.misuse_reports.exclude(grant__holder=user)
 
 
@@ -27,7 +27,10 @@ def visible(study: Study, user: User) -> QuerySet[MisuseReport]:
 def report(
     *, study: Study, text: str, grant: Grant | None = None, evidence: str = "", contact: str = ""
 ) -> MisuseReport:
-    """It has no `by` and no audit entry. The contact is not confirmed, so it is never mailed."""
+    """File a report of misuse, and mail the governance staff.
+
+    It has no `by` and no audit entry. The contact is not confirmed, so it is never mailed.
+    """
     said = {"text": text, "grant": grant, "evidence": evidence, "contact": contact}
     today = study.today()
     if sent := study.misuse_reports.filter(reported_on=today, **said).first():
@@ -43,7 +46,10 @@ def report(
 
 @transaction.atomic
 def act(*, report: MisuseReport, text: str, closes: bool, by: User) -> None:
-    """An action that does not close the report leaves it open, or opens it again."""
+    """Record what one of the staff did about a report.
+
+    An action that does not close the report leaves it open, or opens it again.
+    """
     access.GOVERN.require(by, report.study)
     if not visible(report.study, by).filter(pk=report.pk).exists():
         raise PermissionDenied("This report is about your own grant, so your colleagues handle it.")

@@ -1,4 +1,4 @@
-"""Reports of misuse, and what staff did about them."""
+"""Store reports of misuse, and what staff did about them."""
 
 from django.db import models
 from django.urls import reverse
@@ -8,7 +8,10 @@ from studies.models import Study, User, WrittenOnce
 
 
 class MisuseReport(models.Model):
-    """It keeps a date but no time or account, so that only `contact` can tell who wrote it."""
+    """Store a report of misuse.
+
+    It keeps a date but no time or account, so that only `contact` can tell who wrote it.
+    """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="misuse_reports")
     grant = models.ForeignKey(Grant, models.PROTECT, null=True, related_name="misuse_reports")

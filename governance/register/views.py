@@ -1,4 +1,4 @@
-"""The public register and misuse form, and the staff's queue of misuse reports."""
+"""Serve the public register and misuse form, and the staff's queue of misuse reports."""
 
 from django.contrib import messages
 from django.http import HttpResponse

@@ -1,4 +1,4 @@
-"""Releases in the API. They go by version, which a declined proposal gives up to the next."""
+"""Serve releases in the API. They go by version, which a declined proposal gives up to the next."""
 
 from typing import Any
 

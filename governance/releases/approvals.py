@@ -11,7 +11,10 @@ Approved = dict[str, list[int]]
 
 
 def standing(study: Study) -> Approved:
-    """An item that is back in review has no standing wording, even if it once had one."""
+    """Return the approved revision and translations of each approved item.
+
+    An item that is back in review has no standing wording, even if it once had one.
+    """
     items = study.items.filter(status=Item.Status.APPROVED)
     revisions = items.values_list("approved_revision", flat=True)
     languages = [lookup.approved(revisions, code) for code in study.other_languages]

@@ -1,4 +1,4 @@
-"""What a release changes, for those who decide on it."""
+"""Sum up what a release changes, for those who decide on it."""
 
 from collections.abc import Collection, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""A release's files never change, and their checksums prove it."""
+"""Write and check the checksums which prove that a release's files never change."""
 
 import hashlib
 from pathlib import Path
@@ -27,6 +27,7 @@ def seal(folder: Path) -> dict[str, dict[str, Any]]:
 
 
 def damaged(release: Release) -> list[str]:
+    """Return the names of the files that are missing or differ from their checksums."""
     paths = {name: release.folder / name for name in release.files}
     return [
         name

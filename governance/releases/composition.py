@@ -36,6 +36,7 @@ def basis_of(run: Run) -> Basis:
 
 
 def figures(run: Run, people: Membership, version: int) -> dict[str, dict[Key, Figures]]:
+    """Return the rounded figures of the sample and its weights, before any is hidden."""
     summary, reasons = run.summary, Counter[str]()
     for reason, count in run.exclusions["respondents"].items():
         # What follows a colon is a detail, or a note by staff.
@@ -65,7 +66,10 @@ def figures(run: Run, people: Membership, version: int) -> dict[str, dict[Key, F
 
 
 def totals(run: Run, shown: Mapping[str, Shown]) -> dict[str, Any]:
-    """The run's own weighting is that of every figure, since no other's figures are repeated."""
+    """Return the card's totals, and the run's weighting.
+
+    That weighting holds for every figure, since no figure of another weighting is repeated.
+    """
     chosen = Choices(**run.choices).described()
     found: dict[str, Any] = {
         "weighting": [[name, chosen[name]] for name in ("Method", "Margins", "Merged", "Clusters")]
@@ -77,7 +81,10 @@ def totals(run: Run, shown: Mapping[str, Shown]) -> dict[str, Any]:
 
 
 def margins(run: Run, people: Membership, shown: Mapping[str, Shown]) -> list[dict[str, Any]]:
-    """Levels without a population figure are named only where they are large enough to show."""
+    """Describe each margin's levels by their shares of the population and the sample.
+
+    Levels without a population figure are named only where they are large enough to show.
+    """
     sources = {} if run.choices["targets"] else {s.name: s for s in run.study.strata.all()}
     described = []
     for variable in (each.variable for each in people.margins):

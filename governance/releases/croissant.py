@@ -1,4 +1,4 @@
-"""A release's metadata in Croissant 1.0, and its citation."""
+"""Write a release's metadata in Croissant 1.0, and its citation."""
 
 import re
 from typing import Any
@@ -42,7 +42,10 @@ _TEX |= {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
 
 
 def metadata(release: Release, sample_sha256: str) -> dict[str, Any]:
-    """Without a public address, the sample is named as a file beside this one."""
+    """Return the release's Croissant metadata.
+
+    Without a public address, the sample is named as a file beside this one.
+    """
     card = release.card
     return {
         "@context": CONTEXT,

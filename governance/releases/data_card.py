@@ -1,4 +1,4 @@
-"""What the data card says of the items, their review and the fieldwork.
+"""Gather what the data card says of the items, their review and the fieldwork.
 
 It holds no item's wording.
 """
@@ -56,6 +56,7 @@ def as_corrected(study: Study, sources: Sequence[Source]) -> list[Source]:
 
 
 def for_card(sources: Sequence[Source]) -> list[dict[str, str]]:
+    """Return sources as the card shows them, with their period in words and no key."""
     return [
         {name: each[name] for name in ("source", "first", "last")}
         | {"period": field_dates.period(each["first"], each["last"])}
@@ -77,6 +78,7 @@ def _of_import(made: Import) -> Source:
 
 
 def contents(records: Sequence[Record], sampled: int) -> dict[str, Any]:
+    """Count a release's items by kind and topic, and sum up their precision."""
     sizes = [record["effective_n"] for record in records if record["shares"]]
     without_shares = sum(bool(record["options"]) for record in records) - len(sizes)
     # A story's questions are lines of the dataset, but no items of their own.
@@ -98,6 +100,7 @@ def contents(records: Sequence[Record], sampled: int) -> dict[str, Any]:
 
 
 def provenance(study: Study, records: Sequence[Record]) -> dict[str, Any]:
+    """Count the released items by who or what wrote them."""
     released = {record["item_id"] for record in records}
     fields = ("code", "model", "source_id", "has_expert", "approved_revision__number")
     rows = [row for row in study.items.values_list(*fields) if row[0] in released]
@@ -118,6 +121,7 @@ def provenance(study: Study, records: Sequence[Record]) -> dict[str, Any]:
 
 
 def review(study: Study) -> dict[str, Any]:
+    """Count the editors and rejected items, and give the editors' agreement."""
     reviews = Review.objects.filter(revision__item__study=study)
     return {
         "editors": reviews.values("editor").distinct().count(),
@@ -133,7 +137,7 @@ def ethics(study: Study) -> list[str]:
 
 
 def _agreement(study: Study) -> dict[str, Any] | None:
-    """From the latest blind sample that was closed or rated in full."""
+    """Return the editors' kappa from the latest blind sample that was closed or rated in full."""
     for sample in study.samples.order_by("-number"):
         results = results_of(sample)
         is_over = results and (sample.is_closed or results.items == sample.picks.count())

@@ -19,7 +19,7 @@ Status = Release.Status
 
 
 def obstacle(release: Release) -> str:
-    """Why a proposed release can no longer be published, if that is so."""
+    """Return why a proposed release can no longer be published, if that is so."""
     if release.covenant != release.study.covenants.latest():
         return "The covenant has a newer version than this release cites. Have it proposed again."
     try:
@@ -46,6 +46,7 @@ def obstacle(release: Release) -> str:
 
 
 def publish(*, release: Release, by: User | None) -> None:
+    """Make a proposed release public and enter it in the ledger, unless it is stale or damaged."""
     access.GOVERN.require(by, release.study)
     # Before the lock, since hashing large files would keep respondents waiting.
     damaged = checksums.damaged(release)
@@ -63,7 +64,10 @@ def publish(*, release: Release, by: User | None) -> None:
 
 @transaction.atomic
 def decline(*, release: Release, reason: str, by: User | None) -> None:
-    """Governance staff decline a proposal, and a researcher may take one back."""
+    """Decline a proposal, and delete its files.
+
+    Governance staff do this, and a researcher may take a proposal back.
+    """
     access.HOLD_DATA.require(by, release.study)
     if _lock(release, Status.PROPOSED, Status.DECLINED):
         release.reason = _required(reason)
@@ -74,6 +78,7 @@ def decline(*, release: Release, reason: str, by: User | None) -> None:
 
 @transaction.atomic
 def withdraw(*, release: Release, reason: str, by: User | None) -> None:
+    """Stop a published release's downloads for good, and tell those who hold it."""
     access.GOVERN.require(by, release.study)
     if _lock(release, Status.PUBLISHED, Status.WITHDRAWN):
         release.status, release.reason = Status.WITHDRAWN, _required(reason)
@@ -87,7 +92,10 @@ def withdraw(*, release: Release, reason: str, by: User | None) -> None:
 
 
 def _lock(release: Release, needed: str, wanted: str) -> bool:
-    """False where the change was made already."""
+    """Lock the study and check the release's status.
+
+    Return False if the change was made already.
+    """
     Study.lock(release.study_id)
     release.refresh_from_db()
     if release.status not in (needed, wanted):

@@ -39,7 +39,9 @@ Test = Callable[[np.ndarray], bool]
 
 @dataclass(frozen=True)
 class Cell:
-    """A cell that a release showed. Only `figures` ever leave the server.
+    """Hold a cell that a release showed.
+
+    Only `figures` ever leave the server.
 
     `n`, and the sum and the range of the weights, stand in for people who have gone since.
     """
@@ -52,7 +54,7 @@ class Cell:
 
     @property
     def source(self) -> int:
-        """The number of the release that worked its figures out."""
+        """Return the number of the release that worked its figures out."""
         return int(self.figures["figures_from"])
 
 
@@ -61,7 +63,7 @@ Cells = dict[Key, Cell]
 
 @dataclass(frozen=True)
 class Present:
-    """The item in the run that is to be released. `members` marks the people of each cell."""
+    """Hold the item in the run that is to be released. `members` marks the people of each cell."""
 
     weights: np.ndarray
     members: Mapping[Key, np.ndarray]
@@ -74,11 +76,11 @@ class Present:
 
 @dataclass(frozen=True)
 class Earlier:
-    """The item in an earlier release, with the `cells` that it showed.
+    """Hold the item in an earlier release, with the `cells` that it showed.
 
-    `weights` and `members` say where the present people stood then. `newcomers` marks those who
-    may have been there under another id. `is_alike` means that the method and targets were the
-    same as now, and `is_reworded` that the item had another wording.
+    `weights` and `members` say where the present people stood then. `newcomers` marks those who may
+    have been there under another id. `is_alike` means that the method and targets were the same as
+    now, and `is_reworded` that the item had another wording.
     """
 
     version: int
@@ -171,7 +173,7 @@ def _as_last_shown(
 
 @dataclass(frozen=True)
 class _Guess:
-    """An earlier figure as weights of the present people, and of those who are gone for certain.
+    """Hold an earlier figure as weights of the present people, and of those gone for certain.
 
     `doubt` is the present weight of the heaviest person who is only guessed to be the same. They
     may be someone else, or have another answer, so a change has to cover that much too.
@@ -187,7 +189,7 @@ class _Guess:
 
 @dataclass(frozen=True)
 class _Known:
-    """A figure that an earlier release worked out."""
+    """Compare the present run with a figure that an earlier release worked out."""
 
     now: Present
     past: Earlier
@@ -288,7 +290,9 @@ class _Known:
 
 @dataclass
 class _Judge:
-    """Chooses an item's cells one by one. `fresh` has the members of those worked out so far.
+    """Choose an item's cells one by one.
+
+    `fresh` has the members of those worked out so far.
 
     The releases numbered in `outdated` rest on other answers, and are not repeated.
     """
@@ -321,7 +325,10 @@ class _Judge:
         return {key: shown[key] for key in members if key in shown}
 
     def choose(self, key: Key, rest: np.ndarray | None = None) -> Cell | None:
-        """`rest` marks those whose figure would follow by subtraction if this cell were new."""
+        """Return the cell to show, new or repeated, or None to hide it.
+
+        `rest` marks those whose figure would follow by subtraction if this cell were new.
+        """
         if cell := self._nearly_the_same(key):
             return cell
         if key not in self.now.figures or not self._is_large(self.now.members[key]):

@@ -32,7 +32,7 @@ SAMPLE, WEIGHTS = "sample", "weights"
 
 @dataclass(frozen=True)
 class Shown:
-    """What a release showed of one item. `place` is the item's among those of the run."""
+    """Hold what a release showed of one item. `place` is the item's among those of the run."""
 
     item_id: str
     place: int | None
@@ -50,7 +50,7 @@ class Shown:
 
 @dataclass(frozen=True)
 class Basis:
-    """The people behind a release, and a digest of the method and targets that weighed them."""
+    """Hold a release's people, and a digest of the method and targets that weighed them."""
 
     people: Membership
     weighting: str
@@ -76,7 +76,7 @@ class Basis:
 
 @dataclass(frozen=True)
 class Past:
-    """An earlier release. `items` has what it showed, by `key_of`."""
+    """Hold an earlier release. `items` has what it showed, by `key_of`."""
 
     version: int
     basis: Basis
@@ -89,13 +89,14 @@ class Past:
 
 @dataclass(frozen=True)
 class Comparison:
-    """A run beside the earlier releases. `imported` marks its people who came in a file."""
+    """Compare a run with the earlier releases. `imported` marks its people who came in a file."""
 
     basis: Basis
     imported: np.ndarray
     history: Sequence[Past]
 
     def of_item(self, item: DatasetItem, place: int, version: int) -> Shown:
+        """Choose the cells to show of the item at `place` in the run."""
         return self.of(key_of(item), item_figures(item, version), place, item.item_id)
 
     def of(
@@ -113,7 +114,7 @@ class Comparison:
 
     @cached_property
     def _rows_then(self) -> list[np.ndarray]:
-        """For each earlier release, the row that each present person had in it, or −1."""
+        """Return for each earlier release the row that each present person had in it, or −1."""
         found = []
         for past in self.history:
             ids = past.basis.people.ids
@@ -156,6 +157,8 @@ def key_of(item: DatasetItem) -> str:
 
 
 def item_figures(item: DatasetItem, version: int) -> dict[Key, Figures]:
+    """Return an item's figures by cell, with shares rounded and counts banded."""
+
     def figures(shares: Sequence[float], n: int, effective_n: float) -> Figures:
         return {
             "shares": [round(share, 2) for share in shares],

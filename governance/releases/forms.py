@@ -1,3 +1,5 @@
+"""Define the forms for proposing a release and for giving a reason."""
+
 from typing import Any
 
 from django import forms

@@ -59,7 +59,10 @@ def enter_from_memory(release: Release) -> None:
 
 
 def _cells(release: Release, basis: Basis, place: int | None, stored: Any) -> Cells:
-    """Whoever has gone since is given their cell's mean weight, and may have had any in the run."""
+    """Rebuild one item's cells from an older release's `memory.json`.
+
+    Whoever has gone since is given their cell's mean weight, and may have had any in the run.
+    """
     rows, weights = basis.behind(place)
     members, cells = basis.members(place, rows), Cells()
     summary = release.run.summary

@@ -39,7 +39,10 @@ PEOPLE, ASKED = ("people.csv", "weights.csv"), "asked.npz"
 
 @dataclass(frozen=True)
 class Entry:
-    """A release in the ledger. Its folder is named for the release's number and checksum."""
+    """Stand for a release in the ledger.
+
+    Its folder is named for the release's number and checksum.
+    """
 
     folder: Path
 
@@ -53,6 +56,7 @@ class Entry:
 
 
 def shelf(study: Study) -> Path:
+    """Return the study's folder in the ledger."""
     return settings.CIVIQ_HOME / FOLDER / study.slug
 
 
@@ -68,6 +72,7 @@ def entry_of(release: Release) -> Entry:
 
 @contextmanager
 def locked(study: Study) -> Iterator[None]:
+    """Open a transaction with the study locked."""
     with transaction.atomic():
         Study.lock(study.pk)
         yield
@@ -143,7 +148,10 @@ def _withdraw_again(study: Study) -> None:
 
 @lru_cache(maxsize=1000)
 def _forget_missed(study: Study, entry: Entry, withdrawals: int) -> None:
-    """The cache spares a worker from reading an entry again until someone else withdraws."""
+    """Take withdrawn people out of an entry, once for each count of withdrawals.
+
+    The cache spares a worker from reading an entry again until someone else withdraws.
+    """
     _forget_withdrawn(study, entry)
 
 
@@ -156,6 +164,7 @@ def _forget_withdrawn(study: Study, entry: Entry) -> None:
 
 
 def forget(study: Study, exported_ids: Collection[str]) -> None:
+    """Take these people's lines out of every entry of the study."""
     for entry in entries(study):
         storage.forget(entry.folder, exported_ids, partial(locked, study))
 

@@ -1,4 +1,4 @@
-"""A release. Its files are written once, when it is proposed."""
+"""Store a release. Its files are written once, when it is proposed."""
 
 import hashlib
 import json
@@ -29,6 +29,7 @@ PREMISES = "premises.json"
 
 
 def folder_of(job: Job) -> Path:
+    """Return the folder that holds the files which this job wrote."""
     return settings.CIVIQ_HOME / "releases" / str(job.pk)
 
 
@@ -91,5 +92,5 @@ class Release(models.Model):
 
     @property
     def digest(self) -> str:
-        """One checksum for all its files."""
+        """Return one checksum for all its files."""
         return hashlib.sha256(json.dumps(self.files, sort_keys=True).encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""What both the public's and the staff's pages show of a release."""
+"""Gather what both the public's and the staff's pages show of a release."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -32,10 +32,12 @@ def section(draw: Section) -> Section:
 
 
 def sections(request: HttpRequest, release: Release) -> list[str]:
+    """Draw every registered part of a release's public page."""
     return [draw(request, release) for draw in _sections]
 
 
 def listing(release: Release, purposes: Mapping[str, str]) -> list[dict[str, Any]]:
+    """Return the name, purpose, size and checksum of each file in `purposes`."""
     return [
         {"name": name, "purpose": said, **release.files[name]} for name, said in purposes.items()
     ]
@@ -55,6 +57,7 @@ def download(release: Release, name: str) -> FileResponse:
 
 
 def staff_download(*, release: Release, name: str, by: User) -> FileResponse:
+    """Send one of a release's files to the staff. A controlled one is checked and audited."""
     if name in CONTROLLED:
         access.HOLD_DATA.require(by, release.study)
         audit.record("release.downloaded", release, study=release.study, by=by, file=name)

@@ -29,6 +29,7 @@ def latest_release(request: StaffRequest) -> dict[str, Any]:
 
 @navigation.on_front_page
 def benchmarks(request: HttpRequest) -> str:
+    """List each study's newest published release on the front page."""
     published = Release.objects.filter(status=Release.Status.PUBLISHED).select_related("study")
     newest = {each.study: each for each in published.order_by("study__name", "version")}
     return render_to_string("governance/releases/front.html", {"releases": newest.values()})

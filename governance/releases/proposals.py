@@ -1,4 +1,4 @@
-"""A researcher proposes a release."""
+"""Check a researcher's proposal of a release."""
 
 from dataclasses import dataclass
 
@@ -18,7 +18,10 @@ USUAL_PERCENT = 10
 
 @dataclass(frozen=True, kw_only=True)
 class Proposal:
-    """With a `sample_percent` of 0, the public sample stays as it is."""
+    """Hold what a researcher asks to release.
+
+    With a `sample_percent` of 0, the public sample stays as it is.
+    """
 
     run_id: int
     authors: str
@@ -30,7 +33,7 @@ class Proposal:
 
 
 def check(study: Study, proposal: Proposal) -> Run:
-    """The run to release, or the reason why there can be no such release."""
+    """Return the run to release, or refuse with the reason why there can be no such release."""
     if not all(text.strip() for text in (proposal.authors, proposal.limits, proposal.constraints)):
         raise Refused("A data card needs its authors, its limits and its ethical constraints.")
     if not study.covenants.exists():
@@ -51,5 +54,6 @@ def import_statements(study: Study) -> dict[str, list[str]]:
 
 
 def require_whole(run: Run) -> None:
+    """Refuse a run from which someone has since withdrawn."""
     if not storage.is_whole(run.folder, run.summary["respondents"]):
         raise Refused(STALE)

@@ -1,4 +1,4 @@
-"""The public sample: a share of each topic, drawn once and then kept."""
+"""Draw the public sample: a share of each topic, which later releases keep."""
 
 import hmac
 from collections import defaultdict
@@ -9,7 +9,10 @@ from weighting.dataset import DatasetItem
 
 
 def may_be_public(item: DatasetItem, has_shares: bool) -> bool:
-    """A story quotes value items, and tells what the community said of them, so none is sampled."""
+    """Tell whether an item may be drawn into the public sample.
+
+    A story quotes value items, and tells what the community said of them, so none is sampled.
+    """
     kind = KINDS.get(item.kind)
     return bool(kind and not kind.questions and (has_shares or not item.options))
 
@@ -17,10 +20,10 @@ def may_be_public(item: DatasetItem, has_shares: bool) -> bool:
 def draw(
     items: Sequence[DatasetItem], kept: Collection[str], percent: int, secret: bytes
 ) -> list[str]:
-    """`kept`, and more ids until each topic of each kind has its share.
+    """Return `kept`, and more ids until each topic of each kind has its share.
 
-    The total is `percent` of each kind, rounded up, and goes to topics by largest remainder.
-    Topics and their items are ordered by a keyed hash, so the draw is random but repeatable.
+    The total is `percent` of each kind, rounded up, and goes to topics by largest remainder. Topics
+    and their items are ordered by a keyed hash, so the draw is random but repeatable.
     """
 
     def lot(text: str) -> bytes:

@@ -1,4 +1,4 @@
-"""What anyone may see of a study's releases."""
+"""Show anyone a study's releases."""
 
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import render
@@ -10,7 +10,7 @@ from governance.releases.models import CONTROLLED, PUBLIC, Release
 
 @public_page
 def benchmark(request: PublicRequest) -> HttpResponse:
-    """The newest release that stands."""
+    """Show the newest release that stands."""
     newest = visibility.published(request.benchmark).first()
     return _page(request, newest) if newest else visibility.none_yet(request, "releases")
 

@@ -1,3 +1,5 @@
+"""Take people out of the release ledger when they go, and say whether a study has a release."""
+
 from typing import Any
 
 from django.dispatch import receiver
@@ -12,6 +14,7 @@ from weighting.imports.signals import removed
 
 @receiver(approvals.has_release)
 def has_issued(study: Study, **_: Any) -> bool:
+    """Tell whether the public has seen a release, even one that only the ledger still knows."""
     return visibility.issued(study).exists() or bool(ledger.entries(study))
 
 

@@ -1,4 +1,4 @@
-"""The lines of a release's dataset."""
+"""Build, write and read the lines of a release's dataset."""
 
 import json
 from collections.abc import Sequence
@@ -43,6 +43,7 @@ SCHEMA = pa.schema(
 
 
 def record_of(item: DatasetItem, cells: Cells, persona: str) -> Record:
+    """Return an item's line of the dataset, with only the figures in `cells`."""
     return {
         "format_version": FORMAT_VERSION,
         **{name: getattr(item, name) for name in (*WORDING, "provenance")},
@@ -63,7 +64,10 @@ def record_of(item: DatasetItem, cells: Cells, persona: str) -> Record:
 
 
 def shapes_first(records: Sequence[Record]) -> list[Record]:
-    """Readers guess each column's type from the first lines, so those show every column filled."""
+    """Move the first record of each shape to the front.
+
+    Readers guess each column's type from the first lines, so those show every column filled.
+    """
     firsts: dict[tuple[Any, ...], int] = {}
     for place, record in enumerate(records):
         firsts.setdefault(

@@ -36,7 +36,10 @@ def still_approved(
 
 
 def _as_a_run_reads_them(study: Study, approved: Approved) -> list[DatasetItem]:
-    """A run's items went through a table, which tidies their text, so these do too."""
+    """Return the approved items as a run would read them.
+
+    A run's items went through a table, which tidies their text, so these do too.
+    """
     items = study.items.exclude(kind__in=CHECKS).select_related("topic", "approved_revision")
     rows = [
         each

@@ -1,4 +1,4 @@
-"""The pages on which staff propose releases and decide on them."""
+"""Serve the pages on which staff propose releases and decide on them."""
 
 from django.contrib import messages
 from django.http import FileResponse, HttpResponse

@@ -1,4 +1,4 @@
-"""The job that turns a proposal into a release's files."""
+"""Run the job that turns a proposal into a release's files."""
 
 import shutil
 import uuid
@@ -18,6 +18,7 @@ chore(ledger.catch_up)
 
 
 def propose(*, study: Study, proposal: Proposal, by: User | None) -> Job:
+    """Check a proposal, and start the job that builds it."""
     access.PROPOSE.require(by, study)
     check(study, proposal)
     return build_release.start(study=study, by=by, **vars(proposal))
@@ -25,6 +26,7 @@ def propose(*, study: Study, proposal: Proposal, by: User | None) -> Job:
 
 @jobs.kind("governance.release", title="Preparing the release", rule=access.PROPOSE)
 def build_release(job: Job) -> str:
+    """Build a proposed release, tell the governance staff, and return its page's address."""
     from governance.releases.files import build
 
     if made := Release.objects.filter(job=job).first():
@@ -67,7 +69,10 @@ def build_release(job: Job) -> str:
 
 
 def _canary(study: Study, earlier: list[ledger.Entry]) -> uuid.UUID:
-    """It also keys the sample's draw, so proposing again draws the same items."""
+    """Return the study's canary, which is the same in all its releases.
+
+    It also keys the sample's draw, so proposing again draws the same items.
+    """
     if earlier:
         return uuid.UUID(earlier[0].record["canary"])
     first = study.releases.order_by("pk").first()

@@ -1,4 +1,4 @@
-"""The approved translations that go into a release."""
+"""Find the approved translations that go into a release."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,7 +9,7 @@ from weighting.dataset import DatasetItem, Translation
 
 
 def with_translations(study: Study, items: Sequence[DatasetItem]) -> list[DatasetItem]:
-    """Only of the very wording that the run weighed."""
+    """Give each item the approved translations of the very wording that the run weighed."""
     stored = study.items.exclude(approved_revision=None).values_list(
         "code", "approved_revision__text", "approved_revision__options", "approved_revision"
     )

@@ -1,4 +1,4 @@
-"""Which releases outsiders may see, and the public pages that go when theirs is withdrawn."""
+"""Decide which releases outsiders may see, and close the pages of a withdrawn one."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -16,12 +16,12 @@ View = Callable[..., HttpResponseBase]
 
 
 def issued(study: Study) -> QuerySet[Release]:
-    """Those that are or were public, the newest first."""
+    """Return the releases that are or were public, the newest first."""
     return study.releases.filter(status__in=Release.ISSUED).order_by("-version")
 
 
 def published(study: Study) -> QuerySet[Release]:
-    """Those that are public now, the newest first."""
+    """Return the releases that are public now, the newest first."""
     return study.releases.filter(status=Release.Status.PUBLISHED).order_by("-version")
 
 
@@ -44,5 +44,6 @@ def release_page(section: str) -> Callable[[View], Any]:
 
 
 def none_yet(request: PublicRequest, section: str) -> HttpResponse:
+    """Render the page which says that the study has no published release."""
     context = {"section": section, "issued": issued(request.benchmark)}
     return render(request, "governance/releases/none_yet.html", context)
