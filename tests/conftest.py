@@ -14,7 +14,7 @@ from django.test.utils import CaptureQueriesContext
 from filelock import FileLock
 
 from studies.audit_trail import triggers
-from tests.fixtures import command_environment, lacking
+from tests.fixtures import SHARED, command_environment, lacking_from_shared
 
 pytest_plugins = [
     "tests.fixtures.study",
@@ -46,7 +46,7 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session", autouse=True)
 def flushable_audit_trail():
-    """Tests that commit empty every table afterwards, which the audit trail would refuse."""
+    """Let a test that commits empty every table afterwards, which the audit trail would refuse."""
     flush = BaseDatabaseOperations.execute_sql_flush
 
     def flush_all(operations, statements):
@@ -61,24 +61,25 @@ def flushable_audit_trail():
 
 @pytest.fixture(scope="session")
 def shared_data():
-    folder = ROOT.parent / "shared" / "data"
+    """Return the folder of reference data, such as real surveys."""
+    folder = SHARED / "data"
     if not folder.is_dir():
-        lacking("needs the reference data in ../shared/data")
+        lacking_from_shared("needs the reference data in ../shared/data")
     return folder
 
 
 @pytest.fixture(scope="session")
 def model_server():
-    """The base URL of a real OpenAI-compatible server with a model called `smol`."""
+    """Return the base URL of a real OpenAI-compatible server with a model called `smol`."""
     url = os.environ.get("CIVIQ_TEST_MODEL_URL")
     if not url:
-        lacking("needs a model server: set CIVIQ_TEST_MODEL_URL")
+        lacking_from_shared("needs a model server: set CIVIQ_TEST_MODEL_URL")
     return url
 
 
 @pytest.fixture(scope="session")
 def empty_database(tmp_path_factory, worker_id):
-    """A migrated database to copy with its folder, since migrating takes longer than a command."""
+    """Return a migrated database to copy with its folder. Migrating takes longer than a command."""
     own = tmp_path_factory.getbasetemp()
     folder = (own if worker_id == "master" else own.parent) / "empty"
     migrate = [sys.executable, "-m", "civiq", "django", "migrate"]
@@ -108,6 +109,8 @@ def civiq(tmp_path, request):
 
 @pytest.fixture
 def count_queries(db):
+    """Return a function that makes a call and counts its queries."""
+
     def count(call, *arguments, **named):
         with CaptureQueriesContext(connection) as queries:
             call(*arguments, **named)
