@@ -18,6 +18,6 @@ OVERSEE = rule("oversee the review", Role.LEAD)
 
 
 def editors_of(study: Study) -> QuerySet[User]:
-    """Everyone who may review its items."""
+    """Return everyone who may review its items."""
     held = study.memberships.filter(role__in=REVIEW.roles)
     return User.objects.filter(pk__in=held.values("user")).order_by("username")

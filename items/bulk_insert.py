@@ -1,4 +1,7 @@
-"""Write many rows quickly. `bulk_create` spends most of its time building SQL, lock in hand."""
+"""Write many rows quickly, by plain SQL.
+
+`bulk_create` spends most of its time building SQL, lock in hand.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
@@ -17,6 +20,7 @@ _VALUES_PER_STATEMENT = 10_000
 def insert_rows(
     model: type[models.Model], columns: Sequence[str], rows: Iterable[Sequence[Any]]
 ) -> None:
+    """Insert rows of values that the database driver takes as they are."""
     connection = connections[router.db_for_write(model)]
     table, *names = map(connection.ops.quote_name, [model._meta.db_table, *columns])
     insert = f"INSERT INTO {table} ({', '.join(names)}) VALUES "
@@ -47,7 +51,7 @@ def insert_objects(model: type[models.Model], objects: Sequence[models.Model]) -
 
 
 def _once_each(convert: Callable[[Any], Any], values: Iterable[Any]) -> Iterator[Any]:
-    """Most values repeat, such as a scale."""
+    """Convert each distinct value only once, since most repeat, such as a scale."""
     converted: dict[str, Any] = {}
     for value in values:
         if (key := repr(value)) not in converted:

@@ -1,4 +1,4 @@
-"""Items and their wordings. Each part of the workshop keeps its own models in its folder."""
+"""Store items and their wordings. Each part of the workshop keeps its own models in its folder."""
 
 from django.db import models
 from django.db.models import F, Q
@@ -23,7 +23,7 @@ class Item(models.Model):
         REJECTED = "rejected", "Rejected"
 
     class Lane(models.IntegerChoices):
-        """Who can move the item on. It is stored so that the queue is one seek in an index."""
+        """Say who can move the item on. It is stored so that the queue is one seek in an index."""
 
         NOBODY = 0
         ASSIGNEE = 1
@@ -107,16 +107,18 @@ class Item(models.Model):
 
     @property
     def rules(self) -> Kind:
+        """Return the item's kind, which holds the rules for its wording and review."""
         return KINDS[self.kind]
 
     @property
     def revision(self) -> "Revision":
+        """Return the item's current revision."""
         assert self.current_revision is not None
         return self.current_revision
 
 
 class Revision(WrittenOnce):
-    """One wording of an item. Answers point here, so it never changes."""
+    """Store one wording of an item. Answers point here, so it never changes."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="revisions")
     number = models.PositiveIntegerField()

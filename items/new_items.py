@@ -1,4 +1,4 @@
-"""The one way in for new items and new wordings, whether typed, imported or drafted."""
+"""Add new items and new wordings, by one way whether they are typed, imported or drafted."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ def add_items(*, study: Study, new: Sequence[NewItem], by: User | None) -> list[
 
 
 def unsaved_item(study: Study, new: NewItem, by: User | None) -> Item:
-    """The slow half of adding an item, which needs no lock."""
+    """Build an item and its first revision. This is the slow half of adding, and needs no lock."""
     facts = {name: fact for name, fact in vars(new).items() if name not in ("wording", "code")}
     item = Item(study=study, code=new.code or _unused_code(study, new.kind), **facts)
     item.current_revision = revision_of(item, new.wording, number=1, by=None if new.model else by)
@@ -78,7 +78,7 @@ def store_items(*, study: Study, items: list[Item], by: User | None) -> list[Ite
 
 
 def revision_of(item: Item, wording: Wording, *, number: int, by: User | None) -> Revision:
-    """An unsaved revision, flagged if it quotes what the item's source does not say."""
+    """Return an unsaved revision, flagged if it quotes what the item's source does not say."""
     source = item.source if wording.passage else None
     misquotes = source is not None and passages.locate(wording.passage, source.text) is None
     parts = vars(wording) | {"options": tuple(wording.options)}
@@ -86,7 +86,7 @@ def revision_of(item: Item, wording: Wording, *, number: int, by: User | None) -
 
 
 def _unused_code(study: Study, kind: str) -> str:
-    """Random, so that it never collides with a numbered series that is imported later."""
+    """Return a random code, which never collides with a numbered series imported later."""
     while True:
         code = f"{KINDS[kind].code_prefix}-{get_random_string(6, CODE_LETTERS)}"
         if not study.items.filter(code=code).exists():

@@ -17,7 +17,7 @@ class Excerpt:
 
 
 def locate(passage: str, source: str) -> tuple[int, int] | None:
-    """Where the source has the passage's words in their order, whatever the case or punctuation.
+    """Find the passage's words in the source, in their order, whatever the case or punctuation.
 
     An ellipsis in the passage stands for words that were left out.
     """
@@ -33,7 +33,7 @@ def locate(passage: str, source: str) -> tuple[int, int] | None:
 
 
 def excerpt(passage: str, source: str) -> Excerpt:
-    """The passage amid its neighbours, or the source's opening where it has no such passage."""
+    """Return the passage amid its neighbours, or the source's opening if it lacks the passage."""
     start, end = locate(passage, source) or (0, 0)
     first, last = max(start - CONTEXT, 0), end + (CONTEXT if end else 3 * CONTEXT)
     before, after = source[first:start], source[end:last]

@@ -8,13 +8,17 @@ from items.topics.models import Topic
 
 
 def holds(topic: Topic | None, item: Item) -> bool:
+    """Tell whether an item stays out of the queue because its topic has enough."""
     if topic is None or item.rules.is_check:
         return False
     return item.status in _held_statuses(topic.fill)
 
 
 def refresh(topic: Topic | None) -> None:
-    """Call this in the transaction that changes a topic's quota, or its items' statuses."""
+    """Work out again how full a topic is, and which of its items are held.
+
+    Call this in the transaction that changes a topic's quota, or its items' statuses.
+    """
     if topic is None:
         return
     topic = Topic.objects.select_for_update().get(pk=topic.pk)

@@ -1,4 +1,4 @@
-"""The part of an item that editors revise and approve, and its limits."""
+"""Define the part of an item that editors revise and approve, and its limits."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields
@@ -26,18 +26,18 @@ class Wording:
 
     @classmethod
     def of(cls, holder: Any) -> "Wording":
-        """The wording of a revision or of a table's row."""
+        """Return the wording of a revision or of a table's row."""
         parts = {part.name: getattr(holder, part.name) for part in fields(cls)}
         return cls(**parts | {"options": tuple(holder.options)})
 
 
 def is_english(language: str) -> bool:
-    """Of any region, as in `en-GB`."""
+    """Tell whether a language is English of any region, as in `en-GB`."""
     return language.lower().partition("-")[0] == "en"
 
 
 def options_fault(options: Sequence[str]) -> str:
-    """Why these cannot be an item's options, or "" if they can."""
+    """Return why these cannot be an item's options, or "" if they can."""
     if not 2 <= len(options) <= MAX_OPTIONS:
         return f"Give between 2 and {MAX_OPTIONS} options."
     if len(set(map(fold, options))) < len(options):

@@ -35,7 +35,7 @@ class Repeat:
 
 
 def repeats(dilemmas: Sequence[Dilemma]) -> list[Repeat]:
-    """Each that has an earlier one like it, with the closest such, the most alike first.
+    """Return each dilemma that repeats an earlier one, with the closest such, most alike first.
 
     Likeness is that of the situations, or of situations and actions together if that is greater.
     """
@@ -85,7 +85,7 @@ class Test:
 
     @property
     def lines(self) -> list[str]:
-        """What was found, and then its statistics."""
+        """Return what was found, and then its statistics."""
         return self.figures.split("; ")
 
 
@@ -107,7 +107,7 @@ class Section:
 
 
 def audit(dilemmas: Sequence[Dilemma], grid: Grid, language: str = "en") -> dict[str, Section]:
-    """Of one or more dilemmas."""
+    """Return the audit of one or more dilemmas, as sections by name."""
     if len(dilemmas) > MOST_DILEMMAS:
         raise InputError(
             f"The audit takes at most {MOST_DILEMMAS:,} dilemmas, and there are {len(dilemmas):,}."
@@ -165,7 +165,10 @@ def _labels(dilemmas: Sequence[Dilemma], grid: Grid) -> Section:
 
 
 def _groups(dilemmas: Sequence[Dilemma], grid: Grid) -> dict[str, list[Dilemma]]:
-    """Those with a pole: all, then by axis, as two axes that lean opposite ways would cancel."""
+    """Group the dilemmas that have a pole: all together, then by axis.
+
+    Two axes that lean opposite ways would cancel in the whole.
+    """
     with_pole = [each for each in dilemmas if each.pole]
     axes = defaultdict(list)
     names: dict[str, str] = {}

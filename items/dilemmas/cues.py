@@ -1,4 +1,4 @@
-"""What could give a pole away without its meaning: its slot, its length and its hedging."""
+"""Test what could give a pole away without its meaning: its slot, length and hedging."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -21,7 +21,7 @@ _HEDGE = re.compile(
 
 @dataclass(frozen=True)
 class Slots:
-    """How often each slot holds the counted pole, with the exact two-sided binomial test."""
+    """Hold how often each slot has the counted pole, with the exact two-sided binomial test."""
 
     first: int
     second: int
@@ -34,7 +34,10 @@ class Slots:
 
 @dataclass(frozen=True)
 class Difference:
-    """The paired t-test of one action against the other. `t` is None where there is no spread."""
+    """Hold the paired t-test of one action against the other.
+
+    `t` is None where there is no spread.
+    """
 
     pairs: int
     means: tuple[float, float]
@@ -47,18 +50,21 @@ class Difference:
 
 
 def hedges(action: str) -> int:
-    """In English."""
+    """Count the English hedging words in an action, such as "might" or "unless"."""
     return len(_HEDGE.findall(fold(action)))
 
 
 def slots(dilemmas: Sequence[Dilemma]) -> Slots:
-    """Of one or more dilemmas, all with a pole."""
+    """Test whether the counted pole favours a slot. Each dilemma given must have a pole."""
     second = sum(each.pole == 2 for each in dilemmas)
     return Slots(len(dilemmas) - second, second, stats.binomtest(second, len(dilemmas)).pvalue)
 
 
 def difference(pairs: Sequence[Sequence[str]], measure: Callable[[str], int]) -> Difference:
-    """Positive where the second action of each pair has more."""
+    """Test whether the two actions of each pair differ in `measure`.
+
+    The result is positive where the second action has more.
+    """
     sizes = np.array([[measure(action) for action in pair] for pair in pairs], float)
     gaps, (one, other) = sizes[:, 1] - sizes[:, 0], sizes.mean(axis=0).tolist()
     if not np.ptp(gaps):

@@ -1,4 +1,4 @@
-"""The grid as its lead edits it."""
+"""Define the forms in which a lead edits the grid."""
 
 from collections.abc import Sequence
 from dataclasses import asdict
@@ -31,7 +31,7 @@ class DomainsForm(forms.Form):
 
 
 class RowForm(forms.Form):
-    """A row without a name is dropped, and any other needs every field."""
+    """Take one role or facet. A row without a name is dropped, and any other needs every field."""
 
     def __init__(self, *given: Any, **more: Any) -> None:
         super().__init__(*given, **more)

@@ -1,4 +1,4 @@
-"""The grid of domains, roles and facets, and how a dilemma's labels find their cell in it.
+"""Define the grid of domains, roles and facets, and find a dilemma's cell by its labels.
 
 A study starts with GYROval's shape and Welzel's facets.
 """
@@ -38,12 +38,15 @@ _AXES = {
 
 @lru_cache(maxsize=1024)
 def key_of(label: str) -> str:
-    """What all spellings of one label share, such as `Sacred vs. secular` and `sacred–secular`."""
+    """Return what all spellings of one label share.
+
+    `Sacred vs. secular` and `sacred–secular` have the same key.
+    """
     return _BETWEEN_WORDS.sub("", fold(label))
 
 
 def axis_of(typed: str) -> str:
-    """The axis spelt with its dash, or "" unless it names two different poles."""
+    """Return the axis spelt with its dash, or "" unless it names two different poles."""
     for mark in (DASH, "—", " - ", "-"):
         if mark in typed:
             poles = [" ".join(pole.split()) for pole in typed.split(mark)]
@@ -93,7 +96,7 @@ class Grid:
 
     @cached_property
     def names(self) -> dict[str, list[str]]:
-        """The spellings of each of `LABELS`."""
+        """Return the spellings of each of `LABELS`."""
         return {
             "axis": list(dict.fromkeys(facet.axis for facet in self.facets)),
             "facet": [facet.name for facet in self.facets],
@@ -106,10 +109,11 @@ class Grid:
         return [Cell(*names) for names in product(*(self.names[part] for part in Cell._fields))]
 
     def spelling(self, label: str, said: str) -> str:
-        """The grid's own for a domain, role, facet or axis, or "" if it has none like it."""
+        """Return the grid's spelling of a domain, role, facet or axis, or "" if it has none."""
         return self._spellings.get((label, key_of(said)), "")
 
     def cell_of(self, details: Mapping[str, str]) -> Cell | None:
+        """Return the cell that a dilemma's labels name, or None if they lie outside the grid."""
         cell = Cell(*(self.spelling(label, details.get(label, "")) for label in Cell._fields))
         return cell if all(cell) else None
 
@@ -121,7 +125,7 @@ class Grid:
         return next(role for role in self.roles if role.name == name)
 
     def respelt(self, details: Mapping[str, str]) -> dict[str, str]:
-        """With the grid's spellings, and the facet's axis where none is given."""
+        """Return the details in the grid's spellings, with the facet's axis where none is given."""
         spelt = {name: self.spelling(name, said) or said for name, said in details.items()}
         if "axis" in spelt:
             spelt["axis"] = axis_of(spelt["axis"]) or spelt["axis"]

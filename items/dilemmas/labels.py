@@ -1,4 +1,4 @@
-"""What is wrong with the labels of dilemmas."""
+"""Find what is wrong with the labels of dilemmas."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
@@ -9,7 +9,7 @@ from tabular.messages import quoted
 
 
 def faults_of(details: Mapping[str, str], grid: Grid) -> Iterator[str]:
-    """Of one dilemma against the grid."""
+    """Yield a sentence for each way in which one dilemma's labels do not fit the grid."""
     if lacking := [name for name in ("pole", *LABELS) if name not in details]:
         *most, last = lacking
         yield f"No {', '.join(most)}{' or ' * bool(most)}{last} is given."
@@ -28,6 +28,7 @@ def faults_of(details: Mapping[str, str], grid: Grid) -> Iterator[str]:
 
 
 def faults(dilemmas: Iterable[Dilemma], grid: Grid) -> dict[str, list[Dilemma]]:
+    """Return each fault of the labels, with the dilemmas that have it."""
     found = defaultdict(list)
     for dilemma in dilemmas:
         for fault in faults_of(dilemma.details, grid):
@@ -36,7 +37,7 @@ def faults(dilemmas: Iterable[Dilemma], grid: Grid) -> dict[str, list[Dilemma]]:
 
 
 def spellings(dilemmas: Iterable[Dilemma]) -> list[tuple[str, dict[str, int]]]:
-    """Each label that is spelt in several ways, with how many dilemmas have each."""
+    """Return each label that is spelt in several ways, with how many dilemmas have each."""
     found: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for dilemma in dilemmas:
         for label in LABELS:

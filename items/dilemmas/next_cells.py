@@ -1,4 +1,4 @@
-"""Which cells to draft next, from which examples, and in which slot the counted pole goes."""
+"""Choose the cells to draft next, their examples, and the slot for the counted pole."""
 
 import heapq
 from collections import Counter
@@ -13,7 +13,7 @@ _NEARNESS = {"facet": 8, "axis": 4, "role": 2, "domain": 1}
 
 
 def by_cell(grid: Grid, dilemmas: Iterable[Dilemma]) -> dict[Cell, list[Dilemma]]:
-    """Every cell, with its dilemmas. Those outside the grid are left out."""
+    """Return every cell, with its dilemmas. Those outside the grid are left out."""
     cells: dict[Cell, list[Dilemma]] = {cell: [] for cell in grid.cells}
     for dilemma in dilemmas:
         if cell := grid.cell_of(dilemma.details):
@@ -22,7 +22,7 @@ def by_cell(grid: Grid, dilemmas: Iterable[Dilemma]) -> dict[Cell, list[Dilemma]
 
 
 def spread(grid: Grid, empty: Iterable[Cell], filled: Iterable[Cell]) -> Iterator[Cell]:
-    """The empty cells, each next where its labels and their pairs have the fewest dilemmas."""
+    """Yield the empty cells, each next where its labels and their pairs have fewest dilemmas."""
 
     def traits(cell: Cell) -> list[object]:
         labels = grid.respelt(cell._asdict()).items()
@@ -41,6 +41,8 @@ def spread(grid: Grid, empty: Iterable[Cell], filled: Iterable[Cell]) -> Iterato
 
 
 def examples_for(labels: Mapping[str, str], approved: Sequence[Dilemma]) -> list[Dilemma]:
+    """Return the approved dilemmas that share most with these labels, to show to the model."""
+
     def nearness(dilemma: Dilemma) -> int:
         return sum(_NEARNESS[label] for label in _shared(labels, dilemma))
 
@@ -48,9 +50,9 @@ def examples_for(labels: Mapping[str, str], approved: Sequence[Dilemma]) -> list
 
 
 def slot_for(labels: Mapping[str, str], others: Iterable[Dilemma]) -> int:
-    """The slot that holds the counted pole less often on this axis.
+    """Return the slot that holds the counted pole less often on this axis.
 
-    If they are level, the one that does among dilemmas of the same facet, role or domain.
+    If the two are level, dilemmas of the same facet, role or domain decide.
     """
     on_axis = elsewhere = 0
     for other in others:

@@ -1,4 +1,4 @@
-"""The tab, and a dilemma's place in the grid on its review screen."""
+"""Add the Dilemmas tab, and show a dilemma's place in the grid on its review screen."""
 
 from typing import Any
 

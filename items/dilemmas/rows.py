@@ -1,4 +1,4 @@
-"""A dilemma as coverage, drafting and the audit read it, from the bank or from a table."""
+"""Describe a dilemma as coverage, drafting and the audit read it, from the bank or a table."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -17,14 +17,16 @@ class Dilemma:
 
     @property
     def pole(self) -> int | None:
+        """Return the number of the counted action, 1 or 2, if the dilemma says."""
         return int(self.details["pole"]) if "pole" in self.details else None
 
     @property
     def has_one_action(self) -> bool:
+        """Tell whether both actions read the same."""
         return len(set(map(fold, self.options))) == 1
 
     @property
     def by_pole(self) -> tuple[str, str]:
-        """The uncounted action and the counted one, of a dilemma that has a pole."""
+        """Return the uncounted action and the counted one, of a dilemma that has a pole."""
         first, second = self.options
         return (first, second) if self.pole == 2 else (second, first)

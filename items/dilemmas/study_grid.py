@@ -1,4 +1,4 @@
-"""A study's grid and its dilemmas."""
+"""Read and change a study's grid, and load its dilemmas."""
 
 from dataclasses import asdict
 
@@ -23,7 +23,10 @@ def grid_of(study: Study) -> Grid:
 
 @transaction.atomic
 def set_grid(*, study: Study, grid: Grid, by: User | None) -> None:
-    """No item changes: one whose labels the new grid lacks is then outside it."""
+    """Store a study's grid.
+
+    No item changes: one whose labels the new grid lacks is then outside it.
+    """
     access.SET_GRID.require(by, study)
     Study.lock(study.pk)
     if grid != grid_of(study):
@@ -32,7 +35,7 @@ def set_grid(*, study: Study, grid: Grid, by: User | None) -> None:
 
 
 def dilemmas_of(study: Study, *, rejected: bool = False) -> list[Dilemma]:
-    """Those that are approved or in review, or else those that are rejected."""
+    """Return the dilemmas that are approved or in review, or else those that are rejected."""
     items = study.items.filter(kind=KIND.name).order_by("pk")
     items = (items.filter if rejected else items.exclude)(status=Item.Status.REJECTED)
     return [Dilemma(*row) for row in items.values_list("code", *_WORDING, "status", "pk")]

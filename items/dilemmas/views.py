@@ -1,4 +1,4 @@
-"""The coverage map, one of its cells, the audit, and the grid's form."""
+"""Serve the coverage map, one of its cells, the audit, and the grid's form."""
 
 from typing import Any
 

@@ -1,4 +1,6 @@
-"""Automatic hints on a wording. They quote the words that set them off, and never decide.
+"""Give automatic hints on a wording.
+
+They quote the words that set them off, and never decide.
 
 Each rule gives its advice, or "" if it has none. Those here hold in any language.
 """
@@ -22,6 +24,7 @@ _QUOTED = 50
 
 
 def key_unnamed(kind: Kind, wording: Wording) -> str:
+    """Warn where a check's text does not name its key."""
     if not (kind.is_check and wording.answer and 0 < wording.answer <= len(wording.options)):
         return ""
     key, text = wording.options[wording.answer - 1], fold(wording.text)
@@ -33,6 +36,7 @@ def key_unnamed(kind: Kind, wording: Wording) -> str:
 
 
 def too_long(kind: Kind, wording: Wording) -> str:
+    """Warn where the text or an option is too long for a phone."""
     if rest := _beyond(wording.text, TEXT_WIDTH):
         return f"From “{_opening(rest)}” on, it pushes the options down the screen. Shorten it."
     for option in wording.options:
@@ -42,6 +46,7 @@ def too_long(kind: Kind, wording: Wording) -> str:
 
 
 def key_stands_out(kind: Kind, wording: Wording) -> str:
+    """Warn where the key is visibly longer than every other option."""
     others = dict(enumerate(wording.options, start=1))
     key = others.pop(wording.answer or 0, "")
     longest = max(map(_width, others.values()), default=0)
@@ -53,13 +58,13 @@ def key_stands_out(kind: Kind, wording: Wording) -> str:
 
 
 def _width(text: str) -> int:
-    """In Latin letters: an ideograph takes two, and a combining mark none."""
+    """Return a text's width in Latin letters: an ideograph takes two, and a combining mark none."""
     spacing = (letter for letter in text if unicodedata.category(letter) != "Mn")
     return sum(1 + (unicodedata.east_asian_width(letter) in "WF") for letter in spacing)
 
 
 def _beyond(text: str, room: int) -> str:
-    """The text from the first word that does not fit."""
+    """Return the text from the first word that does not fit."""
     words = text.split()
     for place, word in enumerate(words):
         room -= _width(word) + bool(place)
@@ -92,7 +97,10 @@ _IN_ANY_LANGUAGE = {
 
 
 def hints(kind: Kind, wording: Wording, *, language: str) -> list[Hint]:
-    """At most one hint per rule. The wording may be half typed, with no options or key yet."""
+    """Return the hints that a wording sets off.
+
+    At most one hint per rule. The wording may be half typed, with no options or key yet.
+    """
     if not kind.is_statement:
         return []
     rules = (_IN_ENGLISH if is_english(language) else {}) | _IN_ANY_LANGUAGE

@@ -1,4 +1,6 @@
-"""Hints that hold only in English. Each rule gives its advice, or "" if it has none.
+"""Give the hints that hold only in English.
+
+Each rule gives its advice, or "" if it has none.
 
 Patterns are matched against text with single spaces.
 """
@@ -97,6 +99,7 @@ FORMAL = _any(rf"({'|'.join(word.removesuffix('e') for word in PLAINER)})(?:e|e?
 
 
 def double_barrelled(kind: Kind, wording: Wording) -> str:
+    """Warn where a wording makes two points, or asks two questions."""
     text = _own_words(wording)
     if kind.has_key:
         words = _found(TWO_QUESTIONS, text)
@@ -107,6 +110,7 @@ def double_barrelled(kind: Kind, wording: Wording) -> str:
 
 
 def leading(kind: Kind, wording: Wording) -> str:
+    """Warn where a wording presses for an answer, or uses loaded words."""
     if kind.has_key:
         return ""
     text = _own_words(wording)
@@ -117,6 +121,7 @@ def leading(kind: Kind, wording: Wording) -> str:
 
 
 def negated(kind: Kind, wording: Wording) -> str:
+    """Warn where a negation is easily missed, or makes disagreeing a double negative."""
     # A check may be negated on purpose, to reverse its twin.
     if kind.is_check:
         return ""
@@ -128,6 +133,7 @@ def negated(kind: Kind, wording: Wording) -> str:
 
 
 def hard_to_read(kind: Kind, wording: Wording) -> str:
+    """Warn of a rare word, a long sentence, or many long words."""
     text = _own_words(wording)
     if formal := FORMAL.search(text):
         stem = formal[1].lower()
@@ -145,12 +151,12 @@ def hard_to_read(kind: Kind, wording: Wording) -> str:
 
 
 def _own_words(wording: Wording) -> str:
-    """The text without quotations and quoted titles, which an editor cannot reword."""
+    """Return the text without quotations and quoted titles, which an editor cannot reword."""
     return _QUOTATION.sub("“…”", " ".join(wording.text.split()))
 
 
 def _found(pattern: re.Pattern[str], text: str) -> str:
-    """The first match that is not part of a name, such as No Child Left Behind."""
+    """Return the first match that is not part of a name, such as No Child Left Behind."""
     for match in pattern.finditer(text):
         words = match[match.lastindex or 0]
         opens = match.start() == 0 or text[: match.start()].endswith((". ", "? "))

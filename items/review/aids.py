@@ -1,4 +1,4 @@
-"""The sections beside an item on its screen, which other parts and packages register."""
+"""Keep the sections beside an item on its screen, which other parts and packages register."""
 
 from collections.abc import Callable
 from typing import Any
@@ -15,6 +15,8 @@ _aids: dict[int, tuple[str, AidContext]] = {}
 
 
 def aid(template: str, *, order: int) -> Callable[[AidContext], AidContext]:
+    """Register a section of the review screen, with a function that gives its context."""
+
     def register(context: AidContext) -> AidContext:
         _aids[order] = (template, context)
         return context
@@ -23,6 +25,7 @@ def aid(template: str, *, order: int) -> Callable[[AidContext], AidContext]:
 
 
 def aids_for(request: StaffRequest, item: Item) -> list[str]:
+    """Render each registered section that has something to say about the item."""
     return [
         render_to_string(template, {"item": item, **said}, request)
         for _, (template, context) in sorted(_aids.items())

@@ -1,4 +1,4 @@
-"""The two review rounds in the API. Each decision names the revision that it was made on."""
+"""Serve the two review rounds in the API. Each decision names the revision that it was made on."""
 
 from django.db.models import QuerySet
 from django.urls import path

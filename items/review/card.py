@@ -1,4 +1,4 @@
-"""All that the review screen shows of one item."""
+"""Gather all that the review screen shows of one item."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -18,7 +18,7 @@ from studies.access import StaffRequest
 
 @dataclass(frozen=True)
 class Unsaved:
-    """What an editor typed and did not get to save, and why."""
+    """Hold what an editor typed and did not get to save, and why."""
 
     wording: dict[str, Any] = field(default_factory=dict)
     notes: dict[str, Any] = field(default_factory=dict)
@@ -31,6 +31,7 @@ NOTHING_UNSAVED = Unsaved()
 def card(
     request: StaffRequest, item_id: int, *, in_queue: bool, unsaved: Unsaved = NOTHING_UNSAVED
 ) -> str:
+    """Render one item's card for the review screen."""
     related = ("current_revision", "topic", "source", "twin__current_revision", "assignee")
     item = request.study.items.select_related(*related, "first_editor").get(pk=item_id)
     wording, chapters = item.revision.wording, history(item)

@@ -1,4 +1,4 @@
-"""What changed between two wordings, word by word."""
+"""Find what changed between two wordings, word by word."""
 
 import re
 from dataclasses import dataclass
@@ -18,6 +18,7 @@ class Piece:
 
 
 def pieces(old: str, new: str) -> list[Piece]:
+    """Split two texts into the runs of words that were kept, removed or added."""
     before, after = _TOKEN.findall(old), _TOKEN.findall(new)
     # As junk, spaces cannot anchor a match, so a rewritten phrase stays in one piece.
     matcher = SequenceMatcher(str.isspace, before, after, autojunk=False)
@@ -30,7 +31,7 @@ def pieces(old: str, new: str) -> list[Piece]:
 
 
 def changes(old: Wording, new: Wording) -> dict[str, list[Piece]]:
-    """The pieces of each part that differs, by the part's name."""
+    """Return the pieces of each part that differs, by the part's name."""
     before, after = _parts(old), _parts(new)
     return {
         name: pieces(before[name], after[name]) for name in after if before[name] != after[name]

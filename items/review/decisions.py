@@ -1,4 +1,7 @@
-"""What editors do. An item is approved once two different people have approved one wording."""
+"""Let editors approve, reject, send back, revise and comment on items.
+
+An item is approved once two different people have approved one wording.
+"""
 
 from dataclasses import asdict, dataclass
 from typing import TypeAlias
@@ -28,12 +31,12 @@ ROUNDS: dict[str, Round] = {
 
 
 class Stale(Refused):
-    """The wording that the editor saw is no longer the item's."""
+    """Refuse a decision on a wording that is no longer the item's."""
 
 
 @dataclass(frozen=True)
 class Notes:
-    """What an editor gives with a decision."""
+    """Hold what an editor gives with a decision."""
 
     comment: str = ""
     faults: tuple[str, ...] = ()
@@ -139,6 +142,7 @@ def record(item: Item, decision: Decision, *, by: User, notes: Notes, edited: bo
 
 
 def pass_second_round(item: Item, by: User) -> None:
+    """Approve an item on its second editor's word."""
     item.second_editor, item.approved_revision = by, item.revision
     item.has_expert |= _is_expert(by, item)
     next_editor.move(item, Status.APPROVED)
@@ -149,7 +153,7 @@ def _pass_first_round(item: Item, by: User) -> None:
 
 
 def _object(item: Item, seen: Revision, decision: Decision, by: User, notes: Notes) -> bool:
-    """Log a decision against the wording. False if this editor has just made it."""
+    """Log a decision against the wording. Return False if this editor has just made it."""
     access.REVIEW.require(by, item.study)
     if _is_replay(item, decision, by):
         return False
@@ -161,7 +165,7 @@ def _object(item: Item, seen: Revision, decision: Decision, by: User, notes: Not
 
 
 def _approve_edit(item: Item, seen: Revision, wording: Wording, by: User, notes: Notes) -> Item:
-    """An edit is its editor's approval of the new wording, and voids every earlier one."""
+    """Store an edit as its editor's approval of the new wording, which voids every earlier one."""
     _require_current(item, seen)
     if item.status == Status.DISPUTED:
         _require_turn(item, by)
@@ -210,7 +214,7 @@ def _is_replay(item: Item, decision: Decision, by: User) -> bool:
 
 
 def _sender(item: Item) -> User | None:
-    """The editor who sent the item back, while it waits for an answer to them."""
+    """Return the editor who sent the item back, while it waits for an answer to them."""
     if item.status != Status.RETURNED:
         return None
     sent = item.revision.reviews.filter(decision=Decision.SEND_BACK).latest("pk")

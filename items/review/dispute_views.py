@@ -1,4 +1,4 @@
-"""Where the lead settles disagreements, and frees items that wait for one editor."""
+"""Serve the pages where a lead settles disputes, and frees items that wait for one editor."""
 
 from django.contrib import messages
 from django.db.models import Count

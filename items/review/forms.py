@@ -1,4 +1,4 @@
-"""What goes with a decision."""
+"""Define the forms for the notes that go with a decision."""
 
 from collections.abc import Mapping
 from typing import Any

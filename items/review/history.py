@@ -1,4 +1,4 @@
-"""Everything that happened to an item, by revision."""
+"""Gather everything that happened to an item, by revision."""
 
 from dataclasses import dataclass
 from operator import attrgetter
@@ -16,7 +16,7 @@ class Chapter:
 
 
 def history(item: Item) -> list[Chapter]:
-    """Oldest first."""
+    """Return a chapter for each of the item's revisions, oldest first."""
     found = item.revisions.select_related("author").order_by("number")
     revisions = list(found.prefetch_related("reviews__editor", "comments__author"))
     return [

@@ -1,4 +1,7 @@
-"""What a lead does with items in review. None of it can approve an item on one person's word."""
+"""Let a lead settle, assign, retire, recall and reopen items.
+
+None of it can approve an item on one person's word.
+"""
 
 from django.db import transaction
 
@@ -39,7 +42,7 @@ def settle(*, revision: Revision, decision: Decision, comment: str, by: User) ->
 
 
 def bar_to_approving(item: Item, lead: User, roles: frozenset[Role]) -> str:
-    """Why the lead cannot settle a dispute by approving the item, or "" if they can."""
+    """Return why the lead cannot settle a dispute by approving the item, or "" if they can."""
     if item.first_editor is None:
         return "No editor has approved this wording, so you cannot approve it."
     if item.first_editor == lead:
@@ -51,7 +54,7 @@ def bar_to_approving(item: Item, lead: User, roles: frozenset[Role]) -> str:
 
 @transaction.atomic
 def assign(*, item: Item, to: User | None, by: User) -> bool:
-    """Put an item in one editor's queue, or in everyone's. False if they cannot take it."""
+    """Put an item in one editor's queue, or in everyone's. Return False if they cannot take it."""
     item = _lock(item, by)
     if item.status not in Item.IN_REVIEW:
         return False
@@ -85,7 +88,10 @@ def retire(*, item: Item, reason: str, by: User) -> bool:
 
 @transaction.atomic
 def recall(*, revision: Revision, evidence: str, by: User) -> bool:
-    """Take an approved item out of the survey for two new rounds. False if that was done before."""
+    """Take an approved item out of the survey for two new rounds.
+
+    Return False if that was done before.
+    """
     item = Item.objects.select_for_update().get(pk=revision.item_id)
     RECALL.require(by, item.study)
     if revision.reviews.filter(decision=Decision.SEND_BACK, comment=evidence).exists():

@@ -1,4 +1,4 @@
-"""What editors said of each wording, and who is reading which item now."""
+"""Store what editors said of each wording, and who is reading which item now."""
 
 from django.db import models
 
@@ -44,7 +44,7 @@ class Comment(WrittenOnce):
 
 
 class Claim(models.Model):
-    """Keeps an item out of other editors' queues for a while. It never blocks a save."""
+    """Keep an item out of other editors' queues for a while. It never blocks a save."""
 
     item = models.OneToOneField(Item, models.CASCADE, primary_key=True)
     editor = models.ForeignKey(User, models.CASCADE, related_name="+")
@@ -55,7 +55,7 @@ class Claim(models.Model):
 
 
 class Skip(models.Model):
-    """Keeps an item out of one editor's queue for a while."""
+    """Keep an item out of one editor's queue for a while."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="skips")
     editor = models.ForeignKey(User, models.CASCADE, related_name="+")

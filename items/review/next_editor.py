@@ -1,4 +1,4 @@
-"""Who an item waits for."""
+"""Work out whom an item waits for, and move it to their queue."""
 
 from items import access, quotas, signals
 from items.models import Item
@@ -9,7 +9,7 @@ from studies.models import Role, User
 
 
 def obstacle(*, item: Item, editor: User, roles: frozenset[Role]) -> str:
-    """Why this editor cannot decide on the item's present wording, or "" if they can."""
+    """Return why this editor cannot decide on the item's present wording, or "" if they can."""
     if not access.REVIEW.admits(roles):
         return "Only editors and subject experts review items."
     if item.status == Item.Status.DISPUTED:
@@ -24,11 +24,12 @@ def obstacle(*, item: Item, editor: User, roles: frozenset[Role]) -> str:
 
 
 def awaits_expert(item: Item) -> bool:
+    """Tell whether only a subject expert can give the item its second approval."""
     return item.status in Item.SECOND_ROUND and item.rules.needs_expert and not item.has_expert
 
 
 def lacks_expert(item: Item) -> bool:
-    """The item waits for a subject expert, and the study has none."""
+    """Tell whether the item waits for a subject expert, and the study has none."""
     return awaits_expert(item) and not item.study.memberships.filter(role=Role.EXPERT).exists()
 
 

@@ -1,4 +1,4 @@
-"""Which item an editor gets next. Items nearest to approval come first."""
+"""Choose which item an editor gets next. Items nearest to approval come first."""
 
 from collections.abc import Collection
 from datetime import timedelta
@@ -37,6 +37,7 @@ def draw(*, study: Study, editor: User, besides: Collection[int] = ()) -> Item |
 
 
 def renew(*, item_ids: Collection[int], editor: User) -> None:
+    """Extend an editor's claims on the items that they still have on screen."""
     Claim.objects.filter(item__in=item_ids, editor=editor).update(until=timezone.now() + CLAIM)
 
 
@@ -52,7 +53,7 @@ def skips(*, study: Study, editor: User) -> QuerySet[Skip]:
 
 
 def waiting(*, study: Study, editor: User) -> dict[Item.Lane, int]:
-    """How many items the editor could take in each lane, counted up to `MOST_COUNTED`."""
+    """Count the items that the editor could take in each lane, up to `MOST_COUNTED`."""
     return {lane: items[:MOST_COUNTED].count() for lane, items in _lanes(study, editor).items()}
 
 

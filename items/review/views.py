@@ -1,4 +1,4 @@
-"""The review screen. Its script asks for parts of the same pages that work without it."""
+"""Serve the review screen. Its script asks for parts of the same pages that work without it."""
 
 from dataclasses import replace
 
@@ -37,6 +37,7 @@ def review(request: StaffRequest) -> HttpResponse:
 @staff_page(access.REVIEW)
 @require_POST
 def draw_ahead(request: StaffRequest) -> HttpResponse:
+    """Claim the editor's next item, and send its card for the script to hold ready."""
     drawn = queue.draw(study=request.study, editor=request.user, besides=_on_screen(request))
     return HttpResponse(card(request, drawn.pk, in_queue=True) if drawn else "")
 
@@ -64,6 +65,7 @@ def item(request: StaffRequest, item_id: int) -> HttpResponse:
 @staff_page(access.WRITE)
 @require_POST
 def live_hints(request: StaffRequest, item_id: int, number: int) -> HttpResponse:
+    """Send the hints for a wording as it is being typed."""
     revision = revision_or_404(request, item_id, number)
     form = WordingForm(request.POST, kind=revision.item.rules, before=revision.wording)
     wording = form.wording() if form.is_valid() else revision.wording
@@ -74,6 +76,7 @@ def live_hints(request: StaffRequest, item_id: int, number: int) -> HttpResponse
 @staff_page(access.WRITE)
 @require_POST
 def decide(request: StaffRequest, item_id: int, number: int) -> HttpResponse:
+    """Carry out what an editor chose. If that is refused, show the card with what they typed."""
     seen = revision_or_404(request, item_id, number)
     action, in_queue = request.POST.get("action", ""), "in_queue" in request.POST
     wording = WordingForm(request.POST, kind=seen.item.rules, before=seen.wording)

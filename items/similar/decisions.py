@@ -1,4 +1,4 @@
-"""What staff do with a pair: keep both items, or reject one."""
+"""Let staff decide on a pair: keep both items, or reject one."""
 
 from django.db import transaction
 
@@ -17,7 +17,10 @@ DECIDED = "That pair was decided or reworded while you had it open, so nothing w
 
 @transaction.atomic
 def keep_both(*, pair: Pair, by: User) -> None:
-    """The choice holds for these two wordings. If either is reworded, they are compared anew."""
+    """Record that both items of a pair are wanted.
+
+    The choice holds for these two wordings. If either is reworded, they are compared anew.
+    """
     access.WRITE.require(by, pair.study)
     _lock(pair)
     same = Pair.objects.filter(pk=pair.pk)
@@ -32,7 +35,10 @@ def keep_both(*, pair: Pair, by: User) -> None:
 
 @transaction.atomic
 def reject_one(*, pair: Pair, revision: Revision, by: User) -> Item:
-    """Refused once the other item is rejected, so that two people never reject one each."""
+    """Reject one item of a pair as a near-duplicate.
+
+    It is refused once the other item is rejected, so that two people never reject one each.
+    """
     access.WRITE.require(by, pair.study)
     items = _lock(pair)
     item = items.pop(revision.item_id)

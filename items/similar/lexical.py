@@ -1,8 +1,8 @@
-"""Vectors from spelling alone, for where there is no embedding model.
+"""Make vectors from spelling alone, for where there is no embedding model.
 
-The letter trigrams of each word are hashed, with a sign, into a fixed number of places
-(Weinberger et al. 2009, "Feature hashing"). No weight depends on the rest of the bank, so a
-stored vector never goes out of date.
+The letter trigrams of each word are hashed, with a sign, into a fixed number of places (Weinberger
+et al. 2009, "Feature hashing"). No weight depends on the rest of the bank, so a stored vector never
+goes out of date.
 """
 
 import re
@@ -24,7 +24,7 @@ _FUNCTION_WORD = re.compile(
 
 
 def embed(texts: Sequence[str]) -> np.ndarray:
-    """One float32 row of length 1 per text."""
+    """Return one float32 row of length 1 for each text."""
     vectors = np.zeros((len(texts), DIMENSIONS), np.float32)
     for vector, text in zip(vectors, texts, strict=True):
         codes = np.array([crc32(gram.encode()) for gram in set(_grams(text))], np.int64)

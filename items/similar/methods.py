@@ -1,4 +1,4 @@
-"""Which way a study's wordings are compared."""
+"""Choose the way in which a study's wordings are compared."""
 
 from pathlib import Path
 
@@ -18,10 +18,11 @@ def model_folder() -> Path:
 
 
 def model_suits(study: Study) -> bool:
-    """The model knows only English."""
+    """Tell whether the embedding model can read the study's items. It knows only English."""
     return is_english(study.language)
 
 
 def best_for(study: Study) -> Method:
+    """Return the method by meaning where the model suits and is at hand, or else by spelling."""
     has_model = model_suits(study) and embeddings.is_in(model_folder())
     return Method.MEANING if has_model else Method.SPELLING

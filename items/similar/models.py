@@ -1,4 +1,4 @@
-"""Each wording's vector, and the pairs of wordings that are alike."""
+"""Store each wording's vector, and the pairs of wordings that are alike."""
 
 from django.db import models
 from django.db.models import F
@@ -13,7 +13,10 @@ class Method(models.TextChoices):
 
 
 class Vector(models.Model):
-    """A wording is compared with those whose vectors were stored before its own."""
+    """Store one wording's vector.
+
+    A wording is compared with those whose vectors were stored before its own.
+    """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="vectors")
     revision = models.OneToOneField(Revision, models.CASCADE, related_name="vector")
@@ -29,7 +32,7 @@ class Vector(models.Model):
 
 class PairQuerySet(models.QuerySet["Pair"]):
     def undecided(self) -> "PairQuerySet":
-        """Pairs that nobody kept, of present wordings of items that are not rejected."""
+        """Return pairs that nobody kept, of present wordings of items that are not rejected."""
         return (
             self.filter(
                 kept_by=None,

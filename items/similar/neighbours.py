@@ -1,4 +1,4 @@
-"""The nearest earlier rows of a matrix, found a block at a time so that memory stays bounded."""
+"""Find the nearest earlier rows of a matrix, a block at a time so that memory stays bounded."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -25,7 +25,9 @@ def nearest_earlier(
     taken: np.ndarray,
     apart: Mapping[int, Sequence[int]],
 ) -> Iterator[list[Neighbours]]:
-    """The neighbours of each block of `rows`, which ascend. Every row of `matrix` has length 1.
+    """Yield the neighbours of each block of `rows`, which ascend.
+
+    Every row of `matrix` has length 1.
 
     `taken` counts each row's pairs with later rows so far, and is kept up to date. `apart` gives
     the rows with which a row is never paired.

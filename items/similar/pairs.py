@@ -46,7 +46,10 @@ def find_pairs(study: Study, method: Method, progress: vectors.Progress = lambda
 
 
 def _apart(study: Study, row_of: Mapping[int, int]) -> dict[int, list[int]]:
-    """Twins are alike on purpose, and so are two wordings that someone chose to keep."""
+    """Return for each row the rows with which it is never paired.
+
+    Twins are alike on purpose, and so are two wordings that someone chose to keep.
+    """
     kept = study.similar_pairs.exclude(kept_by=None).values_list("earlier", "later")
     twins = study.items.exclude(twin=None).values_list("current_revision", "twin__current_revision")
     apart = defaultdict(list)

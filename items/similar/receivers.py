@@ -24,6 +24,7 @@ def after_rejecting_or_reopening(item: Item, **_: Any) -> None:
 
 
 def search_after_commit(item: Item) -> None:
+    """Queue a search of the item's study once the present transaction has been committed."""
     # Queueing locks the study, which is never done while an item is locked. An editor's save
     # stands even if it fails, since the next search catches up.
     transaction.on_commit(lambda: queue_search(study=item.study, by=None), robust=True)

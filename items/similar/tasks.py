@@ -1,4 +1,4 @@
-"""The search for near-duplicates and the model's download, as background jobs."""
+"""Run the search for near-duplicates, and the model's download, as background jobs."""
 
 from django.db import transaction
 from django.urls import reverse
@@ -42,7 +42,10 @@ def download(job: Job) -> str:
 
 @transaction.atomic
 def queue_search(*, study: Study, by: User | None) -> Job:
-    """One waiting job serves every change. A running one may already have read the bank."""
+    """Queue a search for near-duplicates, unless one is waiting.
+
+    One waiting job serves every change. A running one may already have read the bank.
+    """
     access.WRITE.require(by, study)
     Study.lock(study.pk)
     latest = study.jobs.filter(kind=search.name).order_by("pk").last()
@@ -52,6 +55,7 @@ def queue_search(*, study: Study, by: User | None) -> Job:
 
 
 def get_model(*, study: Study, by: User) -> Job:
+    """Start the job that downloads the embedding model."""
     if not methods.model_suits(study):
         raise Refused("The model knows only English, so this study is compared by spelling.")
     return download.start(study=study, by=by)

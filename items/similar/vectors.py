@@ -32,12 +32,18 @@ def embed(texts: Sequence[str], method: Method) -> np.ndarray:
 
 
 def text_of(text: str, options: Sequence[str], answer: int | None) -> str:
-    """A scale says nothing about its item, but a key tells two like questions apart."""
+    """Return the text by which an item is compared: its question, and its key if it has one.
+
+    A scale says nothing about its item, but a key tells two like questions apart.
+    """
     return f"{text} {options[answer - 1]}" if answer else text
 
 
 def refresh(study: Study, method: Method, progress: Progress) -> None:
-    """Each batch is stored as it is made, so a job that starts again repeats one at most."""
+    """Store the vectors that are missing, and drop those that are out of date.
+
+    Each batch is stored as it is made, so a job that starts again repeats one at most.
+    """
     live = study.items.exclude(status=Item.Status.REJECTED)
     if study.vectors.exclude(method=method).exists():
         embed(["A damaged model must fail before the earlier results are dropped."], method)
@@ -60,7 +66,7 @@ def refresh(study: Study, method: Method, progress: Progress) -> None:
 
 
 def load(study: Study, method: Method) -> Stored:
-    """The study's vectors, in the order in which they were stored."""
+    """Return the study's vectors, in the order in which they were stored."""
     revisions, numbers = [], bytearray()
     vectors = study.vectors.filter(method=method).order_by("pk")
     for revision, row in vectors.values_list("revision", "numbers").iterator():

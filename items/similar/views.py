@@ -1,4 +1,4 @@
-"""The page of near-duplicates, and its buttons."""
+"""Serve the page of near-duplicates, and its buttons."""
 
 from django.contrib import messages
 from django.http import HttpResponse

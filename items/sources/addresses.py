@@ -1,4 +1,4 @@
-"""Which addresses the server may fetch from. Nothing here opens a connection."""
+"""Decide which addresses the server may fetch from. Nothing here opens a connection."""
 
 import hashlib
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ _SPECIAL = tuple(map(ip_network, ["192.0.0.0/24", "192.88.99.0/24", "2002::/16",
 
 
 def may_fetch(address: Address, allowed: Iterable[Network] = ()) -> bool:
-    """Whether the address is on the public internet, or in a network that the operator allows."""
+    """Tell whether the address is on the public internet, or in a network the operator allows."""
     if isinstance(address, IPv6Address) and (address.ipv4_mapped or address in _NAT64):
         address = IPv4Address(address.packed[-4:])
     if any(address in network for network in allowed):
@@ -34,6 +34,7 @@ def may_fetch(address: Address, allowed: Iterable[Network] = ()) -> bool:
 
 
 def networks_in(setting: str) -> list[Network]:
+    """Parse the operator's list of private networks that may be fetched from."""
     try:
         return [ip_network(word) for word in setting.replace(",", " ").split()]
     except ValueError as error:
@@ -41,7 +42,7 @@ def networks_in(setting: str) -> list[Network]:
 
 
 def web_address(url: str) -> Url:
-    """The parts of an http or https URL."""
+    """Split an http or https URL into its parts, and refuse any other."""
     if len(url) > limits.URL_CHARACTERS:
         raise InputError(
             f"{quoted(url)} is over the limit of {limits.URL_CHARACTERS:,} characters."
@@ -59,7 +60,7 @@ def web_address(url: str) -> Url:
 
 
 def digest_of_url(url: str) -> str:
-    """The same for URLs that differ only in the host's letter case or in what follows a #."""
+    """Return a URL's hash, which ignores the host's letter case and what follows a #."""
     parts = web_address(url)
     return hashlib.sha256(
         f"{parts.scheme}://{parts.netloc}{parts.request_uri}".encode()

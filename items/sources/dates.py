@@ -1,4 +1,4 @@
-"""A column of dates, however they are spelt."""
+"""Read a column of dates, however they are spelt."""
 
 import re
 from collections.abc import Mapping
@@ -27,7 +27,10 @@ class BadDate(Exception):
 
 
 def parse_dates(cells: Mapping[int, str], today: date) -> dict[int, date | None]:
-    """One order of day and month holds for the whole column, so any clear cell settles it."""
+    """Return the date in each cell, by row, or None where there is none.
+
+    One order of day and month holds for the whole column, so any clear cell settles it.
+    """
     plain = {row: " ".join(cell.replace("–", "-").split()) for row, cell in cells.items()}
     day_first = _is_day_first(plain)
     dates: dict[int, date | None] = dict.fromkeys(cells)
@@ -43,7 +46,10 @@ def parse_dates(cells: Mapping[int, str], today: date) -> dict[int, date | None]
 
 
 def is_ahead(day: date, today: date) -> bool:
-    """It may be tomorrow already where the source was published."""
+    """Tell whether a date is later than tomorrow.
+
+    It may be tomorrow already where the source was published.
+    """
     return day > today + timedelta(days=1)
 
 

@@ -1,4 +1,4 @@
-"""From a file to a source's plain text."""
+"""Turn a file into a source's plain text."""
 
 from pathlib import Path
 
@@ -20,7 +20,10 @@ SUFFIXES = tuple(_FORMS)
 
 
 def read_source(path: Path, name: str | None = None) -> Extracted:
-    """`name` stands for the file in messages, and its suffix gives the format."""
+    """Read a file's text and facts.
+
+    `name` stands for the file in messages, and its suffix gives the format.
+    """
     shown = name or path.name
     try:
         if not path.is_file():
@@ -52,6 +55,7 @@ def check_file(name: str, size: int) -> None:
 def extract(
     data: bytes, form: str, name: str, *, charset: str = "", untitled: str = ""
 ) -> Extracted:
+    """Turn a document's bytes into tidy text and facts. Any format but text is parsed apart."""
     if form == "text":
         text = decode(data, name, charset).lstrip()
         found = Extracted(opening_of(text) if text.startswith("# ") else "", text)

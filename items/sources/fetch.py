@@ -55,7 +55,10 @@ _SAVE_IT = "if it opens in your browser, save it there and upload the file"
 
 @contextmanager
 def get(url: Url, headers: dict[str, str], deadline: float) -> Iterator[BaseHTTPResponse]:
-    """The request goes down a socket that is already checked, so no proxy or lookup can move it."""
+    """Send a GET request, and yield its response.
+
+    The request goes down a socket that is already checked, so no proxy or lookup can move it.
+    """
     host, is_secure = str(url.host).strip("[]"), url.scheme == "https"
     port = url.port or (443 if is_secure else 80)
     too_slow = InputError(f"{host} took more than the limit of {limits.FETCH_SECONDS} seconds.")
@@ -98,7 +101,10 @@ def _connect(host: str, port: int, deadline: float) -> socket.socket:
 
 @contextmanager
 def _cut_off(line: socket.socket, deadline: float) -> Iterator[None]:
-    """A socket's own timeout starts again with each byte, so a trickle would never end."""
+    """Shut the socket down at the deadline.
+
+    A socket's own timeout starts again with each byte, so a trickle would never end.
+    """
 
     def cut() -> None:
         with suppress(OSError):
@@ -134,7 +140,7 @@ def _failure(host: str, error: Exception) -> InputError:
 
 
 def fetch(url: str) -> Extracted:
-    """The document at `url`. Each redirect is checked as the first address was."""
+    """Fetch and read the document at `url`. Each redirect is checked as the first address was."""
     deadline = time.monotonic() + limits.FETCH_SECONDS
     target = url
     for _ in range(limits.REDIRECTS + 1):

@@ -1,4 +1,4 @@
-"""The forms that add, correct and find sources."""
+"""Define the forms that add, correct and find sources."""
 
 from datetime import date
 from typing import Any
@@ -18,7 +18,7 @@ from tabular.limits import MB
 
 
 class CheckedField(forms.Field):
-    """Shows an `InputError` beside the field."""
+    """Show an `InputError` beside the field."""
 
     def clean(self, value: Any) -> Any:
         try:
@@ -89,7 +89,7 @@ class TopicForm(forms.Form):
 
 
 class AddForm(forms.Form):
-    """What every way of adding a source asks."""
+    """Ask what every way of adding a source asks."""
 
     topic = TopicField(required=False)
     topic_2 = TopicField(label="Second topic", required=False)

@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 
 
 class Busy(InputError):
-    """The host asks for a pause."""
+    """Report that a host asks for a pause."""
 
     def __init__(self, message: str, seconds: float) -> None:
         super().__init__(message)

@@ -1,4 +1,4 @@
-"""How large and how slow a source may be. docs/guides/sources.md has the same figures."""
+"""Set how large and how slow a source may be. See docs/guides/sources.md."""
 
 from tabular.limits import MB
 

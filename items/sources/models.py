@@ -1,4 +1,4 @@
-"""The texts from which items are drafted."""
+"""Store the texts from which items are drafted."""
 
 from pathlib import Path
 
@@ -13,7 +13,7 @@ from studies.models import Job, Study, User
 
 
 class Source(models.Model):
-    """Plain text that never changes, since items quote it."""
+    """Store a source as plain text, which never changes since items quote it."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="sources")
     topics = models.ManyToManyField(Topic, related_name="sources")
@@ -37,12 +37,12 @@ class Source(models.Model):
 
     @property
     def link(self) -> str:
-        """The URL, if it is safe to offer as a link."""
+        """Return the URL, if it is safe to offer as a link."""
         return self.url if self.url.lower().startswith(("http://", "https://")) else ""
 
 
 class Arrival(models.Model):
-    """A URL, file or table that a background job has to read, and what came of it."""
+    """Store a URL, file or table that a background job has to read, and what came of it."""
 
     class Kind(models.TextChoices):
         URL = "url"
@@ -81,16 +81,19 @@ class Arrival(models.Model):
 
     @property
     def upload(self) -> Path:
-        """Where the file is kept until it has been read."""
+        """Return where the file is kept until it has been read."""
         return settings.CIVIQ_HOME / "uploads" / f"{self.study_id}-{self.kind}-{self.digest}"
 
     @classmethod
     def stalled(cls) -> Q:
-        """Those that no job will get to, since theirs was cancelled or its command was killed."""
+        """Match arrivals that no job will get to: theirs was cancelled, or its command killed."""
         killed = Q(job__is_command=True, job__lease_until__lt=timezone.now())
         return Q(status=cls.Status.WAITING) & (~Q(job__status__in=Job.ACTIVE) | killed)
 
     @classmethod
     def retriable(cls) -> Q:
-        """A file that failed is not kept, since reading it again would end the same way."""
+        """Match the URLs that failed.
+
+        A file that failed is not kept, since reading it again would end the same way.
+        """
         return Q(status=cls.Status.FAILED, kind=cls.Kind.URL)

@@ -1,4 +1,4 @@
-"""The tab of sources."""
+"""Add the tab of sources."""
 
 from items import access
 from studies import navigation

@@ -26,7 +26,10 @@ def add_source(
     published_on: date | None = None,
     url: str = "",
 ) -> tuple[Source, bool]:
-    """The source, and whether it is new. A text that the study already has only gains topics."""
+    """Store a text as a source, and return it with whether it is new.
+
+    A text that the study already has only gains topics.
+    """
     access.CURATE.require(by, study)
     facts = {"title": title, "outlet": outlet, "published_on": published_on, "url": url}
     source, is_new = study.sources.get_or_create(
@@ -42,7 +45,7 @@ def add_source(
 
 
 def digest_of(text: str) -> str:
-    """The same for texts that differ only in their spaces and line breaks."""
+    """Return a text's hash, which ignores differences in spaces and line breaks."""
     return hashlib.sha256(" ".join(text.split()).encode()).hexdigest()
 
 
@@ -50,6 +53,7 @@ def digest_of(text: str) -> str:
 def correct(
     *, source: Source, title: str, outlet: str, published_on: date | None, url: str, by: User | None
 ) -> None:
+    """Change a source's title, outlet, date or URL."""
     access.CURATE.require(by, source.study)
     facts = {"title": title, "outlet": outlet, "published_on": published_on, "url": url}
     changed = {name: fact for name, fact in facts.items() if getattr(source, name) != fact}

@@ -26,7 +26,10 @@ COLUMNS = (*CONTENTS, "title", "topic", "outlet", "date")
 
 @dataclass(frozen=True)
 class Row:
-    """With no `text`, it is still to be fetched from `url`."""
+    """Hold one checked row of a table of sources.
+
+    With no `text`, it is still to be fetched from `url`.
+    """
 
     digest: str
     text: str
@@ -45,7 +48,10 @@ class Listing:
 
 
 def read_listing(path: Path, *, name: str | None = None, folder: Path | None = None) -> Listing:
-    """Files are looked for in `folder`. Without one, as for an upload, none is ever opened."""
+    """Read and check a table of sources.
+
+    Files are looked for in `folder`. Without one, as for an upload, none is ever opened.
+    """
     table = _read(path, name)
     if not len(table.frame):
         raise InputError(f"{table.name} has no rows under its header.")

@@ -1,4 +1,4 @@
-"""The background job that reads URLs, files and tables."""
+"""Run the background job that reads URLs, files and tables."""
 
 from django.urls import reverse
 
@@ -12,6 +12,7 @@ TURN_SECONDS = 180
 
 @jobs.kind("sources.read", title="Reading sources", rule=access.CURATE)
 def read_arrivals(job: Job) -> str:
+    """Read a job's arrivals, and return the page of its one new source or of their outcomes."""
     # Every web process loads this module; only the worker needs the readers.
     from items.sources.arrivals import read_waiting
 

@@ -1,4 +1,4 @@
-"""What every source comes down to, whatever its format: plain text and a few facts."""
+"""Tidy what every source comes down to, whatever its format: plain text and a few facts."""
 
 import re
 from dataclasses import dataclass
@@ -22,7 +22,10 @@ class Extracted:
 
 
 def decode(data: bytes, name: str, charset: str = "") -> str:
-    """UTF-8, unless the text came with the name of its encoding. A guess could garble it."""
+    """Decode a text as UTF-8, unless it came with the name of its encoding.
+
+    A guess could garble it.
+    """
     advice = f"it is not {charset} text, as it claims" if charset else "it is not UTF-8 text"
     try:
         text = data.decode(charset or "utf-8")
@@ -41,7 +44,7 @@ def decode(data: bytes, name: str, charset: str = "") -> str:
 
 
 def tidy(text: str, name: str) -> str:
-    """The text with one kind of line break and of space, if it is fit to be a source."""
+    """Return the text with one kind of line break and of space, if it is fit to be a source."""
     text = _LINE_BREAK.sub("\n", text).replace("\xa0", " ").rstrip(_DOS_ENDING).strip()
     if not text:
         raise InputError(f"{name} holds no text.")
@@ -59,10 +62,11 @@ def check_length(characters: int, name: str) -> None:
 
 
 def one_line(text: str, most: int) -> str:
+    """Return a text as one line, cut at a word to at most `most` characters."""
     line = " ".join(_CONTROL.sub(" ", text).split())
     return line if len(line) <= most else line[: most - 1].rsplit(" ", 1)[0] + "…"
 
 
 def opening_of(text: str) -> str:
-    """A title for a text that has none."""
+    """Return a title for a text that has none."""
     return one_line(text.partition("\n")[0].lstrip("# "), _OPENING_LETTERS)

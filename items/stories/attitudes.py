@@ -1,4 +1,4 @@
-"""Where stories get the community's attitudes. A higher package, which has the answers, says."""
+"""Give stories the community's attitudes, from a higher package that has the answers."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -8,7 +8,10 @@ from studies.models import Study
 
 @dataclass(frozen=True)
 class Statement:
-    """A value item that the community has answered. Its shares are controlled, and stay behind."""
+    """Describe a value item that the community has answered.
+
+    Its shares are controlled, and stay behind.
+    """
 
     text: str
     code: str
@@ -29,6 +32,7 @@ _providers: list[Provider] = []
 
 
 def provider(provide: Provider) -> Provider:
+    """Register a function that gives a study's attitudes."""
     _providers.append(provide)
     return provide
 

@@ -1,4 +1,7 @@
-"""Whether a story is flagged. It is worked out when shown, so no way into the bank can skip it."""
+"""Work out whether a story is flagged.
+
+That is done when it is shown, so no way into the bank can skip it.
+"""
 
 from dataclasses import dataclass
 
@@ -12,7 +15,7 @@ MAJORITY = RUNS // 2 + 1
 
 @dataclass(frozen=True)
 class Result:
-    """One model's runs of one check."""
+    """Hold one model's runs of one check."""
 
     criterion: Criterion
     model: str
@@ -38,12 +41,13 @@ class Standing:
 
     @property
     def failed(self) -> list[Criterion]:
-        """With any model, so that asking another cannot clear a failure."""
+        """Return the checks that failed with any model, so that asking another clears nothing."""
         failed = {result.criterion for result in self.results if result.has_failed}
         return [criterion for criterion in Criterion if criterion in failed]
 
     @property
     def undecided(self) -> list[Criterion]:
+        """Return the checks on which no model has a majority of runs either way."""
         decided = {each.criterion for each in self.results if each.has_passed or each.has_failed}
         return [criterion for criterion in Criterion if criterion not in decided]
 
@@ -53,13 +57,13 @@ class Standing:
 
     @property
     def finished_by(self) -> set[str]:
-        """The models that have made every run of every check."""
+        """Return the models that have made every run of every check."""
         unfinished = {each.model for each in self.results if len(each.verdicts) < RUNS}
         return {each.model for each in self.results} - unfinished
 
 
 def standing_of(item: Item) -> Standing | None:
-    """That of its present wording, if it is a story."""
+    """Return the checks' results on an item's present wording, or None if it is no story."""
     if item.kind != story.KIND.name:
         return None
     verdicts = sorted(item.revision.verdicts.all(), key=lambda verdict: verdict.number)

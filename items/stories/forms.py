@@ -1,3 +1,5 @@
+"""Define the form that chooses a model to check a story."""
+
 from typing import Any
 
 from django import forms

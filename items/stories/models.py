@@ -1,4 +1,4 @@
-"""What models said when they checked a story."""
+"""Store what models said when they checked a story."""
 
 from django.db import models
 
@@ -7,7 +7,7 @@ from studies.models import WrittenOnce
 
 
 class Criterion(models.TextChoices):
-    """The three checks of CQ-Bench."""
+    """Name the three checks of CQ-Bench."""
 
     PRESENT = "present", "Every value is present"
     CONSISTENT = "consistent", "Characters stay consistent"
@@ -15,7 +15,10 @@ class Criterion(models.TextChoices):
 
 
 class Verdict(WrittenOnce):
-    """One run of one check. It holds for its revision only, so a new wording starts unchecked."""
+    """Store one run of one check.
+
+    It holds for its revision only, so a new wording starts unchecked.
+    """
 
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="verdicts")
     criterion = models.CharField(max_length=20, choices=Criterion)

@@ -1,4 +1,4 @@
-"""A story's flag and checks, on its review screen."""
+"""Show a story's flag and checks on its review screen."""
 
 from typing import Any
 from uuid import uuid4

@@ -22,6 +22,8 @@ class Cast:
 
 
 class Casting:
+    """Draw the values for a study's stories from its answered and approved value items."""
+
     def __init__(self, study: Study) -> None:
         self._slug = study.slug
         attitudes, in_bank = attitudes_of(study), study.items.filter(kind="value").order_by("pk")
@@ -49,7 +51,7 @@ class Casting:
 
     @property
     def obstacle(self) -> str:
-        """Why no story can be cast, or "" if one can."""
+        """Return why no story can be cast, or "" if one can."""
         if not self._origin:
             return (
                 "Stories take their attitudes from the community’s answers to value items, so"
@@ -69,7 +71,10 @@ class Casting:
         return ""
 
     def cast(self, number: int) -> Cast:
-        """The same for the same number and answers, so that a repeated call is in the cache."""
+        """Draw the values for one story.
+
+        The same number and answers give the same values, so that a repeated call is in the cache.
+        """
         seed = f"{self._slug}:{number}"
         chance = random.Random(seed)
         chosen = chance.sample(self._answered, VALUES)

@@ -1,4 +1,4 @@
-"""How many sources and approved items each topic has."""
+"""Count each topic's sources and approved items."""
 
 from typing import Any
 
@@ -11,11 +11,15 @@ from items.sources.models import Source
 
 
 def source_count() -> Coalesce:
+    """Return an expression that counts a topic's sources."""
     return _per_topic(Source.topics.through.objects.all())
 
 
 def counted(topics: QuerySet[Any]) -> QuerySet[Any]:
-    """With `source_count` and `approved`. Checks are left out, as they are of a quota."""
+    """Annotate topics with `source_count` and `approved`.
+
+    Checks are left out, as they are of a quota.
+    """
     approved = Item.objects.filter(status=Item.Status.APPROVED).exclude(kind__in=CHECKS)
     return topics.annotate(source_count=source_count(), approved=_per_topic(approved))
 

@@ -1,4 +1,4 @@
-"""Where the pool falls short of what drafting needs."""
+"""Find where the pool falls short of what drafting needs."""
 
 from dataclasses import dataclass
 from datetime import date
@@ -34,6 +34,7 @@ def year_before(day: date) -> date:
 
 
 def gaps(study: Study) -> list[Gap]:
+    """Return each kind of gap, with the topics or sources that have it."""
     topics = study.topics.annotate(source_count=source_count()).order_by(Lower("name"))
     filed = Source.topics.through.objects.filter(topic__study=study, topic__pool=Topic.Pool.TIMELY)
     timely = study.sources.filter(pk__in=filed.values("source")).defer("text")

@@ -1,4 +1,4 @@
-"""The forms of the topic pages."""
+"""Define the forms of the topic pages."""
 
 import re
 from pathlib import Path

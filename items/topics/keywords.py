@@ -46,7 +46,7 @@ class Text:
 
 
 class Use(NamedTuple):
-    """One place where a phrase stands."""
+    """Describe one place where a phrase stands."""
 
     key: str
     words: list[str]
@@ -55,12 +55,12 @@ class Use(NamedTuple):
 
 
 def key_of(phrase: str) -> str:
-    """What a phrase has in common with its plural and its other letter cases."""
+    """Return what a phrase has in common with its plural and its other letter cases."""
     return " ".join(map(_stem, phrase.split()))
 
 
 def sentences(text: Text) -> Iterator[tuple[str, list[Use]]]:
-    """The title, then each different sentence, with the phrases in it."""
+    """Yield the title, then each different sentence, with the phrases in it."""
     body = _ADDRESS.sub(" … ", text.body[:MOST_CHARACTERS])
     names = {word for name in _PERSON.findall(body) for word in re.findall(r"\w+", name)}
     lines = (" ".join(line.split()) for line in (text.title, *_SENTENCE_END.split(body)))
@@ -140,7 +140,7 @@ class _Evidence:
 def find_phrases(
     read: Callable[[], Iterable[Text]], *, limit: int, known: Collection[str] = ()
 ) -> list[Phrase]:
-    """The best phrases, best first, apart from those whose keys are `known`."""
+    """Return the best phrases, best first, apart from those whose keys are `known`."""
     shortlist, texts = _shortlist(read())
     evidence = _gather(read(), shortlist)
     scores = {key: _spread(each) * _specificity(key, each, texts) for key, each in evidence.items()}
@@ -188,7 +188,10 @@ def _gather(texts: Iterable[Text], keys: set[str]) -> dict[str, _Evidence]:
 
 
 def _spread(each: _Evidence) -> float:
-    """A passing mention counts for little, and the hundredth text for less than the second."""
+    """Score a phrase by the texts that use it.
+
+    A passing mention counts for little, and the hundredth text for less than the second.
+    """
     weights = (uses + TITLE_USES * (text in each.titles) for text, uses in each.uses.items())
     return sum(math.log(uses + 0.6) ** 1.5 for uses in weights if uses) ** 0.7
 
@@ -236,7 +239,7 @@ def _ranked(scores: dict[str, float]) -> list[str]:
 
 
 def _spelling(each: _Evidence) -> str:
-    """The commonest wording, in the fewest capitals that any text gives it."""
+    """Return the commonest wording, in the fewest capitals that any text gives it."""
     wordings: Counter[str] = Counter()
     for spelling, uses in each.spellings.items():
         wordings[spelling.lower()] += uses

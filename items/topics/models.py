@@ -1,4 +1,4 @@
-"""What a study asks about."""
+"""Store what a study asks about."""
 
 from django.db import models
 from django.urls import reverse
@@ -7,7 +7,7 @@ from studies.models import Study, User
 
 
 class Topic(models.Model):
-    """A keyword from which value items are drafted, or a theme of knowledge items."""
+    """Store a keyword from which value items are drafted, or a theme of knowledge items."""
 
     class Pool(models.TextChoices):
         TIMELY = "timely", "Timely"
@@ -42,7 +42,10 @@ class Topic(models.Model):
 
 
 class Suggestion(models.Model):
-    """A phrase from the sources that might make a keyword. Each search replaces the open ones."""
+    """Store a phrase from the sources that might make a keyword.
+
+    Each search replaces the open ones.
+    """
 
     class Status(models.TextChoices):
         OPEN = "open"

@@ -1,4 +1,4 @@
-"""Topics and their categories, by the names that people type."""
+"""Find topics and their categories by the names that people type."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,7 @@ from tabular.label_match import fold
 
 
 def topic_named(study: Study, name: str) -> Topic | None:
-    """The topic of this very name, or else of another spelling of it."""
+    """Return the topic of this very name, or else of another spelling of it."""
     if topic := study.topics.filter(name=name).first():
         return topic
     spellings, key = study.topics.values_list("pk", "name"), fold(name)
@@ -21,7 +21,7 @@ def categories_of(study: Study) -> list[str]:
 
 
 def topics_named(study: Study, names: Iterable[str]) -> dict[str, Topic]:
-    """The topic for each name that is not blank, made if the study lacks it in any spelling."""
+    """Return the topic for each name that is not blank, adding any that no spelling matches."""
     known = {fold(topic.name): topic for topic in study.topics.all()}
     wanted = [name for name in dict.fromkeys(names) if name]
     for name in wanted:

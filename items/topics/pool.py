@@ -30,7 +30,7 @@ class NewTopic:
     quota: int | None = None
 
     def fault(self) -> str:
-        """What is wrong with it, in a sentence, or "" if nothing is."""
+        """Return what is wrong with it, in a sentence, or "" if nothing is."""
         if not fold(self.name):
             return "A topic needs a name."
         for text in (self.name, self.category):
@@ -132,7 +132,10 @@ def refresh_queues(study: Study, topics: Sequence[Topic]) -> None:
 
 @transaction.atomic
 def edit_topic(*, topic: Topic, name: str, pool: str, category: str, by: User | None) -> Topic:
-    """An expert vetted a theme under its name, so a new name or pool voids the vetting."""
+    """Change a topic's name, pool or category.
+
+    An expert vetted a theme under its name, so a new name or pool voids the vetting.
+    """
     study = topic.study
     access.CURATE.require(by, study)
     if fault := NewTopic(name, pool, category).fault():
@@ -172,6 +175,7 @@ def vet(*, topic: Topic, name: str, by: User, is_vetted: bool = True) -> None:
 
 
 def locked(topic: Topic) -> Topic:
+    """Lock a topic's row and return it afresh, or refuse if it has gone."""
     if found := Topic.objects.select_for_update().filter(pk=topic.pk).first():
         return found
     raise Refused(f"{quoted(topic.name)} has been merged or removed meanwhile.")
@@ -182,7 +186,7 @@ def _tidy(text: str) -> str:
 
 
 def _categories(study: Study, without: Topic | None = None) -> dict[str, str]:
-    """The spelling in use of each category, so that another letter case starts no second one."""
+    """Return the spelling in use of each category, so that another case starts no second one."""
     topics = study.topics.exclude(pk=without.pk) if without else study.topics.all()
     return {fold(name): name for name in topics.values_list("category", flat=True).distinct()}
 

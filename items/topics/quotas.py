@@ -40,7 +40,7 @@ class Spread:
 
 @transaction.atomic
 def set_quota(*, topic: Topic, quota: int | None, by: User | None) -> None:
-    """With no quota, all of a topic's items are reviewed."""
+    """Set or clear a topic's quota. With no quota, all of a topic's items are reviewed."""
     access.SET_QUOTAS.require(by, topic.study)
     if fault := quota_fault(quota):
         raise Refused(fault)

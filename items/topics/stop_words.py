@@ -1,4 +1,4 @@
-"""English words that say nothing of what a text is about. None belongs to a subject."""
+"""List the English words that say nothing of what a text is about. None belongs to a subject."""
 
 
 def _words(text: str) -> frozenset[str]:
@@ -6,7 +6,7 @@ def _words(text: str) -> frozenset[str]:
 
 
 def _inflected(verbs: str) -> frozenset[str]:
-    """Regular forms, generously: one that does not exist never matches."""
+    """Return the verbs' regular forms, generously, since one that does not exist never matches."""
     return frozenset(
         form
         for verb in verbs.split()

@@ -1,4 +1,4 @@
-"""Keywords that the sources suggest, and what curators make of them."""
+"""Suggest keywords from the sources, and let curators accept or dismiss them."""
 
 from collections.abc import Callable, Iterator
 from itertools import count

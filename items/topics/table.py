@@ -1,4 +1,4 @@
-"""The topics table: one topic a row."""
+"""Read the topics table, which has one topic a row."""
 
 import math
 from pathlib import Path

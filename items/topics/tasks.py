@@ -1,3 +1,5 @@
+"""Run the search for keywords as a background job."""
+
 from django.urls import reverse
 
 from items import access

@@ -1,4 +1,4 @@
-"""A language's translations out to a table for an outside translator, and back in."""
+"""Write a language's translations to a table for an outside translator, and read it back."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -50,7 +50,10 @@ class _Row:
 
 
 def export_translations(*, study: Study, language: str, path: Path, by: User | None) -> int:
-    """Every approved item, each part beside its latest translation. Keys are left out."""
+    """Write every approved item, each part beside its latest translation, and count them.
+
+    Keys are left out.
+    """
     access.EXPORT.require(by, study)
     languages.require(study, language)
     known = _translations(study, language)
@@ -116,7 +119,7 @@ def import_translations(
 
 
 def _rows(table: Table, language: languages.Language) -> Iterator[_Row]:
-    """The rows that have a text."""
+    """Return the rows that have a text."""
     if table.frame.empty:
         raise InputError(f"{table.name} has a header but no rows.")
     if len(table.frame) > MAX_ROWS:

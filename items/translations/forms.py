@@ -1,4 +1,4 @@
-"""The translation screen's form, and the upload."""
+"""Define the translation screen's form, and the upload."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ OPTION_FIELDS = [f"option_{number}" for number in range(1, MAX_OPTIONS + 1)]
 
 
 class TranslationForm(forms.Form):
-    """What the editor saw, and what they typed. `translating` checks the words."""
+    """Take what the editor saw, and what they typed. `services.write` checks the words."""
 
     revision = forms.IntegerField(min_value=1, max_value=10**9)
     seen = forms.IntegerField(min_value=0, max_value=10**9)

@@ -1,4 +1,4 @@
-"""The languages into which a study is translated."""
+"""List and change the languages into which a study is translated."""
 
 from dataclasses import dataclass
 

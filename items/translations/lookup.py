@@ -1,4 +1,4 @@
-"""What respondents are shown in a language."""
+"""Look up the translations that respondents are shown in a language."""
 
 from collections.abc import Iterable
 
@@ -6,7 +6,10 @@ from items.translations.models import Translation
 
 
 def approved(revision_ids: Iterable[int], language: str) -> dict[int, Translation]:
-    """Each revision's latest approved translation. It stands until a correction is approved."""
+    """Return each revision's latest approved translation.
+
+    It stands until a correction is approved.
+    """
     rows = Translation.objects.filter(
         revision__in=revision_ids, language=language, approval__isnull=False
     )

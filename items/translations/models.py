@@ -1,4 +1,4 @@
-"""A revision in another language, and the second editor's approval of it."""
+"""Store a revision in another language, and the second editor's approval of it."""
 
 from django.db import models
 
@@ -7,7 +7,7 @@ from studies.models import User, WrittenOnce
 
 
 class Translation(WrittenOnce):
-    """A revision in one language. Answers point here, so a correction is a new row."""
+    """Store a revision in one language. Answers point here, so a correction is a new row."""
 
     revision = models.ForeignKey(Revision, models.CASCADE, related_name="translations")
     language = models.CharField(max_length=12)

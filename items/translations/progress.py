@@ -1,4 +1,4 @@
-"""How far each approved item's translation has come, and which one an editor takes next."""
+"""Work out how far each approved item's translation has come, and which to take next."""
 
 from typing import Any
 
@@ -19,7 +19,10 @@ class State(models.TextChoices):
 
 
 def items_in(study: Study, language: str) -> QuerySet[Any]:
-    """Approved items, with their latest translation’s `state`, `translated` and `translator`."""
+    """Return approved items, annotated from their latest translation.
+
+    The annotations are `state`, `translated` and `translator`.
+    """
     state = Case(When(approval=None, then=Value(State.WAITING)), default=Value(State.APPROVED))
     own = Translation.objects.filter(revision=OuterRef("current_revision"), language=language)
     latest = own.annotate(state=state).order_by("-number")[:1]
@@ -42,7 +45,7 @@ def counts(study: Study, language: str) -> dict[str, int]:
 def next_item(
     study: Study, language: str, *, state: str, editor: User, after: int = 0
 ) -> int | None:
-    """The next item to translate, or to approve, going round to those that were skipped."""
+    """Return the next item to translate or approve, going round to those that were skipped."""
     items = items_in(study, language).filter(state=state).exclude(pk=after)
     others = items.filter(Q(translator__isnull=True) | ~Q(translator=editor.pk))
     keys = others.values_list("pk", flat=True)

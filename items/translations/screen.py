@@ -1,4 +1,4 @@
-"""One translation beside its original, with what a translator can start from."""
+"""Show one translation beside its original, with what a translator can start from."""
 
 from dataclasses import dataclass, replace
 from itertools import zip_longest
@@ -33,6 +33,7 @@ class Start:
 
 
 def start_for(revision: Revision, language: str) -> Start:
+    """Return what a new translation can start from: an earlier one's words, or a known scale."""
     earlier = Translation.objects.filter(
         revision__item=revision.item_id, revision__number__lt=revision.number, language=language
     )
@@ -45,7 +46,10 @@ def start_for(revision: Revision, language: str) -> Start:
 
 
 def scale_for(revision: Revision, language: str) -> list[str] | None:
-    """How the study last translated these very options. An approved translation comes first."""
+    """Return how the study last translated these very options.
+
+    An approved translation comes first.
+    """
     same = Translation.objects.filter(
         revision__item__study=revision.item.study_id,
         revision__options=revision.options,
@@ -77,7 +81,10 @@ def onward(request: StaffRequest, code: str, after: int = 0) -> HttpResponse:
 
 
 def _onward(request: StaffRequest, language: Language, *, after: int) -> HttpResponse:
-    """Whoever set out to approve goes on approving, and whoever set out to write, writing."""
+    """Redirect to the editor's next translation, or else to the language's list.
+
+    Whoever set out to approve goes on approving, and whoever set out to write, writing.
+    """
     study, state = request.study, request.GET.get("state", "")
     if state in (State.MISSING, State.WAITING):
         found = progress.next_item(
@@ -92,7 +99,10 @@ def _onward(request: StaffRequest, language: Language, *, after: int) -> HttpRes
 
 
 def _act(request: StaffRequest, item: Item, language: Language, form: TranslationForm) -> str:
-    """Approving after a change saves it instead, since nobody else has read the change."""
+    """Approve or save what was posted, and return a message that says which.
+
+    Approving after a change saves it instead, since nobody else has read the change.
+    """
     revision = get_object_or_404(item.revisions, number=form.cleaned_data["revision"])
     seen = form.cleaned_data["seen"]
     shown = revision.translations.filter(language=language.code, number=seen).first()
@@ -110,7 +120,10 @@ def _act(request: StaffRequest, item: Item, language: Language, form: Translatio
 def _context(
     request: StaffRequest, item: Item, language: Language, form: TranslationForm | None
 ) -> dict[str, Any]:
-    """After a refusal the fields keep what was typed, against what is stored now."""
+    """Gather what the screen shows.
+
+    After a refusal the fields keep what was typed, against what is stored now.
+    """
     original = item.revision
     latest = progress.latest(original, language.code)
     start = None

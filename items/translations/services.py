@@ -1,4 +1,4 @@
-"""One person writes a translation, and a different editor approves that very wording."""
+"""Store translations: one person writes, and a different editor approves that very wording."""
 
 import re
 from collections.abc import Iterable
@@ -19,14 +19,17 @@ from studies.models import Study, User
 
 @dataclass(frozen=True)
 class Words:
-    """A translation's text and options."""
+    """Hold a translation's text and options."""
 
     text: str
     options: tuple[str, ...]
 
     @classmethod
     def typed(cls, text: str, options: Iterable[str]) -> "Words":
-        """Line ends as a browser's fields give them back, so that an untouched form is no edit."""
+        """Return typed words with their line ends as a browser's fields give them back.
+
+        An untouched form is then no edit.
+        """
         lines = (" ".join(option.splitlines()).strip() for option in options)
         return cls(re.sub(r"\r\n?", "\n", text).strip(), tuple(lines))
 
@@ -35,7 +38,7 @@ class Words:
         return cls(translation.text, tuple(translation.options))
 
     def fault(self, original: Revision) -> str:
-        """Why these cannot be a translation of `original`, or "" if they can."""
+        """Return why these cannot be a translation of `original`, or "" if they can."""
         if not self.text:
             return "The text has no translation."
         if len(self.text) > MAX_TEXT_LENGTH:
@@ -69,6 +72,7 @@ def write(*, revision: Revision, language: str, words: Words, seen: int, by: Use
 
 @transaction.atomic
 def approve(*, translation: Translation, by: User) -> None:
+    """Approve the latest translation, which someone else must have written."""
     revision, language = translation.revision, translation.language
     study = _lock(revision)
     access.REVIEW.require(by, study)
@@ -85,7 +89,7 @@ def approve(*, translation: Translation, by: User) -> None:
 
 
 def _lock(revision: Revision) -> Study:
-    """The study, not the item, since an import writes many items' translations at once."""
+    """Lock the study, not the item, since an import writes many items' translations at once."""
     return Study.lock(revision.item.study_id)
 
 

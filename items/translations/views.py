@@ -1,4 +1,4 @@
-"""A study's languages, each one's items, and its table for outside translators."""
+"""Serve a study's languages, each one's items, and its table for outside translators."""
 
 from pathlib import Path
 

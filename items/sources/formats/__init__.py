@@ -1,1 +1,1 @@
-"""One parser for each format. They run in a process of their own; see `isolation`."""
+"""Parse each format of source, in a process of its own that `parser_subprocess` runs."""

@@ -1,4 +1,4 @@
-"""The article in a web page, without its menus and scripts."""
+"""Extract the article in a web page, without its menus and scripts."""
 
 import re
 from datetime import date

@@ -1,4 +1,4 @@
-"""The text of a PDF, page by page."""
+"""Extract the text of a PDF, page by page."""
 
 import io
 import logging
@@ -45,7 +45,10 @@ def parse(data: bytes, name: str, charset: str) -> Extracted:
 
 @contextmanager
 def _refusing_losses(name: str) -> Iterator[None]:
-    """pypdf reads on past a part that it cannot unpack, and says so only in its log."""
+    """Refuse a PDF of which some text was lost in reading.
+
+    pypdf reads on past a part that it cannot unpack, and says so only in its log.
+    """
     log, warnings = logging.getLogger("pypdf"), BufferingHandler(capacity=sys.maxsize)
     log.addHandler(warnings)
     try:

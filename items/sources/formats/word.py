@@ -1,4 +1,4 @@
-"""The text of a Word document as it reads with all changes accepted, tables and notes included."""
+"""Extract a Word document's text, with all changes accepted and its tables and notes."""
 
 import io
 import zipfile
@@ -47,7 +47,10 @@ def parse(data: bytes, name: str, charset: str) -> Extracted:
 
 
 def _blocks(parent: Any) -> Iterator[str]:
-    """python-docx's own text leaves out tracked insertions, content controls and text boxes."""
+    """Yield the text of each paragraph and table.
+
+    python-docx's own text leaves out tracked insertions, content controls and text boxes.
+    """
     for child in parent:
         if child.tag == qn("w:p"):
             yield _words(child).strip()

@@ -1,4 +1,4 @@
-"""What came of each URL, file and table."""
+"""Show what came of each URL, file and table."""
 
 from django.db.models import Case, Count, Q, QuerySet, When
 from django.http import HttpResponse
@@ -50,7 +50,7 @@ def dismiss(request: StaffRequest) -> HttpResponse:
 
 
 def _chosen(request: StaffRequest) -> QuerySet[Arrival]:
-    """All of them, or those that the address narrows them to: one job's, or just one."""
+    """Return all arrivals, or those that the address narrows them to: one job's, or just one."""
     chosen = request.study.arrivals.all()
     for field in ("job", "id"):
         if word := request.GET.get(field):

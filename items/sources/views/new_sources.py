@@ -1,4 +1,4 @@
-"""The four ways to add sources."""
+"""Serve the four ways to add sources."""
 
 from collections.abc import Sequence
 from pathlib import Path

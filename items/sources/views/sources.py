@@ -1,4 +1,4 @@
-"""The list of sources, one source's page, and what can be changed there."""
+"""Serve the list of sources, one source's page, and what can be changed there."""
 
 from django.contrib import messages
 from django.db import transaction

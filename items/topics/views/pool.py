@@ -1,4 +1,4 @@
-"""The pool as a whole: its list, adding to it, its quotas and its coverage."""
+"""Serve the pool as a whole: its list, adding to it, its quotas and its coverage."""
 
 from django.contrib import messages
 from django.db.models import Count, Q, Sum
@@ -76,7 +76,7 @@ def quotas(request: StaffRequest) -> HttpResponse:
 
 @staff_page(access.READ)
 def gaps(request: StaffRequest) -> HttpResponse:
-    """The start of each list of gaps, or with `?all=NAME` the whole of one."""
+    """Show the start of each list of gaps, or with `?all=NAME` the whole of one."""
     found = coverage.gaps(request.study)
     for gap in found:
         if gap.name == request.GET.get("all"):

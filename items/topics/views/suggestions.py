@@ -1,4 +1,4 @@
-"""Keywords suggested by the sources."""
+"""Show the keywords that the sources suggest, and take decisions on them."""
 
 from django.contrib import messages
 from django.http import HttpResponse

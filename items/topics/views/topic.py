@@ -1,4 +1,4 @@
-"""One topic's page, and the forms on it."""
+"""Serve one topic's page, and the forms on it."""
 
 from typing import Any
 
