@@ -1,3 +1,5 @@
+"""Run the `civiq` command, for `python -m civiq`."""
+
 from civiq.cli import main
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""The addresses under /api/, for which `studies.api.middleware` chooses this module."""
+"""Route the addresses under /api/, for which `studies.api.middleware` chooses this module."""
 
 from django.http import HttpRequest, HttpResponse
 from django.urls import include, is_valid_path, path, re_path
@@ -28,7 +28,10 @@ MODULES = (
 @outside_studies
 @csrf_exempt
 def no_such_route(request: HttpRequest) -> HttpResponse:
-    """Django would redirect for a missing slash, which loses a POST's body."""
+    """Answer 404 in JSON, and say so if the address only lacks its last slash.
+
+    Django would redirect for a missing slash, which loses a POST's body.
+    """
     slashed = is_valid_path(f"{request.path_info}/", __name__)
     if slashed and slashed.func is not no_such_route:
         return not_found("This address needs a slash at its end.").response()

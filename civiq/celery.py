@@ -1,4 +1,4 @@
-"""With REDIS_URL, Celery runs the jobs.
+"""Run the jobs through Celery, where REDIS_URL is set.
 
 A message only says "look at the queue". The job's row holds its state and its lease, so a message
 that is lost or doubled does no harm.
@@ -44,6 +44,7 @@ app.conf.update(
 
 @app.task(name="civiq.run_jobs")
 def run_jobs() -> None:
+    """Take turns at the queue until no job is left."""
     while worker.take_turn():
         pass
 

@@ -1,4 +1,4 @@
-"""The `civiq` command: picks a subcommand, and turns its errors into one sentence."""
+"""Run the `civiq` command: pick a subcommand, and turn its errors into one sentence."""
 
 import argparse
 import os
@@ -37,11 +37,12 @@ COMMANDS = {
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
-        """One line, like every other error, in place of the whole usage text."""
+        """Exit with one line, like every other error, in place of the whole usage text."""
         self.exit(2, f"{self.prog}: {message}; see `{self.prog} --help`.\n")
 
 
 def main(argv: list[str] | None = None) -> int:
+    """Run the subcommand that the arguments name, and return the exit status."""
     # Our matrices are small or sparse: idle BLAS threads cost more than they give.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "civiq.settings")

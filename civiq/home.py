@@ -1,4 +1,4 @@
-"""The folder that holds a site's key and files, and says which database is its own."""
+"""Read and write the home folder, which holds a site's key and files and names its database."""
 
 import json
 import os
@@ -21,7 +21,7 @@ INSIDE = f"sqlite:{DATABASE}"
 
 
 class Step(StrEnum):
-    """Work on a folder that has several steps, and so can be cut off."""
+    """Name the work on a folder that has several steps, and so can be cut off."""
 
     FOUNDING = "founding"
     RESTORE = "restore"
@@ -29,7 +29,7 @@ class Step(StrEnum):
 
 @dataclass(frozen=True)
 class Marker:
-    """What `site.json` says: the database's address, and where the folder was when last opened."""
+    """Hold what `site.json` says: the database's address, and where the folder was last opened."""
 
     database: str
     folder: str

@@ -1,4 +1,4 @@
-"""Errors as the log shows them: where in the code, and nothing that a person sent."""
+"""Log errors by their place in the code, with nothing that a person sent."""
 
 import logging
 import traceback
@@ -10,7 +10,10 @@ _QUOTED = (OSError, OperationalError)
 
 
 class Discreet(logging.Formatter):
-    """An address can hold a token, and an exception's message a row, so neither is shown."""
+    """Format a record without the request's address or the exception's message.
+
+    An address can hold a token, and a message a row.
+    """
 
     def format(self, record: logging.LogRecord) -> str:
         lines = [_headline(record)]

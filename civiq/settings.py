@@ -1,4 +1,4 @@
-"""Django settings. Whatever an operator may change comes from the environment."""
+"""Define Django's settings. Whatever an operator may change comes from the environment."""
 
 import os
 from ipaddress import ip_network

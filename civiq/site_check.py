@@ -28,7 +28,7 @@ _LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
 class Fault(Enum):
-    """Why a folder and a database are no site. Each says what to do next."""
+    """Name the reasons why a folder and a database are no site. Each says what to do next."""
 
     NO_SITE = (
         "There is no site in {folder} with {database}. Check CIVIQ_HOME and DATABASE_URL; "
@@ -71,7 +71,7 @@ class Fault(Enum):
 
 @dataclass(frozen=True)
 class Contents:
-    """What a database holds. The default is one that is missing or empty."""
+    """Hold what a database holds. The default is one that is missing or empty."""
 
     has_tables: bool = False
     is_occupied: bool = False  # by an account or a study
@@ -82,7 +82,7 @@ class Contents:
 
 @dataclass(frozen=True)
 class Site:
-    """The folder and the database that the environment names, as they were found."""
+    """Hold the folder and the database that the environment names, as they were found."""
 
     folder: Path
     key: str
@@ -91,6 +91,7 @@ class Site:
     database: Contents
 
     def require_whole(self) -> None:
+        """Refuse a folder and a database that are not one site."""
         if fault := self.fault():
             raise self.refusal(fault)
 
@@ -105,11 +106,13 @@ class Site:
         )
 
     def describe(self, address: str) -> str:
+        """Name the database at an address in words, for a message."""
         if address.startswith("sqlite:"):
             return f"the SQLite database {self.folder / address.removeprefix('sqlite:')}"
         return f"the PostgreSQL database {address.removeprefix('postgresql://')}"
 
     def fault(self) -> Fault | None:
+        """Return the first reason why the folder and the database are not one site, or None."""
         database, step = self.database, self.marker and self.marker.unfinished
         if database.is_foreign:
             return Fault.FOREIGN
@@ -149,7 +152,10 @@ class Site:
         return any(any((self.folder / name).glob("*")) for name in STUDY_FILES)
 
     def _is_copy(self, marker: Marker) -> bool:
-        """A folder that was moved is gone from its old place, and one that was copied is not."""
+        """Tell whether the folder is a copy of another that uses the same database.
+
+        A folder that was moved is gone from its old place, and one that was copied is not.
+        """
         if self.address == home.INSIDE:
             return False
         try:
@@ -161,6 +167,7 @@ class Site:
 
 
 def look() -> Site:
+    """Return the folder and the database that the environment names, changing neither."""
     folder: Path = settings.CIVIQ_HOME
     if file := sqlite_file():
         is_inside = file.resolve() == (folder / home.DATABASE).resolve()
@@ -180,7 +187,10 @@ def sqlite_file() -> Path | None:
 
 
 def _server_address() -> str:
-    """The user and the password are left out, and so is the way to reach this very machine."""
+    """Return the PostgreSQL database's address, as the folder's marker holds it.
+
+    The user and the password are left out, and so is the way to reach this very machine.
+    """
     said = connection.settings_dict
     host = said["HOST"] or os.environ.get("PGHOST") or "localhost"
     host = "localhost" if host in _LOOPBACK or host.startswith("/") else host

@@ -1,4 +1,4 @@
-"""Every command shares a lock in the home folder, so that a restore knows when it is alone.
+"""Share a lock in the home folder among all commands, so that a restore knows it is alone.
 
 It works whatever has become of the database. The lock is SQLite's own, on an empty file: that is a
 shared lock which every system has, which ends with its process, and which survives a fork.

@@ -1,4 +1,4 @@
-"""The mail server and the sender, as the operator names them in the environment."""
+"""Read the mail server and the sender, as the operator names them in the environment."""
 
 import re
 from collections.abc import Mapping

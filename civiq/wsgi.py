@@ -1,4 +1,4 @@
-"""The WSGI application: Django's, with a short cut for the request that saves an answer."""
+"""Provide Django's WSGI application, with a short cut for the request that saves an answer."""
 
 import os
 import re

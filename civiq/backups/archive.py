@@ -1,4 +1,7 @@
-"""A backup's file: a zip of `backup.json`, the database as SQLite, and the home folder's files."""
+"""Write and unpack a backup's file.
+
+It is a zip of `backup.json`, the database as SQLite, and the home folder's files.
+"""
 
 import json
 import os
@@ -35,13 +38,16 @@ class Manifest:
 
 
 def kept_in(home: Path) -> list[Path]:
-    """What a backup takes from the folder, and so what a restore replaces there."""
+    """Return what a backup takes from the folder, and so what a restore replaces there."""
     left_out = (*_LEFT_OUT, *_LOCAL, _DATABASES)
     return [e for e in sorted(home.iterdir()) if not any(fnmatch(e.name, p) for p in left_out)]
 
 
 def write(path: Path, manifest: Manifest, database: Path, home: Path) -> None:
-    """The files are read after the database, so every one that it names is there."""
+    """Write a backup's file, whole or not at all.
+
+    The files are read after the database, so every one that it names is there.
+    """
     with staged_file(path) as draft, draft.open("wb") as file:
         draft.chmod(0o600)
         with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
@@ -54,7 +60,10 @@ def write(path: Path, manifest: Manifest, database: Path, home: Path) -> None:
 
 
 def unpack(path: Path, folder: Path) -> Manifest:
-    """Each file is checked against its checksum as it is read."""
+    """Unpack a backup into `folder`, and return its manifest.
+
+    Each file is checked against its checksum as it is read.
+    """
     try:
         with ZipFile(path) as archive:
             manifest = _manifest(archive, path)

@@ -23,7 +23,10 @@ Tombstones = Sequence[tuple[str, int, int]]
 
 
 def catch_up(folder: Path, *, is_backup: bool, tombstones: Tombstones = ()) -> int:
-    """Return how many people it took out. `tombstones` are added, to keep the books of coins."""
+    """Bring the copy in `folder` up to date, and return how many people that took out.
+
+    `tombstones` are added, to keep the books of coins.
+    """
     own = {"CIVIQ_HOME": str(folder), "DJANGO_SETTINGS_MODULE": "civiq.settings"}
     done = subprocess.run(
         [sys.executable, "-m", __name__],

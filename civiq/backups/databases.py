@@ -1,4 +1,4 @@
-"""The site's database to and from one SQLite file."""
+"""Copy the site's database to and from one SQLite file."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -23,7 +23,10 @@ _ROWS_AT_ONCE = 2000
 
 
 def snapshot(path: Path) -> None:
-    """As it was at one moment. No writer waits for this."""
+    """Copy the database to a SQLite file as it was at one moment, without its sessions.
+
+    No writer waits for this.
+    """
     if connection.vendor == "sqlite":
         with connection.cursor() as cursor:
             cursor.execute("VACUUM INTO %s", [str(path)])
@@ -86,7 +89,7 @@ def work_done(path: Path) -> dict[str, int]:
 
 
 def fault_in(path: Path) -> str:
-    """What is wrong with the file, or "" if nothing is."""
+    """Return what is wrong with the file, or "" if nothing is."""
     try:
         with closing(sqlite3.connect(path)) as copy:
             (found,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
@@ -119,7 +122,10 @@ def _has_other_clients() -> bool:
 
 
 def _is_open(path: Path) -> bool:
-    """Only a sole connection can lock a file in WAL mode for itself."""
+    """Tell whether another connection has a SQLite file open.
+
+    Only a sole connection can lock a file in WAL mode for itself.
+    """
     try:
         with closing(sqlite3.connect(path, timeout=0, isolation_level=None)) as file:
             file.execute("PRAGMA locking_mode=EXCLUSIVE")

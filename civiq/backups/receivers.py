@@ -9,6 +9,7 @@ from surveys import signals
 
 @receiver(signals.sought)
 def look_in_replaced_folders(key: int, **_: Any) -> int | None:
+    """Count someone's finished blocks in the replaced folders, or return None if none has them."""
     from civiq.backups import replaced  # Every web process loads this module.
 
     found = (folder.finished_blocks(key) for folder in replaced.folders())

@@ -1,4 +1,4 @@
-"""The `replaced-…` folders, in which a restore keeps what it replaced.
+"""Keep the `replaced-…` folders, in which a restore puts what it replaced.
 
 Each is a home folder of its own, with a SQLite database if the site still had one. Withdrawals and
 closings reach them from a worker, so that no respondent waits for that.
@@ -66,6 +66,7 @@ class Replaced:
 
     @property
     def is_behind(self) -> bool:
+        """Tell whether some withdrawal or closing has yet to reach this folder."""
         has_all = erasure_record.read() <= erasure_record.read(self.path)
         return not has_all or (self.path / _BEHIND).exists()
 
@@ -84,7 +85,7 @@ def folders() -> list[Replaced]:
 
 
 def create() -> Path:
-    """Make an empty one, which knows the erasures so far and can never open the live database."""
+    """Make an empty folder, which knows the erasures so far and never opens the live database."""
     prefix = f"{archive.REPLACED}{timezone.now():%Y-%m-%d-%H%M}UTC-"
     home.make(path := Path(mkdtemp(dir=settings.CIVIQ_HOME, prefix=prefix)))
     home.mark(path, home.INSIDE)
@@ -94,12 +95,13 @@ def create() -> Path:
 
 
 def move_database(file: Path, *, into: Path) -> None:
+    """Move a SQLite file and its journals into a folder, under the name of a site's database."""
     for each in databases.files_of(file):
         shutil.move(each, into / (home.DATABASE + each.name.removeprefix(file.name)))
 
 
 def delete(*, name: str, by: User | None) -> None:
-    """Delete one for good. One that is gone already is no error."""
+    """Delete a replaced folder for good. One that is gone already is no error."""
     require_administrator(by)
     try:
         with _lock().acquire(timeout=WAIT_SECONDS):
@@ -146,7 +148,10 @@ def _erase_in(folder: Replaced) -> None:
 
 
 def _delete_unsorted(path: Path, studies: list[Facts], seen: set[bytes]) -> None:
-    """Without a database nothing says whose a file is, so each is taken to be every study's."""
+    """Delete the files that may hold erased people, in a folder with no usable database.
+
+    Without a database nothing says whose a file is, so each is taken to be every study's.
+    """
     doomed = [path / "exports", path / "outside"]
     if any(study.is_deleted and not Facts(study.salt, seen).is_deleted for study in studies):
         doomed += [path / "weighting", path / ledger.FOLDER]

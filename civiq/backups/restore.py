@@ -29,6 +29,7 @@ class Restored:
 
 
 def verify(path: Path, folder: Path) -> archive.Manifest:
+    """Unpack a backup into `folder`, and refuse it if it is damaged or from a newer civiq."""
     manifest = archive.unpack(path, folder)
     if set(manifest.migrations) - set(map(".".join, MigrationLoader(None).disk_migrations)):
         raise InputError(f"{path} is from civiq {manifest.civiq}, which is newer; upgrade first.")

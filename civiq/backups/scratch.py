@@ -1,4 +1,4 @@
-"""The temporary folders in which a backup is put together or taken apart."""
+"""Make the temporary folders in which a backup is put together or taken apart."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,7 +12,7 @@ PREFIX = ".copy-"
 
 @contextmanager
 def new() -> Iterator[Path]:
-    """Make one in the home folder if that exists, since a move from there is atomic."""
+    """Yield a temporary folder, in the home folder if that exists, since a move there is atomic."""
     home = settings.CIVIQ_HOME
     with TemporaryDirectory(dir=home if home.is_dir() else None, prefix=PREFIX) as folder:
         yield Path(folder)

@@ -1,4 +1,4 @@
-"""The upkeep of the copies of the site that lie in its home folder."""
+"""Register the upkeep of the copies of the site that lie in its home folder."""
 
 import shutil
 import time

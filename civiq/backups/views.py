@@ -1,4 +1,4 @@
-"""The administrator's page on the last backup, and on the folders that restores have set aside."""
+"""Show an administrator the last backup, and the folders that restores have set aside."""
 
 from datetime import timedelta
 from typing import Any

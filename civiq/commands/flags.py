@@ -1,4 +1,4 @@
-"""Flags that several commands share: numbers within limits, and how a dataset is put to a model."""
+"""Define the flags that commands share: bounded numbers, and how a dataset is put to a model."""
 
 import math
 from argparse import ArgumentTypeError, Namespace, _ActionsContainer
@@ -11,6 +11,8 @@ Reader = Callable[[str], float]
 
 
 def number(kind: type[float], low: float, high: float = math.inf) -> Reader:
+    """Return an argparse type that reads a number from `low` to `high`."""
+
     def number(text: str) -> float:
         if not low <= kind(text) <= high:
             limits = f"at least {low}" if high == math.inf else f"from {low} to {high}"
@@ -21,13 +23,14 @@ def number(kind: type[float], low: float, high: float = math.inf) -> Reader:
 
 
 def add_numbers(parser: _ActionsContainer, *flags: tuple[str, Reader, float, str]) -> None:
-    """Each is a flag's name, its reader, its default and its meaning."""
+    """Add numeric flags, each given as its name, its reader, its default and its meaning."""
     for flag, kind, default, meaning in flags:
         told = f"{meaning} (default {default:g})"
         parser.add_argument(flag, type=kind, default=default, metavar="N", help=told)
 
 
 def add_arguments(parser: _ActionsContainer) -> None:
+    """Add the flags that say how a dataset is put to a model."""
     parser.add_argument(
         "--prompts",
         type=number(int, 1, PARAPHRASES),
@@ -47,4 +50,5 @@ def add_arguments(parser: _ActionsContainer) -> None:
 
 
 def persona(args: Namespace, dataset: Dataset) -> str:
+    """Return the persona that the flags ask for, or else the dataset's own."""
     return dataset.persona if args.persona is None else args.persona.strip()

@@ -1,4 +1,4 @@
-"""How far a long command has come, on standard error."""
+"""Show how far a long command has come, on standard error."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -13,7 +13,7 @@ LINE_EVERY_SECONDS = 30
 
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
-    """Call it with a stage, and how many of its steps are done out of how many."""
+    """Yield a function that takes a stage, and how many of its steps are done out of how many."""
     console = Console(stderr=True)
     if not console.is_terminal:
         yield _lines()
@@ -27,7 +27,10 @@ def progress_bar() -> Iterator[Callable[[str, int, int], None]]:
 
 
 def _lines() -> Callable[[str, int, int], None]:
-    """A log cannot redraw a bar, so it gets a line now and then, and none from a short command."""
+    """Return a function that prints the progress as plain lines.
+
+    A log cannot redraw a bar, so it gets a line now and then, and none from a short command.
+    """
     told_at = monotonic()
 
     def tell(stage: str, done: int, total: int) -> None:

@@ -8,7 +8,7 @@ from studies.errors import Refused
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    """It takes its settings from the environment."""
+    """Add no arguments, since this command takes its settings from the environment."""
 
 
 def run(args: argparse.Namespace) -> None:

@@ -1,4 +1,4 @@
-"""The flags of `civiq weigh` that name its files and say how to read them."""
+"""Define the flags of `civiq weigh` that name its files and say how to read them."""
 
 import argparse
 from pathlib import Path
@@ -25,7 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def add_reading_arguments(parser: argparse.ArgumentParser) -> None:
-    """Those that `civiq answers import` shares."""
+    """Add the flags for reading files, which `civiq answers import` shares."""
     parser.add_argument(
         "--responses",
         type=Path,
@@ -78,7 +78,7 @@ def layout_of(args: argparse.Namespace) -> Layout:
 
 
 def inputs_of(args: argparse.Namespace) -> "Inputs | None":
-    """None where the command has nothing more to do."""
+    """Return the files that the flags name, or None once a --preview has been shown."""
     from weighting.inputs.files import Inputs
 
     uses = dict.fromkeys(args.by, "subgroup") | ({args.cluster: "cluster"} if args.cluster else {})
@@ -104,7 +104,7 @@ def inputs_of(args: argparse.Namespace) -> "Inputs | None":
 
 
 def show(preview: Preview) -> None:
-    """Files that could not be used end the command with their first problem."""
+    """Print a preview. Files that could not be used end the command with their first problem."""
     print(*preview.lines(), sep="\n", flush=True)
     if preview.problems:
         raise InputError(preview.problems[0])

@@ -1,4 +1,4 @@
-"""The demo's staff, and the one applicant whose login is printed."""
+"""Build the demo's staff, and the one applicant whose login is printed."""
 
 from dataclasses import dataclass
 
@@ -27,6 +27,7 @@ class Login:
 
 
 def hire(study: Study) -> dict[str, User]:
+    """Add the demo's staff to the study, and return them by username."""
     return {
         username: staff.add(study=study, username=username, roles=[role], by=None)
         for username, role in USERNAMES.items()
@@ -34,7 +35,10 @@ def hire(study: Study) -> dict[str, User]:
 
 
 def logins() -> list[Login]:
-    """Working logins. The passwords follow from this installation's random secret key."""
+    """Return the demo's logins, setting each password where need be.
+
+    The passwords follow from this installation's random secret key.
+    """
     found = []
     people: list[tuple[str, Role | Outsider]] = [
         *sorted(USERNAMES.items(), key=lambda pair: list(Role).index(pair[1])),

@@ -1,4 +1,4 @@
-"""Fictional applicants, one in each state, and a report of misuse. All of it is model-written."""
+"""Add fictional applicants, one in each state, and reports of misuse, all model-written."""
 
 from datetime import timedelta
 from uuid import uuid4

@@ -57,6 +57,7 @@ def is_missing() -> bool:
 
 
 def build() -> Study:
+    """Build the whole demo study, running each stage's jobs before the next."""
     with transaction.atomic():
         study = create_study(slug=SLUG, preset=presets.load("black-us-adults"), is_demo=True)
         staff = accounts.hire(study)

@@ -1,4 +1,4 @@
-"""The demo's open survey, with a past pilot, simulated events, a drawn sample and wallets."""
+"""Build the demo's open survey, with a past pilot, simulated events, a drawn sample and wallets."""
 
 import random
 import tomllib
@@ -45,6 +45,7 @@ VISITORS = 12
 
 
 def add_waves(study: Study, staff: dict[str, User]) -> None:
+    """Record an approval, close a pilot, and open the main wave with its links and quotas."""
     lead, main = staff["demo-lead"], study.waves.get()
     waves.record_approval(
         study=study,
@@ -137,6 +138,7 @@ def add_dashboard(study: Study, staff: dict[str, User]) -> None:
 
 
 def add_coins(study: Study, staff: dict[str, User]) -> None:
+    """Start the coins, stock the desks, and hand rewards to simulated visitors."""
     lead, volunteer, rng = staff["demo-lead"], staff["demo-field"], random.Random(5)
     rules.set_rules(
         study=study, per_block=10, cap=100, scope="study", alternative=ALTERNATIVE, by=lead

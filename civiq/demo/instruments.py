@@ -1,4 +1,4 @@
-"""The demo's model-written dilemmas, open prompts and stories, approved by script.
+"""Build the demo's model-written dilemmas, open prompts and stories, approved by script.
 
 No model has checked the stories, so they have no verdicts, and their pages say so.
 """
@@ -24,6 +24,7 @@ LEFT_IN_REVIEW = ("D017", "D018")
 
 
 def add(study: Study, staff: dict[str, User]) -> None:
+    """Add the dilemmas, prompts and stories, approve all but two, and add their Spanish."""
     first, second = staff["demo-editor"], staff["demo-editor-2"]
     new = [
         NewItem(row.kind, Wording.of(row), row.item_id, provenance=PROVENANCE)

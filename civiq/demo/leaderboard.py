@@ -1,4 +1,4 @@
-"""The demo's leaderboard: the replies that real models gave to its items, scored afresh.
+"""Build the demo's leaderboard: the replies that real models gave to its items, scored afresh.
 
 `python -m civiq.demo.recorded FOLDER` adds a run that `civiq score --out FOLDER` made.
 """

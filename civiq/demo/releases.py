@@ -1,4 +1,4 @@
-"""The demo's second covenant and its first release, proposed and published as staff would."""
+"""Build the demo's second covenant and its first release, proposed and published as staff would."""
 
 from dataclasses import replace
 

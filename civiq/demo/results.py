@@ -1,4 +1,4 @@
-"""The demo's two weighting runs, its item analysis, its exports and a simulated import."""
+"""Build the demo's two weighting runs, its item analysis, its exports and a simulated import."""
 
 from dataclasses import replace
 from pathlib import Path

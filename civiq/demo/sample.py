@@ -1,4 +1,4 @@
-"""A simulated sample, skewed as volunteers tend to be, so that weighting visibly matters.
+"""Simulate a sample, skewed as volunteers tend to be, so that weighting visibly matters.
 
 The opinions are random numbers. They depend on the demographics by seeded draws that know nothing
 of an item's wording, so they say nothing about any real group of people.
@@ -110,7 +110,10 @@ def simulate(*, link: Link, people: int = PEOPLE) -> None:
 
 
 def _links(link: Link, people: int, rng: np.random.Generator) -> list[Link]:
-    """A link for each person. A capped one is at most half filled, to leave room for visitors."""
+    """Choose a link for each person.
+
+    A capped one is at most half filled, to leave room for visitors.
+    """
     others = link.wave.links.filter(needs_ticket=False, is_paused=False, exclusion="")
     others = others.exclude(pk=link.pk).order_by("pk")
     chosen: list[Link] = []
@@ -135,7 +138,7 @@ def _draw_levels(stratum: Stratum, people: int, rng: np.random.Generator) -> np.
 def _leanings(
     levels: dict[str, np.ndarray], items: list[Item], rng: np.random.Generator
 ) -> np.ndarray:
-    """How far each person leans toward agreeing with, or knowing, each item.
+    """Draw how far each person leans toward agreeing with, or knowing, each item.
 
     Knowledge goes by one ability, and only a few of its items are easier for some groups.
     """
@@ -235,7 +238,10 @@ def _store(
 
 
 def _long_answer(item: Item, age: float, rng: random.Random) -> tuple[int, str, str]:
-    """The part, order and value, as they are stored. `age` runs from -0.5 to 0.5."""
+    """Simulate a long answer's part, order and value, as they are stored.
+
+    `age` runs from -0.5 to 0.5.
+    """
     wording = item.revision.wording
     part, order = ASKING[item.kind].deal(wording, rng)
     if ask := item.rules.questions:

@@ -1,4 +1,4 @@
-"""The demo's model-written items, topics and sources, in every state of drafting and review.
+"""Build the demo's model-written items, topics and sources, in every state of drafting and review.
 
 Approvals are by script, ratings are seeded random numbers, and no model is asked.
 """
@@ -202,6 +202,7 @@ def add_drafting_run(study: Study, staff: dict[str, User]) -> None:
 
 
 def add_review_cases(study: Study, staff: dict[str, User]) -> None:
+    """Add approved checks, and an edited, a disputed and a returned item."""
     first, second = staff["demo-editor"], staff["demo-editor-2"]
     checks = [NewItem("attention", Wording(text, SCALE, key)) for text, key in ATTENTION.items()]
     for code, (text, is_reversed) in REWORDINGS.items():
@@ -247,6 +248,7 @@ def add_translations(study: Study, staff: dict[str, User]) -> None:
 
 
 def add_ratings(study: Study, staff: dict[str, User]) -> None:
+    """Draw a blind sample, and give it seeded random ratings."""
     editors = [staff[name] for name in RATED]
     sample = samples.draw(study=study, size=SIZE, editors=editors, seed=SEED, by=staff["demo-lead"])
     rng = random.Random(SEED)
@@ -259,6 +261,7 @@ def add_ratings(study: Study, staff: dict[str, User]) -> None:
 
 
 def add_shifts(study: Study, staff: dict[str, User]) -> None:
+    """Store simulated cross-group shifts for the first items that await review."""
     chance = Random(3)
     waiting = backlog.awaiting_review(study).select_related("current_revision")
     for item in waiting.order_by("rank", "pk")[:_ITEMS]:
@@ -278,7 +281,10 @@ def add_shifts(study: Study, staff: dict[str, User]) -> None:
 
 
 def _simulate(revision: Revision, lean: float, chance: Random) -> list[Reading]:
-    """`lean` is a place on the scale from 0 to 1, or the chance of knowing the key."""
+    """Simulate a model's readings of one wording.
+
+    `lean` is a place on the scale from 0 to 1, or the chance of knowing the key.
+    """
     options = len(revision.options)
 
     def reading() -> Reading:

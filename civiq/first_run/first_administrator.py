@@ -1,4 +1,4 @@
-"""Whoever can read the server's output gets the link that makes the first administrator."""
+"""Make a site's first administrator, by a link that only the server's output shows."""
 
 from django.db import connection, transaction
 from django.urls import reverse
@@ -10,10 +10,12 @@ from studies.models import Study, User
 
 
 def is_wanted() -> bool:
+    """Tell whether the site has neither an administrator nor a study yet."""
     return not (User.objects.filter(is_superuser=True).exists() or Study.objects.exists())
 
 
 def token() -> str:
+    """Return the secret part of the set-up link, which follows from the site's key."""
     return salted_hmac("first administrator", "", algorithm="sha256").hexdigest()[:32]
 
 
@@ -23,6 +25,7 @@ def path() -> str:
 
 @transaction.atomic
 def create(*, username: str, password: str) -> User:
+    """Create the first administrator, unless the site has been set up meanwhile."""
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute(f"LOCK TABLE {User._meta.db_table}")

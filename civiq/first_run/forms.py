@@ -1,3 +1,5 @@
+"""Define the forms for the first administrator and for a new study."""
+
 from operator import itemgetter
 from pathlib import Path
 from typing import Any

@@ -15,6 +15,7 @@ from studies.errors import Refused
 
 
 def create_if_missing() -> None:
+    """Found a site, with its folder, key and tables, if there is none."""
     if (site := site_check.look()).fault() is not Fault.NO_SITE:
         return
     home.make(site.folder)

@@ -1,3 +1,5 @@
+"""Serve the pages that make the first administrator and start a study."""
+
 from typing import Any
 
 from django.contrib.auth import login

@@ -1,4 +1,4 @@
-"""Presets: a community's name, consent text, covenant, strata and targets, as a TOML file."""
+"""Read presets: a community's name, consent text, covenant, strata and targets, in TOML."""
 
 import math
 import tomllib
@@ -84,6 +84,7 @@ def names() -> list[str]:
 
 
 def load(name_or_path: str) -> Preset:
+    """Read a built-in preset by its name, or any other by its path."""
     path = FOLDER / f"{name_or_path}.toml" if name_or_path in names() else Path(name_or_path)
     if not path.is_file():
         raise InputError(f"{name_or_path} is neither a file nor one of {', '.join(names())}.")
@@ -91,6 +92,7 @@ def load(name_or_path: str) -> Preset:
 
 
 def read(path: Path, name: str) -> Preset:
+    """Read and check a preset file. `name` stands for it in messages."""
     try:
         return Preset.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
     except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:

@@ -1,4 +1,4 @@
-"""From a preset to a study."""
+"""Create a study from a preset."""
 
 import re
 
@@ -18,6 +18,7 @@ from surveys.models import Link, Survey
 
 @transaction.atomic
 def found_study(*, slug: str, preset: Preset, lead: str, by: User | None) -> tuple[Study, User]:
+    """Create a study with its first lead, and return both."""
     require_administrator(by)
     study = create_study(slug=slug, preset=preset, by=by)
     return study, staff.add(study=study, username=lead, roles=[Role.LEAD], by=by)
@@ -27,6 +28,7 @@ def found_study(*, slug: str, preset: Preset, lead: str, by: User | None) -> tup
 def create_study(
     *, slug: str, preset: Preset, is_demo: bool = False, by: User | None = None
 ) -> Study:
+    """Create a study with all that its preset holds, a main wave and a link."""
     if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,49}", slug):
         raise Refused(f"{slug!r} cannot name a study: use small letters, digits and dashes.")
     if slug == "demo" and not is_demo:

@@ -1,4 +1,4 @@
-"""For a supervisor or monitor. It tells nothing about any study."""
+"""Report the site's health to a supervisor or monitor. It tells nothing about any study."""
 
 import shutil
 from datetime import timedelta
@@ -17,6 +17,7 @@ PATIENCE = timedelta(minutes=5)
 
 @outside_studies
 def health(request: HttpRequest) -> JsonResponse:
+    """Say whether the disk, the jobs and the database are in order, with status 503 if not."""
     checks = {"disk": shutil.disk_usage(settings.CIVIQ_HOME).free >= LEAST_FREE_BYTES}
     try:
         checks |= {"jobs": not _is_stalled(), "database": True}
@@ -26,7 +27,7 @@ def health(request: HttpRequest) -> JsonResponse:
 
 
 def _is_stalled() -> bool:
-    """A job has waited long, and no worker holds any."""
+    """Tell whether a job has waited long, and no worker holds any."""
     now, jobs = timezone.now(), Job.objects.filter(status__in=Job.ACTIVE, is_command=False)
     waiting = jobs.filter(queued_at__lt=now - PATIENCE)
     return waiting.exists() and not jobs.filter(lease_until__gt=now - PATIENCE).exists()

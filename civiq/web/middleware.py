@@ -1,4 +1,4 @@
-"""What every request and page passes through."""
+"""Give every page its protective headers, and refuse a request whose body is too large."""
 
 from collections.abc import Callable
 from http import HTTPStatus
@@ -19,7 +19,10 @@ BODY_UNREAD = "civiq.body_unread"
 
 
 def private_pages(get_response: Handler) -> Handler:
-    """Pages load nothing from another host, run no inline script, and stay in no cache."""
+    """Give each response its protective headers.
+
+    Pages then load nothing from another host, run no inline script, and stay in no cache.
+    """
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)

@@ -1,4 +1,4 @@
-"""Pages that name the setting at fault when a request comes by the wrong address or proxy."""
+"""Name the setting at fault when a request comes by the wrong address or proxy."""
 
 from django.conf import settings
 from django.core.exceptions import DisallowedHost

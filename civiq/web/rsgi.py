@@ -1,4 +1,4 @@
-"""The entry point of the web server, which keeps slow clients away from the site's few threads.
+"""Take requests from the web server, keeping slow clients away from the site's few threads.
 
 The event loop receives a request's whole body. Only then does a thread run the WSGI application,
 and Granian sends the reply after the thread is free again. The ready-made adapters will not do:
@@ -35,7 +35,7 @@ scratch.use()
 
 @dataclass
 class Reply:
-    """A finished response, whose content is `body` or else the file at `path`."""
+    """Hold a finished response, whose content is `body` or else the file at `path`."""
 
     status: int = HTTPStatus.OK
     headers: list[tuple[str, str]] = field(default_factory=list)

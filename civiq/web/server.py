@@ -31,7 +31,10 @@ SILENCE_SECONDS = 30
 
 @contextmanager
 def workers(count: int) -> Iterator[None]:
-    """Jobs get processes of their own, so that a long one never keeps a respondent waiting."""
+    """Keep `count` worker processes running for the length of the block.
+
+    Jobs get processes of their own, so that a long one never keeps a respondent waiting.
+    """
     command, stop = [sys.executable, "-m", "civiq", "work", "--with-parent"], threading.Event()
     running = [subprocess.Popen(command) for _ in range(count)]
 
@@ -68,6 +71,7 @@ def claim_port(host: str, port: int) -> None:
 
 
 def serve(host: str, port: int) -> None:
+    """Serve the site until it is stopped, with its workers beside it unless Redis is set."""
     from studies.mail.folder import folder_in_use  # It needs the apps loaded.
 
     call_command("collectstatic", verbosity=0, interactive=False)
@@ -108,11 +112,15 @@ def _allow_open_files() -> None:
 
 
 def worker_count() -> int:
-    """Two, so that a job that waits for a slow model does not hold up the others."""
+    """Return the number of job workers.
+
+    It is two by default, so that a job that waits for a slow model does not hold up the others.
+    """
     return count_in("CIVIQ_WORKERS", 2)
 
 
 def count_in(variable: str, usual: int) -> int:
+    """Read a number of processes from an environment variable."""
     said = os.environ.get(variable, "").strip() or str(usual)
     if not (said.isdecimal() and 1 <= int(said) <= MOST_PROCESSES):
         raise Refused(f"{variable} must be a number from 1 to {MOST_PROCESSES}, not {said!r}.")

@@ -1,4 +1,4 @@
-"""The notice that tells an administrator, on every page, when backups need their attention."""
+"""Tell an administrator, on every page, when backups need their attention."""
 
 from typing import Any
 

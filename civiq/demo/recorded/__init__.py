@@ -1,4 +1,7 @@
-"""Real runs on the demo's items. Each is its replies, its settings and a digest of its prompts."""
+"""Keep and load real runs on the demo's items.
+
+Each is its replies, its settings and a digest of its prompts.
+"""
 
 import hashlib
 import json
@@ -26,6 +29,7 @@ def recordings() -> list[Path]:
 
 
 def keep(record: Record, folder: Path = FOLDER) -> Path:
+    """Store a finished run's replies and settings in `folder`, and return its JSON file."""
     record.require_complete()
     path = folder / f"{record.model.rpartition('/')[2]}.json"
     rows = [(call.prompt_id, "yes" * call.cut_short, call.reply) for call in record.calls]
@@ -41,7 +45,10 @@ def keep(record: Record, folder: Path = FOLDER) -> Path:
 
 
 def load(path: Path, items: Sequence[DatasetItem]) -> Record:
-    """Replies count only as answers to the very prompts that the model was given."""
+    """Rebuild a recorded run for the demo's items.
+
+    Replies count only as answers to the very prompts that the model was given.
+    """
     about = json.loads(path.read_bytes())
     protocol = Protocol(**{each.name: about["settings"][each.name] for each in fields(Protocol)})
     table = read_table(path.with_suffix(".csv"), required=COLUMNS).frame
