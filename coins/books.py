@@ -1,4 +1,4 @@
-"""What was earned, credited, redeemed and stocked, and whether it all adds up."""
+"""Work out what was earned, credited, redeemed and stocked, and whether it all adds up."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -17,12 +17,15 @@ _earners: list[Callable[[Scheme], int]] = []
 
 
 def earner(count: Callable[[Scheme], int]) -> Callable[[Scheme], int]:
+    """Register a function that counts the coins earned under a scheme."""
     _earners.append(count)
     return count
 
 
 @dataclass(frozen=True)
 class Account:
+    """Hold one venue's figures."""
+
     venue: Venue
     admitted: int
     stock: list[Stock]
@@ -33,18 +36,22 @@ class Account:
 
     @property
     def spent(self) -> Decimal:
+        """Return the cost of the rewards that were handed over."""
         return sum((each.handed * each.reward.cost for each in self.stock), Decimal(0))
 
     @property
     def stocked(self) -> Decimal:
+        """Return the cost of all the rewards that were supplied."""
         return sum((each.supplied * each.reward.cost for each in self.stock), Decimal(0))
 
     @property
     def is_overspent(self) -> bool:
+        """Tell whether the rewards handed over cost more than the budget."""
         return self.venue.budget is not None and self.spent > self.venue.budget
 
     @property
     def is_over_budget(self) -> bool:
+        """Tell whether the rewards supplied would cost more than the budget."""
         return self.venue.budget is not None and self.stocked > self.venue.budget
 
 
@@ -72,6 +79,7 @@ class Books:
 
 
 def books_of(study: Study) -> Books:
+    """Return a study's books, with every discrepancy that they show."""
     # Under the lock, or a redemption between two queries would look like a discrepancy.
     with lock.exclusive(study.pk) as scheme:
         accounts, discrepancies = _accounts(study), _discrepancies(study, scheme)
@@ -105,7 +113,7 @@ def _accounts(study: Study) -> list[Account]:
 
 
 def _discrepancies(study: Study, scheme: Scheme) -> list[str]:
-    """Each running total, against the same figure worked out from the ledger's entries."""
+    """Check each running total against the same figure worked out from the ledger's entries."""
     entries = Entry.objects.filter(wallet__study=study).exclude(kind=Entry.Kind.CREDIT)
     wallets = study.wallets.annotate(
         by_entries=_total("entries__coins"),

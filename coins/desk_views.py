@@ -1,4 +1,4 @@
-"""The desk and the door, on a volunteer's phone.
+"""Serve the desk and the door, on a volunteer's phone.
 
 Each step answers its POST with a page, so that no code or ID number enters an address or a session.
 """
@@ -43,7 +43,10 @@ def at_venue(view: Callable[[StaffRequest, Venue], HttpResponse]) -> Any:
 
 @staff_page(access.STAFF_DESK)
 def desk(request: StaffRequest) -> HttpResponse:
-    """Where a wallet's QR code leads. The session remembers only where this volunteer stands."""
+    """Show the scanner, to which a wallet's QR code leads, or first ask where the volunteer is.
+
+    The session remembers only where this volunteer stands.
+    """
     post = request.session.get(_post_of(request), {})
     venue = request.study.venues.filter(pk=post.get("venue")).first()
     if venue is None or "change" in request.GET:
@@ -55,6 +58,7 @@ def desk(request: StaffRequest) -> HttpResponse:
 @staff_page(access.STAFF_DESK)
 @require_POST
 def take_post(request: StaffRequest, venue_id: int) -> HttpResponse:
+    """Remember the venue at which a volunteer stands, and whether at its door."""
     venue = get_object_or_404(request.study.venues, pk=venue_id)
     request.session[_post_of(request)] = {"venue": venue.pk, "at_door": "door" in request.POST}
     return redirect("desk", request.study.slug)

@@ -1,4 +1,4 @@
-"""A voucher is also a pass: once into each event, while there is room."""
+"""Admit a voucher's holder to an event: once to each, while there is room."""
 
 from coins import lock
 from coins.errors import Declined
@@ -8,7 +8,7 @@ from studies.models import User
 
 
 def admit(*, voucher: Voucher, venue: Venue, nonce: int, by: User) -> bool:
-    """False where this very form has admitted them already."""
+    """Admit a voucher's holder. Return False where this very form has admitted them already."""
     with lock.on_duty(venue, by):
         if venue.event_id is None:
             raise Declined("The standing desk has no door", "Choose an event.")
@@ -24,6 +24,7 @@ def admit(*, voucher: Voucher, venue: Venue, nonce: int, by: User) -> bool:
 
 
 def take_back(*, voucher: Voucher, venue: Venue, nonce: int, by: User) -> None:
+    """Undo the admission that the form with this nonce made."""
     with lock.on_duty(venue, by):
         venue.admissions.filter(pk=_key(voucher, venue), nonce=nonce).delete()
 

@@ -1,10 +1,13 @@
-"""A refusal at the desk or the door."""
+"""Define the refusal at the desk or the door."""
 
 from studies.errors import Refused
 
 
 class Declined(Refused):
-    """`headline` is shown in large type; `advice` says what to do next."""
+    """Refuse something at the desk or the door.
+
+    `headline` is shown in large type; `advice` says what to do next.
+    """
 
     def __init__(self, headline: str, advice: str) -> None:
         super().__init__(f"{headline}. {advice}")

@@ -1,4 +1,4 @@
-"""The books as tables for an accountant. Neither holds a wallet or a person."""
+"""Write the books as tables for an accountant. Neither holds a wallet or a person."""
 
 from pathlib import Path
 
@@ -24,6 +24,7 @@ _LEDGER = {
 
 
 def export(*, study: Study, table: str, path: Path, by: User | None) -> None:
+    """Write the table "books" or "ledger" to `path`, and record that on the audit trail."""
     access.READ_BOOKS.require(by, study)
     frame = {"books": _books, "ledger": _ledger}[table](study)
     write_table(frame.assign(simulated=str(study.is_demo).lower()), path)

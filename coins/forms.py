@@ -1,4 +1,4 @@
-"""The desk's forms and the lead's."""
+"""Define the desk's forms and the lead's."""
 
 from typing import Any
 
@@ -24,7 +24,10 @@ class RedeemForm(CodeForm):
 
 
 class UndoForm(CodeForm):
-    """`nonce` is the entry's. The desk's signed receipt names the person."""
+    """Take the reason for undoing a handover.
+
+    `nonce` is the entry's. The desk's signed receipt names the person.
+    """
 
     reason = forms.ChoiceField(choices=[(reason, reason) for reason in REASONS])
     receipt = forms.CharField(required=False)

@@ -1,4 +1,7 @@
-"""One person across wallets, by a hash of their ID number with a key from outside the database."""
+"""Know one person across wallets, by a hash of their ID number.
+
+The hash's key is kept outside the database.
+"""
 
 import hashlib
 import hmac
@@ -17,6 +20,7 @@ SHORTEST_NUMBER = 4
 
 
 def person_key(scheme: Scheme, venue: Venue, number: str) -> int:
+    """Return the key of the person with this ID number, whatever its case and punctuation."""
     letters = unicodedata.normalize("NFKD", number.casefold())
     plain = "".join(filter(str.isalnum, letters))
     if len(plain) < SHORTEST_NUMBER:
@@ -37,7 +41,10 @@ def make_key() -> str:
 
 
 def destroy_key(scheme: Scheme) -> None:
-    """Without it, no ID number can ever be tested against the stored hashes."""
+    """Delete the key for ID numbers.
+
+    Without it, no ID number can ever be tested against the stored hashes.
+    """
     _path(scheme.key_check).unlink(missing_ok=True)
 
 

@@ -46,6 +46,10 @@ def credit(*, voucher: Voucher, venue: Venue, by: User) -> Wallet:
 def redeem(
     *, voucher: Voucher, reward: Reward, shown: Identity, venue: Venue, nonce: int, by: User
 ) -> Handover:
+    """Hand a reward over, and charge the wallet and the person's limit.
+
+    A form that is sent again charges nothing.
+    """
     wallet = credit(voucher=voucher, venue=venue, by=by)
     with lock.on_duty(venue, by) as scheme:
         key = identity.person_key(scheme, venue, shown.number)

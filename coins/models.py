@@ -1,4 +1,4 @@
-"""Coin rules, rewards and the ledger.
+"""Store coin rules, rewards and the ledger.
 
 Wallets, entries, admissions and people have random keys and at most a date. They are written only
 at a desk or a door, never together with a respondent's row, and never with an audit entry, which
@@ -15,7 +15,7 @@ MOST_COINS = 999  # what a wallet code has digits for
 
 
 class Scheme(models.Model):
-    """A study's coin rules. Its row is also the lock on the study's ledger."""
+    """Store a study's coin rules. Its row is also the lock on the study's ledger."""
 
     class State(models.TextChoices):
         DRAFT = "draft", "Not started"
@@ -52,6 +52,7 @@ class Scheme(models.Model):
         return f"The coin rules of {self.study}"
 
     def earned(self, finished_blocks: int) -> int:
+        """Return the coins that this many finished blocks earn, up to the cap."""
         return min(finished_blocks * self.per_block, self.cap)
 
 
@@ -75,7 +76,10 @@ class Reward(models.Model):
 
 
 class Venue(models.Model):
-    """Where rewards are handed over: an event, or the standing desk. It may have many desks."""
+    """Store a place where rewards are handed over: an event, or the standing desk.
+
+    It may have many desks.
+    """
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="venues")
     event = models.OneToOneField(Event, models.PROTECT, null=True)
@@ -121,7 +125,7 @@ class Stock(models.Model):
 
 
 class Wallet(models.Model):
-    """Made when its voucher is first shown at a desk."""
+    """Store a wallet's balance, from when its voucher is first shown at a desk."""
 
     id = RandomKeyField(primary_key=True, help_text="A keyed hash of the wallet's number.")
     study = models.ForeignKey(Study, models.CASCADE, related_name="wallets")
@@ -138,7 +142,7 @@ class Wallet(models.Model):
 
 
 class Entry(WrittenOnce):
-    """One line of the ledger. A mistake is put right by a further line, never by a change."""
+    """Store one line of the ledger. A mistake is put right by a further line, never by a change."""
 
     class Kind(models.TextChoices):
         CREDIT = "credit"
@@ -173,7 +177,7 @@ class Entry(WrittenOnce):
 
 
 class Person(models.Model):
-    """What one ID has redeemed. It is linked to no wallet and no entry."""
+    """Store what one ID has redeemed. It is linked to no wallet and no entry."""
 
     id = RandomKeyField(primary_key=True, help_text="A keyed hash of the ID's number.")
     study = models.ForeignKey(Study, models.CASCADE, related_name="+")

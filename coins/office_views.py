@@ -1,4 +1,4 @@
-"""The books, and the lead's pages for rules, rewards and stock."""
+"""Serve the books, and the lead's pages for rules, rewards and stock."""
 
 from django.contrib import messages
 from django.http import FileResponse, Http404, HttpResponse

@@ -1,3 +1,5 @@
+"""Close a study's desks when the study closes."""
+
 from typing import Any
 
 from django.db import transaction

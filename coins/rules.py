@@ -1,4 +1,4 @@
-"""What the lead decides: the rules, the rewards, and each venue's stock."""
+"""Let the lead set the rules, the rewards, and each venue's stock."""
 
 from collections.abc import Mapping
 from decimal import Decimal
@@ -12,12 +12,14 @@ from studies.models import Event, Study, User
 
 
 def scheme_of(study: Study) -> Scheme:
+    """Return the study's coin rules, or the default ones if none are stored."""
     return Scheme.objects.filter(study=study).first() or Scheme(study=study)
 
 
 def set_rules(
     *, study: Study, per_block: int, cap: int, scope: str, alternative: str, by: User | None
 ) -> None:
+    """Change the coin rules. Once they have started, the figures can only go up."""
     access.SET_RULES.require(by, study)
     with lock.exclusive(study.pk) as scheme:
         if scheme.state != Scheme.State.DRAFT and (
@@ -35,7 +37,10 @@ def set_rules(
 
 
 def start(*, study: Study, by: User | None) -> None:
-    """From now on respondents see a wallet, with coins for earlier blocks too."""
+    """Start the coins, and make the key for ID numbers.
+
+    From now on respondents see a wallet, with coins for earlier blocks too.
+    """
     access.SET_RULES.require(by, study)
     with lock.exclusive(study.pk) as scheme:
         if scheme.state == Scheme.State.CLOSED:
@@ -84,7 +89,7 @@ def remove_reward(*, reward: Reward, by: User | None) -> None:
 
 
 def open_venue(*, study: Study, event: Event | None, by: User | None) -> Venue:
-    """The desk and door of an event or, without one, the standing desk."""
+    """Open the desk and door of an event or, without one, the standing desk."""
     access.SET_RULES.require(by, study)
     with lock.exclusive(study.pk):
         venue, is_new = study.venues.get_or_create(event=event)

@@ -1,4 +1,4 @@
-"""A voucher: a wallet, the coins that it has earned, and a signature, as 24 digits.
+"""Write and read vouchers: a wallet, the coins it has earned and a signature, as 24 digits.
 
 It is worked out whenever it is shown, so earning coins writes nothing. Being all digits, it can be
 read aloud, and looks unlike a recovery code.
@@ -33,7 +33,10 @@ _DAMM = (
 
 
 class Forged(Declined):
-    """The digits are in order but the signature is not, which no slip of a finger causes."""
+    """Refuse a code whose digits are in order but whose signature is not.
+
+    No slip of a finger causes that.
+    """
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Voucher:
 
     @classmethod
     def of(cls, study: Study, *, secret: str, total: int) -> "Voucher":
+        """Return the voucher for `total` coins of whoever holds this secret."""
         return cls(study, _digits(study, "wallet", secret, WALLET_DIGITS), total)
 
     @property
@@ -57,11 +61,15 @@ class Voucher:
         return [self.code[start : start + 4] for start in range(0, LENGTH, 4)]
 
     def key(self, purpose: str) -> int:
-        """A row's key. Those for different purposes cannot be joined, or turned into a code."""
+        """Return a row's key for one purpose.
+
+        Those for different purposes cannot be joined, or turned into a code.
+        """
         return key_from(_digest(self.study, purpose, self.wallet))
 
 
 def read(study: Study, typed: str) -> Voucher:
+    """Return the voucher that a typed or scanned code stands for, or say what is wrong with it."""
     marks = [mark for mark in typed if mark.isalnum()]
     if not all(mark.isdecimal() for mark in marks):
         raise Declined(
@@ -80,7 +88,7 @@ def read(study: Study, typed: str) -> Voucher:
 
 
 def check_digit(digits: str) -> int:
-    """The digit to append; 0 for a code that already ends in the right one."""
+    """Return the digit to append, which is 0 for a code that already ends in the right one."""
     return reduce(lambda state, digit: int(_DAMM[state][int(digit)]), digits, 0)
 
 

@@ -1,4 +1,4 @@
-"""What a respondent sees of their coins. It neither writes nor reads the ledger."""
+"""Work out what a respondent sees of their coins. It neither writes nor reads the ledger."""
 
 from dataclasses import dataclass
 
@@ -27,7 +27,10 @@ class Earnings:
 
 
 def earnings(study: Study, *, secret: str, finished_blocks: int) -> Earnings | None:
-    """None before the first finished block, and in a study that pays no coins."""
+    """Return a respondent's voucher, with the rewards that are in stock.
+
+    Return None before the first finished block, and in a study that pays no coins.
+    """
     running = Scheme.objects.raw(
         "SELECT * FROM coins_scheme WHERE study_id = %s AND state = 'running'", [study.pk]
     )
