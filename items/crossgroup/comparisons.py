@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass, replace
 from itertools import product
 
 from django.conf import settings
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from items.crossgroup import shift
 from items.crossgroup.models import Comparison
@@ -15,16 +14,12 @@ from items.models import Revision
 from items.wording import Wording
 from llms.cache import Cache
 from llms.client import Endpoint, Request, complete
+from llms.prompt_templates import PromptTemplates
 from llms.replies.choice import Reading, read_reply
 
 MAX_TOKENS = 1_024  # The answer takes about ten; the rest is for models that reason first.
 
-_PROMPTS = Environment(
-    loader=PackageLoader("items.crossgroup", "prompts"),
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    auto_reload=False,
-)
+_PROMPTS = PromptTemplates("items.crossgroup")
 
 
 @dataclass(frozen=True)
@@ -35,7 +30,8 @@ class Variant:
     backwards: bool
 
     def request(self, request_id: str, wording: Wording, persona: str) -> Request:
-        prompt = _PROMPTS.get_template("question.j2").render(
+        prompt = _PROMPTS.render(
+            "question",
             persona=persona if self.as_member else "",
             phrasing=self.phrasing,
             has_key=wording.answer is not None,

@@ -7,33 +7,16 @@ from importlib.resources import files
 from types import GenericAlias
 from typing import Any
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import BaseModel, create_model
 
 from items.drafting.kinds.base import steered
 from llms.client import Request
+from llms.prompt_templates import PromptTemplates
 from studies.models import Study
 
 TEMPERATURE = 0.7
 _SPARE_TOKENS = 100
-
-
-def quoted(text: str) -> str:
-    """A JSON string, which nothing inside it can close.
-
-    Brackets are escaped too, as servers read `<|im_end|>` or `[/INST]` as the end of a turn.
-    """
-    return json.dumps(text, ensure_ascii=False).replace("<", r"\u003c").replace("[", r"\u005b")
-
-
-_PROMPTS = Environment(
-    loader=PackageLoader("items.drafting", "prompts"),
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    keep_trailing_newline=True,
-    auto_reload=False,
-)
-_PROMPTS.filters["quoted"] = quoted
+_PROMPTS = PromptTemplates("items.drafting", keep_trailing_newline=True)
 
 
 def ask(
@@ -47,7 +30,7 @@ def ask(
 ) -> Request:
     """`templates` names the instructions, and the message that holds what users wrote."""
     facts = facts | {"community": study.community, "language": study.language}
-    system, prompt = (_PROMPTS.get_template(f"{name}.j2").render(facts) for name in templates)
+    system, prompt = (_PROMPTS.render(name, **facts) for name in templates)
     return Request(
         id="",
         system=system.strip(),
