@@ -20,7 +20,8 @@ class Estimate:
 
 
 def plan(study: Study, order: Order, model: str, *, settled: int = 0) -> Plan:
-    return RECIPES[order.kind].plan(Scope(study, order, model, settled))
+    recipe = RECIPES[order.kind]
+    return recipe.plan(Scope(study, order, model, recipe.version, settled))
 
 
 def describe(study: Study, order: Order) -> str:

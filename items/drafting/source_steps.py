@@ -29,6 +29,7 @@ _NO_SOURCE = {"topic": "", "title": "", "text": "", "part": 0, "parts": 1, "writ
 @dataclass(frozen=True, kw_only=True)
 class Part(Writing):
     kind: str
+    prompt_version: str
     draft: type[Draft]
     source: int
     topic: int
@@ -39,7 +40,7 @@ class Part(Writing):
 
     def key(self) -> dict[str, Any]:
         place = {"source_id": self.source, "topic_id": self.topic, "part": self.part}
-        return place | {"kind": self.kind, "prompt_version": requests.version(self.kind)}
+        return place | {"kind": self.kind, "prompt_version": self.prompt_version}
 
     def is_moot(self, unit: Unit) -> bool:
         return unit.topic is None or bool(bar_to_drafting(unit.topic, self.kind))
@@ -73,6 +74,7 @@ class Part(Writing):
 
 def recipe(kind: str, draft: type[Draft]) -> Recipe:
     return Recipe(
+        kind=kind,
         plan=partial(_plan, draft),
         describe=_describe,
         settings=("topics", "category", "sources", "again", "per_source"),
@@ -102,7 +104,8 @@ def _plan(draft: type[Draft], scope: Scope) -> Plan:
             barred.add(topic.pk)
     units = _units(scope)
     theirs = set() if order.again else _drafted(study, order.kind) - {key[:2] for key in units}
-    new_part, steps = partial(Part, kind=order.kind, draft=draft), []
+    new_part = partial(Part, kind=order.kind, prompt_version=scope.prompt_version, draft=draft)
+    steps = []
     lengths = pairs.order_by("topic", "source").values_list(
         "source", "topic", Length("source__text")
     )

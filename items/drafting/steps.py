@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from django.db.models import QuerySet
@@ -82,6 +83,7 @@ class Scope:
     study: Study
     order: Order
     model: str
+    prompt_version: str
     settled: int = 0  # the drafts that a run which goes on has stored or given up
 
     @property
@@ -91,9 +93,8 @@ class Scope:
     @property
     def units(self) -> QuerySet[Unit]:
         """Those of this kind, prompt and model, in any study."""
-        kind = self.order.kind
         return Unit.objects.filter(
-            kind=kind, model=self.model, prompt_version=requests.version(kind)
+            kind=self.order.kind, model=self.model, prompt_version=self.prompt_version
         )
 
 
@@ -101,6 +102,7 @@ class Scope:
 class Recipe:
     """How one kind of item is drafted."""
 
+    kind: str
     plan: Callable[[Scope], Plan]
     describe: Callable[[Study, Order], str]
     settings: tuple[str, ...]  # the fields of an order that only some kinds read
@@ -110,3 +112,8 @@ class Recipe:
     templates: tuple[str, ...]
     shape: tuple[Any, ...]
     quotes_bank: bool = False  # Its prompts hold approved items.
+
+    @cached_property
+    def version(self) -> str:
+        """The version of its prompts, which is stored with each draft."""
+        return requests.digest(self.kind, self.templates, self.shape)

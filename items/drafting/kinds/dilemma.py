@@ -53,7 +53,7 @@ class Filling(Writing):
 
     def key(self) -> dict[str, Any]:
         place = {"study_id": self.study, "subject": _subject(self.cell), "part": self.turn}
-        return place | {"kind": KIND.name, "prompt_version": requests.version(KIND.name)}
+        return place | {"kind": KIND.name, "prompt_version": RECIPE.version}
 
     def is_moot(self, unit: Unit) -> bool:
         assert unit.study is not None
@@ -153,6 +153,7 @@ def _describe(study: Study, order: Order) -> str:
 
 
 RECIPE = Recipe(
+    kind=KIND.name,
     plan=_plan,
     describe=_describe,
     settings=("count", *Cell._fields),

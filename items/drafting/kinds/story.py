@@ -53,7 +53,7 @@ class Story(Writing):
 
     def key(self) -> dict[str, Any]:
         place = {"study_id": self.study, "subject": KIND.label, "part": self.number}
-        return place | {"kind": KIND.name, "prompt_version": requests.version(KIND.name)}
+        return place | {"kind": KIND.name, "prompt_version": RECIPE.version}
 
     def is_moot(self, unit: Unit) -> bool:
         return False
@@ -150,6 +150,7 @@ def _describe(study: Study, order: Order) -> str:
 
 
 RECIPE = Recipe(
+    kind=KIND.name,
     plan=_plan,
     describe=_describe,
     settings=("count", "turns"),

@@ -2,6 +2,7 @@
 
 import shutil
 from collections import Counter
+from dataclasses import replace
 from importlib.resources import files
 
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from items.drafting import requests, runner
 from items.drafting.kinds.base import LONGEST_PASSAGE, Unusable
 from items.drafting.kinds.knowledge import Question
+from items.drafting.recipes import RECIPES
 from items.kinds.base import SCALE
 from items.review.models import Review
 from tests.fixtures.study import value_row
@@ -36,7 +38,7 @@ def test_a_long_source_reaches_the_model_whole_and_yields_ten(study, server, new
     assert sorted(study.items.values_list("rank", flat=True)) == list(range(10))
     for item in study.items.all():
         assert (item.source, item.model, item.topic.name) == (source, "m-2026", "Fishing")
-        assert item.prompt_version == requests.version("value")
+        assert item.prompt_version == RECIPES["value"].version
         assert item.provenance.startswith("Model-written")
         assert (item.revision.wording.options, item.revision.author) == (SCALE, None)
 
@@ -44,7 +46,10 @@ def test_a_long_source_reaches_the_model_whole_and_yields_ten(study, server, new
 def test_the_prompts_version_follows_its_template(tmp_path, monkeypatch):
     shutil.copytree(files("items.drafting") / "prompts", tmp_path / "prompts")
     monkeypatch.setattr(requests, "files", lambda package: tmp_path)
-    version = requests.version.__wrapped__
+
+    def version(kind):
+        return replace(RECIPES[kind]).version
+
     before = version("value"), version("knowledge")
     (tmp_path / "prompts/value.j2").write_text("Be brief.")
     assert version("value") != before[0]
