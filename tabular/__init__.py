@@ -1,1 +1,1 @@
-"""The one reader and writer of tables."""
+"""Read and write every table that users bring or take away, and word the messages about them."""

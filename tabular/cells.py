@@ -1,4 +1,4 @@
-"""Cells as text: what every format is turned into."""
+"""Turn the cells of any format into text."""
 
 import datetime
 import math
@@ -17,7 +17,7 @@ _BATCH_ROWS = 20_000
 
 @dataclass(frozen=True)
 class Grid:
-    """A header and the columns of text under it. `first_row` numbers the first of their rows.
+    """Hold a header and the columns of text under it. `first_row` numbers the first of their rows.
 
     `questions` and `labels` are what an SPSS or Stata file says of its columns and their codes.
     """
@@ -31,7 +31,7 @@ class Grid:
 
 
 def cell_text(value: Any) -> str:
-    """A value as a person reads it: 3.0 is "3", and no digit of 0.1 + 0.2 is dropped."""
+    """Write a value as a person reads it: 3.0 is "3", and no digit of 0.1 + 0.2 is dropped."""
     match value:
         case None:
             return ""
@@ -51,7 +51,7 @@ def cell_text(value: Any) -> str:
 def column_text(
     column: pa.ChunkedArray, labels: Mapping[Any, str] | None = None
 ) -> pa.ChunkedArray:
-    """A typed column as text, with `labels` in place of the codes that have one."""
+    """Return a typed column as text, with `labels` in place of the codes that have one."""
     if pa.types.is_dictionary(column.type):
         column = column.cast(column.type.value_type)
     if pa.types.is_nested(column.type):
@@ -78,5 +78,5 @@ def columns_of(rows: Iterable[Sequence[str]], width: int) -> list[pa.ChunkedArra
 
 
 def named_width(row: Sequence[str]) -> int:
-    """The length of a row without its trailing blank cells."""
+    """Return the length of a row without its trailing blank cells."""
     return max((place for place, cell in enumerate(row, 1) if cell.strip()), default=0)

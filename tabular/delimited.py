@@ -33,7 +33,7 @@ csv.field_size_limit(limits.FILE_BYTES)
 
 @dataclass(frozen=True)
 class _Lines:
-    """A stretch of the file, and the number of its first row."""
+    """Hold a stretch of the file, and the number of its first row."""
 
     file: str
     data: memoryview
@@ -42,6 +42,7 @@ class _Lines:
 
 
 def read_delimited(path: Path, wanted: Wanted) -> Grid:
+    """Read a file of delimited text, and find its encoding, its separator and its header."""
     data = path.read_bytes()
     _require_utf8(data, wanted.file)
     start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0

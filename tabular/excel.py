@@ -32,6 +32,7 @@ _FORMAT_LITERALS = re.compile(r'"[^"]*"|\\.|_.')
 
 
 def read_excel(path: Path, wanted: Wanted) -> Grid:
+    """Read a workbook's table as text."""
     with zipfile.ZipFile(path) as archive:
         size = sum(member.file_size for member in archive.infolist())
     limits.check_unpacked(wanted.file, size, limits.UNPACKED_EXCEL_BYTES)
@@ -135,6 +136,7 @@ def _require_results(path: Path, title: str, valueless: set[str], file: str) -> 
 
 
 def write_excel(table: pa.Table, path: Path) -> None:
+    """Write a table as a workbook."""
     if table.num_rows >= SHEET_ROWS or table.num_columns > limits.COLUMNS:
         raise InputError(f"The table is too large for an Excel sheet; write {path.stem}.csv.")
     rows = [table.column_names, *zip(*(column.to_pylist() for column in table), strict=True)]

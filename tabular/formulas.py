@@ -14,6 +14,7 @@ _SIGNED_NUMBER = r"^[+-]\d+(\.\d+)?([eE][+-]?\d+)?$"
 
 
 def guard(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Put an apostrophe before each text that a spreadsheet would run as a formula."""
     risky = pc.match_substring_regex(column, f"^{_FORMULA}")
     if not pc.any(risky).as_py():
         return column
@@ -22,6 +23,7 @@ def guard(column: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def unguard(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Take off the apostrophes that `guard` put on."""
     if not pc.any(pc.starts_with(column, "'")).as_py():
         return column
     return pc.replace_substring_regex(column, f"^'({_FORMULA})", r"\1", max_replacements=1)

@@ -1,4 +1,4 @@
-"""A caller's data frame as a `Table`, so that it meets the same checks as a file."""
+"""Turn a caller's data frame into a `Table`, so that it meets the same checks as a file."""
 
 from collections.abc import Collection, Sequence
 
@@ -21,7 +21,9 @@ def table_of(
     optional: Sequence[str] = (),
     levels: Collection[str] = (),
 ) -> Table:
-    """Rows are numbered from 0, as `iloc` has them. A missing value is a blank.
+    """Return a data frame as a table of text.
+
+    Rows are numbered from 0, as `iloc` has them. A missing value is a blank.
 
     The columns in `levels` hold few distinct values, and become categories, which is quicker.
     """

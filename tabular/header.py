@@ -16,7 +16,10 @@ _NEEDLESS_GAP = re.compile(r"(?<!\d) | (?!\d)")
 
 @lru_cache(maxsize=1024)
 def name_key(name: str) -> str:
-    """`Item ID` and `item_id` share a key. A gap between digits counts: `Q1_1` is not `Q11`."""
+    """Return the key by which column names match.
+
+    `Item ID` and `item_id` share a key. A gap between digits counts: `Q1_1` is not `Q11`.
+    """
     return _NEEDLESS_GAP.sub("", _GAP.sub(" ", unicodedata.normalize("NFC", name.casefold())))
 
 
@@ -33,7 +36,7 @@ def missing_column(file: str, columns: Iterable[str], name: str) -> InputError:
 
 
 class Fit(NamedTuple):
-    """How much a row looks like the header. The greater fit wins, field by field."""
+    """Measure how much a row looks like the header. The greater fit wins, field by field."""
 
     required: int
     landmark: int
@@ -49,7 +52,7 @@ class Fit(NamedTuple):
 
 @dataclass(frozen=True)
 class Wanted:
-    """What the caller expects of the file that messages call `file`.
+    """Say what the caller expects of the file that messages call `file`.
 
     Any one of `landmarks` marks the header, an earlier one more surely. `as_saved` asks for the
     file as its tool saved it, with its codes and with names that may be blank or repeated.
@@ -62,7 +65,7 @@ class Wanted:
     as_saved: bool = False
 
     def best_fit(self, rows: Iterable[Sequence[str]]) -> Fit | None:
-        """The row most like the header, or None if every row is blank."""
+        """Find the row most like the header, or None if every row is blank."""
         fits = (self._fit(row, position) for position, row in enumerate(rows))
         return max((fit for fit in fits if fit.filled), default=None)
 
@@ -77,7 +80,7 @@ class Wanted:
         return Fit(required, landmark, optional, is_marked or len(cells) > 1, -position, len(cells))
 
     def column_names(self, header: Sequence[str]) -> list[str]:
-        """The header with the wanted names in their own spelling; "" where a cell is blank."""
+        """Return the header with the wanted names in their own spelling. A blank cell gives ""."""
         names = [cell.strip() for cell in header]
         if self.as_saved:
             own = {name_key(name): name for name in self.optional}

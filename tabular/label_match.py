@@ -1,4 +1,4 @@
-"""When two typed labels are the same."""
+"""Decide when two typed labels are the same."""
 
 import unicodedata
 from functools import lru_cache
@@ -9,5 +9,5 @@ _TYPOGRAPHY = str.maketrans("‐‑–—−‘’“”", "-----''\"\"", "\u200
 
 @lru_cache(maxsize=1024)  # Most items of a study share their labels.
 def fold(text: str) -> str:
-    """The key by which levels and labels match across case, stray spaces and typography."""
+    """Return the key by which levels and labels match across case, stray spaces and typography."""
     return " ".join(unicodedata.normalize("NFC", text.casefold()).translate(_TYPOGRAPHY).split())

@@ -35,7 +35,7 @@ _RESERVED = re.compile(
 
 @dataclass(frozen=True)
 class Labels:
-    """By column name: what each variable holds, and what its codes stand for."""
+    """Say, by column name, what each variable holds and what its codes stand for."""
 
     title: str = ""
     variables: Mapping[str, str] = field(default_factory=dict)
@@ -44,7 +44,7 @@ class Labels:
 
 @dataclass(frozen=True)
 class Room:
-    """The longest label of one kind. Bytes are those of UTF-8."""
+    """Limit the longest label of one kind. Bytes are those of UTF-8."""
 
     characters: int
     size: int
@@ -73,7 +73,7 @@ LABELLED = {
 
 
 def legal_names(wanted: Iterable[str]) -> list[str]:
-    """A name for each that SPSS, Stata and R all accept, and that none confuses with another.
+    """Return a distinct name for each text, which SPSS, Stata and R all accept.
 
     Names that are legal already come first, in their order. The others take a digest of their
     own text where they need one, so that a name does not depend on how many went before it.
@@ -103,7 +103,10 @@ def _respelled(text: str) -> str:
 
 
 def write_labelled(table: pa.Table, path: Path, labels: Labels) -> None:
-    """Labels that are too long are shortened. Names and cells are kept as they are, or refused."""
+    """Write an SPSS or Stata file, as the suffix of `path` asks.
+
+    Labels that are too long are shortened. Names and cells are kept as they are, or refused.
+    """
     # Most commands write neither format, and should not wait for this to load.
     import pyreadstat
 

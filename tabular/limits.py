@@ -1,4 +1,4 @@
-"""How large a table may be. docs/reference/files.md states the same figures."""
+"""Limit how large a table may be. docs/reference/files.md states the same figures."""
 
 from tabular.errors import InputError
 

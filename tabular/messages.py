@@ -9,7 +9,7 @@ _MOST = 20
 
 
 class Message(str):
-    """A message as a command prints it. `on_page` is the same for a page, which has no flags."""
+    """Hold a message as a command prints it, and in `on_page` as a page shows it, without flags."""
 
     on_page: str
 

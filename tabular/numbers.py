@@ -26,7 +26,10 @@ def _pattern(decimal: str, thousands: str) -> str:
 
 
 def parse_numbers(cells: pd.Series, *, point_is_usual: bool) -> np.ndarray:
-    """One decimal mark holds for the whole column, so any clear cell settles the others."""
+    """Read a column of text as numbers, or raise `BadNumber`.
+
+    One decimal mark holds for the whole column, so any clear cell settles the others.
+    """
     cells = cells.str.replace("−", "-")
     point = cells.str.fullmatch(_pattern(".", ","))
     comma = cells.str.fullmatch(_pattern(",", "."))

@@ -48,7 +48,10 @@ def read_grid(path: Path, wanted: Wanted, shown: str) -> Grid:
 
 
 def table_of(grid: Grid, wanted: Wanted, headers: Sequence[Sequence[str]] = ()) -> Table:
-    """`headers` are further rows that hold no data, wherever they stand."""
+    """Turn a grid of cells into a table with the wanted column names.
+
+    `headers` are further rows that hold no data, wherever they stand.
+    """
     return Table(wanted.file, _frame(grid, wanted, headers), grid.semicolons)
 
 

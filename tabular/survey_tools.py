@@ -25,7 +25,10 @@ _WHOLE_QUESTION = ("Response", "Open-Ended Response")
 
 @dataclass(frozen=True)
 class Export:
-    """`table` holds codes where the file does, and `labels` the file's own words for them."""
+    """Hold a file as a survey tool saved it.
+
+    `table` holds codes where the file does, and `labels` the file's own words for them.
+    """
 
     table: Table
     tool: str
@@ -43,7 +46,10 @@ def read_export(
     header_rows: int | None = None,
     name: str | None = None,
 ) -> Export:
-    """`landmarks` are the caller's names for the id. `header_rows` overrules what is found."""
+    """Read a file, and work out which tool saved it and how many header rows it has.
+
+    `landmarks` are the caller's names for the id. `header_rows` overrules what is found.
+    """
     # Old Qualtrics files call the id V1, and ResponseID only in their second row.
     marks = (*landmarks, ID_NAMES[0], "V1", *ID_NAMES[1:])
     wanted = Wanted(name or path.name, (), optional, marks, as_saved=True)

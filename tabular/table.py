@@ -1,4 +1,4 @@
-"""A table of text that knows where each row came from."""
+"""Define a table of text that knows where each row came from."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,9 @@ from tabular.numbers import BadNumber, parse_numbers
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Every cell of `frame` is stripped text, and its index is the row's number in the file.
+    """Hold a table of text under the name by which messages call it.
+
+    Every cell of `frame` is stripped text, and its index is the row's number in the file.
 
     `semicolons` marks a file of the kind saved where 1.234 may mean a thousand and more.
     """
@@ -24,7 +26,7 @@ class Table:
     semicolons: bool = False
 
     def find(self, name: str) -> str | None:
-        """The column called `name`, across case, spaces, dashes and underscores."""
+        """Find the column called `name`, across case, spaces, dashes and underscores."""
         if name in self.frame.columns:
             return name
         return match_column(self.name, self.frame.columns, name)
@@ -39,7 +41,7 @@ class Table:
         return row_error(self.name, row, message)
 
     def numbers(self, column: str) -> np.ndarray:
-        """The column as floats, with NaN for a blank and 0.12 for 12%."""
+        """Return the column as floats, with NaN for a blank and 0.12 for 12%."""
         cells = self.column(column)
         try:
             return parse_numbers(cells, point_is_usual=not self.semicolons)

@@ -1,4 +1,7 @@
-"""Weights, estimates and the dataset. `weigh`, `Weighted` and `InputError` are public."""
+"""Weight a survey's respondents, and estimate the community's answers.
+
+`weigh`, `Weighted` and `InputError` are public.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

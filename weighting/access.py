@@ -1,4 +1,4 @@
-"""Who may do what with weights, the item analysis and imported answers."""
+"""Say who may do what with weights, the item analysis and imported answers."""
 
 from studies.access import rule
 from studies.models import Role

@@ -1,4 +1,4 @@
-"""`weighting.weigh`: what `civiq weigh` does, on data frames. See docs/reference/python.md."""
+"""Offer `weighting.weigh`, which does on data frames what `civiq weigh` does on files."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property

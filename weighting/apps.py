@@ -1,3 +1,5 @@
+"""Configure the weighting app and its parts."""
+
 from studies.parts import PartedConfig
 
 

@@ -1,4 +1,7 @@
-"""The weighted dataset: one item a line in JSON, as `weigh` writes it and `score` reads it."""
+"""Write and read the weighted dataset, which holds one item a line in JSON.
+
+`civiq weigh` writes it, and `civiq score` reads it.
+"""
 
 import json
 import math
@@ -21,7 +24,7 @@ ROUNDING_PER_SHARE = 0.005 + 1e-12
 
 
 class Cell(TypedDict):
-    """One subgroup's answers to one item."""
+    """Hold one subgroup's answers to one item."""
 
     variable: str
     level: str
@@ -38,7 +41,7 @@ class Translation(TypedDict):
 
 @dataclass(frozen=True, kw_only=True)
 class DatasetItem:
-    """An item with the community's weighted answers. Options and `answer` count from 1."""
+    """Hold an item with the community's weighted answers. Options and `answer` count from 1."""
 
     item_id: str
     kind: str = "value"
@@ -86,7 +89,10 @@ def write_dataset(items: Iterable[DatasetItem], path: Path) -> None:
 
 
 def read_items_table(path: Path, *, with_checks: bool = False) -> list[DatasetItem]:
-    """Attention and consistency items test respondents, and are no part of the benchmark."""
+    """Read a table of items, by default without its checks.
+
+    Attention and consistency items test respondents, and are no part of the benchmark.
+    """
     rows = read_items(path)
     if all(row.kind in CHECKS for row in rows):
         raise InputError(f"{path.name} holds only checks; add the value or knowledge items.")

@@ -1,4 +1,4 @@
-"""`civiq weigh --preview`: read the files as a run would, and describe them."""
+"""Read the files as a run would, and describe them, for `civiq weigh --preview`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -17,6 +17,7 @@ from weighting.inputs.targets import parse_targets, source_of, variable_keys
 def preview_inputs(
     inputs: Inputs, margins: Sequence[str] | None, base_weight: str | None, uses: Mapping[str, str]
 ) -> Preview:
+    """Return how each column would be read, with the problems that would stop a run."""
     survey, targets = open_inputs(inputs)
     own = {"excluded": "reason to exclude", "simulated": "mark of simulated people"}
     own[base_weight or "base_weight"] = "base weight"

@@ -1,1 +1,4 @@
-"""Each part keeps its own models. Django migrates only an app that has this module."""
+"""Mark this app as one that has models, which Django needs in order to migrate it.
+
+Each part keeps its own.
+"""

@@ -1,4 +1,4 @@
-"""The files that a run writes."""
+"""Write the files of a run."""
 
 from collections.abc import Callable
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""From the respondents, targets, responses and items to a `Weighing`."""
+"""Run a weighing, from the respondents, targets, responses and items to a `Weighing`."""
 
 from dataclasses import replace
 from functools import partial
@@ -25,10 +25,12 @@ from weighting.run_warnings import cautions
 
 
 def weigh_files(inputs: Inputs, options: Options) -> Weighing:
+    """Read a run's files, and weigh them."""
     return replace(weigh_tables(read_inputs(inputs), options), sources=inputs.paths)
 
 
 def weigh_tables(tables: Tables, options: Options) -> Weighing:
+    """Find the weights, and estimate the shares of any responses."""
     if options.by and tables.responses is None:
         raise InputError("Subgroups (--by) are of use only with responses.")
     without_options = [item for item in tables.items or () if not item.options]

@@ -1,4 +1,4 @@
-"""What the deletion of a study's respondents does to the figures that were drawn from them."""
+"""Delete the figures that were drawn from a study's respondents once those are deleted."""
 
 import secrets
 

@@ -1,4 +1,4 @@
-"""The result of one run: weights, margins and estimates."""
+"""Hold the result of one run: weights, margins and estimates."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -20,7 +20,9 @@ from weighting.run_options import Options
 
 @dataclass(frozen=True)
 class Weighing:
-    """`responses` and `estimates` are None in a run for the weights alone.
+    """Hold all that one run found.
+
+    `responses` and `estimates` are None in a run for the weights alone.
 
     `raked` holds raked weights to show beside KorNAT's. `without_options` are the stories and open
     prompts, which have no shares of their own, and end the dataset.
@@ -49,7 +51,7 @@ class Weighing:
         return bool(self.respondents.simulated.any())
 
     def item_columns(self) -> Iterator[tuple[DatasetItem, slice]]:
-        """Each item, with the entries of `estimates` that are its options."""
+        """Yield each item, with the entries of `estimates` that are its options."""
         if self.responses:
             starts = self.responses.answers.starts.tolist()
             for item, start in zip(self.responses.items, starts, strict=True):

@@ -1,4 +1,4 @@
-"""A run's results as tables. Each is None where the run has none."""
+"""Lay out a run's results as tables. Each is None where the run has none."""
 
 from collections.abc import Callable
 
@@ -12,12 +12,14 @@ from weighting.result import Weighing
 
 
 def weights(run: Weighing) -> pd.DataFrame:
+    """Return each respondent's weight."""
     ids = run.respondents.table.column("respondent_id").array
     frame = pd.DataFrame({"respondent_id": ids, "weight": run.weights})
     return frame.assign(simulated=run.respondents.simulated) if run.simulated else frame
 
 
 def replicates(run: Weighing) -> pd.DataFrame | None:
+    """Return each respondent's weight and replicate weights."""
     if run.replicates is None:
         return None
     names = [f"replicate_{number + 1}" for number in range(run.replicates.shape[1])]
@@ -25,6 +27,7 @@ def replicates(run: Weighing) -> pd.DataFrame | None:
 
 
 def margins(run: Weighing) -> pd.DataFrame:
+    """Return each level's number of people, and its sample, target and weighted shares."""
     n = len(run.weights)
     parts = [
         {
@@ -42,6 +45,7 @@ def margins(run: Weighing) -> pd.DataFrame:
 
 
 def distributions(run: Weighing) -> pd.DataFrame | None:
+    """Return the figures of each option of each item."""
     if not (run.responses and run.estimates):
         return None
     options = _options(run.responses)
@@ -49,7 +53,10 @@ def distributions(run: Weighing) -> pd.DataFrame | None:
 
 
 def subgroups(run: Weighing) -> pd.DataFrame | None:
-    """`hellinger` is the subgroup's distance from everyone."""
+    """Return the figures of each option within each subgroup.
+
+    `hellinger` is the subgroup's distance from everyone.
+    """
     if not (run.responses and run.estimates):
         return None
     answers, options, parts = run.responses.answers, _options(run.responses), []
@@ -64,6 +71,7 @@ def subgroups(run: Weighing) -> pd.DataFrame | None:
 
 
 def distances(run: Weighing) -> pd.DataFrame | None:
+    """Return the Hellinger distance between each two levels of a variable, on each item."""
     if not run.responses:
         return None
     answers, parts = run.responses.answers, []

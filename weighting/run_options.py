@@ -1,4 +1,4 @@
-"""The choices that a researcher makes for one run."""
+"""Hold and check the choices that a researcher makes for one run."""
 
 import math
 from collections.abc import Sequence
@@ -18,7 +18,9 @@ MAX_REPLICATES = 1000
 
 @dataclass(frozen=True)
 class Options:
-    """By default every variable in the targets is a margin, and `base_weight` is the base.
+    """Hold the choices for one run, and refuse those that do not go together.
+
+    By default every variable in the targets is a margin, and `base_weight` is the base.
 
     Each entry of `merge` is a variable followed by the levels that become one.
     """

@@ -1,4 +1,4 @@
-"""What a reader should know before trusting a run, in plain words."""
+"""Warn a reader of what they should know before they trust a run."""
 
 from collections.abc import Iterator
 

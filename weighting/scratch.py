@@ -1,4 +1,7 @@
-"""Where a job keeps respondents' rows while it works. No withdrawal reaches them there."""
+"""Give a job a folder for respondents' rows while it works, and delete what jobs leave behind.
+
+No withdrawal reaches the rows there.
+"""
 
 import shutil
 from collections.abc import Iterator

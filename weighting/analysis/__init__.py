@@ -1,1 +1,1 @@
-"""Item analysis: which items work, and for whom."""
+"""Analyse which items work, and for whom."""

@@ -22,7 +22,10 @@ from weighting.analysis.evidence import (
 
 @dataclass
 class History:
-    """The sizes of the groups behind what was shown. Items are named by their revision's id."""
+    """Record the sizes of the groups behind what was shown.
+
+    Items are named by their revision's id.
+    """
 
     people: list[int] = field(default_factory=list)
     asked: dict[str, int] = field(default_factory=dict)  # at the latest batch

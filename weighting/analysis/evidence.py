@@ -1,4 +1,4 @@
-"""What is kept of one item: totals only, in a form that is stored as JSON."""
+"""Define what is kept of one item: totals only, in a form that is stored as JSON."""
 
 from typing import Any, TypedDict
 
@@ -12,7 +12,10 @@ class Interval(TypedDict):
 
 
 class Option(TypedDict):
-    """`ability` is the mean, by their other answers, of those who chose it."""
+    """Hold the figures of one option.
+
+    `ability` is the mean, by their other answers, of those who chose it.
+    """
 
     count: int
     share: Interval
@@ -20,7 +23,10 @@ class Option(TypedDict):
 
 
 class Comparison(TypedDict):
-    """`delta` is None where it is infinite."""
+    """Hold one item's test for differential functioning between two groups.
+
+    `delta` is None where it is infinite.
+    """
 
     stratum: str
     reference: str
@@ -36,7 +42,10 @@ class Comparison(TypedDict):
 
 
 class Evidence(TypedDict):
-    """Of those `asked`, some `rated` how well they understood, and some gave `answers`."""
+    """Hold all the figures of one item.
+
+    Of those `asked`, some `rated` how well they understood, and some gave `answers`.
+    """
 
     asked: int
     rated: int

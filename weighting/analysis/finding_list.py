@@ -1,4 +1,4 @@
-"""The list of findings: its filters, its order, and which figures a reader may see."""
+"""Filter and order the list of findings, and hide the figures that a reader may not see."""
 
 from typing import Any, NamedTuple
 
@@ -64,7 +64,10 @@ class FilterForm(forms.Form):
         fields["topic"].choices = [("", "Any"), *topics.order_by("name").values_list("pk", "name")]
 
     def findings(self, floor: int) -> QuerySet[Finding]:
-        """A figure on fewer than `floor` people is null, so that not even the order tells it."""
+        """Return the findings that pass the filters, in the chosen order.
+
+        A figure on fewer than `floor` people is null, so that not even the order tells it.
+        """
         self.is_valid()  # a choice that is not on offer shows its error and filters nothing
         chosen = self.cleaned_data
         found = self.analysis.findings.all()

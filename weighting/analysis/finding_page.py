@@ -22,7 +22,7 @@ DELTA_AXIS = 6
 
 @dataclass(frozen=True)
 class Mark:
-    """A value and its interval on an axis."""
+    """Place a value and its interval on an axis."""
 
     value: float
     low: float
@@ -37,7 +37,10 @@ class Segment:
 
 
 def mark(found: Interval, least: float = 0, most: float = 1) -> Mark:
-    """What lies beyond the axis is drawn at its end."""
+    """Place an interval on an axis, in percent of its length.
+
+    What lies beyond the axis is drawn at its end.
+    """
     places = (found["value"], found["low"], found["high"])
     return Mark(*(round(100 * min(max((x - least) / (most - least), 0), 1), 1) for x in places))
 
@@ -57,7 +60,10 @@ def segments(shares: Sequence[float]) -> list[Segment]:
 
 @dataclass(frozen=True)
 class Sight:
-    """The fewest people on whom a figure may rest. Above 0, counts are rounded too."""
+    """Say what a reader may see.
+
+    `floor` is the fewest people on whom a figure may rest. Above 0, counts are rounded too.
+    """
 
     floor: int
 
@@ -83,7 +89,10 @@ class Sight:
 
 
 def shown(finding: Finding, sight: Sight) -> dict[str, Any]:
-    """The page gets nothing else of the evidence, so a template cannot show a hidden cell."""
+    """Return the figures of a finding that this reader may see.
+
+    The page gets nothing else of the evidence, so a template cannot show a hidden cell.
+    """
     evidence: Evidence = finding.evidence
     has_answers = evidence["answers"] and sight.sees(evidence["answers"])
     return {

@@ -1,4 +1,4 @@
-"""When an item's evidence is worth an editor's time, and how to say so.
+"""Decide when an item's evidence is worth an editor's time, and say why.
 
 Most rules ask that a whole 95% interval lie past the limit, so that a small pilot does not flag
 by chance. Editors read the sentences, so each rests on `SMALLEST_CELL` people or more.
@@ -29,7 +29,7 @@ class Flag:
 
 
 def reasons_for(evidence: Evidence, wording: Wording) -> dict[str, list[str]]:
-    """By the name of each flag that is raised."""
+    """Return the reasons for each flag that is raised, by the flag's name."""
     found = {name: list(flag.reasons(evidence, wording)) for name, flag in FLAGS.items()}
     return {name: reasons for name, reasons in found.items() if reasons}
 

@@ -37,7 +37,10 @@ COMPREHENSION = ("clearly", "roughly", "cannot")
 
 @dataclass(frozen=True)
 class Knowledge:
-    """By the item's position; `abilities` by that and the option's number."""
+    """Hold the figures of the items that have a key.
+
+    They go by the item's position, and `abilities` by that and the option's number.
+    """
 
     discrimination: dict[int, Interval] = field(default_factory=dict)
     abilities: dict[tuple[int, int], Interval] = field(default_factory=dict)
@@ -51,7 +54,10 @@ def interval(value: float, low: float, high: float) -> Interval:
 
 
 def examine(asked: pd.DataFrame, strata: pd.DataFrame, keys: np.ndarray) -> Knowledge:
-    """`keys` is by item, and 0 where it has none. A skipped question is not a wrong answer."""
+    """Work out discrimination, abilities and DIF for the items that have a key.
+
+    `keys` is by item, and 0 where it has none. A skipped question is not a wrong answer.
+    """
     given = asked[(asked["option"] > 0) & (keys[asked["item"]] > 0)]
     if given.empty:
         return Knowledge()
@@ -121,7 +127,9 @@ def _comparisons(
 
 @dataclass(frozen=True)
 class Sample:
-    """`strata` and `weights` are by person. `asked` has a row for each question put to someone.
+    """Hold the people of a wave and their answers.
+
+    `strata` and `weights` are by person. `asked` has a row for each question put to someone.
 
     Its columns are the positions `person` and `item`, `option` (0 without an answer), `skipped`
     and `comprehension`.
@@ -134,7 +142,10 @@ class Sample:
 
 @dataclass(frozen=True)
 class Measured:
-    """`evidence` is by the position of each item that anyone was asked."""
+    """Hold the evidence on all items of a wave.
+
+    `evidence` is by the position of each item that anyone was asked.
+    """
 
     evidence: dict[int, Evidence]
     matched_on: str
@@ -142,7 +153,7 @@ class Measured:
 
 
 class _Shares:
-    """Each item's weighted shares of `width` choices, with Wilson's interval on the effective size.
+    """Hold each item's weighted shares of `width` choices, with Wilson's intervals.
 
     `choice` has an entry for each question asked; one below zero is left out.
     """
@@ -163,6 +174,7 @@ class _Shares:
 
 
 def measure(sample: Sample, wordings: Sequence[Wording]) -> Measured:
+    """Work out the evidence on each item that anyone was asked."""
     asked, items = sample.asked, len(wordings)
     rating = pd.Index(COMPREHENSION).get_indexer(asked["comprehension"])
     widest = max(len(wording.options) for wording in wordings)
@@ -195,7 +207,7 @@ def measure(sample: Sample, wordings: Sequence[Wording]) -> Measured:
 
 
 def polarisation(shares: np.ndarray) -> float:
-    """Twice the smaller of the shares who agree and who disagree. A midpoint is neither."""
+    """Return twice the smaller of the shares who agree and who disagree. A midpoint is neither."""
     half = len(shares) // 2
     return float(2 * min(shares[:half].sum(), shares[len(shares) - half :].sum()))
 

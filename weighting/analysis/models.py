@@ -1,4 +1,4 @@
-"""The latest item analysis of the pilot and of the main wave. It holds totals only."""
+"""Store the latest item analysis of the pilot and of the main wave. It holds totals only."""
 
 from typing import Any
 
@@ -16,7 +16,10 @@ UNRAKED = "They did not fit the targets."
 
 class Analysis(models.Model):
     class Wave(models.TextChoices):
-        """Each stands for all the study's waves of its sort."""
+        """Name the two sorts of wave that are analysed.
+
+        Each stands for all the study's waves of its sort.
+        """
 
         MAIN = "main", "Main wave"
         PILOT = "pilot", "Pilot"
@@ -54,7 +57,7 @@ class Analysis(models.Model):
 
 
 class ShownCounts(models.Model):
-    """How many people were behind each figure of a wave that editors were ever shown."""
+    """Record how many people were behind each figure of a wave that editors were ever shown."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="analysis_histories")
     wave = models.CharField(max_length=5, choices=Analysis.Wave)
@@ -68,7 +71,7 @@ class ShownCounts(models.Model):
 
 
 class Finding(models.Model):
-    """One wording's evidence. The columns repeat what the list sorts and filters by."""
+    """Store one wording's evidence. The columns repeat what the list sorts and filters by."""
 
     analysis = models.ForeignKey(Analysis, models.CASCADE, related_name="findings", db_index=False)
     item = models.ForeignKey(Item, models.CASCADE, related_name="findings")
@@ -97,7 +100,7 @@ class Finding(models.Model):
 
     @property
     def flags(self) -> dict[str, list[str]]:
-        """The reasons by each flag's label, the gravest first."""
+        """Return the reasons by each flag's label, the gravest first."""
         return {
             flag.label: self.reasons[name] for name, flag in FLAGS.items() if name in self.reasons
         }

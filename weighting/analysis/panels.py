@@ -1,4 +1,4 @@
-"""The tab, and what the field showed of an item beside it on its own screen."""
+"""Add the item analysis's tab, and show what the field found of an item on the item's page."""
 
 from typing import Any
 

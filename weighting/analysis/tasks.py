@@ -1,4 +1,4 @@
-"""The item analysis as a background job."""
+"""Run the item analysis as a background job."""
 
 from studies import jobs
 from studies.models import Job

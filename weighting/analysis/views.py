@@ -1,4 +1,4 @@
-"""The list of items with their flags, and each item's evidence."""
+"""Show the list of items with their flags, and each item's evidence."""
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse

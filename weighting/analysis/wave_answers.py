@@ -1,4 +1,4 @@
-"""One wave's exported answers, weighted among those who took part in it."""
+"""Gather one wave's exported answers, weighted among those who took part in it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,7 +30,10 @@ NOTHING = (
 
 @dataclass(frozen=True)
 class Gathered:
-    """The sample's items are positions in `revisions`."""
+    """Hold a wave's sample and the revisions that it answered.
+
+    The sample's items are positions in `revisions`.
+    """
 
     sample: Sample
     revisions: list[Revision]
@@ -39,6 +42,7 @@ class Gathered:
 
 
 def gather(*, study: Study, is_pilot: bool, scratch: Path, by: User | None) -> Gathered:
+    """Export the pilot or the main wave into `scratch`, and return its weighted sample."""
     folder = scratch / "tables"
     columns = (*WEIGHED, "status", "comprehension", "revision", "wave")
     rows = hand_over(study=study, folder=folder, by=by, with_pilot=is_pilot, columns=columns)

@@ -1,4 +1,4 @@
-"""Calibration with bounds on g, the factor on each base weight (Deville and Särndal, 1992)."""
+"""Calibrate with bounds on g, the factor on each base weight (Deville and Särndal, 1992)."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ MET = 1e-13
 
 @dataclass(frozen=True)
 class Clipped:
-    """g = exp(u), clipped to the bounds."""
+    """Give the factor of bounded raking: g = exp(u), clipped to the bounds."""
 
     low: float
     high: float
@@ -28,7 +28,11 @@ class Clipped:
 
 @dataclass(frozen=True)
 class Logit:
-    """g = (L(U−1) + U(1−L)·e) / (U−1 + (1−L)·e), where e = exp(A·u), A = (U−L)/((U−1)(1−L))."""
+    """Give the factor of Deville and Särndal's logit method.
+
+    With the bounds L and U, g = (L(U−1) + U(1−L)·e) / (U−1 + (1−L)·e), where e = exp(A·u) and A =
+    (U−L)/((U−1)(1−L)).
+    """
 
     low: float
     high: float
@@ -47,7 +51,7 @@ Curve = Clipped | Logit
 def calibrate_within(
     indicators: Indicators, base: np.ndarray, shares: np.ndarray, curve: Curve
 ) -> np.ndarray:
-    """Weights w = d·g(xλ) of mean 1 that give each level its share, or `Unreachable`.
+    """Return weights w = d·g(xλ) of mean 1 that give each level its share, or raise `Unreachable`.
 
     The gap between margins and targets is the gradient of a convex function of λ, which Newton's
     method minimises. People at a bound add no curvature, so each step is damped by the gap's size.

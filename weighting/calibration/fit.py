@@ -1,4 +1,4 @@
-"""From respondents and targets to margins and weights."""
+"""Turn respondents and targets into margins and weights."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -16,13 +16,15 @@ from weighting.run_options import Options
 
 @dataclass(frozen=True)
 class Fit:
+    """Hold the margins and weights that a method found, with notes on how."""
+
     method: str
     margins: list[Margin]
     weights: np.ndarray
     notes: list[str]
 
     def adjusted(self, answers: Answers) -> Answers:
-        """The answers, with whatever the method adds to the weights item by item."""
+        """Return the answers, with whatever the method adds to the weights item by item."""
         if self.method != "kornat":
             return answers
         return replace(answers, adjustment=kornat.sampling_adjustment(answers, self.margins[0]))
@@ -32,6 +34,7 @@ class Fit:
 
 
 def fit(respondents: Respondents, targets: Sequence[Target], options: Options) -> Fit:
+    """Match the targets to the respondents, merge levels as asked, and calibrate the weights."""
     level_mergers.require_margins(options, targets)
     margins, notes = [], []
     if options.method == "kornat" and respondents.base_column:

@@ -1,4 +1,4 @@
-"""The matrix X of level indicators, held as one level code per row and margin."""
+"""Compute with the matrix X of level indicators, held as one level code per row and margin."""
 
 from dataclasses import dataclass
 from itertools import accumulate, combinations
@@ -11,26 +11,29 @@ SPARSE_FROM, SPARSE_LEVELS = 5_000_000, 64
 
 @dataclass(frozen=True)
 class Indicators:
-    """Each row of X has a single 1 per margin, so every product with X is a weighted count."""
+    """Stand for the matrix X, which has a column for each level.
+
+    Each row of X has a single 1 per margin, so every product with X is a weighted count.
+    """
 
     codes: tuple[np.ndarray, ...]
     sizes: tuple[int, ...]
 
     @property
     def blocks(self) -> list[slice]:
-        """The columns of each margin."""
+        """Return the columns of each margin."""
         ends = accumulate(self.sizes)
         return [slice(end - size, end) for end, size in zip(ends, self.sizes, strict=True)]
 
     def times(self, coefficients: np.ndarray) -> np.ndarray:
-        """Xλ."""
+        """Return Xλ."""
         product = np.zeros(len(self.codes[0]))
         for codes, block in zip(self.codes, self.blocks, strict=True):
             product += coefficients[block][codes]
         return product
 
     def totals(self, values: np.ndarray) -> np.ndarray:
-        """Xᵀv."""
+        """Return Xᵀv."""
         pairs = zip(self.codes, self.sizes, strict=True)
         return np.concatenate([np.bincount(codes, values, size) for codes, size in pairs])
 
@@ -41,7 +44,10 @@ class Indicators:
         values: np.ndarray,
         rows: np.ndarray | slice = slice(None),
     ) -> np.ndarray:
-        """Xᵀv within each of `count` groups of the given rows, which may recur: levels × groups."""
+        """Return Xᵀv within each of `count` groups, as levels × groups.
+
+        A row may recur in `rows`.
+        """
         if len(groups) * len(self.codes) > SPARSE_FROM and sum(self.sizes) <= SPARSE_LEVELS:
             return self._totals_at_once(groups, count, values, rows)
         pairs = zip(self.codes, self.sizes, strict=True)
@@ -65,7 +71,7 @@ class Indicators:
         )
 
     def gram(self, values: np.ndarray) -> np.ndarray:
-        """Xᵀ diag(v) X."""
+        """Return Xᵀ diag(v) X."""
         gram, blocks = np.diag(self.totals(values)), self.blocks
         for a, b in combinations(range(len(blocks)), 2):
             cells = _crosstab(self.codes[a], self.codes[b], (self.sizes[a], self.sizes[b]), values)
@@ -74,7 +80,10 @@ class Indicators:
         return gram
 
     def basis(self) -> np.ndarray:
-        """An orthonormal basis of the totals that any weights can give. Margins overlap."""
+        """Return an orthonormal basis of the totals that any weights can give.
+
+        Margins overlap, so it is smaller than the number of levels.
+        """
         sizes, vectors = np.linalg.eigh(self.gram(np.ones(len(self.codes[0]))))
         return vectors[:, sizes > sizes[-1] * 1e-11]
 
@@ -82,7 +91,7 @@ class Indicators:
         return Indicators(tuple(codes[rows] for codes in self.codes), self.sizes)
 
     def distinct(self) -> tuple["Indicators", np.ndarray]:
-        """The distinct rows, and which of them each row is."""
+        """Return the distinct rows, and which of them each row is."""
         key, span = np.zeros(len(self.codes[0]), dtype=np.int64), 1
         for codes, size in zip(self.codes, self.sizes, strict=True):
             if span * size > 2**62:

@@ -1,4 +1,4 @@
-"""KorNAT's stratification and sampling adjustments (Lee and others, 2024)."""
+"""Apply KorNAT's stratification and sampling adjustments (Lee and others, 2024)."""
 
 from collections.abc import Sequence
 
@@ -9,14 +9,17 @@ from weighting.estimation.answers import Answers
 
 
 def person_weights(margins: Sequence[Margin]) -> np.ndarray:
-    """The product over margins of a level's population share over its sample share, at mean 1."""
+    """Return KorNAT's weights, scaled to mean 1.
+
+    Each is the product over margins of its level's population share over its sample share.
+    """
     n = len(margins[0].codes)
     weights = np.prod([(m.shares * n / m.totals())[m.codes] for m in margins], axis=0)
     return weights / weights.mean()
 
 
 def sampling_adjustment(answers: Answers, cells: Margin) -> np.ndarray:
-    """N_i / N_ij for each answer: its item's answers over those from its respondent's cell.
+    """Return N_i / N_ij for each answer: its item's answers over those from its person's cell.
 
     A blank or kept cell has no population share, and gets no adjustment.
     """

@@ -23,7 +23,10 @@ def require_margins(options: Options, targets: Sequence[Target]) -> None:
 def merge(
     target: Target, codes: np.ndarray, options: Options
 ) -> tuple[Target, np.ndarray, list[str]]:
-    """The target and each respondent's place in it afterwards, and a note on each merger."""
+    """Merge a target's levels as the options ask.
+
+    Return the new target, each respondent's place in it, and a note on each merger.
+    """
     # Each level's group goes by the place of its first level. The blank comes last, and stays.
     group = np.arange(len(target.levels) + 1)
     for variable, *levels in options.merge:

@@ -77,7 +77,10 @@ class EmptyLevel(InputError):
 
 @dataclass(frozen=True)
 class Margin:
-    """Every level has people in it. A `kept` level's target is its base-weighted share."""
+    """Hold one variable's levels, their target shares and each respondent's level.
+
+    Every level has people in it. A `kept` level's target is its base-weighted share.
+    """
 
     variable: str
     levels: tuple[str, ...]
@@ -97,7 +100,7 @@ def indicators_of(margins: Sequence[Margin]) -> Indicators:
 
 
 def columns_of(variable: str, table: Table) -> list[str]:
-    """The column that a variable names, or the several that a joint one does."""
+    """Return the column that a variable names, or the several that a joint one does."""
     names = [variable] if table.find(variable) else [p.strip() for p in variable.split(":")]
     for name in names:
         if table.find(name) is None:
@@ -111,7 +114,10 @@ def columns_of(variable: str, table: Table) -> list[str]:
 
 
 def margin_of(target: Target, codes: np.ndarray, respondents: Respondents) -> Margin:
-    """`codes` are as `level_codes` gives them."""
+    """Build the margin of a target, or refuse a level that cannot be weighted.
+
+    `codes` are as `level_codes` gives them.
+    """
     levels, shares = (*target.levels, BLANK), np.append(target.shares, np.nan)
     counts = np.bincount(codes, minlength=len(levels))
     for level, share, count in zip(levels, shares, counts, strict=True):
@@ -138,7 +144,7 @@ def margin_of(target: Target, codes: np.ndarray, respondents: Respondents) -> Ma
 
 
 def level_codes(target: Target, table: Table) -> np.ndarray:
-    """Each respondent's place in the target's levels; one past the last for a blank."""
+    """Return each respondent's place in the target's levels. A blank is one past the last."""
     cells = table.frame[columns_of(target.variable, table)]
     pattern, examples = spellings_of(cells)
     known = {level_key(level): code for code, level in enumerate(target.levels)}
@@ -176,7 +182,7 @@ def _without_target(target: Target, table: Table, found: list[tuple[int, str]]) 
 
 
 def spellings_of(cells: pd.DataFrame) -> tuple[np.ndarray, pd.DataFrame]:
-    """Which distinct row each row is, and the first row of each."""
+    """Return which distinct row each row is, and the first row of each."""
     pattern = np.zeros((), dtype=np.intp)
     for _, column in cells.items():
         is_coded = isinstance(column.dtype, pd.CategoricalDtype)

@@ -1,4 +1,8 @@
-"""Raking: the weights w = d·exp(xλ) under which every margin holds."""
+"""Rake: find the weights w = d·exp(xλ) under which every margin holds.
+
+This is the multiplicative method of Deville and Särndal (1992), and gives the same weights as
+iterative proportional fitting.
+"""
 
 import numpy as np
 
@@ -16,7 +20,7 @@ class Unreachable(Exception):
 
 
 def rake(indicators: Indicators, base: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """Weights of mean 1 that give each level its share, or `Unreachable`.
+    """Return weights of mean 1 that give each level its share, or raise `Unreachable`.
 
     Newton's method minimises the convex Σ d·exp(xλ) − λ·t, whose gradient is the gap between
     the weighted margins and their targets t. Rows with the same levels share a factor, so the
@@ -29,7 +33,10 @@ def rake(indicators: Indicators, base: np.ndarray, shares: np.ndarray) -> np.nda
 
 
 def consistent_targets(basis: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """The nearest targets on which overlapping margins agree, if only rounding parts them."""
+    """Return the nearest targets on which overlapping margins agree.
+
+    They are unreachable if more than rounding parts them.
+    """
     targets = basis @ (basis.T @ shares)
     if np.abs(targets - shares).max() > ROUNDING:
         raise Unreachable

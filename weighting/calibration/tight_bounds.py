@@ -1,4 +1,4 @@
-"""Why a pair of bounds is too tight, and which would do."""
+"""Explain why a pair of bounds is too tight, and which would do."""
 
 import math
 from collections.abc import Sequence
@@ -15,7 +15,10 @@ MOST_NAMED = 4
 
 
 def explain(margins: Sequence[Margin], base: np.ndarray, low: float, high: float) -> str:
-    """For targets that can be met without bounds."""
+    """Say which levels the bounds cannot meet, and which wider bounds would do.
+
+    The targets must be reachable without bounds.
+    """
     names = [f"{m.variable} {quoted(level)}" for m in margins for level in m.levels]
     shares = np.concatenate([margin.shares for margin in margins])
     needed = shares / (indicators_of(margins).totals(base) / base.sum())

@@ -1,4 +1,4 @@
-"""Weights that meet the margins, or the reason why there are none."""
+"""Find weights that meet the margins by the chosen method, or say why there are none."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -19,6 +19,7 @@ MAX_LEVELS = 2000
 
 
 def calibrate(margins: Sequence[Margin], base: np.ndarray, options: Options) -> np.ndarray:
+    """Return the weights of the chosen method, or raise an `InputError` that says why not."""
     levels = sum(len(margin.levels) for margin in margins)
     if levels > MAX_LEVELS:
         raise InputError(
@@ -42,7 +43,10 @@ def calibrate(margins: Sequence[Margin], base: np.ndarray, options: Options) -> 
 
 
 def solve(margins: Sequence[Margin], base: np.ndarray, options: Options) -> np.ndarray:
-    """Post-stratification is raking on one margin."""
+    """Rake with or without bounds, or raise `Unreachable`.
+
+    Post-stratification is raking on one margin.
+    """
     indicators, shares = indicators_of(margins), np.concatenate([m.shares for m in margins])
     if not options.bounds:
         return rake(indicators, base, shares)

@@ -1,4 +1,4 @@
-"""Answers as arrays: who chose which option."""
+"""Hold who chose which option as arrays, and sum over options and items."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +8,9 @@ import numpy as np
 
 @dataclass(frozen=True)
 class Answers:
-    """One entry per answer. The options of all items, item after item, are numbered as columns.
+    """Hold one entry per answer.
+
+    The options of all items, item after item, are numbered as columns.
 
     `adjustment` multiplies the respondent's weight, for a method whose weights differ by item.
     """
@@ -20,7 +22,7 @@ class Answers:
 
     @cached_property
     def starts(self) -> np.ndarray:
-        """The first column of each item."""
+        """Return the first column of each item."""
         return np.cumsum(self.option_counts) - self.option_counts
 
     @property
@@ -36,7 +38,7 @@ class Answers:
         return self.item_of_column[self.column]
 
     def weighted(self, weights: np.ndarray) -> np.ndarray:
-        """Each answer's weight, from its respondent's."""
+        """Return each answer's weight, from its respondent's."""
         own = weights[self.respondent]
         return own if self.adjustment is None else own * self.adjustment
 
@@ -45,7 +47,7 @@ class Answers:
         return np.bincount(self.column, values, self.width)
 
     def per_item(self, sums: np.ndarray) -> np.ndarray:
-        """The total over each item's columns."""
+        """Return the total over each item's columns."""
         return np.add.reduceat(sums, self.starts, axis=-1)
 
     def by_item(self, sums: np.ndarray) -> np.ndarray:
@@ -53,13 +55,16 @@ class Answers:
         return np.repeat(self.per_item(sums), self.option_counts, axis=-1)
 
     def shares(self, weights: np.ndarray) -> np.ndarray:
-        """NaN for an item without answers."""
+        """Return each option's weighted share, or NaN for an item without answers."""
         chosen = self.by_option(self.weighted(weights))
         total = self.by_item(chosen)
         return chosen / np.where(total > 0, total, np.nan)
 
     def moved(self, shares: np.ndarray, others: np.ndarray) -> np.ndarray:
-        """For each item, how much of the total went from some options to others."""
+        """Return, for each item, how much of the total went from some options to others.
+
+        This is the total variation distance, Σ|p − q| / 2.
+        """
         return self.per_item(np.abs(shares - others)) / 2
 
     def take(self, chosen: np.ndarray) -> "Answers":

@@ -1,4 +1,4 @@
-"""Bootstrap replicate weights, for standard errors of anything that a researcher computes."""
+"""Draw bootstrap replicate weights, for standard errors of anything that a researcher computes."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ MAX_CELLS = 100_000_000
 def replicate(
     margins: Sequence[Margin], design: Design, options: Options
 ) -> tuple[np.ndarray, list[str]]:
-    """Respondents × replicates, each calibrated afresh, and warnings.
+    """Return weights as respondents × replicates, each calibrated afresh, and warnings.
 
     Each of the n clusters gets a Dirichlet multiplier (Rubin's Bayesian bootstrap). Unlike
     resampling, that never empties a thin level. With the shape (n − 2)/n, a total's variance over

@@ -1,4 +1,4 @@
-"""Whom the exclusions took out, and what the results would have been with them left in."""
+"""Work out whom the exclusions took out, and what the results would have been with them."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
@@ -25,7 +25,10 @@ class Loss:
 
 @dataclass(frozen=True)
 class Sensitivity:
-    """`obstacle` says why there are no `shares`: excluded rows need not be fit to weigh."""
+    """Hold each level's losses to exclusions, and the shares with nobody excluded.
+
+    `obstacle` says why there are no `shares`: excluded rows need not be fit to weigh.
+    """
 
     losses: list[Loss] = field(default_factory=list)
     shares: np.ndarray | None = None
@@ -39,7 +42,10 @@ def with_everyone(
     options: Options,
     answers_with: Callable[[Respondents], Answers] | None,
 ) -> Sensitivity:
-    """`answers_with` gives everyone's answers, for people who start with those of `weighed`."""
+    """Weigh again with the excluded people left in.
+
+    `answers_with` gives everyone's answers, for people who start with those of `weighed`.
+    """
     kept = weighed.table.frame.index
     frame = table.frame.loc[kept.append(table.frame.index.difference(kept))]
     found = Sensitivity()

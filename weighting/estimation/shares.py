@@ -1,4 +1,4 @@
-"""Weighted shares of every option of every item, with their uncertainty."""
+"""Estimate the weighted share of every option of every item, with its uncertainty."""
 
 from dataclasses import dataclass
 
@@ -11,7 +11,7 @@ from weighting.estimation.variance import Design, Residuals
 
 @dataclass(frozen=True)
 class Estimates:
-    """One entry per column of `Answers`; NaN where too few people answered."""
+    """Hold the figures of each column of `Answers`, with NaN where too few people answered."""
 
     share: np.ndarray
     se: np.ndarray
@@ -26,7 +26,7 @@ class Estimates:
 
 @dataclass(frozen=True)
 class Shares:
-    """Each option's weighted share, with one entry per column of `Answers`.
+    """Hold each option's weighted share, with one entry per column of `Answers`.
 
     `count` is the option's number of answers. `n`, `total` and `effective_n` are its item's number
     of answers, their weight and Kish's effective size. An item without answers has NaN.
@@ -79,12 +79,15 @@ def estimate(answers: Answers, design: Design) -> Estimates:
 
 
 def effective_size(weights: np.ndarray) -> float:
-    """Kish's (Σw)² / Σw²."""
+    """Return the effective sample size (Σw)² / Σw² (Kish, 1965)."""
     return float(weights.sum() ** 2 / (weights @ weights))
 
 
 def wilson(share: np.ndarray, size: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Wilson's 95% score interval."""
+    """Return the ends of the 95% score interval of each share (Wilson, 1927).
+
+    With k = z² / n, they are (p + k/2 ± √(k·p·(1 − p) + k²/4)) / (1 + k).
+    """
     pull = Z**2 / size
     centre = (share + pull / 2) / (1 + pull)
     half = np.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)

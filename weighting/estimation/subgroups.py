@@ -1,4 +1,4 @@
-"""Every item's shares within each level of a variable, and how far the levels lie apart."""
+"""Estimate every item's shares within each level of a variable, and how far the levels differ."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,10 @@ MAX_LEVELS = 60
 
 @dataclass(frozen=True)
 class Grouping:
-    """`codes` place each respondent in `levels`, with −1 for a blank."""
+    """Divide the respondents by one variable.
+
+    `codes` place each respondent in `levels`, with −1 for a blank.
+    """
 
     variable: str
     levels: list[str]
@@ -32,13 +35,16 @@ class Breakdown:
     estimates: list[Estimates]  # of each level
 
     def pairs(self, answers: Answers) -> Iterator[tuple[int, int, np.ndarray]]:
-        """Each two levels, with their distance on every item."""
+        """Yield each pair of levels, with their distance on every item."""
         for a, b in combinations(range(len(self.estimates)), 2):
             yield a, b, hellinger(answers, self.estimates[a].share, self.estimates[b].share)
 
 
 def grouping_of(variable: str, table: Table, known: Sequence[str] = ()) -> Grouping:
-    """Levels that are `known` from the targets keep their order and spelling."""
+    """Group the respondents by a column, or by several as in `age:sex`.
+
+    Levels that are `known` from the targets keep their order and spelling.
+    """
     names = [variable] if table.find(variable) else variable.split(":")
     cells = table.frame[[table.column(name.strip()).name for name in names]]
     pattern, examples = spellings_of(cells)
@@ -60,12 +66,18 @@ def grouping_of(variable: str, table: Table, known: Sequence[str] = ()) -> Group
 
 
 def break_down(grouping: Grouping, answers: Answers, design: Design) -> Breakdown:
-    """Domain estimates: people outside a level count as not asked, and stay in the design."""
+    """Estimate the shares within each level, as domains.
+
+    People outside a level count as not asked, and stay in the design.
+    """
     codes = grouping.codes.astype(np.int8)[answers.respondent]
     levels = (np.flatnonzero(codes == code) for code in range(len(grouping.levels)))
     return Breakdown(grouping, [estimate(answers.take(own), design) for own in levels])
 
 
 def hellinger(answers: Answers, shares: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """√(1 − Σ√(p·q)) for each item, in a form that gives exactly 0 for equal shares."""
+    """Return the Hellinger distance √(1 − Σ√(p·q)) for each item.
+
+    It is worked out in a form that gives exactly 0 for equal shares.
+    """
     return np.sqrt(answers.per_item((np.sqrt(shares) - np.sqrt(others)) ** 2) / 2)

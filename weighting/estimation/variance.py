@@ -1,4 +1,4 @@
-"""The linearised variance of weighted shares, as R's `survey` has it for a calibrated design.
+"""Work out the linearised variance of weighted shares, as R's `survey` does after calibration.
 
 A cluster holds people who may resemble each other because they were reached together.
 
@@ -23,7 +23,7 @@ FEW_CLUSTERS = 20
 
 
 def cluster_codes(table: Table, column: str) -> tuple[np.ndarray, list[str]]:
-    """Each respondent's cluster, and warnings. Someone with a blank is a cluster alone."""
+    """Return each respondent's cluster, and warnings. Someone with a blank is a cluster alone."""
     cells = table.column(column)
     codes, spellings = pd.factorize(cells)
     keys = np.array([fold(text) or None for text in spellings], dtype=object)
@@ -49,7 +49,10 @@ def cluster_codes(table: Table, column: str) -> tuple[np.ndarray, list[str]]:
 
 @dataclass(frozen=True)
 class Design:
-    """`weights` were calibrated from `base` on `indicators`, or are fixed if that is None."""
+    """Describe the sample's design, on which standard errors depend.
+
+    `weights` were calibrated from `base` on `indicators`, or are fixed if that is None.
+    """
 
     weights: np.ndarray
     base: np.ndarray
@@ -58,14 +61,14 @@ class Design:
 
     @cached_property
     def inverse(self) -> np.ndarray:
-        """(XᵀDX)⁺."""
+        """Return (XᵀDX)⁺."""
         assert self.indicators
         basis = self.indicators.basis()
         return basis @ np.linalg.solve(basis.T @ self.indicators.gram(self.base) @ basis, basis.T)
 
 
 class Residuals:
-    """Each method gives W²·SE² for every column of `answers`."""
+    """Work out W²·SE² for each column of `answers`, where W is the weight of its item's answers."""
 
     def __init__(self, answers: Answers, design: Design, share: np.ndarray) -> None:
         self.answers, self.design, self.share = answers, design, share
@@ -74,6 +77,7 @@ class Residuals:
             self.beta = design.inverse @ self._level_totals_of_z(design.base)
 
     def by_person(self) -> np.ndarray:
+        """Return n/(n−1)·Σ(u − ū)² over respondents."""
         answers, design, share = self.answers, self.design, self.share
         chosen = answers.by_option(self.weights**2)
         squares = chosen * (1 - share) ** 2 + (answers.by_item(chosen) - chosen) * share**2
@@ -85,7 +89,7 @@ class Residuals:
         return self._centred(squares, len(design.weights))
 
     def by_cluster(self, clusters: np.ndarray) -> np.ndarray:
-        """The same with u summed within each cluster first."""
+        """Return n/(n−1)·Σ(u − ū)² over clusters, with u summed within each first."""
         from scipy import sparse  # It takes longer to import than most runs take.
 
         answers, design, share = self.answers, self.design, self.share

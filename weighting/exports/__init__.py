@@ -1,1 +1,1 @@
-"""A study's answers as files for statistics programs."""
+"""Export a study's answers as files for statistics programs."""

@@ -28,7 +28,10 @@ Progress = Callable[[str, int, int], None]
 
 @dataclass(frozen=True)
 class Written(Exported):
-    """`unweighted` counts those who are not excluded, but whom the chosen run did not weigh."""
+    """Describe an export that was written.
+
+    `unweighted` counts those who are not excluded, but whom the chosen run did not weigh.
+    """
 
     unweighted: int
 

@@ -1,4 +1,7 @@
-"""What a researcher chooses for an export. The command reads this before Django is set up."""
+"""Define what a researcher chooses for an export.
+
+The command reads this before Django is set up.
+"""
 
 from dataclasses import dataclass
 
@@ -8,7 +11,10 @@ SHAPES = {"long": "a row for each answer", "wide": "a row for each respondent"}
 
 @dataclass(frozen=True)
 class Choice:
-    """Its fields are stored as a job's arguments. `format` is a suffix, and `run` a number."""
+    """Hold the choices for one export.
+
+    Its fields are stored as a job's arguments. `format` is a suffix, and `run` a number.
+    """
 
     format: str = "csv"
     shape: str = "long"

@@ -1,4 +1,4 @@
-"""The files that explain an export: its codebook, and the lines that load it."""
+"""Write the files that explain an export: its codebook, and the lines that load it."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -15,7 +15,10 @@ TEMPLATES = {"load.R": "load_r", "load.py": "load_pandas", "codebook.txt": "code
 
 
 def write_codebook(sheets: Mapping[str, Sheet], folder: Path, about: dict[str, Any]) -> None:
-    """`about` may hold users' text, which the two scripts must never show."""
+    """Write the codebook and the files that go with it into `folder`.
+
+    `about` may hold users' text, which the two scripts must never show.
+    """
     rows = [row for name, sheet in sheets.items() for row in _rows(name, sheet)]
     codebook = pd.DataFrame(rows, columns=COLUMNS).astype({"value": "Int32"})
     write_table(codebook, folder / "codebook.csv")

@@ -1,4 +1,4 @@
-"""The researcher's choices for a new export."""
+"""Ask a researcher for the choices for a new export."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Exports made in the browser."""
+"""Record the exports that are made in the browser."""
 
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -17,7 +17,7 @@ def shelf() -> Path:
 
 
 class Export(models.Model):
-    """One zip of respondent rows. The row outlives the file, to tell what became of it."""
+    """Record one zip of respondent rows. The row outlives the file, to tell what became of it."""
 
     class State(models.TextChoices):
         BUILDING = "building"

@@ -1,4 +1,4 @@
-"""Any stored export may hold a person who withdraws, and none outlasts the study."""
+"""Delete stored exports when a person withdraws or the study ends, as any may hold their rows."""
 
 from typing import Any
 

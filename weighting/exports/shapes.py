@@ -1,4 +1,4 @@
-"""A study's four tables laid out long or wide, under legal names and with their labels."""
+"""Lay out a study's four tables long or wide, under legal names and with their labels."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -29,7 +29,10 @@ def lay_out(
     shape: str,
     weights: pd.Series | None,
 ) -> dict[str, Sheet]:
-    """Sheets by file name, the one with a row for each person first. `weights` go by id."""
+    """Return the sheets by file name, the one with a row for each person first.
+
+    `weights` go by respondent's id.
+    """
     items, responses, targets = tables["items"].copy(), tables["responses"], tables["targets"]
     names = legal_names([*OWN_NAMES, *(s.name for s in strata), *items["item_id"]])
     of_strata = dict(zip(names[len(OWN_NAMES) :], strata, strict=False))

@@ -24,7 +24,10 @@ BLOCKS_COUNTED_AT_ONCE = 10_000
 
 
 def require_room(study: Study, choice: Choice, *, at_once: bool = False) -> None:
-    """Only Excel limits the answers. With `at_once`, counting a great many is left to the job."""
+    """Refuse an export that would be empty, or too large for its format.
+
+    Only Excel limits the answers. With `at_once`, counting a great many is left to the job.
+    """
     stored = Answer.objects.filter(respondent__study=study).exclude(status=Answer.Status.PENDING)
     if not stored.exists():
         raise Refused("Nobody has answered yet, so there is nothing to export.")

@@ -35,7 +35,10 @@ def delete(*, export: Export, by: User) -> None:
 
 
 def retire(exports: QuerySet[Export], state: State) -> int:
-    """Mark first: a job that is still writing looks at the mark, and clears up after itself."""
+    """Delete the files of these exports, and return how many had any.
+
+    Each is marked first: a job that is still writing looks at the mark, and clears up after itself.
+    """
     doomed = list(exports.filter(state__in=Export.WITH_FILES))
     for export in doomed:
         Export.objects.filter(pk=export.pk).update(state=state)
@@ -44,7 +47,10 @@ def retire(exports: QuerySet[Export], state: State) -> int:
 
 
 def retire_stale(exports: QuerySet[Export]) -> None:
-    """The count finds a withdrawal whose process died before it could send its signal."""
+    """Delete the exports that have expired, or that were made before a withdrawal.
+
+    The count finds a withdrawal whose process died before it could send its signal.
+    """
     counted = exports.annotate(withdrawn=Count("study__tombstones"))
     retire(counted.filter(withdrawn__gt=F("withdrawals")), State.WITHDRAWN)
     retire(exports.filter(created_at__lt=timezone.now() - KEPT_FOR), State.EXPIRED)

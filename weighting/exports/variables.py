@@ -1,4 +1,4 @@
-"""What each exported column holds."""
+"""Describe what each exported column holds."""
 
 from dataclasses import dataclass, field, replace
 
@@ -75,7 +75,10 @@ LEVELS = {
 
 @dataclass(frozen=True)
 class Variable:
-    """`values` label a number's codes, or list a text's levels. `source` is its name in civiq."""
+    """Describe one exported column.
+
+    `values` label a number's codes, or list a text's levels. `source` is its name in civiq.
+    """
 
     label: str
     values: dict[int, str] = field(default_factory=dict)
@@ -86,7 +89,7 @@ class Variable:
 
 @dataclass(frozen=True)
 class Sheet:
-    """One file of an export, with a `Variable` for each column."""
+    """Hold one file of an export, with a `Variable` for each column."""
 
     frame: pd.DataFrame
     variables: dict[str, Variable]
@@ -105,14 +108,14 @@ class Sheet:
         return bool(self.variables[name].values) and self.is_number(name)
 
     def plain(self) -> "Sheet":
-        """Text in place of categories, which a typed format would store as such."""
+        """Return the sheet with text in place of categories, which a typed format would keep."""
         names = [name for name, kind in self.frame.dtypes.items() if kind == "category"]
         return (
             replace(self, frame=self.frame.astype(dict.fromkeys(names, "str"))) if names else self
         )
 
     def coded(self, room: Room) -> "Sheet":
-        """Levels as labelled numbers, as SPSS and Stata expect them.
+        """Return the sheet with levels as labelled numbers, as SPSS and Stata expect them.
 
         A variable with a level too long for a label stays text, or it would match no target.
         """

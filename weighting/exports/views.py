@@ -1,4 +1,4 @@
-"""The researcher's page of exports."""
+"""Serve the researcher's page of exports."""
 
 from django.http import FileResponse, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render

@@ -1,1 +1,1 @@
-"""Answers that were gathered elsewhere: read their files, and import them into a study."""
+"""Import answers that were gathered elsewhere into a study."""

@@ -10,7 +10,10 @@ _FORMATS = ("{0.year}", "{0:%B} {0.year}", "{0.day} {0:%B} {0.year}")
 
 
 def check(first: str, last: str, today: date) -> None:
-    """Both may be empty, where nobody knows them."""
+    """Refuse dates of fieldwork that are incomplete, in the future or out of order.
+
+    Both may be empty, where nobody knows them.
+    """
     if not (first or last):
         return
     if not (first and last):

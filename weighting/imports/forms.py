@@ -1,4 +1,4 @@
-"""The forms of an import: its files, how to read them, and the statement."""
+"""Ask for an import's files, how to read them, and the statement of where they came from."""
 
 import hashlib
 from collections.abc import Iterator
@@ -55,7 +55,10 @@ class UploadForm(FilesForm):
 
 
 class ReadingForm(FilesForm):
-    """It also offers a choice for each value that could not be read, or was chosen before."""
+    """Ask how the uploaded files are to be read.
+
+    It also offers a choice for each value that could not be read, or was chosen before.
+    """
 
     id_columns = forms.CharField(
         label="Column of ids",
@@ -164,7 +167,7 @@ class ReadingForm(FilesForm):
 
 
 class SourceForm(forms.Form):
-    """What data cards say of an import."""
+    """Ask what data cards say of an import."""
 
     source = LinesField(
         label="Where the answers come from",

@@ -1,4 +1,4 @@
-"""Imports of answers that were gathered elsewhere."""
+"""Record the imports of answers that were gathered elsewhere."""
 
 from pathlib import Path
 
@@ -12,12 +12,15 @@ from weighting.imports import field_dates
 
 
 def scratch() -> Path:
-    """Where uploads wait for a decision, and confirmed rows for the worker."""
+    """Return the folder where uploads wait for a decision, and confirmed rows for the worker."""
     return Path(settings.CIVIQ_HOME) / "outside"
 
 
 class Import(models.Model):
-    """Its respondents are those of its link. The record outlives their removal."""
+    """Record one import of answers.
+
+    Its respondents are those of its link. The record outlives their removal.
+    """
 
     class State(models.TextChoices):
         STORING = "storing", "Being stored"

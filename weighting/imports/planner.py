@@ -31,7 +31,10 @@ USES = {"excluded": "reason to leave out", "simulated": "mark of simulated peopl
 
 
 def make_plan(study: Study, files: Files, layout: Layout, folder: Path) -> Plan:
-    """Leave the plan and its rows in `folder`. Bad input makes a plan that has problems."""
+    """Plan an import, and leave the plan and its rows in `folder`.
+
+    Bad input makes a plan that has problems.
+    """
     found = Preview()
     try:
         items, levels = _approved(study), plans.levels_of(study)

@@ -1,4 +1,4 @@
-"""What an import would store and leave out, as it is shown before anyone confirms it."""
+"""Keep what an import would store and leave out, to show before anyone confirms it."""
 
 import json
 from dataclasses import asdict, dataclass, field, replace
@@ -14,7 +14,10 @@ MOST_ANSWERS = 5_000_000
 
 @dataclass(frozen=True)
 class Plan:
-    """`digest` is of the respondents file, and `fingerprint` of what would be stored from it."""
+    """Describe what an import would store and leave out.
+
+    `digest` is of the respondents file, and `fingerprint` of what would be stored from it.
+    """
 
     preview: Preview
     digest: str = ""

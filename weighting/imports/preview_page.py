@@ -9,6 +9,7 @@ MOST_PROBLEMS = 5
 
 
 def context_of(preview: Preview) -> dict[str, Any]:
+    """Return the problems, notes and columns of a preview for its template."""
     return {
         "problems": preview.problems[:MOST_PROBLEMS],
         "more_problems": len(preview.problems[MOST_PROBLEMS:]),

@@ -1,4 +1,4 @@
-"""What lower packages need to know of imports."""
+"""Tell lower packages what they need to know of imports, and clear up after withdrawals."""
 
 import secrets
 from typing import Any
@@ -18,7 +18,10 @@ from weighting.imports.models import Import
 
 @books.earner
 def coins_not_earned(scheme: Scheme) -> int:
-    """The survey counts every finished block, but imported people have no wallets."""
+    """Return minus the coins that imported people would have earned.
+
+    The survey counts every finished block, but imported people have no wallets.
+    """
     imported = Respondent.objects.filter(link__answer_import__study=scheme.study_id)
     return -sum(map(scheme.earned, finished_blocks.by_person(imported)))
 
@@ -37,7 +40,10 @@ def forget_totals(study: Study, **_: Any) -> None:
 
 @receiver(closing.forgetting)
 def delete_waiting_rows(study: Study, **_: Any) -> None:
-    """An import that was never finished keeps its rows, to go on from them."""
+    """Delete a study's waiting uploads, and the rows of its unfinished imports.
+
+    An import that was never finished keeps its rows, to go on from them.
+    """
     for made in study.answer_imports.only("pk"):
         made.rows.unlink(missing_ok=True)
     for upload in uploads.waiting(study):

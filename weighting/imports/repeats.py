@@ -25,7 +25,10 @@ SURE_DEVIATIONS = 8
 
 @dataclass(frozen=True)
 class _Group:
-    """`answers` has a person's key, a revision and an option. `levels` has a row for each key."""
+    """Hold some people's answers and levels.
+
+    `answers` has a person's key, a revision and an option. `levels` has a row for each key.
+    """
 
     answers: pd.DataFrame
     levels: pd.DataFrame

@@ -1,4 +1,4 @@
-"""The rows that an import will store. They hold nothing else of the files that they came from."""
+"""Hold the rows that an import will store, and nothing else of the files that they came from."""
 
 import hashlib
 import json
@@ -14,7 +14,9 @@ from tabular.atomic_files import staged_file
 
 @dataclass(frozen=True)
 class Rows:
-    """People stand in the order of their keys, which is no order of the file.
+    """Hold an import's people and answers as arrays.
+
+    People stand in the order of their keys, which is no order of the file.
 
     `person`, `item`, `revision`, `options` (how many) and `option` have an entry for each answer,
     grouped by person. `demographics` are places in `patterns`, which are JSON texts.
@@ -41,18 +43,18 @@ class Rows:
 
     @property
     def starts(self) -> np.ndarray:
-        """Where each person's answers start, and where the last one's end."""
+        """Return where each person's answers start, and where the last one's end."""
         return np.searchsorted(self.person, np.arange(len(self.keys) + 1))
 
     def by_level(self) -> Counter[tuple[str, str]]:
-        """How many people there are, by stratum and level."""
+        """Count the people by stratum and level."""
         counts: Counter[tuple[str, str]] = Counter()
         for pattern, people in zip(self.patterns, np.bincount(self.demographics), strict=True):
             counts.update(dict.fromkeys(json.loads(pattern).items(), int(people)))
         return counts
 
     def fingerprint(self) -> str:
-        """The same for the same people and answers, whatever their ids, order or file format."""
+        """Return a checksum of the people and answers that ignores ids, order and file format."""
         answers = pd.util.hash_array(self.revision * 100 + self.option)
         sums = np.add.reduceat(answers, self.starts[:-1])
         said = pd.util.hash_array(self.patterns.astype(object))[self.demographics]

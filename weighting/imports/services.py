@@ -27,7 +27,10 @@ LONGEST_NAME, LONGEST_STATEMENT = 80, 5_000
 
 @dataclass(frozen=True)
 class Statement:
-    """The source and the dates go on data cards. The dates are empty where they are unknown."""
+    """State where an import's answers come from, and on what consent.
+
+    The source and the dates go on data cards. The dates are empty where they are unknown.
+    """
 
     name: str
     source: str

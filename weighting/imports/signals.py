@@ -1,4 +1,4 @@
-"""How packages that keep copies of respondents' rows hear that a whole import must go."""
+"""Tell the packages that keep copies of respondents' rows that a whole import must go."""
 
 from django.dispatch import Signal
 

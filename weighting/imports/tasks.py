@@ -1,4 +1,7 @@
-"""The jobs of an import. Every web process loads this module, so pandas is imported on use."""
+"""Run the jobs that read, store and remove an import.
+
+Every web process loads this module, so pandas is imported on use.
+"""
 
 from django.db import transaction
 from django.urls import reverse
@@ -27,7 +30,7 @@ def read(*, upload: Upload, by: User) -> str:
 
 @transaction.atomic
 def go_on(*, made: Import, by: User | None) -> str:
-    """Have the worker store or remove an import, if that is due. Gives the address to watch."""
+    """Have the worker store or remove an import, if it is due, and return the address to watch."""
     access.IMPORT.require(by, made.study)
     if not made.is_unfinished:
         return made.get_absolute_url()

@@ -1,4 +1,4 @@
-"""An upload's preview, from which it is read again, confirmed or discarded."""
+"""Show an upload's preview, from which it is read again, confirmed or discarded."""
 
 from django.contrib import messages
 from django.http import HttpResponse

@@ -1,4 +1,4 @@
-"""A study's imports, each with its statement, and their removal."""
+"""Show a study's imports, each with its statement, and let staff correct or remove them."""
 
 from django.contrib import messages
 from django.http import HttpResponse

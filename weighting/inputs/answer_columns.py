@@ -1,4 +1,4 @@
-"""A sheet's answers, long or wide, as rows of respondent, item and option number."""
+"""Turn a sheet's answers, long or wide, into rows of respondent, item and option number."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
@@ -30,7 +30,10 @@ from weighting.inputs.value_labels import (
 
 @dataclass(frozen=True)
 class ItemValues:
-    """`counts` and `first_rows` are by value, over the rows that are not excluded."""
+    """Hold the values that were found for one item, and how they were read.
+
+    `counts` and `first_rows` are by value, over the rows that are not excluded.
+    """
 
     item: DatasetItem
     column: str | None  # in a wide table
@@ -55,7 +58,10 @@ class ItemValues:
 
 @dataclass(frozen=True)
 class Recoded:
-    """`unknown` counts a long table's rows for each item that is not among the items."""
+    """Hold the answers as option numbers.
+
+    `unknown` counts a long table's rows for each item that is not among the items.
+    """
 
     table: Table
     items: list[ItemValues]
@@ -65,7 +71,7 @@ class Recoded:
 def item_columns(
     sheet: Sheet, items: list[DatasetItem] | None, personal: Iterable[str]
 ) -> dict[str, str]:
-    """By column of a wide table, the item that it holds, or without `items` may hold."""
+    """Return the item that each column of a wide table holds, or without `items` may hold."""
     if items is None:
         free = column_matches.free_columns(sheet, personal)
         return {column: column for column in free if not column_matches.is_record(sheet, column)}
@@ -81,6 +87,7 @@ def recode(
     layout: Layout,
     excluded_ids: Collection[str],
 ) -> Recoded:
+    """Read each answer as an option's number, by its label or its code."""
     table = _long_form(sheet, columns, items)
     rows = replace(table, frame=table.frame.reset_index(drop=True))
     stays = np.zeros(len(rows.frame), dtype=bool)
@@ -124,6 +131,7 @@ def recode(
 
 
 def unread_value(each: ItemValues, table: Table) -> InputError:
+    """Return the error for an item's first value that names no option."""
     item, options, value = quoted(each.item.item_id), each.item.options, each.unread[0]
     label = f", labelled {quoted(text)}," if (text := each.labels.of(value)) else ""
     cause = f"names none of the {counted(len(options), 'option')} of item {item}"
@@ -144,6 +152,7 @@ def unread_value(each: ItemValues, table: Table) -> InputError:
 
 
 def unknown_direction(coded: list[DatasetItem], table: Table) -> InputError:
+    """Return the error for codes of which nothing says which way they run."""
     others = f" and {len(coded) - 1:,} more" if len(coded) > 1 else ""
     return InputError(
         message(

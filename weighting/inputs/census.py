@@ -1,4 +1,4 @@
-"""Targets whose numbers stand in a table of the US Census Bureau."""
+"""Read targets whose numbers stand in a table of the US Census Bureau."""
 
 import re
 from dataclasses import replace
@@ -19,7 +19,10 @@ _AREA_NAMES = ("NAME", "GEO.display-label")
 
 
 def read_targets(path: Path, census: Path | None, area: str | None) -> Table:
-    """With `census`, a target may name its columns, as in `DP05_0009E + DP05_0010E`."""
+    """Read the targets file.
+
+    With `census`, a target may name its columns, as in `DP05_0009E + DP05_0010E`.
+    """
     try:
         table = read_target_table(path)
     except InputError as error:

@@ -1,4 +1,4 @@
-"""Which column holds which item or demographic: by its name, or else by its question."""
+"""Find which column holds which item or demographic: by its name, or else by its question."""
 
 import re
 from collections import Counter
@@ -26,13 +26,16 @@ def is_record(sheet: Sheet, column: str) -> bool:
 
 
 def free_columns(sheet: Sheet, taken: Iterable[str] = ()) -> list[str]:
-    """Those that are no id, none of civiq's own, and not `taken` by a demographic."""
+    """Return the columns that are no id, none of civiq's own, and not `taken` by a demographic."""
     keys = set(map(name_key, [ID, *OWN_COLUMNS, *sheet.id_columns, *taken]))
     return [column for column in sheet.sources if name_key(column) not in keys]
 
 
 def name_finder(names: Iterable[str]) -> Callable[[str], str | None]:
-    """Finds `V-01` for `v-01`, and for `V_01` as SPSS has to spell it."""
+    """Return a function that finds one of `names` by a looser spelling.
+
+    It finds `V-01` for `v-01`, and for `V_01` as SPSS has to spell it.
+    """
     every = list(names)
     exact, folded, keyed = set(every), _unique(every, fold), _unique(every, name_key)
     return lambda name: (
@@ -41,7 +44,7 @@ def name_finder(names: Iterable[str]) -> Callable[[str], str | None]:
 
 
 def match_columns(sheet: Sheet, columns: list[str], wordings: Mapping[str, str]) -> dict[str, str]:
-    """By column, which of the names in `wordings` it holds."""
+    """Return, by column, which of the names in `wordings` it holds."""
     find = name_finder(wordings)
     by_wording = _unique(wordings, lambda name: _wording_key(wordings[name]))
     by_name = {column: name for column in columns if (name := find(column))}

@@ -1,4 +1,4 @@
-"""The files of a run, read into tables with civiq's own column names."""
+"""Read the files of a run into tables with civiq's own column names."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -24,7 +24,10 @@ COLUMNS_SAMPLED = 20
 
 @dataclass(frozen=True)
 class Inputs:
-    """`personal` names further columns that describe people, and so are no items."""
+    """Name the files of a run, and say how to read them.
+
+    `personal` names further columns that describe people, and so are no items.
+    """
 
     respondents: Path
     targets: Path
@@ -43,7 +46,7 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Tables:
-    """`notes` tell of anything that was assumed in reading them."""
+    """Hold the tables of a run. `notes` tell of anything that was assumed in reading them."""
 
     respondents: Table
     targets: Table
@@ -57,7 +60,7 @@ def read_inputs(inputs: Inputs) -> Tables:
 
 
 def open_inputs(inputs: Inputs) -> tuple[Survey, Table]:
-    """The survey and the targets, before any value is judged."""
+    """Read the survey and the targets, before any value is judged."""
     targets = read_targets(inputs.targets, inputs.census, inputs.area)
     items = read_items_table(inputs.items, with_checks=True) if inputs.items else None
     files = Files(

@@ -1,4 +1,4 @@
-"""What a user says about how to read files of respondents and answers."""
+"""Hold what a user says about how to read files of respondents and answers."""
 
 import hashlib
 from collections.abc import Iterable, Mapping, Sequence
@@ -14,7 +14,7 @@ ROW = "row"
 
 
 class File(NamedTuple):
-    """`name` stands for an upload in messages, and gives its format."""
+    """Point to one file. `name` stands for an upload in messages, and gives its format."""
 
     path: Path
     name: str | None = None
@@ -43,7 +43,7 @@ class Layout:
 
 
 def columns_from(lines: Iterable[str]) -> dict[str, str]:
-    """From lines such as `age=How old are you?`."""
+    """Read which column holds what, from lines such as `age=How old are you?`."""
     columns: dict[str, str] = {}
     for line in filter(str.strip, lines):
         name, _, column = (part.strip() for part in line.partition("="))

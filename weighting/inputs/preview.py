@@ -1,4 +1,4 @@
-"""How each column was read, as data that the command prints and the page shows."""
+"""Describe how each column was read, as data that the command prints and the page shows."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,10 @@ _LONGEST = 70
 
 @dataclass(frozen=True)
 class Value:
-    """`read_as` is None where it could not be read, and blank for no answer."""
+    """Say how one value of a column was read.
+
+    `read_as` is None where it could not be read, and blank for no answer.
+    """
 
     found: str
     label: str
@@ -25,7 +28,10 @@ class Value:
 
 @dataclass(frozen=True)
 class Column:
-    """An item of a long table has no `place`. `choices` are the levels or the options."""
+    """Say how one column was read.
+
+    An item of a long table has no `place`. `choices` are the levels or the options.
+    """
 
     place: int | None
     name: str
@@ -43,7 +49,10 @@ class Column:
         return any(value.read_as is None for value in self.values)
 
     def by_level(self) -> "Column":
-        """A demographic's cells may be exact ages or postcodes, which must not be kept."""
+        """Return the column with a demographic's values counted by level.
+
+        A demographic's cells may be exact ages or postcodes, which must not be kept.
+        """
         if self.role != DEMOGRAPHIC:
             return self
         counts: Counter[str] = Counter()
@@ -69,7 +78,7 @@ class Described:
 
 @dataclass(frozen=True)
 class Preview:
-    """Any one of `problems` keeps the files from being used."""
+    """Say how a survey's files were read. Any one of `problems` keeps the files from being used."""
 
     files: list[Described] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
@@ -77,7 +86,7 @@ class Preview:
 
     @classmethod
     def restored(cls, stored: dict[str, Any]) -> "Preview":
-        """From what `asdict` made of one."""
+        """Rebuild a preview from what `asdict` made of one."""
 
         def column(own: dict[str, Any]) -> Column:
             return Column(**own | {"values": [Value(**value) for value in own["values"]]})

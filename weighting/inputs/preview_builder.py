@@ -18,7 +18,10 @@ from weighting.inputs.targets import level_key
 def describe(
     survey: Survey, levels: Mapping[str, Sequence[str]], uses: Mapping[str, str]
 ) -> Preview:
-    """`levels` are each demographic's, and `uses` says what other columns are for."""
+    """Return how each column of a survey was read, and what could not be.
+
+    `levels` are each demographic's, and `uses` says what other columns are for.
+    """
     people, answers = survey.people, survey.answers
     roles, problems = {}, [fault.args[0] for fault in survey.faults()]
     for name, use in uses.items():

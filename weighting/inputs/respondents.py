@@ -20,7 +20,7 @@ MAX_BASE_RATIO = 1e9
 
 
 def without_excluded(table: Table) -> tuple[Table, dict[str, int]]:
-    """The rows that stay, and how many went for each reason, commonest first."""
+    """Return the rows that stay, and how many went for each reason, commonest first."""
     if table.find("excluded") is None:
         return table, {}
     cells = table.column("excluded")
@@ -33,7 +33,10 @@ def without_excluded(table: Table) -> tuple[Table, dict[str, int]]:
 
 @dataclass(frozen=True)
 class Respondents:
-    """`table`, `base` (of mean 1) and `simulated` cover only the people who are weighed."""
+    """Hold the people who are weighed, and count those who are left out.
+
+    `table`, `base` (of mean 1) and `simulated` cover only the people who are weighed.
+    """
 
     table: Table
     base: np.ndarray

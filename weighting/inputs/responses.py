@@ -32,7 +32,7 @@ def option_number(text: str, count: int) -> int | None:
 
 
 def read_options(texts: Sequence[str], labels: Sequence[str]) -> tuple[list[int | None], bool]:
-    """The option that each of one item's answers names, and whether that was in doubt.
+    """Return the option that each of one item's answers names, and whether that was in doubt.
 
     Labels may be numbers too, as on a scale from 0 to 10. So an item's answers are read alike:
     as option numbers if all can be, else as labels if all can be. Only where the two readings
@@ -63,7 +63,10 @@ def parse_responses(
     items: list[DatasetItem] | None,
     not_items: Collection[str],
 ) -> Responses:
-    """`not_items` are columns that describe people, should a wide table hold them too."""
+    """Match each answer to its respondent, item and option.
+
+    `not_items` are columns that describe people, should a wide table hold them too.
+    """
     warnings: list[str] = []
     if is_long(table):
         table, exclusions = _long(table, items)
@@ -104,7 +107,7 @@ def is_long(table: Table) -> bool:
 
 
 def stacked(table: Table, item_ids: Mapping[str, str], blanks: Collection[str]) -> Table:
-    """One row per answer, from the columns of a wide table and the item that each holds."""
+    """Return one row per answer, from the columns of a wide table and the item that each holds."""
     cells = table.frame[list(item_ids)]
     rows = [np.flatnonzero(~column.isin(blanks)) for _, column in cells.items()]
     options = pd.concat([cells[name].iloc[own] for name, own in zip(cells, rows, strict=True)])

@@ -1,4 +1,4 @@
-"""A file of respondents or answers, with its id found and its columns under civiq's names."""
+"""Read a file of respondents or answers, find its id, and give its columns civiq's names."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -21,7 +21,10 @@ NOT_FROM_THE_FIELD = "Qualtrics preview, test or spam"
 
 @dataclass(frozen=True)
 class Sheet:
-    """`sources` gives the file's name for each column of `table`, in the file's order."""
+    """Hold one file of respondents or answers.
+
+    `sources` gives the file's name for each column of `table`, in the file's order.
+    """
 
     table: Table
     export: survey_tools.Export
@@ -31,7 +34,7 @@ class Sheet:
 
     @property
     def is_own(self) -> bool:
-        """In civiq's own format, a number is an option's number by definition."""
+        """Say whether the file is in civiq's own format, where a number is an option's number."""
         return not self.export.tool and list(map(name_key, self.id_columns)) == [name_key(ID)]
 
     def question(self, column: str) -> str:
@@ -42,7 +45,10 @@ class Sheet:
         return codebook.labels([column, source, *more], self.export.labels.get(source))
 
     def renamed(self, names: Mapping[str, str]) -> "Sheet":
-        """`names` maps old to new. A column that had one of the new names makes way."""
+        """Return the sheet with some columns renamed.
+
+        `names` maps old to new. A column that had one of the new names makes way.
+        """
         taken = set(map(name_key, names.values()))
         aside = {
             column: f"{column} (column {place})"
@@ -95,7 +101,7 @@ def read_sheet(file: File, layout: Layout) -> Sheet:
 
 
 def recoded(cells: pd.Series, read: Callable[[str], str]) -> pd.Series:
-    """Each distinct cell is read once."""
+    """Apply `read` to a column, calling it once for each distinct cell."""
     codes, spellings = pd.factorize(cells)
     texts = pd.array([read(text) for text in spellings], dtype=cells.dtype)
     return pd.Series(texts.take(codes), cells.index, name=cells.name)

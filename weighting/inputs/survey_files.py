@@ -1,4 +1,4 @@
-"""The files of respondents and answers, read together. Weighing and importing both start here."""
+"""Read the files of respondents and answers together, for weighing and for importing."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -27,7 +27,10 @@ from weighting.inputs.value_labels import Codebook, code_key, read_codebook
 
 @dataclass(frozen=True)
 class Survey:
-    """`columns` gives the item in each column of a wide table of answers."""
+    """Hold a survey's respondents and answers as their files have them.
+
+    `columns` gives the item in each column of a wide table of answers.
+    """
 
     people: Sheet
     answers: Sheet | None
@@ -41,7 +44,7 @@ class Survey:
 
     @cached_property
     def respondents(self) -> Table:
-        """With labels in place of codes."""
+        """Return the respondents, with labels in place of codes."""
         sheet, missing = self.people, set(map(code_key, self.layout.missing))
         demographics, texts = set(map(sheet.table.find, self.variables)), {}
         for column in column_matches.free_columns(sheet):
@@ -67,14 +70,17 @@ class Survey:
 
     @property
     def trusts_codes(self) -> bool:
-        """Value labels for some items show that the codes of the others are not option numbers."""
+        """Say whether a code without a label may be taken for an option's number.
+
+        Value labels for some items show that the codes of the others are not option numbers.
+        """
         if self.layout.codes_are_options:
             return True
         is_own = self.answers is not None and self.answers.is_own
         return is_own and not (self.codebook and any(each.labels for each in self.recoded.items))
 
     def faults(self) -> list[InputError]:
-        """What keeps the ids, and then each item, from being read."""
+        """Return what keeps the ids, and then each item, from being read."""
         found = [_repeated_id(self.people)]
         if self.answers:
             table, items = self.answers.table, self.recoded.items
@@ -116,7 +122,9 @@ def read_survey(
     items: list[DatasetItem] | None,
     personal: Sequence[str] = (),
 ) -> Survey:
-    """`variables` gives each demographic's question. `personal` are other columns about people.
+    """Read a survey's files, and find the columns of its demographics and items.
+
+    `variables` gives each demographic's question. `personal` are other columns about people.
 
     With `items` and no responses file, the answers are looked for beside the demographics.
     """

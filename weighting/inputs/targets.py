@@ -23,7 +23,7 @@ NEAR_100 = (50, 150)
 
 
 def read_target_table(path: Path, name: str | None = None) -> Table:
-    """A file in either layout, as a table of `COLUMNS`."""
+    """Read a file in either layout, as a table of `COLUMNS`."""
     try:
         return read_table(path, required=COLUMNS, name=name)
     except InputError as error:
@@ -37,7 +37,7 @@ def read_target_table(path: Path, name: str | None = None) -> Table:
 
 
 def as_joint_margin(table: Table) -> Table | None:
-    """None unless this is a population table."""
+    """Return a population table as the targets of one joint margin, and any other as None."""
     amounts = list(filter(None, map(table.find, AMOUNTS)))
     variables = [name for name in table.frame if name not in amounts]
     if table.find("variable") or table.find("level") or not (amounts and variables):
@@ -59,7 +59,10 @@ def as_joint_margin(table: Table) -> Table | None:
 
 @dataclass(frozen=True)
 class Target:
-    """`shares` sum to 1 over the levels that have a number, and are NaN for `keep`."""
+    """Hold one variable's levels and their shares of the population.
+
+    `shares` sum to 1 over the levels that have a number, and are NaN for `keep`.
+    """
 
     variable: str
     levels: tuple[str, ...]
@@ -67,19 +70,19 @@ class Target:
 
 
 def level_key(level: str) -> str:
-    """What a level is matched by, in the respondents file and in the targets."""
+    """Return what a level is matched by, in the respondents file and in the targets."""
     return ":".join(fold(part) for part in level.split(":"))
 
 
 def variable_keys(variable: str) -> tuple[str, ...]:
-    """What each part of a variable's name is matched by."""
+    """Return what each part of a variable's name is matched by."""
     return tuple(name_key(part.strip()) for part in variable.split(":"))
 
 
 def parse_targets(
     table: Table, margins: Sequence[str] | None, sample_size: int
 ) -> tuple[list[Target], list[str]]:
-    """The targets of `margins` (of every variable if None), and warnings about them."""
+    """Return the targets of `margins` (of every variable if None), and warnings about them."""
     if not margins:
         return _parsed(_chosen(table, None), sample_size)
     names = table.column("variable").unique()
@@ -90,7 +93,7 @@ def parse_targets(
 
 
 def source_of(margin: str, variables: Collection[str]) -> str:
-    """The margin itself, or else the smallest joint one that can be summed to it."""
+    """Return the margin itself, or else the smallest joint one that can be summed to it."""
     keys = variable_keys(margin)
     holders = [name for name in variables if set(keys) <= set(variable_keys(name))]
     if len(set(keys)) < len(keys) or keys in map(variable_keys, holders):

@@ -21,7 +21,10 @@ NO_ANSWER = 0
 
 
 def code_key(code: str) -> str:
-    """Spreadsheets turn the code 01 into 1, and pandas turns it into 1.0."""
+    """Return the key by which codes match.
+
+    Spreadsheets turn the code 01 into 1, and pandas turns it into 1.0.
+    """
     whole = _WHOLE.fullmatch(code := fold(code))
     return whole[1] + whole[2] if whole else code
 
@@ -32,7 +35,7 @@ def code_number(code: str) -> float | None:
 
 @dataclass(frozen=True)
 class Codes:
-    """One variable's labels, from one source. A blank label stands for no answer."""
+    """Hold one variable's labels, from one source. A blank label stands for no answer."""
 
     labels: Mapping[str, str]
 
@@ -53,7 +56,7 @@ class Codes:
 
 @dataclass(frozen=True)
 class Labels:
-    """A column's labels. A later layer relabels a code, or the label that it has so far."""
+    """Hold a column's labels. A later layer relabels a code, or the label that it has so far."""
 
     layers: Sequence[Codes] = ()
 
@@ -62,7 +65,7 @@ class Labels:
 
     @property
     def codes(self) -> list[str]:
-        """Those of the first layer, since a later one may name labels instead."""
+        """Return the codes of the first layer, since a later one may name labels instead."""
         return [code for layer in self.layers[:1] for code in layer.labels if not _range_of(code)]
 
     def of(self, cell: str) -> str | None:
@@ -78,7 +81,7 @@ class Labels:
 
 @dataclass(frozen=True)
 class Codebook:
-    """For each source, in the order in which they apply, the codes by variable."""
+    """Hold the codes by variable of each source, in the order in which the sources apply."""
 
     sources: Sequence[Mapping[str, Codes]]
 
@@ -86,7 +89,11 @@ class Codebook:
         return any(self.sources)
 
     def labels(self, names: Iterable[str], own: Mapping[str, str] | None = None) -> Labels:
-        """Each source speaks under the first of `names` that it knows, after the file's `own`."""
+        """Return a column's labels from all sources.
+
+        The file's `own` come first. Then each source applies under the first of `names` that it
+        knows.
+        """
         keys = list(map(name_key, names))
         found = (next((each[key] for key in keys if key in each), None) for each in self.sources)
         return Labels([*([Codes(own)] if own else []), *filter(None, found)])
@@ -128,7 +135,10 @@ def _overlapping(code: str, ends: tuple[float, float], known: Iterable[str]) -> 
 
 @dataclass(frozen=True)
 class Reading:
-    """`numbers` has each value's option, `NO_ANSWER`, or None where it names none."""
+    """Say which option each of an item's values stands for.
+
+    `numbers` has each value's option, `NO_ANSWER`, or None where it names none.
+    """
 
     options: tuple[str, ...]
     numbers: dict[str, int | None]
@@ -160,7 +170,7 @@ def read_values(
 
 
 def infer_options(values: Sequence[str], labels: Labels, missing: Collection[str]) -> Reading:
-    """Without an items file, the options are the labels in the order of their codes."""
+    """Work out an item's options without an items file: its labels, in the order of their codes."""
     given = _given(values, labels, missing, offers_na=False)
     numbers: dict[str, int | None] = dict.fromkeys(values, NO_ANSWER)
     if labels:

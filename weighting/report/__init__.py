@@ -1,1 +1,1 @@
-"""The report of a run, as one self-contained HTML file."""
+"""Write the report of a run, as one self-contained HTML file."""

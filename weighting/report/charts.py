@@ -27,7 +27,7 @@ class Bin(NamedTuple):
 
 @cache
 def tones(count: int) -> list[str]:
-    """A class for each option of a scale: its side, and how far it is from the middle."""
+    """Return a CSS class for each option of a scale: its side, and its distance from the middle."""
     half = count // 2
     depths = [4 - round(3 * place / max(half - 1, 1)) for place in range(half)]
     middle = ["middle"] * (count % 2)
@@ -35,7 +35,7 @@ def tones(count: int) -> list[str]:
 
 
 def diverging(shares: Sequence[float], y: int, height: int) -> Markup:
-    """SVG rectangles around the centre line; each half of the chart is 100% of the answers."""
+    """Draw a scale's shares as SVG rectangles around the centre line."""
     rectangles = [
         f'<rect class="{tone}" x="{start:.2%}" y="{y}" width="{length:.2%}" height="{height}"/>'
         for (start, length), tone in zip(spans(shares), tones(len(shares)), strict=True)
@@ -45,11 +45,12 @@ def diverging(shares: Sequence[float], y: int, height: int) -> Markup:
 
 
 def change(share: float) -> str:
-    """In points, with its sign."""
+    """Write a change of share in points, with its sign."""
     return f"{share * 100:+z.1f}".replace("-", "−").replace("+0.0", "0.0")
 
 
 def weight_bins(weights: np.ndarray) -> list[Bin]:
+    """Count the people and their share of the weight in each bin, but for empty ends."""
     people = np.histogram(weights, WEIGHT_EDGES)[0]
     mass = np.histogram(weights, WEIGHT_EDGES, weights=weights)[0] / weights.sum()
     labels = [f"{low:g} to {high:g}" for low, high in pairwise(WEIGHT_EDGES)]
@@ -59,6 +60,7 @@ def weight_bins(weights: np.ndarray) -> list[Bin]:
 
 
 def scale_chart(options: Sequence[Option]) -> Markup:
+    """Draw a scale's weighted and unweighted bars, with their legend."""
     labels, shares, unweighted, *_ = zip(*options, strict=True)
     legend = [
         f'<li><i class="{tone}"></i>{escape(label)} <b>{share:.1%}</b>'
@@ -72,6 +74,7 @@ def scale_chart(options: Sequence[Option]) -> Markup:
 
 
 def figure_rows(options: Sequence[Option], n: int) -> Markup:
+    """Write the table rows that give each option's figures."""
     rows = [
         f"<tr><th>{escape(label)}<td>{share:.1%}<td>{100 * low:.1f}–{high:.1%}"
         f"<td>{f'{100 * se:.1f}' if n > 1 else 'none'}<td>{unweighted:.1%}"

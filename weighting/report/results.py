@@ -1,4 +1,4 @@
-"""What the report says of each item, and of the subgroups that differ most."""
+"""Work out what the report says of each item, and of the subgroups that differ most."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,7 +15,7 @@ MOST_APART = 5
 
 
 class Option(NamedTuple):
-    """`raked` is None unless the run's method is KorNAT's."""
+    """Hold the figures of one option. `raked` is None unless the run's method is KorNAT's."""
 
     label: str
     share: float
@@ -34,7 +34,10 @@ class Gap(NamedTuple):
 
 
 class Result(NamedTuple):
-    """`moved` is the share of the answers that weighting took from some options to others."""
+    """Hold the figures of one item.
+
+    `moved` is the share of the answers that weighting took from some options to others.
+    """
 
     number: int
     item: DatasetItem
@@ -60,7 +63,7 @@ class Contrast(NamedTuple):
 
 
 def results_of(run: Weighing) -> tuple[list[Result], dict[str, list[Contrast]]]:
-    """Every item's figures, and for each variable the items on which its levels differ most."""
+    """Return every item's figures, and by variable the items on which its levels differ most."""
     if not (run.responses and run.estimates):
         return [], {}
     gaps = [_widest_gaps(breakdown, run.responses.answers) for breakdown in run.breakdowns]

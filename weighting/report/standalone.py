@@ -1,4 +1,4 @@
-"""What every self-contained HTML report shares: its templates' setting and its content policy."""
+"""Set up the templates and the content policy that all self-contained HTML reports share."""
 
 import hashlib
 from base64 import b64encode
@@ -17,7 +17,10 @@ SCRIPT_SOURCE = f"'sha256-{b64encode(hashlib.sha256(SCRIPT.encode()).digest()).d
 
 @cache
 def environment(package: str) -> "Environment":
-    """Templates come from `package`, and may include this one's styles and charts."""
+    """Return the Jinja environment of a report.
+
+    Templates come from `package`, and may include this one's styles and charts.
+    """
     from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
     from weighting.report.charts import change, diverging, tones

@@ -1,1 +1,1 @@
-"""Weighting runs made in the browser."""
+"""Make, keep and show the weighting runs that are started in the browser or the API."""

@@ -1,4 +1,4 @@
-"""Weighting runs in the API."""
+"""Serve weighting runs in the API."""
 
 from django.db.models import QuerySet
 from django.http import FileResponse

@@ -1,4 +1,4 @@
-"""What a researcher chooses for a run, as it is stored with the run."""
+"""Define what a researcher chooses for a run, as it is stored with the run."""
 
 from dataclasses import dataclass, field
 
@@ -8,7 +8,10 @@ from weighting.run_options import Options
 
 @dataclass(frozen=True, kw_only=True)
 class Choices:
-    """`targets` are rows of variable, level and target that stand in for the study's own."""
+    """Hold the choices for one stored run.
+
+    `targets` are rows of variable, level and target that stand in for the study's own.
+    """
 
     label: str = ""
     method: str = "rake"
@@ -26,7 +29,7 @@ class Choices:
 
     @classmethod
     def usual(cls, study: Study) -> "Choices":
-        """Raking on every stratum that has targets, with the results by the same strata."""
+        """Return the usual choices: rake on every stratum that has targets, and report by each."""
         names = [each.name for each in study.strata.prefetch_related("levels") if each.has_targets]
         return cls(margins=names, subgroups=names)
 

@@ -1,4 +1,4 @@
-"""How two runs differ in their weights and their results."""
+"""Work out how two runs differ in their weights and their results."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,10 @@ MOST_MOVED = 24
 
 @dataclass(frozen=True)
 class Moved:
-    """`options` hold a label and both runs' shares, in percent like `points`."""
+    """Say how far one item's shares moved between two runs.
+
+    `options` hold a label and both runs' shares, in percent like `points`.
+    """
 
     item_id: str
     text: str
@@ -33,7 +36,10 @@ class Comparison:
 
 
 def compare(first: Run, second: Run) -> Comparison:
-    """Only people who are in both runs count, and only items with the same wording in both."""
+    """Compare two runs' weights and shares.
+
+    Only people who are in both runs count, and only items with the same wording in both.
+    """
     both = [weights_in(first.folder), weights_in(second.folder)]
     weights = pd.concat(both, axis=1, join="inner").to_numpy()
     varies = len(weights) > 1 and np.ptp(weights, axis=0).min() > 1e-9

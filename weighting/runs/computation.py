@@ -1,4 +1,4 @@
-"""A run in the browser is `civiq export`, then `civiq weigh`, with the responses in memory."""
+"""Weigh a study's exported tables, as `civiq weigh` would, with the responses in memory."""
 
 import hashlib
 import json
@@ -22,6 +22,7 @@ TABLES = ("respondents.csv", "targets.csv", "items.csv")
 
 
 def weigh_export(folder: Path, responses: pd.DataFrame, choices: Choices) -> Weighing:
+    """Weigh the tables in `folder` as chosen, or refuse in words that fit a page."""
     if choices.targets:
         frame = pd.DataFrame(choices.targets, columns=["variable", "level", "target"])
         write_table(frame, folder / "targets.csv")
@@ -44,6 +45,7 @@ def weigh_export(folder: Path, responses: pd.DataFrame, choices: Choices) -> Wei
 
 
 def input_hash(folder: Path, responses: pd.DataFrame) -> str:
+    """Return a checksum of all that a run was weighed from."""
     digest = hashlib.sha256()
     for name in TABLES:
         with (folder / name).open("rb") as file:

@@ -1,4 +1,4 @@
-"""The form for a run's choices."""
+"""Ask for a run's choices."""
 
 from pathlib import Path
 from typing import Any
@@ -84,7 +84,7 @@ class RunForm(forms.Form):
             del self.fields["keeps_upload"]
 
     def choices(self) -> Choices:
-        """Raises `InputError` for choices that do not go together."""
+        """Return the choices, or raise `InputError` if they do not go together."""
         data = dict(self.cleaned_data)
         bounds = [bound for bound in (data.pop("low"), data.pop("high")) if bound is not None]
         earlier = self.start.targets if data.pop("keeps_upload", False) else []

@@ -1,4 +1,4 @@
-"""Who is behind each of a run's figures, so that two runs' people can be compared.
+"""Record who is behind each of a run's figures, so that two runs' people can be compared.
 
 It holds no answer. Once a person's line has left `people.csv`, nothing says whose row it was.
 """
@@ -22,10 +22,12 @@ from weighting.result import Weighing
 
 @dataclass(frozen=True)
 class Membership:
-    """`ids` has an entry for each row, which is empty for someone who withdrew.
+    """Hold who is behind a run's figures.
+
+    `ids` has an entry for each row, which is empty for someone who withdrew.
 
     So has `weights`, in which they have NaN. `row` and `item` have one for each answer. `levels`
-    are the rows of `frames.margins`.
+    are the rows of `result_tables.margins`.
     """
 
     ids: np.ndarray
@@ -130,6 +132,6 @@ def load(folder: Path, method: str) -> Membership:
 
 
 def weights_in(folder: Path) -> pd.Series:
-    """By respondent's id, for those who have not withdrawn."""
+    """Read a run's weights by respondent's id, for those who have not withdrawn."""
     table = read_table(folder / "weights.csv", required=("respondent_id", "weight"))
     return pd.Series(table.numbers("weight"), table.column("respondent_id").to_numpy())

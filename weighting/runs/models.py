@@ -1,4 +1,4 @@
-"""Weighting runs made in the browser."""
+"""Record the weighting runs that are made in the browser."""
 
 from pathlib import Path
 
@@ -18,7 +18,7 @@ def folder_of(job: Job) -> Path:
 
 
 class Run(models.Model):
-    """A study's answers, exported and weighed. Its folder holds what `civiq weigh` writes."""
+    """Record one weighing of a study's answers. Its folder holds what `civiq weigh` writes."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="weighting_runs")
     job = models.OneToOneField(Job, models.PROTECT, related_name="+")

@@ -1,4 +1,4 @@
-"""What a withdrawal does to stored runs."""
+"""Take a person who withdraws out of the stored runs."""
 
 from typing import Any
 

@@ -62,12 +62,15 @@ class _Overtaken(Exception):
 
 
 def is_whole(folder: Path, respondents: int) -> bool:
-    """Nobody who was weighed has withdrawn since."""
+    """Say whether nobody who was weighed has withdrawn since."""
     return (folder / "people.csv").read_bytes().count(b"\n") == respondents + 1
 
 
 def forget(folder: Path, exported_ids: Collection[str], lock: Lock = nullcontext) -> None:
-    """`lock` is held only to swap a file in, since rewriting a large one takes seconds."""
+    """Take these people's rows out of a run's files.
+
+    `lock` is held only to swap a file in, since rewriting a large one takes seconds.
+    """
     gone = {each.encode() for each in exported_ids}
     for path in filter(Path.exists, (folder / name for name in PERSONAL if gone)):
         while not _rewrite(path, gone, lock):
@@ -84,7 +87,10 @@ def withdrawn_ids(study: Study) -> set[str]:
 
 
 def forget_missed() -> None:
-    """The count finds a withdrawal whose process died before it had reached every run."""
+    """Take out of every run those who withdrew and are still in it.
+
+    The count finds a withdrawal whose process died before it had reached every run.
+    """
     counted = Run.objects.annotate(withdrawn=Count("study__tombstones"))
     for run in counted.filter(withdrawn__gt=F("withdrawals")).select_related("study", "job"):
         gone = withdrawn_ids(run.study)
@@ -145,7 +151,7 @@ def _rewrite(path: Path, gone: set[bytes], lock: Lock) -> bool:
 
 @dataclass(frozen=True)
 class Draft:
-    """A run that is still in its job's scratch folder."""
+    """Hold a run that is still in its job's scratch folder."""
 
     folder: Path
     removals: int  # how many imports had been removed before the answers were read
@@ -196,7 +202,9 @@ def clear_unsaved_runs() -> None:
 
 
 def clear_unknown_runs() -> None:
-    """For a backup, which holds the files of a run made while it was taken, but not the run.
+    """Delete the folders of runs that a restored database does not know.
+
+    A backup holds the files of a run that was made while it was taken, but not the run.
 
     No withdrawal would reach them. It is no chore, or a wrong DATABASE_URL would delete every run.
     """

@@ -1,4 +1,4 @@
-"""The job that makes a run, and the upkeep after one that was killed."""
+"""Make a run in a job, and clear up after one that was killed."""
 
 import shutil
 from itertools import count
@@ -20,7 +20,10 @@ chore(storage.forget_missed)
 
 @jobs.kind("weighting.weigh", title="Weighing the answers", rule=access.WEIGH)
 def weigh_study(job: Job) -> str:
-    """Its arguments are the fields of `Choices`, or none for the usual ones."""
+    """Export and weigh a study, and keep the run.
+
+    The job's arguments are the fields of `Choices`, or none for the usual ones.
+    """
     # Every web process loads this module; only the worker needs the numerics.
     from surveys.export.services import hand_over
     from surveys.export.tables import WEIGHED

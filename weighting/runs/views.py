@@ -1,4 +1,4 @@
-"""The researcher's pages."""
+"""Serve the pages on which a researcher starts, reads and compares weighting runs."""
 
 from django.contrib import messages
 from django.http import FileResponse, HttpResponse
@@ -34,7 +34,10 @@ def start(request: StaffRequest) -> HttpResponse:
 
 @staff_page(access.WEIGH)
 def set_up(request: StaffRequest, run_id: int | None = None) -> HttpResponse:
-    """The form starts from the choices of an earlier run, if named, or of one that just failed."""
+    """Ask for a run's choices, and start it.
+
+    The form starts from the choices of an earlier run, if named, or of one that just failed.
+    """
     study = request.study
     failed = _failed(request) if run_id is None else None
     earlier = _run(request, run_id).choices if run_id is not None else failed and failed.arguments
