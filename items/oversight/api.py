@@ -1,4 +1,4 @@
-"""The lead's view of the review, in the API."""
+"""Serve the lead's view of the review in the API."""
 
 from typing import Any
 

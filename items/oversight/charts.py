@@ -1,4 +1,4 @@
-"""The geometry of the charts, in percent, so that they stretch while their text does not."""
+"""Lay out the charts' bars in percent, so that they stretch while their text does not."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ class Bar:
 
 
 def stacked(counts: Sequence[int]) -> list[Bar]:
-    """Bars end to end that fill the width."""
+    """Return bars that fill the width end to end."""
     total = sum(counts) or 1
     return [
         Bar(100 * (end - count) / total, 100 * count / total)
@@ -21,6 +21,6 @@ def stacked(counts: Sequence[int]) -> list[Bar]:
 
 
 def scaled(counts: Sequence[int]) -> list[Bar]:
-    """Bars of which the longest fills the room. `start` is the room that each one leaves."""
+    """Return bars of which the longest fills the room. `start` is the room that each leaves."""
     most = max(counts, default=0) or 1
     return [Bar(100 * (most - count) / most, 100 * count / most) for count in counts]

@@ -1,4 +1,4 @@
-"""Where the items stand against the quotas, and how long the rest will take."""
+"""Work out where the items stand against the quotas, and how long the rest will take."""
 
 import math
 from collections import Counter, defaultdict
@@ -31,7 +31,7 @@ class Standing:
 
     @property
     def left(self) -> int:
-        """Approvals still wanted, or with no quotas, items still to decide."""
+        """Count the approvals still wanted or, with no quotas, the items still to decide."""
         if self.quota is None:
             return sum(self.stages[status] for status in UNDECIDED)
         return self.quota - self.toward_quota
@@ -50,6 +50,7 @@ class Forecast:
 
 
 def standing_of(study: Study) -> Standing:
+    """Count a study's items by status, and against its topics' quotas."""
     stages: Counter[str] = Counter()
     by_topic: dict[int | None, Counter[str]] = defaultdict(Counter)
     held = 0
@@ -72,7 +73,10 @@ def standing_of(study: Study) -> Standing:
 
 
 def forecast_of(study: Study, standing: Standing, today: date) -> Forecast:
-    """Carry on the pace of the last days, or of all days if review began more recently."""
+    """Forecast when the review will end.
+
+    It carries on the pace of the last days, or of all days if review began more recently.
+    """
     reviews = Review.objects.filter(revision__item__study=study)
     start = start_of(today - timedelta(PACE_DAYS - 1))
     first = reviews.order_by("created_at").values_list("created_at", flat=True).first()

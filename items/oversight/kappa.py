@@ -1,4 +1,4 @@
-"""How far several raters agree, beyond what chance would give."""
+"""Measure how far several raters agree, beyond what chance would give."""
 
 from dataclasses import dataclass
 
@@ -23,7 +23,7 @@ class Agreement:
 
 
 def fleiss_kappa(counts: ArrayLike, *, seed: int = 0) -> Agreement:
-    """Fleiss' (1971) kappa, (observed - expected) / (1 - expected).
+    """Compute Fleiss' (1971) kappa, (observed - expected) / (1 - expected), with its interval.
 
     `counts[i, j]` is how many raters put item i in category j. The interval is the 95% percentile
     bootstrap over items, so it speaks of these raters on other items, and not of other raters.
@@ -43,7 +43,7 @@ def fleiss_kappa(counts: ArrayLike, *, seed: int = 0) -> Agreement:
 
 
 def band(kappa: float) -> str:
-    """The customary word for a kappa, as it is shown to two places."""
+    """Return the customary word for a kappa, as it is shown to two places."""
     shown = round(kappa, 2)
     if shown <= 0:
         return "no better than chance"

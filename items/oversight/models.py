@@ -1,4 +1,4 @@
-"""Samples that several editors rate blind. Nothing here changes an item."""
+"""Store the samples that several editors rate blind. Nothing here changes an item."""
 
 from django.db import models
 from django.urls import reverse
@@ -32,7 +32,7 @@ class Sample(models.Model):
 
 
 class Pick(models.Model):
-    """One wording in a sample. It stays as drawn, whatever becomes of its item."""
+    """A pick is one wording in a sample. It stays as drawn, whatever becomes of its item."""
 
     sample = models.ForeignKey(Sample, models.CASCADE, related_name="picks")
     position = models.PositiveIntegerField()

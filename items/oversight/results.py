@@ -1,4 +1,4 @@
-"""What the ratings of a sample come to."""
+"""Sum up the ratings of a sample: the agreement, each editor's habits and the disputes."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -28,6 +28,7 @@ class Results:
 
     @property
     def reading(self) -> str:
+        """Say in words what the agreement means, and what to do about it."""
         kappa, interval = self.agreement.kappa, self.agreement.interval
         if kappa is None:
             return (
@@ -47,7 +48,7 @@ class Results:
 
 
 def results_of(sample: Sample) -> Results | None:
-    """None until there is an item that every editor has rated."""
+    """Sum up a sample's ratings, or return None until every editor has rated some one item."""
     editors = sample.editors.order_by("username").in_bulk()
     ratings = Rating.objects.filter(pick__sample=sample, editor__in=editors).order_by("pick")
     given: dict[int, dict[User, str]] = defaultdict(dict)
@@ -77,7 +78,7 @@ def _counts(verdicts: Counter[str]) -> list[int]:
 
 
 def _discord(counts: list[int]) -> tuple[int, int]:
-    """The pairs of editors who differ, then those as far apart as keeping and rejecting."""
+    """Count the pairs of editors who differ, then those as far apart as keeping and rejecting."""
     keep, edit, reject = counts
     return keep * edit + edit * reject + keep * reject, keep * reject
 

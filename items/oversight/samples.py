@@ -17,7 +17,7 @@ MOST_ITEMS = 1_000
 
 
 def unrated(editor: User) -> QuerySet[Pick]:
-    """What open samples still ask of the editor, in the order in which everyone rates."""
+    """Return what open samples still ask of the editor, in the order in which everyone rates."""
     rated = Exists(Rating.objects.filter(pick=OuterRef("pk"), editor=editor))
     picks = Pick.objects.filter(~rated, sample__editors=editor, sample__is_closed=False)
     return picks.order_by("sample", "position")
@@ -34,7 +34,7 @@ def draw(
     kind: str = "",
     only_drafts: bool = False,
 ) -> Sample:
-    """A simple random sample of present wordings. One seed on one bank gives one sample."""
+    """Draw a simple random sample of present wordings. One seed on one bank gives one sample."""
     access.OVERSEE.require(by, study)
     Study.lock(study.pk)
     asked = {"size": size, "kind": kind, "only_drafts": only_drafts}
@@ -65,7 +65,10 @@ def draw(
 
 @transaction.atomic
 def rate(*, pick: Pick, verdict: str, by: User) -> None:
-    """An editor can change a rating until their last, after which they may hear the results."""
+    """Store an editor's rating of one item in a sample.
+
+    An editor can change a rating until their last, after which they may hear the results.
+    """
     access.REVIEW.require(by, pick.sample.study)
     sample = _lock(pick.sample)
     if verdict not in Rating.Verdict.values:
@@ -100,6 +103,7 @@ def excuse(*, sample: Sample, editor: User, by: User) -> None:
 
 @transaction.atomic
 def close(*, sample: Sample, by: User) -> None:
+    """Close a sample, so that it takes no more ratings."""
     access.OVERSEE.require(by, sample.study)
     if Sample.objects.filter(pk=sample.pk, is_closed=False).update(is_closed=True):
         audit.record("sample.closed", sample, study=sample.study, by=by)

@@ -1,4 +1,7 @@
-"""How much editors decide, how fast, and which way. The database groups; nothing reads a review."""
+"""Count how much editors decide, how fast, and which way.
+
+The database does the grouping, so no single review is read.
+"""
 
 from bisect import bisect_right
 from collections import Counter, defaultdict
@@ -22,7 +25,7 @@ Decision, Round = Review.Decision, Review.Round
 
 @dataclass
 class Tally:
-    """Decisions, of which each is one of: approved as it was, edited, sent back, rejected."""
+    """A tally counts decisions. Each is one of: approved as it was, edited, sent back, rejected."""
 
     decisions: int = 0
     edited: int = 0
@@ -66,6 +69,7 @@ class Fault:
 
 
 def rates(study: Study) -> Rates:
+    """Tally a study's decisions by editor, by round and by where the item came from."""
     names = ("editor", "round", "revision__item__model", "revision__item__prompt_version")
     groups = _reviews(study).values_list(*names, "decision", "edited").annotate(Count("pk"))
     editors: dict[int, Tally] = defaultdict(Tally)
@@ -89,7 +93,7 @@ def rates(study: Study) -> Rates:
 
 
 def daily(study: Study, today: date) -> dict[date, Counter[str]]:
-    """Each editor's decisions on each of the last days, oldest first."""
+    """Count each editor's decisions on each of the last days, oldest first."""
     days = [today - timedelta(back) for back in reversed(range(DAYS_SHOWN))]
     # The start of the timestamp as text, since SQLite works out a date in Python, row by row.
     recent = (
@@ -104,7 +108,7 @@ def daily(study: Study, today: date) -> dict[date, Counter[str]]:
 
 
 def faults(study: Study) -> list[Fault]:
-    """The checklist lines that were failed most often."""
+    """Return the checklist lines that were failed most often."""
     groups = _reviews(study).values_list("revision__item__kind", "faults").annotate(Count("pk"))
     found: Counter[tuple[str, str]] = Counter()
     for kind, lines, count in groups.order_by("revision__item__kind", "faults"):

@@ -1,4 +1,4 @@
-"""How many answers and respondents a wanted error bound takes."""
+"""Work out how many answers and respondents a wanted error bound takes."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,6 +8,8 @@ from statistics import NormalDist
 
 @dataclass(frozen=True)
 class Assumptions:
+    """The planner's inputs: the precision that is wanted, and what the survey will be like."""
+
     bound: float
     confidence: float
     design_effect: float  # from every cause but the oversampling
@@ -18,7 +20,10 @@ class Assumptions:
 
 @dataclass(frozen=True)
 class Group:
-    """Part of the population, recruited at `factor` times the usual rate or to its own `bound`."""
+    """A group is a part of the population.
+
+    It is recruited at `factor` times the usual rate, or to its own `bound`.
+    """
 
     share: float
     factor: float = 1
@@ -34,6 +39,8 @@ class GroupSize:
 
 @dataclass(frozen=True)
 class Sizes:
+    """The planner's result, from an item's effective size to the respondents to recruit."""
+
     effective: int
     oversampling_effect: float
     usable: int  # answers to an item, after losses
@@ -43,12 +50,12 @@ class Sizes:
 
 
 def error_bound(effective: float, confidence: float = 0.95) -> float:
-    """z·√(0.25 / n): half the width of the interval for a share of one half, the widest."""
+    """Return z·√(0.25 / n), half the width of the widest interval, that of a share of one half."""
     return NormalDist().inv_cdf((1 + confidence) / 2) * sqrt(0.25 / effective)
 
 
 def effective_size(bound: float, confidence: float) -> int:
-    """The least n whose `error_bound` is within `bound`."""
+    """Return the least n whose `error_bound` is within `bound`."""
     # Importing statsmodels takes seconds, and loads pandas.
     from statsmodels.stats.proportion import samplesize_confint_proportion
 
@@ -56,15 +63,19 @@ def effective_size(bound: float, confidence: float) -> int:
 
 
 def kish(population: Sequence[float], sample: Sequence[float]) -> float:
-    """Kish's n·Σw² / (Σw)² for weights of population share over sample share: Σ P² / s."""
+    """Return Kish's design effect for weights of population share over sample share.
+
+    For these weights, n·Σw² / (Σw)² comes to Σ P² / s.
+    """
     return sum(share**2 / taken for share, taken in zip(population, sample, strict=True))
 
 
 def plan(assumed: Assumptions, strata: Mapping[str, Sequence[Group]]) -> Sizes:
-    """Each stratum's groups make up the whole population.
+    """Work out how many people to recruit, in all and in each group.
 
-    Strata are taken to be independent, so their design effects multiply. One stratum's effect then
-    falls alike on all groups of another, and each stratum's mix can be found on its own.
+    Each stratum's groups must make up the whole population. Strata are taken to be independent, so
+    their design effects multiply. One stratum's effect then falls alike on all groups of another,
+    and each stratum's mix can be found on its own.
     """
     effective = wanted = effective_size(assumed.bound, assumed.confidence)
     mixes, effects = {}, {}
@@ -95,7 +106,7 @@ def plan(assumed: Assumptions, strata: Mapping[str, Sequence[Group]]) -> Sizes:
 
 
 def _counts(groups: Sequence[Group], needs: Sequence[int], wanted: int) -> list[float]:
-    """Answers by group, at the lowest common rate that gives the whole its effective size."""
+    """Return answers by group, at the lowest common rate that gives the wanted effective size."""
 
     def at(rate: float) -> list[float]:
         return [max(need, rate * g.factor * g.share) for g, need in zip(groups, needs, strict=True)]

@@ -1,7 +1,7 @@
-"""Differential item functioning: items that two groups of the same ability answer differently.
+"""Find items that two groups of the same ability answer differently.
 
-The Mantel-Haenszel test and the ETS classes are Holland and Wainer's. The logistic test finds a gap
-between groups that changes with ability.
+This is called differential item functioning, or DIF. The Mantel-Haenszel test and the ETS classes
+are Holland and Wainer's. The logistic test finds a gap between groups that changes with ability.
 """
 
 from collections.abc import Sequence
@@ -27,7 +27,10 @@ TOTAL_SCORE, DECILES = "total score", "Rasch ability deciles"
 
 @dataclass(frozen=True)
 class MantelHaenszel:
-    """One entry per item; NaN where no stratum holds both groups and both outcomes."""
+    """This holds the Mantel-Haenszel test of each item.
+
+    An entry is NaN where no stratum holds both groups and both outcomes.
+    """
 
     odds_ratio: np.ndarray
     chi2: np.ndarray
@@ -37,7 +40,10 @@ class MantelHaenszel:
 
     @property
     def ets_class(self) -> np.ndarray:
-        """An infinite delta has no standard error, so it reaches B at most."""
+        """Class each item as A, B or C.
+
+        An infinite delta has no standard error, so it reaches B at most.
+        """
         size = np.abs(self.delta)
         is_negligible = (size < 1) | (self.p >= LEVEL)
         is_large = (size >= 1.5) & (size - 1 > 1.645 * self.delta_se)
@@ -46,9 +52,10 @@ class MantelHaenszel:
 
 @np.errstate(divide="ignore", invalid="ignore")
 def mantel_haenszel(counts: np.ndarray) -> MantelHaenszel:
-    """`counts` is (reference, focal) × (wrong, right) × items × strata.
+    """Test each item for a gap between the groups that is the same at every ability.
 
-    The odds ratio is reference over focal, and its variance is Robins, Breslow and Greenland's.
+    `counts` is (reference, focal) × (wrong, right) × items × strata. The odds ratio is reference
+    over focal, and its variance is Robins, Breslow and Greenland's.
     """
     (b, a), (d, c) = counts * (counts.sum((0, 1)) > 1).astype(float)
     n = np.maximum(a + b + c + d, 2)  # an empty stratum adds nothing to any sum
@@ -74,8 +81,9 @@ def mantel_haenszel(counts: np.ndarray) -> MantelHaenszel:
 
 
 def nonuniform_chi2(counts: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """Each item's likelihood ratio, on 1 degree of freedom, for score × group after both alone.
+    """Test each item for a gap between the groups that changes with ability.
 
+    The result is the likelihood ratio, on 1 degree of freedom, for score × group after both alone.
     `counts` is (reference, focal) × (wrong, right) × items × strata, and `scores` is by stratum.
     """
     score = np.tile((scores - scores.mean()) / (scores.std() or 1), 2)
@@ -87,10 +95,10 @@ def nonuniform_chi2(counts: np.ndarray, scores: np.ndarray) -> np.ndarray:
 
 
 def _log_likelihood(design: np.ndarray, rights: np.ndarray, asked: np.ndarray) -> np.ndarray:
-    """The maximum for each item, by Newton's method on all of them at once.
+    """Maximise each item's likelihood, by Newton's method on all of them at once.
 
-    Where the score separates right from wrong the coefficients run off, but the likelihood has
-    a limit. So an item is done when a step would gain nothing.
+    Where the score separates right from wrong the coefficients run off, but the likelihood has a
+    limit. So an item is done when a step would gain nothing.
     """
     terms = design.shape[1]
     products = (design[:, :, None] * design[:, None, :]).reshape(len(design), -1)
@@ -111,7 +119,7 @@ def _log_likelihood(design: np.ndarray, rights: np.ndarray, asked: np.ndarray) -
 
 @dataclass(frozen=True)
 class Matching:
-    """Each person's stratum of ability, and each stratum's score."""
+    """A matching gives each person's stratum of ability, and each stratum's score."""
 
     name: str
     stratum: np.ndarray
@@ -120,14 +128,17 @@ class Matching:
 
 @dataclass(frozen=True)
 class Contrast:
-    """Two groups, each as a mask over people."""
+    """A contrast is two groups to compare, each as a mask over people."""
 
     reference: np.ndarray
     focal: np.ndarray
 
 
 def match(scores: Scores, model: rasch.Rasch | None = None) -> Matching:
-    """The studied item counts toward the score. `model` saves fitting one that is at hand."""
+    """Sort people into strata of like ability.
+
+    The studied item counts toward the score. `model` saves fitting one that is at hand.
+    """
     if scores.is_complete:
         totals, stratum = np.unique(scores.by_person(scores.right), return_inverse=True)
         return Matching(TOTAL_SCORE, stratum, totals)
@@ -143,7 +154,7 @@ def match(scores: Scores, model: rasch.Rasch | None = None) -> Matching:
 def compare(
     scores: Scores, matching: Matching, contrasts: Sequence[Contrast], *, fewest: int = 1
 ) -> pd.DataFrame:
-    """A row for each contrast and item. All rows share one false discovery rate.
+    """Test every item in every contrast, a row each. All rows share one false discovery rate.
 
     An item is tested only where `fewest` people of each group answered it.
     """
@@ -186,7 +197,7 @@ def _test(counts: np.ndarray, scores: np.ndarray, fewest: int) -> pd.DataFrame:
 
 
 def benjamini_hochberg(p: np.ndarray) -> np.ndarray:
-    """The lowest false discovery rate at which each test is flagged. A NaN is no test."""
+    """Return the lowest false discovery rate at which each test is flagged. A NaN is no test."""
     tested, q = ~np.isnan(p), np.full(len(p), np.nan)
     q[tested] = false_discovery_control(p[tested])
     return q

@@ -1,4 +1,4 @@
-"""What `civiq dif` prints: tables for people, and JSON for programs."""
+"""Lay out what `civiq dif` prints: tables for people, and JSON for programs."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -25,7 +25,7 @@ LEGEND = (
 
 
 def as_json(scored: Scored, matching: Matching, tests: pd.DataFrame) -> list[dict[str, Any]]:
-    """JSON has no infinity and no NaN, so both are null."""
+    """Return the tests as rows for JSON. It has no infinity and no NaN, so both are null."""
     rows = tests.drop(columns=["item", "contrast"]).replace([np.inf, -np.inf, ""], np.nan)
     rows.insert(0, "item_id", np.array(scored.item_ids)[tests["item"]])
     rows.insert(1, "focal", np.array(list(scored.contrasts))[tests["contrast"]])
@@ -36,7 +36,10 @@ def as_json(scored: Scored, matching: Matching, tests: pd.DataFrame) -> list[dic
 
 
 def as_text(scored: Scored, matching: Matching, tests: pd.DataFrame) -> Group:
-    """Strings go in as Text, which rich never reads as markup."""
+    """Return the tests as tables for the terminal.
+
+    Strings go in as Text, which rich never reads as markup.
+    """
     parts: list[RenderableType] = [Text(SIMULATED, "bold yellow")] if scored.simulated else []
     for place, focal in enumerate(scored.contrasts):
         parts += _section(scored, focal, tests[tests["contrast"] == place])

@@ -1,4 +1,4 @@
-"""How well an item tells those who know more from those who know less."""
+"""Measure how well an item tells those who know more from those who know less."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ FEWEST_ANSWERS = 10
 
 @dataclass(frozen=True)
 class Discrimination:
-    """One entry per item, with its 95% interval; NaN where it cannot be told."""
+    """This holds each item's discrimination and 95% interval, or NaN where it cannot be told."""
 
     value: np.ndarray
     low: np.ndarray
@@ -22,12 +22,13 @@ class Discrimination:
 
 
 def is_reliable(rest: np.ndarray) -> bool:
+    """Say whether people's other answers tell enough about their ability."""
     return bool(rest.var() >= LEAST_RELIABILITY)
 
 
 @np.errstate(divide="ignore", invalid="ignore")
 def discriminate(scores: Scores, rest: np.ndarray) -> Discrimination:
-    """The correlation of a right answer with ability. `rest` is `Rasch.rest_ability`.
+    """Estimate the correlation of a right answer with ability. `rest` is `Rasch.rest_ability`.
 
     A plain item-rest correlation shrinks when people answer few items. The slope on an expected
     ability does not, since ability averages out to its expectation; and with ability in standard

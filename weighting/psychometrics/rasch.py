@@ -1,4 +1,4 @@
-"""The Rasch model, which puts people who saw different items on one scale."""
+"""Fit the Rasch model, which puts people who saw different items on one scale."""
 
 from dataclasses import dataclass
 
@@ -16,7 +16,7 @@ MOST_ROUNDS = 200
 
 @dataclass(frozen=True)
 class Scores:
-    """`person`, `item` and `right` have one entry per answer."""
+    """Scores say who got what right. `person`, `item` and `right` have an entry per answer."""
 
     person: np.ndarray
     item: np.ndarray
@@ -33,14 +33,17 @@ class Scores:
 
     @property
     def is_complete(self) -> bool:
-        """Whether everyone who answered at all answered the same items."""
+        """Say whether everyone who answered at all answered the same items."""
         everything = np.count_nonzero(self.by_person()) * np.count_nonzero(self.by_item())
         return bool(len(self.right) == everything)
 
 
 @dataclass(frozen=True)
 class Rasch:
-    """`difficulty` and `spread` are in logits. `posterior` is people × `NODES`."""
+    """This is a fitted Rasch model.
+
+    `difficulty` and `spread` are in logits. `posterior` is people × `NODES`.
+    """
 
     difficulty: np.ndarray
     spread: float
@@ -48,11 +51,11 @@ class Rasch:
 
     @property
     def ability(self) -> np.ndarray:
-        """Expected a posteriori, in standard deviations."""
+        """Return each person's expected ability a posteriori, in standard deviations."""
         return self.posterior @ NODES
 
     def rest_ability(self, scores: Scores) -> np.ndarray:
-        """For each answer, its person's ability by all their other answers."""
+        """Return, for each answer, its person's ability by all their other answers."""
         odds = np.exp(self.spread * NODES[:, None] - self.difficulty)
         # One over each answer's likelihood: the items' wrong answers, then their right ones.
         undo = np.hstack([1 + odds, 1 + 1 / odds])
@@ -66,10 +69,11 @@ class Rasch:
 
 
 def fit(scores: Scores) -> Rasch:
-    """Marginal maximum likelihood by EM, with one normal distribution of ability for everybody.
+    """Fit the model by marginal maximum likelihood, with the EM algorithm.
 
-    A prior for each group would pull two people with the same answers apart, and matching on
-    that would pass a gap in ability off as a fault of the items.
+    Everybody's ability has the same normal prior. A prior for each group would pull two people with
+    the same answers apart, and matching on that would pass a gap in ability off as a fault of the
+    items.
     """
     places = (scores.person, scores.item)
     asked = sparse.csr_array((np.ones(len(scores.right)), places), (scores.people, scores.items))

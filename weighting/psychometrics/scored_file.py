@@ -1,4 +1,4 @@
-"""The scored file of `civiq dif`: a row for each person and a 0/1 column for each item."""
+"""Read the file of `civiq dif`, with a row for each person and a 0/1 column for each item."""
 
 import re
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ SMALL_GROUP = 30
 
 @dataclass(frozen=True)
 class Scored:
-    """`contrasts` go by the name of their focal group."""
+    """This holds what a scored file says. `contrasts` go by the name of their focal group."""
 
     item_ids: list[str]
     scores: Scores
@@ -44,7 +44,10 @@ class Scored:
 def read_scored(
     path: Path, *, group: str, reference: str, focal: Sequence[str] = (), ignore: Sequence[str] = ()
 ) -> Scored:
-    """Without `focal`, every other group is compared with the reference."""
+    """Read a scored file, and find the groups to compare in its column `group`.
+
+    Without `focal`, every other group is compared with the reference.
+    """
     everyone = read_table(path, required=("respondent_id", group), optional=ABOUT_PEOPLE)
     table, exclusions = without_excluded(everyone)
     if table.frame.empty:
@@ -86,7 +89,7 @@ def _codes(cells: pd.Series) -> np.ndarray:
 
 
 def _scores(table: Table, columns: list[str]) -> tuple[list[str], Scores, list[str]]:
-    """The items, their scores, and the columns that hold something else altogether."""
+    """Return the items, their scores, and the columns that hold something else altogether."""
     items, others = {}, []
     for name in columns:
         codes = _codes(cells := table.frame[name])
@@ -113,7 +116,7 @@ def _scores(table: Table, columns: list[str]) -> tuple[list[str], Scores, list[s
 
 
 def _groups(table: Table, column: str) -> dict[str, np.ndarray]:
-    """Each group's people, under its commonest spelling."""
+    """Return each group's people, under its commonest spelling."""
     cells = table.column(column)
     spellings: dict[str, list[str]] = {}
     for text in cells[cells != ""].value_counts().index:

@@ -1,4 +1,4 @@
-"""Simulated answers in sparse blocks, with DIF planted in known items."""
+"""Simulate answers in sparse blocks, with differential functioning planted in known items."""
 
 from dataclasses import dataclass
 
@@ -32,6 +32,7 @@ class Simulated:
 
 
 def simulate(design: Design, seed: int) -> Simulated:
+    """Draw people, items and answers as the design says. One seed gives one result."""
     rng = np.random.default_rng(seed)
     is_focal = rng.random(design.people) < design.focal
     ability = rng.normal(-design.gap * is_focal)

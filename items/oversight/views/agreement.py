@@ -1,4 +1,4 @@
-"""The lead's samples, and what they show."""
+"""Show the lead the samples, and how far the editors agree on them."""
 
 from django.db.models import Count, F, Q
 from django.http import HttpResponse

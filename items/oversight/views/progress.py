@@ -1,4 +1,4 @@
-"""The lead's view of the review."""
+"""Show the lead how the review is going."""
 
 from collections import Counter
 from typing import Any

@@ -1,4 +1,7 @@
-"""Blind rating. These pages never show an item's code, status or history, or another's rating."""
+"""Let editors rate a sample blind.
+
+These pages never show an item's code, status or history, or another's rating.
+"""
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
