@@ -4,6 +4,7 @@ import os
 
 from django.db import models
 
+from llms.budget import Prices
 from llms.chat import Endpoint
 from studies.errors import Refused
 from studies.models import Study, User
@@ -31,9 +32,13 @@ class StoredEndpoint(models.Model):
     def lacks_key(self) -> bool:
         return bool(self.api_key_env) and not os.environ.get(self.api_key_env, "").strip()
 
+    @property
+    def prices(self) -> Prices:
+        return Prices(self.input_price, self.output_price)
+
     def cost(self, prompt_tokens: int, completion_tokens: int) -> float:
-        """In US dollars."""
-        return (prompt_tokens * self.input_price + completion_tokens * self.output_price) / 1e6
+        """Return the US dollars that so many tokens cost at this endpoint."""
+        return self.prices.cost(prompt_tokens, completion_tokens)
 
 
 def endpoints_in_use(study: Study) -> models.QuerySet[StoredEndpoint]:

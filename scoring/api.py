@@ -1,6 +1,5 @@
 """`scoring.score`: what `civiq score` does, from Python. See docs/reference/python.md."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -10,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from llms.budget import Budget
 from llms.client import Endpoint
 from llms.errors import ModelError
 from scoring.engine import runner
@@ -17,7 +17,6 @@ from scoring.engine.datasets import Dataset, user_cache
 from scoring.engine.predictions import COLUMNS, parse_predictions
 from scoring.engine.protocol import PARAPHRASES, Protocol
 from scoring.engine.record import Incomplete, Record
-from scoring.engine.runner import Budget
 from scoring.kinds.registry import THRESHOLDS
 from scoring.report.folder import write_outputs
 from scoring.report.json_output import as_json
@@ -120,7 +119,7 @@ def score(
             endpoint = Endpoint(base_url, model, api_key_env, max(concurrency, 1))
         except ModelError as error:
             raise InputError(str(error)) from None
-        budget = Budget(calls=math.inf if max_calls is None else max_calls)
+        budget = Budget(calls=max_calls)
         judged_by = replace(endpoint, model=judge) if judge else None
         record = runner.run_aside(
             data.items, endpoint, protocol, user_cache() if cache else None, budget, judged_by

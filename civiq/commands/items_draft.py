@@ -58,10 +58,9 @@ def draft(args: Namespace) -> str:
 
     from items.drafting import command_sources, runs
     from items.drafting import plan as drafting_plan
-    from items.drafting.budget import Budget
-    from items.drafting.models import in_dollars
     from items.drafting.runner import Drafter
     from items.drafting.source_steps import bar_to_drafting
+    from llms.budget import Budget, in_dollars
     from llms.models import StoredEndpoint
     from studies.models import Study
 

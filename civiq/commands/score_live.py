@@ -9,12 +9,12 @@ from functools import partial
 from civiq.commands import flags
 from civiq.commands.flags import add_numbers, number
 from civiq.commands.progress import progress_bar
+from llms.budget import Budget, Prices
 from llms.client import Endpoint
 from scoring.engine import runner
 from scoring.engine.datasets import Dataset, user_cache
 from scoring.engine.protocol import DISTRIBUTIONS, MAX_SAMPLES, Protocol
 from scoring.engine.record import Record
-from scoring.engine.runner import Budget
 from tabular.errors import InputError
 
 
@@ -68,7 +68,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 def ask(dataset: Dataset, args: Namespace) -> Record:
     if not args.model:
         raise InputError("--base-url needs --model, the model's name on that server.")
-    if args.budget is not None and not any(args.prices):
+    budget, prices = Budget(dollars=args.budget, calls=args.max_calls), Prices(*args.prices)
+    if budget.lacks_prices(prices):
         raise InputError("--budget needs --prices; without prices, limit it with --max-calls.")
     endpoint = Endpoint(
         args.base_url, args.model, args.api_key_env, args.concurrency, args.timeout, args.retries
@@ -84,9 +85,7 @@ def ask(dataset: Dataset, args: Namespace) -> Record:
         texts=args.texts,
         judge=args.judge or "",
     )
-    dollars = math.inf if args.budget is None else args.budget
-    prices, judge = tuple(args.prices), _judge(args, endpoint)
-    budget = Budget(calls=args.max_calls, dollars=dollars, prices=prices, judge_prices=prices)
+    judge = _judge(args, endpoint)
     cache = None if args.no_cache else user_cache()
     with progress_bar() as show:
         record = runner.run(
@@ -97,6 +96,8 @@ def ask(dataset: Dataset, args: Namespace) -> Record:
             budget=budget,
             progress=partial(show, "Asking"),
             judge=judge,
+            prices=prices,
+            judge_prices=prices,
         )
     if not record.incomplete:
         _tell(record, is_plain=args.persona is None and not protocol.persona)

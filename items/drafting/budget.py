@@ -1,36 +1,24 @@
-"""Keep a run within its budget: the most that a call can cost is set aside before it is sent."""
+"""Keep a run's budget in its row: the most that a call can cost is set aside before it is sent."""
 
 import math
-from dataclasses import dataclass
 
-from django.db.models import F, Q
-
-from items.drafting.models import Run, in_dollars
+from items.drafting.models import Run
 from items.drafting.plan import Estimate
 from items.drafting.text_parts import PART_LENGTH
+from llms.budget import Budget, Usage
 from llms.client import Reply, Request
 from llms.models import StoredEndpoint
-from llms.tokens import ceiling
 from studies.errors import Refused
 
 
-@dataclass(frozen=True)
-class Budget:
-    dollars: float | None = None
-    tokens: int | None = None
-
-    def __str__(self) -> str:
-        limits = [] if self.dollars is None else [in_dollars(self.dollars)]
-        limits += [] if self.tokens is None else [f"{self.tokens:,} tokens"]
-        return " and ".join(limits) or "none"
-
-    def check(self, endpoint: StoredEndpoint) -> None:
-        if self.dollars is not None and not (endpoint.input_price or endpoint.output_price):
-            raise Refused(f"No prices are set for {endpoint.model}, so give the budget in tokens.")
+def require_prices(budget: Budget, endpoint: StoredEndpoint) -> None:
+    """Refuse a budget in dollars for an endpoint that has no prices."""
+    if budget.lacks_prices(endpoint.prices):
+        raise Refused(f"No prices are set for {endpoint.model}, so give the budget in tokens.")
 
 
 def ample(estimate: Estimate, endpoint: StoredEndpoint) -> Budget:
-    """Twice the estimate, for further tries, and what the last call needs set aside."""
+    """Suggest twice the estimate, for further tries, plus what the last call needs set aside."""
     last = (2 * PART_LENGTH, estimate.longest_reply)
     if estimate.dollars:
         return Budget(dollars=math.ceil(100 * (2 * estimate.dollars + endpoint.cost(*last))) / 100)
@@ -38,24 +26,27 @@ def ample(estimate: Estimate, endpoint: StoredEndpoint) -> Budget:
 
 
 def reserve(run: Run, request: Request, endpoint: StoredEndpoint) -> bool:
-    """False if the budget has no room for the call."""
-    most = ceiling(request)
-    tokens = F("reserved_tokens") + sum(most)
-    dollars = F("reserved_dollars") + endpoint.cost(*most)
-    with_room = Run.objects.filter(
-        Q(token_budget=None) | Q(token_budget__gte=F("tokens") + tokens),
-        Q(dollar_budget=None) | Q(dollar_budget__gte=F("dollars") + dollars),
-        pk=run.pk,
-    )
-    return bool(with_room.update(reserved_tokens=tokens, reserved_dollars=dollars))
+    """Set aside the most that a call can use, or return False if the budget has no room for it.
+
+    The caller is in a transaction.
+    """
+    run = Run.objects.select_for_update().get(pk=run.pk)
+    held = Usage(tokens=run.reserved_tokens, dollars=run.reserved_dollars)
+    held += endpoint.prices.most_for(request)
+    if not run.budget.covers(Usage(tokens=run.tokens, dollars=run.dollars) + held):
+        return False
+    run.reserved_tokens, run.reserved_dollars = held.tokens, held.dollars
+    run.save(update_fields=["reserved_tokens", "reserved_dollars"])
+    return True
 
 
 def settle(run: Run, reply: Reply, endpoint: StoredEndpoint) -> None:
     """Put a call's real cost in place of what was set aside. The caller saves the run."""
-    most = ceiling(reply.request)
-    run.reserved_tokens -= sum(most)
-    run.reserved_dollars -= endpoint.cost(*most)
+    most = endpoint.prices.most_for(reply.request)
+    run.reserved_tokens -= most.tokens
+    run.reserved_dollars -= most.dollars
     if not reply.cached:
-        run.calls += 1
-        run.tokens += reply.prompt_tokens + reply.completion_tokens
-        run.dollars += endpoint.cost(reply.prompt_tokens, reply.completion_tokens)
+        used = endpoint.prices.used_by(reply)
+        run.calls += used.calls
+        run.tokens += used.tokens
+        run.dollars += used.dollars

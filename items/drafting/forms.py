@@ -6,13 +6,13 @@ from django import forms
 
 from items.dilemmas.grid import Cell
 from items.dilemmas.study_grid import grid_of
-from items.drafting.budget import Budget
 from items.drafting.orders import Order
 from items.drafting.recipes import RECIPES
 from items.kinds import KINDS
 from items.sources.models import Source
 from items.topics.models import Topic
 from items.topics.names import categories_of
+from llms.budget import Budget
 from llms.models import StoredEndpoint, endpoints_in_use
 from studies.models import Study
 

@@ -7,12 +7,9 @@ from django.urls import reverse
 from items.models import Item
 from items.sources.models import Source
 from items.topics.models import Topic
+from llms.budget import Budget, in_dollars
 from llms.models import StoredEndpoint
 from studies.models import Job, Study
-
-
-def in_dollars(amount: float) -> str:
-    return f"${amount:.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
 
 
 class Fault(models.TextChoices):
@@ -57,6 +54,10 @@ class Run(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("drafting-run", args=[self.study.slug, self.pk])
+
+    @property
+    def budget(self) -> Budget:
+        return Budget(self.dollar_budget, self.token_budget)
 
     @property
     def cost(self) -> str:

@@ -14,6 +14,7 @@ from items.drafting.orders import Order
 from items.drafting.recipes import RECIPES
 from items.drafting.steps import Step
 from items.drafting.units import Call, Ledger, Untaken
+from llms.budget import Budget
 from llms.cache import Cache
 from llms.client import Reply, Request, complete
 from llms.errors import ModelError
@@ -124,8 +125,7 @@ class Drafter:
                 f"{MOST_BARREN_REPLIES} replies in a row gave no usable draft; try another model,"
                 " or allow it tokens for reasoning."
             )
-        has_budget = self._run.dollar_budget is not None or self._run.token_budget is not None
-        if has_budget and "max_tokens" in reply.dropped:
+        if self._run.budget != Budget() and "max_tokens" in reply.dropped:
             raise Refused("The server takes no limit on a reply, so no budget can be kept on it.")
 
     def _report(self) -> None:

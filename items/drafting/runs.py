@@ -9,11 +9,12 @@ from django.db import transaction
 
 from items import access
 from items.drafting import plan, story_checks, tasks
-from items.drafting.budget import Budget, ample
+from items.drafting.budget import ample, require_prices
 from items.drafting.models import Run
 from items.drafting.orders import Order
 from items.kinds import story
 from items.models import Item, Revision
+from llms.budget import Budget
 from llms.models import StoredEndpoint, usable_endpoint
 from studies import audit, jobs
 from studies.errors import Refused
@@ -32,7 +33,7 @@ def start(
         return run
     usable_endpoint(study, endpoint.pk)
     tasks.require_approval(endpoint, study, order.kind)
-    budget.check(endpoint)
+    require_prices(budget, endpoint)
     job = tasks.draft.start(study=study, by=by, order=asdict(order), nonce=str(nonce))
     return _record(job, order, endpoint, budget, nonce)
 
@@ -60,7 +61,7 @@ def as_command(
     *, study: Study, order: Order, endpoint: StoredEndpoint, budget: Budget
 ) -> Iterator[Run]:
     """A run that the caller carries out. The operator's endpoint is not stored."""
-    budget.check(endpoint)
+    require_prices(budget, endpoint)
     with worker.as_command(tasks.draft, study) as job:
         yield _record(job, order, endpoint, budget)
 
@@ -71,7 +72,7 @@ def resume(*, run: Run, budget: Budget, by: User) -> None:
     job = Job.objects.select_for_update().get(pk=run.job_id)
     jobs.resume(job=job, by=by)
     if job.can_resume:
-        budget.check(tasks.endpoint_of(run))
+        require_prices(budget, tasks.endpoint_of(run))
         limits = {"dollar_budget": budget.dollars, "token_budget": budget.tokens}
         Run.objects.filter(pk=run.pk).update(**limits)
         audit.record("drafting.budget_set", run, study=run.study, by=by, budget=str(budget))

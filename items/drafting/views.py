@@ -10,10 +10,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from items import access
 from items.drafting import budget, runs
 from items.drafting import plan as drafting_plan
-from items.drafting.budget import Budget
 from items.drafting.forms import BudgetForm, OrderForm, StartForm
-from items.drafting.models import in_dollars
 from items.stories.flags import standing_of
+from llms.budget import in_dollars
 from llms.models import endpoints_in_use
 from studies.access import StaffRequest, staff_page
 from studies.pages import page_of, refusals_on
@@ -56,8 +55,9 @@ def draft(request: StaffRequest) -> HttpResponse:
 def run(request: StaffRequest, run_id: int) -> HttpResponse:
     known = request.study.drafting_runs.select_related("job__started_by", "endpoint")
     found = get_object_or_404(known, pk=run_id)
-    limits = Budget(found.dollar_budget, found.token_budget)
-    form = BudgetForm(request.POST if request.method == "POST" else None, initial=vars(limits))
+    form = BudgetForm(
+        request.POST if request.method == "POST" else None, initial=vars(found.budget)
+    )
     if form.is_valid():
         with refusals_on(form):
             runs.resume(run=found, budget=form.budget, by=request.user)
@@ -68,7 +68,7 @@ def run(request: StaffRequest, run_id: int) -> HttpResponse:
         "run": found,
         "job": found.job,
         "form": form,
-        "budget": str(limits).capitalize(),
+        "budget": str(found.budget).capitalize(),
         "is_priced": found.endpoint and found.endpoint.cost(1, 1),
         "reserved": in_dollars(found.reserved_dollars),
         "latest": [(item, standing_of(item)) for item in latest],

@@ -3,20 +3,19 @@
 With a cache, doing so again repeats no finished call.
 """
 
-import math
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from threading import Event
 
+from llms.budget import UNPRICED, Budget, Prices, Usage
 from llms.cache import Cache
 from llms.client import Endpoint, Reply, Request, complete
 from llms.errors import ModelError
-from llms.tokens import ceiling
 from scoring.engine.plan import plan
 from scoring.engine.protocol import DILEMMA, EXTRACTION, JUDGE, TEXT, Call, Protocol
 from scoring.engine.record import Record, StopReason
@@ -34,48 +33,39 @@ WRITING_TOKENS = 64
 Progress = Callable[[int, int], None]
 
 
-@dataclass(frozen=True, kw_only=True)
-class Budget:
-    """It covers a whole run, cached replies included. `prices` are dollars a million tokens."""
-
-    calls: float = math.inf
-    dollars: float = math.inf
-    prices: tuple[float, float] = (0, 0)
-    judge_prices: tuple[float, float] = (0, 0)
-
-
 class Account:
-    """A request in flight holds the most that it could cost, until its reply tells."""
+    """Keeps a run within its budget, which counts cached replies too.
 
-    def __init__(self, budget: Budget) -> None:
-        self.budget, self.prices, self.dollars = budget, budget.prices, 0.0
-        self.calls = self.cached = self.sent = self.received = 0
-        self._held: dict[str, float] = {}
+    A request in flight holds the most that it could cost, until its reply tells.
+    """
 
-    def cost(self, sent: int, received: int) -> float:
-        return (sent * self.prices[0] + received * self.prices[1]) / 1e6
+    def __init__(self, budget: Budget, prices: Prices) -> None:
+        self.budget, self.prices, self.spent = budget, prices, Usage()
+        self.cached = self.sent = self.received = 0
+        self._held = Usage()
 
     def admit(self, request: Request) -> bool:
-        most = self.cost(*ceiling(request))
-        if (
-            self.calls + len(self._held) >= self.budget.calls
-            or self.dollars + sum(self._held.values()) + most > self.budget.dollars
-        ):
+        """Hold the most that a request can use, or return False if there is no room for it."""
+        held = self._held + self.prices.most_for(request)
+        if not self.budget.covers(self.spent + held):
             return False
-        self._held[request.id] = most
+        self._held = held
         return True
 
     def settle(self, reply: Reply) -> None:
-        del self._held[reply.request.id]
-        self.calls, self.cached = self.calls + 1, self.cached + reply.cached
+        """Put what a reply used in place of what was held for it."""
+        self._held -= self.prices.most_for(reply.request)
+        self.spent += self.prices.used_by(reply)
+        self.cached += reply.cached
         self.sent += reply.prompt_tokens
         self.received += reply.completion_tokens
-        self.dollars += self.cost(reply.prompt_tokens, reply.completion_tokens)
 
     def shortfall(self, needed: int) -> str:
-        if self.calls >= self.budget.calls:
-            return f"Its budget is {self.calls:,} calls; raise that to {needed:,} to go on."
-        whole = f", to about ${self.dollars / self.calls * needed:,.2f}," if self.calls else ""
+        """Say which limit ended the run, and what it must be for `needed` calls."""
+        calls, dollars = self.spent.calls, self.spent.dollars
+        if not self.budget.covers(Usage(calls=calls + 1)):
+            return f"Its budget is {calls:,} calls; raise that to {needed:,} to go on."
+        whole = f", to about ${dollars / calls * needed:,.2f}," if calls else ""
         return f"Its budget of ${self.budget.dollars:g} allows no more; raise it{whole} to go on."
 
 
@@ -88,13 +78,16 @@ def run(
     budget: Budget,
     progress: Progress,
     judge: Endpoint | None = None,
+    prices: Prices = UNPRICED,
+    judge_prices: Prices = UNPRICED,
 ) -> Record:
-    """A failed request, or the end of the budget, gives a record that is incomplete.
+    """Ask the model every call that the protocol plans, and return the record of the run.
 
+    A failed request, or the end of the budget, gives a record that is incomplete.
     `judge` serves the model that the protocol names as its judge.
     """
     calls = {call.prompt_id: call for call in plan(items, protocol)}
-    account, incomplete, stop_reason = Account(budget), "", None
+    account, incomplete, stop_reason = Account(budget, prices), "", None
     served, dropped = set[str](), set[str]()
     if not calls:
         raise InputError("The dataset holds only open prompts; say how many texts to ask for.")
@@ -109,13 +102,13 @@ def run(
             if call.task != JUDGE:
                 served.add(reply.model)
                 dropped.update(reply.dropped)
-            progress(account.calls, len(calls))
+            progress(account.spent.calls, len(calls))
         return not waiting
 
     try:
         if (is_covered := ask(endpoint)) and judge:
             calls |= {call.prompt_id: call for call in judgements(items, list(calls.values()))}
-            account.prices = budget.judge_prices
+            account.prices = judge_prices
             is_covered = ask(judge)
         if not is_covered:
             incomplete, stop_reason = account.shortfall(len(calls)), StopReason.BUDGET
@@ -130,11 +123,11 @@ def run(
         "ended": datetime.now(UTC).isoformat(timespec="seconds"),
     }
     usage = {
-        "calls": account.calls,
+        "calls": account.spent.calls,
         "cached": account.cached,
         "prompt_tokens": account.sent,
         "completion_tokens": account.received,
-        "dollars": account.dollars,
+        "dollars": account.spent.dollars,
     }
     return Record(
         model=endpoint.model,
@@ -154,7 +147,7 @@ def run_aside(
     budget: Budget,
     judge: Endpoint | None = None,
 ) -> Record:
-    """In a thread of its own, since a notebook's already has an event loop running."""
+    """Do a run in a thread of its own, since a notebook's thread already runs an event loop."""
     interrupted = Event()
 
     def heed(done: int, total: int) -> None:
@@ -178,6 +171,7 @@ def run_aside(
 
 
 def request_for(call: Call, protocol: Protocol) -> Request:
+    """Return the request for a planned call, with the token limit that its task needs."""
     if call.task == "logprobs":
         return Request(
             call.prompt_id, call.prompt, max_tokens=LOGPROB_TOKENS, top_logprobs=TOP_LOGPROBS
@@ -190,15 +184,18 @@ def request_for(call: Call, protocol: Protocol) -> Request:
 def _replies(
     endpoint: Endpoint, waiting: deque[Request], cache: Cache | None, account: Account
 ) -> Iterator[Reply]:
-    """Replies mostly cost less than was held for them, which leaves room for another round."""
+    """Yield replies for as long as the budget admits requests.
+
+    Replies mostly cost less than was held for them, which leaves room for another round.
+    """
 
     def admitted() -> Iterator[Request]:
         while waiting and account.admit(waiting[0]):
             yield waiting.popleft()
 
     before = -1
-    while waiting and account.calls > before:
-        before = account.calls
+    while waiting and account.spent.calls > before:
+        before = account.spent.calls
         with closing(complete(endpoint, admitted(), cache)) as replies:
             for reply in replies:
                 account.settle(reply)

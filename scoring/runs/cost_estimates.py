@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from governance.releases.models import Release
-from items.drafting.models import in_dollars
 from llms import approvals
+from llms.budget import in_dollars
 from llms.models import StoredEndpoint
 from scoring.runs.models import Yardstick
 

@@ -1,14 +1,13 @@
 """Put a run's items to its endpoint, within a job."""
 
-import math
 import time
 from collections.abc import Callable, Sequence
 
+from llms.budget import UNPRICED, Budget
 from llms.cache import Cache
 from scoring.engine import runner
 from scoring.engine.protocol import Protocol
 from scoring.engine.record import Incomplete, Record
-from scoring.engine.runner import Budget
 from scoring.report.folder import write_incomplete
 from scoring.runs.models import Run
 from scoring.runs.permission import endpoint_for
@@ -24,21 +23,17 @@ HEED_EVERY = 0.25  # seconds between looks at the job's row and the approval
 def ask(run: Run, items: Sequence[DatasetItem], job: Job) -> Record:
     """A complete record. Finished calls wait in the run's cache for whatever ends this early."""
     stored = endpoint_for(run)
-    budget = Budget(
-        calls=math.inf if run.call_budget is None else run.call_budget,
-        dollars=math.inf if run.dollar_budget is None else run.dollar_budget,
-        prices=(stored.input_price, stored.output_price),
-        judge_prices=(run.judge.input_price, run.judge.output_price) if run.judge else (0, 0),
-    )
     jobs.report(job, f"Asking {run.model}", done=job.done, total=job.total)
     record = runner.run(
         items,
         stored.endpoint,
         Protocol(persona=items[0].persona, **run.protocol),
         cache=Cache(run.folder / CACHE),
-        budget=budget,
+        budget=Budget(dollars=run.dollar_budget, calls=run.call_budget),
         progress=_Watch(run, job),
         judge=run.judge.endpoint if run.judge else None,
+        prices=stored.prices,
+        judge_prices=run.judge.prices if run.judge else UNPRICED,
     )
     run.usage = record.usage
     run.save(update_fields=["usage"])

@@ -2,6 +2,7 @@
 
 from governance.releases.models import Release
 from llms import approvals
+from llms.budget import Budget
 from llms.models import StoredEndpoint, usable_endpoint
 from scoring.runs.models import Run
 from studies.errors import Refused
@@ -24,6 +25,6 @@ def endpoint_for(run: Run) -> StoredEndpoint:
         approvals.require(run.judge, run.study, "the stories’ values")
         if run.judge.model != run.protocol["judge"]:
             raise Refused(f"{run.judge} now names another model. Start a new run.")
-    if run.dollar_budget is not None and not (endpoint.input_price or endpoint.output_price):
+    if Budget(dollars=run.dollar_budget).lacks_prices(endpoint.prices):
         raise Refused(f"No prices are set for {endpoint}, so give the budget in calls.")
     return endpoint

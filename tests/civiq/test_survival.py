@@ -27,9 +27,9 @@ from coins.books import books_of
 from coins.models import Entry
 from coins.vouchers import Voucher
 from items.drafting import runs
-from items.drafting.budget import Budget
 from items.drafting.orders import Order
 from items.sources.services import add_source
+from llms.budget import Budget
 from studies.accounts import staff
 from studies.models import Job, Role
 from surveys import keys

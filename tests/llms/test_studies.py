@@ -8,9 +8,9 @@ from django.apps import apps
 
 from items.crossgroup import tasks as cross_group
 from items.drafting import runs as drafting
-from items.drafting.budget import Budget
 from items.drafting.orders import Order
 from llms import approvals
+from llms.budget import Budget
 from llms.models import StoredEndpoint
 from scoring.codebooks import services
 from scoring.runs import services as run_services

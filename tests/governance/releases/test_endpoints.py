@@ -4,9 +4,9 @@ import pytest
 
 from items.crossgroup import tasks
 from items.drafting import runs
-from items.drafting.budget import Budget
 from items.drafting.orders import Order
 from llms import approvals
+from llms.budget import Budget
 from studies.errors import Refused
 from tests.scoring.runs.site import approve, endpoint, server, work  # noqa: F401
 

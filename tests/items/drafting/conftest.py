@@ -3,9 +3,9 @@ from uuid import uuid4
 import pytest
 
 from items.drafting import runs
-from items.drafting.budget import Budget
 from items.drafting.plan import Order
 from items.sources.services import add_source
+from llms.budget import Budget
 from studies.jobs import worker
 from tests.items.drafting.servers import listening, obliging
 from tests.llms.stored import endpoint_of

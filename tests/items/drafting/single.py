@@ -3,9 +3,9 @@
 from uuid import uuid4
 
 from items.drafting import runs
-from items.drafting.budget import Budget
 from items.drafting.orders import Order
 from items.sources.services import add_source
+from llms.budget import Budget
 from studies.jobs import worker
 
 NOTE = "The town may raise mooring fees to mend the pier."

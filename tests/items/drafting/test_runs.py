@@ -4,11 +4,11 @@ import pytest
 
 from items.drafting import plan as drafting_plan
 from items.drafting import runs, tasks
-from items.drafting.budget import Budget
 from items.drafting.plan import Order
 from items.drafting.runner import Drafter
 from items.drafting.units import Ledger, Untaken
 from items.topics.models import Topic
+from llms.budget import Budget
 from llms.client import complete
 from studies import jobs
 from studies.errors import Refused

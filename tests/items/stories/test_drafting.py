@@ -5,11 +5,11 @@ import json
 import pytest
 
 from items.drafting import plan, runs
-from items.drafting.budget import Budget
 from items.drafting.orders import Order
 from items.kinds import story
 from items.stories.flags import standing_of
 from items.stories.models import Verdict
+from llms.budget import Budget
 from tests.items.drafting.servers import reply
 from tests.items.stories.conftest import SHARES, conversation, criterion_in, storyteller
 

@@ -11,11 +11,11 @@ from dataclasses import replace
 import pytest
 
 import scoring
+from llms.budget import Budget, Prices
 from llms.client import Endpoint
 from scoring.engine import runner
 from scoring.engine.protocol import Protocol
-from scoring.engine.record import load
-from scoring.engine.runner import Budget
+from scoring.engine.record import StopReason, load
 from scoring.report.page import render
 from scoring.stats.scorecard import Settings, grade
 from tests.fixtures.site import PHONE, assert_usable
@@ -107,11 +107,19 @@ def test_a_budget_is_never_passed_and_is_used_up(score):
     status, body = chat("(1)")
     body["usage"] = {"prompt_tokens": 100, "completion_tokens": 10}
     with serve(lambda *_: (status, body)) as server:
-        budget = Budget(dollars=0.004, prices=(1, 1))
-        record = runner.run_aside(ITEMS, Endpoint(server.url, "m"), Protocol(), None, budget)
+        record = runner.run(
+            ITEMS,
+            Endpoint(server.url, "m"),
+            Protocol(),
+            cache=None,
+            budget=Budget(dollars=0.004),
+            prices=Prices(1, 1),
+            progress=lambda *_: None,
+        )
     assert 0.003 < record.usage["dollars"] == pytest.approx(len(server.seen) * 110e-6)
     assert record.usage["dollars"] <= 0.004
     assert "to about $0.01" in record.incomplete
+    assert record.stop_reason is StopReason.BUDGET
 
 
 def with_logprobs(*_):
