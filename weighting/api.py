@@ -26,7 +26,11 @@ from weighting.run_options import Options
 
 
 class Weighted:
-    """What `weigh` found. Each table is None where the run has none."""
+    """Hold what `weigh` found, as data frames like the files that `civiq weigh` writes.
+
+    A frame is None where the run has none. With simulated respondents, each frame also has the
+    column `simulated`.
+    """
 
     def __init__(self, run: Weighing, ids: pd.Series) -> None:
         self._run = run
@@ -42,35 +46,43 @@ class Weighted:
 
     @cached_property
     def weights(self) -> pd.DataFrame:
+        """Return each person's weight, with their id and index. Excluded people have no row."""
         return self._as_given(result_tables.weights(self._run))
 
     @cached_property
     def replicates(self) -> pd.DataFrame | None:
+        """Return the weights with a column for each set of replicate weights."""
         found = result_tables.replicates(self._run)
         return None if found is None else self._as_given(found)
 
     @cached_property
     def margins(self) -> pd.DataFrame:
+        """Return each level's number of people, and its sample, target and weighted shares."""
         return result_tables.margins(self._run)
 
     @cached_property
     def distributions(self) -> pd.DataFrame | None:
+        """Return each option's weighted share, standard error and 95% interval."""
         return result_tables.distributions(self._run)
 
     @cached_property
     def subgroups(self) -> pd.DataFrame | None:
+        """Return each option's figures within each level of the variables in `by`."""
         return result_tables.subgroups(self._run)
 
     @cached_property
     def distances(self) -> pd.DataFrame | None:
+        """Return the Hellinger distance between each two levels of a variable, on each item."""
         return result_tables.distances(self._run)
 
     @property
     def summary(self) -> dict[str, Any]:
+        """Return the run's totals, such as its effective size and design effect."""
         return self._run.summary()
 
     @property
     def warnings(self) -> list[str]:
+        """Return the sentences that a reader should know before trusting the run."""
         return list(self._run.warnings)
 
     def save(self, folder: str | PathLike[str]) -> list[Path]:
@@ -99,10 +111,60 @@ def weigh(
     replicates: int = 0,
     seed: int = 0,
 ) -> Weighted:
-    """Weight `respondents` to `targets`, and estimate the shares of `responses`.
+    """Weight a sample to its population, and estimate each item's shares with their errors.
 
-    The frames have the columns of the files of `civiq weigh`, and the keywords are its flags.
-    Bad input raises `InputError`.
+    It does on data frames what `civiq weigh` does on files, and needs no Django settings, study or
+    server. A missing value is a blank, and 2.0 is the level "2". Messages count rows from 0.
+
+    Args:
+        respondents: A row for each person, with `respondent_id` (a column or the index) and a
+            column for each variable of the targets. A reason in the column `excluded` leaves the
+            person out.
+        targets: The population, as a frame with the columns `variable`, `level` and `target`, as a
+            population table with a column for each variable and one of counts, or as a mapping
+            such as `{"sex": {"Man": 0.48, "Woman": 0.52}}`. A target is a share, a percentage, a
+            count, or "keep" for the level's share of the sample. A joint variable and its levels
+            are written as in "age:sex", or as tuples.
+        responses: The answers, either long (`respondent_id`, `item_id` and `option`) or wide
+            (`respondent_id` and a column for each item). An answer is an option's number, from 1,
+            or with `items` its label. Without responses, only the weights are found.
+        items: A row for each item, with the columns of an items file. It gives the items their
+            wording, options and keys.
+        margins: The variables to weight on, as a list or as in "age:sex,region". By default they
+            are all those in the targets.
+        base_weight: The column of `respondents` that holds the weights to start from. By default
+            it is `base_weight` if there is one, and otherwise everyone starts from 1.
+        method: "rake" for raking, "logit" for bounded logit calibration, "poststratify" for
+            post-stratification on one margin, or "kornat" for KorNAT's adjustments.
+        bounds: The least and the greatest factor on a base weight, such as (0.3, 3). "logit" needs
+            them, and "rake" may have them.
+        cluster: The column of `respondents` in which people who were reached together have the
+            same value. Standard errors and intervals then allow for their likeness.
+        merge: The levels to make one, each list led by its variable, such as
+            `[["age", "65-74", "75+"]]`.
+        merge_under: Each level with fewer people than this is merged with its neighbour in the
+            targets. With 0, none is.
+        by: The columns of `respondents` within whose levels the shares are also estimated, written
+            like `margins`.
+        replicates: How many sets of bootstrap replicate weights to draw: 0, or 2 to 1,000.
+            "kornat" has none.
+        seed: The seed from which the replicates are drawn.
+
+    Returns:
+        A `Weighted`, whose frames are None where the run has none.
+
+        weights: Each person's weight, of mean 1, with the index of `respondents`.
+        replicates: The same with a column for each set of replicate weights.
+        margins: Each level's number of people, and its sample, target and weighted shares.
+        distributions: Each option's weighted share, standard error and 95% interval.
+        subgroups: The same within each level of `by`.
+        distances: The Hellinger distance between each two levels of `by`, on each item.
+        summary: A dict of the run's totals, such as its effective size and design effect.
+        warnings: A list of what to know before trusting the run. Nothing is printed, so read it.
+        save: A method that writes the files of `civiq weigh`, with the report, into a folder.
+
+    Raises:
+        InputError: The input is bad, or no weights meet the targets. The message says what to do.
     """
     _check_types(base_weight, cluster, bounds, merge_under, replicates, seed)
     options = Options(
