@@ -27,7 +27,10 @@ class Fit:
         """Return the answers, with whatever the method adds to the weights item by item."""
         if self.method != "kornat":
             return answers
-        return replace(answers, adjustment=kornat.sampling_adjustment(answers, self.margins[0]))
+        first = self.margins[0]
+        cells = first.codes[answers.respondent]
+        adjustment = kornat.sampling_adjustment(answers.item, cells, first.kept)
+        return replace(answers, adjustment=adjustment)
 
     def shares(self, answers: Answers) -> np.ndarray:
         return self.adjusted(answers).shares(self.weights)

@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from weighting.calibration.margins import Margin
-from weighting.estimation.answers import Answers
 
 
 def person_weights(margins: Sequence[Margin]) -> np.ndarray:
@@ -18,11 +17,11 @@ def person_weights(margins: Sequence[Margin]) -> np.ndarray:
     return weights / weights.mean()
 
 
-def sampling_adjustment(answers: Answers, cells: Margin) -> np.ndarray:
+def sampling_adjustment(item: np.ndarray, cell: np.ndarray, kept: np.ndarray) -> np.ndarray:
     """Return N_i / N_ij for each answer: its item's answers over those from its person's cell.
 
-    A blank or kept cell has no population share, and gets no adjustment.
+    `item` and `cell` are by answer. `kept` marks each blank or kept cell, which has no population
+    share and gets no adjustment.
     """
-    item, cell = answers.item, cells.codes[answers.respondent]
-    pair = item * len(cells.levels) + cell
-    return np.where(cells.kept[cell], 1, np.bincount(item)[item] / np.bincount(pair)[pair])
+    pair = item * len(kept) + cell
+    return np.where(kept[cell], 1, np.bincount(item)[item] / np.bincount(pair)[pair])

@@ -9,6 +9,7 @@ import pandas as pd
 
 from studies.errors import Refused
 from surveys.export.tables import base_weights
+from surveys.quality.flags import FLAGGED
 from tabular.table import Table
 from tabular.writer import write_table
 from weighting.calibration.margins import EmptyLevel, Unmatched
@@ -60,7 +61,7 @@ def input_hash(folder: Path, responses: pd.DataFrame) -> str:
 def _with_exclusions(table: Table, choices: Choices) -> Table:
     reasons, links = table.column("excluded"), table.column("link")
     if choices.with_flagged:
-        reasons = reasons.mask(reasons.str.startswith("flagged"), "")
+        reasons = reasons.mask(reasons.str.startswith(FLAGGED), "")
     reasons = reasons.mask(links.isin(choices.without_links), "link left out of this run: " + links)
     people = table.frame.assign(excluded=reasons)
     return replace(table, frame=people.assign(base_weight=base_weights(people).astype(str)))

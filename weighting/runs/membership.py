@@ -15,6 +15,7 @@ import pandas as pd
 from tabular.reader import read_table
 from tabular.writer import write_table
 from weighting import result_tables
+from weighting.calibration.kornat import sampling_adjustment
 from weighting.calibration.margins import BLANK
 from weighting.estimation.subgroups import Grouping
 from weighting.result import Weighing
@@ -58,7 +59,7 @@ class Membership:
         # A blank has the code −1, so it takes the last entry.
         is_kept = np.array([*(kept[level] for level in first.levels), True])
         cells = first.codes[rows] % len(is_kept)
-        adjustment = np.where(is_kept[cells], 1, len(rows) / np.bincount(cells)[cells])
+        adjustment = sampling_adjustment(np.zeros(len(rows), int), cells, is_kept)
         return rows, self.weights[rows] * adjustment
 
     def outline(self) -> dict[str, Any]:
