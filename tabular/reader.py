@@ -18,10 +18,10 @@ from tabular.table import Table
 
 # Readers are imported on use, so that reading a CSV file does not load openpyxl and pyreadstat.
 _FORMATS = {
-    (".csv", ".tsv", ".tab", ".txt", ""): ("CSV", "tabular.delimited:read_delimited"),
+    (".csv", ".tsv", ".tab", ".txt", ""): ("CSV", "tabular.csv_reader:read_delimited"),
     (".xlsx", ".xlsm"): ("an Excel workbook", "tabular.excel:read_excel"),
-    (".sav", ".zsav"): ("an SPSS file", "tabular.labelled_reader:read_spss"),
-    (".dta",): ("a Stata file", "tabular.labelled_reader:read_stata"),
+    (".sav", ".zsav"): ("an SPSS file", "tabular.spss_stata_reader:read_spss"),
+    (".dta",): ("a Stata file", "tabular.spss_stata_reader:read_stata"),
     (".parquet", ".pq"): ("a Parquet file", "tabular.parquet:read_parquet"),
 }
 _STRINGS = pd.StringDtype("pyarrow", na_value=np.nan)

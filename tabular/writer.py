@@ -13,7 +13,7 @@ from tabular.atomic_files import staged_file
 from tabular.cells import TEXT, cell_text, column_text
 from tabular.errors import InputError
 from tabular.formulas import guard
-from tabular.labelled_writer import LABELLED, Labels, write_labelled
+from tabular.spss_stata_writer import LABELLED, Labels, write_labelled
 
 _WRITERS = {
     ".csv": "tabular.writer:_write_csv",

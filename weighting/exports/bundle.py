@@ -13,7 +13,7 @@ from surveys import access
 from surveys.export.services import Exported
 from surveys.export.tables import study_tables
 from tabular.atomic_files import staged_folder
-from tabular.labelled_writer import LABELLED
+from tabular.spss_stata_writer import LABELLED
 from tabular.writer import write_table
 from weighting.exports.choices import Choice
 from weighting.exports.codebook import write_codebook

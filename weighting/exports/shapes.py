@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from surveys.models import Stratum
-from tabular.labelled_writer import legal_names
+from tabular.spss_stata_writer import legal_names
 from weighting.dataset import heading
 from weighting.exports.variables import (
     LEVELS,

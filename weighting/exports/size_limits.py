@@ -15,7 +15,7 @@ from weighting.exports.choices import Choice
 EXCEL_ROWS = 1_048_575
 # About what fits in the unpacked size up to which `civiq weigh` reads a workbook.
 EXCEL_FILLED_CELLS = 4_000_000
-# As in tabular.labelled_writer, which loads pandas and so stays out of the web process.
+# As in tabular.spss_stata_writer, which loads pandas and so stays out of the web process.
 STATA_VARIABLES = 32_767
 # The columns besides strata and items, weight included.
 PERSON_COLUMNS = 9

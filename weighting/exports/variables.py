@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import pandas as pd
 
 from surveys.models import Answer
-from tabular.labelled_writer import MOST_VALUE_LABELS, Labels, Room
+from tabular.spss_stata_writer import MOST_VALUE_LABELS, Labels, Room
 
 OF_PEOPLE = {
     "respondent_id": "Respondent's random id; sim- marks a simulated one",

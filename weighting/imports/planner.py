@@ -14,7 +14,7 @@ from tabular.errors import InputError
 from tabular.messages import command, flag, listed, message, quoted
 from tabular.plurals import counted
 from weighting.dataset import DatasetItem
-from weighting.imports import identity, plans, repeats, side_effects
+from weighting.imports import duplicates, person_keys, plans, side_effects
 from weighting.imports.models import Import
 from weighting.imports.plans import Plan
 from weighting.imports.rows import Rows
@@ -124,7 +124,7 @@ def _plan(
         left_out=_left_out(survey, people, responses, len(rows.keys), withdrawn),
     )
     _require_new(study, plan)
-    repeats.require_new_people(study, rows)
+    duplicates.require_new_people(study, rows)
     rows.save(plan.rows_in(folder))
     return plan
 
@@ -135,12 +135,12 @@ def _keys(
     """Return each person's key, or −1 for one who has withdrawn."""
     names = people.table.column("respondent_id").tolist()
     if not survey.people.id_columns:
-        names = [identity.row_name(digest, row) for row in names]
+        names = [person_keys.row_name(digest, row) for row in names]
     taken = set(study.respondents.values_list("pk", flat=True))
     for made in imports:
         if made.rows.exists():
             taken.update(Rows.load(made.rows).keys.tolist())
-    found = identity.free_keys(study, names, taken)
+    found = person_keys.free_keys(study, names, taken)
     return np.array([-1 if key is None else key for key in found], dtype=np.int64)
 
 

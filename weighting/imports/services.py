@@ -18,7 +18,7 @@ from surveys.respondent.withdrawal import withdraw, withdrawn_among
 from tabular.atomic_files import staged_file
 from tabular.label_match import fold
 from weighting import access
-from weighting.imports import field_dates, identity, plans
+from weighting.imports import field_dates, person_keys, plans
 from weighting.imports.models import Import
 from weighting.imports.plans import Plan
 
@@ -118,8 +118,8 @@ def withdraw_person(*, made: Import, person_id: str, by: User | None) -> None:
             f"{made} was stored without a trace of its ids. Remove it, import the same file "
             "again, and then withdraw the person."
         )
-    by_id, by_row = identity.possible_keys(
-        study, [person_id, identity.row_name(made.digest, person_id)]
+    by_id, by_row = person_keys.possible_keys(
+        study, [person_id, person_keys.row_name(made.digest, person_id)]
     )
     if person := study.respondents.filter(link=made.link_id, pk__in=by_id + by_row).first():
         withdraw(study=study, key=person.pk)

@@ -10,8 +10,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tabular.errors import InputError
-from tabular.labelled_writer import Labels, legal_names
 from tabular.reader import read_table
+from tabular.spss_stata_writer import Labels, legal_names
 from tabular.writer import write_table
 
 READERS = {"sav": pyreadstat.read_sav, "dta": pyreadstat.read_dta}
