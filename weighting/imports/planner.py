@@ -10,11 +10,14 @@ import pandas as pd
 from items.kinds import CHECKS, CHOICES
 from items.models import Item
 from studies.models import Study
+from surveys.assignment.places import Sample
+from surveys.setup.waves import current_approval
 from tabular.errors import InputError
 from tabular.messages import command, flag, listed, message, quoted
 from tabular.plurals import counted
+from tabular.table import Table
 from weighting.dataset import DatasetItem
-from weighting.imports import duplicates, person_keys, plans, side_effects
+from weighting.imports import duplicates, person_keys, plans
 from weighting.imports.models import Import
 from weighting.imports.plans import Plan
 from weighting.imports.rows import Rows
@@ -110,7 +113,7 @@ def _plan(
     keys = _keys(study, survey, people, plan.digest, imports)
     rows = _rows(people, responses, keys, items, levels)
     withdrawn = int((keys < 0).sum())
-    notes = plan.preview.notes + _on_codes(survey) + side_effects.of(study, table, rows)
+    notes = plan.preview.notes + _on_codes(survey) + _side_effects(study, table, rows)
     plan = replace(
         plan,
         preview=replace(plan.preview, notes=notes),
@@ -152,6 +155,46 @@ def _on_codes(survey: Survey) -> list[str]:
         f"The numbers were read as option numbers, so that for item {quoted(coded.item_id)} 1 is "
         f"{quoted(coded.options[0])}. If they are another tool's codes, give their value labels."
     ]
+
+
+def _side_effects(study: Study, respondents: Table, rows: Rows) -> list[str]:
+    """Say what storing the rows would do to the study, which whoever confirms should know."""
+    notes = []
+    if absent := [each.name for each in study.strata.all() if not respondents.find(each.name)]:
+        notes.append(
+            message(
+                f"No column holds {listed(absent)}, so these are left blank for everyone. If the "
+                "file has them, say in which columns",
+                flag("--column"),
+                ".",
+            )
+        )
+    if respondents.find("base_weight"):
+        notes.append(
+            message(
+                "Base weights are not imported: everyone starts from 1. To use them, weigh the "
+                "files with ",
+                command("civiq weigh"),
+                " instead.",
+            )
+        )
+    if current_approval(study) is None:
+        notes.append("The study has no ethics approval in force. Make sure that one covers this.")
+    return notes + _on_quotas(study, rows)
+
+
+def _on_quotas(study: Study, rows: Rows) -> list[str]:
+    more = rows.by_level()
+    full = [
+        f"{level.stratum} {level.label}"
+        for level in Sample.of(study.pk).levels
+        if level.is_hard
+        and level.quota is not None
+        and more[level.stratum, level.label]
+        and level.taken + more[level.stratum, level.label] >= level.quota
+    ]
+    note = f"The hard quota of {listed(full)} will be full, and the survey will turn those away."
+    return [note] if full else []
 
 
 def _require_room(people: int, answers: int) -> None:
