@@ -1,10 +1,12 @@
 """Time the bank, search, the home page and the queue at 1,000 and at 100,000 items.
 
-    python benchmarks/bank.py
+    python benchmarks/bank.py [postgres://USER@localhost/postgres]
 
-Each bank is imported from a table into a throwaway SQLite file by a process of its own. A request
-goes through all of Django and is rendered. Its cost is the median CPU time of several, which other
-work on the machine disturbs less than the clock. The exit status is 1 if any cost triples.
+Each bank is imported from a table by a process of its own, into a throwaway SQLite file or a
+throwaway database on the PostgreSQL server named, which must run on this machine under Linux. A
+request goes through all of Django and is rendered. Its cost is the median CPU time of several,
+the server's included, which other work on the machine disturbs less than the clock. The exit status
+is 1 if a request that uses the search index takes 0.2 s, or if the cost of any other triples.
 """
 
 import csv
@@ -15,7 +17,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import accumulate
 from multiprocessing import Pipe, get_context
 from multiprocessing.connection import Connection
@@ -23,9 +25,12 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import parse_qs, urlsplit
 
 SIZES = (1_000, 100_000)
 MOST_RATIO = 3
+MOST_SEARCH_MS = 200
+IN_SEARCH_INDEX = {"q", "kind", "difficulty", "model", "misquotes"}
 REPEATS = 11
 SAVE_TIMEOUT = 20
 TOPICS_PER_ITEM, CATEGORIES, ITEMS_PER_SOURCE, QUOTA = 0.015, 12, 10, 3
@@ -69,6 +74,14 @@ REQUESTS = {
     "common word, disputed": "q=should&status=disputed",
     "common word, topic": "q=should&topic=Topic+7",
     "word in 1 of 100, drafts": "q=seldom&status=draft",
+    "rare word, filters": "q=zeppelin&status=draft&held=no&kind=knowledge",
+    "two common words, filters": "q=should+people&status=draft&held=yes&kind=value",
+    "two common words, category": "q=should+people&category=Category+7",
+    "prefix, filters": "q=bab&status=draft&model=small",
+    "no hit, filters": "q=xylophone&status=draft&kind=value",
+    "word of every item": "q=v",
+    "word of every item (none)": "q=v&status=approved&held=yes",
+    "eight common words": "q=should+people+strongly+disagree+neutral+agree+v+agr",
 }
 
 
@@ -150,29 +163,60 @@ def review(study: Any, first: Any, second: Any) -> None:
             quotas.refresh(topic)
 
 
+@contextmanager
+def throwaway_database(server: str) -> Iterator[str]:
+    """Yield a DATABASE_URL for an empty database on the server. With no server, it is blank."""
+    if not server:
+        yield ""
+        return
+    import psycopg
+
+    name = f"civiq_bank_benchmark_{os.getpid()}"
+    with psycopg.connect(server, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+        try:
+            parts = urlsplit(server)
+            yield f"{parts.scheme}://{parts.netloc}/{name}?{parts.query}"
+        finally:
+            connection.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+def cpu_seconds() -> float:
+    """Return the CPU time of this process, plus that of the PostgreSQL process that serves it."""
+    from django.db import connection
+
+    if connection.vendor == "sqlite":
+        return time.process_time()
+    used = Path(f"/proc/{connection.connection.info.backend_pid}/schedstat").read_text()
+    return time.process_time() + int(used.split()[0]) / 1e9
+
+
 def cost(work: Callable[[], object]) -> float:
     def once() -> float:
-        start = time.process_time()
+        start = cpu_seconds()
         work()
-        return 1000 * (time.process_time() - start)
+        return 1000 * (cpu_seconds() - start)
 
     return median(once() for _ in range(REPEATS))
 
 
 def report(label: str, work: Callable[[], object]) -> None:
-    with writer_beside() as waits:
-        clock, cpu = time.perf_counter(), time.process_time()
+    # Only SQLite makes every other writer wait.
+    with nullcontext([]) if os.environ["DATABASE_URL"] else writer_beside() as waits:
+        clock, cpu = time.perf_counter(), cpu_seconds()
         work()
-        clock, cpu = time.perf_counter() - clock, time.process_time() - cpu
-    (wait,) = waits
-    verdict = ", SO A SAVE WOULD HAVE FAILED" * (wait >= SAVE_TIMEOUT)
-    print(f"{label}: {clock:.1f} s ({cpu:.1f} s of CPU); a writer waited {wait:.1f} s{verdict}")
-    sys.stdout.flush()
+        clock, cpu = time.perf_counter() - clock, cpu_seconds() - cpu
+    said = f"{label}: {clock:.1f} s ({cpu:.1f} s of CPU)"
+    for wait in waits:
+        said += f"; a writer waited {wait:.1f} s"
+        said += ", SO A SAVE WOULD HAVE FAILED" * (wait >= SAVE_TIMEOUT)
+    print(said, flush=True)
 
 
-def measure(size: int, home: Path) -> dict[str, float]:
-    os.environ.pop("DATABASE_URL", None)
+def measure(size: int, home: Path, database: str) -> dict[str, float]:
     os.environ.update(CIVIQ_HOME=str(home), DJANGO_SETTINGS_MODULE="civiq.settings")
+    # Parallel workers would do work that `cpu_seconds` does not see.
+    os.environ.update(DATABASE_URL=database, PGOPTIONS="-c max_parallel_workers_per_gather=0")
     from civiq.database import open_database
 
     open_database(may_found=True)
@@ -233,17 +277,27 @@ def measure(size: int, home: Path) -> dict[str, float]:
     return costs
 
 
-def main() -> int:
+def is_too_slow(name: str, small: float, large: float) -> bool:
+    if IN_SEARCH_INDEX & set(parse_qs(REQUESTS.get(name, ""))):
+        return large >= MOST_SEARCH_MS
+    return large >= MOST_RATIO * small
+
+
+def main(server: str = "") -> int:
     results = []
     for size in SIZES:
-        with TemporaryDirectory() as home, ProcessPoolExecutor(1, get_context("spawn")) as process:
-            results.append(process.submit(measure, size, Path(home)).result())
+        with (
+            TemporaryDirectory() as home,
+            throwaway_database(server) as database,
+            ProcessPoolExecutor(1, get_context("spawn")) as process,
+        ):
+            results.append(process.submit(measure, size, Path(home), database).result())
     small, large = results
     print(f"\n{'Milliseconds of CPU':32}{SIZES[0]:>9,}{SIZES[1]:>9,}    Ratio")
     for name in small:
         print(f"{name:32}{small[name]:9.1f}{large[name]:9.1f}{large[name] / small[name]:9.2f}")
-    return int(any(large[name] >= MOST_RATIO * small[name] for name in small))
+    return int(any(is_too_slow(name, small[name], large[name]) for name in small))
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(*sys.argv[1:]))
