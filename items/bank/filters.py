@@ -1,4 +1,4 @@
-"""The bank's search form, which is also its address: `?q=rent&topic=Housing&status=draft`."""
+"""The bank's search form is also its address: `?q=rent&topic=Housing&status=draft`."""
 
 import re
 from collections.abc import Mapping
@@ -24,6 +24,8 @@ ANY = ("", "Any")
 
 
 class BankFilter(forms.Form):
+    """This form reads a search, its filters and the page's place from an address."""
+
     q = forms.CharField(
         label="Search",
         widget=forms.SearchInput({"placeholder": "Words, or an item’s id"}),
@@ -64,14 +66,17 @@ class BankFilter(forms.Form):
         index.catch_up(study.pk)
         for name, values in (
             ("category", categories_of(study)),
-            ("model", index.values_of(study, "model")),
+            ("model", index.drafting_models(study)),
         ):
             fields[name].choices = [ANY, *((value, value) for value in values)]
         staff = User.objects.filter(memberships__study=study)
         fields["assignee"].queryset = staff.distinct().order_by("username")
 
     def found(self) -> Found:
-        """A filter that cannot be read matches nothing, so that no action reaches too far."""
+        """Return the items that match.
+
+        A filter that cannot be read matches nothing, so that no action reaches too far.
+        """
         if not self.is_valid():
             return Found(Item.objects.none(), 0)
         chosen = dict(self.cleaned_data)
@@ -82,6 +87,7 @@ class BankFilter(forms.Form):
         return any(self.data.get(name) for name in self.fields)
 
     def more(self) -> list[forms.BoundField]:
+        """Return the fields that the page folds away."""
         return [self[name] for name in self.MORE]
 
     def more_in_use(self) -> int:

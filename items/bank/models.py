@@ -1,31 +1,32 @@
-"""The bank's search index. All of it follows from the items' current wordings."""
+"""The bank's search index is stored here. All of it follows from the items' current wordings."""
 
 from django.db import models
 
+from items.models import Item
 from studies.models import Study
 
 
-class Posting(models.Model):
-    """Which items of one block of ids have a term. Bit n stands for the id `skipped` + n in it."""
+class SearchEntry(models.Model):
+    """An entry lists the terms by which one item is found, with spaces between them.
 
+    The database keeps its own full-text index of `terms`, which the migration `database_search`
+    sets up. SQLite does so with triggers, which a migration that alters this table must add again.
+    """
+
+    item = models.OneToOneField(Item, models.CASCADE, primary_key=True, related_name="+")
     study = models.ForeignKey(Study, models.CASCADE, related_name="+", db_index=False)
-    # Bytes sort alike in every database and locale, so a prefix is one range of the index.
-    term = models.BinaryField()
-    block = models.PositiveIntegerField()
-    skipped = models.PositiveSmallIntegerField()
-    bits = models.BinaryField()
+    terms = models.TextField()
+    model = models.TextField(blank=True, help_text="The start of the drafting model's name.")
 
     class Meta:
-        constraints = [
-            models.UniqueConstraint(fields=["study", "term", "block"], name="posting_once")
-        ]
+        indexes = [models.Index(fields=["study", "model"], name="search_entry_models")]
 
     def __str__(self) -> str:
-        return f"{bytes(self.term).decode()} in block {self.block}"
+        return f"Terms of item {self.item_id}"
 
 
 class Backlog(models.Model):
-    """A run of item ids, within one block, whose postings are out of date."""
+    """A backlog row names a run of item ids whose search entries are missing or out of date."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="+")
     first = models.BigIntegerField()

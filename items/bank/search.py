@@ -1,12 +1,9 @@
-"""The items that a search and filters ask for, found through one index that suits them."""
+"""This module finds the items that a search and filters ask for, through the index that suits."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import BinaryField, Case, F, IntegerField, Q, QuerySet, Value, When
-from django.db.models.functions import Cast, Substr
-from django.db.models.lookups import Exact
+from django.db.models import Case, Q, QuerySet, When
 
 from items.bank import index
 from items.models import Item
@@ -14,13 +11,13 @@ from items.sources.models import Source
 from items.topics.models import Topic
 from studies.models import Study, User
 
-# Up to this many hits are looked up by id. More are met soon enough by walking an index.
-_FEW = 500
 _FACTS = ("kind", "difficulty", "model", "misquotes")
 
 
 @dataclass(frozen=True)
 class Wanted:
+    """A search asks for the items that have all these words and pass all these filters."""
+
     words: Sequence[str] = ()
     kind: str = ""
     difficulty: str = ""
@@ -37,47 +34,30 @@ class Wanted:
 
 @dataclass(frozen=True)
 class Found:
+    """A search gives its items, in no order."""
+
     items: QuerySet[Item]
     count: int | None = None  # where the search index alone can tell
 
 
 def find(study: Study, wanted: Wanted) -> Found:
-    conditions = _conditions(study, wanted)
-    is_filtered = bool(conditions) or wanted.added is not None
-    conditions.append(Q(study=study))
+    """Return the study's items that are wanted."""
+    conditions, count = _conditions(study, wanted), None
+    facts = {name: value for name in _FACTS if (value := getattr(wanted, name))}
+    if wanted.words or facts:
+        index.catch_up(study.pk)
+        matches = index.matching(study, wanted.words, facts)
+        if not conditions and wanted.added is None:
+            count = index.count(matches)
+        conditions.insert(0, Q(pk__in=matches))
     items = Item.objects.all()
     if wanted.added is not None:
         items = items.filter(pk__gte=wanted.added.start, pk__lt=wanted.added.stop)
-    hits = _hits(study, wanted)
-    if hits is None:
-        return Found(_led_by_first(items, conditions))
-    first = max((hits & -hits).bit_length() - 1, 0)
-    marks = f"{hits >> first:b}"[::-1].encode()
-    if hits.bit_count() <= _FEW:
-        conditions.insert(0, Q(pk__in=[first + at.start() for at in re.finditer(b"1", marks)]))
-    else:
-        place = Cast(F("pk") - (first - 1), IntegerField())
-        mark = Substr(Value(marks), place, 1, output_field=BinaryField())
-        items = items.filter(Exact(mark, b"1"), pk__gte=first, pk__lt=first + len(marks))
-    return Found(_led_by_first(items, conditions), None if is_filtered else hits.bit_count())
-
-
-def _hits(study: Study, wanted: Wanted) -> int | None:
-    """The items with all the words and facts, as the index's bits. None if none are asked for."""
-    facts = {name: value for name in _FACTS if (value := getattr(wanted, name))}
-    if not (wanted.words or facts):
-        return None
-    index.catch_up(study.pk)
-    hits = -1
-    for word in wanted.words:
-        hits &= index.with_word(study, word)
-    for name, value in facts.items():
-        hits &= index.with_fact(study, name, value)
-    return hits
+    return Found(_led_by_first(items, [*conditions, Q(study=study)]), count)
 
 
 def _conditions(study: Study, wanted: Wanted) -> list[Q]:
-    """What must hold of the item's own columns, the narrowest first."""
+    """Return what must hold of the item's own columns, the narrowest first."""
     conditions = [Q(**{name: row}) for name in ("source", "topic") if (row := vars(wanted)[name])]
     if wanted.assignee:
         conditions.append(Q(assignee=wanted.assignee))

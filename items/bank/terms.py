@@ -1,4 +1,4 @@
-"""What an item can be found by: its words, and the facts that change only with its wording."""
+"""An item is found by terms: its words, and the facts that change only with its wording."""
 
 import re
 import unicodedata
@@ -16,13 +16,21 @@ _ASCII_WORD = re.compile(rf"[a-z0-9]{{1,{LONGEST_TERM}}}")
 
 
 def words_of(text: str) -> list[str]:
-    """The words of a text without case or accents, for both the index and a search."""
+    """Return the words of a text without case or accents, for both the index and a search."""
     if text.isascii():
         return _ASCII_WORD.findall(text.lower())
     plain = _ACCENTS.sub("", unicodedata.normalize("NFKD", text).casefold()).translate(_STROKED)
     return _WORD.findall(unicodedata.normalize("NFC", plain))
 
 
-def fact(name: str, value: object) -> str:
-    """No word starts with a colon, so no search can match a fact by accident."""
-    return f":{name}:{str(value)[:LONGEST_TERM]}"
+def fact_terms(**facts: object) -> list[str]:
+    """Return a term for each fact that is not blank or false, such as an item's kind.
+
+    No word has an underscore, so no search can match a fact by accident. Values are written in
+    hexadecimal, since a model's name may hold spaces and quotation marks.
+    """
+    return [
+        f"_{name}_{str(value)[:LONGEST_TERM].encode().hex()}"
+        for name, value in facts.items()
+        if value
+    ]

@@ -1,17 +1,20 @@
 import random
 
-import pytest
 from django.db import connection
+from django.db.models import Value
+from django.db.models.functions import Replace
 from django.test.utils import CaptureQueriesContext
 
 from items import quotas
-from items.bank import index, pagination, search
+from items.bank import index, pagination
 from items.bank.exchange import import_items
-from items.bank.models import Backlog
+from items.bank.models import Backlog, SearchEntry
 from items.bank.search import Wanted, find
+from items.bank.terms import fact_terms
 from items.review import decisions, lead_actions, queue
 from items.sources.services import add_source
 from items.wording import Wording
+from studies.models import Study
 from tests.fixtures.study import SCALE, knowledge_row, new_study, value_row
 from tests.items.bank.conftest import BANK
 
@@ -40,6 +43,57 @@ def test_all_words_are_found_across_case_accents_and_endings(load, shown):
         ("cafe herring", []),
     ]:
         assert shown(q=typed) == codes, typed
+
+
+def test_what_is_typed_is_never_the_databases_query_syntax(load, shown):
+    load(
+        value_row("V1", "Nets or boats, not both."),
+        value_row("V2", "Nets near the quay cost 3.50 at a@b.org."),
+        value_row("V3", f"Налог, ضريبة, φόρος, 세금 and {'𐐨' * 300}."),
+    )
+    for typed, codes in [
+        ("nets OR quay", []),
+        ("nets NOT boats", ["V1"]),
+        ("NEAR(nets quay)", ["V2"]),
+        ("nets & !quay", ["V2"]),
+        ('"nets" -quay*', ["V2"]),
+        ("'quay':* | \\", ["V2"]),
+        ("terms: nets", []),
+        ("ne*", []),
+        ("the", ["V2"]),
+        ("50 org", ["V2"]),
+        (fact_terms(kind="value")[0], []),
+        ("НАЛ ضري ΦΟΡΟΣ 세금", ["V3"]),
+        ("𐐀" * 300, ["V3"]),
+    ]:
+        assert shown(q=typed) == codes, typed
+
+
+def test_the_drafting_models_of_the_study_alone_are_offered_and_matched_whole(
+    load, lead, shown, tmp_path
+):
+    load(value_row("V0", model="elsewhere"))
+    import_items(study=new_study("other"), path=tmp_path / "items.csv", by=None)
+    names = ["Smol", "smol", "smol 2", 'it\'s "big":*', "模型"]
+    load(*(value_row(f"M{n}", model=name) for n, name in enumerate(names)), value_row("V1"))
+    offered = [value for value, _ in lead.get(BANK).context["form"].fields["model"].choices]
+    assert offered == ["", *sorted(["elsewhere", *names])]
+    assert [shown(model=name) for name in names] == [[f"M{n}"] for n in range(len(names))]
+    other = Study.objects.get(slug="other")
+    index.catch_up(other.pk)
+    assert index.drafting_models(other) == ["elsewhere"]
+
+
+def test_the_database_keeps_its_index_in_step_with_the_entries(study, load):
+    def counts():
+        return [find(study, Wanted([word])).count for word in ("herring", "cod")]
+
+    load(value_row("V1", "Herring."))
+    assert counts() == [1, 0]
+    SearchEntry.objects.update(terms=Replace("terms", Value("herring"), Value("cod")))
+    assert counts() == [0, 1]
+    SearchEntry.objects.all().delete()
+    assert counts() == [0, 0]
 
 
 def test_each_filter_narrows_the_bank(study, staff, add_items, shown):
@@ -112,11 +166,9 @@ def test_pages_lead_through_every_item_both_ways(load, lead, monkeypatch):
         assert (first.count, first.is_capped) == (60 if is_capped else 120, is_capped)
 
 
-@pytest.mark.parametrize("few", [0, 500])
-def test_the_index_agrees_with_reading_every_item(study, staff, load, tmp_path, monkeypatch, few):
+def test_the_index_agrees_with_reading_every_item(study, staff, load, tmp_path, monkeypatch):
     """Over many blocks that two studies share, through rewordings, with and without a backlog."""
     monkeypatch.setattr(index, "BLOCK", 16)
-    monkeypatch.setattr(search, "_FEW", few)
     rng, other = random.Random(1), new_study("other")
     words = ["net", "nets", "network", "boat", "tide", "ox", "oxen"]
 
@@ -170,7 +222,6 @@ def test_a_commit_leaves_no_backlog_for_the_next_search(load, django_capture_on_
 
 def test_queries_do_not_grow_with_the_bank(study, staff, load, lead, monkeypatch):
     monkeypatch.setattr(pagination, "MOST_COUNTED", 100)
-    monkeypatch.setattr(search, "_FEW", 50)
     add_source(study=study, title="Log", text="Herring came first.", by=None)
     searches = ["", "after=2", "q=harbour", "q=harbour+sundays&status=draft", "q=V0", "held=no"]
     searches += ["topic=T0", "kind=value&model=smol", "q=xylophone", "assignee=editor"]
