@@ -1,4 +1,4 @@
-"""How indexes of the bank hear of changes."""
+"""These signals tell the bank's indexes that items have changed."""
 
 from django.dispatch import Signal
 

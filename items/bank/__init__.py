@@ -1,1 +1,1 @@
-"""All of a study's items: search, bulk actions, and tables in and out."""
+"""The bank lists a study's items, searches them, changes many at once, and trades tables."""

@@ -1,4 +1,4 @@
-"""Items in the API."""
+"""These API operations list, add and fetch items."""
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404
@@ -88,6 +88,7 @@ def get_item(request: ApiRequest, item_id: int) -> Item:
 
 
 def find_item(request: ApiRequest, item_id: int) -> Item:
+    """Return the item of the request's study with this id, or raise a 404."""
     return get_object_or_404(_whole(request.study.items.all()), pk=item_id)
 
 

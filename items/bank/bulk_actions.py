@@ -1,4 +1,4 @@
-"""Changes to many items at once. None of them approves an item, and each can be repeated."""
+"""Bulk actions change many items at once. None approves an item, and each can be repeated."""
 
 import time
 from collections.abc import Callable, Collection, Mapping
@@ -28,6 +28,8 @@ _PAUSE_SECONDS = 0.12
 
 @dataclass(frozen=True)
 class Outcome:
+    """An outcome counts the items that changed, were already as asked, and could not change."""
+
     changed: int
     already: int
     unable: int = 0
@@ -74,6 +76,7 @@ def assign(*, study: Study, item_ids: Collection[int], to: User | None, by: User
 
 
 def reject(*, study: Study, item_ids: Collection[int], reason: str, by: User) -> Outcome:
+    """Reject items at any stage, and record the reason in each one's history."""
     access.OVERSEE.require(by, study)
     return _each(
         study,
@@ -84,6 +87,7 @@ def reject(*, study: Study, item_ids: Collection[int], reason: str, by: User) ->
 
 
 def reopen(*, study: Study, item_ids: Collection[int], by: User) -> Outcome:
+    """Return rejected items to the first round."""
     access.OVERSEE.require(by, study)
     return _each(
         study,
@@ -94,6 +98,7 @@ def reopen(*, study: Study, item_ids: Collection[int], by: User) -> Outcome:
 
 
 def require_few(count: int) -> None:
+    """Refuse an action on more items than one may change."""
     if count > MOST_ITEMS:
         raise Refused(
             f"One action changes at most {MOST_ITEMS:,} items, and more are chosen. Narrow the"
@@ -126,6 +131,8 @@ def _each(
 
 @dataclass(frozen=True)
 class Action:
+    """An action joins a bulk change to its rule, its form and the words that describe it."""
+
     name: str
     rule: Rule
     form: type[BulkForm]
@@ -139,6 +146,7 @@ class Action:
         return f"items-{self.name}"
 
     def report(self, outcome: Outcome) -> str:
+        """Return the message that tells the user what the action did."""
         said = f"Changed {counted(outcome.changed, 'item')}."
         if outcome.already:
             said += f" {self.already}: {outcome.already:,}."

@@ -1,4 +1,4 @@
-"""Items out to a table. The way in is offered here too, for callers that need both."""
+"""This module exports items to a table, and offers the import too for callers that need both."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -58,12 +58,12 @@ def export_items(
 
 
 def write_template(path: Path) -> None:
-    """A table with every column that an author fills in, and no rows."""
+    """Write a table with every column that an author fills in, and no rows."""
     write_table(items_frame([], least_options=len(SCALE)), path)
 
 
 def row_of(item: Item, revision: Revision) -> ItemRow:
-    """Any one wording of an item as a row, without the item's origin."""
+    """Return any one wording of an item as a row, without the item's origin."""
     return ItemRow(
         item_id=item.code,
         kind=item.kind,

@@ -1,4 +1,4 @@
-"""The forms for importing, exporting and bulk actions."""
+"""These forms ask what an import, an export or a bulk action needs to know."""
 
 from typing import Any
 
@@ -24,7 +24,10 @@ class ExportForm(forms.Form):
 
 
 class BulkForm(forms.Form):
-    """It names the very items that were shown, since what matches a search may change meanwhile."""
+    """This form confirms a bulk action.
+
+    It names the very items that were shown, since what matches a search may change meanwhile.
+    """
 
     item_ids = forms.RegexField(r"^[0-9]{1,18}( [0-9]{1,18})*$", widget=forms.HiddenInput)
 

@@ -37,7 +37,7 @@ MOST_CHANGED = 250
 
 @dataclass
 class Known:
-    """An item of the bank, with every wording that it has had and its latest revision."""
+    """This is an item of the bank, with every wording that it has had and its latest revision."""
 
     pk: int
     kind: str
@@ -49,6 +49,8 @@ class Known:
 
 @dataclass(frozen=True)
 class Plan:
+    """A plan sorts a table's rows by what importing them would change."""
+
     known: dict[str, Known]
     new: list[ItemRow]
     reworded: list[ItemRow]
@@ -56,6 +58,7 @@ class Plan:
 
 
 def plan_import(study: Study, rows: Sequence[ItemRow], *, name: str, revise: bool) -> Plan:
+    """Work out what the rows would change, or raise an error that names the wrong ones."""
     known = _known(study)
     rows = _with_twins_spelled(rows, known)
     plan, faults = Plan(known, [], [], []), Faults(name)
@@ -84,7 +87,7 @@ def _known(study: Study) -> dict[str, Known]:
 
 
 def _with_twins_spelled(rows: Sequence[ItemRow], known: Iterable[str]) -> Sequence[ItemRow]:
-    """A twin typed in another letter case gets its item's spelling, if only one item fits."""
+    """Give a twin typed in another letter case its item's spelling, if only one item fits."""
     codes = {*known, *(row.item_id for row in rows)}
     if all(row.twin in codes for row in rows if row.twin):
         return rows
@@ -121,7 +124,7 @@ def _sort(row: ItemRow, plan: Plan, *, revise: bool) -> None:
 
 
 def _as_read(wording: Wording) -> Wording:
-    """The wording as it comes back from a table, which keeps no outer spaces or Windows breaks."""
+    """Return the wording as a table gives it back, without outer spaces or Windows breaks."""
 
     def cell(text: str) -> str:
         return text.replace("\r\n", "\n").replace("\r", "\n").strip()
@@ -153,6 +156,8 @@ def _twin_fault(row: ItemRow, arriving: dict[str, ItemRow], known: dict[str, Kno
 
 @dataclass(frozen=True)
 class Imported:
+    """This counts what an import did. As text, it is the message for the user."""
+
     added: int
     revised: int
     unchanged: int
@@ -265,7 +270,7 @@ def _apply(
     name: str,
     by: User | None,
 ) -> bool:
-    """False, with nothing written, if another import has taken one of the new ids meanwhile."""
+    """Write the plan. Return False, with nothing written, if a new id was taken meanwhile."""
     Study.lock(study.pk)
     newest = max((item.pk for item in plan.known.values()), default=0)
     since = set(study.items.filter(pk__gt=newest).values_list("code", flat=True))

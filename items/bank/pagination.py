@@ -1,4 +1,4 @@
-"""One page of the bank. It starts from an item's id, so the last page is as quick as the first."""
+"""The bank is cut into pages here. Each starts from an id, so the last is as quick as the first."""
 
 from dataclasses import dataclass
 
@@ -17,6 +17,8 @@ _SHOWN = (
 
 @dataclass(frozen=True)
 class Page:
+    """A page holds the items on show, and says how many match in all."""
+
     items: list[Item]
     count: int
     is_capped: bool  # more match than `count`
@@ -25,7 +27,7 @@ class Page:
 
 
 def page_of(found: Found, *, after: int | None = None, before: int | None = None) -> Page:
-    """The items that follow the id `after`, or lead up to the id `before`."""
+    """Return the items that follow the id `after`, or lead up to the id `before`."""
     low, high = (0, before) if before else (after or 0, END)
     ids = found.items.values_list("pk", flat=True)
     counted = list(ids[: MOST_COUNTED + 1]) if found.count is None else None

@@ -13,6 +13,7 @@ navigation.add_tab("Import", "items-import", section="Items", rule=access.WRITE,
 
 @navigation.panel("items/bank/panel.html", rule=access.READ, order=40)
 def bank(request: StaffRequest) -> dict[str, Any]:
+    """Count the study's items by status, for the home page."""
     ids = request.study.items.values("pk")
     counts = {each: ids.filter(status=each)[: MOST_COUNTED + 1].count() for each in Item.Status}
     return {

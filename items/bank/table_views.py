@@ -1,4 +1,4 @@
-"""Importing and exporting in the browser. pandas is loaded only when a table is read or written."""
+"""These pages import and export tables. They load pandas only when one is read or written."""
 
 from pathlib import Path
 
@@ -21,6 +21,7 @@ MOST_EXCEL_ROWS = 20_000
 
 @staff_page(access.WRITE)
 def import_table(request: StaffRequest) -> HttpResponse:
+    """Import an uploaded table, at once or, if it is large, as a job."""
     form = ImportForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         upload = form.cleaned_data["file"]
@@ -40,6 +41,7 @@ def import_table(request: StaffRequest) -> HttpResponse:
 
 @staff_page(access.WRITE)
 def template(request: StaffRequest, suffix: str) -> HttpResponseBase:
+    """Send a blank table of items in the format asked for."""
     if suffix not in FORMATS:
         raise Http404
     from items.bank.exchange import write_template
@@ -49,6 +51,7 @@ def template(request: StaffRequest, suffix: str) -> HttpResponseBase:
 
 @staff_page(access.EXPORT)
 def export_table(request: StaffRequest) -> HttpResponseBase:
+    """Ask for a format, then send the chosen items as a table."""
     form = ExportForm(request.POST or None)
     items = chosen_items(request)
     with refusals_as_messages(request):

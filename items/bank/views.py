@@ -1,4 +1,4 @@
-"""The bank, and the step between choosing items and changing them."""
+"""These pages show the bank, and confirm a bulk action on the items chosen there."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -29,6 +29,7 @@ _PREVIEWED = 5
 
 @staff_page(access.READ)
 def bank(request: StaffRequest) -> HttpResponse:
+    """Show one page of the items that match the search in the address."""
     form = BankFilter(request.study, request.GET)
     found, chosen = form.found(), form.cleaned_data
     context = {
@@ -46,6 +47,8 @@ def bank(request: StaffRequest) -> HttpResponse:
 
 
 def page_for(action: Action) -> Callable[..., HttpResponse]:
+    """Return the view that confirms this bulk action and then runs it."""
+
     @staff_page(action.rule)
     def confirm(request: StaffRequest) -> HttpResponse:
         with refusals_as_messages(request):
@@ -79,7 +82,7 @@ def page_for(action: Action) -> Callable[..., HttpResponse]:
 
 
 def chosen_items(request: StaffRequest) -> QuerySet[Item]:
-    """The ticked rows, or everything that matches the search in the address."""
+    """Return the ticked rows, or everything that matches the search in the address."""
     if request.GET.get("scope") == "all":
         return BankFilter(request.study, request.GET).found().items
     ticked = [pk for pk in request.GET.getlist("ticked") if pk.isdecimal() and len(pk) < 19]
@@ -87,7 +90,7 @@ def chosen_items(request: StaffRequest) -> QuerySet[Item]:
 
 
 def summary(request: StaffRequest, items: QuerySet[Item]) -> dict[str, Any]:
-    """What a confirmation shows of the chosen items."""
+    """Return what a confirmation shows of the chosen items."""
     count = items.count()
     if not count:
         raise Refused("No item is chosen. Tick some rows, or choose everything that matches.")
@@ -101,7 +104,7 @@ def summary(request: StaffRequest, items: QuerySet[Item]) -> dict[str, Any]:
 
 
 def way_back(request: StaffRequest) -> str:
-    """The page of the bank from which the items were chosen."""
+    """Return the address of the bank's page from which the items were chosen."""
     query = request.GET.copy()
     for name in ("scope", "ticked"):
         query.pop(name, None)
@@ -109,6 +112,9 @@ def way_back(request: StaffRequest) -> str:
 
 
 def _topic_options(study: Study) -> str:
-    """Over 1,500 topics, a template's loop or `format_html` would take as long as the page."""
+    """Return the study's topics as HTML options.
+
+    Over 1,500 topics, a template's loop or `format_html` would take as long as the page.
+    """
     names = study.topics.order_by("name").values_list("name", flat=True)
     return mark_safe("".join(f'<option value="{escape(name)}">' for name in names))
