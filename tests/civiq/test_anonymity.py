@@ -40,13 +40,18 @@ def test_rows_about_people_have_random_keys_no_time_of_day_and_no_link_between_t
         assert not {field.related_model for field in model._meta.fields} & set(models_in(*PEOPLE))
 
 
+# SQLite's full-text index of items keeps these two tables in the order of their keys.
+WITHOUT_ROWID = ("items_search_config", "items_search_idx")
+
+
 def read_everything():
     """Each table's rows, with the column that tells in which order or transaction they came."""
     hidden = "rowid" if connection.vendor == "sqlite" else "xmin::text"
     with connection.cursor() as cursor:
         tables = {}
         for table in connection.introspection.table_names():
-            cursor.execute(f'SELECT {hidden}, * FROM "{table}"')
+            order = "NULL" if table in WITHOUT_ROWID else hidden
+            cursor.execute(f'SELECT {order}, * FROM "{table}"')
             tables[table] = cursor.fetchall()
         return tables
 

@@ -16,7 +16,10 @@ from tests.fixtures import command_environment
 
 RELEASES = ["c562af1"]
 # Django's own books, and what a site works out afresh.
-NOT_USERS_DATA = ("django_", "sqlite_", "auth_permission", "studies_allowance", "studies_keyprint")
+NOT_USERS_DATA = (
+    *("django_", "sqlite_", "auth_permission", "studies_allowance", "studies_keyprint"),
+    *("items_posting", "items_backlog"),
+)
 
 # Prints the status of each stored thing's page, as someone sees it who may.
 VISIT = """
