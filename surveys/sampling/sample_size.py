@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from math import ceil, prod, sqrt
+from math import ceil, prod
 from statistics import NormalDist
+
+from surveys.sampling.error_bound import error_bound as bound_at
 
 
 @dataclass(frozen=True)
@@ -50,8 +52,8 @@ class Sizes:
 
 
 def error_bound(effective: float, confidence: float = 0.95) -> float:
-    """Return z·√(0.25 / n), half the width of the widest interval, that of a share of one half."""
-    return NormalDist().inv_cdf((1 + confidence) / 2) * sqrt(0.25 / effective)
+    """Return the error bound of an effective size at any level of confidence."""
+    return bound_at(effective, z=NormalDist().inv_cdf((1 + confidence) / 2))
 
 
 def effective_size(bound: float, confidence: float) -> int:
