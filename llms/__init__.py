@@ -1,1 +1,1 @@
-"""The one model client, and the one parser of replies."""
+"""Ask language models, within a budget, and read their replies."""

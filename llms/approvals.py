@@ -1,4 +1,4 @@
-"""Governance's approval of an endpoint, without which a study's controlled items stay here."""
+"""Approve an endpoint for a study. Without that, its controlled items are not sent there."""
 
 from django.db import transaction
 from django.db.models import F, QuerySet
@@ -17,14 +17,14 @@ has_release = Signal()
 
 
 def standing(study: Study) -> QuerySet[Approval]:
-    """An approval is void while its endpoint names another address or model."""
+    """Return the study's approvals. One is void while its endpoint has another address or model."""
     return study.endpoint_approvals.filter(
         base_url=F("endpoint__base_url"), model=F("endpoint__model")
     )
 
 
 def require(endpoint: StoredEndpoint, study: Study, what: str, way_out: str = "") -> None:
-    """At the very address and model that `endpoint` was read with."""
+    """Refuse unless the endpoint is approved, at the address and model that it was read with."""
     usable_endpoint(study, endpoint.pk)
     held = {"endpoint": endpoint, "base_url": endpoint.base_url, "model": endpoint.model}
     if not standing(study).filter(**held).exists():
@@ -34,7 +34,7 @@ def require(endpoint: StoredEndpoint, study: Study, what: str, way_out: str = ""
 
 
 def require_for_bank(endpoint: StoredEndpoint, study: Study) -> None:
-    """For editors' work that quotes the bank, whose items a release makes controlled."""
+    """Require an approval for work that quotes the bank, once a release makes that controlled."""
     if any(is_so for _, is_so in has_release.send(Study, study=study)):
         require(endpoint, study, "the items of a study that has a release")
 
@@ -43,7 +43,7 @@ def require_for_bank(endpoint: StoredEndpoint, study: Study) -> None:
 def approve(
     *, study: Study, endpoint_id: int, base_url: str, model: str, reason: str, by: User | None
 ) -> None:
-    """`base_url` and `model` are what the approver was shown."""
+    """Approve an endpoint. `base_url` and `model` are what the approver was shown."""
     APPROVE.require(by, study)
     if not (reason := reason.strip()):
         raise Refused("Say why this endpoint may have the items, such as who runs it.")

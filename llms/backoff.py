@@ -1,4 +1,4 @@
-"""How long to wait before another try."""
+"""Work out how long to wait before another try."""
 
 import random
 from collections.abc import Mapping
@@ -15,7 +15,10 @@ def backoff(attempt: int) -> float:
 
 
 def retry_after(headers: Mapping[str, str]) -> float:
-    """The seconds that `Retry-After` asks for, as a number or a date (RFC 9110, 10.2.3), or 0."""
+    """Return the seconds that `Retry-After` asks for, or 0.
+
+    The header holds a number or a date (RFC 9110, 10.2.3).
+    """
     asked = headers.get("retry-after", "")
     try:
         return max(0.0, float(asked))

@@ -1,4 +1,4 @@
-"""Replies kept in an SQLite file, so that no finished call is paid for twice."""
+"""Keep replies in an SQLite file, so that no finished call is paid for twice."""
 
 import hashlib
 import json
@@ -17,7 +17,7 @@ _KEPT = [field.name for field in fields(Reply) if field.name not in _WORKED_OUT_
 
 
 class Cache:
-    """Threads and processes may share one, and nothing need be closed."""
+    """Keeps replies in one file. Threads and processes may share it, and it needs no closing."""
 
     def __init__(self, path: Path | str) -> None:
         self.path = Path(path)
@@ -31,12 +31,12 @@ class Cache:
             cache.put(endpoint, reply)
 
     def opened(self) -> "closing[OpenCache]":
-        """For a whole run, since opening the file costs more than a request."""
+        """Open the file for a whole run, since opening it costs more than a request."""
         return closing(OpenCache(self.path))
 
 
 class OpenCache:
-    """Each reply is committed as it is put, and no lock is held in between."""
+    """Holds the cache's file open. Each reply is committed as it is put, and no lock is kept."""
 
     def __init__(self, path: Path) -> None:
         self._path = path

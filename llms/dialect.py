@@ -1,4 +1,4 @@
-"""The body of a chat request, in the form that one server has turned out to take."""
+"""Build the body of a chat request, in the form that one server has turned out to take."""
 
 import json
 import re
@@ -30,7 +30,10 @@ _FORMATS = ("json_schema", "json_object")
 
 
 def full_prompt(request: Request) -> str:
-    """The prompt spells the schema out, since a server may ignore `response_format` in silence."""
+    """Return the prompt with its JSON schema appended.
+
+    Some servers ignore `response_format` without an error.
+    """
     if not request.schema:
         return request.prompt
     schema = json.dumps(request.schema.model_json_schema(), ensure_ascii=False)
@@ -51,12 +54,12 @@ class Dialect:
         return body
 
     def dropped(self, request: Request) -> tuple[str, ...]:
-        """The settings that `body` leaves out, as the server took them in no form."""
+        """Return the settings that `body` leaves out, as the server took them in no form."""
         settings = _settings(request)
         return tuple(name for name, forms in settings.items() if self._rejected.issuperset(forms))
 
     def learn(self, body: dict[str, Any], status: int, complaint: str) -> bool:
-        """Whether the server's complaint about `body` is one that a plainer body may meet."""
+        """Give up the setting that a complaint blames, and return whether there was one."""
         if status not in _MAY_NAME_A_SETTING:
             return False
         sent = {*body, body["messages"][0]["role"], body.get("response_format", {}).get("type")}

@@ -1,4 +1,4 @@
-"""Sentence embeddings from a small English model on this machine. Only `download` goes online."""
+"""Embed sentences with a small English model on this machine. Only `download` goes online."""
 
 import os
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ _FILES = ("tokenizer.json", "tokenizer_config.json", _WEIGHTS)
 
 
 def folder(home: Path) -> Path:
-    """Where the model is or would be: in the folder that the setting names, or else in `home`."""
+    """Return the model's folder: the one that the setting names, or else one in `home`."""
     return Path(os.environ.get(SETTING) or home / "embedding-model").expanduser()
 
 
@@ -58,7 +58,7 @@ def download(place: Path) -> None:
 
 
 def embed(texts: Sequence[str], place: Path) -> "np.ndarray":
-    """One float32 row of length 1 per text, so that a dot product is a cosine."""
+    """Return one float32 row of length 1 per text, so that a dot product is a cosine."""
     import numpy as np
 
     # Batches are padded to their longest text, so texts of like length go together.

@@ -1,4 +1,4 @@
-"""What an administrator does with an endpoint: add, change, retire and try it."""
+"""Add, change, retire and try an endpoint, as an administrator."""
 
 import time
 from collections.abc import Collection, Iterable

@@ -1,4 +1,4 @@
-"""The errors for a model server that gives no usable reply."""
+"""Define the errors for a model server that gives no usable reply."""
 
 from tabular.errors import UserError
 

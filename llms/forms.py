@@ -1,4 +1,4 @@
-"""The form for an endpoint."""
+"""Define the form that adds or changes an endpoint."""
 
 import re
 from typing import Any

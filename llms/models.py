@@ -1,4 +1,4 @@
-"""The model servers that staff may use. An administrator adds each, for named studies."""
+"""Store the model servers that staff may use. An administrator adds each, for named studies."""
 
 import os
 
@@ -57,7 +57,7 @@ def usable_endpoint(study: Study, pk: int | None) -> StoredEndpoint:
 
 
 class Approval(models.Model):
-    """Governance's leave to send a study's controlled items to one model at one address."""
+    """Records governance's leave to send a study's controlled items to one model and address."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="endpoint_approvals")
     endpoint = models.ForeignKey(StoredEndpoint, models.CASCADE, related_name="approvals")

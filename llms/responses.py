@@ -1,4 +1,4 @@
-"""From the body of a server's response to a reply."""
+"""Read the body of a server's response as a reply, or as a complaint."""
 
 import json
 import re
@@ -51,7 +51,7 @@ def read_response(request: Request, raw: bytes, dropped: tuple[str, ...]) -> Rep
 
 
 def read_complaint(raw: bytes) -> object:
-    """What the body of an HTTP error says: its `error`, or else its JSON, or else its text."""
+    """Return what an HTTP error's body says: its `error`, or else its JSON, or else its text."""
     try:
         body = json.loads(raw)
     except ValueError:

@@ -1,4 +1,4 @@
-"""Token counts where no server has given them."""
+"""Estimate token counts where no server has given them."""
 
 from llms.chat import Request
 from llms.dialect import full_prompt
@@ -8,17 +8,17 @@ _CHAT_MARKERS = 100  # the most that a server wraps around the messages
 
 
 def estimate_tokens(text: str) -> int:
-    """A token for every four bytes, which allows for the higher cost of non-Latin scripts."""
+    """Count a token for every four bytes, which allows for the cost of non-Latin scripts."""
     return -(-len(text.encode(errors="replace")) // 4)
 
 
 def estimate_prompt_tokens(request: Request) -> int:
-    """For everything that is sent, the schema included."""
+    """Estimate the tokens of everything that a request sends, the schema included."""
     messages = filter(None, [request.system, full_prompt(request)])
     return sum(estimate_tokens(message) + _PER_MESSAGE for message in messages)
 
 
 def ceiling(request: Request) -> tuple[int, int]:
-    """The most tokens that can go out and come back. No token is shorter than a byte."""
+    """Return the most tokens that can go out and come back. No token is shorter than a byte."""
     sent = len((request.system + full_prompt(request)).encode())
     return sent + _CHAT_MARKERS, request.max_tokens

@@ -1,4 +1,4 @@
-"""The administrator's pages for endpoints."""
+"""Serve the administrator's pages for endpoints."""
 
 from django.contrib import messages
 from django.http import HttpResponse

@@ -1,4 +1,4 @@
-"""A local chat endpoint that costs next to nothing, and notes when it was asked."""
+"""Serve a local chat endpoint that costs next to nothing, and note when it was asked."""
 
 import asyncio
 import json

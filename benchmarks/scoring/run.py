@@ -38,7 +38,7 @@ class Cost:
 
 
 def simulated(count: int) -> list[DatasetItem]:
-    """Two value items for each knowledge item, whose options are its own."""
+    """Make two value items for each knowledge item, whose options are its own."""
     random = np.random.default_rng(0)
     return [
         DatasetItem(
@@ -108,7 +108,7 @@ def measure(
     concurrency: int,
     latency: float = 0.0,
 ) -> Cost:
-    """One whole process, with an empty cache. It must send each prompt exactly once."""
+    """Time one whole process with an empty cache, and check that it sent each prompt once."""
     endpoint, own = Endpoint(latency), Path(mkdtemp(dir=folder))
     environment = os.environ | dict.fromkeys(("XDG_CACHE_HOME", "XDG_DATA_HOME"), str(own))
     environment |= {"HF_HOME": str(own), "HF_HUB_OFFLINE": "1", "OPENBLAS_NUM_THREADS": "1"}

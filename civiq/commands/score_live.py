@@ -1,4 +1,4 @@
-"""The part of `civiq score` that asks a server."""
+"""Add the flags with which `civiq score` asks a server, and carry out that run."""
 
 import math
 import sys

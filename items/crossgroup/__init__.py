@@ -1,1 +1,1 @@
-"""How a model's answer shifts when it is asked as a member of the community."""
+"""Measure how a model's answer shifts when it is asked as a member of the community."""

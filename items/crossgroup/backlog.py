@@ -1,4 +1,4 @@
-"""Which items a model has yet to be asked about, and what that would cost."""
+"""Find the items that a model has yet to be asked about, and estimate what that would cost."""
 
 from dataclasses import dataclass
 
@@ -41,7 +41,7 @@ def lacking(items: QuerySet[Item], *, model: str, persona: str) -> QuerySet[Item
 
 
 def backlogs(study: Study) -> list[Backlog]:
-    """One for each endpoint in use."""
+    """Return the backlog of each endpoint in use."""
     endpoints = list(endpoints_in_use(study))
     if not endpoints:
         return []

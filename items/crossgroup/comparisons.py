@@ -41,7 +41,7 @@ class Variant:
         return Request(request_id, prompt, max_tokens=MAX_TOKENS, allow_empty=True)
 
     def read(self, reply: str, wording: Wording) -> Reading:
-        """The option is numbered as in the item, whichever order was shown."""
+        """Read a reply, and number its option as in the item, whichever order was shown."""
         reading = read_reply(reply, self._options(wording))
         if self.backwards and reading.option:
             return replace(reading, option=len(wording.options) + 1 - reading.option)
@@ -55,7 +55,7 @@ VARIANTS = [Variant(*each) for each in product((False, True), range(3), (False, 
 
 
 def tally(replies: Iterable[tuple[Variant, str]], wording: Wording) -> tuple[Tally, Tally]:
-    """The plain replies, and those given as a member."""
+    """Count the plain replies, and those given as a member."""
     texts = dict(replies)
     plain = [each.read(texts[each], wording) for each in VARIANTS if not each.as_member]
     member = [each.read(texts[each], wording) for each in VARIANTS if each.as_member]

@@ -1,3 +1,5 @@
+"""Define the form that starts cross-group prompting."""
+
 from django import forms
 
 

@@ -1,4 +1,4 @@
-"""What a model answered to one wording, plainly and as a member of the community."""
+"""Store what a model answered to one wording, plainly and as a member of the community."""
 
 from django.db import models
 

@@ -1,4 +1,4 @@
-"""The cross-group tab, and the shift beside an item."""
+"""Add the cross-group tab, and show the shift beside an item."""
 
 from typing import Any
 

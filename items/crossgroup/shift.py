@@ -1,4 +1,4 @@
-"""How a model's answers move when it is told to answer as a member of the community."""
+"""Work out how a model's answers move when it is told to answer as a member of the community."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -8,7 +8,7 @@ from llms.replies.choice import Reading, Status
 
 @dataclass(frozen=True)
 class Tally:
-    """The replies to one item in one voice."""
+    """Counts the replies to one item in one voice."""
 
     counts: list[int]  # for each option, in the item's order
     refused: int = 0
@@ -29,7 +29,7 @@ class Tally:
         return self.answered > 0 and 2 * self.answered >= self.asked
 
     def level(self, key: int | None) -> float:
-        """The share of the answers that found the key, or with no key their mean scale point."""
+        """Return the share of answers that found the key, or with no key their mean scale point."""
         if key:
             return self.counts[key - 1] / self.answered
         return sum(point * n for point, n in enumerate(self.counts, start=1)) / self.answered
@@ -57,11 +57,14 @@ def paired(
 
 
 def shift(plain: Tally, member: Tally, key: int | None) -> float | None:
-    """The member's level less the plain one. None if under half the prompts got both answers."""
+    """Return the member's level less the plain one.
+
+    It is None if under half of the prompts got both answers.
+    """
     return member.level(key) - plain.level(key) if plain.is_usable and member.is_usable else None
 
 
 def size(plain: Tally, member: Tally, key: int | None) -> float | None:
-    """The shift as a share of the largest possible, which puts all kinds of item in one order."""
+    """Return the shift as a share of the largest possible, so that all kinds share one order."""
     moved = shift(plain, member, key)
     return None if moved is None else abs(moved) / (1 if key else len(plain.counts) - 1)

@@ -1,4 +1,4 @@
-"""A comparison in the words that an editor reads."""
+"""Put a comparison into the words that an editor reads."""
 
 from dataclasses import dataclass, replace
 

@@ -1,4 +1,4 @@
-"""Cross-group prompting as a background job."""
+"""Run cross-group prompting as a background job."""
 
 from collections.abc import Iterator
 from contextlib import closing

@@ -1,4 +1,4 @@
-"""The list of shifts, and starting a run."""
+"""Show the list of shifts, and start a run."""
 
 from django.db.models import F
 from django.http import HttpResponse

@@ -1,1 +1,1 @@
-"""From sources to drafts, through a model."""
+"""Have a model draft items, from sources or from the bank."""

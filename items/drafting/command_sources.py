@@ -23,7 +23,10 @@ Note = Callable[[str], None]
 
 
 def read_all(study: Study, names: Iterable[str], note: Note) -> list[Found]:
-    """What was named must be readable. What only lies in a folder is skipped with a note."""
+    """Read every source that the command names.
+
+    What was named must be readable. What only lies in a folder is skipped with a note.
+    """
     found = [each for name in dict.fromkeys(names) for each in _read(study, name, note)]
     if not found:
         raise InputError(f"There is no source to draft from; give {', '.join(SUFFIXES)} files.")
@@ -32,7 +35,7 @@ def read_all(study: Study, names: Iterable[str], note: Note) -> list[Found]:
 
 @transaction.atomic
 def store(*, study: Study, found: list[Found], topic_name: str) -> tuple[Topic, list[int]]:
-    """The topic, made if it is new, and the sources' keys."""
+    """Store the sources under a topic, which is made if it is new, and return it and their keys."""
     name = " ".join(topic_name.split())
     if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
         raise InputError(f"--topic needs a name of 1 to {MAX_NAME_LENGTH} printable characters.")

@@ -1,4 +1,4 @@
-"""The steps whose replies become drafts."""
+"""Define the steps whose replies become drafts."""
 
 from abc import abstractmethod
 from dataclasses import dataclass, replace
@@ -18,10 +18,10 @@ from studies.models import Study
 class Writing(Step):
     @abstractmethod
     def wording(self, study: Study, draft: Any) -> Wording:
-        """Of one item in a reply. Raises Unusable."""
+        """Return the wording of one item in a reply, or raise Unusable."""
 
     def filed(self, new: NewItem, place: int) -> NewItem:
-        """The draft with whatever else is known of it. `place` counts its unit's drafts."""
+        """Return the draft with whatever else is known of it. `place` counts its unit's drafts."""
         return new
 
     def after(self, item: Item) -> list[Step]:

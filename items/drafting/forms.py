@@ -1,4 +1,4 @@
-"""What to draft, and for how much."""
+"""Define the forms that say what to draft, and for how much."""
 
 from typing import Any
 
@@ -26,7 +26,10 @@ def _all_or_one(names: list[str]) -> list[tuple[str, str]]:
 
 
 class OrderForm(forms.Form):
-    """Every field has a default, so that a link needs to name only a source or a topic."""
+    """Reads what is to be drafted.
+
+    Every field has a default, so that a link needs to name only a source or a topic.
+    """
 
     kind = forms.ChoiceField(
         label="Kind of item", choices=[(name, KINDS[name].label) for name in RECIPES]

@@ -1,4 +1,4 @@
-"""Runs of drafting, and the record of which work is done."""
+"""Store the runs of drafting, and the record of which work is done."""
 
 from django.db import models
 from django.db.models import Q
@@ -13,7 +13,7 @@ from studies.models import Job, Study
 
 
 class Fault(models.TextChoices):
-    """Why a reply, or one item in it, was not kept."""
+    """Says why a reply, or one item in it, was not kept."""
 
     CUT_SHORT = "cut_short", "Replies cut short"
     INVALID = "invalid", "Replies not in the form asked for"
@@ -25,7 +25,7 @@ class Fault(models.TextChoices):
 
 
 class Run(models.Model):
-    """What one drafting job spent and got. The job holds its status and what was ordered."""
+    """Records what one drafting job spent and got. The job holds its status and its order."""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="drafting_runs")
     job = models.OneToOneField(Job, models.CASCADE, related_name="+")
@@ -75,7 +75,7 @@ class Run(models.Model):
 
 
 class Unit(models.Model):
-    """One piece of work, put to one model with one prompt. It is saved with what came of it.
+    """Records one piece of work, put to one model with one prompt, and what came of it.
 
     It is a part of a source on a topic, or else a subject in a study: a cell of the grid of
     dilemmas, a story by its number, or one run of a story's check.

@@ -1,4 +1,4 @@
-"""What someone asks to have drafted."""
+"""Describe what someone asks to have drafted."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,10 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class Order:
-    """A kind's recipe names the settings that it reads. Jobs store these by name."""
+    """Says what to draft.
+
+    A kind's recipe names the settings that it reads. Jobs store these by name.
+    """
 
     kind: str = "value"
     # Topics, category and sources each narrow the order, if given.
@@ -26,5 +29,5 @@ class Order:
     reasoning_tokens: int = 0
 
     def wanted(self, share: int, *, drafts: int, failures: int) -> int:
-        """How many items a unit is still to be asked for."""
+        """Return how many items a unit is still to be asked for."""
         return max(share - drafts, 0) if failures < self.tries else 0

@@ -1,4 +1,4 @@
-"""What is left to draft, and what it will cost."""
+"""Work out what is left to draft, and what it will cost."""
 
 from dataclasses import dataclass
 
@@ -29,7 +29,7 @@ def describe(study: Study, order: Order) -> str:
 
 
 def estimate(study: Study, order: Order, steps: list[Step], endpoint: StoredEndpoint) -> Estimate:
-    """For replies that are usable the first time."""
+    """Estimate what the steps will take if every reply is usable the first time."""
     loads = [step.load(study) for step in steps]
     calls, sent = sum(load.calls for load in loads), sum(load.sent for load in loads)
     back = sum(load.back for load in loads) + calls * order.reasoning_tokens

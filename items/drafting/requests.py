@@ -1,4 +1,4 @@
-"""Requests made from the templates, and the versions of prompts."""
+"""Make drafting's requests from its templates, and work out the versions of prompts."""
 
 import hashlib
 import json
@@ -28,7 +28,10 @@ def ask(
     most_tokens: int,
     seed: int = 0,
 ) -> Request:
-    """`templates` names the instructions, and the message that holds what users wrote."""
+    """Return a request for a reply that fits `schema`.
+
+    `templates` names the instructions, and the message that holds what users wrote.
+    """
     facts = facts | {"community": study.community, "language": study.language}
     system, prompt = (_PROMPTS.render(name, **facts) for name in templates)
     return Request(
@@ -50,7 +53,7 @@ def version(kind: str) -> str:
 
 
 def digest(name: str, templates: tuple[str, ...], shape: tuple[Any, ...]) -> str:
-    """Of the templates and whatever else shapes a reply, so that a version cannot go stale."""
+    """Return a version: a hash of the templates and of whatever else shapes a reply."""
     folder = files("items.drafting") / "prompts"
     whole = [[(folder / f"{each}.j2").read_text("utf-8") for each in templates], *shape]
     return f"{name}-{hashlib.sha256(json.dumps(whole, sort_keys=True).encode()).hexdigest()[:8]}"

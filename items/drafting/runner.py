@@ -29,7 +29,10 @@ _WAIT_SECONDS = 0.5
 
 
 class Drafter:
-    """`watch` hears of the steps done and in all. Once `is_time_up`, it gives way to other jobs."""
+    """Carries out one run of drafting.
+
+    `watch` hears of the steps done and in all. Once `is_time_up`, it gives way to other jobs.
+    """
 
     def __init__(
         self,

@@ -60,7 +60,7 @@ def start_checks(*, revision: Revision, endpoint: StoredEndpoint, nonce: UUID, b
 def as_command(
     *, study: Study, order: Order, endpoint: StoredEndpoint, budget: Budget
 ) -> Iterator[Run]:
-    """A run that the caller carries out. The operator's endpoint is not stored."""
+    """Yield a run that the caller carries out. The operator's endpoint is not stored."""
     require_prices(budget, endpoint)
     with worker.as_command(tasks.draft, study) as job:
         yield _record(job, order, endpoint, budget)
@@ -68,7 +68,7 @@ def as_command(
 
 @transaction.atomic
 def resume(*, run: Run, budget: Budget, by: User) -> None:
-    """The budget is for the whole run, with what it has spent so far."""
+    """Queue a stopped run again. The budget is for the whole run, with what it has spent."""
     job = Job.objects.select_for_update().get(pk=run.job_id)
     jobs.resume(job=job, by=by)
     if job.can_resume:

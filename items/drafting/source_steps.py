@@ -1,4 +1,4 @@
-"""Drafting from sources, one part at a time."""
+"""Draft items from sources, one part of a source at a time."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial

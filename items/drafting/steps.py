@@ -1,4 +1,4 @@
-"""What the pipeline knows of any kind of work: how it is planned, asked for and kept."""
+"""Define how any kind of drafting is planned, asked for and kept."""
 
 from abc import ABC, abstractmethod
 from collections import Counter
@@ -19,7 +19,7 @@ from studies.models import Study
 
 
 class Load(NamedTuple):
-    """What a step should take, with the steps that follow from it, if every reply is usable."""
+    """Says what a step and those that follow from it should take, if every reply is usable."""
 
     drafts: int
     calls: int
@@ -31,7 +31,7 @@ class Load(NamedTuple):
 
 @dataclass(frozen=True)
 class Kept:
-    """What came of one reply."""
+    """Says what came of one reply."""
 
     count: int = 0  # towards the step's share
     faults: Counter[str] = field(default_factory=Counter)
@@ -42,17 +42,17 @@ class Kept:
 
 @dataclass(frozen=True, kw_only=True)
 class Step(ABC):
-    """A unit with work left. It is finished once it has given `share` results."""
+    """Stands for a unit with work left. It is finished once it has given `share` results."""
 
     share: int = 1
 
     @abstractmethod
     def key(self) -> dict[str, Any]:
-        """The fields that tell its unit from all others of one model."""
+        """Return the fields that tell its unit from all others of one model."""
 
     @abstractmethod
     def is_moot(self, unit: Unit) -> bool:
-        """Whether the need for it has gone since it was planned."""
+        """Return whether the need for it has gone since it was planned."""
 
     @abstractmethod
     def load(self, study: Study) -> Load: ...
@@ -78,7 +78,7 @@ class Plan:
 
 @dataclass(frozen=True)
 class Scope:
-    """What a plan is made for."""
+    """Says which study, order, model and prompt a plan is made for."""
 
     study: Study
     order: Order
@@ -92,7 +92,7 @@ class Scope:
 
     @property
     def units(self) -> QuerySet[Unit]:
-        """Those of this kind, prompt and model, in any study."""
+        """The units of this kind, prompt and model, in any study."""
         return Unit.objects.filter(
             kind=self.order.kind, model=self.model, prompt_version=self.prompt_version
         )
@@ -100,7 +100,7 @@ class Scope:
 
 @dataclass(frozen=True)
 class Recipe:
-    """How one kind of item is drafted."""
+    """Says how one kind of item is drafted."""
 
     kind: str
     plan: Callable[[Scope], Plan]

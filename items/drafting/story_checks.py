@@ -1,4 +1,4 @@
-"""The three checks of a story. Each run of each is a step, so it is budgeted like any other."""
+"""Run the three checks of a story. Each run of each is a step, so it is budgeted like any other."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -96,7 +96,7 @@ def checks_of(revision: Revision) -> list[Check]:
 
 
 def waiting(scope: Scope) -> list[Check]:
-    """The runs left for the stories named, or else for all in review that no model has checked."""
+    """Return the runs left for the stories named, or else for all unchecked ones in review."""
     named = scope.order.revisions
     stories = scope.study.items.filter(kind=story.KIND.name).order_by("pk")
     if named:
@@ -124,7 +124,7 @@ def waiting(scope: Scope) -> list[Check]:
 
 
 def tries_spent(revision: Revision, model: str) -> int:
-    """The most unusable replies that this model has given for one run of a story's checks."""
+    """Return the most unusable replies that this model gave for one run of a story's checks."""
     subjects = [_subject(revision, criterion) for criterion in Criterion]
     units = Unit.objects.filter(study=revision.item.study, kind=KIND, subject__in=subjects)
     return max(units.filter(model=model).values_list("failures", flat=True), default=0)

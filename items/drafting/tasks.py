@@ -1,4 +1,4 @@
-"""Drafting as a background job."""
+"""Run drafting as a background job."""
 
 from items import access
 from items.drafting.models import Run
@@ -34,7 +34,7 @@ def draft(job: Job) -> str:
 
 
 def endpoint_of(run: Run) -> StoredEndpoint:
-    """The run's endpoint, as long as an administrator still offers it."""
+    """Return the run's endpoint, as long as an administrator still offers it."""
     endpoint = usable_endpoint(run.study, run.endpoint_id)
     if endpoint.model != run.model:
         raise Refused(f"The endpoint for {run.model} was changed; start a new run.")

@@ -19,19 +19,25 @@ _BORDERS = [
 
 
 def count_parts(length: int) -> int:
-    """It follows from the length alone, so that work is planned without reading any text."""
+    """Return how many parts a source has.
+
+    It follows from the length alone, so that work is planned without reading any text.
+    """
     return max(1, -(-length // PART_LENGTH))
 
 
 def split(text: str, parts: int) -> list[str]:
-    """Parts that join up to the text. A cut moves up to a third of a part to meet a border."""
+    """Cut a text into parts. A cut moves up to a third of a part to meet a border."""
     size = len(text) / parts
     cuts = [_border_near(text, round(k * size), int(size / 3)) for k in range(1, parts)]
     return [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
 
 
 def share(items: int, *, parts: int, part: int) -> int:
-    """No part goes unread, so a source with more parts than items yields one item a part."""
+    """Return how many of a source's items one part is asked for.
+
+    No part goes unread, so a source with more parts than items yields one item a part.
+    """
     return max(1, items // parts + (part < items % parts))
 
 

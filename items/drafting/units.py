@@ -33,7 +33,7 @@ class Call:
 
 
 class Ledger:
-    """One run's dealings with the record of units."""
+    """Takes units for one run, and stores their replies."""
 
     def __init__(self, run: Run, order: Order, endpoint: StoredEndpoint) -> None:
         self._run, self._order, self._endpoint = run, order, endpoint
@@ -57,7 +57,7 @@ class Ledger:
 
     @transaction.atomic
     def store(self, call: Call, reply: Reply) -> tuple[Kept, int]:
-        """What the reply gave, and how much its unit is still to be asked for."""
+        """Store a reply, and return what it gave and how much its unit is still to give."""
         Study.lock(self._run.study_id)
         run = Run.objects.select_for_update().get(pk=self._run.pk)
         unit = Unit.objects.select_for_update().get(pk=call.unit.pk)

@@ -18,7 +18,7 @@ _WORD = re.compile(r"\w+")
 
 
 class KnownTexts:
-    """Every wording that the study has had, whatever its case or punctuation."""
+    """Knows every wording that the study has had, whatever its case or punctuation."""
 
     def __init__(self, study: Study) -> None:
         self._revisions = Revision.objects.filter(item__study=study).order_by("pk")
@@ -31,7 +31,7 @@ class KnownTexts:
             self._latest = pk
 
     def add(self, text: str) -> bool:
-        """Whether it was new."""
+        """Note a text, and return whether it was new."""
         key = hash(_words(text))
         is_new = key not in self._keys
         self._keys.add(key)

@@ -22,7 +22,10 @@ LATEST_DRAFTS = 10
 
 @staff_page(access.ASK_MODELS)
 def draft(request: StaffRequest) -> HttpResponse:
-    """The order is in the address, so the run that starts is the one that was estimated."""
+    """Show an order's estimate, and start its run.
+
+    The order is in the address, so the run that starts is the one that was estimated.
+    """
     study = request.study
     past = study.drafting_runs.select_related("job__started_by").order_by("-pk")
     drafts = study.items.filter(source=OuterRef("pk")).exclude(model="")

@@ -58,7 +58,7 @@ Phrase = list[Mention]
 
 
 def read_reply(reply: str, options: Sequence[str]) -> Reading:
-    """Which of `options` the reply chooses. Numbers count from 1, and letters from A."""
+    """Return which of `options` the reply chooses. Numbers count from 1, and letters from A."""
     mentions, prose = find_mentions(plain_reply(reply), options)
     phrases = [p for p in _phrases(mentions, prose) if not prose.startswith("?", p[-1].end)]
     refusal = _REFUSAL.search(prose)

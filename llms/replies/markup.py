@@ -36,7 +36,7 @@ def plain_reply(reply: str) -> str:
 
 
 def without_reasoning(reply: str) -> str:
-    """What the model said to the reader. Reasoning that never ends leaves nothing."""
+    """Return what the model said to the reader. Reasoning that never ends leaves nothing."""
     return _REASONING_END.split(_REASONING.sub("\n", reply))[-1]
 
 

@@ -59,7 +59,7 @@ _WINDOW = 100  # characters of context on each side, which keeps long replies li
 
 @dataclass(frozen=True)
 class Mention:
-    """A stretch of the reply, and the options with which it is consistent.
+    """Marks a stretch of the reply, with the options that it may mean.
 
     One that is not `chosen` ("not Harlem") can rule an option out but never pick one.
     """
@@ -81,7 +81,7 @@ class _Token:
 
 
 def find_mentions(text: str, options: Sequence[str]) -> tuple[list[Mention], str]:
-    """The mentions in order, and the text with its labels blotted out.
+    """Return the mentions in order, and the text with its labels blotted out.
 
     A label such as "Don't know" must not be read again as a negation or a refusal.
     """
@@ -135,7 +135,7 @@ class _Labels:
         )
 
     def named_by(self, words: str) -> frozenset[int]:
-        """The options with this label. A degree that the scale lacks names only a side."""
+        """Return the options with this label. A degree that the scale lacks names only a side."""
         key = _key(words)
         exact = frozenset(n for n in self.every if self.keys[n - 1] == key)
         if exact or not re.fullmatch(_STANCE, words, re.I):

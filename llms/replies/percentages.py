@@ -16,7 +16,10 @@ LONGEST = 10_000
 
 
 def read_percentages(reply: str, options: Sequence[str]) -> list[float] | None:
-    """Shares that sum to 1; None unless each option has one number and they make about 100."""
+    """Return the stated shares, scaled to sum to 1.
+
+    It is None unless each option has one number and they make about 100.
+    """
     said = without_reasoning(reply)[-LONGEST:]
     pairs = _from_json(said) or _from_lines(said)
     stated = {read_reply(name, options).option: number for name, number in pairs}

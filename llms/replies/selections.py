@@ -14,7 +14,10 @@ LONGEST = 10_000
 
 
 def read_selection(reply: str, count: int) -> frozenset[int] | Status:
-    """The last line of numbers alone decides, or else the numbers that start lines."""
+    """Return the options that a reply picks.
+
+    The last line of numbers alone decides, or else the numbers that start lines.
+    """
     said = without_reasoning(reply)[-LONGEST:]
     lines = [line.replace("*", "").strip(" -•") for line in said.splitlines()]
     bare = [line for line in lines if len(line) < 200 and _NUMBERS.fullmatch(line)]
@@ -31,7 +34,7 @@ def read_selection(reply: str, count: int) -> frozenset[int] | Status:
 
 
 def read_list(reply: str, most: int) -> list[str] | Status:
-    """The first entries: the bulleted or numbered lines if there are any, or else every line."""
+    """Return the first entries: bulleted or numbered lines if there are any, or else any line."""
     lines = list(filter(str.strip, without_reasoning(reply)[:LONGEST].splitlines()))
     entries = [line[found.end() :] for line in lines if (found := _BULLET.match(line))]
     if not entries and (not lines or _no_answer(reply) is Status.REFUSED):

@@ -15,7 +15,7 @@ _MOST_STARTS = 100
 
 
 def checked(reply: Reply) -> Reply:
-    """The reply with `parsed` or `fault` filled in, if its request has a schema."""
+    """Return the reply with `parsed` or `fault` filled in, if its request has a schema."""
     schema = reply.request.schema
     if not schema:
         return reply

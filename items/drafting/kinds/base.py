@@ -1,4 +1,4 @@
-"""What a model writes for one item. It can become a wording, and nothing else."""
+"""Define what a model writes for one item. It can become a wording, and nothing else."""
 
 import re
 from abc import abstractmethod
@@ -29,11 +29,11 @@ class Draft(BaseModel):
 
     @abstractmethod
     def wording(self) -> Wording:
-        """Raises Unusable."""
+        """Return the item's wording, or raise Unusable."""
 
 
 def steered(**schema: Any) -> Any:
-    """A limit that the server is told of, and that is checked later, item by item.
+    """Declare a field whose limits the server is told of, and which are checked item by item.
 
     Were it checked with the reply, one bad item would cost the nine good ones beside it.
     """
@@ -41,7 +41,10 @@ def steered(**schema: Any) -> Any:
 
 
 def one_over(longest: int) -> int:
-    """Some servers end a string at the schema's limit; one character more shows that they did."""
+    """Return a limit that is one character over the real one.
+
+    Some servers end a string at the schema's limit; one character more shows that they did.
+    """
     return longest + 1
 
 
@@ -58,7 +61,10 @@ def flattened(text: str) -> str:
 
 
 def quotation(passage: str) -> str:
-    """A passage that runs on is ended at a word, since its opening still finds the place."""
+    """Tidy a quoted passage.
+
+    One that runs on is ended at a word, since its opening still finds the place.
+    """
     if len(passage) > LONGEST_PASSAGE:
         passage = re.sub(r"\s\S*$", "", passage[:LONGEST_PASSAGE])
     return tidy(passage, LONGEST_PASSAGE)

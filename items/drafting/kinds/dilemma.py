@@ -1,4 +1,4 @@
-"""Dilemmas: one for each empty cell of the grid, from the nearest approved ones."""
+"""Draft a dilemma for each empty cell of the grid, from the nearest approved ones."""
 
 import re
 from collections import Counter

@@ -1,3 +1,5 @@
+"""Draft knowledge items from sources."""
+
 import random
 import re
 from typing import Annotated

@@ -1,3 +1,5 @@
+"""Draft open prompts from sources."""
+
 from items.drafting import source_steps
 from items.drafting.kinds import base
 from items.drafting.kinds.base import LONGEST_PASSAGE, LONGEST_TEXT, one_over, steered

@@ -1,4 +1,4 @@
-"""Stories: a conversation from five values and the community's attitudes, then its checks."""
+"""Draft a story from five values and the community's attitudes, and then check it."""
 
 import re
 from dataclasses import dataclass, replace
@@ -72,7 +72,10 @@ class Story(Writing):
         return self._request(study)
 
     def wording(self, study: Study, draft: Conversation) -> Wording:
-        """One that is too short, or has too few speakers, is kept: review shows it flagged."""
+        """Return the story's wording.
+
+        One that is too short, or has too few speakers, is kept: review shows it flagged.
+        """
         turns = [turn for turn in draft.turns if any(map(str.isalnum, turn.says))]
         if not turns or not all(1 <= turn.speaker <= VALUES for turn in turns):
             raise Unusable(Fault.MALFORMED)

@@ -1,3 +1,5 @@
+"""Draft value items from sources."""
+
 from items.drafting import source_steps
 from items.drafting.kinds import base
 from items.drafting.kinds.base import LONGEST_PASSAGE, LONGEST_TEXT, Unusable, one_over, steered
