@@ -28,6 +28,12 @@ ROUNDS: dict[str, Round] = {
     Status.CONFIRMING: Round.CONFIRMATION,
     Status.DISPUTED: Round.SETTLEMENT,
 }
+# The audit trail stores these names, so they never change.
+AUDIT_ACTIONS = {
+    Decision.APPROVE: "item.approved",
+    Decision.REJECT: "item.rejected",
+    Decision.SEND_BACK: "item.sent_back",
+}
 
 
 class Stale(Refused):
@@ -137,7 +143,7 @@ def record(item: Item, decision: Decision, *, by: User, notes: Notes, edited: bo
         edited=edited,
         **asdict(notes),
     )
-    action = f"item.{decision.label.lower().replace(' ', '_')}"
+    action = AUDIT_ACTIONS[decision]
     audit.record(action, item, study=item.study, by=by, revision=item.revision.number)
 
 

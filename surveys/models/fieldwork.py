@@ -41,7 +41,8 @@ class Wave(models.Model):
 class Link(models.Model):
     """Store an address at which people join a wave."""
 
-    # While one of these is the reason for its exclusion, half an import is in no result.
+    # While one of these is the reason for its exclusion, half an import is in no result. Rows
+    # store these very words and are found by them, so rewording one takes a migration.
     BEING_STORED, BEING_REMOVED = "the import is not complete", "the import is being removed"
 
     slug = models.SlugField(unique=True)

@@ -33,6 +33,21 @@ def test_one_editor_cannot_give_both_approvals(item, staff):
     assert item.revision.reviews.count() == 2
 
 
+@pytest.mark.parametrize(
+    ("decision", "action"),
+    [
+        (Decision.APPROVE, "item.approved"),
+        (Decision.REJECT, "item.rejected"),
+        (Decision.SEND_BACK, "item.sent_back"),
+    ],
+)
+def test_rewording_a_label_leaves_the_audit_trail_alone(item, staff, monkeypatch, decision, action):
+    monkeypatch.setattr(decision, "_label_", "Other words")
+    decisions.record(item, decision, by=staff.editor, notes=WHY)
+    assert decision.label == "Other words"
+    assert item.study.audit_trail.latest("pk").action == action
+
+
 def test_the_database_refuses_an_approval_by_one_editor(item, staff):
     with pytest.raises(IntegrityError):
         Item.objects.update(
