@@ -46,7 +46,7 @@ def _catch_up_here(is_backup: bool, tombstones: Tombstones) -> int:
     from surveys.closing import erasures
     from surveys.models import Survey, Tombstone
     from weighting.exports.tasks import clear_exports
-    from weighting.imports.removal import repeat_removals
+    from weighting.imports.tasks import repeat_removals
     from weighting.runs import storage
 
     call_command("migrate", verbosity=0, interactive=False)

@@ -64,7 +64,7 @@ def require_open(study: Study) -> None:
         raise Refused("This study is closed, and takes no more answers.")
 
 
-@jobs.kind("forgetting", title="Deleting individual answers", rule=CLOSE)
+@jobs.kind("forgetting", title="Deleting individual answers", rule=CLOSE, is_urgent=True)
 def forget(job: Job) -> str:
     if not Countdown.has_run_out(job.study):
         raise Refused("The site has not seen the last day pass, so nothing was deleted.")

@@ -45,6 +45,7 @@ class Kind:
     title: str
     rule: Rule
     work: Work
+    is_urgent: bool = False  # The upkeep runs it, so that it queues behind no other job.
 
     @transaction.atomic
     def start(self, *, study: Study, by: User | None, **arguments: Any) -> Job:
@@ -62,11 +63,11 @@ class Kind:
 KINDS: dict[str, Kind] = {}
 
 
-def kind(name: str, *, title: str, rule: Rule) -> Callable[[Work], Kind]:
+def kind(name: str, *, title: str, rule: Rule, is_urgent: bool = False) -> Callable[[Work], Kind]:
     """Register a kind of job. `name` is stored with each job, so it never changes."""
 
     def register(work: Work) -> Kind:
-        KINDS[name] = Kind(name, title, rule, work)
+        KINDS[name] = Kind(name, title, rule, work, is_urgent)
         return KINDS[name]
 
     return register

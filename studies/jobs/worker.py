@@ -12,7 +12,7 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from studies import closing, mail
+from studies import mail
 from studies.errors import Refused
 from studies.jobs import KINDS, Cancelled, GaveWay, Kind, OutOfBudget, chores
 from studies.models import Job, Study
@@ -96,8 +96,7 @@ def start_upkeep() -> None:
 
 def _keep_up() -> None:
     chores.do_all()
-    # A deletion was promised for a day, so it does not queue behind other jobs either.
-    for job in _unheld().filter(kind=closing.forget.name):
+    for job in _unheld().filter(kind__in=[name for name in KINDS if KINDS[name].is_urgent]):
         run(job)
 
 

@@ -4,7 +4,6 @@ from django.db import transaction
 from django.db.models import Count
 
 from studies import audit
-from studies.jobs import worker
 from studies.models import Job, Study
 from surveys import batched_writes, erasure_record, keys, signals, sql
 from surveys.assignment import tallies
@@ -13,7 +12,6 @@ from surveys.dashboard.models import Snapshot
 from surveys.erasure_record import Facts
 from surveys.models import Answer, Respondent, Wave
 from surveys.quality.models import FlagSummary
-from weighting.imports import services, tasks
 from weighting.imports.models import Import
 from weighting.imports.signals import removed
 from weighting.runs.storage import forget_in_runs
@@ -35,19 +33,6 @@ def remove(made: Import, job: Job) -> None:
         _delete(made.study, batch)
     _forget_copies(made.study, ids)
     _finish(made, job)
-
-
-def repeat_removals() -> None:
-    """Remove from a restored database the imports that were removed after its backup.
-
-    Their people may have withdrawn since, from a later import in which they had other ids.
-    """
-    hashes = erasure_record.read()
-    for made in Import.objects.exclude(link=None).select_related("link", "study__survey"):
-        if made.link and Facts(made.study.survey.salt, hashes).is_removed(made.link.slug):
-            services.condemn(made=made, by=None)
-            with worker.as_command(tasks.remove_import, made.study) as job:
-                remove(made, job)
 
 
 def _forget_copies(study: Study, ids: list[str]) -> None:

@@ -7,8 +7,11 @@ from django.db import transaction
 from django.urls import reverse
 
 from studies import jobs
+from studies.jobs import worker
 from studies.jobs.chores import chore
 from studies.models import Job, User
+from surveys import erasure_record
+from surveys.erasure_record import Facts
 from weighting import access
 from weighting.imports import uploads
 from weighting.imports.models import Import
@@ -65,6 +68,22 @@ def remove_import(job: Job) -> str:
     made = Import.objects.get(study=job.study, pk=job.arguments["pk"])
     remove(made, job)
     return made.get_absolute_url()
+
+
+def repeat_removals() -> None:
+    """Remove from a restored database the imports that were removed after its backup.
+
+    Their people may have withdrawn since, from a later import in which they had other ids.
+    """
+    from weighting.imports import services
+    from weighting.imports.removal import remove
+
+    hashes = erasure_record.read()
+    for made in Import.objects.exclude(link=None).select_related("link", "study__survey"):
+        if made.link and Facts(made.study.survey.salt, hashes).is_removed(made.link.slug):
+            services.condemn(made=made, by=None)
+            with worker.as_command(remove_import, made.study) as job:
+                remove(made, job)
 
 
 def _plan(upload: Upload) -> str:
