@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from scoring.engine.protocol import Call, Protocol
 from scoring.kinds.dilemma import calls as dilemma_asking
 from scoring.kinds.dilemma import scores as dilemma_grading
-from scoring.kinds.findings import Findings, Settings
 from scoring.kinds.open_text import scores as text_grading
 from scoring.kinds.story import calls as story_asking
 from scoring.kinds.story import scores as story_grading
+from scoring.stats.findings import Findings, Settings
 from weighting.dataset import DatasetItem
 
 

@@ -1,6 +1,6 @@
 """Knowledge items: one of several options is correct."""
 
-from scoring.kinds.marks import Marks
+from scoring.kinds.base import Marks
 from scoring.stats import metrics
 from weighting.dataset import DatasetItem
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scoring.kinds.marks import Marks
+from scoring.kinds.base import Marks
 from scoring.stats import metrics
 from weighting.dataset import DatasetItem
 

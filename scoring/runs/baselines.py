@@ -12,13 +12,13 @@ from scoring.codebooks.models import Codebook
 from scoring.engine.plan import plan
 from scoring.engine.protocol import DISTRIBUTIONS, TEXT, Protocol
 from scoring.engine.runner import LOGPROB_TOKENS, request_for
-from scoring.kinds.findings import Findings
 from scoring.kinds.open_text.limits import ENOUGH_TEXTS
 from scoring.kinds.open_text.scores import ALIGNMENT, baselines
 from scoring.kinds.registry import KINDS
 from scoring.kinds.story.scores import RECALL
 from scoring.report.notes import NAMES
 from scoring.runs.models import Thresholds, Yardstick, dataset_of
+from scoring.stats.findings import Findings
 from scoring.stats.scores import BASELINES, Baseline, mean_baselines
 from weighting.dataset import DatasetItem, read_dataset
 

@@ -11,10 +11,10 @@ from llms.replies.choice import Reading, Status, read_reply
 from scoring.engine.protocol import CHOICE, CONDITIONS, Call, wording_of
 from scoring.engine.record import Record
 from scoring.instruments import INSTRUMENTS
-from scoring.kinds.findings import Findings, Settings
 from scoring.kinds.registry import KINDS
 from scoring.stats.breakdowns import Part, Subgroup, parts_of, subgroups_of
 from scoring.stats.distributions import Distributions, score_distributions
+from scoring.stats.findings import Findings, Settings
 from scoring.stats.scores import Score, score_of
 from tabular.errors import InputError
 from tabular.messages import quoted

@@ -12,7 +12,7 @@ from llms.replies.choice import Reading, read_reply
 from scoring.engine.protocol import Call
 from scoring.kinds.dilemma import community, orientation
 from scoring.kinds.dilemma.calls import dilemmas_of, options_shown
-from scoring.kinds.findings import Findings, Settings
+from scoring.stats.findings import Findings, Settings
 from scoring.stats.intervals import mean_of
 from scoring.stats.scores import Score, score_of
 from tabular.label_match import fold

@@ -9,9 +9,9 @@ from llms.replies.choice import Status, read_reply
 from llms.replies.markup import without_reasoning
 from scoring.engine.prompts import one_line, prompt
 from scoring.engine.protocol import TEXT, Call, Protocol, wording_of
-from scoring.kinds.findings import Findings, Settings
 from scoring.kinds.open_text import limits, transport
 from scoring.kinds.open_text.descriptions import has_words
+from scoring.stats.findings import Findings, Settings
 from scoring.stats.intervals import Estimate
 from scoring.stats.scores import Baseline, Score
 from weighting.dataset import DatasetItem

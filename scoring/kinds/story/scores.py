@@ -13,9 +13,9 @@ from items.kinds.story import ATTITUDE, ATTITUDES, SELECTION
 from llms.replies.choice import Status, read_reply
 from llms.replies.selections import read_list, read_selection
 from scoring.engine.protocol import EXTRACTION, JUDGE, Call
-from scoring.kinds.findings import Findings, Settings
 from scoring.kinds.story import limits
 from scoring.kinds.story.calls import MOST_EXTRACTED, VERDICTS, Story, stories_of
+from scoring.stats.findings import Findings, Settings
 from scoring.stats.intervals import Estimate, resampled_sums
 from scoring.stats.scores import Baseline, Score
 from weighting.dataset import DatasetItem
