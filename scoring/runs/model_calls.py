@@ -7,7 +7,7 @@ from llms.budget import UNPRICED, Budget
 from llms.cache import Cache
 from scoring.engine import runner
 from scoring.engine.protocol import Protocol
-from scoring.engine.record import Incomplete, Record
+from scoring.engine.record import Incomplete, Record, StopReason
 from scoring.report.folder import write_incomplete
 from scoring.runs.models import Run
 from scoring.runs.permission import endpoint_for
@@ -42,7 +42,7 @@ def ask(run: Run, items: Sequence[DatasetItem], job: Job) -> Record:
     except Incomplete as why:
         jobs.report(job, "", done=record.usage["calls"], total=len(record.calls))
         write_incomplete(record, run.folder)
-        if record.incomplete.startswith("Its budget"):
+        if record.stop_reason is StopReason.BUDGET:
             raise jobs.OutOfBudget(str(why)) from None
         raise
     return record
