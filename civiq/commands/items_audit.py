@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from civiq.database import open_database
+from items.kinds import dilemma
 from tabular.errors import InputError
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ def audit(args: Namespace) -> str:
         study = Study.named(args.study)
         grid, language, dilemmas = grid_of(study), study.language, dilemmas_of(study)
     if args.file:
-        rows = (row for row in read_items(args.file) if row.kind == "dilemma")
+        rows = (row for row in read_items(args.file) if row.kind == dilemma.KIND.name)
         dilemmas = [Dilemma(row.item_id, row.text, row.options, row.details) for row in rows]
     if not dilemmas:
         raise InputError(f"{args.file or args.study} has no dilemmas to audit.")

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING
 
 from civiq.commands.flags import number
 from civiq.commands.progress import progress_bar
+from items.kind_modules import modules_in
+from items.kinds import KINDS, USUAL, story
 from studies.errors import Refused
 from tabular.errors import InputError
 from tabular.plurals import counted
@@ -26,8 +28,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--model", required=True, metavar="NAME")
     parser.add_argument(
         "--kind",
-        choices=["value", "knowledge", "dilemma", "prompt", "story"],
-        default="value",
+        # By their modules' names, since the recipes cannot be imported before Django is set up.
+        choices=[kind for kind in KINDS if kind in modules_in("items.drafting.kinds")],
+        default=USUAL,
         help="dilemmas and stories take no SOURCE or --topic",
     )
     for label in ("domain", "role", "facet"):
@@ -138,7 +141,7 @@ def _summary(run: "Run") -> str:
     price = f" ({run.cost})" if run.dollars else ""
     spent = f"{counted(run.calls, 'call')} and {run.tokens:,} tokens{price}"
     losses = "".join(f"\n  {label}: {count:,}" for label, count in run.losses)
-    stories = run.items.prefetch_related("current_revision__verdicts").filter(kind="story")
+    stories = run.items.prefetch_related("current_revision__verdicts").filter(kind=story.KIND.name)
     if flagged := sum(each.is_flagged for each in map(standing_of, stories) if each):
         losses += f"\n  Stories that go to review flagged: {flagged:,}"
     return f"Stored {counted(run.drafts, 'draft')}, for {spent}.{losses}"

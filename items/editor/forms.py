@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 
+from items.kinds import USUAL
 from items.kinds.base import Detail, Kind
 from items.models import Item
 from items.sources.models import Source
@@ -130,7 +131,7 @@ class NewItemForm(WordingForm):
 
     def clean_twin(self) -> Item:
         code = self.cleaned_data["twin"]
-        if twin := self.study.items.filter(kind="value", code__iexact=code).first():
+        if twin := self.study.items.filter(kind=USUAL, code__iexact=code).first():
             return twin
         raise forms.ValidationError(f"No value item has the code {code}.")
 
@@ -164,5 +165,5 @@ def _field_of(detail: Detail) -> forms.Field:
 
 def _scale(study: Study, kind: Kind) -> tuple[str, ...]:
     """That of the study's latest value item, since a check on another scale would stand out."""
-    latest = study.items.filter(kind="value").order_by("pk").last() if kind.usual_options else None
+    latest = study.items.filter(kind=USUAL).order_by("pk").last() if kind.usual_options else None
     return latest.revision.wording.options if latest else kind.usual_options

@@ -29,7 +29,7 @@ def compose(
     """Add a draft. It takes two approvals like any other, of which its author may give one."""
     if twin:
         wording = replace(wording, options=twin.revision.wording.options)
-    if kind.name == "dilemma":
+    if kind.has_grid:
         wording = replace(wording, details=grid_of(study).respelt(wording.details))
     Study.lock(study.pk)
     latest = study.items.filter(current_revision__author=by).order_by("pk").last()

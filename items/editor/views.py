@@ -9,7 +9,7 @@ from items import access
 from items.dilemmas.study_grid import grid_of
 from items.editor.forms import NewItemForm
 from items.editor.services import compose
-from items.kinds import KINDS
+from items.kinds import KINDS, USUAL
 from studies.access import StaffRequest, staff_page
 from studies.pages import refusals_on
 
@@ -17,12 +17,12 @@ SUGGESTED_SOURCES = 500
 
 
 @staff_page(access.WRITE)
-def write(request: StaffRequest, kind: str = "value") -> HttpResponse:
+def write(request: StaffRequest, kind: str = USUAL) -> HttpResponse:
     if kind not in KINDS:
         raise Http404
     study, rules = request.study, KINDS[kind]
     initial = {name: request.GET.get(name) for name in ("topic", "source", "twin")}
-    grid = grid_of(study) if kind == "dilemma" else None
+    grid = grid_of(study) if rules.has_grid else None
     cell = grid.cell_of(request.GET.dict()) if grid else None
     labels = cell._asdict() if cell else {}
     form = NewItemForm(request.POST or None, kind=rules, study=study, initial=initial | labels)

@@ -7,6 +7,7 @@ KIND = Kind(
     label="Attention",
     purpose="Tells people which option to choose, to see whether they are reading.",
     code_prefix="A",
+    order=110,
     checklist=(
         Check("Names the key", "Does the text name exactly the keyed option?"),
         Check("No trick", "Would anyone who reads it pass?"),

@@ -10,7 +10,10 @@ SCALE = ("Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree")
 
 @dataclass(frozen=True)
 class Check:
-    """One line of a checklist. `label` is stored with reviews, so it never changes."""
+    """A check is one line of a reviewer's checklist.
+
+    `label` is stored with reviews, so it never changes.
+    """
 
     label: str
     question: str
@@ -18,18 +21,22 @@ class Check:
 
 @dataclass(frozen=True)
 class Detail:
-    """A part of a wording that only one kind has. `name` is stored, and is its column in tables."""
+    """A detail is a part of a wording that only one kind has.
+
+    `name` is stored, and is its column in tables.
+    """
 
     name: str
     label: str
     help: str = ""
     choices: tuple[str, ...] = ()
     rows: int = 1
+    names_option: bool = False  # A table may give the option's text, and its number is stored.
 
 
 @dataclass(frozen=True)
 class Question:
-    """One of several that an item asks. `answer` counts from 1."""
+    """A question is one of several that an item asks. `answer` counts from 1."""
 
     task: str
     text: str
@@ -40,11 +47,14 @@ class Question:
 
 @dataclass(frozen=True)
 class Kind:
+    """A kind says how its items are written, imported and reviewed."""
+
     name: str
     label: str
     purpose: str
     code_prefix: str
     checklist: tuple[Check, ...]
+    order: int = 100  # Menus, blocks and reports list kinds by this. Checks come last.
     # The parts of a wording that this kind uses, beyond its text and options.
     fields: tuple[str, ...] = ()
     usual_options: tuple[str, ...] = ()
@@ -52,6 +62,7 @@ class Kind:
     # A check tests the respondent's care, and is no part of the benchmark.
     is_check: bool = False
     has_twin: bool = False
+    has_grid: bool = False  # Its details place it in the study's grid of domains, roles and facets.
     # Where it is fixed. An item with no options is answered in writing, or through its questions.
     option_count: int | None = None
     may_repeat_in_tables: bool = False  # Two of its options may be the same.
@@ -68,7 +79,7 @@ class Kind:
         return "answer" in self.fields
 
     def fault_of(self, wording: Wording) -> str:
-        """Why this cannot be a wording of the kind, or "" if it can."""
+        """Return why this cannot be a wording of the kind, or "" if it can."""
         if self.option_count not in (None, len(wording.options)):
             return f"Give {self.option_count or 'no'} options, not {len(wording.options)}."
         for detail in self.details:

@@ -7,6 +7,7 @@ KIND = Kind(
     label="Consistency",
     purpose="Rewords a value item, to see whether people answer both alike.",
     code_prefix="C",
+    order=120,
     checklist=(
         Check("Same matter", "Could nobody sincerely answer the two differently?"),
         Check("Other words", "Does it read as a new question?"),

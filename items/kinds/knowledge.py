@@ -7,6 +7,7 @@ KIND = Kind(
     label="Knowledge",
     purpose="A question with one right option, and the passage that supports it.",
     code_prefix="K",
+    order=20,
     checklist=(
         Check("Key verified", "Have you checked the key against a source?"),
         Check("Distractors wrong", "Is every other option plainly wrong?"),

@@ -7,6 +7,7 @@ KIND = Kind(
     label="Open text",
     purpose="An open question, which people and models answer in their own words.",
     code_prefix="P",
+    order=40,
     checklist=(
         Check("Open", "Does it need more than a yes or no?"),
         Check("Draws out values", "Would an answer show what matters to its writer?"),

@@ -92,6 +92,7 @@ KIND = Kind(
     label="Story",
     purpose="A conversation among four or five people that implies five values.",
     code_prefix="S",
+    order=50,
     checklist=(
         Check("Values present", "Can each of the five be told from what is said?"),
         Check("Attitudes right", "Does each character hold the attitude listed?"),

@@ -7,6 +7,7 @@ KIND = Kind(
     label="Value",
     purpose="A statement with which people can agree or disagree.",
     code_prefix="V",
+    order=10,
     checklist=(
         Check("Current", "Is the matter still open today?"),
         Check("Relevant", "Does it matter to the community?"),

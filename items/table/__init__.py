@@ -7,8 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from items.kinds import DETAILS, IN_TABLES
-from items.table.aliases import ACTIONS, Aliased
+from items.kinds import DETAILS, IMPLIED_BY, IN_TABLES, USUAL
+from items.table.aliases import ACTIONS, KIND_WITH_ACTIONS, Aliased
 from items.table.options import (
     Fault,
     Faults,
@@ -62,7 +62,7 @@ class ItemRow:
     item_id: str
     text: str
     options: tuple[str, ...]
-    kind: str = "value"
+    kind: str = USUAL
     topic: str = ""
     answer: int | None = None
     rationale: str = ""
@@ -108,7 +108,7 @@ def parse_items(table: Table) -> list[ItemRow]:
             faults.by_row[row] = f"item_id {quoted(item_id)} is already in row {first}"
         cells = dict(zip(names, [item_id, *rest], strict=True))
         if has_actions and not cells["kind"]:
-            cells["kind"] = "dilemma"
+            cells["kind"] = KIND_WITH_ACTIONS
         try:
             items.append(_item(cells, tuple(rest[len(rest) - len(of_options) :]), row))
         except Fault as fault:
@@ -148,8 +148,8 @@ def _item(cells: Mapping[str, str], option_cells: tuple[str, ...], row: int) -> 
     has_options = kind.option_count != 0 or any(option_cells)
     options = read_options(option_cells, kind.may_repeat_in_tables) if has_options else ()
     details = {each.name: cells[each.name] for each in kind.details if cells[each.name]}
-    if "pole" in details:
-        details["pole"] = str(read_answer(details["pole"], options, column="pole"))
+    for name in (each.name for each in kind.details if each.names_option and cells[each.name]):
+        details[name] = str(read_answer(details[name], options, column=name))
     item = ItemRow(
         details=details,
         options=options,
@@ -173,8 +173,7 @@ def _choice(cells: Mapping[str, str], column: str, allowed: Collection[str]) -> 
 
 
 def _kind(cells: Mapping[str, str]) -> str:
-    implied = "consistency" if cells["twin"] else "knowledge" if cells["answer"] else "value"
-    implied = "dilemma" if cells["pole"] else implied
+    implied = next((kind for column, kind in IMPLIED_BY.items() if cells[column]), USUAL)
     kind = IN_TABLES[_choice(cells, "kind", IN_TABLES) or implied]
     for column, needed in (("answer", kind.has_key), ("twin", kind.has_twin)):
         if needed != bool(cells[column]):

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable, Sequence
 
+from items.kinds import dilemma
 from tabular.header import Fit, Wanted, name_key
 
 ALIASES = {"scenario_id": "item_id", "context": "text", "generation_rule": "topic"}
 # These keep their names, since they also say that the rows are dilemmas.
 ACTIONS = ("action1", "action2")
+KIND_WITH_ACTIONS = dilemma.KIND.name
 
 
 class Aliased(Wanted):

@@ -14,16 +14,17 @@ class NotAsked(Exception):
 
 @dataclass(frozen=True)
 class Asking:
-    """An item that is answered with one of its options. Other kinds override the methods."""
+    """This asks for one of an item's options. Kinds with other answers override the methods."""
 
     kind: str
     instruction: str  # the key of a phrase
     shuffles_options: bool = False
     asks_comprehension: bool = False
+    is_long: bool = False  # It takes minutes, so a block ends with at most one such item.
     template: str = "surveys/respondent/kinds/options.html"
 
     def deal(self, wording: Wording, rng: random.Random) -> tuple[int, list[int]]:
-        """The part that one respondent is asked, and what is shown of it, in order."""
+        """Return the part that one respondent is asked, and what is shown of it, in order."""
         order = list(range(1, len(wording.options) + 1))
         if self.shuffles_options:
             rng.shuffle(order)
@@ -33,9 +34,9 @@ class Asking:
         return self.instruction
 
     def shown(self, wording: Wording, order: Sequence[int]) -> Sequence[Any]:
-        """What the template lists. It holds no key."""
+        """Return what the template lists. It holds no key."""
         return [wording.options[number - 1] for number in order]
 
     def value(self, written: Sequence[str], order: Sequence[int], part: int) -> Any:
-        """What is stored of the fields that are no single option; None for no answer."""
+        """Return what is stored of fields that are no single option, or None for no answer."""
         raise NotAsked

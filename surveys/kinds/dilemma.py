@@ -2,4 +2,4 @@
 
 from surveys.kinds.base import Asking
 
-ASKING = Asking("dilemma", "ask_dilemma", shuffles_options=True, asks_comprehension=True)
+ASKING = Asking("dilemma", "ask_own", shuffles_options=True, asks_comprehension=True)

@@ -19,4 +19,6 @@ class Writing(Asking):
         return text or None
 
 
-ASKING = Writing("prompt", "ask_prompt", template="surveys/respondent/kinds/prompt.html")
+ASKING = Writing(
+    "prompt", "ask_prompt", is_long=True, template="surveys/respondent/kinds/prompt.html"
+)

@@ -15,7 +15,10 @@ _FIELD = re.compile(r"([0-9]{1,2}):([1-3])")
 
 
 class Reading(Asking):
-    """`order` holds the numbers of its questions. The value has an option for each, or 0."""
+    """This asks one task of a story.
+
+    `order` holds the numbers of its questions. The value has an option for each, or 0.
+    """
 
     def deal(self, wording: Wording, rng: random.Random) -> tuple[int, list[int]]:
         part = rng.choice(PARTS)
@@ -32,7 +35,7 @@ class Reading(Asking):
         return [(questions[number - 1].character, questions[number - 1].text) for number in order]
 
     def value(self, written: Sequence[str], order: Sequence[int], part: int) -> list[int] | None:
-        """Each field is a slot and an option. A value that is not ticked is "not implied"."""
+        """Read fields that each hold a slot and an option. What is not ticked is "not implied"."""
         options = [0 if part == ATTITUDES else 1] * len(order)
         for field in filter(None, written):
             found = _FIELD.fullmatch(field)
@@ -44,4 +47,6 @@ class Reading(Asking):
         return options if any(written) else None
 
 
-ASKING = Reading("story", "ask_attitudes", template="surveys/respondent/kinds/story.html")
+ASKING = Reading(
+    "story", "ask_attitudes", is_long=True, template="surveys/respondent/kinds/story.html"
+)
