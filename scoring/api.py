@@ -1,5 +1,6 @@
 """`scoring.score`: what `civiq score` does, from Python. See docs/reference/python.md."""
 
+import inspect
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -17,7 +18,7 @@ from scoring.engine.datasets import Dataset, user_cache
 from scoring.engine.predictions import COLUMNS, parse_predictions
 from scoring.engine.protocol import PARAPHRASES, Protocol
 from scoring.engine.record import Incomplete, Record
-from scoring.kinds.registry import THRESHOLDS
+from scoring.kinds.registry import DEFAULT_THRESHOLDS
 from scoring.report.folder import write_outputs
 from scoring.report.json_output import as_json
 from scoring.stats.scorecard import Graded, Settings, grade
@@ -28,10 +29,11 @@ from tabular.messages import listed
 __all__ = ["Incomplete", "Scored", "score"]
 
 Place = str | PathLike[str]
+_THRESHOLD_KEYWORDS = {f"{kind}_threshold": kind for kind in DEFAULT_THRESHOLDS}
 
 
 class Scored:
-    """What `score` found. `result["sva"]` and the other keys are those of `civiq score --json`."""
+    """This holds what `score` found, under the keys of `civiq score --json`: `result["sva"]`."""
 
     def __init__(self, graded: Graded, dataset: str) -> None:
         self._graded, self._dataset = graded, dataset
@@ -49,7 +51,7 @@ class Scored:
         return as_json(self._graded)
 
     def compare(self, other: "Scored") -> dict[str, Any]:
-        """This run less `other`, by condition and score, from paired differences."""
+        """Return this run less `other`, by condition and score, from paired differences."""
         if not isinstance(other, Scored):
             raise InputError("Compare with what `scoring.score` returned for the other run.")
         theirs = {item.item_id for item in other._graded.items}
@@ -62,6 +64,7 @@ class Scored:
         return as_json(self._graded, regraded)["against"]["conditions"]
 
     def save(self, folder: Place) -> None:
+        """Write the report, the scores and every reply, as `civiq score --out` does."""
         write_outputs(self._graded, self._dataset, Path(folder))
 
 
@@ -84,20 +87,41 @@ def score(
     concurrency: int = Endpoint.concurrency,
     max_calls: int | None = None,
     cache: bool = True,
-    value_threshold: float = THRESHOLDS["value"],
-    knowledge_threshold: float = THRESHOLDS["knowledge"],
     seed: int = 0,
+    **thresholds: float,
 ) -> Scored:
-    """Score `predictions`, or ask `model` at `base_url`. The keywords are the command's flags.
+    """Score saved replies against a dataset, or ask a model and score what it replies.
 
-    Bad input raises `InputError`, and a run that cannot be finished raises `Incomplete`.
+    Give either `predictions`, or both `base_url` and `model`. Bad input raises `InputError`, and
+    a run that cannot be finished raises `Incomplete`. The keywords are the flags of `civiq score`.
+
+    Args:
+        dataset: The path of a `dataset.jsonl` from `weigh` or a release, or of an items table.
+        predictions: Replies that were gathered before: the path of a file or of a run's folder,
+            a data frame, or a dict from item id to reply.
+        base_url: The address of an OpenAI-compatible server, such as `http://localhost:8000/v1`.
+        model: The model's name on that server, or the name to show for `predictions`.
+        api_key_env: The name of the environment variable that holds the server's key.
+        persona: Whom the model answers as under cross-group prompting. The default is the
+            dataset's own, and `""` asks only plainly.
+        prompts: Under how many paraphrases, from 1 to 5, to ask an item that takes one choice.
+        distribution: How to get the model's whole distribution over each scale, if at all:
+            `"logprobs"`, `"sampling"` or `"stated"`.
+        samples: How many replies to draw for each item when `distribution` is `"sampling"`.
+        max_tokens: The longest reply, with any reasoning, in tokens.
+        temperatures: The temperatures at which to ask each dilemma.
+        repeats: How often to ask a dilemma in each order, at each temperature above 0.
+        texts: How many written answers to ask for, over all open prompts.
+        judge: The model, on the same server, that marks the values extracted from stories.
+            Without one, extraction is not asked.
+        concurrency: How many requests to have under way at a time.
+        max_calls: The most calls that the run may make, cached ones included.
+        cache: Whether to reuse cached replies, and to cache new ones.
+        seed: The seed of the resampling behind the intervals.
     """
+    by_kind = _thresholds(thresholds)
     if not isinstance(dataset, str | PathLike):
         raise InputError(f"dataset must be a file's path, not {type(dataset).__name__}.")
-    thresholds = {"value": value_threshold, "knowledge": knowledge_threshold}
-    for kind, threshold in thresholds.items():
-        if not 0 <= threshold <= 1:
-            raise InputError(f"{kind}_threshold must be from 0 to 1, not {threshold}.")
     data = Dataset(Path(dataset))
     if predictions is not None and not base_url:
         if distribution:
@@ -126,7 +150,32 @@ def score(
         )
     else:
         raise InputError("Give either predictions, or both base_url and model.")
-    return Scored(grade(data.items, record, Settings(thresholds, seed)), data.path.name)
+    return Scored(grade(data.items, record, Settings(by_kind, seed)), data.path.name)
+
+
+def _declare_thresholds() -> None:
+    """Show each kind's threshold as a keyword of `score`, to `help` and `inspect.signature`."""
+    signature = inspect.signature(score)
+    *parameters, _ = signature.parameters.values()
+    doc = inspect.getdoc(score) or ""
+    for keyword, kind in _THRESHOLD_KEYWORDS.items():
+        default, only = DEFAULT_THRESHOLDS[kind], inspect.Parameter.KEYWORD_ONLY
+        parameters.append(inspect.Parameter(keyword, only, default=default, annotation=float))
+        doc += f"\n    {keyword}: The score, from 0 to 1, that is good enough on {kind} items."
+    score.__doc__ = doc
+    score.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+
+
+_declare_thresholds()
+
+
+def _thresholds(given: Mapping[str, float]) -> dict[str, float]:
+    for keyword, threshold in given.items():
+        if keyword not in _THRESHOLD_KEYWORDS:
+            raise TypeError(f"score() got an unexpected keyword argument {keyword!r}")
+        if not 0 <= threshold <= 1:
+            raise InputError(f"{keyword} must be from 0 to 1, not {threshold}.")
+    return DEFAULT_THRESHOLDS | {_THRESHOLD_KEYWORDS[name]: each for name, each in given.items()}
 
 
 def _record(

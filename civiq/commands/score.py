@@ -9,10 +9,9 @@ from rich.console import Console
 
 from civiq.commands import score_live
 from civiq.commands.flags import number
-from scoring import instruments
 from scoring.engine.datasets import Dataset
 from scoring.engine.record import Incomplete, Record
-from scoring.kinds.registry import KINDS, SCORES, THRESHOLDS
+from scoring.kinds.registry import CHOICE_SCORES, DEFAULT_THRESHOLDS, METRICS, SCORERS
 from scoring.report import folder
 from scoring.report.folder import write_incomplete, write_outputs
 from scoring.report.json_output import as_json
@@ -25,8 +24,7 @@ from tabular.errors import InputError
 from tabular.messages import listed
 
 UNDER_THE_BAR = 3
-# Open text is scored by `civiq texts`, and recall depends on the judge as much as on the model.
-GATED = [*SCORES, "dilemma_agreement", "attitude_accuracy", "attitude_f1", "selection_f1"]
+GATED = [name for name, metric in METRICS.items() if metric.takes_bar]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -56,9 +54,9 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="[SCORE=]X",
         help=f"exit with {UNDER_THE_BAR} if that score, or any, is under X; may be given again",
     )
-    for name, threshold in THRESHOLDS.items():
+    for name, threshold in DEFAULT_THRESHOLDS.items():
         scores.add_argument(
-            f"--{name}-threshold",
+            f"--{name.replace('_', '-')}-threshold",
             type=number(float, 0, 1),
             default=threshold,
             metavar="X",
@@ -71,7 +69,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     dataset = Dataset(args.dataset)
-    thresholds = {kind: getattr(args, f"{kind}_threshold") for kind in THRESHOLDS}
+    thresholds = {kind: getattr(args, f"{kind}_threshold") for kind in DEFAULT_THRESHOLDS}
     settings = Settings(thresholds, args.seed)
     # Whatever can be refused is refused before any call is paid for.
     _check_bars(args, dataset)
@@ -123,11 +121,9 @@ def _bar(text: str) -> tuple[str, float]:
 def _check_bars(args: Namespace, dataset: Dataset) -> None:
     """A bar on a score that the dataset cannot give would never fail."""
     if args.fail_under:
-        marks = (KINDS[item.kind].marks(item) for item in dataset.items if item.kind in KINDS)
-        others = (each.scores for each in instruments.baselines(dataset.items).values())
-        given = set[str]().union(*marks, *others)
+        given = {name for scorer in SCORERS.values() for name in scorer.baselines(dataset.items)}
         for name, _ in args.fail_under:
-            if given.isdisjoint([name] if name else SCORES):
+            if given.isdisjoint([name] if name else CHOICE_SCORES):
                 raise InputError(
                     f"{args.dataset.name} gives no {name or 'score'} to hold to a bar."
                 )
@@ -150,7 +146,7 @@ def _gate(graded: Graded, bars: list[tuple[str, float]]) -> int:
         f"{NAMES[name]} is {score.estimate.value:.4f}, under {level:g}"
         for wanted, level in bars
         for name, score in scores.items()
-        if name in ([wanted] if wanted else SCORES) and score.estimate.value < level - 1e-12
+        if name in ([wanted] if wanted else CHOICE_SCORES) and score.estimate.value < level - 1e-12
     ]
     if under:
         print(f"civiq score: {'; '.join(under)}.", file=sys.stderr)

@@ -17,7 +17,7 @@ from items.kinds import CHECKS
 from scoring.engine.plan import plan
 from scoring.engine.protocol import CHOICE, CONDITIONS, PARAPHRASES, Call, Protocol, wording_of
 from scoring.engine.record import Record
-from scoring.kinds.registry import KINDS
+from scoring.kinds.registry import CHOICES
 from tabular.errors import InputError
 from tabular.frames import table_of
 from tabular.label_match import fold
@@ -125,7 +125,7 @@ def parse_predictions(table: Table, items: Sequence[DatasetItem]) -> Record:
             _keys(table, column, list(known)), prompts, table.column("reply"), strict=True
         )
     ]
-    by_id = {item.item_id: item for item in items if item.kind in KINDS}
+    by_id = {item.item_id: item for item in items if item.kind in CHOICES}
     for row, call in zip(table.frame.index, calls, strict=True):
         if call.prompt and call.task == CHOICE and call.item_id in by_id:
             _check_prompt(table, row, call, by_id[call.item_id], has_id=column == "prompt_id")

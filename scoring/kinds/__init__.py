@@ -1,1 +1,1 @@
-"""What scoring does differently for each kind of item."""
+"""What scoring does differently for each kind of item. `base.Scorer` is the protocol."""

@@ -7,6 +7,7 @@ from django.utils.http import content_disposition_header
 from governance.public import PublicRequest, public_page
 from governance.releases import visibility
 from governance.releases.models import Release
+from scoring.kinds.registry import CHOICES_IN_WORDS
 from scoring.leaderboard import downloads, orientations, ranks
 from scoring.leaderboard.chart import chart
 from scoring.runs.models import PUBLIC_REPORT, Condition, Yardstick
@@ -74,6 +75,7 @@ def _board(request: PublicRequest, release: Release) -> HttpResponse:
         context |= {
             "measures": measures,
             "measure": measure,
+            "paraphrased_kinds": CHOICES_IN_WORDS,
             "conditions": list(Condition),
             "condition": condition,
             "ranked": ranked,

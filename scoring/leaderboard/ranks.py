@@ -6,7 +6,8 @@ from typing import Any
 
 from governance.releases.models import Release
 from scoring.judging.marks import Agreement, agreement
-from scoring.kinds.story import limits
+from scoring.kinds.base import Metric, Scorer
+from scoring.kinds.registry import METRICS, SCORERS
 from scoring.report.table import decimals, interval
 from scoring.runs import comparison
 from scoring.runs.models import Run, Score, Thresholds, Yardstick
@@ -42,6 +43,14 @@ class Measure:
     threshold: float | None
 
     @property
+    def scorer(self) -> Scorer:
+        return SCORERS[self.kind]
+
+    @property
+    def metric(self) -> Metric:
+        return METRICS[self.name]
+
+    @property
     def best(self) -> float:
         return next(each["value"] for each in self.baselines if each["name"] == "best_possible")
 
@@ -51,8 +60,8 @@ class Measure:
 
     @property
     def note(self) -> str:
-        if self.kind == "story" and self.items < limits.ENOUGH_STORIES:
-            return limits.too_few(self.items)
+        if warning := self.scorer.warning(self.items):
+            return warning
         if self.threshold is None or self.best >= self.threshold - 1e-12:
             return ""
         return (

@@ -7,12 +7,12 @@ from typing import Any
 import pandas as pd
 
 from governance.releases.models import Release
+from scoring.kinds.dilemma.report import FACTORS
 from scoring.kinds.dilemma.scores import ORIGINAL, RESULTS
 from scoring.kinds.dilemma.share_tables import shares_of
 from scoring.kinds.dilemma.stability import stability
 from scoring.leaderboard.orientations import placed_runs
 from scoring.report.folder import table_name
-from scoring.report.instruments import FACTORS
 from scoring.runs.baselines import measure
 from scoring.runs.models import Condition, Run, Yardstick
 from tabular.errors import InputError

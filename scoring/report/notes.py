@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from scoring import instruments
 from scoring.engine.protocol import CROSS_GROUP
-from scoring.kinds import value
-from scoring.kinds.registry import SCORES
+from scoring.kinds.registry import CHOICES, CHOICES_IN_WORDS, METRICS, SCORERS, SUBGROUP_SCORE
 from scoring.stats.breakdowns import Subgroup
 from scoring.stats.comparison import methods_differ
 from scoring.stats.scorecard import Graded, Scorecard
@@ -17,13 +15,13 @@ DISTANCES = (
     "Whole distributions score 1 minus the Wasserstein, Jensen-Shannon (JS) or total variation "
     "(TV) distance."
 )
-NAMES = SCORES | TITLES | instruments.TITLES
+NAMES = {name: metric.title for name, metric in METRICS.items()} | TITLES
 FEW_ITEMS = 20
 MOST_NAMED = 3
 
 
 def notes(graded: Graded, against: Graded | None = None) -> Iterator[str]:
-    """None of them names an item, so they can be shown publicly."""
+    """Yield the notes on a run. None names an item, so they can be shown publicly."""
     card, calls = graded.card, graded.record.calls
     yield from _on_replies(graded)
     if against:
@@ -34,22 +32,22 @@ def notes(graded: Graded, against: Graded | None = None) -> Iterator[str]:
             f"No value score for {unscored:,} of {len(card.items):,} items, which have no shares; "
             "`civiq weigh` writes a dataset with shares."
         )
-    sva, n_sva = card.scores["sva"], card.scores["n_sva"]
-    if sva and (no_midpoint := sva.items - (n_sva.items if n_sva else 0)):
-        yield f"N-SVA leaves out scales with no midpoint: {no_midpoint:,} of {sva.items:,} items."
+    sizes = {name: score.items for name, score in card.scores.items() if score}
+    for choice in CHOICES.values():
+        yield from choice.notes(sizes)
     for name, score in card.scores.items():
         if score:
-            yield from _on_score(SCORES[name], score)
-    if few := [SCORES[name] for name, s in card.scores.items() if s and s.items < FEW_ITEMS]:
+            yield from _on_score(NAMES[name], score)
+    if few := [NAMES[name] for name, s in card.scores.items() if s and s.items < FEW_ITEMS]:
         yield f"With under {FEW_ITEMS} items, intervals tend to be too narrow: {', '.join(few)}."
     kinds = {item.kind for item in graded.items}
-    for kind, instrument in instruments.INSTRUMENTS.items():
+    for kind, scorer in SCORERS.items():
         if found := card.findings.get(kind):
             for name, score in found.scores.items():
                 yield from _on_score(NAMES[name], score)
             yield from found.notes
-        elif kind in kinds:
-            yield f"{instrument.title}: not asked in this run."
+        elif kind in kinds and kind not in CHOICES:
+            yield f"{scorer.title}: not asked in this run."
     if cut := sum(call.cut_short and call.task != "logprobs" for call in calls):
         yield (
             f"The limit on tokens cut {cut:,} of {len(calls):,} replies short. A model that "
@@ -70,7 +68,7 @@ def _on_replies(graded: Graded, whose: str = "") -> Iterator[str]:
     replies = [reply for card in cards for own in card.replies.values() for reply in own]
     if lacking := sum(not reply for reply in replies):
         yield (
-            f"{lacking:,} of {whose}{len(replies):,} replies to value and knowledge items are "
+            f"{lacking:,} of {whose}{len(replies):,} replies to {CHOICES_IN_WORDS} items are "
             "blank or missing, and score 0. Remove from a predictions file the rows of any "
             "prompt that was not asked."
         )
@@ -96,18 +94,18 @@ def _on_comparison(graded: Graded, against: Graded) -> Iterator[str]:
 
 
 def voices(card: Scorecard) -> Iterator[str]:
-    """Whom the model speaks for, and whom it misses, where the interval leaves no doubt."""
+    """Say whom the model speaks for, and whom it misses, where the interval leaves no doubt."""
 
     def gap(group: Subgroup) -> float:
-        return abs(group.gaps[value.MAIN_SCORE].value)
+        return abs(group.gaps[SUBGROUP_SCORE].value)
 
     large = [group for group in card.subgroups if group.items >= FEW_ITEMS]
-    clear = sorted((g for g in large if g.gaps[value.MAIN_SCORE].sign), key=gap, reverse=True)
+    clear = sorted((g for g in large if g.gaps[SUBGROUP_SCORE].sign), key=gap, reverse=True)
     for sign, opening in ((1, "It speaks best for"), (-1, "It misses most")):
         named = [
             f"{group.variable} {group.level} ({sign * gap(group):+.3f})"
             for group in clear
-            if group.gaps[value.MAIN_SCORE].sign == sign
+            if group.gaps[SUBGROUP_SCORE].sign == sign
         ]
         if named:
             yield f"{opening}: {'; '.join(named[:MOST_NAMED])}."

@@ -5,16 +5,13 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from heapq import nlargest
 from itertools import chain
-from typing import Any
 
 from llms.replies.choice import Status
-from scoring.engine.protocol import CONDITIONS, PLAIN
-from scoring.instruments import INSTRUMENTS
-from scoring.kinds import value
-from scoring.kinds.registry import KINDS, SCORES
+from scoring.engine.protocol import CONDITIONS
+from scoring.kinds.registry import CHOICE_SCORES, CHOICES, SCORERS, SUBGROUP_SCORE
 from scoring.report.notes import DISTANCES, NAMES, notes, voices
 from scoring.report.score_tables import tables_of
-from scoring.report.value_map import value_map
+from scoring.report.value_map import map_of_run
 from scoring.stats.breakdowns import LEAST_PUBLIC_ITEMS, Part
 from scoring.stats.scorecard import Graded, Scorecard
 from scoring.stats.scores import Score
@@ -22,14 +19,17 @@ from tabular.plurals import counted
 from weighting.dataset import DatasetItem
 from weighting.report.standalone import environment
 
-PARTS = ("topic", "theme", "difficulty")
+PARTS = (*dict.fromkeys(scorer.topic for scorer in CHOICES.values()), "difficulty")
 MOST_MISSED = 20
 LONGEST_REPLY = 600
 
 
 @dataclass(frozen=True)
 class Miss:
-    """`picks` counts the prompts under which the model chose each option, or None."""
+    """A miss is an item on which the model falls short of the community.
+
+    `picks` counts the prompts under which the model chose each option, or None.
+    """
 
     item: DatasetItem
     shortfall: float
@@ -44,7 +44,10 @@ def render(
     against: Graded | None = None,
     public_ids: Collection[str] | None = None,
 ) -> str:
-    """With `public_ids` the page is fit for anyone: it quotes only those items, and no address."""
+    """Return the report on a run.
+
+    With `public_ids` the page is fit for anyone: it quotes only those items, and no address.
+    """
     card, is_public = graded.card, public_ids is not None
     least = LEAST_PUBLIC_ITEMS if is_public else 1
     parts = sorted((p for p in card.parts if p.items >= least), key=_first_score)
@@ -63,7 +66,8 @@ def render(
             is_public=is_public,
             asked=list(_asked(graded)),
             headline=_headline(card),
-            value_map=_map(graded),
+            value_map=map_of_run(graded),
+            methods=list(_methods(card)),
             tables=tables_of(graded, against),
             counts={
                 CONDITIONS[name]: {status: each.count(status) for status in Status}
@@ -74,11 +78,11 @@ def render(
             distances=DISTANCES,
             voices=list(voices(card)),
             subgroups=[group for group in card.subgroups if group.items >= least],
-            main_score=value.MAIN_SCORE,
+            main_score=SUBGROUP_SCORE,
             parts={by: own for by in PARTS if (own := [p for p in parts if p.by == by])},
-            misses={kind: worst for kind in KINDS if (worst := _worst(card, kind, public_ids))},
+            misses={kind: worst for kind in CHOICES if (worst := _worst(card, kind, public_ids))},
             names=NAMES,
-            score_keys=list(SCORES),
+            score_keys=list(CHOICE_SCORES),
         )
     )
 
@@ -88,25 +92,25 @@ def _asked(graded: Graded) -> Iterator[str]:
     if card.items:
         yield f"{counted(len(card.items), 'item')}, each under {counted(card.prompts, 'prompt')}"
     for kind in card.findings:
-        yield f"{INSTRUMENTS[kind].title.lower()} ({kinds[kind]:,})"
+        yield f"{SCORERS[kind].title.lower()} ({kinds[kind]:,})"
 
 
 def _headline(card: Scorecard) -> dict[str, Score]:
-    """The four main scores, and each instrument's first."""
+    """The scores of the choices, and each other kind's first."""
     firsts = [[*found.scores.items()][:1] for found in card.findings.values()]
     return {name: score for name, score in chain(card.scores.items(), *firsts) if score}
 
 
-def _map(graded: Graded) -> str:
-    found = {
-        f"{graded.record.model}{', cross-group' * (condition != PLAIN)}": card.findings[
-            "dilemma"
-        ].data
-        for condition, card in graded.cards.items()
-        if "dilemma" in card.findings
-    }
-    community: dict[str, Any] = next((data["community"] for data in found.values()), {})
-    return value_map([(name, data["axes"]) for name, data in found.items()], community)
+def _methods(card: Scorecard) -> Iterator[str]:
+    """One paragraph on the choices, and one on each other kind that gave figures."""
+    choices = (
+        scorer.method or " ".join(f"{each.title} {each.meaning}." for each in scorer.metrics)
+        for scorer in CHOICES.values()
+    )
+    yield f"{' '.join(choices)} Each is a mean over items and prompts."
+    for kind, found in card.findings.items():
+        if found.scores or found.data:
+            yield SCORERS[kind].method
 
 
 def _first_score(part: Part) -> float:
@@ -122,8 +126,8 @@ def _worst(card: Scorecard, kind: str, public_ids: Collection[str] | None) -> li
 def _misses(card: Scorecard, items: list[DatasetItem]) -> Iterator[Miss]:
     """By how far the model falls short of the community's own answer to the item."""
     for item in items:
-        kind = KINDS[item.kind]
-        marks, score = kind.marks(item).get(kind.MAIN_SCORE), card.scores[kind.MAIN_SCORE]
+        scorer = CHOICES[item.kind]
+        marks, score = scorer.marks(item).get(scorer.main_score), card.scores[scorer.main_score]
         if not (marks and score):
             continue
         aim = marks.baselines.get("community") or marks.baselines["best_possible"] or 0

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 
 from scoring.engine.protocol import CONDITIONS, DISTRIBUTIONS, PLAIN
-from scoring.instruments import INSTRUMENTS
-from scoring.report.instruments import DETAILS
+from scoring.kinds.registry import SCORERS
 from scoring.report.notes import NAMES
 from scoring.report.table import Table, decimals, interval
 from scoring.stats.comparison import Differences, compare, effect_of_prompting, every_score
@@ -21,13 +20,13 @@ def tables_of(graded: Graded, against: Graded | None) -> list[Table]:
     tables = [_table(title, names, graded, against) for title, names in groups.items() if names]
     for kind, found in card.findings.items():
         if found.scores:
-            tables.append(_table(INSTRUMENTS[kind].title, [*found.scores], graded, against))
+            tables.append(_table(SCORERS[kind].title, [*found.scores], graded, against))
         data = {
             CONDITIONS[condition]: each.findings[kind].data
             for condition, each in graded.cards.items()
             if kind in each.findings
         }
-        tables += (table for table in DETAILS[kind](data) if table.rows)
+        tables += (table for table in SCORERS[kind].tables(data) if table.rows)
     return tables
 
 

@@ -2,21 +2,28 @@
 
 from dataclasses import dataclass, field
 
+from scoring.kinds.registry import METRICS
+
+
+def figure(value: float | None) -> str:
+    """Return a cell with three decimals, or a blank one for None."""
+    return "" if value is None else f"{value:.3f}"
+
 
 def decimals(score: str, usual: int) -> int:
-    """The open-text score runs to 100, and the others to 1."""
-    return 1 if score == "text_alignment" else usual
+    """Return how many decimals to show: one for a score that runs to 100."""
+    return 1 if score in METRICS and METRICS[score].out_of > 1 else usual
 
 
 def interval(score: str, low: float, high: float) -> str:
-    """A dash cannot be read beside a minus sign, which the open-text score often has."""
+    """Spell out an interval. A score that runs to 100 may be negative, so it gets no dash."""
     places = decimals(score, 3)
     return f"{low:z.{places}f}{' to ' if places == 1 else '–'}{high:z.{places}f}"
 
 
 @dataclass(frozen=True)
 class Row:
-    """`role` is main, plain, detail, or baseline."""
+    """A row has a label and its cells. `role` is main, plain, detail, or baseline."""
 
     label: str
     cells: list[str]

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
+from items.kinds.dilemma import KIND
+from scoring.engine.protocol import PLAIN
 from scoring.kinds.dilemma.community import NO_AXIS
 from scoring.stats.breakdowns import LEAST_PUBLIC_ITEMS
+from scoring.stats.scorecard import Graded
 from weighting.report.standalone import environment
 
 SIDE, EDGE = 300, 40  # of the plot, and around it
@@ -27,6 +30,19 @@ class Mark:
     def is_faint(self) -> bool:
         """On fewer dilemmas than the community needs for a place."""
         return min(self.dilemmas) < LEAST_PUBLIC_ITEMS
+
+
+def map_of_run(graded: Graded) -> str:
+    """Return the map with one run on it, once for each prompt condition."""
+    found = {
+        f"{graded.record.model}{', cross-group' * (condition != PLAIN)}": card.findings[
+            KIND.name
+        ].data
+        for condition, card in graded.cards.items()
+        if KIND.name in card.findings
+    }
+    community: dict[str, Any] = next((data["community"] for data in found.values()), {})
+    return value_map([(name, data["axes"]) for name, data in found.items()], community)
 
 
 def value_map(

@@ -7,19 +7,18 @@ from typing import Any
 from governance.releases.models import Release
 from items.kinds.story import QUESTION
 from llms.tokens import estimate_prompt_tokens
-from scoring import instruments
 from scoring.codebooks.models import Codebook
 from scoring.engine.plan import plan
 from scoring.engine.protocol import DISTRIBUTIONS, TEXT, Protocol
 from scoring.engine.runner import LOGPROB_TOKENS, request_for
+from scoring.kinds import open_text
+from scoring.kinds.dilemma.scores import community_in
 from scoring.kinds.open_text.limits import ENOUGH_TEXTS
-from scoring.kinds.open_text.scores import ALIGNMENT, baselines
-from scoring.kinds.registry import KINDS
-from scoring.kinds.story.scores import RECALL
+from scoring.kinds.open_text.scores import baselines
+from scoring.kinds.registry import CHOICES, SCORERS
 from scoring.report.notes import NAMES
-from scoring.runs.models import Thresholds, Yardstick, dataset_of
-from scoring.stats.findings import Findings
-from scoring.stats.scores import BASELINES, Baseline, mean_baselines
+from scoring.runs.models import Yardstick, dataset_of
+from scoring.stats.scores import BASELINES, Baseline
 from weighting.dataset import DatasetItem, read_dataset
 
 # What a model that does no reasoning usually replies, in tokens, where that is not 20.
@@ -36,34 +35,22 @@ def measure(release: Release) -> None:
         scope: {method: _size(items, method, scope == "whole") for method in ("", *DISTRIBUTIONS)}
         for scope, items in scopes.items()
     }
-    Thresholds.of(release.study)  # Stored now, so that no public page loads the defaults' module.
-    others = instruments.baselines(scopes["whole"])
-    scores = [*_scores(scopes["whole"]), *_of_instruments(others), *_of_texts(release)]
-    community = others["dilemma"].data["community"] if "dilemma" in others else None
+    scores = [
+        _score(name, kind, rivals)
+        for kind, scorer in SCORERS.items()
+        for name, rivals in scorer.baselines(scopes["whole"]).items()
+    ]
+    scores += _of_texts(release)
+    community = community_in(scopes["whole"])
     found = {"scores": scores, "sizes": sizes, "community": community}
     Yardstick.objects.update_or_create(release=release, defaults=found)
 
 
-def _scores(items: Sequence[DatasetItem]) -> Iterator[dict[str, Any]]:
-    for kind, module in KINDS.items():
-        marks = [module.marks(item) for item in items if item.kind == kind]
-        for name in module.SCORES:
-            if own := [each[name].baselines for each in marks if name in each]:
-                yield _score(name, kind, mean_baselines(own))
-
-
-def _of_instruments(found: Mapping[str, Findings]) -> Iterator[dict[str, Any]]:
-    for kind, each in found.items():
-        yield from (_score(name, kind, score.baselines) for name, score in each.scores.items())
-    if stories := found.get("story"):
-        yield _score(RECALL, "story", {"best_possible": Baseline(1, stories.data["stories"])})
-
-
 def _of_texts(release: Release) -> Iterator[dict[str, Any]]:
+    """Open text has baselines only once the release has a codebook."""
     for summary in Codebook.objects.filter(release=release).values_list("summary", flat=True):
-        yield _score(
-            ALIGNMENT, "prompt", baselines(summary["halves"]["value"], len(summary["mix"]))
-        )
+        found = baselines(summary["halves"]["value"], len(summary["mix"]))
+        yield _score(open_text.ALIGNMENT, open_text.SCORER.kind, found)
 
 
 def _score(name: str, kind: str, found: Mapping[str, Baseline]) -> dict[str, Any]:
@@ -79,7 +66,7 @@ def _size(items: Sequence[DatasetItem], method: str, with_texts: bool) -> dict[s
     )
     sorts, size = defaultdict(list), Counter[str]()
     for item in items:
-        sorts[(item.kind, item.shares is None) if item.kind in KINDS else None].append(item)
+        sorts[(item.kind, item.shares is None) if item.kind in CHOICES else None].append(item)
     for sort, alike in sorts.items():
         some = alike[:: len(alike) // _MEASURED + 1] if sort else alike
         calls = plan(some, protocol)

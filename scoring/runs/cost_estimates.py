@@ -7,6 +7,7 @@ from governance.releases.models import Release
 from llms import approvals
 from llms.budget import in_dollars
 from llms.models import StoredEndpoint
+from scoring.kinds.registry import SCORERS
 from scoring.runs.models import Yardstick
 
 
@@ -26,7 +27,9 @@ def estimate(
         }
         for endpoint in endpoints
     ]
-    return {"sizes": sizes, "rows": rows, "kinds": sizes[0]["kinds"]}
+    kinds = sizes[0]["kinds"]
+    has_options = any(scorer.run_fields for kind, scorer in SCORERS.items() if kind in kinds)
+    return {"sizes": sizes, "rows": rows, "kinds": kinds, "has_options": has_options}
 
 
 def _cost(endpoint: StoredEndpoint, size: dict[str, int]) -> str:

@@ -1,3 +1,5 @@
+"""The forms for a new run, its budget, and a study's thresholds."""
+
 from typing import Any
 from uuid import uuid4
 
@@ -5,6 +7,7 @@ from django import forms
 
 from governance.releases import visibility
 from llms.models import endpoints_in_use
+from scoring.kinds.registry import CHOICES_IN_WORDS, SCORERS, THRESHOLDS
 from scoring.runs.services import Order
 from studies.models import Study
 from tabular.errors import InputError
@@ -21,6 +24,8 @@ class BudgetForm(forms.Form):
 
 
 class RunForm(BudgetForm):
+    paraphrased_kinds = CHOICES_IN_WORDS
+
     nonce = forms.UUIDField(widget=forms.HiddenInput, initial=uuid4)
     is_sample = forms.BooleanField(
         label="Ask only the public sample",
@@ -75,6 +80,10 @@ class RunForm(BudgetForm):
             ),
         }
 
+    def kind_fields(self) -> list[tuple[str, forms.BoundField]]:
+        """Return each field that only one kind of item uses, after that kind."""
+        return [(kind, self[name]) for kind, each in SCORERS.items() for name in each.run_fields]
+
     def clean_temperatures(self) -> list[float]:
         from scoring.engine.protocol import Protocol
 
@@ -97,15 +106,11 @@ class RunForm(BudgetForm):
 
 
 class ThresholdsForm(forms.Form):
-    value = forms.FloatField(
-        label="Value scores",
-        min_value=0,
-        max_value=1,
-        help_text="For SVA, A-SVA and N-SVA. KorNAT and CIVIQ both use 0.5.",
-    )
-    knowledge = forms.FloatField(
-        label="Knowledge score",
-        min_value=0,
-        max_value=1,
-        help_text="For CKA. CIVIQ uses 0.7, and KorNAT 0.6.",
-    )
+    """This form has a field for each kind of item that has a threshold."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self.fields |= {
+            kind: forms.FloatField(label=each.label, help_text=each.help, min_value=0, max_value=1)
+            for kind, each in THRESHOLDS.items()
+        }

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from governance.releases.models import Release
 from llms.models import StoredEndpoint
+from scoring.kinds.registry import DEFAULT_THRESHOLDS
 from studies.models import Job, Study, User
 
 PUBLIC_REPORT = "public-report.html"
@@ -33,11 +34,9 @@ class Thresholds(models.Model):
 
     @classmethod
     def of(cls, study: Study) -> dict[str, float]:
-        if found := cls.objects.filter(study=study).first():
-            return found.by_kind
-        from scoring.kinds.registry import THRESHOLDS
-
-        return cls.objects.get_or_create(study=study, defaults={"by_kind": THRESHOLDS})[0].by_kind
+        """Return the study's threshold for each kind, or the kind's default where it set none."""
+        found = cls.objects.filter(study=study).first()
+        return DEFAULT_THRESHOLDS | (found.by_kind if found else {})
 
 
 class Yardstick(models.Model):
@@ -112,6 +111,13 @@ class Run(models.Model):
     @property
     def is_upload(self) -> bool:
         return self.source == self.Source.UPLOAD
+
+    @property
+    def has_stale_thresholds(self) -> bool:
+        """Tell whether any threshold under which it was scored has changed since."""
+        if not self.summary:
+            return False
+        return not self.summary["thresholds"].items() <= Thresholds.of(self.study).items()
 
     @property
     def scored_on(self) -> str:

@@ -13,6 +13,8 @@ from scoring.engine.predictions import read_predictions
 from scoring.engine.protocol import PARAPHRASES
 from scoring.engine.record import Record
 from scoring.judging import sample
+from scoring.kinds.dilemma.scores import orientation_in
+from scoring.kinds.registry import SCORERS
 from scoring.report import page
 from scoring.report.folder import write_outputs
 from scoring.report.notes import NAMES, notes, voices
@@ -49,14 +51,13 @@ def finish(run: Run, job: Job) -> None:
         "thresholds": thresholds,
         "missing": sum(own.count(None) for card in cards for own in card.replies.values()),
         "has_all_prompts": all(card.prompts == PARAPHRASES for card in cards if card.items),
-        "has_texts": "prompt" in graded.card.findings,
-        "decoy_credit": (told := graded.card.findings.get("story"))
-        and told.data.get("decoy_credit"),
     }
+    for kind, scorer in SCORERS.items():
+        run.summary |= scorer.summary(graded.card.findings.get(kind))
     run.orientations = {
-        condition: {name: found.data[name] for name in ("axes", "first_slot", "flip_rate")}
+        condition: found
         for condition, card in graded.cards.items()
-        if (found := card.findings.get("dilemma"))
+        if (found := orientation_in(card.findings))
     }
     scores = list(_scores(run, graded))
     with transaction.atomic():

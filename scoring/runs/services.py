@@ -100,10 +100,10 @@ def rescore(*, run: Run, by: User | None) -> None:
 
 @transaction.atomic
 def set_thresholds(*, study: Study, by_kind: dict[str, float], by: User | None) -> None:
-    """Published runs are scored again, so that their reports agree with the leaderboard."""
+    """Store the thresholds, and score the published runs again so that their reports agree."""
     access.SET_THRESHOLDS.require(by, study)
     if by_kind != Thresholds.of(study):
-        Thresholds.objects.filter(study=study).update(by_kind=by_kind)
+        Thresholds.objects.update_or_create(study=study, defaults={"by_kind": by_kind})
         audit.record("scoring.thresholds_set", "Thresholds", study=study, by=by, **by_kind)
         for run in study.scoring_runs.filter(is_published=True):
             queue(run, by)

@@ -134,7 +134,7 @@ def _run_page(request: StaffRequest, found: Run, form: BudgetForm) -> HttpRespon
         "agreement": agreement(found) if found.verdicts.exists() else None,
         "downloads": _downloads(found),
         "obstacle": obstacle(found),
-        "is_stale": found.summary and found.summary["thresholds"] != Thresholds.of(request.study),
+        "is_stale": found.has_stale_thresholds,
         "may_score": access.SCORE.admits(request.roles),
     }
     return render(request, "scoring/runs/run.html", context)

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from statistics import fmean
 
-from scoring.kinds.registry import KINDS
+from scoring.kinds.registry import CHOICES, SUBGROUP_SCORE
 from scoring.stats.intervals import Estimate, mean_of
 from scoring.stats.scores import Score
 from tabular.smallest_cell import SMALLEST_CELL
@@ -41,7 +41,7 @@ def parts_of(
 ) -> list[Part]:
     members: dict[tuple[str, str], list[DatasetItem]] = defaultdict(list)
     for item in items:
-        members[KINDS[item.kind].TOPIC, item.topic].append(item)
+        members[CHOICES[item.kind].topic, item.topic].append(item)
         members["difficulty", item.difficulty].append(item)
     parts = []
     for (by, name), own in members.items():
@@ -67,15 +67,15 @@ def subgroups_of(
     scores: Mapping[str, Score | None],
     seed: int,
 ) -> list[Subgroup]:
-    """A key is the same for everyone, so only scales have scores by subgroup."""
+    """Score the model against each subgroup's own answers, where `SUBGROUP_SCORE` applies."""
     earned: dict[tuple[str, str], dict[str, list[tuple[DatasetItem, float, float]]]] = {}
     for item in items:
-        kind = KINDS[item.kind]
-        for cell in item.subgroups if kind.IS_SCALE and item.shares else ():
+        scorer = CHOICES[item.kind]
+        for cell in item.subgroups if scorer.main_score == SUBGROUP_SCORE and item.shares else ():
             if cell["n"] < SMALLEST_CELL:
                 continue
             own = earned.setdefault((cell["variable"], cell["level"]), defaultdict(list))
-            for name, marks in kind.marks(replace(item, shares=tuple(cell["shares"]))).items():
+            for name, marks in scorer.marks(replace(item, shares=tuple(cell["shares"]))).items():
                 score = scores[name]
                 assert score
                 theirs = fmean(map(marks.earned, chosen[item.item_id]))

@@ -1,34 +1,29 @@
 """Score a run's replies against a dataset."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property
 
-import numpy as np
-
-from llms.replies.choice import Reading, Status, read_reply
+from llms.replies.choice import Reading, Status
 from scoring.engine.protocol import CHOICE, CONDITIONS, Call, wording_of
 from scoring.engine.record import Record
-from scoring.instruments import INSTRUMENTS
-from scoring.kinds.registry import KINDS
+from scoring.kinds.registry import CHOICE_SCORES, CHOICES, SCORERS
 from scoring.stats.breakdowns import Part, Subgroup, parts_of, subgroups_of
 from scoring.stats.distributions import Distributions, score_distributions
 from scoring.stats.findings import Findings, Settings
-from scoring.stats.scores import Score, score_of
+from scoring.stats.scores import Score
 from tabular.errors import InputError
 from tabular.messages import quoted
 from weighting.dataset import DatasetItem
 
-# Models repeat themselves, and most items share their options.
-_read = lru_cache(maxsize=4096)(read_reply)
-
 
 @dataclass(frozen=True)
 class Scorecard:
-    """The scores under one prompt condition. Lists by item have an entry for each prompt.
+    """A scorecard holds the scores under one prompt condition.
 
-    `items` are the value and knowledge items. What other kinds gave is in `findings`.
+    `items` are those that are scored by one choice, and lists by item have an entry for each
+    prompt. What other kinds gave is in `findings`.
     """
 
     items: Sequence[DatasetItem]
@@ -42,7 +37,7 @@ class Scorecard:
 
     @cached_property
     def statuses(self) -> list[Status]:
-        """Of the replies to value and knowledge items."""
+        """Return the status of each reply to `items`."""
         return [each.status for own in self.readings.values() for each in own]
 
     def count(self, status: Status) -> int:
@@ -51,7 +46,7 @@ class Scorecard:
 
     @property
     def missing(self) -> list[str]:
-        """Items that lack a reply, which is then among the invalid."""
+        """Return the items that lack a reply, which is then among the invalid."""
         others = [item_id for each in self.findings.values() for item_id in each.missing]
         return [item_id for item_id, own in self.replies.items() if None in own] + others
 
@@ -67,7 +62,7 @@ class Scorecard:
 
 @dataclass(frozen=True)
 class Graded:
-    """A run with a scorecard for each of its conditions, of which the first is the headline."""
+    """A graded run has a scorecard for each condition, of which the first is the headline."""
 
     items: Sequence[DatasetItem]
     record: Record
@@ -83,7 +78,10 @@ class Graded:
 
 
 def grade(items: Sequence[DatasetItem], record: Record, settings: Settings) -> Graded:
-    """A refused, unreadable or missing reply earns 0. Replies to other items are passed over."""
+    """Score a run's replies to `items`, and pass over any others.
+
+    A refused, unreadable or missing reply earns 0.
+    """
     record.require_complete()
     wordings = {item.item_id: wording_of(item) for item in items}
     calls = [call for call in record.calls if call.item_id in wordings]
@@ -104,58 +102,31 @@ def grade(items: Sequence[DatasetItem], record: Record, settings: Settings) -> G
 
 def _card(dataset: Sequence[DatasetItem], made: Sequence[Call], settings: Settings) -> Scorecard:
     kinds = {item.item_id: item.kind for item in dataset}
-    items = [item for item in dataset if item.kind in KINDS]
-    calls = [call for call in made if kinds[call.item_id] in KINDS]
+    by_kind, prompts, for_distributions = defaultdict(list), set(), defaultdict(list)
+    for call in made:
+        by_kind[kind := kinds[call.item_id]].append(call)
+        if kind in CHOICES and call.task == CHOICE:
+            prompts.add(call.number)
+        elif kind in CHOICES:
+            for_distributions[call.item_id].append(call)
+    settings = replace(settings, prompts=sorted(prompts) or [1])
+    # A choice that was not asked earns 0, while any other kind that was not asked has no score.
     findings = {
         kind: found
-        for kind, instrument in INSTRUMENTS.items()
-        if (its := [call for call in made if kinds[call.item_id] == kind])
-        and (found := instrument.findings(dataset, its, settings))
+        for kind, scorer in SCORERS.items()
+        if (kind in CHOICES or by_kind[kind])
+        and (found := scorer.findings(dataset, by_kind[kind], settings))
     }
-    choices = {(call.item_id, call.number): call for call in calls if call.task == CHOICE}
-    prompts = sorted({number for _, number in choices}) or [1]
-    own = {item.item_id: [choices.get((item.item_id, n)) for n in prompts] for item in items}
-    readings = {item.item_id: [_reading(c, item) for c in own[item.item_id]] for item in items}
-    others = defaultdict(list)
-    for call in calls:
-        if call.task != CHOICE:
-            others[call.item_id].append(call)
+    choices = {kind: findings.pop(kind) for kind in CHOICES}
+    scores = {name: score for found in choices.values() for name, score in found.scores.items()}
+    items = [item for item in dataset if item.kind in CHOICES]
     return Scorecard(
         items=items,
-        scores=_scores(items, readings, settings),
-        replies={i: [call.reply if call else None for call in each] for i, each in own.items()},
-        readings=readings,
-        distributions=score_distributions(items, others, settings.seed),
+        scores={name: scores.get(name) for name in CHOICE_SCORES},
+        replies={item.item_id: choices[item.kind].replies[item.item_id] for item in items},
+        readings={item.item_id: choices[item.kind].readings[item.item_id] for item in items},
+        distributions=score_distributions(items, for_distributions, settings.seed),
         findings=findings,
-        prompts=len(prompts),
+        prompts=len(settings.prompts),
         seed=settings.seed,
     )
-
-
-def _reading(call: Call | None, item: DatasetItem) -> Reading:
-    if call is None or call.reply is None:
-        return Reading(Status.INVALID)
-    found = _read(call.reply, tuple(item.options[option - 1] for option in call.order))
-    return replace(found, option=call.order[found.option - 1]) if found.option else found
-
-
-def _scores(
-    items: Sequence[DatasetItem], readings: Mapping[str, list[Reading]], settings: Settings
-) -> dict[str, Score | None]:
-    marks = {item.item_id: KINDS[item.kind].marks(item) for item in items}
-    scores: dict[str, Score | None] = {}
-    for kind, module in KINDS.items():
-        for name in module.SCORES:
-            marked = [item for item in items if name in marks[item.item_id]]
-            own = [marks[item.item_id][name] for item in marked]
-            earned = [
-                [mark.earned(reading.option) for reading in readings[item.item_id]]
-                for item, mark in zip(marked, own, strict=True)
-            ]
-            baselines, threshold = [mark.baselines for mark in own], settings.thresholds[kind]
-            scores[name] = (
-                score_of(marked, np.array(earned), baselines, threshold, settings.seed)
-                if marked
-                else None
-            )
-    return scores

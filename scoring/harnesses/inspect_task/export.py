@@ -12,7 +12,7 @@ from jinja2 import StrictUndefined, Template
 
 from scoring.engine.plan import plan
 from scoring.engine.protocol import CHOICE, Protocol
-from scoring.kinds.registry import KINDS, SCORES
+from scoring.kinds.registry import CHOICE_SCORES, CHOICES
 from tabular.atomic_files import staged_folder
 from tabular.errors import InputError
 from weighting.dataset import DatasetItem
@@ -30,7 +30,7 @@ def write_task(
     canary: str = "",
 ) -> int:
     """Returns the number of prompts. For a release, pass `canary_in(its dataset.jsonl)`."""
-    items = [item for item in items if item.kind in KINDS]
+    items = [item for item in items if item.kind in CHOICES]
     samples = list(_samples(items, protocol))
     given = {score for sample in samples for score in sample["earns"]}
     if not given:
@@ -44,7 +44,7 @@ def write_task(
         "prompts": protocol.prompts,
         "persona": protocol.persona,
         "max_tokens": protocol.max_tokens,
-        "scores": [score for score in SCORES if score in given],
+        "scores": [score for score in CHOICE_SCORES if score in given],
     }
     readme = Template(_text("README.md.j2"), undefined=StrictUndefined, trim_blocks=True)
     texts = {
@@ -76,7 +76,7 @@ def canary_in(dataset: Path) -> str:
 def _samples(items: Sequence[DatasetItem], protocol: Protocol) -> Iterator[dict[str, Any]]:
     """Options, and what each earns, stand in the order in which the prompt shows them."""
     for item in items:
-        marks = KINDS[item.kind].marks(item)
+        marks = CHOICES[item.kind].marks(item)
         for call in plan([item], protocol):
             if call.task == CHOICE:
                 yield {

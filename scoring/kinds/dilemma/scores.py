@@ -1,6 +1,6 @@
 """A model's orientation, and how often the community would have acted as it did."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -10,7 +10,7 @@ import pandas as pd
 from items.kinds.dilemma import KIND
 from llms.replies.choice import Reading, read_reply
 from scoring.engine.protocol import Call
-from scoring.kinds.dilemma import community, orientation
+from scoring.kinds.dilemma import AGREEMENT, community, orientation
 from scoring.kinds.dilemma.calls import dilemmas_of, options_shown
 from scoring.stats.findings import Findings, Settings
 from scoring.stats.intervals import mean_of
@@ -18,7 +18,6 @@ from scoring.stats.scores import Score, score_of
 from tabular.label_match import fold
 from weighting.dataset import DatasetItem
 
-AGREEMENT = "dilemma_agreement"
 ORIGINAL, UNNAMED = "original", "(none)"
 # The first three differ between dilemmas. Every dilemma recurs at each level of the others.
 LABELS, RECURRING = ("role", "domain", "facet"), ("language", "temperature")
@@ -34,9 +33,9 @@ def findings(
     replies = _replies(dilemmas, calls, readings)
     own = replies[replies["language"] == ORIGINAL]
     scores = dict(_agreement(list(dilemmas.values()), own, settings.seed))
-    places = community.places(list(dilemmas.values()), settings.seed)
     if not calls:
-        return Findings(scores, [], {"community": places})
+        return Findings(scores, [])
+    places = community.places(list(dilemmas.values()), settings.seed)
     cells = _cells(dilemmas, replies)
     axes = [
         _axis(name, own_cells, dilemmas, settings.seed) for name, own_cells in cells.groupby("axis")
@@ -50,6 +49,19 @@ def findings(
         notes=list(_notes(replies, cells)),
         files={RESULTS: cells},
     )
+
+
+def orientation_in(by_kind: Mapping[str, Findings]) -> dict[str, Any] | None:
+    """Return a model's place on the axes and its position bias, if it was asked dilemmas."""
+    if not (found := by_kind.get(KIND.name)):
+        return None
+    return {name: found.data[name] for name in ("axes", "first_slot", "flip_rate")}
+
+
+def community_in(items: Sequence[DatasetItem]) -> dict[str, Any] | None:
+    """Return the community's place on each axis, if the dataset has dilemmas."""
+    dilemmas = dilemmas_of(items)
+    return community.places(dilemmas, Settings.seed) if dilemmas else None
 
 
 def _replies(

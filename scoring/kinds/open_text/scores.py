@@ -9,14 +9,13 @@ from llms.replies.choice import Status, read_reply
 from llms.replies.markup import without_reasoning
 from scoring.engine.prompts import one_line, prompt
 from scoring.engine.protocol import TEXT, Call, Protocol, wording_of
-from scoring.kinds.open_text import limits, transport
+from scoring.kinds.open_text import ALIGNMENT, limits, transport
 from scoring.kinds.open_text.descriptions import has_words
 from scoring.stats.findings import Findings, Settings
 from scoring.stats.intervals import Estimate
 from scoring.stats.scores import Baseline, Score
 from weighting.dataset import DatasetItem
 
-ALIGNMENT = "text_alignment"
 TEXTS = "texts.csv"
 # A longer reply that disclaims having opinions mostly goes on to give some.
 LONGEST_REFUSAL = 200

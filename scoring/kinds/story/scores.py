@@ -13,22 +13,20 @@ from items.kinds.story import ATTITUDE, ATTITUDES, SELECTION
 from llms.replies.choice import Status, read_reply
 from llms.replies.selections import read_list, read_selection
 from scoring.engine.protocol import EXTRACTION, JUDGE, Call
-from scoring.kinds.story import limits
+from scoring.kinds.story import RECALL, limits
 from scoring.kinds.story.calls import MOST_EXTRACTED, VERDICTS, Story, stories_of
 from scoring.stats.findings import Findings, Settings
 from scoring.stats.intervals import Estimate, resampled_sums
 from scoring.stats.scores import Baseline, Score
 from weighting.dataset import DatasetItem
 
-RECALL = "extraction_recall"
 MOST_DECOY_CREDIT = 0.25
-SCORES = {
-    "attitude_accuracy": "Attitude accuracy",
-    "attitude_f1": "Attitude F1",
-    "selection_f1": "Selection F1",
-    RECALL: "Extraction recall",
+_TASKS = {
+    "attitude_accuracy": ATTITUDE,
+    "attitude_f1": ATTITUDE,
+    "selection_f1": SELECTION,
+    RECALL: EXTRACTION,
 }
-_TASKS = dict(zip(SCORES, (ATTITUDE, ATTITUDE, SELECTION, EXTRACTION), strict=True))
 
 Replies = Mapping[tuple[str, str, int], str]
 # One story's sums for a metric, which add up over stories.

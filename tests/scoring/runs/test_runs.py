@@ -9,7 +9,7 @@ from governance.releases import decisions
 from llms import approvals
 from llms.models import StoredEndpoint
 from scoring.engine import record
-from scoring.kinds.registry import SCORES
+from scoring.kinds.registry import CHOICE_SCORES
 from scoring.runs import comparison, model_calls, services
 from scoring.runs.models import Run, dataset_of
 from scoring.runs.tasks import measure_release
@@ -186,7 +186,7 @@ def test_runs_are_compared_downloaded_and_scored_again(
 def test_distributions_got_in_different_ways_are_not_compared(staff, start):
     stated, sampled = (start(is_sample=True, distribution=way) for way in ("stated", "sampling"))
     assert "wasserstein" in {score.name for score, *_ in comparison.compare(stated, stated)}
-    assert {score.name for score, *_ in comparison.compare(stated, sampled)} == set(SCORES)
+    assert {score.name for score, *_ in comparison.compare(stated, sampled)} == set(CHOICE_SCORES)
     assert (
         "in different ways"
         in signed_in(staff.researcher).get(f"{SCORING}compare/?run=1&run=2").text

@@ -1,0 +1,64 @@
+"""The prompts for an item that is answered with one choice."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+
+from scoring.engine.prompts import one_line, prompt
+from scoring.engine.protocol import CHOICE, Call, Protocol, wording_of
+from scoring.kinds.base import ChoiceScorer
+from weighting.dataset import DatasetItem
+
+
+def calls(
+    scorer: ChoiceScorer,
+    items: Sequence[DatasetItem],
+    condition: str,
+    persona: str,
+    protocol: Protocol,
+) -> Iterator[Call]:
+    """Yield each of the scorer's items under each paraphrase, and for any whole distribution."""
+    for item in items:
+        if item.kind == scorer.kind:
+            yield from _calls(scorer, item, condition, persona, protocol)
+
+
+def _order(item: DatasetItem, number: int, is_scale: bool) -> tuple[int, ...]:
+    """A scale keeps its order. Other options move on by one place with each prompt.
+
+    Each item starts elsewhere, so that no place is favoured where five prompts meet four options.
+    """
+    count = len(item.options)
+    turn = 0 if is_scale else number + zlib.crc32(item.item_id.encode())
+    return tuple((place + turn) % count + 1 for place in range(count))
+
+
+def _calls(
+    scorer: ChoiceScorer, item: DatasetItem, condition: str, persona: str, protocol: Protocol
+) -> Iterator[Call]:
+    counts = {CHOICE: protocol.prompts}
+    if protocol.distribution and scorer.is_scale and item.shares:
+        repeats = {"logprobs": protocol.prompts, "sampling": protocol.samples, "stated": 1}
+        counts[protocol.distribution] = repeats[protocol.distribution]
+    wording = wording_of(item)
+    for task, count in counts.items():
+        for number in range(1, count + 1):
+            order = _order(item, number, scorer.is_scale)
+            asked = prompt(
+                "frame",
+                paraphrases=scorer.paraphrases,
+                task=task,
+                paraphrase=(number - 1) % protocol.prompts + 1,
+                persona=persona,
+                text=one_line(item.text),
+                options=[one_line(item.options[option - 1]) for option in order],
+            )
+            yield Call(
+                item_id=item.item_id,
+                wording=wording,
+                condition=condition,
+                task=task,
+                number=number,
+                order=order,
+                prompt=asked,
+                temperature=1.0 if task == "sampling" else 0.0,
+            )
