@@ -221,6 +221,7 @@ def measure(size: int, home: Path, database: str) -> dict[str, float]:
 
     open_database(may_found=True)
     from django.core.management import call_command
+    from django.db import connection
     from django.test import Client
 
     from items.bank import bulk_actions
@@ -247,6 +248,9 @@ def measure(size: int, home: Path, database: str) -> dict[str, float]:
     report("  again", lambda: import_items(study=study, path=table, by=None))
     report("  export", lambda: export_items(study=study, path=home / "out.csv", by=None))
     review(study, first, second)
+    if database:
+        # PostgreSQL does this by itself about a minute after an import, which would split the run.
+        connection.cursor().execute("VACUUM ANALYZE")
 
     def request(user: Any, address: str) -> float:
         client = Client(SERVER_NAME="localhost")
