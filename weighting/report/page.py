@@ -7,7 +7,9 @@ from statistics import fmean, median
 from typing import Any
 
 import numpy as np
+from jinja2 import Environment
 
+from items.kinds import IN_TABLES
 from surveys.sampling.error_bound import error_bound
 from weighting.calibration.margins import Margin
 from weighting.dataset import heading
@@ -31,6 +33,7 @@ def render_report(weighing: Weighing) -> str:
     template = templates.get_template("report.html")
     return template.render(
         run=summary,
+        kinds=_charts(templates),
         options=weighing.options,
         error_bound=median(bounds) if bounds else error_bound(summary["effective_n"]),
         bounds=bounds,
@@ -51,6 +54,16 @@ def render_report(weighing: Weighing) -> str:
         script=SCRIPT,
         script_source=SCRIPT_SOURCE,
     )
+
+
+def _charts(templates: Environment) -> dict[str, Any]:
+    """Each kind's macros, from the template named for it or else from a plain one."""
+    return {
+        name: templates.select_template(
+            [f"kinds/{name}.html", "kinds/keyed.html" if kind.has_key else "kinds/choice.html"]
+        ).module
+        for name, kind in IN_TABLES.items()
+    }
 
 
 def _levels(margin: Margin, weighing: Weighing) -> Iterator[dict[str, Any]]:
