@@ -28,12 +28,10 @@ def render_report(weighing: Weighing) -> str:
     summary, (results, contrasts) = weighing.summary(), results_of(weighing)
     answered = [result for result in results if result.n]
     bounds = [result.error_bound for result in answered]
-    templates = environment("weighting.report")
-    templates.globals.update(scale_chart=scale_chart, figure_rows=figure_rows, heading=heading)
-    template = templates.get_template("report.html")
+    template = _templates().get_template("report.html")
     return template.render(
         run=summary,
-        kinds=_charts(templates),
+        kinds=charts_by_kind(),
         options=weighing.options,
         error_bound=median(bounds) if bounds else error_bound(summary["effective_n"]),
         bounds=bounds,
@@ -56,14 +54,21 @@ def render_report(weighing: Weighing) -> str:
     )
 
 
-def _charts(templates: Environment) -> dict[str, Any]:
-    """Each kind's macros, from the template named for it or else from a plain one."""
+def charts_by_kind() -> dict[str, Any]:
+    """Return each kind's macros, from the template named for it or else from a plain one."""
+    templates = _templates()
     return {
         name: templates.select_template(
             [f"kinds/{name}.html", "kinds/keyed.html" if kind.has_key else "kinds/choice.html"]
         ).module
         for name, kind in IN_TABLES.items()
     }
+
+
+def _templates() -> Environment:
+    templates = environment("weighting.report")
+    templates.globals.update(scale_chart=scale_chart, figure_rows=figure_rows, heading=heading)
+    return templates
 
 
 def _levels(margin: Margin, weighing: Weighing) -> Iterator[dict[str, Any]]:
