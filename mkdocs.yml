@@ -1,6 +1,6 @@
 site_name: civiq
 site_description: Build a community's own benchmark for language models.
-site_dir: build/manual
+site_dir: dist/manual
 strict: true
 exclude_docs: "*.py"
 
