@@ -14,7 +14,7 @@ class Message(str):
     on_page: str
 
 
-def message(*parts: str) -> Message:
+def message(*parts: str) -> str:
     """Join plain text, flags and commands. Joined in any other way, they lose their page's form."""
     return _worded("".join(parts), "".join(map(on_page, parts)))
 

@@ -202,6 +202,20 @@ def test_the_notes_kept_with_an_import_name_no_flag(browse):
         assert "with civiq weigh instead" in shown.text
 
 
+def test_a_preview_still_shows_as_the_first_release_stored_it(browse):
+    confirm(browse, upload(browse))
+    work()
+    value = {"found": "4", "label": "", "read_as": "Wholly so", "count": 3}
+    column = {"place": 2, "name": "Q7", "role": "item", "read_as": "V0", "values": [value]}
+    column |= {"question": "", "wording": "", "more_values": 0, "choices": [], "is_assumed": False}
+    file = {"name": "old.csv", "tool": "", "header_rows": 1, "rows": 3, "columns": [column]}
+    note = "If the file has them, say in which columns (--column)."
+    preview = {"files": [file], "notes": [note], "problems": []}
+    Import.objects.update(reading={"preview": preview, "left_out": []})
+    page = browse.get(Import.objects.get().get_absolute_url())
+    assert all(text in page.text for text in (note, "old.csv", "Q7", "Wholly so"))
+
+
 def test_a_long_table_of_codes_is_read_once_its_doubts_are_settled(browse):
     answers = "id,item_id,option\n1,V0,1\n1,X9,2\n2,v0,5\n"
     page = upload(browse, "id,age\n1,Young\n2,40 or over\n", responses=answers)
