@@ -33,11 +33,15 @@ class Endpoint:
         try:
             url = urlsplit(self.base_url)
             usable = url.scheme in ("http", "https") and url.hostname and url.port != 0
-            usable = usable and "@" not in url.netloc and (self.api_version or not url.query)
         except ValueError:
             usable = False
         # The address is left out of this message, since it may hold a secret.
-        if not usable or not self.base_url.isprintable():
+        if (
+            not usable
+            or not self.base_url.isprintable()
+            or "@" in url.netloc
+            or (url.query and not self.api_version)
+        ):
             raise ModelError(
                 "The base URL must look like http://localhost:8000/v1, with no password or query"
                 " other than Azure’s, such as ?api-version=2024-10-21."

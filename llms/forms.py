@@ -41,7 +41,8 @@ class EndpointForm(forms.ModelForm):
         fields = (*SETTINGS, "studies")
         help_texts = {
             "name": "What editors choose it by.",
-            "base_url": "Any OpenAI-compatible server, such as http://localhost:8000/v1.",
+            "base_url": "Any OpenAI-compatible server, such as http://localhost:8000/v1. For Azure,"
+            " paste the deployment’s whole address, with its api-version.",
             "model": "As the server spells it.",
             "api_key_env": "Its name, such as OPENAI_API_KEY, and never the key. Blank for none.",
         }

@@ -12,7 +12,7 @@ from llms import endpoints, urls
 from llms.models import StoredEndpoint
 from studies.accounts import staff as staffing
 from studies.errors import Refused
-from tests.llms.faulty_server import dead_url
+from tests.llms.faulty_server import chat, dead_url, serve
 
 FORM = {"name": "Local", "base_url": "http://localhost:8000/v1", "model": "m", "concurrency": 2}
 
@@ -98,6 +98,15 @@ def test_trying_reports_what_a_real_server_can_do(admin, model_server):
     stored = StoredEndpoint.objects.create(name="Smol", base_url=model_server, model="smol")
     page = admin.post(f"/endpoints/{stored.pk}/try/", follow=True)
     assert "Its JSON fits the schema. It gives log probabilities." in page.text
+
+
+def test_an_azure_address_is_stored_and_tried_as_it_was_pasted(admin):
+    path = "/openai/deployments/ours/chat/completions?api-version=2024-10-21"
+    with serve(lambda *_: chat('{"colour": "green"}')) as server:
+        admin.post("/endpoints/new/", FORM | {"base_url": server.url.replace("/v1", path)})
+        page = admin.post(f"/endpoints/{StoredEndpoint.objects.get().pk}/try/", follow=True)
+    assert "Its JSON fits the schema." in page.text
+    assert server.paths == [path]
 
 
 def test_trying_a_dead_server_names_the_cause(admin):
