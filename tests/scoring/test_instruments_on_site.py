@@ -3,6 +3,7 @@
 import json
 import random
 import re
+import socket
 from collections import Counter
 from uuid import uuid4
 
@@ -173,6 +174,22 @@ def test_peoples_texts_go_to_no_endpoint_that_lacks_approval(release, staff):
         work()
     assert sum(SECRET in prompt for prompt in sent) == 1
     assert len(Codebook.objects.get().codes) == len(SENTENCES)
+
+
+def test_a_codebook_job_says_that_its_model_cannot_be_reached(release, staff, monkeypatch):
+    monkeypatch.setattr("llms.backoff._FIRST_WAIT", 0.001)
+    with socket.socket() as deaf:  # It holds a port, and refuses every connection.
+        deaf.bind(("127.0.0.1", 0))
+        url = f"http://127.0.0.1:{deaf.getsockname()[1]}/v1"
+        endpoint = endpoint_of(release.study, name="Down", base_url=url, model="m")
+        approve(endpoint, release.study)
+        job = codebook_services.start(
+            release=release, embedding="spelling", endpoint=endpoint, by=staff.researcher
+        )
+        work()
+    job.refresh_from_db()
+    assert job.status == "failed"
+    assert job.message == f"The model server at {url} cannot be reached."
 
 
 def test_kappa_agrees_with_scikit_learn():

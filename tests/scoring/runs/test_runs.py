@@ -9,9 +9,9 @@ from governance.releases import decisions
 from llms import approvals
 from llms.models import StoredEndpoint
 from scoring.engine import record
-from scoring.kinds.registry import CHOICE_SCORES
+from scoring.kinds.registry import CHOICE_SCORES, DEFAULT_THRESHOLDS
 from scoring.runs import comparison, model_calls, services
-from scoring.runs.models import Run, dataset_of
+from scoring.runs.models import Run, Thresholds, dataset_of
 from scoring.runs.tasks import measure_release
 from scoring.stats.comparison import compare
 from scoring.stats.scorecard import Settings, grade
@@ -202,3 +202,15 @@ def test_the_job_asks_a_real_model(release, staff, start, endpoint, model_server
     run = Run.objects.get()
     assert (run.job.status, run.usage["calls"], run.usage["cached"]) == ("spent", 3, 2)
     assert sum(bool(call.reply) for call in record.load(run.folder).calls) == 3
+
+
+def test_a_study_needs_no_new_save_for_a_kind_that_came_later(start, staff, monkeypatch):
+    run = start()
+    Thresholds.objects.create(study=run.study, by_kind={"value": 0.4})
+    services.rescore(run=run, by=staff.researcher)
+    work()
+    run.refresh_from_db()
+    assert run.summary["thresholds"] == DEFAULT_THRESHOLDS | {"value": 0.4}
+    monkeypatch.setitem(DEFAULT_THRESHOLDS, "later", 0.3)
+    assert Thresholds.of(run.study)["later"] == 0.3
+    assert not run.has_stale_thresholds
