@@ -212,7 +212,7 @@ def tour_the_demo(site: Site) -> None:
 
 
 def main() -> None:
-    names = ("chromium", "chromium-browser", "google-chrome")
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     if not (program := next(filter(None, map(shutil.which, names)), None)):
         sys.exit("Chromium is not on the PATH; install it first.")
     with sync_playwright() as playwright:

@@ -1,4 +1,4 @@
-"""The manual's links, anchors and images lead somewhere."""
+"""The manual's links, anchors, images and paths lead somewhere."""
 
 import re
 from pathlib import Path
@@ -40,3 +40,12 @@ def test_every_page_and_image_is_linked_and_every_role_has_a_page():
     linked = {target for page, target, _ in links() if target != page}
     roles = (DOCS / "guides" / f"{role}.md" for role in Role.values)
     assert {*PAGES[1:], *DOCS.glob("images/*"), *roles} - linked == set()
+
+
+def test_every_module_test_and_benchmark_that_the_manual_names_exists():
+    packages = "|".join(each.parent.name for each in ROOT.glob("*/__init__.py"))
+    path = re.compile(rf"(?<![\w/.])(?:{packages}|benchmarks|tests)/[\w/]+(?:\.\w+|/)(?=[`\s])")
+    pages = [ROOT / "README.md", *DOCS.rglob("*.md")]
+    named = {each for page in pages for each in path.findall(page.read_text("utf-8"))}
+    assert "benchmarks/bank.py" in named
+    assert {each for each in named if not (ROOT / each).exists()} == set()
