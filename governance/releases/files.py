@@ -30,7 +30,7 @@ from governance.releases.models import PREMISES, Release
 from governance.releases.proposals import STALE, Proposal, import_statements
 from governance.releases.public_sample import draw, may_be_public
 from governance.releases.records import Record
-from governance.releases.translations import with_translations
+from governance.releases.selection import with_translations
 from studies.errors import Refused
 from tabular.smallest_cell import SMALLEST_CELL
 from weighting.dataset import DatasetItem, read_dataset

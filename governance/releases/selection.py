@@ -1,4 +1,4 @@
-"""Choose the items of a run that may be released: those whose wording still stands approved."""
+"""Choose the items of a run whose wording still stands approved, and their translations."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,10 +9,11 @@ from governance.releases.approvals import Approved
 from items.bank.exchange import row_of
 from items.kinds import CHECKS
 from items.table import items_frame
+from items.translations import lookup
 from studies.models import Study
 from surveys.export.tables import with_questions
 from tabular.writer import write_table
-from weighting.dataset import DatasetItem, read_items_table
+from weighting.dataset import DatasetItem, Translation, read_items_table
 
 _WORDING = ("kind", "text", "options", "answer", "rationale", "difficulty", "details")
 
@@ -52,3 +53,23 @@ def _as_a_run_reads_them(study: Study, approved: Approved) -> list[DatasetItem]:
     with TemporaryDirectory() as scratch:
         write_table(items_frame(rows), path := Path(scratch, "items.csv"))
         return read_items_table(path)
+
+
+def with_translations(study: Study, items: Sequence[DatasetItem]) -> list[DatasetItem]:
+    """Give each item the approved translations of the very wording that the run weighed."""
+    stored = study.items.exclude(approved_revision=None).values_list(
+        "code", "approved_revision__text", "approved_revision__options", "approved_revision"
+    )
+    revisions = {(code, text, tuple(options)): pk for code, text, options, pk in stored}
+    approved = study.items.values_list("approved_revision", flat=True)
+    languages = {code: lookup.approved(approved, code) for code in study.other_languages}
+
+    def translations(item: DatasetItem) -> tuple[Translation, ...]:
+        revision = revisions.get((item.item_id, item.text, item.options))
+        return tuple(
+            Translation(language=code, text=found[revision].text, options=found[revision].options)
+            for code, found in languages.items()
+            if revision in found
+        )
+
+    return [replace(item, translations=translations(item)) for item in items]

@@ -1,5 +1,8 @@
 """Have a story checked, from its review screen."""
 
+from typing import Any
+
+from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST
@@ -7,10 +10,19 @@ from django.views.decorators.http import require_POST
 from items import access
 from items.drafting import runs
 from items.review.views import revision_or_404
-from items.stories.forms import CheckForm
+from llms.models import endpoints_in_use
 from studies.access import StaffRequest, staff_page
 from studies.errors import Refused
+from studies.models import Study
 from studies.pages import refusals_as_messages
+
+
+class CheckForm(forms.Form):
+    nonce = forms.UUIDField()
+
+    def __init__(self, data: Any, *, study: Study) -> None:
+        super().__init__(data)
+        self.fields["endpoint"] = forms.ModelChoiceField(endpoints_in_use(study))
 
 
 @staff_page(access.ASK_MODELS)
