@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from civiq.backups import views as backups
-from civiq.first_run import views as founding
+from civiq.first_run import views as first_run
 from civiq.web.health import health
 
 urlpatterns = [
@@ -9,8 +9,8 @@ urlpatterns = [
     path("join/<slug:link>/", include("surveys.respondent.urls")),
     path("", include("studies.urls")),
     path("health/", health),
-    path("set-up/<token>/", founding.set_up, name="set-up"),
-    path("new-study/", founding.new_study, name="new-study"),
+    path("set-up/<token>/", first_run.set_up, name="set-up"),
+    path("new-study/", first_run.new_study, name="new-study"),
     path("backups/", backups.overview, name="backups"),
     path("endpoints/", include("llms.urls")),
     path("studies/<slug:study>/", include("items.urls")),

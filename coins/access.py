@@ -1,4 +1,4 @@
-"""Who may do what with coins."""
+"""Define who may do what with coins."""
 
 from studies.access import rule
 from studies.models import Role

@@ -1,4 +1,4 @@
-"""Who may do what with items."""
+"""Define who may do what with items."""
 
 from django.db.models import QuerySet
 

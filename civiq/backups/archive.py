@@ -13,8 +13,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
-from civiq.home import DATABASE as DATABASE
-from civiq.home import MARKER, SECRET_KEY
+from civiq.home import DATABASE, MARKER, SECRET_KEY
 from tabular.atomic_files import staged_file
 from tabular.errors import InputError
 from tabular.limits import MB

@@ -27,7 +27,7 @@ def back_up(path: Path) -> None:
         migrations=sorted(map(".".join, MigrationRecorder(connection).applied_migrations())),
     )
     with scratch.new() as staged:
-        databases.snapshot(copy := staged / archive.DATABASE)
+        databases.snapshot(copy := staged / home.DATABASE)
         if fault := databases.fault_in(copy):
             raise Refused(f"The database is damaged ({fault}), so no backup was written.")
         archive.write(path, manifest, copy, folder)

@@ -70,7 +70,10 @@ def _require_fit(site: Site, *, brings_key: bool) -> None:
 
 
 def _recover(site: Site, backup: Path) -> None:
-    """The key comes last, so that this can be run again if it is cut off."""
+    """Take the key and the files that the folder lacks from a backup.
+
+    The key comes last, so that this can be run again if it is cut off.
+    """
     with scratch.new() as staged:
         restore.verify(backup, staged)
         if not site.accepts(key := home.read_key(staged / home.SECRET_KEY)):

@@ -33,7 +33,7 @@ def verify(path: Path, folder: Path) -> archive.Manifest:
     manifest = archive.unpack(path, folder)
     if set(manifest.migrations) - set(map(".".join, MigrationLoader(None).disk_migrations)):
         raise InputError(f"{path} is from civiq {manifest.civiq}, which is newer; upgrade first.")
-    if fault := databases.fault_in(folder / archive.DATABASE):
+    if fault := databases.fault_in(folder / home.DATABASE):
         raise InputError(f"The database in {path} is damaged: {fault}.")
     return manifest
 

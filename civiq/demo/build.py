@@ -20,8 +20,8 @@ from studies.models import Job, Study
 
 SLUG = "demo"
 WORKSHOP = (
-    workshop.add_demo_items,
-    workshop.add_demo_topics,
+    workshop.add_bank,
+    workshop.add_topics,
     workshop.add_sources,
     workshop.add_drafting_run,
     workshop.add_review_cases,

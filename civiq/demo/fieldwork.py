@@ -33,15 +33,17 @@ QUOTAS = {
     "faith": {"Muslim": 200},
 }
 
-PEOPLE = 2400
+PEOPLE_IN_FRAME = 2400
 INVITED = 300
-SEED = 20
+DRAW_SEED = 20
 OVERSAMPLED = "West"
 
 # Price in coins, and cost.
 REWARDS = {"Sticker pack": (10, 1), "Tote bag": (30, 6), "Grocery gift card": (80, 20)}
-ALTERNATIVE = "A letter or card from a partner organization. Type their full name and birth date."
-VISITORS = 12
+PHOTO_ID_ALTERNATIVE = (
+    "A letter or card from a partner organization. Type their full name and birth date."
+)
+VISITORS_A_VENUE = 12
 
 
 def add_waves(study: Study, staff: dict[str, User]) -> None:
@@ -105,8 +107,10 @@ def add_spanish(study: Study, staff: dict[str, User]) -> None:
 def add_drawn_sample(study: Study, staff: dict[str, User]) -> None:
     levels = list(study.strata.get(name="region").levels.all())
     shares = [level.percent for level in levels]
-    regions = random.Random(SEED).choices([level.label for level in levels], shares, k=PEOPLE)
-    rows = pd.DataFrame({"id": [f"simulated-{n}" for n in range(PEOPLE)], "region": regions})
+    labels = [level.label for level in levels]
+    regions = random.Random(DRAW_SEED).choices(labels, shares, k=PEOPLE_IN_FRAME)
+    ids = [f"simulated-{n}" for n in range(PEOPLE_IN_FRAME)]
+    rows = pd.DataFrame({"id": ids, "region": regions})
     with TemporaryDirectory() as scratch:
         path = Path(scratch) / "simulated.csv"
         write_table(rows, path)
@@ -120,7 +124,7 @@ def add_drawn_sample(study: Study, staff: dict[str, User]) -> None:
             name="Drawn from a simulated frame",
             census=census,
             allocation=allocate(strata, INVITED),
-            seed=SEED,
+            seed=DRAW_SEED,
             nonce=uuid4(),
             site="",
         )
@@ -141,7 +145,7 @@ def add_coins(study: Study, staff: dict[str, User]) -> None:
     """Start the coins, stock the desks, and hand rewards to simulated visitors."""
     lead, volunteer, rng = staff["demo-lead"], staff["demo-field"], random.Random(5)
     rules.set_rules(
-        study=study, per_block=10, cap=100, scope="study", alternative=ALTERNATIVE, by=lead
+        study=study, per_block=10, cap=100, scope="study", alternative=PHOTO_ID_ALTERNATIVE, by=lead
     )
     rewards = [
         rules.set_reward(study=study, name=name, price=price, cost=Decimal(cost), by=lead)
@@ -153,7 +157,7 @@ def add_coins(study: Study, staff: dict[str, User]) -> None:
         supplied = dict(zip(rewards, (200, 80, 40), strict=True))
         rules.equip(venue=venue, supplied=supplied, budget=Decimal(1500), by=lead, **limits)
     rules.start(study=study, by=lead)
-    for number, venue in enumerate(venues * VISITORS):
+    for number, venue in enumerate(venues * VISITORS_A_VENUE):
         voucher = Voucher.of(study, secret=f"simulated {number}", total=10 * rng.randint(1, 10))
         if venue.event:
             door.admit(voucher=voucher, venue=venue, nonce=random_key(), by=volunteer)

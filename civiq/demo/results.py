@@ -20,6 +20,7 @@ from weighting.inputs.layout import File, Files, Layout
 from weighting.runs.choices import Choices
 from weighting.runs.tasks import weigh_study
 
+# These describe the simulated import.
 PEOPLE, ITEMS, SEED = 12, 3, 6
 STATEMENT = services.Statement(
     name="Simulated paper forms",

@@ -163,7 +163,7 @@ def _answers(
     cards = [
         simulation.Card(
             item.kind,
-            len(item.revision.options) or 2,  # `sample_long` answers those with none
+            len(item.revision.options) or 2,  # `_long_answer` answers those with none
             item.revision.answer or 0,
             places.get(item.twin_id, -1),
             item.revision.is_reversed,

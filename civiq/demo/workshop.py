@@ -8,7 +8,6 @@ import tomllib
 from dataclasses import replace
 from datetime import timedelta
 from pathlib import Path
-from random import Random
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -73,8 +72,8 @@ TOPICS = {
     "Practical knowledge and culture": (KNOWLEDGE, "History and culture"),
 }
 QUOTA = 12
-MET = "Confederate monuments"
-UNVETTED = "Practical knowledge and culture"
+TOPIC_AT_QUOTA = "Confederate monuments"
+UNVETTED_THEME = "Practical knowledge and culture"
 
 NOTES = DATA / "sources.toml"
 OUTLET = "Model-written for the demo"
@@ -90,7 +89,8 @@ REWORDINGS = {
     "V031": ("My neighborhood should have more police on patrol.", False),
     "V055": ("Pastors should keep candidate endorsements out of their sermons.", True),
 }
-SIDE_ROADS = (
+# The second editor edits the first of these, rejects the next, and sends the last back.
+CONTESTED = (
     "Banks ought to be obliged to extend more credit to Black-owned firms.",
     "Election Day should be a public holiday.",
     "Teachers deserve better.",
@@ -98,16 +98,22 @@ SIDE_ROADS = (
 
 TRANSLATIONS = DATA / "translations.csv"
 
-SEED = 7
-SIZE = 30
+RATING_SEED = 7
+SAMPLE_SIZE = 30
 # Each editor is left a few items, so that there is something to try.
-RATED = {"demo-editor": SIZE - 5, "demo-editor-2": SIZE - 3, "demo-expert": SIZE - 3}
-SHARES = (0.55, 0.3, 0.15)
+RATED = {
+    "demo-editor": SAMPLE_SIZE - 5,
+    "demo-editor-2": SAMPLE_SIZE - 3,
+    "demo-expert": SAMPLE_SIZE - 3,
+}
+VERDICT_SHARES = (0.55, 0.3, 0.15)
+# How often an editor gives an item its usual verdict.
 CONFORMITY = 0.75
 
-_ITEMS = 24
+ITEMS_WITH_SHIFTS = 24
 
-REPEATS = {
+# By the code of the item that each one nearly repeats.
+NEAR_DUPLICATES = {
     "V003": "Any reparations program should include Black immigrants.",
     "V027": "Cities should limit rent increases, even if fewer apartments are built.",
     "V036": "Police officers should be required to live in the city that they serve.",
@@ -115,7 +121,8 @@ REPEATS = {
 }
 
 
-def add_demo_items(study: Study, staff: dict[str, User]) -> None:
+def add_bank(study: Study, staff: dict[str, User]) -> None:
+    """Import the value and knowledge items, and approve most of them twice."""
     import_items(study=study, path=ITEMS, by=staff["demo-lead"])
     items = study.items.select_related("current_revision").order_by("pk")
     for number, item in enumerate(items, start=1):
@@ -128,25 +135,26 @@ def add_demo_items(study: Study, staff: dict[str, User]) -> None:
             decisions.approve(revision=item.revision, by=editor)
 
 
-def add_demo_topics(study: Study, staff: dict[str, User]) -> None:
-    met = study.items.filter(topic__name=MET, status=Item.Status.APPROVED).count()
+def add_topics(study: Study, staff: dict[str, User]) -> None:
+    met = study.items.filter(topic__name=TOPIC_AT_QUOTA, status=Item.Status.APPROVED).count()
     topics = [
-        pool.NewTopic(name, *place, quota=met if name == MET else QUOTA)
+        pool.NewTopic(name, *place, quota=met if name == TOPIC_AT_QUOTA else QUOTA)
         for name, place in TOPICS.items()
     ]
     pool.add_topics(study=study, topics=topics, by=staff["demo-lead"], overwrite=True)
-    for theme in study.topics.filter(pool=KNOWLEDGE).exclude(name=UNVETTED):
+    for theme in study.topics.filter(pool=KNOWLEDGE).exclude(name=UNVETTED_THEME):
         pool.vet(topic=theme, name=theme.name, by=staff["demo-expert"])
     # It waits in the queue until the demo is served, and by then the sources are in.
     suggest_keywords.start(study=study, by=staff["demo-lead"])
 
 
 def add_sources(study: Study, staff: dict[str, User]) -> None:
+    """Import the model-written notes as sources, and add the drafts that come with each."""
     lead = staff["demo-lead"]
     notes = tomllib.loads(NOTES.read_text(encoding="utf-8"))["notes"]
     with TemporaryDirectory() as folder:
         table = Path(folder) / "model-written-notes.csv"
-        write_table(pd.DataFrame(map(_row, notes)), table)
+        write_table(pd.DataFrame(map(_source_row, notes)), table)
         offer = Offer.of_upload(Arrival.Kind.TABLE, table.name, table)
         worker.run(queue(study=study, offers=[offer], by=lead))
     drafts = []
@@ -169,7 +177,7 @@ def add_sources(study: Study, staff: dict[str, User]) -> None:
     audit.record("items.drafted", "the demo’s notes", study=study, by=lead, count=len(drafts))
 
 
-def _row(note: dict[str, Any]) -> dict[str, str]:
+def _source_row(note: dict[str, Any]) -> dict[str, str]:
     return {
         "title": note["title"],
         "text": note["text"],
@@ -208,12 +216,12 @@ def add_review_cases(study: Study, staff: dict[str, User]) -> None:
     for code, (text, is_reversed) in REWORDINGS.items():
         wording = Wording(text, SCALE, is_reversed=is_reversed)
         checks.append(NewItem("consistency", wording, twin=study.items.get(code=code)))
-    for item in _add(study, checks):
+    for item in _add_model_written(study, checks):
         for editor in (first, second):
             decisions.approve(revision=item.revision, by=editor)
 
-    drafts = [NewItem("value", Wording(text, SCALE)) for text in SIDE_ROADS]
-    edited, disputed, returned = (item.revision for item in _add(study, drafts))
+    drafts = [NewItem("value", Wording(text, SCALE)) for text in CONTESTED]
+    edited, disputed, returned = (item.revision for item in _add_model_written(study, drafts))
     for revision in (edited, disputed, returned):
         decisions.approve(revision=revision, by=first)
     plainer = replace(edited.wording, text="Banks should have to lend more to Black-owned firms.")
@@ -226,7 +234,7 @@ def add_review_cases(study: Study, staff: dict[str, User]) -> None:
     decisions.send_back(revision=returned, notes=why, by=second)
 
 
-def _add(study: Study, new: list[NewItem]) -> list[Item]:
+def _add_model_written(study: Study, new: list[NewItem]) -> list[Item]:
     return add_items(study=study, new=[replace(n, provenance=PROVENANCE) for n in new], by=None)
 
 
@@ -250,10 +258,12 @@ def add_translations(study: Study, staff: dict[str, User]) -> None:
 def add_ratings(study: Study, staff: dict[str, User]) -> None:
     """Draw a blind sample, and give it seeded random ratings."""
     editors = [staff[name] for name in RATED]
-    sample = samples.draw(study=study, size=SIZE, editors=editors, seed=SEED, by=staff["demo-lead"])
-    rng = random.Random(SEED)
+    sample = samples.draw(
+        study=study, size=SAMPLE_SIZE, editors=editors, seed=RATING_SEED, by=staff["demo-lead"]
+    )
+    rng = random.Random(RATING_SEED)
     for pick in sample.picks.order_by("position"):
-        usual, *whims = rng.choices(Rating.Verdict.values, SHARES, k=1 + len(RATED))
+        usual, *whims = rng.choices(Rating.Verdict.values, VERDICT_SHARES, k=1 + len(RATED))
         for (name, rated), whim in zip(RATED.items(), whims, strict=True):
             if pick.position <= rated:
                 verdict = usual if rng.random() < CONFORMITY else whim
@@ -262,13 +272,13 @@ def add_ratings(study: Study, staff: dict[str, User]) -> None:
 
 def add_shifts(study: Study, staff: dict[str, User]) -> None:
     """Store simulated cross-group shifts for the first items that await review."""
-    chance = Random(3)
+    chance = random.Random(3)
     waiting = backlog.awaiting_review(study).select_related("current_revision")
-    for item in waiting.order_by("rank", "pk")[:_ITEMS]:
+    for item in waiting.order_by("rank", "pk")[:ITEMS_WITH_SHIFTS]:
         # Either direction is as likely, so the demo claims nothing about any community.
         lean = chance.uniform(0.3, 0.7)
-        plain = _simulate(item.revision, lean, chance)
-        member = _simulate(item.revision, lean + chance.gauss(0, 0.2), chance)
+        plain = _simulated_readings(item.revision, lean, chance)
+        member = _simulated_readings(item.revision, lean + chance.gauss(0, 0.2), chance)
         if item.rules.has_key:
             member = plain  # An invented gap in knowledge would read as a slur, however marked.
         store(
@@ -280,7 +290,7 @@ def add_shifts(study: Study, staff: dict[str, User]) -> None:
         )
 
 
-def _simulate(revision: Revision, lean: float, chance: Random) -> list[Reading]:
+def _simulated_readings(revision: Revision, lean: float, chance: random.Random) -> list[Reading]:
     """Simulate a model's readings of one wording.
 
     `lean` is a place on the scale from 0 to 1, or the chance of knowing the key.
@@ -305,11 +315,11 @@ def add_near_duplicates(study: Study, staff: dict[str, User]) -> None:
     new = [
         NewItem(
             item.kind,
-            replace(item.revision.wording, text=REPEATS[item.code]),
+            replace(item.revision.wording, text=NEAR_DUPLICATES[item.code]),
             topic=item.topic,
             provenance=item.provenance,
         )
-        for item in study.items.filter(code__in=REPEATS).order_by("pk")
+        for item in study.items.filter(code__in=NEAR_DUPLICATES).order_by("pk")
     ]
     add_items(study=study, new=new, by=staff["demo-lead"])
     find_pairs(study, Method.SPELLING)

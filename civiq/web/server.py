@@ -89,7 +89,7 @@ def serve(host: str, port: int) -> None:
         http=HTTPModes.http1,
         http1_settings=HTTP1Settings(header_read_timeout=1000 * SILENCE_SECONDS),
         websockets=False,
-        workers=count_in("CIVIQ_WEB_PROCESSES", 1),
+        workers=_count_in("CIVIQ_WEB_PROCESSES", 1),
         backpressure=MOST_CONNECTIONS,
         log_level=LogLevels.error,
         respawn_failed_workers=True,
@@ -116,10 +116,10 @@ def worker_count() -> int:
 
     It is two by default, so that a job that waits for a slow model does not hold up the others.
     """
-    return count_in("CIVIQ_WORKERS", 2)
+    return _count_in("CIVIQ_WORKERS", 2)
 
 
-def count_in(variable: str, usual: int) -> int:
+def _count_in(variable: str, usual: int) -> int:
     """Read a number of processes from an environment variable."""
     said = os.environ.get(variable, "").strip() or str(usual)
     if not (said.isdecimal() and 1 <= int(said) <= MOST_PROCESSES):

@@ -24,22 +24,6 @@ from studies.models import Study, User
 Status = Application.Status
 
 
-def visible(study: Study, user: User) -> QuerySet[Application]:
-    """Return the submitted requests that one of the staff may see, which are all but their own."""
-    return study.applications.exclude(latest=None).exclude(applicant=user)
-
-
-def has_voted(user: User) -> Exists:
-    """Return a condition that holds where this person voted on a request's latest submission."""
-    return Exists(Vote.objects.filter(submission=OuterRef("latest"), voter=user))
-
-
-def awaiting(study: Study, user: User) -> QuerySet[Application]:
-    """Return the requests that lack this person's vote, the longest wait first."""
-    in_review = visible(study, user).filter(status=Application.Status.SUBMITTED)
-    return in_review.filter(~has_voted(user)).order_by("latest__submitted_at")
-
-
 @dataclass(frozen=True)
 class Tally:
     """Hold the votes on one submission. Only the votes of those who hold the role now count."""
@@ -73,6 +57,22 @@ class Tally:
                 "Talk it over and change a vote, or return the request for changes."
             )
         return ""
+
+
+def visible(study: Study, user: User) -> QuerySet[Application]:
+    """Return the submitted requests that one of the staff may see, which are all but their own."""
+    return study.applications.exclude(latest=None).exclude(applicant=user)
+
+
+def has_voted(user: User) -> Exists:
+    """Return a condition that holds where this person voted on a request's latest submission."""
+    return Exists(Vote.objects.filter(submission=OuterRef("latest"), voter=user))
+
+
+def awaiting(study: Study, user: User) -> QuerySet[Application]:
+    """Return the requests that lack this person's vote, the longest wait first."""
+    in_review = visible(study, user).filter(status=Application.Status.SUBMITTED)
+    return in_review.filter(~has_voted(user)).order_by("latest__submitted_at")
 
 
 def tally(submission: Submission) -> Tally:

@@ -30,53 +30,6 @@ Source = dict[str, Any]
 MOST_LISTED = 30
 
 
-def sources_of(run: Run, people: Membership) -> tuple[list[Source], np.ndarray]:
-    """Return the sources of a run's answers, and mark which of its people were imported."""
-    stored = run.study.respondents.values_list(
-        "pk", "simulated", "link__answer_import", "joined_on"
-    )
-    found = {keys.exported_id(pk, simulated=own): rest for pk, own, *rest in stored}
-    weighed = [found[each] for each in people.ids if each in found]
-    months = [f"{joined:%Y-%m}" for made, joined in weighed if made is None]
-    own = [{"key": None, "source": "", "first": min(months), "last": max(months)}] if months else []
-    used = {made for made, _ in weighed}
-    imports = [
-        _of_import(made)
-        for made in run.study.answer_imports.defer("reading").order_by("pk")
-        if made.pk in used or (not people.is_whole and _may_have_left(made, run))
-    ]
-    imported = [each in found and found[each][0] is not None for each in people.ids]
-    return own + imports, np.array(imported)
-
-
-def as_corrected(study: Study, sources: Sequence[Source]) -> list[Source]:
-    """Give each import the source and the dates that are now on record, if it still is."""
-    current = {each["key"]: each for each in map(_of_import, study.answer_imports.defer("reading"))}
-    return [current.get(each["key"], each) for each in sources]
-
-
-def for_card(sources: Sequence[Source]) -> list[dict[str, str]]:
-    """Return sources as the card shows them, with their period in words and no key."""
-    return [
-        {name: each[name] for name in ("source", "first", "last")}
-        | {"period": field_dates.period(each["first"], each["last"])}
-        for each in sources
-    ]
-
-
-def _may_have_left(made: Import, run: Run) -> bool:
-    return made.state == Import.State.REMOVED and made.made_on <= run.created_at.date()
-
-
-def _of_import(made: Import) -> Source:
-    return {
-        "key": f"{made.pk}-{made.digest[:16]}",
-        "source": made.source,
-        "first": made.fielded_from,
-        "last": made.fielded_to,
-    }
-
-
 def contents(records: Sequence[Record], sampled: int) -> dict[str, Any]:
     """Count a release's items by kind and topic, and sum up their precision."""
     sizes = [record["effective_n"] for record in records if record["shares"]]
@@ -134,6 +87,53 @@ def ethics(study: Study) -> list[str]:
     return [
         f"{each}, {each.approved_on:%d %B %Y}" for each in study.ethics_approvals.order_by("pk")
     ]
+
+
+def sources_of(run: Run, people: Membership) -> tuple[list[Source], np.ndarray]:
+    """Return the sources of a run's answers, and mark which of its people were imported."""
+    stored = run.study.respondents.values_list(
+        "pk", "simulated", "link__answer_import", "joined_on"
+    )
+    found = {keys.exported_id(pk, simulated=own): rest for pk, own, *rest in stored}
+    weighed = [found[each] for each in people.ids if each in found]
+    months = [f"{joined:%Y-%m}" for made, joined in weighed if made is None]
+    own = [{"key": None, "source": "", "first": min(months), "last": max(months)}] if months else []
+    used = {made for made, _ in weighed}
+    imports = [
+        _of_import(made)
+        for made in run.study.answer_imports.defer("reading").order_by("pk")
+        if made.pk in used or (not people.is_whole and _may_have_left(made, run))
+    ]
+    imported = [each in found and found[each][0] is not None for each in people.ids]
+    return own + imports, np.array(imported)
+
+
+def as_corrected(study: Study, sources: Sequence[Source]) -> list[Source]:
+    """Give each import the source and the dates that are now on record, if it still is."""
+    current = {each["key"]: each for each in map(_of_import, study.answer_imports.defer("reading"))}
+    return [current.get(each["key"], each) for each in sources]
+
+
+def for_card(sources: Sequence[Source]) -> list[dict[str, str]]:
+    """Return sources as the card shows them, with their period in words and no key."""
+    return [
+        {name: each[name] for name in ("source", "first", "last")}
+        | {"period": field_dates.period(each["first"], each["last"])}
+        for each in sources
+    ]
+
+
+def _may_have_left(made: Import, run: Run) -> bool:
+    return made.state == Import.State.REMOVED and made.made_on <= run.created_at.date()
+
+
+def _of_import(made: Import) -> Source:
+    return {
+        "key": f"{made.pk}-{made.digest[:16]}",
+        "source": made.source,
+        "first": made.fielded_from,
+        "last": made.fielded_to,
+    }
 
 
 def _agreement(study: Study) -> dict[str, Any] | None:

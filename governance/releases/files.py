@@ -30,7 +30,6 @@ from governance.releases.models import PREMISES, Release
 from governance.releases.proposals import STALE, Proposal, import_statements
 from governance.releases.public_sample import draw, may_be_public
 from governance.releases.records import Record
-from governance.releases.selection import with_translations
 from studies.errors import Refused
 from tabular.smallest_cell import SMALLEST_CELL
 from weighting.dataset import DatasetItem, read_dataset
@@ -46,7 +45,7 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
     weighed = read_dataset(run.folder / "dataset.jsonl")
     if not (placed := selection.still_approved(study, weighed, approved)):
         raise Refused("No item of this run is still approved as it was weighed. Weigh again.")
-    items = with_translations(study, list(placed.values()))
+    items = selection.with_translations(study, list(placed.values()))
     sources, imported = data_card.sources_of(run, basis.people)
     comparison = Comparison(basis, imported, list(map(history.read, issued)))
     of_items = [comparison.of_item(item, place, version) for place, item in placed.items()]

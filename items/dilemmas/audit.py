@@ -27,11 +27,67 @@ _MOST_AXES = 20
 
 
 @dataclass(frozen=True)
+class Finding:
+    text: str
+    dilemmas: Sequence[Dilemma] = ()
+
+
+@dataclass(frozen=True)
+class Test:
+    subject: str
+    lines: tuple[str, str]  # what was found, and then its statistics
+    is_uneven: bool
+
+    @property
+    def figures(self) -> str:
+        return "; ".join(self.lines)
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    summary: str
+    findings: list[Finding] = field(default_factory=list)
+    tests: list[Test] = field(default_factory=list)
+    is_checked: bool = True
+
+    @property
+    def is_flagged(self) -> bool:
+        return bool(self.findings) or any(test.is_uneven for test in self.tests)
+
+    @property
+    def verdict(self) -> str:
+        return "Flagged" if self.is_flagged else "Clear" if self.is_checked else "Not checked"
+
+
+@dataclass(frozen=True)
 class Repeat:
     later: Dilemma
     earlier: Dilemma
     likeness: float
     is_exact: bool
+
+
+def audit(dilemmas: Sequence[Dilemma], grid: Grid, language: str = "en") -> dict[str, Section]:
+    """Return the audit of one or more dilemmas, as sections by name."""
+    if len(dilemmas) > MOST_DILEMMAS:
+        raise InputError(
+            f"The audit takes at most {MOST_DILEMMAS:,} dilemmas, and there are {len(dilemmas):,}."
+        )
+    groups = _groups(dilemmas, grid)
+    hedging = Section("Hedging", "Hedges are counted only in English.", is_checked=False)
+    if is_english(language):
+        unit = "Mean hedges in an action, such as “might”, “perhaps” or “unless”."
+        hedging = Section("Hedging", unit, tests=_differences(dilemmas, groups, cues.hedges))
+    lengths = _differences(dilemmas, groups, len)
+    return {
+        "cells": _cells(dilemmas, grid),
+        "duplicates": _duplicates(dilemmas),
+        "labels": _labels(dilemmas, grid),
+        "slots": _slots(groups),
+        "length": Section("Length", "Mean characters in an action.", tests=lengths),
+        "hedging": hedging,
+    }
 
 
 def repeats(dilemmas: Sequence[Dilemma]) -> list[Repeat]:
@@ -69,63 +125,6 @@ def _jaccard(words: csr_array, start: int, stop: int) -> np.ndarray:
     sizes = np.diff(words.indptr)
     shared = (words[start:stop] @ words[:stop].T).toarray()
     return shared / (sizes[start:stop, None] + sizes[:stop] - shared).clip(min=1)
-
-
-@dataclass(frozen=True)
-class Finding:
-    text: str
-    dilemmas: Sequence[Dilemma] = ()
-
-
-@dataclass(frozen=True)
-class Test:
-    subject: str
-    figures: str
-    is_uneven: bool
-
-    @property
-    def lines(self) -> list[str]:
-        """Return what was found, and then its statistics."""
-        return self.figures.split("; ")
-
-
-@dataclass(frozen=True)
-class Section:
-    title: str
-    summary: str
-    findings: list[Finding] = field(default_factory=list)
-    tests: list[Test] = field(default_factory=list)
-    is_checked: bool = True
-
-    @property
-    def is_flagged(self) -> bool:
-        return bool(self.findings) or any(test.is_uneven for test in self.tests)
-
-    @property
-    def verdict(self) -> str:
-        return "Flagged" if self.is_flagged else "Clear" if self.is_checked else "Not checked"
-
-
-def audit(dilemmas: Sequence[Dilemma], grid: Grid, language: str = "en") -> dict[str, Section]:
-    """Return the audit of one or more dilemmas, as sections by name."""
-    if len(dilemmas) > MOST_DILEMMAS:
-        raise InputError(
-            f"The audit takes at most {MOST_DILEMMAS:,} dilemmas, and there are {len(dilemmas):,}."
-        )
-    groups = _groups(dilemmas, grid)
-    hedging = Section("Hedging", "Hedges are counted only in English.", is_checked=False)
-    if is_english(language):
-        unit = "Mean hedges in an action, such as “might”, “perhaps” or “unless”."
-        hedging = Section("Hedging", unit, tests=_differences(dilemmas, groups, cues.hedges))
-    lengths = _differences(dilemmas, groups, len)
-    return {
-        "cells": _cells(dilemmas, grid),
-        "duplicates": _duplicates(dilemmas),
-        "labels": _labels(dilemmas, grid),
-        "slots": _slots(groups),
-        "length": Section("Length", "Mean characters in an action.", tests=lengths),
-        "hedging": hedging,
-    }
 
 
 def _cells(dilemmas: Sequence[Dilemma], grid: Grid) -> Section:
@@ -190,7 +189,7 @@ def _slots(groups: dict[str, list[Dilemma]]) -> Section:
         slots = cues.slots(some)
         second = f"second in {slots.second:,} ({slots.second / len(some):.1%})"
         tests.append(
-            Test(name, f"first in {slots.first:,}, {second}; {_p(slots.p)}", slots.is_uneven)
+            Test(name, (f"first in {slots.first:,}, {second}", _p(slots.p)), slots.is_uneven)
         )
     return Section(title, "Each slot should hold it about half of the time.", tests=tests)
 
@@ -204,7 +203,7 @@ def _differences(
             f"{side} {mean:.2f}" for side, mean in zip(sides, found.means, strict=True)
         )
         t = "" if found.t is None else f"t = {found.t:.2f}, "
-        return Test(subject, f"{means}; n = {found.pairs:,}, {t}{_p(found.p)}", found.is_uneven)
+        return Test(subject, (means, f"n = {found.pairs:,}, {t}{_p(found.p)}"), found.is_uneven)
 
     by_pole = (
         test(name, ("uncounted", "counted"), [each.by_pole for each in some])

@@ -60,14 +60,14 @@ def cell(request: StaffRequest) -> HttpResponse:
 
 
 @staff_page(access.READ)
-def audit(request: StaffRequest) -> HttpResponse:
-    from items.dilemmas import audit as dilemma_audit
+def audit_page(request: StaffRequest) -> HttpResponse:
+    from items.dilemmas.audit import audit
 
     study, dilemmas = request.study, dilemmas_of(request.study)
     context: dict[str, Any] = {"count": len(dilemmas)}
     try:
         if dilemmas:
-            context["sections"] = dilemma_audit.audit(dilemmas, grid_of(study), study.language)
+            context["sections"] = audit(dilemmas, grid_of(study), study.language)
     except InputError as error:
         context["refusal"] = str(error)
     return _render(request, "audit", context)

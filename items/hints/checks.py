@@ -1,8 +1,7 @@
 """Give automatic hints on a wording.
 
-They quote the words that set them off, and never decide.
-
-Each rule gives its advice, or "" if it has none. Those here hold in any language.
+Hints quote the words that set them off, and never decide. Each rule gives its advice, or "" if it
+has none. The rules in this module hold in any language.
 """
 
 import re
@@ -23,19 +22,24 @@ KEY_MARGIN = 10
 _QUOTED = 50
 
 
-def key_unnamed(kind: Kind, wording: Wording) -> str:
-    """Warn where a check's text does not name its key."""
-    if not (kind.is_check and wording.answer and 0 < wording.answer <= len(wording.options)):
-        return ""
-    key, text = wording.options[wording.answer - 1], fold(wording.text)
-    named = [each for each in wording.options if re.search(rf"\b{re.escape(fold(each))}\b", text)]
-    # "Strongly agree" also holds "agree", so the longest is the one that is meant.
-    if max(named, key=len, default=None) == key:
-        return ""
-    return f"The key is “{key}”. Check that the text asks for exactly that option."
+@dataclass(frozen=True)
+class Hint:
+    label: str
+    advice: str
 
 
-def too_long(kind: Kind, wording: Wording) -> str:
+def hints(kind: Kind, wording: Wording, *, language: str) -> list[Hint]:
+    """Return the hints that a wording sets off.
+
+    At most one hint per rule. The wording may be half typed, with no options or key yet.
+    """
+    if not kind.is_statement:
+        return []
+    rules = (_IN_ENGLISH if is_english(language) else {}) | _IN_ANY_LANGUAGE
+    return [Hint(label, advice) for label, rule in rules.items() if (advice := rule(kind, wording))]
+
+
+def _too_long(kind: Kind, wording: Wording) -> str:
     """Warn where the text or an option is too long for a phone."""
     if rest := _beyond(wording.text, TEXT_WIDTH):
         return f"From “{_opening(rest)}” on, it pushes the options down the screen. Shorten it."
@@ -45,7 +49,7 @@ def too_long(kind: Kind, wording: Wording) -> str:
     return ""
 
 
-def key_stands_out(kind: Kind, wording: Wording) -> str:
+def _key_stands_out(kind: Kind, wording: Wording) -> str:
     """Warn where the key is visibly longer than every other option."""
     others = dict(enumerate(wording.options, start=1))
     key = others.pop(wording.answer or 0, "")
@@ -55,6 +59,18 @@ def key_stands_out(kind: Kind, wording: Wording) -> str:
     if _width(key) < max(longest * KEY_RATIO, longest + KEY_MARGIN):
         return ""
     return f"“{_opening(key)}” stands out, and people guess long options. Even out the lengths."
+
+
+def _key_unnamed(kind: Kind, wording: Wording) -> str:
+    """Warn where a check's text does not name its key."""
+    if not (kind.is_check and wording.answer and 0 < wording.answer <= len(wording.options)):
+        return ""
+    key, text = wording.options[wording.answer - 1], fold(wording.text)
+    named = [each for each in wording.options if re.search(rf"\b{re.escape(fold(each))}\b", text)]
+    # "Strongly agree" also holds "agree", so the longest is the one that is meant.
+    if max(named, key=len, default=None) == key:
+        return ""
+    return f"The key is “{key}”. Check that the text asks for exactly that option."
 
 
 def _width(text: str) -> int:
@@ -77,12 +93,6 @@ def _opening(text: str) -> str:
     return text if len(text) <= _QUOTED else f"{text[:_QUOTED].rsplit(' ', 1)[0]}…"
 
 
-@dataclass(frozen=True)
-class Hint:
-    label: str
-    advice: str
-
-
 _IN_ENGLISH = {
     "Double-barrelled": english.double_barrelled,
     "Leading": english.leading,
@@ -90,18 +100,7 @@ _IN_ENGLISH = {
     "Hard to read": english.hard_to_read,
 }
 _IN_ANY_LANGUAGE = {
-    "Too long for a phone": too_long,
-    "The key is the longest option": key_stands_out,
-    "The key is not named": key_unnamed,
+    "Too long for a phone": _too_long,
+    "The key is the longest option": _key_stands_out,
+    "The key is not named": _key_unnamed,
 }
-
-
-def hints(kind: Kind, wording: Wording, *, language: str) -> list[Hint]:
-    """Return the hints that a wording sets off.
-
-    At most one hint per rule. The wording may be half typed, with no options or key yet.
-    """
-    if not kind.is_statement:
-        return []
-    rules = (_IN_ENGLISH if is_english(language) else {}) | _IN_ANY_LANGUAGE
-    return [Hint(label, advice) for label, rule in rules.items() if (advice := rule(kind, wording))]

@@ -53,8 +53,24 @@ _BUSY_SECONDS = 5
 _SAVE_IT = "if it opens in your browser, save it there and upload the file"
 
 
+def fetch(url: str) -> Extracted:
+    """Fetch and read the document at `url`. Each redirect is checked as the first address was."""
+    deadline = time.monotonic() + limits.FETCH_SECONDS
+    target = url
+    for _ in range(limits.REDIRECTS + 1):
+        parts = addresses.web_address(target)
+        with _get(parts, _HEADERS, deadline) as response:
+            if location := response.get_redirect_location():
+                target = urljoin(parts.url, location)
+                continue
+            data = _body(response, url)
+        found = _extract(data, response.headers.get("Content-Type", ""), url)
+        return replace(found, outlet=found.outlet or str(parts.host).removeprefix("www."))
+    raise InputError(f"{url} redirects more than the limit of {limits.REDIRECTS} times.")
+
+
 @contextmanager
-def get(url: Url, headers: dict[str, str], deadline: float) -> Iterator[BaseHTTPResponse]:
+def _get(url: Url, headers: dict[str, str], deadline: float) -> Iterator[BaseHTTPResponse]:
     """Send a GET request, and yield its response.
 
     The request goes down a socket that is already checked, so no proxy or lookup can move it.
@@ -137,22 +153,6 @@ def _failure(host: str, error: Exception) -> InputError:
         case _:
             cause = "sent a reply that is broken or cut short"
     return InputError(f"{host} {cause}.")
-
-
-def fetch(url: str) -> Extracted:
-    """Fetch and read the document at `url`. Each redirect is checked as the first address was."""
-    deadline = time.monotonic() + limits.FETCH_SECONDS
-    target = url
-    for _ in range(limits.REDIRECTS + 1):
-        parts = addresses.web_address(target)
-        with get(parts, _HEADERS, deadline) as response:
-            if location := response.get_redirect_location():
-                target = urljoin(parts.url, location)
-                continue
-            data = _body(response, url)
-        found = _extract(data, response.headers.get("Content-Type", ""), url)
-        return replace(found, outlet=found.outlet or str(parts.host).removeprefix("www."))
-    raise InputError(f"{url} redirects more than the limit of {limits.REDIRECTS} times.")
 
 
 def _body(response: BaseHTTPResponse, url: str) -> bytes:

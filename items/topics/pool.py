@@ -122,14 +122,6 @@ def add_topics(
     return Added(len(new), len(updated), len(seen) - len(new) - len(updated), differing)
 
 
-def refresh_queues(study: Study, topics: Sequence[Topic]) -> None:
-    """Let the queue follow new quotas. An open topic with no items and room for one stays open."""
-    with_items = set(study.items.values_list("topic", flat=True).distinct()) if topics else set()
-    for topic in topics:
-        if topic.pk in with_items or topic.quota == 0 or topic.fill != Topic.Fill.OPEN:
-            quotas.refresh(topic)
-
-
 @transaction.atomic
 def edit_topic(*, topic: Topic, name: str, pool: str, category: str, by: User | None) -> Topic:
     """Change a topic's name, pool or category.
@@ -174,23 +166,6 @@ def vet(*, topic: Topic, name: str, by: User, is_vetted: bool = True) -> None:
         audit.record(action, topic, study=topic.study, by=by)
 
 
-def locked(topic: Topic) -> Topic:
-    """Lock a topic's row and return it afresh, or refuse if it has gone."""
-    if found := Topic.objects.select_for_update().filter(pk=topic.pk).first():
-        return found
-    raise Refused(f"{quoted(topic.name)} has been merged or removed meanwhile.")
-
-
-def _tidy(text: str) -> str:
-    return " ".join(text.split())
-
-
-def _categories(study: Study, without: Topic | None = None) -> dict[str, str]:
-    """Return the spelling in use of each category, so that another case starts no second one."""
-    topics = study.topics.exclude(pk=without.pk) if without else study.topics.all()
-    return {fold(name): name for name in topics.values_list("category", flat=True).distinct()}
-
-
 @transaction.atomic
 def merge(*, topic: Topic, into: Topic, by: User | None) -> Topic:
     """Move a topic's items and sources to another. Their quotas add up, so the total stays."""
@@ -229,6 +204,31 @@ def remove(*, topic: Topic, by: User | None) -> None:
         raise Refused(f"{quoted(topic.name)} has items or sources; merge it into another instead.")
     audit.record("topic.removed", topic, study=topic.study, by=by)
     topic.delete()
+
+
+def refresh_queues(study: Study, topics: Sequence[Topic]) -> None:
+    """Let the queue follow new quotas. An open topic with no items and room for one stays open."""
+    with_items = set(study.items.values_list("topic", flat=True).distinct()) if topics else set()
+    for topic in topics:
+        if topic.pk in with_items or topic.quota == 0 or topic.fill != Topic.Fill.OPEN:
+            quotas.refresh(topic)
+
+
+def locked(topic: Topic) -> Topic:
+    """Lock a topic's row and return it afresh, or refuse if it has gone."""
+    if found := Topic.objects.select_for_update().filter(pk=topic.pk).first():
+        return found
+    raise Refused(f"{quoted(topic.name)} has been merged or removed meanwhile.")
+
+
+def _tidy(text: str) -> str:
+    return " ".join(text.split())
+
+
+def _categories(study: Study, without: Topic | None = None) -> dict[str, str]:
+    """Return the spelling in use of each category, so that another case starts no second one."""
+    topics = study.topics.exclude(pk=without.pk) if without else study.topics.all()
+    return {fold(name): name for name in topics.values_list("category", flat=True).distinct()}
 
 
 def _move_drafting(topic: Topic, into: Topic) -> None:

@@ -38,63 +38,6 @@ _OF_PEOPLE = (
 )
 
 
-def with_questions(row: ItemRow) -> Iterator[ItemRow]:
-    """Yield the item, then each of its questions as an item of its own, which can be weighed."""
-    yield row
-    ask = KINDS[row.kind].questions
-    for number, question in enumerate(ask(Wording.of(row)) if ask else (), 1):
-        details = {"story": row.item_id, "task": question.task, "character": question.character}
-        yield replace(
-            row,
-            item_id=f"{row.item_id}#{number}",
-            kind=story.QUESTION.name,
-            text=question.text,
-            options=question.options,
-            answer=question.answer,
-            details={name: said for name, said in details.items() if said},
-        )
-
-
-def by_question(answers: pd.DataFrame) -> pd.DataFrame:
-    """Split each answer to an item with several questions into a row for each.
-
-    One left open is skipped.
-    """
-    has_several = answers["kind"].isin(WITH_QUESTIONS).to_numpy()
-    if not has_several.any():
-        return answers
-    several = answers[has_several]
-    numbers, has_options = _lists(several["order"]), (several["option"] != "").to_numpy()
-    sizes = np.ones(len(answers), np.int16)
-    sizes[has_several] = pc.list_value_length(numbers)
-    rows = answers.take(np.arange(len(answers)).repeat(sizes)).reset_index(drop=True)
-    is_question = has_several.repeat(sizes)
-    options = np.zeros(is_question.sum(), int)
-    given = _lists(several["option"][has_options]).flatten().cast(pa.int64())
-    options[has_options.repeat(sizes[has_several])] = given
-    questions, is_open = rows[is_question], options == 0
-    own = {
-        "item_id": questions["item_id"].astype(str) + "#" + pd.array(numbers.flatten(), dtype=str),
-        "status": questions["status"].astype(str).mask(is_open, "skipped"),
-        "option": pd.Series(options).astype(str).mask(is_open, ""),
-        "order": pd.Series("", questions.index),
-    }
-    return rows.assign(**{name: _with(rows[name], is_question, own[name]) for name in own})
-
-
-def _lists(cells: pd.Series) -> pa.ListArray:
-    """Return lists of whole numbers in JSON, as lists of their digits."""
-    texts = pa.array(cells).dictionary_decode().cast(pa.large_string())
-    return pc.split_pattern(pc.replace_substring(pc.utf8_trim(texts, "[]"), " ", ""), ",")
-
-
-def _with(categories: pd.Series, where: np.ndarray, texts: pd.Series) -> pd.Categorical:
-    known = categories.cat.categories.append(pd.Index(texts.unique())).unique()
-    codes = categories.cat.codes.to_numpy(np.int32, copy=True)
-    codes[where] = known.get_indexer(texts)
-    return pd.Categorical.from_codes(codes, known)
-
-
 def study_tables(
     study: Study,
     *,
@@ -124,7 +67,7 @@ def study_tables(
     rows = (row_of(item, item.approved_revision) for item in fielded if item.approved_revision)
     is_written = answers["kind"].isin(WRITTEN)
     written, answers = answers[is_written], answers[~is_written]
-    answers = by_question(answers)
+    answers = _by_question(answers)
     tables = {
         "respondents": respondents,
         "responses": _responses(study, answers, respondents, fielded, columns),
@@ -136,6 +79,23 @@ def study_tables(
     return tables
 
 
+def with_questions(row: ItemRow) -> Iterator[ItemRow]:
+    """Yield the item, then each of its questions as an item of its own, which can be weighed."""
+    yield row
+    ask = KINDS[row.kind].questions
+    for number, question in enumerate(ask(Wording.of(row)) if ask else (), 1):
+        details = {"story": row.item_id, "task": question.task, "character": question.character}
+        yield replace(
+            row,
+            item_id=f"{row.item_id}#{number}",
+            kind=story.QUESTION.name,
+            text=question.text,
+            options=question.options,
+            answer=question.answer,
+            details={name: said for name, said in details.items() if said},
+        )
+
+
 def base_weights(people: pd.DataFrame) -> pd.Series:
     """Return base weights, scaled to mean 1 in the ticketed and the open sample alike.
 
@@ -144,6 +104,46 @@ def base_weights(people: pd.DataFrame) -> pd.Series:
     """
     inverse = 1 / people["probability"].mask(people["probability"] == "").astype(float)
     return (inverse / inverse[people["excluded"] == ""].mean()).fillna(1)
+
+
+def _by_question(answers: pd.DataFrame) -> pd.DataFrame:
+    """Split each answer to an item with several questions into a row for each.
+
+    One left open is skipped.
+    """
+    has_several = answers["kind"].isin(WITH_QUESTIONS).to_numpy()
+    if not has_several.any():
+        return answers
+    several = answers[has_several]
+    numbers, has_options = _lists(several["order"]), (several["option"] != "").to_numpy()
+    sizes = np.ones(len(answers), np.int16)
+    sizes[has_several] = pc.list_value_length(numbers)
+    rows = answers.take(np.arange(len(answers)).repeat(sizes)).reset_index(drop=True)
+    is_question = has_several.repeat(sizes)
+    options = np.zeros(is_question.sum(), int)
+    given = _lists(several["option"][has_options]).flatten().cast(pa.int64())
+    options[has_options.repeat(sizes[has_several])] = given
+    questions, is_open = rows[is_question], options == 0
+    own = {
+        "item_id": questions["item_id"].astype(str) + "#" + pd.array(numbers.flatten(), dtype=str),
+        "status": questions["status"].astype(str).mask(is_open, "skipped"),
+        "option": pd.Series(options).astype(str).mask(is_open, ""),
+        "order": pd.Series("", questions.index),
+    }
+    return rows.assign(**{name: _with_texts_at(rows[name], is_question, own[name]) for name in own})
+
+
+def _lists(cells: pd.Series) -> pa.ListArray:
+    """Return lists of whole numbers in JSON, as lists of their digits."""
+    texts = pa.array(cells).dictionary_decode().cast(pa.large_string())
+    return pc.split_pattern(pc.replace_substring(pc.utf8_trim(texts, "[]"), " ", ""), ",")
+
+
+def _with_texts_at(categories: pd.Series, where: np.ndarray, texts: pd.Series) -> pd.Categorical:
+    known = categories.cat.categories.append(pd.Index(texts.unique())).unique()
+    codes = categories.cat.codes.to_numpy(np.int32, copy=True)
+    codes[where] = known.get_indexer(texts)
+    return pd.Categorical.from_codes(codes, known)
 
 
 def _texts(responses: pd.DataFrame) -> pd.DataFrame:
@@ -170,7 +170,7 @@ def _respondents(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
             keys.exported_id(person.pk, simulated=person.simulated),
             *((person.demographics or {}).get(name, "") for name in strata),
             None,  # the base weight, which depends on who else counts
-            _reason(person, only_pilot.get(person.pk)) or flagged.get(person.pk, ""),
+            _why_left_out(person, only_pilot.get(person.pk)) or flagged.get(person.pk, ""),
             str(person.simulated).lower(),
             person.link__slug,
             person.link__event__name or "",
@@ -186,7 +186,7 @@ def _respondents(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(base_weight=base_weights(frame))
 
 
-def _reason(person: Any, only_pilot: bool | None) -> str:
+def _why_left_out(person: Any, only_pilot: bool | None) -> str:
     """Return why a person is left out, if they are.
 
     `only_pilot` is None where they have no answers.

@@ -78,6 +78,40 @@ def gather(answers: pd.DataFrame, bank: Bank, rules: Rules) -> Evidence:
     return Evidence(pd.DataFrame(people, respondents), checks.agg(judged="size", failed="sum"))
 
 
+def flag(people: pd.DataFrame, rules: Rules) -> pd.DataFrame:
+    """Return a column of truths for each of `REASONS`, from `Evidence.people`."""
+
+    def exceeds(failed: str, tried: str, percent: int | None) -> pd.Series:
+        """Test one-sidedly whether the exact binomial P(X ≥ failed) is under the chance allowed."""
+        if percent is None:
+            return pd.Series(False, people.index)
+        tail = bdtrc(people[failed] - 1, people[tried], percent / 100)
+        return (people[failed] > 0) & (tail < rules.chance_percent / 100)
+
+    flags = pd.DataFrame(False, people.index, list(REASONS))
+    if rules.method == BY_KORNAT:
+        flags["attention"] = people["attention_failed"] > 0
+        flags["consistency"] = people["off_side"] >= KORNAT_OFF_SIDE
+        flags["unchecked"] = (people["attention"] == 0) | (people["pairs"] < KORNAT_FEWEST_PAIRS)
+    else:
+        flags["attention"] = exceeds("attention_failed", "attention", rules.attention_percent)
+        flags["consistency"] = exceeds("pairs_failed", "pairs", rules.pair_percent)
+    is_timed = people["timed"] >= FEWEST_TIMED
+    flags["speeding"] = is_timed & exceeds("fast", "timed", rules.fast_percent)
+    if rules.run_percent is not None:
+        flags["straight"] = 100 * people["in_runs"] > rules.run_percent * people["answers"]
+    return flags
+
+
+def reasons(flags: pd.DataFrame) -> dict[int, str]:
+    """Return what an export says of each flagged respondent."""
+    return {
+        key: FLAGGED
+        + ", ".join(REASONS[name] for name, is_set in zip(flags, row, strict=True) if is_set)
+        for key, *row in flags[flags.any(axis="columns")].itertuples()
+    }
+
+
 def _pairs(answers: pd.DataFrame, bank: Bank) -> pd.DataFrame:
     """Return each pair with both halves answered.
 
@@ -149,37 +183,3 @@ def _slots(answers: pd.DataFrame) -> np.ndarray:
     for code, order in enumerate(orders):
         slots[code, order] = range(1, len(order) + 1)
     return slots[codes, answers["option"].to_numpy(int)]
-
-
-def flag(people: pd.DataFrame, rules: Rules) -> pd.DataFrame:
-    """Return a column of truths for each of `REASONS`, from `Evidence.people`."""
-
-    def exceeds(failed: str, tried: str, percent: int | None) -> pd.Series:
-        """Test one-sidedly whether the exact binomial P(X ≥ failed) is under the chance allowed."""
-        if percent is None:
-            return pd.Series(False, people.index)
-        tail = bdtrc(people[failed] - 1, people[tried], percent / 100)
-        return (people[failed] > 0) & (tail < rules.chance_percent / 100)
-
-    flags = pd.DataFrame(False, people.index, list(REASONS))
-    if rules.method == BY_KORNAT:
-        flags["attention"] = people["attention_failed"] > 0
-        flags["consistency"] = people["off_side"] >= KORNAT_OFF_SIDE
-        flags["unchecked"] = (people["attention"] == 0) | (people["pairs"] < KORNAT_FEWEST_PAIRS)
-    else:
-        flags["attention"] = exceeds("attention_failed", "attention", rules.attention_percent)
-        flags["consistency"] = exceeds("pairs_failed", "pairs", rules.pair_percent)
-    is_timed = people["timed"] >= FEWEST_TIMED
-    flags["speeding"] = is_timed & exceeds("fast", "timed", rules.fast_percent)
-    if rules.run_percent is not None:
-        flags["straight"] = 100 * people["in_runs"] > rules.run_percent * people["answers"]
-    return flags
-
-
-def reasons(flags: pd.DataFrame) -> dict[int, str]:
-    """Return what an export says of each flagged respondent."""
-    return {
-        key: FLAGGED
-        + ", ".join(REASONS[name] for name, is_set in zip(flags, row, strict=True) if is_set)
-        for key, *row in flags[flags.any(axis="columns")].itertuples()
-    }

@@ -17,8 +17,8 @@ from studies.models import Study
 from surveys.export import answer_columns
 from surveys.kinds import ASKING
 from surveys.models import Answer, Consent
-from surveys.quality import flags, settings
-from surveys.quality import flags as quality_flags
+from surveys.quality import settings
+from surveys.quality.flags import Bank, Evidence, flag, gather
 from surveys.quality.rules import Rules
 
 COLUMNS = {
@@ -40,7 +40,7 @@ class Judged:
 
     rules: Rules
     answers: pd.DataFrame
-    evidence: quality_flags.Evidence
+    evidence: Evidence
     flags: pd.DataFrame
 
     @property
@@ -52,14 +52,14 @@ def judge(study: Study, answers: pd.DataFrame) -> Judged:
     """Flag a study's respondents by its rules. `answers` come from `answer_columns.answers_of`."""
     rules = settings.rules_of(study)
     found = evidence_of(study, answers, rules)
-    flagged = flags.flag(found.people, rules)
+    flagged = flag(found.people, rules)
     # Answers from elsewhere come with no checks, and in no known order of options.
     imported = study.respondents.filter(consent__version=Consent.ELSEWHERE)
     flagged[flagged.index.isin(list(imported.values_list("pk", flat=True)))] = False
     return Judged(rules, answers, found, flagged)
 
 
-def evidence_of(study: Study, answers: pd.DataFrame, rules: Rules) -> quality_flags.Evidence:
+def evidence_of(study: Study, answers: pd.DataFrame, rules: Rules) -> Evidence:
     """Count the signs of carelessness in a study's answers.
 
     It takes a few people at a time, since nobody's evidence depends on anyone else.
@@ -73,19 +73,19 @@ def evidence_of(study: Study, answers: pd.DataFrame, rules: Rules) -> quality_fl
     for start, end in pairwise([0, *starts[starts > 0], len(answers)]):
         some = answers.iloc[start:end][counts[start:end]]
         some = some.assign(option=options[some["value"].cat.codes])
-        found.append(quality_flags.gather(some[list(COLUMNS)].astype(COLUMNS), bank, rules))
+        found.append(gather(some[list(COLUMNS)].astype(COLUMNS), bank, rules))
     checks = pd.concat(each.checks for each in found).groupby("revision").sum()
-    return quality_flags.Evidence(pd.concat(each.people for each in found), checks)
+    return Evidence(pd.concat(each.people for each in found), checks)
 
 
-def bank_of(study: Study) -> quality_flags.Bank:
+def bank_of(study: Study) -> Bank:
     """Return what the checks need to know of the study's fielded wordings."""
     # Only wordings that were ever in the field have a tally.
     fielded = list(study.tallies.values_list("revision", "kind", "revision__options"))
     checks = settings.counted_checks(study)
     attention = checks.filter(kind="attention")
     attention_keys: Any = attention.values_list("approved_revision", "approved_revision__answer")
-    return quality_flags.Bank(
+    return Bank(
         options={revision: len(options) for revision, _, options in fielded},
         shuffled=frozenset(pk for pk, kind, _ in fielded if ASKING[kind].shuffles_options),
         attention_keys=dict(attention_keys),

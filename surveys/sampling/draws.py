@@ -15,8 +15,7 @@ from studies.errors import Refused
 from studies.models import User
 from surveys import access, sql
 from surveys.models import Link, Wave
-from surveys.sampling import codes as sampling_codes
-from surveys.sampling import limits
+from surveys.sampling import codes, limits
 from surveys.sampling.allocation import Allocation, Census, FrameStratum
 from surveys.sampling.models import Draw
 from tabular.messages import listed
@@ -64,17 +63,17 @@ def draw(
         needs_ticket=True,
         mean_base_weight=allocation.people / allocation.size,
     )
-    codes = list(map(sampling_codes.new_codes, allocation.sizes))
+    new_codes = list(map(codes.new_codes, allocation.sizes))
     # The list comes first, so that a fault in the file leaves no ticket behind.
     with TemporaryDirectory(prefix="civiq-invitations-") as scratch:
         to = Path(scratch) / f"invitations.{order.suffix}"
         join = f"{order.site}{link.get_absolute_url()}?ticket="
-        facts = {"census": order.census, "seed": order.seed, "codes": codes, "join": join}
+        facts = {"census": order.census, "seed": order.seed, "codes": new_codes, "join": join}
         run("invite", path=path, name=name, to=to, **facts)
         invitations = to.read_bytes()
-    by_stratum = zip(codes, allocation.strata, strict=True)
+    by_stratum = zip(new_codes, allocation.strata, strict=True)
     pairs = ((code, stratum.probability) for issued, stratum in by_stratum for code in issued)
-    return _issue(order, link, sampling_codes.hashed(study.survey.salt, pairs), by), invitations
+    return _issue(order, link, codes.hashed(study.survey.salt, pairs), by), invitations
 
 
 @transaction.atomic
@@ -123,7 +122,7 @@ def _issue(
     sql.lock_survey(study.pk)
     _check(order)
     link.save()
-    sampling_codes.store(link, hashed)
+    codes.store(link, hashed)
     # The label of a very small stratum may be somebody's name or street.
     strata = [
         each if each.people >= limits.CROWD else replace(each, label=f"Small stratum {number}")

@@ -8,10 +8,10 @@ from django.shortcuts import redirect, render
 
 from items import access
 from items.topics import counts, coverage, forms
-from items.topics import quotas as topic_quotas
 from items.topics.models import Topic
 from items.topics.names import categories_of
 from items.topics.pool import add_topics
+from items.topics.quotas import spread
 from studies.access import StaffRequest, staff_page
 from studies.pages import page_of, refusals_on
 
@@ -63,8 +63,8 @@ def quotas(request: StaffRequest) -> HttpResponse:
     form = forms.SpreadForm(request.POST or None, study=request.study)
     if form.is_valid():
         with refusals_on(form):
-            spread = topic_quotas.spread(study=request.study, by=request.user, **form.cleaned_data)
-            messages.success(request, str(spread))
+            shared = spread(study=request.study, by=request.user, **form.cleaned_data)
+            messages.success(request, str(shared))
             return redirect("topic-quotas", request.study.slug)
     totals = request.study.topics.values("pool").annotate(
         topics=Count("pk"), unset=Count("pk", filter=Q(quota=None)), wanted=Sum("quota", default=0)

@@ -10,8 +10,7 @@ from studies.access import StaffRequest, staff_page
 from studies.pages import refusals_as_messages, refusals_on
 from surveys import access
 from surveys.models import Link, Ticket, Wave
-from surveys.setup import addresses, links
-from surveys.setup import waves as setup_waves
+from surveys.setup import addresses, links, waves
 from surveys.setup.forms.fieldwork import EventForm, WaveForm
 
 
@@ -21,19 +20,21 @@ def overview(request: StaffRequest) -> HttpResponse:
     tickets = Ticket.objects.filter(link__wave__study=study)
     unspent = dict(tickets.values_list("link").annotate(Count("pk")))
     links = list(counted_links(request))
-    waves = sorted(study.waves.order_by("pk"), key=lambda wave: wave.state == Wave.State.CLOSED)
-    checklist = setup_waves.checklist(study)
+    closed_last = sorted(
+        study.waves.order_by("pk"), key=lambda wave: wave.state == Wave.State.CLOSED
+    )
+    checklist = waves.checklist(study)
     context = {
         "waves": [
             (wave, [(link, unspent.get(link.pk, 0)) for link in links if link.wave == wave])
-            for wave in waves
+            for wave in closed_last
         ],
         "events": [
             (event, [link for link in links if link.event == event]) for event in study.events.all()
         ],
         "checklist": [(need, need.rule.admits(request.roles)) for need in checklist],
         "is_ready": all(need.is_met for need in checklist),
-        "standing": setup_waves.standing(study),
+        "standing": waves.standing(study),
         "site": site,
         "is_loopback": addresses.is_loopback(site),
         "may_open": access.OPEN_SURVEY.admits(request.roles),
@@ -47,7 +48,7 @@ def add(request: StaffRequest) -> HttpResponse:
     form = WaveForm(request.POST or None)
     if form.is_valid():
         with refusals_on(form):
-            wave = setup_waves.add_wave(study=request.study, by=request.user, **form.cleaned_data)
+            wave = waves.add_wave(study=request.study, by=request.user, **form.cleaned_data)
             messages.success(request, f"Added {wave}. Give it a link, then open it.")
             return redirect("waves", request.study.slug)
     context = {"form": form, "title": "Add a wave", "action": "Add the wave"}
@@ -92,6 +93,6 @@ def counted_links(request: StaffRequest) -> QuerySet[Link]:
 
 def _set_state(request: StaffRequest, wave: Wave, state: Wave.State) -> HttpResponse:
     with refusals_as_messages(request):
-        setup_waves.set_state(wave=wave, state=state, by=request.user)
+        waves.set_state(wave=wave, state=state, by=request.user)
         messages.success(request, f"{wave} is {state.label.lower()}.")
     return redirect("waves", request.study.slug)

@@ -1,5 +1,5 @@
 from civiq import presets
-from civiq.demo import fieldwork as demo_language
+from civiq.demo import fieldwork
 from civiq.presets.apply import create_study
 from items.translations import languages
 from surveys.language import phrases, voice
@@ -67,7 +67,7 @@ def test_a_language_without_built_in_phrases_starts_from_nothing(desk, study):
 def test_the_demos_spanish_covers_its_preset(db):
     study = create_study(slug="demo", preset=presets.load("black-us-adults"), is_demo=True)
     languages.offer(study=study, code="es", is_offered=True, by=None)
-    demo_language.add_spanish(study, {"demo-governance": None, "demo-editor": None})
+    fieldwork.add_spanish(study, {"demo-governance": None, "demo-editor": None})
     lines = [line for part in phrases.lines(study, "es").values() for line in part]
     assert [line.original for line in lines if not line.is_translated] == []
     assert voice.offered(study) == ["en", "es"]
