@@ -51,9 +51,11 @@ def run_jobs() -> None:
 
 @signals.worker_process_init.connect
 def send_mail(**_: Any) -> None:
+    """Start sending mail in each of the worker's processes."""
     worker.start_sending_mail()
 
 
 def wake_a_worker() -> None:
+    """Ask a Celery worker to look at the queue."""
     with suppress(OperationalError):  # With Redis down, the next sweep finds the job.
         run_jobs.delay()

@@ -66,6 +66,7 @@ def write_key(home: Path, key: str) -> None:
 
 
 def read_marker(home: Path) -> Marker | None:
+    """Return what the folder's `site.json` says, or None if it has none."""
     try:
         said = json.loads((home / MARKER).read_bytes())
         step = said["unfinished"] and Step(said["unfinished"])

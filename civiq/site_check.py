@@ -96,6 +96,7 @@ class Site:
             raise self.refusal(fault)
 
     def refusal(self, fault: Fault) -> Refused:
+        """Return the error for a fault, with this folder and database named in it."""
         return Refused(
             fault.value.format(
                 folder=self.folder,

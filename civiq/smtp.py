@@ -20,6 +20,7 @@ class Server:
 
 
 def read(environment: Mapping[str, str]) -> Server:
+    """Return the mail server that the CIVIQ_SMTP_* variables name, or refuse a wrong value."""
     host, port, security, sender = (
         environment.get(f"CIVIQ_{name}", "").strip()
         for name in ("SMTP_HOST", "SMTP_PORT", "SMTP_SECURITY", "MAIL_FROM")

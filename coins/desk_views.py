@@ -66,6 +66,7 @@ def take_post(request: StaffRequest, venue_id: int) -> HttpResponse:
 
 @at_venue
 def open_wallet(request: StaffRequest, venue: Venue) -> HttpResponse:
+    """Credit a scanned voucher, and show its wallet with the rewards in stock."""
     return _wallet(request, venue, _voucher(request, _valid(CodeForm(request.POST))))
 
 
@@ -90,6 +91,7 @@ def redeem(request: StaffRequest, venue: Venue) -> HttpResponse:
 
 @at_venue
 def undo(request: StaffRequest, venue: Venue) -> HttpResponse:
+    """Reverse a handover. Only the desk's signed receipt also frees the person's limit."""
     form = _valid(UndoForm(request.POST))
     voucher, said = _voucher(request, form), form.cleaned_data
     entry = get_object_or_404(Entry, wallet=voucher.key("row"), pk=said["nonce"])
@@ -102,6 +104,7 @@ def undo(request: StaffRequest, venue: Venue) -> HttpResponse:
 
 @at_venue
 def admit(request: StaffRequest, venue: Venue) -> HttpResponse:
+    """Admit a voucher's holder at the door, or take that back."""
     form = _valid(CodeForm(request.POST))
     voucher, nonce = _voucher(request, form), form.cleaned_data["nonce"]
     if "undo" in request.POST:

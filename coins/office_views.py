@@ -58,6 +58,7 @@ def settings(request: StaffRequest) -> HttpResponse:
 @staff_page(access.SET_RULES)
 @require_POST
 def set_state(request: StaffRequest) -> HttpResponse:
+    """Start the coins, or close the desks for good."""
     with refusals_as_messages(request):
         if "start" in request.POST:
             rules.start(study=request.study, by=request.user)

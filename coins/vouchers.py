@@ -52,12 +52,14 @@ class Voucher:
 
     @property
     def code(self) -> str:
+        """Return the 24 digits: the wallet, the total, the signature and a check digit."""
         signed = f"{self.wallet}{self.total:0{TOTAL_DIGITS}}"
         body = signed + _digits(self.study, "signature", signed, SIGNATURE_DIGITS)
         return f"{body}{check_digit(body)}"
 
     @property
     def groups(self) -> list[str]:
+        """Return the code in groups of four digits."""
         return [self.code[start : start + 4] for start in range(0, LENGTH, 4)]
 
     def key(self, purpose: str) -> int:

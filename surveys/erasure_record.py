@@ -70,6 +70,7 @@ class Facts:
         return self._holds("withdrawn", key, 0)
 
     def finished_blocks(self, key: int) -> int:
+        """Count the blocks that a withdrawn respondent had finished."""
         return next(block for block in count() if not self._holds("withdrawn", key, block + 1))
 
     def add_closing(self, closed_on: date, keep_until: date) -> None:

@@ -17,6 +17,7 @@ _one_writer = threading.Lock()
 
 
 def rows(statement: str, *values: Any) -> list[tuple[Any, ...]]:
+    """Run a query, and return all its rows."""
     with connection.cursor() as cursor:
         cursor.execute(statement, values)
         return cursor.fetchall()
@@ -30,6 +31,7 @@ def run(statement: str, *values: Any) -> int:
 
 
 def run_each(statement: str, values: Iterable[Sequence[Any]]) -> None:
+    """Run a statement once for each list of values."""
     if listed := list(values):
         with connection.cursor() as cursor:
             cursor.executemany(statement, listed)

@@ -58,6 +58,7 @@ class Replaced:
 
     @property
     def contents(self) -> dict[str, int]:
+        """Count the respondents, answers and entries in its database."""
         return databases.work_done(self.path / home.DATABASE)
 
     @property

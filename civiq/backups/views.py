@@ -32,6 +32,7 @@ def state() -> dict[str, Any]:
 
 @administrator_page
 def overview(request: AccountRequest) -> HttpResponse:
+    """Show the backups page, or delete a replaced folder."""
     from civiq.backups import replaced
 
     if request.method != "POST":

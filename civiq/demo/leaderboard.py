@@ -18,6 +18,7 @@ from weighting.dataset import read_dataset
 
 
 def add_leaderboard(study: Study, staff: dict[str, User]) -> None:
+    """Score and publish each recorded run, and start a codebook."""
     release = study.releases.filter(status=Release.Status.PUBLISHED).latest("version")
     items, researcher = read_dataset(dataset_of(release)), staff["demo-researcher"]
     for path in recorded.recordings():

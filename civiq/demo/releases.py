@@ -22,6 +22,7 @@ CONSTRAINTS = (
 
 
 def add_covenant(study: Study, staff: dict[str, User]) -> None:
+    """Publish a second version of the covenant, so that it has a history."""
     first = Terms.of(study.covenants.latest())
     services.publish(
         study=study,

@@ -49,6 +49,7 @@ def add_exports(study: Study, staff: dict[str, User]) -> None:
 
 
 def add_import(study: Study, staff: dict[str, User]) -> None:
+    """Import a few simulated answers, as if from another survey tool."""
     rng, by = np.random.default_rng(SEED), staff["demo-researcher"]
     items = study.items.filter(status=Item.Status.APPROVED, kind="value").order_by("pk")[:ITEMS]
     scales = {item.code: item.revision.options[::-1] for item in items}

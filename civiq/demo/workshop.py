@@ -193,6 +193,7 @@ def _wording(draft: dict[str, Any]) -> Wording:
 
 
 def add_drafting_run(study: Study, staff: dict[str, User]) -> None:
+    """Record a drafting run for the drafts that came with the sources. No model is called."""
     drafts = study.items.filter(source__isnull=False)
     job = study.jobs.create(
         kind=tasks.draft.name, status=Job.Status.DONE, started_by=staff["demo-lead"]

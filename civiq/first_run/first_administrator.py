@@ -20,6 +20,7 @@ def token() -> str:
 
 
 def path() -> str:
+    """Return the path of the set-up link."""
     return reverse("set-up", args=[token()])
 
 

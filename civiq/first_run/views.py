@@ -14,6 +14,7 @@ from studies.pages import refusals_on
 
 @outside_studies
 def set_up(request: HttpRequest, token: str) -> HttpResponse:
+    """Make the first administrator, for whoever has the link's token."""
     from civiq.first_run.forms import AdministratorForm  # The survey's process needs no presets.
 
     if not constant_time_compare(token, first_administrator.token()):

@@ -81,6 +81,7 @@ class Application(models.Model):
 
     @property
     def own_url(self) -> str:
+        """Return the address of the applicant's own page for this request."""
         return reverse("own-application", args=[self.pk])
 
     @property
@@ -97,10 +98,12 @@ class Application(models.Model):
 
     @property
     def last_return(self) -> "Comment | None":
+        """Return the comment with which the staff last returned it for changes."""
         return self.comments.filter(kind=Comment.Kind.RETURN).order_by("pk").last()
 
     @property
     def tone(self) -> str:
+        """Return the style of its status badge."""
         return self.TONES.get(self.status, "")
 
 

@@ -117,6 +117,7 @@ def withdraw(request: AccountRequest, application_id: int) -> HttpResponse:
 
 @account_page
 def signed_copy(request: AccountRequest, signature_id: int) -> HttpResponse:
+    """Send the signer their signed covenant as a text file."""
     signature = get_object_or_404(request.user.signatures, pk=signature_id)
     name = f"{signature.covenant.study.slug}-covenant-{signature.covenant.version}-signed.txt"
     return HttpResponse(

@@ -76,6 +76,7 @@ def awaiting(study: Study, user: User) -> QuerySet[Application]:
 
 
 def tally(submission: Submission) -> Tally:
+    """Count a submission's votes by those who may vote on it now."""
     application = submission.application
     voters = list(notices.governors(application.study, but=application.applicant_id))
     votes = list(submission.votes.filter(voter__in=voters).order_by("pk"))

@@ -23,6 +23,7 @@ LIMITS = {
 
 
 def in_force(study: Study) -> Covenant | None:
+    """Return the study's latest covenant, if it has one."""
     return study.covenants.order_by("version").last()
 
 

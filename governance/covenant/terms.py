@@ -52,6 +52,7 @@ class Terms:
         return cls.typed(text=text, forbidden_uses=uses.splitlines(), agreement=agreement)
 
     def check(self) -> None:
+        """Refuse terms that are empty or too long."""
         for name, words in (("covenant", self.text), ("data use agreement", self.agreement)):
             if not words:
                 raise Refused(f"The {name} has no text; write what people are agreeing to.")

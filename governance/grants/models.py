@@ -34,6 +34,7 @@ class Grant(models.Model):
 
     @property
     def own_url(self) -> str:
+        """Return the address of the holder's own page for this grant."""
         return reverse("own-grant", args=[self.pk])
 
     @property
@@ -44,6 +45,7 @@ class Grant(models.Model):
 
     @property
     def is_overdue(self) -> bool:
+        """Tell whether a usage report is past its day."""
         return self.report_due_on is not None and self.report_due_on < self.study.today()
 
     @property

@@ -93,5 +93,6 @@ def download(request: PublicRequest, version: int, name: str) -> HttpResponseBas
 def refused_download(
     request: PublicRequest, refusal: permission.Refusal, section: str
 ) -> HttpResponse:
+    """Render the page that says why a download was refused."""
     context, status = {"section": section, "refusal": refusal}, downloads.status_of(refusal)
     return render(request, "governance/grants/refused.html", context, status=status)

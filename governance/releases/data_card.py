@@ -84,6 +84,7 @@ def review(study: Study) -> dict[str, Any]:
 
 
 def ethics(study: Study) -> list[str]:
+    """Name each of the study's ethics approvals, with its date."""
     return [
         f"{each}, {each.approved_on:%d %B %Y}" for each in study.ethics_approvals.order_by("pk")
     ]

@@ -70,6 +70,7 @@ class Present:
     figures: Mapping[Key, Figures]
 
     def cell(self, key: Key) -> Cell:
+        """Work a cell out afresh, from the present people."""
         own = self.weights[self.members[key]]
         return Cell(self.figures[key], len(own), *map(float, (own.sum(), own.min(), own.max())))
 
@@ -93,6 +94,7 @@ class Earlier:
 
     @property
     def may_be_repeated(self) -> bool:
+        """Tell whether its figures still hold: the weighting and the wording are the same."""
         return self.is_alike and not self.is_reworded
 
     def worked_out(self) -> Iterator[tuple[Key, Cell, np.ndarray]]:
@@ -119,6 +121,7 @@ def band(count: float) -> int:
 
 
 def band_label(edge: int) -> str:
+    """Return a band in words, such as "30 to 39"."""
     return f"{edge:,} to {BANDS[BANDS.index(edge) + 1] - 1:,}" if edge else f"under {SMALLEST_CELL}"
 
 
@@ -184,6 +187,7 @@ class _Guess:
     doubt: float
 
     def padded(self, places: int) -> np.ndarray:
+        """Return the weights, with those of the people who are gone filling `places` more."""
         return np.concatenate([self.weights, self.gone, np.zeros(places - len(self.gone))])
 
 
@@ -199,6 +203,7 @@ class _Known:
 
     @cached_property
     def gone(self) -> int:
+        """Count the cell's people who cannot be found among the present ones."""
         return max(self.cell.n - int(self.members.sum()), 0)
 
     @cached_property

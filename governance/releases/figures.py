@@ -40,10 +40,12 @@ class Shown:
 
     @classmethod
     def restored(cls, stored: Mapping[str, Any]) -> "Shown":
+        """Rebuild it from what `stored` returned."""
         cells = {(variable, level): Cell(*rest) for variable, level, *rest in stored["cells"]}
         return cls(stored["item_id"], stored["place"], cells)
 
     def stored(self) -> dict[str, Any]:
+        """Return it as plain data, for the ledger's record."""
         cells = [[*key, *vars(cell).values()] for key, cell in self.cells.items()]
         return vars(self) | {"cells": cells}
 

@@ -34,6 +34,7 @@ def write(
 
 
 def read(entry: ledger.Entry) -> Past:
+    """Read an earlier release back from its entry in the ledger."""
     record = entry.record
     basis = Basis(membership.load(entry.folder, record["method"]), record["weighting"])
     items = {key: Shown.restored(each) for key, each in record["items"].items()}

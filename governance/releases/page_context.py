@@ -44,6 +44,7 @@ def listing(release: Release, purposes: Mapping[str, str]) -> list[dict[str, Any
 
 
 def sample_page(request: HttpRequest, release: Release) -> "Page[Any]":
+    """Return one page of the public sample, with shares as percentages."""
     lines = (release.folder / "sample.jsonl").read_bytes().splitlines()
     page: Page[Any] = Paginator(lines, SAMPLE_PAGE).get_page(request.GET.get("page"))
     page.object_list = [_with_bars(json.loads(line)) for line in page]

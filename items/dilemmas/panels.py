@@ -18,6 +18,7 @@ navigation.add_tab("Dilemmas", "dilemmas", section="Items", rule=access.READ, or
 
 @aid("items/dilemmas/aid.html", order=6)
 def place_aid(request: StaffRequest, item: Item) -> dict[str, Any] | None:
+    """Show a dilemma's facet, role and faults of labelling beside it."""
     if item.kind != KIND.name:
         return None
     grid, details = grid_of(request.study), item.revision.details

@@ -21,6 +21,7 @@ from tabular.errors import InputError
 
 @staff_page(access.READ)
 def coverage(request: StaffRequest) -> HttpResponse:
+    """Show each cell of the grid as approved, waiting or vacant."""
     grid, dilemmas = grid_of(request.study), dilemmas_of(request.study)
     cells = by_cell(grid, dilemmas)
     spots = {cell: _spot(cell, held) for cell, held in cells.items()}

@@ -49,6 +49,7 @@ def settle(request: StaffRequest, item_id: int, number: int) -> HttpResponse:
 @staff_page(access.OVERSEE)
 @require_POST
 def release(request: StaffRequest, user_id: int) -> HttpResponse:
+    """Put the items that wait for one editor in everyone's queue."""
     lead_actions.release(study=request.study, editor_id=user_id, by=request.user)
     messages.success(request, "Any editor can now take those items.")
     return redirect("disputes", request.study.slug)

@@ -43,12 +43,14 @@ def renew(*, item_ids: Collection[int], editor: User) -> None:
 
 @transaction.atomic
 def skip(*, item: Item, by: User) -> None:
+    """Give up an editor's claim on an item, and keep it out of their queue for a while."""
     access.REVIEW.require(by, item.study)
     Claim.objects.filter(item=item, editor=by).delete()
     Skip.objects.update_or_create(item=item, editor=by, defaults={"until": timezone.now() + SKIP})
 
 
 def skips(*, study: Study, editor: User) -> QuerySet[Skip]:
+    """Return the editor's skips that have not run out."""
     return Skip.objects.filter(item__study=study, editor=editor, until__gt=timezone.now())
 
 

@@ -22,6 +22,7 @@ from studies.errors import Refused
 
 @staff_page(access.REVIEW)
 def review(request: StaffRequest) -> HttpResponse:
+    """Claim and show the editor's next item, or say why there is none."""
     if drawn := queue.draw(study=request.study, editor=request.user):
         return _screen(request, drawn, card(request, drawn.pk, in_queue=True))
     context = {

@@ -26,6 +26,7 @@ class Stored:
 
 
 def embed(texts: Sequence[str], method: Method) -> np.ndarray:
+    """Return a vector for each text, by the given method."""
     if method == Method.MEANING:
         return embeddings.embed(texts, methods.model_folder())
     return lexical.embed(texts)

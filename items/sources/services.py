@@ -82,6 +82,7 @@ def remove_topic(*, source: Source, topic: Topic, by: User | None) -> None:
 
 @transaction.atomic
 def remove_source(*, source: Source, by: User | None) -> None:
+    """Delete a source that no item cites."""
     access.CURATE.require(by, source.study)
     # Items are added under the same lock.
     Study.lock(source.study_id)

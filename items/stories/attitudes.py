@@ -38,4 +38,5 @@ def provider(provide: Provider) -> Provider:
 
 
 def attitudes_of(study: Study) -> Attitudes:
+    """Return the attitudes of the first provider that has any, or none."""
     return next(filter(None, (provide(study) for provide in _providers)), Attitudes())

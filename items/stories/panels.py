@@ -13,6 +13,7 @@ from studies.access import StaffRequest
 
 @aid("items/stories/aid.html", order=5)
 def checks_aid(request: StaffRequest, item: Item) -> dict[str, Any] | None:
+    """Show a story's checks beside it, with the models that could still be asked."""
     if not (standing := standing_of(item)):
         return None
     may_ask = access.ASK_MODELS.admits(request.roles) and item.status != Item.Status.REJECTED

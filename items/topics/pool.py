@@ -58,6 +58,7 @@ class Added:
 
 
 def quota_fault(quota: int | None) -> str:
+    """Return why this cannot be a quota, or "" if it can."""
     if quota is None or 0 <= quota <= MAX_QUOTA:
         return ""
     return f"A quota is a whole number from 0 to {MAX_QUOTA:,}."
@@ -197,6 +198,7 @@ def merge(*, topic: Topic, into: Topic, by: User | None) -> Topic:
 
 @transaction.atomic
 def remove(*, topic: Topic, by: User | None) -> None:
+    """Delete a topic that has no items or sources."""
     access.CURATE.require(by, topic.study)
     topic = locked(topic)
     awaited = topic.arrivals.filter(status=Arrival.Status.WAITING)

@@ -30,10 +30,12 @@ LANGUAGES = {
 
 
 def of(study: Study) -> list[Language]:
+    """Return the languages into which the study is translated."""
     return [LANGUAGES[code] for code in study.other_languages]
 
 
 def require(study: Study, code: str) -> None:
+    """Refuse a language into which the study is not translated."""
     if code not in study.other_languages:
         raise Refused(f"This study is not translated into {code!r}. The lead can add a language.")
 
@@ -54,5 +56,6 @@ def offer(*, study: Study, code: str, is_offered: bool, by: User | None) -> None
 
 
 def addable(study: Study) -> list[Language]:
+    """Return the languages that the study could add, by name."""
     rest = (each for code, each in LANGUAGES.items() if code not in study.languages)
     return sorted(rest, key=lambda language: language.name)

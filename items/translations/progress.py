@@ -38,6 +38,7 @@ def items_in(study: Study, language: str) -> QuerySet[Any]:
 
 
 def counts(study: Study, language: str) -> dict[str, int]:
+    """Count the approved items by the state of their translation."""
     found = dict(items_in(study, language).order_by().values_list("state").annotate(Count("pk")))
     return {state: found.get(state, 0) for state in State.values}
 

@@ -77,6 +77,7 @@ def screen(request: StaffRequest, code: str, item_id: int) -> HttpResponse:
 
 @staff_page(access.WRITE)
 def onward(request: StaffRequest, code: str, after: int = 0) -> HttpResponse:
+    """Go on to the next translation after the item `after`."""
     return _onward(request, language_or_404(request, code), after=after)
 
 

@@ -37,6 +37,7 @@ def overview(request: StaffRequest) -> HttpResponse:
 @staff_page(languages.CHOOSE)
 @require_POST
 def offer(request: StaffRequest) -> HttpResponse:
+    """Add a language to the study, or take one away."""
     code, is_offered = request.POST.get("code", ""), "remove" not in request.POST
     with refusals_as_messages(request):
         languages.offer(study=request.study, code=code, is_offered=is_offered, by=request.user)

@@ -44,6 +44,7 @@ class Totals:
 
 
 def by_link(study: Study) -> dict[Link, Totals]:
+    """Count each link's people by how far they got, with their finished blocks."""
     given = Answer.objects.filter(respondent=OuterRef("pk"), status__in=GIVEN)
     # A held place implies an answer, which spares most of the look-ups.
     counted = study.respondents.values_list("link").annotate(

@@ -42,6 +42,7 @@ def built_in(language: str) -> dict[str, str]:
 
 
 def voice_of(study: Study, language: str) -> Voice:
+    """Load the words of a study's pages in one language."""
     statement = "SELECT original, text FROM surveys_phrase WHERE study_id = %s AND language = %s"
     own, ours = dict(sql.rows(statement, study.pk, language)), built_in(language)
     say = {key: own.get(text) or ours.get(key, text) for key, text in built_in(ENGLISH).items()}

@@ -17,14 +17,17 @@ class NotReady(TurnedDown):
 
 
 def key_of(link: Link, secret: str) -> int:
+    """Return the key of the respondent who holds this secret, in the link's study."""
     return keys.respondent_key(salt=link.study.survey.salt, secret=secret)
 
 
 def is_full(link: Link) -> bool:
+    """Tell whether as many people have joined by the link as its cap allows."""
     return link.cap is not None and link.respondents.count() >= link.cap
 
 
 def ticket_of(link: Link, code: str) -> Ticket | None:
+    """Return the link's unspent ticket with this code, if there is one."""
     return link.tickets.filter(pk=keys.ticket_key(salt=link.study.survey.salt, code=code)).first()
 
 

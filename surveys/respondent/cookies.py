@@ -39,10 +39,12 @@ class Person:
         return self.ticket == keys.ticket_mark(secret=self.secret, code=code)
 
     def packed(self) -> str:
+        """Return this person as the text that a cookie holds."""
         return f"{self.secret}.{self.language}.{self.ticket}.{self.progress}"
 
     @classmethod
     def unpacked(cls, text: str) -> "Person | None":
+        """Read a person from a cookie's text, or return None if it is malformed."""
         match = _PERSON.fullmatch(text)
         return cls(match[1], match[2], match[3] or "", int(match[4] or 0)) if match else None
 

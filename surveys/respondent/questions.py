@@ -67,6 +67,7 @@ class Demographic:
 
 
 def in_block(block_id: int, voice: Voice) -> list[Question]:
+    """Return a block's questions in their order and their language."""
     questions = []
     for kind, text, options, details, order, part, *more in sql.rows(_IN_BLOCK, block_id):
         wording = Wording(text, json.loads(options), details=json.loads(details))
@@ -75,6 +76,7 @@ def in_block(block_id: int, voice: Voice) -> list[Question]:
 
 
 def demographics(study: Study, voice: Voice) -> list[Demographic]:
+    """Return the study's demographic questions, translated by `voice`."""
     asked: dict[str, Demographic] = {}
     for name, text, label in sql.rows(
         "SELECT s.name, s.question, l.label FROM surveys_stratum s"

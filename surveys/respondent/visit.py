@@ -100,6 +100,7 @@ class Visit:
         return voice.voice_of(self.study, self.language)
 
     def languages(self) -> list[dict[str, Any]]:
+        """Return the languages in which this survey can be taken."""
         return [get_language_info(code) for code in voice.offered(self.study)]
 
     @property

@@ -29,6 +29,7 @@ def hashed(salt: str, codes: Iterable[tuple[str, float | None]]) -> list[tuple[i
 
 
 def store(link: Link, tickets: Iterable[tuple[int, float | None]]) -> None:
+    """Store a link's tickets, as `hashed` returns them."""
     sql.run_each(
         "INSERT INTO surveys_ticket (id, link_id, probability) VALUES (%s, %s, %s)",
         ((key, link.pk, probability) for key, probability in tickets),

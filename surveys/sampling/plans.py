@@ -51,6 +51,7 @@ class Plan:
 
     @property
     def warnings(self) -> list[str]:
+        """Return a sentence for each way in which the plan and the strata's design conflict."""
         found = []
         for row in self.rows:
             if (level := row.level) is None:

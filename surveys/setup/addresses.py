@@ -8,6 +8,7 @@ from django.http import HttpRequest
 
 
 def site_of(request: HttpRequest) -> str:
+    """Return the site's address: CIVIQ_URL, or else the one by which this request came."""
     return settings.CIVIQ_URL or request.build_absolute_uri("/").rstrip("/")
 
 

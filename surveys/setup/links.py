@@ -84,6 +84,7 @@ def add_link(*, wave: Wave, terms: Terms, slug: str = "", by: User | None) -> Li
 
 @transaction.atomic
 def edit_link(*, link: Link, terms: Terms, seen: str | None = None, by: User | None) -> None:
+    """Change a link's terms, unless the form is stale."""
     study = link.study
     access.MANAGE_LINKS.require(by, study)
     sql.lock_survey(study.pk)

@@ -30,6 +30,7 @@ class Words:
 
 
 def words_of(link: Link) -> dict[str, Words]:
+    """Return a poster's words by language: the link's own, or else the built-in ones."""
     own = {
         row.language: Words(row.headline, row.text, row.instruction)
         for row in link.poster_texts.all()
@@ -52,6 +53,7 @@ def is_wordy(link: Link, words: Mapping[str, Words]) -> bool:
 
 @transaction.atomic
 def reword(*, link: Link, words: Mapping[str, Words], by: User | None) -> None:
+    """Store a poster's words in each language that changed."""
     access.MANAGE_LINKS.require(by, link.study)
     sql.lock_survey(link.study.pk)
     if not 1 <= sum(bool(each.headline) for each in words.values()) <= MOST_LANGUAGES:

@@ -48,6 +48,7 @@ def missing_checks(study: Study) -> list[Kind]:
 
 @transaction.atomic
 def change(*, study: Study, settings: Settings, seen: str | None = None, by: User | None) -> None:
+    """Store new settings, unless they are out of bounds or the form is stale."""
     access.DESIGN.require(by, study)
     sql.lock_survey(study.pk)
     before = Settings.of(study)

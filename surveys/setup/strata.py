@@ -71,6 +71,7 @@ def add_stratum(*, study: Study, plan: Plan, by: User | None) -> Stratum:
 
 @transaction.atomic
 def edit_stratum(*, stratum: Stratum, plan: Plan, seen: str | None = None, by: User | None) -> None:
+    """Change a stratum. Once people have answered, it and its levels keep their names."""
     study = stratum.study
     access.DESIGN.require(by, study)
     sql.lock_survey(study.pk)

@@ -15,6 +15,7 @@ _WINDOWS_1252 = {"iso-8859-1", "latin1", "us-ascii", "ascii"}
 
 
 def parse(data: bytes, name: str, charset: str) -> Extracted:
+    """Extract a page's article, with its title, outlet and date."""
     if not charset and (declared := _DECLARED.search(data)):
         charset = declared[1].decode()
     page = decode(data, name, "windows-1252" if charset.lower() in _WINDOWS_1252 else charset)

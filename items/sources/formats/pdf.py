@@ -26,6 +26,7 @@ _RECOGNISE = "run it through text recognition (OCR) first"
 
 
 def parse(data: bytes, name: str, charset: str) -> Extracted:
+    """Extract a PDF's text, and refuse one that is encrypted, scanned or damaged."""
     locked = InputError(f"{name} is encrypted; save a copy without its password, and add that.")
     try:
         reader = pypdf.PdfReader(io.BytesIO(data))

@@ -25,6 +25,7 @@ _MARKS = {qn("w:tab"): "\t", qn("w:br"): "\n", qn("w:cr"): "\n", qn("w:noBreakHy
 
 
 def parse(data: bytes, name: str, charset: str) -> Extracted:
+    """Extract a .docx file's text, and refuse one that is locked or in the old format."""
     if data.startswith(_OLD_CONTAINER):
         raise InputError(
             f"{name} has a password or is in Word's old format; save it as .docx with no password."

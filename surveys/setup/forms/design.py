@@ -95,6 +95,7 @@ class SettingsForm(SeenForm):
 
     @classmethod
     def showing(cls, stored: settings.Settings, data: Any) -> "SettingsForm":
+        """Return the form filled with the stored settings, and bound to `data` if there is any."""
         shown = {
             "check_percent": f"{100 * stored.check_rate:g}",
             "screener": "\n".join(stored.screener),
@@ -104,6 +105,7 @@ class SettingsForm(SeenForm):
 
     @property
     def wanted(self) -> settings.Settings:
+        """Return the settings as typed."""
         said = self.cleaned_data
         lines = (" ".join(line.split()) for line in said["screener"].splitlines())
         rate = round(said["check_percent"] / 100, 6)

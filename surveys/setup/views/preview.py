@@ -94,6 +94,7 @@ def leave(request: StaffRequest, visit: PreviewVisit) -> HttpResponse:
 @csrf_exempt  # the page's script asks here whether it has a signal, and nothing changes
 @staff_page(PREVIEW)
 def signal(request: StaffRequest, language: str) -> HttpResponse:
+    """Tell the preview's script that it has a signal."""
     return HttpResponse(status=204)
 
 

@@ -58,6 +58,7 @@ def add(request: StaffRequest) -> HttpResponse:
 @staff_page(access.OPEN_SURVEY)
 @require_POST
 def switch(request: StaffRequest, pk: int, state: Wave.State) -> HttpResponse:
+    """Open or pause a wave."""
     return _set_state(request, get_object_or_404(request.study.waves, pk=pk), state)
 
 
@@ -71,6 +72,7 @@ def close(request: StaffRequest, pk: int) -> HttpResponse:
 
 @staff_page(access.MANAGE_LINKS)
 def event(request: StaffRequest, pk: int | None = None) -> HttpResponse:
+    """Add an event, or edit one."""
     study = request.study
     stored = None if pk is None else get_object_or_404(study.events, pk=pk)
     form = EventForm(request.POST or None, initial=vars(stored) if stored else None)
