@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, create_model
 
-from items.drafting.kinds.base import steered
+from items.drafting.drafts import steered
 from llms.client import Request
 from llms.prompt_templates import PromptTemplates
 from studies.models import Study

@@ -9,7 +9,7 @@ from django.db.models.functions import Length
 
 from items.drafting import requests, text_parts
 from items.drafting.draft_steps import Writing
-from items.drafting.kinds.base import Draft
+from items.drafting.drafts import Draft
 from items.drafting.models import Unit
 from items.drafting.orders import Order
 from items.drafting.steps import Load, Plan, Recipe, Scope

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from items.drafting import requests
-from items.drafting.kinds.base import flattened, steered
+from items.drafting.drafts import flattened, steered
 from items.drafting.models import Fault, Run, Unit
 from items.drafting.steps import Kept, Load, Scope, Step
 from items.drafting.usable_wordings import KnownTexts, fault_of

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from items.drafting.kinds.base import Unusable
+from items.drafting.drafts import Unusable
 from items.drafting.models import Fault
 from items.models import Revision
 from items.wording import Wording

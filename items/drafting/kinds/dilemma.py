@@ -14,7 +14,7 @@ from items.dilemmas.rows import Dilemma
 from items.dilemmas.study_grid import dilemmas_of, grid_of
 from items.drafting import requests
 from items.drafting.draft_steps import Writing
-from items.drafting.kinds.base import SHORTEST_TEXT, Unusable, one_over, steered, tidy
+from items.drafting.drafts import SHORTEST_TEXT, Unusable, one_over, steered, tidy
 from items.drafting.models import Fault, Unit
 from items.drafting.orders import Order
 from items.drafting.steps import Load, Plan, Recipe, Scope, Step

@@ -10,7 +10,7 @@ from pydantic import BaseModel, create_model
 
 from items.drafting import requests, story_checks
 from items.drafting.draft_steps import Writing
-from items.drafting.kinds.base import SHORTEST_TEXT, Unusable, flattened, steered
+from items.drafting.drafts import SHORTEST_TEXT, Unusable, flattened, steered
 from items.drafting.models import Fault, Unit
 from items.drafting.orders import Order
 from items.drafting.steps import Load, Plan, Recipe, Scope, Step

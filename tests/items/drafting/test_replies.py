@@ -8,7 +8,7 @@ from importlib.resources import files
 import pytest
 
 from items.drafting import requests, runner
-from items.drafting.kinds.base import LONGEST_PASSAGE, Unusable
+from items.drafting.drafts import LONGEST_PASSAGE, Unusable
 from items.drafting.kinds.knowledge import Question
 from items.drafting.recipes import RECIPES
 from items.kinds.base import SCALE
