@@ -29,7 +29,7 @@ def add_numbers(parser: _ActionsContainer, *flags: tuple[str, Reader, float, str
         parser.add_argument(flag, type=kind, default=default, metavar="N", help=told)
 
 
-def add_arguments(parser: _ActionsContainer) -> None:
+def add_protocol_arguments(parser: _ActionsContainer) -> None:
     """Add the flags that say how a dataset is put to a model."""
     parser.add_argument(
         "--prompts",

@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--out", type=Path, required=True, metavar="FILE", help="such as prompts.csv"
     )
-    flags.add_arguments(parser)
+    flags.add_protocol_arguments(parser)
 
 
 def run(args: Namespace) -> None:

@@ -22,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     server = parser.add_argument_group("with --base-url")
     add = server.add_argument
     add("--api-key-env", metavar="NAME", help="the environment variable that holds the key")
-    flags.add_arguments(server)
+    flags.add_protocol_arguments(server)
     add("--distribution", choices=DISTRIBUTIONS, help="also compare whole distributions, got so")
     add_numbers(
         server,

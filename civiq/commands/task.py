@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("dataset", type=Path, help="dataset.jsonl from `weigh` or a release, or an items table")
     add("--out", type=Path, required=True, metavar="DIR", help="a folder for the task alone")
     add("--name", metavar="NAME", help="the task's name in Inspect (default: the folder's)")
-    flags.add_arguments(parser)
+    flags.add_protocol_arguments(parser)
 
 
 def run(args: Namespace) -> None:
