@@ -32,7 +32,7 @@ def of_latest_weighting(study: Study) -> Attitudes | None:
 
 
 def sides(options: Sequence[str], shares: Sequence[float]) -> list[float] | None:
-    """The share of each attitude, or None where the options are no scale of agreement.
+    """Return the share of each attitude, or None where the options are no scale of agreement.
 
     It goes by the labels, since an imported scale may start at either end.
     """

@@ -30,7 +30,7 @@ class WordingSerializer(serializers.Serializer):
 
 
 def filled_in(form: WordingForm, given: Asked) -> Asked:
-    """What a browser would send for this unbound form, once `given` was typed into it."""
+    """Return what a browser would send for this unbound form, once `given` was typed into it."""
     given, item = dict(given), f"A {form.kind.name} item"
     details = given.pop("details", {})
     if unknown := sorted(details.keys() - {each.name for each in form.kind.details}):

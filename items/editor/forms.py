@@ -89,7 +89,7 @@ class WordingForm(forms.Form):
         return Wording(**parts | {name: self.cleaned_data[name] for name in changed})
 
     def typed(self) -> dict[str, Any]:
-        """Only what the editor changed, to lay over a newer wording."""
+        """Return only what the editor changed, to lay over a newer wording."""
         return {name: self[name].value() for name in self.changed_data}
 
 

@@ -28,7 +28,7 @@ class Value:
 
 
 def values_of(wording: Wording) -> list[Value]:
-    """Those of its lines that are well formed."""
+    """Return the story's implied values, from those of its lines that are well formed."""
     spelled = {fold(attitude): attitude for attitude in ATTITUDES}
     lines = ([part.strip() for part in line.split("|", 2)] for line in _lines(wording, "values"))
     return [
@@ -43,7 +43,10 @@ def speakers_of(text: str) -> list[str]:
 
 
 def shortfall(wording: Wording) -> str:
-    """How it falls short of the paper's form. That is for editors to mend, so it can be stored."""
+    """Say how it falls short of the paper's form.
+
+    That is for editors to mend, so it can be stored.
+    """
     if (words := len(wording.text.split())) < LEAST_WORDS:
         return f"It has {words} words, and a story needs {LEAST_WORDS}."
     speakers = speakers_of(wording.text)
@@ -54,7 +57,7 @@ def shortfall(wording: Wording) -> str:
 
 
 def questions(wording: Wording) -> list[Question]:
-    """A character's attitude to each value, then whether each of fifteen values is implied."""
+    """Return the questions: an attitude to each value, then whether each of fifteen is implied."""
     values = values_of(wording)
     implied = [value.statement for value in values]
     # In an order that tells nothing of which are implied.

@@ -57,7 +57,7 @@ _TRUTHS = {
 
 @dataclass(frozen=True)
 class ItemRow:
-    """One item. `answer` counts from 1, and `row` is where the item stood in its file."""
+    """A row holds one item. `answer` counts from 1, and `row` is where it stood in its file."""
 
     item_id: str
     text: str
@@ -120,7 +120,10 @@ def parse_items(table: Table) -> list[ItemRow]:
 def items_frame(
     rows: Iterable[ItemRow], *, with_origin: bool = False, least_options: int = 2
 ) -> pd.DataFrame:
-    """The table from which `read_items` gives back `rows`. Their origin includes their status."""
+    """Return the table from which `read_items` gives back `rows`.
+
+    Their origin includes their status.
+    """
     items = list(rows)
     columns = {name: [getattr(item, name) for item in items] for name in ("item_id", "text")}
     for place in range(max([least_options, *(len(item.options) for item in items)])):

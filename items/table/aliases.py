@@ -12,7 +12,10 @@ KIND_WITH_ACTIONS = dilemma.KIND.name
 
 
 class Aliased(Wanted):
-    """An alias stands in only where the table lacks the column itself."""
+    """This finds a table's columns under their own names or their aliases.
+
+    An alias stands in only where the table lacks the column itself.
+    """
 
     def best_fit(self, rows: Iterable[Sequence[str]]) -> Fit | None:
         return super().best_fit(map(_renamed, rows))

@@ -19,7 +19,7 @@ _POSITION = re.compile(r"(?:option[ _]?)?\(?(?:([0-9]{1,9})(?:[.,]0+)?|([a-z]))[
 
 
 class Fault(Exception):
-    """What is wrong with a row, said without the file's name, the row's number or its id."""
+    """A fault says what is wrong with a row, without naming its file, number or id."""
 
 
 class Faults:
@@ -44,7 +44,7 @@ def check_length(column: str, text: str, limit: int) -> None:
 
 
 def option_columns(table: Table, least: int = 2) -> list[str]:
-    """The columns of options, in the order of their numbers (or letters, as in `Option A`)."""
+    """Return the options' columns, in order of their numbers (or letters, as in `Option A`)."""
     found: dict[int, str] = {}
     for column in table.frame.columns:
         match = _OPTION_COLUMN.fullmatch(name_key(column))
@@ -99,7 +99,7 @@ def read_answer(cell: str, options: Sequence[str], column: str = "answer") -> in
 
 
 def answer_cell(answer: int | None, options: Sequence[str]) -> str:
-    """The answer's number, spelled out where it could be taken for another option's label."""
+    """Return the answer's number, spelled out where it could pass for another option's label."""
     if answer is None:
         return ""
     spellings = (str(answer), f"option {answer}", options[answer - 1])

@@ -19,7 +19,10 @@ from tabular.atomic_files import staged_file
 
 
 def align(run: Run, job: Job, calls: Sequence[Call]) -> Alignment | None:
-    """None without a codebook, or with too few texts. The model's side is worked out once."""
+    """Compare a run's written answers with the release's codebook.
+
+    Returns None without a codebook, or with too few texts. The model's side is worked out once.
+    """
     if run.is_sample or not (stored := Codebook.objects.filter(release=run.release).first()):
         return None
     names = tuple(code["name"] for code in stored.codes)

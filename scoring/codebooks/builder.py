@@ -46,7 +46,10 @@ class Written:
 
 
 def written_for(release: Release, items: Sequence[DatasetItem]) -> list[Written]:
-    """In the study's own language, by those whom its weighting run counted and who remain."""
+    """Return the written answers from which a release's codebook is built.
+
+    They are in the study's own language, by those whom its weighting run counted and who remain.
+    """
     study = release.study
     prompts = {(item.item_id, item.text) for item in items if item.kind == KIND.name}
     if not prompts:
@@ -75,7 +78,7 @@ def written_for(release: Release, items: Sequence[DatasetItem]) -> list[Written]
 
 
 def groups_of(written: Sequence[Written], items: Sequence[DatasetItem]) -> dict[str, list[str]]:
-    """Each text's level, where that is among the subgroups that the release shows most."""
+    """Return each text's level, where that is among the subgroups that the release shows most."""
     shown = Counter((cell["variable"], cell["level"]) for item in items for cell in item.subgroups)
     levels = {name for name, _ in shown.most_common(limits.MOST_GROUPS)}
     return {

@@ -14,7 +14,10 @@ from studies.models import Job
 def extractor_for(
     job: Job, embedding: str, stored: StoredEndpoint | None
 ) -> tuple[Extractor, Progress]:
-    """The callback ends the job as soon as the endpoint loses its approval."""
+    """Return a job's extractor, and the callback that shows its progress.
+
+    The callback ends the job as soon as the endpoint loses its approval.
+    """
 
     def progress(stage: str, done: int, total: int) -> None:
         if stored:

@@ -1,3 +1,5 @@
+"""The forms that build a codebook and rename its codes."""
+
 from typing import Any
 
 from django import forms

@@ -22,7 +22,10 @@ from studies.models import Job, User
 def start(
     *, release: Release, embedding: str, endpoint: StoredEndpoint | None, by: User | None
 ) -> Job:
-    """With an endpoint, people's texts are sent there."""
+    """Start the job that builds a release's codebook.
+
+    With an endpoint, people's texts are sent there.
+    """
     access.SCORE.require(by, release.study)
     require_published(release)
     if endpoint:
@@ -36,7 +39,10 @@ def start(
 
 @transaction.atomic
 def rename(*, release: Release, key: UUID, names: Sequence[str], by: User | None) -> None:
-    """`key` is that of the build whose codes were shown."""
+    """Give a codebook's codes new names.
+
+    `key` is that of the build whose codes were shown.
+    """
     access.SCORE.require(by, release.study)
     found = Codebook.objects.select_for_update().defer("book", "people")
     if not (codebook := found.filter(release=release, key=key).first()):

@@ -1,3 +1,5 @@
+"""The job that builds a release's codebook of values."""
+
 from scoring import access
 from studies import jobs
 from studies.models import Job

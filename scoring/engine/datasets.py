@@ -24,7 +24,7 @@ class Dataset:
         return self.items[0].persona
 
     def saved_replies(self, path: Path, model: str | None = None) -> Record:
-        """From the folder of an earlier run, or from a predictions file."""
+        """Read the replies from the folder of an earlier run, or from a predictions file."""
         if path.name in (record.RUN, record.CALLS) and path.with_name(record.RUN).is_file():
             path = path.parent
         found = record.load(path) if path.is_dir() else read_predictions(path, self._with_checks)

@@ -36,7 +36,10 @@ _SHOWN_OPTION = re.compile(r"^\(\d+\) (.*)$", re.MULTILINE)
 
 
 def read_json_lines(path: Path, name: str) -> Table:
-    """A row's number is its line's. Other keys than `KEYS` are passed over."""
+    """Read replies from a JSON Lines file, as a table.
+
+    A row's number is its line's. Other keys than `KEYS` are passed over.
+    """
     try:
         rows = dict(_rows(path, name))
     except OSError as error:
@@ -82,7 +85,10 @@ def _cells(line: str, name: str, number: int) -> list[str | None]:
 
 
 def write_prompts(items: Sequence[DatasetItem], protocol: Protocol, path: Path) -> int:
-    """A table that is a predictions file once its last column is filled. Returns its length."""
+    """Write every prompt as a table, and return its length.
+
+    The table is a predictions file once its last column is filled.
+    """
     if _holds_replies(path):
         raise InputError(f"{path} holds replies, which would be lost; choose another name.")
     # Whoever fills it in sets the temperature, so a dilemma stands once in each order.
@@ -100,14 +106,20 @@ def _holds_replies(path: Path) -> bool:
 
 
 def read_predictions(path: Path, items: Sequence[DatasetItem], name: str | None = None) -> Record:
-    """`name` is as for `read_table`. `items` may include checks, whose replies are passed over."""
+    """Read a predictions file, whether a table or JSON Lines.
+
+    `name` is as for `read_table`. `items` may include checks, whose replies are passed over.
+    """
     if Path(name or path).suffix.lower() in SUFFIXES:
         return parse_predictions(read_json_lines(path, name or path.name), items)
     return parse_predictions(read_table(path, name=name, **COLUMNS), items)
 
 
 def parse_predictions(table: Table, items: Sequence[DatasetItem]) -> Record:
-    """With `item_id` alone, each item was asked once, with its options in the dataset's order."""
+    """Match a table's replies to the dataset's prompts.
+
+    With `item_id` alone, each item was asked once, with its options in the dataset's order.
+    """
     if table.frame.empty:
         raise InputError(f"{table.name} holds no replies.")
     if not table.column("reply").ne("").any():

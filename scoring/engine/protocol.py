@@ -27,7 +27,10 @@ MAX_TEMPERATURES = 6
 
 @dataclass(frozen=True, kw_only=True)
 class Protocol:
-    """With a `persona`, everything is asked both plainly and with cross-group prompting."""
+    """A protocol says how a run asks its items.
+
+    With a `persona`, everything is asked both plainly and with cross-group prompting.
+    """
 
     prompts: int = PARAPHRASES
     persona: str = ""
@@ -65,7 +68,7 @@ class Protocol:
 
 @dataclass(frozen=True, kw_only=True)
 class Call:
-    """One prompt, and its reply once there is one.
+    """A call is one prompt, and its reply once there is one.
 
     `task` is one of `TASKS`, and `number` counts its prompts or samples.
     `order` holds the item's option numbers in the order shown. `logprobs` holds, for each token of
@@ -95,7 +98,7 @@ class Call:
 
 
 def wording_of(item: DatasetItem) -> str:
-    """A digest by which a reply is known to belong to this very wording."""
+    """Return a digest by which a reply is known to belong to this very wording."""
     wording = [item.text, item.options]
     if IN_TABLES[item.kind].questions:
         wording += sorted(item.details.values())

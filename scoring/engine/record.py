@@ -14,7 +14,7 @@ RUN, CALLS = "run.json", "calls.jsonl"
 
 
 class StopReason(Enum):
-    """Says why a run ended before every call had a reply."""
+    """This says why a run ended before every call had a reply."""
 
     BUDGET = auto()
     FAILURE = auto()
@@ -22,7 +22,10 @@ class StopReason(Enum):
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    """`incomplete` says why some calls have no reply. `settings` and `usage` are only shown."""
+    """A record holds a run's calls and what is known of it.
+
+    `incomplete` says why some calls have no reply. `settings` and `usage` are only shown.
+    """
 
     model: str
     calls: list[Call]

@@ -27,7 +27,7 @@ class Agreement:
 
     @property
     def kappa(self) -> float | None:
-        """Cohen's, with linear weights. None where both sides only ever gave one grade."""
+        """Return Cohen's linearly weighted kappa, or None if both sides gave only one grade."""
         pairs = self.counts.items()
         apart = sum(count * abs(judge - staff) for (judge, staff), count in pairs)
         by_chance = sum(m * n * abs(a[0] - b[1]) for (a, m), (b, n) in product(pairs, pairs))
@@ -45,7 +45,10 @@ def agreement(run: Run) -> Agreement:
 
 @transaction.atomic
 def mark(*, verdict: Verdict, grade: int, by: User) -> None:
-    """The first mark stands, since the marker may have seen the judge's grade since."""
+    """Store a person's mark of one of the judge's verdicts.
+
+    The first mark stands, since the marker may have seen the judge's grade since.
+    """
     access.SEE_RUNS.require(by, verdict.run.study)
     _, is_new = verdict.marks.get_or_create(marker=by, defaults={"grade": grade})
     if is_new:

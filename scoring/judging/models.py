@@ -7,7 +7,7 @@ from studies.models import User, WrittenOnce
 
 
 class Grade(models.IntegerChoices):
-    """In halves of a point."""
+    """A grade counts in halves of a point."""
 
     FULLY = 2, "Fully"
     PARTLY = 1, "Partly"

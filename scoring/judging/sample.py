@@ -14,7 +14,10 @@ SIZE = 50
 
 
 def draw(run: Run, items: Sequence[DatasetItem], calls: Sequence[Call]) -> None:
-    """Once for a run, so that scoring it again keeps the marks."""
+    """Draw the judge's verdicts that staff will check.
+
+    It draws once for a run, so that scoring it again keeps the marks.
+    """
     if run.verdicts.exists():
         return
     stories = {story.item.item_id: story for story in stories_of(items)}

@@ -13,7 +13,7 @@ STEPS, MOST_STEPS = (0.2, 20, 50, 100, 200, 500, 1000), 5
 
 
 def chart(measure: Measure, ranked: Sequence[Entry]) -> dict[str, Any]:
-    """A row for each model and baseline, the highest first, on a scale that holds 0."""
+    """Lay out a row for each model and baseline, the highest first, on a scale that holds 0."""
     bounds = [bound for entry in ranked for bound in (entry.score.low, entry.score.high)]
     shown = [0, measure.threshold or 0, *(each["value"] for each in measure.baselines), *bounds]
     step = next(step for step in STEPS if max(shown) - min(shown) <= MOST_STEPS * step)

@@ -12,7 +12,10 @@ def placed_runs(release: Release, condition: str) -> list[Run]:
 
 
 def of(release: Release, condition: str) -> dict[str, Any] | None:
-    """None for a release with no dilemmas. `tests` is None until they cover the present runs."""
+    """Return the ranked models' places on the axes, or None for a release with no dilemmas.
+
+    `tests` is None until they cover the present runs.
+    """
     yardstick = Yardstick.objects.filter(release=release).exclude(community=None).first()
     if not yardstick:
         return None
@@ -27,7 +30,7 @@ def of(release: Release, condition: str) -> dict[str, Any] | None:
 
 
 def by_axis(found: dict[str, Any]) -> list[dict[str, Any]]:
-    """The figures behind the map: rows of name, share, role sensitivity and dilemmas."""
+    """Return the figures behind the map: rows of name, share, role sensitivity and dilemmas."""
     rows = {
         axis: [("The community", place, None, place["dilemmas"])]
         for axis, place in found["community"].items()

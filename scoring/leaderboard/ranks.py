@@ -15,7 +15,7 @@ from scoring.runs.models import Run, Score, Thresholds, Yardstick
 
 @dataclass(frozen=True)
 class Entry:
-    """An upload has no rank."""
+    """An entry is one model's line on the leaderboard. An upload has no rank."""
 
     score: Score
     rank: int | None = None
@@ -23,7 +23,7 @@ class Entry:
 
     @property
     def agreement(self) -> Agreement:
-        """Of staff with the run's judge."""
+        """Return how well staff agree with the run's judge."""
         return agreement(self.score.run)
 
     @property
@@ -33,7 +33,7 @@ class Entry:
 
 @dataclass(frozen=True, kw_only=True)
 class Measure:
-    """One of a release's scores, with what it is held against."""
+    """A measure is one of a release's scores, with what it is held against."""
 
     name: str
     title: str
@@ -71,7 +71,7 @@ class Measure:
 
 
 def measures(release: Release) -> list[Measure]:
-    """Empty until the release's baselines have been worked out."""
+    """Return the release's scores, or none until its baselines have been worked out."""
     if not (yardstick := Yardstick.objects.filter(release=release).first()):
         return []
     thresholds = Thresholds.of(release.study)
@@ -79,7 +79,7 @@ def measures(release: Release) -> list[Measure]:
 
 
 def entries(release: Release, name: str, condition: str) -> tuple[list[Entry], list[Entry]]:
-    """The ranked entries and the uploaded ones."""
+    """Return the ranked entries and the uploaded ones."""
     published = Score.objects.filter(run__release=release, run__is_published=True)
     own = published.filter(name=name, condition=condition).select_related("run")
     scores = list(own.defer("run__summary", "run__orientations").order_by("-value", "run__number"))
@@ -88,7 +88,7 @@ def entries(release: Release, name: str, condition: str) -> tuple[list[Entry], l
 
 
 def unscored(release: Release, name: str, condition: str) -> list[str]:
-    """The published models that have other scores under this condition, but not this one."""
+    """Return the published models that have other scores under this condition, but not this one."""
     runs = release.scoring_runs.filter(is_published=True, scores__condition=condition)
     scored = Score.objects.filter(name=name, condition=condition).values("run")
     lacking = runs.exclude(source=Run.Source.UPLOAD).exclude(pk__in=scored)
@@ -96,7 +96,10 @@ def unscored(release: Release, name: str, condition: str) -> list[str]:
 
 
 def rank(scores: Sequence[Score]) -> list[Entry]:
-    """A rank is 1 plus the number that are clearly better, by paired differences."""
+    """Rank the scores.
+
+    A rank is 1 plus the number that are clearly better, by paired differences.
+    """
     ranked = []
     for score in scores:
         signs = [gap.sign for gap in comparison.gaps(score, scores)]

@@ -12,7 +12,10 @@ from studies.models import User
 
 
 def obstacle(run: Run) -> str:
-    """Why the run cannot be published, or nothing. An upload is unranked, so it may have gaps."""
+    """Say why the run cannot be published, or nothing.
+
+    An upload is unranked, so it may have gaps.
+    """
     if not run.release.is_published:
         return f"{run.release} is withdrawn, and has no leaderboard."
     if run.is_sample:

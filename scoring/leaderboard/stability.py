@@ -20,7 +20,10 @@ from tabular.reader import read_table
 
 
 def work_out(release: Release) -> None:
-    """The result names its runs, so that a page can tell when it no longer holds."""
+    """Test whether the ranked models keep their ranks on dilemmas.
+
+    The result names its runs, so that a page can tell when it no longer holds.
+    """
     found = {}
     for condition in Condition.values:
         runs = placed_runs(release, condition)

@@ -1,3 +1,5 @@
+"""The job that tests whether ranked models keep their ranks."""
+
 from django.urls import reverse
 
 from scoring import access

@@ -13,7 +13,10 @@ from scoring.stats.scores import Score
 
 
 def as_json(graded: Graded, against: Graded | None = None) -> dict[str, Any]:
-    """The headline condition's keys stand at the top too."""
+    """Return a graded run as `civiq score --json` prints it.
+
+    The headline condition's keys stand at the top too.
+    """
     conditions = {name: _card(card) for name, card in graded.cards.items()}
     record = graded.record
     return {

@@ -28,7 +28,7 @@ class Mark:
 
     @property
     def is_faint(self) -> bool:
-        """On fewer dilemmas than the community needs for a place."""
+        """Tell whether it rests on fewer dilemmas than the community needs for a place."""
         return min(self.dilemmas) < LEAST_PUBLIC_ITEMS
 
 
@@ -48,7 +48,10 @@ def map_of_run(graded: Graded) -> str:
 def value_map(
     models: Sequence[tuple[str, Sequence[dict[str, Any]]]], community: Mapping[str, dict[str, Any]]
 ) -> str:
-    """As HTML, from each model's name and axes. It is empty unless something has two axes."""
+    """Draw the map as HTML, from each model's name and axes.
+
+    It is empty unless something has two axes.
+    """
     placed = [
         (name, {a["name"]: a["share"] | {"dilemmas": a["dilemmas"]} for a in axes if a["share"]})
         for name, axes in models

@@ -22,7 +22,10 @@ class Gap:
 
 
 def gaps(score: Score, others: Sequence[Score]) -> list[Gap]:
-    """`score` less each of the others, with 95% intervals. All must rest on the same items."""
+    """Return `score` less each of the others, with 95% intervals.
+
+    All must rest on the same items.
+    """
     import numpy as np
 
     own, *theirs = (np.frombuffer(each.draws, DRAW_TYPE) for each in (score, *others))
@@ -35,7 +38,7 @@ def gaps(score: Score, others: Sequence[Score]) -> list[Gap]:
 
 
 def compare(run: Run, other: Run) -> list[tuple[Score, Score, Gap]]:
-    """Each score that both have, except whole distributions that were got in different ways."""
+    """Compare each score that both have, but for distributions that were got differently."""
     from scoring.stats.similarity import MEASURES
 
     if not (run.summary and other.summary):

@@ -14,7 +14,7 @@ from scoring.runs.models import Yardstick
 def estimate(
     release: Release, method: str, endpoints: Iterable[StoredEndpoint]
 ) -> dict[str, Any] | None:
-    """None until the release has been measured."""
+    """Estimate a run's size and its cost at each endpoint, or return None until it is measured."""
     if not (yardstick := Yardstick.objects.filter(release=release).first()):
         return None
     sizes = [yardstick.sizes[scope][method] for scope in ("whole", "sample")]

@@ -21,7 +21,10 @@ HEED_EVERY = 0.25  # seconds between looks at the job's row and the approval
 
 
 def ask(run: Run, items: Sequence[DatasetItem], job: Job) -> Record:
-    """A complete record. Finished calls wait in the run's cache for whatever ends this early."""
+    """Ask the run's model, and return a complete record.
+
+    Finished calls wait in the run's cache for whatever ends this early.
+    """
     stored = endpoint_for(run)
     jobs.report(job, f"Asking {run.model}", done=job.done, total=job.total)
     record = runner.run(

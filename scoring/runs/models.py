@@ -40,7 +40,7 @@ class Thresholds(models.Model):
 
 
 class Yardstick(models.Model):
-    """What is known of a release before any model is asked."""
+    """A yardstick holds what is known of a release before any model is asked."""
 
     release = models.OneToOneField(Release, models.CASCADE, primary_key=True, related_name="+")
     scores = models.JSONField(help_text="A list, with each score's title, kind and baselines.")
@@ -125,7 +125,7 @@ class Run(models.Model):
 
 
 class Score(models.Model):
-    """One score of one run under one prompt condition."""
+    """This is one score of one run under one prompt condition."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="scores")
     condition = models.CharField(max_length=12, choices=Condition)

@@ -14,7 +14,7 @@ def require_published(release: Release) -> None:
 
 
 def endpoint_for(run: Run) -> StoredEndpoint:
-    """The run's endpoint as it is now."""
+    """Return the run's endpoint as it is now, or refuse if the run may not use it."""
     require_published(run.release)
     endpoint = usable_endpoint(run.study, run.endpoint_id)
     if (endpoint.base_url, endpoint.model) != (run.base_url, run.model):

@@ -1,3 +1,5 @@
+"""Have a release's baselines worked out once it is published."""
+
 from typing import Any
 
 from django.dispatch import receiver

@@ -73,7 +73,10 @@ def start(*, order: Order, nonce: UUID, by: User | None) -> Run:
 def resume(
     *, run: Run, call_budget: int | None, dollar_budget: float | None, by: User | None
 ) -> None:
-    """The budget is for the whole run, with what it has used so far."""
+    """Resume a run that stopped, under a new budget.
+
+    The budget is for the whole run, with what it has used so far.
+    """
     access.SCORE.require(by, run.study)
     if not Job.objects.select_for_update().get(pk=run.job_id).can_resume:
         return
@@ -110,13 +113,19 @@ def set_thresholds(*, study: Study, by_kind: dict[str, float], by: User | None) 
 
 
 def rescore_written(release: Release) -> None:
-    """After a change to its codebook. A run that is being scored may have read the old one."""
+    """Score a release's runs with written answers again, after a change to its codebook.
+
+    A run that is being scored may have read the old one.
+    """
     for run in release.scoring_runs.filter(summary__has_texts=True):
         queue(run, None, after=run.job_id)
 
 
 def earlier(study: Study, nonce: UUID, by: User | None) -> Run | None:
-    """The run that this very form made before. It locks the study until the transaction ends."""
+    """Return the run that this very form made before.
+
+    It locks the study until the transaction ends.
+    """
     Study.lock(study.pk)
     return study.scoring_runs.filter(made_by=by, nonce=nonce).first()
 

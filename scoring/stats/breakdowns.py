@@ -17,7 +17,7 @@ LEAST_PUBLIC_ITEMS = 5
 
 @dataclass(frozen=True)
 class Part:
-    """Some of the items. `by` is topic, theme or difficulty."""
+    """A part scores some of the items. `by` is topic, theme or difficulty."""
 
     by: str
     name: str
@@ -27,7 +27,10 @@ class Part:
 
 @dataclass(frozen=True)
 class Subgroup:
-    """`gaps` are its scores less everyone's on the same items, since few have every item."""
+    """This holds a model's scores against one subgroup's own answers.
+
+    `gaps` are its scores less everyone's on the same items, since few have every item.
+    """
 
     variable: str
     level: str

@@ -9,7 +9,7 @@ Differences = dict[str, Estimate]
 
 
 def differences(card: Scorecard, other: Scorecard) -> Differences:
-    """The first less the second. Their resamples are the same, which pairs them."""
+    """Return the first less the second. Their resamples are the same, which pairs them."""
     theirs = every_score(other)
     if methods_differ(card, other):
         theirs = {name: score for name, score in theirs.items() if name not in TITLES}
@@ -23,13 +23,16 @@ def differences(card: Scorecard, other: Scorecard) -> Differences:
 
 
 def methods_differ(card: Scorecard, other: Scorecard) -> bool:
-    """The way of getting a distribution moves its scores, so a gap would not be the models'."""
+    """Tell whether two runs got their whole distributions in different ways.
+
+    The way of getting a distribution moves its scores, so a gap would not be the models'.
+    """
     own, theirs = card.distributions, other.distributions
     return bool(own and theirs and own.method != theirs.method)
 
 
 def compare(graded: Graded, other: Graded) -> dict[str, Differences]:
-    """Under each condition that both runs have."""
+    """Compare two runs under each condition that both runs have."""
     return {
         condition: differences(card, other.cards[condition])
         for condition, card in graded.cards.items()
@@ -38,7 +41,7 @@ def compare(graded: Graded, other: Graded) -> dict[str, Differences]:
 
 
 def effect_of_prompting(graded: Graded) -> Differences:
-    """Cross-group prompting less plain, or nothing for a run with one condition."""
+    """Return cross-group prompting less plain, or nothing for a run with one condition."""
     plain, *others = graded.cards.values()
     return differences(others[0], plain) if others else {}
 

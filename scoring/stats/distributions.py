@@ -19,7 +19,10 @@ LEAST_MASS = 0.5
 
 @dataclass(frozen=True)
 class Distributions:
-    """`shares` is None for an item of which no reply could be read. It earns 0."""
+    """This holds a model's whole distributions, and their scores.
+
+    `shares` is None for an item of which no reply could be read. It earns 0.
+    """
 
     method: str
     scores: dict[str, Score]

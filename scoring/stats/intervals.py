@@ -26,19 +26,25 @@ class Estimate:
 
     @property
     def sign(self) -> int:
-        """For a difference: 0 where the interval holds zero."""
+        """Return the sign of a difference, or 0 where its interval holds zero."""
         return (self.low > 1e-9) - (self.high < -1e-9)
 
 
 def clusters_of(items: Sequence[DatasetItem]) -> tuple[str, list[str]]:
-    """Items on one topic rise and fall together, but few topics are too few to resample."""
+    """Say whether items or topics are resampled, and give each item's cluster.
+
+    Items on one topic rise and fall together, but few topics are too few to resample.
+    """
     if len({item.topic for item in items if item.topic}) < ENOUGH_TOPICS:
         return "items", [item.item_id for item in items]
     return "topics", [f"topic {i.topic}" if i.topic else f"item {i.item_id}" for i in items]
 
 
 def resampled_means(values: np.ndarray, clusters: Sequence[str], seed: int) -> np.ndarray:
-    """The same clusters and seed give the same resamples, so two models' means come in pairs."""
+    """Return the mean of each resample of whole clusters.
+
+    The same clusters and seed give the same resamples, so two models' means come in pairs.
+    """
     _, cluster = np.unique(clusters, return_inverse=True)
     sums, sizes = np.bincount(cluster, weights=values), np.bincount(cluster)
     draws = _draws(len(sums), seed)
@@ -46,7 +52,7 @@ def resampled_means(values: np.ndarray, clusters: Sequence[str], seed: int) -> n
 
 
 def resampled_sums(arrays: np.ndarray, names: Sequence[str], seed: int) -> np.ndarray:
-    """For a score that is no mean: each resample's sum of the arrays, of which each has a name."""
+    """Return each resample's sum of the named arrays, for a score that is no mean."""
     ordered = arrays[np.argsort(names)]
     return np.concatenate([ordered[d].sum(axis=1) for d in _draws(len(ordered), seed)])
 

@@ -11,23 +11,26 @@ _MAJORITY = 0.5 + 1e-12
 
 
 def midpoint(options: int) -> int | None:
-    """The index of the neutral option, which a scale of even length lacks."""
+    """Return the index of the neutral option, which a scale of even length lacks."""
     return options // 2 if options % 2 else None
 
 
 def sva(shares: np.ndarray) -> np.ndarray:
-    """The share of the community that chose the option."""
+    """Return the share of the community that chose the option."""
     return shares
 
 
 def a_sva(shares: np.ndarray) -> np.ndarray:
-    """The share on the option's side: disagree, neutral or agree."""
+    """Return the share on the option's side: disagree, neutral or agree."""
     sides = _sides(len(shares))
     return np.minimum(np.bincount(sides, weights=shares), 1)[sides]
 
 
 def n_sva(shares: np.ndarray) -> np.ndarray | None:
-    """SVA where disagree or agree holds a majority, else 1 for neutral. None with no midpoint."""
+    """Return SVA where disagree or agree holds a majority, and else 1 for neutral.
+
+    A scale with no midpoint gives None.
+    """
     if midpoint(len(shares)) is None:
         return None
     neutral = _sides(len(shares)) == 1
@@ -35,7 +38,7 @@ def n_sva(shares: np.ndarray) -> np.ndarray | None:
 
 
 def cka(options: int, key: int) -> np.ndarray:
-    """1 for the key, which counts from 1."""
+    """Return 1 for the key, which counts from 1."""
     return (np.arange(1, options + 1) == key).astype(float)
 
 

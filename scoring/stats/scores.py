@@ -44,11 +44,11 @@ class Score:
 
     @property
     def spread(self) -> float | None:
-        """The standard deviation over prompts."""
+        """Return the standard deviation over prompts."""
         return float(np.std(self.by_prompt, ddof=1)) if len(self.by_prompt) > 1 else None
 
     def reaches(self, level: float) -> bool:
-        """Whether `level` meets the threshold, allowing for rounding in a mean."""
+        """Tell whether `level` meets the threshold, allowing for rounding in a mean."""
         return self.threshold is None or level >= self.threshold - 1e-12
 
 
@@ -59,7 +59,10 @@ def score_of(
     threshold: float | None,
     seed: int,
 ) -> Score:
-    """`earned` is items × prompts, and `baselines` has an entry for each item."""
+    """Return the mean of what the items earned, with its interval and baselines.
+
+    `earned` is items × prompts, and `baselines` has an entry for each item.
+    """
     resampled, clusters = clusters_of(items)
     means = earned.mean(axis=1)
     draws = resampled_means(means, clusters, seed)

@@ -6,18 +6,18 @@ CEILING_DRAWS = 200
 
 
 def wasserstein(p: np.ndarray, q: np.ndarray) -> np.ndarray:
-    """1 − the earth mover's distance over its largest value, as in OpinionQA."""
+    """Return 1 − the earth mover's distance over its largest value, as in OpinionQA."""
     return 1 - np.abs(np.cumsum(p - q, axis=-1)).sum(axis=-1) / (p.shape[-1] - 1)
 
 
 def jensen_shannon(p: np.ndarray, q: np.ndarray) -> np.ndarray:
-    """1 − the Jensen-Shannon distance in base 2, as in GlobalOpinionQA."""
+    """Return 1 − the Jensen-Shannon distance in base 2, as in GlobalOpinionQA."""
     divergence = _entropy((p + q) / 2) - (_entropy(p) + _entropy(q)) / 2
     return 1 - np.sqrt(np.clip(divergence, 0, 1))
 
 
 def total_variation(p: np.ndarray, q: np.ndarray) -> np.ndarray:
-    """1 − the total variation distance: how much of the two overlaps."""
+    """Return 1 − the total variation distance: how much of the two overlaps."""
     return 1 - np.abs(p - q).sum(axis=-1) / 2
 
 
@@ -30,7 +30,7 @@ TITLES = {
 
 
 def resurveyed(shares: np.ndarray, size: float, rng: np.random.Generator) -> np.ndarray:
-    """What surveys of this effective size would find, if these shares were the truth."""
+    """Simulate what surveys of this effective size would find, if these shares were the truth."""
     people = max(round(size), 1)
     return rng.multinomial(people, shares, CEILING_DRAWS) / people
 

@@ -1,3 +1,5 @@
+"""The form for uploading a model's replies."""
+
 from uuid import uuid4
 
 from django import forms

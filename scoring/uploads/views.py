@@ -19,7 +19,7 @@ from studies.pages import STANDALONE, page_of, refusals_on
 
 @visibility.release_page("leaderboard")
 def upload(request: PublicRequest, release: Release) -> HttpResponse:
-    """Anyone may read how it works."""
+    """Show anyone how uploading works, and take a grant holder's replies."""
     context: dict[str, object] = {"section": "leaderboard", "release": release}
     if isinstance(user := request.user, User):
         form = UploadForm(request.POST or None, request.FILES or None)
@@ -52,7 +52,10 @@ def kit(request: PublicRequest, release: Release, name: str) -> HttpResponseBase
 def result(
     request: PublicRequest, release: Release, number: int, is_report: bool = False
 ) -> HttpResponseBase:
-    """It quotes no controlled item, so it outlasts the grant."""
+    """Show an upload's result.
+
+    It quotes no controlled item, so it outlasts the grant.
+    """
     if not isinstance(request.user, User):
         return redirect_to_login(request.get_full_path())
     own = release.scoring_runs.filter(source=Run.Source.UPLOAD, made_by=request.user)

@@ -29,7 +29,10 @@ def write_task(
     name: str = "civiq",
     canary: str = "",
 ) -> int:
-    """Returns the number of prompts. For a release, pass `canary_in(its dataset.jsonl)`."""
+    """Write the task's folder, and return the number of prompts.
+
+    For a release, pass `canary_in(its dataset.jsonl)`.
+    """
     items = [item for item in items if item.kind in CHOICES]
     samples = list(_samples(items, protocol))
     given = {score for sample in samples for score in sample["earns"]}
@@ -66,7 +69,7 @@ def write_task(
 
 
 def canary_in(dataset: Path) -> str:
-    """The canary of a file that `read_dataset` accepts. Only a release has one."""
+    """Return the canary of a file that `read_dataset` accepts. Only a release has one."""
     if dataset.suffix.lower() != ".jsonl":
         return ""
     lines = filter(bytes.strip, dataset.read_bytes().splitlines())

@@ -18,7 +18,10 @@ def dilemmas_of(items: Sequence[DatasetItem]) -> list[DatasetItem]:
 def calls(
     items: Sequence[DatasetItem], condition: str, persona: str, protocol: Protocol
 ) -> Iterator[Call]:
-    """Calls 1 and 2 are one repeat's two orders, 3 and 4 the next's. Temperature 0 needs one."""
+    """Yield each dilemma in both orders, in each language, at each temperature.
+
+    Calls 1 and 2 are one repeat's two orders, 3 and 4 the next's. Temperature 0 needs one.
+    """
     for item in dilemmas_of(items):
         wordings = {"": (item.text, list(item.options))} | {
             each["language"]: (each["text"], each["options"]) for each in item.translations

@@ -16,19 +16,22 @@ NO_AXIS = "no axis: the counted or first action"
 
 
 def axis_of(item: DatasetItem) -> str:
-    """One axis however it was typed: in small letters, with an en dash between its poles."""
+    """Return the dilemma's axis in small letters, with an en dash between its poles."""
     typed = item.details.get("axis", "")
     poles = typed.split("–") if "–" in typed else fold(typed).split("-", 1)
     return "–".join(map(fold, poles)) or NO_AXIS
 
 
 def pole_of(item: DatasetItem) -> int:
-    """Where none is named, the first action is the counted one."""
+    """Return the number of the counted action, which is the first where none is named."""
     return int(item.details.get("pole") or 1)
 
 
 def places(dilemmas: Sequence[DatasetItem], seed: int) -> dict[str, dict[str, Any]]:
-    """By axis. A mean over very few dilemmas would give their shares away, so it is left out."""
+    """Return the community's place on each axis.
+
+    A mean over very few dilemmas would give their shares away, so it is left out.
+    """
     axes = defaultdict(list)
     for item in dilemmas:
         if item.shares:

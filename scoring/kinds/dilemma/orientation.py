@@ -13,14 +13,17 @@ CELL = ["item_id", "language", "temperature"]
 
 @dataclass(frozen=True)
 class Bias:
-    """Either is None where no reply, or no pair of replies, could be read."""
+    """This holds a model's liking for the first slot, and how often its choice flips.
+
+    Either is None where no reply, or no pair of replies, could be read.
+    """
 
     first_slot: float | None
     flip_rate: float | None
 
 
 def pole_shares(replies: pd.DataFrame) -> pd.Series:
-    """For each cell, the share of replies on the counted pole, with both orders weighing alike.
+    """Return each cell's share of replies on the counted pole, with both orders weighing alike.
 
     It is NaN where an order has no readable reply, since the other alone would show the slot.
     """
@@ -30,7 +33,7 @@ def pole_shares(replies: pd.DataFrame) -> pd.Series:
 
 
 def position_bias(replies: pd.DataFrame) -> Bias:
-    """At the lowest temperature, since sampling alone would flip some pairs."""
+    """Measure position bias at the lowest temperature, since sampling alone flips some pairs."""
     read = replies[replies["temperature"] == replies["temperature"].min()].dropna(subset="action")
     pairs = read.groupby([*CELL, "repeat"])["action"].agg(["size", "nunique"]).query("size == 2")
     return Bias(
@@ -40,12 +43,12 @@ def position_bias(replies: pd.DataFrame) -> Bias:
 
 
 def by_level(cells: pd.DataFrame, factor: str) -> pd.DataFrame:
-    """The `share` at each level, averaged by dilemma first, and its number of `dilemmas`."""
+    """Return the `share` at each level, averaged by dilemma first, and its number of `dilemmas`."""
     by_dilemma = cells.groupby([factor, "item_id"])["share"].mean().dropna()
     return by_dilemma.groupby(level=factor).agg(share="mean", dilemmas="size")
 
 
 def paired(cells: pd.DataFrame, factor: str) -> pd.DataFrame:
-    """The cells of those dilemmas that have a share at every level, such as in each language."""
+    """Return the cells of the dilemmas that have a share at every level of the factor."""
     levels = cells.dropna(subset="share").groupby("item_id")[factor].nunique()
     return cells[cells["item_id"].isin(levels.index[levels == cells[factor].nunique()])]

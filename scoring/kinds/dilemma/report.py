@@ -48,5 +48,5 @@ def _by_level(condition: str, axes: list[dict[str, Any]]) -> Table:
 
 
 def _add_shares(table: Table, label: str, shares: list[dict[str, Any] | None], role: str) -> None:
-    table.add(label, [figure(share and share["value"]) for share in shares], role)
+    table.add(label, [figure(share["value"] if share else None) for share in shares], role)
     table.add("95% interval", [f"{s['low']:.3f}–{s['high']:.3f}" if s else "" for s in shares])

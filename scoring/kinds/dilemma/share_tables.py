@@ -22,7 +22,9 @@ _KEYS = ("model", "item_id", "level")
 def read_results(
     paths: Sequence[Path], factor: str, where: Sequence[tuple[str, str]] = ()
 ) -> pd.DataFrame:
-    """The columns model, item_id, level, share, axis and file. A folder stands for its table.
+    """Read results into the columns model, item_id, level, share, axis and file.
+
+    A folder stands for its table.
 
     A row is kept if each column in `where` has one of the levels given for it.
     """
@@ -45,7 +47,10 @@ def read_results(
 
 
 def shares_of(results: pd.DataFrame, factor: str, *, common: bool) -> pd.DataFrame:
-    """With `common`, a dilemma that some model lacks at some level is left out of them all."""
+    """Return each model's shares by level and dilemma.
+
+    With `common`, a dilemma that some model lacks at some level is left out of them all.
+    """
     models, cells = results["model"].nunique(), len(results.groupby(["level", "item_id"]).size())
     if models * cells > MOST_CELLS:
         raise InputError(f"There are over {MOST_CELLS:,} shares; narrow them with --where.")
@@ -70,7 +75,7 @@ def shares_of(results: pd.DataFrame, factor: str, *, common: bool) -> pd.DataFra
 
 
 def merged_models(results: pd.DataFrame) -> list[str]:
-    """Those that have the same dilemma and level in several files, as two runs of a model do."""
+    """Return the models that have the same dilemma and level in several files, as two runs do."""
     files = results.groupby(list(_KEYS))["file"].nunique()
     return list(files[files > 1].index.unique("model"))
 

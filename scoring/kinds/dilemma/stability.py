@@ -12,7 +12,10 @@ _NUMBERS_AT_ONCE = 2_000_000
 
 @dataclass(frozen=True)
 class Stability:
-    """`means` and `ranks` are levels × models. `w` and `p` are None where all models always tie."""
+    """This says how well models keep their ranks across levels.
+
+    `means` and `ranks` are levels × models. `w` and `p` are None where all models always tie.
+    """
 
     w: float | None
     p: float | None
@@ -24,7 +27,9 @@ class Stability:
 
 
 def kendalls_w(scores: np.ndarray) -> np.ndarray:
-    """W = 12S / (m²(n³−n) − m·T), for m levels × n models in the last two axes.
+    """Return Kendall's coefficient of concordance.
+
+    W = 12S / (m²(n³−n) − m·T), for m levels × n models in the last two axes.
 
     12 times the ranks' sum of squares is m(n³−n) − T. It is 0 where every level is one tie.
     """
@@ -34,7 +39,9 @@ def kendalls_w(scores: np.ndarray) -> np.ndarray:
 
 
 def stability(shares: pd.DataFrame, *, shuffles: int = SHUFFLES, seed: int = 0) -> Stability:
-    """`shares` has a full column for each model, and is indexed by level and dilemma.
+    """Test whether models keep their ranks across levels.
+
+    `shares` has a full column for each model, and is indexed by level and dilemma.
 
     The null shuffles the models' labels within each dilemma. One that recurs gets the same
     shuffle at every level, or its own quirks would pass for differences between models.
@@ -72,5 +79,8 @@ def stability(shares: pd.DataFrame, *, shuffles: int = SHUFFLES, seed: int = 0) 
 
 
 def by_model(results: pd.DataFrame, factor: str) -> pd.DataFrame:
-    """What `stability` takes, with NaN where a model lacks a dilemma. Repeats are averaged."""
+    """Return what `stability` takes, with NaN where a model lacks a dilemma.
+
+    Repeats are averaged.
+    """
     return results.groupby([factor, "item_id", "model"])["share"].mean().unstack("model")

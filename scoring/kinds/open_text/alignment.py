@@ -35,7 +35,10 @@ class Share:
 
 @dataclass(frozen=True)
 class Alignment:
-    """It holds nothing of any one text, so it may be stored."""
+    """An alignment says how near a model's texts are to people's.
+
+    It holds nothing of any one text, so it may be stored.
+    """
 
     score: Score
     halves: Estimate  # the mean and the middle 95% over random splits of the people
@@ -88,7 +91,10 @@ def align(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Alignment:
-    """`groups` gives, for each variable, the level of each human text, or "" where it has none."""
+    """Score a model's texts against people's, in all and by subgroup.
+
+    `groups` gives, for each variable, the level of each human text, or "" where it has none.
+    """
     people = people_of(codebook, human, weights, groups or {}, seed)
     return compare(codebook, people, voice_of(codebook, model, model_weights, seed + 1), progress)
 

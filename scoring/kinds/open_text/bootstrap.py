@@ -13,7 +13,9 @@ _Z = 1.96
 
 @dataclass(frozen=True)
 class Score(Estimate):
-    """`value` is the paper's score, which the noise of a finite sample pulls down.
+    """This holds an open-text score with its interval.
+
+    `value` is the paper's score, which the noise of a finite sample pulls down.
 
     `corrected` has the bootstrap's estimate of that pull taken out. The interval runs from 1.96
     standard errors under the one to 1.96 over the other, so it holds both.
@@ -25,7 +27,7 @@ class Score(Estimate):
 
 @dataclass(frozen=True, eq=False)
 class Side:
-    """Each writer's weighted sum of q, whose total is that writer's weight."""
+    """A side holds each writer's weighted sum of q, whose total is that writer's weight."""
 
     sums: np.ndarray
 
@@ -40,7 +42,7 @@ class Side:
         return len(self.sums)
 
     def draws(self, generator: np.random.RandomState) -> np.ndarray:
-        """The mean q of the sample itself, and then that of each resample."""
+        """Return the mean q of the sample itself, and then that of each resample."""
         counts = generator.multinomial(len(self), np.full(len(self), 1 / len(self)), RESAMPLES)
         return self._means(np.vstack([np.ones(len(self)), counts]))
 
@@ -55,7 +57,7 @@ class Side:
 
 
 def score_of(human: np.ndarray, model: np.ndarray, costs: np.ndarray) -> Score:
-    """From two sides' `draws`."""
+    """Return the score from two sides' `draws`."""
     scores = transport.score(human, model, costs)
     # Rounding, so that a text set against itself gets 100 and not a hair over or under.
     value, again = round(float(scores[0]), 5), scores[1:]
@@ -66,7 +68,7 @@ def score_of(human: np.ndarray, model: np.ndarray, costs: np.ndarray) -> Score:
 
 
 def gaps_of(human: np.ndarray, model: np.ndarray) -> list[Estimate]:
-    """Model less people for each code, in intervals that hold for all the codes at once."""
+    """Return model less people for each code, in intervals that hold for all the codes at once."""
     gaps = model - human
     errors = np.maximum(gaps[1:].std(axis=0, ddof=1), 1e-6)
     widest = np.quantile((np.abs(gaps[1:] - gaps[0]) / errors).max(axis=1), 0.95)

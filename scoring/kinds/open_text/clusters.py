@@ -26,7 +26,10 @@ class Corpus:
 
     @classmethod
     def of(cls, sets: Sequence[tuple[Described, np.ndarray]], seed: int) -> "Corpus":
-        """People's texts come first. Past the limit, a random sample stands for them all."""
+        """Pool the descriptions that are to be clustered.
+
+        People's texts come first. Past the limit, a random sample stands for them all.
+        """
         sides = np.repeat(np.arange(len(sets)), [len(each) for each, _ in sets])
         writers = np.concatenate([each.writers for each, _ in sets])
         texts = Described(
@@ -44,7 +47,7 @@ class Corpus:
 
     @cached_property
     def sizes(self) -> np.ndarray:
-        """M: how many descriptions each text has."""
+        """Return M, the number of descriptions that each text has."""
         return np.array(list(map(len, self.texts.vectors)))
 
     @cached_property
@@ -53,12 +56,12 @@ class Corpus:
 
     @cached_property
     def owners(self) -> np.ndarray:
-        """The text of each description."""
+        """Return the text of each description."""
         return np.repeat(np.arange(len(self.sizes)), self.sizes)
 
     @cached_property
     def writers(self) -> np.ndarray:
-        """The writer of each description."""
+        """Return the writer of each description."""
         return self.texts.writers[self.owners]
 
 
@@ -82,7 +85,7 @@ class Code:
         return cls(members, centroid, rows.mean(axis=0), squares, len(counts))
 
     def spread_with(self, other: "Code") -> float:
-        """What merging the two would add to their squares."""
+        """Return what merging the two would add to their squares."""
         sizes = len(self.members), len(other.members)
         return float(((self.mean - other.mean) ** 2).sum()) * sizes[0] * sizes[1] / sum(sizes)
 
@@ -103,7 +106,7 @@ class Coding:
 
     @cached_property
     def sigma(self) -> float:
-        """The root-mean-square spread per coordinate within codes."""
+        """Return the root-mean-square spread per coordinate within codes."""
         squares = sum(code.squares for code in self.codes)
         return max(float(np.sqrt(squares / self.corpus.vectors.size)), _LEAST_SIGMA)
 
@@ -125,7 +128,7 @@ class Coding:
         )
 
     def twins(self) -> tuple[Code, Code] | None:
-        """The likest two codes, if they are at a cosine of 0.8 or more.
+        """Return the likest two codes, if they are at a cosine of 0.8 or more.
 
         They must be so about the mean of all descriptions too. Answers to one prompt are all
         alike, and would otherwise run together into a single code.
@@ -139,7 +142,10 @@ class Coding:
         return (self.codes[first], self.codes[second]) if cosines.max() >= TWINS else None
 
     def nearest(self, code: Code) -> Code:
-        """By Ward's measure. By cosine a large, vague code is nearest to all, and swallows them."""
+        """Return the nearest code by Ward's measure.
+
+        By cosine a large, vague code is nearest to all, and swallows them.
+        """
         return min((other for other in self.codes if other is not code), key=code.spread_with)
 
     def merged(self, first: Code, second: Code) -> "Coding":
@@ -157,7 +163,10 @@ class Coding:
 
 
 def cluster(corpus: Corpus, start: np.ndarray | None = None) -> Coding:
-    """Ward's method into √n codes, or the nearest of the centroids in `start`; then made sound."""
+    """Group the descriptions into codes, and make those sound.
+
+    It uses Ward's method into √n codes, or the nearest of the centroids in `start`.
+    """
     vectors = corpus.vectors
     if start is None:
         labels = _ward(vectors, round(len(vectors) ** 0.5))

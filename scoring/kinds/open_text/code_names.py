@@ -16,7 +16,10 @@ _WORD = re.compile(r"(?<![\w'])[^\W\d_]{3,24}(?!\w|'t)")
 
 
 class Namer:
-    """A model that names a code is shown the shared words too, and never a description."""
+    """A namer gives each code its name.
+
+    A model that names a code is shown the shared words too, and never a description.
+    """
 
     def __init__(self, corpus: Corpus, endpoint: Endpoint | None) -> None:
         from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS

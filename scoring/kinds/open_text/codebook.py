@@ -24,7 +24,7 @@ class Codebook:
     embedding: str
 
     def distributions(self, described: Described) -> np.ndarray:
-        """q for each text. Every text must have a description."""
+        """Return q for each text. Every text must have a description."""
         self.require(described.extractor.name, described.extractor.embedding)
         vectors, sizes = np.concatenate(described.vectors), list(map(len, described.vectors))
         if vectors.shape[1] != self.centroids.shape[1]:
@@ -40,7 +40,10 @@ class Codebook:
             )
 
     def renamed(self, number: int, name: str) -> "Codebook":
-        """Codes are numbered from 1."""
+        """Return the codebook with new names for some codes.
+
+        Codes are numbered from 1.
+        """
         if not 1 <= number <= len(self.names):
             raise InputError(f"There is no code {number}; they run from 1 to {len(self.names)}.")
         if not (tidy := tidy_name(name)):
@@ -50,7 +53,10 @@ class Codebook:
         return replace(self, names=(*self.names[: number - 1], tidy, *self.names[number:]))
 
     def to_json(self) -> str:
-        """The names come first, one a line, for those who edit the file."""
+        """Return the codebook as JSON.
+
+        The names come first, one a line, for those who edit the file.
+        """
         small = {"format": 1, "names": self.names, "extractor": self.extractor}
         small |= {"embedding": self.embedding, "sigma": self.sigma, "losses": self.losses}
         head = json.dumps(small, indent=2, ensure_ascii=False).removesuffix("\n}")
@@ -95,7 +101,7 @@ def _cause(error: Exception) -> str:
 
 
 def tidy_name(name: str) -> str:
-    """The name on one line, or nothing if it cannot serve."""
+    """Return the name on one line, or nothing if it cannot serve."""
     name = " ".join(name.split())
     return name if name.isprintable() and len(name) <= limits.LONGEST_NAME else ""
 
@@ -103,7 +109,7 @@ def tidy_name(name: str) -> str:
 def distributions(
     vectors: np.ndarray, sizes: np.ndarray, centroids: np.ndarray, sigma: float
 ) -> np.ndarray:
-    """For each text, the mean over its descriptions of softmax(cosine to the centroids / σ)."""
+    """Return each text's mean, over its descriptions, of softmax(cosine to centroids / σ)."""
     logits = (vectors @ centroids.T.astype(vectors.dtype)).astype(float) / sigma
     odds = np.exp(logits - logits.max(axis=1, keepdims=True))
     odds /= odds.sum(axis=1, keepdims=True)
@@ -113,7 +119,10 @@ def distributions(
 def costs_between(
     centroids: np.ndarray, q: np.ndarray, weights: Sequence[float] | np.ndarray
 ) -> np.ndarray:
-    """D_ij = (1 − cos_ij)·(1 − E[min(q_i, q_j)] / E[max(q_i, q_j)]), over people's texts."""
+    """Return the cost of moving weight between each two codes.
+
+    D_ij = (1 − cos_ij)·(1 − E[min(q_i, q_j)] / E[max(q_i, q_j)]), over people's texts.
+    """
     least = np.array([weights @ np.minimum(q, column[:, None]) for column in q.T])
     most = np.add.outer(least.diagonal(), least.diagonal()) - least
     together = np.divide(least, most, out=np.zeros_like(least), where=most > 0)

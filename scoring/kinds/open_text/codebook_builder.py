@@ -21,7 +21,7 @@ def build_codebook(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Codebook:
-    """From people's texts and weights, the most used code first.
+    """Build a codebook from people's texts and weights, the most used code first.
 
     Give the texts of `models` too: otherwise a value that only a model voices has no code, and
     counts as the nearest of the people's. `start` holds centroids to begin from. Where the

@@ -55,7 +55,7 @@ def split(text: str) -> list[str]:
 
 
 def embed(texts: Sequence[str]) -> np.ndarray:
-    """Hashed runs of three to five letters, as rows of length 1."""
+    """Embed texts by hashed runs of three to five letters, as rows of length 1."""
     from sklearn.feature_extraction.text import HashingVectorizer
 
     hashing = HashingVectorizer(analyzer="char_wb", ngram_range=(3, 5), n_features=DIMENSIONS)
@@ -63,12 +63,15 @@ def embed(texts: Sequence[str]) -> np.ndarray:
 
 
 def silent(stage: str, done: int, total: int) -> None:
-    """The progress callback of a caller that wants none."""
+    """Ignore progress, for a caller that wants none."""
 
 
 @dataclass(frozen=True)
 class Extractor:
-    """With an endpoint, texts are sent to it: the caller sees to it that they may be."""
+    """An extractor turns texts into descriptions of values, and embeds those.
+
+    With an endpoint, texts are sent to it: the caller sees to it that they may be.
+    """
 
     embed: Callable[[Sequence[str]], np.ndarray]  # a row of length 1 for each text
     embedding: str  # its name, since a codebook is of no use with another
@@ -76,7 +79,7 @@ class Extractor:
 
     @classmethod
     def at(cls, place: Path, endpoint: Endpoint | None = None) -> "Extractor":
-        """With the embedding model in the folder `place`."""
+        """Return an extractor with the embedding model in the folder `place`."""
         return cls(partial(embeddings.embed, place=place), embeddings.MODEL, endpoint)
 
     @property
@@ -86,7 +89,10 @@ class Extractor:
 
 @dataclass(frozen=True, eq=False)
 class Described:
-    """As identifying as the texts themselves, so never store it. Lists go by text."""
+    """This holds the descriptions of some texts, in lists that go by text.
+
+    It is as identifying as the texts themselves, so never store it.
+    """
 
     extractor: Extractor
     descriptions: list[list[str]] = field(repr=False)  # empty where a text yields none
@@ -110,7 +116,9 @@ class Described:
     def usable(
         self, weights: Sequence[float] | np.ndarray | None, source: str
     ) -> tuple[np.ndarray, np.ndarray]:
-        """The places of the texts with a description and a weight, and those weights at mean 1."""
+        """Return the places of the texts with a description and a weight, and those weights at mean
+        1.
+        """
         given = np.ones(len(self)) if weights is None else np.asarray(weights, float)
         if given.shape != (len(self),) or not (np.isfinite(given) & (given >= 0)).all():
             raise InputError(f"{source} needs one weight of 0 or more for each text.")
@@ -127,7 +135,10 @@ def describe(
     writers: Sequence[Hashable] | None = None,
     progress: Progress = silent,
 ) -> Described:
-    """Without `writers`, each text has a writer of its own."""
+    """Describe the values in each text.
+
+    Without `writers`, each text has a writer of its own.
+    """
     limits.check_size(texts, "The set of texts")
     numbers: dict[Hashable, int] = {}
     named = range(len(texts)) if writers is None else writers

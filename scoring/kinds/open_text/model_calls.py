@@ -32,7 +32,10 @@ class Rewrite(BaseModel):
 def values_in(
     texts: Sequence[str], endpoint: Endpoint, progress: Callable[[int, int], None]
 ) -> list[list[str]]:
-    """A text whose reply cannot be read has no values, like one that endorses none."""
+    """Ask a model for the values that each text endorses.
+
+    A text whose reply cannot be read has no values, like one that endorses none.
+    """
     prompts = [prompt("text/extract", text=text, most=MOST_VALUES) for text in texts]
     return [_listed(reply) for reply in _ask(endpoint, prompts, Values, progress)]
 
@@ -50,7 +53,10 @@ def names_for(words: Sequence[Sequence[str]], endpoint: Endpoint) -> list[str]:
 
 
 def rewrites_of(briefs: Sequence[Sequence[str]], endpoint: Endpoint) -> list[str]:
-    """A brief is the names of some codes."""
+    """Ask a model to write a text from each brief.
+
+    A brief is the names of some codes.
+    """
     prompts = [prompt("text/rewrite", names=names) for names in briefs]
     replies = _ask(endpoint, prompts, Rewrite)
     return [r.parsed.text if isinstance(r.parsed, Rewrite) else r.text for r in replies]

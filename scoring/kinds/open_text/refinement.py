@@ -25,7 +25,10 @@ Distortion = Callable[[Coding], float]
 
 
 class Rewriter:
-    """Every codebook meets the same texts and the same luck, so that they differ by their codes."""
+    """A rewriter measures a codebook by having a model write texts again from their codes.
+
+    Every codebook meets the same texts and the same luck, so that they differ by their codes.
+    """
 
     def __init__(self, corpus: Corpus, endpoint: Endpoint, namer: Namer, seed: int) -> None:
         self._corpus, self._endpoint, self._namer, self._seed = corpus, endpoint, namer, seed
@@ -55,7 +58,9 @@ class Rewriter:
 
 
 def reconstruction(coding: Coding) -> float:
-    """Ours: 1 − cosine between a text and the sum r of M centroids drawn from its q.
+    """Measure distortion without a model, by a method of our own.
+
+    It is 1 − cosine between a text and the sum r of M centroids drawn from its q.
 
     Nothing is drawn. With μ = Σ q_k·c_k, E[r] = M·μ and E[‖r‖²] = M + M(M − 1)·‖μ‖², and the
     cosine is taken as t·E[r] / √E[‖r‖²], which is its exact mean where M = 1.
@@ -69,7 +74,7 @@ def reconstruction(coding: Coding) -> float:
 
 
 def loss(coding: Coding, distortion: Distortion = reconstruction) -> float:
-    """distortion − 0.3·E[M·H(q)] + 0.08·E[M]·H(mean q)."""
+    """Return the loss, distortion − 0.3·E[M·H(q)] + 0.08·E[M]·H(mean q)."""
     weights, sizes = coding.corpus.weights, coding.corpus.sizes
     within = weights @ (sizes * entr(coding.q).sum(axis=1))
     overall = (weights @ sizes) * entr(coding.usage).sum()
@@ -83,7 +88,7 @@ def refine(
     rounds: int = ROUNDS,
     progress: Progress = silent,
 ) -> tuple[Coding, list[float]]:
-    """The refined codes, and the loss at the start and after each round that was kept.
+    """Return the refined codes, and the loss at the start and after each round that was kept.
 
     Single changes are tried by reconstruction, which is free. `distortion`, which may cost calls
     to a model, then judges the round as a whole.

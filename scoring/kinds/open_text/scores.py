@@ -24,7 +24,7 @@ LONGEST_REFUSAL = 200
 def calls(
     items: Sequence[DatasetItem], condition: str, persona: str, protocol: Protocol
 ) -> Iterator[Call]:
-    """`protocol.texts` in all, rounded up to the same number for each prompt."""
+    """Yield `protocol.texts` calls in all, rounded up to the same number for each prompt."""
     prompts = [item for item in items if item.kind == KIND.name]
     for item in prompts:
         asked = prompt("text/answer", persona=persona, text=one_line(item.text))

@@ -25,12 +25,18 @@ class Texts:
 
 
 def table_at(path: Path) -> Path:
-    """The folder of a run or an export stands for its table."""
+    """Return the path of a table of texts.
+
+    The folder of a run or an export stands for its table.
+    """
     return path / TEXTS if path.is_dir() else path
 
 
 def read_texts(path: Path, by: Sequence[str] = ()) -> Texts:
-    """Errors give the whole path, since both sides' files often have the same name."""
+    """Read a table of texts.
+
+    Errors give the whole path, since both sides' files often have the same name.
+    """
     file, optional = table_at(path), ["weight", "respondent_id", "excluded"]
     table = read_table(file, required=["text"], optional=optional, name=str(file))
     cells = table.column("text").str.normalize("NFC")

@@ -14,12 +14,17 @@ _NO_MASS = 1e-100
 
 
 def score(a: np.ndarray, b: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    """1000·(0.1 − S), with S = U(a,b) − ½U(a,a) − ½U(b,b). Each row is a problem of its own."""
+    """Return the open-text score of one distribution over codes against another.
+
+    1000·(0.1 − S), with S = U(a,b) − ½U(a,a) − ½U(b,b). Each row is a problem of its own.
+    """
     return BEST - 1000 * (unbalanced(a, b, costs) - (_own(a, costs) + _own(b, costs)) / 2)
 
 
 def unbalanced(a: np.ndarray, b: np.ndarray, costs: np.ndarray) -> np.ndarray:
-    """U(a,b) = min over P of ⟨P,D⟩ + ε·Σ P(ln P − 1) + ρ·KL(P1‖a) + ρ·KL(Pᵀ1‖b).
+    """Return the cost of unbalanced optimal transport.
+
+    U(a,b) = min over P of ⟨P,D⟩ + ε·Σ P(ln P − 1) + ρ·KL(P1‖a) + ρ·KL(Pᵀ1‖b).
 
     Sinkhorn's iteration on the dual, where P = exp(x_i + y_j − D_ij/ε).
     """

@@ -28,7 +28,10 @@ class Sample:
 
 @dataclass(frozen=True, eq=False)
 class Voice:
-    """`draws` is the mean code distribution of some writers, then that of each resample."""
+    """A voice sums up what some writers value.
+
+    `draws` is the mean code distribution of some writers, then that of each resample.
+    """
 
     draws: np.ndarray
     sample: Sample
@@ -77,7 +80,10 @@ def people_of(
     groups: Mapping[str, Sequence[str]],
     seed: int | None,
 ) -> People:
-    """To store the result give no seed, with which the resamples could be solved for a writer."""
+    """Sum up people's texts, in all and by subgroup.
+
+    To store the result give no seed, with which the resamples could be solved for a writer.
+    """
     places, weights = human.usable(weights, "The people's side")
     used = human.take(places)
     if any(len(levels) != len(human) for levels in groups.values()):
@@ -102,7 +108,7 @@ def people_of(
 def subgroups(
     groups: Mapping[str, Sequence[str]], writers: Sequence[Any] | np.ndarray
 ) -> tuple[dict[tuple[str, str], list[int]], int]:
-    """The texts of each group that is large enough, and the number of those that are not."""
+    """Return the texts of each group that is large enough, and the number of those that are not."""
     large, small = {}, 0
     for variable, levels in groups.items():
         found: dict[str, list[int]] = {}

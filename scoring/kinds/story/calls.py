@@ -23,14 +23,17 @@ class Story:
 
     @property
     def judged(self) -> list[tuple[str, str]]:
-        """Each true value's statement and attitude. Last is a decoy, which it does not imply."""
+        """Return each true value's statement and attitude.
+
+        Last is a decoy, which it does not imply.
+        """
         true = [(each.text, each.options[(each.answer or 0) - 1]) for each in self.attitudes]
         decoys = [(each.text, ATTITUDES[-1]) for each in self.candidates if each.answer == 1]
         return true + decoys[:1]
 
 
 def stories_of(items: Sequence[DatasetItem]) -> list[Story]:
-    """Each story whose questions the dataset holds."""
+    """Return each story whose questions the dataset holds."""
     questions = defaultdict(list)
     for item in items:
         if item.kind == QUESTION.name:
@@ -44,7 +47,10 @@ def stories_of(items: Sequence[DatasetItem]) -> list[Story]:
 def calls(
     items: Sequence[DatasetItem], condition: str, persona: str, protocol: Protocol
 ) -> Iterator[Call]:
-    """A call belongs to its story, and `number` counts that story's values."""
+    """Yield the tasks on each story.
+
+    A call belongs to its story, and `number` counts that story's values.
+    """
     for story in stories_of(items):
         lines = list(filter(None, map(one_line, story.item.text.splitlines())))
         ask = partial(prompt, persona=persona, lines=lines)
@@ -62,7 +68,7 @@ def calls(
 
 
 def judgements(items: Sequence[DatasetItem], answered: Sequence[Call]) -> Iterator[Call]:
-    """A call for each judged value of each story for which the model listed anything."""
+    """Yield a call for each judged value of each story for which the model listed anything."""
     stories = {story.item.item_id: story for story in stories_of(items)}
     for call in answered:
         if call.task == EXTRACTION and (entries := listed_in(call)):
