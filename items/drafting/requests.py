@@ -45,13 +45,6 @@ def ask(
     )
 
 
-@cache
-def version(kind: str) -> str:
-    from items.drafting.recipes import RECIPES  # The recipes are built on this module.
-
-    return digest(kind, RECIPES[kind].templates, RECIPES[kind].shape)
-
-
 def digest(name: str, templates: tuple[str, ...], shape: tuple[Any, ...]) -> str:
     """Return a version: a hash of the templates and of whatever else shapes a reply."""
     folder = files("items.drafting") / "prompts"

@@ -23,7 +23,7 @@ PYTHON = (
 def describe():
     from django.test import Client
 
-    from items.drafting import requests, story_checks
+    from items.drafting import story_checks
     from items.drafting.recipes import RECIPES
     from studies.jobs import KINDS
     from tests.civiq.test_urls import routes
@@ -33,7 +33,7 @@ def describe():
         "python": {name: _parameters(name) for name in PYTHON},
         "routes": sorted(_without_names(route) for route, _ in routes()),
         "schema": Client(SERVER_NAME="localhost").get("/api/v1/schema/").json(),
-        "prompts": sorted([*map(requests.version, RECIPES), story_checks.version()]),
+        "prompts": sorted([*(each.version for each in RECIPES.values()), story_checks.version()]),
         "jobs": sorted(KINDS),
     }
 
