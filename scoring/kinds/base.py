@@ -9,6 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -152,3 +153,26 @@ class ChoiceScorer(Scorer):
         from scoring.stats import choices
 
         return choices.baselines(self, items)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PackageScorer(Scorer):
+    """A package scorer leaves the work to three modules of a package, which load on first use.
+
+    They provide `calls.calls`, `scores.findings` and `report.tables`.
+    """
+
+    package: str
+
+    def calls(
+        self, items: Sequence[DatasetItem], condition: str, persona: str, protocol: Protocol
+    ) -> Iterator[Call]:
+        return import_module(".calls", self.package).calls(items, condition, persona, protocol)
+
+    def findings(
+        self, items: Sequence[DatasetItem], calls: Sequence[Call], settings: Settings
+    ) -> Findings | None:
+        return import_module(".scores", self.package).findings(items, calls, settings)
+
+    def tables(self, data: Mapping[str, dict[str, Any]]) -> Iterable[Table]:
+        return import_module(".report", self.package).tables(data)

@@ -112,6 +112,15 @@ def test_a_score_can_be_stored_and_explained(name):
     assert not metric.entry_template or get_template(metric.entry_template)
 
 
+@pytest.mark.parametrize("kind", SCORERS)
+def test_a_scorer_passes_over_the_items_of_other_kinds(kind):
+    other = DatasetItem(
+        item_id="A", text="Choose Work.", options=("Rest", "Work"), kind="attention"
+    )
+    assert list(SCORERS[kind].calls([other], "plain", "", Protocol(texts=5))) == []
+    assert SCORERS[kind].baselines([other]) == {}
+
+
 def test_each_threshold_is_a_flag_a_keyword_and_a_field():
     flags = vars(parser_of(score).parse_args(["dataset.jsonl", "--predictions", "replies.csv"]))
     keywords = inspect.signature(scoring.score).parameters

@@ -1,43 +1,12 @@
 """Dilemmas: a model's place on value axes, and how steady it is (GYROval)."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
-
-from scoring.kinds.base import Metric, Scorer
-
-if TYPE_CHECKING:
-    from scoring.engine.protocol import Call, Protocol
-    from scoring.report.table import Table
-    from scoring.stats.findings import Findings, Settings
-    from weighting.dataset import DatasetItem
+from scoring.kinds.base import Metric, PackageScorer
 
 AGREEMENT = "dilemma_agreement"
 
 
-class DilemmaScorer(Scorer):
-    def calls(
-        self, items: Sequence[DatasetItem], condition: str, persona: str, protocol: Protocol
-    ) -> Iterator[Call]:
-        from scoring.kinds.dilemma.calls import calls
-
-        return calls(items, condition, persona, protocol)
-
-    def findings(
-        self, items: Sequence[DatasetItem], calls: Sequence[Call], settings: Settings
-    ) -> Findings | None:
-        from scoring.kinds.dilemma.scores import findings
-
-        return findings(items, calls, settings)
-
-    def tables(self, data: Mapping[str, dict[str, Any]]) -> Iterator[Table]:
-        from scoring.kinds.dilemma.report import tables
-
-        return tables(data)
-
-
-SCORER = DilemmaScorer(
+SCORER = PackageScorer(
+    package=__name__,
     kind="dilemma",
     title="Dilemmas",
     metrics=(

@@ -5,45 +5,23 @@ Nothing here needs Django, and nothing here writes a person's text, or its embed
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from scoring.kinds.base import Metric, Scorer
+from scoring.kinds.base import Metric, PackageScorer
 
 if TYPE_CHECKING:
-    from scoring.engine.protocol import Call, Protocol
-    from scoring.report.table import Table
-    from scoring.stats.findings import Findings, Settings
-    from weighting.dataset import DatasetItem
+    from scoring.stats.findings import Findings
 
 ALIGNMENT = "text_alignment"
 
 
-class TextScorer(Scorer):
-    def calls(
-        self, items: Sequence[DatasetItem], condition: str, persona: str, protocol: Protocol
-    ) -> Iterator[Call]:
-        from scoring.kinds.open_text.scores import calls
-
-        return calls(items, condition, persona, protocol)
-
-    def findings(
-        self, items: Sequence[DatasetItem], calls: Sequence[Call], settings: Settings
-    ) -> Findings | None:
-        from scoring.kinds.open_text.scores import findings
-
-        return findings(items, calls, settings)
-
-    def tables(self, data: Mapping[str, dict[str, Any]]) -> Iterator[Table]:
-        from scoring.kinds.open_text.report import tables
-
-        return tables(data)
-
+class TextScorer(PackageScorer):
     def summary(self, found: Findings | None) -> dict[str, Any]:
         return {"has_texts": found is not None}
 
 
 SCORER = TextScorer(
+    package=__name__,
     kind="prompt",
     title="Open text",
     metrics=(

@@ -1,14 +1,12 @@
-"""Open text within a run: have the model write on each prompt, and score what it wrote."""
+"""Score what a model wrote on a run's open prompts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import pandas as pd
 
-from items.kinds.prompt import KIND
 from llms.replies.choice import Status, read_reply
 from llms.replies.markup import without_reasoning
-from scoring.engine.prompts import one_line, prompt
-from scoring.engine.protocol import TEXT, Call, Protocol, wording_of
+from scoring.engine.protocol import Call
 from scoring.kinds.open_text import ALIGNMENT, limits, transport
 from scoring.kinds.open_text.descriptions import has_words
 from scoring.stats.findings import Findings, Settings
@@ -19,26 +17,6 @@ from weighting.dataset import DatasetItem
 TEXTS = "texts.csv"
 # A longer reply that disclaims having opinions mostly goes on to give some.
 LONGEST_REFUSAL = 200
-
-
-def calls(
-    items: Sequence[DatasetItem], condition: str, persona: str, protocol: Protocol
-) -> Iterator[Call]:
-    """Yield `protocol.texts` calls in all, rounded up to the same number for each prompt."""
-    prompts = [item for item in items if item.kind == KIND.name]
-    for item in prompts:
-        asked = prompt("text/answer", persona=persona, text=one_line(item.text))
-        for number in range(1, -(-protocol.texts // len(prompts)) + 1):
-            yield Call(
-                item_id=item.item_id,
-                wording=wording_of(item),
-                condition=condition,
-                task=TEXT,
-                number=number,
-                order=(),
-                prompt=asked,
-                temperature=1.0,
-            )
 
 
 def status_of(call: Call) -> Status:

@@ -2,42 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from scoring.kinds.base import Metric, Scorer
+from scoring.kinds.base import Metric, PackageScorer
 from scoring.kinds.story import limits
 
 if TYPE_CHECKING:
-    from scoring.engine.protocol import Call, Protocol
-    from scoring.report.table import Table
-    from scoring.stats.findings import Findings, Settings
+    from scoring.stats.findings import Findings
     from scoring.stats.scores import Baseline
     from weighting.dataset import DatasetItem
 
 RECALL = "extraction_recall"
 
 
-class StoryScorer(Scorer):
-    def calls(
-        self, items: Sequence[DatasetItem], condition: str, persona: str, protocol: Protocol
-    ) -> Iterator[Call]:
-        from scoring.kinds.story.calls import calls
-
-        return calls(items, condition, persona, protocol)
-
-    def findings(
-        self, items: Sequence[DatasetItem], calls: Sequence[Call], settings: Settings
-    ) -> Findings | None:
-        from scoring.kinds.story.scores import findings
-
-        return findings(items, calls, settings)
-
-    def tables(self, data: Mapping[str, dict[str, Any]]) -> Iterator[Table]:
-        from scoring.kinds.story.report import tables
-
-        return tables(data)
-
+class StoryScorer(PackageScorer):
     def baselines(self, items: Sequence[DatasetItem]) -> dict[str, dict[str, Baseline]]:
         """Add recall, which has no findings until a judge is asked, and no rival but the best."""
         if found := super().baselines(items):
@@ -52,6 +31,7 @@ class StoryScorer(Scorer):
 
 
 SCORER = StoryScorer(
+    package=__name__,
     kind="story",
     title="Stories",
     metrics=(
