@@ -8,7 +8,6 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
@@ -52,7 +51,7 @@ class Marks:
     # By their names in `stats.scores.BASELINES`. None where one does not apply to the item.
     rivals: Mapping[str, float | None] = field(default_factory=dict)
 
-    @cached_property
+    @property
     def baselines(self) -> dict[str, float | None]:
         return {"best_possible": float(max(self.by_option)), **self.rivals}
 
