@@ -8,7 +8,8 @@ import pytest
 from tests.released import surface
 
 PINS = sorted(Path(__file__).parent.glob("*.json"))
-PROSE = ("description", "summary")
+# Words for people, and a digest that changes whenever a list of choices grows.
+PROSE = ("description", "summary", "x-spec-enum-id")
 
 
 def breaks(old, new, where=""):
