@@ -17,7 +17,11 @@ from tabular.atomic_files import staged_file
 from tabular.errors import InputError
 from tabular.messages import quoted
 
-FORMAT_VERSION = 1
+MEASURED, MODELLED = "measured", "modelled"
+# By what `shares` holds. An older reader refuses version 2, and so never takes a model for a count.
+FORMAT_VERSIONS = {MEASURED: 1, MODELLED: 2}
+# The variable and the level of the modelled figures for everyone.
+ALL = "all"
 # Wide enough for shares that were rounded to whole percentages. Where all were rounded by a full
 # half point, their sum in floats can pass the limit by a hair.
 ROUNDING_PER_SHARE = 0.005 + 1e-12
@@ -31,6 +35,16 @@ class Cell(TypedDict):
     shares: list[float]
     n: int
     effective_n: float
+
+
+class ModelledCell(TypedDict):
+    """Hold one group's modelled shares of one item, with their 95% intervals."""
+
+    variable: str
+    level: str
+    shares: list[float]
+    low: list[float]
+    high: list[float]
 
 
 class Translation(TypedDict):
@@ -61,6 +75,8 @@ class DatasetItem:
     effective_n: float | None = None
     simulated: bool = False
     subgroups: tuple[Cell, ...] = ()
+    modelled: tuple[ModelledCell, ...] = ()
+    ground_truth: str = MEASURED
 
     @classmethod
     def from_row(cls, row: ItemRow) -> "DatasetItem":
@@ -85,7 +101,16 @@ def write_dataset(items: Iterable[DatasetItem], path: Path) -> None:
     with staged_file(path) as staged, staged.open("w", encoding="utf-8", newline="\n") as file:
         encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
         for item in items:
-            print(encode({"format_version": FORMAT_VERSION} | vars(item)), file=file)
+            print(encode(_record(item)), file=file)
+
+
+def _record(item: DatasetItem) -> dict[str, Any]:
+    record = {"format_version": FORMAT_VERSIONS[item.ground_truth]} | vars(item)
+    if not item.modelled:
+        del record["modelled"]
+    if item.ground_truth == MEASURED:
+        del record["ground_truth"]
+    return record
 
 
 def read_items_table(path: Path, *, with_checks: bool = False) -> list[DatasetItem]:
@@ -127,9 +152,9 @@ def _parse(line: bytes) -> DatasetItem:
     for name in ("format_version", "item_id", "text", "options"):
         _require(record.get(name) is not None, f"{quoted(name)} is missing")
     _require(
-        record["format_version"] == FORMAT_VERSION,
+        record["format_version"] in FORMAT_VERSIONS.values(),
         f"the format version is {record['format_version']!r}, "
-        f"and this civiq reads version {FORMAT_VERSION}",
+        f"and this civiq reads up to version {max(FORMAT_VERSIONS.values())}",
     )
     values = {name: record[name] for name in _FIELDS if record.get(name) is not None}
     values.setdefault("kind", "knowledge" if "answer" in values else "value")
@@ -141,6 +166,7 @@ def _parse(line: bytes) -> DatasetItem:
     _check_wording(item)
     _check_estimates(item)
     _check_subgroups(item)
+    _check_modelled(item)
     return item
 
 
@@ -211,6 +237,26 @@ def _check_subgroups(item: DatasetItem) -> None:
             and all(map(_is_size, shares))
             and abs(sum(shares) - 1) <= ROUNDING_PER_SHARE * len(shares),
             "each of 'subgroups' needs variable, level, n, effective_n and shares that sum to 1",
+        )
+
+
+def _check_modelled(item: DatasetItem) -> None:
+    _require(
+        item.ground_truth in (MEASURED, MODELLED),
+        f"'ground_truth' must be {MEASURED} or {MODELLED}",
+    )
+    _require(isinstance(item.modelled, tuple), "'modelled' must be a list")
+    count = len(item.options)
+    for cell in item.modelled:
+        _require(
+            isinstance(cell, dict)
+            and all(isinstance(cell.get(name), str) for name in ("variable", "level"))
+            and all(
+                isinstance(values, list) and len(values) == count and all(map(_is_size, values))
+                for values in map(cell.get, ("shares", "low", "high"))
+            )
+            and abs(sum(cell["shares"]) - 1) <= ROUNDING_PER_SHARE * count,
+            "each of 'modelled' needs variable, level, low, high and shares that sum to 1",
         )
 
 

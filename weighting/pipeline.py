@@ -33,6 +33,8 @@ def weigh_tables(tables: Tables, options: Options) -> Weighing:
     """Find the weights, and estimate the shares of any responses."""
     if options.by and tables.responses is None:
         raise InputError("Subgroups (--by) are of use only with responses.")
+    if options.modelled and tables.responses is None:
+        raise InputError("Modelled shares (--modelled) need responses.")
     without_options = [item for item in tables.items or () if not item.options]
     tables = replace(tables, items=tables.items and [i for i in tables.items if i.options])
     people = parse_respondents(tables.respondents, options.base_weight)
@@ -48,6 +50,8 @@ def weigh_tables(tables: Tables, options: Options) -> Weighing:
     )
     if tables.responses is not None:
         run = _with_estimates(run, tables, fitted)
+    if options.modelled:
+        run = _with_model(run)
     if options.method == "kornat":
         run = _with_raking(run, targets)
     if options.replicates:
@@ -79,6 +83,21 @@ def _with_estimates(run: Weighing, tables: Tables, fitted: Fit) -> Weighing:
         breakdowns=[break_down(grouping, answers, run.design) for grouping in groupings],
         warnings=run.warnings + responses.warnings,
     )
+
+
+def _with_model(run: Weighing) -> Weighing:
+    from weighting.estimation.modelled.run import model_groups  # Only this needs SciPy.
+
+    assert run.responses is not None
+    groups = model_groups(
+        run.responses.answers,
+        np.array([item.answer or 0 for item in run.responses.items]),
+        run.design,
+        [breakdown.grouping for breakdown in run.breakdowns],
+        [margin.codes for margin in run.margins],
+        run.options.seed,
+    )
+    return replace(run, modelled=groups)
 
 
 def _levels_of(variable: str, tables: Tables) -> list[str]:

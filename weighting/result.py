@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from weighting.calibration.margins import Margin
-from weighting.dataset import Cell, DatasetItem
+from weighting.dataset import Cell, DatasetItem, ModelledCell
 from weighting.estimation.sensitivity import Sensitivity
 from weighting.estimation.shares import Estimates, effective_size
 from weighting.estimation.subgroups import Breakdown
@@ -16,6 +16,9 @@ from weighting.estimation.variance import Design
 from weighting.inputs.respondents import Respondents
 from weighting.inputs.responses import Responses
 from weighting.run_options import Options
+
+if TYPE_CHECKING:
+    from weighting.estimation.modelled.run import Group
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,7 @@ class Weighing:
     responses: Responses | None = None
     estimates: Estimates | None = None
     breakdowns: list[Breakdown] = field(default_factory=list)
+    modelled: list["Group"] = field(default_factory=list)
     without_options: list[DatasetItem] = field(default_factory=list)
     raked: np.ndarray | None = None
     replicates: np.ndarray | None = None
@@ -83,6 +87,18 @@ class Weighing:
                 effective_n=float(found.effective_n[own.start]) if n else None,
                 simulated=simulated,
                 subgroups=tuple(self._cells(own)),
+                modelled=tuple(self._modelled_cells(own)) if n else (),
+            )
+
+    def _modelled_cells(self, own: slice) -> Iterator[ModelledCell]:
+        for group in self.modelled:
+            figures = group.figures
+            yield ModelledCell(
+                variable=group.variable,
+                level=group.level,
+                shares=figures.share[own].tolist(),
+                low=figures.low[own].tolist(),
+                high=figures.high[own].tolist(),
             )
 
     def _cells(self, own: slice) -> Iterator[Cell]:

@@ -92,9 +92,42 @@ def distances(run: Weighing) -> pd.DataFrame | None:
     return _joined(run, parts) if parts else None
 
 
+def modelled(run: Weighing) -> pd.DataFrame | None:
+    """Return each group's modelled share of each option, on the items that anyone answered."""
+    if not (run.responses and run.modelled):
+        return None
+    options, parts = _options(run.responses)[["item_id", "option"]], []
+    for group in run.modelled:
+        frame = options.assign(**vars(group.figures), modelled=True)
+        frame.insert(0, "variable", group.variable)
+        frame.insert(1, "level", group.level)
+        parts.append(frame[~np.isnan(group.figures.share)])
+    return _joined(run, parts)
+
+
+def model_check(run: Weighing) -> pd.DataFrame | None:
+    """Return how each group's modelled shares did on held-out answers, against two rivals."""
+    rows = [
+        {
+            "variable": group.variable,
+            "level": group.level,
+            "people": group.people,
+            "held_out": group.held_out,
+            "gain_over_direct": group.over_direct.value,
+            "gain_over_direct_se": group.over_direct.se,
+            "gain_over_alike": group.over_alike.value,
+            "gain_over_alike_se": group.over_alike.se,
+            "differs": group.over_alike.is_clear,
+        }
+        for group in run.modelled
+    ]
+    return _joined(run, [pd.DataFrame(rows)]) if rows else None
+
+
 # Those that are written as files.
 TABLES: dict[str, Callable[[Weighing], pd.DataFrame | None]] = {
-    table.__name__: table for table in (weights, replicates, distributions, subgroups, distances)
+    table.__name__: table
+    for table in (weights, replicates, distributions, subgroups, distances, modelled, model_check)
 }
 
 

@@ -33,6 +33,7 @@ class Options:
     merge: Sequence[Sequence[str]] = ()
     merge_under: int = 0
     by: Sequence[str] = ()
+    modelled: bool = False
     replicates: int = 0
     seed: int = 0
 
@@ -50,6 +51,10 @@ class Options:
             raise InputError("Neither the seed nor the least size of a level can be negative.")
         if self.replicates and not 2 <= self.replicates <= MAX_REPLICATES:
             raise InputError(f"Ask for 2 to {MAX_REPLICATES:,} replicates, not {self.replicates}.")
+        if self.modelled and self.method == "kornat":
+            raise InputError(
+                "Modelled shares need one weight a person, and KorNAT’s differ from item to item."
+            )
         if self.replicates and self.method == "kornat":
             raise InputError(
                 "KorNAT’s weights differ from item to item, so they have no replicates."

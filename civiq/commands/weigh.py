@@ -52,9 +52,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--by", type=_names, default=[], metavar="A,B", help="also estimate within these subgroups")
     add(
+        "--modelled",
+        action="store_true",
+        help="also model every subgroup's shares on every item, from people's other answers",
+    )
+    add(
         "--replicates", type=int, default=0, metavar="N", help="write N bootstrap replicate weights"
     )
-    add("--seed", type=int, default=0, metavar="N", help="for the replicates (default: 0)")
+    add(
+        "--seed",
+        type=int,
+        default=0,
+        metavar="N",
+        help="for the replicates and held-out answers (default: 0)",
+    )
 
 
 def run(args: argparse.Namespace) -> None:

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from governance.releases.disclosure import EVERYONE, Cells
 from items.kinds import DETAILS, IN_TABLES
-from weighting.dataset import FORMAT_VERSION, DatasetItem
+from weighting.dataset import FORMAT_VERSIONS, DatasetItem
 
 Record = dict[str, Any]
 
@@ -45,7 +45,7 @@ SCHEMA = pa.schema(
 def record_of(item: DatasetItem, cells: Cells, persona: str) -> Record:
     """Return an item's line of the dataset, with only the figures in `cells`."""
     return {
-        "format_version": FORMAT_VERSION,
+        "format_version": FORMAT_VERSIONS[item.ground_truth],
         **{name: getattr(item, name) for name in (*WORDING, "provenance")},
         "persona": persona,
         "details": {

@@ -1,0 +1,196 @@
+"""Work out a group's shares from the fitted model, with 95% intervals for the population.
+
+A group's figure is the item's regression at the weighted mean scores of all its members, whether or
+not they saw the item. Variances are kept in units of a code's variance, so that their inverse is an
+effective size, and the interval is Wilson's on that size.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse, stats
+
+from surveys.sampling.error_bound import Z
+from tabular.smallest_cell import SMALLEST_CELL
+from weighting.estimation.answers import Answers
+from weighting.estimation.modelled.contrasts import Contrasts
+from weighting.estimation.modelled.factors import Factors, Slopes
+from weighting.estimation.shares import wilson
+from weighting.estimation.variance import Design
+
+# Far finer than any interval, and a third the size in a file.
+DECIMALS = 5
+_ANSWERS_AT_ONCE = 200_000
+
+
+@dataclass(frozen=True)
+class Figures:
+    """One group's modelled figures for each column of `Answers`; NaN where nobody answered."""
+
+    share: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+
+class Estimator:
+    """A fitted model, which gives the figures of any group of its respondents."""
+
+    def __init__(
+        self, answers: Answers, contrasts: Contrasts, factors: Factors, design: Design
+    ) -> None:
+        self.answers, self.contrasts, self.factors = answers, contrasts, factors
+        self.design, self.item = design, answers.item
+        self.n = self._by_item(self.item)
+        self.residuals = np.array(
+            [
+                self._residuals(code, slopes)
+                for code, slopes in zip(contrasts.codes, factors.slopes, strict=True)
+            ]
+        )
+        self.of_events = self._event_variances()
+
+    def figures(self, members: np.ndarray, with_own: np.ndarray | bool = True) -> Figures:
+        """Return the shares and intervals of the people whom `members` marks.
+
+        `with_own` marks the items on which 30 answers of theirs or more may move their figure.
+        """
+        factors, weights = self.factors, self.design.weights * members
+        weights = weights / weights.sum()
+        mean = weights @ factors.scores
+        apart, unsure = mean - factors.centre, self._covariance_of_mean(weights, mean)
+        own = np.flatnonzero(members[self.answers.respondent])
+        cell = _Cell(self.item[own], weights[self.answers.respondent[own]], len(self.n))
+        shifts, variances = [], []
+        for slopes, residuals, of_events in zip(
+            factors.slopes, self.residuals, self.of_events, strict=True
+        ):
+            of_fit = slopes.noise / np.maximum(self.n, 1) + _form(slopes.covariance, apart)
+            is_used = slopes.covariance[:, 0, 0] > 0
+            shift, peculiar = cell.departure(
+                residuals[own], slopes.noise, of_fit, is_used, with_own
+            )
+            shifts.append((slopes.mean * apart).sum(axis=1) + shift)
+            of_members = ((slopes.mean @ unsure) * slopes.mean).sum(axis=1)
+            variances.append(of_fit + peculiar + of_members + of_events)
+        return self._in_shares(np.array(shifts), np.array(variances))
+
+    def _in_shares(self, shifts: np.ndarray, variances: np.ndarray) -> Figures:
+        """Turn each contrast's shift and variance, by item, into figures by option."""
+        answers, item = self.answers, self.answers.item_of_column
+        plain, codes = self.contrasts.share, self.contrasts.codes
+        share = np.maximum(plain * (1 + (codes * shifts[:, item]).sum(axis=0)), 0)
+        share /= np.where(self.n[item] > 0, answers.by_item(share), np.nan)
+        # The part of an option's variance that each contrast carries. The rest gets the largest.
+        parts = plain * codes**2 / np.maximum(1 - plain, 1e-12)
+        rest = np.maximum(1 - parts.sum(axis=0), 0) * variances.max(axis=0)[item]
+        bounds = wilson(share, 1 / ((parts * variances[:, item]).sum(axis=0) + rest))
+        return Figures(*(values.round(DECIMALS) for values in (share, *bounds)))
+
+    def _residuals(self, code: np.ndarray, slopes: Slopes) -> np.ndarray:
+        at_centre = (slopes.mean * self.factors.centre).sum(axis=1)
+        left = code[self.answers.column] + at_centre[self.item]
+        for start in range(0, len(left), _ANSWERS_AT_ONCE):
+            some = slice(start, start + _ANSWERS_AT_ONCE)
+            scores = self.factors.scores[self.answers.respondent[some]]
+            left[some] -= np.einsum("ak,ak->a", slopes.mean[self.item[some]], scores)
+        return left
+
+    def _covariance_of_mean(self, weights: np.ndarray, mean: np.ndarray) -> np.ndarray:
+        """Return the sampling covariance of a group's mean scores, by person or by cluster.
+
+        It ignores the calibration, which errs on the wide side. Few clusters widen it by t / z.
+        """
+        members, clusters = np.flatnonzero(weights), self.design.clusters
+        weights = weights[members]
+        totals = weights[:, None] * (self.factors.scores[members] - mean)
+        covariance = totals.T @ totals
+        if clusters is not None:
+            kept, cluster = np.unique(clusters[members], return_inverse=True)
+            totals = (
+                sparse.csr_array((np.ones(len(members)), (cluster, np.arange(len(members)))))
+                @ totals
+            )
+            if len(kept) > 1:
+                covariance = totals.T @ totals * len(kept) / (len(kept) - 1) * _widening(len(kept))
+            else:  # One cluster tells nothing of another, which may differ as much as a person.
+                covariance = np.atleast_2d(np.cov(self.factors.scores.T))
+        return covariance + np.tensordot(weights**2, self.factors.covariance[members], 1)
+
+    def _event_variances(self) -> np.ndarray:
+        """Return what clusters' own effects on single items add, as contrasts × items.
+
+        Their variance is pooled over items, from pairs of answers within one cluster.
+        """
+        clusters = self.design.clusters
+        if clusters is None:
+            return np.zeros((len(self.residuals), len(self.n)))
+        count = int(clusters.max()) + 1
+        cells, cell = np.unique(
+            self.item * count + clusters[self.answers.respondent], return_inverse=True
+        )
+        sizes, n = np.bincount(cell), np.maximum(self.n, 1)
+        concentration = self._by_item(cells // count, sizes**2) / n**2
+        # The item's own mean is in its residuals, which makes any two of them unlike.
+        expected = self._by_item(cells // count, sizes * (sizes - 1)) * (1 - concentration)
+        variances = []
+        for residuals, slopes in zip(self.residuals, self.factors.slopes, strict=True):
+            is_used = slopes.covariance[:, 0, 0] > 0
+            pairs = (np.bincount(cell, residuals) ** 2).sum() - residuals @ residuals
+            pairs += (self._by_item(self.item, residuals**2) * (concentration - 1 / n)).sum()
+            variance = max(pairs, 0) / max(expected[is_used].sum(), 1)
+            variances.append(variance * concentration * _widening(count))
+        return np.array(variances)
+
+    def _by_item(self, item: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
+        return np.bincount(item, values, len(self.answers.starts))
+
+
+class _Cell:
+    """The answers that one group gave, with their `item` and their share of its weight."""
+
+    def __init__(self, item: np.ndarray, weights: np.ndarray, items: int) -> None:
+        self.item, self.items = item, items
+        self.n = np.bincount(item, minlength=items)
+        self.weights = weights / np.bincount(item, weights, items)[item]
+        self.inverse_size = np.bincount(item, self.weights**2, items)
+
+    def departure(
+        self,
+        residuals: np.ndarray,
+        noise: np.ndarray,
+        of_fit: np.ndarray,
+        is_used: np.ndarray,
+        with_own: np.ndarray | bool,
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """Return how far the group departs from the model on each item, and the variance left.
+
+        What is peculiar to a group on single items has a variance τ², which is pooled over items
+        from pairs of its members' residuals. A cell of 30 answers gets its own mean residual,
+        shrunk by τ² / (τ² + its variance). A smaller one gets none, so its figure holds nothing
+        of its few answers but their part in the item's regression.
+        """
+        weighted = self.weights * residuals
+        mean = np.bincount(self.item, weighted, self.items)
+        own = np.bincount(self.item, weighted**2, self.items)
+        pairs = np.where(is_used & (self.n > 1), 1 - self.inverse_size, 0)
+        trust = pairs / np.maximum(self.inverse_size, 1e-12) ** 2
+        if not trust.any():
+            return np.zeros(self.items), np.ones(self.items)
+        # The regression has taken up part of any departure: on average, its own variance.
+        found = (mean**2 - own) / np.maximum(pairs, 1e-12) + of_fit
+        trust /= trust.sum()
+        variance = max(trust @ found, 0)
+        doubt = np.sqrt(
+            2 * trust**2 @ ((noise * self.inverse_size) ** 2 / np.maximum(pairs, 1e-12))
+        )
+        sampling = np.maximum(noise * self.inverse_size - of_fit, 1e-12)
+        taken = np.where(with_own & (self.n >= SMALLEST_CELL), variance / (variance + sampling), 0)
+        return taken * mean, (1 - taken) ** 2 * (variance + doubt) + taken**2 * sampling
+
+
+def _form(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    return np.einsum("ij,ij->i", (matrices @ vectors[:, :, None])[:, :, 0], vectors)
+
+
+def _widening(clusters: int) -> float:
+    return float(stats.t.ppf(0.975, clusters - 1) / Z) ** 2
