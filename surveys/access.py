@@ -9,6 +9,7 @@ SEE_STRATA = rule("see counts by stratum", Role.LEAD, Role.RESEARCHER, Role.GOVE
 OPEN_SURVEY = rule("open, pause or close waves", Role.LEAD)
 RECORD_ETHICS = rule("record consent and ethics approval", Role.LEAD, Role.GOVERNANCE)
 DESIGN = rule("change the survey’s design", Role.LEAD, Role.RESEARCHER)
+APPROVE_GROUPS = rule("approve named groups for release", Role.GOVERNANCE)
 MANAGE_LINKS = rule("manage links and events", Role.LEAD, Role.FIELD)
 DRAW_SAMPLE = rule("draw a sample", Role.LEAD, Role.RESEARCHER)
 TRANSLATE = rule("translate the survey’s pages", Role.LEAD, Role.EDITOR)

@@ -7,6 +7,7 @@ class SurveysConfig(PartedConfig):
     parts = {
         "dashboard": "models panels tasks urls",
         "setup": "models panels urls",
+        "groups": "models",
         "language": "models panels urls",
         "sampling": "models panels urls",
         "quality": "models panels urls",

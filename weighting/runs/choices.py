@@ -1,6 +1,7 @@
 """Define what a researcher chooses for a run, as it is stored with the run."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 from studies.models import Study
 from weighting.run_options import Options
@@ -11,6 +12,7 @@ class Choices:
     """Hold the choices for one stored run.
 
     `targets` are rows of variable, level and target that stand in for the study's own.
+    `groups` are the definitions of the named groups, as they stood when the run was asked for.
     """
 
     label: str = ""
@@ -23,6 +25,7 @@ class Choices:
     by_event: bool = False
     subgroups: list[str] = field(default_factory=list)
     replicates: int = 0
+    groups: list[dict[str, Any]] = field(default_factory=list)
     with_pilot: bool = False
     with_flagged: bool = False
     without_links: list[str] = field(default_factory=list)

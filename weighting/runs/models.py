@@ -7,6 +7,7 @@ from django.db import models
 from django.urls import reverse
 
 from studies.models import Job, Study
+from surveys.groups.definition import Definition
 
 
 def shelf() -> Path:
@@ -45,3 +46,8 @@ class Run(models.Model):
     @property
     def folder(self) -> Path:
         return folder_of(self.job)
+
+    @property
+    def named_groups(self) -> list[Definition]:
+        """Return the named groups as this run defined them."""
+        return [Definition(**fields) for fields in self.choices.get("groups", ())]
