@@ -3,7 +3,7 @@
 from collections import Counter
 
 from django.db import transaction
-from django.db.models import F, Q, Sum
+from django.db.models import Count, F, Q, Sum
 
 from studies.models import Study
 from surveys import sql
@@ -31,12 +31,13 @@ def recount_tallies(study: Study) -> None:
     counted = Q(status=Answer.Status.ANSWERED) | Q(block__lease__isnull=False)
     weight = F("block__weight")
     sums = (
-        Answer.objects.filter(counted, respondent__study=study)
+        Answer.objects.filter(counted, respondent__study=study, block__weight__gt=0)
         .values_list("revision")
-        .annotate(total=Sum(weight), squares=Sum(weight * weight))
+        .annotate(count=Count("pk"), total=Sum(weight), squares=Sum(weight * weight))
     )
-    study.tallies.update(weights=0, squares=0, size=0)
+    study.tallies.update(answers=0, weights=0, squares=0, size=0)
     sql.run_each(
-        "UPDATE surveys_tally SET weights = %s, squares = %s, size = %s WHERE revision_id = %s",
-        ((total, squares, total**2 / squares, pk) for pk, total, squares in sums if squares),
+        "UPDATE surveys_tally SET answers = %s, weights = %s, squares = %s, size = %s"
+        " WHERE revision_id = %s",
+        ((count, total, squares, total**2 / squares, pk) for pk, count, total, squares in sums),
     )

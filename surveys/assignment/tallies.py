@@ -1,7 +1,7 @@
 """Keep each wording's effective size, (Σw)² / Σw², as blocks come and go."""
 
 import random
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 from surveys import sql
@@ -11,7 +11,7 @@ LIGHTEST, HEAVIEST = 0.05, 20
 
 _ADD = """
 UPDATE surveys_tally
-SET weights = weights + %s, squares = squares + %s, turn = turn + %s,
+SET answers = answers + %s, weights = weights + %s, squares = squares + %s, turn = turn + %s,
     size = CASE WHEN squares + %s > 1e-9
            THEN (weights + %s) * (weights + %s) / (squares + %s) ELSE 0 END
 WHERE revision_id = %s
@@ -33,12 +33,13 @@ def as_stored(weight: float) -> float:
 
 def add(revision_ids: Iterable[int], weight: float, rng: random.Random) -> None:
     """Count one more answer of this weight on each wording, and move it back in the queue."""
-    _shift((revision, weight, weight**2, 1 + rng.random()) for revision in revision_ids)
+    count = int(weight > 0)
+    _shift((revision, count, weight, weight**2, 1 + rng.random()) for revision in revision_ids)
 
 
 def remove(revision_ids: Iterable[int], weight: float) -> None:
     """Take one answer of this weight off each wording's tally."""
-    _shift((revision, -weight, -(weight**2), 0) for revision in revision_ids)
+    _shift((revision, -(weight > 0), -weight, -(weight**2), 0) for revision in revision_ids)
 
 
 def reweigh(answers: Iterable[tuple[int, float, float]]) -> None:
@@ -47,17 +48,19 @@ def reweigh(answers: Iterable[tuple[int, float, float]]) -> None:
     Each answer is its revision, the weight with which it was counted, and its new weight.
     """
     weights, squares = defaultdict[int, float](float), defaultdict[int, float](float)
+    counts = Counter[int]()
     for revision, old, new in answers:
+        counts[revision] += (new > 0) - (old > 0)
         weights[revision] += new - old
         squares[revision] += new**2 - old**2
-    _shift((revision, weights[revision], squares[revision], 0) for revision in weights)
+    _shift((each, counts[each], weights[each], squares[each], 0) for each in weights)
 
 
-def _shift(changes: Iterable[tuple[int, float, float, float]]) -> None:
+def _shift(changes: Iterable[tuple[int, int, float, float, float]]) -> None:
     sql.run_each(
         _ADD,
         (
-            (weight, square, turn, square, weight, weight, square, revision)
-            for revision, weight, square, turn in changes
+            (count, weight, square, turn, square, weight, weight, square, revision)
+            for revision, count, weight, square, turn in changes
         ),
     )

@@ -15,6 +15,10 @@ class Survey(models.Model):
     wanted_size = models.PositiveIntegerField(
         default=219, help_text="The effective number of answers wanted for each item."
     )
+    kind_sizes = models.JSONField(default=dict, help_text="By kind, where one wants its own size.")
+    audit_count = models.PositiveIntegerField(
+        null=True, help_text="How many items are audited for DIF. Empty for the usual share."
+    )
     screener = models.JSONField(default=list, help_text="Questions that all need a yes.")
     salt = models.CharField(max_length=64, default=keys.new_salt, editable=False)
 
