@@ -89,14 +89,19 @@ def _with_model(run: Weighing) -> Weighing:
     from weighting.estimation.modelled.run import model_groups  # Only this needs SciPy.
 
     assert run.responses is not None
-    groups = model_groups(
-        run.responses.answers,
-        np.array([item.answer or 0 for item in run.responses.items]),
-        run.design,
-        [breakdown.grouping for breakdown in run.breakdowns],
-        [margin.codes for margin in run.margins],
-        run.options.seed,
-    )
+    try:
+        groups = model_groups(
+            run.responses.answers,
+            np.array([item.answer or 0 for item in run.responses.items]),
+            run.design,
+            [breakdown.grouping for breakdown in run.breakdowns],
+            [margin.codes for margin in run.margins],
+            run.options.seed,
+        )
+    except (np.linalg.LinAlgError, MemoryError) as error:
+        cause = "memory ran out" if isinstance(error, MemoryError) else "no fit was found"
+        warning = f"There are no modelled shares, since {cause}. The measured ones are whole."
+        return replace(run, warnings=[*run.warnings, warning])
     return replace(run, modelled=groups)
 
 

@@ -28,7 +28,11 @@ class ChoicesSerializer(serializers.Serializer):
         child=serializers.FloatField(), min_length=2, max_length=2, required=False, allow_null=True
     )
     margins = texts(required=False, help_text="By default, every stratum with targets.")
-    subgroups = texts(required=False, help_text="By default, every stratum with targets.")
+    subgroups = texts(required=False, help_text="By default, every stratum.")
+    modelled = serializers.BooleanField(
+        required=False,
+        help_text="Also model every group’s shares. On by default, except in kornat.",
+    )
     merge = serializers.ListField(
         child=texts(), required=False, help_text="Each is a stratum, then the levels to merge."
     )
@@ -48,7 +52,7 @@ class WeightingRunSerializer(serializers.Serializer):
     number = serializers.IntegerField()
     created_at = serializers.DateTimeField()
     started_by = serializers.CharField(source="job.started_by", allow_null=True)
-    choices = ChoicesSerializer()
+    choices = ChoicesSerializer(source="chosen")
     has_own_targets = serializers.SerializerMethodField(help_text="They were uploaded on the page.")
     input_hash = serializers.CharField()
     simulated = serializers.BooleanField(source="summary.simulated")
@@ -78,7 +82,7 @@ def list_weighting_runs(request: ApiRequest) -> QuerySet[Run]:
 
 @operation(access.WEIGH, body=NewWeightingRunSerializer, gives=JobSerializer, status=202)
 def start_weighting_run(request: ApiRequest, asked: Asked) -> Job:
-    """Weigh the answers. With no choices, it rakes on every stratum that has targets."""
+    """Weigh the answers. With no choices, it rakes to the targets and models every stratum."""
 
     def start(given: Asked, _: object) -> Job:
         usual = Choices.usual(request.study)

@@ -13,6 +13,7 @@ class Choices:
 
     `targets` are rows of variable, level and target that stand in for the study's own.
     `groups` are the definitions of the named groups, as they stood when the run was asked for.
+    The defaults are what a run means that was stored without the field; `usual` makes a new one.
     """
 
     label: str = ""
@@ -24,6 +25,7 @@ class Choices:
     merge_under: int = 0
     by_event: bool = False
     subgroups: list[str] = field(default_factory=list)
+    modelled: bool = False
     replicates: int = 0
     groups: list[dict[str, Any]] = field(default_factory=list)
     with_pilot: bool = False
@@ -32,9 +34,13 @@ class Choices:
 
     @classmethod
     def usual(cls, study: Study) -> "Choices":
-        """Return the usual choices: rake on every stratum that has targets, and report by each."""
-        names = [each.name for each in study.strata.prefetch_related("levels") if each.has_targets]
-        return cls(margins=names, subgroups=names)
+        """Return the usual choices: rake on the strata with targets, and model every stratum."""
+        strata = study.strata.prefetch_related("levels")
+        return cls(
+            margins=[each.name for each in strata if each.has_targets],
+            subgroups=[each.name for each in strata],
+            modelled=True,
+        )
 
     def options(self) -> Options:
         return Options(
@@ -45,6 +51,7 @@ class Choices:
             merge=self.merge,
             merge_under=self.merge_under,
             by=self.subgroups,
+            modelled=self.modelled,
             replicates=self.replicates,
         )
 
@@ -60,6 +67,7 @@ class Choices:
             "Merged": "; ".join(mergers) or "Nothing",
             "Clusters": "By event" if self.by_event else "None",
             "Subgroups": ", ".join(self.subgroups) or "None",
+            "Modelled shares": "Yes" if self.modelled else "No",
             "Replicates": str(self.replicates or "None"),
             "Pilot answers": "Counted" if self.with_pilot else "Left out",
             "Flagged people": "Counted" if self.with_flagged else "Left out",

@@ -51,6 +51,7 @@ class RunForm(forms.Form):
         help_text="One merger a line, such as: region | Northeast | Midwest",
     )
     subgroups = _ticks("Subgroups", "Shares are also estimated within each level of these.")
+    modelled = forms.BooleanField(label="Model every group’s shares", required=False)
     by_event = forms.BooleanField(label="Treat each event as a cluster", required=False)
     replicates = forms.IntegerField(
         label="Bootstrap replicate weights",
@@ -69,6 +70,8 @@ class RunForm(forms.Form):
         low, high = start.bounds or (None, None)
         initial = {name: value or None for name, value in vars(start).items()}
         initial |= {"low": low, "high": high, "label": "", "keeps_upload": True}
+        # KorNAT's method goes without the model, which says nothing of what its user wants.
+        initial["modelled"] = start.modelled or start.method == "kornat"
         initial["merge"] = "\n".join(" | ".join(group) for group in start.merge)
         super().__init__(data, files, initial=initial)
         self.start = start
@@ -92,6 +95,7 @@ class RunForm(forms.Form):
         lines = filter(str.strip, data["merge"].splitlines())
         data["merge"] = [[part.strip() for part in line.split("|")] for line in lines]
         data |= {name: data[name] or 0 for name in ("merge_under", "replicates")}
+        data["modelled"] &= data["method"] != "kornat"
         chosen = Choices(bounds=bounds or None, **data)
         if not chosen.margins and not chosen.targets:
             raise InputError("Choose at least one margin, or upload targets.")

@@ -8,6 +8,7 @@ from django.urls import reverse
 
 from studies.models import Job, Study
 from surveys.groups.definition import Definition
+from weighting.runs.choices import Choices
 
 
 def shelf() -> Path:
@@ -42,6 +43,10 @@ class Run(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("weighting-run", args=[self.study.slug, self.pk])
+
+    @property
+    def chosen(self) -> Choices:
+        return Choices(**self.choices)
 
     @property
     def folder(self) -> Path:

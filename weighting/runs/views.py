@@ -41,7 +41,7 @@ def set_up(request: StaffRequest, run_id: int | None = None) -> HttpResponse:
     study = request.study
     failed = _failed(request) if run_id is None else None
     earlier = _run(request, run_id).choices if run_id is not None else failed and failed.arguments
-    start = Choices(**earlier) if earlier else Choices.usual(study)
+    start = Choices(**{"modelled": True} | earlier) if earlier else Choices.usual(study)
     form = RunForm(request.POST or None, request.FILES or None, study=study, start=start)
     if form.is_valid():
         with refusals_on(form):
@@ -54,7 +54,7 @@ def run(request: StaffRequest, run_id: int) -> HttpResponse:
     found = _run(request, run_id)
     context = {
         "run": found,
-        "choices": Choices(**found.choices).described(),
+        "choices": found.chosen.described(),
         "downloads": storage.offered(found),
         "earlier": request.study.weighting_runs.filter(pk__lt=found.pk).order_by("pk").last(),
     }
@@ -75,7 +75,7 @@ def compare(request: StaffRequest) -> HttpResponse:
     if not all((each.folder / "distributions.csv").exists() for each in pair):
         messages.error(request, DELETED)
         return redirect("weighting", request.study.slug)
-    before, after = (Choices(**each.choices).described() for each in pair)
+    before, after = (each.chosen.described() for each in pair)
     context = {
         "runs": pair,
         "choices": [(name, before[name], after[name]) for name in before],

@@ -148,3 +148,35 @@ def test_a_refused_run_keeps_its_settings_for_the_next_try(client, staff, phones
     assert (form["low"].value(), form["keeps_upload"].value()) == (0.25, True)
     set_up(client, staff)
     assert client.get(f"{WEIGHTING}new/").context["form"]["low"].value() is None
+
+
+def test_the_usual_run_models_every_stratum_with_or_without_targets(
+    client, study, staff, new_phone
+):
+    for age in ("Under 40", "40 or over"):
+        new_phone(age=age, trade=study.strata.get(name="trade").levels.first().label).finish(q1=4)
+    page = weigh(client, staff)
+    run = page.request["PATH_INFO"]
+    assert {"modelled.csv", "model_check.csv"} <= set(page.context["downloads"])
+    assert b"\ntrade," in client.get(f"{run}files/modelled.csv").getvalue()
+    assert study.weighting_runs.get().chosen.margins == ["age"]
+
+
+@pytest.mark.parametrize(
+    ("choices", "is_modelled"),
+    [({"modelled": "on"}, True), ({}, False), ({"modelled": "on", "method": "kornat"}, False)],
+)
+def test_the_form_models_if_asked_and_able(client, study, staff, phones, choices, is_modelled):
+    set_up(client, staff, **choices)
+    run = study.weighting_runs.get()
+    assert run.chosen.modelled == (run.folder / "modelled.csv").exists() == is_modelled
+    assert client.get(f"{WEIGHTING}new/").context["form"]["modelled"].value()
+
+
+def test_a_run_stored_before_there_was_a_model_stays_unmodelled(client, study, staff, phones):
+    set_up(client, staff)
+    run = study.weighting_runs.get()
+    del run.choices["modelled"]
+    run.save()
+    assert client.get(run.get_absolute_url()).context["choices"]["Modelled shares"] == "No"
+    assert client.get(f"{WEIGHTING}{run.pk}/again/").context["form"]["modelled"].value()
