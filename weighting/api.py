@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_integer, is_list_like, is_number
+from pandas.api.types import is_bool, is_integer, is_list_like, is_number
 
 from items.table import COLUMNS, parse_items
 from tabular.cells import cell_text
@@ -75,6 +75,16 @@ class Weighted:
         """Return the Hellinger distance between each two levels of a variable, on each item."""
         return result_tables.distances(self._run)
 
+    @cached_property
+    def modelled(self) -> pd.DataFrame | None:
+        """Return each group's modelled share of each option, with its 95% interval."""
+        return result_tables.modelled(self._run)
+
+    @cached_property
+    def model_check(self) -> pd.DataFrame | None:
+        """Return how much the model helped each group, on answers that it had not seen."""
+        return result_tables.model_check(self._run)
+
     @property
     def summary(self) -> dict[str, Any]:
         """Return the run's totals, such as its effective size and design effect."""
@@ -108,6 +118,7 @@ def weigh(
     merge: Sequence[Sequence[Any]] = (),
     merge_under: int = 0,
     by: str | Sequence[str] = (),
+    modelled: bool = False,
     replicates: int = 0,
     seed: int = 0,
 ) -> Weighted:
@@ -146,9 +157,12 @@ def weigh(
             targets. With 0, none is.
         by: The columns of `respondents` within whose levels the shares are also estimated, written
             like `margins`.
+        modelled: Whether to also model the shares of everyone and of each level of `by`, on every
+            item, from what people answered on other items. The measured shares stay as they are.
+            It needs `responses`, and does not go with "kornat". It cannot mend self-selection.
         replicates: How many sets of bootstrap replicate weights to draw: 0, or 2 to 1,000.
             "kornat" has none.
-        seed: The seed from which the replicates are drawn.
+        seed: The seed from which the replicates and the model's held-out answers are drawn.
 
     Returns:
         A `Weighted`, whose frames are None where the run has none.
@@ -159,6 +173,9 @@ def weigh(
         distributions: Each option's weighted share, standard error and 95% interval.
         subgroups: The same within each level of `by`.
         distances: The Hellinger distance between each two levels of `by`, on each item.
+        modelled: Each group's modelled share of each option, with its 95% interval. Everyone is
+            the level "all" of the variable "all".
+        model_check: How much the model helped each group, on answers that it had not seen.
         summary: A dict of the run's totals, such as its effective size and design effect.
         warnings: A list of what to know before trusting the run. Nothing is printed, so read it.
         save: A method that writes the files of `civiq weigh`, with the report, into a folder.
@@ -166,7 +183,7 @@ def weigh(
     Raises:
         InputError: The input is bad, or no weights meet the targets. The message says what to do.
     """
-    _check_types(base_weight, cluster, bounds, merge_under, replicates, seed)
+    _check_types(base_weight, cluster, bounds, modelled, merge_under, replicates, seed)
     options = Options(
         margins=_names(margins) or None,
         base_weight=base_weight,
@@ -176,6 +193,7 @@ def weigh(
         merge=_mergers(merge),
         merge_under=merge_under,
         by=_names(by),
+        modelled=modelled,
         replicates=replicates,
         seed=seed,
     )
@@ -200,13 +218,15 @@ def weigh(
     return Weighted(weigh_tables(tables, options), ids)
 
 
-def _check_types(base_weight: Any, cluster: Any, bounds: Any, *whole: Any) -> None:
+def _check_types(base_weight: Any, cluster: Any, bounds: Any, modelled: Any, *whole: Any) -> None:
     """What the command's parser checks of its flags."""
     for name, value in (("base_weight", base_weight), ("cluster", cluster)):
         if not isinstance(value, str | None):
             raise InputError(f"{name} must be a column's name, not {type(value).__name__}.")
     if bounds is not None and not (np.ndim(bounds) == 1 and all(map(is_number, bounds))):
         raise InputError("bounds must be two numbers, such as (0.3, 3).")
+    if not is_bool(modelled):
+        raise InputError("modelled must be True or False. Name the groups to model with by.")
     if not all(map(is_integer, whole)):
         raise InputError("merge_under, replicates and seed must be whole numbers.")
 
