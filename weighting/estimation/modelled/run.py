@@ -10,6 +10,7 @@ from weighting.estimation.answers import Answers
 from weighting.estimation.modelled import factors
 from weighting.estimation.modelled.contrasts import contrasts_of
 from weighting.estimation.modelled.shares import Estimator, Figures
+from weighting.estimation.shares import Shares, weighted_shares
 from weighting.estimation.subgroups import Grouping
 from weighting.estimation.variance import Design
 
@@ -37,7 +38,10 @@ class Gain:
 
 @dataclass(frozen=True)
 class Group:
-    """A group's modelled figures, and how they did against its direct ones and everyone's."""
+    """A group's modelled figures, and how they did against its direct ones and everyone's.
+
+    `direct_error` is the squared error of its direct shares, on the scale of the gains.
+    """
 
     variable: str
     level: str
@@ -46,6 +50,7 @@ class Group:
     held_out: int
     over_direct: Gain
     over_alike: Gain
+    direct_error: float
 
 
 def model_groups(
@@ -104,7 +109,7 @@ def fit_model(
 
 def _checks(
     trial: Estimator, held: Answers, members: dict[tuple[str, str], np.ndarray]
-) -> dict[tuple[str, str], tuple[int, Gain, Gain]]:
+) -> dict[tuple[str, str], tuple[int, Gain, Gain, float]]:
     """Score each group's figures, and two rivals, on answers that none of them has seen."""
     seen, weights = trial.answers, trial.design.weights
     held = held.take(trial.n[held.item] > 0)
@@ -112,12 +117,23 @@ def _checks(
     checks = {}
     for name, inside in members.items():
         own = held.take(inside[held.respondent])
-        direct = seen.take(inside[seen.respondent]).shares(weights)
+        direct = weighted_shares(seen.take(inside[seen.respondent]), weights)
         modelled = _errors(own, trial.figures(inside).share)
-        rivals = (np.where(np.isnan(direct), overall, direct), alike)
+        rivals = (np.where(np.isnan(direct.share), overall, direct.share), alike)
         gains = (_gain(own, _errors(own, each) - modelled, trial.design) for each in rivals)
-        checks[name] = (len(own.column), next(gains), next(gains))
+        error = _direct_error(own, direct, weights)
+        checks[name] = (len(own.column), next(gains), next(gains), error)
     return checks
+
+
+def _direct_error(held: Answers, direct: Shares, weights: np.ndarray) -> float:
+    """Return the part of the direct shares' Brier score that is their own error.
+
+    With H = 1 − Σp², shares from n effective answers err by H / n, and score H + H / n.
+    """
+    errors = _errors(held, direct.share) / (1 + direct.effective_n[held.column])
+    own = weights[held.respondent]
+    return float(np.nansum(own * errors) / own.sum()) if len(own) else np.nan
 
 
 def _errors(answers: Answers, shares: np.ndarray) -> np.ndarray:
