@@ -3,12 +3,16 @@
 `civiq weigh` writes it, and `civiq score` reads it.
 """
 
+import gc
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
+from itertools import chain
+from operator import itemgetter
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from items.kinds import CHECKS, DETAILS, IN_TABLES
 from items.table import ItemRow, read_items
@@ -38,13 +42,17 @@ class Cell(TypedDict):
 
 
 class ModelledCell(TypedDict):
-    """Hold one group's modelled shares of one item, with their 95% intervals."""
+    """Hold one group's modelled shares of one item, with their 95% intervals.
+
+    `shared_error` sizes the part of the group's error that is common to all items.
+    """
 
     variable: str
     level: str
     shares: list[float]
     low: list[float]
     high: list[float]
+    shared_error: NotRequired[float | None]
 
 
 class Translation(TypedDict):
@@ -85,6 +93,8 @@ class DatasetItem:
 
 _FIELDS = [each.name for each in fields(DatasetItem)]
 _KINDS = [name for name in IN_TABLES if name not in CHECKS]
+_MODELLED_FIELDS = itemgetter("variable", "level", "shares", "low", "high")
+_LARGEST_SIZE = 1 + ROUNDING_PER_SHARE
 _TEXT_FIELDS = (
     "item_id",
     "kind",
@@ -124,6 +134,19 @@ def read_items_table(path: Path, *, with_checks: bool = False) -> list[DatasetIt
     return [DatasetItem.from_row(row) for row in rows if with_checks or row.kind not in CHECKS]
 
 
+@contextmanager
+def _without_cycle_collection() -> Iterator[None]:
+    """Pause the collector, which would search millions of new lists for cycles that JSON lacks."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_cycle_collection()
 def read_dataset(path: Path, *, with_checks: bool = False) -> list[DatasetItem]:
     """Read a `.jsonl` dataset, or an items table, whose items have no shares."""
     if path.suffix.lower() != ".jsonl":
@@ -246,18 +269,37 @@ def _check_modelled(item: DatasetItem) -> None:
         f"'ground_truth' must be {MEASURED} or {MODELLED}",
     )
     _require(isinstance(item.modelled, tuple), "'modelled' must be a list")
-    count = len(item.options)
-    for cell in item.modelled:
-        _require(
-            isinstance(cell, dict)
-            and all(isinstance(cell.get(name), str) for name in ("variable", "level"))
-            and all(
-                isinstance(values, list) and len(values) == count and all(map(_is_size, values))
-                for values in map(cell.get, ("shares", "low", "high"))
-            )
-            and abs(sum(cell["shares"]) - 1) <= ROUNDING_PER_SHARE * count,
-            "each of 'modelled' needs variable, level, low, high and shares that sum to 1",
-        )
+    _require(
+        not item.modelled or _are_modelled_cells(item.modelled, len(item.options)),
+        "each of 'modelled' needs variable, level, low, high and shares that sum to 1",
+    )
+    errors = [error for cell in item.modelled if (error := cell.get("shared_error")) is not None]
+    _require(_are_sizes(errors), "a 'shared_error' of 'modelled' is no number")
+
+
+def _are_modelled_cells(cells: tuple[Any, ...], count: int) -> bool:
+    """Check an item's cells together, in built-ins, since a dataset may have half a million."""
+    try:
+        variables, levels, shares, lows, highs = zip(*map(_MODELLED_FIELDS, cells), strict=True)
+    except (KeyError, TypeError):
+        return False
+    lists = shares + lows + highs
+    return (
+        set(map(type, variables + levels)) == {str}
+        and set(map(type, lists)) == {list}
+        and set(map(len, lists)) == {count}
+        and _are_sizes(list(chain.from_iterable(lists)))
+        and all(abs(total - 1) <= ROUNDING_PER_SHARE * count for total in map(sum, shares))
+    )
+
+
+def _are_sizes(values: list[Any]) -> bool:
+    """Tell whether all are numbers that a share or its error could be. A NaN spoils the sum."""
+    return not values or (
+        set(map(type, values)) <= {int, float}
+        and 0 <= min(values) <= max(values) <= _LARGEST_SIZE
+        and math.isfinite(sum(values))
+    )
 
 
 def _is_size(value: Any) -> bool:

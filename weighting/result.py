@@ -99,6 +99,7 @@ class Weighing:
                 shares=figures.share[own].tolist(),
                 low=figures.low[own].tolist(),
                 high=figures.high[own].tolist(),
+                shared_error=group.shared_error,
             )
 
     def _cells(self, own: slice) -> Iterator[Cell]:

@@ -9,6 +9,7 @@ from weighting.dataset import ALL
 from weighting.estimation.answers import Answers
 from weighting.estimation.modelled import factors
 from weighting.estimation.modelled.contrasts import contrasts_of
+from weighting.estimation.modelled.shared_error import shared_error
 from weighting.estimation.modelled.shares import Estimator, Figures
 from weighting.estimation.shares import Shares, weighted_shares
 from weighting.estimation.subgroups import Grouping
@@ -51,6 +52,7 @@ class Group:
     over_direct: Gain
     over_alike: Gain
     direct_error: float
+    shared_error: float
 
 
 def model_groups(
@@ -78,7 +80,13 @@ def model_groups(
     del trial  # Two sets of residuals would double the memory.
     whole = fit_model(answers, keys, design, variables, start)
     return [
-        Group(*name, int(inside.sum()), whole.figures(inside), *checks[name])
+        Group(
+            *name,
+            int(inside.sum()),
+            whole.figures(inside),
+            *checks[name],
+            shared_error(whole.factors, design, whole.n, inside),
+        )
         for name, inside in members.items()
     ]
 
