@@ -12,6 +12,9 @@ from tabular.header import name_key
 from tabular.messages import quoted
 
 ANY, ALL = "any", "all"
+YES, NO = "yes", "no"
+# How a table writes what `Definition.includes` returns.
+MEMBERSHIP = {True: YES, False: NO, None: ""}
 LONGEST_NAME = 60
 MOST_GROUPS = 30
 # Results use these words for the whole population, and for columns of their own.

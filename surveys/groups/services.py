@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.db.models import QuerySet
 
 from studies import audit
 from studies.errors import Refused
@@ -12,6 +13,7 @@ from surveys.groups.definition import ALL, MOST_GROUPS, Definition, require_free
 from surveys.groups.models import NamedGroup, groups_of
 from surveys.models import Level
 from surveys.setup import stale_forms
+from tabular.header import name_key
 from tabular.messages import quoted
 
 
@@ -73,6 +75,22 @@ def remove_group(*, group: NamedGroup, by: User | None) -> None:
     sql.lock_survey(study.pk)
     if study.named_groups.filter(pk=group.pk).delete()[0]:
         audit.record("group.removed", group, study=study, by=by)
+
+
+def require_unused(levels: QuerySet[Level]) -> None:
+    """Refuse to let levels go while a group counts them, which would change whom it means."""
+    if level := levels.exclude(named_groups=None).first():
+        group = level.named_groups.first()
+        raise Refused(
+            f"The named group {group} includes {quoted(level.label)}. Take the level out of that "
+            "group first, under Named groups."
+        )
+
+
+def require_no_group_named(study: Study, stratum: str) -> None:
+    for group in study.named_groups.all():
+        if name_key(group.name) == name_key(stratum):
+            raise Refused(f"A named group is called {group}, or nearly. Choose another name.")
 
 
 def _write(group: NamedGroup, plan: Plan, others: list[NamedGroup]) -> None:
