@@ -119,11 +119,8 @@ def weigh(
     merge: Sequence[Sequence[Any]] = (),
     merge_under: int = 0,
     by: str | Sequence[str] = (),
-<<<<<<< Updated upstream
     modelled: bool = False,
-=======
     groups: pd.DataFrame | None = None,
->>>>>>> Stashed changes
     replicates: int = 0,
     seed: int = 0,
 ) -> Weighted:
@@ -162,16 +159,13 @@ def weigh(
             targets. With 0, none is.
         by: The columns of `respondents` within whose levels the shares are also estimated, written
             like `margins`.
-<<<<<<< Updated upstream
         modelled: Whether to also model the shares of everyone and of each level of `by`, on every
             item, from what people answered on other items. The measured shares stay as they are.
             It needs `responses`, and does not go with "kornat". It cannot mend self-selection.
-=======
         groups: Named groups, as a frame with a row for each level that counts, and the columns
             `group`, `variable` and `level`. Where a group has several variables, `match` says
             whether a person needs "any" or "all" of them. A share in `target` becomes a margin.
             Each group gets its figures beside the levels of `by`.
->>>>>>> Stashed changes
         replicates: How many sets of bootstrap replicate weights to draw: 0, or 2 to 1,000.
             "kornat" has none.
         seed: The seed from which the replicates and the model's held-out answers are drawn.

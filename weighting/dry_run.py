@@ -7,6 +7,7 @@ from tabular.errors import InputError
 from tabular.table import Table
 from weighting.calibration.margins import level_codes
 from weighting.inputs.files import Inputs, open_inputs, tables_of
+from weighting.inputs.named_groups import with_membership
 from weighting.inputs.preview import Preview
 from weighting.inputs.preview_builder import describe
 from weighting.inputs.respondents import parse_respondents
@@ -21,17 +22,18 @@ def preview_inputs(
     survey, targets = open_inputs(inputs)
     own = {"excluded": "reason to exclude", "simulated": "mark of simulated people"}
     own[base_weight or "base_weight"] = "base weight"
+    own |= {name: "in a named group" for group in inputs.named_groups for name in group.levels}
     found = describe(survey, _levels(targets, margins, survey.people.table), own | dict(uses))
     if found.problems:
         return found
     try:
-        tables = tables_of(survey, targets)
-        people = parse_respondents(tables.respondents, base_weight)
+        tables = tables_of(survey, targets).with_typed_groups(inputs.named_groups)
+        people = parse_respondents(with_membership(tables.respondents, tables.groups), base_weight)
         parsed, notes = parse_targets(targets, margins, len(people.base))
         for target in parsed:
             level_codes(target, people.table)
         if tables.responses:
-            not_items = [*survey.variables, *own, *uses]
+            not_items = [*survey.variables, *own, *uses, *survey.personal]
             notes += parse_responses(tables.responses, people, tables.items, not_items).warnings
     except InputError as error:
         return replace(found, problems=[str(error)])

@@ -15,6 +15,7 @@ from weighting.estimation.replicates import replicate
 from weighting.estimation.shares import estimate
 from weighting.estimation.subgroups import break_down, grouping_of
 from weighting.estimation.variance import Design, cluster_codes
+from weighting.inputs import named_groups
 from weighting.inputs.files import Inputs, Tables, read_inputs
 from weighting.inputs.respondents import Respondents, parse_respondents
 from weighting.inputs.responses import Responses, parse_responses
@@ -37,14 +38,18 @@ def weigh_tables(tables: Tables, options: Options) -> Weighing:
         raise InputError("Modelled shares (--modelled) need responses.")
     without_options = [item for item in tables.items or () if not item.options]
     tables = replace(tables, items=tables.items and [i for i in tables.items if i.options])
-    people = parse_respondents(tables.respondents, options.base_weight)
+    everyone = named_groups.with_membership(tables.respondents, tables.groups)
+    tables = replace(tables, respondents=everyone)
+    people = parse_respondents(everyone, options.base_weight)
     targets, doubts = parse_targets(tables.targets, options.margins, len(people.base))
     targets, dropped = without_implied(targets)
+    of_groups, unmet = named_groups.targets_of(people.table, tables.groups, targets, options.method)
+    targets += of_groups
     fitted = fit(people, targets, options)
     clusters, few = cluster_codes(people.table, options.cluster) if options.cluster else (None, [])
     indicators = None if options.method == "kornat" else indicators_of(fitted.margins)
     design = Design(fitted.weights, people.base, indicators, clusters)
-    warnings = [*tables.notes, *doubts, *dropped, *fitted.notes, *few]
+    warnings = [*tables.notes, *doubts, *dropped, *unmet, *fitted.notes, *few]
     run = Weighing(
         options, people, fitted.margins, design, warnings, without_options=without_options
     )
@@ -71,7 +76,10 @@ def weigh_tables(tables: Tables, options: Options) -> Weighing:
 def _with_estimates(run: Weighing, tables: Tables, fitted: Fit) -> Weighing:
     assert tables.responses is not None
     table = run.respondents.table
-    groupings = [grouping_of(name, table, _levels_of(name, tables)) for name in run.options.by]
+    named, empty = named_groups.groupings_of(table, tables.groups)
+    taken = {variable_keys(group.name) for group in tables.groups}
+    by = [name for name in run.options.by if variable_keys(name) not in taken]
+    groupings = [*(grouping_of(name, table, _levels_of(name, tables)) for name in by), *named]
     responses = parse_responses(
         tables.responses, run.respondents, tables.items, _not_items(run, tables)
     )
@@ -81,7 +89,7 @@ def _with_estimates(run: Weighing, tables: Tables, fitted: Fit) -> Weighing:
         responses=responses,
         estimates=estimate(answers, run.design),
         breakdowns=[break_down(grouping, answers, run.design) for grouping in groupings],
-        warnings=run.warnings + responses.warnings,
+        warnings=run.warnings + empty + responses.warnings,
     )
 
 
@@ -115,6 +123,7 @@ def _not_items(run: Weighing, tables: Tables) -> set[str]:
     names = [
         *tables.targets.column("variable"),
         *run.options.by,
+        *(name for group in tables.groups for name in (group.name, *group.levels)),
         run.options.cluster or "simulated",
     ]
     parts = {part for name in names for part in name.split(":")}

@@ -19,6 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--targets", type=Path, required=True, metavar="FILE", help="variable, level, target")
     add("--out", type=Path, metavar="DIR", help="the folder for the results")
     add("--items", type=Path, metavar="FILE", help="item_id, text, option_1 … option_k")
+    add("--groups", type=Path, metavar="FILE", help="group, variable, level, match, target")
     add_reading_arguments(parser)
     add("--census", type=Path, metavar="FILE", help="a Census table whose columns the targets name")
     add("--area", metavar="NAME", help="the row of the Census table, such as Georgia")
@@ -92,6 +93,7 @@ def inputs_of(args: argparse.Namespace) -> "Inputs | None":
         area=args.area,
         layout=layout_of(args),
         personal=[*uses, *filter(None, [args.base_weight])],
+        groups=args.groups,
     )
     if args.preview:
         from weighting.dry_run import preview_inputs

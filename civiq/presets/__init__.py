@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BaseModel, Field, ValidationError, field_validator, model_validator
 
 from studies import time_zones
+from surveys.groups.definition import ANY, Definition
 from surveys.setup.stratum_names import PATTERN, RESERVED
 from tabular.errors import InputError
 
@@ -38,6 +39,28 @@ class StratumPreset(BaseModel, extra="forbid"):
         return self
 
 
+class GroupPreset(BaseModel, extra="forbid"):
+    name: str
+    levels: dict[str, list[str]]
+    match: Literal["any", "all"] | None = None
+    target: float | None = None
+    source: str = ""
+
+    @property
+    def definition(self) -> Definition:
+        return Definition(self.name, self.levels, self.match or ANY, self.target)
+
+    @model_validator(mode="after")
+    def _is_a_definition(self) -> Self:
+        if self.match is None and len(self.levels) > 1:
+            raise ValueError(f'{self.name} has several strata, so give match as "any" or "all"')
+        try:
+            _ = self.definition
+        except InputError as error:
+            raise ValueError(str(error).removesuffix(".")) from None
+        return self
+
+
 class TopicPreset(BaseModel, extra="forbid"):
     name: Name
     pool: Literal["timely", "conflict", "knowledge"]
@@ -62,6 +85,7 @@ class Preset(BaseModel, extra="forbid"):
     topics: list[TopicPreset] = []
     covenant: CovenantPreset | None = None
     strata: list[StratumPreset] = []
+    groups: list[GroupPreset] = []
 
     @field_validator("time_zone")
     @classmethod

@@ -13,6 +13,7 @@ from studies.access import require_administrator
 from studies.accounts import staff
 from studies.errors import Refused
 from studies.models import Role, Study, User
+from surveys.groups.services import Plan, add_group
 from surveys.models import Link, Survey
 
 
@@ -38,7 +39,9 @@ def create_study(
     study = Study.objects.create(
         slug=slug,
         is_demo=is_demo,
-        **preset.model_dump(exclude={"consent", "covenant", "screener", "strata", "topics"}),
+        **preset.model_dump(
+            exclude={"consent", "covenant", "groups", "screener", "strata", "topics"}
+        ),
     )
     Survey.objects.create(study=study, screener=preset.screener)
     if preset.consent.strip():
@@ -51,6 +54,8 @@ def create_study(
             stratum.levels.create(label=label, position=place, target=asked.targets.get(label))
     study.waves.create(name="Main wave").links.create(slug=slug)
     audit.record("study.created", study, study=study, by=by)
+    for group in preset.groups:
+        add_group(study=study, plan=Plan(group.definition, group.source), by=None)
     if preset.topics:
         topics = [NewTopic(**topic.model_dump()) for topic in preset.topics]
         add_topics(study=study, topics=topics, by=None)

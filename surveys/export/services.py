@@ -10,6 +10,7 @@ from studies import audit
 from studies.models import Study, User
 from surveys import access
 from surveys.export.tables import study_tables
+from surveys.groups.models import definitions_of
 from tabular.atomic_files import staged_folder
 from tabular.writer import write_table
 
@@ -38,7 +39,8 @@ def export_study(
 ) -> Exported:
     """Write the study's tables to a folder as CSV files, and record that on the audit trail."""
     access.EXPORT.require(by, study)
-    tables = study_tables(study, with_pilot=with_pilot, with_texts=with_texts)
+    groups = definitions_of(study)
+    tables = study_tables(study, with_pilot=with_pilot, with_texts=with_texts, groups=groups)
     counts = Exported.of(tables)
     with staged_folder(folder) as draft:
         for name, table in tables.items():

@@ -21,6 +21,8 @@ from items.wording import Wording
 from studies.models import Study
 from surveys import keys
 from surveys.export import answer_columns
+from surveys.groups.definition import MEMBERSHIP, Definition
+from surveys.groups.table import groups_frame
 from surveys.models import Answer, Respondent
 from surveys.quality import flags, study_flags
 
@@ -43,6 +45,7 @@ def study_tables(
     *,
     with_pilot: bool = False,
     with_texts: bool = False,
+    groups: Sequence[Definition] = (),
     columns: Sequence[str] = COLUMNS,
 ) -> dict[str, pd.DataFrame]:
     """Return the four tables by name.
@@ -50,7 +53,8 @@ def study_tables(
     Whoever hands them out checks the rule and writes the audit.
 
     The responses have `columns`, with categories for text. What people wrote can identify them, so
-    it is a fifth table, and only on request.
+    it is a fifth table, and only on request. Any `groups` have a table of their definitions, and a
+    column each among the respondents.
     """
     # People go on answering meanwhile. Reading answers first means that each has its respondent,
     # unless they withdrew in between.
@@ -74,6 +78,9 @@ def study_tables(
         "items": items_frame(each for row in rows for each in with_questions(row)),
         "targets": _targets(study),
     }
+    if groups:
+        tables["respondents"] = _with_membership(respondents, groups)
+        tables["groups"] = groups_frame(groups)
     if with_texts:
         tables["texts"] = _texts(_responses(study, written, respondents, fielded, COLUMNS))
     return tables
@@ -184,6 +191,12 @@ def _respondents(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
         rows, [person.pk for person in people], ["respondent_id", *strata, *columns]
     )
     return frame.assign(base_weight=base_weights(frame))
+
+
+def _with_membership(people: pd.DataFrame, groups: Sequence[Definition]) -> pd.DataFrame:
+    rows = people[list({name for group in groups for name in group.levels})].to_dict("records")
+    found = {group.name: [MEMBERSHIP[group.includes(row)] for row in rows] for group in groups}
+    return people.join(pd.DataFrame(found, people.index, dtype=str))
 
 
 def _why_left_out(person: Any, only_pilot: bool | None) -> str:

@@ -10,6 +10,7 @@ from studies import audit
 from studies.errors import Refused
 from studies.models import Study, User
 from surveys import access, sql
+from surveys.groups import services as groups
 from surveys.language import voice
 from surveys.models import Level, Stratum
 from surveys.setup import stale_forms, stratum_names
@@ -63,6 +64,7 @@ def add_stratum(*, study: Study, plan: Plan, by: User | None) -> Stratum:
         if other.name == plan.name and Plan.of(other) == plan:
             return other
     _check(plan, others)
+    groups.require_no_group_named(study, plan.name)
     stratum = Stratum(study=study, position=others[-1].position + 1 if others else 0)
     _write(stratum, plan)
     audit.record("stratum.added", stratum, study=study, by=by, **_described(plan))
@@ -88,6 +90,8 @@ def edit_stratum(*, stratum: Stratum, plan: Plan, seen: str | None = None, by: U
             f"People have answered, so {quoted(lost[0] if lost else before.name)} "
             "can no longer be renamed or removed."
         )
+    groups.require_no_group_named(study, plan.name)
+    groups.require_unused(stored.levels.filter(label__in=lost))
     _write(stored, plan)
     old = _described(before)
     changed = {part: said for part, said in _described(plan).items() if said != old[part]}
@@ -101,6 +105,7 @@ def remove_stratum(*, stratum: Stratum, by: User | None) -> None:
     sql.lock_survey(study.pk)
     if are_in_use(study):
         raise Refused(f"People have answered, so {stratum} can no longer be removed.")
+    groups.require_unused(Level.objects.filter(stratum=stratum))
     if study.strata.filter(pk=stratum.pk).delete()[0]:
         audit.record("stratum.removed", stratum, study=study, by=by)
 

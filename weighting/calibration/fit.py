@@ -39,14 +39,21 @@ class Fit:
 def fit(respondents: Respondents, targets: Sequence[Target], options: Options) -> Fit:
     """Match the targets to the respondents, merge levels as asked, and calibrate the weights."""
     level_mergers.require_margins(options, targets)
-    margins, notes = [], []
+    notes = []
     if options.method == "kornat" and respondents.base_column:
         if np.ptp(respondents.base):
             notes.append(f"KorNAT’s method ignores the base weights in {respondents.base_column}.")
         respondents = replace(respondents, base=np.ones(len(respondents.base)))
+    matched = []
     for target in targets:
         codes = level_codes(target, respondents.table)
         merged, codes, mergers = level_mergers.merge(target, codes, options)
-        margins.append(margin_of(merged, codes, respondents))
+        matched.append((merged, codes))
         notes += mergers
+    # A level without a target keeps its share of the sample once the named groups have theirs.
+    # Otherwise it would pin the share of any group that is made of such levels.
+    pairs = zip(matched, targets, strict=True)
+    groups = [margin_of(*each, respondents) for each, target in pairs if target.is_group]
+    start = calibrate(groups, respondents.base, Options()) if groups else respondents.base
+    margins = [margin_of(*each, replace(respondents, base=start)) for each in matched]
     return Fit(options.method, margins, calibrate(margins, respondents.base, options), notes)

@@ -28,6 +28,10 @@ class Grouping:
     levels: list[str]
     codes: np.ndarray
 
+    @property
+    def is_named_group(self) -> bool:
+        return self.levels == [self.variable]
+
 
 @dataclass(frozen=True)
 class Breakdown:

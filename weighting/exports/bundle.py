@@ -12,6 +12,7 @@ from studies.models import Study, User
 from surveys import access
 from surveys.export.services import Exported
 from surveys.export.tables import study_tables
+from surveys.groups.models import definitions_of
 from tabular.atomic_files import staged_folder
 from tabular.spss_stata_writer import LABELLED
 from tabular.writer import write_table
@@ -48,9 +49,10 @@ def write_export(
     require_room(study, choice)
     run = None if choice.run is None else _run(study, choice.run)
     weights = weights_in(run.folder) if run else None
-    tables = study_tables(study, with_pilot=choice.with_pilot)
+    groups = definitions_of(study)
+    tables = study_tables(study, with_pilot=choice.with_pilot, groups=groups)
     strata = list(study.strata.prefetch_related("levels"))
-    sheets = lay_out(tables, strata, choice.shape, weights)
+    sheets = lay_out(tables, strata, choice.shape, weights, groups)
     if choice.format != "csv":
         sheets = {name: sheet.plain() for name, sheet in sheets.items()}
     if dialect := LABELLED.get(f".{choice.format}"):

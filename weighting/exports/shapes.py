@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from surveys.groups.definition import NO, YES, Definition
 from surveys.models import Stratum
 from tabular.spss_stata_writer import legal_names
 from weighting.dataset import heading
 from weighting.exports.variables import (
     LEVELS,
     OF_ANSWERS,
+    OF_GROUPS,
     OF_ITEMS,
     OF_PEOPLE,
     OF_TARGETS,
@@ -28,17 +30,23 @@ def lay_out(
     strata: Sequence[Stratum],
     shape: str,
     weights: pd.Series | None,
+    groups: Sequence[Definition] = (),
 ) -> dict[str, Sheet]:
     """Return the sheets by file name, the one with a row for each person first.
 
     `weights` go by respondent's id.
     """
     items, responses, targets = tables["items"].copy(), tables["responses"], tables["targets"]
-    names = legal_names([*OWN_NAMES, *(s.name for s in strata), *items["item_id"]])
-    of_strata = dict(zip(names[len(OWN_NAMES) :], strata, strict=False))
-    items.insert(1, "variable", names[len(OWN_NAMES) + len(strata) :])
-    renamed = {stratum.name: name for name, stratum in of_strata.items()}
+    wanted = [*OWN_NAMES, *(s.name for s in strata), *items["item_id"], *(g.name for g in groups)]
+    names = iter(legal_names(wanted)[len(OWN_NAMES) :])
+    of_strata = {next(names): stratum for stratum in strata}
+    items.insert(1, "variable", [next(names) for _ in items["item_id"]])
+    of_groups = dict(zip(names, groups, strict=True))
+    renamed = {each.name: name for name, each in (*of_strata.items(), *of_groups.items())}
     people = _people(tables["respondents"].rename(columns=renamed), of_strata, weights)
+    for name, group in of_groups.items():
+        label = f"{group.name}: {group.in_words}"
+        people.variables[name] = Variable(label, {0: NO, 1: YES}, group.name)
     options = items.filter(regex=r"^option_\d+$")
     of_options = {name: name.replace("option_", "Label of option ") for name in options}
     chosen = responses["option"].cat
@@ -49,12 +57,14 @@ def lay_out(
         sheets = {"wide": _wide(people, answers, items[asked], options[asked].to_numpy())}
     else:
         sheets = {"respondents": people, "responses": _long(answers, items, options.to_numpy())}
-    return sheets | {
-        "items": _described(items, OF_ITEMS | of_options),
-        "targets": _described(
-            targets.assign(variable=targets["variable"].map(renamed)), OF_TARGETS
-        ),
-    }
+    sheets["items"] = _described(items, OF_ITEMS | of_options)
+    targets = targets.assign(variable=targets["variable"].map(renamed))
+    sheets["targets"] = _described(targets, OF_TARGETS)
+    if groups:
+        rules = tables["groups"]
+        columns = {column: rules[column].map(renamed) for column in ("group", "variable")}
+        sheets["groups"] = _described(rules.assign(**columns), OF_GROUPS)
+    return sheets
 
 
 def _described(frame: pd.DataFrame, labels: Mapping[str, str]) -> Sheet:

@@ -66,6 +66,13 @@ OF_TARGETS = {
     "source": "Where the targets come from",
     "caveat": "Why the targets are a proxy, if they are",
 }
+OF_GROUPS = {
+    "group": "A named group, by its column in the respondents' table",
+    "variable": OF_TARGETS["variable"],
+    "level": "One of its levels that counts for the group",
+    "match": "Whether a person needs any or all of the group's variables",
+    "target": "The group's share of the population, if known",
+}
 LEVELS = {
     "simulated": {0: "false", 1: "true"},
     "status": dict(enumerate(Answer.Status.values[1:], 1)),

@@ -1,19 +1,24 @@
 """Read the files of a run into tables with civiq's own column names."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
+from surveys.groups import table as groups_table
+from surveys.groups.definition import Definition
 from tabular.errors import InputError
 from tabular.header import name_key
 from tabular.messages import flag, listed, message, quoted
 from tabular.plurals import counted
+from tabular.reader import read_table
 from tabular.table import Table
 from weighting.dataset import DatasetItem, read_items_table
 from weighting.inputs import column_matches
 from weighting.inputs.census import read_targets
 from weighting.inputs.layout import File, Files, Layout
+from weighting.inputs.named_groups import unmatched_levels
 from weighting.inputs.responses import is_long
 from weighting.inputs.survey_files import Survey, read_survey
 from weighting.inputs.value_labels import Labels, read_values
@@ -38,6 +43,13 @@ class Inputs:
     area: str | None = None
     layout: Layout = field(default_factory=Layout)
     personal: Sequence[str] = ()
+    groups: Path | None = None
+
+    @cached_property
+    def named_groups(self) -> list[Definition]:
+        if self.groups is None:
+            return []
+        return groups_table.parse_groups(read_table(self.groups, **groups_table.COLUMNS))
 
     @property
     def paths(self) -> list[Path]:
@@ -53,10 +65,16 @@ class Tables:
     responses: Table | None = None
     items: list[DatasetItem] | None = None
     notes: tuple[str, ...] = ()
+    groups: Sequence[Definition] = ()
+
+    def with_typed_groups(self, groups: Sequence[Definition]) -> "Tables":
+        """Add groups that someone typed, with a note on each level that may be misspelt."""
+        doubts = unmatched_levels(self.respondents, groups)
+        return replace(self, groups=groups, notes=(*self.notes, *doubts))
 
 
 def read_inputs(inputs: Inputs) -> Tables:
-    return tables_of(*open_inputs(inputs))
+    return tables_of(*open_inputs(inputs)).with_typed_groups(inputs.named_groups)
 
 
 def open_inputs(inputs: Inputs) -> tuple[Survey, Table]:
@@ -70,7 +88,9 @@ def open_inputs(inputs: Inputs) -> tuple[Survey, Table]:
     )
     names = targets.column("variable").unique()
     variables = {part.strip(): "" for name in names for part in (name, *name.split(":"))}
-    survey = read_survey(files, inputs.layout, variables, items, inputs.personal)
+    variables |= {name: "" for group in inputs.named_groups for name in group.levels}
+    personal = [*inputs.personal, *(group.name for group in inputs.named_groups)]
+    survey = read_survey(files, inputs.layout, variables, items, personal)
     if items and not survey.answers:
         raise InputError(
             message(

@@ -62,11 +62,13 @@ class Target:
     """Hold one variable's levels and their shares of the population.
 
     `shares` sum to 1 over the levels that have a number, and are NaN for `keep`.
+    `is_group` marks the target of a named group, whose levels are yes and no.
     """
 
     variable: str
     levels: tuple[str, ...]
     shares: np.ndarray
+    is_group: bool = False
 
 
 def level_key(level: str) -> str:

@@ -73,6 +73,7 @@ def results_of(run: Weighing) -> tuple[list[Result], dict[str, list[Contrast]]]:
             _contrasts(breakdown, own, results, run.responses.answers)
         )
         for breakdown, own in zip(run.breakdowns, gaps, strict=True)
+        if not breakdown.grouping.is_named_group
     }
     return results, contrasts
 

@@ -29,6 +29,9 @@ class ChoicesSerializer(serializers.Serializer):
     )
     margins = texts(required=False, help_text="By default, every stratum with targets.")
     subgroups = texts(required=False, help_text="By default, every stratum.")
+    groups = texts(
+        source="group_names", required=False, help_text="Named groups. By default, all of them."
+    )
     modelled = serializers.BooleanField(
         required=False,
         help_text="Also model every group’s shares. On by default, except in kornat.",
@@ -87,6 +90,7 @@ def start_weighting_run(request: ApiRequest, asked: Asked) -> Job:
     def start(given: Asked, _: object) -> Job:
         usual = Choices.usual(request.study)
         data = vars(usual) | given
+        data["groups"] = given.get("group_names", usual.group_names)
         data["low"], data["high"] = data["bounds"] or (None, None)
         data["merge"] = "\n".join(" | ".join(merger) for merger in data["merge"])
         form = valid(RunForm(data, study=request.study, start=usual), low="bounds", high="bounds")

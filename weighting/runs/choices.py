@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from studies.models import Study
+from surveys.groups.models import definitions_of
 from weighting.run_options import Options
 
 
@@ -39,8 +40,13 @@ class Choices:
         return cls(
             margins=[each.name for each in strata if each.has_targets],
             subgroups=[each.name for each in strata],
+            groups=[each.as_json() for each in definitions_of(study)],
             modelled=True,
         )
+
+    @property
+    def group_names(self) -> list[str]:
+        return [group["name"] for group in self.groups]
 
     def options(self) -> Options:
         return Options(
@@ -67,6 +73,7 @@ class Choices:
             "Merged": "; ".join(mergers) or "Nothing",
             "Clusters": "By event" if self.by_event else "None",
             "Subgroups": ", ".join(self.subgroups) or "None",
+            "Named groups": ", ".join(self.group_names) or "None",
             "Modelled shares": "Yes" if self.modelled else "No",
             "Replicates": str(self.replicates or "None"),
             "Pilot answers": "Counted" if self.with_pilot else "Left out",

@@ -9,6 +9,7 @@ import pandas as pd
 
 from studies.errors import Refused
 from surveys.export.tables import base_weights
+from surveys.groups.definition import Definition
 from surveys.quality.flags import FLAGGED
 from tabular.table import Table
 from tabular.writer import write_table
@@ -32,6 +33,7 @@ def weigh_export(folder: Path, responses: pd.DataFrame, choices: Choices) -> Wei
         read_inputs(Inputs(respondents, targets)),
         responses=Table("responses.csv", responses),
         items=read_items_table(items, with_checks=True),
+        groups=[Definition(**fields) for fields in choices.groups],
     )
     people = replace(_with_exclusions(tables.respondents, choices), name="the study")
     try:

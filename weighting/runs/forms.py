@@ -8,6 +8,7 @@ from django.core.files.uploadedfile import TemporaryUploadedFile
 
 from studies.forms import LinesField
 from studies.models import Study
+from surveys.groups.models import definitions_of
 from surveys.models import Link
 from tabular.errors import InputError
 from weighting.run_options import MAX_REPLICATES, METHODS
@@ -51,6 +52,7 @@ class RunForm(forms.Form):
         help_text="One merger a line, such as: region | Northeast | Midwest",
     )
     subgroups = _ticks("Subgroups", "Shares are also estimated within each level of these.")
+    groups = _ticks("Named groups", "Each gets figures of its own. The weights meet any target.")
     modelled = forms.BooleanField(label="Model every group’s shares", required=False)
     by_event = forms.BooleanField(label="Treat each event as a cluster", required=False)
     replicates = forms.IntegerField(
@@ -73,12 +75,14 @@ class RunForm(forms.Form):
         # KorNAT's method goes without the model, which says nothing of what its user wants.
         initial["modelled"] = start.modelled or start.method == "kornat"
         initial["merge"] = "\n".join(" | ".join(group) for group in start.merge)
+        initial["groups"] = start.group_names
         super().__init__(data, files, initial=initial)
-        self.start = start
+        self.start, self.definitions = start, definitions_of(study)
         links = Link.objects.filter(wave__study=study, exclusion="").order_by("pk")
         offered = {
             "margins": [(name, name) for name in Choices.usual(study).margins],
             "subgroups": [(name, name) for name in study.strata.values_list("name", flat=True)],
+            "groups": [(each.name, each.name) for each in self.definitions],
             "without_links": [(link.slug, str(link)) for link in links],
         }
         for name, choices in offered.items():
@@ -96,6 +100,7 @@ class RunForm(forms.Form):
         data["merge"] = [[part.strip() for part in line.split("|")] for line in lines]
         data |= {name: data[name] or 0 for name in ("merge_under", "replicates")}
         data["modelled"] &= data["method"] != "kornat"
+        data["groups"] = [g.as_json() for g in self.definitions if g.name in data["groups"]]
         chosen = Choices(bounds=bounds or None, **data)
         if not chosen.margins and not chosen.targets:
             raise InputError("Choose at least one margin, or upload targets.")
