@@ -1,5 +1,7 @@
-"""Set how large a frame, a draw and a set of codes may be. See docs/guides/sampling.md."""
+"""Set how large a plan, a frame, a draw and a set of codes may be. See docs/guides/sampling.md."""
 
+# The effective sizes that a survey can be set to want for an item.
+LEAST_SIZE, MOST_SIZE = 10, 10_000
 FRAME_MB = 100
 FRAME_ROWS = 1_000_000
 FRAME_SECONDS = 180
