@@ -151,19 +151,25 @@ def read_dataset(path: Path, *, with_checks: bool = False) -> list[DatasetItem]:
     """Read a `.jsonl` dataset, or an items table, whose items have no shares."""
     if path.suffix.lower() != ".jsonl":
         return read_items_table(path, with_checks=with_checks)
-    items: dict[str, DatasetItem] = {}
-    for number, line in enumerate(path.read_bytes().splitlines(), start=1):
-        if not line.strip():
-            continue
-        try:
-            item = _parse(line)
-            _require(item.item_id not in items, f"the item {quoted(item.item_id)} appears twice")
-        except ValueError as error:
-            raise InputError(f"{path.name}, line {number}: {error}.") from None
-        items[item.item_id] = item
-    if not items:
+    return list(stream_dataset(path))
+
+
+def stream_dataset(path: Path) -> Iterator[DatasetItem]:
+    """Yield the items of a `.jsonl` dataset one by one, for a reader that keeps only part."""
+    seen: set[str] = set()
+    with path.open("rb") as file:
+        for number, line in enumerate(chain.from_iterable(map(bytes.splitlines, file)), start=1):
+            if not line.strip():
+                continue
+            try:
+                item = _parse(line)
+                _require(item.item_id not in seen, f"the item {quoted(item.item_id)} appears twice")
+            except ValueError as error:
+                raise InputError(f"{path.name}, line {number}: {error}.") from None
+            seen.add(item.item_id)
+            yield item
+    if not seen:
         raise InputError(f"{path.name} holds no items.")
-    return list(items.values())
 
 
 def _parse(line: bytes) -> DatasetItem:

@@ -36,8 +36,10 @@ DOWNLOADS = {
     "report.html": "The report, as one file that opens anywhere.",
 }
 
+# What a release needs to fit a run's model again. Neither is served.
+ANSWERS, MODEL = "answers.csv", "model.json"
 # A run's files with a row for each person. Each row is one line, and starts with their id.
-PERSONAL = ("weights.csv", "replicates.csv", "people.csv")
+PERSONAL = ("weights.csv", "replicates.csv", "people.csv", ANSWERS)
 # Those that hold nothing of any respondent.
 IMPERSONAL = ("items.csv", "targets.csv")
 
