@@ -6,3 +6,5 @@ Releases and analyses that are already stored keep the cells that they have.
 """
 
 SMALLEST_CELL = 30
+# A modelled figure rests on all of a group's respondents, whether or not they saw the item.
+SMALLEST_MODELLED_GROUP = 50

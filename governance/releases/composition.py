@@ -97,7 +97,8 @@ def margins(run: Run, people: Membership, shown: Mapping[str, Shown]) -> list[di
             if shares or population is not None:
                 levels.append({"level": row["level"], "population": population, **shares})
         stratum = sources.get(variable)
-        source = f"{stratum.source} {stratum.caveat}".strip() if stratum else ""
+        said = (stratum.source, stratum.caveat, stratum.assumption) if stratum else ()
+        source = " ".join(filter(None, said))
         described.append({"variable": variable, "source": source, "levels": levels})
     return described
 

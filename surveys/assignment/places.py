@@ -1,11 +1,13 @@
 """Count places in the sample, and work out the quotas and provisional weights that follow."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from math import prod
 from typing import NamedTuple
 
 from surveys import sql
+from surveys.sampling.population import counted_as, shares_of
 
 # Sample shares start at the targets, as if this many people had come in those proportions.
 SMOOTHING = 20
@@ -16,6 +18,7 @@ class LevelCount(NamedTuple):
     stratum: str
     label: str
     target: float | None
+    assumed_share: float | None
     quota: int | None
     is_hard: bool
     taken: int
@@ -30,7 +33,7 @@ class Sample:
     @classmethod
     def of(cls, study_id: int) -> "Sample":
         found = sql.rows(
-            "SELECT l.id, s.name, l.label, l.target, l.quota, l.is_hard, l.taken"
+            "SELECT l.id, s.name, l.label, l.target, l.assumed_share, l.quota, l.is_hard, l.taken"
             " FROM surveys_level l JOIN surveys_stratum s ON s.id = l.stratum_id"
             " WHERE s.study_id = %s",
             study_id,
@@ -56,12 +59,14 @@ class Sample:
         return prod(map(self._ratio, self._levels_of(demographics)))
 
     def _ratio(self, level: LevelCount) -> float:
-        if not level.target:
+        peers = [each for each in self.levels if each.stratum == level.stratum]
+        shares, taken = shares_of(peers), Counter[str]()
+        if (own := counted_as(level.label, shares)) not in shares:
             return 1
-        total = sum(
-            each.taken for each in self.levels if each.stratum == level.stratum and each.target
-        )
-        return level.target * (total + SMOOTHING) / (level.taken + SMOOTHING * level.target)
+        for each in peers:
+            taken[counted_as(each.label, shares)] += each.taken
+        total = sum(taken[label] for label in shares)
+        return shares[own] * (total + SMOOTHING) / (taken[own] + SMOOTHING * shares[own])
 
     def _levels_of(self, demographics: Mapping[str, str]) -> list[LevelCount]:
         return [level for level in self.levels if demographics.get(level.stratum) == level.label]

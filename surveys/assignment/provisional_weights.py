@@ -5,13 +5,12 @@ Left alone, such weights call some items covered that the final weights leave sh
 """
 
 import time
-from collections import defaultdict
 
 from studies import jobs
 from surveys import sql
 from surveys.assignment import tallies
 from surveys.batched_writes import PAUSE_SECONDS
-from surveys.models import Block, Level, Link, Respondent, Survey
+from surveys.models import Block, Link, Respondent, Stratum, Survey
 
 # Due again once the number of blocks has moved by this share.
 GROWTH = 0.03
@@ -86,12 +85,8 @@ def raked(study_id: int) -> dict[int, float]:
 
 
 def _targets(study_id: int) -> Targets:
-    targets: Targets = defaultdict(dict)
-    levels = Level.objects.filter(stratum__study=study_id).order_by("pk")
-    for stratum, label, target in levels.values_list("stratum__name", "label", "target"):
-        if target:
-            targets[stratum][label] = target
-    return targets
+    strata = Stratum.objects.filter(study=study_id).order_by("pk").prefetch_related("levels")
+    return {stratum.name: shares for stratum in strata if (shares := stratum.shares)}
 
 
 @sql.writing()

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from surveys.sampling.population import counted_as
+
 MOST_SWEEPS = 50
 CLOSE_ENOUGH = 1e-4
 
@@ -21,7 +23,7 @@ def rake(
     """
     weights = np.array(base) / np.mean(base)
     margins = [
-        _margin([person.get(stratum, "") for person in people], shares, weights)
+        _margin([counted_as(each.get(stratum, ""), shares) for each in people], shares, weights)
         for stratum, shares in targets.items()
     ]
     for _ in range(MOST_SWEEPS):

@@ -12,13 +12,14 @@ from surveys import access, sql
 from surveys.assignment.models import Mix
 from surveys.kinds import FIELDED
 from surveys.models import Survey
+from surveys.sampling.limits import LEAST_SIZE, MOST_SIZE
 from tabular.smallest_cell import SMALLEST_CELL
 
 # A model is scored against such an item's key, so people's answers give only a baseline.
 KEYED = tuple(kind for kind in FIELDED if KINDS[kind].has_key)
 # The least with which an item's own shares can be released.
 BASELINE_SIZE = SMALLEST_CELL
-SIZES = (10, 10_000)
+SIZES = (LEAST_SIZE, MOST_SIZE)
 
 
 def sizes(survey: Survey) -> dict[str, int]:

@@ -39,7 +39,7 @@ def is_due(study: Study) -> bool:
     """Tell whether ten people have entered since the stored snapshot."""
     entered = dict(_entered(study).values_list("link").annotate(Count("pk")))
     before = Snapshot.objects.filter(study=study).values_list("entered", flat=True).first()
-    return _newcomers(entered, before or {}, excluded_links(study)) >= cells.BATCH
+    return newcomers(entered, before or {}, excluded_links(study)) >= cells.BATCH
 
 
 def remake(study: Study, judged: "Judged", basis: dict[str, Any]) -> None:
@@ -65,7 +65,7 @@ def remake(study: Study, judged: "Judged", basis: dict[str, Any]) -> None:
         # Decided on the very rows that were counted, and against what another worker stored.
         sql.lock_survey(study.pk)
         stored = Snapshot.objects.filter(study=study).first()
-        if _newcomers(entered, stored.entered if stored else {}, excluded) < cells.BATCH:
+        if newcomers(entered, stored.entered if stored else {}, excluded) < cells.BATCH:
             return
         # Ten newcomers may hold no flagged person, so they hide no change among the flagged. Two
         # sets whose sizes differ by ten do differ by ten people, however the rules went to and fro.
@@ -80,7 +80,7 @@ def _entered(study: Study) -> QuerySet[Respondent]:
     return study.respondents.filter(place=Respondent.Place.HELD)
 
 
-def _newcomers(now: Mapping[int, int], before: Mapping[str, int], excluded: list[int]) -> int:
+def newcomers(now: Mapping[int, int], before: Mapping[str, int], excluded: list[int]) -> int:
     """Return the least number of people who are new.
 
     Counting by link keeps a restored link from passing for new.

@@ -6,6 +6,7 @@ from studies.jobs.chores import EVERY_SECONDS, chore
 from studies.models import Study
 from surveys.dashboard import snapshots
 from surveys.quality import settings, summary
+from surveys.sampling import pilot
 
 # A recount reads every answer. Spacing long ones out leaves the processor to respondents.
 REST_PER_SECOND = 20
@@ -25,8 +26,8 @@ def refresh_everywhere() -> None:
 
 
 def refresh(study: Study) -> None:
-    """Remake the study's snapshot and its summary of flags, where they are due."""
-    due = [part for part in (snapshots, summary) if part.is_due(study)]
+    """Remake the snapshot, the summary of flags and the reading of the pilot, where due."""
+    due = [part for part in (snapshots, summary, pilot) if part.is_due(study)]
     if not due:
         return
     # Every web process loads this module; only the worker needs the numerics.

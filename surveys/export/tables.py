@@ -25,6 +25,7 @@ from surveys.groups.definition import MEMBERSHIP, Definition
 from surveys.groups.table import groups_frame
 from surveys.models import Answer, Respondent
 from surveys.quality import flags, study_flags
+from surveys.sampling.population import OTHERS
 
 WITH_QUESTIONS = [name for name, kind in KINDS.items() if kind.questions]
 WRITTEN = [name for name, kind in KINDS.items() if kind.option_count == 0 and not kind.questions]
@@ -253,10 +254,17 @@ def _why_excluded(study: Study, answers: pd.DataFrame, fielded: list[Item]) -> p
 
 
 def _targets(study: Study) -> pd.DataFrame:
-    rows = [
-        (stratum.name, level.label, str(level.target or "keep"), stratum.source, stratum.caveat)
-        for stratum in study.strata.prefetch_related("levels")
-        if stratum.has_targets
-        for level in stratum.levels.all()
-    ]
-    return pd.DataFrame(rows, columns=["variable", "level", "target", "source", "caveat"])
+    """Return the table of targets. It has the column `assumed` only if a share is assumed."""
+    rows = []
+    for stratum in study.strata.prefetch_related("levels"):
+        shares, levels = stratum.shares, stratum.levels.all()
+        counted = {level.label for level in levels if level.target}
+        caveat = f"{stratum.caveat} {stratum.assumption}".strip()
+        labels = shares if OTHERS in shares or not shares else [level.label for level in levels]
+        for label in labels:
+            assumed = str(label in shares and label not in counted).lower()
+            target = str(shares.get(label, "keep"))
+            rows.append((stratum.name, label, target, stratum.source, caveat, assumed))
+    columns = ["variable", "level", "target", "source", "caveat", "assumed"]
+    table = pd.DataFrame(rows, columns=columns)
+    return table if (table["assumed"] == "true").any() else table.drop(columns="assumed")

@@ -4,6 +4,7 @@ from django.db import models
 
 from studies.models import Study, User, WrittenOnce
 from surveys import keys
+from surveys.sampling import population
 
 
 class Survey(models.Model):
@@ -86,6 +87,26 @@ class Stratum(models.Model):
     def has_targets(self) -> bool:
         return any(level.target is not None for level in self.levels.all())
 
+    @property
+    def shares(self) -> dict[str, float]:
+        """Return the shares that weights must meet, by label: the targets, and any assumed ones."""
+        return population.shares_of(list(self.levels.all()))
+
+    @property
+    def is_weighted(self) -> bool:
+        return bool(self.shares)
+
+    @property
+    def assumption(self) -> str:
+        """Say which of its shares are assumed, or nothing if none is."""
+        said = [
+            f"{level} ({100 * share:.3g}%)"
+            for level in self.levels.all()
+            if (share := level.assumed_share) and not level.target
+        ]
+        text = f"Assumed by the sample plan, and not counted: {', '.join(said)}."
+        return text if said else ""
+
 
 class Level(models.Model):
     stratum = models.ForeignKey(Stratum, models.CASCADE, related_name="levels")
@@ -93,6 +114,9 @@ class Level(models.Model):
     position = models.PositiveSmallIntegerField()
     target = models.FloatField(
         null=True, help_text="Its share of the population. Without one it keeps its sample share."
+    )
+    assumed_share = models.FloatField(
+        null=True, help_text="Stands in for a missing target, so that weights undo an oversample."
     )
     quota = models.PositiveIntegerField(null=True, help_text="How many respondents are wanted.")
     is_hard = models.BooleanField(default=False, help_text="Turn people away at the quota.")
@@ -109,3 +133,7 @@ class Level(models.Model):
     @property
     def percent(self) -> float:
         return 100 * (self.target or 0)
+
+    @property
+    def assumed_percent(self) -> float:
+        return 100 * (self.assumed_share or 0)

@@ -1,4 +1,4 @@
-"""Store what is kept of plans, draws and codes: never a frame's row, and never a code."""
+"""Store what is kept of plans, pilots, draws and codes: never a frame's row, and never a code."""
 
 from django.db import models
 from django.urls import reverse
@@ -16,6 +16,23 @@ class AdoptedPlan(models.Model):
 
     def __str__(self) -> str:
         return f"A plan for {self.respondents:,} respondents"
+
+
+class PilotReading(models.Model):
+    """Store rounded figures of a study's pilot, as of its latest batch of people."""
+
+    study = models.OneToOneField(Study, models.CASCADE, primary_key=True, related_name="+")
+    made_on = models.DateField()
+    entered = models.JSONField(help_text="People by link, to tell when ten more came. Not shown.")
+    people = models.PositiveIntegerField()
+    has_simulated = models.BooleanField()
+    seconds = models.PositiveIntegerField(null=True, help_text="For one short question.")
+    long_seconds = models.PositiveIntegerField(null=True, help_text="For a story or a text.")
+    lost = models.FloatField(help_text="The share of answers that no result would count.")
+    design_effect = models.FloatField(null=True)
+
+    def __str__(self) -> str:
+        return f"The pilot of {self.study}"
 
 
 class Draw(models.Model):

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from surveys.sampling.population import OTHERS
 from tabular.errors import InputError
 from tabular.label_match import fold
 from tabular.messages import listed, percent, quoted
@@ -156,6 +157,8 @@ def level_codes(target: Target, table: Table) -> np.ndarray:
             places.append(known[key])
         elif is_blank(parts):
             places.append(len(known))
+        elif OTHERS in target.levels:
+            places.append(target.levels.index(OTHERS))
         else:
             unknown.setdefault(key, (row, level))
     if unknown:

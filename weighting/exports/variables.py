@@ -65,6 +65,7 @@ OF_TARGETS = {
     "target": "The level's share of the population, or keep",
     "source": "Where the targets come from",
     "caveat": "Why the targets are a proxy, if they are",
+    "assumed": "Whether the target is a share that the sample plan assumed",
 }
 OF_GROUPS = {
     "group": "A named group, by its column in the respondents' table",

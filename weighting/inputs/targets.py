@@ -140,6 +140,7 @@ def _parsed(variables: list[Table], sample_size: int) -> tuple[list[Target], lis
         )
         warnings += _check_sum(rows, values, may_count)
         targets.append(Target(_name(rows), tuple(rows.column("level")), values / (total or 1)))
+        warnings += _check_assumed(rows)
     return targets, warnings + _check_alike(targets, sums)
 
 
@@ -208,6 +209,19 @@ def _check_sum(rows: Table, values: np.ndarray, may_count: bool) -> list[str]:
         f"{rows.name}: the {found}, but shares must sum to 1 and percentages to 100, "
         "so a level is missing or mistyped."
     )
+
+
+def _check_assumed(rows: Table) -> list[str]:
+    """Warn of the targets that the optional column `assumed` marks as guesses."""
+    if not rows.find("assumed"):
+        return []
+    levels = rows.column("level")[rows.column("assumed").map(fold).isin(("true", "yes", "1"))]
+    if levels.empty:
+        return []
+    return [
+        f"In {_name(rows)}, the target of {listed(levels)} is assumed, not counted. The figures "
+        "for everyone are only as right as that assumption."
+    ]
 
 
 def _check_alike(targets: list[Target], sums: list[float]) -> list[str]:

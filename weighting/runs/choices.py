@@ -38,7 +38,7 @@ class Choices:
         """Return the usual choices: rake on the strata with targets, and model every stratum."""
         strata = study.strata.prefetch_related("levels")
         return cls(
-            margins=[each.name for each in strata if each.has_targets],
+            margins=[each.name for each in strata if each.is_weighted],
             subgroups=[each.name for each in strata],
             groups=[each.as_json() for each in definitions_of(study)],
             modelled=True,
