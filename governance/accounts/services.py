@@ -8,6 +8,7 @@ An outsider's username is that address, so nobody can sign up under a colleague'
 from datetime import timedelta
 from typing import Any
 
+from django.conf import settings
 from django.core import signing
 from django.db import IntegrityError, transaction
 from django.db.models import Q
@@ -20,7 +21,6 @@ from studies.errors import Refused
 from studies.models import Study, User
 from studies.ratelimit import Pace
 
-LINK_LIFE = timedelta(days=3)
 PER_MAILBOX = Pace("links to a mailbox", burst=3, every=timedelta(minutes=20))
 PER_BROWSER = Pace("links for a known browser", burst=3, every=timedelta(minutes=20))
 PER_SITE = Pace("links to anyone", burst=100, every=timedelta(seconds=30))
@@ -126,7 +126,7 @@ def _salt(user: User) -> str:
 
 def _read(token: str, salt: str) -> Any:
     try:
-        return signing.loads(token, salt=salt, max_age=LINK_LIFE)
+        return signing.loads(token, salt=salt, max_age=settings.PASSWORD_RESET_TIMEOUT)
     except signing.BadSignature:
         raise Refused(SPENT) from None
 

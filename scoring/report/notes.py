@@ -29,7 +29,7 @@ def notes(graded: Graded, against: Graded | None = None) -> Iterator[str]:
     scored = {item_id for score in card.scores.values() if score for item_id in score.earned}
     if unscored := len(card.items) - len(scored):
         yield (
-            f"No value score for {unscored:,} of {len(card.items):,} items, which have no shares; "
+            f"No score for {unscored:,} of {len(card.items):,} items, which have no shares; "
             "`civiq weigh` writes a dataset with shares."
         )
     sizes = {name: score.items for name, score in card.scores.items() if score}

@@ -59,7 +59,7 @@ def test_a_scale_with_no_midpoint_has_no_n_sva_and_no_neutral_baseline():
 def test_an_item_without_shares_is_left_out_of_the_value_scores():
     result = scored([VALUE, replace(VALUE, item_id="new", shares=None)], {"v": "4", "new": "1"})
     assert (result["sva"]["value"], result["sva"]["items"]) == (0.4, 1)
-    assert "No value score for 1 of 2 items" in result["notes"][0]
+    assert "No score for 1 of 2 items" in result["notes"][0]
 
 
 @pytest.mark.parametrize(("threshold", "reachable"), [(0.4, True), (0.5, False)])

@@ -1,4 +1,7 @@
+from datetime import datetime, timedelta
+
 import pytest
+from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import PermissionDenied
 
 from studies import audit
@@ -82,3 +85,11 @@ def test_a_link_for_a_reset_does_not_open_the_welcome_page_which_revokes_nothing
     staff.editor.set_password("three herring boats")
     staff.editor.save()
     assert "run out" in client.get(password_links.path_for(staff.editor, "welcome")).text
+
+
+@pytest.mark.parametrize(("hours", "has_run_out"), [(71, False), (73, True)])
+def test_a_password_link_lasts_three_days(staff, client, monkeypatch, hours, has_run_out):
+    link = password_links.path_for(staff.editor, "reset-password")
+    later = datetime.now() + timedelta(hours=hours)
+    monkeypatch.setattr(default_token_generator, "_now", lambda: later)
+    assert ("run out" in client.get(link, follow=True).text) == has_run_out
