@@ -64,12 +64,12 @@ class Weighted:
     @cached_property
     def distributions(self) -> pd.DataFrame | None:
         """Return each option's weighted share, standard error and 95% interval."""
-        return result_tables.distributions(self._run)
+        return _with_plain_texts(result_tables.distributions(self._run))
 
     @cached_property
     def subgroups(self) -> pd.DataFrame | None:
         """Return each option's figures within each level of the variables in `by`."""
-        return result_tables.subgroups(self._run)
+        return _with_plain_texts(result_tables.subgroups(self._run))
 
     @cached_property
     def distances(self) -> pd.DataFrame | None:
@@ -79,7 +79,7 @@ class Weighted:
     @cached_property
     def modelled(self) -> pd.DataFrame | None:
         """Return each group's modelled share of each option, with its 95% interval."""
-        return result_tables.modelled(self._run)
+        return _with_plain_texts(result_tables.modelled(self._run))
 
     @cached_property
     def model_check(self) -> pd.DataFrame | None:
@@ -225,6 +225,13 @@ def weigh(
         tables = tables.with_typed_groups(named)
     ids = respondents.iloc[:, people.frame.columns.get_loc("respondent_id")]
     return Weighted(weigh_tables(tables, options), ids)
+
+
+def _with_plain_texts(frame: pd.DataFrame | None) -> pd.DataFrame | None:
+    """Categories would refuse a new value, and surprise a caller who edits or joins the frame."""
+    if frame is None:
+        return None
+    return frame.astype(dict.fromkeys(frame.select_dtypes("category"), "str"))
 
 
 def _check_types(base_weight: Any, cluster: Any, bounds: Any, modelled: Any, *whole: Any) -> None:

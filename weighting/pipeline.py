@@ -8,7 +8,7 @@ import pandas as pd
 
 from tabular.errors import InputError
 from weighting.calibration.fit import Fit, fit
-from weighting.calibration.margins import indicators_of, without_implied
+from weighting.calibration.margins import indicators_of, is_blank, without_implied
 from weighting.estimation import sensitivity
 from weighting.estimation.answers import Answers
 from weighting.estimation.replicates import replicate
@@ -115,7 +115,8 @@ def _with_model(run: Weighing) -> Weighing:
 
 def _levels_of(variable: str, tables: Tables) -> list[str]:
     rows = zip(tables.targets.column("variable"), tables.targets.column("level"), strict=True)
-    return [level for name, level in rows if variable_keys(name) == variable_keys(variable)]
+    targeted = [level for name, level in rows if variable_keys(name) == variable_keys(variable)]
+    return [level for level in tables.levels.get(variable, ()) if not is_blank([level])] + targeted
 
 
 def _not_items(run: Weighing, tables: Tables) -> set[str]:

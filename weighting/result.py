@@ -15,6 +15,7 @@ from weighting.estimation.subgroups import Breakdown
 from weighting.estimation.variance import Design
 from weighting.inputs.respondents import Respondents
 from weighting.inputs.responses import Responses
+from weighting.model_verdicts import Verdict, verdicts_of
 from weighting.run_options import Options
 
 if TYPE_CHECKING:
@@ -53,6 +54,10 @@ class Weighing:
     @property
     def simulated(self) -> bool:
         return bool(self.respondents.simulated.any())
+
+    @property
+    def verdicts(self) -> list[Verdict]:
+        return verdicts_of(self.modelled)
 
     def item_columns(self) -> Iterator[tuple[DatasetItem, slice]]:
         """Yield each item, with the entries of `estimates` that are its options."""

@@ -1,4 +1,7 @@
-"""Lay out a run's results as tables. Each is None where the run has none."""
+"""Lay out a run's results as tables. Each is None where the run has none.
+
+The long ones hold their texts as categories, which halves the time to write millions of rows.
+"""
 
 from collections.abc import Callable
 
@@ -59,15 +62,13 @@ def subgroups(run: Weighing) -> pd.DataFrame | None:
     """
     if not (run.responses and run.estimates):
         return None
-    answers, options, parts = run.responses.answers, _options(run.responses), []
+    answers, options, parts = run.responses.answers, _options(run.responses), {}
     for breakdown in run.breakdowns:
         for level, found in zip(breakdown.grouping.levels, breakdown.estimates, strict=True):
-            frame = _with_figures(options, found)
-            frame.insert(0, "variable", breakdown.grouping.variable)
-            frame.insert(1, "level", level)
             apart = hellinger(answers, found.share, run.estimates.share)
-            parts.append(frame.assign(hellinger=apart[answers.item_of_column])[found.n > 0])
-    return _joined(run, parts) if parts else None
+            frame = _with_figures(options, found).assign(hellinger=apart[answers.item_of_column])
+            parts[breakdown.grouping.variable, level] = frame[found.n > 0]
+    return _by_group(run, parts) if parts else None
 
 
 def distances(run: Weighing) -> pd.DataFrame | None:
@@ -96,13 +97,11 @@ def modelled(run: Weighing) -> pd.DataFrame | None:
     """Return each group's modelled share of each option, on the items that anyone answered."""
     if not (run.responses and run.modelled):
         return None
-    options, parts = _options(run.responses)[["item_id", "option"]], []
+    options, parts = _options(run.responses)[["item_id", "option"]], {}
     for group in run.modelled:
         frame = options.assign(**vars(group.figures), modelled=True)
-        frame.insert(0, "variable", group.variable)
-        frame.insert(1, "level", group.level)
-        parts.append(frame[~np.isnan(group.figures.share)])
-    return _joined(run, parts)
+        parts[group.variable, group.level] = frame[~np.isnan(group.figures.share)]
+    return _by_group(run, parts)
 
 
 def model_check(run: Weighing) -> pd.DataFrame | None:
@@ -113,13 +112,15 @@ def model_check(run: Weighing) -> pd.DataFrame | None:
             "level": group.level,
             "people": group.people,
             "held_out": group.held_out,
+            "direct_error": group.direct_error,
             "gain_over_direct": group.over_direct.value,
             "gain_over_direct_se": group.over_direct.se,
             "gain_over_alike": group.over_alike.value,
             "gain_over_alike_se": group.over_alike.se,
-            "differs": group.over_alike.is_clear,
+            "differs": verdict.differs,
+            "finding": verdict.sentences,
         }
-        for group in run.modelled
+        for group, verdict in zip(run.modelled, run.verdicts, strict=True)
     ]
     return _joined(run, [pd.DataFrame(rows)]) if rows else None
 
@@ -139,11 +140,18 @@ def _options(responses: Responses) -> pd.DataFrame:
             "option": np.arange(answers.width) - answers.starts[answers.item_of_column] + 1,
             "label": [label for item in items for label in item.options],
         }
-    )
+    ).astype({"item_id": "category", "label": "category"})
 
 
 def _with_figures(options: pd.DataFrame, found: Estimates) -> pd.DataFrame:
     return options[["item_id", "option"]].assign(**vars(found), label=options["label"])
+
+
+def _by_group(run: Weighing, parts: dict[tuple[str, str], pd.DataFrame]) -> pd.DataFrame:
+    frame, sizes = _joined(run, list(parts.values())), list(map(len, parts.values()))
+    for place, name in enumerate(("variable", "level")):
+        frame.insert(place, name, pd.Categorical([key[place] for key in parts]).repeat(sizes))
+    return frame
 
 
 def _joined(run: Weighing, parts: list[pd.DataFrame]) -> pd.DataFrame:

@@ -19,7 +19,7 @@ STRAY_FROM = 7
 
 
 def cautions(weighing: Weighing) -> list[str]:
-    checks = (_sample, _exclusions, _weights, _levels, _items, _stray_codes)
+    checks = (_sample, _exclusions, _weights, _levels, _items, _stray_codes, _model)
     return [caution for check in checks for caution in check(weighing)]
 
 
@@ -139,4 +139,21 @@ def _stray_codes(weighing: Weighing) -> Iterator[str]:
         yield (
             f"A number far past the others, such as {code}, was counted as an option of "
             f"{listed(strays)}. If it is a code for no answer, leave it out (--missing {code})."
+        )
+
+
+def _model(weighing: Weighing) -> Iterator[str]:
+    if not (verdicts := weighing.verdicts):
+        return
+    if not verdicts[0].is_checked:
+        yield "There are too few answers to check the model, so do not rely on its shares."
+    elif small := [each.name for each in verdicts[1:] if each.people < FEW_PEOPLE]:
+        yield (
+            f"The modelled shares of {listed(small)} rest on fewer than {FEW_PEOPLE} respondents a "
+            "group, too few to trust. Recruit more, or join groups."
+        )
+    if harmed := [each.name for each in verdicts if each.harmed]:
+        yield (
+            f"On held-out answers, the model did worse than the measured shares for "
+            f"{listed(harmed)}. Use the measured ones there."
         )

@@ -3,10 +3,12 @@
 import argparse
 import sys
 from dataclasses import fields
+from textwrap import fill
 from typing import Any
 
 from civiq.commands import weigh_inputs
 from tabular.plurals import counted
+from weighting.model_verdicts import overview
 from weighting.outputs import write_outputs
 from weighting.pipeline import weigh_files
 from weighting.run_options import METHODS, Options
@@ -75,6 +77,10 @@ def run(args: argparse.Namespace) -> None:
     weighing = weigh_files(inputs, options)
     written = write_outputs(weighing, args.out)
     _print_summary(weighing.summary())
+    if weighing.modelled:
+        print("Modelled shares, which are estimates and not counts:")
+        for finding in overview(weighing.verdicts):
+            print(fill(finding, 88, initial_indent="  ", subsequent_indent="  "))
     print(f"Wrote {', '.join(written)} to {args.out}", flush=True)
     for warning in weighing.warnings:
         print(f"Warning: {warning}", file=sys.stderr)

@@ -36,7 +36,7 @@ def contents(folder):
 def test_every_output_says_simulated_exactly_when_someone_is(tmp_path, civiq, simulated):
     flags = [simulated] + [False] * 7
     write_study(tmp_path, respondents=with_column(RESPONDENTS, "simulated", flags))
-    result = civiq(*COMMAND, "--by", "sex", "--replicates", 2)
+    result = civiq(*COMMAND, "--by", "sex", "--modelled", "--replicates", 2)
     files = contents(tmp_path / "out")
     assert sorted(files) == sorted(FILES)
     for line in files.pop("dataset.jsonl").splitlines():

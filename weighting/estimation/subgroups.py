@@ -47,7 +47,7 @@ class Breakdown:
 def grouping_of(variable: str, table: Table, known: Sequence[str] = ()) -> Grouping:
     """Group the respondents by a column, or by several as in `age:sex`.
 
-    Levels that are `known` from the targets keep their order and spelling.
+    Levels that are `known`, from the targets or a study, keep their order and spelling.
     """
     names = [variable] if table.find(variable) else variable.split(":")
     cells = table.frame[[table.column(name.strip()).name for name in names]]
@@ -58,7 +58,7 @@ def grouping_of(variable: str, table: Table, known: Sequence[str] = ()) -> Group
         key = level_key(":".join(parts))
         keys.append(key if key in spelled or not is_blank(parts) else "")
         spelled.setdefault(keys[-1], ":".join(parts))
-    used, listed_first = set(keys) - {""}, [level_key(level) for level in known]
+    used, listed_first = set(keys) - {""}, list(dict.fromkeys(map(level_key, known)))
     order = [key for key in listed_first if key in used] + sorted(used - set(listed_first))
     if len(order) > MAX_LEVELS:
         raise InputError(

@@ -1,6 +1,6 @@
 """Read the files of a run into tables with civiq's own column names."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -58,13 +58,17 @@ class Inputs:
 
 @dataclass(frozen=True)
 class Tables:
-    """Hold the tables of a run. `notes` tell of anything that was assumed in reading them."""
+    """Hold the tables of a run. `notes` tell of anything that was assumed in reading them.
+
+    `levels` give the order of a variable's levels, where a study knows it.
+    """
 
     respondents: Table
     targets: Table
     responses: Table | None = None
     items: list[DatasetItem] | None = None
     notes: tuple[str, ...] = ()
+    levels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     groups: Sequence[Definition] = ()
 
     def with_typed_groups(self, groups: Sequence[Definition]) -> "Tables":

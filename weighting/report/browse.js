@@ -22,13 +22,14 @@ function wordsOf(item) {
 }
 
 function choose() {
-  const { words, topic, order } = controls.elements;
+  const { words, topic, order, group } = controls.elements;
   const wanted = words.value.toLowerCase().split(/\s+/).filter(Boolean);
   chosen = items.filter(
     (item) =>
       (!topic?.value || item.topic === topic.value) &&
       wanted.every((word) => (item.words ??= wordsOf(item)).includes(word)),
   );
+  if (order.value === "apart") for (const item of chosen) item.apart = distance(item, group?.value);
   if (order.value) chosen.sort((a, b) => (b[order.value] ?? -1) - (a[order.value] ?? -1));
   turnTo(0);
 }
@@ -37,6 +38,14 @@ function turnTo(number) {
   page = number;
   const shown = chosen.slice(page * size, (page + 1) * size);
   list.innerHTML = shown.map((item) => item.markup).join("");
+  const group = controls.elements.group?.value;
+  shown.forEach((item, place) => {
+    const details = list.children[place].querySelector("details.modelled");
+    if (!details) return;
+    details.hidden = false;
+    details.addEventListener("toggle", () => drawModelled(details, item, group));
+    if (group) details.open = true;
+  });
   const [first, last, all] = [page * size + 1, page * size + shown.length, chosen.length];
   const range = all ? `${first.toLocaleString()} to ${last.toLocaleString()} of ${all.toLocaleString()}` : "No item matches";
   for (const pager of pagers) {

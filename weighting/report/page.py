@@ -13,7 +13,9 @@ from items.kinds import IN_TABLES
 from surveys.sampling.error_bound import error_bound
 from weighting.calibration.margins import Margin
 from weighting.dataset import heading
+from weighting.model_verdicts import LIMITS, overview
 from weighting.report.charts import figure_rows, scale_chart, weight_bins
+from weighting.report.modelled import group_labels, packed_figures
 from weighting.report.results import Result, results_of
 from weighting.report.standalone import SCRIPT, SCRIPT_SOURCE, environment
 from weighting.result import Weighing
@@ -47,6 +49,11 @@ def render_report(weighing: Weighing) -> str:
         topics=sorted({result.item.topic for result in results} - {""}),
         contrasts=contrasts,
         most_moved=nlargest(MOST_MOVED, answered, key=attrgetter("moved")),
+        verdicts=weighing.verdicts,
+        overview=overview(weighing.verdicts) if weighing.verdicts else [],
+        model_limits=LIMITS,
+        packed=packed_figures(weighing),
+        group_labels=group_labels(weighing),
         few_people=FEW_PEOPLE,
         drawn_at_once=DRAWN_AT_ONCE,
         script=SCRIPT,

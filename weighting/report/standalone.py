@@ -11,7 +11,9 @@ from tabular.plurals import counted
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-SCRIPT = (files("weighting.report") / "browse.js").read_text("utf-8")
+SCRIPT = "".join(
+    (files("weighting.report") / name).read_text("utf-8") for name in ("modelled.js", "browse.js")
+)
 SCRIPT_SOURCE = f"'sha256-{b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode()}'"
 
 

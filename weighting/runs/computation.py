@@ -23,8 +23,16 @@ from weighting.runs.choices import Choices
 TABLES = ("respondents.csv", "targets.csv", "items.csv")
 
 
-def weigh_export(folder: Path, responses: pd.DataFrame, choices: Choices) -> Weighing:
-    """Weigh the tables in `folder` as chosen, or refuse in words that fit a page."""
+def weigh_export(
+    folder: Path,
+    responses: pd.DataFrame,
+    choices: Choices,
+    levels: dict[str, list[str]] | None = None,
+) -> Weighing:
+    """Weigh the tables in `folder` as chosen, or refuse in words that fit a page.
+
+    `levels` give each stratum's order, which the tables lack for one without targets.
+    """
     if choices.targets:
         frame = pd.DataFrame(choices.targets, columns=["variable", "level", "target"])
         write_table(frame, folder / "targets.csv")
@@ -33,6 +41,7 @@ def weigh_export(folder: Path, responses: pd.DataFrame, choices: Choices) -> Wei
         read_inputs(Inputs(respondents, targets)),
         responses=Table("responses.csv", responses),
         items=read_items_table(items, with_checks=True),
+        levels=levels or {},
         groups=[Definition(**fields) for fields in choices.groups],
     )
     people = replace(_with_exclusions(tables.respondents, choices), name="the study")

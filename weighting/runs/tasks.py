@@ -7,7 +7,7 @@ from studies import jobs
 from studies.errors import Refused
 from studies.jobs.chores import chore
 from studies.models import Job
-from weighting import access, scratch
+from weighting import access, model_verdicts, scratch
 from weighting.runs import storage
 from weighting.runs.choices import Choices
 from weighting.runs.models import Run
@@ -53,10 +53,14 @@ def weigh_study(job: Job) -> str:
             raise Refused(
                 "Nobody has answered an item with options yet, so there is nothing to weigh."
             )
-        begin("Weighting to the targets")
-        weighing = weigh_export(tables, responses, choices)
+        begin("Weighting and modelling" if choices.modelled else "Weighting to the targets")
+        strata = job.study.strata.prefetch_related("levels")
+        levels = {each.name: [level.label for level in each.levels.all()] for each in strata}
+        weighing = weigh_export(tables, responses, choices, levels)
         write_outputs(weighing, files, begin)
         membership.save(weighing, files)
+        if weighing.modelled:
+            model_verdicts.save(weighing.verdicts, files)
         for name in ("targets.csv", "items.csv"):
             shutil.copy(tables / name, files)
         assert weighing.responses

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from studies.access import StaffRequest, staff_page
 from studies.models import Job
 from studies.pages import STANDALONE, page_of, refusals_on
-from weighting import access
+from weighting import access, model_verdicts
 from weighting.runs import storage
 from weighting.runs.choices import Choices
 from weighting.runs.forms import RunForm
@@ -52,8 +52,12 @@ def set_up(request: StaffRequest, run_id: int | None = None) -> HttpResponse:
 @staff_page(access.WEIGH)
 def run(request: StaffRequest, run_id: int) -> HttpResponse:
     found = _run(request, run_id)
+    verdicts = model_verdicts.load(found.folder)
     context = {
         "run": found,
+        "verdicts": verdicts,
+        "overview": model_verdicts.overview(verdicts) if verdicts else [],
+        "model_limits": model_verdicts.LIMITS,
         "choices": found.chosen.described(),
         "downloads": storage.offered(found),
         "earlier": request.study.weighting_runs.filter(pk__lt=found.pk).order_by("pk").last(),

@@ -4,6 +4,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from studies.jobs import worker
 from surveys import keys
 from tests.fixtures.study import JOIN
+from weighting.runs import storage
 from weighting.runs.membership import weights_in
 
 WEIGHTING = "/studies/harbour/weighting/"
@@ -180,3 +181,27 @@ def test_a_run_stored_before_there_was_a_model_stays_unmodelled(client, study, s
     run.save()
     assert client.get(run.get_absolute_url()).context["choices"]["Modelled shares"] == "No"
     assert client.get(f"{WEIGHTING}{run.pk}/again/").context["form"]["modelled"].value()
+
+
+def test_a_stratum_without_targets_keeps_the_studys_order(client, study, staff, phones):
+    trade = study.strata.get(name="trade")
+    trade.levels.all().delete()
+    for position, label in enumerate(labels := ["Nets", "Boats", "Prefer not to say"]):
+        trade.levels.create(label=label, position=position)
+    for person, label in zip(study.respondents.all(), labels, strict=True):
+        person.demographics["trade"] = label
+        person.save()
+    set_up(client, staff, subgroups="trade", modelled="on")
+    page = client.get(study.weighting_runs.get().get_absolute_url())
+    names = [verdict.name for verdict in page.context["verdicts"]]
+    assert names == ["Everyone", "trade: Nets", "trade: Boats"]
+    assert "too few answers to check the model" in page.text
+
+
+def test_what_the_model_found_is_deleted_with_the_answers(client, study, staff, phones):
+    set_up(client, staff, subgroups="age", modelled="on")
+    run = study.weighting_runs.get()
+    assert "age: Under 40" in client.get(run.get_absolute_url()).text
+    storage.forget_all(run)
+    assert "age: Under 40" not in client.get(run.get_absolute_url()).text
+    assert not list(run.folder.glob("model*"))

@@ -1,0 +1,152 @@
+"""Say in words what the model's check on held-out answers found, for everyone and each group.
+
+The command, the report and a run's page all quote these. The web process loads this module, so it
+imports no numerics.
+"""
+
+import json
+import math
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from surveys.sampling.error_bound import Z
+from tabular.plurals import counted
+
+if TYPE_CHECKING:
+    from weighting.estimation.modelled.run import Group
+
+LIMITS = (
+    "A modelled figure is an estimate, not a count. The model draws each group toward everyone, so "
+    "it understates how much groups differ, and most where a difference concerns a single item. It "
+    "cannot mend self-selection: it knows only the people who took part."
+)
+# No model removes all of an error, although a noisy check may come out so.
+NEARLY_ALL = 0.975
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Hold how the model did for one group.
+
+    `removed` is the part of the measured shares' squared error that the model took away, and `low`
+    and `high` are its 95% interval. They are None where too few answered to tell.
+    """
+
+    name: str
+    people: int
+    held_out: int
+    is_everyone: bool
+    differs: bool = False
+    removed: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+    @property
+    def is_checked(self) -> bool:
+        return self.removed is not None
+
+    @property
+    def helped(self) -> bool:
+        return self.low is not None and self.low > 0
+
+    @property
+    def harmed(self) -> bool:
+        return self.high is not None and self.high < 0
+
+    @property
+    def amount(self) -> str:
+        """Return the error removed, for a table."""
+        if self.removed is None:
+            return "Too few answers"
+        if self.helped:
+            return "Nearly all" if self.removed >= NEARLY_ALL else f"{self.removed:.0%}"
+        return "Worse than measured" if self.harmed else "No clear gain"
+
+    @property
+    def interval(self) -> str:
+        if self.low is None or self.high is None:
+            return ""
+        return f"{100 * self.low:z.0f} to {self.high:z.0%}".replace("-", "−")
+
+    @property
+    def difference(self) -> str:
+        """Return whether the group differs from everyone, for a table."""
+        if self.is_everyone:
+            return ""
+        return "Yes" if self.differs else "No evidence" if self.is_checked else "Not checked"
+
+    @property
+    def sentences(self) -> str:
+        """Return the finding as a researcher may quote it."""
+        whom = "everyone" if self.is_everyone else f"the group “{self.name}”"
+        whom = f"{whom} ({counted(self.people, 'person', 'people')})"
+        if not self.is_checked:
+            return f"For {whom}, there were too few answers to check the model."
+        if self.helped:
+            effect = (
+                f"removed {self.amount.lower()} of the measured shares’ squared error "
+                f"(95% interval {self.interval})"
+            )
+        elif self.harmed:
+            effect = "did worse than the measured shares"
+        else:
+            effect = "did neither clearly better nor clearly worse than the measured shares"
+        tested = counted(self.held_out, "held-out answer")
+        found = f"For {whom}, the model {effect}, judged on {tested}."
+        if self.is_everyone:
+            return found
+        if self.differs:
+            return f"{found} It found evidence that the group differs from everyone."
+        return f"{found} It found no evidence that the group differs from everyone."
+
+
+def verdicts_of(groups: Sequence["Group"]) -> list[Verdict]:
+    """Return a verdict for each modelled group. The first group is everyone."""
+    return [_verdict(group, place == 0) for place, group in enumerate(groups)]
+
+
+def _verdict(group: "Group", is_everyone: bool) -> Verdict:
+    name = group.level if group.level == group.variable else f"{group.variable}: {group.level}"
+    about = ("Everyone" if is_everyone else name, group.people, group.held_out, is_everyone)
+    gain, error = group.over_direct, group.direct_error
+    # Where all gave the same answer, the measured shares have no error to remove.
+    if math.isnan(gain.value) or not error > 0:
+        return Verdict(*about)
+    removed = (min((gain.value + z * gain.se) / error, 1.0) for z in (0, -Z, Z))
+    return Verdict(*about, bool(group.over_alike.is_clear), *removed)
+
+
+def overview(verdicts: Sequence[Verdict]) -> list[str]:
+    """Return the finding for everyone, and then one that counts the groups."""
+    everyone, *groups = verdicts
+    checked = [each for each in groups if each.is_checked]
+    parts, differing = [], sum(each.differs for each in checked)
+    if checked:
+        helped = sum(each.helped for each in checked)
+        among = "all" if helped == len(checked) > 1 else helped or "none"
+        parts.append(
+            f"Of {counted(len(checked), 'group')} checked, the model clearly did better than the "
+            f"measured shares in {among}."
+        )
+    if differing:
+        parts.append(f"In {differing}, it found evidence that the group differs from everyone.")
+    if alike := len(checked) - differing:
+        parts.append(f"In {alike}, it found no evidence that the group differs.")
+    if unchecked := len(groups) - len(checked):
+        parts.append(f"{counted(unchecked, 'group')} gave too few answers to check.")
+    return [everyone.sentences, " ".join(parts)] if parts else [everyone.sentences]
+
+
+def save(verdicts: Sequence[Verdict], folder: Path) -> None:
+    """Keep a stored run's verdicts in its folder, with which they are deleted."""
+    (folder / "verdicts.json").write_text(json.dumps(list(map(asdict, verdicts))))
+
+
+def load(folder: Path) -> list[Verdict]:
+    """Return a stored run's verdicts, or none if it has no model."""
+    try:
+        return [Verdict(**each) for each in json.loads((folder / "verdicts.json").read_bytes())]
+    except FileNotFoundError:
+        return []

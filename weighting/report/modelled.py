@@ -1,0 +1,41 @@
+"""Pack every group's modelled figures for the report, whose script draws them on demand.
+
+As markup, 10,000 items in 50 groups would take hundreds of megabytes. Packed, they take ten.
+"""
+
+from base64 import b64encode
+from typing import Any
+
+import numpy as np
+
+from weighting.result import Weighing
+
+
+def packed_figures(run: Weighing) -> list[str]:
+    """Return each item's figures in base 64, with a byte for each whole percentage.
+
+    They run by group, then by option, and then as share, low and high. An interval is rounded
+    outward, so that it never looks narrower than it is.
+    """
+    if not run.modelled:
+        return []
+    packed = np.empty((len(run.modelled), len(run.modelled[0].figures.share), 3), np.uint8)
+    for own, group in zip(packed, run.modelled, strict=True):
+        found = group.figures
+        share, low, high = (100 * np.array([found.share, found.low, found.high])).round(6)
+        own[:] = np.nan_to_num([share.round(), np.floor(low), np.ceil(high)]).T
+    return [b64encode(packed[:, own].tobytes()).decode() for _, own in run.item_columns()]
+
+
+def group_labels(run: Weighing) -> list[dict[str, Any]]:
+    """Return what the script says of each group, in the order of `packed_figures`."""
+    return [
+        {"heading": "", "name": verdict.name, "isAlike": False}
+        if verdict.is_everyone
+        else {
+            "heading": "Named groups" if group.variable == group.level else group.variable,
+            "name": group.level,
+            "isAlike": not verdict.differs,
+        }
+        for group, verdict in zip(run.modelled, run.verdicts, strict=True)
+    ]
