@@ -27,7 +27,7 @@ def asking_for(kind: Kind) -> Asking:
 
 
 ASKING = {name: asking_for(kind) for name, kind in KINDS.items() if not kind.is_check}
-# Blocks alternate these, in this order.
+# Blocks interleave these, in this order.
 ALTERNATING = tuple(kind for kind, asking in ASKING.items() if not asking.is_long)
 LONG = tuple(kind for kind, asking in ASKING.items() if asking.is_long)
 FIELDED = (*ALTERNATING, *LONG)

@@ -21,6 +21,7 @@ class Asking:
     shuffles_options: bool = False
     asks_comprehension: bool = False
     is_long: bool = False  # It takes minutes, so a block ends with at most one such item.
+    parts: int = 1  # Each person gets one of an item's parts, and each part wants the full size.
     template: str = "surveys/respondent/kinds/options.html"
 
     def deal(self, wording: Wording, rng: random.Random) -> tuple[int, list[int]]:

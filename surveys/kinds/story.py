@@ -48,5 +48,9 @@ class Reading(Asking):
 
 
 ASKING = Reading(
-    "story", "ask_attitudes", is_long=True, template="surveys/respondent/kinds/story.html"
+    "story",
+    "ask_attitudes",
+    is_long=True,
+    parts=len(PARTS),
+    template="surveys/respondent/kinds/story.html",
 )
