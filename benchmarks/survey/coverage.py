@@ -15,7 +15,7 @@ from django.db.models import Min
 from benchmarks.survey import study
 from benchmarks.survey.arrivals import Arrivals
 from surveys import keys, sql
-from surveys.assignment import next_block, provisional_weights
+from surveys.assignment import dif_audit, next_block, provisional_weights, wanted
 from surveys.export.services import export_study
 from surveys.models import Link, Respondent
 from surveys.respondent import answers
@@ -99,7 +99,7 @@ class Field:
 
 
 def baseline(items: int, seed: int, *, fewest_first: bool) -> Assign:
-    """Nobody gets an item twice, and half of each block is of each kind, as in civiq."""
+    """Nobody gets an item twice, and two kinds that want one size each get half a block."""
     rng, counts = np.random.default_rng([seed, 1]), np.zeros(items)
 
     def assign(person: int, blocks: int) -> list[int]:
@@ -133,6 +133,8 @@ def answers_needed(assign: Assign, arrivals: Arrivals, *, items: int, size: int)
 def simulate(*, items: int, size: int, seed: int, reweighs: bool = True) -> Outcome:
     arrivals = Arrivals.draw(items * size // 2, most_blocks=items // BLOCK, seed=seed)
     link = study.open_survey(f"seed-{seed}", items=items, seed=seed)
+    wanted.set_sizes(study=link.study, sizes={"value": size, "knowledge": size}, by=None)
+    dif_audit.set_count(study=link.study, count=0, by=None)
     field = Field(link, arrivals, size=size, seed=seed, reweighs=reweighs)
     ways = [baseline(items, seed, fewest_first=each) for each in (False, True)] + [field.assign]
     # Keys decide the order in which sums are added up, and so their last digits.

@@ -18,7 +18,8 @@ from django.db.models import F
 from benchmarks.survey import study
 from benchmarks.survey.arrivals import Arrivals
 from surveys import keys, sql
-from surveys.assignment import next_block, provisional_weights, recount
+from surveys.assignment import mix, next_block, provisional_weights, recount, wanted
+from surveys.kinds import FIELDED
 from surveys.models import Link, Respondent
 from surveys.respondent import answers
 
@@ -66,6 +67,7 @@ class Filler:
         # The dearest case: a veteran's search has to pass over all that they have answered.
         rest = self.link.study.tallies.filter(pk__gte=self.wordings[VETERAN_BLOCKS * BLOCK][1])
         rest.update(**{name: F(name) + 1000 for name in ("weights", "squares", "size")})
+        mix.current(self.link.study.pk, random.Random(0))
 
     @transaction.atomic
     def _store(self, answered: list[list[tuple[int, int]]]) -> list[Respondent]:
@@ -97,6 +99,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> bool:
     filler = Filler(study.open_survey("bench", items=ITEMS, checks=5))
+    # Nothing has enough in either database, so both deal the same mix, audited items included.
+    sizes = dict.fromkeys(FIELDED, wanted.SIZES[1])
+    wanted.set_sizes(study=filler.link.study, sizes=sizes, by=None)
     veterans = filler.veterans()
     filler.others(FEW - VETERANS * VETERAN_BLOCKS * BLOCK)
     filler.recount()
@@ -131,6 +136,7 @@ def run(args: argparse.Namespace) -> bool:
             small, large = mean(costs[who, few]), mean(costs[who, many])
             print(f"{f'{who}, {unit}':40}{small:10.1f}{large:12.1f}{large / small:8.2f}")
             is_met &= large <= most * small
+    _time_mix(filler.link)
     _time_reweighing(filler.link)
     return is_met
 
@@ -149,11 +155,16 @@ def _milliseconds(work: Callable[[], object]) -> float:
     return 1000 * (time.process_time() - start)
 
 
+def _time_mix(link: Link) -> None:
+    each, blocks = _milliseconds(partial(mix.afresh, link.study.pk)), ITEMS // mix.TALLIES_PER_BLOCK
+    print(f"\nRenewing the mix, once in {blocks} blocks: {each:.0f} ms of CPU")
+
+
 def _time_reweighing(link: Link) -> None:
     store, holds = provisional_weights._store, []
     with patch.object(
         provisional_weights, "_store", lambda *a: holds.append(_milliseconds(partial(store, *a)))
     ):
         total = _milliseconds(partial(provisional_weights.reweigh, link.study.pk, pause=0))
-    print(f"\nReweighing all {MANY:,} answers: {total / 1000:.0f} s of CPU,", end=" ")
+    print(f"Reweighing all {MANY:,} answers: {total / 1000:.0f} s of CPU,", end=" ")
     print(f"and at most {max(holds):.0f} ms of it in one transaction")

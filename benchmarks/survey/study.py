@@ -6,7 +6,6 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import F
-from django.utils import timezone
 
 from civiq import presets
 from civiq.presets.apply import create_study
@@ -41,7 +40,7 @@ def open_survey(slug: str, *, items: int, checks: int = 0, seed: int = 0) -> Lin
     kinds = [""] * items + ["attention", "consistency"] * checks
     _approve(study, [question(number, kind) for number, kind in enumerate(kinds)], seed)
     waves.record_approval(
-        study=study, board="None", reference="0", approved_on=timezone.localdate(), by=None
+        study=study, board="None", reference="0", approved_on=study.today(), by=None
     )
     waves.set_state(wave=study.waves.get(), state=Wave.State.OPEN, by=None)
     return Link.objects.select_related("wave__study__survey").get(slug=slug)

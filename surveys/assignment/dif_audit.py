@@ -68,16 +68,11 @@ def chosen(study: Study) -> set[int]:
 
 def mark_tallies(study: Study) -> None:
     """Mark the chosen items' tallies, from which blocks are filled. Lock the survey first."""
-    wanted = chosen(study)
+    items = chosen(study)
+    stored = study.tallies.filter(kind__in=KEYED).values_list("revision", "item", "is_audited")
     sql.run_each(
         "UPDATE surveys_tally SET is_audited = %s WHERE revision_id = %s",
-        (
-            (not is_audited, revision)
-            for revision, item, is_audited in study.tallies.filter(kind__in=KEYED).values_list(
-                "revision", "item", "is_audited"
-            )
-            if is_audited != (item in wanted)
-        ),
+        ((not was, revision) for revision, item, was in stored if was != (item in items)),
     )
 
 

@@ -1,11 +1,15 @@
 """Fill a block with the unseen items of least effective size, and now and then a check."""
 
 import random
+from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import chain, zip_longest
+from itertools import accumulate, pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
+from items.kinds import USUAL
 from surveys import sql
+from surveys.assignment.mix import Queue, Shares
 from surveys.kinds import ALTERNATING, FIELDED, LONG
 
 _LIVE = "SELECT t.item_id, t.revision_id, t.kind FROM surveys_tally t WHERE t.is_live"
@@ -42,13 +46,23 @@ class Pool:
             ending=f"ORDER BY {order} LIMIT {count:d}",
         )
 
+    def least_answered_audited(self, kind: str, count: int) -> list[Choice]:
+        """Return up to `count` unseen items of a kind that are audited, fewest answers first."""
+        return self._find(
+            "t.is_audited AND t.study_id = %s AND t.kind = %s",
+            [self.study_id, kind],
+            unseen=True,
+            ending=f"ORDER BY t.answers, t.turn LIMIT {count:d}",
+        )
+
     def twin_of(self, check: Choice, *, unseen: bool) -> list[Choice]:
         """Return the live item that a consistency check rewords, in a list of one or none."""
         twin = "t.item_id = (SELECT twin_id FROM items_item WHERE id = %s)"
         return self._find(twin, [check.item_id], unseen=unseen)
 
     def is_empty(self) -> bool:
-        return not any(self.least_covered(kind, 1) for kind in FIELDED)
+        where = f"t.study_id = %s AND t.kind IN ({sql.marks(FIELDED)})"
+        return not self._find(where, [self.study_id, *FIELDED], unseen=True, ending="LIMIT 1")
 
     def _find(
         self, where: str, values: list[int | str], *, unseen: bool, ending: str = ""
@@ -60,28 +74,83 @@ class Pool:
         return [Choice(*row) for row in sql.rows(f"{_LIVE} AND {where} {ending}", *values)]
 
 
-def choose(pool: Pool, *, size: int, check_rate: float, rng: random.Random) -> list[Choice]:
-    """Return a block's items in their order: short ones, then a long one if the study has any."""
-    long = [choice for kind in LONG for choice in pool.least_covered(kind, 1)]
-    last = [rng.choice(long)] if long else []
-    return [*_short(pool, size - len(last), check_rate, rng), *last]
+def choose(
+    pool: Pool, shares: Shares, *, size: int, check_rate: float, rng: random.Random
+) -> list[Choice]:
+    """Return a block's items in their order: short ones, and then at most one long one."""
+    is_long_due = rng.random() < size * sum(shares.get(Queue(kind), 0) for kind in LONG)
+    last = _long(pool, shares, rng) if is_long_due else []
+    short = _short(pool, shares, size - len(last), check_rate, rng)
+    if not is_long_due and len(short) < size:
+        last = _long(pool, shares, rng)
+    return [*short, *last]
 
 
-def _short(pool: Pool, size: int, check_rate: float, rng: random.Random) -> list[Choice]:
-    """Choose a block's short items and checks. Kinds alternate for as long as each kind lasts."""
-    values, *others = (pool.least_covered(kind, size) for kind in ALTERNATING)
-    slots = sum(each.kind == ALTERNATING[0] for each in _alternate([values, *others], size))
-    values = values[:slots]
-    rng.shuffle(values)
-    # Checks take the place of value items, which they look like. Each kind gets half the rate.
+def _long(pool: Pool, shares: Shares, rng: random.Random) -> list[Choice]:
+    """Return one long item, of a kind drawn by its share, or none if they have seen them all."""
+    found = [each for kind in LONG if Queue(kind) in shares for each in pool.least_covered(kind, 1)]
+    return rng.choices(found, [shares[Queue(each.kind)] for each in found]) if found else []
+
+
+def _short(
+    pool: Pool, shares: Shares, size: int, check_rate: float, rng: random.Random
+) -> list[Choice]:
+    """Choose a block's checks, and share the other places among the short kinds."""
+    usual = pool.least_covered(USUAL, size)
+    # Checks look like the usual kind, and come only while it lasts. Each sort gets half the rate.
     chance = check_rate * size / 2
-    pair = _pair(pool) if slots >= 3 and rng.random() < chance else []
-    values = [each for each in values if each not in pair][: slots - len(pair)]
-    if len(values) > 1 and rng.random() < chance:
-        for check in pool.least_covered("attention", 1, unseen=False):
-            values[rng.randrange(len(values))] = check
+    pair = _pair(pool) if len(usual) >= 3 and rng.random() < chance else []
+    is_attention_due = min(len(usual), size - len(pair)) > 1 and rng.random() < chance
+    checks = pool.least_covered("attention", 1, unseen=False) if is_attention_due else []
+    short = {queue: share for queue, share in shares.items() if queue.kind in ALTERNATING}
+    picked = _fill(pool, short, size - len(pair) - len(checks), usual, pair, rng)
+    by_kind = {kind: [each for each in picked if each.kind == kind] for kind in ALTERNATING}
+    by_kind[USUAL] += checks
+    for choices in by_kind.values():
+        rng.shuffle(choices)
     # A twin comes first and its rewording last, as far apart as one block allows.
-    return _alternate([[*pair[:-1], *values, *pair[-1:]], *others], size)
+    by_kind[USUAL][:0] = pair[:-1]
+    return [*_interleave(by_kind.values()), *pair[-1:]]
+
+
+def _fill(
+    pool: Pool,
+    shares: Shares,
+    places: int,
+    usual: list[Choice],
+    pair: list[Choice],
+    rng: random.Random,
+) -> list[Choice]:
+    """Fill places from the queues by their shares, with items that are not in `pair`.
+
+    `usual` is the head of the usual kind's queue, which has been read already.
+    """
+    picked: list[Choice] = []
+    unspent = dict(shares)
+
+    def take(queue: Queue, count: int) -> None:
+        had = [each for each in (*pair, *picked) if each.kind == queue.kind]
+        read = pool.least_answered_audited if queue.is_audit else pool.least_covered
+        head = usual if queue == Queue(USUAL) else read(queue.kind, count + len(had))
+        new = [each for each in head if each not in had][:count]
+        picked.extend(new)
+        if len(new) < count:
+            del unspent[queue]
+
+    for queue, count in _apportion(shares, places, rng).items():
+        take(queue, count)
+    # Where a queue has run out for this person, its places go to the one that lacks most.
+    while unspent and len(picked) < places:
+        take(max(unspent, key=unspent.__getitem__), places - len(picked))
+    return picked
+
+
+def _apportion(shares: Shares, places: int, rng: random.Random) -> dict[Queue, int]:
+    """Give each queue its exact share of the places, rounded up or down by systematic sampling."""
+    start, total = rng.random(), sum(shares.values())
+    ends = [min(int(start + places * part / total), places) for part in accumulate(shares.values())]
+    counts = zip(shares, pairwise([0, *ends[:-1], places]), strict=False)
+    return {queue: end - begin for queue, (begin, end) in counts if end > begin}
 
 
 def _pair(pool: Pool) -> list[Choice]:
@@ -92,5 +161,7 @@ def _pair(pool: Pool) -> list[Choice]:
     return []
 
 
-def _alternate(by_kind: list[list[Choice]], size: int) -> list[Choice]:
-    return [choice for choice in chain(*zip_longest(*by_kind)) if choice][:size]
+def _interleave(by_kind: Iterable[list[Choice]]) -> list[Choice]:
+    """Spread each kind evenly through the block, so that kinds of equal number alternate."""
+    placed = [(n / len(own), choice) for own in by_kind for n, choice in enumerate(own)]
+    return [choice for _, choice in sorted(placed, key=itemgetter(0))]

@@ -2,12 +2,13 @@
 
 import json
 import random
+from functools import partial
 
 from items.translations import lookup
 from items.wording import Wording
 from studies.errors import Refused
 from surveys import keys, sql
-from surveys.assignment import leases, tallies
+from surveys.assignment import leases, mix, tallies
 from surveys.assignment.item_choice import Choice, Pool, choose
 from surveys.assignment.places import Sample
 from surveys.kinds import ASKING
@@ -53,7 +54,9 @@ def hand_out(
     if latest and not is_over:
         return latest
     pool = pool_of(respondent, link, language)
-    choices = choose(pool, size=survey.block_size, check_rate=survey.check_rate, rng=rng)
+    by_mix = partial(choose, pool, size=survey.block_size, check_rate=survey.check_rate, rng=rng)
+    # The stored mix may not know yet of the only kind that is left for this person.
+    choices = by_mix(mix.current(survey.pk, rng)) or by_mix(mix.afresh(survey.pk))
     if not choices:
         return None
     weight = 0 if link.wave.is_pilot else _admit(respondent, link)

@@ -13,6 +13,7 @@ from items.wording import Wording
 from studies.access import rule
 from studies.models import Study
 from surveys import access
+from surveys.assignment import mix
 from surveys.assignment.item_choice import Choice, Pool, choose
 from surveys.kinds import ASKING
 from surveys.language import voice
@@ -49,13 +50,18 @@ class AnyItems(Pool):
         where = "t.study_id = %s AND t.kind = %s"
         return self._find(where, [self.study_id, kind], unseen=False, ending=ending)
 
+    def least_answered_audited(self, kind: str, count: int) -> list[Choice]:
+        return self.least_covered(kind, count)
+
 
 def block(visit: PreviewVisit) -> list[Question]:
     """Deal a block for the preview, without storing it."""
     study, language, rng = visit.study, visit.language, random.Random()
     pool = AnyItems(study.pk, NOBODY, None if language == study.language else language)
     survey = study.survey
-    choices = choose(pool, size=survey.block_size, check_rate=survey.check_rate, rng=rng)
+    choices = choose(
+        pool, mix.afresh(study.pk), size=survey.block_size, check_rate=survey.check_rate, rng=rng
+    )
     ids = [choice.revision_id for choice in choices]
     wordings = lookup.approved(ids, language) if pool.language else Revision.objects.in_bulk(ids)
     questions = []

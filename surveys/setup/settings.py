@@ -1,22 +1,23 @@
 """Read and change a survey's block size, checks, wanted precision and screener."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 from django.db import transaction
 
-from items.kinds import CHECKS, KINDS
+from items.kinds import CHECKS, KINDS, USUAL
 from items.kinds.base import Kind
 from studies import audit
 from studies.errors import Refused
 from studies.models import Study, User
 from surveys import access, sql
+from surveys.assignment import wanted
+from surveys.kinds import FIELDED
 from surveys.models import Survey
 from surveys.setup import stale_forms
 
 # A block under five has no room for a consistency pair.
 BLOCK_SIZES = (5, 30)
 CHECK_PERCENTS = (0, 30)
-WANTED_SIZES = (30, 10_000)
 MOST_SCREENERS = 10
 LONGEST_SCREENER = 200
 
@@ -27,11 +28,12 @@ class Settings:
     check_rate: float
     wanted_size: int
     screener: list[str]
+    kind_sizes: dict[str, int]  # of the kinds that do not want their usual size
 
     @classmethod
     def of(cls, study: Study) -> "Settings":
         stored = Survey.objects.get(study=study)
-        return cls(stored.block_size, stored.check_rate, stored.wanted_size, stored.screener)
+        return cls(**{field.name: getattr(stored, field.name) for field in fields(cls)})
 
     @property
     def highest_check_percent(self) -> float:
@@ -55,15 +57,17 @@ def change(*, study: Study, settings: Settings, seen: str | None = None, by: Use
     if changed := stale_forms.changes(before, settings):
         stale_forms.require_fresh(before, seen)
         _check(settings)
-        Survey.objects.filter(study=study).update(**changed)
-        audit.record("survey.changed", study, study=study, by=by, **changed)
+        sizes = {kind: settings.kind_sizes.get(kind) for kind in FIELDED}
+        wanted.set_sizes(study=study, sizes=sizes | {USUAL: settings.wanted_size}, by=by)
+        if rest := {name: changed[name] for name in changed.keys() - {"wanted_size", "kind_sizes"}}:
+            Survey.objects.filter(study=study).update(**rest)
+            audit.record("survey.changed", study, study=study, by=by, **rest)
 
 
 def _check(settings: Settings) -> None:
     for name, value, (low, high) in (
         ("Questions in a block", settings.block_size, BLOCK_SIZES),
         ("The percentage of checks", round(100 * settings.check_rate, 6), CHECK_PERCENTS),
-        ("The wanted effective size", settings.wanted_size, WANTED_SIZES),
         ("The number of screener questions", len(settings.screener), (1, MOST_SCREENERS)),
     ):
         if not low <= value <= high:

@@ -4,9 +4,12 @@ from typing import Any
 
 from django import forms
 
+from items.kinds import KINDS, USUAL
 from items.translations import languages
 from studies.forms import LinesField
 from studies.models import Study
+from surveys.assignment.wanted import BASELINE_SIZE, KEYED, SIZES
+from surveys.kinds import FIELDED
 from surveys.models import Consent
 from surveys.setup import settings, stale_forms
 from surveys.setup.forms.fields import DayField, SeenForm
@@ -70,6 +73,9 @@ def _between(bounds: tuple[int, int]) -> dict[str, Any]:
     return {"min_value": bounds[0], "max_value": bounds[1]}
 
 
+_SIZE_FIELDS = {kind: f"size_{kind}" for kind in FIELDED if kind != USUAL}
+
+
 class SettingsForm(SeenForm):
     block_size = forms.IntegerField(
         **_between(settings.BLOCK_SIZES),
@@ -82,8 +88,8 @@ class SettingsForm(SeenForm):
         help_text="Half are attention checks and half consistency checks. KorNAT used 10.",
     )
     wanted_size = forms.IntegerField(
-        **_between(settings.WANTED_SIZES),
-        label="Wanted effective size",
+        **_between(SIZES),
+        label=f"Wanted effective size of {KINDS[USUAL].label.lower()} items",
         help_text="Answers for each item, after weighting. 219 gives ±6.6 points, 385 gives ±5.",
     )
     screener = LinesField(
@@ -93,6 +99,20 @@ class SettingsForm(SeenForm):
         help_text="One on each line. Only people who say yes to all can take part.",
     )
 
+    def __init__(self, *arguments: Any, **more: Any) -> None:
+        super().__init__(*arguments, **more)
+        for kind, name in _SIZE_FIELDS.items():
+            self.fields[name] = forms.IntegerField(
+                **_between(SIZES),
+                required=False,
+                label=f"Of {KINDS[kind].label.lower()} items (optional)",
+                help_text=f"Blank is {BASELINE_SIZE}, enough for a baseline: models are scored"
+                " against the key."
+                if kind in KEYED
+                else f"Blank is the same as for {KINDS[USUAL].label.lower()} items.",
+            )
+        self.fields["screener"] = self.fields.pop("screener")
+
     @classmethod
     def showing(cls, stored: settings.Settings, data: Any) -> "SettingsForm":
         """Return the form filled with the stored settings, and bound to `data` if there is any."""
@@ -101,7 +121,8 @@ class SettingsForm(SeenForm):
             "screener": "\n".join(stored.screener),
             "seen": stale_forms.fingerprint(stored),
         }
-        return cls(data, initial=vars(stored) | shown)
+        sizes = {name: stored.kind_sizes.get(kind) for kind, name in _SIZE_FIELDS.items()}
+        return cls(data, initial=vars(stored) | shown | sizes)
 
     @property
     def wanted(self) -> settings.Settings:
@@ -110,4 +131,5 @@ class SettingsForm(SeenForm):
         lines = (" ".join(line.split()) for line in said["screener"].splitlines())
         rate = round(said["check_percent"] / 100, 6)
         screener = list(dict.fromkeys(filter(None, lines)))
-        return settings.Settings(said["block_size"], rate, said["wanted_size"], screener)
+        sizes = {kind: said[name] for kind, name in _SIZE_FIELDS.items() if said[name]}
+        return settings.Settings(said["block_size"], rate, said["wanted_size"], screener, sizes)

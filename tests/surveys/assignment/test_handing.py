@@ -10,8 +10,8 @@ from items.kinds import KINDS
 from items.review import decisions
 from items.translations.models import Approval
 from items.wording import Wording
-from surveys.assignment import leases, recount
-from surveys.models import Answer, Lease, Level, Respondent
+from surveys.assignment import leases, recount, wanted
+from surveys.models import Answer, Lease, Level, Respondent, Survey
 from tests.fixtures.study import JOIN, SCALE, Phone, value_row
 
 YOUNG = {"age": "Under 40"}
@@ -27,7 +27,8 @@ def let_leases_lapse():
     leases.expire_everywhere()
 
 
-def test_a_block_alternates_kinds_and_holds_only_approved_wordings(study, staff, add_items, link):
+def test_a_block_alternates_kinds_and_holds_only_approved_wordings(study, add_items, link):
+    wanted.set_sizes(study=study, sizes={"value": 120, "knowledge": 100}, by=None)
     add_items(value_row("DRAFT"))
     revision = study.items.get(code="V0").revision
     decisions.revise(revision=revision, wording=replace(revision.wording, text="New."), by=None)
@@ -49,8 +50,7 @@ def test_nobody_gets_an_item_twice(new_phone):
 
 
 def test_items_in_other_hands_count_until_their_lease_lapses(study, new_phone):
-    study.survey.block_size = 4
-    study.survey.save()
+    Survey.objects.update(block_size=4, kind_sizes={"knowledge": 219})
     for _ in range(3):
         new_phone()
     assert len(set(handed())) == 12
@@ -79,7 +79,9 @@ def test_a_soft_quota_turns_nobody_away(new_phone):
     assert new_phone(**YOUNG).finish().status_code == 302
 
 
-def test_checks_take_value_slots_and_a_rewording_comes_with_its_twin(study, staff, link, new_phone):
+def test_a_block_holds_its_checks_and_a_rewording_comes_with_its_twin(
+    study, staff, add_items, new_phone
+):
     checks = {
         "attention": {"wording": Wording("Choose Agree.", tuple(SCALE), 4)},
         "consistency": {"wording": Wording("Again.", ()), "twin": study.items.get(code="V3")},
@@ -88,12 +90,12 @@ def test_checks_take_value_slots_and_a_rewording_comes_with_its_twin(study, staf
         item = compose(study=study, kind=KINDS[kind], by=staff.editor, **facts)
         for editor in (staff.editor, staff.editor2):
             decisions.approve(revision=item.revision, by=editor)
-    study.survey.check_rate = 0.2
-    study.survey.save()
+    add_items(*(value_row(f"V{n}", f"Claim {n} holds.") for n in range(6, 12)), approved=True)
+    Survey.objects.update(check_rate=0.2, wanted_size=125, kind_sizes={"knowledge": 100})
     phone = new_phone()
     codes = handed()
-    assert (codes[0], codes[8][0]) == ("V3", "C")
-    assert sorted(code[0] for code in codes[2:8:2]) == ["A", "V", "V"]
+    assert (codes[0], codes[9][0]) == ("V3", "C")
+    assert "".join(sorted(code[0] for code in codes[1:9])) == "AKKVVVVV"
     phone.finish()
     phone.another_block()
     assert [code[0] for code in handed()].count("A") == 2
@@ -137,7 +139,7 @@ def test_running_tallies_and_places_equal_a_recount(study, new_phone, seed):
             phone.another_block()
 
     def counts():
-        sums = study.tallies.order_by("pk").values_list("weights", "squares", "size")
+        sums = study.tallies.order_by("pk").values_list("answers", "weights", "squares", "size")
         taken = Level.objects.order_by("pk").values_list("taken", flat=True)
         return [*(number for row in sums for number in row), *taken]
 

@@ -10,9 +10,20 @@ def save(desk, **typed):
 def test_settings_reach_the_next_respondent(desk, study, new_phone):
     for _ in range(2):
         save(desk("researcher"), block_size=6, check_percent=7, screener=" Adult? \r\n\r\nAdult?")
-    assert Settings.of(study) == Settings(6, 0.07, 219, ["Adult?"])
+    assert Settings.of(study) == Settings(6, 0.07, 219, ["Adult?"], {})
     assert actions(study, "survey.") == ["changed"]
     assert new_phone().get(JOIN).text.count('class="step') == 6
+
+
+def test_a_kind_has_its_own_size_until_that_is_blanked(desk, study):
+    lead = desk()
+    save(lead, wanted_size=120, size_story=40)
+    assert Settings.of(study).kind_sizes == {"story": 40}
+    save(lead, size_story="", size_knowledge=50)
+    assert (Settings.of(study).wanted_size, Settings.of(study).kind_sizes) == (
+        120,
+        {"knowledge": 50},
+    )
 
 
 def test_settings_out_of_bounds_change_nothing(desk, study):
@@ -21,6 +32,7 @@ def test_settings_out_of_bounds_change_nothing(desk, study):
         {"block_size": 4},
         {"check_percent": "nan"},
         {"wanted_size": 10**6},
+        {"size_knowledge": 0},
         {"screener": ""},
         {"screener": "\n".join("abcdefghijk")},
         {"screener": "x" * 201},
