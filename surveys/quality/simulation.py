@@ -14,7 +14,8 @@ import numpy as np
 import pandas as pd
 
 from surveys.assignment.item_choice import Choice, Pool, choose
-from surveys.kinds import ASKING
+from surveys.assignment.mix import Queue
+from surveys.kinds import ASKING, FIELDED
 from surveys.quality.flags import Bank
 
 SLIP_RATE = 1 / 16  # on attention checks, on average; people differ
@@ -64,12 +65,16 @@ class _Deck:
 def deal(
     cards: Sequence[Card], blocks: Iterable[int], *, size: int, check_rate: float, seed: int
 ) -> pd.DataFrame:
-    """Return the questions put to people who each take their number of `blocks`."""
+    """Return the questions put to people who each take their number of `blocks`.
+
+    Every kind among the cards gets the same share of a block.
+    """
     rng, rows = random.Random(seed), []
+    shares = {Queue(kind): 1.0 for kind in FIELDED if any(card.kind == kind for card in cards)}
     for person, count in enumerate(blocks):
         deck = _Deck(cards, rng)
         for number in range(1, count + 1):
-            chosen = choose(cast(Pool, deck), size=size, check_rate=check_rate, rng=rng)
+            chosen = choose(cast(Pool, deck), shares, size=size, check_rate=check_rate, rng=rng)
             for position, choice in enumerate(chosen, start=1):
                 deck.take(choice)
                 rows.append((person, number, position, choice.item_id))

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 
 from items.review import decisions
+from surveys.assignment import wanted
 from surveys.export.services import export_study
 from surveys.models import Answer
 from surveys.quality import settings
@@ -84,6 +85,7 @@ def test_flagged_respondents_carry_their_reasons_and_keep_their_answers(study, n
     def reasons():
         return {row["age"]: row["excluded"] for row in export()["respondents"]}
 
+    wanted.set_sizes(study=study, sizes={"knowledge": 219}, by=None)  # five shuffled questions
     places = range(1, 11)
     new_phone(age="Under 40").finish(**{f"q{n}": 1 for n in places})
     unhurried = {f"m{n}": 7000 for n in places}

@@ -5,6 +5,7 @@ import pytest
 
 from items.review import decisions
 from surveys.assignment.item_choice import Pool, choose
+from surveys.assignment.mix import Queue
 from surveys.export import answer_columns
 from surveys.models import Answer, Survey
 from surveys.quality import study_flags
@@ -82,8 +83,11 @@ def test_mending_a_check_clears_its_failures(study, staff, checks, new_phone):
 
 def test_the_simulation_deals_checks_as_the_database_does(study, checks):
     rng, pool = random.Random(1), Pool(study.pk, 0, None)
+    even = {Queue("value"): 0.5, Queue("knowledge"): 0.5}
     real = [
-        each.kind for _ in range(300) for each in choose(pool, size=10, check_rate=0.1, rng=rng)
+        each.kind
+        for _ in range(300)
+        for each in choose(pool, even, size=10, check_rate=0.1, rng=rng)
     ]
     cards = [Card("value", 5)] * 6 + [Card("knowledge", 4, 2)] * 6
     cards += [Card("attention", 5, 2), Card("consistency", 5, twin=0)]

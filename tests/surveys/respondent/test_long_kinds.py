@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from items.kinds import story
 from studies.jobs import chores
+from surveys.assignment import wanted
 from surveys.dashboard import precision
 from surveys.dashboard.models import Snapshot
 from surveys.export.tables import study_tables
@@ -57,6 +58,8 @@ def exported(study, table="responses"):
 def test_a_block_alternates_the_short_kinds_and_ends_with_one_long_one(link, add_items):
     dilemmas = (dilemma_row(f"D{n}", f"Case {n}?") for n in range(4))
     add_items(*dilemmas, prompt_row("P1"), story_row("S1"), approved=True)
+    sizes = {"value": 100, "knowledge": 100, "dilemma": 150, "prompt": 200}
+    wanted.set_sizes(study=link.study, sizes=sizes, by=None)
     phone = joined()
     phone.finish()
     phone.another_block()
