@@ -11,6 +11,8 @@ LEAST_CHANGE = 10
 # Calibration stops at a tolerance, so weights that differ by this part of a mean weight are equal.
 EQUAL = 1e-4
 _ROUNDING = 1e-6
+# What an exact fit leaves of a mark of 1, given the ridge that keeps the fit solvable.
+_EXACT = 1e-4
 
 
 def is_spread(d: np.ndarray) -> bool:
@@ -54,17 +56,41 @@ def scales(now: np.ndarray, before: np.ndarray) -> list[float]:
     return [float(np.median(ratios)), float(ratios[order[held.searchsorted(held[-1] / 2)]])]
 
 
-def unexplained(figure: np.ndarray, known: np.ndarray) -> np.ndarray:
+def fewest_isolated(cell: np.ndarray, known: np.ndarray, few: int) -> int:
+    """Return the fewest people that were found to be left of `cell`, less some of the rows `known`.
+
+    All are marks of 0 or 1. The result is 0 if the cell follows from the rows, and so adds nothing.
+
+    The true least is NP-hard to find, so this takes the better of two searches. One is a fit that
+    ignores the `few` who fit worst. The other starts from each row, and adds or takes off whole
+    rows for as long as that lessens Σd².
+    """
+    fitted = np.count_nonzero(np.abs(unexplained(cell, known, few)) > _EXACT)
+    if not fitted:
+        return 0
+    gram, starts = known @ known.T, np.arange(len(known))
+    sizes, taken = np.diag(gram), np.eye(len(known))
+    while True:
+        overlaps = known @ cell - taken @ gram
+        gains = 2 * np.abs(overlaps) - sizes
+        best = gains.argmax(axis=1)
+        helps = gains[starts, best] > 0
+        if not helps.any():
+            return int(min(fitted, np.count_nonzero(cell - taken @ known, axis=1).min()))
+        taken[starts, best] += np.sign(overlaps[starts, best]) * helps
+
+
+def unexplained(figure: np.ndarray, known: np.ndarray, few: int = LEAST_CHANGE - 1) -> np.ndarray:
     """Return what is left of `figure` after subtracting the best combination of the rows `known`.
 
     Least squares would smear a few people's difference over everyone. So the fit is made again
-    without the nine who fit worst, which leaves such a difference standing alone.
+    without the `few` who fit worst, which leaves such a difference standing alone.
     """
     gram, cross = known @ known.T, known @ figure
     ridge = np.diag(np.diag(gram) * 1e-10 + 1e-12)
     left = figure - np.linalg.solve(gram + ridge, cross) @ known
     for _ in range(2):
-        worst = np.abs(left).argsort()[1 - LEAST_CHANGE :]
+        worst = np.abs(left).argsort()[-few:]
         theirs = known[:, worst]
         fit = np.linalg.solve(gram - theirs @ theirs.T + ridge, cross - theirs @ figure[worst])
         left = figure - fit @ known

@@ -1,7 +1,8 @@
 """Decide which figures of one item may be shown, given all that earlier releases showed.
 
-A cell is everyone who answered the item, or those of them in one level of a variable. Every array
-has an entry for each person who is behind the item now.
+A cell is everyone who answered the item, or those of them in one level of a variable. A named
+group is a variable with one level, of the same name. Every array has an entry for each person who
+is behind the item now.
 
 An id proves that two people are the same, but never that they differ: whoever has gone may be back
 under another. So the people who went from a cell are taken to be among those who came.
@@ -30,6 +31,12 @@ BANDS = (SMALLEST_CELL, *(edge for edge in _EDGES if edge > SMALLEST_CELL))
 NEGLIGIBLE = 0.1
 # How much of a reweighting's Σd² may be owed to a few people who came or went at the same time.
 FEW_MAY_HOLD = 0.1
+# A level with this share of an item's people has nearly the figure of everyone.
+DOMINANT = 2 / 3
+# A level gives way to one that is this many times smaller, if it is dominant.
+MUCH_SMALLER = 3
+# Levels that are within this factor of the smallest take turns at being hidden.
+SIMILAR = 2
 
 Key = tuple[str, str]
 EVERYONE: Key = ("", "")
@@ -63,11 +70,15 @@ Cells = dict[Key, Cell]
 
 @dataclass(frozen=True)
 class Present:
-    """Hold the item in the run that is to be released. `members` marks the people of each cell."""
+    """Hold the item in the run that is to be released. `members` marks the people of each cell.
+
+    `turn` is any number that differs between items, and says nothing of their people.
+    """
 
     weights: np.ndarray
     members: Mapping[Key, np.ndarray]
     figures: Mapping[Key, Figures]
+    turn: int = 0
 
     def cell(self, key: Key) -> Cell:
         """Work a cell out afresh, from the present people."""
@@ -96,6 +107,12 @@ class Earlier:
     def may_be_repeated(self) -> bool:
         """Tell whether its figures still hold: the weighting and the wording are the same."""
         return self.is_alike and not self.is_reworded
+
+    def means_others(self, key: Key, now: Present) -> bool:
+        """Tell whether a named group has been defined anew, so that its old figure is another's."""
+        if not (_is_group(key) and key in self.members and key in now.members):
+            return False
+        return bool(((self.members[key] != now.members[key]) & self.members[EVERYONE]).any())
 
     def worked_out(self) -> Iterator[tuple[Key, Cell, np.ndarray]]:
         """Yield the cells that were new in this release, each with those who were in it."""
@@ -148,29 +165,34 @@ def disclose(now: Present, history: Sequence[Earlier]) -> Cells:
     if not (everyone := whole.choose(EVERYONE)):
         return {}
     shown, settled = {EVERYONE: everyone}, set()
-    variables = dict.fromkeys(variable for variable, _ in now.members if variable)
+    # Named groups come last, and get only what the strata's own cells leave room for.
+    variables = dict.fromkeys(key[0] for key in sorted(now.members, key=_is_group) if key[0])
     if source := next((each for each in wholes if each.cell is everyone), None):
-        shown = _as_last_shown(everyone, history, variables)
+        shown = _as_last_shown(everyone, now, history)
         # With the very same people, a variable that is new can be added.
         if not source.is_unchanged:
             return shown
         settled = {variable for variable, _ in shown}
-    judge = _Judge(now, known, rests, outdated, [now.members[EVERYONE]])
+    judge = _Judge(now, known, rests, outdated, [EVERYONE])
     for variable in (each for each in variables if each not in settled):
         shown |= judge.levels(variable)
     return shown
 
 
-def _as_last_shown(
-    everyone: Cell, history: Sequence[Earlier], variables: Mapping[str, None]
-) -> Cells:
+def _is_group(key: Key) -> bool:
+    return key != EVERYONE and key[0] == key[1]
+
+
+def _as_last_shown(everyone: Cell, now: Present, history: Sequence[Earlier]) -> Cells:
+    variables = {variable for variable, _ in now.members}
     alike = [past for past in history if past.may_be_repeated]
     last = [past for past in alike if past.cells.get(EVERYONE) == everyone][-1]
     sources = {past.version for past in alike}
     return {
         key: cell
         for key, cell in last.cells.items()
-        if key == EVERYONE or (key[0] in variables and cell.source in sources)
+        if key == EVERYONE
+        or (key[0] in variables and cell.source in sources and not last.means_others(key, now))
     }
 
 
@@ -297,7 +319,7 @@ class _Known:
 class _Judge:
     """Choose an item's cells one by one.
 
-    `fresh` has the members of those worked out so far.
+    `fresh` has the keys of those worked out so far.
 
     The releases numbered in `outdated` rest on other answers, and are not repeated.
     """
@@ -306,20 +328,23 @@ class _Judge:
     known: list[_Known]
     rests: list[_Known]
     outdated: set[int]
-    fresh: list[np.ndarray] = field(default_factory=list)
+    fresh: list[Key] = field(default_factory=list)
 
     def levels(self, variable: str) -> Cells:
-        """Choose from the largest level down, so that it is the smallest which is hidden."""
+        """Choose a variable's levels, and hide one more where the rest would be too few."""
         members = {key: own for key, own in self.now.members.items() if key[0] == variable}
         shown = {key: cell for key in members if (cell := self._nearly_the_same(key))}
         rest = self.now.members[EVERYONE].copy()
         unsolved = rest.copy()
         for key in shown:
             rest &= ~members[key]
-        for key in sorted(members, key=lambda key: -members[key].sum()):
+        large = [key for key in members if key not in shown and self._is_large(members[key])]
+        for key in self._in_order(large, rest):
             # Everyone less the cells that are shown leaves the hidden and the blank, as one more.
             left = rest & ~members[key]
-            if key in shown or (left.any() and not self._is_large(left)):
+            if self._is_few(left):
+                if repeated := self._repeatable(key):
+                    shown[key] = repeated[0].cell
                 continue
             # A repeated cell cannot be taken off exactly, so the new ones leave their own rest.
             count = len(self.fresh)
@@ -340,9 +365,31 @@ class _Judge:
             return None
         is_rest_safe = rest is None or not rest.any() or self._is_allowed((key[0], ""), rest)
         if is_rest_safe and self._may_be_worked_out(key):
-            self.fresh.append(self.now.members[key])
+            self.fresh.append(key)
             return self.now.cell(key)
         return next((each.cell for each in self._repeatable(key)), None)
+
+    def _in_order(self, keys: list[Key], rest: np.ndarray) -> list[Key]:
+        """Put the levels in order of size. If one must cover for a few people, it comes last.
+
+        That is one that no release has shown, if possible. A dominant level gives way to a small
+        one. Otherwise the smallest take turns, so that no group is hidden on every item.
+        """
+        sizes = {key: int(self.now.members[key].sum()) for key in keys}
+        ordered = sorted(keys, key=lambda key: -sizes[key])
+        if not keys or not self._is_few(rest & ~np.any([self.now.members[k] for k in keys], 0)):
+            return ordered
+        spare = [key for key in ordered if not self._repeatable(key)] or ordered
+        most, least = sizes[spare[0]], sizes[spare[-1]]
+        if most >= max(DOMINANT * len(rest), MUCH_SMALLER * least):
+            last = spare[0]
+        else:
+            similar = [key for key in reversed(spare) if sizes[key] < SIMILAR * least]
+            last = similar[self.now.turn % len(similar)]
+        return sorted(ordered, key=lambda key: key == last)
+
+    def _is_few(self, members: np.ndarray) -> bool:
+        return bool(members.any()) and not self._is_large(members)
 
     def _is_large(self, members: np.ndarray) -> bool:
         own = self.now.weights[members]
@@ -355,6 +402,7 @@ class _Judge:
             if each.key == key
             and each.past.may_be_repeated
             and each.past.version not in self.outdated
+            and not each.past.means_others(key, self.now)
         ]
 
     def _nearly_the_same(self, key: Key) -> Cell | None:
@@ -366,7 +414,7 @@ class _Judge:
         return all(each.allows(key, members) for each in (*self.known, *self.rests))
 
     def _may_be_worked_out(self, key: Key) -> bool:
-        if not self._is_allowed(key, self.now.members[key]):
+        if not self._is_allowed(key, self.now.members[key]) or self._isolates_few(key):
             return False
         # It follows from the cells above, or it must stand apart from every combination of them.
         heads = self._left_of(key, np.sign, [])
@@ -378,6 +426,41 @@ class _Judge:
         return self._stands_apart(key, alike, np.sign, is_spread) and self._stands_apart(
             key, self.known, np.array, differences.isolates_nobody
         )
+
+    def _isolates_few(self, key: Key) -> bool:
+        """Tell whether the cell, less some that are known of these same people, leaves under 30."""
+        if key == EVERYONE:
+            return False
+        members = self.now.members
+        cells = {each: members[each] for each in (*self.fresh, *self._standing)}
+        rests: dict[str, np.ndarray] = {}
+        for (variable, _), own in cells.items():
+            rests[variable] = rests.get(variable, members[EVERYONE]) & ~own
+        rows = np.array([*cells.values(), *rests.values(), *self._former_groups], float)
+        found = differences.fewest_isolated(members[key].astype(float), rows, SMALLEST_CELL - 1)
+        return 0 < found < SMALLEST_CELL
+
+    @cached_property
+    def _standing(self) -> list[Key]:
+        """Return the cells that have an earlier figure of nearly the same people."""
+        return [
+            each.key
+            for each in self.known
+            if each.key in self.now.members
+            and not each.past.means_others(each.key, self.now)
+            and each.moved(self.now.members[each.key]) < LEAST_CHANGE
+        ]
+
+    @cached_property
+    def _former_groups(self) -> list[np.ndarray]:
+        """Return the named groups that were shown of these people, and are now gone or changed."""
+        return [
+            each.members
+            for each in self.known
+            if _is_group(each.key)
+            and np.count_nonzero(~each.past.members[EVERYONE]) < LEAST_CHANGE
+            and (each.key not in self.now.members or each.past.means_others(each.key, self.now))
+        ]
 
     def _stands_apart(
         self, key: Key, known: Sequence[_Known], counted: Callable[[Any], np.ndarray], test: Test
@@ -396,7 +479,7 @@ class _Judge:
         self, key: Key, counted: Callable[[Any], np.ndarray], known: Sequence[_Known]
     ) -> np.ndarray:
         places = max((len(each.guess.gone) for each in known), default=0)
-        present = self.now.weights * np.array([self.now.members[key], *self.fresh])
+        present = self.now.weights * np.array([self.now.members[k] for k in (key, *self.fresh)])
         present = np.hstack([present, np.zeros((len(present), places))])
         rows = counted(np.vstack([present, *(each.guess.padded(places) for each in known)]))
         return differences.unexplained(rows[0], rows[1:])

@@ -225,9 +225,9 @@ def test_kornats_weights_are_compared_item_by_item(release):
 
 
 def test_two_variables_with_nearly_the_same_people_are_not_both_shown(release):
-    people = crowd(a=60, b=60)
-    for moved, shown in ((0, {"x", "y"}), (1, set()), (9, set()), (20, {"x", "y"})):
-        towns = [replace(p, town="xy"[n >= 60 + moved]) for n, p in enumerate(people)]
+    people = crowd(a=90, b=90)
+    for moved, shown in ((0, {"x", "y"}), (1, set()), (29, set()), (30, {"x", "y"})):
+        towns = [replace(p, town="xy"[n >= 90 + moved]) for n, p in enumerate(people)]
         assert set(Study().release(towns)) == {"", "a", "b"} | shown
 
 
