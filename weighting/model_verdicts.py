@@ -22,8 +22,8 @@ LIMITS = (
     "it understates how much groups differ, and most where a difference concerns a single item. It "
     "cannot mend self-selection: it knows only the people who took part."
 )
-# No model removes all of an error, although a noisy check may come out so.
-NEARLY_ALL = 0.975
+# A gain is clear if its interval's low end would not be written as 0%.
+LEAST_GAIN = 0.01
 
 
 @dataclass(frozen=True)
@@ -49,26 +49,32 @@ class Verdict:
 
     @property
     def helped(self) -> bool:
-        return self.low is not None and self.low > 0
+        return self.low is not None and self.low >= LEAST_GAIN
 
     @property
     def harmed(self) -> bool:
         return self.high is not None and self.high < 0
 
     @property
+    def quoted(self) -> float | None:
+        """Return the part of the error that the words claim was removed.
+
+        No model removes all of an error, so of an interval that reaches it only the low end counts.
+        """
+        return self.low if self.high == 1 else self.removed
+
+    @property
     def amount(self) -> str:
         """Return the error removed, for a table."""
-        if self.removed is None:
+        if not self.is_checked:
             return "Too few answers"
-        if self.helped:
-            return "Nearly all" if self.removed >= NEARLY_ALL else f"{self.removed:.0%}"
-        return "Worse than measured" if self.harmed else "No clear gain"
+        if not self.helped:
+            return "Worse than measured" if self.harmed else "No clear gain"
+        return f"{self.removed:.0%}" if self.quoted == self.removed else f"At least {self.low:.0%}"
 
     @property
     def interval(self) -> str:
-        if self.low is None or self.high is None:
-            return ""
-        return f"{100 * self.low:z.0f} to {self.high:z.0%}".replace("-", "−")
+        return f"{100 * (self.low or 0):.0f} to {self.high:.0%}" if self.helped else ""
 
     @property
     def difference(self) -> str:
@@ -114,8 +120,9 @@ def _verdict(group: "Group", is_everyone: bool) -> Verdict:
     # Where all gave the same answer, the measured shares have no error to remove.
     if math.isnan(gain.value) or not error > 0:
         return Verdict(*about)
-    removed = (min((gain.value + z * gain.se) / error, 1.0) for z in (0, -Z, Z))
-    return Verdict(*about, bool(group.over_alike.is_clear), *removed)
+    removed, margin = min(gain.value / error, 1.0), Z * gain.se / error
+    differs = bool(group.over_alike.is_clear)
+    return Verdict(*about, differs, removed, removed - margin, min(removed + margin, 1.0))
 
 
 def overview(verdicts: Sequence[Verdict]) -> list[str]:

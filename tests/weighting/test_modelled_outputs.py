@@ -85,10 +85,7 @@ def test_a_group_that_differs_is_told_from_one_that_does_not(result):
     ("gain", "words"),
     [
         (0.05, "removed 50% of the measured shares’ squared error (95% interval 30 to 70%)"),
-        (
-            0.11,
-            "nearly all of the measured shares’ squared error (95% interval 90 to 100%)",
-        ),
+        (0.15, "at least 80% of the measured shares’ squared error (95% interval 80 to 100%)"),
         (0.01, "neither clearly better nor clearly worse"),
         (-0.05, "did worse than the measured shares"),
         (np.nan, "too few answers to check"),
