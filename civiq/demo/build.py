@@ -46,6 +46,7 @@ RESULTS = (
     results.add_exports,
     results.add_import,
     releases.add_covenant,
+    releases.add_approvals,
     releases.add_release,
     applicants.add_applicants,
     leaderboard.add_leaderboard,

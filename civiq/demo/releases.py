@@ -1,4 +1,4 @@
-"""Build the demo's second covenant and its first release, proposed and published as staff would."""
+"""Build the demo's second covenant, its approved groups and its first release, as staff would."""
 
 from dataclasses import replace
 
@@ -10,7 +10,9 @@ from governance.releases.tasks import propose
 from studies import mail
 from studies.jobs import worker
 from studies.models import Study, User
+from surveys.groups import approvals
 
+UNDECIDED = "Men under 30"
 LIMITS = (
     "A model wrote every item, and nobody from the community has reviewed them. A program made up "
     "every answer. This release shows how the platform works, and says nothing about anyone."
@@ -31,6 +33,14 @@ def add_covenant(study: Study, staff: dict[str, User]) -> None:
         "and both versions are model-written.",
         by=staff["demo-governance"],
     )
+
+
+def add_approvals(study: Study, staff: dict[str, User]) -> None:
+    """Approve the named groups, but leave one for a visitor to decide."""
+    for group in approvals.waiting(study):
+        if group.name != UNDECIDED:
+            seen, by = group.definition.digest, staff["demo-governance"]
+            approvals.decide(group=group, approves=True, seen=seen, by=by)
 
 
 def add_release(study: Study, staff: dict[str, User]) -> None:

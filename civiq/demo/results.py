@@ -1,6 +1,5 @@
 """Build the demo's two weighting runs, its item analysis, its exports and a simulated import."""
 
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -33,7 +32,7 @@ STATEMENT = services.Statement(
 
 def add_weighting_runs(study: Study, staff: dict[str, User]) -> None:
     usual = Choices.usual(study)
-    trial = replace(usual, label="With flagged people", with_flagged=True, subgroups=[])
+    trial = Choices(label="With flagged people", margins=usual.margins, with_flagged=True)
     for choices in (trial, usual):
         weigh_study.start(study=study, by=staff["demo-researcher"], **vars(choices))
 

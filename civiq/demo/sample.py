@@ -1,7 +1,8 @@
 """Simulate a sample, skewed as volunteers tend to be, so that weighting visibly matters.
 
-The opinions are random numbers. They depend on the demographics by seeded draws that know nothing
-of an item's wording, so they say nothing about any real group of people.
+The opinions are random numbers. Each person has a few outlooks that run through all their answers,
+as in a real survey, which gives the model something to find. Groups differ in them by seeded draws
+that know nothing of an item's wording, so they say nothing about any real group of people.
 """
 
 import json
@@ -45,11 +46,15 @@ TURNOUT = {
     "Bachelor's or higher": 2.6,
     "Some college": 1.3,
     "Less than high school": 0.55,
+    "Heterosexual": 2.0,
 }
 # A level with no target gets a made-up share: rare beside counted levels, else falling by position.
-UNCOUNTED_SHARE = 0.015
-# The strata that sway opinions, and by about how much from their first level to their last.
-SWAY = {"age": 1.3, "gender": 0.9, "education": 1.3, "urbanicity": 0.5}
+UNCOUNTED_SHARE = 0.022
+# The strata that sway outlooks, and by about how much from their first level to their last.
+SWAY = {"age": 1.6, "gender": 1.1, "education": 1.6, "urbanicity": 0.6}
+# The strata whose first level differs in outlook from all the rest. Any other sways nothing.
+SET_APART = {"sexual_orientation": 1.0, "carceral_history": 0.8, "disability": 0.7}
+OUTLOOKS = 3
 UNFAIR_RATE = 0.15
 EASE = {"easy": 1.6, "medium": 0.4, "hard": -0.7}
 # Only this share of the blocks keep their long question, so that the demo builds quickly.
@@ -126,12 +131,11 @@ def _links(link: Link, people: int, rng: np.random.Generator) -> list[Link]:
 def _draw_levels(stratum: Stratum, people: int, rng: np.random.Generator) -> np.ndarray:
     shares = np.array(
         [
-            (level.target or UNCOUNTED_SHARE) * TURNOUT.get(level.label, 1)
-            if stratum.has_targets
-            else (level.position + 1) ** -2.5
+            level.target or UNCOUNTED_SHARE if stratum.has_targets else (level.position + 1) ** -2.5
             for level in stratum.levels.all()
         ]
     )
+    shares *= [TURNOUT.get(level.label, 1) for level in stratum.levels.all()]
     return rng.choice(len(shares), size=people, p=shares / shares.sum())
 
 
@@ -140,16 +144,19 @@ def _leanings(
 ) -> np.ndarray:
     """Draw how far each person leans toward agreeing with, or knowing, each item.
 
-    Knowledge goes by one ability, and only a few of its items are easier for some groups.
+    Opinions go by a person's outlooks. Knowledge goes by one ability, and only a few of its items
+    are easier for some outlooks, and so for some groups.
     """
     people, is_test = len(levels["age"]), np.array([item.rules.has_key for item in items])
-    leanings = rng.normal(0.3, 0.6, len(items)) + rng.normal(0, 0.9, (people, len(items)))
-    leanings += np.outer(rng.normal(0, 1.2, people) + levels["age"] / 3 - 0.5, is_test)
+    outlooks = rng.normal(0, 0.6, (people, OUTLOOKS))
+    for name, sway in (SWAY | SET_APART).items():
+        last = 1 if name in SET_APART else np.quantile(levels[name], 0.95)
+        scale, direction = np.minimum(levels[name] / last, 1), rng.normal(size=OUTLOOKS)
+        outlooks += np.outer(scale - scale.mean(), sway * direction / np.linalg.norm(direction))
     is_swayed = ~is_test | (rng.random(len(items)) < UNFAIR_RATE)
-    for name, sway in SWAY.items():
-        scale = np.minimum(levels[name] / np.quantile(levels[name], 0.95), 1)
-        leanings += np.outer(scale - 0.5, rng.normal(0, sway, len(items)) * is_swayed)
-    return leanings
+    leanings = outlooks @ (rng.normal(0, 0.65, (OUTLOOKS, len(items))) * is_swayed)
+    leanings += rng.normal(0.3, 0.6, len(items)) + rng.normal(0, 0.6, leanings.shape)
+    return leanings + np.outer(rng.normal(0, 1.2, people) + levels["age"] / 3 - 0.5, is_test)
 
 
 def _answers(
