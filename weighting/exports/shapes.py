@@ -42,7 +42,8 @@ def lay_out(
     of_strata = {next(names): stratum for stratum in strata}
     items.insert(1, "variable", [next(names) for _ in items["item_id"]])
     of_groups = dict(zip(names, groups, strict=True))
-    renamed = {each.name: name for name, each in (*of_strata.items(), *of_groups.items())}
+    renamed = {stratum.name: name for name, stratum in of_strata.items()}
+    renamed |= {group.name: name for name, group in of_groups.items()}
     people = _people(tables["respondents"].rename(columns=renamed), of_strata, weights)
     for name, group in of_groups.items():
         label = f"{group.name}: {group.in_words}"
