@@ -46,11 +46,47 @@ class ReleaseFileSerializer(serializers.Serializer):
     sha256 = serializers.CharField()
 
 
+class ModelledGroupSerializer(serializers.Serializer):
+    name = serializers.CharField()
+    items = serializers.IntegerField(help_text="On how many it has a modelled figure.")
+    bound = serializers.IntegerField(help_text="Half its typical 95% interval, in points.")
+    over_direct = serializers.FloatField(
+        allow_null=True, help_text="The squared error saved against its direct shares, if clear."
+    )
+    over_alike = serializers.FloatField(
+        allow_null=True,
+        help_text="The same against everyone’s figures. Null where no evidence was found that the "
+        "group differs.",
+    )
+
+
+class ModelledSerializer(serializers.Serializer):
+    items = serializers.IntegerField(help_text="How many have modelled figures.")
+    groups = ModelledGroupSerializer(many=True)
+    too_small = serializers.ListField(
+        child=serializers.CharField(), help_text="Groups with too few respondents for figures."
+    )
+    inseparable = serializers.ListField(
+        child=serializers.CharField(), help_text="Groups that overlap others too closely."
+    )
+    waiting = serializers.ListField(
+        child=serializers.CharField(), help_text="Groups that are new since the figures were made."
+    )
+
+
 class ReleaseSerializer(ListedReleaseSerializer):
     authors = serializers.CharField(source="card.authors")
     limits = serializers.CharField(source="card.limits")
     constraints = serializers.CharField(source="card.constraints")
     notes = serializers.CharField(source="card.notes")
+    ground_truth = serializers.CharField(
+        source="card.ground_truth",
+        default="measured",
+        help_text="What the items’ `shares` are: `measured` or `modelled`.",
+    )
+    modelled = ModelledSerializer(
+        source="card.modelled", allow_null=True, help_text="Null without modelled figures."
+    )
     checksum = serializers.CharField(source="digest", help_text="Of all its files together.")
     public_files = serializers.SerializerMethodField()
     controlled_files = serializers.SerializerMethodField()
@@ -72,6 +108,9 @@ class ProposalSerializer(Once):
     notes = optional_text(help_text="What is new.")
     sample_percent = whole(
         1, required=False, help_text="The share of items to make public. A sample never shrinks."
+    )
+    modelled_truth = serializers.BooleanField(
+        required=False, help_text="Make the modelled figure for everyone the ground truth."
     )
 
 

@@ -3,6 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import Any
 
+from governance.releases.disclosure import EVERYONE
+from governance.releases.figures import Shown
+from governance.releases.modelled.selection import Selection
 from governance.releases.records import WORDING, Record
 from weighting.dataset import DatasetItem
 
@@ -40,21 +43,29 @@ def lists(
 
 
 def fates(
-    weighed: Sequence[DatasetItem], released: Sequence[Record], version: int
+    weighed: Sequence[DatasetItem],
+    shown: Sequence[Shown],
+    modelled: Selection | None,
+    version: int,
 ) -> dict[str, dict[str, int]]:
     """Count the run's figures that are new in the release, kept from an earlier one, or hidden."""
 
-    def count(offered: int, cells: Sequence[Record]) -> dict[str, int]:
-        new = sum(cell["figures_from"] == version for cell in cells)
-        return {"new": new, "kept": len(cells) - new, "hidden": max(offered - len(cells), 0)}
+    def count(offered: int, sources: Sequence[int]) -> dict[str, int]:
+        new = sources.count(version)
+        return {"new": new, "kept": len(sources) - new, "hidden": max(offered - len(sources), 0)}
 
-    return {
-        "everyone": count(len(weighed), [record for record in released if record["shares"]]),
+    cells = [(key, cell.source) for each in shown for key, cell in each.cells.items()]
+    found = {
+        "everyone": count(len(weighed), [source for key, source in cells if key == EVERYONE]),
         "subgroups": count(
             sum(len(item.subgroups) for item in weighed),
-            [cell for record in released for cell in record["subgroups"]],
+            [source for key, source in cells if key != EVERYONE],
         ),
     }
+    if modelled:
+        sources = [each.source for each in modelled.items.values()]
+        found["the model, by item"] = count(sum(bool(item.options) for item in weighed), sources)
+    return found
 
 
 def _subgroups(record: Record) -> set[tuple[str, str]]:

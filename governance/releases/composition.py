@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
+from governance.releases import named_groups
 from governance.releases.disclosure import EVERYONE, Figures, Key, band, band_label
 from governance.releases.figures import SAMPLE, WEIGHTS, Basis, Shown
 from tabular.reader import read_table
@@ -32,7 +33,7 @@ def basis_of(run: Run) -> Basis:
         sorted(row for row in targets.to_numpy().tolist() if used & set(variable_keys(row[0]))),
     ]
     digest = hashlib.sha256(json.dumps(recipe).encode()).hexdigest()
-    return Basis(membership.load(run.folder, chosen.method), digest)
+    return Basis(membership.load(run.folder, chosen.method), digest, named_groups.withheld(run))
 
 
 def figures(run: Run, people: Membership, version: int) -> dict[str, dict[Key, Figures]]:

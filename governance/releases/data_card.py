@@ -17,6 +17,7 @@ from items.oversight.results import results_of
 from items.review.models import Review
 from studies.models import Study
 from surveys import keys
+from surveys.assignment.dif_audit import ENOUGH_ANSWERS
 from surveys.sampling.error_bound import error_bound
 from weighting.imports import field_dates
 from weighting.imports.models import Import
@@ -50,6 +51,16 @@ def contents(records: Sequence[Record], sampled: int) -> dict[str, Any]:
         "median_bound": round(100 * error_bound(median(sizes))),
         "widest_bound": round(100 * error_bound(min(sizes))),
     }
+
+
+def dif_audit(records: Sequence[Record]) -> dict[str, int]:
+    """Count the items with a key, and those with too few answers to be tested for DIF.
+
+    It goes by the released bands, so the count does not move when one person's answers do.
+    """
+    sizes = [r["n"] for r in records if r["kind"] in KINDS and KINDS[r["kind"]].has_key]
+    unaudited = sum(size < ENOUGH_ANSWERS for size in sizes)
+    return {"items": len(sizes), "unaudited": unaudited, "needed": ENOUGH_ANSWERS}
 
 
 def provenance(study: Study, records: Sequence[Record]) -> dict[str, Any]:

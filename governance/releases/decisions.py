@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from governance import access, notices
-from governance.releases import approvals, checksums, ledger, signals
+from governance.releases import approvals, checksums, ledger, named_groups, signals
 from governance.releases.models import PREMISES, Release
 from governance.releases.proposals import import_statements, require_whole
 from studies import audit
@@ -38,6 +38,11 @@ def obstacle(release: Release) -> str:
         return (
             f"{listed(lapsed)} has been rejected, sent back or reworded, or a translation "
             "is no longer the approved one. Have it proposed again."
+        )
+    if lapsed := named_groups.lapsed(release.study, premises.get("groups", [])):
+        return (
+            f"The group {listed(lapsed)} has been changed, removed or declined since. "
+            "Have it proposed again."
         )
     statements = import_statements(release.study)
     if any(statements.get(key, said) != said for key, said in premises["imports"].items()):

@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +21,7 @@ from governance.releases.disclosure import (
     band,
     disclose,
 )
+from governance.releases.modelled.figures import Modelled
 from weighting.dataset import DatasetItem
 from weighting.estimation.subgroups import Grouping
 from weighting.runs.membership import Membership
@@ -39,9 +40,12 @@ class Shown:
     cells: Cells
 
     @classmethod
-    def restored(cls, stored: Mapping[str, Any]) -> "Shown":
-        """Rebuild it from what `stored` returned."""
-        cells = {(variable, level): Cell(*rest) for variable, level, *rest in stored["cells"]}
+    def restored(cls, stored: Mapping[str, Any], renamed: Mapping[Key, Key]) -> "Shown":
+        """Rebuild it from what `stored` returned, with other keys for the `renamed` cells."""
+        cells = {
+            renamed.get((variable, level), (variable, level)): Cell(*rest)
+            for variable, level, *rest in stored["cells"]
+        }
         return cls(stored["item_id"], stored["place"], cells)
 
     def stored(self) -> dict[str, Any]:
@@ -52,10 +56,18 @@ class Shown:
 
 @dataclass(frozen=True)
 class Basis:
-    """Hold a release's people, and a digest of the method and targets that weighed them."""
+    """Hold a release's people, and a digest of the method and targets that weighed them.
+
+    `withheld` names the run's groups that may not be released.
+    """
 
     people: Membership
     weighting: str
+    withheld: Sequence[str] = ()
+
+    @cached_property
+    def subgroups(self) -> list[Grouping]:
+        return [each for each in self.people.subgroups if each.variable not in self.withheld]
 
     def behind(self, place: int | None) -> tuple[np.ndarray, np.ndarray]:
         """Return the rows of those who answered an item, and their weights in it."""
@@ -66,7 +78,7 @@ class Basis:
 
     def members(self, place: int | None, rows: np.ndarray) -> dict[Key, np.ndarray]:
         """Mark which of the rows are in each cell. A row of −1 is in none."""
-        groupings: list[Grouping] = self.people.margins if place is None else self.people.subgroups
+        groupings = self.people.margins if place is None else self.subgroups
         is_there = rows >= 0
         return {EVERYONE: is_there} | {
             (grouping.variable, level): is_there & (codes == code)
@@ -78,11 +90,16 @@ class Basis:
 
 @dataclass(frozen=True)
 class Past:
-    """Hold an earlier release. `items` has what it showed, by `key_of`."""
+    """Hold an earlier release. `items` has what it showed, by `key_of`.
+
+    `modelled` has the modelled figures that it worked out, and `fit` what is known of their model.
+    """
 
     version: int
     basis: Basis
     items: dict[str, Shown]
+    modelled: dict[str, Modelled] = field(default_factory=dict)
+    fit: dict[str, Any] | None = None
 
     @cached_property
     def keys(self) -> dict[str, str]:
@@ -107,12 +124,16 @@ class Comparison:
         """Choose the cells to show. Without a `place`, the figures are of the whole sample."""
         rows, weights = self.basis.behind(place)
         now = Present(weights, self.basis.members(place, rows), figures)
-        history = [
+        return Shown(item_id, place, disclose(now, self.earlier(key, place, item_id)))
+
+    def earlier(self, key: str, place: int | None, item_id: str) -> list[Earlier]:
+        """Return an item as each earlier release showed it, in terms of its present people."""
+        rows, _ = self.basis.behind(place)
+        return [
             earlier
             for past, rows_then in zip(self.history, self._rows_then, strict=True)
             if (earlier := self._earlier(past, key, item_id, rows, rows_then[rows]))
         ]
-        return Shown(item_id, place, disclose(now, history))
 
     @cached_property
     def _rows_then(self) -> list[np.ndarray]:

@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -26,13 +27,15 @@ from governance.releases.data_card import Source
 from governance.releases.differences import LEAST_CHANGE
 from governance.releases.figures import Comparison, Shown, key_of
 from governance.releases.ledger import Entry
+from governance.releases.modelled import card as modelled_card
+from governance.releases.modelled.selection import select
 from governance.releases.models import PREMISES, Release
-from governance.releases.proposals import STALE, Proposal, import_statements
+from governance.releases.proposals import STALE, Proposal, has_model, import_statements
 from governance.releases.public_sample import draw, may_be_public
 from governance.releases.records import Record
 from studies.errors import Refused
 from tabular.smallest_cell import SMALLEST_CELL
-from weighting.dataset import DatasetItem, read_dataset
+from weighting.dataset import MEASURED, MODELLED, DatasetItem, stream_dataset
 
 
 def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder: Path) -> None:
@@ -42,12 +45,13 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
     statements = import_statements(study)
     if not basis.people.is_whole:
         raise Refused(STALE)
-    weighed = read_dataset(run.folder / "dataset.jsonl")
+    weighed = _weighed(run.folder / "dataset.jsonl", basis.withheld)
+    named = [group for group in run.named_groups if group.name not in basis.withheld]
     if not (placed := selection.still_approved(study, weighed, approved)):
         raise Refused("No item of this run is still approved as it was weighed. Weigh again.")
     items = selection.with_translations(study, list(placed.values()))
     sources, imported = data_card.sources_of(run, basis.people)
-    comparison = Comparison(basis, imported, list(map(history.read, issued)))
+    comparison = Comparison(basis, imported, [history.read(entry, named) for entry in issued])
     of_items = [comparison.of_item(item, place, version) for place, item in placed.items()]
     of_card = {
         name: comparison.of(name, figures)
@@ -59,6 +63,24 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
     ]
     if not any(record["shares"] for record in everything):
         raise Refused(_why_nothing(items))
+
+    ground_truth, modelled, of_model = MODELLED if proposal.modelled_truth else MEASURED, None, None
+    if has_model(run):
+        asked = [*run.chosen.subgroups, *(group.name for group in named)]
+        variables = [name for name in asked if name not in basis.withheld]
+        pairs = list(zip(items, of_items, strict=True))
+        modelled = select(run, comparison, pairs, variables, version)
+    if modelled and modelled.items:
+        of_model = modelled_card.described(study, modelled, variables, named)
+        everything = [
+            records.with_modelled(record, modelled.items.get(key_of(item)), ground_truth)
+            for item, record in zip(items, everything, strict=True)
+        ]
+    elif proposal.modelled_truth:
+        raise Refused(
+            f"No item can have modelled figures, since fewer than {LEAST_CHANGE} people account "
+            "for each one’s change. Gather more answers, or keep the measured ground truth."
+        )
 
     was_public = list(dict.fromkeys(i for entry in issued for i in entry.record["sample"]))
     release.sample = was_public
@@ -77,22 +99,43 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
     release.changes = {
         "since": last and last.version,
         "lists": changes.lists(before, everything, sorted(chosen - set(was_public)), left_out),
-        "cells": changes.fates(items, everything, version),
+        "cells": changes.fates(items, of_items, modelled, version),
+        "withheld": basis.withheld,
     }
     shown_by_key = dict(zip(map(key_of, items), of_items, strict=True)) | of_card
     gathered = [(entry.version, entry.record["sources"]) for entry in issued]
     release.card = _card(release, proposal) | {
         "contents": data_card.contents(everything, len(sample)),
         "provenance": data_card.provenance(study, everything),
+        "dif_audit": data_card.dif_audit(everything),
+        "ground_truth": ground_truth,
+        "modelled": of_model,
+        "named_groups": [[group.name, group.in_words] for group in named],
         "people": composition.totals(run, of_card),
         "margins": composition.margins(run, basis.people, of_card),
         "fieldwork": _fieldwork(release, shown_by_key, [*gathered, (version, sources)]),
     }
-    history.write(release, basis, shown_by_key, sources, folder)
+    history.write(release, basis, shown_by_key, sources, folder, modelled)
     released = {item.item_id: approved[item.item_id] for item in items if item.item_id in approved}
-    (folder / PREMISES).write_text(json.dumps({"approved": released, "imports": statements}))
+    premises = {"approved": released, "imports": statements, "groups": [g.as_json() for g in named]}
+    (folder / PREMISES).write_text(json.dumps(premises))
     _write(release, sample, everything, folder)
     release.files = checksums.seal(folder)
+
+
+def _weighed(path: Path, withheld: Collection[str]) -> list[DatasetItem]:
+    """Read a run's items without the withheld groups, or its own modelled figures.
+
+    Those were worked out for whole groups, and so are not safe to release.
+    """
+    return [
+        replace(
+            item,
+            subgroups=tuple(cell for cell in item.subgroups if cell["variable"] not in withheld),
+            modelled=(),
+        )
+        for item in stream_dataset(path)
+    ]
 
 
 def _why_nothing(items: Sequence[DatasetItem]) -> str:

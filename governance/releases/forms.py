@@ -15,13 +15,21 @@ class ProposalForm(forms.Form):
         None,
         label="Weighting run",
         empty_label=None,
-        help_text="Its subgroups are released too, where they are large enough.",
+        help_text="Its subgroups and modelled shares are released too, for groups that are large "
+        "enough. Named groups are released once governance has approved them.",
     )
     sample_percent = forms.IntegerField(
         label="Share of the items to make public, in percent",
         min_value=1,
         max_value=50,
         help_text="Drawn evenly from the topics. Later releases keep the same items.",
+    )
+    modelled_truth = forms.BooleanField(
+        required=False,
+        label="Use the modelled figure for everyone as the ground truth",
+        help_text="Models are then scored against it, and no longer against the measured shares. "
+        "It is usually closer to the population, but rests on the model’s assumptions. The data "
+        "card says which you chose, and older versions of civiq cannot read such a dataset.",
     )
     authors = forms.CharField(max_length=300, help_text="As the citation should name them.")
     limits = LinesField(
@@ -40,6 +48,7 @@ class ProposalForm(forms.Form):
     def __init__(self, data: Any = None, *, study: Study) -> None:
         last = study.releases.order_by("pk").last()
         initial = {name: last.card[name] for name in ("authors", "limits", "constraints") if last}
+        initial["modelled_truth"] = bool(last and last.card.get("ground_truth") == "modelled")
         super().__init__(data, initial=initial)
         self.fields["run"].queryset = study.weighting_runs.order_by("-pk")  # type: ignore[attr-defined]
         percent = self.fields["sample_percent"]

@@ -1,7 +1,8 @@
 """Write a release's record for the ledger, and read earlier releases back from it."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -12,13 +13,21 @@ from governance.releases import composition, data_card, ledger
 from governance.releases.data_card import Source
 from governance.releases.disclosure import EVERYONE, Cell, Cells
 from governance.releases.figures import SAMPLE, WEIGHTS, Basis, Past, Shown, key_of
+from governance.releases.modelled import figures as modelled_figures
+from governance.releases.modelled.selection import Selection
 from governance.releases.models import Release
+from surveys.groups.definition import Definition
 from weighting.dataset import read_dataset
 from weighting.runs import membership
 
 
 def write(
-    release: Release, basis: Basis, shown: Mapping[str, Shown], sources: list[Source], folder: Path
+    release: Release,
+    basis: Basis,
+    shown: Mapping[str, Shown],
+    sources: list[Source],
+    folder: Path,
+    modelled: Selection | None = None,
 ) -> None:
     """Record the cells that are shown, and nothing of those that are hidden."""
     record = {
@@ -28,17 +37,42 @@ def write(
         "sample": release.sample,
         "sources": sources,
         "items": {key: each.stored() for key, each in shown.items() if each.cells},
+        "named_groups": {group.name: group.digest for group in release.run.named_groups},
     }
+    if modelled and (fresh := modelled.worked_out_by(release.version)):
+        record["fit"] = modelled.fits[release.version]
+        modelled_figures.save(fresh, folder / ledger.MODELLED)
     (folder / ledger.RECORD).write_text(json.dumps(record))
     (folder / ledger.GROUPS).write_text(json.dumps(basis.people.outline()))
 
 
-def read(entry: ledger.Entry) -> Past:
-    """Read an earlier release back from its entry in the ledger."""
-    record = entry.record
-    basis = Basis(membership.load(entry.folder, record["method"]), record["weighting"])
-    items = {key: Shown.restored(each) for key, each in record["items"].items()}
-    return Past(entry.version, basis, items)
+def read(entry: ledger.Entry, named: Sequence[Definition] = ()) -> Past:
+    """Read an earlier release back from its entry in the ledger.
+
+    A group that had the name of one in `named`, but another definition, gets a name of its own. So
+    its figures still count as known, but are never repeated as those of the new group.
+    """
+    record, now = entry.record, {group.name: group.digest for group in named}
+    names = {
+        name: f"{name}: {digest}"
+        for name, digest in record.get("named_groups", {}).items()
+        if now.get(name, digest) != digest
+    }
+    keys = {(old, old): (new, new) for old, new in names.items()}
+    people = membership.load(entry.folder, record["method"])
+    subgroups = [
+        replace(each, variable=new, levels=[new]) if (new := names.get(each.variable)) else each
+        for each in people.subgroups
+    ]
+    if fit := record.get("fit"):
+        fit = fit | {"variables": [names.get(name, name) for name in fit["variables"]]}
+    return Past(
+        entry.version,
+        Basis(replace(people, subgroups=subgroups), record["weighting"]),
+        {key: Shown.restored(each, keys) for key, each in record["items"].items()},
+        modelled_figures.load(entry.folder / ledger.MODELLED, entry.version, keys),
+        fit,
+    )
 
 
 def enter_from_memory(release: Release) -> None:

@@ -29,6 +29,8 @@ from weighting.runs import storage
 FOLDER = "release-ledger"
 # Both are written with a proposal's files, and never served.
 RECORD, GROUPS = "record.json", "groups.json"
+# The modelled figures that a release worked out, if any. It is written with them.
+MODELLED = "modelled.npz"
 # What a release from before the ledger has in their place. It counts the hidden cells too.
 MEMORY = "memory.json"
 # It holds the public reason, once the release is withdrawn.
@@ -85,7 +87,8 @@ def enter(release: Release, written: Path) -> None:
     with staged_folder(folder) as staged:
         for name in (RECORD, GROUPS):
             shutil.copyfile(written / name, staged / name)
-        for path in filter(Path.exists, (release.run.folder / name for name in (*PEOPLE, ASKED))):
+        of_run = (release.run.folder / name for name in (*PEOPLE, ASKED))
+        for path in filter(Path.exists, (written / MODELLED, *of_run)):
             shutil.copyfile(path, staged / path.name)
     # Someone who is withdrawing right now may have looked for entries before this one was there.
     _forget_withdrawn(release.study, Entry(folder))

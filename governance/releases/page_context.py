@@ -9,6 +9,7 @@ from django.core.paginator import Page, Paginator
 from django.http import FileResponse, Http404, HttpRequest
 
 from governance import access
+from governance.releases.modelled.names import name_of
 from governance.releases.models import CONTROLLED, PUBLIC, Release
 from studies import audit
 from studies.models import User
@@ -71,8 +72,16 @@ def _with_bars(record: dict[str, Any]) -> dict[str, Any]:
     def percents(shares: list[float]) -> list[int]:
         return [round(100 * share) for share in shares]
 
+    def with_intervals(cell: dict[str, Any]) -> list[str]:
+        figures = zip(*(percents(cell[name]) for name in ("shares", "low", "high")), strict=True)
+        return [f"{share}% ({low}–{high})" for share, low, high in figures]
+
     shares = percents(record["shares"] or [])
     return record | {
         "bars": list(zip_longest(record["options"], shares)),
         "subgroups": [cell | {"shares": percents(cell["shares"])} for cell in record["subgroups"]],
+        "modelled": [
+            (name_of((cell["variable"], cell["level"])), with_intervals(cell))
+            for cell in record.get("modelled", ())
+        ],
     }

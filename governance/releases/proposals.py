@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from governance.releases import visibility
+from governance.releases import named_groups, visibility
 from governance.releases.models import Release
 from studies.errors import Refused
 from studies.models import Study
@@ -20,7 +20,8 @@ USUAL_PERCENT = 10
 class Proposal:
     """Hold what a researcher asks to release.
 
-    With a `sample_percent` of 0, the public sample stays as it is.
+    With a `sample_percent` of 0, the public sample stays as it is. With `modelled_truth`, each
+    item's `shares` are the modelled figure for everyone.
     """
 
     run_id: int
@@ -29,6 +30,7 @@ class Proposal:
     constraints: str
     notes: str = ""
     sample_percent: int = 0
+    modelled_truth: bool = False
     site: str = ""
 
 
@@ -42,9 +44,20 @@ def check(study: Study, proposal: Proposal) -> Run:
         raise Refused(f"{waiting} is waiting for a decision. Take it back to propose another.")
     run = study.weighting_runs.get(pk=proposal.run_id)
     require_whole(run)
+    named_groups.require_approved_margins(run)
+    if proposal.modelled_truth and not has_model(run):
+        raise Refused(
+            f"Run {run.number} has no modelled shares, so they cannot be the ground truth. "
+            "Weigh again with modelled shares, or keep the measured ones."
+        )
     if visibility.issued(study).exclude(card__simulated=run.summary["simulated"]):
         raise Refused("Releases of simulated and of real answers cannot follow each other.")
     return run
+
+
+def has_model(run: Run) -> bool:
+    """Tell whether a run has modelled shares, and so what a release needs to carry them."""
+    return (run.folder / storage.MODEL).exists()
 
 
 def import_statements(study: Study) -> dict[str, list[str]]:

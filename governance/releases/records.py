@@ -9,43 +9,53 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from governance.releases.disclosure import EVERYONE, Cells
+from governance.releases.modelled.figures import Modelled
 from items.kinds import DETAILS, IN_TABLES
-from weighting.dataset import FORMAT_VERSIONS, DatasetItem
+from surveys.sampling.error_bound import Z
+from weighting.dataset import FORMAT_VERSIONS, MEASURED, MODELLED, DatasetItem
 
+# Until it is written, a record holds its modelled figures as a `Modelled`, which is far smaller.
 Record = dict[str, Any]
 
 # Named one by one, so that nothing which a run's dataset gains is released by accident.
 WORDING = ("item_id", "kind", "topic", "text", "options", "answer", "rationale", "difficulty")
-_SOMETIMES_EMPTY = ("shares", "subgroups", "translations")
+_SOMETIMES_EMPTY = ("shares", "subgroups", "translations", "modelled")
 HIDDEN = {"shares": None, "n": 0, "effective_n": None, "figures_from": None, "se": None}
 
 _TEXT, _WHOLE, _NUMBERS = pa.string(), pa.int64(), pa.list_(pa.float64())
 _FIGURES = {"shares": _NUMBERS, "n": _WHOLE, "effective_n": pa.float64(), "figures_from": _WHOLE}
-SCHEMA = pa.schema(
-    {
-        "format_version": _WHOLE,
-        **dict.fromkeys(WORDING, _TEXT),
-        "options": pa.list_(_TEXT),
-        "answer": _WHOLE,
-        "provenance": _TEXT,
-        "persona": _TEXT,
-        "details": pa.struct(dict.fromkeys(DETAILS, _TEXT)),
-        "translations": pa.list_(
-            pa.struct({"language": _TEXT, "text": _TEXT, "options": pa.list_(_TEXT)})
-        ),
-        **_FIGURES,
-        "se": _NUMBERS,
-        "subgroups": pa.list_(pa.struct({"variable": _TEXT, "level": _TEXT, **_FIGURES})),
-        "simulated": pa.bool_(),
-        "canary": _TEXT,
-    }
-)
+_MODELLED_CELL = {
+    **dict.fromkeys(("variable", "level"), _TEXT),
+    **dict.fromkeys(("shares", "low", "high"), _NUMBERS),
+    "shared_error": pa.float64(),
+    "figures_from": _WHOLE,
+}
+_TYPES = {
+    "format_version": _WHOLE,
+    **dict.fromkeys(WORDING, _TEXT),
+    "options": pa.list_(_TEXT),
+    "answer": _WHOLE,
+    "provenance": _TEXT,
+    "persona": _TEXT,
+    "details": pa.struct(dict.fromkeys(DETAILS, _TEXT)),
+    "translations": pa.list_(
+        pa.struct({"language": _TEXT, "text": _TEXT, "options": pa.list_(_TEXT)})
+    ),
+    **_FIGURES,
+    "se": _NUMBERS,
+    "subgroups": pa.list_(pa.struct({"variable": _TEXT, "level": _TEXT, **_FIGURES})),
+    "simulated": pa.bool_(),
+    "modelled": pa.list_(pa.struct(_MODELLED_CELL)),
+    "ground_truth": _TEXT,
+    "canary": _TEXT,
+}
+_ROWS_AT_ONCE = 1000
 
 
 def record_of(item: DatasetItem, cells: Cells, persona: str) -> Record:
     """Return an item's line of the dataset, with only the figures in `cells`."""
     return {
-        "format_version": FORMAT_VERSIONS[item.ground_truth],
+        "format_version": FORMAT_VERSIONS[MEASURED],
         **{name: getattr(item, name) for name in (*WORDING, "provenance")},
         "persona": persona,
         "details": {
@@ -63,6 +73,24 @@ def record_of(item: DatasetItem, cells: Cells, persona: str) -> Record:
     }
 
 
+def with_modelled(record: Record, modelled: Modelled | None, ground_truth: str) -> Record:
+    """Add an item's modelled figures. As the ground truth, everyone's take the place of `shares`.
+
+    An item without any keeps its measured shares, and its line says so.
+    """
+    record = record | {
+        "format_version": FORMAT_VERSIONS[ground_truth],
+        "modelled": modelled or [],
+        "ground_truth": ground_truth if modelled else MEASURED,
+    }
+    if modelled and ground_truth == MODELLED:
+        shares, low, high = modelled.percents[0] / 100
+        errors = ((high - low) / (2 * Z)).round(2)
+        record |= {"shares": shares.tolist(), "se": errors.tolist()}
+        record["figures_from"] = modelled.source
+    return record
+
+
 def shapes_first(records: Sequence[Record]) -> list[Record]:
     """Move the first record of each shape to the front.
 
@@ -71,7 +99,7 @@ def shapes_first(records: Sequence[Record]) -> list[Record]:
     firsts: dict[tuple[Any, ...], int] = {}
     for place, record in enumerate(records):
         firsts.setdefault(
-            (record["kind"], *(bool(record[name]) for name in _SOMETIMES_EMPTY)), place
+            (record["kind"], *(bool(record.get(name)) for name in _SOMETIMES_EMPTY)), place
         )
     leading = set(firsts.values())
     return [records[p] for p in sorted(range(len(records)), key=lambda place: place not in leading)]
@@ -79,12 +107,24 @@ def shapes_first(records: Sequence[Record]) -> list[Record]:
 
 def write_lines(records: Sequence[Record], path: Path) -> None:
     # ASCII, since some readers also end a line at U+2028.
-    path.write_bytes(b"".join(json.dumps(record).encode() + b"\n" for record in records))
+    with path.open("wb") as file:
+        file.writelines(json.dumps(_in_full(record)).encode() + b"\n" for record in records)
 
 
 def read_lines(path: Path) -> list[Record]:
-    return list(map(json.loads, path.read_bytes().splitlines()))
+    """Read a release's records without their modelled figures, which are most of the file."""
+    with path.open("rb") as file:
+        return [json.loads(line) | {"modelled": None} for line in file]
 
 
 def write_parquet(records: Sequence[Record], path: Path) -> None:
-    pq.write_table(pa.Table.from_pylist(list(records), SCHEMA), path)
+    schema = pa.schema({name: _TYPES[name] for name in records[0]})
+    with pq.ParquetWriter(path, schema) as writer:
+        for start in range(0, len(records), _ROWS_AT_ONCE):
+            some = map(_in_full, records[start : start + _ROWS_AT_ONCE])
+            writer.write_table(pa.Table.from_pylist(list(some), schema))
+
+
+def _in_full(record: Record) -> Record:
+    modelled = record.get("modelled")
+    return record | {"modelled": modelled.cells()} if modelled else record

@@ -94,7 +94,8 @@ def test_the_ledger_keeps_no_hidden_cell_and_nobody_who_has_gone(
     ledger.catch_up()
     assert list(map(has, people[:3])) == [{False}, {False}, {True}]
     closing.forgetting.send(Study, study=study, job=release.job)
-    assert {path.name for path in entry.folder.iterdir()} == {ledger.RECORD, ledger.GROUPS}
+    published = {ledger.RECORD, ledger.GROUPS, ledger.MODELLED}
+    assert {path.name for path in entry.folder.iterdir()} == published
 
 
 def test_merging_keeps_the_entries_of_both_folders(release, study, tmp_path):
