@@ -1,8 +1,7 @@
 """Name a released group for readers. Pages use this, so it loads no numerics."""
 
-from weighting.dataset import ALL
-
-ALL_PEOPLE = (ALL, ALL)
+# The variable and the level that a dataset gives to everyone.
+ALL_PEOPLE = ("all", "all")
 
 
 def name_of(group: tuple[str, str]) -> str:
