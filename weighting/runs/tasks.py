@@ -28,7 +28,7 @@ def weigh_study(job: Job) -> str:
     from surveys.export.services import hand_over
     from surveys.export.tables import WEIGHED
     from weighting.outputs import write_outputs
-    from weighting.runs import membership
+    from weighting.runs import membership, model_inputs
     from weighting.runs.computation import input_hash, weigh_export
 
     if run := Run.objects.filter(job=job).first():
@@ -59,6 +59,7 @@ def weigh_study(job: Job) -> str:
         weighing = weigh_export(tables, responses, choices, levels)
         write_outputs(weighing, files, begin)
         membership.save(weighing, files)
+        model_inputs.save(weighing, files)
         if weighing.modelled:
             model_verdicts.save(weighing.verdicts, files)
         for name in ("targets.csv", "items.csv"):
