@@ -7,6 +7,7 @@ from django.db import models
 from studies.models import Study, User
 from surveys.groups.definition import ALL, ANY, LONGEST_NAME, Definition
 from surveys.models import Level
+from surveys.setup.targets import as_percent
 
 
 class NamedGroup(models.Model):
@@ -48,6 +49,10 @@ class NamedGroup(models.Model):
         for level in sorted(self.levels.all(), key=lambda each: each.stratum.position):
             levels.setdefault(level.stratum.name, []).append(level.label)
         return Definition(self.name, levels, self.match, self.target)
+
+    @property
+    def percent(self) -> str:
+        return as_percent(self.target)
 
     @property
     def standing(self) -> Decision:
