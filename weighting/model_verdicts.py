@@ -74,7 +74,10 @@ class Verdict:
 
     @property
     def interval(self) -> str:
-        return f"{100 * (self.low or 0):.0f} to {self.high:.0%}" if self.helped else ""
+        """Return the interval of a clear gain, unless `amount` is its low end."""
+        if not self.helped or self.quoted == self.low:
+            return ""
+        return f"{self.low:.0%} to {self.high:.0%}"
 
     @property
     def difference(self) -> str:
@@ -91,10 +94,8 @@ class Verdict:
         if not self.is_checked:
             return f"For {whom}, there were too few answers to check the model."
         if self.helped:
-            effect = (
-                f"removed {self.amount.lower()} of the measured shares’ squared error "
-                f"(95% interval {self.interval})"
-            )
+            sure = f"95% interval {self.interval}" if self.interval else "low end of a 95% interval"
+            effect = f"removed {self.amount.lower()} of the measured shares’ squared error ({sure})"
         elif self.harmed:
             effect = "did worse than the measured shares"
         else:

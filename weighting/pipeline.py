@@ -7,8 +7,10 @@ import numpy as np
 import pandas as pd
 
 from tabular.errors import InputError
+from tabular.messages import quoted
 from weighting.calibration.fit import Fit, fit
 from weighting.calibration.margins import indicators_of, is_blank, without_implied
+from weighting.dataset import ALL
 from weighting.estimation import sensitivity
 from weighting.estimation.answers import Answers
 from weighting.estimation.replicates import replicate
@@ -97,6 +99,8 @@ def _with_model(run: Weighing) -> Weighing:
     from weighting.estimation.modelled.run import model_groups  # Only this needs SciPy.
 
     assert run.responses is not None
+    if any(b.grouping.variable == ALL and ALL in b.grouping.levels for b in run.breakdowns):
+        return _without_model(run, f"a group has the name {quoted(ALL)}, which stands for everyone")
     try:
         groups = model_groups(
             run.responses.answers,
@@ -107,10 +111,14 @@ def _with_model(run: Weighing) -> Weighing:
             run.options.seed,
         )
     except (np.linalg.LinAlgError, MemoryError) as error:
-        cause = "memory ran out" if isinstance(error, MemoryError) else "no fit was found"
-        warning = f"There are no modelled shares, since {cause}. The measured ones are whole."
-        return replace(run, warnings=[*run.warnings, warning])
+        is_memory = isinstance(error, MemoryError)
+        return _without_model(run, "memory ran out" if is_memory else "no fit was found")
     return replace(run, modelled=groups)
+
+
+def _without_model(run: Weighing, cause: str) -> Weighing:
+    warning = f"There are no modelled shares, since {cause}. The measured ones are not affected."
+    return replace(run, warnings=[*run.warnings, warning])
 
 
 def _levels_of(variable: str, tables: Tables) -> list[str]:

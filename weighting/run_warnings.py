@@ -147,10 +147,11 @@ def _model(weighing: Weighing) -> Iterator[str]:
         return
     if not verdicts[0].is_checked:
         yield "There are too few answers to check the model, so do not rely on its shares."
-    elif small := [each.name for each in verdicts[1:] if each.people < FEW_PEOPLE]:
+    elif small := [(each.people, each.name) for each in verdicts[1:] if each.people < FEW_PEOPLE]:
         yield (
-            f"The modelled shares of {listed(small)} rest on fewer than {FEW_PEOPLE} respondents a "
-            "group, too few to trust. Recruit more, or join groups."
+            f"There are under {FEW_PEOPLE} respondents in {counted(len(small), 'group')}, too few "
+            f"to trust a modelled share. The smallest is {quoted(min(small)[1])}. Recruit more, or "
+            "join levels in a named group."
         )
     if harmed := [each.name for each in verdicts if each.harmed]:
         yield (

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 import weighting
 from tests.fixtures.site import DESKTOP, PHONE, assert_usable
-from tests.weighting.files import weigh, write_study
+from tests.weighting.files import RESPONDENTS, weigh, with_column, write_study
 from weighting.estimation.modelled import run as model
 from weighting.model_verdicts import overview, verdicts_of
 from weighting.run_options import Options
@@ -84,8 +84,8 @@ def test_a_group_that_differs_is_told_from_one_that_does_not(result):
 @pytest.mark.parametrize(
     ("gain", "words"),
     [
-        (0.05, "removed 50% of the measured shares’ squared error (95% interval 30 to 70%)"),
-        (0.15, "at least 80% of the measured shares’ squared error (95% interval 80 to 100%)"),
+        (0.05, "removed 50% of the measured shares’ squared error (95% interval 30% to 70%)"),
+        (0.15, "at least 80% of the measured shares’ squared error (low end of a 95% interval)"),
         (0.01, "neither clearly better nor clearly worse"),
         (-0.05, "did worse than the measured shares"),
         (np.nan, "too few answers to check"),
@@ -102,7 +102,7 @@ def test_the_words_follow_the_gain_and_its_interval(result, gain, words):
 def test_a_group_of_a_few_people_is_warned_of(survey):
     people = survey[0].assign(boat=["Own"] * 5 + ["None"] * (PEOPLE - 5))
     found = weighting.weigh(people, TARGETS, *survey[1:3], by="boat", modelled=True)
-    assert any("modelled shares of 'boat: Own' rest" in each for each in found.warnings)
+    assert any("The smallest is 'boat: Own'" in each for each in found.warnings)
 
 
 def test_a_list_of_groups_for_modelled_is_refused(survey):
@@ -135,6 +135,13 @@ def test_a_model_that_cannot_be_fitted_leaves_the_measured_shares(tmp_path, monk
     run = weigh(tmp_path, Options(modelled=True))
     assert run.dataset()[0].shares
     assert any("no modelled shares" in warning for warning in run.warnings)
+
+
+def test_no_group_is_taken_for_everyone(tmp_path):
+    people = with_column(RESPONDENTS, "all", ["all", "some"] * 4)
+    run = weigh(tmp_path, Options(by=["all"], modelled=True), respondents=people)
+    assert not run.modelled
+    assert any("stands for everyone" in warning for warning in run.warnings)
 
 
 def test_the_command_says_what_the_check_found(civiq, tmp_path):

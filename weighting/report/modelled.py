@@ -29,11 +29,12 @@ def packed_figures(run: Weighing) -> list[str]:
 
 def group_labels(run: Weighing) -> list[dict[str, Any]]:
     """Return what the script says of each group, in the order of `packed_figures`."""
+    named = {each.grouping.variable for each in run.breakdowns if each.grouping.is_named_group}
     return [
         {"heading": "", "name": verdict.name, "isAlike": False}
         if verdict.is_everyone
         else {
-            "heading": "Named groups" if group.variable == group.level else group.variable,
+            "heading": "Named groups" if group.variable in named else group.variable,
             "name": group.level,
             "isAlike": not verdict.differs,
         }
