@@ -82,9 +82,9 @@ class Verdict:
     @property
     def difference(self) -> str:
         """Return whether the group differs from everyone, for a table."""
-        if self.is_everyone:
+        if self.is_everyone or not self.is_checked:
             return ""
-        return "Yes" if self.differs else "No evidence" if self.is_checked else "Not checked"
+        return "Differs" if self.differs else "No evidence that it differs"
 
     @property
     def sentences(self) -> str:
