@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy import special
 
 from weighting.estimation.answers import Answers
 
@@ -20,10 +21,11 @@ class Contrasts:
 
     share: np.ndarray
     codes: np.ndarray
+    has_key: np.ndarray  # by item
 
 
 def contrasts_of(answers: Answers, keys: np.ndarray) -> Contrasts:
-    """Return orthonormal polynomials of each option's place, by Gram-Schmidt under its shares.
+    """Return each item's codes, made orthonormal by Gram-Schmidt under its shares.
 
     `keys` has each item's right option, from 1, or 0. With a key, the first contrast is whether
     the answer is right.
@@ -31,14 +33,30 @@ def contrasts_of(answers: Answers, keys: np.ndarray) -> Contrasts:
     counts = answers.by_option()
     share = counts / np.maximum(answers.by_item(counts), 1)
     item = answers.item_of_column
-    slot = np.arange(answers.width) - answers.starts[item]
-    place = 2 * slot / np.maximum(answers.option_counts[item] - 1, 1) - 1
-    has_key, is_key = keys[item] > 0, slot + 1 == keys[item]
+    has_key, is_key = (
+        keys[item] > 0,
+        np.arange(answers.width) - answers.starts[item] + 1 == keys[item],
+    )
+    ordinal = _ordinal_codes(answers, counts)
     codes: list[np.ndarray] = []
-    for degree in range(1, min(max(answers.option_counts.max(), 2), MOST_CONTRASTS + 1)):
-        code = np.where(has_key, place ** (degree - 1) if codes else is_key, place**degree)
+    for keyed, unkeyed in zip([is_key, *ordinal], ordinal, strict=False):
+        code = np.where(has_key, keyed, unkeyed)
         for earlier in (np.ones(answers.width), *codes):
             code = code - answers.by_item(share * code * earlier) * earlier
         length = np.sqrt(answers.by_item(share * code**2))
         codes.append(code / np.where(length > 1e-6, length, np.inf))
-    return Contrasts(share, np.array(codes))
+    return Contrasts(share, np.array(codes), keys > 0)
+
+
+def _ordinal_codes(answers: Answers, counts: np.ndarray) -> list[np.ndarray]:
+    """Return the mean of each Hermite polynomial over each option's slice of a normal curve.
+
+    Under an ordinal probit, a shift of opinion moves the first code alone, and a spread the second.
+    """
+    width = (counts + 0.5) / answers.by_item(counts + 0.5)
+    upper = np.cumsum(width) - answers.item_of_column
+    edges = special.ndtri(np.clip([upper - width, upper], 1e-12, 1 - 1e-12))
+    return [
+        np.subtract(*special.eval_hermitenorm(degree, edges) * np.exp(-(edges**2) / 2)) / width
+        for degree in range(np.clip(answers.option_counts.max() - 1, 1, MOST_CONTRASTS))
+    ]

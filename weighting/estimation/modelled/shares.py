@@ -8,13 +8,14 @@ effective size, and the interval is Wilson's on that size.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, stats
+from scipy import sparse, special
 
 from surveys.sampling.error_bound import Z
 from tabular.smallest_cell import SMALLEST_CELL
 from weighting.estimation.answers import Answers
 from weighting.estimation.modelled.contrasts import Contrasts
 from weighting.estimation.modelled.factors import Factors, Slopes
+from weighting.estimation.modelled.usual_shares import pull_to_usual
 from weighting.estimation.shares import wilson
 from weighting.estimation.variance import Design
 
@@ -48,6 +49,7 @@ class Estimator:
             ]
         )
         self.of_events = self._event_variances()
+        self.base = contrasts.share + self._pull()
 
     def figures(self, members: np.ndarray, with_own: np.ndarray | bool = True) -> Figures:
         """Return the shares and intervals of the people whom `members` marks.
@@ -57,7 +59,8 @@ class Estimator:
         factors, weights = self.factors, self.design.weights * members
         weights = weights / weights.sum()
         mean = weights @ factors.scores
-        apart, unsure = mean - factors.centre, self._covariance_of_mean(weights, mean)
+        apart, sampled = mean - factors.centre, self._covariance_of_mean(weights, mean)
+        unplaced = np.tensordot(weights[members] ** 2, factors.covariance[members], 1)
         own = np.flatnonzero(members[self.answers.respondent])
         cell = _Cell(self.item[own], weights[self.answers.respondent[own]], len(self.n))
         shifts, variances = [], []
@@ -70,7 +73,12 @@ class Estimator:
                 residuals[own], slopes.noise, of_fit, is_used, with_own
             )
             shifts.append((slopes.mean * apart).sum(axis=1) + shift)
-            of_members = ((slopes.mean @ unsure) * slopes.mean).sum(axis=1)
+            # Wide enough both for the population and for the members themselves, had all been asked.
+            of_members = np.maximum(
+                _form(unplaced + sampled, slopes.mean),
+                _form(unplaced, slopes.mean)
+                + slopes.noise * (weights @ weights - 2 / len(weights)),
+            )
             variances.append(of_fit + peculiar + of_members + of_events)
         return self._in_shares(np.array(shifts), np.array(variances))
 
@@ -78,13 +86,27 @@ class Estimator:
         """Turn each contrast's shift and variance, by item, into figures by option."""
         answers, item = self.answers, self.answers.item_of_column
         plain, codes = self.contrasts.share, self.contrasts.codes
-        share = np.maximum(plain * (1 + (codes * shifts[:, item]).sum(axis=0)), 0)
+        share = np.maximum(self.base + self._moved(shifts), 0)
         share /= np.where(self.n[item] > 0, answers.by_item(share), np.nan)
         # The part of an option's variance that each contrast carries. The rest gets the largest.
         parts = plain * codes**2 / np.maximum(1 - plain, 1e-12)
         rest = np.maximum(1 - parts.sum(axis=0), 0) * variances.max(axis=0)[item]
         bounds = wilson(share, 1 / ((parts * variances[:, item]).sum(axis=0) + rest))
         return Figures(*(values.round(DECIMALS) for values in (share, *bounds)))
+
+    def _moved(self, shifts: np.ndarray) -> np.ndarray:
+        """Return how each option's share moves when its item's mean codes move by `shifts`."""
+        of_columns = shifts[:, self.answers.item_of_column]
+        return self.contrasts.share * (self.contrasts.codes * of_columns).sum(axis=0)
+
+    def _pull(self) -> np.ndarray:
+        """Return the pull toward usual shares, judged where all respondents stand on average."""
+        slopes, centre = self.factors.slopes, self.factors.centre
+        shifts = np.array([-(each.mean * centre).sum(axis=1) for each in slopes])
+        shares = np.maximum(self.contrasts.share + self._moved(shifts), 0)
+        sizes = np.where(self.contrasts.has_key, 0, self.n)
+        totals = np.maximum(self.answers.by_item(shares), 1e-12)
+        return pull_to_usual(self.answers, shares / totals, sizes)
 
     def _residuals(self, code: np.ndarray, slopes: Slopes) -> np.ndarray:
         at_centre = (slopes.mean * self.factors.centre).sum(axis=1)
@@ -114,7 +136,7 @@ class Estimator:
                 covariance = totals.T @ totals * len(kept) / (len(kept) - 1) * _widening(len(kept))
             else:  # One cluster tells nothing of another, which may differ as much as a person.
                 covariance = np.atleast_2d(np.cov(self.factors.scores.T))
-        return covariance + np.tensordot(weights**2, self.factors.covariance[members], 1)
+        return covariance
 
     def _event_variances(self) -> np.ndarray:
         """Return what clusters' own effects on single items add, as contrasts × items.
@@ -179,18 +201,24 @@ class _Cell:
         # The regression has taken up part of any departure: on average, its own variance.
         found = (mean**2 - own) / np.maximum(pairs, 1e-12) + of_fit
         trust /= trust.sum()
-        variance = max(trust @ found, 0)
-        doubt = np.sqrt(
-            2 * trust**2 @ ((noise * self.inverse_size) ** 2 / np.maximum(pairs, 1e-12))
-        )
+        doubt = 2 * trust**2 @ ((noise * self.inverse_size) ** 2 / np.maximum(pairs, 1e-12))
+        variance = _likely_variance(trust @ found, np.sqrt(doubt))
         sampling = np.maximum(noise * self.inverse_size - of_fit, 1e-12)
         taken = np.where(with_own & (self.n >= SMALLEST_CELL), variance / (variance + sampling), 0)
-        return taken * mean, (1 - taken) ** 2 * (variance + doubt) + taken**2 * sampling
+        return taken * mean, (1 - taken) ** 2 * variance + taken**2 * sampling
+
+
+def _likely_variance(found: float, se: float) -> float:
+    """Return the posterior mean of τ² from a noisy estimate of it, under a flat prior on τ."""
+    grid = np.linspace(0, np.sqrt(min(max(found, 0) + 5 * se, 1)), 400) ** 2
+    return float(special.softmax(-(((grid - found) / se) ** 2) / 2) @ grid)
 
 
 def _form(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    return np.einsum("ij,ij->i", (matrices @ vectors[:, :, None])[:, :, 0], vectors)
+    """Return vᵀMv for each vector, with one matrix for all of them or one for each."""
+    times = vectors @ matrices if matrices.ndim == 2 else (vectors[:, None] @ matrices)[:, 0]
+    return np.einsum("ij,ij->i", times, vectors)
 
 
 def _widening(clusters: int) -> float:
-    return float(stats.t.ppf(0.975, clusters - 1) / Z) ** 2
+    return float(special.stdtrit(clusters - 1, 0.975) / Z) ** 2
