@@ -16,7 +16,7 @@ from governance.releases.modelled.totals import SMALLEST_GROUP, safe_totals
 from governance.releases.proposals import STALE
 from studies.errors import Refused
 from weighting.dataset import DatasetItem
-from weighting.estimation.modelled.shared_error import shared_error
+from weighting.estimation.modelled.mean_scores import shared_error
 from weighting.runs import model_inputs
 from weighting.runs.models import Run
 

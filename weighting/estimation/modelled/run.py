@@ -9,32 +9,15 @@ from weighting.dataset import ALL
 from weighting.estimation.answers import Answers
 from weighting.estimation.modelled import factors
 from weighting.estimation.modelled.contrasts import contrasts_of
-from weighting.estimation.modelled.shared_error import shared_error
+from weighting.estimation.modelled.held_out import Gain, trials, verdict
+from weighting.estimation.modelled.mean_scores import shared_error
 from weighting.estimation.modelled.shares import Estimator, Figures
-from weighting.estimation.shares import Shares, weighted_shares
 from weighting.estimation.subgroups import Grouping
 from weighting.estimation.variance import Design
 
-HELD_OUT = 0.1
-# A gain counts where it is this many standard errors, which is one-sided 2.5%.
-CLEAR = 1.96
-# A gain of fewer people has no standard error to speak of.
-LEAST_CHECKED = 10
-
-
-@dataclass(frozen=True)
-class Gain:
-    """How much lower the squared error on held-out answers is than a rival's, summed over options.
-
-    That is also how much lower the squared error of the shares is. It is NaN if too few answered.
-    """
-
-    value: float
-    se: float
-
-    @property
-    def is_clear(self) -> bool:
-        return self.value > CLEAR * self.se
+# The answers are dealt into this many folds. One is held out, or in a small study several in turn.
+FOLDS, MOST_HELD_OUT = 10, 5
+ANSWERS_REFITTED = 300_000
 
 
 @dataclass(frozen=True)
@@ -74,29 +57,24 @@ def model_groups(
         for code, level in enumerate(grouping.levels)
     }
     variables = [*(each.codes for each in groupings), *margins]
-    is_held = np.random.default_rng(seed).random(len(answers.column)) < HELD_OUT
-    trial = fit_model(answers.take(~is_held), keys, design, variables)
-    checks, start = _checks(trial, answers.take(is_held), members), trial.factors
-    del trial  # Two sets of residuals would double the memory.
+    fold = np.random.default_rng(seed).integers(FOLDS, size=len(answers.column))
+    tried = []
+    for held in range(np.clip(ANSWERS_REFITTED // max(len(fold), 1), 1, MOST_HELD_OUT)):
+        model = fit_model(answers.take(fold != held), keys, design, variables)
+        tried.append(trials(model, answers.take(fold == held), list(members.values())))
+        start = model.factors
+        del model  # Two sets of residuals would double the memory.
     whole = fit_model(answers, keys, design, variables, start)
     return [
         Group(
             *name,
             int(inside.sum()),
             whole.figures(inside),
-            *checks[name],
+            *verdict(folds, design),
             shared_error(whole.factors, design, whole.n, inside),
         )
-        for name, inside in members.items()
+        for (name, inside), *folds in zip(members.items(), *tried, strict=True)
     ]
-
-
-def _traits(variables: Sequence[np.ndarray], weights: np.ndarray) -> np.ndarray:
-    """Return a centred column for each distinct level, and one for the log weight."""
-    levels = (codes == code for codes in variables for code in range(codes.max() + 1))
-    distinct = {level.tobytes(): level for level in levels}
-    traits = np.column_stack([*distinct.values(), np.log(weights) / 2])
-    return traits - traits.mean(axis=0)
 
 
 def fit_model(
@@ -115,47 +93,9 @@ def fit_model(
     )
 
 
-def _checks(
-    trial: Estimator, held: Answers, members: dict[tuple[str, str], np.ndarray]
-) -> dict[tuple[str, str], tuple[int, Gain, Gain, float]]:
-    """Score each group's figures, and two rivals, on answers that none of them has seen."""
-    seen, weights = trial.answers, trial.design.weights
-    held = held.take(trial.n[held.item] > 0)
-    alike, overall = trial.figures(members[ALL, ALL]).share, seen.shares(weights)
-    checks = {}
-    for name, inside in members.items():
-        own = held.take(inside[held.respondent])
-        direct = weighted_shares(seen.take(inside[seen.respondent]), weights)
-        modelled = _errors(own, trial.figures(inside).share)
-        rivals = (np.where(np.isnan(direct.share), overall, direct.share), alike)
-        gains = (_gain(own, _errors(own, each) - modelled, trial.design) for each in rivals)
-        error = _direct_error(own, direct, weights)
-        checks[name] = (len(own.column), next(gains), next(gains), error)
-    return checks
-
-
-def _direct_error(held: Answers, direct: Shares, weights: np.ndarray) -> float:
-    """Return the part of the direct shares' Brier score that is their own error.
-
-    With H = 1 − Σp², shares from n effective answers err by H / n, and score H + H / n.
-    """
-    errors = _errors(held, direct.share) / (1 + direct.effective_n[held.column])
-    own = weights[held.respondent]
-    return float(np.nansum(own * errors) / own.sum()) if len(own) else np.nan
-
-
-def _errors(answers: Answers, shares: np.ndarray) -> np.ndarray:
-    """Return the Brier score of each answer, Σ(p − y)² over its item's options."""
-    return answers.by_item(shares**2)[answers.column] - 2 * shares[answers.column] + 1
-
-
-def _gain(answers: Answers, gains: np.ndarray, design: Design) -> Gain:
-    """Return the weighted mean gain, with a standard error by person or by cluster."""
-    people = answers.respondent
-    units = people if design.clusters is None else design.clusters[people]
-    count = len(np.unique(units))
-    if len(np.unique(people)) < LEAST_CHECKED or count < 2:
-        return Gain(np.nan, np.nan)
-    weights = design.weights[people] / design.weights[people].sum()
-    totals = np.bincount(units, weights * (gains - (mean := weights @ gains)))
-    return Gain(float(mean), float(np.sqrt(totals @ totals * count / (count - 1))))
+def _traits(variables: Sequence[np.ndarray], weights: np.ndarray) -> np.ndarray:
+    """Return a centred column for each distinct level, and one for the log weight."""
+    levels = (codes == code for codes in variables for code in range(codes.max() + 1))
+    distinct = {level.tobytes(): level for level in levels}
+    traits = np.column_stack([*distinct.values(), np.log(weights) / 2])
+    return traits - traits.mean(axis=0)

@@ -8,13 +8,13 @@ effective size, and the interval is Wilson's on that size.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse, special
+from scipy import special
 
-from surveys.sampling.error_bound import Z
 from tabular.smallest_cell import SMALLEST_CELL
 from weighting.estimation.answers import Answers
 from weighting.estimation.modelled.contrasts import Contrasts
 from weighting.estimation.modelled.factors import Factors, Slopes
+from weighting.estimation.modelled.mean_scores import MeanScores, widening
 from weighting.estimation.modelled.usual_shares import pull_to_usual
 from weighting.estimation.shares import wilson
 from weighting.estimation.variance import Design
@@ -56,11 +56,9 @@ class Estimator:
 
         `with_own` marks the items on which 30 answers of theirs or more may move their figure.
         """
-        factors, weights = self.factors, self.design.weights * members
-        weights = weights / weights.sum()
-        mean = weights @ factors.scores
-        apart, sampled = mean - factors.centre, self._covariance_of_mean(weights, mean)
-        unplaced = np.tensordot(weights[members] ** 2, factors.covariance[members], 1)
+        factors, group = self.factors, MeanScores(self.factors, self.design, members)
+        weights, apart = group.weights, group.mean - factors.centre
+        unasked = weights @ weights - 2 / len(weights)
         own = np.flatnonzero(members[self.answers.respondent])
         cell = _Cell(self.item[own], weights[self.answers.respondent[own]], len(self.n))
         shifts, variances = [], []
@@ -73,11 +71,9 @@ class Estimator:
                 residuals[own], slopes.noise, of_fit, is_used, with_own
             )
             shifts.append((slopes.mean * apart).sum(axis=1) + shift)
-            # Wide enough both for the population and for the members themselves, had all been asked.
-            of_members = np.maximum(
-                _form(unplaced + sampled, slopes.mean),
-                _form(unplaced, slopes.mean)
-                + slopes.noise * (weights @ weights - 2 / len(weights)),
+            # Wide enough for the population, and for the members themselves had all been asked.
+            of_members = _form(group.unplaced, slopes.mean) + np.maximum(
+                _form(group.sampled, slopes.mean), slopes.noise * unasked
             )
             variances.append(of_fit + peculiar + of_members + of_events)
         return self._in_shares(np.array(shifts), np.array(variances))
@@ -117,27 +113,6 @@ class Estimator:
             left[some] -= np.einsum("ak,ak->a", slopes.mean[self.item[some]], scores)
         return left
 
-    def _covariance_of_mean(self, weights: np.ndarray, mean: np.ndarray) -> np.ndarray:
-        """Return the sampling covariance of a group's mean scores, by person or by cluster.
-
-        It ignores the calibration, which errs on the wide side. Few clusters widen it by t / z.
-        """
-        members, clusters = np.flatnonzero(weights), self.design.clusters
-        weights = weights[members]
-        totals = weights[:, None] * (self.factors.scores[members] - mean)
-        covariance = totals.T @ totals
-        if clusters is not None:
-            kept, cluster = np.unique(clusters[members], return_inverse=True)
-            totals = (
-                sparse.csr_array((np.ones(len(members)), (cluster, np.arange(len(members)))))
-                @ totals
-            )
-            if len(kept) > 1:
-                covariance = totals.T @ totals * len(kept) / (len(kept) - 1) * _widening(len(kept))
-            else:  # One cluster tells nothing of another, which may differ as much as a person.
-                covariance = np.atleast_2d(np.cov(self.factors.scores.T))
-        return covariance
-
     def _event_variances(self) -> np.ndarray:
         """Return what clusters' own effects on single items add, as contrasts × items.
 
@@ -160,7 +135,7 @@ class Estimator:
             pairs = (np.bincount(cell, residuals) ** 2).sum() - residuals @ residuals
             pairs += (self._by_item(self.item, residuals**2) * (concentration - 1 / n)).sum()
             variance = max(pairs, 0) / max(expected[is_used].sum(), 1)
-            variances.append(variance * concentration * _widening(count))
+            variances.append(variance * concentration * widening(count))
         return np.array(variances)
 
     def _by_item(self, item: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
@@ -218,7 +193,3 @@ def _form(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """Return vᵀMv for each vector, with one matrix for all of them or one for each."""
     times = vectors @ matrices if matrices.ndim == 2 else (vectors[:, None] @ matrices)[:, 0]
     return np.einsum("ij,ij->i", times, vectors)
-
-
-def _widening(clusters: int) -> float:
-    return float(special.stdtrit(clusters - 1, 0.975) / Z) ** 2

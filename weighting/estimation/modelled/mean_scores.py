@@ -1,0 +1,76 @@
+"""Work out a group's mean scores, and how unsure they are.
+
+Every figure of a group rests on the same mean scores, so their error moves all of them at once, and
+no mean over items removes it. A model's gap in that group needs its size.
+"""
+
+import numpy as np
+from scipy import sparse, special
+
+from surveys.sampling.error_bound import Z
+from weighting.estimation.modelled.factors import Factors
+from weighting.estimation.variance import Design
+
+# Renard's preferred numbers, ten a decade. One step is three fifths more people, so it is no count.
+STEPS = np.outer(10.0 ** np.arange(-4, 0), [1, 1.25, 1.6, 2, 2.5, 3.2, 4, 5, 6.3, 8]).round(6)
+
+
+class MeanScores:
+    """A group's weighted `mean` scores, with the two covariances of its error.
+
+    `sampled` comes of who was sampled, and `unplaced` of not knowing each member's own scores.
+    `weights` are every respondent's share of the group.
+    """
+
+    def __init__(self, factors: Factors, design: Design, members: np.ndarray) -> None:
+        self.weights, totals = _influence(factors.scores, design.weights * members)
+        self.mean = self.weights @ factors.scores
+        self.sampled = _sampled(totals, factors, design, members)
+        self.unplaced = _unplaced(self.weights, factors)
+
+
+def shared_error(factors: Factors, design: Design, n: np.ndarray, members: np.ndarray) -> float:
+    """Return the standard error that the mean scores give a share of one half on a typical item.
+
+    For a group it is that of its difference from everyone, and for everyone that of the share. It
+    is rounded up to one of `STEPS`. `n` has each item's answers, by which the items are weighted.
+    """
+    own, totals = _influence(factors.scores, design.weights * members)
+    if not members.all():
+        everyone, theirs = _influence(factors.scores, design.weights)
+        own, totals = own - everyone, totals - theirs
+    covariance = _sampled(totals, factors, design, members) + _unplaced(own, factors)
+    variance = max(n @ ((s.mean @ covariance) * s.mean).sum(axis=1) for s in factors.slopes)
+    error = np.sqrt(variance / max(n.sum(), 1)) / 2
+    return float(STEPS.flat[min(np.searchsorted(STEPS.ravel(), error), STEPS.size - 1)])
+
+
+def _influence(scores: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return each person's share of the weight, and their part in the error of the mean scores."""
+    weights = weights / weights.sum()
+    return weights, weights[:, None] * (scores - weights @ scores)
+
+
+def _sampled(
+    totals: np.ndarray, factors: Factors, design: Design, members: np.ndarray
+) -> np.ndarray:
+    """Return the covariance of summed `totals`, by person or by cluster.
+
+    It ignores the calibration, which errs on the wide side.
+    """
+    if design.clusters is None:
+        return totals.T @ totals
+    count, people = len(np.unique(design.clusters[members])), np.arange(len(totals))
+    if count == 1:  # One cluster tells nothing of another, which may differ as much as a person.
+        return np.atleast_2d(np.cov(factors.scores.T))
+    totals = sparse.csr_array((np.ones(len(people)), (design.clusters, people))) @ totals
+    return totals.T @ totals * count / (count - 1) * widening(count)
+
+
+def _unplaced(weights: np.ndarray, factors: Factors) -> np.ndarray:
+    return np.tensordot(weights**2, factors.covariance, 1)
+
+
+def widening(clusters: int) -> float:
+    """Return (t / z)², by which a variance from few clusters gives an honest 95% interval."""
+    return float(special.stdtrit(clusters - 1, 0.975) / Z) ** 2
