@@ -114,9 +114,16 @@ def verdicts_of(groups: Sequence["Group"]) -> list[Verdict]:
     return [_verdict(group, place == 0) for place, group in enumerate(groups)]
 
 
+def name_of(variable: str, level: str, *, is_everyone: bool) -> str:
+    """Return a group's name for readers. A named group's variable and level are both its name."""
+    if is_everyone:
+        return "Everyone"
+    return level if level == variable else f"{variable}: {level}"
+
+
 def _verdict(group: "Group", is_everyone: bool) -> Verdict:
-    name = group.level if group.level == group.variable else f"{group.variable}: {group.level}"
-    about = ("Everyone" if is_everyone else name, group.people, group.held_out, is_everyone)
+    name = name_of(group.variable, group.level, is_everyone=is_everyone)
+    about = (name, group.people, group.held_out, is_everyone)
     gain, error = group.over_direct, group.direct_error
     # Where all gave the same answer, the measured shares have no error to remove.
     if math.isnan(gain.value) or not error > 0:
