@@ -39,6 +39,7 @@ class Cell(TypedDict):
     shares: list[float]
     n: int
     effective_n: float
+    shared_error: NotRequired[float | None]  # the most that is common to all items
 
 
 class ModelledCell(TypedDict):
@@ -279,8 +280,9 @@ def _check_modelled(item: DatasetItem) -> None:
         not item.modelled or _are_modelled_cells(item.modelled, len(item.options)),
         "each of 'modelled' needs variable, level, low, high and shares that sum to 1",
     )
-    errors = [error for cell in item.modelled if (error := cell.get("shared_error")) is not None]
-    _require(_are_sizes(errors), "a 'shared_error' of 'modelled' is no number")
+    for name in ("subgroups", "modelled"):
+        errors = [e for cell in getattr(item, name) if (e := cell.get("shared_error")) is not None]
+        _require(_are_sizes(errors), f"a 'shared_error' of {quoted(name)} is no number")
 
 
 def _are_modelled_cells(cells: tuple[Any, ...], count: int) -> bool:

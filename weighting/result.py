@@ -109,7 +109,8 @@ class Weighing:
 
     def _cells(self, own: slice) -> Iterator[Cell]:
         for breakdown in self.breakdowns:
-            for level, found in zip(breakdown.grouping.levels, breakdown.estimates, strict=True):
+            levels = breakdown.grouping.levels, breakdown.estimates, breakdown.shared_errors
+            for level, found, shared_error in zip(*levels, strict=True):
                 if n := int(found.n[own.start]):
                     yield Cell(
                         variable=breakdown.grouping.variable,
@@ -117,6 +118,7 @@ class Weighing:
                         shares=found.share[own].tolist(),
                         n=n,
                         effective_n=float(found.effective_n[own.start]),
+                        shared_error=shared_error,
                     )
 
     def summary(self) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from tabular.errors import InputError
 from tabular.table import Table
 from weighting.calibration.margins import is_blank, spellings_of
 from weighting.estimation.answers import Answers
+from weighting.estimation.shared_bound import shared_bound
 from weighting.estimation.shares import Estimates, estimate
 from weighting.estimation.variance import Design
 from weighting.inputs.targets import level_key
@@ -37,6 +38,7 @@ class Grouping:
 class Breakdown:
     grouping: Grouping
     estimates: list[Estimates]  # of each level
+    shared_errors: list[float]
 
     def pairs(self, answers: Answers) -> Iterator[tuple[int, int, np.ndarray]]:
         """Yield each pair of levels, with their distance on every item."""
@@ -76,7 +78,8 @@ def break_down(grouping: Grouping, answers: Answers, design: Design) -> Breakdow
     """
     codes = grouping.codes.astype(np.int8)[answers.respondent]
     levels = (np.flatnonzero(codes == code) for code in range(len(grouping.levels)))
-    return Breakdown(grouping, [estimate(answers.take(own), design) for own in levels])
+    errors = [shared_bound(design, grouping.codes == code) for code in range(len(grouping.levels))]
+    return Breakdown(grouping, [estimate(answers.take(own), design) for own in levels], errors)
 
 
 def hellinger(answers: Answers, shares: np.ndarray, others: np.ndarray) -> np.ndarray:
