@@ -101,11 +101,13 @@ def navigation_for(request: StaffRequest) -> Navigation:
 
 
 def panels_for(request: StaffRequest) -> list[str]:
-    return [
+    """Return the panels that this person may see, less those that have nothing to show."""
+    drawn = (
         render_to_string(each.template, each.context(request), request)
         for each in sorted(_panels, key=attrgetter("order"))
         if each.rule.admits(request.roles)
-    ]
+    )
+    return [each for each in drawn if each.strip()]
 
 
 def context(request: StaffRequest) -> dict[str, Any]:

@@ -7,7 +7,7 @@ class SurveysConfig(PartedConfig):
     parts = {
         "dashboard": "models panels tasks urls",
         "setup": "models panels urls",
-        "groups": "models",
+        "groups": "models panels urls",
         "language": "models panels urls",
         "sampling": "models panels urls",
         "quality": "models panels urls",

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
+from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -123,7 +124,7 @@ class Comparison:
     ) -> Shown:
         """Choose the cells to show. Without a `place`, the figures are of the whole sample."""
         rows, weights = self.basis.behind(place)
-        now = Present(weights, self.basis.members(place, rows), figures)
+        now = Present(weights, self.basis.members(place, rows), figures, crc32(item_id.encode()))
         return Shown(item_id, place, disclose(now, self.earlier(key, place, item_id)))
 
     def earlier(self, key: str, place: int | None, item_id: str) -> list[Earlier]:

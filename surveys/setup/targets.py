@@ -44,6 +44,11 @@ def shares(typed: Mapping[str, str], unit: Unit) -> dict[str, float]:
     return {label: float(f"{amount / total:.{DIGITS}g}") for label, amount in amounts.items()}
 
 
+def share_of(label: str, percentage: str) -> float:
+    """Return one typed percentage as a share."""
+    return float(f"{_number(label, percentage, Unit.PERCENT) / 100:.{DIGITS}g}")
+
+
 def as_percent(share: float | None) -> str:
     return "" if share is None else f"{(Decimal(str(share)) * 100).normalize():f}"
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import copy
 from typing import Any
 
 from django import forms
@@ -43,5 +44,7 @@ class SeenForm(forms.Form):
             try:
                 yield
             except Stale as stale:
-                self.data = {**dict(self.data.items()), "seen": stale.seen}
+                data: Any = copy(self.data)  # A copy of what was posted can be changed.
+                data["seen"] = stale.seen
+                self.data = data
                 raise
