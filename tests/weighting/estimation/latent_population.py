@@ -36,7 +36,7 @@ def survey(
     """Draw a population and one survey of it, with `each` answers an item.
 
     `structure` scales what items have in common, and `peculiar` is how far a level departs on
-    one item. People at one of the `events` share a tenth of each trait's variance, and a mood by item.
+    one item. People at one of the `events` share a tenth of each trait's variance, and moods.
     """
     rng = np.random.default_rng(seed)
     means = np.column_stack([CELLS.times(rng.normal(0, 0.3, sum(LEVELS))) for _ in range(TRAITS)])

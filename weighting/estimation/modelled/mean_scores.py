@@ -60,7 +60,7 @@ def _sampled(
     """
     if design.clusters is None:
         return totals.T @ totals
-    count, people = len(np.unique(design.clusters[members])), np.arange(len(totals))
+    count, people = len(np.unique(design.clusters[members > 0])), np.arange(len(totals))
     if count == 1:  # One cluster tells nothing of another, which may differ as much as a person.
         return np.atleast_2d(np.cov(factors.scores.T))
     totals = sparse.csr_array((np.ones(len(people)), (design.clusters, people))) @ totals

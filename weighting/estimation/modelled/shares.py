@@ -51,10 +51,11 @@ class Estimator:
         self.of_events = self._event_variances()
         self.base = contrasts.share + self._pull()
 
-    def figures(self, members: np.ndarray, with_own: np.ndarray | bool = True) -> Figures:
+    def figures(self, members: np.ndarray, with_own: bool = True) -> Figures:
         """Return the shares and intervals of the people whom `members` marks.
 
-        `with_own` marks the items on which 30 answers of theirs or more may move their figure.
+        A mark may be a number, which multiplies their weight. `with_own` lets a group's own answers
+        to an item move its figure, where it gave 30 or more.
         """
         factors, group = self.factors, MeanScores(self.factors, self.design, members)
         weights, apart = group.weights, group.mean - factors.centre
@@ -157,7 +158,7 @@ class _Cell:
         noise: np.ndarray,
         of_fit: np.ndarray,
         is_used: np.ndarray,
-        with_own: np.ndarray | bool,
+        with_own: bool,
     ) -> tuple[np.ndarray, np.ndarray]:
         """Return how far the group departs from the model on each item, and the variance left.
 
