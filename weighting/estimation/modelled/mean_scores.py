@@ -9,10 +9,8 @@ from scipy import sparse, special
 
 from surveys.sampling.error_bound import Z
 from weighting.estimation.modelled.factors import Factors
+from weighting.estimation.shared_bound import rounded_up
 from weighting.estimation.variance import Design
-
-# Renard's preferred numbers, ten a decade. One step is three fifths more people, so it is no count.
-STEPS = np.outer(10.0 ** np.arange(-4, 0), [1, 1.25, 1.6, 2, 2.5, 3.2, 4, 5, 6.3, 8]).round(6)
 
 
 class MeanScores:
@@ -33,7 +31,7 @@ def shared_error(factors: Factors, design: Design, n: np.ndarray, members: np.nd
     """Return the standard error that the mean scores give a share of one half on a typical item.
 
     For a group it is that of its difference from everyone, and for everyone that of the share. It
-    is rounded up to one of `STEPS`. `n` has each item's answers, by which the items are weighted.
+    is rounded up coarsely. `n` has each item's answers, by which the items are weighted.
     """
     own, totals = _influence(factors.scores, design.weights * members)
     if not members.all():
@@ -41,8 +39,7 @@ def shared_error(factors: Factors, design: Design, n: np.ndarray, members: np.nd
         own, totals = own - everyone, totals - theirs
     covariance = _sampled(totals, factors, design, members) + _unplaced(own, factors)
     variance = max(n @ ((s.mean @ covariance) * s.mean).sum(axis=1) for s in factors.slopes)
-    error = np.sqrt(variance / max(n.sum(), 1)) / 2
-    return float(STEPS.flat[min(np.searchsorted(STEPS.ravel(), error), STEPS.size - 1)])
+    return rounded_up(np.sqrt(variance / max(n.sum(), 1)) / 2)
 
 
 def _influence(scores: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
