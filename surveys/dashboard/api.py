@@ -31,6 +31,7 @@ class LinkTotalsSerializer(serializers.Serializer):
 class LevelSerializer(serializers.Serializer):
     label = serializers.CharField()
     people = serializers.IntegerField(allow_null=True, help_text="Rounded to tens; null if hidden.")
+    is_under_ten = serializers.BooleanField(help_text="False says nothing of a hidden level.")
     quota = serializers.IntegerField(allow_null=True)
     share = serializers.SerializerMethodField(help_text="In percent.")
     target = serializers.SerializerMethodField(help_text="In percent.")
@@ -47,13 +48,23 @@ class StratumSerializer(serializers.Serializer):
     levels = LevelSerializer(source="rows", many=True)
 
 
+class KindProgressSerializer(serializers.Serializer):
+    kind = serializers.CharField()
+    is_audit = serializers.BooleanField(help_text="The row is of the items audited for DIF.")
+    wanted = serializers.IntegerField(help_text="An effective size; in the audit, answers.")
+    items = serializers.IntegerField()
+    items_short = serializers.IntegerField(source="short")
+    percent = serializers.IntegerField(help_text="How much of what is wanted has come in.")
+
+
 class BatchSerializer(serializers.Serializer):
     as_of = serializers.DateField()
     has_simulated = serializers.BooleanField()
-    wanted_size = serializers.IntegerField(help_text="The effective size wanted for each item.")
+    wanted_size = serializers.IntegerField(help_text="The effective size wanted for a value item.")
     items = serializers.IntegerField(help_text="In the field.")
     items_short = serializers.IntegerField()
     blocks_needed = serializers.IntegerField()
+    kinds = KindProgressSerializer(many=True, help_text="Each kind against its own size.")
     strata = StratumSerializer(many=True, allow_null=True, help_text="Null for field staff.")
 
 
@@ -85,10 +96,11 @@ def get_field_progress(request: ApiRequest) -> dict[str, Any]:
         and {
             "as_of": snapshot.made_on,
             "has_simulated": snapshot.has_simulated,
-            "wanted_size": precision.wanted,
-            "items": len(precision.sizes),
+            "wanted_size": request.study.survey.wanted_size,
+            "items": precision.items,
             "items_short": precision.short,
             "blocks_needed": precision.blocks,
+            "kinds": precision.goals,
             "strata": tables,
         },
     }

@@ -1,77 +1,153 @@
-"""Find the items short of the wanted effective size, and estimate the blocks that they need."""
+"""Compare each kind's items with their wanted size, and estimate the blocks that they need."""
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
+from functools import cached_property
 from heapq import nsmallest
+from statistics import median_low
 
+from items.kinds import KINDS
 from items.models import Revision
 from studies.models import Study
+from surveys.assignment import dif_audit, wanted
 from surveys.dashboard import cells
 from surveys.dashboard.models import Snapshot
-from surveys.kinds import FIELDED, LONG
+from surveys.kinds import ASKING, FIELDED, LONG
+from surveys.models import Survey
+from surveys.sampling.error_bound import error_bound
 
-MOST_BANDS = 8
+BANDS = 4
 THINNEST = 5
 
 
 @dataclass(frozen=True)
+class Goal:
+    """Hold the size that one kind's items want, or the answers that its audited items want."""
+
+    kind: str
+    is_audit: bool
+    wanted: int
+    reached: dict[int, int | None]  # by revision, rounded down; None without any answer
+
+    @property
+    def label(self) -> str:
+        return KINDS[self.kind].label
+
+    @property
+    def items(self) -> int:
+        return len(self.reached)
+
+    @property
+    def short(self) -> int:
+        return sum((size or 0) < self.wanted for size in self.reached.values())
+
+    @cached_property
+    def lacking(self) -> int:
+        """Sum what the items lack. A size was rounded down, so it is half a batch more."""
+        return sum(
+            self.wanted if size is None else max(self.wanted - size - cells.BATCH // 2, 1)
+            for size in self.reached.values()
+            if (size or 0) < self.wanted
+        )
+
+    @property
+    def percent(self) -> int:
+        """Return the progress, which is 100 only once every item has enough."""
+        return int(100 - 100 * self.lacking / (self.wanted * self.items))
+
+    @property
+    def bound(self) -> float | None:
+        """Return the median item's error bound on a direct share, in points."""
+        size = median_low(size or 0 for size in self.reached.values())
+        return 100 * error_bound(size) if size and not self.is_audit else None
+
+
+@dataclass(frozen=True)
 class Band:
-    low: int
+    low: int  # in percent of what an item wants
     high: int | None  # None for the items that have enough
     items: int
 
 
 @dataclass(frozen=True)
 class Precision:
-    wanted: int
-    sizes: dict[int, int]  # of the items in the field, by revision
+    goals: list[Goal]
     blocks: int
+
+    @cached_property
+    def standing(self) -> dict[int, tuple[int, int]]:
+        """Return what each revision has and wants, for the goal that it is further from."""
+        found: dict[int, tuple[int, int]] = {}
+        for goal in self.goals:
+            for revision, size in goal.reached.items():
+                own = (size or 0, goal.wanted)
+                found[revision] = min(found.get(revision, own), own, key=_part)
+        return found
+
+    @property
+    def items(self) -> int:
+        return len(self.standing)
 
     @property
     def short(self) -> int:
-        """Count the items that are under the wanted size."""
-        return sum(size < self.wanted for size in self.sizes.values())
+        """Count the items that have less than they want."""
+        return sum(size < goal for size, goal in self.standing.values())
 
     @property
     def bands(self) -> list[Band]:
-        """Return a histogram of the items' effective sizes."""
-        width = cells.BATCH * math.ceil(self.wanted / MOST_BANDS / cells.BATCH)
-        counts = Counter(size // width for size in self.sizes.values() if size < self.wanted)
-        return [
-            *(
-                Band(low, min(low + width, self.wanted) - 1, counts[low // width])
-                for low in range(0, self.wanted, width)
-            ),
-            Band(self.wanted, None, len(self.sizes) - self.short),
-        ]
+        """Return a histogram of how far the items have come."""
+        counts = Counter(min(int(BANDS * _part(own)), BANDS) for own in self.standing.values())
+        width = 100 // BANDS
+        short = [Band(n * width, (n + 1) * width - 1, counts[n]) for n in range(BANDS)]
+        return [*short, Band(100, None, counts[BANDS])]
 
-    def thinnest(self) -> list[tuple[Revision, int]]:
-        """Return the few wordings that are furthest under the wanted size, with their sizes."""
-        least = nsmallest(THINNEST, ((size, pk) for pk, size in self.sizes.items()))
+    def thinnest(self) -> list[tuple[Revision, int, int]]:
+        """Return the few wordings that are furthest behind, with what they have and want."""
+        least = nsmallest(THINNEST, ((_part(own), pk) for pk, own in self.standing.items()))
         revisions = Revision.objects.select_related("item").in_bulk([pk for _, pk in least])
-        return [(revisions[pk], size) for size, pk in least if size < self.wanted]
+        return [(revisions[pk], *self.standing[pk]) for part, pk in least if part < 1]
 
 
 def of(study: Study, snapshot: Snapshot) -> Precision:
     """Work out the study's precision from a snapshot's rounded sizes."""
-    survey = study.survey
-    live = study.tallies.filter(is_live=True, kind__in=FIELDED)
-    sizes, lacking = {}, Counter[str]()
-    for revision, kind in live.values_list("revision", "kind"):
-        size = sizes[revision] = snapshot.sizes.get(str(revision), 0)
-        if size < survey.wanted_size:
-            # A size was rounded down, so on average it is half a batch more.
-            lacking[kind] += max(survey.wanted_size - size - cells.BATCH // 2 * (size > 0), 1)
-    # Blocks go on alternating when one kind has enough, so the slower kind decides.
-    untried = _per_block(set(live.values_list("kind", flat=True)), survey.block_size)
-    gains = {kind: snapshot.gains.get(kind) or untried[kind] for kind in untried}
-    blocks = max((n / gains.get(kind, 1) for kind, n in lacking.items()), default=0)
-    return Precision(survey.wanted_size, sizes, int(float(f"{math.ceil(blocks):.2g}")))
+    live, audited = defaultdict(list), defaultdict(list)
+    tallies = study.tallies.filter(is_live=True).values_list("revision", "kind", "is_audited")
+    for revision, kind, is_audited in tallies:
+        live[kind].append(revision)
+        if is_audited:
+            audited[kind].append(revision)
+    # An older snapshot has no counts of answers, which are at least the effective sizes.
+    sizes, answers = snapshot.sizes, snapshot.answers or snapshot.sizes
+    goals = []
+    for kind, size in wanted.sizes(study.survey).items():
+        if own := live.get(kind):
+            goals.append(Goal(kind, False, size, {pk: sizes.get(str(pk)) for pk in own}))
+        if own := audited.get(kind):
+            reached = {pk: answers.get(str(pk)) for pk in own}
+            goals.append(Goal(kind, True, dif_audit.ANSWERS, reached))
+    has_checks = any(KINDS[kind].is_check for kind in live)
+    blocks = _blocks(goals, snapshot.gains, study.survey, has_checks)
+    return Precision(goals, int(float(f"{math.ceil(blocks):.2g}")))
 
 
-def _per_block(kinds: set[str], size: int) -> dict[str, float]:
-    """Return how many questions of each kind a block holds. The long kinds share one place."""
-    long, short = kinds & set(LONG), kinds - set(LONG)
-    places = max(size - bool(long), 1)
-    return {kind: 1 / len(long) if kind in long else places / len(short) for kind in kinds}
+def _part(standing: tuple[int, int]) -> float:
+    return standing[0] / standing[1]
+
+
+def _blocks(goals: list[Goal], gains: dict[str, float], survey: Survey, has_checks: bool) -> float:
+    """Estimate the blocks still needed, given that their places go to whatever is lacking."""
+    short = sum(goal.items for goal in goals if goal.kind not in LONG and not goal.is_audit)
+    places = min(survey.block_size * (1 - survey.check_rate * has_checks), short + 1)
+    gain = sum(size * ASKING[kind].parts for kind, size in gains.items() if kind in FIELDED)
+    # The effective size that one question has added so far.
+    worth = min(gain / places, 1) or 1
+    questions = defaultdict[str, float](float)
+    for goal in goals:
+        questions[goal.kind] += goal.lacking * (
+            1 if goal.is_audit else ASKING[goal.kind].parts / worth
+        )
+    # A block has one place for all the long kinds, and nobody gets an item twice.
+    long = sum(questions[kind] for kind in LONG)
+    audit = max((goal.lacking / goal.items for goal in goals if goal.is_audit), default=0)
+    return max(sum(questions.values()) / places, long, audit)

@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from studies.models import Study
 from surveys import sql
+from surveys.assignment import dif_audit, wanted
 from surveys.dashboard import cells
 from surveys.dashboard.models import Snapshot
 from surveys.models import Block, Respondent, Stratum, Survey
@@ -57,6 +58,10 @@ def remake(study: Study, judged: "Judged", basis: dict[str, Any]) -> None:
         "has_simulated": any(person.simulated for person in people),
         "people": cells.rounded(len(people)),
         "cells": _table(people, strata),
+        "under_ten": {
+            name: cells.under_ten(counts, len(people))
+            for name, counts in _counts(people, strata).items()
+        },
         **_precision(study, judged, {person.pk for person in people} - flagged, excluded),
     }
     caught = [person for person in people if person.pk in flagged]
@@ -92,15 +97,17 @@ def newcomers(now: Mapping[int, int], before: Mapping[str, int], excluded: list[
     )
 
 
-def _table(people: list[Person], strata: list[Stratum]) -> dict[str, cells.Cells]:
+def _counts(people: list[Person], strata: list[Stratum]) -> dict[str, dict[str, int]]:
     said = Counter(pair for person in people for pair in (person.demographics or {}).items())
     return {
-        stratum.name: cells.publish(
-            {level.label: said[stratum.name, level.label] for level in stratum.levels.all()},
-            len(people),
-        )
-        for stratum in strata
+        each.name: {level.label: said[each.name, level.label] for level in each.levels.all()}
+        for each in strata
     }
+
+
+def _table(people: list[Person], strata: list[Stratum]) -> dict[str, cells.Cells]:
+    counted = _counts(people, strata)
+    return {name: cells.publish(counts, len(people)) for name, counts in counted.items()}
 
 
 def _flags(
@@ -142,15 +149,24 @@ def _precision(
     kinds = dict(study.tallies.values_list("revision", "kind"))
     blocks = Block.objects.filter(wave__study=study, wave__is_pilot=False, is_finished=True)
     finished = max(blocks.exclude(respondent__link__in=excluded).count(), 1)
-    wanted = Survey.objects.get(study=study).wanted_size
+    goals = wanted.sizes(Survey.objects.get(study=study))
     return {
-        # Rounding down must not make an item short that has reached the wanted size.
         "sizes": {
-            str(revision): max(int(size // cells.BATCH) * cells.BATCH, wanted * (size >= wanted))
+            str(revision): _rounded_down(size, goals.get(kinds.get(revision, ""), 0))
             for revision, size in sizes.items()
+        },
+        "answers": {
+            str(int(revision)): _rounded_down(count, dif_audit.ANSWERS)
+            for revision, count in kept.groupby("revision").size().items()
+            if kinds.get(revision) in wanted.KEYED
         },
         "gains": {
             kind: float(f"{total / finished:.2g}")
             for kind, total in sizes.groupby(kinds).sum().items()
         },
     }
+
+
+def _rounded_down(size: float, goal: int) -> int:
+    """Round down to tens, but leave no item short that has reached its goal."""
+    return max(int(size // cells.BATCH) * cells.BATCH, goal * (size >= goal))

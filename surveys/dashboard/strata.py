@@ -18,12 +18,15 @@ class Row:
     stratum: str
     label: str
     target: float | None  # in percent, like `share`
+    is_assumed: bool
     quota: int | None
     is_hard: bool
     people: int | None
+    is_under_ten: bool  # Where it is False, a hidden level may still be.
     share: float | None
     wanted: int  # by its quota, or else by its target at the sample's present size
     short: int  # where `people` is hidden, the least that it can be
+    urgency: float  # the part of `wanted` that it lacks, as far as that can be told
     flagged: int | None
     flagged_percent: float | None
 
@@ -47,7 +50,7 @@ def tables(study: Study, snapshot: Snapshot) -> list[Table]:
 def to_recruit(found: list[Table]) -> list[Row]:
     """Return the levels that lack most, for their size. Less than a batch may be only rounding."""
     short = [row for table in found for row in table.rows if row.short >= cells.BATCH]
-    return sorted(short, key=lambda row: -row.short / row.wanted)
+    return sorted(short, key=lambda row: -row.urgency)
 
 
 def maybe_short(found: list[Table]) -> list[Row]:
@@ -62,27 +65,41 @@ def _rows(stratum: Stratum, snapshot: Snapshot) -> list[Row]:
     flags = snapshot.flags["cells"].get(stratum.name, {}) if snapshot.flags else {}
     # The hidden levels and those who declined, together.
     rest = max(snapshot.people - sum(count or 0 for count in counts.values()), 0)
-    # Targets are shares of the people in levels that have one, as in weighting.
-    compared = [level for level in levels if level.target or not stratum.has_targets]
+    # Targets are shares of the people in levels that have one, as in weighting. An assumed share
+    # is one of everybody.
+    shares = stratum.shares
+    is_partial = stratum.has_targets and not stratum.assumption
+    compared = [level for level in levels if level.label in shares or not is_partial]
     base = sum(counts.get(level.label) or 0 for level in compared)
     if any(counts.get(level.label) is None for level in compared):
         base += rest
 
     def row(level: Level) -> Row:
-        people = counts.get(level.label)
-        wanted = round((level.target or 0) * base) if level.quota is None else level.quota
-        lacking = wanted - (max(rest, cells.BATCH) if people is None else people)
+        people, target = counts.get(level.label), shares.get(level.label, 0)
+        is_under_ten = level.label in snapshot.under_ten.get(stratum.name, ())
+        wanted = round(target * base) if level.quota is None else level.quota
+        if people is None:
+            most = cells.BATCH - 1 if is_under_ten else max(rest, cells.BATCH)
+            # "Or more" must hold, so this is rounded down.
+            short = max(wanted - most, 0) // cells.BATCH * cells.BATCH
+            lacking = wanted - (cells.BATCH // 2 if is_under_ten else most)
+        else:
+            lacking = wanted - people
+            short = cells.rounded(lacking) if lacking >= cells.BATCH else 0
         flagged, among = flags.get(level.label, (None, None)) if people else (None, None)
         return Row(
             stratum=stratum.name.replace("_", " ").capitalize(),
             label=level.label,
-            target=level.percent if level.target else None,
+            target=100 * target or None,
+            is_assumed=bool(target and not level.target),
             quota=level.quota,
             is_hard=level.is_hard,
             people=people,
+            is_under_ten=is_under_ten,
             share=100 * people / base if people and level in compared else None,
             wanted=wanted,
-            short=cells.rounded(lacking) if lacking >= cells.BATCH else 0,
+            short=short,
+            urgency=lacking / max(wanted, 1),
             flagged=flagged,
             flagged_percent=100 * flagged / among if flagged and among else None,
         )

@@ -4,7 +4,7 @@ from itertools import product
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from surveys.dashboard.cells import publish
+from surveys.dashboard.cells import publish, under_ten
 
 
 def test_a_small_cell_takes_the_next_smallest_with_it_unless_decliners_cover_it():
@@ -29,6 +29,9 @@ def test_no_hidden_cell_follows_from_the_table_and_the_exact_total():
     for counts in product(range(41), repeat=3):
         for total in range(max(sum(counts), 10), 41):  # the rest declined
             table = tuple(publish(dict(enumerate(counts)), total).values())
+            named = tuple(under_ten(dict(enumerate(counts)), total))
             if table[0] is None:
-                possible[table, total].add(counts[0])
-    assert all(values >= set(range(10)) for values in possible.values())
+                possible[table, named, total].add(counts[0])
+    for (_, named, _), values in possible.items():
+        # Beside one that is named, a level that is not has ten people or more.
+        assert values >= set(range(10)) or (named and min(values) >= 10 and len(values) >= 10)

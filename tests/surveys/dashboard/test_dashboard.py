@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from studies.jobs import chores
 from surveys import keys
-from surveys.assignment import leases
+from surveys.assignment import dif_audit, leases, wanted
 from surveys.dashboard import tasks
 from surveys.dashboard.models import Snapshot
 from surveys.models import Lease, Level, Link, Survey
@@ -123,17 +123,66 @@ def test_whom_to_recruit_comes_from_shown_cells_and_is_kept_from_field_staff(lin
     assert not re.search(r"\d{10}|\d:\d\d", stored)  # no key and no time of day
 
 
+def test_whom_to_recruit_leads_to_a_hidden_group_that_is_far_short(link, study, look):
+    age = study.strata.get(name="age")
+    age.levels.create(label="60 or over", position=3, target=0.25)
+    for label, target in ((YOUNG, 0.4), (OLD, 0.35)):
+        age.levels.filter(label=label).update(target=target)
+    Level.objects.filter(stratum__name="trade").update(target=0.5)
+    arrive(link, 60, age=YOUNG, trade="Other")
+    arrive(link, 37, age=OLD, trade="Fishing")
+    arrive(link, 3, age="60 or over", trade="Other")
+    page = look()
+    first, second = page.context["recruit"]
+    assert (first.label, first.people, first.short, second.label) == (
+        "60 or over",
+        None,
+        10,
+        "Fishing",
+    )
+    assert [row.people for row in ages(page).values()] == [60, None, None]
+    assert "Under 10" in page.text
+    arrive(link, 7, age="60 or over")
+    assert batched(look()) == batched(page)
+    # A plan's quotas are for the whole study, and every group is still far from its own.
+    for label, quota in ((YOUNG, 400), (OLD, 350), ("60 or over", 250)):
+        age.levels.filter(label=label).update(quota=quota)
+    assert [row.label for row in look().context["recruit"]][:3] == ["60 or over", OLD, YOUNG]
+
+
+def test_an_assumed_share_is_a_target_and_is_marked(link, look):
+    Level.objects.filter(label="Fishing").update(assumed_share=0.5)
+    arrive(link, 10, trade="Fishing")
+    arrive(link, 30, trade="Other")
+    page = look()
+    assert [(row.label, row.short) for row in page.context["recruit"]][-1] == ("Fishing", 10)
+    assert "Assumed" in page.text
+
+
+def test_each_kind_and_the_audit_are_held_to_their_own_sizes(link, study, look):
+    wanted.set_sizes(study=study, sizes={"value": 80, "knowledge": 10}, by=None)
+    dif_audit.set_count(study=study, count=1, by=None)
+    arrive(link, 40, age=OLD)
+    precision = look().context["precision"]
+    found = [(goal.kind, goal.wanted, goal.items, goal.short) for goal in precision.goals]
+    assert found == [("value", 80, 6, 6), ("knowledge", 10, 6, 0), ("knowledge", 600, 1, 1)]
+    assert [goal.percent for goal in precision.goals] == pytest.approx([50, 100, 7], abs=7)
+    assert (precision.short, precision.items) == (7, 12)
+    # The audited item has been in every block, and can be in each only once.
+    assert 550 <= precision.blocks <= 560
+
+
 def test_precision_leaves_out_the_flagged_and_tells_how_many_blocks_it_takes(link, study, look):
-    Survey.objects.update(wanted_size=60)
+    Survey.objects.update(wanted_size=60, kind_sizes={"knowledge": 60})
     arrive(link, 36, age=OLD)
     arrive(link, 12, age=OLD, milliseconds=500)
     assert min(study.tallies.values_list("size", flat=True)) > 39
     precision = look().context["precision"]
     assert precision.short == 12 == sum(band.items for band in precision.bands)
-    assert max(precision.sizes.values()) <= 30
+    assert max(size for size, _ in precision.standing.values()) <= 30
     # 48 blocks brought each item about halfway.
     assert 40 <= precision.blocks <= 65
-    Survey.objects.update(wanted_size=10)
+    Survey.objects.update(wanted_size=10, kind_sizes={})
     assert (look().context["precision"].short, look().context["precision"].blocks) == (0, 0)
 
 
