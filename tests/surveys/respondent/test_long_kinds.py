@@ -107,9 +107,9 @@ def test_the_dashboard_counts_texts_and_the_thinner_of_a_storys_tasks(study, fie
     add_answerers(link, 60)
     study.respondents.update(place="held")
     chores.do_all()
-    sizes = precision.of(study, Snapshot.objects.get()).sizes
+    sizes = precision.of(study, Snapshot.objects.get()).standing
     thinner = min(Answer.objects.filter(item__code="S1", part=part).count() for part in (1, 2))
-    assert {item.code: sizes[item.approved_revision_id] for item in study.items.all()} == {
+    assert {item.code: sizes[item.approved_revision_id][0] for item in study.items.all()} == {
         "D1": 60,
         "P1": 60,
         "S1": thinner // 10 * 10,
