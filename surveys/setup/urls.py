@@ -1,7 +1,7 @@
 from django.urls import include, path
 
 from surveys.models import Wave
-from surveys.setup.views import consent, links, preview, settings, strata, waves
+from surveys.setup.views import consent, dif_audit, links, preview, settings, strata, waves
 
 # These mirror the respondent's addresses, which the templates build from `home`.
 PREVIEW = [
@@ -47,5 +47,10 @@ urlpatterns = [
     path("strata/<int:pk>/", strata.edit, name="stratum"),
     path("strata/<int:pk>/move/", strata.move, name="stratum-move"),
     path("strata/<int:pk>/remove/", strata.remove, name="stratum-remove"),
+    path("audit/", dif_audit.overview, name="dif-audit"),
+    path("audit/<int:pk>/add/", dif_audit.switch, {"is_audited": True}, name="dif-audit-add"),
+    path(
+        "audit/<int:pk>/remove/", dif_audit.switch, {"is_audited": False}, name="dif-audit-remove"
+    ),
     path("settings/", settings.edit, name="survey-settings"),
 ]

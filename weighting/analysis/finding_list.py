@@ -3,10 +3,11 @@
 from typing import Any, NamedTuple
 
 from django import forms
-from django.db.models import Case, F, FloatField, QuerySet, When
+from django.db.models import Case, Count, F, FloatField, Q, QuerySet, When
 
 from items.kinds import KINDS
 from items.topics.models import Topic
+from surveys.assignment.dif_audit import ENOUGH_ANSWERS
 from weighting.analysis.flags import FLAGS
 from weighting.analysis.models import Analysis, Finding
 
@@ -35,6 +36,18 @@ ORDERS = {
     "discrimination": Order("Least discriminating", "shown_discrimination"),
     "item": Order("Item ID", "item__code"),
 }
+_HAS_KEY = Q(revision__answer__isnull=False)
+AUDITS = {
+    "audited": _HAS_KEY & Q(answers__gte=ENOUGH_ANSWERS),
+    "unaudited": _HAS_KEY & Q(answers__lt=ENOUGH_ANSWERS),
+}
+
+
+def audit_counts(analysis: Analysis) -> dict[str, int]:
+    """Count the items with a key that had enough answers to be audited for DIF, and the others."""
+    return analysis.findings.aggregate(
+        **{name: Count("pk", filter=q) for name, q in AUDITS.items()}
+    )
 
 
 class FilterForm(forms.Form):
@@ -44,6 +57,9 @@ class FilterForm(forms.Form):
         choices=[("", "Any"), *((k.name, k.label) for k in KINDS.values() if not k.is_check)],
     )
     topic = forms.ChoiceField(required=False)
+    audit = forms.ChoiceField(
+        required=False, label="DIF", choices=[("", "Any"), *((n, n.capitalize()) for n in AUDITS)]
+    )
     sort = forms.ChoiceField(
         required=False, label="Order", choices=[(name, by.label) for name, by in ORDERS.items()]
     )
@@ -78,6 +94,8 @@ class FilterForm(forms.Form):
             found = found.filter(item__kind=kind)
         if topic := chosen.get("topic"):
             found = found.filter(item__topic=topic)
+        if audit := chosen.get("audit"):
+            found = found.filter(AUDITS[audit])
         shown = {
             f"shown_{name}": Case(
                 When(**{f"{base}__gte": floor}, then=F(name)), output_field=FloatField()

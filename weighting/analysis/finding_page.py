@@ -8,6 +8,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from studies.access import StaffRequest
 from studies.models import Study
+from surveys.assignment.dif_audit import ENOUGH_ANSWERS
 from surveys.dashboard.cells import rounded
 from tabular.smallest_cell import SMALLEST_CELL
 from weighting import access
@@ -97,6 +98,7 @@ def shown(finding: Finding, sight: Sight) -> dict[str, Any]:
     has_answers = evidence["answers"] and sight.sees(evidence["answers"])
     return {
         "smallest_cell": SMALLEST_CELL,
+        "enough_answers": ENOUGH_ANSWERS,
         "counts": {
             "Asked": sight.count(evidence["asked"]),
             "Answers": sight.count(evidence["answers"]),

@@ -7,6 +7,7 @@ from django.urls import reverse
 
 from items.models import Item, Revision
 from studies.models import Job, Study
+from surveys.assignment.dif_audit import ENOUGH_ANSWERS
 from weighting.analysis.evidence import Evidence
 from weighting.analysis.flags import FLAGS
 
@@ -104,6 +105,11 @@ class Finding(models.Model):
         return {
             flag.label: self.reasons[name] for name, flag in FLAGS.items() if name in self.reasons
         }
+
+    @property
+    def is_audited(self) -> bool:
+        """Tell whether it has a key, and enough answers that a test for DIF means something."""
+        return bool(self.revision.answer) and self.answers >= ENOUGH_ANSWERS
 
     @property
     def is_in_field(self) -> bool:

@@ -11,7 +11,7 @@ from studies.models import Job
 from studies.pages import page_of, refusals_as_messages
 from weighting import access
 from weighting.analysis import services
-from weighting.analysis.finding_list import FilterForm
+from weighting.analysis.finding_list import FilterForm, audit_counts
 from weighting.analysis.finding_page import Sight, shown
 from weighting.analysis.models import Analysis, Finding
 from weighting.analysis.tasks import analyse_items
@@ -36,6 +36,7 @@ def findings(request: StaffRequest, wave: str | None = None) -> HttpResponse:
         context |= {
             "analysis": analysis,
             "people": sight.count(analysis.people),
+            "audit": audit_counts(analysis),
             "form": form,
             "page": page,
             "rows": [(finding, sight.count(finding.answers)) for finding in page],

@@ -8,6 +8,7 @@ from items.kinds import KINDS, USUAL
 from items.translations import languages
 from studies.forms import LinesField
 from studies.models import Study
+from surveys.assignment.dif_audit import USUALLY_ONE_IN
 from surveys.assignment.wanted import BASELINE_SIZE, KEYED, SIZES
 from surveys.kinds import FIELDED
 from surveys.models import Consent
@@ -133,3 +134,21 @@ class SettingsForm(SeenForm):
         screener = list(dict.fromkeys(filter(None, lines)))
         sizes = {kind: said[name] for kind, name in _SIZE_FIELDS.items() if said[name]}
         return settings.Settings(said["block_size"], rate, said["wanted_size"], screener, sizes)
+
+
+class AuditCountForm(forms.Form):
+    count = forms.IntegerField(
+        min_value=0,
+        max_value=1_000_000,
+        required=False,
+        label="Items to audit (optional)",
+        help_text=f"Blank audits one in {USUALLY_ONE_IN}. They are drawn from every topic, and any"
+        " that you added stay.",
+    )
+
+
+class AuditSearchForm(forms.Form):
+    words = forms.CharField(max_length=200, required=False, label="Wording, topic or ID")
+    show = forms.ChoiceField(
+        required=False, choices=[("", "All items"), ("in", "Audited"), ("out", "Unaudited")]
+    )

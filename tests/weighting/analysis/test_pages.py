@@ -157,3 +157,14 @@ def test_one_click_puts_the_evidence_before_the_editors(
     assert "on simulated answers" in told
     assert f"harder for “{YOUNG}” than for “{OLD}”" in told
     assert review.get_by_role("link", name="Main wave: all the evidence").is_visible()
+
+
+def test_it_says_which_items_had_enough_answers_to_be_audited(client, staff, answer, analyse):
+    answer(499, OLD, K0=[1, 2], K1=[2, 3], V0=[1, 5])
+    answer(1, YOUNG, K0=2, V0=1)
+    found = analyse()
+    client.force_login(staff.researcher)
+    assert client.get(ANALYSIS).context["audit"] == {"audited": 1, "unaudited": 1}
+    for name, code in (("audited", "K0"), ("unaudited", "K1")):
+        assert codes(client.get(ANALYSIS, {"audit": name})) == [code]
+        assert ("Not audited" in client.get(found[code].get_absolute_url()).text) == (code == "K1")
