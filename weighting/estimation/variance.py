@@ -22,6 +22,10 @@ from weighting.estimation.answers import Answers
 FEW_CLUSTERS = 20
 
 
+class OneCluster(InputError):
+    """Everyone is in the same cluster, so nothing tells how much clusters differ."""
+
+
 def cluster_codes(table: Table, column: str) -> tuple[np.ndarray, list[str]]:
     """Return each respondent's cluster, and warnings. Someone with a blank is a cluster alone."""
     cells = table.column(column)
@@ -32,7 +36,7 @@ def cluster_codes(table: Table, column: str) -> tuple[np.ndarray, list[str]]:
     alone = codes < 0
     codes[alone] = len(names) + np.arange(alone.sum())
     if codes.max() == 0:
-        raise InputError(
+        raise OneCluster(
             f"Everyone in {table.name} has the same {cells.name}, and standard errors need at "
             "least two clusters."
         )

@@ -40,7 +40,9 @@ class ChoicesSerializer(serializers.Serializer):
         child=texts(), required=False, help_text="Each is a stratum, then the levels to merge."
     )
     merge_under = whole(required=False, help_text="Merge levels with fewer people than this.")
-    by_event = serializers.BooleanField(required=False, help_text="Each event is a cluster.")
+    by_event = serializers.BooleanField(
+        required=False, help_text="Each event is a cluster. On by default with two events or more."
+    )
     replicates = whole(required=False)
     with_pilot = serializers.BooleanField(required=False)
     with_flagged = serializers.BooleanField(required=False)

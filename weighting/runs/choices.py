@@ -35,13 +35,18 @@ class Choices:
 
     @classmethod
     def usual(cls, study: Study) -> "Choices":
-        """Return the usual choices: rake on the strata with targets, and model every stratum."""
+        """Return the usual choices: rake on the strata with targets, and model every stratum.
+
+        Events are clusters once people have come from two of them.
+        """
+        at_events = study.respondents.filter(link__event__isnull=False, link__wave__is_pilot=False)
         strata = study.strata.prefetch_related("levels")
         return cls(
             margins=[each.name for each in strata if each.is_weighted],
             subgroups=[each.name for each in strata],
             groups=[each.as_json() for each in definitions_of(study)],
             modelled=True,
+            by_event=at_events.values("link__event").order_by().distinct().count() > 1,
         )
 
     @property

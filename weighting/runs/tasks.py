@@ -1,6 +1,7 @@
 """Make a run in a job, and clear up after one that was killed."""
 
 import shutil
+from dataclasses import replace
 from itertools import count
 
 from studies import jobs
@@ -57,6 +58,7 @@ def weigh_study(job: Job) -> str:
         strata = job.study.strata.prefetch_related("levels")
         levels = {each.name: [level.label for level in each.levels.all()] for each in strata}
         weighing = weigh_export(tables, responses, choices, levels)
+        choices = replace(choices, by_event=bool(weighing.options.cluster))
         write_outputs(weighing, files, begin)
         membership.save(weighing, files)
         model_inputs.save(weighing, files)

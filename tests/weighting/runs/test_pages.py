@@ -205,3 +205,21 @@ def test_what_the_model_found_is_deleted_with_the_answers(client, study, staff, 
     storage.forget_all(run)
     assert "age: Under 40" not in client.get(run.get_absolute_url()).text
     assert not list(run.folder.glob("model*"))
+
+
+@pytest.mark.parametrize(
+    ("events", "left_out", "clusters"), [(1, [], None), (2, [], 2), (2, ["event-1"], None)]
+)
+def test_the_usual_run_takes_events_as_clusters_where_two_are_weighed(
+    client, study, staff, link, new_phone, events, left_out, clusters
+):
+    for number in range(events):
+        event = study.events.create(name=f"Fair {number}", held_on="2026-01-01")
+        poster = link.wave.links.create(slug=f"event-{number}", event=event)
+        for age in ("Under 40", "40 or over"):
+            new_phone(poster, age=age).finish(q1=4)
+    link.wave.links.filter(slug__in=left_out).update(exclusion="test")
+    page = weigh(client, staff).text
+    run = study.weighting_runs.get()
+    assert (run.summary["clusters"], run.chosen.by_event) == (clusters, bool(clusters))
+    assert ("came from one event" in page) == bool(left_out)
