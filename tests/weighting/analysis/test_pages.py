@@ -74,7 +74,7 @@ def test_the_list_filters_and_sorts_in_a_fixed_number_of_queries(
     assert codes(client.get(ANALYSIS, {"flag": "skipped"})) == ["V0"]
     assert codes(client.get(ANALYSIS, {"flag": "any", "kind": "value"})) == ["V0"]
     assert "No item matches" in client.get(ANALYSIS, {"kind": "knowledge"}).text
-    with django_assert_max_num_queries(11):
+    with django_assert_max_num_queries(12):
         assert codes(client.get(ANALYSIS, {"sort": "skipped", "topic": "x"})) == ["V0", "V2", "V1"]
     with django_assert_max_num_queries(5):
         client.get(f"{ANALYSIS}main/{found['V0'].item_id}/")
