@@ -33,7 +33,7 @@ NEGLIGIBLE = 0.1
 FEW_MAY_HOLD = 0.1
 # A level with this share of an item's people has nearly the figure of everyone.
 DOMINANT = 2 / 3
-# A level gives way to one that is this many times smaller, if it is dominant.
+# Such a level is hidden in place of one that is this many times smaller.
 MUCH_SMALLER = 3
 # Levels that are within this factor of the smallest take turns at being hidden.
 SIMILAR = 2
@@ -373,7 +373,7 @@ class _Judge:
         """Put the levels in order of size. If one must cover for a few people, it comes last.
 
         That is one that no release has shown, if possible. A dominant level gives way to a small
-        one. Otherwise the smallest take turns, so that no group is hidden on every item.
+        one. Otherwise the smallest take turns, so that the loss is shared among them.
         """
         sizes = {key: int(self.now.members[key].sum()) for key in keys}
         ordered = sorted(keys, key=lambda key: -sizes[key])
