@@ -51,6 +51,7 @@ nav:
           - guides/fielding.md
           - guides/coins.md
           - guides/outside-answers.md
+          - guides/groups.md
           - guides/weighting.md
       - The benchmark:
           - guides/releases.md
