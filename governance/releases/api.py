@@ -50,13 +50,15 @@ class ModelledGroupSerializer(serializers.Serializer):
     name = serializers.CharField()
     items = serializers.IntegerField(help_text="On how many it has a modelled figure.")
     bound = serializers.IntegerField(help_text="Half its typical 95% interval, in points.")
-    over_direct = serializers.FloatField(
-        allow_null=True, help_text="The squared error saved against its direct shares, if clear."
+    check = serializers.CharField(
+        help_text="How the model did against the measured shares on held-out answers: `helped`, "
+        "`harmed`, `unclear` or `unchecked`."
     )
-    over_alike = serializers.FloatField(
-        allow_null=True,
-        help_text="The same against everyone’s figures. Null where no evidence was found that the "
-        "group differs.",
+    removed = serializers.IntegerField(
+        allow_null=True, help_text="The percentage of their squared error, rounded down to tens."
+    )
+    differs = serializers.BooleanField(
+        help_text="Whether evidence was found that the group differs from everyone."
     )
 
 

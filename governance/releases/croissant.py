@@ -37,6 +37,13 @@ FIELDS = {
     "effective_n": ("Float", False, "The same for the effective sample size."),
     "simulated": ("Boolean", False, "Whether the answers are simulated."),
 }
+MODELLED_FIELDS = {
+    "variable": ("Text", False, "The stratum or named group, or all for everyone."),
+    "level": ("Text", False, "The group within it."),
+    "shares": ("Float", True, "The modelled share of each option. It is no count of answers."),
+    "low": ("Float", True, "The lower ends of the modelled shares' 95% intervals."),
+    "high": ("Float", True, "Their upper ends."),
+}
 _TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _TEX |= {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
 
@@ -80,7 +87,7 @@ def metadata(release: Release, sample_sha256: str) -> dict[str, Any]:
                 "@id": "sample",
                 "name": "sample",
                 "key": {"@id": "sample/item_id"},
-                "field": [_field(name, *about) for name, about in FIELDS.items()],
+                "field": _fields(card),
             }
         ],
     }
@@ -103,6 +110,8 @@ def bibtex(release: Release) -> str:
 
 def _description(card: dict[str, Any]) -> str:
     marked = "The answers are simulated, and describe no real community. " * card["simulated"]
+    if card["ground_truth"] == "modelled":
+        marked += "Its shares are modelled, and not measured. "
     return (
         f"{marked}The public sample of a benchmark for language models, answered by "
         f"{card['community']}. The full set is given under a data use agreement."
@@ -125,6 +134,36 @@ def _collection(card: dict[str, Any]) -> dict[str, str]:
     return found
 
 
+def _fields(card: dict[str, Any]) -> list[dict[str, Any]]:
+    described = dict(FIELDS)
+    if not card["modelled"]:
+        return [_field(name, *about) for name, about in described.items()]
+    described["ground_truth"] = ("Text", False, "Whether its shares are measured or modelled.")
+    if card["ground_truth"] == "modelled":
+        described["shares"] = (
+            "Float",
+            True,
+            "Each option's share. See ground_truth: most are modelled.",
+        )
+    modelled = {
+        "@type": "cr:Field",
+        "@id": "sample/modelled",
+        "name": "modelled",
+        "description": "Modelled, not measured: figures for everyone and for each large group.",
+        "repeated": True,
+        "subField": [
+            _field(f"modelled/{name}", *about)
+            | {"source": _source("modelled") | {"transform": {"jsonPath": name}}}
+            for name, about in MODELLED_FIELDS.items()
+        ],
+    }
+    return [*(_field(name, *about) for name, about in described.items()), modelled]
+
+
+def _source(column: str) -> dict[str, Any]:
+    return {"fileObject": {"@id": "sample.jsonl"}, "extract": {"column": column}}
+
+
 def _field(name: str, kind: str, is_list: bool, description: str) -> dict[str, Any]:
     return {
         "@type": "cr:Field",
@@ -132,7 +171,7 @@ def _field(name: str, kind: str, is_list: bool, description: str) -> dict[str, A
         "name": name,
         "description": description,
         "dataType": f"sc:{kind}",
-        "source": {"fileObject": {"@id": "sample.jsonl"}, "extract": {"column": name}},
+        "source": _source(name),
         **({"repeated": True} if is_list else {}),
     }
 

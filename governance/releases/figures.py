@@ -41,12 +41,9 @@ class Shown:
     cells: Cells
 
     @classmethod
-    def restored(cls, stored: Mapping[str, Any], renamed: Mapping[Key, Key]) -> "Shown":
-        """Rebuild it from what `stored` returned, with other keys for the `renamed` cells."""
-        cells = {
-            renamed.get((variable, level), (variable, level)): Cell(*rest)
-            for variable, level, *rest in stored["cells"]
-        }
+    def restored(cls, stored: Mapping[str, Any]) -> "Shown":
+        """Rebuild it from what `stored` returned."""
+        cells = {(variable, level): Cell(*rest) for variable, level, *rest in stored["cells"]}
         return cls(stored["item_id"], stored["place"], cells)
 
     def stored(self) -> dict[str, Any]:
@@ -126,6 +123,12 @@ class Comparison:
         rows, weights = self.basis.behind(place)
         now = Present(weights, self.basis.members(place, rows), figures, crc32(item_id.encode()))
         return Shown(item_id, place, disclose(now, self.earlier(key, place, item_id)))
+
+    def weights_of(self, shown: Shown) -> np.ndarray:
+        """Return a row for each cell that is shown, with each present person's weight in it."""
+        rows, weights = self.basis.behind(shown.place)
+        members = self.basis.members(shown.place, rows)
+        return weights * np.array([members[key] for key in shown.cells if key in members])
 
     def earlier(self, key: str, place: int | None, item_id: str) -> list[Earlier]:
         """Return an item as each earlier release showed it, in terms of its present people."""

@@ -28,7 +28,7 @@ from governance.releases.differences import LEAST_CHANGE
 from governance.releases.figures import Comparison, Shown, key_of
 from governance.releases.ledger import Entry
 from governance.releases.modelled import card as modelled_card
-from governance.releases.modelled.selection import select
+from governance.releases.modelled.selection import Selection, select
 from governance.releases.models import PREMISES, Release
 from governance.releases.proposals import STALE, Proposal, has_model, import_statements
 from governance.releases.public_sample import draw, may_be_public
@@ -51,7 +51,7 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
         raise Refused("No item of this run is still approved as it was weighed. Weigh again.")
     items = selection.with_translations(study, list(placed.values()))
     sources, imported = data_card.sources_of(run, basis.people)
-    comparison = Comparison(basis, imported, [history.read(entry, named) for entry in issued])
+    comparison = Comparison(basis, imported, list(map(history.read, issued)))
     of_items = [comparison.of_item(item, place, version) for place, item in placed.items()]
     of_card = {
         name: comparison.of(name, figures)
@@ -64,23 +64,10 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
     if not any(record["shares"] for record in everything):
         raise Refused(_why_nothing(items))
 
-    ground_truth, modelled, of_model = MODELLED if proposal.modelled_truth else MEASURED, None, None
-    if has_model(run):
-        asked = [*run.chosen.subgroups, *(group.name for group in named)]
-        variables = [name for name in asked if name not in basis.withheld]
-        pairs = list(zip(items, of_items, strict=True))
-        modelled = select(run, comparison, pairs, variables, version)
-    if modelled and modelled.items:
-        of_model = modelled_card.described(study, modelled, variables, named)
-        everything = [
-            records.with_modelled(record, modelled.items.get(key_of(item)), ground_truth)
-            for item, record in zip(items, everything, strict=True)
-        ]
-    elif proposal.modelled_truth:
-        raise Refused(
-            f"No item can have modelled figures, since fewer than {LEAST_CHANGE} people account "
-            "for each one’s change. Gather more answers, or keep the measured ground truth."
-        )
+    ground_truth = MODELLED if proposal.modelled_truth else MEASURED
+    pairs = list(zip(items, of_items, strict=True))
+    modelled = select(run, comparison, pairs, named, version) if has_model(run) else None
+    everything = _with_modelled(items, everything, modelled, ground_truth)
 
     was_public = list(dict.fromkeys(i for entry in issued for i in entry.record["sample"]))
     release.sample = was_public
@@ -109,7 +96,7 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
         "provenance": data_card.provenance(study, everything),
         "dif_audit": data_card.dif_audit(everything),
         "ground_truth": ground_truth,
-        "modelled": of_model,
+        "modelled": modelled_card.described(study, modelled) if modelled else None,
         "named_groups": [[group.name, group.in_words] for group in named],
         "people": composition.totals(run, of_card),
         "margins": composition.margins(run, basis.people, of_card),
@@ -136,6 +123,22 @@ def _weighed(path: Path, withheld: Collection[str]) -> list[DatasetItem]:
         )
         for item in stream_dataset(path)
     ]
+
+
+def _with_modelled(
+    items: Sequence[DatasetItem], lines: list[Record], modelled: Selection | None, ground_truth: str
+) -> list[Record]:
+    if modelled and modelled.items:
+        return [
+            records.with_modelled(line, modelled.items.get(key_of(item)), ground_truth)
+            for item, line in zip(items, lines, strict=True)
+        ]
+    if ground_truth == MODELLED:
+        raise Refused(
+            f"No item can have modelled figures, since fewer than {LEAST_CHANGE} people account "
+            "for each one’s change. Gather more answers, or keep the measured ground truth."
+        )
+    return lines
 
 
 def _why_nothing(items: Sequence[DatasetItem]) -> str:

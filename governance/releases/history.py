@@ -1,8 +1,7 @@
 """Write a release's record for the ledger, and read earlier releases back from it."""
 
 import json
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -16,7 +15,6 @@ from governance.releases.figures import SAMPLE, WEIGHTS, Basis, Past, Shown, key
 from governance.releases.modelled import figures as modelled_figures
 from governance.releases.modelled.selection import Selection
 from governance.releases.models import Release
-from surveys.groups.definition import Definition
 from weighting.dataset import read_dataset
 from weighting.runs import membership
 
@@ -37,7 +35,6 @@ def write(
         "sample": release.sample,
         "sources": sources,
         "items": {key: each.stored() for key, each in shown.items() if each.cells},
-        "named_groups": {group.name: group.digest for group in release.run.named_groups},
     }
     if modelled and (fresh := modelled.worked_out_by(release.version)):
         record["fit"] = modelled.fits[release.version]
@@ -46,33 +43,13 @@ def write(
     (folder / ledger.GROUPS).write_text(json.dumps(basis.people.outline()))
 
 
-def read(entry: ledger.Entry, named: Sequence[Definition] = ()) -> Past:
-    """Read an earlier release back from its entry in the ledger.
-
-    A group that had the name of one in `named`, but another definition, gets a name of its own. So
-    its figures still count as known, but are never repeated as those of the new group.
-    """
-    record, now = entry.record, {group.name: group.digest for group in named}
-    names = {
-        name: f"{name}: {digest}"
-        for name, digest in record.get("named_groups", {}).items()
-        if now.get(name, digest) != digest
-    }
-    keys = {(old, old): (new, new) for old, new in names.items()}
-    people = membership.load(entry.folder, record["method"])
-    subgroups = [
-        replace(each, variable=new, levels=[new]) if (new := names.get(each.variable)) else each
-        for each in people.subgroups
-    ]
-    if fit := record.get("fit"):
-        fit = fit | {"variables": [names.get(name, name) for name in fit["variables"]]}
-    return Past(
-        entry.version,
-        Basis(replace(people, subgroups=subgroups), record["weighting"]),
-        {key: Shown.restored(each, keys) for key, each in record["items"].items()},
-        modelled_figures.load(entry.folder / ledger.MODELLED, entry.version, keys),
-        fit,
-    )
+def read(entry: ledger.Entry) -> Past:
+    """Read an earlier release back from its entry in the ledger."""
+    record = entry.record
+    basis = Basis(membership.load(entry.folder, record["method"]), record["weighting"])
+    items = {key: Shown.restored(each) for key, each in record["items"].items()}
+    modelled = modelled_figures.load(entry.folder / ledger.MODELLED, entry.version)
+    return Past(entry.version, basis, items, modelled, record.get("fit"))
 
 
 def enter_from_memory(release: Release) -> None:

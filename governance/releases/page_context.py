@@ -9,10 +9,10 @@ from django.core.paginator import Page, Paginator
 from django.http import FileResponse, Http404, HttpRequest
 
 from governance import access
-from governance.releases.modelled.names import name_of
 from governance.releases.models import CONTROLLED, PUBLIC, Release
 from studies import audit
 from studies.models import User
+from weighting.model_verdicts import name_of
 
 SAMPLE_PAGE = 20
 TYPES = {
@@ -81,7 +81,7 @@ def _with_bars(record: dict[str, Any]) -> dict[str, Any]:
         "bars": list(zip_longest(record["options"], shares)),
         "subgroups": [cell | {"shares": percents(cell["shares"])} for cell in record["subgroups"]],
         "modelled": [
-            (name_of((cell["variable"], cell["level"])), with_intervals(cell))
-            for cell in record.get("modelled", ())
+            (name_of(cell["variable"], cell["level"], is_everyone=not place), with_intervals(cell))
+            for place, cell in enumerate(record.get("modelled", ()))
         ],
     }

@@ -7,7 +7,6 @@ No fitted score is stored, since each one would hold a little of everyone's answ
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -24,7 +23,7 @@ from weighting.runs.storage import ANSWERS, MODEL
 
 
 def save(run: Weighing, folder: Path) -> None:
-    """Write the answers and the held-out checks, if the run has modelled shares."""
+    """Write the answers, if the run has modelled shares."""
     if not (run.modelled and run.responses):
         return
     answers, clusters = run.responses.answers, run.design.clusters
@@ -39,26 +38,8 @@ def save(run: Weighing, folder: Path) -> None:
         "option_counts": answers.option_counts.tolist(),
         "keys": [item.answer or 0 for item in run.responses.items],
         "has_clusters": clusters is not None,
-        "checks": [
-            {
-                "variable": group.variable,
-                "level": group.level,
-                **{
-                    name: gain.value if gain.is_clear else None
-                    for name in ("over_direct", "over_alike")
-                    for gain in [getattr(group, name)]
-                },
-            }
-            for group in run.modelled
-        ],
     }
     (folder / MODEL).write_text(json.dumps(about))
-
-
-def checks(folder: Path) -> dict[tuple[str, str], dict[str, Any]]:
-    """Return each group's gains on held-out answers. A gain that is not clear is None."""
-    stored = json.loads((folder / MODEL).read_bytes())["checks"]
-    return {(each.pop("variable"), each.pop("level")): each for each in stored}
 
 
 def refit(folder: Path, people: Membership, variables: Sequence[np.ndarray]) -> Estimator | None:

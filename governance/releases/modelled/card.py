@@ -5,39 +5,43 @@ does not tell whether anyone is in them.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from statistics import median
 from typing import Any
 
 import numpy as np
 
 from governance.releases.disclosure import Key
-from governance.releases.modelled.names import ALL_PEOPLE, name_of
-from governance.releases.modelled.selection import Selection
+from governance.releases.modelled.figures import ALL_PEOPLE
+from governance.releases.modelled.fit import name_of
+from governance.releases.modelled.selection import Selection, common_variables
 from governance.releases.modelled.totals import SMALLEST_GROUP
 from studies.models import Study
-from surveys.groups.definition import Definition
 from weighting.inputs.targets import level_key
 
 
-def described(
-    study: Study, selection: Selection, variables: Sequence[str], named: Sequence[Definition]
-) -> dict[str, Any]:
+def described(study: Study, selection: Selection) -> dict[str, Any] | None:
     """Describe the groups with figures, those without, and the releases that worked them out."""
+    if not selection.items:
+        return None
+    variables = selection.variables
     fits = [selection.fits[version] for version in sorted(selection.fits)]
-    checks = {(variable, level): rest for fit in fits for variable, level, *rest in fit["checks"]}
+    checks = {(variable, level): said for fit in fits for variable, level, said in fit["checks"]}
     widths: dict[Key, list[int]] = {}
     for each in selection.items.values():
         widest = (each.percents[:, 2] - each.percents[:, 1]).max(axis=1).tolist()
         for group, width in zip(each.groups, widest, strict=True):
             widths.setdefault(group, []).append(width)
-    inseparable = [(v, level) for fit in fits[-1:] for v, level in fit["inseparable"]]
-    inseparable = [group for group in inseparable if group not in widths and group[0] in variables]
-    offered = {variable for fit in fits for variable in fit["variables"]}
+    offered = common_variables(fits[-1], variables)
+    inseparable = [
+        (variable, level)
+        for variable, level in fits[-1]["inseparable"]
+        if variable in offered and (variable, level) not in widths
+    ]
     accounted = {(variable, level_key(level)) for variable, level in (*widths, *inseparable)}
     missing = [
         group
-        for group in _asked_about(study, variables, named)
+        for group in _asked_about(study, variables)
         if (group[0], level_key(group[1])) not in accounted
     ]
     return {
@@ -50,7 +54,7 @@ def described(
                 "is_everyone": group == ALL_PEOPLE,
                 "items": len(own),
                 "bound": int(np.ceil(median(own) / 2)),
-                **dict(zip(("over_direct", "over_alike"), checks[group], strict=True)),
+                **checks[group],
             }
             for group, own in widths.items()
         ],
@@ -60,9 +64,7 @@ def described(
     }
 
 
-def _asked_about(
-    study: Study, variables: Sequence[str], named: Sequence[Definition]
-) -> Iterator[Key]:
-    for stratum in study.strata.filter(name__in=variables).prefetch_related("levels"):
+def _asked_about(study: Study, variables: Mapping[str, str]) -> Iterator[Key]:
+    for stratum in study.strata.filter(name__in=list(variables)).prefetch_related("levels"):
         yield from ((stratum.name, level.label) for level in stratum.levels.all())
-    yield from ((group.name, group.name) for group in named)
+    yield from ((name, name) for name, digest in variables.items() if digest)

@@ -2,13 +2,17 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from governance.releases.disclosure import Key
+from weighting.dataset import ALL
 from weighting.estimation.modelled.shares import Figures
+
+ALL_PEOPLE: Key = (ALL, ALL)
 
 
 @dataclass(frozen=True)
@@ -24,11 +28,11 @@ class Modelled:
     percents: np.ndarray
 
     def within(self, variables: Collection[str]) -> "Modelled":
-        """Return the figures of those groups only whose variable is among `variables`."""
-        is_kept = [variable in variables for variable, _ in self.groups]
+        """Return the figures of everyone, and of the groups whose variable is among `variables`."""
+        is_kept = [group == ALL_PEOPLE or group[0] in variables for group in self.groups]
         if all(is_kept):
             return self
-        groups = {group: error for group, error in self.groups.items() if group[0] in variables}
+        groups = dict(compress(self.groups.items(), is_kept))
         return replace(self, groups=groups, percents=self.percents[is_kept])
 
     def cells(self) -> list[dict[str, Any]]:
@@ -69,12 +73,12 @@ def save(by_key: Mapping[str, Modelled], path: Path) -> None:
     )
 
 
-def load(path: Path, source: int, renamed: Mapping[Key, Key]) -> dict[str, Modelled]:
+def load(path: Path, source: int) -> dict[str, Modelled]:
     """Read what `save` wrote. A release that worked out no modelled figure has no such file."""
     if not path.exists():
         return {}
     with np.load(path) as stored:
-        names = [renamed.get(group, group) for group in map(tuple, stored["groups"].tolist())]
+        names = map(tuple, stored["groups"].tolist())
         groups = dict(zip(names, stored["errors"].tolist(), strict=True))
         blocks = np.split(stored["percents"], stored["ends"][:-1], axis=2)
         return {

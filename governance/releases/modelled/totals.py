@@ -3,7 +3,7 @@
 Three steps make the means safe to add and subtract:
 
 1. People are left out until every combination of groups holds 30 of them.
-2. Weights are trimmed until nobody holds over a twentieth of any combination's Σd².
+2. Weights are trimmed until nobody holds over 1/25 of any combination's Σd².
 3. Each weight is raised or lowered by a secret lot, which every release draws anew.
 
 The lots make everyone in a group part of its change between two releases, however few of them came,
@@ -23,7 +23,7 @@ SMALLEST_GROUP = 50
 MOST_LEFT_OUT = 0.25
 # Leaving this much of a group out moves its figures by less than their rounding.
 UNNOTICED = 0.01
-MOST_HELD = 1 / 20
+MOST_HELD = 1 / 25
 # A weight is multiplied or divided by this. It adds 15% to the variance of a group's mean scores.
 LOT = 1.5
 _TRIMS = 200
