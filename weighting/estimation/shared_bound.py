@@ -30,4 +30,4 @@ def shared_bound(design: Design, members: np.ndarray) -> float:
 
 
 def rounded_up(error: float) -> float:
-    return float(STEPS.flat[min(np.searchsorted(STEPS.ravel(), error), STEPS.size - 1)])
+    return float(STEPS[error <= STEPS].min(initial=STEPS.max()))
