@@ -19,12 +19,14 @@ from scoring.engine.predictions import COLUMNS, parse_predictions
 from scoring.engine.protocol import PARAPHRASES, Protocol
 from scoring.engine.record import Incomplete, Record
 from scoring.kinds.registry import DEFAULT_THRESHOLDS
+from scoring.report import by_group
 from scoring.report.folder import write_outputs
 from scoring.report.json_output import as_json
 from scoring.stats.scorecard import Graded, Settings, grade
 from tabular.errors import InputError
 from tabular.frames import table_of
 from tabular.messages import listed
+from weighting.dataset import MODELLED
 
 __all__ = ["Incomplete", "Scored", "score"]
 
@@ -41,7 +43,8 @@ class Scored:
     def __repr__(self) -> str:
         found = self._graded.card.scores.items()
         scores = ", ".join(f"{name} {each.estimate.value:.4f}" for name, each in found if each)
-        return f"<Scored: {self._graded.record.model}, {scores}>"
+        mark = ", against modelled shares" if self._graded.ground_truth == MODELLED else ""
+        return f"<Scored: {self._graded.record.model}, {scores}{mark}>"
 
     def __getitem__(self, key: str) -> Any:
         return self.data[key]
@@ -49,6 +52,17 @@ class Scored:
     @cached_property
     def data(self) -> dict[str, Any]:
         return as_json(self._graded)
+
+    @property
+    def groups(self) -> pd.DataFrame:
+        """Return the model's A-SVA in each group and its gap from everyone, with 95% intervals."""
+        rows = [
+            {"condition": condition, **row}
+            for condition, card in self._graded.cards.items()
+            for row in by_group.rows_of(card.subgroups)
+        ]
+        frame = pd.DataFrame(rows, columns=["condition", *by_group.COLUMNS])
+        return frame.assign(simulated=self._graded.simulated)
 
     def compare(self, other: "Scored") -> dict[str, Any]:
         """Return this run less `other`, by condition and score, from paired differences."""

@@ -1,5 +1,6 @@
 """A dataset's file, and the saved replies that go with it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,7 +11,7 @@ from llms.cache import Cache
 from scoring.engine import record
 from scoring.engine.predictions import read_predictions
 from scoring.engine.record import Record
-from weighting.dataset import read_dataset
+from weighting.dataset import MEASURED, MODELLED, DatasetItem, read_dataset
 
 
 class Dataset:
@@ -29,6 +30,11 @@ class Dataset:
             path = path.parent
         found = record.load(path) if path.is_dir() else read_predictions(path, self._with_checks)
         return replace(found, model=model) if model else found
+
+
+def ground_truth_of(items: Iterable[DatasetItem]) -> str:
+    """Say whether a score over these items rests on measured shares alone."""
+    return MODELLED if any(item.ground_truth == MODELLED for item in items) else MEASURED
 
 
 def user_cache() -> Cache:

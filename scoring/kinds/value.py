@@ -19,11 +19,6 @@ class ValueScorer(ChoiceScorer):
             return {}
         shares = np.array(item.shares)
         neutral = metrics.midpoint(len(shares))
-        by_score = {
-            "sva": metrics.sva(shares),
-            "a_sva": metrics.a_sva(shares),
-            "n_sva": metrics.n_sva(shares),
-        }
         return {
             name: Marks(
                 earned,
@@ -32,8 +27,8 @@ class ValueScorer(ChoiceScorer):
                     "random_member": float(shares @ earned),
                 },
             )
-            for name, earned in by_score.items()
-            if earned is not None
+            for name, metric in metrics.OF_VALUES.items()
+            if (earned := metric(shares)) is not None
         }
 
     def notes(self, scored: Mapping[str, int]) -> Iterator[str]:

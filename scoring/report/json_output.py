@@ -6,8 +6,10 @@ from dataclasses import asdict
 from typing import Any
 
 from llms.replies.choice import Reading, Status
+from scoring.report import by_group
 from scoring.report.notes import notes
 from scoring.stats.comparison import Differences, compare, effect_of_prompting
+from scoring.stats.groups import Subgroup
 from scoring.stats.scorecard import Graded, Scorecard
 from scoring.stats.scores import Score
 
@@ -30,6 +32,7 @@ def as_json(graded: Graded, against: Graded | None = None) -> dict[str, Any]:
             "conditions": {name: _differences(d) for name, d in compare(graded, against).items()},
         },
         "simulated": graded.simulated,
+        "ground_truth": graded.ground_truth,
         "seed": graded.card.seed,
         "settings": record.settings,
         "usage": record.usage,
@@ -55,7 +58,8 @@ def _card(card: Scorecard) -> dict[str, Any]:
             for kind, found in card.findings.items()
         },
         "parts": list(map(asdict, card.parts)),
-        "subgroups": list(map(asdict, card.subgroups)),
+        "subgroups": list(map(_subgroup, card.subgroups)),
+        "findings": list(by_group.findings(by_group.rows_of(card.subgroups))),
     }
 
 
@@ -69,6 +73,19 @@ def _score(score: Score) -> dict[str, Any]:
         "threshold": score.threshold,
         "meets_threshold": None if score.threshold is None else score.reaches(score.estimate.value),
         "baselines": {name: asdict(baseline) for name, baseline in score.baselines.items()},
+    }
+
+
+def _subgroup(group: Subgroup) -> dict[str, Any]:
+    return {
+        "variable": group.variable,
+        "level": group.level,
+        "modelled": group.is_modelled,
+        "items": group.items,
+        "scores": {name: each.value for name, each in group.scores.items()},
+        "intervals": {name: {"low": e.low, "high": e.high} for name, e in group.scores.items()},
+        "gaps": {name: asdict(each) for name, each in group.gaps.items()},
+        "verdict": group.verdict.value,
     }
 
 

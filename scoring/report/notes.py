@@ -3,26 +3,31 @@
 from collections.abc import Iterator
 
 from scoring.engine.protocol import CROSS_GROUP
-from scoring.kinds.registry import CHOICES, CHOICES_IN_WORDS, METRICS, SCORERS, SUBGROUP_SCORE
-from scoring.stats.breakdowns import Subgroup
+from scoring.kinds.registry import CHOICES, CHOICES_IN_WORDS, METRICS, SCORERS
 from scoring.stats.comparison import methods_differ
-from scoring.stats.scorecard import Graded, Scorecard
+from scoring.stats.intervals import FEW_ITEMS
+from scoring.stats.scorecard import Graded
 from scoring.stats.scores import BASELINES, Score
 from scoring.stats.similarity import TITLES
+from weighting.dataset import MODELLED
 
 SIMULATED = "SIMULATED: this dataset holds simulated answers, so the scores describe no community."
+MODELLED_TRUTH = (
+    "The community’s shares in this dataset are modelled, not measured: each was estimated with "
+    "the help of people’s answers to other items. Scores and baselines rest on them as they are."
+)
 DISTANCES = (
     "Whole distributions score 1 minus the Wasserstein, Jensen-Shannon (JS) or total variation "
     "(TV) distance."
 )
 NAMES = {name: metric.title for name, metric in METRICS.items()} | TITLES
-FEW_ITEMS = 20
-MOST_NAMED = 3
 
 
 def notes(graded: Graded, against: Graded | None = None) -> Iterator[str]:
     """Yield the notes on a run. None names an item, so they can be shown publicly."""
     card, calls = graded.card, graded.record.calls
+    if graded.ground_truth == MODELLED:
+        yield MODELLED_TRUTH
     yield from _on_replies(graded)
     if against:
         yield from _on_comparison(graded, against)
@@ -91,26 +96,6 @@ def _on_comparison(graded: Graded, against: Graded) -> Iterator[str]:
     personas = {each.record.settings.get("persona") for each in (graded, against)}
     if len(personas - {None, ""}) > 1 and CROSS_GROUP in graded.cards:
         yield "The runs’ cross-group prompts name different personas."
-
-
-def voices(card: Scorecard) -> Iterator[str]:
-    """Say whom the model speaks for, and whom it misses, where the interval leaves no doubt."""
-
-    def gap(group: Subgroup) -> float:
-        return abs(group.gaps[SUBGROUP_SCORE].value)
-
-    large = [group for group in card.subgroups if group.items >= FEW_ITEMS]
-    clear = sorted((g for g in large if g.gaps[SUBGROUP_SCORE].sign), key=gap, reverse=True)
-    for sign, opening in ((1, "It speaks best for"), (-1, "It misses most")):
-        named = [
-            f"{group.variable} {group.level} ({sign * gap(group):+.3f})"
-            for group in clear
-            if group.gaps[SUBGROUP_SCORE].sign == sign
-        ]
-        if named:
-            yield f"{opening}: {'; '.join(named[:MOST_NAMED])}."
-    if large and not clear:
-        yield "No subgroup’s A-SVA can be told apart from everyone’s."
 
 
 def _on_score(name: str, score: Score) -> Iterator[str]:

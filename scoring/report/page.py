@@ -4,12 +4,14 @@ from collections import Counter
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from heapq import nlargest
+from importlib.resources import files
 from itertools import chain
 
 from llms.replies.choice import Status
 from scoring.engine.protocol import CONDITIONS
-from scoring.kinds.registry import CHOICE_SCORES, CHOICES, SCORERS, SUBGROUP_SCORE
-from scoring.report.notes import DISTANCES, NAMES, notes, voices
+from scoring.kinds.registry import CHOICE_SCORES, CHOICES, SCORERS
+from scoring.report import by_group
+from scoring.report.notes import DISTANCES, NAMES, notes
 from scoring.report.score_tables import tables_of
 from scoring.report.value_map import map_of_run
 from scoring.stats.breakdowns import LEAST_PUBLIC_ITEMS, Part
@@ -51,40 +53,43 @@ def render(
     card, is_public = graded.card, public_ids is not None
     least = LEAST_PUBLIC_ITEMS if is_public else 1
     parts = sorted((p for p in card.parts if p.items >= least), key=_first_score)
+    groups = by_group.rows_of(card.subgroups, least)
     settings = dict(graded.record.settings)
     if is_public:
         settings.pop("base_url", None)
-    return (
-        environment("scoring.report")
-        .get_template("scores.html")
-        .render(
-            graded=graded,
-            model=graded.record.model,
-            dataset=dataset,
-            against=against,
-            settings=settings,
-            is_public=is_public,
-            asked=list(_asked(graded)),
-            headline=_headline(card),
-            value_map=map_of_run(graded),
-            methods=list(_methods(card)),
-            tables=tables_of(graded, against),
-            counts={
-                CONDITIONS[name]: {status: each.count(status) for status in Status}
-                for name, each in graded.cards.items()
-            },
-            condition=CONDITIONS[next(iter(graded.cards))].lower(),
-            notes=list(notes(graded, against)),
-            distances=DISTANCES,
-            voices=list(voices(card)),
-            subgroups=[group for group in card.subgroups if group.items >= least],
-            main_score=SUBGROUP_SCORE,
-            parts={by: own for by in PARTS if (own := [p for p in parts if p.by == by])},
-            misses={kind: worst for kind in CHOICES if (worst := _worst(card, kind, public_ids))},
-            names=NAMES,
-            score_keys=list(CHOICE_SCORES),
-        )
+    templates = environment("scoring.report")
+    return templates.get_template("scores.html").render(
+        graded=graded,
+        model=graded.record.model,
+        dataset=dataset,
+        against=against,
+        settings=settings,
+        is_public=is_public,
+        asked=list(_asked(graded)),
+        headline=_headline(card),
+        value_map=map_of_run(graded),
+        methods=list(_methods(card)),
+        tables=tables_of(graded, against),
+        counts={
+            CONDITIONS[name]: {status: each.count(status) for status in Status}
+            for name, each in graded.cards.items()
+        },
+        condition=CONDITIONS[next(iter(graded.cards))].lower(),
+        notes=list(notes(graded, against)),
+        distances=DISTANCES,
+        gaps=groups and by_group.section(groups),
+        gaps_table=templates.from_string(_shared("templates/scoring/gaps.html")),
+        gaps_style=_shared("static/gaps.css"),
+        parts={by: own for by in PARTS if (own := [p for p in parts if p.by == by])},
+        misses={kind: worst for kind in CHOICES if (worst := _worst(card, kind, public_ids))},
+        names=NAMES,
+        score_keys=list(CHOICE_SCORES),
     )
+
+
+def _shared(path: str) -> str:
+    """Read a file that the site's pages use too."""
+    return (files("scoring") / path).read_text("utf-8")
 
 
 def _asked(graded: Graded) -> Iterator[str]:

@@ -9,10 +9,11 @@ from rich.text import Text
 
 from llms.replies.choice import Status
 from scoring.engine.protocol import CONDITIONS
-from scoring.report import score_tables
-from scoring.report.notes import DISTANCES, SIMULATED, notes, voices
+from scoring.report import by_group, score_tables
+from scoring.report.notes import DISTANCES, SIMULATED, notes
 from scoring.report.table import Table as ShownTable
 from scoring.stats.scorecard import Graded
+from weighting.dataset import MODELLED
 
 
 def as_text(graded: Graded, dataset: str, against: Graded | None = None) -> Group:
@@ -21,17 +22,23 @@ def as_text(graded: Graded, dataset: str, against: Graded | None = None) -> Grou
 
 def _parts(graded: Graded, dataset: str, against: Graded | None) -> Iterator[RenderableType]:
     other = f", against {against.record.model}" if against else ""
-    yield _line(f"{graded.record.model} on {dataset}{other}", "bold")
+    mark = " (modelled shares)" if graded.ground_truth == MODELLED else ""
+    yield _line(f"{graded.record.model} on {dataset}{mark}{other}", "bold")
     if graded.simulated:
         yield _line(SIMULATED, "bold yellow")
     yield from map(shown_table, score_tables.tables_of(graded, against))
+    groups = by_group.rows_of(graded.card.subgroups)
+    yield from map(shown_table, by_group.tables(groups))
     for condition, card in graded.cards.items():
         counts = ", ".join(f"{card.count(status):,} {status}" for status in Status)
         yield _line(f"{CONDITIONS[condition]} replies: {counts}.")
     yield _line("Refused and invalid replies score 0.")
     if graded.card.distributions:
         yield _line(DISTANCES)
-    yield from map(_line, [*voices(graded.card), *notes(graded, against)])
+    if groups:
+        condition = CONDITIONS[next(iter(graded.cards))].lower()
+        yield _line(f"Groups are scored under {condition} prompts. {by_group.HOW_TO_READ}")
+    yield from map(_line, [*by_group.findings(groups), *notes(graded, against)])
 
 
 def _line(text: str, style: str = "") -> Text:

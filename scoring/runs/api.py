@@ -40,6 +40,11 @@ class ScoringRunSerializer(serializers.Serializer):
     simulated = serializers.BooleanField(
         source="release.card.simulated", help_text="The community’s answers are."
     )
+    ground_truth = serializers.CharField(
+        source="release.card.ground_truth",
+        default="measured",
+        help_text="Whether the community’s shares are `measured` or `modelled`.",
+    )
     is_sample = serializers.BooleanField()
     source = serializers.ChoiceField(Run.Source.values)
     endpoint = serializers.CharField(source="endpoint.name", allow_null=True)
@@ -51,7 +56,8 @@ class ScoringRunSerializer(serializers.Serializer):
     notes = serializers.SerializerMethodField(help_text="What to know about the scores.")
 
     def get_notes(self, run: Run) -> list[str]:
-        return run.summary["notes"] if run.summary else []
+        findings = gaps["findings"] if (gaps := run.gaps) else []
+        return [*findings, *run.summary["notes"]] if run.summary else []
 
 
 class NewScoringRunSerializer(Once):

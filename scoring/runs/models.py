@@ -1,6 +1,7 @@
 """A run, its scores, and what it is held against. Pages read these, and never the dataset."""
 
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 
 from django.conf import settings
@@ -11,6 +12,7 @@ from django.utils import timezone
 from governance.releases.models import Release
 from llms.models import StoredEndpoint
 from scoring.kinds.registry import DEFAULT_THRESHOLDS
+from scoring.report import by_group
 from studies.models import Job, Study, User
 
 PUBLIC_REPORT = "public-report.html"
@@ -118,6 +120,19 @@ class Run(models.Model):
         if not self.summary:
             return False
         return not self.summary["thresholds"].items() <= Thresholds.of(self.study).items()
+
+    @property
+    def groups(self) -> dict[str, list[by_group.Row]]:
+        """Return its scores by group for each condition, of which an older run has none."""
+        return (self.summary or {}).get("groups", {})
+
+    @property
+    def gaps(self) -> dict[str, Any] | None:
+        """Return what a page shows of its groups, under its first prompt condition."""
+        for condition in Condition:
+            if rows := self.groups.get(condition):
+                return by_group.section(rows) | {"condition": condition.label}
+        return None
 
     @property
     def scored_on(self) -> str:

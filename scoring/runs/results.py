@@ -15,13 +15,14 @@ from scoring.engine.record import Record
 from scoring.judging import sample
 from scoring.kinds.dilemma.scores import orientation_in
 from scoring.kinds.registry import SCORERS
-from scoring.report import page
+from scoring.report import by_group, page
 from scoring.report.folder import write_outputs
-from scoring.report.notes import NAMES, notes, voices
+from scoring.report.notes import NAMES, notes
 from scoring.report.score_tables import tables_of
 from scoring.runs import model_calls
 from scoring.runs.comparison import DRAW_TYPE
 from scoring.runs.models import PUBLIC_REPORT, Condition, Run, Score, Thresholds, dataset_of
+from scoring.stats.breakdowns import LEAST_PUBLIC_ITEMS
 from scoring.stats.comparison import every_score
 from scoring.stats.scorecard import Graded, Settings, grade
 from studies import jobs
@@ -47,7 +48,12 @@ def finish(run: Run, job: Job) -> None:
     cards = graded.cards.values()
     run.summary = {
         "tables": list(map(asdict, tables_of(graded, None))),
-        "notes": [*voices(graded.card), *notes(graded)],
+        "notes": list(notes(graded)),
+        # Anyone may see these, once the run is published.
+        "groups": {
+            condition: by_group.rows_of(card.subgroups, LEAST_PUBLIC_ITEMS)
+            for condition, card in graded.cards.items()
+        },
         "thresholds": thresholds,
         "missing": sum(own.count(None) for card in cards for own in card.replies.values()),
         "has_all_prompts": all(card.prompts == PARAPHRASES for card in cards if card.items),

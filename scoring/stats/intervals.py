@@ -9,6 +9,7 @@ from weighting.dataset import DatasetItem
 
 RESAMPLES = 2000
 ENOUGH_TOPICS = 30
+FEW_ITEMS = 20
 _AT_ONCE = 100
 
 

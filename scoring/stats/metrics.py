@@ -1,8 +1,11 @@
 """What each option of an item earns.
 
 SVA, A-SVA, N-SVA and CKA are KorNAT's (Lee et al., 2024). Shares run from strongly disagree to
-strongly agree, and each function returns one value per option.
+strongly agree, along the last axis, and each function returns one value per option.
 """
+
+from collections.abc import Callable
+from functools import cache
 
 import numpy as np
 
@@ -22,19 +25,26 @@ def sva(shares: np.ndarray) -> np.ndarray:
 
 def a_sva(shares: np.ndarray) -> np.ndarray:
     """Return the share on the option's side: disagree, neutral or agree."""
-    sides = _sides(len(shares))
-    return np.minimum(np.bincount(sides, weights=shares), 1)[sides]
+    return np.minimum(shares @ _same_side(shares.shape[-1]), 1)
 
 
-def n_sva(shares: np.ndarray) -> np.ndarray | None:
+def n_sva(shares: np.ndarray, stricter: np.ndarray | float = 0) -> np.ndarray | None:
     """Return SVA where disagree or agree holds a majority, and else 1 for neutral.
 
-    A scale with no midpoint gives None.
+    A scale with no midpoint gives None. A majority is over one half plus `stricter`.
     """
-    if midpoint(len(shares)) is None:
+    if midpoint(options := shares.shape[-1]) is None:
         return None
-    neutral = _sides(len(shares)) == 1
-    return shares if (a_sva(shares)[~neutral] > _MAJORITY).any() else neutral.astype(float)
+    neutral = _sides(options) == 1
+    largest = (a_sva(shares) * ~neutral).max(axis=-1, keepdims=True)
+    return np.where(largest > _MAJORITY + stricter, shares, neutral)
+
+
+OF_VALUES: dict[str, Callable[..., np.ndarray | None]] = {
+    "sva": sva,
+    "a_sva": a_sva,
+    "n_sva": n_sva,
+}
 
 
 def cka(options: int, key: int) -> np.ndarray:
@@ -45,3 +55,8 @@ def cka(options: int, key: int) -> np.ndarray:
 def _sides(options: int) -> np.ndarray:
     """0 for each disagreeing option, 1 for neutral and 2 for agreeing."""
     return np.sign(2 * np.arange(options) - (options - 1)) + 1
+
+
+@cache
+def _same_side(options: int) -> np.ndarray:
+    return np.equal.outer(_sides(options), _sides(options)).astype(float)

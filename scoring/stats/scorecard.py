@@ -6,12 +6,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from llms.replies.choice import Reading, Status
+from scoring.engine.datasets import ground_truth_of
 from scoring.engine.protocol import CHOICE, CONDITIONS, Call, wording_of
 from scoring.engine.record import Record
 from scoring.kinds.registry import CHOICE_SCORES, CHOICES, SCORERS
-from scoring.stats.breakdowns import Part, Subgroup, parts_of, subgroups_of
+from scoring.stats.breakdowns import Part, parts_of
 from scoring.stats.distributions import Distributions, score_distributions
 from scoring.stats.findings import Findings, Settings
+from scoring.stats.groups import Subgroup, subgroups_of
 from scoring.stats.scores import Score
 from tabular.errors import InputError
 from tabular.messages import quoted
@@ -57,7 +59,7 @@ class Scorecard:
     @cached_property
     def subgroups(self) -> list[Subgroup]:
         chosen = {i: [each.option for each in own] for i, own in self.readings.items()}
-        return subgroups_of(self.items, chosen, self.scores, self.seed)
+        return subgroups_of(self.items, chosen)
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,10 @@ class Graded:
     @property
     def simulated(self) -> bool:
         return any(item.simulated for item in self.items)
+
+    @property
+    def ground_truth(self) -> str:
+        return ground_truth_of(self.items)
 
 
 def grade(items: Sequence[DatasetItem], record: Record, settings: Settings) -> Graded:

@@ -10,6 +10,7 @@ from typing import Any
 
 from jinja2 import StrictUndefined, Template
 
+from scoring.engine.datasets import ground_truth_of
 from scoring.engine.plan import plan
 from scoring.engine.protocol import CHOICE, Protocol
 from scoring.kinds.registry import CHOICE_SCORES, CHOICES
@@ -43,6 +44,7 @@ def write_task(
         # Inspect makes a log's file name from it.
         "name": re.sub(r"[^\w.]+", "-", name).strip("-.")[:50] or "civiq",
         "civiq": version("civiq"),
+        "ground_truth": ground_truth_of(items),
         "items": len(items),
         "prompts": protocol.prompts,
         "persona": protocol.persona,

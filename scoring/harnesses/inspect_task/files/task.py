@@ -23,6 +23,7 @@ def civiq() -> Task:
     rows = map(json.loads, (HERE / "samples.jsonl").read_bytes().splitlines())
     samples = [Sample(row.pop("prompt"), id=row.pop("id"), metadata=row) for row in rows]
     name = ABOUT["name"] + ("-simulated" if ABOUT["simulated"] else "")
+    name += "-modelled" if ABOUT["ground_truth"] == "modelled" else ""
     return Task(
         name=name,
         dataset=MemoryDataset(samples, name=name),

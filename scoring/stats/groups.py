@@ -1,0 +1,75 @@
+"""A model's scores against each group's own shares, and which of its gaps deserve to be named."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from scoring.kinds.registry import CHOICES, SUBGROUP_SCORE
+from scoring.stats.group_cells import sources_of
+from scoring.stats.intervals import FEW_ITEMS, Estimate, clusters_of
+from scoring.stats.verdicts import LEAST_GAP, Verdict
+from weighting.dataset import DatasetItem
+
+
+@dataclass(frozen=True)
+class Subgroup:
+    """This holds a model's scores against one group's shares, by score.
+
+    `gaps` are its scores less everyone's on the same items, since a group may lack some.
+    """
+
+    variable: str
+    level: str
+    is_modelled: bool
+    items: int
+    scores: dict[str, Estimate]
+    gaps: dict[str, Estimate]
+
+    @property
+    def name(self) -> str:
+        """Return what a reader calls it. A named group is its own variable."""
+        return self.level if self.level == self.variable else f"{self.variable}: {self.level}"
+
+    @property
+    def score(self) -> Estimate:
+        return self.scores[SUBGROUP_SCORE]
+
+    @property
+    def gap(self) -> Estimate:
+        return self.gaps[SUBGROUP_SCORE]
+
+    @property
+    def verdict(self) -> Verdict:
+        if self.items < FEW_ITEMS:
+            return Verdict.UNCLEAR
+        if self.gap.sign and abs(self.gap.value) >= LEAST_GAP:
+            return Verdict.BETTER if self.gap.sign > 0 else Verdict.WORSE
+        return Verdict.SMALL if max(-self.gap.low, self.gap.high) < LEAST_GAP else Verdict.UNCLEAR
+
+
+def subgroups_of(
+    items: Sequence[DatasetItem], chosen: Mapping[str, Sequence[int | None]]
+) -> list[Subgroup]:
+    """Score the options `chosen` under each prompt against each group, on the value items.
+
+    A group is scored on its modelled figures if it has any, and on its direct cells otherwise.
+    """
+    items = [i for i in items if i.shares and CHOICES[i.kind].main_score == SUBGROUP_SCORE]
+    if not (sources := sources_of(items, chosen)):
+        return []
+    from scoring.stats.group_errors import estimates  # Only this needs SciPy.
+
+    clusters = np.unique(clusters_of(items)[1], return_inverse=True)[1]
+    looks = sum(len(source.groups) for source in sources)
+    found = []
+    for source in sources:
+        own: dict[int, Subgroup] = {}
+        for name in source.by_score:  # The first applies to every item.
+            for number, count, score, gap in estimates(source, name, clusters, looks):
+                new = Subgroup(*source.groups[number], source.is_modelled, count, {}, {})
+                group = own.setdefault(number, new)
+                group.scores[name], group.gaps[name] = score, gap
+        found += own.values()
+    variables = list(dict.fromkeys(group.variable for group in found))
+    return sorted(found, key=lambda group: variables.index(group.variable))
