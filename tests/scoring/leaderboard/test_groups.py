@@ -1,0 +1,130 @@
+"""The leaderboard's view by group."""
+
+import csv
+import io
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+
+import pytest
+from django.db import connections
+
+from governance.releases import decisions
+from scoring.leaderboard import services
+from scoring.runs.models import Run, dataset_of
+from scoring.runs.services import rescore
+from tests.fixtures.site import PHONE, assert_usable
+from tests.llms.faulty_server import chat
+from tests.scoring.runs.site import BOARD, items_in, signed_in, work
+from tests.scoring.stats.test_groups import dataset, direct, modelled
+from weighting.dataset import read_dataset, write_dataset
+
+GROUPS = f"{BOARD}1/groups/"
+ODD = "=<i>Fishers & their families, who have lived on the harbour for generations</i>"
+
+
+@pytest.fixture
+def runs(transactional_db, release, staff, start, server):
+    """Two published runs on a release whose groups' gaps are known. Only the first agrees."""
+    work()
+    cells = (modelled("age", "Young", -0.06), modelled(ODD, ODD, 0.01, 120, 0.02))
+    items = dataset(*cells, count=20, subgroups=(direct("Old", 0.02),), persona="a harbour adult")
+    rare = dataset(count=4, subgroups=(direct("Rare", 0.1),), persona="a harbour adult")
+    items += [replace(item, item_id=f"r{item.item_id}") for item in rare]
+    write_dataset(items, dataset_of(release))
+    # In a thread of their own, since a browser's event loop may be running in this one.
+    with ThreadPoolExecutor(1) as pool:
+        first = pool.submit(start).result()
+        server.respond = lambda *_: chat("Disagree")
+        second = pool.submit(start).result()
+        pool.submit(connections.close_all)
+    Run.objects.filter(pk=second.pk).update(model="<b>other</b>")
+    for run in (first, second):
+        services.publish(run=run, by=staff.governance)
+    return first, second
+
+
+def test_it_shows_each_models_groups_and_each_groups_models(
+    client, release, staff, runs, count_queries
+):
+    assert GROUPS in client.get(BOARD).text
+    page = client.get(GROUPS).text
+    assert page.index("It misses most: age: Young (-0.060") < page.index("best for: age: Young")
+    assert "measured on 20 items" in page
+    assert count_queries(client.get, GROUPS) <= 5
+    one = client.get(GROUPS, {"group": ODD, "prompts": "cross_group"})
+    (block,) = one.context["gaps"]["blocks"]
+    assert [(r["label"], r["text"]["score"]) for r in block["rows"]] == [
+        ("m", "0.610"),
+        ("<b>other</b>", "0.290"),
+    ]
+    assert "no figures for that group" in client.get(GROUPS, {"group": "age: Rare"}).text
+
+    table = client.get(f"{BOARD}1/groups.csv").text
+    rows = list(csv.DictReader(io.StringIO(table)))
+    assert len(rows) == len(client.get(f"{BOARD}1/leaderboard.json").json()["groups"]) == 12
+    assert [(row["level"], row["modelled"].lower(), row["verdict"]) for row in rows[:3]] == [
+        ("Young", "true", "worse"),
+        ("Old", "false", "unclear"),
+        (f"'{ODD}", "true", "unclear"),
+    ]
+    staff_page = signed_in(staff.researcher).get(runs[0].get_absolute_url()).text
+    assert "It misses most: age: Young" in staff_page
+    # A group's score on so few items would tell its answers to them.
+    assert "Rare" not in page + table + staff_page
+    assert not items_in(page + table)
+    assert not any(tag in page + one.text for tag in ("<b>other", "<i>"))
+
+    services.take_down(run=runs[1], by=staff.governance)
+    assert "other" not in client.get(f"{BOARD}1/groups.csv").text
+    decisions.withdraw(release=release, reason="A leak.", by=staff.governance)
+    assert {client.get(url).status_code for url in (GROUPS, f"{BOARD}1/groups.csv")} == {410}
+
+
+def test_a_run_that_was_stored_without_groups_opens_and_can_be_scored_again(
+    client, release, staff, start
+):
+    assert "No model is published" in client.get(GROUPS).text
+    services.publish(run=(run := start()), by=staff.governance)
+    del run.summary["groups"]
+    run.save(update_fields=["summary"])
+    assert "scores them again: m." in client.get(GROUPS).text
+    assert client.get(f"{BOARD}1/leaderboard.json").json()["groups"] == []
+    assert signed_in(staff.researcher).get(run.get_absolute_url()).status_code == 200
+    rescore(run=run, by=staff.researcher)
+    work()
+    items = read_dataset(dataset_of(release))
+    released = {cell["level"] for item in items for cell in (*item.subgroups, *item.modelled)}
+    shown = {row["level"] for row in client.get(f"{BOARD}1/leaderboard.json").json()["groups"]}
+    assert shown == released - {"all"} != set()
+
+
+def test_every_page_and_file_marks_a_release_of_modelled_shares(client, release, staff, start):
+    services.publish(run=(run := start()), by=staff.governance)
+    pages = [BOARD, GROUPS, f"{BOARD}1/uploads/", run.get_absolute_url()]
+    reader = signed_in(staff.researcher)
+    assert not any("Modelled shares</span>" in reader.get(url).text for url in pages)
+    release.card["ground_truth"] = "modelled"
+    type(release).objects.filter(pk=release.pk).update(card=release.card)
+    assert all("Modelled shares</span>" in reader.get(url).text for url in pages)
+    assert client.get(f"{BOARD}1/leaderboard.json").json()["ground_truth"] == "modelled"
+    for name in ("leaderboard", "groups"):
+        rows = csv.DictReader(io.StringIO(client.get(f"{BOARD}1/{name}.csv").text))
+        assert {row["ground_truth"] for row in rows} == {"modelled"}
+
+
+def test_it_reads_on_a_phone_with_no_script(runs, live_server, new_page):
+    page = new_page(PHONE)
+    page.goto(live_server.url + BOARD)
+    page.get_by_role("link", name="Scores by group").click()
+    assert not page.locator("script").count()
+    page.get_by_text("Every group").first.click()
+    assert_usable(page)
+    page.get_by_role("link", name="Young").first.click()
+    page.get_by_role("heading", name="age: Young").wait_for()
+    page.get_by_label("Group", exact=True).select_option(ODD)
+    page.get_by_role("button", name="Show").click()
+    page.get_by_role("heading", name=ODD).wait_for()
+    assert_usable(page)
+    page.get_by_role("link", name="m", exact=True).click()
+    page.get_by_role("heading", name="Whom it speaks for").wait_for()
+    assert_usable(page)
