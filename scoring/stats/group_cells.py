@@ -16,12 +16,10 @@ from scoring.stats import metrics
 from surveys.sampling.error_bound import Z
 from tabular.smallest_cell import SMALLEST_CELL
 from weighting.dataset import ALL, DatasetItem
+from weighting.estimation.shared_bound import MOST_SHARED
 
 Key = tuple[str, str]
 EVERYONE = (ALL, ALL)
-# A direct cell does not say how many of its people answered the next item too. If all did, and
-# their answers correlated at this, which is high for a survey, so much of its variance is shared.
-MOST_SHARED = 0.4
 
 
 @dataclass(frozen=True)
@@ -146,10 +144,7 @@ def _of_modelled(rows: Sequence[Mapping[str, Any]], everyone: np.ndarray) -> tup
     whole = (((high - low) / (2 * Z)) ** 2).sum(axis=1)
     whole /= np.maximum((middle * (1 - middle)).sum(axis=1), 1e-9)
     variance = whole - whole[everyone]
-    stated = 4 * np.array([row.get("shared_error") for row in rows], float) ** 2
-    # Where a dataset does not say how much is shared, all of it may be.
-    is_everyone = everyone == np.arange(len(rows))
-    shared = np.where(np.isnan(stated), np.where(is_everyone, whole, variance), stated)
+    shared = _shared(rows, np.where(everyone == np.arange(len(rows)), whole, variance))
     return variance, shared, shared[everyone]
 
 
@@ -157,7 +152,13 @@ def _of_direct(rows: Sequence[Mapping[str, Any]], everyone: np.ndarray) -> tuple
     """Everyone's share holds the group's. A release bands sizes, so the two may look equal."""
     whole = 1 / np.maximum([row["effective_n"] for row in rows], 1)
     variance = np.maximum(whole - whole[everyone], whole / 4)
-    return variance, MOST_SHARED * variance, MOST_SHARED * whole[everyone]
+    return variance, _shared(rows, MOST_SHARED * variance), MOST_SHARED * whole[everyone]
+
+
+def _shared(rows: Sequence[Mapping[str, Any]], most: np.ndarray) -> np.ndarray:
+    """Return the shared variance that each cell states, or else the `most` that it can be."""
+    stated = 4 * np.array([row.get("shared_error") for row in rows], float) ** 2
+    return np.where(np.isnan(stated), most, stated)
 
 
 def _column(rows: Sequence[Mapping[str, Any]], name: str) -> np.ndarray:

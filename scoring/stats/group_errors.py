@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy import special
 
-from scoring.stats.group_cells import MOST_SHARED, Cells, Key, Source
+from scoring.stats.group_cells import Cells, Key, Source
 from scoring.stats.intervals import Estimate
 
 # A group's difference has been seen to shrink to a sixth, so up to five times a gap may be hidden.
@@ -36,10 +36,10 @@ def estimates(
         groups.mean(each).clip(0) * spread
         for each in (cells.variance, cells.shared, cells.shared_by_all)
     )
-    # The rest of the variance is missing from a modelled gap, and is noise in a direct one.
-    rest = (variance - shared).clip(0)
-    missed, noise = (rest, 0) if source.is_modelled else (np.zeros_like(rest), rest)
-    of_people = np.maximum(square - noise, MOST_SHARED * square)
+    if source.is_modelled:
+        of_people, missed = square, (variance - shared).clip(0)
+    else:  # Nothing is shrunken, but a gap also holds its item's own noise.
+        of_people, missed = square * shared / np.maximum(variance, 1e-12), np.zeros_like(gap)
     coherence = _coherence(gap, of_people, shared, source.groups)
     unseen = np.minimum(GAIN_FROM_KNOWING * missed, np.sqrt(missed))
     hidden = np.abs(gap) * np.minimum(missed / np.maximum(square, 1e-12), MOST_HIDDEN)
