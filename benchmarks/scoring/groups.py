@@ -1,6 +1,6 @@
 """Check the intervals of a model's gaps by group, and time them.
 
-    python -m benchmarks.scoring.groups coverage [--studies 200]
+    python -m benchmarks.scoring.groups coverage [--studies 100]
     python -m benchmarks.scoring.groups real DIR
     python -m benchmarks.scoring.groups speed
 
@@ -32,9 +32,11 @@ def coverage(studies: int, names: list[str]) -> None:
 def _line(found: Tally) -> str:
     covered = " ".join(f"{name} {np.mean(own):.1%}" for name, own in found.covered.items())
     power = f"{np.mean(found.named):.0%} of {len(found.named)}" if found.named else "none"
+    hardest = min(map(np.mean, found.by_model.values()))
     return (
-        f"all covered: {covered}; wrongly named {np.mean(found.wrong):.1%}; gaps of 0.05 named: "
-        f"{power}; median half width {np.median(found.halves):.3f}"
+        f"all covered: {covered}; a_sva of the hardest model {hardest:.1%}; wrongly named "
+        f"{np.mean(found.wrong):.1%}; gaps of 0.05 named: {power}; median half width "
+        f"{np.median(found.halves):.3f}"
     )
 
 
@@ -109,7 +111,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("what", choices=("coverage", "real", "speed"))
     parser.add_argument("folder", nargs="?", type=Path)
-    parser.add_argument("--studies", type=int, default=200)
+    parser.add_argument("--studies", type=int, default=100)
     parser.add_argument("--shapes", nargs="*", choices=SHAPES)
     args = parser.parse_args()
     if args.what == "coverage":

@@ -84,7 +84,8 @@ def legend(rows: Sequence[Row]) -> list[str]:
 
 
 def _named(row: Row) -> str:
-    return f"{row['name']} ({_signed(row['gap'])}{', modelled' if row['modelled'] else ''})"
+    name = " ".join(dict.fromkeys((row["variable"], row["level"])))
+    return f"{name} ({_signed(row['gap'])}{', modelled' if row['modelled'] else ''})"
 
 
 def _signed(value: float) -> str:

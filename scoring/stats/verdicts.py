@@ -16,7 +16,7 @@ class Verdict(StrEnum):
 
     @property
     def label(self) -> str:
-        return "Not clear" if self is Verdict.UNCLEAR else self.capitalize()
+        return {"small": "Small gap", "unclear": "Not clear"}.get(self) or self.capitalize()
 
     @property
     def is_named(self) -> bool:

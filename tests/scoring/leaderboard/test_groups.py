@@ -48,7 +48,7 @@ def test_it_shows_each_models_groups_and_each_groups_models(
 ):
     assert GROUPS in client.get(BOARD).text
     page = client.get(GROUPS).text
-    assert page.index("It misses most: age: Young (-0.060") < page.index("best for: age: Young")
+    assert page.index("It misses most: age Young (-0.060") < page.index("best for: age Young")
     assert "measured on 20 items" in page
     assert count_queries(client.get, GROUPS) <= 5
     one = client.get(GROUPS, {"group": ODD, "prompts": "cross_group"})
@@ -68,7 +68,7 @@ def test_it_shows_each_models_groups_and_each_groups_models(
         (f"'{ODD}", "true", "unclear"),
     ]
     staff_page = signed_in(staff.researcher).get(runs[0].get_absolute_url()).text
-    assert "It misses most: age: Young" in staff_page
+    assert "It misses most: age Young" in staff_page
     # A group's score on so few items would tell its answers to them.
     assert "Rare" not in page + table + staff_page
     assert not items_in(page + table)
@@ -119,6 +119,7 @@ def test_it_reads_on_a_phone_with_no_script(runs, live_server, new_page):
     assert not page.locator("script").count()
     page.get_by_text("Every group").first.click()
     assert_usable(page)
+    assert page.locator(".gaps svg").first.bounding_box()["width"] > 300
     page.get_by_role("link", name="Young").first.click()
     page.get_by_role("heading", name="age: Young").wait_for()
     page.get_by_label("Group", exact=True).select_option(ODD)

@@ -1,5 +1,6 @@
 """Simulated studies of a known population, weighed for real, and stand-in models to score."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 
@@ -114,32 +115,45 @@ class Tally:
     """Each list has an entry for each study and model, but the last two for each group too."""
 
     covered: dict = field(default_factory=lambda: defaultdict(list))
+    by_model: dict = field(default_factory=lambda: defaultdict(list))
     wrong: list = field(default_factory=list)
     named: list = field(default_factory=list)
     halves: list = field(default_factory=list)
 
 
 def tally(shape, seeds):
-    """Score the stand-ins on each study's modelled figures, and on its direct cells."""
-    found = {"modelled": Tally(), "direct": Tally()}
+    """Score the stand-ins on modelled figures, on those as a release rounds them, and directly."""
+    found = {"modelled": Tally(), "rounded": Tally(), "direct": Tally()}
     for seed in seeds:
         dataset, truth, models = study(shape, seed)
         direct = [replace(item, modelled=()) for item in dataset]
-        for picks in models.values():
+        rounded = [replace(i, modelled=tuple(map(_rounded, i.modelled))) for i in dataset]
+        for model, picks in models.items():
             chosen = {str(n): [int(pick) + 1] for n, pick in enumerate(picks[: shape.items])}
-            for own, items in zip(found.values(), (dataset, direct), strict=True):
-                _count(own, subgroups_of(items, chosen), truth, picks)
+            scores = {
+                name: {
+                    key: metric(own)[np.arange(POOL), picks].mean() for key, own in truth.items()
+                }
+                for name, metric in metrics.OF_VALUES.items()
+            }
+            for own, items in zip(found.values(), (dataset, rounded, direct), strict=True):
+                _count(own, subgroups_of(items, chosen), scores, model)
     return found
 
 
-def _count(found, groups, truth, picks):
-    for name, metric in metrics.OF_VALUES.items():
-        true = {key: metric(own)[np.arange(len(picks)), picks].mean() for key, own in truth.items()}
+def _rounded(cell):
+    ways = {"shares": round, "low": math.floor, "high": math.ceil}
+    return cell | {name: [way(100 * x) / 100 for x in cell[name]] for name, way in ways.items()}
+
+
+def _count(found, groups, truth, model):
+    for name, true in truth.items():
         scores = [true[group.variable, group.level] for group in groups]
         gaps = [score - true["all", "all"] for score in scores]
         found.covered[name].append(_hold([group.gaps[name] for group in groups], gaps))
         if name == "a_sva":
             found.covered["score"].append(_hold([group.score for group in groups], scores))
+            found.by_model[model].append(found.covered[name][-1])
             pairs = list(zip(groups, gaps, strict=True))
             found.wrong.append(any(g.verdict.is_named and g.gap.sign * t < 1e-9 for g, t in pairs))
             found.named += [g.verdict.is_named for g, true in pairs if abs(true) >= 0.05]

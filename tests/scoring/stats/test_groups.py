@@ -94,6 +94,15 @@ def test_a_dataset_that_does_not_state_the_shared_error_gets_the_widest_interval
     assert silent.gap.low < stated.gap.low < stated.gap.high < silent.gap.high
 
 
+def test_direct_cells_of_a_large_group_are_as_sure_as_its_size_in_the_study_allows():
+    cell = direct("Young", -0.04, n=40)
+    (silent,), (stated,) = (
+        agreeing(dataset(count=1000, subgroups=(cell | {"shared_error": error},)))
+        for error in (None, 0.008)
+    )
+    assert (silent.verdict, stated.verdict) == ("unclear", "worse")
+
+
 def test_the_interval_reaches_further_from_zero_where_shrinkage_may_hide_more():
     (group,) = agreeing(dataset(modelled("age", "Young", -0.05, size=80)))
     assert group.gap.value - group.gap.low > 2 * (group.gap.high - group.gap.value)
@@ -143,7 +152,7 @@ def test_every_output_marks_what_is_modelled(command, tmp_path):
     page = (tmp_path / "out" / "report.html").read_text()
     for text in (printed, page):
         assert "are modelled, not measured" in text
-        assert "age: =Young (-0.060, modelled)" in text
+        assert "age =Young (-0.060, modelled)" in text
     assert "By group, modelled" in printed
     assert "<b>Modelled.</b>" in page
     assert "<b>age" not in page
