@@ -70,10 +70,10 @@ def _groups(release: Release) -> Iterator[dict[str, Any]]:
     for condition in Condition.values:
         for model in groups.models(release, condition):
             run = model.run
-            about = {"score": model.score.name, "condition": condition, "source": run.source}
-            about |= {"model": run.model, "run": run.number}
+            about = (model.score.name, condition, run.source, run.model, run.number)
             for row in model.rows or ():
-                yield about | {name: row[name] for name in by_group.COLUMNS}
+                figures = (row[name] for name in by_group.COLUMNS)
+                yield dict(zip(GROUP_COLUMNS, (*about, *figures), strict=True))
 
 
 def _entries(release: Release, measure: Measure) -> Iterator[dict[str, Any]]:

@@ -126,14 +126,14 @@ def _scored(
         if (marks := metric(shares)) is None:
             continue
         earned = (marks * picks).sum(axis=1)
-        if metric is metrics.n_sva:
-            of_person = picks
-            moved = [((metric(shares, by) - marks) * picks).sum(axis=1) for by in (-doubt, doubt)]
-        else:
-            of_person, moved = metric(picks), [np.zeros(len(rows))] * 2
+        # What one person who chose each option adds to it.
+        of_person = metrics.a_sva(picks) if metric is metrics.a_sva else picks
         spread = (between * of_person**2).sum(axis=1) - (between * of_person).sum(axis=1) ** 2
-        columns = (group, places[within], earned, earned - earned[everyone], spread.clip(0))
-        columns += (variance, shared, shared_by_all, *moved)
+        moved = [np.zeros(len(rows))] * 2
+        if metric is metrics.n_sva:
+            moved = [((metric(shares, by) - marks) * picks).sum(axis=1) for by in (-doubt, doubt)]
+        columns = [group, places[within], earned, earned - earned[everyone], spread.clip(0)]
+        columns += [variance, shared, shared_by_all, *moved]
         yield name, Cells(*(column[is_group] for column in columns))
 
 
@@ -152,7 +152,10 @@ def _of_direct(rows: Sequence[Mapping[str, Any]], everyone: np.ndarray) -> tuple
     """Everyone's share holds the group's. A release bands sizes, so the two may look equal."""
     whole = 1 / np.maximum([row["effective_n"] for row in rows], 1)
     variance = np.maximum(whole - whole[everyone], whole / 4)
-    return variance, _shared(rows, MOST_SHARED * variance), MOST_SHARED * whole[everyone]
+    shared = _shared(rows, MOST_SHARED * variance)
+    # As much of everyone's variance is shared as of the gap's.
+    part = np.minimum(shared / np.maximum(whole - whole[everyone], 1e-12), MOST_SHARED)
+    return variance, shared, part * whole[everyone]
 
 
 def _shared(rows: Sequence[Mapping[str, Any]], most: np.ndarray) -> np.ndarray:

@@ -62,7 +62,7 @@ def subgroups_of(
 
     clusters = np.unique(clusters_of(items)[1], return_inverse=True)[1]
     looks = sum(len(source.groups) for source in sources)
-    found = []
+    found: list[Subgroup] = []
     for source in sources:
         own: dict[int, Subgroup] = {}
         for name in source.by_score:  # The first applies to every item.
