@@ -19,6 +19,8 @@ from tabular.smallest_cell import SMALLEST_CELL
 # Nobody can be counted on for longer than the first. Alternatives to such a plan take the second.
 MOST_MINUTES, USUAL_MINUTES = 60, 20
 MOST_RESPONDENTS = 10_000_000
+# Alternatives aim for the first where no bound was asked for. Beyond the second, items say little.
+USEFUL_BOUND, ROUGH_BOUND = 0.1, 0.15
 
 
 @dataclass(frozen=True)
@@ -127,6 +129,10 @@ class Forecast:
         return self.bound_of(found.modelled if self.design.by_model else found.direct)
 
     @property
+    def is_rough(self) -> bool:
+        return self.bound > ROUGH_BOUND
+
+    @property
     def obstacle(self) -> Obstacle | None:
         """Return why the plan cannot be done, if it cannot."""
         if self.people > MOST_RESPONDENTS:
@@ -214,6 +220,7 @@ class Change(StrEnum):
     BOUND = "bound"
     AUDIT = "audit"
     BASELINE = "baseline"
+    KNOWLEDGE = "knowledge"  # both of those
     ITEMS = "items"
     MINUTES = "minutes"
     PEOPLE = "people"
@@ -237,24 +244,42 @@ def _changes(found: Forecast) -> Iterator[tuple[Change, Design]]:
         return
     if asked.bound and not asked.by_model:
         yield Change.MODEL, replace(design, by_model=True)
+    yield Change.BOUND, replace(design, bound=None if asked.people else _nearest_bound(found))
+    yield from _less_knowledge(design)
+    # With the bound left open, the least change would buy only the roughest figures there are.
+    aimed = replace(design, bound=asked.bound or USEFUL_BOUND)
+    fewer = _most(design.items, partial(_with_items, aimed), least=1)
+    if forecast(fewer).obstacle:
+        fewer = _most(design.items, partial(_with_items, design), least=1)
+    yield Change.ITEMS, fewer
     if asked.people:
-        yield Change.BOUND, replace(design, bound=None)
-    else:
-        yield Change.BOUND, replace(design, bound=_nearest_bound(found))
-    if asked.bound is None and not is_in_reach:
-        design = replace(design, bound=ceil(found.bound * 1000) / 1000)
-    if design.audited:
-        yield Change.AUDIT, _most(design.audited, lambda count: replace(design, audited=count))
-    if keyed := [kind.size for kind in design.others if kind.is_keyed and kind.items]:
-        yield Change.BASELINE, _most(max(keyed), partial(_with_baseline, design), LEAST_SIZE)
-    yield Change.ITEMS, _most(design.items, partial(_with_items, design), least=1)
-    if asked.people:
-        if (minutes := round_up(found.minutes)) <= MOST_MINUTES:
-            yield Change.MINUTES, replace(design, minutes=minutes)
-        else:
-            yield Change.MINUTES, replace(design, minutes=MOST_MINUTES, bound=None)
-        people = forecast(replace(design, people=None, bound=design.bound or found.bound)).people
-        yield Change.PEOPLE, replace(design, people=people)
+        minutes = round_up(forecast(replace(aimed, minutes=None)).minutes)
+        bound = asked.bound if minutes <= MOST_MINUTES else None
+        yield Change.MINUTES, replace(design, minutes=min(minutes, MOST_MINUTES), bound=bound)
+        yield Change.PEOPLE, replace(design, people=forecast(replace(aimed, people=None)).people)
+
+
+def _less_knowledge(design: Design) -> Iterator[tuple[Change, Design]]:
+    """Cut the audit or the baseline of the items with a key, or both if neither is enough.
+
+    Where the bound is open, they are cut all the way, since all that is saved goes to value items.
+    """
+
+    def cut(count: int, design_with: Callable[[int], Design], least: int) -> Design:
+        return _most(count, design_with, least) if design.bound else design_with(least)
+
+    def less_audit(start: Design) -> Design:
+        return cut(start.audited, lambda count: replace(start, audited=count), 0)
+
+    if not (sizes := [kind.size for kind in design.others if kind.is_keyed and kind.items]):
+        return
+    each = {
+        Change.AUDIT: less_audit(design),
+        Change.BASELINE: cut(max(sizes), partial(_with_baseline, design), LEAST_SIZE),
+    }
+    yield from each.items()
+    if all(forecast(one).obstacle for one in each.values()):
+        yield Change.KNOWLEDGE, less_audit(_with_baseline(design, LEAST_SIZE))
 
 
 def _nearest_bound(found: Forecast) -> float:

@@ -1,9 +1,13 @@
 import html
+import random
 import re
 from io import BytesIO
 
 import pytest
 
+from surveys import keys
+from surveys.assignment import next_block
+from surveys.respondent import answers
 from surveys.sampling import frame_subprocess
 from tests.fixtures.study import write_rows
 
@@ -61,3 +65,17 @@ class Drawer:
 def drawer(client, study, staff, frame):
     client.force_login(staff.researcher)
     return Drawer(client, study.waves.get(), frame)
+
+
+def add_people(link, people, *, seconds=9, skipped=0):
+    """Have people with these demographics each finish a block, through the survey's own code."""
+    rng, consent = random.Random(0), link.study.consents.get()
+    for demographics in people:
+        person = link.respondents.create(
+            pk=keys.random_key(), study=link.study, consent=consent, demographics=demographics
+        )
+        block = next_block.hand_out(respondent=person, link=link, language="en", rng=rng)
+        said = {place: answers.Said(place % 4 + 1) for place in range(1 + skipped, 11)}
+        answers.save(block_id=block, said=said, finish=True)
+        person.answers.update(milliseconds=1000 * seconds)
+        person.blocks.update(seconds=10 * seconds)

@@ -68,6 +68,11 @@ def test_too_little_time_for_a_release_is_not_passed_off_as_a_wide_bound():
     assert (found.value.usable, found.obstacle) == (30, Obstacle.TIME)
 
 
+def test_alternatives_to_an_open_bound_aim_for_a_useful_one():
+    found = alternatives(forecast(replace(PAPER, minutes=20, bound=None)))
+    assert all(found[change].bound <= 0.1 for change in (Change.ITEMS, Change.PEOPLE))
+
+
 def test_the_model_saves_the_design_effect():
     design = replace(PLAIN, design_effect=2)
     direct, modelled = forecast(design), forecast(replace(design, by_model=True))
