@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 from surveys.assignment.item_choice import Choice, Pool, choose
-from surveys.assignment.mix import Queue
+from surveys.assignment.mix import Queue, Shares
 from surveys.kinds import ASKING, FIELDED
 from surveys.quality.flags import Bank
 
@@ -33,6 +33,7 @@ class Card(NamedTuple):
     key: int = 0
     twin: int = -1
     is_reversed: bool = False
+    is_audited: bool = False
 
 
 class _Deck:
@@ -52,6 +53,10 @@ class _Deck:
         chosen = islice(places if unseen else self.rng.sample(list(places), len(places)), count)
         return [Choice(place, place, kind) for place in chosen]
 
+    def least_answered_audited(self, kind: str, count: int) -> list[Choice]:
+        places = (place for place in self.unseen[kind] if self.cards[place].is_audited)
+        return [Choice(place, place, kind) for place in islice(places, count)]
+
     def twin_of(self, check: Choice, *, unseen: bool) -> list[Choice]:
         twin = self.cards[check.item_id].twin
         is_there = twin >= 0 and (not unseen or twin in self.unseen["value"])
@@ -63,14 +68,21 @@ class _Deck:
 
 
 def deal(
-    cards: Sequence[Card], blocks: Iterable[int], *, size: int, check_rate: float, seed: int
+    cards: Sequence[Card],
+    blocks: Iterable[int],
+    *,
+    size: int,
+    check_rate: float,
+    seed: int,
+    shares: Shares | None = None,
 ) -> pd.DataFrame:
     """Return the questions put to people who each take their number of `blocks`.
 
-    Every kind among the cards gets the same share of a block.
+    Without a mix of `shares`, every kind among the cards gets the same share of a block.
     """
     rng, rows = random.Random(seed), []
-    shares = {Queue(kind): 1.0 for kind in FIELDED if any(card.kind == kind for card in cards)}
+    kinds = {card.kind for card in cards}
+    shares = shares or {Queue(kind): 1.0 for kind in FIELDED if kind in kinds}
     for person, count in enumerate(blocks):
         deck = _Deck(cards, rng)
         for number in range(1, count + 1):
@@ -135,7 +147,9 @@ def answer(
     """
     person, rows, people = asked["respondent"].to_numpy(), len(asked), len(leanings)
     place = asked["revision"].to_numpy()
-    kind, options, key, twin, is_reversed = (np.array(c)[place] for c in zip(*cards, strict=True))
+    kind, options, key, twin, is_reversed, _ = (
+        np.array(c)[place] for c in zip(*cards, strict=True)
+    )
     is_knowledge = kind == "knowledge"
     # Turning the options by a random step puts each in every slot equally often, as shuffling does.
     is_shuffled = np.isin(kind, [name for name, each in ASKING.items() if each.shuffles_options])
