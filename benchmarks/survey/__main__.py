@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from civiq.database import open_database
 
-BENCHMARKS = ("cpu", "crowd", "silence", "handing", "coverage")
+BENCHMARKS = ("cpu", "crowd", "silence", "handing", "coverage", "rehearsal")
 
 
 def main() -> int:

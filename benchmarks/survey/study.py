@@ -34,10 +34,14 @@ def question(number: int, kind: str = "") -> dict[str, Any]:
 
 
 @transaction.atomic
-def open_survey(slug: str, *, items: int, checks: int = 0, seed: int = 0) -> Link:
-    """`checks` is how many there are of each kind. An item's code is its number."""
+def open_survey(slug: str, *, items: int | list[str], checks: int = 0, seed: int = 0) -> Link:
+    """`items` is a count or their kinds, and `checks` is how many there are of each kind.
+
+    An item's code is its number.
+    """
     study = create_study(slug=slug, preset=PRESET)
-    kinds = [""] * items + ["attention", "consistency"] * checks
+    kinds = [""] * items if isinstance(items, int) else [*items]
+    kinds += ["attention", "consistency"] * checks
     _approve(study, [question(number, kind) for number, kind in enumerate(kinds)], seed)
     waves.record_approval(
         study=study, board="None", reference="0", approved_on=study.today(), by=None
@@ -90,7 +94,8 @@ def _approve(study: Study, questions: list[dict[str, Any]], seed: int) -> None:
         second_editor=second,
     )
     rewordings = study.items.filter(kind="consistency")
-    for check, twin in zip(rewordings, items[::2], strict=False):
+    values = [item for item in items if item.kind == "value"]
+    for check, twin in zip(rewordings, values, strict=False):
         rewordings.filter(pk=check.pk).update(twin=twin)
     rng = random.Random(seed)
     Tally.objects.bulk_create(
