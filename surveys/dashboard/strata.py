@@ -78,14 +78,14 @@ def _rows(stratum: Stratum, snapshot: Snapshot) -> list[Row]:
         people, target = counts.get(level.label), shares.get(level.label, 0)
         is_under_ten = level.label in snapshot.under_ten.get(stratum.name, ())
         wanted = round(target * base) if level.quota is None else level.quota
-        if people is None:
-            most = cells.BATCH - 1 if is_under_ten else max(rest, cells.BATCH)
-            # "Or more" must hold, so this is rounded down.
-            short = max(wanted - most, 0) // cells.BATCH * cells.BATCH
-            lacking = wanted - (cells.BATCH // 2 if is_under_ten else most)
-        else:
+        if people is not None:
             lacking = wanted - people
-            short = cells.rounded(lacking) if lacking >= cells.BATCH else 0
+            short = cells.rounded(lacking)
+        elif is_under_ten:
+            lacking, short = wanted - cells.BATCH // 2, wanted - cells.BATCH + 1
+        else:
+            lacking = wanted - max(rest, cells.BATCH)
+            short = lacking // cells.BATCH * cells.BATCH
         flagged, among = flags.get(level.label, (None, None)) if people else (None, None)
         return Row(
             stratum=stratum.name.replace("_", " ").capitalize(),
@@ -98,7 +98,7 @@ def _rows(stratum: Stratum, snapshot: Snapshot) -> list[Row]:
             is_under_ten=is_under_ten,
             share=100 * people / base if people and level in compared else None,
             wanted=wanted,
-            short=short,
+            short=short if min(lacking, short) >= cells.BATCH else 0,
             urgency=lacking / max(wanted, 1),
             flagged=flagged,
             flagged_percent=100 * flagged / among if flagged and among else None,

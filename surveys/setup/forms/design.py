@@ -106,7 +106,7 @@ class SettingsForm(SeenForm):
             self.fields[name] = forms.IntegerField(
                 **_between(SIZES),
                 required=False,
-                label=f"Of {KINDS[kind].label.lower()} items (optional)",
+                label=f"Wanted size of {KINDS[kind].label.lower()} items (optional)",
                 help_text=f"Blank is {BASELINE_SIZE}, enough for a baseline: models are scored"
                 " against the key."
                 if kind in KEYED

@@ -137,7 +137,7 @@ def test_whom_to_recruit_leads_to_a_hidden_group_that_is_far_short(link, study, 
     assert (first.label, first.people, first.short, second.label) == (
         "60 or over",
         None,
-        10,
+        16,
         "Fishing",
     )
     assert [row.people for row in ages(page).values()] == [60, None, None]
