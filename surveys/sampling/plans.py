@@ -72,7 +72,7 @@ def plan_for(
     earlier = {each.pk: each.assumed_share for each in levels if each.assumed_share}
     assumed = earlier if are_in_use(study) else {}
     assumed |= {pk: share for pk, w in wished.items() if (share := _assumed(w, assumed.get(pk)))}
-    groups = {each: found for each in strata if (found := _groups(each, wished, assumed))}
+    groups = {each: own for each in strata if (own := _groups(each, wished, assumed))}
     by_name = {stratum.name: list(own.values()) for stratum, own in groups.items()}
     found = forecast(replace(design, strata=by_name))
     parts = {

@@ -14,9 +14,9 @@ from studies.access import StaffRequest, staff_page
 from studies.models import Study
 from studies.pages import refusals_as_messages, refusals_on
 from surveys import access
-from surveys.groups.models import groups_of
+from surveys.groups.models import NamedGroup, groups_of
 from surveys.kinds import LONG
-from surveys.models import Stratum
+from surveys.models import Level, Stratum
 from surveys.sampling import forecast, plan_forms, plans
 from surveys.sampling.costs import costs_of
 from surveys.sampling.models import AdoptedPlan, PilotReading
@@ -124,7 +124,8 @@ def _groups(
     """Return each group's prospect with the field for a guess at it, and how many get figures."""
     named = groups_of(study)
     levels = [level for stratum in strata for level in stratum.levels.all()]
-    labels = {guess_key(group): str(group) for group in (*named, *levels)}
+    every: list[NamedGroup | Level] = [*named, *levels]
+    labels = {guess_key(group): str(group) for group in every}
     guesses = plan_forms.GuessForm(shown, labels=labels)
     found = prospects(plan, strata, named, guesses.shares())
     known = [each.outlook for each in found if each.outlook]
