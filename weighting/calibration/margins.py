@@ -89,6 +89,7 @@ class Margin:
     shares: np.ndarray
     kept: np.ndarray
     counts: np.ndarray
+    assumed: frozenset[str] = frozenset()
 
     def totals(self, weights: np.ndarray | None = None) -> np.ndarray:
         return (
@@ -141,6 +142,7 @@ def margin_of(target: Target, codes: np.ndarray, respondents: Respondents) -> Ma
         shares=shares[used],
         kept=kept[used],
         counts=counts[used],
+        assumed=target.assumed,
     )
 
 

@@ -69,6 +69,7 @@ class Target:
     levels: tuple[str, ...]
     shares: np.ndarray
     is_group: bool = False
+    assumed: frozenset[str] = frozenset()  # the levels whose share is a guess
 
 
 def level_key(level: str) -> str:
@@ -91,6 +92,12 @@ def parse_targets(
     wanted = {variable_keys(margin): source_of(margin, names) for margin in margins}
     found, warnings = _parsed(_chosen(table, list(wanted.values())), sample_size)
     sources = {variable_keys(target.variable): target for target in found}
+    warnings += [
+        f"{name} has assumed targets, as an oversampled group does, but is not a margin. That "
+        "group may count for too much in every figure: add it to the margins."
+        for name in table.column("variable")[_is_assumed(table)].unique()
+        if variable_keys(name) not in sources
+    ]
     return [_summed(sources[variable_keys(name)], keys) for keys, name in wanted.items()], warnings
 
 
@@ -139,8 +146,15 @@ def _parsed(variables: list[Table], sample_size: int) -> tuple[list[Target], lis
             total >= sample_size and not any(abs(other - 100) <= 2 for other in sums)
         )
         warnings += _check_sum(rows, values, may_count)
-        targets.append(Target(_name(rows), tuple(rows.column("level")), values / (total or 1)))
-        warnings += _check_assumed(rows)
+        levels = rows.column("level")
+        assumed = list(levels[_is_assumed(rows)])
+        shares = values / (total or 1)
+        targets.append(Target(_name(rows), tuple(levels), shares, assumed=frozenset(assumed)))
+        if assumed:
+            warnings.append(
+                f"In {_name(rows)}, the population share is assumed, not counted, for "
+                f"{listed(assumed)}. The figures for everyone rest on that assumption."
+            )
     return targets, warnings + _check_alike(targets, sums)
 
 
@@ -211,17 +225,11 @@ def _check_sum(rows: Table, values: np.ndarray, may_count: bool) -> list[str]:
     )
 
 
-def _check_assumed(rows: Table) -> list[str]:
-    """Warn of the targets that the optional column `assumed` marks as guesses."""
+def _is_assumed(rows: Table) -> pd.Series:
+    """Mark the rows that the optional column `assumed` calls guesses."""
     if not rows.find("assumed"):
-        return []
-    levels = rows.column("level")[rows.column("assumed").map(fold).isin(("true", "yes", "1"))]
-    if levels.empty:
-        return []
-    return [
-        f"In {_name(rows)}, the target of {listed(levels)} is assumed, not counted. The figures "
-        "for everyone are only as right as that assumption."
-    ]
+        return pd.Series(False, rows.frame.index)
+    return rows.column("assumed").map(fold).isin(("true", "yes", "1"))
 
 
 def _check_alike(targets: list[Target], sums: list[float]) -> list[str]:

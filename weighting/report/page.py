@@ -91,6 +91,7 @@ def _levels(margin: Margin, weighing: Weighing) -> Iterator[dict[str, Any]]:
             "raked": None if raked is None else raked[index],
             "mean_weight": weighted[index] / counts[index],
             "kept": margin.kept[index],
+            "assumed": margin.levels[index] in margin.assumed,
         }
 
 

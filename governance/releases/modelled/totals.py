@@ -16,9 +16,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from governance.releases.modelled.isolation import Combination, is_implied, leverages, too_narrow
-from tabular.smallest_cell import SMALLEST_CELL
+from tabular.smallest_cell import SMALLEST_CELL, SMALLEST_MODELLED_GROUP
 
-SMALLEST_GROUP = 50
+SMALLEST_GROUP = SMALLEST_MODELLED_GROUP
 # Figures that stood for less of a group than the rest would not be that group's.
 MOST_LEFT_OUT = 0.25
 # Leaving this much of a group out moves its figures by less than their rounding.

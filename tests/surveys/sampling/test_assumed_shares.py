@@ -15,7 +15,7 @@ from surveys.sampling.population import OTHERS, shares_of
 from tests.fixtures.study import read_rows
 from tests.surveys.sampling.conftest import SURVEY, add_people
 from tests.surveys.sampling.test_planner_page import address
-from weighting.pipeline import Inputs, weigh_files
+from weighting.pipeline import Inputs, Options, weigh_files
 from weighting.runs.choices import Choices
 
 TWOFOLD = ("Fishing", {"factor": 2, "share": 12})
@@ -54,6 +54,9 @@ def test_a_default_run_brings_a_twofold_oversample_back_to_12_percent(client, li
     assert any("'Fishing'" in each and "is assumed" in each for each in run.warnings)
     marks = {row["level"]: row["assumed"] for row in read_rows(files[1])}
     assert marks == {"Under 40": "false", "40 or over": "false", "Fishing": "true", OTHERS: "true"}
+    assert [set(margin.assumed) for margin in run.margins] == [set(), {"Fishing", OTHERS}]
+    without = weigh_files(Inputs(*files[:2]), Options(margins=["age"]))
+    assert any("trade has assumed targets" in each for each in without.warnings)
     assert "Assumed targets" in client.get(f"{SURVEY}strata/").text
 
 
