@@ -82,6 +82,7 @@ nav:
       - methods/sampling.md
       - methods/quality.md
       - methods/weighting.md
+      - methods/modelled.md
       - methods/item-analysis.md
       - methods/disclosure.md
       - methods/scoring.md
