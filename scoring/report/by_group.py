@@ -21,9 +21,10 @@ FIGURES = ("value", "low", "high", "gap", "gap_low", "gap_high")
 COLUMNS = ("variable", "level", "modelled", "items", *FIGURES, "verdict")
 HOW_TO_READ = (
     f"A gap is the model’s {SCORE.title} in a group less its {SCORE.title} for everyone. The 95% "
-    "intervals hold for all groups at once, and include the survey’s own error. A gap is called "
-    f"worse or better where its interval excludes zero and it is {LEAST_GAP:g} or more, and small "
-    f"where the whole interval is within {LEAST_GAP:g}. One that is not clear may still be real."
+    "intervals hold for all groups at once, and include the survey’s own error. Where the interval "
+    f"excludes zero, a gap of {LEAST_GAP:g} or more is called worse or better, and a smaller one "
+    f"slight. “Little or none” means that the whole interval is within {LEAST_GAP:g} of zero. A "
+    "gap that is not clear may still be real."
 )
 ON_MODELLED = (
     "Modelled figures are estimated from what a group’s people answered on all items, and were not "
@@ -65,13 +66,13 @@ def findings(rows: Sequence[Row]) -> Iterator[str]:
     if not rows or Verdict.WORSE in verdicts:
         return
     if Verdict.BETTER in verdicts:
-        found, widest = "No group was found to be clearly missed", max(-r["gap_low"] for r in rows)
+        found, widest = "No clear miss was found", max(-row["gap_low"] for row in rows)
     else:
-        found = "No clear difference between groups was found"
+        found = f"No clear difference of {LEAST_GAP:g} or more between groups was found"
         widest = max(max(-row["gap_low"], row["gap_high"]) for row in rows)
     basis = " in the modelled figures" if all(row["modelled"] for row in rows) else ""
     if widest < LEAST_GAP:
-        yield f"{found}{basis}: any such gap in {SCORE.title} is likely under {LEAST_GAP:g}."
+        yield f"{found}{basis}. Smaller gaps in {SCORE.title} may remain."
     else:
         yield (
             f"{found}{basis}. That does not show that there is none: a gap in {SCORE.title} of up "

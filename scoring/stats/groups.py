@@ -45,7 +45,9 @@ class Subgroup:
             return Verdict.UNCLEAR
         if self.gap.sign and abs(self.gap.value) >= LEAST_GAP:
             return Verdict.BETTER if self.gap.sign > 0 else Verdict.WORSE
-        return Verdict.SMALL if max(-self.gap.low, self.gap.high) < LEAST_GAP else Verdict.UNCLEAR
+        if max(-self.gap.low, self.gap.high) < LEAST_GAP:
+            return Verdict.SMALL
+        return Verdict.SLIGHT if self.gap.sign else Verdict.UNCLEAR
 
 
 def subgroups_of(

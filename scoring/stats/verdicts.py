@@ -12,12 +12,20 @@ class Verdict(StrEnum):
     WORSE = "worse"
     BETTER = "better"
     SMALL = "small"  # The whole interval is within `LEAST_GAP` of zero.
+    SLIGHT = "slight"  # The gap is clear, and may or may not reach `LEAST_GAP`.
     UNCLEAR = "unclear"
 
     @property
     def label(self) -> str:
-        return {"small": "Small gap", "unclear": "Not clear"}.get(self) or self.capitalize()
+        return _LABELS.get(self, self.capitalize())
 
     @property
     def is_named(self) -> bool:
         return self in (Verdict.WORSE, Verdict.BETTER)
+
+
+_LABELS = {
+    Verdict.SMALL: "Little or none",
+    Verdict.SLIGHT: "Slight gap",
+    Verdict.UNCLEAR: "Not clear",
+}

@@ -118,7 +118,9 @@ def test_a_gap_is_named_only_where_it_is_clear_and_large_enough():
     tiny, large = modelled("age", "Young", -0.007), modelled("Veterans", "Veterans", -0.06)
     (group,) = agreeing(dataset(tiny))
     assert (group.gap.sign, group.verdict) == (-1, "small")
-    assert said(dataset(tiny)).startswith("No clear difference between groups was found in the mod")
+    assert said(dataset(tiny)).startswith("No clear difference of 0.02 or more between groups")
+    slight = dataset(modelled("age", "Young", -0.018, shared_error=0.005))
+    assert (agreeing(slight)[0].verdict, "Young" in said(slight)) == ("slight", False)
     assert said(dataset(tiny, large)) == "It misses most: Veterans (-0.060, modelled)."
     assert "Veterans" not in said(dataset(large, count=19))
     unsure = said(dataset(count=30, subgroups=(direct("Young", -0.03, n=30),)))
