@@ -53,7 +53,7 @@ UNCOUNTED_SHARE = 0.022
 # The strata that sway outlooks, and by about how much from their first level to their last.
 SWAY = {"age": 1.6, "gender": 1.1, "education": 1.6, "urbanicity": 0.6}
 # The strata whose first level differs in outlook from all the rest. Any other sways nothing.
-SET_APART = {"sexual_orientation": 1.0, "carceral_history": 0.8, "disability": 0.7}
+SET_APART = {"sexual_orientation": 1.4, "carceral_history": 1.0, "disability": 0.8}
 OUTLOOKS = 3
 UNFAIR_RATE = 0.15
 EASE = {"easy": 1.6, "medium": 0.4, "hard": -0.7}

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from civiq.demo import recorded, sample
+from civiq.demo import recorded, releases, sample
 from studies.errors import Refused
 from tabular.errors import InputError
 from tests.fixtures.site import DESKTOP, PHONE, assert_usable, serving
@@ -142,3 +142,20 @@ def test_the_survey_is_usable_on_a_phone_in_another_language(site, new_page):
         with phone.expect_navigation():
             phone.get_by_role("button", name=button).tap()
     assert phone.get_by_role("heading").inner_text() == "Bloque 1"
+
+
+def test_its_release_has_modelled_figures_for_the_small_groups_that_were_approved(
+    site, demo_folder
+):
+    items = read_dataset(max(demo_folder.glob("home/releases/**/dataset.jsonl")))
+    values = [item for item in items if item.kind == "value"]
+    everywhere = set.intersection(*({cell["level"] for cell in each.modelled} for each in values))
+    assert {"LGBTQ+", "Transgender or non-binary", "Incarcerated in the past"} <= everywhere
+    assert releases.UNDECIDED not in everywhere
+
+
+def test_its_answers_give_the_model_something_to_find(site, demo_folder):
+    (path,) = demo_folder.glob("home/weighting/*/model_check.csv")
+    checks = {row["level"]: row for row in read_rows(path)}
+    assert "the model removed" in checks["all"]["finding"]
+    assert sum(row["differs"] == "true" for row in checks.values()) >= 6
