@@ -26,12 +26,8 @@ from surveys.setup import consent, links, strata, waves
 from surveys.setup.links import Terms
 from tabular.writer import write_table
 
-QUOTAS = {
-    "age": {"60+": 280},
-    "gender": {"Non-binary": 40},
-    "urbanicity": {"Rural": 150},
-    "faith": {"Muslim": 200},
-}
+# The plan sets the other quotas. It knows no share for this level.
+QUOTAS = {"gender": {"Non-binary": 40}}
 
 PEOPLE_IN_FRAME = 2400
 INVITED = 300

@@ -27,7 +27,7 @@ from surveys.kinds import ASKING, LONG
 from surveys.models import Answer, Block, Link, Respondent, Stratum
 from surveys.quality import simulation
 
-PEOPLE = 1300
+PEOPLE, PILOT_PEOPLE = 1300, 60
 SEED = 20
 DECLINE_RATE = 0.02
 SKIP_RATE = 0.02
@@ -73,6 +73,7 @@ READS_RIGHT = {story.ATTITUDE: 0.7, story.SELECTION: 0.75}
 
 
 def add(study: Study, staff: dict[str, User]) -> None:
+    simulate(link=Link.objects.get(wave__study=study, wave__is_pilot=True), people=PILOT_PEOPLE)
     simulate(link=Link.objects.get(slug=study.slug))
 
 
