@@ -202,7 +202,12 @@ def tour_the_demo(site: Site) -> None:
 
     page = site.sign_in("researcher", f"{DEMO}weighting/")
     page.get_by_role("link", name=re.compile(r"^Run \d")).first.click()
-    save("weighting", view(page))
+    save("weighting", view(page, "main section"))
+    follow(page, "Read the report")
+    page.get_by_label("Modelled shares of").select_option("LGBTQ+")
+    page.get_by_label("Order").select_option("Modelled: farthest from everyone")
+    (item := page.locator("#list article").first).locator(".hatched").first.wait_for()
+    save("modelled", Image.open(BytesIO(item.screenshot())))
     save("leaderboard", view(site.open("/benchmarks/demo/leaderboard/"), "main .card:has(svg)"))
 
     page = site.sign_in("governance", f"{DEMO}governance/requests/")

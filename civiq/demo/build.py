@@ -36,10 +36,10 @@ FIELD = (
     fieldwork.add_waves,
     fieldwork.add_spanish,
     fieldwork.add_drawn_sample,
+    fieldwork.add_coins,
     plan.add,
     sample.add,
     fieldwork.add_dashboard,
-    fieldwork.add_coins,
     results.add_weighting_runs,
 )
 # Each of these reads what the jobs of those before it have made.

@@ -6,7 +6,9 @@ from surveys.sampling import plan_forms, plans
 from surveys.sampling.prospects import guess_key
 
 # A little more than the simulated people give, so that the dashboard has someone to recruit.
-PEOPLE, MINUTES = 1500, 15
+PEOPLE, MINUTES = 1500, 11
+SIZES = {"knowledge": 90, "dilemma": 150, "prompt": 100, "story": 100}
+AUDITED = 4
 # No census counts faith, so the plan assumes a share, which the weights then restore.
 OVERSAMPLED, FACTOR, ASSUMED_PERCENT = "Muslim", 2, 8
 # Made up, like the simulated people: the percentage of respondents in each named group.
@@ -18,10 +20,15 @@ def add(study: Study, staff: dict[str, User]) -> None:
     fields = plan_forms.starting_values(study) | {
         "people": PEOPLE,
         "minutes": MINUTES,
+        "audited": AUDITED,
+        **{f"{kind}_size": size for kind, size in SIZES.items()},
         "g0-level": level.pk,
         "g0-factor": FACTOR,
         "g0-share": ASSUMED_PERCENT,
-        **{guess_key(group): GUESSES.get(group.name) for group in study.named_groups.all()},
+        **{
+            f"guess-{guess_key(group)}": GUESSES.get(group.name)
+            for group in study.named_groups.all()
+        },
     }
     entered = {name: said for name, said in plan_forms.as_text(fields.items()).items() if said}
     strata = list(study.strata.prefetch_related("levels"))

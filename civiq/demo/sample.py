@@ -21,7 +21,7 @@ from items.models import Item
 from studies.errors import Refused
 from studies.models import Study, User
 from surveys import keys, sql
-from surveys.assignment import recount
+from surveys.assignment import dif_audit, mix, recount
 from surveys.assignment.places import Sample
 from surveys.kinds import ASKING, LONG
 from surveys.models import Answer, Block, Link, Respondent, Stratum
@@ -57,8 +57,6 @@ SET_APART = {"sexual_orientation": 1.4, "carceral_history": 1.0, "disability": 0
 OUTLOOKS = 3
 UNFAIR_RATE = 0.15
 EASE = {"easy": 1.6, "medium": 0.4, "hard": -0.7}
-# Only this share of the blocks keep their long question, so that the demo builds quickly.
-LONG_KEPT = {"prompt": 0.245, "story": 0.5}
 LONG_PACE = 12
 
 _ANSWER = """
@@ -168,6 +166,7 @@ def _answers(
     rng: np.random.Generator,
 ) -> pd.DataFrame:
     places: dict[int | None, int] = {item.pk: place for place, item in enumerate(items)}
+    audited, shares = dif_audit.chosen(study), mix.afresh(study.pk)
     cards = [
         simulation.Card(
             item.kind,
@@ -175,16 +174,20 @@ def _answers(
             item.revision.answer or 0,
             places.get(item.twin_id, -1),
             item.revision.is_reversed,
+            item.pk in audited,
         )
         for item in items
     ]
     leanings = leanings + [EASE.get(item.revision.difficulty, 0) for item in items]
     survey, people = study.survey, len(blocks)
     asked = simulation.deal(
-        cards, blocks, size=survey.block_size, check_rate=survey.check_rate, seed=SEED
+        cards,
+        blocks,
+        size=survey.block_size,
+        check_rate=survey.check_rate,
+        seed=SEED,
+        shares=shares,
     )
-    kept = np.array([LONG_KEPT.get(card.kind, 1) for card in cards])
-    asked = asked[rng.random(len(asked)) < kept[asked["revision"]]]
     manners = [simulation.Manner(), *simulation.CARELESS.values()]
     drawn = rng.integers(1, len(manners), people) * (rng.random(people) < CARELESS_RATE)
     answers = pd.concat(

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from civiq.demo import recorded, releases, sample
+from civiq.demo import plan, recorded, releases, sample
 from studies.errors import Refused
 from tabular.errors import InputError
 from tests.fixtures.site import DESKTOP, PHONE, assert_usable, serving
@@ -152,6 +152,14 @@ def test_its_release_has_modelled_figures_for_the_small_groups_that_were_approve
     everywhere = set.intersection(*({cell["level"] for cell in each.modelled} for each in values))
     assert {"LGBTQ+", "Transgender or non-binary", "Incarcerated in the past"} <= everywhere
     assert releases.UNDECIDED not in everywhere
+
+
+def test_its_weights_undo_the_oversample_of_its_plan(site, demo_folder):
+    (path,) = demo_folder.glob("home/weighting/*/model_check.csv")
+    levels = json.loads(path.with_name("groups.json").read_text())["levels"]
+    (row,) = (each for each in levels if each["level"] == plan.OVERSAMPLED)
+    assert row["sample"] > 0.11
+    assert 100 * row["weighted"] == pytest.approx(plan.ASSUMED_PERCENT, abs=0.5)
 
 
 def test_its_answers_give_the_model_something_to_find(site, demo_folder):

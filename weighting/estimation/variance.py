@@ -46,8 +46,8 @@ def cluster_codes(table: Table, column: str) -> tuple[np.ndarray, list[str]]:
         return codes, []
     others = f", and {alone.sum():,} people who are in none" if alone.any() else ""
     return codes, [
-        f"{cells.name} has only {len(names)} clusters{others}. With fewer than {FEW_CLUSTERS}, "
-        "standard errors are unsteady and tend to be too small."
+        f"By {cells.name} there are only {len(names)} clusters{others}. With fewer than "
+        f"{FEW_CLUSTERS}, standard errors are unsteady and tend to be too small."
     ]
 
 
