@@ -10,7 +10,7 @@ from surveys import sql
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     for name, usual in vars(Scenario()).items():
-        parser.add_argument(f"--{name}", type=int, default=usual, help=f"default: {usual}")
+        parser.add_argument(f"--{name}", type=type(usual), default=usual, help=f"default: {usual}")
 
 
 def rehearse(scenario: Scenario) -> outcome.Outcome:

@@ -9,7 +9,7 @@ from unittest.mock import patch
 import numpy as np
 from django.db import transaction
 
-from benchmarks.survey.rehearsal.population import Opinions, People, option_of
+from benchmarks.survey.rehearsal.population import Opinions, People
 from benchmarks.survey.study import open_survey
 from studies.models import Study
 from surveys import keys, sql
@@ -39,6 +39,7 @@ class Scenario:
     people: int = 6_000
     answers: int = 150  # questions put to each person, checks included
     seed: int = 0
+    uneven: float = 0.0  # See `Opinions`.
 
     @property
     def values(self) -> int:
@@ -54,7 +55,9 @@ class Scenario:
 
     @cached_property
     def opinions(self) -> Opinions:
-        return Opinions(values=self.values, knowledge=self.knowledge, seed=self.seed)
+        return Opinions(
+            values=self.values, knowledge=self.knowledge, seed=self.seed, uneven=self.uneven
+        )
 
     @cached_property
     def plan(self) -> Forecast:
@@ -134,12 +137,13 @@ class _Phones:
     def _options(self, person: int) -> dict[str, np.ndarray]:
         """Return what someone would choose, by kind and then by the item's number. Keys are 1."""
         scenario, rng, people = self.scenario, self.rng, self.scenario.respondents
-        (stances,) = scenario.opinions.stances(people, np.array([person]), slice(None), rng)
+        opinions, who, every = scenario.opinions, np.array([person]), slice(None)
+        stances = opinions.stances(people, who, every, rng)
         again = stances + WOBBLE * rng.normal(size=scenario.values)
-        is_right = scenario.opinions.is_right(people, person, rng)
+        is_right = opinions.is_right(people, person, rng)
         chosen = np.where(is_right, 1, rng.integers(2, 5, scenario.knowledge))
         return {
-            "value": option_of(stances, people.spacing[person]),
-            "consistency": option_of(again, people.spacing[person]),
+            "value": opinions.options(stances, people.spacing[who], every)[0],
+            "consistency": opinions.options(again, people.spacing[who], every)[0],
             "knowledge": np.concatenate([np.zeros(scenario.values, int), chosen]),
         }

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.survey.rehearsal.fieldwork import Scenario
-from benchmarks.survey.rehearsal.population import CUTS, People, option_of
+from benchmarks.survey.rehearsal.population import CUTS, People
 from governance.releases import decisions
 from governance.releases.proposals import Proposal
 from governance.releases.tasks import propose
@@ -138,8 +138,9 @@ def _kornat_shares(scenario: Scenario) -> np.ndarray:
     shares = []
     for item in range(scenario.values):
         who = rng.choice(scenario.people, KORNAT_ANSWERS, replace=False)
-        stances = scenario.opinions.stances(people, who, slice(item, item + 1), rng)[:, 0]
-        options = option_of(stances, people.spacing[who]) - 1
+        own = slice(item, item + 1)
+        stances = scenario.opinions.stances(people, who, own, rng)
+        options = scenario.opinions.options(stances, people.spacing[who], own)[:, 0] - 1
         shares.append(np.bincount(options, people.weights[who], len(CUTS) + 1))
     return shares / np.sum(shares, axis=1, keepdims=True)
 

@@ -93,9 +93,13 @@ class People:
 
 
 class Opinions:
-    """Hold how people come to their answers. Items are numbered from 0, value items first."""
+    """Hold how people come to their answers. Items are numbered from 0, value items first.
 
-    def __init__(self, *, values: int, knowledge: int, seed: int) -> None:
+    `uneven` is the standard deviation, between items, of the logarithm of a point's width. At 0,
+    items differ only in their leaning, which makes their shares unusually easy to model.
+    """
+
+    def __init__(self, *, values: int, knowledge: int, seed: int, uneven: float = 0) -> None:
         rng, traits = np.random.default_rng([seed, 2]), len(STRENGTHS)
         self.values = values
         self.shifts = OF_LEVEL * rng.normal(size=(len(CELLS), traits + 1))
@@ -109,6 +113,9 @@ class Opinions:
         self.peculiar = PECULIAR * rng.normal(size=(len(CELLS), values))
         self.difficulty = rng.normal(size=knowledge)
         self.discrimination = rng.uniform(0.4, 1.0, knowledge)
+        widths = np.diff(CUTS) * np.exp(uneven * rng.normal(size=(values, len(CUTS) - 1)))
+        cuts = np.cumsum(np.insert(widths, 0, 0, axis=1), axis=1)
+        self.cuts = cuts - cuts.mean(axis=1, keepdims=True) + CUTS.mean()
 
     def stances(
         self, people: People, who: np.ndarray, items: slice, rng: np.random.Generator
@@ -117,6 +124,10 @@ class Opinions:
         expected = self._by_levels(people.has_level[who], items)
         expected += people.own_traits[who, :-1] @ self.loadings[items].T
         return expected + self.noise[items] * rng.normal(size=expected.shape)
+
+    def options(self, stances: np.ndarray, spacing: np.ndarray, items: slice) -> np.ndarray:
+        """Return the points of the scale, from 1, for stances of people × items."""
+        return 1 + ((stances / spacing[:, None])[..., None] > self.cuts[items]).sum(axis=-1)
 
     def is_right(self, people: People, person: int, rng: np.random.Generator) -> np.ndarray:
         """Draw whether someone knows or guesses the key of each knowledge item."""
@@ -136,7 +147,7 @@ class Opinions:
         for start in range(0, self.values, ITEMS_AT_ONCE):
             items = slice(start, start + ITEMS_AT_ONCE)
             expected = self._by_levels(people.has_level, items)
-            for place, cut in enumerate(CUTS):
+            for place, cut in enumerate(self.cuts[items].T):
                 gaps = cut * people.spacing[:, None] - expected
                 below[:, items, place] = weights @ ndtr(gaps / spread[items])
         return np.diff(below, prepend=0, append=1)
@@ -144,8 +155,3 @@ class Opinions:
     def _by_levels(self, has_level: np.ndarray, items: slice) -> np.ndarray:
         shared = has_level @ self.shifts[:, :-1] @ self.loadings[items].T
         return self.leanings[items] + shared + has_level @ self.peculiar[:, items]
-
-
-def option_of(stances: np.ndarray, spacing: np.ndarray | float) -> np.ndarray:
-    """Return the point of the scale, from 1, that people of this spacing choose."""
-    return 1 + np.searchsorted(CUTS, stances / spacing)

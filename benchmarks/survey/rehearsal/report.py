@@ -49,7 +49,8 @@ def misses(outcome: Outcome) -> list[str]:
 def show(scenario: Scenario, outcome: Outcome) -> None:
     print(
         f"SIMULATED: {scenario.people:,} people, {scenario.answers} questions each,"
-        f" {scenario.items:,} items, seed {scenario.seed}. Nobody real answered.\n"
+        f" {scenario.items:,} items, seed {scenario.seed}, unevenness {scenario.uneven:g}."
+        " Nobody real answered.\n"
     )
     plan = scenario.plan
     planned = {"value": plan.value, **plan.others, "audited": plan.audit}

@@ -8,13 +8,16 @@ import pytest
 from benchmarks.survey.rehearsal import rehearse, report
 from benchmarks.survey.rehearsal.fieldwork import Scenario
 from benchmarks.survey.rehearsal.outcome import Error, Group, Outcome
-from benchmarks.survey.rehearsal.population import Opinions, People, option_of
+from benchmarks.survey.rehearsal.population import Opinions, People
 
 
 def test_the_true_shares_are_those_that_people_answer_by():
-    people, opinions = People.draw(20_000, seed=0), Opinions(values=10, knowledge=0, seed=0)
+    people, opinions = (
+        People.draw(20_000, seed=0),
+        Opinions(values=10, knowledge=0, seed=0, uneven=0.3),
+    )
     stances = opinions.stances(people, np.arange(20_000), slice(None), np.random.default_rng(0))
-    options = option_of(stances, people.spacing[:, None])
+    options = opinions.options(stances, people.spacing, slice(None))
     said = np.array([np.bincount(each - 1, people.weights, 5) for each in options.T]) / 20_000
     (true,) = opinions.true_shares(people, np.ones((1, 20_000), bool))
     assert said == pytest.approx(true, abs=0.015)
