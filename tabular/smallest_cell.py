@@ -8,6 +8,6 @@ Releases and analyses that are already stored keep the cells that they have.
 SMALLEST_CELL = 30
 # A modelled figure rests on all of a group's respondents, whether or not they saw the item.
 SMALLEST_MODELLED_GROUP = 50
-# A measured cell, less the modelled one, is the sum of a few people's own departures. Each such cell
+# A measured cell, less the modelled one, is the sum of a few people's own departures. Each one
 # tells a little of each of them, so beside modelled figures a release shows only large ones.
 SMALLEST_BESIDE_MODELLED = 150
