@@ -160,6 +160,7 @@ def test_the_report_draws_the_figures_of_the_file(result, tmp_path, new_page, de
     expect(page.locator("#model")).to_contain_text("cannot mend self-selection")
     first = page.locator("#list article").first
     first.get_by_text("Modelled shares", exact=True).click()
+    expect(first.locator(".modelled thead")).to_contain_text("Modelled share (95%")
     expect(first.get_by_role("rowheader", name="heads †")).to_be_visible()
 
     page.get_by_label("Modelled shares of").select_option(f"trade: {RARE}")

@@ -1,5 +1,6 @@
 // Draw an item's modelled shares when they are opened. `modelled.py` says how they are packed.
-const groups = JSON.parse(document.getElementById("groups")?.textContent ?? "[]");
+const about = document.getElementById("groups");
+const groups = JSON.parse(about?.textContent ?? "[]");
 
 function figuresOf(item) {
   const bytes = atob(item.modelled);
@@ -44,7 +45,7 @@ function drawModelled(details, item, chosen) {
   const table = add(add(details, "div", { className: "scroll", tabIndex: 0 }), "table");
   table.style.setProperty("--options", options);
   const head = table.createTHead().insertRow();
-  add(head, "th", { textContent: "Modelled share (95% interval)" });
+  add(head, "th", { textContent: about.dataset.caption });
   details.parentElement.querySelectorAll("details:not(.modelled) tbody th").forEach((label, option) => {
     const mark = Number(item.key) === option + 1 ? "✓ " : "";
     add(head, "th", { textContent: mark + label.textContent, dir: "auto", scope: "col" });
