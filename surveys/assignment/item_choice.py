@@ -156,8 +156,8 @@ def _apportion(shares: Shares, places: int, rng: random.Random) -> dict[Queue, i
 def _pair(pool: Pool) -> list[Choice]:
     """Return an unseen consistency check, after its twin unless they have had that already."""
     for check in pool.least_covered("consistency", 3):
-        if pool.twin_of(check, unseen=False):
-            return [*pool.twin_of(check, unseen=True), check]
+        if (twin := pool.twin_of(check, unseen=True)) or pool.twin_of(check, unseen=False):
+            return [*twin, check]
     return []
 
 

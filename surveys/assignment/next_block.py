@@ -109,7 +109,9 @@ def _deal(choices: list[Choice], rng: random.Random) -> dict[int, tuple[int, str
         *kinds,
     )
     wordings = {
-        pk: Wording(text, json.loads(options), details=json.loads(details))
+        pk: Wording(
+            text, json.loads(options), details=json.loads(details) if details != "{}" else {}
+        )
         for pk, text, options, details in found
     }
     dealt = {pk: ASKING[kind].deal(wordings[pk], rng) for pk, kind in kinds.items()}

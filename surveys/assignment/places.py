@@ -1,8 +1,9 @@
 """Count places in the sample, and work out the quotas and provisional weights that follow."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from math import prod
 from typing import NamedTuple
 
@@ -59,8 +60,8 @@ class Sample:
         return prod(map(self._ratio, self._levels_of(demographics)))
 
     def _ratio(self, level: LevelCount) -> float:
-        peers = [each for each in self.levels if each.stratum == level.stratum]
-        shares, taken = shares_of(peers), Counter[str]()
+        peers = self._strata[level.stratum].values()
+        shares, taken = shares_of(list(peers)), defaultdict[str, int](int)
         if (own := counted_as(level.label, shares)) not in shares:
             return 1
         for each in peers:
@@ -69,4 +70,12 @@ class Sample:
         return shares[own] * (total + SMOOTHING) / (taken[own] + SMOOTHING * shares[own])
 
     def _levels_of(self, demographics: Mapping[str, str]) -> list[LevelCount]:
-        return [level for level in self.levels if demographics.get(level.stratum) == level.label]
+        found = (levels.get(demographics.get(name, "")) for name, levels in self._strata.items())
+        return [level for level in found if level]
+
+    @cached_property
+    def _strata(self) -> dict[str, dict[str, LevelCount]]:
+        strata = defaultdict[str, dict[str, LevelCount]](dict)
+        for level in self.levels:
+            strata[level.stratum][level.label] = level
+        return strata
