@@ -67,13 +67,14 @@ def model_groups(
     whole = fit_model(answers, keys, design, variables, start)
     return [
         Group(
-            *name,
+            variable,
+            level,
             int(inside.sum()),
             whole.figures(inside),
             *verdict(folds, design),
             shared_error(whole.factors, design, whole.n, inside),
         )
-        for (name, inside), *folds in zip(members.items(), *tried, strict=True)
+        for ((variable, level), inside), *folds in zip(members.items(), *tried, strict=True)
     ]
 
 
