@@ -13,6 +13,7 @@ from scipy.optimize import linprog
 from tabular.smallest_cell import SMALLEST_CELL
 
 _ROUNDING = 1e-6
+_PROJECTIONS = 40
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,8 @@ def too_narrow(members: np.ndarray) -> Combination | None:
     )
     atoms = members[:, first].astype(float)
     leverage = leverages(atoms, np.sqrt(counts)) / counts
-    for atom in np.argsort(-leverage, kind="stable"):
-        if leverage[atom] * SMALLEST_CELL <= 1 + _ROUNDING:
-            break
+    suspects = np.argsort(-leverage, kind="stable")[: (leverage > 1 / SMALLEST_CELL).sum()]
+    for atom in _not_cleared(atoms, counts, suspects):
         if (coefficient := _narrowest(atoms, counts, atom)) is not None:
             return Combination(coefficient, coefficient @ members)
     return None
@@ -58,6 +58,20 @@ def is_implied(members: np.ndarray) -> np.ndarray:
     """Mark the groups that are a combination of the others."""
     gram = members @ members.T.astype(float)
     return np.diag(gram @ np.linalg.pinv(gram, 1e-11, hermitian=True)) < 1 - _ROUNDING
+
+
+def _not_cleared(atoms: np.ndarray, counts: np.ndarray, suspects: np.ndarray) -> np.ndarray:
+    """Return the suspects that a quick search cannot clear, since a programme for each is slow.
+
+    It looks for a solution of the dual programme of `_narrowest` by alternating projections.
+    """
+    lifted = np.linalg.pinv(atoms * counts @ atoms.T, 1e-11, hermitian=True) @ atoms
+    taken = np.zeros((len(suspects), len(counts)))
+    for _ in range(_PROJECTIONS):
+        taken += (SMALLEST_CELL * atoms[:, suspects].T - taken @ (atoms * counts).T) @ lifted
+        is_left = np.abs(taken).max(axis=1, initial=0) > 1 + _ROUNDING
+        suspects, taken = suspects[is_left], taken[is_left].clip(-0.9, 0.9)
+    return suspects
 
 
 def _narrowest(atoms: np.ndarray, counts: np.ndarray, atom: int) -> np.ndarray | None:

@@ -3,7 +3,7 @@
 Three steps make the means safe to add and subtract:
 
 1. People are left out until every combination of groups holds 30 of them.
-2. Weights are trimmed until nobody holds over 1/25 of any combination's Σd².
+2. Weights are trimmed until nobody holds over 1/25 of any combination's Σd², or at worst 1/10.
 3. Each weight is raised or lowered by a secret lot, which every release draws anew.
 
 The lots make everyone in a group part of its change between two releases, however few of them came,
@@ -23,10 +23,11 @@ SMALLEST_GROUP = SMALLEST_MODELLED_GROUP
 MOST_LEFT_OUT = 0.25
 # Leaving this much of a group out moves its figures by less than their rounding.
 UNNOTICED = 0.01
-MOST_HELD = 1 / 25
+# The later limits are for people in several narrow combinations, where no weights meet the first.
+MOST_HELD = (1 / 25, 1 / 18, 1 / 13, 1 / 10)
 # A weight is multiplied or divided by this. It adds 15% to the variance of a group's mean scores.
 LOT = 1.5
-_TRIMS = 200
+_TRIMS = 100
 
 
 @dataclass(frozen=True)
@@ -64,10 +65,10 @@ def safe_totals(groups: np.ndarray, weights: np.ndarray, rng: np.random.Generato
 
 
 class _Inseparable(Exception):
-    """Say that the smallest of the groups marked as `involved` has to go without figures."""
+    """Say that the smallest group that matters to a combination has to go without figures."""
 
-    def __init__(self, involved: np.ndarray) -> None:
-        self.involved = involved
+    def __init__(self, coefficient: np.ndarray) -> None:
+        self.involved = np.abs(coefficient) >= np.abs(coefficient).max() / 2
 
 
 def _separated(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -83,7 +84,7 @@ def _separated(groups: np.ndarray, rng: np.random.Generator) -> np.ndarray:
         without = members & (np.abs(narrow.part) < 0.99 * np.abs(narrow.part).max())
         best = min([without, *_widened(members, narrow, rng)], key=harm)
         if harm(best) > MOST_LEFT_OUT:
-            raise _Inseparable(np.abs(narrow.coefficient) > 1e-6)
+            raise _Inseparable(narrow.coefficient)
         members = best
     return members
 
@@ -108,11 +109,14 @@ def _widened(
 
 def _trimmed(members: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Lower the weights of those who would hold too much of a combination."""
-    for _ in range(_TRIMS):
-        held = leverages(members, weights)
-        if held.max() <= MOST_HELD:
-            return weights
-        # A little past the limit, since trimming one person gives the others more.
-        aim = 0.97 * MOST_HELD
-        weights = weights * np.sqrt(aim / held.clip(aim))
-    raise _Inseparable(members[:, held.argmax()])
+    for most in MOST_HELD:
+        trimmed = weights
+        for _ in range(_TRIMS):
+            held = leverages(members, trimmed)
+            if held.max() <= most:
+                return trimmed
+            # A little past the limit, since trimming one person gives the others more.
+            aim = 0.97 * most
+            trimmed = trimmed * np.sqrt(aim / held.clip(aim))
+    rows = members * trimmed
+    raise _Inseparable(np.linalg.lstsq(rows.T, np.arange(len(held)) == held.argmax())[0])

@@ -165,3 +165,16 @@ def test_no_combination_of_releases_isolates_the_few_who_changed(kind, count, re
     # Without the lots, the same change is all that two releases differ by.
     plain = np.vstack([own * each for own, each in states])
     assert held(plain)[moved].sum() > 0.99
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_many_strata_with_blanks_and_nested_groups_cost_no_group_its_figures(seed):
+    rng, count = np.random.default_rng(seed), 1200
+    strata = [(0.42, 0.28, 0.2, 0.08), (0.33, 0.6, 0.01, 0.02, 0.02), *[(0.5, 0.3, 0.1, 0.08)] * 6]
+    codes = [rng.choice(len(each) + 1, count, p=[*each, 0.02]) for each in strata]
+    levels = [own == code for own in codes for code in range(own.max())]
+    age, gender = codes[:2]
+    named = [(age == 3) & (gender == 1), (age == 0) & (gender == 0), np.isin(gender, [2, 3, 4])]
+    groups = np.array([np.ones(count, bool), *levels, *named])
+    found = totals_of(groups, np.exp(rng.normal(0, 0.6, count)), seed)
+    assert (found.is_released == (groups.sum(axis=1) >= 50)).all()
