@@ -1,12 +1,12 @@
 from django.urls import path
 
-from surveys.respondent import own_data_views, views
+from surveys.respondent import own_data_views, save_views, views
 
 urlpatterns = [
-    path("save/", views.save, name="join-save"),
-    path("keep/", views.keep, name="join-keep"),
+    path("save/", save_views.save, name="join-save"),
+    path("keep/", save_views.keep, name="join-keep"),
     path("", views.next_page, name="join"),
-    path("signal/", views.signal, name="join-signal"),
+    path("signal/", save_views.signal, name="join-signal"),
     path("blocks/", views.another_block, name="join-blocks"),
     path("consent/<int:version>/", views.consent, name="join-consent"),
     path("about-you/", views.demographics, name="join-demographics"),
