@@ -1,0 +1,91 @@
+// Shows a form's steps one at a time, and goes on by itself after a tap on an answer.
+// Without this script the same form scrolls and submits.
+"use strict";
+
+// Long enough to see one's choice.
+const SEEING_MS = 450;
+// The second half of a double tap must not reach the next step.
+const DOUBLE_TAP_MS = 400;
+
+// A screen reader's activation can pose as a pointer, but as one with no size or no pressure.
+function isHand({ width, height, pressure, pointerType }) {
+  if (/Android/.test(navigator.userAgent)) return pointerType !== "mouse" || pressure > 0;
+  return width >= 1 && height >= 1;
+}
+
+// The form holds `.step`s, a `[data-back]` button and a submit button `[data-next]`.
+// A tap on a radio goes on if `isComplete(step, radio)`. `mayLeave(step)` can hold a step back.
+// `onShow(place, isByTap)` follows each change of step. `onFinish` replaces the form's submission.
+function stepper(form, { first = 0, isComplete = () => true, mayLeave = () => true, onShow, onFinish } = {}) {
+  const steps = [...form.querySelectorAll(".step")];
+  const [back, next] = ["[data-back]", "[data-next]"].map((each) => form.querySelector(each));
+  const progress = document.querySelector("progress[data-progress]");
+  const finishWords = next.textContent;
+  let [at, settledAt, touchedAt, isByHand, timer] = [first, 0, -Infinity, false, 0];
+
+  function show(place, isByTap = false) {
+    clearTimeout(timer);
+    at = place;
+    steps.forEach((step, each) => (step.hidden = each !== at));
+    back.hidden = at === 0;
+    next.textContent = at === steps.length - 1 ? finishWords : next.dataset.next;
+    if (progress) Object.assign(progress, { value: at + 1, max: steps.length, hidden: false });
+    onShow?.(at, isByTap);
+  }
+
+  const settle = () => (settledAt = performance.now() + DOUBLE_TAP_MS);
+
+  function go(place, isByTap) {
+    show(place, isByTap);
+    settle();
+    steps[at].focus({ preventScroll: true });
+    scrollTo(0, 0);
+  }
+
+  function advance(delay = SEEING_MS) {
+    clearTimeout(timer);
+    timer = setTimeout(() => (at === steps.length - 1 ? form.requestSubmit(next) : mayLeave(steps[at]) && go(at + 1, true)), delay);
+  }
+
+  function onClick(event) {
+    const { target, timeStamp } = event;
+    const isTap = timeStamp - touchedAt < 1000;
+    if (isTap && touchedAt < settledAt) {
+      event.preventDefault();
+      event.stopPropagation();
+    } else if (target.type === "radio") {
+      clearTimeout(timer);
+      if (isTap && isComplete(steps[at], target)) advance();
+    }
+  }
+
+  form.addEventListener("pointerup", (event) => event.isPrimary && isByHand && (touchedAt = event.timeStamp));
+  form.addEventListener("pointerdown", (event) => {
+    isByHand = isHand(event);
+    touchedAt = -Infinity;
+  });
+  // Arrow keys click on each radio that they pass, so a key ends whatever a tap began.
+  addEventListener("keydown", () => {
+    touchedAt = -Infinity;
+    clearTimeout(timer);
+  }, true);
+  form.addEventListener("click", onClick, true);
+  back.addEventListener("click", () => go(Math.max(at - 1, 0)));
+  form.addEventListener("submit", (event) => {
+    if (event.submitter && event.submitter !== next) return;
+    clearTimeout(timer);
+    if (!mayLeave(steps[at])) return event.preventDefault();
+    const isLast = at === steps.length - 1;
+    if (isLast && !onFinish) return;
+    event.preventDefault();
+    if (isLast) onFinish();
+    else go(at + 1);
+  });
+
+  for (const step of steps) step.tabIndex = -1;
+  form.classList.add("stepped");
+  show(first);
+  return { advance, settle, halt: () => clearTimeout(timer) };
+}
+
+document.querySelectorAll("form[data-steps]").forEach((form) => stepper(form));
