@@ -21,6 +21,10 @@ class Survey(models.Model):
         null=True, help_text="How many items are audited for DIF. Empty for the usual share."
     )
     screener = models.JSONField(default=list, help_text="Questions that all need a yes.")
+    # The welcome. Each part that is blank has built-in words.
+    asker = models.TextField(blank=True, default="", help_text="Who is asking.")
+    purpose = models.TextField(blank=True, default="", help_text="Why they are asking.")
+    benefit = models.TextField(blank=True, default="", help_text="What people get, coins aside.")
     salt = models.CharField(max_length=64, default=keys.new_salt, editable=False)
 
     def __str__(self) -> str:
@@ -32,11 +36,16 @@ class Consent(WrittenOnce):
 
     # The version of people whose answers were gathered elsewhere.
     ELSEWHERE = 0
+    # Stands for the language of `text` itself among the key points.
+    ORIGINAL = ""
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="consents")
     version = models.PositiveIntegerField()
     text = models.TextField()
     translations = models.JSONField(default=dict, help_text="The text by language.")
+    key_points = models.JSONField(
+        default=dict, help_text="The lines that lead the text, by language; its own under “”."
+    )
     asks_again = models.BooleanField(
         default=False, help_text="People who agreed to an earlier version must agree to this one."
     )
@@ -47,6 +56,12 @@ class Consent(WrittenOnce):
 
     def __str__(self) -> str:
         return f"Consent, version {self.version}"
+
+    def in_language(self, language: str) -> tuple[list[str], str]:
+        """Return the key points and the whole text, always both in the same language."""
+        if language in self.translations:
+            return self.key_points.get(language, []), self.translations[language]
+        return self.key_points.get(self.ORIGINAL, []), self.text
 
     @classmethod
     def published(cls, study: Study) -> "models.QuerySet[Consent]":
@@ -69,12 +84,18 @@ class EthicsApproval(WrittenOnce):
 class Stratum(models.Model):
     """Store a demographic question. With targets on its levels, it is a margin for weighting."""
 
+    class Timing(models.TextChoices):
+        AS_NEEDED = "as_needed", "First if weights or quotas need it, and otherwise later"
+        FIRST = "first", "Before the first block"
+        LATER = "later", "After the first block"
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="strata")
     name = models.SlugField(help_text="Its column in exports.")
     question = models.TextField()
     position = models.PositiveSmallIntegerField()
     source = models.TextField(blank=True, help_text="Where its targets come from.")
     caveat = models.TextField(blank=True, help_text="Why the targets are a proxy, if they are.")
+    timing = models.CharField(max_length=10, choices=Timing, default=Timing.AS_NEEDED)
 
     class Meta:
         ordering = ["position"]
@@ -95,6 +116,17 @@ class Stratum(models.Model):
     @property
     def is_weighted(self) -> bool:
         return bool(self.shares)
+
+    @property
+    def has_quota(self) -> bool:
+        return any(level.quota is not None for level in self.levels.all())
+
+    @property
+    def is_first(self) -> bool:
+        """Tell whether it is asked before the first block, as one with a quota always is."""
+        if self.timing == self.Timing.AS_NEEDED:
+            return self.has_quota or self.is_weighted
+        return self.has_quota or self.timing == self.Timing.FIRST
 
     @property
     def assumption(self) -> str:

@@ -33,6 +33,13 @@ class Respondent(models.Model):
     demographics = models.JSONField(
         null=True, help_text="A level's label by stratum name; empty until they were asked."
     )
+    unasked = models.JSONField(
+        null=True, help_text="The names of the strata that wait until they have finished a block."
+    )
+    sealed_ticket = models.BigIntegerField(
+        null=True,
+        help_text="Their ticket’s key until their first block. Only their secret opens it.",
+    )
     probability = models.FloatField(null=True, help_text="Of selection, if drawn from a frame.")
     place = models.CharField(max_length=10, choices=Place, default=Place.NONE)
     simulated = models.BooleanField(default=False)
