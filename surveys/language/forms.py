@@ -17,8 +17,11 @@ CHARACTERS_A_ROW = 60
 class PhrasesForm(forms.Form):
     def __init__(self, data: Any, *, lines: Iterable[Line], language: Language) -> None:
         super().__init__(data)
-        # Named by their originals, so that a level added meanwhile shifts no translation.
-        self.lines = {hashlib.sha256(x.original.encode()).hexdigest()[:12]: x for x in lines}
+        # Named by key or original, so that a level added meanwhile shifts no translation.
+        self.lines = {
+            line.key or hashlib.sha256(line.original.encode()).hexdigest()[:12]: line
+            for line in lines
+        }
         for name, line in self.lines.items():
             field = self.fields[name] = SentenceField(
                 rows=1 + len(line.original) // CHARACTERS_A_ROW,
@@ -28,11 +31,24 @@ class PhrasesForm(forms.Form):
                 show_hidden_initial=True,
             )
             field.widget.attrs |= {"lang": language.code, "dir": language.direction}
+            if line.earlier:
+                self.fields[f"{name}-fits"] = forms.BooleanField(required=False)
 
-    def rows(self) -> list[tuple[Line, forms.BoundField]]:
-        return [(line, self[name]) for name, line in self.lines.items()]
+    def rows(self) -> list[tuple[Line, forms.BoundField, forms.BoundField | None]]:
+        """Return each line with its box and, if it was reworded, the tick that confirms it."""
+        return [
+            (line, self[name], self[f"{name}-fits"] if line.earlier else None)
+            for name, line in self.lines.items()
+        ]
 
     @property
     def words(self) -> dict[str, str]:
-        """Return only what was typed over, which leaves a colleague's work on other lines alone."""
-        return {self.lines[name].original: self.cleaned_data[name] for name in self.changed_data}
+        """Return what was typed over or confirmed, by key or original.
+
+        That leaves a colleague's work on other lines alone.
+        """
+        return {
+            line.key or line.original: self.cleaned_data[name]
+            for name, line in self.lines.items()
+            if name in self.changed_data or self.cleaned_data.get(f"{name}-fits")
+        }

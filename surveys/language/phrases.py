@@ -27,6 +27,8 @@ class Line:
     heading: str
     own: str  # the study's translation
     default: str = ""  # the built-in one
+    key: str = ""  # of a page's phrase
+    earlier: str = ""  # the English from which `own` was translated, if it has been reworded since
 
     @property
     def is_translated(self) -> bool:
@@ -38,14 +40,10 @@ def lines(study: Study, language: str) -> dict[Part, list[Line]]:
 
     Each wording comes once in a part, since a translation holds wherever its original appears.
     """
-    own = dict(study.phrases.filter(language=language).values_list("original", "text"))
-    ours = voice.built_in(language)
-    pages = {
-        text: Line(text, "", own.get(text, ""), ours.get(key, ""))
-        for key, text in voice.built_in(voice.ENGLISH).items()
-    }
+    pages = _page_lines(study, language)
     if language == study.language:
-        return {Part.PAGES: list(pages.values())}
+        return {Part.PAGES: pages}
+    own = voice.voice_of(study, language).translations
     strata: dict[str, Line] = {}
     for stratum in study.strata.prefetch_related("levels"):
         for text in (stratum.question, *(level.label for level in stratum.levels.all())):
@@ -54,19 +52,29 @@ def lines(study: Study, language: str) -> dict[Part, list[Line]]:
         Part.SCREENER: [Line(text, "", own.get(text, "")) for text in study.survey.screener],
         Part.STRATA: list(strata.values()),
         Part.REWARDS: [Line(r.name, "", own.get(r.name, "")) for r in study.rewards.all()],
-        Part.PAGES: list(pages.values()),
+        Part.PAGES: pages,
     }
     return {part: lines for part, lines in parts.items() if lines}
 
 
+def _page_lines(study: Study, language: str) -> list[Line]:
+    stored = {each.key: each for each in study.phrases.filter(language=language).exclude(key="")}
+    ours, lines = voice.built_in(language), []
+    for key, english in voice.built_in(voice.ENGLISH).items():
+        own = stored.get(key)
+        earlier = own.original if own and own.original != english else ""
+        lines.append(Line(english, "", own.text if own else "", ours.get(key, ""), key, earlier))
+    return lines
+
+
 @transaction.atomic
 def translate(*, study: Study, language: str, words: Mapping[str, str], by: User | None) -> int:
-    """Store translations by their originals, and count the changes. A blank removes one."""
-    access.TRANSLATE.require(by, study)
-    if language not in study.languages:
-        raise Refused(f"This study is not translated into {language!r}. The lead can add it.")
-    sql.lock_survey(study.pk)
-    stored = study.phrases.filter(language=language)
+    """Store translations of the study's texts by their originals, and count the changes.
+
+    A blank removes one.
+    """
+    _begin(study, language, by)
+    stored = study.phrases.filter(language=language, key="")
     before = dict(stored.values_list("original", "text"))
     changed = {old: new for old, new in words.items() if new != before.get(old, "")}
     _require_distinct_levels(study, before | changed, changed)
@@ -76,9 +84,57 @@ def translate(*, study: Study, language: str, words: Mapping[str, str], by: User
         for original, text in changed.items()
         if text
     )
-    if changed:
-        audit.record("phrases.translated", language, study=study, by=by, phrases=len(changed))
-    return len(changed)
+    return _record(study, language, len(changed), by)
+
+
+@transaction.atomic
+def translate_pages(
+    *, study: Study, language: str, words: Mapping[str, str], by: User | None
+) -> int:
+    """Store translations of the pages' phrases by their keys, and count the changes.
+
+    A blank removes one. Storing the same words again confirms them for a reworded phrase.
+    """
+    _begin(study, language, by)
+    changed = [
+        line
+        for line in _page_lines(study, language)
+        if line.key in words and (words[line.key] != line.own or line.earlier)
+    ]
+    stored = study.phrases.filter(language=language)
+    stored.filter(key__in=[line.key for line in changed]).delete()
+    for line in changed:
+        if text := words[line.key]:
+            _require_placeholders(line.original, text)
+            stored.create(
+                study=study, language=language, key=line.key, original=line.original, text=text
+            )
+    return _record(study, language, len(changed), by)
+
+
+def _begin(study: Study, language: str, by: User | None) -> None:
+    access.TRANSLATE.require(by, study)
+    if language not in study.languages:
+        raise Refused(f"This study is not translated into {language!r}. The lead can add it.")
+    sql.lock_survey(study.pk)
+
+
+def _record(study: Study, language: str, changes: int, by: User | None) -> int:
+    if changes:
+        audit.record("phrases.translated", language, study=study, by=by, phrases=changes)
+    return changes
+
+
+def _require_placeholders(english: str, text: str) -> None:
+    """Refuse a translation that loses a placeholder, or has one that nothing would fill."""
+    wanted, found = (set(voice.PLACEHOLDER.findall(each)) for each in (english, text))
+    if lost := wanted - found:
+        raise Refused(
+            f"Keep {{{min(lost)}}} as it is in the translation of {quoted(english)}. "
+            "The survey puts a number or a name there."
+        )
+    if extra := found - wanted:
+        raise Refused(f"Take {{{min(extra)}}} out of the translation of {quoted(english)}.")
 
 
 def _require_distinct_levels(

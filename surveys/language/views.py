@@ -18,8 +18,8 @@ from surveys.language.forms import PhrasesForm
 from surveys.language.phrases import Part
 from tabular.plurals import counted
 
-# Each line posts two fields, and Django takes a thousand.
-LINES_A_PAGE = 200
+# Each line posts up to three fields, and Django takes a thousand.
+LINES_A_PAGE = 300
 
 
 @staff_page(access.TRANSLATE)
@@ -44,7 +44,8 @@ def translate(request: StaffRequest, code: str, part: str) -> HttpResponse:
     form = PhrasesForm(request.POST or None, lines=page, language=LANGUAGES[code])
     if form.is_valid():
         with refusals_on(form):
-            count = phrases.translate(study=study, language=code, words=form.words, by=request.user)
+            store = phrases.translate_pages if part == Part.PAGES else phrases.translate
+            count = store(study=study, language=code, words=form.words, by=request.user)
             messages.success(request, f"Saved {counted(count, 'change')}.")
             return redirect(request.get_full_path())
     context = {
@@ -59,12 +60,14 @@ def translate(request: StaffRequest, code: str, part: str) -> HttpResponse:
 
 def _progress(study: Study, code: str) -> dict[str, Any]:
     items = {} if code == study.language else progress.counts(study, code)
+    parts = phrases.lines(study, code)
     return {
         "language": LANGUAGES[code],
         "parts": [
             (part, sum(line.is_translated for line in lines), len(lines))
-            for part, lines in phrases.lines(study, code).items()
+            for part, lines in parts.items()
         ],
+        "reworded": sum(bool(line.earlier) for line in parts[Part.PAGES]),
         "approved": items.get(progress.State.APPROVED, 0),
         "items": sum(items.values()),
     }

@@ -3,6 +3,7 @@
 A study's own translation comes first, then a built-in one, then English.
 """
 
+import re
 import tomllib
 from dataclasses import dataclass
 from functools import cache
@@ -15,6 +16,9 @@ from surveys import sql
 from surveys.models import Consent
 
 ENGLISH = "en"
+PLACEHOLDER = re.compile(r"\{(\w+)\}")
+
+_PHRASES = 'SELECT "key", original, text FROM surveys_phrase WHERE study_id = %s AND language = %s'
 
 
 @dataclass(frozen=True)
@@ -43,10 +47,15 @@ def built_in(language: str) -> dict[str, str]:
 
 def voice_of(study: Study, language: str) -> Voice:
     """Load the words of a study's pages in one language."""
-    statement = "SELECT original, text FROM surveys_phrase WHERE study_id = %s AND language = %s"
-    own, ours = dict(sql.rows(statement, study.pk, language)), built_in(language)
-    say = {key: own.get(text) or ours.get(key, text) for key, text in built_in(ENGLISH).items()}
-    return Voice(language, say, own)
+    rows = sql.rows(_PHRASES, study.pk, language)
+    pages = {key: text for key, _, text in rows if key}
+    own = {original: text for key, original, text in rows if not key}
+    return Voice(language, built_in(ENGLISH) | built_in(language) | pages, own)
+
+
+def fill(phrase: str, **values: object) -> str:
+    """Return a phrase with each `{name}` replaced by its value. Other braces stay as they are."""
+    return PLACEHOLDER.sub(lambda found: str(values.get(found[1], found[0])), phrase)
 
 
 def offered(study: Study) -> list[str]:
