@@ -1,7 +1,12 @@
+import pytest
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+
 from civiq import presets
 from civiq.demo import fieldwork
 from civiq.presets.apply import create_study
 from items.translations import languages
+from studies.errors import Refused
 from surveys.language import phrases, voice
 from tests.fixtures.study import JOIN, Phone
 
@@ -9,7 +14,7 @@ from tests.fixtures.study import JOIN, Phone
 def filled(desk, part, words):
     """The form as a browser sends it, with `words` typed beside their originals."""
     sent = {}
-    for line, field in desk.open(f"languages/es/{part}/").context["form"].rows():
+    for line, field, _ in desk.open(f"languages/es/{part}/").context["form"].rows():
         sent[field.html_initial_name] = line.own
         sent[field.html_name] = words.get(line.original, line.own)
     return sent
@@ -71,3 +76,58 @@ def test_the_demos_spanish_covers_its_preset(db):
     lines = [line for part in phrases.lines(study, "es").values() for line in part]
     assert [line.original for line in lines if not line.is_translated] == []
     assert voice.offered(study) == ["en", "es"]
+
+
+def reword(monkeypatch, key, english):
+    monkeypatch.setitem(voice.built_in("en"), key, english)
+
+
+def test_a_reworded_phrase_keeps_its_translation_until_staff_confirm_it(
+    desk, study, spanish, monkeypatch
+):
+    translate(desk(), "pages", {"I agree": "De acuerdo"})
+    assert "reworded" not in desk().open("languages/").text
+    reword(monkeypatch, "consent_agree", "Count me in")
+    assert voice.voice_of(study, "es").say["consent_agree"] == "De acuerdo"
+    assert "reworded 1 of" in desk().open("languages/").text
+    assert "Your words were written for: I agree" in translate(desk(), "pages", {}).text
+    ticked = filled(desk(), "pages", {}) | {"consent_agree-fits": "on"}
+    assert "Check again" not in desk().send("languages/es/pages/", ticked).text
+    assert voice.voice_of(study, "es").say["consent_agree"] == "De acuerdo"
+
+
+@pytest.mark.parametrize(("text", "why"), [("Faltan", "Keep {n}"), ("{n} {m}", "Take {m} out")])
+def test_a_translation_has_its_originals_placeholders(study, spanish, monkeypatch, text, why):
+    reword(monkeypatch, "back", "{n} to go")
+    with pytest.raises(Refused) as refusal:
+        phrases.translate_pages(study=study, language="es", words={"back": text}, by=None)
+    assert why in str(refusal.value)
+
+
+def test_filling_a_phrase_treats_braces_as_text():
+    assert voice.fill("{n} {0.x} {m} {", n="{m}") == "{m} {0.x} {m} {"
+
+
+def test_the_built_in_languages_have_the_same_keys_and_placeholders():
+    english, spanish = (
+        {key: set(voice.PLACEHOLDER.findall(text)) for key, text in voice.built_in(code).items()}
+        for code in ("en", "es")
+    )
+    assert english == spanish
+
+
+def test_translations_stored_by_their_english_survive_the_upgrade(transactional_db, study):
+    before = ("surveys", "0006_snapshot_by_plan")
+    latest = MigrationExecutor(connection).loader.graph.leaf_nodes()
+    stored = {"Yes": "Oui", "Finish this block": "Terminer ce bloc", "Fishing": "Pêche"}
+    try:
+        old = MigrationExecutor(connection).migrate([before]).apps.get_model("surveys", "Phrase")
+        for original, text in stored.items():
+            old.objects.create(study_id=study.pk, language="fr", original=original, text=text)
+    finally:
+        MigrationExecutor(connection).migrate(latest)
+    french = voice.voice_of(study, "fr")
+    assert (french.say["yes"], french.say["finish"]) == ("Oui", "Terminer ce bloc")
+    assert (french.of("Yes"), french.of("Fishing")) == ("Oui", "Pêche")
+    reworded = [line.earlier for line in phrases.lines(study, "fr")["pages"] if line.earlier]
+    assert reworded == ["Finish this block"]
