@@ -125,6 +125,7 @@ TEMPLATES = [
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
+                "surveys.language.tags",
             ],
         },
     }

@@ -141,7 +141,7 @@ def test_the_survey_is_usable_on_a_phone_in_another_language(site, new_page):
             yes.tap()
         with phone.expect_navigation():
             phone.get_by_role("button", name=button).tap()
-    assert phone.get_by_role("heading").inner_text() == "Bloque 1"
+    assert phone.get_by_role("heading").inner_text() == "Ronda 1"
 
 
 def test_its_release_has_modelled_figures_for_the_small_groups_that_were_approved(

@@ -37,7 +37,7 @@ def answer(phone, url, age, option):
     phone.get_by_label(age).tap()
     phone.get_by_role("button", name="Continue").tap()
     phone.get_by_role("group", name=STATEMENT).get_by_label(option, exact=True).tap()
-    phone.get_by_role("button", name="Finish this block").tap()
+    phone.get_by_role("button", name="Finish this round").tap()
     expect(phone.get_by_text("Your answers are saved")).to_be_visible()
 
 

@@ -47,7 +47,7 @@ def test_the_fullest_poster_prints_on_one_page_and_the_preview_runs(
     page.goto(page.get_by_role("link", name="Preview").evaluate("link => link.href"))
     page.get_by_role("button", name="I agree").click()
     page.get_by_label("Yes").check()
-    for heading in ("About you", "Block 1"):
+    for heading in ("About you", "Round 1"):
         page.get_by_role("button", name="Continue").click()
         page.get_by_role("heading", name=heading).wait_for()
     page.locator(".step:visible input").first.check()
