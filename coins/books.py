@@ -33,16 +33,12 @@ class Account:
     redeemed: int  # net of reversals
     reversals: int
     without_photo_id: int
-
-    @property
-    def spent(self) -> Decimal:
-        """Return the cost of the rewards that were handed over."""
-        return sum((each.handed * each.reward.cost for each in self.stock), Decimal(0))
+    spent: Decimal  # on the rewards that were handed over, each at its cost then
 
     @property
     def stocked(self) -> Decimal:
-        """Return the cost of all the rewards that were supplied."""
-        return sum((each.supplied * each.reward.cost for each in self.stock), Decimal(0))
+        """Return what was spent, and what the rewards that are left would add to it."""
+        return sum((each.left * each.reward.cost for each in self.stock), self.spent)
 
     @property
     def is_overspent(self) -> bool:
@@ -104,6 +100,7 @@ def _accounts(study: Study) -> list[Account]:
         reversals=Count("entries", filter=Q(entries__kind=Entry.Kind.REVERSAL)),
         without=Count("entries", filter=without_id & Q(entries__kind=Entry.Kind.REDEMPTION))
         - Count("entries", filter=without_id & Q(entries__kind=Entry.Kind.REVERSAL)),
+        spent=Sum("entries__cost", default=Decimal(0)),
     )
     by_venue = {pk: rest for pk, *rest in figures}
     return [
@@ -114,20 +111,20 @@ def _accounts(study: Study) -> list[Account]:
 
 def _discrepancies(study: Study, scheme: Scheme) -> list[str]:
     """Check each running total against the same figure worked out from the ledger's entries."""
-    entries = Entry.objects.filter(wallet__study=study).exclude(kind=Entry.Kind.CREDIT)
+    entries = Entry.objects.filter(wallet__study=study)
     wallets = study.wallets.annotate(
         by_entries=_total("entries__coins"),
         by_credits=_total("entries__coins", Q(entries__kind=Entry.Kind.CREDIT)),
     )
     sound = wallets.filter(balance=F("by_entries"), credited=F("by_credits"))
     handed: Counter[tuple[int, int]] = Counter()
-    for venue, reward, kind, count in entries.values_list("venue", "reward", "kind").annotate(
-        Count("pk")
-    ):
+    moves = entries.exclude(reward=None).values_list("venue", "reward", "kind")
+    for venue, reward, kind, count in moves.annotate(Count("pk")):
         handed[venue, reward] += count if kind == Entry.Kind.REDEMPTION else -count
     stock = Stock.objects.filter(venue__study=study).select_related("venue__event", "reward")
     people = Person.objects.filter(study=study)
-    charged = entries.filter(Q(kind=Entry.Kind.REDEMPTION) | Q(frees_limit=True))
+    is_freed = Q(frees_limit=True) | Q(reversal__kind=Entry.Kind.FREEING)
+    charged = entries.filter(Q(kind=Entry.Kind.REDEMPTION) | is_freed)
     by_people = people.aggregate(total=_total("redeemed"))["total"]
     checks = {
         "A wallet’s balance differs from its entries.": sound.count() != study.wallets.count(),

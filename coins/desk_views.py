@@ -85,20 +85,24 @@ def redeem(request: StaffRequest, venue: Venue) -> HttpResponse:
         )
     except Declined as refusal:
         return _wallet(request, venue, voucher, 409, refusal=refusal)
-    receipt = "" if handover.is_replay else _receipts(handover.entry).sign(str(handover.person_key))
+    receipt = handover.person_key and _receipts(handover.entry).sign(str(handover.person_key))
     return _scanner(request, venue, handover=handover, receipt=receipt, code=voucher.code)
 
 
 @at_venue
 def undo(request: StaffRequest, venue: Venue) -> HttpResponse:
-    """Reverse a handover. Only the desk's signed receipt also frees the person's limit."""
+    """Reverse a handover. The desk's signed receipt, or the ID itself, frees the limit too."""
     form = _valid(UndoForm(request.POST))
     voucher, said = _voucher(request, form), form.cleaned_data
     entry = get_object_or_404(Entry, wallet=voucher.key("row"), pk=said["nonce"])
     person_key = _person_key(entry, said["receipt"])
-    undone = ledger.reverse(
-        entry=entry, person_key=person_key, reason=said["reason"], by=request.user
-    )
+    by = request.user
+    try:
+        if person_key is None and said["number"]:
+            person_key = ledger.payer_of(entry=entry, voucher=voucher, number=said["number"], by=by)
+        undone = ledger.reverse(entry=entry, person_key=person_key, reason=said["reason"], by=by)
+    except Declined as refusal:
+        return _wallet(request, venue, voucher, 409, refusal=refusal, retried=entry)
     return _wallet(request, venue, voucher, undone=undone)
 
 
@@ -132,7 +136,7 @@ def _wallet(
 ) -> HttpResponse:
     wallet = ledger.credit(voucher=voucher, venue=venue, by=request.user)
     stock = list(venue.stock.filter(supplied__gt=0).select_related("reward"))
-    received = wallet.entries.filter(kind=Entry.Kind.REDEMPTION, reversal=None)
+    entries = wallet.entries.select_related("reward", "venue__event").order_by("made_on")
     context |= {
         "venue": venue,
         "scheme": rules.scheme_of(request.study),
@@ -140,7 +144,8 @@ def _wallet(
         "wallet": wallet,
         "stock": stock,
         "can_choose": any(each.left and each.reward.price <= wallet.balance for each in stock),
-        "received": received.select_related("reward", "venue__event").order_by("made_on"),
+        "received": entries.filter(kind=Entry.Kind.REDEMPTION, reversal=None),
+        "still_counted": [entry for entry in entries if entry.holds_limit],
         "nonce": str(random_key()),
         "reasons": ledger.REASONS,
     }

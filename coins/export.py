@@ -7,6 +7,7 @@ import pandas as pd
 from coins import access
 from coins.books import books_of
 from coins.models import Entry
+from coins.rules import scheme_of
 from studies import audit
 from studies.models import Study, User
 from tabular.writer import write_table
@@ -20,6 +21,7 @@ _LEDGER = {
     "without_photo_id": "without_photo_id",
     "reason": "reason",
     "staff": "staff__username",
+    "cost": "cost",
 }
 
 
@@ -27,7 +29,8 @@ def export(*, study: Study, table: str, path: Path, by: User | None) -> None:
     """Write the table "books" or "ledger" to `path`, and record that on the audit trail."""
     access.READ_BOOKS.require(by, study)
     frame = {"books": _books, "ledger": _ledger}[table](study)
-    write_table(frame.assign(simulated=str(study.is_demo).lower()), path)
+    currency = scheme_of(study).currency
+    write_table(frame.assign(simulated=str(study.is_demo).lower(), currency=currency), path)
     audit.record("books.exported", table, study=study, by=by)
 
 
@@ -57,4 +60,6 @@ def _books(study: Study) -> pd.DataFrame:
 def _ledger(study: Study) -> pd.DataFrame:
     entries = Entry.objects.filter(wallet__study=study).order_by(*_LEDGER.values())
     frame = pd.DataFrame(list(entries.values_list(*_LEDGER.values())), columns=list(_LEDGER))
-    return frame.astype({"date": str}).fillna({"event": "Standing desk", "reward": ""})
+    return frame.astype({"date": str, "cost": float}).fillna(
+        {"event": "Standing desk", "reward": ""}
+    )

@@ -3,8 +3,10 @@
 from typing import Any
 
 from django import forms
+from django.forms.models import model_to_dict
 from django.http import QueryDict
 
+from coins import money
 from coins.ledger import REASONS
 from coins.models import MOST_COINS, Reward, Scheme, Venue
 from studies.keys import KEY_BITS
@@ -26,11 +28,12 @@ class RedeemForm(CodeForm):
 class UndoForm(CodeForm):
     """Take the reason for undoing a handover.
 
-    `nonce` is the entry's. The desk's signed receipt names the person.
+    `nonce` is the entry's. The desk's signed receipt names the person, or else their ID number.
     """
 
     reason = forms.ChoiceField(choices=[(reason, reason) for reason in REASONS])
     receipt = forms.CharField(required=False)
+    number = forms.CharField(max_length=200, required=False)
 
 
 class RulesForm(forms.ModelForm):
@@ -41,18 +44,34 @@ class RulesForm(forms.ModelForm):
         help_text="The most that one wallet earns, and that one person redeems.",
     )
 
+    currency = forms.ChoiceField(
+        choices=money.currencies, help_text="Of costs and budgets. Changing it converts nothing."
+    )
+
     class Meta:
         model = Scheme
-        fields = ["per_block", "cap", "scope", "alternative"]
+        fields = ["per_block", "cap", "scope", "alternative", "currency"]
         widgets = {"alternative": forms.Textarea({"rows": 4})}
 
 
 class RewardForm(forms.Form):
-    name = forms.CharField(max_length=100, help_text="An existing name changes that reward.")
+    name = forms.CharField(max_length=100)
     price = forms.IntegerField(label="Price in coins", min_value=1, max_value=MOST_COINS)
     cost = forms.DecimalField(
-        label="What one costs the study", min_value=0, max_digits=9, decimal_places=2, initial=0
+        min_value=0,
+        max_digits=9,
+        decimal_places=2,
+        required=False,
+        help_text="Rewards that were handed over keep the cost that they had then.",
     )
+
+    def __init__(self, data: QueryDict | None, *, currency: str, reward: Reward | None) -> None:
+        """Make the form for a new reward, or one that is filled in with `reward`."""
+        initial = model_to_dict(reward) if reward else None
+        super().__init__(data, initial=initial, auto_id=f"id_%s_{reward.pk}" if reward else "id_%s")
+        self.fields["cost"].label = f"What one costs the study, in {currency}"
+        if reward:
+            self.fields["name"].widget = forms.HiddenInput()
 
 
 class VenueForm(forms.ModelForm):
@@ -62,8 +81,9 @@ class VenueForm(forms.ModelForm):
         model = Venue
         fields = ["capacity", "goal", "budget"]
 
-    def __init__(self, data: QueryDict | None, *, venue: Venue) -> None:
+    def __init__(self, data: QueryDict | None, *, venue: Venue, currency: str) -> None:
         super().__init__(data, instance=venue)
+        self.fields["budget"].label = f"Budget, in {currency}"
         if venue.event is None:
             del self.fields["capacity"], self.fields["goal"]
         stock = {each.reward_id: each for each in venue.stock.all()}

@@ -13,6 +13,7 @@ from django.conf import settings
 
 from coins.errors import Declined
 from coins.models import Scheme, Venue
+from coins.vouchers import Voucher
 from studies.keys import key_from
 from tabular.atomic_files import staged_file
 
@@ -21,12 +22,18 @@ SHORTEST_NUMBER = 4
 
 def person_key(scheme: Scheme, venue: Venue, number: str) -> int:
     """Return the key of the person with this ID number, whatever its case and punctuation."""
-    letters = unicodedata.normalize("NFKD", number.casefold())
-    plain = "".join(filter(str.isalnum, letters))
-    if len(plain) < SHORTEST_NUMBER:
-        raise Declined("The ID number is too short", "Type all of it, as it is printed.")
     scope = venue.pk if scheme.scope == Scheme.Scope.EVENT else ""
-    return key_from(hmac.digest(_key(scheme), f"{scope}:{plain}".encode(), "sha256"))
+    return key_from(hmac.digest(_key(scheme), f"{scope}:{_plain(number)}".encode(), "sha256"))
+
+
+def seal(scheme: Scheme, voucher: Voucher, nonce: int, number: str) -> str:
+    """Return the mark by which a handover knows its ID when that is shown again.
+
+    Testing it takes the key, the wallet's number and the ID's number, and the database holds none
+    of them. It differs for every handover, so it joins no two rows.
+    """
+    sealed = f"seal:{voucher.wallet}:{nonce}:{_plain(number)}"
+    return hmac.digest(_key(scheme), sealed.encode(), "sha256")[:8].hex()
 
 
 def make_key() -> str:
@@ -46,6 +53,13 @@ def destroy_key(scheme: Scheme) -> None:
     Without it, no ID number can ever be tested against the stored hashes.
     """
     _path(scheme.key_check).unlink(missing_ok=True)
+
+
+def _plain(number: str) -> str:
+    plain = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", number.casefold())))
+    if len(plain) < SHORTEST_NUMBER:
+        raise Declined("The ID number is too short", "Type all of it, as it is printed.")
+    return plain
 
 
 def _key(scheme: Scheme) -> bytes:

@@ -1,6 +1,7 @@
 """Credit a voucher, redeem a reward, and reverse a mistake."""
 
 from dataclasses import dataclass
+from functools import partial
 
 from django.db import connection
 from django.db.models import F
@@ -25,12 +26,9 @@ class Identity:
 class Handover:
     entry: Entry
     # For an undo from the desk's page; it is never stored beside the entry. None for a form that
-    # was sent again, which may hold another ID than the one that was charged.
+    # was sent again with another ID than the one that was charged.
     person_key: int | None
-
-    @property
-    def is_replay(self) -> bool:
-        return self.person_key is None
+    is_replay: bool = False
 
 
 def credit(*, voucher: Voucher, venue: Venue, by: User) -> Wallet:
@@ -53,8 +51,9 @@ def redeem(
     wallet = credit(voucher=voucher, venue=venue, by=by)
     with lock.on_duty(venue, by) as scheme:
         key = identity.person_key(scheme, venue, shown.number)
+        seal = identity.seal(scheme, voucher, nonce, shown.number)
         if earlier := wallet.entries.filter(pk=nonce).first():
-            return Handover(earlier, None)
+            return Handover(earlier, key if earlier.seal == seal else None, is_replay=True)
         if shown.is_alternative and not scheme.alternative:
             raise Declined("A photo ID is needed", "This study allows no alternative.")
         wallet.refresh_from_db()
@@ -71,41 +70,67 @@ def redeem(
             kind=Entry.Kind.REDEMPTION,
             coins=-price,
             reward=stock.reward,
+            cost=stock.reward.cost,
+            seal=seal,
             without_photo_id=shown.is_alternative,
             staff=by,
         )
         _enter(entry)
-        _move(stock, 1, person, price)
+        _move(stock, 1)
+        _charge(person, price)
         return Handover(entry, key)
 
 
-def reverse(*, entry: Entry, person_key: int | None, reason: str, by: User) -> Entry:
-    """Undo a redemption: the coins and the stock come back.
+def payer_of(*, entry: Entry, voucher: Voucher, number: str, by: User) -> int:
+    """Return the key of the person who was charged for a handover, or refuse any other ID."""
+    with lock.on_duty(entry.venue, by) as scheme:
+        key = identity.person_key(scheme, entry.venue, number)
+        # Handovers from before seals were kept have only the person's total to go by.
+        if entry.seal and entry.seal != identity.seal(scheme, voucher, entry.pk, number):
+            raise _another_id()
+        return key
 
-    So does the person's limit, but only by the `person_key` of that very handover. Nothing stored
-    says whose it was, so an ID that is typed later could be anyone's.
+
+def reverse(*, entry: Entry, person_key: int | None, reason: str, by: User) -> Entry:
+    """Undo a redemption: the coins, the stock and the money come back, once.
+
+    So does the limit of the person whose key comes from the handover or from `payer_of`. If the
+    undo was first made without that key, making it again with the key frees the limit then.
     """
     with lock.on_duty(entry.venue, by):
-        if earlier := Entry.objects.filter(reverses=entry).first():
-            return earlier
         if entry.kind != Entry.Kind.REDEMPTION or reason not in REASONS:
             raise Declined("Not undone", "Only a reward can be undone, and it needs a reason.")
-        person = None if person_key is None else Person.objects.get(pk=person_key)
-        reversal = Entry(
-            wallet=Wallet.objects.get(pk=entry.wallet_id),
-            venue=entry.venue,
+        earlier = Entry.objects.filter(reverses=entry).first()
+        frees_limit = person_key is not None and (earlier is None or earlier.holds_limit)
+        if frees_limit:
+            person = Person.objects.filter(pk=person_key, redeemed__gte=-entry.coins).first()
+            if person is None:
+                raise _another_id()
+            _charge(person, entry.coins)
+        wallet = Wallet.objects.get(pk=entry.wallet_id)
+        line = partial(Entry, wallet=wallet, venue=entry.venue, frees_limit=frees_limit, staff=by)
+        if earlier:
+            if frees_limit:
+                _enter(line(kind=Entry.Kind.FREEING, coins=0, reverses=earlier))
+            return earlier
+        reversal = line(
             kind=Entry.Kind.REVERSAL,
             coins=-entry.coins,
             reward=entry.reward,
+            cost=-entry.cost,
             reverses=entry,
             reason=reason,
             without_photo_id=entry.without_photo_id,
-            frees_limit=person is not None,
-            staff=by,
         )
         _enter(reversal)
-        _move(entry.venue.stock.get(reward=entry.reward), -1, person, entry.coins)
+        _move(entry.venue.stock.get(reward=entry.reward), -1)
         return reversal
+
+
+def _another_id() -> Declined:
+    return Declined(
+        "Not the same ID", "Another number was typed for this reward. Check each digit."
+    )
 
 
 def _require_room(scheme: Scheme, wallet: Wallet, person: Person, price: int) -> None:
@@ -127,11 +152,12 @@ def _enter(entry: Entry) -> None:
     entry.save(force_insert=True)
 
 
-def _move(stock: Stock, count: int, person: Person | None, coins: int) -> None:
+def _move(stock: Stock, count: int) -> None:
     stock.handed += count
     stock.save()
-    if person is None:
-        return
+
+
+def _charge(person: Person, coins: int) -> None:
     person.redeemed += coins
     person.save()
     if connection.vendor == "postgresql":

@@ -5,9 +5,12 @@ at a desk or a door, never together with a respondent's row, and never with an a
 has a time of day.
 """
 
+from typing import Any
+
 from django.db import models
 from django.db.models import F, Q
 
+from coins import money
 from studies.keys import RandomKeyField, random_key
 from studies.models import Event, Study, User, WrittenOnce
 
@@ -41,6 +44,7 @@ class Scheme(models.Model):
         blank=True,
         help_text="What the desk checks and types instead. Leave it empty to allow none.",
     )
+    currency = models.CharField(max_length=3, blank=True, help_text="Its code in ISO 4217.")
     key_check = models.CharField(
         max_length=16, blank=True, help_text="Names the file with the key for ID numbers."
     )
@@ -51,6 +55,10 @@ class Scheme(models.Model):
     def __str__(self) -> str:
         return f"The coin rules of {self.study}"
 
+    def save(self, *args: Any, **options: Any) -> None:
+        self.currency = self.currency or money.currency_in(self.study.time_zone)
+        super().save(*args, **options)
+
     def earned(self, finished_blocks: int) -> int:
         """Return the coins that this many finished blocks earn, up to the cap."""
         return min(finished_blocks * self.per_block, self.cap)
@@ -60,9 +68,7 @@ class Reward(models.Model):
     study = models.ForeignKey(Study, models.CASCADE, related_name="rewards")
     name = models.CharField(max_length=100)
     price = models.PositiveSmallIntegerField("price in coins")
-    cost = models.DecimalField(
-        "cost of one", max_digits=9, decimal_places=2, default=0, help_text="In your currency."
-    )
+    cost = models.DecimalField("cost of one", max_digits=9, decimal_places=2, default=0)
 
     class Meta:
         ordering = ["price", "pk"]
@@ -148,6 +154,7 @@ class Entry(WrittenOnce):
         CREDIT = "credit"
         REDEMPTION = "redemption"
         REVERSAL = "reversal"
+        FREEING = "freeing"  # of the person's limit, after a reversal that was made without the ID
 
     id = RandomKeyField(primary_key=True, default=random_key, help_text="The form's nonce.")
     wallet = models.ForeignKey(Wallet, models.PROTECT, related_name="entries")
@@ -155,10 +162,16 @@ class Entry(WrittenOnce):
     kind = models.CharField(max_length=10, choices=Kind)
     coins = models.SmallIntegerField(help_text="What it adds to the balance.")
     reward = models.ForeignKey(Reward, models.PROTECT, null=True, related_name="entries")
+    cost = models.DecimalField(
+        max_digits=9, decimal_places=2, default=0, help_text="What it adds to the money spent."
+    )
+    seal = models.CharField(
+        max_length=16, blank=True, help_text="Confirms the ID, given that and the wallet's code."
+    )
     without_photo_id = models.BooleanField(default=False)
     reverses = models.OneToOneField("self", models.PROTECT, null=True, related_name="reversal")
     reason = models.CharField(max_length=100, blank=True)
-    frees_limit = models.BooleanField(default=False, help_text="A reversal also reached the ID.")
+    frees_limit = models.BooleanField(default=False, help_text="It also reached the ID’s total.")
     staff = models.ForeignKey(User, models.PROTECT, related_name="+")
     made_on = models.DateField(auto_now_add=True)
 
@@ -167,13 +180,20 @@ class Entry(WrittenOnce):
             models.CheckConstraint(
                 condition=Q(kind="credit", coins__gt=0, reward=None, reverses=None)
                 | Q(kind="redemption", coins__lt=0, reward__isnull=False, reverses=None)
-                | Q(kind="reversal", coins__gt=0, reverses__isnull=False) & ~Q(reason=""),
+                | Q(kind="reversal", coins__gt=0, reverses__isnull=False) & ~Q(reason="")
+                | Q(kind="freeing", coins=0, reward=None, reverses__isnull=False, frees_limit=True),
                 name="entry_is_whole",
             )
         ]
 
     def __str__(self) -> str:
         return f"{self.kind} of {abs(self.coins)}"
+
+    @property
+    def holds_limit(self) -> bool:
+        """Tell whether this is a reversal whose coins still count toward the person's limit."""
+        is_freed = self.frees_limit or Entry.objects.filter(reverses=self).exists()
+        return self.kind == self.Kind.REVERSAL and not is_freed
 
 
 class Person(models.Model):

@@ -34,9 +34,19 @@ def download(request: StaffRequest, table: str) -> FileResponse:
 @staff_page(access.SET_RULES)
 def settings(request: StaffRequest) -> HttpResponse:
     study, by, posted = request.study, request.user, request.POST
+    scheme = rules.scheme_of(study)
     rules_form = RulesForm(posted if "cap" in posted else None, instance=rules.scheme_of(study))
-    reward_form = RewardForm(posted if "price" in posted else None)
-    for form, save in ((rules_form, rules.set_rules), (reward_form, rules.set_reward)):
+    named = {reward.name: reward for reward in study.rewards.all()}
+    changed = named.get(posted.get("name", ""))
+    reward_forms = {
+        reward: RewardForm(
+            posted if "price" in posted and reward == changed else None,
+            currency=scheme.currency,
+            reward=reward,
+        )
+        for reward in (*named.values(), None)
+    }
+    for form, save in ((rules_form, rules.set_rules), (reward_forms[changed], rules.set_reward)):
         if form.is_valid():
             with refusals_on(form):
                 save(study=study, by=by, **form.cleaned_data)
@@ -44,10 +54,10 @@ def settings(request: StaffRequest) -> HttpResponse:
                 return redirect("coin-rules", study.slug)
     venues = list(study.venues.select_related("event").prefetch_related("stock__reward"))
     context = {
-        "scheme": rules.scheme_of(study),
+        "scheme": scheme,
         "rules_form": rules_form,
-        "reward_form": reward_form,
-        "rewards": study.rewards.all(),
+        "reward_form": reward_forms.pop(None),
+        "rewards": reward_forms.items(),
         "venues": venues,
         "has_standing_desk": any(venue.event is None for venue in venues),
         "events_without_desk": study.events.filter(venue=None),
@@ -89,7 +99,8 @@ def open_venue(request: StaffRequest, event_id: int | None = None) -> HttpRespon
 @staff_page(access.SET_RULES)
 def venue(request: StaffRequest, venue_id: int) -> HttpResponse:
     found = get_object_or_404(request.study.venues, pk=venue_id)
-    form = VenueForm(request.POST or None, venue=found)
+    currency = rules.scheme_of(request.study).currency
+    form = VenueForm(request.POST or None, venue=found, currency=currency)
     if form.is_valid():
         with refusals_on(form):
             rules.equip(venue=found, supplied=form.supplied(), by=request.user, **form.limits())

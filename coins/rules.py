@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from decimal import Decimal
 from typing import Any
 
-from coins import access, identity, lock
+from coins import access, identity, lock, money
 from coins.models import Reward, Scheme, Venue
 from studies import audit, closing
 from studies.errors import Refused
@@ -13,11 +13,19 @@ from studies.models import Event, Study, User
 
 def scheme_of(study: Study) -> Scheme:
     """Return the study's coin rules, or the default ones if none are stored."""
-    return Scheme.objects.filter(study=study).first() or Scheme(study=study)
+    stored = Scheme.objects.filter(study=study).first()
+    return stored or Scheme(study=study, currency=money.currency_in(study.time_zone))
 
 
 def set_rules(
-    *, study: Study, per_block: int, cap: int, scope: str, alternative: str, by: User | None
+    *,
+    study: Study,
+    per_block: int,
+    cap: int,
+    scope: str,
+    alternative: str,
+    currency: str = "",
+    by: User | None,
 ) -> None:
     """Change the coin rules. Once they have started, the figures can only go up."""
     access.SET_RULES.require(by, study)
@@ -31,6 +39,7 @@ def set_rules(
         if dearer := study.rewards.filter(price__gt=cap).first():
             raise Refused(f"{dearer} costs more than the cap, so nobody could get it.")
         rules: dict[str, Any] = {"per_block": per_block, "cap": cap, "scope": scope}
+        rules["currency"] = currency or scheme.currency
         changed = Scheme.objects.filter(pk=scheme.pk).exclude(**rules, alternative=alternative)
         if changed.update(**rules, alternative=alternative):
             audit.record("coins.rules_set", study, study=study, by=by, **rules)
@@ -65,13 +74,19 @@ def close(*, study: Study, by: User | None) -> None:
     identity.destroy_key(scheme)
 
 
-def set_reward(*, study: Study, name: str, price: int, cost: Decimal, by: User | None) -> Reward:
-    """Add a reward, or change the one of this name. Earlier entries keep the price then paid."""
+def set_reward(
+    *, study: Study, name: str, price: int, cost: Decimal | None, by: User | None
+) -> Reward:
+    """Add a reward, or change the one of this name. With no `cost`, it keeps the one that it has.
+
+    Earlier entries keep their own price and cost.
+    """
     access.SET_RULES.require(by, study)
     with lock.exclusive(study.pk) as scheme:
         if not 0 < price <= scheme.cap:
             raise Refused(f"A price is from 1 coin to the cap, which is {scheme.cap}.")
         reward = study.rewards.filter(name__iexact=name).first() or Reward(study=study, name=name)
+        cost = reward.cost if cost is None else cost
         if (reward.price, reward.cost) != (price, cost):
             reward.price, reward.cost = price, cost
             reward.save()

@@ -83,6 +83,26 @@ def test_an_undo_without_its_receipt_frees_nobodys_limit(study, fair, at_desk):
     assert books._discrepancies(study, Scheme.objects.get()) == []
 
 
+def test_a_double_tap_on_redeem_and_then_undo_frees_the_limit(fair, at_desk):
+    form = {"code": fair.voucher().code, "reward": fair.bag.pk, "checked": "photo"}
+    _, second = (at_desk("redeem", number="D123-456", **form) for _ in range(2))
+    at_desk("undo", reason="Wrong reward", receipt=second.context["receipt"], **form)
+    assert (Wallet.objects.get().balance, Person.objects.get().redeemed) == (50, 0)
+
+
+def test_the_id_frees_a_limit_after_an_undo_without_it_and_only_once(study, fair, at_desk):
+    fair.redeem(fair.voucher(), fair.pin)
+    fair.redeem(fair.voucher("two"), number="ID-222")
+    entry = fair.redeem(fair.voucher()).entry
+    undo = {"code": fair.voucher().code, "nonce": entry.pk, "reason": "Reward returned"}
+    assert "Free 30 coins of their limit" in at_desk("undo", **undo).text
+    assert "Not the same ID" in at_desk("undo", number="ID-222", **undo).text
+    for _ in range(2):
+        assert "no longer count" in at_desk("undo", number="d123456", **undo).text
+        assert sorted(Person.objects.values_list("redeemed", flat=True)) == [10, 30]
+    assert books._discrepancies(study, Scheme.objects.get()) == []
+
+
 def test_reloading_the_door_does_not_wave_a_second_person_in(fair, at_desk):
     pages = [at_desk("admit", code=fair.voucher().code).text for _ in range(2)]
     assert ["Let them in" in page for page in pages] == [True, False]

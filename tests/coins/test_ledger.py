@@ -1,6 +1,8 @@
 import random
 from collections import Counter
-from contextlib import suppress
+from contextlib import nullcontext, suppress
+from dataclasses import dataclass
+from decimal import Decimal
 
 import pytest
 
@@ -99,28 +101,96 @@ def test_closing_destroys_the_key_and_a_lost_key_is_never_replaced(study, fair, 
         fair.redeem(fair.voucher())
 
 
+def undo_by_id(fair, staff, entry, number, secret="one"):
+    key = ledger.payer_of(entry=entry, voucher=fair.voucher(secret), number=number, by=staff.field)
+    return ledger.reverse(entry=entry, person_key=key, reason=WHY, by=staff.field)
+
+
+def test_the_id_frees_the_limit_of_the_event_at_which_it_was_charged(study, fair, staff):
+    rules.set_rules(study=study, per_block=10, cap=50, scope="event", alternative="", by=None)
+    standing = rules.open_venue(study=study, event=None, by=None)
+    rules.equip(venue=standing, supplied={fair.pin: 1}, by=None)
+    fair.redeem(fair.voucher(), fair.pin, at=standing)
+    undo_by_id(fair, staff, fair.redeem(fair.voucher()).entry, "d 123 456")
+    assert sorted(Person.objects.values_list("redeemed", flat=True)) == [0, 10]
+
+
+def test_an_entry_without_a_seal_frees_no_more_than_the_id_has_redeemed(fair, staff):
+    fair.redeem(fair.voucher("two"), fair.pin, "ID-222")
+    entry = fair.redeem(fair.voucher()).entry
+    entry.seal = ""
+    for number in ("ID-222", "never shown"):
+        with pytest.raises(Declined, match="Not the same ID"):
+            undo_by_id(fair, staff, entry, number)
+    undo_by_id(fair, staff, entry, "D123-456")
+    assert sorted(Person.objects.values_list("redeemed", flat=True)) == [0, 10]
+
+
+def test_seals_join_no_two_entries(fair):
+    assert len({fair.redeem(fair.voucher(), fair.pin).entry.seal for _ in range(3)}) == 3
+
+
+@dataclass
+class Sale:
+    """What the ledger should know of one handover."""
+
+    entry: Entry
+    secret: str
+    number: str
+    price: int
+    cost: Decimal
+    is_undone: bool = False
+    is_freed: bool = False
+
+
 @pytest.mark.parametrize("seed", range(4))
-def test_random_vouchers_redemptions_and_reversals_keep_the_books(study, fair, staff, seed):
-    rng, handovers, shown = random.Random(seed), {}, Counter()
-    for _ in range(80):
-        secret, number = rng.choice("abcdef"), rng.choice(["ID-1", "id 1", "ID-22", "ID-333"])
-        if handovers and rng.random() < 0.25:
-            undo(handovers.pop(rng.choice(list(handovers)))[0], staff)
-        else:
-            voucher = fair.voucher(secret, rng.randrange(0, 80, 10))
-            shown[secret] = max(shown[secret], min(voucher.total, 50))
-            with suppress(Declined):
-                handover = fair.redeem(voucher, rng.choice([fair.pin, fair.bag]), f"{number}0")
-                handovers[handover.entry.pk] = (handover, secret)
-        for wallet, total in shown.items():
-            spent = sum(
-                each.entry.reward.price for each, own in handovers.values() if own == wallet
-            )
-            balance = Wallet.objects.get(pk=fair.voucher(wallet).key("row")).balance
-            assert 0 <= balance == total - spent <= 50
-    assert Entry.objects.filter(kind="reversal").exists()
-    assert max(Person.objects.values_list("redeemed", flat=True)) <= 50
-    assert books._discrepancies(study, rules.scheme_of(study)) == []
+def test_random_sales_double_taps_undos_and_new_prices_keep_the_books(study, fair, staff, seed):
+    rng, sales, shown = random.Random(seed), [], Counter()
+    numbers, scheme = ["ID-11", "ID-22", "ID-33", "ID-44"], rules.scheme_of(study)
+    terms = {fair.pin: (10, Decimal("2.50")), fair.bag: (30, Decimal("2.50"))}
+
+    def sell():
+        secret, number, reward = rng.choice("abcdef"), rng.choice(numbers), rng.choice(list(terms))
+        voucher = fair.voucher(secret, rng.randrange(0, 80, 10))
+        shown[secret] = max(shown[secret], min(voucher.total, 50))
+        with suppress(Declined):
+            entry = fair.redeem(voucher, reward, number).entry
+            sales.append(Sale(entry, secret, number, *terms[reward]))
+
+    def change_terms():
+        reward, price = rng.choice(list(terms)), rng.randrange(5, 35, 5)
+        cost = rng.choice([None, Decimal(rng.randrange(900)) / 100])
+        rules.set_reward(study=study, name=reward.name, price=price, cost=cost, by=None)
+        terms[reward] = price, terms[reward][1] if cost is None else cost
+
+    def tap_again_and_undo():
+        sale = rng.choice(sales)
+        number = rng.choice([sale.number, rng.choice(numbers)])
+        undo(fair.redeem(fair.voucher(sale.secret, 0), number=number, nonce=sale.entry.pk), staff)
+        sale.is_undone = True
+        sale.is_freed |= number == sale.number
+
+    def undo_with_an_id():
+        sale, number = rng.choice(sales), rng.choice(numbers)
+        with nullcontext() if number == sale.number else pytest.raises(Declined):
+            undo_by_id(fair, staff, sale.entry, number.lower(), sale.secret)
+            sale.is_undone = sale.is_freed = True
+
+    steps = [sell, change_terms, tap_again_and_undo, undo_with_an_id]
+    for _ in range(90):
+        rng.choices(steps, [4, 1, 2, 3])[0]() if sales else sell()
+        kept = [sale for sale in sales if not sale.is_undone]
+        balances = dict(Wallet.objects.values_list("pk", "balance"))
+        for secret, total in shown.items():
+            spent = sum(sale.price for sale in kept if sale.secret == secret)
+            assert 0 <= balances[fair.voucher(secret).key("row")] == total - spent
+        totals = dict(Person.objects.values_list("pk", "redeemed"))
+        for number in numbers:
+            charged = sum(s.price for s in sales if s.number == number and not s.is_freed)
+            assert totals.get(identity.person_key(scheme, fair.venue, number), 0) == charged <= 50
+    assert books.books_of(study).spent == sum(sale.cost for sale in kept)
+    assert set(Entry.objects.values_list("kind", flat=True)) == set(Entry.Kind)
+    assert books._discrepancies(study, scheme) == []
 
 
 @pytest.mark.parametrize(

@@ -44,9 +44,9 @@ def test_it_succeeds_once_and_twice_without_the_guard(
             meeting.wait()
         enter(entry)
 
-    def move_one_by_one(*what, move=ledger._move):
+    def charge_one_by_one(*what, charge=ledger._charge):
         with one_by_one:
-            move(*what)
+            charge(*what)
 
     def desk(shown):
         try:
@@ -57,7 +57,7 @@ def test_it_succeeds_once_and_twice_without_the_guard(
             connection.close()
 
     monkeypatch.setattr(ledger, "_enter", meet_then_enter)
-    monkeypatch.setattr(ledger, "_move", move_one_by_one)
+    monkeypatch.setattr(ledger, "_charge", charge_one_by_one)
     if not is_guarded:
         monkeypatch.setattr(lock, "exclusive", unguarded)
     with ThreadPoolExecutor(2) as pool:
