@@ -27,6 +27,7 @@ class Costs:
     each: Spending
     total: Spending
     unpaid_blocks: int  # of each person's, which come after the cap on coins
+    currency: str
 
 
 def costs_of(study: Study, found: Forecast, coin_cost: float | None) -> Costs:
@@ -40,6 +41,7 @@ def costs_of(study: Study, found: Forecast, coin_cost: float | None) -> Costs:
         Spending(answers, found.minutes, coins, money),
         Spending(found.answers, found.minutes * people, coins * people, money and money * people),
         blocks - round_up(coins / scheme.per_block) if scheme.per_block else 0,
+        scheme.currency,
     )
 
 

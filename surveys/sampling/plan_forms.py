@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 
+from coins.rules import scheme_of
 from items.kinds import KINDS, USUAL
 from studies.models import Study
 from surveys.assignment import dif_audit, wanted
@@ -73,15 +74,15 @@ class PlanForm(forms.Form):
         help_text="To checks, skips and excluded respondents.",
     )
     coin_cost = forms.FloatField(
-        label="Cost of one coin",
         min_value=0,
         max_value=1_000_000,
         required=False,
-        help_text="In your currency. It starts from your dearest reward.",
+        help_text="It starts from your dearest reward.",
     )
 
     def __init__(self, data: Mapping[str, str] | None, *, study: Study) -> None:
         super().__init__(data, initial=starting_values(study))
+        self.fields["coin_cost"].label = f"Cost of one coin, in {scheme_of(study).currency}"
         for kind in OTHER_KINDS:
             label = KINDS[kind].label
             self.fields[f"{kind}_items"] = forms.IntegerField(

@@ -72,7 +72,9 @@ def test_coins_stop_at_the_cap_and_money_follows_the_dearest_reward(client, stud
     study.rewards.create(name="Tea", price=10, cost=1)
     study.rewards.create(name="Meal", price=50, cost=8)
     cost = fields_of(client.get(PLANNER))["coin_cost"]
-    costs = client.get(address(**PAPER | {"minutes": 45, "coin_cost": cost})).context["costs"]
+    page = client.get(address(**PAPER | {"minutes": 45, "coin_cost": cost}))
+    assert all(shown in page.text for shown in ("$16.00", "$96,000<", "Cost of one coin, in USD"))
+    costs = page.context["costs"]
     assert (costs.each.coins, costs.total.coins, costs.unpaid_blocks) == (100, 600_000, 5)
     assert (costs.each.money, costs.total.money) == pytest.approx((16, 96_000))
 
