@@ -15,16 +15,19 @@ function isHand({ width, height, pressure, pointerType }) {
 
 // The form holds `.step`s, a `[data-back]` button and a submit button `[data-next]`.
 // A tap on a radio goes on if `isComplete(step, radio)`. `mayLeave(step)` can hold a step back.
+// An unticked `[data-by-tap]` checkbox turns that off.
 // `onShow(place, isByTap)` follows each change of step. `onFinish` replaces the form's submission.
 function stepper(form, { first = 0, isComplete = () => true, mayLeave = () => true, onShow, onFinish } = {}) {
   const steps = [...form.querySelectorAll(".step")];
   const [back, next] = ["[data-back]", "[data-next]"].map((each) => form.querySelector(each));
   const progress = document.querySelector("progress[data-progress]");
+  const byTap = document.querySelector("[data-by-tap]");
   const finishWords = next.textContent;
-  let [at, settledAt, touchedAt, isByHand, timer] = [first, 0, -Infinity, false, 0];
+  let [at, isByHand, timer, settling] = [first, false, 0, 0];
+  const halt = () => clearTimeout(timer);
 
   function show(place, isByTap = false) {
-    clearTimeout(timer);
+    halt();
     at = place;
     steps.forEach((step, each) => (step.hidden = each !== at));
     back.hidden = at === 0;
@@ -33,7 +36,12 @@ function stepper(form, { first = 0, isComplete = () => true, mayLeave = () => tr
     onShow?.(at, isByTap);
   }
 
-  const settle = () => (settledAt = performance.now() + DOUBLE_TAP_MS);
+  // The stylesheet lets no tap reach a form that is settling.
+  function settle() {
+    clearTimeout(settling);
+    form.classList.add("settling");
+    settling = setTimeout(() => form.classList.remove("settling"), DOUBLE_TAP_MS);
+  }
 
   function go(place, isByTap) {
     show(place, isByTap);
@@ -42,39 +50,35 @@ function stepper(form, { first = 0, isComplete = () => true, mayLeave = () => tr
     scrollTo(0, 0);
   }
 
+  function onward() {
+    if (at === steps.length - 1) form.requestSubmit(next);
+    else if (mayLeave(steps[at])) go(at + 1, true);
+  }
+
   function advance(delay = SEEING_MS) {
-    clearTimeout(timer);
-    timer = setTimeout(() => (at === steps.length - 1 ? form.requestSubmit(next) : mayLeave(steps[at]) && go(at + 1, true)), delay);
+    halt();
+    timer = setTimeout(onward, delay);
   }
 
-  function onClick(event) {
-    const { target, timeStamp } = event;
-    const isTap = timeStamp - touchedAt < 1000;
-    if (isTap && touchedAt < settledAt) {
-      event.preventDefault();
-      event.stopPropagation();
-    } else if (target.type === "radio") {
-      clearTimeout(timer);
-      if (isTap && isComplete(steps[at], target)) advance();
-    }
-  }
-
-  form.addEventListener("pointerup", (event) => event.isPrimary && isByHand && (touchedAt = event.timeStamp));
-  form.addEventListener("pointerdown", (event) => {
-    isByHand = isHand(event);
-    touchedAt = -Infinity;
-  });
+  form.addEventListener("pointerdown", (event) => (isByHand = isHand(event)));
+  form.addEventListener("pointercancel", () => (isByHand = false));
   // Arrow keys click on each radio that they pass, so a key ends whatever a tap began.
   addEventListener("keydown", () => {
-    touchedAt = -Infinity;
-    clearTimeout(timer);
-  }, true);
-  form.addEventListener("click", onClick, true);
+    isByHand = false;
+    halt();
+  });
+  form.addEventListener("click", ({ target }) => {
+    if (target.type !== "radio") return;
+    halt();
+    if (isComplete(steps[at], target) && isByHand && byTap?.checked !== false) advance();
+    isByHand = false;
+  });
+  byTap?.addEventListener("change", halt);
   back.addEventListener("click", () => go(Math.max(at - 1, 0)));
   form.addEventListener("submit", (event) => {
     if (event.submitter && event.submitter !== next) return;
-    clearTimeout(timer);
-    if (!mayLeave(steps[at])) return event.preventDefault();
+    halt();
+    if (form.classList.contains("settling") || !mayLeave(steps[at])) return event.preventDefault();
     const isLast = at === steps.length - 1;
     if (isLast && !onFinish) return;
     event.preventDefault();
@@ -85,7 +89,9 @@ function stepper(form, { first = 0, isComplete = () => true, mayLeave = () => tr
   for (const step of steps) step.tabIndex = -1;
   form.classList.add("stepped");
   show(first);
-  return { advance, settle, halt: () => clearTimeout(timer) };
+  // The tap that opened this page may have been a double one too.
+  settle();
+  return { advance, settle, halt };
 }
 
 document.querySelectorAll("form[data-steps]").forEach((form) => stepper(form));
