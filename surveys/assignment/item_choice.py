@@ -35,6 +35,7 @@ class Pool:
     study_id: int
     respondent_id: int
     language: str | None
+    held: tuple[int, ...] = ()  # the items of their spare blocks, which count as seen
 
     def least_covered(self, kind: str, count: int, *, unseen: bool = True) -> list[Choice]:
         """Return up to `count` live items of a kind, least effective size first."""
@@ -69,6 +70,9 @@ class Pool:
     ) -> list[Choice]:
         if unseen:
             where, values = where + _UNSEEN, [*values, self.respondent_id]
+        if unseen and self.held:
+            where += f" AND t.item_id NOT IN ({sql.marks(self.held)})"
+            values = [*values, *self.held]
         if self.language:
             where, values = where + _TRANSLATED, [*values, self.language]
         return [Choice(*row) for row in sql.rows(f"{_LIVE} AND {where} {ending}", *values)]

@@ -2,7 +2,7 @@
 
 from surveys.models.design import Consent, EthicsApproval, Level, Stratum, Survey
 from surveys.models.fieldwork import Link, Ticket, Wave
-from surveys.models.respondents import Answer, Block, Lease, Respondent, Tombstone
+from surveys.models.respondents import Answer, Block, Lease, Respondent, Spare, Tombstone
 
 __all__ = [
     "Answer",
@@ -13,6 +13,7 @@ __all__ = [
     "Level",
     "Link",
     "Respondent",
+    "Spare",
     "Stratum",
     "Survey",
     "Ticket",

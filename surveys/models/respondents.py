@@ -96,6 +96,28 @@ class Lease(models.Model):
         return "A lease"
 
 
+class Spare(models.Model):
+    """Store a block that was dealt ahead and is not known to be opened. It has no answers yet."""
+
+    id = keys.RandomKeyField(primary_key=True, help_text="Its block's, once it is opened.")
+    respondent = models.ForeignKey(Respondent, models.CASCADE, related_name="spares")
+    wave = models.ForeignKey(Wave, models.PROTECT, related_name="spares")
+    turn = models.PositiveIntegerField(help_text="Orders one respondent's spares.")
+    language = models.CharField(max_length=12)
+    weight = models.FloatField(help_text="What it adds to tallies while it is leased.")
+    questions = models.JSONField(help_text="The fields of a `Dealt` for each.")
+    leased_until = models.DateTimeField(
+        null=True, db_index=True, help_text="Emptied when its lease ends."
+    )
+
+    def __str__(self) -> str:
+        return "A spare block"
+
+    @property
+    def revision_ids(self) -> list[int]:
+        return [revision for _, revision, *_ in self.questions]
+
+
 class Answer(models.Model):
     """Store one question put to one respondent. The row is made when its block is handed out."""
 

@@ -15,7 +15,7 @@ from items.kinds import CHOICES
 from studies.keys import KEY_BITS
 from studies.models import Study
 from surveys import sql
-from surveys.assignment import leases
+from surveys.assignment import leases, spares
 from surveys.kinds import ASKING
 from surveys.kinds.base import Asking, NotAsked
 from surveys.models import Answer
@@ -31,6 +31,7 @@ _COMPREHENSION = frozenset(["", *Answer.Comprehension.values])
 
 _STUDY = """
 SELECT w.study_id FROM surveys_block b JOIN surveys_wave w ON w.id = b.wave_id WHERE b.id = %s
+UNION SELECT w.study_id FROM surveys_spare s JOIN surveys_wave w ON w.id = s.wave_id WHERE s.id = %s
 """
 # The block's standing, with each of the questions named; a row of nulls if it has none of them.
 _STANDING = """
@@ -138,9 +139,12 @@ def save(*, block_id: int, said: Mapping[int, Said], finish: bool = False) -> in
     Finishing counts what was never answered as skipped.
     """
     if connection.features.has_select_for_update:
-        for (study_id,) in sql.rows(_STUDY, block_id):
+        for (study_id,) in sql.rows(_STUDY, block_id, block_id):
             sql.lock_survey(study_id)
-    standing = sql.rows(_STANDING.format(positions=sql.marks(said)), *said, block_id)
+    statement = _STANDING.format(positions=sql.marks(said))
+    if not (standing := sql.rows(statement, *said, block_id)):
+        spares.open_late(block_id)
+        standing = sql.rows(statement, *said, block_id)
     if not standing:
         raise UnknownBlock(block_id)
     key, is_finished, lease, *terms = standing[0][:6]

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 from studies.access import outside_studies
 from studies.keys import KEY_BITS
 from surveys import keys
-from surveys.models import Block
+from surveys.models import Block, Spare
 from surveys.respondent import answers, cookies, questions, withdrawal
 from surveys.respondent.errors import NotNow, TurnedDown, UnknownBlock
 from surveys.respondent.views import reached_page
@@ -80,7 +80,8 @@ def _store(
     except UnknownBlock as unknown:
         (visit, _), block_id = visit_of(request, link), unknown.block_id
         # The site's key has changed, but the browser's secret shows that the block is theirs.
-        if Block.objects.filter(pk=block_id, respondent=visit.key).exists():
+        own = {"pk": block_id, "respondent": visit.key}
+        if Block.objects.filter(**own).exists() or Spare.objects.filter(**own).exists():
             return answers.save(block_id=block_id, said=said, finish=finish)
         key, whose = visit.key, form.get("whose", "")
         if whose.isdecimal() and len(whose) < 20 and int(whose).bit_length() <= KEY_BITS:

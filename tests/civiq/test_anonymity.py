@@ -14,6 +14,7 @@ from tests.fixtures.classes import CLASSES, COINS, PEOPLE, RESPONDENTS
 from tests.fixtures.study import JOIN, Phone
 
 ADDRESS, AGENT, ID_NUMBER = "203.0.113.77", "TellTalePhone/9.1", "ZX9-4471-8825"
+LEASES = ("surveys.Lease.expires_at", "surveys.Spare.leased_until")
 
 
 def models_in(*classes):
@@ -34,7 +35,7 @@ def test_rows_about_people_have_random_keys_no_time_of_day_and_no_link_between_t
             assert isinstance(model._meta.pk, keys.RandomKeyField), model
             for field in model._meta.concrete_fields:
                 is_clock = isinstance(field, models.DateTimeField | models.TimeField)
-                assert not is_clock or model._meta.label == "surveys.Lease", field
+                assert not is_clock or str(field) in LEASES, field
                 assert field.related_model not in models_in(other), field
     for model in set(apps.get_models()) - set(models_in(*PEOPLE)):
         assert not {field.related_model for field in model._meta.fields} & set(models_in(*PEOPLE))

@@ -77,5 +77,5 @@ def test_each_step_takes_few_queries(new_phone, count_queries):
         "handing out": count_queries(phone.another_block),
     }
     locks = 2 * connection.features.has_select_for_update
-    most = {"block page": 5, "save": 4, "finish": 13, "thanks page": 8, "handing out": 18}
+    most = {"block page": 5, "save": 4, "finish": 13, "thanks page": 8, "handing out": 20}
     assert all(counts[step] <= most[step] + locks for step in most), counts

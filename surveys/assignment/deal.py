@@ -1,0 +1,138 @@
+"""Deal a respondent the questions of one block, and store them.
+
+Call these with the survey locked.
+"""
+
+import json
+import random
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+from items.translations import lookup
+from items.wording import Wording
+from studies.errors import Refused
+from surveys import keys, sql
+from surveys.assignment import leases, mix, tallies
+from surveys.assignment.item_choice import Choice, Pool, choose
+from surveys.assignment.places import Sample
+from surveys.kinds import ASKING, LONG
+from surveys.models import Link, Respondent, Survey
+
+_ASK = """
+INSERT INTO surveys_answer (id, respondent_id, block_id, position, item_id, revision_id,
+    translation_id, language, repeat, part, "order", status, comprehension, turn)
+VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, 'pending', '', 0)
+"""
+
+
+class QuotaFull(Refused):
+    pass
+
+
+class Dealt(NamedTuple):
+    """Describe one question as it is to be put to one person."""
+
+    item_id: int
+    revision_id: int
+    kind: str
+    translation_id: int | None
+    part: int
+    order: list[int]
+
+
+def pool_of(respondent: Respondent, link: Link, language: str) -> Pool:
+    """Return the items that this respondent can be given in a language."""
+    return Pool(link.study.pk, respondent.pk, None if language == link.study.language else language)
+
+
+def questions(
+    pool: Pool, survey: Survey, rng: random.Random, *, is_short: bool = False
+) -> list[Dealt]:
+    """Return the questions of a new block; none once the pool is empty."""
+    by_mix = partial(choose, pool, size=survey.block_size, check_rate=survey.check_rate, rng=rng)
+
+    def allowed(shares: mix.Shares) -> mix.Shares:
+        return {q: share for q, share in shares.items() if not (is_short and q.kind in LONG)}
+
+    # The stored mix may not know yet of the only kind that is left for this person.
+    choices = by_mix(allowed(mix.current(survey.pk, rng))) or by_mix(allowed(mix.afresh(survey.pk)))
+    return worded(_shuffled(choices, rng), pool.language) if choices else []
+
+
+def worded(dealt: Sequence[Dealt], language: str | None) -> list[Dealt]:
+    """Return those of the questions that exist in a language, which is None for the study's own."""
+    if language is None:
+        return [each._replace(translation_id=None) for each in dealt]
+    found = lookup.approved([each.revision_id for each in dealt], language)
+    return [
+        each._replace(translation_id=found[each.revision_id].pk)
+        for each in dealt
+        if each.revision_id in found
+    ]
+
+
+def admit(respondent: Respondent, link: Link) -> float:
+    """Reserve their place if they have none, and give their provisional weight."""
+    if link.wave.is_pilot:
+        return 0
+    sample = Sample.of(link.study.pk)
+    if not leases.reserve_place(respondent, sample):
+        raise QuotaFull("A hard quota on one of this respondent’s levels is full.")
+    joined_by = link if respondent.link_id == link.pk else respondent.link
+    if joined_by.exclusion:
+        return 0
+    base = tallies.base(respondent.probability, joined_by.mean_base_weight)
+    return tallies.as_stored(base * sample.weight(respondent.demographics or {}))
+
+
+def store(
+    dealt: Sequence[Dealt],
+    *,
+    block_id: int,
+    respondent_id: int,
+    wave_id: int,
+    number: int,
+    weight: float,
+    language: str,
+) -> None:
+    """Store a block, with a pending answer to each question. It is not yet leased or tallied."""
+    sql.run(
+        "INSERT INTO surveys_block (id, respondent_id, wave_id, number, weight, is_finished)"
+        " VALUES (%s, %s, %s, %s, %s, %s)",
+        *(block_id, respondent_id, wave_id, number, weight, False),
+    )
+    # Keys that are neighbours put a block's rows on one page of the table, however large it is.
+    first_key = keys.random_key() // 2
+    sql.run_each(
+        _ASK,
+        (
+            (
+                *(first_key + position, respondent_id, block_id, position),
+                *(each.item_id, each.revision_id, each.translation_id, language),
+                number if each.kind == "attention" else 0,
+                *(each.part, json.dumps(each.order)),
+            )
+            for position, each in enumerate(dealt, start=1)
+        ),
+    )
+
+
+def _shuffled(choices: list[Choice], rng: random.Random) -> list[Dealt]:
+    """Draw each question's part, and the order of its options."""
+    revisions = [choice.revision_id for choice in choices]
+    found = sql.rows(
+        "SELECT id, text, options, details FROM items_revision"
+        f" WHERE id IN ({sql.marks(revisions)})",
+        *revisions,
+    )
+    wordings = {
+        pk: Wording(
+            text, json.loads(options), details=json.loads(details) if details != "{}" else {}
+        )
+        for pk, text, options, details in found
+    }
+    return [
+        Dealt(item, revision, kind, None, *ASKING[kind].deal(wordings[revision], rng))
+        for item, revision, kind in choices
+    ]

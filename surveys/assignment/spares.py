@@ -1,0 +1,127 @@
+"""Deal blocks ahead, for a phone to open when it has no signal.
+
+A spare becomes a block only when it is opened, so until then nothing counts it as asked. Its lease
+keeps others off its items for a while. The spare itself outlasts that, since it may have been
+answered on a phone that has not been heard from.
+"""
+
+import random
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+
+from django.utils import timezone
+
+from surveys import keys, sql
+from surveys.assignment import deal, leases, tallies
+from surveys.assignment.deal import Dealt
+from surveys.assignment.item_choice import Pool
+from surveys.models import Link, Respondent, Spare
+
+AHEAD = 5
+# Counting outdated ones that no phone has given back.
+MOST_HELD = 4 * AHEAD
+
+_STANDING = """
+SELECT r.place, MAX(b.number) FROM surveys_respondent r
+JOIN surveys_block b ON b.respondent_id = r.id WHERE r.id = %s GROUP BY r.place
+"""
+
+
+def of(respondent_id: int) -> list[Spare]:
+    """Return a respondent's spares, in the order in which they are to be opened."""
+    if not sql.rows("SELECT 1 FROM surveys_spare WHERE respondent_id = %s LIMIT 1", respondent_id):
+        return []
+    return list(Spare.objects.filter(respondent=respondent_id).order_by("turn"))
+
+
+def questions_of(spare: Spare) -> list[Dealt]:
+    """Return a spare's questions as they were dealt."""
+    return [Dealt(*each) for each in spare.questions]
+
+
+def as_fielded(spare: Spare, language: str | None) -> list[Dealt]:
+    """Return a spare's questions in a language; none if any is untranslated or out of the field."""
+    revisions = spare.revision_ids
+    statement = "SELECT 1 FROM surveys_tally WHERE is_live AND revision_id IN ({})"
+    live = sql.rows(statement.format(sql.marks(revisions)), *revisions)
+    dealt = deal.worded(questions_of(spare), language)
+    return dealt if len(live) == len(dealt) == len(revisions) else []
+
+
+def without(pool: Pool, held: Iterable[Spare]) -> Pool:
+    """Return the pool less the items of some spares, so that nobody is asked an item twice."""
+    return replace(pool, held=tuple(q.item_id for spare in held for q in questions_of(spare)))
+
+
+@sql.writing()
+def top_up(
+    *, respondent: Respondent, link: Link, language: str, rng: random.Random | None = None
+) -> list[Spare]:
+    """Return the spares that suit this wave and language, after dealing up to `AHEAD` of them.
+
+    Only someone who has had a block, and has a place in the sample, is dealt any.
+    """
+    survey, rng = link.study.survey, rng or random.Random()
+    sql.lock_survey(survey.pk)
+    leases.expire(survey.pk)
+    if not (standing := sql.rows(_STANDING, respondent.pk)):
+        return []
+    respondent.place = standing[0][0]
+    pool, held = deal.pool_of(respondent, link, language), of(respondent.pk)
+    current = [
+        spare
+        for spare in held
+        if (spare.wave_id, spare.language) == (link.wave_id, language)
+        and as_fielded(spare, pool.language) == questions_of(spare)
+    ]
+    has_place = link.wave.is_pilot or respondent.place in leases.TAKEN
+    while has_place and len(current) < AHEAD and len(held) < MOST_HELD:
+        if not (dealt := deal.questions(without(pool, held), survey, rng, is_short=True)):
+            break
+        spare = Spare.objects.create(
+            pk=keys.random_key(),
+            respondent=respondent,
+            wave=link.wave,
+            turn=held[-1].turn + 1 if held else 1,
+            language=language,
+            weight=deal.admit(respondent, link),
+            questions=dealt,
+            leased_until=timezone.now() + leases.LEASE,
+        )
+        tallies.add(spare.revision_ids, spare.weight, rng)
+        held.append(spare)
+        current.append(spare)
+    return current
+
+
+@sql.writing()
+def give_back(*, respondent: Respondent, ids: Collection[int]) -> None:
+    """Delete those of a respondent's spares that their phone has thrown away unopened."""
+    sql.lock_survey(respondent.study_id)
+    discard(spare for spare in of(respondent.pk) if spare.pk in ids)
+
+
+def discard(spares: Iterable[Spare]) -> None:
+    """Delete spares, and take them off the tallies. Call this with the survey locked."""
+    for spare in spares:
+        leases.end_spare(spare)
+        sql.run("DELETE FROM surveys_spare WHERE id = %s", spare.pk)
+
+
+def open_late(block_id: int) -> None:
+    """Make a block of the spare with this id, if there is one, since its answers have arrived.
+
+    Call this with the survey locked. The block has no lease yet.
+    """
+    if spare := Spare.objects.filter(pk=block_id).first():
+        ((_, number),) = sql.rows(_STANDING, spare.respondent_id) or [(None, 0)]
+        discard([spare])
+        deal.store(
+            questions_of(spare),
+            block_id=block_id,
+            respondent_id=spare.respondent_id,
+            wave_id=spare.wave_id,
+            number=number + 1,
+            weight=spare.weight,
+            language=spare.language,
+        )
