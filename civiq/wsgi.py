@@ -21,7 +21,7 @@ from civiq.web.misconfiguration import explain
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "civiq.settings")
 site = get_wsgi_application()
 
-from surveys.respondent import views  # noqa: E402  (models need the apps loaded)
+from surveys.respondent import save_views  # noqa: E402  (models need the apps loaded)
 
 _SAVE = re.compile(r"/join/[-a-zA-Z0-9_]+/save/")
 _CHARSET = re.compile(r";\s*charset\b[^;]*", re.IGNORECASE)
@@ -29,7 +29,7 @@ _CHARSET = re.compile(r";\s*charset\b[^;]*", re.IGNORECASE)
 
 def _save(request: HttpRequest) -> HttpResponse:
     connection.close_if_unusable_or_obsolete()
-    return views.save(request, link=request.path_info.split("/")[2])
+    return save_views.save(request, link=request.path_info.split("/")[2])
 
 
 # A save has no use for routing, static files, sessions, staff accounts or messages, and nearly
