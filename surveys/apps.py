@@ -11,6 +11,7 @@ class SurveysConfig(PartedConfig):
         "language": "models panels urls",
         "sampling": "models panels urls",
         "quality": "models panels urls",
+        "pace": "models tasks",
         "assignment": "models tasks receivers",
         "closing": "tasks receivers",
     }

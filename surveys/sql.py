@@ -6,6 +6,7 @@ Building a query costs the ORM ten times what running one of these costs the dat
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
+from datetime import datetime
 from functools import cache
 from itertools import islice
 from typing import Any
@@ -40,6 +41,11 @@ def run_each(statement: str, values: Iterable[Sequence[Any]]) -> None:
 def marks(values: Iterable[object]) -> str:
     """Return the placeholders of an IN list."""
     return ", ".join("%s" for _ in values) or "NULL"
+
+
+def moment(time: datetime) -> object:
+    """Return a time as the database stores it."""
+    return connection.ops.adapt_datetimefield_value(time)
 
 
 def instances(models: tuple[type[Model], ...], source: str, *values: Any) -> list[Any]:

@@ -4,9 +4,9 @@ Call these with the survey locked.
 """
 
 import random
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, timedelta
 
-from django.db import connection, transaction
+from django.db import transaction
 from django.utils import timezone
 
 from surveys import keys, sql
@@ -25,7 +25,7 @@ def start(block_id: int, *, is_first: bool) -> None:
         "INSERT INTO surveys_lease (id, block_id, expires_at, is_first) VALUES (%s, %s, %s, %s)",
         keys.random_key(),
         block_id,
-        _stored(timezone.now() + LEASE),
+        sql.moment(timezone.now() + LEASE),
         is_first,
     )
 
@@ -85,12 +85,12 @@ def expire(study_id: int) -> None:
     for (block_id,) in sql.rows(
         "SELECT l.block_id FROM surveys_lease l WHERE l.expires_at < %s AND %s = (SELECT w.study_id"
         " FROM surveys_block b JOIN surveys_wave w ON w.id = b.wave_id WHERE b.id = l.block_id)",
-        _stored(timezone.now()),
+        sql.moment(timezone.now()),
         study_id,
     ):
         end(block_id, is_finished=False)
     now = timezone.now()
-    if sql.rows("SELECT 1 FROM surveys_spare WHERE leased_until < %s LIMIT 1", _stored(now)):
+    if sql.rows("SELECT 1 FROM surveys_spare WHERE leased_until < %s LIMIT 1", sql.moment(now)):
         for spare in Spare.objects.filter(leased_until__lt=now, wave__study=study_id):
             end_spare(spare)
 
@@ -128,7 +128,3 @@ def _unanswered(block_id: int) -> list[int]:
         "SELECT revision_id FROM surveys_answer WHERE block_id = %s AND status <> 'answered'"
     )
     return [revision for (revision,) in sql.rows(statement, block_id)]
-
-
-def _stored(moment: datetime) -> object:
-    return connection.ops.adapt_datetimefield_value(moment)

@@ -9,6 +9,7 @@ from surveys.assignment.deal import QuotaFull as QuotaFull
 from surveys.assignment.deal import pool_of as pool_of
 from surveys.assignment.item_choice import Pool
 from surveys.models import Link, Respondent, Survey
+from surveys.pace import stopwatches
 
 
 @sql.writing()
@@ -64,4 +65,7 @@ def _next(pool: Pool, survey: Survey, rng: random.Random) -> tuple[int, list[Dea
         # Outdated spares hold all that is left, so a phone that never came back gives them up.
         spares.discard(held)
         dealt = deal.questions(pool, survey, rng)
-    return keys.random_key(), dealt
+    block_id = keys.random_key()
+    if dealt:  # A spare has been timed since it was dealt.
+        stopwatches.start(block_id, key=pool.respondent_id)
+    return block_id, dealt

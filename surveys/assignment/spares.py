@@ -16,6 +16,7 @@ from surveys.assignment import deal, leases, tallies
 from surveys.assignment.deal import Dealt
 from surveys.assignment.item_choice import Pool
 from surveys.models import Link, Respondent, Spare
+from surveys.pace import stopwatches
 
 AHEAD = 5
 # Counting outdated ones that no phone has given back.
@@ -89,6 +90,7 @@ def top_up(
             leased_until=timezone.now() + leases.LEASE,
         )
         tallies.add(spare.revision_ids, spare.weight, rng)
+        stopwatches.start(spare.pk, key=respondent.pk)
         held.append(spare)
         current.append(spare)
     return current

@@ -5,6 +5,7 @@ import time
 from studies.jobs.chores import EVERY_SECONDS, chore
 from studies.models import Study
 from surveys.dashboard import snapshots
+from surveys.pace import surges
 from surveys.quality import settings, summary
 from surveys.sampling import pilot
 
@@ -26,7 +27,8 @@ def refresh_everywhere() -> None:
 
 
 def refresh(study: Study) -> None:
-    """Remake the snapshot, the summary of flags and the reading of the pilot, where due."""
+    """Recount arrivals, and remake whichever is due of the snapshot, flags and pilot's reading."""
+    surges.recount(study)
     due = [part for part in (snapshots, summary, pilot) if part.is_due(study)]
     if not due:
         return

@@ -10,6 +10,7 @@ from studies.access import StaffRequest, staff_page
 from surveys import access
 from surveys.dashboard import precision, snapshots, strata, totals
 from surveys.dashboard.models import Snapshot
+from surveys.pace import surges
 from surveys.quality import settings
 
 
@@ -46,10 +47,14 @@ def overview(request: StaffRequest) -> dict[str, Any]:
     study = request.study
     links = totals.by_link(study)
     snapshot = Snapshot.objects.filter(study=study).first()
+    found = surges.of(study)
     context: dict[str, Any] = {
         "links": links,
         "total": sum(links.values(), totals.Totals()),
         "is_open": any(link.is_open for link in links),
+        "surges": found,
+        "news": [surge for surge in found if surge.is_news],
+        "leaves_out_rushed": settings.rules_of(study).rushed_percent is not None,
         "snapshot": snapshot,
         "precision": snapshot and precision.of(study, snapshot),
         "sees_strata": access.SEE_STRATA.admits(request.roles),

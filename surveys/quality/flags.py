@@ -78,6 +78,17 @@ def gather(answers: pd.DataFrame, bank: Bank, rules: Rules) -> Evidence:
     return Evidence(pd.DataFrame(people, respondents), checks.agg(judged="size", failed="sum"))
 
 
+def with_rushes(people: pd.DataFrame, given: pd.Series, rushed: pd.Series) -> pd.DataFrame:
+    """Add to `Evidence.people` the percentage of each person's answers in rushed blocks.
+
+    `given` and `rushed` count answers of every kind, by respondent. Someone who rushed only written
+    answers or stories gets a row here.
+    """
+    percents = (100 * rushed / given).dropna()
+    everyone = people.reindex(people.index.union(percents.index), fill_value=0)
+    return everyone.assign(rushed_percent=percents.reindex(everyone.index, fill_value=0))
+
+
 def flag(people: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     """Return a column of truths for each of `REASONS`, from `Evidence.people`."""
 
@@ -100,6 +111,8 @@ def flag(people: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     flags["speeding"] = is_timed & exceeds("fast", "timed", rules.fast_percent)
     if rules.run_percent is not None:
         flags["straight"] = 100 * people["in_runs"] > rules.run_percent * people["answers"]
+    if rules.rushed_percent is not None:
+        flags["rushed"] = people.get("rushed_percent", 0) > rules.rushed_percent
     return flags
 
 

@@ -30,6 +30,7 @@ class RulesForm(SeenForm):
     fast_seconds = forms.FloatField(label="Fast is under, in seconds", **_limited("fast_seconds"))
     run_percent = _percent("run_percent", "Answers that may lie in runs, in %")
     run_length = forms.IntegerField(label="Answers in the shortest run", **_limited("run_length"))
+    rushed_percent = _percent("rushed_percent", "Answers that may lie in rushed blocks, in %")
     chance_percent = forms.FloatField(
         label="Allowance for bad luck, in %",
         help_text="The most often that someone exactly at a limit for checks or speed is flagged. "

@@ -11,6 +11,7 @@ REASONS = {
     "unchecked": "too few checks",
     "speeding": "speeding",
     "straight": "straight-lining",
+    "rushed": "rushed blocks",
 }
 
 
@@ -28,6 +29,7 @@ class Rules:
     fast_seconds: float = 2
     run_percent: int | None = 25
     run_length: int = 10
+    rushed_percent: int | None = 10
     # How often someone exactly at a rate's limit may be flagged by bad luck.
     chance_percent: float = 2
 
@@ -43,6 +45,7 @@ LIMITS = {
     "fast_percent": (0, 99),
     "fast_seconds": (0.1, 30),
     "run_percent": (0, 99),
+    "rushed_percent": (0, 99),
     "run_length": (5, 100),
     "chance_percent": (0.01, 50),
 }

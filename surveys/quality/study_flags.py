@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from django.db.models import Count
 
 from items.kinds import CHOICES
 from items.models import Revision
@@ -17,8 +18,9 @@ from studies.models import Study
 from surveys.export import answer_columns
 from surveys.kinds import ASKING
 from surveys.models import Answer, Consent
+from surveys.pace.models import Rush
 from surveys.quality import settings
-from surveys.quality.flags import Bank, Evidence, flag, gather
+from surveys.quality.flags import Bank, Evidence, flag, gather, with_rushes
 from surveys.quality.rules import Rules
 
 COLUMNS = {
@@ -65,7 +67,8 @@ def evidence_of(study: Study, answers: pd.DataFrame, rules: Rules) -> Evidence:
     It takes a few people at a time, since nobody's evidence depends on anyone else.
     """
     is_choice = answer_columns.of_wordings(study, answers, "item__kind").isin(CHOICES)
-    counts = (is_choice & (answers["status"] == Answer.Status.ANSWERED.value)).to_numpy()
+    is_answered = answers["status"] == Answer.Status.ANSWERED.value
+    counts = (is_choice & is_answered).to_numpy()
     values = answers["value"].cat.categories
     options = np.array([int(text) if text.isdecimal() else 0 for text in values], int)
     person, bank, found = answers["respondent"].cat.codes.to_numpy(), bank_of(study), []
@@ -75,7 +78,18 @@ def evidence_of(study: Study, answers: pd.DataFrame, rules: Rules) -> Evidence:
         some = some.assign(option=options[some["value"].cat.codes])
         found.append(gather(some[list(COLUMNS)].astype(COLUMNS), bank, rules))
     checks = pd.concat(each.checks for each in found).groupby("revision").sum()
-    return Evidence(pd.concat(each.people for each in found), checks)
+    given = answers["respondent"][is_answered].value_counts().loc[lambda count: count > 0]
+    given.index = given.index.astype("int64")
+    people = pd.concat(each.people for each in found)
+    return Evidence(with_rushes(people, given, _rushed_answers(study)), checks)
+
+
+def _rushed_answers(study: Study) -> pd.Series:
+    """Count each respondent's answers in rushed blocks."""
+    blocks = Rush.objects.filter(block__wave__study=study).values("block")
+    answers = Answer.objects.filter(block__in=blocks, status=Answer.Status.ANSWERED)
+    counts = dict(answers.values_list("respondent").annotate(Count("pk")))
+    return pd.Series(list(counts.values()), pd.Index(list(counts), "int64"), "int64")
 
 
 def bank_of(study: Study) -> Bank:

@@ -95,7 +95,7 @@ def _counts(study: Study) -> dict[str, Any]:
         "is_old": summary.basis != settings.basis_of(study),
         "samples": samples,
         "rows": [
-            (label, key in REASONS, [summary.samples[name][key] for name in samples])
+            (label, key in REASONS, [summary.samples[name].get(key) for name in samples])
             for key, label in ROWS.items()
             if key != "unchecked" or summary.basis["rules"]["method"] == BY_KORNAT
         ],

@@ -19,6 +19,7 @@ from surveys.assignment import leases, spares
 from surveys.kinds import ASKING
 from surveys.kinds.base import Asking, NotAsked
 from surveys.models import Answer
+from surveys.pace import stopwatches
 from surveys.respondent.errors import NotNow, TurnedDown, UnknownBlock
 
 SKIP = "skip"
@@ -156,6 +157,8 @@ def save(*, block_id: int, said: Mapping[int, Said], finish: bool = False) -> in
     if lease is None:
         leases.revive(block_id)
     sql.run_each(_SAVE, changes)
+    if is_news or finish:
+        stopwatches.judge(block_id, key=key, is_finishing=finish)
     if finish:
         sql.run(_SKIP_REST, block_id)
         leases.end(block_id, is_finished=True)

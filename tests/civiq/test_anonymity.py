@@ -14,7 +14,12 @@ from tests.fixtures.classes import CLASSES, COINS, PEOPLE, RESPONDENTS
 from tests.fixtures.study import JOIN, Phone
 
 ADDRESS, AGENT, ID_NUMBER = "203.0.113.77", "TellTalePhone/9.1", "ZX9-4471-8825"
-LEASES = ("surveys.Lease.expires_at", "surveys.Spare.leased_until")
+LEASES = (
+    "surveys.CoinWait.ends_at",
+    "surveys.Stopwatch.started_at",
+    "surveys.Lease.expires_at",
+    "surveys.Spare.leased_until",
+)
 
 
 def models_in(*classes):

@@ -10,6 +10,7 @@ from civiq import wsgi
 from studies.models import Study
 from surveys import sql
 from surveys.models import Answer, Link, Respondent, Survey, Wave
+from surveys.pace import simulated_time
 from tests.fixtures.study import JOIN
 
 FORM = "application/x-www-form-urlencoded"
@@ -68,7 +69,8 @@ def test_rows_read_by_plain_sql_equal_the_orms(new_phone, model):
 
 def test_each_step_takes_few_queries(new_phone, count_queries):
     phone = new_phone(age="Under 40")
-    token = phone.token()
+    token, phone.seconds = phone.token(), 0
+    simulated_time.let_pass()
     counts = {
         "block page": count_queries(phone.get, JOIN),
         "save": count_queries(phone.save, token, q1=1, quietly=1),
@@ -77,5 +79,5 @@ def test_each_step_takes_few_queries(new_phone, count_queries):
         "handing out": count_queries(phone.another_block),
     }
     locks = 2 * connection.features.has_select_for_update
-    most = {"block page": 5, "save": 4, "finish": 13, "thanks page": 8, "handing out": 20}
+    most = {"block page": 5, "save": 5, "finish": 15, "thanks page": 8, "handing out": 22}
     assert all(counts[step] <= most[step] + locks for step in most), counts

@@ -1,0 +1,1 @@
+"""Pace by the server’s clock: rushed blocks, and coins that wait."""
