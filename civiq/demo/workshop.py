@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
+from django.db.models import Q
 from django.utils import timezone
 
 from civiq.demo import DATA
@@ -97,6 +98,8 @@ CONTESTED = (
 )
 
 TRANSLATIONS = DATA / "translations.csv"
+# Each editor is left some to approve.
+TRANSLATIONS_LEFT_WAITING = ("V002", "V009", "V038", "K011")
 
 RATING_SEED = 7
 SAMPLE_SIZE = 30
@@ -240,19 +243,21 @@ def _add_model_written(study: Study, new: list[NewItem]) -> list[Item]:
 
 
 def add_translations(study: Study, staff: dict[str, User]) -> None:
+    """Add the model-written Spanish of most items and every check: enough to earn every coin."""
     languages.offer(study=study, code="es", is_offered=True, by=staff["demo-lead"])
     table = read_table(TRANSLATIONS, required=("item_id", "text"))
     editors = [staff["demo-editor"], staff["demo-editor-2"]]
     for number, (code, text, *options) in enumerate(table.frame.itertuples(index=False)):
+        # A check has no code of its own, so its row names it by its English.
+        item = study.items.get(Q(code=code) | Q(current_revision__text=code))
         translation = services.write(
-            revision=study.items.get(code=code).revision,
+            revision=item.revision,
             language="es",
             words=services.Words.typed(text, filter(None, options)),
             seen=0,
             by=editors[number % 2],
         )
-        # Every third is left waiting, so that each editor has some to approve.
-        if number % 3 != 1:
+        if code not in TRANSLATIONS_LEFT_WAITING:
             services.approve(translation=translation, by=editors[1 - number % 2])
 
 

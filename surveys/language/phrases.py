@@ -15,6 +15,7 @@ from tabular.messages import quoted
 
 
 class Part(models.TextChoices):
+    WELCOME = "welcome", "Name and welcome"
     SCREENER = "screener", "Screener"
     STRATA = "strata", "Strata"
     REWARDS = "rewards", "Rewards"
@@ -48,10 +49,16 @@ def lines(study: Study, language: str) -> dict[Part, list[Line]]:
     for stratum in study.strata.prefetch_related("levels"):
         for text in (stratum.question, *(level.label for level in stratum.levels.all())):
             strata.setdefault(text, Line(text, stratum.name, own.get(text, "")))
+
+    def plain(*texts: str) -> list[Line]:
+        return [Line(text, "", own.get(text, "")) for text in dict.fromkeys(texts) if text]
+
+    survey = study.survey
     parts = {
-        Part.SCREENER: [Line(text, "", own.get(text, "")) for text in study.survey.screener],
+        Part.WELCOME: plain(study.name, survey.asker, survey.purpose, survey.benefit),
+        Part.SCREENER: plain(*survey.screener),
         Part.STRATA: list(strata.values()),
-        Part.REWARDS: [Line(r.name, "", own.get(r.name, "")) for r in study.rewards.all()],
+        Part.REWARDS: plain(*(reward.name for reward in study.rewards.all())),
         Part.PAGES: pages,
     }
     return {part: lines for part, lines in parts.items() if lines}

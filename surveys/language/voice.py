@@ -39,10 +39,15 @@ class Voice:
 @cache
 def built_in(language: str) -> dict[str, str]:
     """Return the phrases that ship for a language, by key, or none if it has no file."""
-    for path in Path(__file__).parent.glob("*.toml"):
-        if path.stem == language.partition("-")[0]:
-            return tomllib.loads(path.read_text("utf-8"))
-    return {}
+    if (code := language.partition("-")[0]) not in built_in_languages():
+        return {}
+    return tomllib.loads(Path(__file__).with_name(f"{code}.toml").read_text("utf-8"))
+
+
+@cache
+def built_in_languages() -> tuple[str, ...]:
+    """Return the codes of the languages whose phrases ship."""
+    return tuple(sorted(path.stem for path in Path(__file__).parent.glob("*.toml")))
 
 
 def voice_of(study: Study, language: str) -> Voice:

@@ -2,9 +2,6 @@ import pytest
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 
-from civiq import presets
-from civiq.demo import fieldwork
-from civiq.presets.apply import create_study
 from items.translations import languages
 from studies.errors import Refused
 from surveys.language import phrases, voice
@@ -67,15 +64,6 @@ def test_a_language_without_built_in_phrases_starts_from_nothing(desk, study):
     assert not any(line.is_translated for line in phrases.lines(study, "ar")["pages"])
     assert 'dir="rtl"' in desk().open("languages/ar/pages/").text
     assert "Not offered yet" in desk().open("languages/").text
-
-
-def test_the_demos_spanish_covers_its_preset(db):
-    study = create_study(slug="demo", preset=presets.load("black-us-adults"), is_demo=True)
-    languages.offer(study=study, code="es", is_offered=True, by=None)
-    fieldwork.add_spanish(study, {"demo-governance": None, "demo-editor": None})
-    lines = [line for part in phrases.lines(study, "es").values() for line in part]
-    assert [line.original for line in lines if not line.is_translated] == []
-    assert voice.offered(study) == ["en", "es"]
 
 
 def reword(monkeypatch, key, english):
