@@ -90,6 +90,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
 
+CSRF_FAILURE_VIEW = "surveys.respondent.error_pages.stale_form"
 ROOT_URLCONF = "civiq.urls"
 # Apart, so that a process loads the API and its libraries only once somebody uses it.
 CIVIQ_API_URLCONF = "civiq.api_urls"

@@ -3,6 +3,12 @@ from django.urls import include, path
 from civiq.backups import views as backups
 from civiq.first_run import views as first_run
 from civiq.web.health import health
+from surveys.respondent import error_pages
+
+handler400 = error_pages.bad_request
+handler403 = error_pages.forbidden
+handler404 = error_pages.not_found
+handler500 = error_pages.server_error
 
 urlpatterns = [
     # First, since nearly every request is a respondent's.

@@ -68,6 +68,12 @@ def read(request: HttpRequest, link: Link) -> tuple[Person | None, bool]:
         return Person.unpacked(held.rpartition(":")[0]), False
 
 
+def languages_in(request: HttpRequest) -> list[str]:
+    """Return the language in each study's cookie, for a page that cannot tell its study."""
+    people = (Person.unpacked(held.rpartition(":")[0]) for held in request.COOKIES.values())
+    return [person.language for person in people if person]
+
+
 def write(request: HttpRequest, response: HttpResponse, link: Link, person: Person | None) -> None:
     """Have the browser remember `person`, or nobody. On a shared link this renews the cookie."""
     _set(request, response, link, name_of(link), _signer().sign(person.packed()) if person else "")

@@ -14,7 +14,7 @@ from studies import ratelimit
 from studies.access import outside_studies
 from studies.models import Study
 from surveys import keys, sql
-from surveys.language import voice
+from surveys.language import choice, voice
 from surveys.models import Link, Respondent, Survey, Wave
 from surveys.respondent import admission, cookies, withdrawal
 from surveys.respondent.cookies import Person
@@ -199,11 +199,9 @@ def visit_of(request: HttpRequest, slug: str) -> tuple[Visit, bool]:
     A cookie that another site key signed may hold somebody's only copy of their secret. So it is
     not replaced, but counts as a guess at a recovery code.
     """
-    link = _link(slug)
+    link = link_named(slug)
     held, is_signed = cookies.read(request, link)
-    language = request.GET.get("language", held.language if held else "")
-    if language != link.study.language and language not in voice.offered(link.study):
-        language = link.study.language
+    language = choice.language_of(request, link, held.language if held else "")
     visit = Visit(request, link, Person(), language, False, cookies.read_set_aside(request, link))
     if held:
         try:
@@ -215,7 +213,8 @@ def visit_of(request: HttpRequest, slug: str) -> tuple[Visit, bool]:
     return visit, True
 
 
-def _link(slug: str) -> Link:
+def link_named(slug: str) -> Link:
+    """Load a link with its wave, study and survey in one query, or raise `Http404`."""
     found = sql.instances((Link, Wave, Study, Survey), _LINK, slug)
     if not found:
         raise Http404
