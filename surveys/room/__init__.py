@@ -1,0 +1,1 @@
+"""Show an event what its people have done together."""
