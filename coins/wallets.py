@@ -1,48 +1,121 @@
-"""Work out what a respondent sees of their coins. It neither writes nor reads the ledger."""
+"""Work out what a respondent sees of their coins. It reads the ledger, and writes nothing."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
 
-from coins.models import Reward, Scheme
+from django.db.models import F
+
+from coins.models import Reward, Scheme, Stock
 from coins.vouchers import Voucher
 from studies.models import Study
 
-
-@dataclass(frozen=True)
-class Earnings:
-    voucher: Voucher
-    scheme: Scheme
-    milestones: list[Reward]
-
-    @property
-    def total(self) -> int:
-        return self.voucher.total
-
-    @property
-    def is_at_cap(self) -> bool:
-        return self.total >= self.scheme.cap
-
-    @property
-    def next_reward(self) -> Reward | None:
-        return next((reward for reward in self.milestones if reward.price > self.total), None)
-
-
-def earnings(study: Study, *, secret: str, finished_blocks: int) -> Earnings | None:
-    """Return a respondent's voucher, with the rewards that are in stock.
-
-    Return None before the first finished block, and in a study that pays no coins.
-    """
-    running = Scheme.objects.raw(
-        "SELECT * FROM coins_scheme WHERE study_id = %s AND state = 'running'", [study.pk]
-    )
-    for scheme in running if finished_blocks else []:
-        voucher = Voucher.of(study, secret=secret, total=scheme.earned(finished_blocks))
-        return Earnings(voucher, scheme, list(Reward.objects.raw(_IN_STOCK, [study.pk])))
-    return None
-
-
-# Raw, as this runs after every block.
+# Both are raw, as they run for every block.
+_RULES_AND_WALLET = """
+SELECT s.*, COALESCE(w.credited, 0) AS credited, COALESCE(w.credited - w.balance, 0) AS spent
+FROM coins_scheme s LEFT JOIN coins_wallet w ON w.id = %s
+WHERE s.study_id = %s AND s.state = 'running'
+"""
 _IN_STOCK = """
 SELECT r.* FROM coins_reward r WHERE r.study_id = %s
 AND EXISTS (SELECT 1 FROM coins_stock s WHERE s.reward_id = r.id AND s.handed < s.supplied)
 ORDER BY r.price, r.id
 """
+
+
+@dataclass(frozen=True)
+class Milestone:
+    """Hold a reward, and how far a respondent is from it."""
+
+    reward: Reward
+    coins_short: int
+    blocks_short: int | None  # None where the cap puts it out of reach
+
+
+@dataclass(frozen=True)
+class Earnings:
+    """Hold a respondent's coins: those that they can spend, and those that still wait."""
+
+    voucher: Voucher
+    scheme: Scheme
+    finished_blocks: int
+    credited: int  # by a desk, which after a restore may be more than the voucher shows
+    spent: int
+
+    def after(self, finished_blocks: int, *, waiting: int = 0) -> "Earnings":
+        """Return the coins after so many blocks. The voucher leaves out those that are waiting."""
+        voucher = replace(self.voucher, total=self.scheme.earned(finished_blocks - waiting))
+        return replace(self, voucher=voucher, finished_blocks=finished_blocks)
+
+    @property
+    def total(self) -> int:
+        """Return the coins that were earned, with those that wait."""
+        return self._total_after(0)
+
+    @property
+    def balance(self) -> int:
+        """Return what a desk would let them spend now."""
+        return max(self.voucher.total, self.credited) - self.spent
+
+    @property
+    def unspent(self) -> int:
+        return self.total - self.spent
+
+    @property
+    def waiting(self) -> int:
+        return self.unspent - self.balance
+
+    @property
+    def last_gain(self) -> int:
+        """Return what the latest finished block earned."""
+        return self.total - self._total_after(-1) if self.finished_blocks else 0
+
+    @property
+    def next_gain(self) -> int:
+        """Return what the next block will earn."""
+        return self._total_after(1) - self.total
+
+    @property
+    def left_to_earn(self) -> int:
+        return self.scheme.cap - self.total
+
+    @cached_property
+    def milestones(self) -> list[Milestone]:
+        """Return the rewards in stock, the cheapest first."""
+        return list(map(self._milestone, Reward.objects.raw(_IN_STOCK, [self.scheme.pk])))
+
+    @property
+    def next_milestone(self) -> Milestone | None:
+        """Return the cheapest reward that more blocks would pay for."""
+        return next((each for each in self.milestones if each.blocks_short), None)
+
+    @property
+    def best_reward(self) -> Reward | None:
+        """Return the dearest reward that the balance pays for now."""
+        rewards = (each.reward for each in reversed(self.milestones))
+        return next((reward for reward in rewards if reward.price <= self.balance), None)
+
+    def _total_after(self, more_blocks: int) -> int:
+        return max(self.scheme.earned(self.finished_blocks + more_blocks), self.credited)
+
+    def _milestone(self, reward: Reward) -> Milestone:
+        short = max(reward.price - self.unspent, 0)
+        if short > self.left_to_earn:
+            return Milestone(reward, short, None)
+        needed = math.ceil((self.total + short) / self.scheme.per_block)
+        return Milestone(reward, short, needed - self.finished_blocks if short else 0)
+
+
+def earnings(study: Study, *, secret: str) -> Earnings | None:
+    """Return a respondent's coins before any block is counted, or None if the study pays none."""
+    voucher = Voucher.of(study, secret=secret, total=0)
+    for scheme in Scheme.objects.raw(_RULES_AND_WALLET, [voucher.key("row"), study.pk]):
+        return Earnings(voucher, scheme, 0, vars(scheme)["credited"], vars(scheme)["spent"])
+    return None
+
+
+def rewards_on_offer(study: Study, event_id: int) -> list[Reward]:
+    """Return the rewards that an event's desks have in stock, while the study pays coins."""
+    stocked = Stock.objects.filter(venue__event=event_id, handed__lt=F("supplied"))
+    running = study.rewards.filter(study__scheme__state=Scheme.State.RUNNING)
+    return list(running.filter(stock__in=stocked))

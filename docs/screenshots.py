@@ -166,7 +166,7 @@ def take_the_survey(site: Site) -> tuple[Image.Image, str]:
             question = view(phone)
         phone.wait_for_timeout(500)  # The page ignores what looks like a double tap.
         phone.click("#next")
-    phone.get_by_text("Show my code").click()
+    phone.get_by_text("Open my wallet").click()
     assert question, "the block had no value item"
     save("survey", consent, question, view(phone))
     return question, phone.locator(".voucher .code").inner_text()

@@ -13,5 +13,6 @@ class SurveysConfig(PartedConfig):
         "quality": "models panels urls",
         "pace": "models tasks",
         "assignment": "models tasks receivers",
+        "room": "models",
         "closing": "tasks receivers",
     }

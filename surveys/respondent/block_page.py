@@ -8,6 +8,7 @@ from django.http import HttpResponse
 from surveys import keys
 from surveys.respondent import answers, questions
 from surveys.respondent.visit import Visit
+from surveys.respondent.wallet import coin_count
 
 
 def show_block(
@@ -31,5 +32,6 @@ def show_block(
         questions=asked,
         token=answers.token_of(block_id),
         whose=keys.masked(visit.key, salt=visit.study.survey.salt, block_id=block_id),
+        coins=coin_count(visit),
         **context,
     )

@@ -2,11 +2,13 @@
 
 from django.http import HttpResponse
 
-from surveys import keys, sql
+from surveys import keys
 from surveys.assignment import next_block
+from surveys.language.voice import fill
 from surveys.models import Respondent
 from surveys.respondent.visit import Visit
-from surveys.respondent.wallet import wallet_of
+from surveys.respondent.wallet import finished_by, wallet_of
+from surveys.room.progress import progress_at
 
 
 def show_round_end(
@@ -15,8 +17,9 @@ def show_round_end(
     def has_more(language: str) -> bool:
         return not next_block.pool_of(respondent, visit.link, language).is_empty()
 
-    statement = "SELECT COUNT(*) FROM surveys_block WHERE respondent_id = %s AND is_finished"
-    ((finished,),) = sql.rows(statement, respondent.pk)
+    finished, say, event_id = finished_by(visit), visit.voice.say, visit.link.event_id
+    wallet = wallet_of(visit, finished)
+    is_round_done = finished > 0 and not is_unfinished and not has_lost
     if not visit.link.is_open:
         ending = "not_open_now" if is_unfinished or has_lost else "not_open"
     elif has_more(visit.language):
@@ -28,7 +31,10 @@ def show_round_end(
         finished=finished,
         is_unfinished=is_unfinished,
         has_lost=has_lost,
-        wallet=wallet_of(visit, finished),
-        ending=visit.voice.say.get(ending),
+        title=fill(say["round_done"], number=finished) if is_round_done else "",
+        gain=wallet.earned.last_gain if wallet and is_round_done else 0,
+        wallet=wallet,
+        room=event_id and progress_at(event_id),
+        ending=say.get(ending),
         code=keys.spaced(visit.secret),
     )

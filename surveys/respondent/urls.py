@@ -1,6 +1,7 @@
 from django.urls import path
 
-from surveys.respondent import own_data_views, save_views, views
+from surveys.respondent import own_data_views, save_views, views, wallet
+from surveys.room.views import screen
 
 urlpatterns = [
     path("save/", save_views.save, name="join-save"),
@@ -11,6 +12,8 @@ urlpatterns = [
     path("consent/<int:version>/", views.consent, name="join-consent"),
     path("about-you/", views.demographics, name="join-demographics"),
     path("your-data/", own_data_views.own_data, name="join-own-data"),
+    path("wallet/", wallet.show_wallet, name="join-wallet"),
+    path("screen/", screen, name="join-screen"),
     path("recover/", own_data_views.recover, name="join-recover"),
     path("withdraw/", own_data_views.withdraw, name="join-withdraw"),
     path("leave/", own_data_views.leave, name="join-leave"),

@@ -1,40 +1,68 @@
-"""Work out a respondent's coins from their finished blocks, whenever a page shows them."""
+"""Work out a respondent's coins from their finished blocks, and show their wallet."""
 
-from typing import Any
+from dataclasses import dataclass
 
-from django.core.cache import cache
+from django.http import HttpResponse
 from django.urls import reverse
+from django.views.decorators.gzip import gzip_page
 
-from coins.models import Venue
-from coins.wallets import earnings
+from coins.wallets import Earnings, earnings
 from studies.qr import qr_code
-from surveys import finished_blocks
-from surveys.models import Respondent
-from surveys.respondent.visit import Visit
+from surveys import sql
+from surveys.pace.coin_waits import credit_of
+from surveys.respondent import withdrawal
+from surveys.respondent.visit import Visit, respondent_page
 from surveys.setup.addresses import site_of
 
-# An event's progress moves in steps, so that nobody can watch it tick as one person finishes.
-PROGRESS_STEP = 10
-PROGRESS_KEPT_SECONDS = 30
+_FINISHED = "SELECT COUNT(*) FROM surveys_block WHERE respondent_id = %s AND is_finished"
 
 
-def wallet_of(visit: Visit, finished_blocks: int) -> dict[str, Any] | None:
-    """Return what a page shows of someone's coins, or None if the study has none."""
-    earned = earnings(visit.study, secret=visit.secret, finished_blocks=finished_blocks)
-    if earned is None:
+@dataclass(frozen=True)
+class Wallet:
+    earned: Earnings
+    seconds_left: int  # until no coin waits
+
+    def __bool__(self) -> bool:
+        """Tell whether it has ever held a coin."""
+        return self.earned.total > 0
+
+
+def finished_by(visit: Visit) -> int:
+    """Count the blocks that the visitor has finished."""
+    ((finished,),) = sql.rows(_FINISHED, visit.key)
+    return int(finished)
+
+
+def wallet_of(visit: Visit, finished_blocks: int) -> Wallet | None:
+    """Return what a page shows of someone's coins, or None if the study pays none."""
+    if (earned := earnings(visit.study, secret=visit.secret)) is None:
         return None
-    desk = site_of(visit.request) + reverse("desk", args=[visit.study.slug])
-    event = visit.link.event_id
-    return {
-        "earned": earned,
-        "milestones": [(visit.voice.of(each.name), each.price) for each in earned.milestones],
-        "qr": qr_code(f"{desk}#{earned.voucher.code}", label=visit.voice.say["wallet_code"]),
-        "together": event
-        and cache.get_or_set(f"progress:{event}", lambda: _progress(event), PROGRESS_KEPT_SECONDS),
-    }
+    credit = credit_of(visit.key, finished=finished_blocks)
+    earned = earned.after(finished_blocks, waiting=credit.waiting)
+    return Wallet(earned, credit.seconds_left if earned.waiting else 0)
 
 
-def _progress(event_id: int) -> dict[str, int | None]:
-    blocks = sum(finished_blocks.by_person(Respondent.objects.filter(link__event=event_id)))
-    goal = Venue.objects.filter(event=event_id).values_list("goal", flat=True).first()
-    return {"blocks": blocks - blocks % PROGRESS_STEP, "goal": goal}
+def coin_count(visit: Visit) -> Earnings | None:
+    """Return the coins to show beside a block's questions, where those that wait count too."""
+    earned = earnings(visit.study, secret=visit.secret)
+    return earned and earned.after(finished_by(visit))
+
+
+@gzip_page
+@respondent_page
+def show_wallet(visit: Visit) -> HttpResponse:
+    """Show what is left to spend, and the code for the desk. Withdrawing takes neither away."""
+    if visit.found:
+        wallet = wallet_of(visit, finished_by(visit))
+    elif visit.is_returning and (tombstone := withdrawal.tombstone_of(visit.study, visit.key)):
+        wallet = wallet_of(visit, tombstone.finished_blocks)
+    else:
+        wallet = None
+    if wallet is None:
+        return visit.onward()
+    # The code is also a pass for the door, which takes a finished block.
+    voucher, qr = wallet.earned.voucher, ""
+    if voucher.total or wallet.earned.credited:
+        desk = site_of(visit.request) + reverse("desk", args=[visit.study.slug])
+        qr = qr_code(f"{desk}#{voucher.code}", label=visit.voice.say["wallet_code"])
+    return visit.show("wallet_page", wallet=wallet, qr=qr)

@@ -84,7 +84,7 @@ def test_a_whole_run_leaves_nothing_that_joins_a_wallet_to_a_respondent(
         phone.describe(age=age)
         phone.finish(q1=4, q2=1)
         page = phone.get(JOIN).context
-        codes.append(page["wallet"]["earned"].voucher.code)
+        codes.append(page["wallet"].earned.voucher.code)
         secrets.append(keys.as_typed(page["code"]))
     phone.post(f"{JOIN}withdraw/", {"confirm": 1})
     answered = read_everything()

@@ -12,12 +12,13 @@ from coins.models import Person, Scheme, Wallet
 from coins.vouchers import check_digit
 from studies import ratelimit
 from studies.accounts import staff as staffing
+from surveys.pace.simulated_time import let_pass
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import JOIN, Phone
 
 
 def voucher_of(phone):
-    return phone.get(JOIN).context["wallet"]["earned"].voucher
+    return phone.get(JOIN).context["wallet"].earned.voucher
 
 
 @pytest.fixture
@@ -50,7 +51,7 @@ def test_at_the_cap_people_may_go_on_and_are_told_it_earns_nothing(study, fair, 
     Scheme.objects.update(cap=10)
     phone = new_phone()
     phone.finish()
-    assert "it earns nothing" in phone.get(JOIN).text
+    assert "with no more coins" in phone.get(JOIN).text
     phone.another_block()
     phone.finish()
     assert voucher_of(phone).total == 10
@@ -141,9 +142,10 @@ def test_from_the_posters_link_to_a_redeemed_reward(
     phone.get_by_label("Under 40").tap()
     phone.get_by_role("button", name="Continue").tap()
     phone.get_by_role("button", name="Finish").tap()
-    phone.get_by_text("Your recovery code").tap()
-    phone.get_by_text("Show my code").tap()
-    expect(phone.locator("details.card .code")).to_be_hidden()
+    expect(phone.get_by_role("heading", name="Round 1 done!")).to_be_visible()
+    let_pass()
+    phone.get_by_role("link", name="Open my wallet").tap()
+    expect(phone.locator(".code")).to_have_count(1)  # a volunteer never sees the recovery code
     code = "".join(phone.locator(".voucher .code").inner_text().split())
 
     volunteer = open_as(staff.field, "/studies/harbour/desk/", PHONE)
