@@ -18,6 +18,7 @@ from surveys import keys, sql
 from surveys.assignment import dif_audit, next_block, provisional_weights, wanted
 from surveys.export.services import export_study
 from surveys.models import Link, Respondent
+from surveys.pace import simulated_time
 from surveys.respondent import answers
 from tabular.reader import read_table
 from tabular.writer import write_table
@@ -74,6 +75,7 @@ class Field:
                 respondent=respondent, link=link, language="en", rng=self.rng
             )
             assert block is not None
+            simulated_time.let_pass(key=respondent.pk)
             answers.save(block_id=block, said=said, finish=True)
         self.answers += blocks * BLOCK
         if not self.answers_when_covered and self._tallies_say_covered():
@@ -91,7 +93,7 @@ class Field:
             folder = Path(name, "export")
             export_study(study=self.link.study, folder=folder, by=None)
             files = [folder / f"{n}.csv" for n in ("respondents", "targets", "responses", "items")]
-            # These people answer at once and all alike, which the quality rules would flag.
+            # These people all answer alike, which the quality rules would flag.
             people = read_table(files[0], required=("excluded",)).frame
             write_table(people.drop(columns="excluded"), files[0])
             dataset = weigh_files(Inputs(*files), Options()).dataset()

@@ -15,6 +15,7 @@ from studies.models import Study
 from surveys import keys, sql
 from surveys.assignment import dif_audit, next_block, provisional_weights, wanted
 from surveys.models import Link, Respondent
+from surveys.pace import simulated_time
 from surveys.respondent import answers
 from surveys.sampling.forecast import Design, Forecast, Kind, forecast
 
@@ -132,6 +133,7 @@ class _Phones:
                 if self.dealer.random() >= SKIPPED:
                     slot = json.loads(order).index(option) + 1
                     said[position] = answers.Said(slot, "", 1000 * SECONDS)
+            simulated_time.let_pass(BLOCK * SECONDS, key=respondent.pk)
             answers.save(block_id=block, said=said, finish=True)
 
     def _options(self, person: int) -> dict[str, np.ndarray]:

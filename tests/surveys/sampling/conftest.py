@@ -7,6 +7,7 @@ import pytest
 
 from surveys import keys
 from surveys.assignment import next_block
+from surveys.pace import simulated_time
 from surveys.respondent import answers
 from surveys.sampling import frame_subprocess
 from tests.fixtures.study import write_rows
@@ -76,6 +77,7 @@ def add_people(link, people, *, seconds=9, skipped=0):
         )
         block = next_block.hand_out(respondent=person, link=link, language="en", rng=rng)
         said = {place: answers.Said(place % 4 + 1) for place in range(1 + skipped, 11)}
+        simulated_time.let_pass(10 * seconds, key=person.pk)
         answers.save(block_id=block, said=said, finish=True)
         person.answers.update(milliseconds=1000 * seconds)
         person.blocks.update(seconds=10 * seconds)
