@@ -4,13 +4,23 @@ python benchmarks/quality.py [--people N] [--seed N]
 """
 
 import argparse
+import os
 import time
 from collections.abc import Iterator
 from dataclasses import dataclass
+from tempfile import TemporaryDirectory
 
+import django
 import numpy as np
 import pandas as pd
+from django.apps import apps
 
+if not apps.ready:  # The code that deals blocks imports models. It opens no database here.
+    _home = TemporaryDirectory()
+    os.environ.update(CIVIQ_HOME=_home.name, DJANGO_SETTINGS_MODULE="civiq.settings")
+    django.setup()
+
+from surveys.pace.reading_time import least_seconds
 from surveys.quality import flags
 from surveys.quality.rules import PRESETS, Rules
 from surveys.quality.simulation import CAREFUL, CARELESS, Card, Manner, answer, bank_of, deal
@@ -60,15 +70,24 @@ def simulate(
         yield name, answer(asked, cards, leanings, manner, rng)
 
 
+def evidence(answers: pd.DataFrame, cards: list[Card]) -> pd.DataFrame:
+    """Each person's counts. The server's clock is taken to show no time for the network."""
+    kinds = answers["revision"].map(dict(enumerate(card.kind for card in cards)))
+    least = kinds.groupby([answers["respondent"], answers["block"]]).transform(least_seconds)
+    given, rushed = answers["respondent"], answers["respondent"][answers["seconds"] < least]
+    people = flags.gather(answers, bank_of(cards), Rules()).people
+    return flags.with_rushes(people, given.value_counts(), rushed.value_counts())
+
+
 def flag_rates(design: Design, *, people: int, seed: int) -> pd.DataFrame:
     """The percentage flagged, by manner and preset."""
-    bank, rates = bank_of(cards_for(design)), {}
+    cards, rates = cards_for(design), {}
     for name, answers in simulate(design, CAREFUL | CARELESS, people, seed):
-        found = flags.gather(answers, bank, Rules()).people
+        found = evidence(answers, cards)
         rates[name] = {
             preset: 100 * flags.flag(found, rules).any(axis="columns").mean()
             for preset, rules in PRESETS.items()
-        }
+        } | {"for a rush": 100 * flags.flag(found, Rules())["rushed"].mean()}
     return pd.DataFrame(rates).T
 
 

@@ -2,6 +2,7 @@
 
 from surveys import keys
 from surveys.models import Block
+from surveys.pace import simulated_time
 from surveys.respondent import admission
 from surveys.respondent import answers as respondent_answers
 
@@ -16,6 +17,7 @@ def arrive(link, count=1, *, milliseconds=8000, answers=10, **demographics):
             n: respondent_answers.Said(n % 3 + 1, "", milliseconds) for n in range(1, answers + 1)
         }
         block = Block.objects.get(respondent=person)
+        simulated_time.let_pass(key=person.pk)
         respondent_answers.save(block_id=block.pk, said=said, finish=answers == 10)
         people.append(person)
     return people
