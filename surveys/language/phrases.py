@@ -10,6 +10,7 @@ from studies.errors import Refused
 from studies.models import Study, User
 from surveys import access, sql
 from surveys.language import voice
+from surveys.language.models import Phrase
 from tabular.label_match import fold
 from tabular.messages import quoted
 
@@ -62,6 +63,12 @@ def lines(study: Study, language: str) -> dict[Part, list[Line]]:
         Part.PAGES: pages,
     }
     return {part: lines for part, lines in parts.items() if lines}
+
+
+def retired(study: Study, language: str) -> list[Phrase]:
+    """Return the study's translations of phrases that the pages no longer have."""
+    keys = ["", *voice.built_in(voice.ENGLISH)]
+    return list(study.phrases.filter(language=language).exclude(key__in=keys).order_by("key"))
 
 
 def _page_lines(study: Study, language: str) -> list[Line]:

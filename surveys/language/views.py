@@ -54,6 +54,7 @@ def translate(request: StaffRequest, code: str, part: str) -> HttpResponse:
         "part": Part(part),
         "page": page,
         "form": form,
+        "retired": phrases.retired(study, code) if part == Part.PAGES else [],
     }
     return render(request, "surveys/language/translate.html", context)
 
@@ -68,6 +69,7 @@ def _progress(study: Study, code: str) -> dict[str, Any]:
             for part, lines in parts.items()
         ],
         "reworded": sum(bool(line.earlier) for line in parts[Part.PAGES]),
+        "retired": len(phrases.retired(study, code)),
         "approved": items.get(progress.State.APPROVED, 0),
         "items": sum(items.values()),
     }

@@ -1,3 +1,6 @@
+import tomllib
+from importlib.resources import files
+
 import pytest
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
@@ -82,6 +85,21 @@ def test_a_reworded_phrase_keeps_its_translation_until_staff_confirm_it(
     ticked = filled(desk(), "pages", {}) | {"consent_agree-fits": "on"}
     assert "Check again" not in desk().send("languages/es/pages/", ticked).text
     assert voice.voice_of(study, "es").say["consent_agree"] == "De acuerdo"
+
+
+def test_staff_still_see_their_words_for_a_removed_phrase(desk, study, spanish, monkeypatch):
+    translate(desk(), "pages", {"I agree": "Me apunto"})
+    assert "no longer has" not in desk().open("languages/").text
+    monkeypatch.setattr(voice, "built_in", lambda _: {"back": "Back"})
+    assert "1 phrase that the survey no longer has" in desk().open("languages/").text
+    assert "Me apunto</p>" in desk().open("languages/es/pages/").text
+
+
+def test_a_key_from_before_placeholders_has_none():
+    """Its stored translations would have nowhere to put the number."""
+    before = files("surveys.migrations").joinpath("0007_phrases_by_key.toml").read_text("utf-8")
+    now = voice.built_in("en")
+    assert [key for key in tomllib.loads(before) if "{" in now.get(key, "")] == []
 
 
 @pytest.mark.parametrize(("text", "why"), [("Faltan", "Keep {n}"), ("{n} {m}", "Take {m} out")])
