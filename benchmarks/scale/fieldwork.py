@@ -72,6 +72,7 @@ def fill(study: Study, *, people: int, answers: int) -> None:
             turn=given["position"],
             value=pd.Categorical.from_codes(chosen, list("12345")),
             **given[["position", "order", "status", "comprehension", "milliseconds"]],
+            asks_comprehension=given["comprehension"] != "",
         )
     recount.recount_places(study)
     sums = pd.DataFrame({"w": blocks["respondent"].map(weights).to_numpy()[block]})

@@ -61,8 +61,8 @@ LONG_PACE = 12
 
 _ANSWER = """
 INSERT INTO surveys_answer (id, respondent_id, block_id, position, item_id, revision_id, language,
-    repeat, part, "order", value, status, comprehension, milliseconds, turn)
-VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, 0)
+    repeat, part, "order", value, status, comprehension, asks_comprehension, milliseconds, turn)
+VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, 0)
 """
 
 SENTENCES = DATA / "sample_sentences.toml"
@@ -211,6 +211,7 @@ def _answers(
     return answers.assign(
         status=status,
         comprehension=understood,
+        asks_comprehension=is_asked[answers["revision"]],
         option=answers["option"].mask(is_left | is_skipped, 0),
         milliseconds=answers["milliseconds"].mask(is_left).fillna(0).astype(int),
     )
@@ -243,7 +244,16 @@ def _store(
         if item.kind in LONG:
             part, order, value = _long_answer(item, ages[row.respondent], rng)
         said = (part, order, value if row.option else None, row.status, row.comprehension)
-        rows.append((keys.random_key(), *where, repeat, *said, row.milliseconds or None))
+        rows.append(
+            (
+                keys.random_key(),
+                *where,
+                repeat,
+                *said,
+                row.asks_comprehension,
+                row.milliseconds or None,
+            )
+        )
     Block.objects.bulk_create(blocks.values())
     sql.run_each(_ANSWER, rows)
 

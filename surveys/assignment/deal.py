@@ -13,16 +13,17 @@ from items.translations import lookup
 from items.wording import Wording
 from studies.errors import Refused
 from surveys import keys, sql
-from surveys.assignment import leases, mix, tallies
+from surveys.assignment import comprehension, leases, mix, tallies
 from surveys.assignment.item_choice import Choice, Pool, choose
 from surveys.assignment.places import Sample
 from surveys.kinds import ASKING, LONG
-from surveys.models import Link, Respondent, Survey
+from surveys.models import Link, Respondent
 
 _ASK = """
 INSERT INTO surveys_answer (id, respondent_id, block_id, position, item_id, revision_id,
-    translation_id, language, repeat, part, "order", status, comprehension, turn)
-VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, 'pending', '', 0)
+    translation_id, language, repeat, part, "order", asks_comprehension, status,
+    comprehension, turn)
+VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, 'pending', '', 0)
 """
 
 
@@ -39,6 +40,7 @@ class Dealt(NamedTuple):
     translation_id: int | None
     part: int
     order: list[int]
+    asks_comprehension: bool = False
 
 
 def pool_of(respondent: Respondent, link: Link, language: str) -> Pool:
@@ -46,18 +48,17 @@ def pool_of(respondent: Respondent, link: Link, language: str) -> Pool:
     return Pool(link.study.pk, respondent.pk, None if language == link.study.language else language)
 
 
-def questions(
-    pool: Pool, survey: Survey, rng: random.Random, *, is_short: bool = False
-) -> list[Dealt]:
-    """Return the questions of a new block; none once the pool is empty."""
+def questions(pool: Pool, link: Link, rng: random.Random, *, kind: str = "") -> list[Dealt]:
+    """Return the questions of a new block, or the one of a long `kind`; none if none is left."""
+    survey = link.study.survey
     by_mix = partial(choose, pool, size=survey.block_size, check_rate=survey.check_rate, rng=rng)
-
-    def allowed(shares: mix.Shares) -> mix.Shares:
-        return {q: share for q, share in shares.items() if not (is_short and q.kind in LONG)}
-
-    # The stored mix may not know yet of the only kind that is left for this person.
-    choices = by_mix(allowed(mix.current(survey.pk, rng))) or by_mix(allowed(mix.afresh(survey.pk)))
-    return worded(_shuffled(choices, rng), pool.language) if choices else []
+    if kind:
+        choices = pool.least_covered(kind, 1) if kind in LONG else []
+    else:
+        # The stored mix may not know yet of the only kind that is left for this person.
+        choices = by_mix(mix.current(survey.pk, rng)) or by_mix(mix.afresh(survey.pk))
+    share = 1 if link.wave.is_pilot else survey.comprehension_share
+    return worded(_drawn(choices, share, rng), pool.language) if choices else []
 
 
 def worded(dealt: Sequence[Dealt], language: str | None) -> list[Dealt]:
@@ -111,15 +112,15 @@ def store(
                 *(first_key + position, respondent_id, block_id, position),
                 *(each.item_id, each.revision_id, each.translation_id, language),
                 number if each.kind == "attention" else 0,
-                *(each.part, json.dumps(each.order)),
+                *(each.part, json.dumps(each.order), each.asks_comprehension),
             )
             for position, each in enumerate(dealt, start=1)
         ),
     )
 
 
-def _shuffled(choices: list[Choice], rng: random.Random) -> list[Dealt]:
-    """Draw each question's part, and the order of its options."""
+def _drawn(choices: list[Choice], comprehension_share: float, rng: random.Random) -> list[Dealt]:
+    """Draw each question's part, the order of its options, and whether comprehension is asked."""
     revisions = [choice.revision_id for choice in choices]
     found = sql.rows(
         "SELECT id, text, options, details FROM items_revision"
@@ -132,7 +133,8 @@ def _shuffled(choices: list[Choice], rng: random.Random) -> list[Dealt]:
         )
         for pk, text, options, details in found
     }
+    rated = comprehension.draw([choice.kind for choice in choices], comprehension_share, rng)
     return [
-        Dealt(item, revision, kind, None, *ASKING[kind].deal(wordings[revision], rng))
-        for item, revision, kind in choices
+        Dealt(item, revision, kind, None, *ASKING[kind].deal(wordings[revision], rng), is_rated)
+        for (item, revision, kind), is_rated in zip(choices, rated, strict=True)
     ]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from items.kinds import USUAL
 from surveys import sql
 from surveys.assignment.mix import Queue, Shares
-from surveys.kinds import ALTERNATING, FIELDED, LONG
+from surveys.kinds import ALTERNATING, FIELDED
 
 _LIVE = "SELECT t.item_id, t.revision_id, t.kind FROM surveys_tally t WHERE t.is_live"
 _UNSEEN = """
@@ -62,8 +62,9 @@ class Pool:
         return self._find(twin, [check.item_id], unseen=unseen)
 
     def is_empty(self) -> bool:
-        where = f"t.study_id = %s AND t.kind IN ({sql.marks(FIELDED)})"
-        return not self._find(where, [self.study_id, *FIELDED], unseen=True, ending="LIMIT 1")
+        """Tell whether no short item is left."""
+        where = f"t.study_id = %s AND t.kind IN ({sql.marks(ALTERNATING)})"
+        return not self._find(where, [self.study_id, *ALTERNATING], unseen=True, ending="LIMIT 1")
 
     def _find(
         self, where: str, values: list[int | str], *, unseen: bool, ending: str = ""
@@ -81,25 +82,10 @@ class Pool:
 def choose(
     pool: Pool, shares: Shares, *, size: int, check_rate: float, rng: random.Random
 ) -> list[Choice]:
-    """Return a block's items in their order: short ones, and then at most one long one."""
-    is_long_due = rng.random() < size * sum(shares.get(Queue(kind), 0) for kind in LONG)
-    last = _long(pool, shares, rng) if is_long_due else []
-    short = _short(pool, shares, size - len(last), check_rate, rng)
-    if not is_long_due and len(short) < size:
-        last = _long(pool, shares, rng)
-    return [*short, *last]
+    """Return a block's items in their order: its checks, and the short kinds by their shares.
 
-
-def _long(pool: Pool, shares: Shares, rng: random.Random) -> list[Choice]:
-    """Return one long item, of a kind drawn by its share, or none if they have seen them all."""
-    found = [each for kind in LONG if Queue(kind) in shares for each in pool.least_covered(kind, 1)]
-    return rng.choices(found, [shares[Queue(each.kind)] for each in found]) if found else []
-
-
-def _short(
-    pool: Pool, shares: Shares, size: int, check_rate: float, rng: random.Random
-) -> list[Choice]:
-    """Choose a block's checks, and share the other places among the short kinds."""
+    Long items are never dealt, since people choose them.
+    """
     usual = pool.least_covered(USUAL, size)
     # Checks look like the usual kind, and come only while it lasts. Each sort gets half the rate.
     chance = check_rate * size / 2

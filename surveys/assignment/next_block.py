@@ -8,17 +8,23 @@ from surveys.assignment.deal import Dealt
 from surveys.assignment.deal import QuotaFull as QuotaFull
 from surveys.assignment.deal import pool_of as pool_of
 from surveys.assignment.item_choice import Pool
-from surveys.models import Link, Respondent, Survey
+from surveys.models import Link, Respondent
 from surveys.pace import stopwatches
 
 
 @sql.writing()
 def hand_out(
-    *, respondent: Respondent, link: Link, language: str, rng: random.Random | None = None
+    *,
+    respondent: Respondent,
+    link: Link,
+    language: str,
+    kind: str = "",
+    rng: random.Random | None = None,
 ) -> int | None:
     """Return the id of the respondent's open block, or else open a spare one or deal a new one.
 
-    Return None once they have seen every item.
+    With the `kind` of an offer that they took, the new block is one essay or story. Return None
+    if they have seen every such item.
     """
     survey, rng = link.study.survey, rng or random.Random()
     sql.lock_survey(survey.pk)
@@ -35,7 +41,7 @@ def hand_out(
     ((respondent.place, latest, number, is_over),) = standing
     if latest and not is_over:
         return latest
-    block_id, dealt = _next(pool_of(respondent, link, language), survey, rng)
+    block_id, dealt = _next(pool_of(respondent, link, language), link, kind, rng)
     if not dealt:
         return None
     weight = deal.admit(respondent, link)
@@ -53,18 +59,18 @@ def hand_out(
     return block_id
 
 
-def _next(pool: Pool, survey: Survey, rng: random.Random) -> tuple[int, list[Dealt]]:
+def _next(pool: Pool, link: Link, kind: str, rng: random.Random) -> tuple[int, list[Dealt]]:
     """Return the id and the questions of the block to open, using up a spare where one will do."""
-    held = spares.of(pool.respondent_id)
+    held = [] if kind else spares.of(pool.respondent_id)
     for spare in held:
         if dealt := spares.as_fielded(spare, pool.language):
             spares.discard([spare])
             return spare.pk, dealt
-    dealt = deal.questions(spares.without(pool, held), survey, rng)
+    dealt = deal.questions(spares.without(pool, held), link, rng, kind=kind)
     if held and not dealt:
         # Outdated spares hold all that is left, so a phone that never came back gives them up.
         spares.discard(held)
-        dealt = deal.questions(pool, survey, rng)
+        dealt = deal.questions(pool, link, rng)
     block_id = keys.random_key()
     if dealt:  # A spare has been timed since it was dealt.
         stopwatches.start(block_id, key=pool.respondent_id)

@@ -77,7 +77,7 @@ def top_up(
     ]
     has_place = link.wave.is_pilot or respondent.place in leases.TAKEN
     while has_place and len(current) < AHEAD and len(held) < MOST_HELD:
-        if not (dealt := deal.questions(without(pool, held), survey, rng, is_short=True)):
+        if not (dealt := deal.questions(without(pool, held), link, rng)):
             break
         spare = Spare.objects.create(
             pk=keys.random_key(),

@@ -42,7 +42,12 @@ _OF_ANSWERS = {
     "order": TEXT,
     "milliseconds": pa.float32(),
 }
-_ON_REQUEST = {"part": pa.int8(), "comprehension": TEXT, "language": TEXT}
+_ON_REQUEST = {
+    "part": pa.int8(),
+    "comprehension": TEXT,
+    "language": TEXT,
+    "asks_comprehension": pa.bool_(),
+}
 # No cell has a line break, since JSON escapes them. Both functions would leave a null out.
 _JOINED = {"sqlite": "group_concat({}, '\n')", "postgresql": "string_agg(CAST({} AS TEXT), '\n')"}
 _FOR_NULL = {"value": "", "seconds": "nan", "milliseconds": "nan"}
@@ -55,7 +60,8 @@ def answers_of(study: Study, *more: str) -> pd.DataFrame:
 
     `respondent`, `revision` and `wave` are categories of keys. `status`, and `value` and `order` as
     JSON, are categories of text, blank for none. `block` is a number, and comes with its `seconds`
-    and `weight`. `more` names any of `part`, `comprehension` and `language`.
+    and `weight`. `more` names any of `part`, `comprehension`, `asks_comprehension` and
+    `language`.
 
     People go on answering meanwhile. A block that is handed out after this began is left out.
     """

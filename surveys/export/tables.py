@@ -33,6 +33,7 @@ WRITTEN = [name for name, kind in KINDS.items() if kind.option_count == 0 and no
 COLUMNS = (
     *("respondent_id", "item_id", "option", "excluded", "status", "comprehension", "milliseconds"),
     *("revision", "wave", "block", "position", "language", "order", "simulated"),
+    "asks_comprehension",
 )
 WEIGHED = COLUMNS[:4]
 _OF_PEOPLE = (
@@ -59,7 +60,8 @@ def study_tables(
     """
     # People go on answering meanwhile. Reading answers first means that each has its respondent,
     # unless they withdrew in between.
-    answers = answer_columns.answers_of(study, *{"comprehension", "language"}.intersection(columns))
+    more = {"comprehension", "asks_comprehension", "language"}.intersection(columns)
+    answers = answer_columns.answers_of(study, *more)
     pilots = () if with_pilot else study.waves.filter(is_pilot=True).values_list("pk", flat=True)
     answers["is_pilot"] = answers["wave"].isin(list(pilots))
     respondents = _respondents(study, answers)
@@ -227,6 +229,12 @@ def _responses(
         ),
         "simulated": lambda: answer_columns.looked_up(answers["respondent"], people["simulated"]),
         "excluded": lambda: _why_excluded(study, answers, fielded),
+        "asks_comprehension": lambda: pd.Series(
+            pd.Categorical.from_codes(
+                answers["asks_comprehension"].astype("int8"), ["false", "true"]
+            ),
+            answers.index,
+        ),
         "milliseconds": lambda: answers["milliseconds"].astype("Int64"),
         "revision": lambda: answer_columns.of_wordings(study, answers, "number").astype("int64"),
         "wave": lambda: answer_columns.looked_up(

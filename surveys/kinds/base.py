@@ -1,11 +1,15 @@
 """How one kind of item is put to a respondent."""
 
+import math
 import random
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from items.wording import Wording
+
+# Adults read about 240 words a minute in silence. This allows for a phone in a noisy room.
+WORDS_A_MINUTE = 180
 
 
 class NotAsked(Exception):
@@ -19,8 +23,9 @@ class Asking:
     kind: str
     instruction: str  # the key of a phrase
     shuffles_options: bool = False
-    asks_comprehension: bool = False
-    is_long: bool = False  # It takes minutes, so a block ends with at most one such item.
+    asks_comprehension: bool = False  # always in a pilot, and now and then in a main wave
+    is_long: bool = False  # It takes minutes, so it is offered as a block of its own.
+    answer_minutes: int = 0  # what a long item takes once it has been read
     parts: int = 1  # Each person gets one of an item's parts, and each part wants the full size.
     template: str = "surveys/respondent/kinds/options.html"
 
@@ -37,6 +42,18 @@ class Asking:
     def shown(self, wording: Wording, order: Sequence[int]) -> Sequence[Any]:
         """Return what the template lists. It holds no key."""
         return [wording.options[number - 1] for number in order]
+
+    def minutes(self, text: str) -> int:
+        """Estimate how long it takes to read and answer a long item."""
+        return self.answer_minutes + math.ceil(len(text.split()) / WORDS_A_MINUTE)
+
+    def most_ticks(self, part: int) -> int | None:
+        """Return how many boxes may be ticked, where the question sets a limit."""
+        return None
+
+    def is_overfull(self, value: Any, part: int) -> bool:
+        """Tell whether a value has more ticks than were asked for. It is kept, and not counted."""
+        return False
 
     def value(self, written: Sequence[str], order: Sequence[int], part: int) -> Any:
         """Return what is stored of fields that are no single option, or None for no answer."""

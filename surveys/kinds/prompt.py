@@ -20,5 +20,9 @@ class Writing(Asking):
 
 
 ASKING = Writing(
-    "prompt", "ask_prompt", is_long=True, template="surveys/respondent/kinds/prompt.html"
+    "prompt",
+    "ask_prompt",
+    is_long=True,
+    answer_minutes=2,
+    template="surveys/respondent/kinds/prompt.html",
 )

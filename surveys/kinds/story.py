@@ -34,6 +34,12 @@ class Reading(Asking):
         questions = story.questions(wording)
         return [(questions[number - 1].character, questions[number - 1].text) for number in order]
 
+    def most_ticks(self, part: int) -> int | None:
+        return story.VALUES if part == SELECTION else None
+
+    def is_overfull(self, value: Any, part: int) -> bool:
+        return part == SELECTION and value.count(2) > story.VALUES
+
     def value(self, written: Sequence[str], order: Sequence[int], part: int) -> list[int] | None:
         """Read fields that each hold a slot and an option. What is not ticked is "not implied"."""
         options = [0 if part == ATTITUDES else 1] * len(order)
@@ -47,10 +53,24 @@ class Reading(Asking):
         return options if any(written) else None
 
 
+def speeches(text: str) -> list[tuple[int, str, str]]:
+    """Return each line of a story as its speaker's number, their name, and their words."""
+    speakers, found = story.speakers_of(text), []
+    for line in filter(str.strip, text.split("\n")):
+        if names := story.speakers_of(line):
+            found.append(
+                (speakers.index(names[0]), names[0], re.split("[:：]", line, maxsplit=1)[1])
+            )
+        else:
+            found.append((0, "", line))
+    return [(number, name, words.strip()) for number, name, words in found]
+
+
 ASKING = Reading(
     "story",
     "ask_attitudes",
     is_long=True,
+    answer_minutes=2,
     parts=len(PARTS),
     template="surveys/respondent/kinds/story.html",
 )

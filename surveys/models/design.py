@@ -13,6 +13,9 @@ class Survey(models.Model):
     study = models.OneToOneField(Study, models.CASCADE, primary_key=True)
     block_size = models.PositiveSmallIntegerField(default=10)
     check_rate = models.FloatField(default=0.1, help_text="The share of questions that are checks.")
+    comprehension_share = models.FloatField(
+        default=0.1, help_text="In a main wave, how often the comprehension question is asked."
+    )
     wanted_size = models.PositiveIntegerField(
         default=219, help_text="The effective number of answers wanted for each item."
     )

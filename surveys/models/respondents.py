@@ -150,6 +150,9 @@ class Answer(models.Model):
 
     status = models.CharField(max_length=16, choices=Status, default=Status.PENDING)
     value = models.JSONField(null=True, help_text="An option's number, a list of them, or a text.")
+    asks_comprehension = models.BooleanField(
+        db_default=False, help_text="The comprehension question came with it."
+    )
     comprehension = models.CharField(max_length=8, choices=Comprehension, blank=True)
     milliseconds = models.PositiveIntegerField(null=True, help_text="On screen, by the phone.")
     turn = models.PositiveIntegerField(
@@ -164,6 +167,11 @@ class Answer(models.Model):
             models.CheckConstraint(
                 condition=~models.Q(status="answered") | models.Q(value__isnull=False),
                 name="answered_has_value",
+            ),
+            # So every figure on comprehension rests only on those who were asked.
+            models.CheckConstraint(
+                condition=models.Q(comprehension="") | models.Q(asks_comprehension=True),
+                name="rated_only_if_asked",
             ),
         ]
 

@@ -84,13 +84,13 @@ def describe(
         raise
 
 
-def take_block(*, respondent: Respondent, link: Link, language: str) -> None:
+def take_block(*, respondent: Respondent, link: Link, language: str, kind: str = "") -> None:
     """Hand out the respondent's next block, or raise `TurnedDown` with the reason."""
     _require_open(link)
     if respondent.demographics is None or must_agree_again(respondent):
         raise NotReady("consent_changed")
     try:
-        next_block.hand_out(respondent=respondent, link=link, language=language)
+        next_block.hand_out(respondent=respondent, link=link, language=language, kind=kind)
     except next_block.QuotaFull as full:
         raise TurnedDown("quota_full") from full
 

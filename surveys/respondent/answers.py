@@ -20,9 +20,9 @@ from surveys.kinds import ASKING
 from surveys.kinds.base import Asking, NotAsked
 from surveys.models import Answer
 from surveys.pace import stopwatches
-from surveys.respondent.errors import NotNow, TurnedDown, UnknownBlock
+from surveys.respondent.errors import NotNow, TooManyTicks, TurnedDown, UnknownBlock
 
-SKIP = "skip"
+SKIP, UNCLEAR = "skip", "unclear"
 LONGEST_LOOK_MS = 600_000
 
 _FIELD = re.compile(r"([qcmtw])([1-9][0-9]{0,2})(?:\.[0-9]{1,2})?")
@@ -37,7 +37,8 @@ UNION SELECT w.study_id FROM surveys_spare s JOIN surveys_wave w ON w.id = s.wav
 # The block's standing, with each of the questions named; a row of nulls if it has none of them.
 _STANDING = """
 SELECT b.respondent_id, b.is_finished, l.id, s.closed_on, w.approved_until, s.time_zone,
-       a.position, a.id, a."order", a.part, i.kind, a.status, a.value, a.comprehension, a.turn
+       a.position, a.id, a."order", a.part, i.kind, a.asks_comprehension, a.status, a.value,
+       a.comprehension, a.turn
 FROM surveys_block b JOIN surveys_wave w ON w.id = b.wave_id
 JOIN studies_study s ON s.id = w.study_id
 LEFT JOIN surveys_lease l ON l.block_id = b.id
@@ -65,6 +66,7 @@ class Said:
     is_skip: bool = False  # with neither a slot nor this, the stored option stands
     turn: int | None = None  # a plain form has none, and is always the latest word
     written: tuple[str, ...] = ()  # the fields of a question that takes no single option
+    is_unclear: bool = False  # They chose "I don't understand this".
 
 
 def token_of(block_id: int) -> str:
@@ -123,12 +125,13 @@ def read(form: QueryDict) -> dict[int, Said]:
         if option or understood or written:
             looked = _number(spent)
             said[position] = Said(
-                None if option == SKIP else _number(option),
+                None if option in (SKIP, UNCLEAR) else _number(option),
                 understood,
                 None if looked is None else min(looked, LONGEST_LOOK_MS),
                 option == SKIP,
                 _number(turn),
                 tuple(written),
+                option == UNCLEAR,
             )
     return said
 
@@ -149,7 +152,7 @@ def save(*, block_id: int, said: Mapping[int, Said], finish: bool = False) -> in
     if not standing:
         raise UnknownBlock(block_id)
     key, is_finished, lease, *terms = standing[0][:6]
-    changes, is_news = _changes({row[6]: row[7:] for row in standing}, said)
+    changes, is_news = _changes({row[6]: row[7:] for row in standing}, said, finish)
     if refusal := TurnedDown("block_finished") if is_finished else refusal_of_answers(*terms):
         if is_news or (finish and not is_finished):
             raise refusal
@@ -166,7 +169,7 @@ def save(*, block_id: int, said: Mapping[int, Said], finish: bool = False) -> in
 
 
 def _changes(
-    questions: Mapping[int, tuple[Any, ...]], said: Mapping[int, Said]
+    questions: Mapping[int, tuple[Any, ...]], said: Mapping[int, Said], finish: bool
 ) -> tuple[list[tuple[Any, ...]], bool]:
     """Return the rows to write, and whether any is news.
 
@@ -176,29 +179,39 @@ def _changes(
     for position, new in said.items():
         if position not in questions:
             raise TurnedDown("not_asked", 400)
-        pk, order, part, kind, status, value, understood, turn = questions[position]
+        pk, order, part, kind, is_rated, status, value, understood, turn = questions[position]
         # SQLite gives a stored JSON number back as a number, and PostgreSQL respells JSON.
         stored = (status, None if value is None else json.dumps(json.loads(str(value))), understood)
-        outcome = _outcome(new, json.loads(order), part, kind, stored[1])
+        given = _value(new, json.loads(order), part, kind, stored[1])
+        is_overfull = given is not None and ASKING[kind].is_overfull(json.loads(given), part)
+        if is_overfull and finish and new.written and new.turn is None:
+            raise TooManyTicks
+        state, rating = _status(new, has_answer=given is not None and not is_overfull)
+        outcome = (state, given, rating if is_rated else "")
         if new.turn is None or new.turn > turn or (new.turn == turn and outcome != stored):
             changes.append((*outcome, new.milliseconds, new.turn or turn, pk))
             differs |= outcome != stored
     return changes, differs
 
 
-def _outcome(
-    said: Said, order: list[int], part: int, kind: str, stored: str | None
-) -> tuple[str, str | None, str]:
+def _value(said: Said, order: list[int], part: int, kind: str, stored: str | None) -> str | None:
+    """Return the value to store, as JSON."""
     if said.slot is not None and not (kind in CHOICES and 1 <= said.slot <= len(order)):
         raise TurnedDown("not_asked", 400)
     if said.comprehension and not ASKING[kind].asks_comprehension:
         raise TurnedDown("not_asked", 400)
-    value = str(order[said.slot - 1]) if said.slot else None if said.is_skip else stored
     if said.written:
-        value = _written(ASKING[kind], said.written, order, part)
-    if said.comprehension == Answer.Comprehension.CANNOT:
-        return "cannot_answer", value, said.comprehension
-    return "skipped" if value is None else "answered", value, said.comprehension
+        return _written(ASKING[kind], said.written, order, part)
+    if said.slot:
+        return str(order[said.slot - 1])
+    return None if said.is_skip or said.is_unclear else stored
+
+
+def _status(said: Said, *, has_answer: bool) -> tuple[str, str]:
+    """Return an answer's status, and the rating that it has if comprehension was asked."""
+    if said.is_unclear or said.comprehension == Answer.Comprehension.CANNOT:
+        return "cannot_answer", "cannot"
+    return "answered" if has_answer else "skipped", said.comprehension
 
 
 def _written(asking: Asking, fields: tuple[str, ...], order: list[int], part: int) -> str | None:

@@ -17,14 +17,14 @@ def show_block(
     block_id: int,
     number: int,
     language: str,
-    drafts: Mapping[int, str] | None = None,
+    drafts: Mapping[int, tuple[str, ...]] | None = None,
     **context: object,
 ) -> HttpResponse:
-    """Render one of the visitor's blocks, with any typed words put back by their position."""
+    """Render one of the visitor's blocks, with any written fields put back by their position."""
     visit.language = language  # a block keeps the language in which it was handed out
     asked = questions.in_block(block_id, visit.voice)
     if drafts:
-        asked = [replace(each, draft=drafts.get(n, "")) for n, each in enumerate(asked, start=1)]
+        asked = [replace(each, draft=drafts.get(n, ())) for n, each in enumerate(asked, start=1)]
     return visit.show(
         "block",
         200,

@@ -24,3 +24,10 @@ class UnknownBlock(NotNow):
     def __init__(self, block_id: int) -> None:
         super().__init__("block_unknown")
         self.block_id = block_id
+
+
+class TooManyTicks(TurnedDown):
+    """Keep a plain form's block open, since a question has more ticks than it asks for."""
+
+    def __init__(self) -> None:
+        super().__init__("too_many_ticks", 400)

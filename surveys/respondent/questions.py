@@ -8,13 +8,13 @@ from typing import Any
 from items.wording import Wording
 from studies.models import Study
 from surveys import sql
-from surveys.kinds import ASKING
+from surveys.kinds import ASKING, story
 from surveys.kinds.prompt import Writing
 from surveys.language.voice import Voice
 
 _IN_BLOCK = """
 SELECT i.kind, COALESCE(x.text, v.text), COALESCE(x.options, v.options), v.details, a."order",
-       a.part, a.language, a.status <> 'pending', a.turn
+       a.part, a.language, a.asks_comprehension, a.status <> 'pending', a.turn
 FROM surveys_answer a JOIN items_item i ON i.id = a.item_id
 JOIN items_revision v ON v.id = a.revision_id
 LEFT JOIN items_translation x ON x.id = a.translation_id
@@ -30,13 +30,26 @@ class Question:
     options: Sequence[Any]  # in the order shown
     part: int
     language: str
+    asks_comprehension: bool = False
     is_saved: bool = False
     turn: int = 0
-    draft: str = ""  # typed words that a plain form is to show again
+    draft: tuple[str, ...] = ()  # written fields that a plain form is to show again
 
     @property
-    def asks_comprehension(self) -> bool:
-        return ASKING[self.kind].asks_comprehension
+    def is_long(self) -> bool:
+        return ASKING[self.kind].is_long
+
+    @property
+    def speeches(self) -> list[tuple[int, str, str]]:
+        return story.speeches(self.text)
+
+    @property
+    def most_ticks(self) -> int | None:
+        return ASKING[self.kind].most_ticks(self.part)
+
+    @property
+    def is_overfull(self) -> bool:
+        return self.most_ticks is not None and len(self.draft) > self.most_ticks
 
     @property
     def is_typed(self) -> bool:

@@ -6,6 +6,7 @@ from surveys import keys
 from surveys.assignment import next_block
 from surveys.language.voice import fill
 from surveys.models import Respondent
+from surveys.respondent.offers import offers_for
 from surveys.respondent.visit import Visit
 from surveys.respondent.wallet import finished_by, wallet_of
 from surveys.room.progress import progress_at
@@ -20,6 +21,7 @@ def show_round_end(
     finished, say, event_id = finished_by(visit), visit.voice.say, visit.link.event_id
     wallet = wallet_of(visit, finished)
     is_round_done = finished > 0 and not is_unfinished and not has_lost
+    pool = next_block.pool_of(respondent, visit.link, visit.language)
     if not visit.link.is_open:
         ending = "not_open_now" if is_unfinished or has_lost else "not_open"
     elif has_more(visit.language):
@@ -36,5 +38,6 @@ def show_round_end(
         wallet=wallet,
         room=event_id and progress_at(event_id),
         ending=say.get(ending),
+        offers=offers_for(pool, visit.study.survey, say) if visit.link.is_open else [],
         code=keys.spaced(visit.secret),
     )

@@ -12,7 +12,7 @@ from studies.keys import KEY_BITS
 from surveys import keys
 from surveys.models import Block, Spare
 from surveys.respondent import answers, cookies, questions, withdrawal
-from surveys.respondent.errors import NotNow, TurnedDown, UnknownBlock
+from surveys.respondent.errors import NotNow, TooManyTicks, TurnedDown, UnknownBlock
 from surveys.respondent.views import reached_page
 from surveys.respondent.visit import Visit, respondent_page, visit_of
 
@@ -25,6 +25,8 @@ def save(request: HttpRequest, link: str) -> HttpResponse:
     form = request.POST
     try:
         key = _store(request, link, answers.read(form), finish="finish" in form)
+    except TooManyTicks:
+        return _ask_again(request, link)
     except TurnedDown as refusal:
         refuse = _refuse_script if "quietly" in form else _refuse_form
         return refuse(request, link, refusal=refusal)
@@ -57,7 +59,7 @@ def keep(visit: Visit) -> HttpResponse:
     said = answers.read(request.POST)
     block_id = answers.block_of(request.POST.get("block", ""))
     drafts = {
-        position: "".join(said.pop(position).written)
+        position: said.pop(position).written
         for position, question in enumerate(questions.in_block(block_id, visit.voice), start=1)
         if question.is_typed and position in said
     }
@@ -66,6 +68,15 @@ def keep(visit: Visit) -> HttpResponse:
     if drafts and is_in_hand and key == visit.key and not visit.is_leaving:
         return reached_page(visit, drafts)
     return visit.onward()
+
+
+@respondent_page
+def _ask_again(visit: Visit) -> HttpResponse:
+    """Store a plain form that has too many ticks, and show it again to have some taken off."""
+    said = answers.read(visit.request.POST)
+    if _store(visit.request, visit.link.slug, said, finish=False) != visit.key:
+        return visit.onward()
+    return reached_page(visit, {position: each.written for position, each in said.items()})
 
 
 def _store(

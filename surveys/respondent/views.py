@@ -38,7 +38,7 @@ def next_page(visit: Visit) -> HttpResponse:
     return reached_page(visit, {})
 
 
-def reached_page(visit: Visit, drafts: Mapping[int, str]) -> HttpResponse:
+def reached_page(visit: Visit, drafts: Mapping[int, tuple[str, ...]]) -> HttpResponse:
     """Return the page that follows from what is stored of this person."""
     respondent, link, study = visit.found, visit.link, visit.study
     if respondent is None:
@@ -127,7 +127,12 @@ def demographics(visit: Visit) -> HttpResponse:
 def another_block(visit: Visit) -> HttpResponse:
     # Where a new consent text is due, it is the next page.
     with suppress(admission.NotReady):
-        admission.take_block(respondent=visit.respondent, link=visit.link, language=visit.language)
+        admission.take_block(
+            respondent=visit.respondent,
+            link=visit.link,
+            language=visit.language,
+            kind=visit.request.POST.get("kind", ""),
+        )
     return visit.onward()
 
 

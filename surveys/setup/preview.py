@@ -13,11 +13,12 @@ from items.wording import Wording
 from studies.access import rule
 from studies.models import Study
 from surveys import access
-from surveys.assignment import mix
+from surveys.assignment import comprehension, mix
 from surveys.assignment.item_choice import Choice, Pool, choose
-from surveys.kinds import ASKING
+from surveys.kinds import ASKING, LONG
 from surveys.language import voice
 from surveys.models import Link
+from surveys.respondent.offers import Offer, offers_for
 from surveys.respondent.questions import Question
 
 # Whoever translates the pages has to see them.
@@ -54,20 +55,37 @@ class AnyItems(Pool):
         return self.least_covered(kind, count)
 
 
-def block(visit: PreviewVisit) -> list[Question]:
-    """Deal a block for the preview, without storing it."""
-    study, language, rng = visit.study, visit.language, random.Random()
-    pool = AnyItems(study.pk, NOBODY, None if language == study.language else language)
-    survey = study.survey
-    choices = choose(
-        pool, mix.afresh(study.pk), size=survey.block_size, check_rate=survey.check_rate, rng=rng
-    )
+def _pool_of(visit: PreviewVisit) -> Pool:
+    """Return all the items that exist in the preview's language."""
+    language = None if visit.language == visit.study.language else visit.language
+    return AnyItems(visit.study.pk, NOBODY, language)
+
+
+def offers(visit: PreviewVisit) -> list[Offer]:
+    """Return the essays and stories that the end of a block would offer."""
+    return offers_for(_pool_of(visit), visit.study.survey, visit.voice.say)
+
+
+def block(visit: PreviewVisit, kind: str = "") -> list[Question]:
+    """Deal a main wave's block for the preview, or one item of a long kind, and store nothing."""
+    survey, language, rng = visit.study.survey, visit.language, random.Random()
+    pool = _pool_of(visit)
+    if kind in LONG:
+        choices = pool.least_covered(kind, 1)
+    else:
+        shares = mix.afresh(survey.pk)
+        choices = choose(
+            pool, shares, size=survey.block_size, check_rate=survey.check_rate, rng=rng
+        )
+    rated = comprehension.draw([each.kind for each in choices], survey.comprehension_share, rng)
     ids = [choice.revision_id for choice in choices]
     wordings = lookup.approved(ids, language) if pool.language else Revision.objects.in_bulk(ids)
     questions = []
-    for choice in choices:
+    for choice, is_rated in zip(choices, rated, strict=True):
         stored = wordings[choice.revision_id]
         wording = Wording(stored.text, stored.options, details=getattr(stored, "details", {}))
         part, order = ASKING[choice.kind].deal(wording, rng)
-        questions.append(Question.of(choice.kind, wording, order, part, visit.voice, language))
+        questions.append(
+            Question.of(choice.kind, wording, order, part, visit.voice, language, is_rated)
+        )
     return questions

@@ -1,4 +1,4 @@
-"""Read and change a survey's block size, checks, wanted precision and screener."""
+"""Read and change a survey's block size, checks, comprehension share, sizes and screener."""
 
 from dataclasses import dataclass, fields
 
@@ -18,6 +18,7 @@ from surveys.setup import stale_forms
 # A block under five has no room for a consistency pair.
 BLOCK_SIZES = (5, 30)
 CHECK_PERCENTS = (0, 30)
+COMPREHENSION_PERCENTS = (0, 100)
 MOST_SCREENERS = 10
 LONGEST_SCREENER = 200
 
@@ -29,6 +30,7 @@ class Settings:
     wanted_size: int
     screener: list[str]
     kind_sizes: dict[str, int]  # of the kinds that do not want their usual size
+    comprehension_share: float
 
     @classmethod
     def of(cls, study: Study) -> "Settings":
@@ -68,6 +70,11 @@ def _check(settings: Settings) -> None:
     for name, value, (low, high) in (
         ("Questions in a block", settings.block_size, BLOCK_SIZES),
         ("The percentage of checks", round(100 * settings.check_rate, 6), CHECK_PERCENTS),
+        (
+            "The percentage asked about comprehension",
+            100 * settings.comprehension_share,
+            COMPREHENSION_PERCENTS,
+        ),
         ("The number of screener questions", len(settings.screener), (1, MOST_SCREENERS)),
     ):
         if not low <= value <= high:

@@ -49,7 +49,7 @@ OF_ANSWERS = {
     "option_label": "The chosen option; blank where the answer is left out",
     "excluded": "Why the answer is left out; blank if it counts",
     "status": "Whether the question was answered",
-    "comprehension": "How well the respondent said they understood the item",
+    "comprehension": "How well the respondent said they understood the item, if asked",
     "milliseconds": "Time on screen, in milliseconds",
     "revision": "The revision of the wording that was shown",
     "wave": "Wave",
@@ -58,6 +58,7 @@ OF_ANSWERS = {
     "language": "The language shown",
     "order": "The options' numbers in the order shown",
     "simulated": OF_PEOPLE["simulated"],
+    "asks_comprehension": "Whether the comprehension question came with the item",
 }
 OF_TARGETS = {
     "variable": "A column of the respondents' table",
@@ -76,6 +77,7 @@ OF_GROUPS = {
 }
 LEVELS = {
     "simulated": {0: "false", 1: "true"},
+    "asks_comprehension": {0: "false", 1: "true"},
     "status": dict(enumerate(Answer.Status.values[1:], 1)),
     "comprehension": dict(enumerate(Answer.Comprehension.values, 1)),
 }

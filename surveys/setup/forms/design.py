@@ -88,6 +88,12 @@ class SettingsForm(SeenForm):
         label="Checks, as a percentage of questions",
         help_text="Half are attention checks and half consistency checks. KorNAT used 10.",
     )
+    comprehension_percent = forms.FloatField(
+        **_between(settings.COMPREHENSION_PERCENTS),
+        label="Comprehension question, as a percentage of value items and dilemmas",
+        help_text="It costs a second tap. A pilot asks it every time, as KorNAT did. A main wave"
+        " asks it this often, and an item needs ten replies to show a figure.",
+    )
     wanted_size = forms.IntegerField(
         **_between(SIZES),
         label=f"Wanted effective size of {KINDS[USUAL].label.lower()} items",
@@ -119,6 +125,7 @@ class SettingsForm(SeenForm):
         """Return the form filled with the stored settings, and bound to `data` if there is any."""
         shown = {
             "check_percent": f"{100 * stored.check_rate:g}",
+            "comprehension_percent": f"{100 * stored.comprehension_share:g}",
             "screener": "\n".join(stored.screener),
             "seen": stale_forms.fingerprint(stored),
         }
@@ -133,7 +140,10 @@ class SettingsForm(SeenForm):
         rate = round(said["check_percent"] / 100, 6)
         screener = list(dict.fromkeys(filter(None, lines)))
         sizes = {kind: said[name] for kind, name in _SIZE_FIELDS.items() if said[name]}
-        return settings.Settings(said["block_size"], rate, said["wanted_size"], screener, sizes)
+        share = round(said["comprehension_percent"] / 100, 6)
+        return settings.Settings(
+            said["block_size"], rate, said["wanted_size"], screener, sizes, share
+        )
 
 
 class AuditCountForm(forms.Form):

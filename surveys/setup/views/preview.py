@@ -72,10 +72,12 @@ def demographics(request: StaffRequest, visit: PreviewVisit) -> HttpResponse:
 @preview_page
 def block(request: StaffRequest, visit: PreviewVisit) -> HttpResponse:
     visit.found, say = True, visit.voice.say
-    if asked := preview.block(visit):
+    if asked := preview.block(visit, request.POST.get("kind", "")):
         return _show(request, visit, "block", number=1, questions=asked, token="preview")
     ending = "no_more" if visit.language == visit.study.language else "no_more_in_language"
-    return _show(request, visit, "thanks", ending=say[ending], code=NO_CODE)
+    return _show(
+        request, visit, "thanks", ending=say[ending], code=NO_CODE, offers=preview.offers(visit)
+    )
 
 
 @preview_page
@@ -83,7 +85,8 @@ def fixed(request: StaffRequest, visit: PreviewVisit, page: str) -> HttpResponse
     """Show a page that depends on nothing that was chosen."""
     visit.found = page in ("thanks", "own_data")
     fault = visit.voice.say["recover_unknown"] if "code" in request.POST else ""
-    return _show(request, visit, page, finished=1, code=NO_CODE, fault=fault)
+    offers = preview.offers(visit) if page == "thanks" else []
+    return _show(request, visit, page, finished=1, code=NO_CODE, fault=fault, offers=offers)
 
 
 @preview_page

@@ -73,16 +73,12 @@ def test_a_change_of_sizes_shows_in_the_next_block(bank):
     assert field(bank, 1)["knowledge"] == 9
 
 
-def test_a_long_kind_comes_only_as_often_as_it_is_wanted(link, add_items):
+def test_a_long_kind_is_never_dealt(link, add_items):
     add_items(prompt_row("P1"), story_row("S1"), approved=True)
-    sizes = {"value": 400, "knowledge": 90, "prompt": 20, "story": 20}
-    wanted.set_sizes(study=link.study, sizes=sizes, by=None)
     pool, shares, rng = Pool(link.study.pk, 0, None), mix.afresh(link.study.pk), random.Random(0)
-    blocks = [choose(pool, shares, size=10, check_rate=0, rng=rng) for _ in range(600)]
+    blocks = [choose(pool, shares, size=10, check_rate=0, rng=rng) for _ in range(30)]
     assert {len(block) for block in blocks} == {10}
-    # Of 3,000 answers, the prompt wants 20 and the story 20 for each of its two tasks.
-    last = Counter(block[-1].kind for block in blocks)
-    assert (last["prompt"], last["story"]) == pytest.approx((40, 80), abs=18)
+    assert {each.kind for block in blocks for each in block} == {"value", "knowledge"}
 
 
 @given(st.lists(st.floats(1e-4, 1), min_size=1, max_size=5), st.integers(1, 30), st.randoms())

@@ -18,9 +18,14 @@ def join(page, check=lambda page: None):
 
 
 def answer(page, position, slot, button="Next"):
-    page.locator(f"[name=q{position}][value='{slot}']").tap()
-    page.wait_for_timeout(SETTLED_MS)
-    page.get_by_role("button", name=button).tap()
+    """Tap an answer, and any comprehension question that follows, and wait to be moved on."""
+    option = page.locator(f"[name=q{position}][value='{slot}']")
+    option.tap()
+    if (clearly := page.locator(f"[name=c{position}][value=clearly]")).is_visible():
+        clearly.tap()
+    expect(option).to_be_hidden()
+    if button == "Finish":
+        page.get_by_role("button", name=button).tap()
 
 
 def finish(page, *slots, start=1):

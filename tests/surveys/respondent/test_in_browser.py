@@ -3,24 +3,27 @@
 import pytest
 from playwright.sync_api import expect
 
-from surveys.models import Answer, Block
+from surveys.models import Answer, Block, Survey
 from tests.fixtures.site import assert_usable
-from tests.surveys.respondent.phone_steps import SETTLED_MS, answer, finish, slots, thanked
+from tests.surveys.respondent.phone_steps import answer, finish, slots, thanked
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 def test_a_block_with_javascript_and_axe_on_every_page(in_block, scheme):
+    Survey.objects.update(comprehension_share=1)
     page = in_block(check=assert_usable, color_scheme=scheme)
     expect(page.locator(".step:visible")).to_have_count(1)
     page.locator("[name=q1][value='1']").tap()
     expect(page.locator(".step:visible").get_by_label("cannot answer")).to_be_in_viewport()
-    page.locator(".step:visible").get_by_label("Roughly").tap()
     assert_usable(page)
-    answer(page, 1, 4)
+    page.locator("[name=q1][value='4']").tap()
+    page.locator(".step:visible").get_by_label("Roughly").tap()
+    expect(page.locator(".step:visible")).to_contain_text("2 of 4")
     expect(page.locator("#state")).to_have_text("Saved")
     assert slots() == [4, 0, 0, 0]
     page.get_by_role("button", name="Back").tap()
-    finish(page, 5, 2, "skip", 1)
+    page.locator("[name=q1][value='5']").tap()
+    finish(page, 2, "skip", 1, start=2)
     thanked(page)
     assert_usable(page)
     assert slots() == [5, 2, 0, 1]
@@ -43,10 +46,14 @@ def test_a_block_without_javascript(in_block):
 
 def test_a_block_by_keyboard(in_block):
     page = in_block()
+    page.locator(".step:visible").focus()
     for position in range(1, 5):
-        page.wait_for_timeout(SETTLED_MS)
+        page.wait_for_selector("form:not(.settling)")
         for key in ("Tab", "Space", *["ArrowDown"] * (position - 1), "Enter"):
             page.keyboard.press(key)
+    page.wait_for_selector("form:not(.settling)")
+    for key in ("Tab", "Tab", "Enter"):
+        page.keyboard.press(key)
     thanked(page)
     assert slots() == [1, 2, 3, 4]
 

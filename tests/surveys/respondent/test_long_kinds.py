@@ -5,12 +5,14 @@ from playwright.sync_api import expect
 
 from items.kinds import story
 from studies.jobs import chores
-from surveys.assignment import wanted
+from surveys.assignment import next_block, wanted
+from surveys.assignment.models import Tally
 from surveys.dashboard import precision
 from surveys.dashboard.models import Snapshot
 from surveys.export.tables import study_tables
 from surveys.kinds import story as reading
-from surveys.models import Answer
+from surveys.models import Answer, Block, Respondent, Survey
+from surveys.respondent.offers import offers_for
 from tests.fixtures.instruments import (
     add_answerers,
     dilemma_row,
@@ -20,9 +22,9 @@ from tests.fixtures.instruments import (
 )
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import JOIN, Phone
+from tests.surveys.respondent.phone_steps import thanked
 
 TEXT = '=Mañana, "we" <b>share</b> 🐟\nthe catch.'
-SETTLED_MS = 380
 
 
 @pytest.fixture
@@ -44,10 +46,13 @@ def task(monkeypatch):
     return fix
 
 
-def joined():
+def joined(kind=""):
+    """A phone that has joined, and then taken the offer of a kind unless it had a block."""
     phone = Phone()
     phone.join()
     phone.describe(age="Under 40")
+    if kind:
+        phone.another_block(kind=kind)
     return phone
 
 
@@ -55,24 +60,75 @@ def exported(study, table="responses"):
     return study_tables(study, with_texts=True)[table]
 
 
-def test_a_block_alternates_the_short_kinds_and_ends_with_one_long_one(link, add_items):
+def offered(link):
+    pool = next_block.pool_of(Respondent.objects.get(), link, "en")
+    names = {"offer_prompt": "Write", "offer_story": "Read"}
+    return {each.name: each.minutes for each in offers_for(pool, Survey.objects.get(), names)}
+
+
+def test_short_kinds_alternate_and_a_long_one_is_a_block_that_is_chosen(link, add_items):
     dilemmas = (dilemma_row(f"D{n}", f"Case {n}?") for n in range(4))
     add_items(*dilemmas, prompt_row("P1"), story_row("S1"), approved=True)
-    sizes = {"value": 100, "knowledge": 100, "dilemma": 150, "prompt": 200}
-    wanted.set_sizes(study=link.study, sizes=sizes, by=None)
+    wanted.set_sizes(
+        study=link.study, sizes={"value": 90, "knowledge": 90, "dilemma": 135}, by=None
+    )
     phone = joined()
-    phone.finish()
-    phone.another_block()
-    kinds = Answer.objects.order_by("block__number", "position").values_list("item__kind")
-    kinds = [kind for (kind,) in kinds]
-    assert kinds[:9] == ["value", "knowledge", "dilemma"] * 3
-    assert {kinds[9], kinds[-1]} == {"prompt", "story"}
-    assert len(kinds) == 18
+    for kind in ("story", "story", "value", "", ""):
+        if Block.objects.filter(is_finished=False):
+            phone.finish()
+        phone.another_block(kind=kind)
+    blocks = [
+        list(block.answers.order_by("position").values_list("item__kind", flat=True))
+        for block in Block.objects.order_by("number")
+    ]
+    assert blocks[0][:3] == ["value", "knowledge", "dilemma"]
+    assert [len(block) for block in blocks] == [10, 1, 6]
+    assert blocks[1] == ["story"]
+    assert not Answer.objects.filter(item__kind="prompt")
+
+
+def test_an_offer_gives_its_time_and_lasts_while_its_item_lacks_answers(link, add_items):
+    add_items(prompt_row("P1"), story_row("S1"), approved=True)
+    phone = joined()
+    assert offered(link) == {"Write": 3, "Read": 5}
+    Tally.objects.filter(kind="story").update(size=2 * 219)
+    assert offered(link) == {"Write": 3}
+    for kind in ("prompt", ""):
+        phone.finish()
+        phone.another_block(kind=kind)
+    assert offered(link) == {"Read": 5}  # nothing else is left for this person
+
+
+def ticks(count):
+    return [f"{slot}:2" for slot in range(1, count + 1)]
+
+
+def test_a_plain_form_with_too_many_ticks_comes_back_with_them(study, field, task):
+    field(story_row("S1"))
+    task(reading.SELECTION)
+    phone = joined("story")
+    page = phone.finish(w1=ticks(12)).text
+    assert "More than five are ticked" in page
+    assert page.count(':2" checked') == 12
+    assert not Block.objects.get().is_finished
+    assert (Answer.objects.get().status, Answer.objects.get().value.count(2)) == ("skipped", 12)
+    assert ':2" checked' not in phone.get(JOIN).text
+    phone.finish(w1=ticks(5))
+    assert (Answer.objects.get().status, Answer.objects.get().value.count(2)) == ("answered", 5)
+    assert Block.objects.get().is_finished
+
+
+def test_too_many_ticks_from_a_queue_are_kept_and_not_counted(study, field, task):
+    field(story_row("S1"))
+    task(reading.SELECTION)
+    assert joined("story").finish(w1=ticks(6), t1=1, quietly=1).headers["Civiq-Saved"]
+    assert Answer.objects.get().value.count(2) == 6
+    assert set(exported(study)["excluded"]) == {"skipped"}
 
 
 def test_a_text_is_kept_as_typed_and_only_the_script_can_take_it_back(study, field):
     field(prompt_row("P1"))
-    phone = joined()
+    phone = joined("prompt")
     phone.save(w1=f" {TEXT}\x00 ".replace("\n", "\r\n"))
     assert "share" not in phone.get(JOIN).text.split("<main")[1]
     phone.save(w1="")
@@ -98,7 +154,7 @@ def test_a_text_is_kept_as_typed_and_only_the_script_can_take_it_back(study, fie
 def test_what_a_question_could_not_give_is_refused(field, task, row, part, fields):
     field(row("X1"))
     task(part)
-    assert joined().finish(**fields).status_code == 400
+    assert joined(row("X1")["kind"]).finish(**fields).status_code == 400
     assert Answer.objects.get().status == "pending"
 
 
@@ -118,33 +174,28 @@ def test_the_dashboard_counts_texts_and_the_thinner_of_a_storys_tasks(study, fie
 
 @pytest.fixture
 def in_block(live_server, new_page):
-    def start(**options):
+    def start(kind, **options):
         page = new_page(PHONE, **options)
+        cookies = joined(kind).cookies.values()
+        page.context.add_cookies(
+            [
+                {"name": each.key, "value": each.value, "domain": "localhost", "path": each["path"]}
+                for each in cookies
+            ]
+        )
         page.goto(live_server.url + JOIN)
-        for choice, button in ((None, "I agree"), ("Yes", "Continue"), ("Under 40", "Continue")):
-            if choice:
-                page.get_by_label(choice).tap()
-            with page.expect_navigation():
-                page.get_by_role("button", name=button).tap()
         return page
 
     return start
 
 
-def press(page, button):
-    page.wait_for_timeout(SETTLED_MS)
-    page.get_by_role("button", name=button).tap()
-
-
-def thanked(page):
-    expect(page.get_by_text("Your answers are saved")).to_be_visible(timeout=20_000)
+def finish(page):
+    page.get_by_role("button", name="Finish").tap()
 
 
 def test_a_text_outlives_a_reload_and_a_lost_signal_and_needs_no_script(study, field, in_block):
-    field(dilemma_row("D1"), prompt_row("P1"))
-    page = in_block()
-    page.get_by_label("Stay out").tap()
-    press(page, "Next")
+    field(prompt_row("P1"))
+    page = in_block("prompt")
     expect(page.get_by_text("could show who you are")).to_be_in_viewport()
     assert_usable(page)
     page.get_by_role("textbox").fill(TEXT)
@@ -152,23 +203,39 @@ def test_a_text_outlives_a_reload_and_a_lost_signal_and_needs_no_script(study, f
     page.go_back()
     page.reload()
     expect(page.get_by_role("textbox")).to_have_value(TEXT)
-    page.get_by_role("button", name="Back").tap()
-    press(page, "Next")
     page.context.set_offline(True)
-    press(page, "Finish")
-    expect(page.get_by_text("Waiting for a signal")).to_be_visible()
+    finish(page)
+    expect(page.get_by_text("signal").locator("visible=true").first).to_be_visible()
     assert exported(study, "texts").empty
     page.context.set_offline(False)
     thanked(page)
-    assert page.evaluate("localStorage.length") == 0
+    assert "share" not in page.evaluate("JSON.stringify(localStorage)")
 
-    page = in_block(java_script_enabled=False)
-    page.get_by_label("Stay out").tap()
+    page = in_block("prompt", java_script_enabled=False)
     page.get_by_role("textbox").fill(TEXT)
-    page.get_by_role("button", name="Finish").tap()
+    finish(page)
     thanked(page)
     assert exported(study, "texts")["text"].tolist() == [TEXT] * 2
-    assert exported(study)["option"].tolist() == ["2"] * 2
+
+
+@pytest.mark.parametrize("has_script", [True, False])
+def test_five_statements_are_never_six(field, task, in_block, has_script):
+    field(story_row("S1"))
+    task(reading.SELECTION)
+    page = in_block("story", java_script_enabled=has_script)
+    boxes = page.locator("[name=w1]")
+    for place in range(6):
+        boxes.nth(place).tap()
+    if has_script:
+        expect(page.get_by_text("That is all five")).to_be_in_viewport()
+    else:
+        finish(page)
+        expect(page.get_by_role("alert")).to_contain_text("More than five")
+        boxes.nth(5).tap()
+    expect(page.locator("[name=w1]:checked")).to_have_count(5)
+    finish(page)
+    thanked(page)
+    assert Answer.objects.get(status="answered").value == [2] * 5 + [1] * 10
 
 
 @pytest.mark.parametrize("has_script", [True, False])
@@ -177,7 +244,7 @@ def test_both_story_tasks_are_exported_by_question(study, field, task, in_block,
     questions = story.questions(study.items.get().revision.wording)
     for part in reading.PARTS:
         task(part)
-        page = in_block(java_script_enabled=has_script)
+        page = in_block("story", java_script_enabled=has_script)
         for question in questions[:4] if part == reading.ATTITUDES else ():
             label = ("Disagrees", "Neutral", "Agrees")[question.answer - 1]
             group = page.get_by_role("group", name=question.text)
@@ -187,7 +254,7 @@ def test_both_story_tasks_are_exported_by_question(study, field, task, in_block,
         if has_script:
             page.reload()
             assert_usable(page)
-        press(page, "Finish")
+        finish(page)
         thanked(page)
     rows = exported(study).set_index("item_id")
     assert rows["excluded"].pop("S1#5") == "skipped"
@@ -196,10 +263,12 @@ def test_both_story_tasks_are_exported_by_question(study, field, task, in_block,
     }
 
 
-@pytest.mark.parametrize(("row", "words"), [(prompt_row, "<textarea"), (story_row, "Ana: On day")])
+@pytest.mark.parametrize(
+    ("row", "words"), [(prompt_row, "<textarea"), (story_row, "<b>Ana</b> On day")]
+)
 def test_the_preview_shows_a_long_question(field, client, staff, row, words):
     field(dilemma_row("D1"), row("X1"))
     client.force_login(staff.lead)
-    page = client.get("/studies/harbour/survey/waves/preview/en/blocks/").text
-    assert words in page
-    assert "Stay out" in page
+    address = "/studies/harbour/survey/waves/preview/en/blocks/"
+    assert "Stay out" in client.get(address).text
+    assert words in client.post(address, {"kind": row("X1")["kind"]}).text

@@ -10,7 +10,7 @@ def save(desk, **typed):
 def test_settings_reach_the_next_respondent(desk, study, new_phone):
     for _ in range(2):
         save(desk("researcher"), block_size=6, check_percent=7, screener=" Adult? \r\n\r\nAdult?")
-    assert Settings.of(study) == Settings(6, 0.07, 219, ["Adult?"], {})
+    assert Settings.of(study) == Settings(6, 0.07, 219, ["Adult?"], {}, 0.1)
     assert actions(study, "survey.") == ["changed"]
     assert new_phone().get(JOIN).text.count('class="step') == 6
 

@@ -35,6 +35,7 @@ def answer(link):
                 order=[1, 2, 3, 4, 5] if item.kind == "value" else SHUFFLES[position % 2],
                 status="answered" if option else "skipped",
                 value=int(option) or None,
+                asks_comprehension=item.kind == "value",
                 comprehension="clearly" if option and item.kind == "value" else "",
             )
             for position, item in enumerate(study.items.filter(code__in=options))
