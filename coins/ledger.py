@@ -101,12 +101,10 @@ def reverse(*, entry: Entry, person_key: int | None, reason: str, by: User) -> E
         if entry.kind != Entry.Kind.REDEMPTION or reason not in REASONS:
             raise Declined("Not undone", "Only a reward can be undone, and it needs a reason.")
         earlier = Entry.objects.filter(reverses=entry).first()
-        frees_limit = person_key is not None and (earlier is None or earlier.holds_limit)
-        if frees_limit:
-            person = Person.objects.filter(pk=person_key, redeemed__gte=-entry.coins).first()
-            if person is None:
-                raise _another_id()
-            _charge(person, entry.coins)
+        frees_limit = False
+        if person_key is not None and (earlier is None or earlier.holds_limit):
+            _free(person_key, -entry.coins)
+            frees_limit = True
         wallet = Wallet.objects.get(pk=entry.wallet_id)
         line = partial(Entry, wallet=wallet, venue=entry.venue, frees_limit=frees_limit, staff=by)
         if earlier:
@@ -127,9 +125,17 @@ def reverse(*, entry: Entry, person_key: int | None, reason: str, by: User) -> E
         return reversal
 
 
+def _free(person_key: int, coins: int) -> None:
+    person = Person.objects.filter(pk=person_key, redeemed__gte=coins).first()
+    if person is None:
+        raise _another_id()
+    _charge(person, -coins)
+
+
 def _another_id() -> Declined:
     return Declined(
-        "Not the same ID", "Another number was typed for this reward. Check each digit."
+        "Not the same ID",
+        "This ID was not charged for that reward. Check each digit, or leave it empty.",
     )
 
 

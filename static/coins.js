@@ -1,25 +1,33 @@
 // Keeps coins up to date on a page. Every figure is the server's, and the page works without this.
 
+const RETRY_SECONDS = 20;
+
 // An element with data-refresh is fetched again after that many seconds, and swapped in place,
 // so that nobody loses their place and a lost signal leaves the last figures showing.
-function refreshLater(shown) {
+function refreshAfter(seconds, shown) {
   setTimeout(async () => {
-    let fresh;
-    try {
-      const reply = await fetch(location.href, { signal: AbortSignal.timeout?.(15000) });
-      fresh = new DOMParser().parseFromString(await reply.text(), "text/html").getElementById(shown.id);
-    } catch {
-      // No signal: try again after as long.
-    }
     if (!shown.isConnected) return;
-    if (!fresh) return refreshLater(shown);
-    const hasChanged = fresh.textContent !== shown.textContent;
-    if (hasChanged) shown.replaceChildren(...fresh.childNodes);
-    if (fresh.dataset.refresh) refreshLater(shown);
-  }, 1000 * Math.max(shown.dataset.refresh, 2));
+    const page = await fetchPage();
+    if (!page) return refreshAfter(RETRY_SECONDS, shown);
+    const fresh = page.getElementById(shown.id);
+    if (!fresh) return; // they have gone on, in another tab
+    if (fresh.textContent !== shown.textContent) shown.replaceChildren(...fresh.childNodes);
+    if (fresh.dataset.refresh) refreshAfter(fresh.dataset.refresh, shown);
+  }, 1000 * seconds);
 }
 
-document.querySelectorAll("[data-refresh]").forEach(refreshLater);
+// Returns nothing for an error page, or for whatever a hotspot replies in the site's place.
+async function fetchPage() {
+  try {
+    const reply = await fetch(location.href, { signal: AbortSignal.timeout?.(1000 * RETRY_SECONDS) });
+    const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+    return reply.ok && page.querySelector("body.survey") ? page : null;
+  } catch {
+    return null;
+  }
+}
+
+for (const shown of document.querySelectorAll("[data-refresh]")) refreshAfter(shown.dataset.refresh, shown);
 
 // The ring around the count's coin fills as the round goes on.
 document.addEventListener("civiq:step", ({ detail: { place, total } }) =>

@@ -113,6 +113,7 @@ def test_the_wallet_opens_after_a_withdrawal(new_phone):
     before = earned_by(phone).voucher
     phone.post(f"{JOIN}withdraw/", {"confirm": 1})
     assert earned_by(phone).voucher == before
+    assert "rounds to go" not in phone.get(WALLET).text + phone.get(JOIN).text
 
 
 def test_coins_that_wait_are_shown_but_not_signed_and_then_arrive(new_phone, in_browser):
