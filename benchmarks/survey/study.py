@@ -52,7 +52,7 @@ def open_survey(slug: str, *, items: int | list[str], checks: int = 0, seed: int
 
 @transaction.atomic
 def pay_coins(study: Study) -> None:
-    """With coins, every thanks page also draws a wallet and its QR code."""
+    """With coins, every thanks page also shows the balance and the next reward."""
     lead = staff.add(study=study, username=f"{study.slug}-lead", roles=[Role.LEAD], by=None)
     rules.set_rules(study=study, per_block=10, cap=100, scope="study", alternative="", by=lead)
     rewards = [
