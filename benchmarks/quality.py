@@ -20,7 +20,7 @@ if not apps.ready:  # The code that deals blocks imports models. It opens no dat
     os.environ.update(CIVIQ_HOME=_home.name, DJANGO_SETTINGS_MODULE="civiq.settings")
     django.setup()
 
-from surveys.pace.reading_time import least_seconds
+from surveys.pace.reading_time import SECONDS_TO_OPEN, least_seconds
 from surveys.quality import flags
 from surveys.quality.rules import PRESETS, Rules
 from surveys.quality.simulation import CAREFUL, CARELESS, Card, Manner, answer, bank_of, deal
@@ -72,8 +72,9 @@ def simulate(
 
 def evidence(answers: pd.DataFrame, cards: list[Card]) -> pd.DataFrame:
     """Each person's counts. The server's clock is taken to show no time for the network."""
-    kinds = answers["revision"].map(dict(enumerate(card.kind for card in cards)))
-    least = kinds.groupby([answers["respondent"], answers["block"]]).transform(least_seconds)
+    each = pd.Series([least_seconds([card.kind]) - SECONDS_TO_OPEN for card in cards])
+    by_block = answers["revision"].map(each).groupby([answers["respondent"], answers["block"]])
+    least = SECONDS_TO_OPEN + by_block.transform("sum")
     given, rushed = answers["respondent"], answers["respondent"][answers["seconds"] < least]
     people = flags.gather(answers, bank_of(cards), Rules()).people
     return flags.with_rushes(people, given.value_counts(), rushed.value_counts())
