@@ -17,7 +17,7 @@ from surveys.quality import settings
 @staff_page(access.SEE_SURVEY)
 def show(request: StaffRequest) -> HttpResponse:
     study = request.study
-    context = overview(request)
+    context = overview(request) | surge_news(request)
     links, snapshot = context["links"], context["snapshot"]
     waves = list(dict.fromkeys(link.wave for link in links))
     wave = next((each for each in waves if str(each.pk) == request.GET.get("wave")), None)
@@ -30,6 +30,7 @@ def show(request: StaffRequest) -> HttpResponse:
         "stops": stops,
         "most_stops": max((count for _, count in stops), default=0),
         "withdrawn": study.tombstones.count(),
+        "leaves_out_rushed": settings.rules_of(study).rushed_percent is not None,
         "may_read_items": item_access.READ.admits(request.roles),
     }
     if snapshot:
@@ -42,19 +43,21 @@ def show(request: StaffRequest) -> HttpResponse:
     return render(request, "surveys/dashboard/show.html", context)
 
 
+def surge_news(request: StaffRequest) -> dict[str, Any]:
+    """Return the study's surges, and those of them that staff should look at now."""
+    found = surges.of(request.study)
+    return {"surges": found, "news": [surge for surge in found if surge.is_news]}
+
+
 def overview(request: StaffRequest) -> dict[str, Any]:
     """Return what the page shares with the home panel."""
     study = request.study
     links = totals.by_link(study)
     snapshot = Snapshot.objects.filter(study=study).first()
-    found = surges.of(study)
     context: dict[str, Any] = {
         "links": links,
         "total": sum(links.values(), totals.Totals()),
         "is_open": any(link.is_open for link in links),
-        "surges": found,
-        "news": [surge for surge in found if surge.is_news],
-        "leaves_out_rushed": settings.rules_of(study).rushed_percent is not None,
         "snapshot": snapshot,
         "precision": snapshot and precision.of(study, snapshot),
         "sees_strata": access.SEE_STRATA.admits(request.roles),
