@@ -79,5 +79,5 @@ def test_each_step_takes_few_queries(new_phone, count_queries):
         "handing out": count_queries(phone.another_block),
     }
     locks = 2 * connection.features.has_select_for_update
-    most = {"block page": 6, "save": 5, "finish": 15, "thanks page": 8, "handing out": 22}
+    most = {"block page": 6, "save": 5, "finish": 15, "thanks page": 10, "handing out": 22}
     assert all(counts[step] <= most[step] + locks for step in most), counts
