@@ -1,6 +1,7 @@
 """Make the respondent's one secret and tickets, and derive the keys that find them."""
 
 import hmac
+import re
 import secrets
 
 from studies.keys import RandomKeyField as RandomKeyField
@@ -12,6 +13,7 @@ ALPHABET = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
 SECRET_LENGTH = 20
 _LOOK_ALIKES = str.maketrans("ILO", "110")
 TICKET_LENGTH = 12
+_SAVED = re.compile(rf"[{ALPHABET}]{{4}}(?:-[{ALPHABET}]{{4}}){{4}}")
 
 
 def new_salt() -> str:
@@ -37,6 +39,12 @@ def as_typed(text: str) -> str:
     return "".join(filter(str.isalnum, text)).upper().translate(_LOOK_ALIKES)
 
 
+def secret_in(text: str) -> str:
+    """Return the secret in what was typed, or in a whole saved note that was pasted."""
+    found = _SAVED.search(text)
+    return as_typed(found[0] if found else text)
+
+
 def respondent_key(*, salt: str, secret: str) -> int:
     """Return the primary key of the respondent who holds this secret."""
     return _key(salt, f"respondent:{secret}")
@@ -50,6 +58,16 @@ def ticket_key(*, salt: str, code: str) -> int:
 def ticket_mark(*, secret: str, code: str) -> str:
     """Return what a browser keeps to know its own ticket again. The server stores none."""
     return f"{_key(secret, f'ticket:{as_typed(code)}'):x}"
+
+
+def sealed(ticket_key: int, *, secret: str) -> int:
+    """Hide a ticket's key from all who lack a respondent's secret, the server too; or unhide it."""
+    return ticket_key ^ _key(secret, "seal")
+
+
+def consent_mark(*, secret: str, version: int) -> str:
+    """Return what shows that the holder of a secret has just agreed to a consent text."""
+    return f"{_key(secret, f'agreed:{version}'):x}"[:8]
 
 
 def owner_mark(secret: str) -> str:

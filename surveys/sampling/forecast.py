@@ -11,7 +11,7 @@ from enum import StrEnum
 from functools import partial
 from math import ceil
 
-from surveys.sampling.limits import LEAST_SIZE, MOST_SIZE
+from surveys.sampling.limits import LEAST_SIZE, MOST_SIZE, SECONDS_AN_ANSWER
 from surveys.sampling.precision import Precision, Sample, predict
 from surveys.sampling.sample_size import Group, Mix, effective_size, error_bound, mix_for, round_up
 from tabular.smallest_cell import SMALLEST_CELL
@@ -47,7 +47,7 @@ class Design:
     others: Sequence[Kind] = ()
     audited: int = 0  # for DIF, among the items with a key
     audit_answers: int  # usable ones, for each audited item
-    seconds: float = 18
+    seconds: float = SECONDS_AN_ANSWER
     opening: float = 0  # minutes for consent and demographics
     lost: float = 0  # to checks, skips and excluded people
     design_effect: float = 1  # from every cause but the oversampling

@@ -12,3 +12,5 @@ SLIPS = 240
 CODES = 5_000
 # Among fewer people than this, one can be singled out.
 CROWD = 10
+# The usual pace, which plans assume and the welcome promises.
+SECONDS_AN_ANSWER = 18
