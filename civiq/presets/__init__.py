@@ -24,6 +24,7 @@ class StratumPreset(BaseModel, extra="forbid"):
     targets: dict[str, Annotated[float, Field(gt=0)]] = {}
     source: str = ""
     caveat: str = ""
+    timing: Literal["as_needed", "first", "later"] = "as_needed"
 
     @model_validator(mode="after")
     def _is_consistent(self) -> Self:
@@ -74,13 +75,21 @@ class CovenantPreset(BaseModel, extra="forbid"):
     agreement: str = Field(min_length=1)
 
 
+class WelcomePreset(BaseModel, extra="forbid"):
+    asker: str = Field(default="", max_length=300)
+    purpose: str = Field(default="", max_length=300)
+    benefit: str = Field(default="", max_length=300)
+
+
 class Preset(BaseModel, extra="forbid"):
     name: Name
     community: Name
     persona: Name
     language: str = Field(default="en", max_length=12)
     time_zone: str = time_zones.DEFAULT
+    welcome: WelcomePreset = WelcomePreset()
     consent: str = ""
+    key_points: list[Name] = Field(default=[], max_length=8)
     screener: list[Name] = ["Are you 18 or older?"]
     topics: list[TopicPreset] = []
     covenant: CovenantPreset | None = None
@@ -94,6 +103,12 @@ class Preset(BaseModel, extra="forbid"):
         if zone := known.get(typed.strip().replace(" ", "_").casefold()):
             return zone
         raise ValueError(f"{typed!r} is no time zone; write one such as America/Chicago")
+
+    @model_validator(mode="after")
+    def _points_have_a_text(self) -> Self:
+        if self.key_points and not self.consent.strip():
+            raise ValueError("key_points lead a consent text, so give consent too")
+        return self
 
     @field_validator("strata")
     @classmethod
@@ -128,4 +143,4 @@ def read(path: Path, name: str) -> Preset:
         cause = first["msg"].removeprefix("Value error, ")
         if first["type"] == "extra_forbidden":
             cause = "presets have no such key, so check its spelling against the manual"
-        raise InputError(f"{name}, {place}: {cause}.") from error
+        raise InputError(f"{name}, {place}: {cause}." if place else f"{name}: {cause}.") from error

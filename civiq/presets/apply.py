@@ -14,7 +14,7 @@ from studies.accounts import staff
 from studies.errors import Refused
 from studies.models import Role, Study, User
 from surveys.groups.services import Plan, add_group
-from surveys.models import Link, Survey
+from surveys.models import Consent, Link, Survey
 
 
 @transaction.atomic
@@ -39,13 +39,12 @@ def create_study(
     study = Study.objects.create(
         slug=slug,
         is_demo=is_demo,
-        **preset.model_dump(
-            exclude={"consent", "covenant", "groups", "screener", "strata", "topics"}
-        ),
+        **preset.model_dump(include={"name", "community", "persona", "language", "time_zone"}),
     )
-    Survey.objects.create(study=study, screener=preset.screener)
+    Survey.objects.create(study=study, screener=preset.screener, **preset.welcome.model_dump())
     if preset.consent.strip():
-        study.consents.create(version=1, text=preset.consent.strip())
+        points = {Consent.ORIGINAL: preset.key_points} if preset.key_points else {}
+        study.consents.create(version=1, text=preset.consent.strip(), key_points=points)
     for position, asked in enumerate(preset.strata):
         stratum = study.strata.create(
             position=position, **asked.model_dump(exclude={"levels", "targets"})

@@ -1,12 +1,16 @@
-"""Take a person from consent to their first block.
+"""Take a person from consent to their first block, and into any later wave.
 
 Nothing is stored of anyone who does not pass the screener.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+
+from django.db import transaction
 
 from surveys import keys, sql
 from surveys.assignment import next_block
+from surveys.assignment.places import Sample
 from surveys.models import Consent, Link, Respondent, Ticket
 from surveys.respondent import withdrawal
 from surveys.respondent.errors import TurnedDown
@@ -43,16 +47,12 @@ def join(*, link: Link, secret: str, consent: Consent, code: str = "") -> Respon
         raise TurnedDown("withdrawn")
     if Respondent.objects.filter(pk=key).update(consent=consent):
         return Respondent.objects.get(pk=key)
-    if is_full(link):
-        raise TurnedDown("link_full")
-    probability = _spend(link, code) if link.needs_ticket else None
     return Respondent.objects.create(
         pk=key,
         study=link.study,
-        link=link,
         consent=consent,
-        probability=probability,
         joined_on=link.study.today(),
+        **_let_in(link, secret, code),
     )
 
 
@@ -67,39 +67,147 @@ def must_agree_again(respondent: Respondent) -> bool:
     )
 
 
-def describe(
-    *, respondent: Respondent, link: Link, demographics: Mapping[str, str], language: str
-) -> None:
-    """Store the demographics, of which those left out were declined, and hand out a block."""
-    try:
-        with sql.writing():
-            sql.lock_survey(respondent.study_id)  # Before their row, as a withdrawal does.
-            undescribed = Respondent.objects.filter(pk=respondent.pk, demographics__isnull=True)
-            if undescribed.update(demographics=dict(demographics)):
-                respondent.demographics = dict(demographics)
-                take_block(respondent=respondent, link=link, language=language)
-    except TurnedDown as refusal:
-        if refusal.phrase == "quota_full":
-            respondent.delete()
-        raise
+def is_new_to(respondent: Respondent, link: Link) -> bool:
+    """Tell whether a respondent has neither joined the link's wave nor had a block in it."""
+    return respondent.link_id != link.pk and not sql.rows(
+        "SELECT 1 FROM surveys_link WHERE id = %s AND wave_id = %s"
+        " UNION ALL SELECT 1 FROM surveys_block WHERE respondent_id = %s AND wave_id = %s",
+        *(respondent.link_id, link.wave_id, respondent.pk, link.wave_id),
+    )
 
 
-def take_block(*, respondent: Respondent, link: Link, language: str, kind: str = "") -> None:
-    """Hand out the respondent's next block, or raise `TurnedDown` with the reason."""
+def require_ready(respondent: Respondent, link: Link) -> None:
+    """Raise `TurnedDown` unless the respondent may be given a block with no more ado."""
     _require_open(link)
     if respondent.demographics is None or must_agree_again(respondent):
         raise NotReady("consent_changed")
-    try:
-        next_block.hand_out(respondent=respondent, link=link, language=language, kind=kind)
-    except next_block.QuotaFull as full:
-        raise TurnedDown("quota_full") from full
+    if is_new_to(respondent, link):
+        raise NotReady("ticket_unknown")
 
 
-def _spend(link: Link, code: str) -> float | None:
+def describe(
+    *,
+    respondent: Respondent,
+    link: Link,
+    demographics: Mapping[str, str],
+    language: str,
+    later: Sequence[str] = (),
+    secret: str = "",
+) -> None:
+    """Store the first demographics, and hand out a block.
+
+    Strata that are left out were declined, but for those named in `later`, which were not shown.
+    """
+    unasked = [name for name in later if name not in demographics] or None
+    with _turning_away(respondent, secret), sql.writing():
+        sql.lock_survey(respondent.study_id)  # Before their row, as a withdrawal does.
+        undescribed = Respondent.objects.filter(pk=respondent.pk, demographics__isnull=True)
+        if undescribed.update(demographics=dict(demographics), unasked=unasked):
+            respondent.demographics, respondent.unasked = dict(demographics), unasked
+            _take_block(respondent, link, language, secret)
+
+
+@sql.writing()
+def describe_further(*, respondent: Respondent, demographics: Mapping[str, str]) -> None:
+    """Store the demographics that waited, of which those left out were declined.
+
+    They take their places at once, and no quota turns away someone who has answered a block.
+    """
+    sql.lock_survey(respondent.study_id)
+    stored = Respondent.objects.filter(pk=respondent.pk, unasked__isnull=False).first()
+    if stored is None:  # a replay, or they withdrew in another tab
+        return
+    given = {name: label for name, label in demographics.items() if name in (stored.unasked or ())}
+    respondent.demographics, respondent.unasked = (stored.demographics or {}) | given, None
+    respondent.save(update_fields=["demographics", "unasked"])
+    if stored.place in (Respondent.Place.RESERVED, Respondent.Place.HELD):
+        Sample.of(respondent.study_id).shift(given, 1)
+
+
+def take_block(
+    *,
+    respondent: Respondent,
+    link: Link,
+    language: str,
+    kind: str = "",
+    secret: str = "",
+    code: str = "",
+) -> None:
+    """Hand out the respondent's next block, or raise `TurnedDown` with the reason.
+
+    Someone from another wave passes the link's cap and spends its ticket, `code`, as anyone does.
+    """
+    with _turning_away(respondent, secret):
+        _take_block(respondent, link, language, secret, kind=kind, code=code)
+
+
+def _take_block(
+    respondent: Respondent, link: Link, language: str, secret: str, kind: str = "", code: str = ""
+) -> None:
+    _require_open(link)
+    if must_agree_again(respondent):
+        raise NotReady("consent_changed")
+    if not is_new_to(respondent, link):
+        _hand_out(respondent, link, language, kind)
+        return
+    with sql.writing():
+        _enter_wave(respondent, link, secret, code)
+        _hand_out(respondent, link, language, kind)
+        if is_new_to(respondent, link):
+            transaction.set_rollback(True)  # The wave gave them nothing, so they keep the ticket.
+
+
+def _hand_out(respondent: Respondent, link: Link, language: str, kind: str) -> None:
+    if respondent.demographics is None:  # the first strata are their next page
+        return
+    block_id = next_block.hand_out(respondent=respondent, link=link, language=language, kind=kind)
+    if block_id and respondent.sealed_ticket is not None:
+        Respondent.objects.filter(pk=respondent.pk).update(sealed_ticket=None)
+
+
+def _enter_wave(respondent: Respondent, link: Link, secret: str, code: str) -> None:
+    """Let someone in from another wave. They count under this link, unless they are in the sample.
+
+    Whoever has had a main wave's block keeps the link and the probability that brought them in.
+    """
+    sql.lock_survey(respondent.study_id)
+    if not is_new_to(respondent, link):  # a double tap got here first
+        respondent.refresh_from_db()
+        return
+    entry = _let_in(link, secret, code)
+    if not respondent.blocks.filter(wave__is_pilot=False).exists():
+        Respondent.objects.filter(pk=respondent.pk).update(**entry)
+        for name, value in entry.items():
+            setattr(respondent, name, value)
+
+
+def _let_in(link: Link, secret: str, code: str) -> dict[str, object]:
+    """Pass the link's cap and spend its ticket, and return what the respondent's row keeps."""
+    if is_full(link):
+        raise TurnedDown("link_full")
+    if not link.needs_ticket:
+        return {"link": link, "probability": None, "sealed_ticket": None}
     if (ticket := ticket_of(link, code)) is None:
         raise TurnedDown("ticket_unknown")
+    sealed = keys.sealed(ticket.pk, secret=secret)
     ticket.delete()
-    return ticket.probability
+    return {"link": link, "probability": ticket.probability, "sealed_ticket": sealed}
+
+
+@contextmanager
+def _turning_away(respondent: Respondent, secret: str) -> Iterator[None]:
+    """Turn down whom a hard quota refuses. A newcomer is forgotten, and has their ticket back."""
+    try:
+        yield
+    except next_block.QuotaFull as full:
+        with sql.writing():
+            sql.lock_survey(respondent.study_id)
+            if stored := Respondent.objects.filter(pk=respondent.pk, blocks=None).first():
+                if secret and stored.sealed_ticket is not None:
+                    key = keys.sealed(stored.sealed_ticket, secret=secret)
+                    stored.link.tickets.create(pk=key, probability=stored.probability)
+                respondent.delete()
+        raise TurnedDown("quota_full") from full
 
 
 def _require_open(link: Link) -> None:

@@ -6,13 +6,12 @@ These pages work whether or not the survey is open.
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.csrf import csrf_exempt, csrf_protect
-from django.views.decorators.http import require_POST
 
 from surveys import keys
 from surveys.respondent import withdrawal
 from surveys.respondent.cookies import Person
 from surveys.respondent.errors import TurnedDown
-from surveys.respondent.visit import Visit, respondent_page
+from surveys.respondent.visit import Visit, posted_only, respondent_page
 from surveys.respondent.wallet import wallet_of
 
 
@@ -20,7 +19,8 @@ from surveys.respondent.wallet import wallet_of
 def own_data(visit: Visit) -> HttpResponse:
     """Show a respondent their recovery code and the way to withdraw."""
     if visit.found is not None or visit.is_only_in_a_copy:
-        return _own_data(visit)
+        code, has_lost = keys.spaced(visit.secret), visit.found is None
+        return visit.show("own_data", code=code, wallet=_wallet(visit), has_lost=has_lost)
     if visit.is_returning and visit.knows(visit.person):
         return visit.onward()
     return visit.show("recover")
@@ -31,7 +31,11 @@ def recover(visit: Visit) -> HttpResponse:
     """Take a recovery code, and give the browser to the person whom it names."""
     if visit.request.method != "POST":
         return visit.show("recover")
-    typed = visit.request.POST.get("code", "")
+    return come_back(visit, visit.request.POST.get("code", ""))
+
+
+def come_back(visit: Visit, typed: str) -> HttpResponse:
+    """Give the browser to the person whom a posted code names, or say why not."""
     try:
         _take_up(
             visit, visit.unticketed if "earlier" in visit.request.POST else _named(visit, typed)
@@ -45,13 +49,16 @@ def recover(visit: Visit) -> HttpResponse:
 
 
 @csrf_exempt  # until it is known that there is someone to withdraw
-@require_POST
 @respondent_page
 def withdraw(visit: Visit) -> HttpResponse:
-    """Withdraw whoever confirmed. If the browser no longer knows who that is, ask for the code."""
+    """Ask, and withdraw whoever confirmed. If the browser does not know who, ask for the code."""
+    if visit.request.method != "POST":
+        if visit.is_returning and withdrawal.tombstone_of(visit.study, visit.key):
+            return visit.onward()
+        return _ask_to_withdraw(visit)
     if not (visit.is_returning or "code" in visit.request.POST):
         # It may have lost all its cookies, and Django's own refusal would not say what to do.
-        return visit.show("withdraw", 409)
+        return _not_withdrawn(visit, 409)
     return _withdraw(visit.request, visit)
 
 
@@ -59,20 +66,20 @@ def withdraw(visit: Visit) -> HttpResponse:
 def _withdraw(_: HttpRequest, visit: Visit) -> HttpResponse:
     posted = visit.request.POST
     if "confirm" not in posted:
-        return _own_data(visit, 400)
+        return _ask_to_withdraw(visit, 400)
     if "code" in posted:
         try:
             _take_up(visit, _named(visit, posted["code"]))
         except TurnedDown as refusal:
             fault = visit.voice.say[refusal.phrase]
-            return visit.show("withdraw", refusal.status, typed=posted["code"], fault=fault)
+            return _not_withdrawn(visit, refusal.status, typed=posted["code"], fault=fault)
     elif not (visit.is_own_form and visit.knows(visit.person)):
-        return visit.show("withdraw", 409)
+        return _not_withdrawn(visit, 409)
     withdrawal.withdraw(study=visit.study, key=visit.key)
     return visit.onward()
 
 
-@require_POST
+@posted_only
 @respondent_page
 def leave(visit: Visit) -> HttpResponse:
     """Make the device forget whoever is using it."""
@@ -82,7 +89,7 @@ def leave(visit: Visit) -> HttpResponse:
 
 def _named(visit: Visit, typed: str) -> Person:
     """Return whom a code names. Someone set aside on this phone may give their ticket."""
-    secret = keys.as_typed(typed)
+    secret = keys.secret_in(typed)
     for person in (*reversed(visit.set_aside), visit.person):
         if person.secret == secret or person.came_with(typed):
             return person
@@ -95,8 +102,15 @@ def _take_up(visit: Visit, person: Person | None) -> None:
     visit.pass_to(person)
 
 
-def _own_data(visit: Visit, status: int = 200) -> HttpResponse:
-    if visit.is_only_in_a_copy:
-        return visit.show("own_data", status, code=keys.spaced(visit.secret), has_lost=True)
-    wallet = wallet_of(visit, visit.respondent.blocks.filter(is_finished=True).count())
-    return visit.show("own_data", status, code=keys.spaced(visit.secret), wallet=wallet)
+def _ask_to_withdraw(visit: Visit, status: int = 200) -> HttpResponse:
+    is_known = visit.found is not None or visit.is_only_in_a_copy
+    return visit.show("withdraw", status, needs_code=not is_known, wallet=_wallet(visit))
+
+
+def _not_withdrawn(visit: Visit, status: int, **context: str) -> HttpResponse:
+    return visit.show("withdraw", status, needs_code=True, has_failed=True, **context)
+
+
+def _wallet(visit: Visit) -> object:
+    found = visit.found
+    return found and wallet_of(visit, found.blocks.filter(is_finished=True).count())

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from surveys.respondent import own_data_views, save_views, views, wallet
+from surveys.respondent import entry_views, own_data_views, save_views, views, wallet
 from surveys.room.views import screen
 
 urlpatterns = [
@@ -9,7 +9,9 @@ urlpatterns = [
     path("", views.next_page, name="join"),
     path("signal/", save_views.signal, name="join-signal"),
     path("blocks/", views.another_block, name="join-blocks"),
-    path("consent/<int:version>/", views.consent, name="join-consent"),
+    path("consent/<int:version>/", entry_views.consent, name="join-consent"),
+    path("ticket/", entry_views.ticket, name="join-ticket"),
+    path("not-for-you/", entry_views.screened_out, name="join-screened-out"),
     path("about-you/", views.demographics, name="join-demographics"),
     path("your-data/", own_data_views.own_data, name="join-own-data"),
     path("wallet/", wallet.show_wallet, name="join-wallet"),

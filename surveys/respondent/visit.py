@@ -1,13 +1,14 @@
 """Work out who is on a survey page, from the link, the browser's secret and the language."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property, wraps
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import rotate_token
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils.translation import get_language_info
 
 from studies import ratelimit
@@ -19,6 +20,7 @@ from surveys.models import Link, Respondent, Survey, Wave
 from surveys.respondent import admission, cookies, withdrawal
 from surveys.respondent.cookies import Person
 from surveys.respondent.errors import TurnedDown
+from surveys.setup.addresses import site_of
 
 _RESPONDENT = "surveys_respondent WHERE id = %s"
 _LINK = """
@@ -26,10 +28,22 @@ surveys_link JOIN surveys_wave ON surveys_wave.id = surveys_link.wave_id
 JOIN studies_study ON studies_study.id = surveys_wave.study_id
 JOIN surveys_survey ON surveys_survey.study_id = studies_study.id WHERE surveys_link.slug = %s
 """
-# These turn a person away; any other refusal is of one thing that they sent.
+# These turn a person away; any other refusal leaves a way back.
 _FAREWELLS = ("link_full", "quota_full")
+# The title of each refusal that is not about something left unsaved.
+_TITLES = {
+    "link_full": "link_full_title",
+    "quota_full": "screened_out_title",
+    "not_open": "not_open_title",
+    "study_over": "study_over_title",
+    "withdrawn": "withdrawn_title",
+    "ticket_unknown": "ticket_unknown_title",
+    "consent_changed": "consent_title",
+    "start_again": "start_again_title",
+    "recover_wait": "recover_wait_title",
+}
 # These show nothing of a person who has not joined, unless they repeat something typed.
-_IMPERSONAL_PAGES = ("consent", "message", "ticket")
+_IMPERSONAL_PAGES = ("welcome", "consent", "message", "ticket")
 
 
 @dataclass
@@ -136,6 +150,34 @@ class Visit:
         self.person, self.is_returning = person, True
         vars(self).pop("found", None)
 
+    def present(self, ticket: str) -> None:
+        """Begin afresh with a new person, if a ticket is not that of whoever has the browser."""
+        if ticket and not self.person.came_with(ticket):
+            newcomer = Person()
+            newcomer.ticket = keys.ticket_mark(secret=newcomer.secret, code=ticket)
+            self.pass_to(newcomer)
+
+    @contextmanager
+    def forgetting_if_turned_away(self) -> Iterator[None]:
+        """Keep the browser from missing a record that a full quota has just deleted."""
+        respondent = self.respondent
+        try:
+            yield
+        finally:
+            if respondent.pk is None:
+                self.person.progress = 0
+                del self.found
+
+    def code_note(self) -> str:
+        """Return the note in which a person keeps their code, with a link that fills it in.
+
+        The code follows a `#`, so that opening the link sends it to no server.
+        """
+        code = keys.spaced(self.secret)
+        link = f"{site_of(self.request)}{self.link.get_absolute_url()}recover/#{code}"
+        said = voice.fill(self.voice.say["save_code_note"], study=self.voice.of(self.study.name))
+        return f"{said}\n{code}\n\n{link}"
+
     def show(self, page: str, status: int = 200, **context: Any) -> HttpResponse:
         """Render one of the respondent's pages."""
         context |= {"visit": self, "study": self.study, "say": self.voice.say}
@@ -172,7 +214,7 @@ def respondent_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResp
     def visited(request: HttpRequest, link: str, **arguments: Any) -> HttpResponse:
         visit, is_trusted = visit_of(request, link)
         if not is_trusted:
-            return visit.tell("not_open_title", "recover_wait", 429, offers_return=True)
+            return visit.tell("recover_wait_title", "recover_wait", 429, offers_return=True)
         if visit.link.is_shared and not visit.is_returning:
             # The browser's history can then send none of the last person's forms again.
             rotate_token(request)
@@ -181,7 +223,7 @@ def respondent_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResp
         except TurnedDown as refusal:
             is_final = refusal.phrase in _FAREWELLS
             response = visit.tell(
-                "screened_out_title" if is_final else "refused_title",
+                _TITLES.get(refusal.phrase, "refused_title"),
                 refusal.phrase,
                 refusal.status,
                 offers_return=not is_final,
@@ -191,6 +233,18 @@ def respondent_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResp
         return response
 
     return visited
+
+
+def posted_only(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Lead to the link when the address of a form is opened, as from the browser's history."""
+
+    @wraps(view)
+    def checked(request: HttpRequest, link: str, **arguments: Any) -> HttpResponse:
+        if request.method != "POST":
+            return redirect("join", link)
+        return view(request, link, **arguments)
+
+    return checked
 
 
 def visit_of(request: HttpRequest, slug: str) -> tuple[Visit, bool]:

@@ -6,6 +6,7 @@ from surveys.models import Consent, Level, Wave
 navigation.add_tab(
     "Waves and links", "waves", section="Fieldwork", rule=access.SEE_SURVEY, order=41
 )
+navigation.add_tab("Welcome", "survey-welcome", section="Design", rule=access.DESIGN, order=52)
 navigation.add_tab(
     "Consent and ethics", "consent", section="Design", rule=access.SEE_SURVEY, order=50
 )

@@ -39,12 +39,15 @@ class Plan:
     levels: tuple[LevelPlan, ...]
     source: str = ""
     caveat: str = ""
+    timing: str = Stratum.Timing.AS_NEEDED.value
 
     @classmethod
     def of(cls, stratum: Stratum) -> "Plan":
         rows = stratum.levels.values_list("label", "target", "quota", "is_hard")
         levels = tuple(LevelPlan(*row) for row in rows)
-        return cls(stratum.name, stratum.question, levels, stratum.source, stratum.caveat)
+        return cls(
+            stratum.name, stratum.question, levels, stratum.source, stratum.caveat, stratum.timing
+        )
 
 
 def are_in_use(study: Study) -> bool:
@@ -138,6 +141,11 @@ def _check(plan: Plan, others: list[Stratum]) -> None:
         raise Refused(f"Another stratum has the name {plan.name}, or nearly. Choose another.")
     if not 2 <= len(plan.levels) <= MOST_LEVELS:
         raise Refused(f"A stratum needs from 2 to {MOST_LEVELS} levels.")
+    if plan.timing == Stratum.Timing.LATER and any(each.quota for each in plan.levels):
+        raise Refused(
+            "A stratum with a quota is always asked before the first block. "
+            "Ask it then, or remove its quotas."
+        )
     labels = [fold(level.label) for level in plan.levels]
     for level in plan.levels:
         if labels.count(fold(level.label)) > 1:
@@ -165,7 +173,7 @@ def _check_level(level: LevelPlan) -> None:
 
 def _write(stratum: Stratum, plan: Plan) -> None:
     stratum.name, stratum.question = plan.name, plan.question
-    stratum.source, stratum.caveat = plan.source, plan.caveat
+    stratum.source, stratum.caveat, stratum.timing = plan.source, plan.caveat, plan.timing
     stratum.save()
     stratum.levels.exclude(label__in=[level.label for level in plan.levels]).delete()
     for position, level in enumerate(plan.levels):
@@ -187,4 +195,5 @@ def _described(plan: Plan) -> dict[str, str]:
         ),
         "source": plan.source,
         "caveat": plan.caveat,
+        "timing": plan.timing,
     }

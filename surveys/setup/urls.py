@@ -1,18 +1,18 @@
 from django.urls import include, path
 
 from surveys.models import Wave
-from surveys.setup.views import consent, dif_audit, links, preview, settings, strata, waves
+from surveys.setup.views import consent, dif_audit, links, preview, settings, strata, waves, welcome
 
 # These mirror the respondent's addresses, which the templates build from `home`.
 PREVIEW = [
-    path("", preview.consent, name="preview"),
-    path("consent/<int:version>/", preview.screener),
+    path("", preview.welcome, name="preview"),
+    path("consent/<int:version>/", preview.consent),
     path("about-you/", preview.demographics),
     path("blocks/", preview.block),
     path("save/", preview.fixed, {"page": "thanks"}),
     path("your-data/", preview.fixed, {"page": "own_data"}),
     path("recover/", preview.fixed, {"page": "recover"}),
-    path("withdraw/", preview.fixed, {"page": "withdrawn"}),
+    path("withdraw/", preview.withdraw),
     path("leave/", preview.leave),
     path("signal/", preview.signal),
 ]
@@ -38,6 +38,7 @@ urlpatterns = [
     path("waves/events/<int:pk>/", waves.event, name="event-edit"),
     path("waves/links/add/", links.add, name="link-add"),
     path("waves/links/<int:pk>/", include(LINK)),
+    path("welcome/", welcome.edit, name="survey-welcome"),
     path("consent/", consent.overview, name="consent"),
     path("consent/<int:version>/", consent.overview, name="consent-version"),
     path("consent/new/", consent.publish, name="consent-publish"),

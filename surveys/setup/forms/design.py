@@ -1,5 +1,6 @@
 """Define the forms for consent, ethics approval and the survey's settings."""
 
+import re
 from typing import Any
 
 from django import forms
@@ -13,6 +14,7 @@ from surveys.assignment.wanted import BASELINE_SIZE, KEYED, SIZES
 from surveys.kinds import FIELDED
 from surveys.models import Consent
 from surveys.setup import settings, stale_forms
+from surveys.setup.consent import MOST_KEY_POINTS
 from surveys.setup.forms.fields import DayField, SeenForm
 
 # It has to fit, with the rest of the first page, through one weak signal.
@@ -21,8 +23,19 @@ LONGEST_CONSENT = 20_000
 
 class ConsentForm(SeenForm):
     seen = forms.IntegerField(widget=forms.HiddenInput)  # type: ignore[assignment]
+    points = LinesField(
+        rows=6,
+        max_length=LONGEST_CONSENT,
+        required=False,
+        label="Key points",
+        help_text=f"Up to {MOST_KEY_POINTS}, one on each line. People read these first, and can"
+        " open the whole text. With none, they are shown the whole text.",
+    )
     text = LinesField(
-        rows=14, max_length=LONGEST_CONSENT, help_text="Plain text. A blank line ends a paragraph."
+        rows=14,
+        max_length=LONGEST_CONSENT,
+        label="Whole text",
+        help_text="Plain text. A blank line ends a paragraph.",
     )
     translations_hold = forms.BooleanField(
         required=False, label="The translations that I left as they were still hold"
@@ -34,10 +47,20 @@ class ConsentForm(SeenForm):
     )
 
     def __init__(self, data: Any, *, study: Study, latest: Consent) -> None:
-        super().__init__(data, initial={"seen": latest.version, "text": latest.text})
+        lines = {code: "\n".join(points) for code, points in latest.key_points.items()}
+        shown = {"seen": latest.version, "text": latest.text, "points": lines.get(Consent.ORIGINAL)}
+        super().__init__(data, initial=shown)
         self.codes = study.other_languages
-        self.fields["text"].widget.attrs |= {"lang": study.language, "dir": "auto"}
+        for name in ("points", "text"):
+            self.fields[name].widget.attrs |= {"lang": study.language, "dir": "auto"}
         for language in languages.of(study):
+            points = self.fields[f"points-{language.code}"] = LinesField(
+                rows=6,
+                max_length=LONGEST_CONSENT,
+                required=False,
+                label=f"Key points ({language.name})",
+                initial=lines.get(language.code),
+            )
             field = self.fields[f"in-{language.code}"] = LinesField(
                 rows=10,
                 max_length=LONGEST_CONSENT,
@@ -46,8 +69,10 @@ class ConsentForm(SeenForm):
                 initial=latest.translations.get(language.code),
                 help_text=f"While this is blank, respondents are not offered {language.name}.",
             )
-            field.widget.attrs |= {"lang": language.code, "dir": language.direction}
-        self.order_fields(["text", *(f"in-{code}" for code in self.codes)])
+            for each in (points, field):
+                each.widget.attrs |= {"lang": language.code, "dir": language.direction}
+        translated = (f"{part}-{code}" for code in self.codes for part in ("points", "in"))
+        self.order_fields(["points", "text", *translated])
         if not latest.translations.keys() & self.codes:
             del self.fields["translations_hold"]
 
@@ -58,7 +83,16 @@ class ConsentForm(SeenForm):
         translations = {code: said.pop(f"in-{code}") for code in self.codes}
         # A language that was added after the form was opened has not been blanked.
         sent = {code: text for code, text in translations.items() if f"in-{code}" in self.data}
-        return said | {"translations": sent}
+        names = {Consent.ORIGINAL: "points"} | {code: f"points-{code}" for code in self.codes}
+        typed = {code: said.pop(name) for code, name in names.items()}
+        points = {code: _points(typed[code]) for code, name in names.items() if name in self.data}
+        return said | {"translations": sent, "key_points": points}
+
+
+def _points(typed: str) -> list[str]:
+    """Return a point for each line, without the bullet that a pasted list brings along."""
+    lines = (re.sub(r"^\s*(?:•|[-*–]\s)", "", line) for line in typed.splitlines())
+    return [" ".join(line.split()) for line in lines if line.strip()]
 
 
 class ApprovalForm(forms.Form):

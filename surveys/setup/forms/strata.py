@@ -5,6 +5,7 @@ from typing import Any
 
 from django import forms
 
+from surveys.models import Stratum
 from surveys.setup import stale_forms, targets
 from surveys.setup.forms.fields import SeenForm, SentenceField
 from surveys.setup.strata import MOST_LEVELS, LevelPlan, Plan
@@ -29,6 +30,12 @@ class StratumForm(SeenForm):
     question = SentenceField(max_length=200, help_text="As respondents read it.")
     name = forms.CharField(
         max_length=50, help_text="Its column in exports, such as age or carceral_history."
+    )
+    timing = forms.ChoiceField(
+        choices=Stratum.Timing,
+        required=False,
+        label="When it is asked",
+        help_text="Ask a personal one later. Whoever stops before it counts as having declined.",
     )
     unit = forms.ChoiceField(choices=targets.Unit, label="Targets are typed as")
     source = SentenceField(
@@ -94,7 +101,8 @@ class StratumForm(SeenForm):
             for said in rows
         )
         name = "_".join(own["name"].lower().split())
-        return Plan(name, own["question"], levels, own["source"], own["caveat"])
+        timing = own["timing"] or self.initial.get("timing", Plan.timing)
+        return Plan(name, own["question"], levels, own["source"], own["caveat"], timing)
 
 
 def _row(data: Any, number: int, level: LevelPlan | None) -> LevelForm:

@@ -37,7 +37,7 @@ def publish(request: StaffRequest) -> HttpResponse:
     context = {
         "form": form,
         "latest": latest,
-        "translations": _translations(latest),
+        "wordings": _wordings(latest),
         "is_overtaken": form.is_bound and form.cleaned_data.get("seen") != latest.version,
     }
     return render(request, "surveys/setup/publish.html", context)
@@ -59,6 +59,12 @@ def _translations(version: Consent) -> list[tuple[languages.Language, str]]:
     return [(languages.LANGUAGES[code], text) for code, text in version.translations.items()]
 
 
+def _wordings(version: Consent) -> list[tuple[languages.Language | None, list[str], str]]:
+    """Return the key points and the text in each language. The original's language is None."""
+    codes = (Consent.ORIGINAL, *version.translations)
+    return [(languages.LANGUAGES.get(code), *version.in_language(code)) for code in codes]
+
+
 def _page(request: StaffRequest, form: ApprovalForm, shown: Consent | None = None) -> HttpResponse:
     study = request.study
     versions = list(Consent.published(study).reverse())
@@ -66,7 +72,7 @@ def _page(request: StaffRequest, form: ApprovalForm, shown: Consent | None = Non
     context = {
         "latest": latest,
         "shown": shown or latest,
-        "translations": _translations(shown or latest),
+        "wordings": _wordings(shown or latest),
         "history": [(version, _translations(version)) for version in versions],
         "unoffered": [each for each in languages.of(study) if each.code not in latest.translations],
         "approvals": study.ethics_approvals.select_related("recorded_by").order_by("-pk"),

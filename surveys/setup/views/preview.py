@@ -6,7 +6,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import Http404, HttpResponse
-from django.shortcuts import redirect, render
+from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.csrf import csrf_exempt
 
@@ -14,7 +14,8 @@ from studies.access import StaffRequest, staff_page
 from surveys import keys
 from surveys.language import voice
 from surveys.models import Consent
-from surveys.respondent import questions
+from surveys.respondent.demographics import Strata
+from surveys.respondent.welcome import welcome_of
 from surveys.setup import preview
 from surveys.setup.preview import PREVIEW, PreviewVisit
 
@@ -38,25 +39,29 @@ def preview_page(view: Callable[..., HttpResponse]) -> Any:
 
 
 @preview_page
-def consent(request: StaffRequest, visit: PreviewVisit) -> HttpResponse:
+def welcome(request: StaffRequest, visit: PreviewVisit) -> HttpResponse:
     if not (latest := Consent.published(visit.study).last()):
-        messages.info(request, "The survey starts with its consent text. Write that first.")
+        messages.info(request, "Nobody can start without a consent text. Write that first.")
         return redirect("consent", visit.study.slug)
-    text = latest.translations.get(visit.language, latest.text)
-    return _show(request, visit, "consent", version=latest.version, text=text)
+    said = welcome_of(visit.study, visit.voice)
+    return _show(request, visit, "welcome", welcome=said, version=latest.version)
 
 
 @preview_page
-def screener(request: StaffRequest, visit: PreviewVisit, version: int) -> HttpResponse:
+def consent(request: StaffRequest, visit: PreviewVisit, version: int) -> HttpResponse:
+    if request.method != "POST":
+        shown = get_object_or_404(Consent.published(visit.study), version=version)
+        points, text = shown.in_language(visit.language)
+        return _show(request, visit, "consent", version=version, points=points, text=text)
     asked, say = list(map(visit.voice.of, visit.study.survey.screener)), visit.voice.say
     replies = [request.POST.get(f"s{number}") for number in range(1, len(asked) + 1)]
     if "no" in replies:
         return _tell(request, visit, say["screened_out_title"], say["screened_out"])
     if all(reply == "yes" for reply in replies):
         return redirect(f"{_home(visit)}about-you/")
-    shown = zip(asked, replies, strict=True)
+    steps = list(zip(asked, replies, strict=True))
     return _show(
-        request, visit, "screener", questions=shown, is_incomplete="screened" in request.POST
+        request, visit, "screener", questions=steps, is_incomplete="screened" in request.POST
     )
 
 
@@ -64,13 +69,15 @@ def screener(request: StaffRequest, visit: PreviewVisit, version: int) -> HttpRe
 def demographics(request: StaffRequest, visit: PreviewVisit) -> HttpResponse:
     if request.method == "POST":
         return redirect(f"{_home(visit)}blocks/")
-    visit.found = True
-    asked = questions.demographics(visit.study, visit.voice)
-    return _show(request, visit, "demographics", questions=asked)
+    visit.found, strata, is_further = True, Strata.of(visit.study), "further" in request.GET
+    asked = strata.questions(strata.later if is_further else strata.first, visit.voice)
+    return _show(request, visit, "demographics", questions=asked, is_further=is_further)
 
 
 @preview_page
 def block(request: StaffRequest, visit: PreviewVisit) -> HttpResponse:
+    if request.method == "POST" and "kind" not in request.POST and Strata.of(visit.study).later:
+        return redirect(f"{_home(visit)}about-you/?further")
     visit.found, say = True, visit.voice.say
     if asked := preview.block(visit, request.POST.get("kind", "")):
         return _show(request, visit, "block", number=1, questions=asked, token="preview")
@@ -87,6 +94,11 @@ def fixed(request: StaffRequest, visit: PreviewVisit, page: str) -> HttpResponse
     fault = visit.voice.say["recover_unknown"] if "code" in request.POST else ""
     offers = preview.offers(visit) if page == "thanks" else []
     return _show(request, visit, page, finished=1, code=NO_CODE, fault=fault, offers=offers)
+
+
+@preview_page
+def withdraw(request: StaffRequest, visit: PreviewVisit) -> HttpResponse:
+    return _show(request, visit, "withdrawn" if request.method == "POST" else "withdraw")
 
 
 @preview_page

@@ -7,14 +7,32 @@ from surveys.models import Answer
 SETTLED_MS = 380
 
 
-def join(page, check=lambda page: None):
-    """Go from the consent page to the first block. Each page on the way goes to `check`."""
-    for choice, button in ((None, "I agree"), ("Yes", "Continue"), ("Under 40", "Continue")):
+def agree(page, check=lambda page: None, words=("Let’s start", "I agree")):
+    """Go from the welcome to the screener. Each page on the way goes to `check`."""
+    for role, name in zip(("link", "button"), words, strict=True):
         check(page)
-        if choice:
-            page.get_by_label(choice).tap()
         with page.expect_navigation():
-            page.get_by_role("button", name=button).tap()
+            page.get_by_role(role, name=name).click()
+
+
+def pass_steps(page, *labels):
+    """Choose these labels on a page of steps and send it, by keyboard, which needs no waiting."""
+    for label in labels:
+        for choice in page.get_by_label(label, exact=True).all():
+            choice.dispatch_event("click")
+    button = page.locator("[data-next]")
+    with page.expect_navigation():
+        for _ in range(page.locator(".stepped .step").count() or 1):
+            button.evaluate("button => button.form.classList.remove('settling')")
+            button.press("Enter", no_wait_after=True)
+
+
+def join(page, check=lambda page: None, age="Under 40"):
+    """Go from the welcome to the first block. Each page on the way goes to `check`."""
+    agree(page, check)
+    for label in ("Yes", age):
+        check(page)
+        pass_steps(page, label)
 
 
 def answer(page, position, slot, button="Next"):

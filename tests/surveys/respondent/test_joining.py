@@ -1,3 +1,4 @@
+import re
 from datetime import date
 
 import pytest
@@ -17,9 +18,9 @@ def code_of(phone):
 @pytest.mark.parametrize(("replies", "said"), [({}, "Is this survey"), ({"s1": "no"}, "different")])
 def test_nothing_is_stored_without_consent_and_the_screener(link, replies, said):
     phone = Phone()
-    assert "Before you start" in phone.get(JOIN).text
+    assert "Let’s start" in phone.get(JOIN).text
     assert phone.describe(age="Under 40").status_code == 409
-    assert said in phone.post(f"{JOIN}consent/1/", replies).text
+    assert said in phone.post(f"{JOIN}consent/1/", replies, follow=True).text
     assert not Respondent.objects.exists()
 
 
@@ -41,7 +42,7 @@ def test_a_ticket_works_once_however_it_is_typed(study, link):
     link.tickets.create(pk=key, probability=0.25)
     first = Phone()
     assert "invitation code" in first.get(JOIN).text
-    assert "Before you start" in first.get(f"{JOIN}?ticket=abco-l234 5678").text
+    assert "Let’s start" in first.get(f"{JOIN}?ticket=abco-l234 5678").text
     assert [first.join("abco-l234 5678").status_code for _ in range(2)] == [302, 302]
     assert Phone().join("ABC012345678").status_code == Phone().join().status_code == 409
     assert Respondent.objects.get().probability == 0.25
@@ -81,7 +82,7 @@ def test_a_recovery_code_resumes_elsewhere_and_shows_no_answer(new_phone):
     assert other.token() == phone.token()
     page = other.get(JOIN).text
     assert "You have answered this one" in page
-    assert "checked" not in page
+    assert not re.search(r'type="radio"[^>]* checked', page)
     other.finish(q2=1)
     assert Answer.objects.get(position=1).value == 4
 

@@ -34,7 +34,7 @@ def test_a_language_is_offered_while_the_latest_version_has_it(desk, study, link
     languages.offer(study=study, code="es", is_offered=True, by=None)
     assert "not offered Spanish" in desk().open("consent/").text
     publish(desk(), **{"in-es": "Puede saltar."})
-    assert "Puede saltar." in Phone().get(f"{JOIN}?language=es").text
+    assert "Puede saltar." in Phone().get(f"{JOIN}consent/2/?language=es").text
     publish(desk(), **{"in-es": ""})
     assert voice.offered(study) == ["en"]
 

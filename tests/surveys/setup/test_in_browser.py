@@ -5,6 +5,7 @@ from pypdf import PdfReader
 
 from items.translations import languages
 from surveys.setup import consent, links, posters
+from tests.surveys.respondent.phone_steps import join
 from tests.surveys.setup.conftest import SURVEY
 
 SHEET_MM = 180
@@ -45,11 +46,8 @@ def test_the_fullest_poster_prints_on_one_page_and_the_preview_runs(
 
     page.goto(f"{live_server.url}{SURVEY}waves/")
     page.goto(page.get_by_role("link", name="Preview").evaluate("link => link.href"))
-    page.get_by_role("button", name="I agree").click()
-    page.get_by_label("Yes").check()
-    for heading in ("About you", "Round 1"):
-        page.get_by_role("button", name="Continue").click()
-        page.get_by_role("heading", name=heading).wait_for()
+    join(page)
+    page.get_by_role("heading", name="Round 1").wait_for()
     page.locator(".step:visible input").first.check()
     while page.locator("#next").inner_text() == "Next":
         page.locator("#next").click()

@@ -22,7 +22,7 @@ def test_a_capped_link_is_added_once_and_turns_the_next_person_away(desk, link, 
     assert "Enough people" in Phone().get(added.get_absolute_url()).text
     assert "Full" in field.open("waves/").text
     edit(field, added, cap="")
-    assert "I agree" in Phone().get(added.get_absolute_url()).text
+    assert "Let’s start" in Phone().get(added.get_absolute_url()).text
 
 
 @pytest.mark.parametrize(
@@ -36,7 +36,7 @@ def test_an_unusable_address_is_refused(desk, study, slug, cause):
 
 
 def test_pausing_stops_newcomers_until_it_is_undone(desk, study, link):
-    for step, expected in (("pause", "not open"), ("pause", "not open"), ("resume", "I agree")):
+    for step, expected in (("pause", "not open"), ("pause", "not open"), ("resume", "Let’s start")):
         desk("field").send(f"waves/links/{link.pk}/{step}/")
         assert expected in Phone().get(link.get_absolute_url()).text
     assert actions(study, "link.") == ["paused", "resumed"]

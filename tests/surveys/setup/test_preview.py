@@ -13,12 +13,14 @@ def test_the_whole_survey_is_walked_before_approval_without_a_write(desk, add_it
     field = desk("field")
     with CaptureQueriesContext(connection) as queries:
         pages = {
-            "You can skip any question.": field.open(HOME),
+            "Who is asking": field.open(HOME),
+            "You can skip any question.": field.open(f"{HOME}consent/1/"),
             "18 or older": field.send(f"{HOME}consent/1/"),
             "a different group": field.send(f"{HOME}consent/1/", s1="no"),
-            "What is your trade?": field.send(f"{HOME}consent/1/", s1="yes"),
+            "How old are you?": field.send(f"{HOME}consent/1/", s1="yes"),
             "open on Sundays": field.send(f"{HOME}about-you/", {"d-trade": "Fishing"}),
-            CATCHES[0]: field.send(f"{HOME}blocks/"),
+            "What is your trade?": field.send(f"{HOME}blocks/"),
+            CATCHES[0]: field.open(f"{HOME}blocks/"),
             "XXXX-XXXX": field.send(f"{HOME}save/", q1=1),
             "You have withdrawn": field.send(f"{HOME}withdraw/"),
         }
@@ -42,5 +44,5 @@ def test_a_language_shows_only_the_items_approved_in_it(desk, staff, spanish, ad
     page = editor.open(blocks).text
     assert "Abrir los domingos." in page
     assert "Untranslated." not in page
-    assert "Puede saltar." in editor.get(editor.open(f"{HOME}?language=es").url).text
+    assert "Empecemos" in editor.get(editor.open(f"{HOME}?language=es").url).text
     assert editor.open("waves/preview/fr/").status_code == 404

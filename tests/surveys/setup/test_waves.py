@@ -47,7 +47,7 @@ def test_a_lapse_is_announced_stops_the_survey_and_ends_with_a_renewal(desk, stu
         page = desk("governance").send("consent/approvals/", APPROVAL)
     assert "lapsed" not in page.text
     assert study.ethics_approvals.count() == 2
-    assert "I agree" in Phone().get(link.get_absolute_url()).text
+    assert "Let’s start" in Phone().get(link.get_absolute_url()).text
 
 
 @pytest.mark.parametrize(
