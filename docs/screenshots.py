@@ -152,11 +152,15 @@ def take_the_survey(site: Site) -> tuple[Image.Image, str]:
     """Returns the view of a value item, and the wallet's code."""
     phone = site.open("/join/demo/", PHONE)
     consent, question = view(phone), None
+    phone.get_by_role("link", name="Let’s start").click()
     press(phone, "I agree")
-    for yes in phone.get_by_label("Yes").all():
-        yes.check()
-    press(phone, "Continue")
-    press(phone, "Continue")
+    for _ in ("screener", "strata"):
+        phone.locator(".stepped").wait_for()
+        for yes in phone.get_by_label("Yes").all():
+            yes.dispatch_event("click")
+        for _ in range(phone.locator(".step").count() - 1):
+            phone.locator("[data-next]").click()
+        press(phone, "Continue")
     phone.locator(".stepped").wait_for()
     for _ in range(phone.locator(".step").count()):
         step = phone.locator(".step:visible")

@@ -56,12 +56,13 @@ class Phone(Browser):
         self.acknowledged: list[Said] = []
 
     async def join(self) -> None:
-        """Consent, the screener and demographics, which end on the first block."""
+        """The welcome, consent, the screener and the first strata, which end on the first block."""
         await self.send("joining", self.home)
         for path in re.findall(r'"(/static/[^"]+)"', first := self.page):
             await self.send("joining", path)
         self.page = first
-        consent = self.find(r'action="[^"]*/(consent/\d+/)"')
+        consent = self.find(r'href="[^"]*/(consent/\d+/)"')
+        await self.send("joining", self.home + consent)
         await self._submit("joining", consent)
         screener = dict.fromkeys(re.findall(r'name="(s\d+)"', self.page), "yes")
         await self._submit("joining", consent, screened="1", **screener)

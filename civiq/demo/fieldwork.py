@@ -94,6 +94,7 @@ def add_spanish(study: Study, staff: dict[str, User]) -> None:
         study=study,
         text=latest.text,
         translations={"es": spanish["consent"].strip()},
+        key_points={"es": spanish["key_points"]},
         seen=latest.version,
         by=staff["demo-governance"],
     )

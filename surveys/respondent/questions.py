@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any
 
 from items.wording import Wording
-from studies.models import Study
 from surveys import sql
 from surveys.kinds import ASKING, story
 from surveys.kinds.prompt import Writing
@@ -68,17 +67,6 @@ class Question:
         return cls(kind, instruction, wording.text, asking.shown(wording, order), part, *more)
 
 
-@dataclass(frozen=True)
-class Demographic:
-    name: str
-    text: str
-    levels: dict[str, str]  # the label as stored, and as shown
-
-    @property
-    def choices(self) -> list[tuple[str, str]]:
-        return list(self.levels.items())
-
-
 def in_block(block_id: int, voice: Voice) -> list[Question]:
     """Return a block's questions in their order and their language."""
     questions = []
@@ -86,17 +74,3 @@ def in_block(block_id: int, voice: Voice) -> list[Question]:
         wording = Wording(text, json.loads(options), details=json.loads(details))
         questions.append(Question.of(kind, wording, json.loads(order), part, voice, *more))
     return questions
-
-
-def demographics(study: Study, voice: Voice) -> list[Demographic]:
-    """Return the study's demographic questions, translated by `voice`."""
-    asked: dict[str, Demographic] = {}
-    for name, text, label in sql.rows(
-        "SELECT s.name, s.question, l.label FROM surveys_stratum s"
-        " JOIN surveys_level l ON l.stratum_id = s.id WHERE s.study_id = %s"
-        " ORDER BY s.position, l.position",
-        study.pk,
-    ):
-        question = asked.setdefault(name, Demographic(name, voice.of(text), {}))
-        question.levels[label] = voice.of(label)
-    return list(asked.values())

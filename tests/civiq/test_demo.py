@@ -12,6 +12,7 @@ from studies.errors import Refused
 from tabular.errors import InputError
 from tests.fixtures.site import DESKTOP, PHONE, assert_usable, serving
 from tests.fixtures.study import read_rows
+from tests.surveys.respondent.phone_steps import agree, pass_steps
 from weighting.dataset import read_dataset
 
 LOGIN = re.compile(r"(demo-\S+) +([0-9a-f]{16})$", re.MULTILINE)
@@ -135,12 +136,10 @@ def addresses(page, links):
 def test_the_survey_is_usable_on_a_phone_in_another_language(site, new_page):
     phone = new_page(PHONE)
     phone.goto(f"{site}/join/demo/?language=es")
-    for button in ("Acepto", "Continuar", "Continuar"):
+    agree(phone, assert_usable, ("Empecemos", "Acepto"))
+    for _ in ("screener", "strata"):
         assert_usable(phone)
-        for yes in phone.get_by_label("Sí", exact=True).all():
-            yes.tap()
-        with phone.expect_navigation():
-            phone.get_by_role("button", name=button).tap()
+        pass_steps(phone, "Sí")
     assert phone.get_by_role("heading").inner_text() == "Ronda 1"
 
 

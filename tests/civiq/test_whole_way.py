@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from tests.fixtures.site import PHONE
 from tests.fixtures.study import PRESET, value_row, write_rows
+from tests.surveys.respondent.phone_steps import join
 
 PASSWORD = "a long harbour password"
 STATEMENT = "The <b>harbour</b> should open on Sundays."
@@ -31,11 +32,7 @@ def hire(lead, new_page, username, role):
 
 def answer(phone, url, age, option):
     phone.goto(url)
-    phone.get_by_role("button", name="I agree").tap()
-    phone.get_by_label("Yes").tap()
-    phone.get_by_role("button", name="Continue").tap()
-    phone.get_by_label(age).tap()
-    phone.get_by_role("button", name="Continue").tap()
+    join(phone, age=age)
     phone.get_by_role("group", name=STATEMENT).get_by_label(option, exact=True).tap()
     phone.get_by_role("button", name="Finish this round").tap()
     expect(phone.get_by_text("Your answers are saved")).to_be_visible()

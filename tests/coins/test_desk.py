@@ -15,6 +15,7 @@ from studies.accounts import staff as staffing
 from surveys.pace.simulated_time import let_pass
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import JOIN, Phone
+from tests.surveys.respondent.phone_steps import join
 
 
 def voucher_of(phone):
@@ -61,7 +62,7 @@ def test_a_wallet_code_opens_no_answers(fair, new_phone):
     phone, other = new_phone(), Phone()
     phone.finish(q1=4)
     assert other.post(f"{JOIN}recover/", {"code": voucher_of(phone).code}).status_code == 404
-    assert "Before you start" in other.get(JOIN).text
+    assert "Let’s start" in other.get(JOIN).text
 
 
 def test_guessing_at_the_desk_is_slowed_but_slips_are_not(fair, at_desk, monkeypatch):
@@ -136,11 +137,7 @@ def test_from_the_posters_link_to_a_redeemed_reward(
     poster = client.get(reverse("link-poster", args=["harbour", link.pk])).text
     phone = new_page(PHONE, java_script_enabled=False)
     phone.goto(live_server.url + re.search(r"/join/[\w-]+/", poster)[0])
-    phone.get_by_role("button", name="I agree").tap()
-    phone.get_by_label("Yes").tap()
-    phone.get_by_role("button", name="Continue").tap()
-    phone.get_by_label("Under 40").tap()
-    phone.get_by_role("button", name="Continue").tap()
+    join(phone)
     phone.get_by_role("button", name="Finish").tap()
     expect(phone.get_by_role("heading", name="Round 1 done!")).to_be_visible()
     let_pass()

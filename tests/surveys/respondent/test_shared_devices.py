@@ -90,7 +90,7 @@ def test_someone_slow_and_offline_keeps_their_place(tablet, cookie):
     expect(heading(page)).to_have_text("This screen was cleared")
     assert code not in page.content()
     page.go_back()
-    expect(heading(page)).to_have_text("Before you start")
+    expect(heading(page)).to_have_text("We would like to hear from you")
 
 
 def test_an_idle_screen_clears_without_a_signal_and_its_answers_still_arrive(tablet, cookie):
@@ -106,7 +106,7 @@ def test_an_idle_screen_clears_without_a_signal_and_its_answers_still_arrive(tab
     expect(page.get_by_text("still waiting for a signal")).to_be_hidden(timeout=20_000)
     assert (slots(), page.evaluate("localStorage.length")) == ([2, 3, 0, 0], 0)
     page.get_by_role("link", name="Continue").tap()
-    expect(heading(page)).to_have_text("Before you start")
+    expect(heading(page)).to_have_text("We would like to hear from you")
 
 
 def test_typed_words_wait_unseen_and_unsent_for_their_writer(add_items, tablet):
@@ -141,7 +141,7 @@ def test_clearing_by_hand_is_at_once_in_every_tab_and_loses_no_answer(in_block):
     for tab in (page, other):
         expect(tab.get_by_text("still waiting for a signal")).to_be_visible()
     page.context.unroute("**/save/")
-    expect(heading(page)).to_have_text("Before you start", timeout=20_000)
+    expect(heading(page)).to_have_text("We would like to hear from you", timeout=20_000)
     assert (slots(), page.evaluate("localStorage.length")) == ([2, 0, 0, 0], 0)
     page.go_back()
     assert code not in page.content()
@@ -169,5 +169,5 @@ def test_without_a_script_it_asks_then_covers_the_page_and_sends_it(add_items, i
     idle(LIFE_MS)
     expect(page.locator("main")).to_be_hidden()
     page.get_by_role("button", name="Continue").tap()
-    expect(heading(page)).to_have_text("Before you start")
+    expect(heading(page)).to_have_text("We would like to hear from you")
     assert (slots(), Block.objects.get().is_finished) == ([2, 3, 0, 0], False)
