@@ -82,7 +82,9 @@ class Reader(Client):
 
     def fill(self, form):
         """Send a form with Yes, or else any choice, for each of its questions."""
-        sent = dict(form.form_values())
+        sent = {}
+        for hidden in form.xpath(".//input[@type='hidden']"):
+            sent.setdefault(hidden.name, []).append(hidden.value or "")
         for name in dict.fromkeys(form.xpath(".//input[@type='radio']/@name")):
             values = form.xpath(".//input[@name=$name]/@value", name=name)
             sent[name] = "yes" if "yes" in values else self.rng.choice(values[:2])
