@@ -60,6 +60,11 @@ def start(block_id: int, key: int) -> None:
     sql.run(_START, block_id, key, sql.moment(now), owed)
 
 
+def stop(block_id: int) -> None:
+    """Forget when a block was handed out."""
+    sql.run("DELETE FROM surveys_stopwatch WHERE id = %s", block_id)
+
+
 def judge(block_id: int, *, key: int, is_finishing: bool) -> None:
     """Judge a block by the answers stored so far, and stop timing it if it is finishing.
 
@@ -75,7 +80,7 @@ def judge(block_id: int, *, key: int, is_finishing: bool) -> None:
     elif is_rushed and not block.is_rushed:
         sql.run(_RUSH, keys.random_key(), block_id)
     if is_finishing:
-        sql.run("DELETE FROM surveys_stopwatch WHERE id = %s", block_id)
+        stop(block_id)
         if block is not None:
             _settle(timed.pop(block_id), timed, key, now)
 
