@@ -100,7 +100,10 @@ def top_up(
 def give_back(*, respondent: Respondent, ids: Collection[int]) -> None:
     """Delete those of a respondent's spares that their phone has thrown away unopened."""
     sql.lock_survey(respondent.study_id)
-    discard(spare for spare in of(respondent.pk) if spare.pk in ids)
+    unwanted = [spare for spare in of(respondent.pk) if spare.pk in ids]
+    discard(unwanted)
+    for spare in unwanted:
+        stopwatches.stop(spare.pk)
 
 
 def discard(spares: Iterable[Spare]) -> None:
