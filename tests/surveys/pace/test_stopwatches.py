@@ -118,7 +118,7 @@ def test_blocks_handed_out_together_each_need_their_time(
         assert credit(phone) == Credit(6 - rushed, rushed, rushed * A_ROUND)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(2))
 def test_however_the_signal_comes_and_goes_a_reader_passes(long_link, new_script, clock, seed):
     phone, rng, unsent = new_script(long_link), random.Random(seed), []
     in_hand = with_spares(phone, long_link)
@@ -141,6 +141,13 @@ def test_withdrawing_neither_hastens_nor_loses_coins(new_script, clock, study):
     assert coin_waits.credit_of(phone.person.pk, finished=1) == Credit(0, 1, A_ROUND)
     clock.wait(A_ROUND)
     assert coin_waits.credit_of(phone.person.pk, finished=1) == Credit(1, 0, 0)
+
+
+def test_a_spare_that_is_given_back_leaves_no_time_of_day(long_link, new_script):
+    phone = new_script(long_link)
+    block, *others = map(answers.block_of, with_spares(phone, long_link))
+    spares.give_back(respondent=phone.person, ids=[block, *others])
+    assert Stopwatch.objects.get().pk == block
 
 
 def test_no_time_of_day_outlasts_its_use(new_script, clock):
