@@ -29,7 +29,10 @@ async function fetchPage() {
 
 for (const shown of document.querySelectorAll("[data-refresh]")) refreshAfter(shown.dataset.refresh, shown);
 
-// The ring around the count's coin fills as the round goes on.
-document.addEventListener("civiq:step", ({ detail: { place, total } }) =>
-  document.querySelector(".ring.fills")?.style.setProperty("--filled", `${(100 * place) / total}%`),
-);
+// The ring around the count's coin fills with the questions that lie behind them.
+const [ring, progress] = [".ring.fills", "[data-progress]"].map((each) => document.querySelector(each));
+if (ring && progress) {
+  const fill = () => ring.style.setProperty("--filled", `${(100 * Math.max(progress.value - 1, 0)) / progress.max}%`);
+  new MutationObserver(fill).observe(progress, { attributes: true });
+  fill();
+}

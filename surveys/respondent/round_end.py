@@ -15,19 +15,19 @@ from surveys.room.progress import progress_at
 def show_round_end(
     visit: Visit, respondent: Respondent, *, is_unfinished: bool, has_lost: bool
 ) -> HttpResponse:
-    def has_more(language: str) -> bool:
-        return not next_block.pool_of(respondent, visit.link, language).is_empty()
-
-    finished, say, event_id = finished_by(visit), visit.voice.say, visit.link.event_id
+    """Show what the latest block earned, and the ways to go on."""
+    link, say, finished = visit.link, visit.voice.say, finished_by(visit)
     wallet = wallet_of(visit, finished)
     is_round_done = finished > 0 and not is_unfinished and not has_lost
-    pool = next_block.pool_of(respondent, visit.link, visit.language)
-    if not visit.link.is_open:
-        ending = "not_open_now" if is_unfinished or has_lost else "not_open"
-    elif has_more(visit.language):
-        ending = ""
+    ending, offers = "", []
+    if link.is_open:
+        pool = next_block.pool_of(respondent, link, visit.language)
+        offers = offers_for(pool, visit.study.survey, say)
+        if pool.is_empty():
+            untranslated = next_block.pool_of(respondent, link, visit.study.language)
+            ending = "no_more" if untranslated.is_empty() else "no_more_in_language"
     else:
-        ending = "no_more_in_language" if has_more(visit.study.language) else "no_more"
+        ending = "not_open_now" if is_unfinished or has_lost else "not_open"
     return visit.show(
         "thanks",
         finished=finished,
@@ -36,8 +36,9 @@ def show_round_end(
         title=fill(say["round_done"], number=finished) if is_round_done else "",
         gain=wallet.earned.last_gain if wallet and is_round_done else 0,
         wallet=wallet,
-        room=event_id and progress_at(event_id),
+        room=link.event_id and progress_at(link.event_id),
         ending=say.get(ending),
-        offers=offers_for(pool, visit.study.survey, say) if visit.link.is_open else [],
+        offers=offers,
+        is_last=bool(ending) and not offers,
         code=keys.spaced(visit.secret),
     )

@@ -1,6 +1,7 @@
 """The end of a round, and the wallet."""
 
 import io
+import re
 from dataclasses import replace
 from datetime import timedelta
 
@@ -17,6 +18,7 @@ from surveys.pace.models import CoinWait
 from surveys.pace.simulated_time import let_pass
 from surveys.respondent import wallet
 from tests.coins.conftest import fair  # noqa: F401
+from tests.fixtures.instruments import prompt_row
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import JOIN, Phone
 
@@ -90,11 +92,24 @@ def test_spent_coins_leave_the_wallet_and_an_undo_brings_them_back(new_phone, fa
     assert earned_by(phone).balance == Wallet.objects.get().balance == 30
 
 
-def test_the_count_in_a_round_is_what_is_left(new_phone, fair):  # noqa: F811
+def test_the_count_in_a_round_is_what_is_left_and_its_ring_fills(new_phone, fair, in_browser):  # noqa: F811
     phone = after_rounds(new_phone, 2)
     fair.redeem(earned_by(phone).voucher, fair.pin)
     phone.another_block()
-    assert phone.get(JOIN).context["coins"].unspent == 10
+    page = in_browser(phone, JOIN)
+    expect(page.locator(".count strong")).to_have_text("10")
+    expect(page.locator(".ring")).to_have_css("--filled", "0%")
+    page.locator("[name=q1]").first.tap()
+    expect(page.locator(".ring")).not_to_have_css("--filled", "0%")
+
+
+def test_an_offer_shows_its_time_and_coins_and_one_tap_opens_it(new_phone, add_items, in_browser):
+    add_items(prompt_row("P1"), approved=True)
+    page = in_browser(after_rounds(new_phone, 1), JOIN)
+    offer = page.locator(".offers button")
+    expect(offer).to_contain_text(re.compile(r"About 3 min.*\+10"))
+    offer.tap()
+    expect(page.locator("textarea")).to_be_visible()
 
 
 def test_coins_that_a_desk_credited_outlive_the_loss_of_their_rounds(new_phone, fair):  # noqa: F811
