@@ -25,5 +25,5 @@ for (const box of document.querySelectorAll("[data-note]")) {
   share.addEventListener("click", () => navigator.share({ text: note }).catch(({ name }) => name === "AbortError" || copyNote()));
   // One button is the obvious one: the phone's own way to keep a note, where it has one.
   [share.hidden, copy.hidden] = [!navigator.share, false];
-  if (navigator.share) copy.className = "link small";
+  if (navigator.share) box.querySelector("[data-others]").prepend(Object.assign(copy, { className: "link" }));
 }

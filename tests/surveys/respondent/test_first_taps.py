@@ -26,64 +26,67 @@ SAID = {
 COUNT_TAPS = "addEventListener('pointerdown', () => console.log('tap'), true)"
 
 
-@pytest.fixture
-def study(db):
-    return create_study(slug="harbour", preset=presets.load("black-us-adults"))
+class TestWithThePreset:
+    @pytest.fixture
+    def study(self, db):
+        return create_study(slug="harbour", preset=presets.load("black-us-adults"))
 
+    def test_the_first_item_is_at_most_twelve_taps_from_the_link(self, live_server, link, new_page):
+        page, heard = new_page(SMALL_PHONE), []
+        page.add_init_script(COUNT_TAPS)
+        page.on("console", lambda note: heard.append(note.text))
+        page.goto(live_server.url + JOIN)
+        assert_usable(page)
+        start = page.get_by_role("link", name="Let’s start")
+        expect(start).to_be_in_viewport(ratio=1)
+        start.tap()
+        expect(page.get_by_text("Skip any question, and stop")).to_be_visible()
+        expect(page.get_by_text("A cookie on this device")).to_be_hidden()
+        assert_usable(page)
+        page.get_by_role("button", name="I agree").tap()
+        questions = [
+            *link.study.survey.screener,
+            *(link.study.strata.get(name=n).question for n in SAID),
+        ]
+        for question, label in zip(questions, ("Yes", "Yes", *SAID.values()), strict=True):
+            step = page.get_by_role("group", name=question)
+            expect(step).to_be_visible()
+            expect(page.get_by_role("group")).to_have_count(1)
+            if question in (questions[0], questions[2]):
+                assert_usable(page)
+            step.get_by_label(label, exact=True).tap()
+        expect(page.get_by_role("heading", name="Round 1")).to_be_visible()
+        assert len(questions) < heard.count("tap") <= MOST_TAPS
+        person = Respondent.objects.get()
+        assert person.demographics == SAID
+        assert person.unasked == ["diaspora", "faith", "carceral_history", "sexual_orientation"]
 
-def test_the_first_item_is_at_most_twelve_taps_from_the_link(live_server, link, new_page):
-    page, heard = new_page(SMALL_PHONE), []
-    page.add_init_script(COUNT_TAPS)
-    page.on("console", lambda note: heard.append(note.text))
-    page.goto(live_server.url + JOIN)
-    assert_usable(page)
-    start = page.get_by_role("link", name="Let’s start")
-    expect(start).to_be_in_viewport(ratio=1)
-    start.tap()
-    expect(page.get_by_text("Skip any question, and stop")).to_be_visible()
-    expect(page.get_by_text("A cookie on this device")).to_be_hidden()
-    assert_usable(page)
-    page.get_by_role("button", name="I agree").tap()
-    questions = [
-        *link.study.survey.screener,
-        *(link.study.strata.get(name=n).question for n in SAID),
-    ]
-    for question, label in zip(questions, ("Yes", "Yes", *SAID.values()), strict=True):
-        step = page.get_by_role("group", name=question)
-        expect(step).to_be_visible()
-        expect(page.get_by_role("group")).to_have_count(1)
-        if question in (questions[0], questions[2]):
-            assert_usable(page)
-        step.get_by_label(label, exact=True).tap()
-    expect(page.get_by_role("heading", name="Round 1")).to_be_visible()
-    assert len(questions) < heard.count("tap") <= MOST_TAPS
-    person = Respondent.objects.get()
-    assert person.demographics == SAID
-    assert person.unasked == ["diaspora", "faith", "carceral_history", "sexual_orientation"]
-
-
-def test_the_way_in_the_code_and_the_later_strata_need_no_script(live_server, link, new_page):
-    page = new_page(SMALL_PHONE, java_script_enabled=False)
-    page.goto(live_server.url + JOIN)
-    page.get_by_role("link", name="Let’s start").tap()
-    page.get_by_text("Read the whole text").tap()
-    expect(page.get_by_text("A cookie on this device")).to_be_visible()
-    page.get_by_role("button", name="I agree").tap()
-    page.reload()  # which no browser would do in silence, had the page answered a POST
-    for yes in page.get_by_label("Yes").all():
-        yes.tap()
-    page.get_by_role("button", name="Continue").tap()
-    page.get_by_label("60+").tap()
-    page.get_by_role("button", name="Continue").tap()
-    page.get_by_role("button", name="Finish").tap()
-    with page.expect_download() as saving:
-        page.get_by_role("link", name="Save it as a file").tap()
-    assert page.locator(".code").inner_text() in Path(saving.value.path()).read_text("utf-8-sig")
-    page.get_by_role("button", name="Next round").tap()
-    page.get_by_label("Muslim").tap()
-    page.get_by_role("button", name="Continue").tap()
-    expect(page.get_by_role("heading", name="Round 2")).to_be_visible()
-    assert Respondent.objects.get().demographics == {"age": "60+", "faith": "Muslim"}
+    def test_the_way_in_the_code_and_the_later_strata_need_no_script(
+        self, live_server, link, new_page
+    ):
+        page = new_page(SMALL_PHONE, java_script_enabled=False)
+        page.goto(live_server.url + JOIN)
+        page.get_by_role("link", name="Let’s start").tap()
+        page.get_by_text("Read the whole text").tap()
+        expect(page.get_by_text("A cookie on this device")).to_be_visible()
+        page.get_by_role("button", name="I agree").tap()
+        expect(page.get_by_role("group")).to_have_count(2)
+        for yes in page.get_by_label("Yes").all():
+            yes.tap()
+        page.get_by_role("button", name="Continue").tap()
+        page.get_by_label("60+").tap()
+        page.get_by_role("button", name="Continue").tap()
+        page.get_by_role("button", name="Finish").tap()
+        with page.expect_download() as saving:
+            page.get_by_role("link", name="Save it as a file").tap()
+        assert page.locator(".code").inner_text() in Path(saving.value.path()).read_text(
+            "utf-8-sig"
+        )
+        page.get_by_role("button", name="Next round").tap()
+        page.get_by_label("Muslim").tap()
+        page.get_by_role("button", name="Continue").tap()
+        expect(page.get_by_role("heading", name="Round 2")).to_be_visible()
+        assert Respondent.objects.get().demographics == {"age": "60+", "faith": "Muslim"}
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 from items.translations import languages
 from surveys.language import voice
+from surveys.setup import consent
 from tests.fixtures.study import JOIN, Phone
 from tests.surveys.setup.conftest import shown
 
@@ -46,3 +47,30 @@ def test_a_translation_is_not_carried_past_a_rewording_unasked(desk, study, span
     languages.offer(study=study, code="es", is_offered=False, by=None)
     publish(desk(), text="Other terms.")
     assert study.consents.get(version=4).translations == {}
+
+
+def read(language="en"):
+    """The consent page's key points, and whether its whole text is folded away."""
+    page = Phone().get(f"{JOIN}consent/1/?language={language}")
+    return page.context["points"], "<details" in page.text
+
+
+def test_key_points_are_versioned_and_never_shown_in_another_language(desk, study, link, spanish):
+    assert read() == ([], False)
+    publish(desk(), points="• Skip any.\r\n\r\n- <b>Stop</b>  early.\n-5 is cold")
+    assert read() == (["Skip any.", "<b>Stop</b> early.", "-5 is cold"], True)
+    assert "&lt;b&gt;Stop" in Phone().get(f"{JOIN}consent/1/").text
+    assert read("es") == ([], False)
+    publish(desk(), **{"points-es": "Salte."})
+    assert read("es") == (["Salte."], True)
+    assert "but not in Spanish" in publish(desk(), points="We sell it.").text
+    assert "at most 8 key points" in publish(desk(), points="A\n" * 9).text
+    assert "Nothing changed" in publish(desk()).text
+    assert [bool(each.key_points) for each in study.consents.order_by("version")] == [0, 0, 1, 1]
+    assert "Salte." in desk("field").open("consent/4/").text
+
+
+def test_key_points_do_not_outlive_their_text_unasked(desk, study):
+    publish(desk(), points="Skip any.")
+    consent.publish(study=study, text="Other terms.", translations={}, seen=2, by=None)
+    assert study.consents.latest().key_points == {}

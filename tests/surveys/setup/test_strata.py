@@ -120,3 +120,14 @@ def test_a_stale_form_does_not_drop_a_colleagues_level(desk, study):
     edit(desk("researcher"), trade, {"2-label": "Boats"})
     assert "Someone changed this" in lead.send(f"strata/{trade.pk}/", early, question="Job?").text
     assert trade.levels.count() == 3
+
+
+def test_staff_see_and_change_when_a_stratum_is_asked_but_a_quota_comes_first(desk, study):
+    age, trade = study.strata.all()
+    assert re.findall(r"(\w+) the first block<", desk().open("strata/").text) == ["Before", "After"]
+    edit(desk(), trade, {"timing": "first"})
+    page = edit(desk(), age, {"timing": "later"}).text
+    assert re.findall(r"(\w+) the first block<", page) == ["After", "Before"]
+    assert "its weights cannot correct for them" in page
+    assert "always asked before the first block" in edit(desk(), age, {"0-quota": 30}).text
+    assert not Level.objects.filter(quota=30).exists()
