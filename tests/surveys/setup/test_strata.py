@@ -126,7 +126,7 @@ def test_staff_see_and_change_when_a_stratum_is_asked_but_a_quota_comes_first(de
     age, trade = study.strata.all()
     assert re.findall(r"(\w+) the first block<", desk().open("strata/").text) == ["Before", "After"]
     edit(desk(), trade, {"timing": "first"})
-    page = edit(desk(), age, {"timing": "later"}).text
+    page = edit(desk(), age, {"timing": "later", "source": "Register"}).text
     assert re.findall(r"(\w+) the first block<", page) == ["After", "Before"]
     assert "its weights cannot correct for them" in page
     assert "always asked before the first block" in edit(desk(), age, {"0-quota": 30}).text

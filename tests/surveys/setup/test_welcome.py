@@ -10,12 +10,12 @@ def test_a_study_that_wrote_no_welcome_has_one_from_its_own_data(study, link):
     page = Phone().get(JOIN).text
     assert "The team behind Harbour Town." in page
     assert "About 6 minutes for a round of 20 questions" in page
-    assert ("A say in" in page, "Coins" in page) == (True, False)
+    assert ("A say in" in page, "coins" in page) == (True, False)
     running = {"state": Scheme.State.RUNNING, "per_block": 5, "cap": 60}
     Scheme.objects.update_or_create(study=study, defaults=running)
     study.rewards.create(name="Out of stock", price=5)
     page = Phone().get(JOIN).text
-    assert "5 for each round, up to 60" in page
+    assert "5 coins for each round, up to 60" in page
     assert "Out of stock" not in page
 
 
