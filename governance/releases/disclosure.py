@@ -112,7 +112,13 @@ class Earlier:
         """Tell whether a named group has been defined anew, so that its old figure is another's."""
         if not (_is_group(key) and key in self.members and key in now.members):
             return False
-        return bool(((self.members[key] != now.members[key]) & self.members[EVERYONE]).any())
+        moved = (self.members[key] != now.members[key]) & self.members[EVERYONE]
+        # Someone who has since answered a later stratum can join a group that is defined as it was.
+        variables = {variable for variable, _ in self.members}
+        for level, members in now.members.items():
+            if level[0] in variables and not _is_group(level):
+                moved &= members == self.members.get(level, False)
+        return bool(moved.any())
 
     def worked_out(self) -> Iterator[tuple[Key, Cell, np.ndarray]]:
         """Yield the cells that were new in this release, each with those who were in it."""

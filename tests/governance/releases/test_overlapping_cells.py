@@ -109,6 +109,13 @@ def test_a_group_that_is_defined_anew_never_repeats_the_figure_of_its_old_member
     assert item.release(cells({"G": range(30, 160)}, age=AGES))["G"] == 4
 
 
+def test_nothing_moves_when_one_person_joins_a_group_by_answering_a_later_stratum():
+    item = Item()
+    before = item.release(cells({"G": range(80)}, faith=runs_of(a=40, b=40, _=40, c=40)))
+    assert before == dict.fromkeys("abcG", 1)
+    assert item.release(cells({"G": range(81)}, faith=runs_of(a=40, b=41, _=39, c=40))) == before
+
+
 def related_people(rng):
     """Two variables that mostly go together, with a join and a cross of their levels."""
     size = rng.integers(120, 400)
