@@ -69,7 +69,8 @@ function stepThrough() {
   function dress() {
     const [answer, check] = [chosen(`q${at + 1}`), steps[at]?.querySelector(".aside")];
     if (check) check.hidden = !answer || PASSES.includes(answer);
-    next.classList.toggle("quiet", !!steps[at] && !written(at).length && !answer);
+    const isUnrated = check?.hidden === false && !chosen(`c${at + 1}`);
+    next.classList.toggle("quiet", !!steps[at] && !written(at).length && (!answer || isUnrated));
   }
 
   function onShow(place, isByTap) {
@@ -106,7 +107,8 @@ function stepThrough() {
   function stop() {
     isOver = true;
     stepping.halt();
-    for (const control of form.querySelectorAll("fieldset, button")) control.disabled = true;
+    closing?.classList.remove("timed");
+    for (const control of [back, ...form.querySelectorAll("fieldset, button")]) control.disabled = true;
   }
 
   function finish() {

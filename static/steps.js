@@ -13,13 +13,14 @@ function isHand({ width, height, pressure, pointerType }) {
   return width >= 1 && height >= 1;
 }
 
-// The form holds `.step`s, a `[data-back]` button and a submit button `[data-next]`.
+// The form holds `.step`s and a submit button `[data-next]`, and its page any `[data-back]` buttons.
 // A tap on a radio goes on if `isComplete(step, radio)`. `mayLeave(step)` can hold a step back.
 // An unticked `[data-by-tap]` checkbox turns that off.
 // `onShow(place, isByTap)` follows each change of step. `onFinish` replaces the form's submission.
 function stepper(form, { first = 0, isComplete = () => true, mayLeave = () => true, onShow, onFinish } = {}) {
   const steps = [...form.querySelectorAll(".step")];
-  const [back, next] = ["[data-back]", "[data-next]"].map((each) => form.querySelector(each));
+  const next = form.querySelector("[data-next]");
+  const backs = document.querySelectorAll("[data-back]");
   const progress = document.querySelector("progress[data-progress]");
   const byTap = document.querySelector("[data-by-tap]");
   const finishWords = next.textContent;
@@ -30,7 +31,7 @@ function stepper(form, { first = 0, isComplete = () => true, mayLeave = () => tr
     halt();
     at = place;
     steps.forEach((step, each) => (step.hidden = each !== at));
-    back.hidden = at === 0;
+    for (const back of backs) back.hidden = at === 0;
     next.textContent = at === steps.length - 1 ? finishWords : next.dataset.next;
     if (progress) Object.assign(progress, { value: at + 1, max: steps.length, hidden: false });
     onShow?.(at, isByTap);
@@ -74,7 +75,7 @@ function stepper(form, { first = 0, isComplete = () => true, mayLeave = () => tr
     isByHand = false;
   });
   byTap?.addEventListener("change", halt);
-  back.addEventListener("click", () => go(Math.max(at - 1, 0)));
+  for (const back of backs) back.addEventListener("click", () => go(Math.max(at - 1, 0)));
   form.addEventListener("submit", (event) => {
     if (event.submitter && event.submitter !== next) return;
     halt();

@@ -138,16 +138,20 @@ def _part(standing: tuple[int, int]) -> float:
 def _blocks(goals: list[Goal], gains: dict[str, float], survey: Survey, has_checks: bool) -> float:
     """Estimate the blocks still needed, given that their places go to whatever is lacking."""
     short = sum(goal.items for goal in goals if goal.kind not in LONG and not goal.is_audit)
-    places = min(survey.block_size * (1 - survey.check_rate * has_checks), short + 1)
-    gain = sum(size * ASKING[kind].parts for kind, size in gains.items() if kind in FIELDED)
-    # The effective size that one question has added so far.
-    worth = min(gain / places, 1) or 1
+    places = min(survey.block_size * (1 - survey.check_rate * has_checks), max(short, 1))
+    # The effective size that one question has added so far. A long one is a block of its own.
+    added = (
+        size * ASKING[kind].parts / (1 if kind in LONG else places)
+        for kind, size in gains.items()
+        if kind in FIELDED
+    )
+    worth = min(sum(added), 1) or 1
     questions = defaultdict[str, float](float)
     for goal in goals:
         questions[goal.kind] += goal.lacking * (
             1 if goal.is_audit else ASKING[goal.kind].parts / worth
         )
-    # A block has one place for all the long kinds, and nobody gets an item twice.
-    long = sum(questions[kind] for kind in LONG)
+    long = sum(questions.pop(kind, 0) for kind in LONG)
+    # Nobody gets an item twice.
     audit = max((goal.lacking / goal.items for goal in goals if goal.is_audit), default=0)
-    return max(sum(questions.values()) / places, long, audit)
+    return max(sum(questions.values()) / places, audit) + long

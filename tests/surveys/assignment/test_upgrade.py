@@ -1,4 +1,4 @@
-"""What the migration to a size for each kind does to stored studies."""
+"""What migrations do to stored studies."""
 
 from importlib import import_module
 from types import SimpleNamespace
@@ -7,7 +7,7 @@ from django.apps import apps
 from django.db import connection
 
 from surveys.assignment import wanted
-from surveys.models import Survey
+from surveys.models import Answer, Survey
 from tests.fixtures.study import new_study
 
 migration = import_module("surveys.migrations.0004_wanted_sizes_by_kind")
@@ -28,3 +28,11 @@ def test_a_study_under_way_wants_what_it_wanted_and_a_new_one_gets_the_defaults(
     assert (wanted.sizes(fresh)["knowledge"], fresh.audit_count) == (30, None)
     assert dict(study.tallies.values_list("pk", "answers")) == counted
     assert sum(counted.values()) == 12
+
+
+def test_earlier_answers_were_all_asked_about_comprehension_where_their_kind_has_it(new_phone):
+    Survey.objects.update(comprehension_share=0)
+    new_phone()
+    import_module("surveys.migrations.0011_comprehension_where_asked").mark_as_asked(apps, EDITOR)
+    marked = Answer.objects.values_list("item__kind", "asks_comprehension")
+    assert set(marked) == {("value", True), ("knowledge", False)}

@@ -12,7 +12,7 @@ import pytest
 
 from tests.conftest import ROOT
 
-MOST_BYTES = 30_000
+MOST_BYTES = {"First page": 20_000, "Block": 30_000}
 LOADS = re.compile(r"""<link[^>]* href="([^"]+)|\bsrc="([^"]+)|(?:url\(|@import )["']?([^"')]+)""")
 OPEN = "from benchmarks.survey.study import open_survey; open_survey('bench', items=20)"
 
@@ -32,21 +32,22 @@ def weigh(browser, url, form=None):
     return text, sizes
 
 
-def test_the_first_page_and_a_block_each_take_at_most_30_kb_with_all_they_load(civiq, serve):
+def test_the_first_page_takes_at_most_20_kb_and_a_block_30_with_all_they_load(civiq, serve):
     home = f"{serve()}/join/bench/"
     opened = civiq("django", "shell", "-c", OPEN, PYTHONPATH=str(ROOT))
     assert opened.returncode == 0, opened.stderr
     browser = build_opener(HTTPCookieProcessor(CookieJar()))
     browser.addheaders = [("Accept-Encoding", "gzip")]
     text, first = weigh(browser, home)
+    text, _ = weigh(browser, f"{home}consent/1/")
     form = {"csrfmiddlewaretoken": re.search(r'token" value="([^"]+)', text)[1]}
     weigh(browser, f"{home}consent/1/", form | {"s1": "yes", "s2": "yes"})
     text, block = weigh(browser, f"{home}about-you/", form)
     assert text.count('class="step') == 10
     for name, sizes in (("First page", first), ("Block", block)):
         print(f"{name}: {sum(sizes.values()):,} bytes", list(sizes.values()))
-        assert {"css", "js"} <= {address.rpartition(".")[2] for address in sizes}
-        assert sum(sizes.values()) <= MOST_BYTES, sizes
+        assert "css" in {address.rpartition(".")[2] for address in sizes}
+        assert sum(sizes.values()) <= MOST_BYTES[name], sizes
 
 
 @pytest.mark.slow

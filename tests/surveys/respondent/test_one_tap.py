@@ -11,6 +11,7 @@ from tests.surveys.respondent.phone_steps import slots, thanked
 NARROW = {"width": 360, "height": 640}
 # Longer than a tap takes to move anyone on.
 WAIT_MS = 900
+COUNT_TAPS = "sessionStorage.taps ??= 0; onpointerdown = () => sessionStorage.taps++"
 SMALL_TARGETS = """[...document.querySelectorAll("a, button, summary, label, textarea")]
   .filter((each) => each.checkVisibility() && each.getBoundingClientRect().height < 44)
   .map((each) => each.textContent)"""
@@ -35,6 +36,7 @@ def ten_values(in_block, link, add_items):
     add_items(*(value_row(f"W{n}", f"Claim {n} is right.") for n in range(14)), approved=True)
     link.study.tallies.filter(kind="knowledge").update(is_live=False)
     Survey.objects.update(block_size=10)
+    link.study.strata.exclude(name="age").delete()  # which would be asked once, after round 1
     return in_block
 
 
@@ -47,12 +49,11 @@ def plain(in_block):
 def test_a_round_of_ten_takes_at_most_twelve_taps_with_the_one_that_starts_the_next(ten_values):
     page = ten_values(check=assert_easy_to_tap)
     page.set_viewport_size(NARROW)
-    page.evaluate(
-        "addEventListener('pointerdown', () => sessionStorage.taps++); sessionStorage.taps = 0"
-    )
+    page.add_init_script(COUNT_TAPS)
+    page.reload()
     assert_easy_to_tap(page)
     for position in range(1, 11):
-        expect(step(page).get_by_label("I don’t understand this")).to_be_in_viewport()
+        expect(step(page).get_by_label("I don’t understand this")).to_be_in_viewport(ratio=1)
         option(page, position, 2).tap()
         if (clearly := page.locator(f"[name=c{position}][value=clearly]")).count():
             clearly.tap()
@@ -61,10 +62,9 @@ def test_a_round_of_ten_takes_at_most_twelve_taps_with_the_one_that_starts_the_n
     assert_easy_to_tap(page)
     assert slots() == [2] * 10
     assert Answer.objects.filter(comprehension="clearly").count() == 1
-    taps = int(page.evaluate("sessionStorage.taps"))
     page.get_by_role("button", name="Next round").tap()
     expect(page.get_by_role("heading", name="Round 2")).to_be_visible()
-    assert 10 < taps + 1 <= 12
+    assert 10 < int(page.evaluate("sessionStorage.taps")) <= 12
 
 
 def test_a_round_of_ten_takes_twelve_taps_without_javascript(ten_values):
@@ -84,7 +84,7 @@ def test_the_last_answer_can_be_changed(plain):
     for position in range(1, 5):
         option(page, position, 1).tap()
     expect(page.get_by_text("That was the last one")).to_be_visible()
-    page.get_by_role("button", name="Back").tap()
+    page.get_by_role("button", name="Change an answer").tap()
     expect(option(page, 4, 1)).to_be_checked()
     page.wait_for_timeout(4500)
     assert not Block.objects.get().is_finished
