@@ -13,7 +13,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
@@ -28,6 +28,8 @@ DESKTOP = ViewportSize(width=1180, height=900)
 PHONE = ViewportSize(width=390, height=900)
 FRAME, FRAME_COLOUR, COLOURS = 12, "#dcd8cd", 128
 DEMO = "/studies/demo/"
+# Any faster, and the coins of a round would still be waiting at its end.
+SECONDS_A_STEP = 1.5
 
 
 @dataclass(frozen=True)
@@ -148,31 +150,41 @@ def found_a_study(site: Site) -> None:
     save("endpoint", view(page, "main form"))
 
 
-def take_the_survey(site: Site) -> tuple[Image.Image, str]:
-    """Returns the view of a value item, and the wallet's code."""
-    phone = site.open("/join/demo/", PHONE)
-    consent, question = view(phone), None
-    phone.get_by_role("link", name="Let’s start").click()
-    press(phone, "I agree")
-    for _ in ("screener", "strata"):
-        phone.locator(".stepped").wait_for()
-        for yes in phone.get_by_label("Yes").all():
-            yes.dispatch_event("click")
-        for _ in range(phone.locator(".step").count() - 1):
-            phone.locator("[data-next]").click()
-        press(phone, "Continue")
+def answer_steps(phone: Page) -> Image.Image | None:
+    """Answer each step of the page with a key, and return the view of its first value item."""
     phone.locator(".stepped").wait_for()
-    for _ in range(phone.locator(".step").count()):
+    question, count = None, phone.locator(".step").count()
+    for place in range(count):
+        phone.wait_for_timeout(SECONDS_A_STEP * 1000)
         step = phone.locator(".step:visible")
         agree = step.get_by_label("Agree", exact=True)
-        if not question and agree.count() and "choose" not in step.inner_text():
-            agree.check()
+        # A key, unlike a tap, does not move on by itself, which leaves time for the picture.
+        for choice in (agree if agree.count() else step.get_by_role("radio")).all()[:1]:
+            choice.press("Space")
+        is_plain = "choose" not in step.inner_text() and not step.locator(".aside").count()
+        if not question and agree.count() and is_plain:
+            phone.wait_for_timeout(500)
             question = view(phone)
-        phone.wait_for_timeout(500)  # The page ignores what looks like a double tap.
-        phone.click("#next")
-    phone.get_by_text("Open my wallet").click()
-    assert question, "the block had no value item"
-    save("survey", consent, question, view(phone))
+        with phone.expect_navigation() if place == count - 1 else nullcontext():
+            phone.locator("[data-next]").click()
+    return question
+
+
+def take_the_survey(site: Site) -> tuple[Image.Image, str]:
+    """Take two rounds, and return the view of a value item, and the wallet's code."""
+    phone = site.open("/join/demo-fair/", PHONE)
+    welcome = view(phone)
+    follow(phone, "Let’s start")
+    press(phone, "I agree")
+    screener_strata_and_round = [answer_steps(phone) for _ in range(3)]
+    press(phone, "Next round")
+    answer_steps(phone)
+    question = answer_steps(phone) or screener_strata_and_round[-1]
+    assert question, "neither round had a value item"
+    phone.wait_for_timeout(2500)  # The coin lands.
+    end = view(phone)
+    follow(phone, "Open my wallet")
+    save("survey", welcome, question, end, view(phone))
     return question, phone.locator(".voucher .code").inner_text()
 
 
