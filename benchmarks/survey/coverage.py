@@ -2,6 +2,7 @@
 
 import argparse
 import random
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import astuple, dataclass
 from pathlib import Path
@@ -15,10 +16,10 @@ from django.db.models import Min
 from benchmarks.survey import study
 from benchmarks.survey.arrivals import Arrivals
 from surveys import keys, sql
-from surveys.assignment import dif_audit, next_block, provisional_weights, wanted
+from surveys.assignment import dif_audit, next_block, provisional_weights, spares, wanted
 from surveys.export.services import export_study
 from surveys.models import Link, Respondent
-from surveys.pace import simulated_time
+from surveys.pace.simulated_time import let_pass
 from surveys.respondent import answers
 from tabular.reader import read_table
 from tabular.writer import write_table
@@ -29,8 +30,14 @@ BLOCK = 10
 # The worker's chores come round once a minute, in which a busy hall takes this many people in.
 PEOPLE_PER_CHORE = 25
 
-# Puts so many blocks to the person with this number, and gives the numbers of their items.
-Assign = Callable[[int, int], list[int]]
+# A block takes about a minute and a half, in which this many more people come.
+PEOPLE_PER_BLOCK = 40
+# One person in this many has no signal after their first block, and answers their spare ones.
+OFFLINE_ONE_IN = 4
+
+# Takes in the person with this number, who will answer so many blocks. It gives the answers that
+# came in meanwhile, each as the numbers of its person and its item.
+Assign = Callable[[int, int], list[tuple[int, int]]]
 
 
 @dataclass(frozen=True)
@@ -49,7 +56,7 @@ class Outcome:
 
 
 class Field:
-    """The real code on the real database."""
+    """The real code on the real database. Every phone keeps its spare blocks topped up."""
 
     def __init__(
         self, link: Link, arrivals: Arrivals, *, size: int, seed: int, reweighs: bool
@@ -58,30 +65,45 @@ class Field:
         self.rng, self.consent = random.Random(seed), link.study.consents.get()
         self.numbers = {pk: int(code) for pk, code in link.study.items.values_list("pk", "code")}
         self.answers, self.answers_when_covered = 0, 0
+        self.due = defaultdict[int, list[tuple[int, Respondent]]](list)
 
-    def assign(self, person: int, blocks: int) -> list[int]:
-        link, said = self.link, dict.fromkeys(range(1, BLOCK + 1), answers.Said(1))
+    def assign(self, person: int, blocks: int) -> list[tuple[int, int]]:
         if self.reweighs and person % PEOPLE_PER_CHORE == 0:
             provisional_weights.reweigh_where_due(pause=0)
         respondent = Respondent.objects.create(
             pk=keys.random_key(),
-            study=link.study,
-            link=link,
+            study=self.link.study,
+            link=self.link,
             consent=self.consent,
             demographics=self.arrivals.demographics(person),
         )
-        for _ in range(blocks):
-            block = next_block.hand_out(
-                respondent=respondent, link=link, language="en", rng=self.rng
-            )
-            assert block is not None
-            simulated_time.let_pass(key=respondent.pk)
-            answers.save(block_id=block, said=said, finish=True)
-        self.answers += blocks * BLOCK
+        for block in range(blocks):
+            self.due[person + block * PEOPLE_PER_BLOCK].append((person, respondent))
+        given = [
+            (who, item)
+            for who, each in self.due.pop(person)
+            for item in self._answer(each, is_offline=who != person and who % OFFLINE_ONE_IN == 0)
+        ]
+        self.answers += len(given)
         if not self.answers_when_covered and self._tallies_say_covered():
             self.answers_when_covered = self.answers
-        asked = "SELECT item_id FROM surveys_answer WHERE respondent_id = %s"
-        return [self.numbers[item] for (item,) in sql.rows(asked, respondent.pk)]
+        return given
+
+    def _answer(self, respondent: Respondent, *, is_offline: bool) -> list[int]:
+        """Answer one block, and give the numbers of its items."""
+        link, rng = self.link, self.rng
+        block: int | None
+        if is_offline and (held := spares.of(respondent.pk)):
+            block = held[0].pk
+        else:
+            block = next_block.hand_out(respondent=respondent, link=link, language="en", rng=rng)
+            spares.top_up(respondent=respondent, link=link, language="en", rng=rng)
+        assert block is not None
+        let_pass(key=respondent.pk)
+        said = dict.fromkeys(range(1, BLOCK + 1), answers.Said(1))
+        answers.save(block_id=block, said=said, finish=True)
+        asked = "SELECT item_id FROM surveys_answer WHERE block_id = %s"
+        return [self.numbers[item] for (item,) in sql.rows(asked, block)]
 
     def _tallies_say_covered(self) -> bool:
         if self.answers < self.size * len(self.numbers):
@@ -104,11 +126,11 @@ def baseline(items: int, seed: int, *, fewest_first: bool) -> Assign:
     """Nobody gets an item twice, and two kinds that want one size each get half a block."""
     rng, counts = np.random.default_rng([seed, 1]), np.zeros(items)
 
-    def assign(person: int, blocks: int) -> list[int]:
+    def assign(person: int, blocks: int) -> list[tuple[int, int]]:
         rank, each = rng.random(items) + fewest_first * counts, blocks * BLOCK // 2
         chosen = np.concatenate([2 * np.argsort(rank[kind::2])[:each] + kind for kind in (0, 1)])
         counts[chosen] += 1
-        return chosen.tolist()
+        return [(person, item) for item in chosen.tolist()]
 
     return assign
 
@@ -119,8 +141,9 @@ def answers_needed(assign: Assign, arrivals: Arrivals, *, items: int, size: int)
     what: list[int] = []
     due = size
     for person, blocks in enumerate(arrivals.blocks.tolist()):
-        what += assign(person, blocks)
-        who += [person] * (len(what) - len(who))
+        for answerer, answered in assign(person, blocks):
+            who.append(answerer)
+            what.append(answered)
         if len(what) < due * items:
             continue
         due = len(what) // items + 1

@@ -12,7 +12,7 @@ from django.utils import timezone
 from surveys import keys, sql
 from surveys.assignment import tallies
 from surveys.assignment.places import Sample
-from surveys.models import Answer, Block, Lease, Respondent, Spare
+from surveys.models import Answer, Block, Lease, Respondent
 
 LEASE = timedelta(minutes=20)
 Place = Respondent.Place
@@ -73,13 +73,6 @@ def end(block_id: int, *, is_finished: bool) -> None:
         _settle_place(Respondent.objects.get(pk=respondent_id), block_id, is_finished)
 
 
-def end_spare(spare: Spare) -> None:
-    """End a spare block's lease, if it has one, so that its items go back to the pool."""
-    if spare.leased_until:
-        tallies.remove(spare.revision_ids, spare.weight)
-        sql.run("UPDATE surveys_spare SET leased_until = NULL WHERE id = %s", spare.pk)
-
-
 def expire(study_id: int) -> None:
     """End every lease of the study that has run out."""
     for (block_id,) in sql.rows(
@@ -89,10 +82,6 @@ def expire(study_id: int) -> None:
         study_id,
     ):
         end(block_id, is_finished=False)
-    now = timezone.now()
-    if sql.rows("SELECT 1 FROM surveys_spare WHERE leased_until < %s LIMIT 1", sql.moment(now)):
-        for spare in Spare.objects.filter(leased_until__lt=now, wave__study=study_id):
-            end_spare(spare)
 
 
 def expire_everywhere() -> None:
@@ -101,9 +90,7 @@ def expire_everywhere() -> None:
     A lease holds a time of day, so it must go even when nobody arrives to end it.
     """
     lapsed = Lease.objects.filter(expires_at__lt=timezone.now())
-    spares = Spare.objects.filter(leased_until__lt=timezone.now())
-    studies = lapsed.values_list("block__wave__study").union(spares.values_list("wave__study"))
-    for (study_id,) in list(studies):
+    for study_id in set(lapsed.values_list("block__wave__study", flat=True)):
         with transaction.atomic():
             sql.lock_survey(study_id)
             expire(study_id)

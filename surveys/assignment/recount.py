@@ -1,6 +1,5 @@
 """Work out places and tallies afresh from the respondents and answers that they stand for."""
 
-import random
 from collections import Counter
 
 from django.db import transaction
@@ -8,8 +7,7 @@ from django.db.models import Count, F, Q, Sum
 
 from studies.models import Study
 from surveys import sql
-from surveys.assignment import tallies
-from surveys.models import Answer, Level, Respondent, Spare
+from surveys.models import Answer, Level, Respondent
 
 
 @transaction.atomic
@@ -43,5 +41,3 @@ def recount_tallies(study: Study) -> None:
         " WHERE revision_id = %s",
         ((count, total, squares, total**2 / squares, pk) for pk, count, total, squares in sums),
     )
-    for spare in Spare.objects.filter(wave__study=study, leased_until__isnull=False):
-        tallies.add(spare.revision_ids, spare.weight, random.Random())

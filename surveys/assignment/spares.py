@@ -1,15 +1,13 @@
 """Deal blocks ahead, for a phone to open when it has no signal.
 
-A spare becomes a block only when it is opened, so until then nothing counts it as asked. Its lease
-keeps others off its items for a while. The spare itself outlasts that, since it may have been
-answered on a phone that has not been heard from.
+A spare becomes a block only when it is opened, so until then nothing counts it as asked. Nor is it
+on the tallies: most spares are never opened, and counting them would hide which items lack answers.
+It does not lapse, since it may have been answered on a phone that has not been heard from.
 """
 
 import random
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-
-from django.utils import timezone
 
 from surveys import keys, sql
 from surveys.assignment import deal, leases, tallies
@@ -87,9 +85,8 @@ def top_up(
             language=language,
             weight=deal.admit(respondent, link),
             questions=dealt,
-            leased_until=timezone.now() + leases.LEASE,
         )
-        tallies.add(spare.revision_ids, spare.weight, rng)
+        tallies.add(spare.revision_ids, 0, rng)  # Only so that checks, and ties, take turns.
         stopwatches.start(spare.pk, key=respondent.pk)
         held.append(spare)
         current.append(spare)
@@ -107,9 +104,8 @@ def give_back(*, respondent: Respondent, ids: Collection[int]) -> None:
 
 
 def discard(spares: Iterable[Spare]) -> None:
-    """Delete spares, and take them off the tallies. Call this with the survey locked."""
+    """Delete spares. Call this with the survey locked."""
     for spare in spares:
-        leases.end_spare(spare)
         sql.run("DELETE FROM surveys_spare WHERE id = %s", spare.pk)
 
 

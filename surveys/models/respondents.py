@@ -104,11 +104,8 @@ class Spare(models.Model):
     wave = models.ForeignKey(Wave, models.PROTECT, related_name="spares")
     turn = models.PositiveIntegerField(help_text="Orders one respondent's spares.")
     language = models.CharField(max_length=12)
-    weight = models.FloatField(help_text="What it adds to tallies while it is leased.")
+    weight = models.FloatField(help_text="Its block's, if it is opened with no signal.")
     questions = models.JSONField(help_text="The fields of a `Dealt` for each.")
-    leased_until = models.DateTimeField(
-        null=True, db_index=True, help_text="Emptied when its lease ends."
-    )
 
     def __str__(self) -> str:
         return "A spare block"

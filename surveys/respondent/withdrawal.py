@@ -7,7 +7,7 @@ from django.db import transaction
 
 from studies.models import Study
 from surveys import erasure_record, keys, signals, sql
-from surveys.assignment import leases, spares, tallies
+from surveys.assignment import leases, tallies
 from surveys.assignment.places import Sample
 from surveys.erasure_record import Facts
 from surveys.models import Answer, Respondent, Tombstone
@@ -75,7 +75,6 @@ def _recorded(study: Study) -> Facts:
 
 def _give_back(respondent: Respondent) -> None:
     """Free their place, and take their answers off the tallies."""
-    spares.discard(spares.of(respondent.pk))
     for block in respondent.blocks.filter(lease__isnull=False):
         leases.end(block.pk, is_finished=False)
     answered = respondent.answers.filter(status=Answer.Status.ANSWERED)

@@ -135,8 +135,6 @@ def set_state(*, wave: Wave, state: Wave.State, by: User | None) -> None:
     if state == Wave.State.CLOSED:
         for block_id in Lease.objects.filter(block__wave=wave).values_list("block", flat=True):
             leases.end(block_id, is_finished=False)
-        for spare in wave.spares.filter(leased_until__isnull=False):
-            leases.end_spare(spare)
     wave.state = state
     wave.save()
     audit.record(f"wave.{'opened' if state == 'open' else state}", wave, study=study, by=by)

@@ -18,7 +18,6 @@ LEASES = (
     "surveys.CoinWait.ends_at",
     "surveys.Stopwatch.started_at",
     "surveys.Lease.expires_at",
-    "surveys.Spare.leased_until",
 )
 
 
