@@ -3,7 +3,7 @@ from django.urls import include, path
 from civiq.backups import views as backups
 from civiq.first_run import views as first_run
 from civiq.web.health import health
-from surveys.respondent import error_pages
+from surveys.respondent import error_pages, offline_views
 
 handler400 = error_pages.bad_request
 handler403 = error_pages.forbidden
@@ -13,6 +13,7 @@ handler500 = error_pages.server_error
 urlpatterns = [
     # First, since nearly every request is a respondent's.
     path("join/<slug:link>/", include("surveys.respondent.urls")),
+    path("join/worker.js", offline_views.worker),
     path("", include("studies.urls")),
     path("health/", health),
     path("set-up/<token>/", first_run.set_up, name="set-up"),

@@ -10,6 +10,7 @@ const TOUCHED = `${cookie}_touched`;
 const readCookie = (name) => document.cookie.match(`(?:^|; )${name}=([^;]*)`)?.[1] ?? "";
 const holder = () => readCookie(cookie).split(".")[0];
 const secret = holder();
+const lastTouch = () => readCookie(TOUCHED).split(":");
 
 function writeCookie(name, value) {
   const secure = location.protocol === "https:" ? "; secure" : "";
@@ -19,7 +20,7 @@ function writeCookie(name, value) {
 // The server renews the cookie with each save, but typing saves nothing and a signal may be lost.
 function touch() {
   writeCookie(cookie, readCookie(cookie));
-  writeCookie(TOUCHED, Date.now());
+  writeCookie(TOUCHED, `${Date.now()}:${owner}`);
 }
 
 function deleteCookies() {
@@ -45,7 +46,7 @@ function ask(isAsking) {
 // By the calendar's clock, since timers stand still while a tablet sleeps.
 function watch() {
   if (isCleared) return;
-  const idleMs = Date.now() - readCookie(TOUCHED);
+  const idleMs = Date.now() - lastTouch()[0];
   if (idleMs >= lifeMs || holder() !== secret) forget();
   else ask(idleMs >= lifeMs - warningMs);
 }
@@ -67,7 +68,17 @@ $("[data-leave]")?.addEventListener("submit", async (event) => {
   tidy(true);
   forget();
   do await pause(400);
-  while (waiting(ownBlocks()).length);
+  while (isOwnWaiting());
   $("main a").click();
 });
-touch();
+
+// A page that was kept for a lost signal comes hidden, since its owner may have left meanwhile.
+if (has("copy")) {
+  const [touchedAt, toucher] = lastTouch();
+  if (toucher !== owner) clearScreen();
+  else if (!secret || Date.now() - touchedAt >= lifeMs) forget();
+  // No kept page holds the code, which would outlive the cookie there.
+  $("[data-own-code]")?.append(secret.match(/.{4}/g).join("-"));
+  document.body.hidden = false;
+}
+if (!isCleared) touch();

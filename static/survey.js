@@ -11,7 +11,10 @@ const $ = (selector) => document.querySelector(selector);
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const form = $("#block");
 const token = form?.elements.block.value;
-const { cookie, owner } = document.body.dataset;
+const { cookie, owner, home, publicKey } = document.body.dataset;
+const has = (mark) => mark in document.body.dataset;
+// offline.js and seal.js put their own in place of these.
+const hooks = { async finishing() {}, async seal() {}, changed() {}, openSpare: async () => false };
 
 // The queue: by block, the answers by position, each marked once the server has it.
 // It lives in memory where the browser refuses storage. An answer leaves it only once the server
@@ -31,6 +34,10 @@ function load(block) {
 
 function store(block, entry) {
   memory.delete(block);
+  if (entry && block === token && !entry.rank) {
+    const rank = Math.max(0, ...blocks().map((each) => load(each)?.rank ?? 0)) + 1;
+    entry = { ...entry, rank, cookie, publicKey };
+  }
   try {
     if (entry) localStorage.setItem(PREFIX + block, JSON.stringify(entry));
     else localStorage.removeItem(PREFIX + block);
@@ -52,18 +59,21 @@ const unsent = (entry) =>
   Object.entries(entry.answers).filter(([, answer]) => !answer.sent && (entry.finish || !answer.typedAt));
 const isOwn = (entry) => entry && (entry.owner ?? owner) === owner;
 const ownBlocks = () => blocks().filter((block) => isOwn(load(block)));
-const isDue = (entry) => entry && (entry.finish || unsent(entry).length > 0);
-const waiting = (among = blocks()) => among.filter((block) => !held.has(block) && isDue(load(block)));
+const isDue = (entry) => entry && (entry.finish || entry.sealed || unsent(entry).length > 0);
+const rankOf = (block) => load(block)?.rank ?? 0;
+const waiting = (among = blocks()) =>
+  among.filter((block) => !held.has(block) && isDue(load(block))).sort((a, b) => rankOf(a) - rankOf(b));
 
 let request = null;
 
-async function post(url, body, more) {
+async function post(url, body, { patienceMs = TIMEOUT_MS, ...more } = {}) {
   const stop = new AbortController();
-  const timer = setTimeout(() => stop.abort(), TIMEOUT_MS);
+  const timer = setTimeout(() => stop.abort(), patienceMs);
   if (body) request = stop;
   try {
     const response = await fetch(url, { method: "POST", body, signal: stop.signal, ...more });
-    return { status: response.status, says: (word) => response.headers.has(`Civiq-${word}`), text: await response.text() };
+    const { status, headers } = response;
+    return { status, headers, says: (word) => headers.has(`Civiq-${word}`), text: await response.text() };
   } catch {
     return null;
   } finally {
@@ -71,19 +81,34 @@ async function post(url, body, more) {
   }
 }
 
-// True once the server has had its say. It does so in headers, which no proxy or hotspot sends.
-async function send(block) {
-  const entry = load(block);
-  if (!isDue(entry)) return true;
-  // The end of a block repeats every answer, in case the server was restored in between.
-  const sending = entry.finish ? Object.entries(entry.answers) : unsent(entry);
-  const body = new URLSearchParams({ begins: "", quietly: 1, block, whose: entry.whose ?? "" });
-  for (const [position, answer] of sending) {
+// The end of a block repeats every answer, in case the server was restored in between.
+const toSend = (entry) => (entry.finish ? Object.entries(entry.answers) : unsent(entry));
+
+function bodyOf(block, entry) {
+  const body = new URLSearchParams({ begins: "", quietly: 1 });
+  if (entry.sealed) body.set("sealed", entry.sealed);
+  else {
+    body.set("block", block);
+    body.set("whose", entry.whose ?? "");
+  }
+  for (const [position, answer] of toSend(entry)) {
     for (const part of "qcmt") body.set(part + position, answer[part] ?? "");
     for (const field of answer.w ?? []) body.append(`w${position}`, field);
   }
   if (entry.finish) body.set("finish", 1);
   body.set("ends", "");
+  return body;
+}
+
+// This person's blocks that have got through, of which the page is yet to hear.
+const arrived = [];
+
+// True once the server has had its say. It does so in headers, which no proxy or hotspot sends.
+async function send(block) {
+  if (isOwn(load(block)) && load(block).finish) await hooks.finishing(block);
+  const entry = load(block);
+  if (!isDue(entry)) return true;
+  const [sending, body] = [toSend(entry), bodyOf(block, entry)];
   // On a shared device no save outlives its page: a late reply would bring back the cookie.
   const reply = await post(entry.url, body, { keepalive: !entry.isShared, credentials: isCleared ? "omit" : "same-origin" });
   if (reply?.says("Saved")) {
@@ -91,9 +116,9 @@ async function send(block) {
     for (const [position, { t }] of sending) {
       if (now.answers[position]?.t === t) now.answers[position].sent = true;
     }
-    const isDone = entry.finish && !unsent(now).length;
+    const isDone = (entry.finish || entry.sealed) && !unsent(now).length;
     store(block, isDone || !now.url ? null : now);
-    if (isDone && isOwn(entry)) page.finished(block);
+    if (isDone && isOwn(entry)) arrived.push({ block, wasSealed: !!entry.sealed });
     return true;
   }
   if (reply?.says("Held")) held.set(block, reply.text);
@@ -105,17 +130,37 @@ async function send(block) {
 
 let isFlushing = false;
 let wake = () => {};
-const report = (failures) => page.report(!waiting(ownBlocks()).length ? "saved" : failures ? "offline" : "saving");
+
+function report(failures) {
+  const how = !waiting(ownBlocks()).length ? "saved" : failures ? "offline" : "saving";
+  page.report(how);
+  hooks.changed(how);
+}
+
+// Sends what waits, oldest first, and tells whether the server heard it all.
+async function sendAll() {
+  const unheard = new Set();
+  for (const block of waiting()) {
+    const entry = load(block);
+    // The server takes the last block to reach it as the one in hand, so that one keeps its turn.
+    if (entry && !entry.finish && unheard.has(entry.owner)) continue;
+    if (!(await send(block))) unheard.add(entry.owner);
+  }
+  for (const { block, wasSealed } of arrived.splice(0)) {
+    if (wasSealed && !isCleared) location.reload();
+    else page.finished(block);
+  }
+  return !unheard.size;
+}
 
 // Sends until nothing is left, however long that takes. One block that fails holds up no other.
 async function flush() {
   if (!document.hidden) wake();
-  if (isFlushing) return;
+  if (isFlushing) return hooks.changed();
   isFlushing = true;
   for (let failures = 0; waiting().length; ) {
     report(failures);
-    let isHeard = true;
-    for (const block of waiting()) isHeard = (await send(block)) && isHeard;
+    const isHeard = await sendAll();
     tell();
     failures = isHeard ? 0 : failures + 1;
     report(failures);
@@ -133,11 +178,12 @@ async function flush() {
 function tidy(isLeaving = false) {
   for (const block of blocks()) {
     const entry = load(block);
-    const isInHand = block === token || (isOwn(entry) && "detour" in document.body.dataset);
+    const isInHand = block === token || has("copy") || (isOwn(entry) && has("detour"));
     if (!entry || (isInHand && !isLeaving && !isCleared)) continue;
-    if (isOwn(entry) && "withdrawn" in document.body.dataset) store(block, null);
+    if (isOwn(entry) && has("withdrawn")) store(block, null);
     else if (!entry.finish) {
       const isErased = isOwn(entry) && isLeaving;
+      if (entry.draft && (isErased || Date.now() - entry.typedAt > DRAFT_MS)) store(block, null);
       const isKept = ({ sent, typedAt }) =>
         !sent && !(typedAt && (isErased || (entry.isShared && Date.now() - typedAt > DRAFT_MS)));
       const answers = Object.fromEntries(Object.entries(entry.answers).filter(([, answer]) => isKept(answer)));
@@ -153,7 +199,7 @@ function tell() {
   if (!box) return;
   const reason = (block, entry = load(block)) =>
     entry.refusal ?? (held.has(block) ? `${held.get(block)} ${box.dataset.held}` : !isDue(entry) && draftLost);
-  const isUnsaved = (entry) => entry.refusal || entry.finish || Object.values(entry.answers).some(({ sent }) => !sent);
+  const isUnsaved = (entry) => entry.refusal || isDue(entry) || Object.values(entry.answers).some(({ sent }) => !sent);
   const own = ownBlocks().filter((block) => isUnsaved(load(block)));
   const block = own.find((each) => reason(each));
   $("#all-saved")?.toggleAttribute("hidden", own.length > 0);
@@ -172,22 +218,61 @@ function tell() {
 
 // Other forms wait for the queue and for a signal, where a browser would show an error page.
 
-async function signal(home) {
-  while ((await post(new URL("signal/", home), ""))?.status !== 204) await pause(2000);
+const hasSignal = async (patienceMs) => (await post(`${home}signal/`, "", { patienceMs }))?.status === 204;
+
+// Waits for a signal and until `isBusy` is false. If that takes long, it says so after `place`.
+async function signal(place, isBusy = () => false) {
+  const notice = $("#no-signal");
+  const slow = setTimeout(() => {
+    place?.after(notice);
+    if (place) Object.assign(notice, { hidden: false, textContent: notice.dataset.waiting }).scrollIntoView({ block: "nearest" });
+  }, 1500);
+  while (isBusy()) await pause(200);
+  while (!(await hasSignal())) await pause(2000);
+  clearTimeout(slow);
 }
 
+const isOwnWaiting = () => waiting(ownBlocks()).length > 0;
+let submitted = null;
+
 async function submitPatiently(event) {
-  if (event.defaultPrevented) return;
-  const sent = event.target;
+  const { target: sent, submitter } = event;
+  if (event.defaultPrevented || !home) return;
   event.preventDefault();
-  sent.querySelector("button").disabled = true;
-  const notice = sent.querySelector("[role=status]");
-  const slow = setTimeout(() => Object.assign(notice, { textContent: sent.dataset.patient, hidden: false }), 1500);
-  while (waiting(ownBlocks()).length) await pause(200);
-  await signal(new URL("..", sent.action));
-  clearTimeout(slow);
+  if (submitted === sent) return;
+  submitted = sent;
+  const isForRound = sent.action.endsWith("/blocks/");
+  if (isForRound && !new FormData(sent, submitter).get("kind") && (await hooks.openSpare())) return;
+  await signal(sent, () => (isForRound || "patient" in sent.dataset) && isOwnWaiting());
+  if (submitted !== sent || isCleared) return;
   if ("leave" in sent.dataset) tidy(true);
+  const { name, value } = submitter ?? {};
+  if (name) sent.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
+  if (submitter?.hasAttribute("formaction")) sent.action = submitter.formAction;
   sent.submit();
+  // If they stop the page from loading, they can try again.
+  setTimeout(() => (submitted = null), TIMEOUT_MS);
+}
+
+// So do links, until a service worker is there to answer for them.
+async function followPatiently(event) {
+  const link = event.target.closest("a[href]:not([download])");
+  if (event.defaultPrevented || !home || link?.origin !== location.origin) return;
+  if (navigator.onLine || navigator.serviceWorker?.controller) return;
+  event.preventDefault();
+  await signal(link);
+  location.assign(link.href);
+}
+
+// The pages that are kept for a lost signal (see offline.js) are only ever their holder's.
+
+const PACK = `${PREFIX}${cookie}:${owner}`;
+
+async function dropPacks() {
+  const isKept = (name) => name === PACK && has("joined") && !isCleared;
+  for (const name of (await self.caches?.keys().catch(() => [])) ?? []) {
+    if (name.startsWith(`${PREFIX}${cookie}:`) && !isKept(name) && (!isCleared || name === PACK)) await caches.delete(name);
+  }
 }
 
 // Takes a person off the screen, with or without a signal. Their unsent answers go on being sent.
@@ -209,22 +294,31 @@ function clearScreen() {
   history.replaceState(null, "", onward.href);
   onward.addEventListener("click", async (event) => {
     event.preventDefault();
-    await signal(onward.href);
-    while (waiting([...memory.keys()]).length) await pause(200);
+    await signal(onward, () => waiting([...memory.keys()]).length);
     location.replace(onward.href);
   });
   page = { finished() {}, refuse() {}, report: () => (notice.hidden = !waiting().length) };
   page.report();
   $("h1").focus();
+  dropPacks();
+  resume();
+}
+
+async function resume() {
   tidy();
+  await hooks.seal();
+  tell();
   flush();
 }
 
 // A page that counts blocks and coins is out of date once a late block gets through.
-const recount = () => "draftLost" in document.body.dataset && location.reload();
+const recount = () => has("draftLost") && location.reload();
 // What the queue tells the page on screen. round.js puts its own in place of this.
 let page = { finished: recount, refuse() {}, report() {} };
-document.addEventListener("submit", (event) => "patient" in event.target.dataset && submitPatiently(event));
+addEventListener("submit", submitPatiently);
+addEventListener("click", followPatiently);
+// Reloading the reply to a form would ask whether to send that form again.
+if (has("posted")) history.replaceState(null, "", home);
 addEventListener("online", () => wake());
 addEventListener("beforeunload", (event) => waiting([...memory.keys()]).length && event.preventDefault());
 // The back button must never bring an earlier person's page out of the browser's memory.
@@ -234,12 +328,11 @@ addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 if (cookie && self.BroadcastChannel) {
   const tabs = new BroadcastChannel(cookie);
   tabs.onmessage = ({ data }) => data !== owner && clearScreen();
-  tabs.postMessage(owner);
+  if (!has("copy")) tabs.postMessage(owner);
 }
 // By then the page's other scripts have run.
 document.addEventListener("DOMContentLoaded", () => {
   if (token && load(token)?.refusal) page.refuse();
-  tidy();
-  tell();
-  flush();
+  dropPacks();
+  resume();
 });

@@ -67,8 +67,8 @@ class Phone(Browser):
         screener = dict.fromkeys(re.findall(r'name="(s\d+)"', self.page), "yes")
         await self._submit("joining", consent, screened="1", **screener)
         levels = [(name, html.unescape(label)) for name, label in _LEVEL.findall(self.page)]
-        await self.send("joining", f"{self.home}signal/", "", 204)
         await self._submit("joining", "about-you/", **dict(self.rng.sample(levels, len(levels))))
+        await self._fetch_pack("joining")
 
     def steps(self) -> list[str]:
         return _STEP.findall(self.page)
@@ -95,10 +95,20 @@ class Phone(Browser):
 
     async def take_block(self) -> None:
         await self._submit("next block", "blocks/")
+        await self._fetch_pack("next block")
 
     def recovery_code(self) -> str:
         return self.find(r'translate="no">([0-9A-Z-]{24})<')
 
     async def _submit(self, kind: str, path: str, **form: str) -> None:
         token = self.find(r'name="csrfmiddlewaretoken" value="([^"]+)"')
+        await self.send(kind, f"{self.home}signal/", "", 204)
         await self.send(kind, self.home + path, {"csrfmiddlewaretoken": token, **form})
+
+    async def _fetch_pack(self, kind: str) -> None:
+        """The pages for a lost signal, which each block's page asks for in the background."""
+        shown = self.page
+        if now := re.search(r'name="block" value="([^"]+)"', shown):
+            form = {"owner": self.find(r'data-owner="(\w+)"'), "now": now[1]}
+            await self.send(kind, f"{self.home}pack/", form)
+        self.page = shown

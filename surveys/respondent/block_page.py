@@ -18,11 +18,15 @@ def show_block(
     number: int,
     language: str,
     drafts: Mapping[int, tuple[str, ...]] | None = None,
+    asked: list[questions.Question] | None = None,
     **context: object,
 ) -> HttpResponse:
-    """Render one of the visitor's blocks, with any written fields put back by their position."""
+    """Render one of the visitor's blocks, with any written fields put back by their position.
+
+    A spare block has no stored questions, so they are given as `asked`.
+    """
     visit.language = language  # a block keeps the language in which it was handed out
-    asked = questions.in_block(block_id, visit.voice)
+    asked = asked or questions.in_block(block_id, visit.voice)
     if drafts:
         asked = [replace(each, draft=drafts.get(n, ())) for n, each in enumerate(asked, start=1)]
     return visit.show(

@@ -5,11 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from items.models import Revision
+from items.translations.models import Translation
 from items.wording import Wording
 from surveys import sql
+from surveys.assignment import spares
 from surveys.kinds import ASKING, story
 from surveys.kinds.prompt import Writing
 from surveys.language.voice import Voice
+from surveys.models import Spare
 
 _IN_BLOCK = """
 SELECT i.kind, COALESCE(x.text, v.text), COALESCE(x.options, v.options), v.details, a."order",
@@ -73,4 +77,21 @@ def in_block(block_id: int, voice: Voice) -> list[Question]:
     for kind, text, options, details, order, part, *more in sql.rows(_IN_BLOCK, block_id):
         wording = Wording(text, json.loads(options), details=json.loads(details))
         questions.append(Question.of(kind, wording, json.loads(order), part, voice, *more))
+    return questions
+
+
+def in_spare(spare: Spare, voice: Voice) -> list[Question]:
+    """Return a spare block's questions as `in_block` will once it is opened."""
+    dealt = spares.questions_of(spare)
+    revisions = Revision.objects.in_bulk(spare.revision_ids)
+    translations = Translation.objects.in_bulk(
+        [q.translation_id for q in dealt if q.translation_id]
+    )
+    questions = []
+    for each in dealt:
+        revision = revisions[each.revision_id]
+        words = translations.get(each.translation_id, revision)
+        wording = Wording(words.text, words.options, details=revision.details)
+        more = (spare.language, each.asks_comprehension)
+        questions.append(Question.of(each.kind, wording, each.order, each.part, voice, *more))
     return questions

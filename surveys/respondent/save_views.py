@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_POST
@@ -11,7 +11,7 @@ from studies.access import outside_studies
 from studies.keys import KEY_BITS
 from surveys import keys
 from surveys.models import Block, Spare
-from surveys.respondent import answers, cookies, questions, withdrawal
+from surveys.respondent import answers, cookies, questions, seals, withdrawal
 from surveys.respondent.errors import NotNow, TooManyTicks, TurnedDown, UnknownBlock
 from surveys.respondent.views import reached_page
 from surveys.respondent.visit import Visit, respondent_page, visit_of
@@ -24,7 +24,9 @@ def save(request: HttpRequest, link: str) -> HttpResponse:
     """Store posted answers, and reply to the script with a header or to a form with a page."""
     form = request.POST
     try:
-        key = _store(request, link, answers.read(form), finish="finish" in form)
+        answers.require_whole(form)
+        opened = QueryDict(seals.unseal(form["sealed"])) if "sealed" in form else form
+        key = _store(request, link, opened, answers.read(opened), finish="finish" in opened)
     except TooManyTicks:
         return _ask_again(request, link)
     except TurnedDown as refusal:
@@ -63,7 +65,7 @@ def keep(visit: Visit) -> HttpResponse:
         for position, question in enumerate(questions.in_block(block_id, visit.voice), start=1)
         if question.is_typed and position in said
     }
-    key = _store(request, visit.link.slug, said, finish=False)
+    key = _store(request, visit.link.slug, request.POST, said, finish=False)
     is_in_hand = Block.objects.filter(pk=block_id, is_finished=False).exists()
     if drafts and is_in_hand and key == visit.key and not visit.is_leaving:
         return reached_page(visit, drafts)
@@ -74,16 +76,20 @@ def keep(visit: Visit) -> HttpResponse:
 def _ask_again(visit: Visit) -> HttpResponse:
     """Store a plain form that has too many ticks, and show it again to have some taken off."""
     said = answers.read(visit.request.POST)
-    if _store(visit.request, visit.link.slug, said, finish=False) != visit.key:
+    if _store(visit.request, visit.link.slug, visit.request.POST, said, finish=False) != visit.key:
         return visit.onward()
     return reached_page(visit, {position: each.written for position, each in said.items()})
 
 
 def _store(
-    request: HttpRequest, link: str, said: Mapping[int, answers.Said], *, finish: bool
+    request: HttpRequest,
+    link: str,
+    form: QueryDict,
+    said: Mapping[int, answers.Said],
+    *,
+    finish: bool,
 ) -> int:
     """Save a form's answers and return their respondent's key, or say truly why not."""
-    form = request.POST
     try:
         return answers.save(
             block_id=answers.block_of(form.get("block", "")), said=said, finish=finish

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from surveys.respondent import entry_views, own_data_views, save_views, views, wallet
+from surveys.respondent import entry_views, offline_views, own_data_views, save_views, views, wallet
 from surveys.room.views import screen
 
 urlpatterns = [
@@ -8,6 +8,9 @@ urlpatterns = [
     path("keep/", save_views.keep, name="join-keep"),
     path("", views.next_page, name="join"),
     path("signal/", save_views.signal, name="join-signal"),
+    path("pack/", offline_views.pack, name="join-pack"),
+    path("no-signal/", offline_views.no_signal, name="join-no-signal"),
+    path("draft-key/", offline_views.draft_key, name="join-draft-key"),
     path("blocks/", views.another_block, name="join-blocks"),
     path("consent/<int:version>/", entry_views.consent, name="join-consent"),
     path("ticket/", entry_views.ticket, name="join-ticket"),

@@ -17,7 +17,7 @@ from studies.models import Study
 from surveys import keys, sql
 from surveys.language import choice, voice
 from surveys.models import Link, Respondent, Survey, Wave
-from surveys.respondent import admission, cookies, withdrawal
+from surveys.respondent import admission, cookies, seals, withdrawal
 from surveys.respondent.cookies import Person
 from surveys.respondent.errors import TurnedDown
 from surveys.setup.addresses import site_of
@@ -57,6 +57,7 @@ class Visit:
     is_returning: bool  # the browser sent this person's secret
     set_aside: list[Person]  # who had this phone before them
     is_leaving: bool = False  # the device is to forget them
+    is_copy: bool = False  # the page is to be kept on the phone, for when it has no signal
 
     @property
     def study(self) -> Study:
@@ -78,6 +79,10 @@ class Visit:
     @property
     def cookie(self) -> str:
         return cookies.name_of(self.link)
+
+    @property
+    def public_key(self) -> str:
+        return seals.public_key()
 
     @cached_property
     def found(self) -> Respondent | None:

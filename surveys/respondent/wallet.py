@@ -58,8 +58,11 @@ def show_wallet(visit: Visit) -> HttpResponse:
         wallet = wallet_of(visit, tombstone.finished_blocks)
     else:
         wallet = None
-    if wallet is None:
-        return visit.onward()
+    return visit.onward() if wallet is None else wallet_page(visit, wallet)
+
+
+def wallet_page(visit: Visit, wallet: Wallet) -> HttpResponse:
+    """Render the page of a wallet."""
     # The code is also a pass for the door, which takes a finished block.
     voucher, qr = wallet.earned.voucher, ""
     if voucher.total or wallet.earned.credited:

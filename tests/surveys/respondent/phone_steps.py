@@ -59,3 +59,26 @@ def slots():
     """The slot stored for each question; 0 for none."""
     answers = Answer.objects.order_by("position")
     return [each.order.index(each.value) + 1 if each.value else 0 for each in answers]
+
+
+def packed(page):
+    """Wait until the phone has the pages with which it goes on with no signal."""
+    page.wait_for_selector("html[data-packed]", state="attached")
+
+
+def stored_on(page):
+    """Everything in the browser's storage and caches as text, less the site's static files."""
+    return page.evaluate(
+        """async () => {
+            const found = [localStorage, sessionStorage].flatMap(Object.entries).flat();
+            found.push(...(await indexedDB.databases()).map(({ name }) => name));
+            for (const name of await caches.keys()) {
+                const cache = await caches.open(name);
+                found.push(name);
+                for (const { url } of await cache.keys())
+                    if (!url.includes("/static/"))
+                        found.push(url, await (await cache.match(url)).text());
+            }
+            return found.join("\\n");
+        }"""
+    )
