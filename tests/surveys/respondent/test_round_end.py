@@ -63,7 +63,9 @@ def in_browser(live_server, new_page):
 
 def test_a_rounds_end_gives_the_gain_and_the_way_to_the_next_reward(new_phone, monkeypatch):
     monkeypatch.delattr(wallet, "qr_code")
-    page = after_rounds(new_phone, 1).get(JOIN).text
+    phone = after_rounds(new_phone, 1)
+    page = phone.get(JOIN).text
+    assert "+10 coins" not in phone.get(JOIN).text  # a coin lands once
     for words in ("Round 1 done!", "+10 coins", "Enough for: Pin", "Next: Bag", "2 rounds to go"):
         assert words in page
 
