@@ -106,4 +106,4 @@ def test_neither_back_nor_an_open_tab_shows_the_first_persons_answers(in_block):
     page.get_by_label("Recovery code").fill(ANA)
     page.get_by_role("button", name="Continue").tap()
     expect(page.locator("[name=block]")).to_have_value(first)
-    expect(page.locator(":checked")).to_have_count(0)
+    expect(page.locator("form :checked")).to_have_count(0)

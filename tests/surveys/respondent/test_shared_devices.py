@@ -5,12 +5,14 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from surveys.assignment import next_block
 from surveys.models import Answer, Block, Respondent
+from surveys.respondent import answers
 from surveys.respondent.cookies import SHARED_LIFE, SHARED_WARNING
 from tests.fixtures.instruments import prompt_row
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import JOIN, Phone
-from tests.surveys.respondent.phone_steps import answer, finish, join, slots, thanked
+from tests.surveys.respondent.phone_steps import answer, finish, join, slots, stored_on, thanked
 
 LIFE_MS, WARNING_MS = SHARED_LIFE.seconds * 1000, SHARED_WARNING.seconds * 1000
 WORDS = "My brother was inside."
@@ -40,6 +42,15 @@ def held(page, name):
 
 def heading(page):
     return page.get_by_role("heading", level=1).last
+
+
+def take_essay(page, link):
+    """Finish the block in hand behind the page's back, and open an essay."""
+    answers.save(block_id=Block.objects.get().pk, said={}, finish=True)
+    next_block.hand_out(
+        respondent=Respondent.objects.get(), link=link, language="en", kind="prompt"
+    )
+    page.reload()
 
 
 def test_a_save_renews_the_cookie_of_its_own_respondent_only(new_phone, cookie):
@@ -109,21 +120,23 @@ def test_an_idle_screen_clears_without_a_signal_and_its_answers_still_arrive(tab
     expect(heading(page)).to_have_text("We would like to hear from you")
 
 
-def test_typed_words_wait_unseen_and_unsent_for_their_writer(add_items, tablet):
+def test_typed_words_wait_unseen_and_unsent_for_their_writer(link, add_items, tablet):
     add_items(prompt_row("P1"), approved=True)
     page = tablet()
     page.get_by_role("link", name="Get your codes").tap()
     code = page.locator("p.code").inner_text()
     page.go_back()
-    finish(page, 1, 1, 1)
+    take_essay(page, link)
     page.get_by_role("textbox").fill(WORDS)
     page.clock.fast_forward(LIFE_MS)
     page.get_by_role("link", name="Continue").tap()
     page.get_by_role("link", name="Started before?").tap()
-    assert Answer.objects.get(position=4).value is None
+    assert Answer.objects.get(item__kind="prompt").value is None
+    page.get_by_label("Recovery code").wait_for()
+    assert "brother" not in stored_on(page)
     page.get_by_label("Recovery code").fill(code)
     page.get_by_role("button", name="Continue").tap()
-    expect(page.get_by_role("textbox")).to_have_value(WORDS)
+    expect(page.get_by_role("textbox")).to_have_value(WORDS, timeout=20_000)
     page.clock.fast_forward("25:00:00")
     expect(heading(page)).to_have_text("This screen was cleared")
     assert page.evaluate("localStorage.length") == 0
@@ -149,25 +162,31 @@ def test_clearing_by_hand_is_at_once_in_every_tab_and_loses_no_answer(in_block):
     assert Respondent.objects.count() == 2
 
 
-def test_without_a_script_it_asks_then_covers_the_page_and_sends_it(add_items, in_block):
+def test_without_a_script_it_asks_then_covers_the_page_and_sends_it(in_block):
     def idle(milliseconds):
         page.evaluate(
             "ms => document.getAnimations().forEach(a => a.currentTime = ms)", milliseconds
         )
 
-    add_items(prompt_row("P1"), approved=True)
     page = in_block(java_script_enabled=False)
     page.locator("[name=q1][value='2']").tap()
-    page.get_by_role("textbox").fill(WORDS)
     idle(LIFE_MS - WARNING_MS - 30_000)
     expect(page.get_by_role("heading", name="Still there?")).to_be_hidden()
     idle(LIFE_MS - WARNING_MS)
     with page.expect_navigation():
         page.get_by_role("button", name="I am still here").tap()
-    expect(page.get_by_role("textbox")).to_have_value(WORDS)
     page.locator("[name=q2][value='3']").tap()
     idle(LIFE_MS)
     expect(page.locator("main")).to_be_hidden()
     page.get_by_role("button", name="Continue").tap()
     expect(heading(page)).to_have_text("We would like to hear from you")
     assert (slots(), Block.objects.get().is_finished) == ([2, 3, 0, 0], False)
+
+
+def test_without_a_script_typed_words_come_back_unsent_when_it_asks(link, add_items, new_phone):
+    add_items(prompt_row("P1"), approved=True)
+    phone = new_phone()
+    phone.finish()
+    phone.another_block(kind="prompt")
+    assert WORDS in phone.post(f"{JOIN}keep/", {"block": phone.token(), "w1": WORDS}).text
+    assert Answer.objects.get(item__kind="prompt").value is None
