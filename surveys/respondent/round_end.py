@@ -13,15 +13,12 @@ from surveys.room.progress import progress_at
 
 
 def show_round_end(
-    visit: Visit, respondent: Respondent, *, is_unfinished: bool, has_lost: bool, is_news: bool
+    visit: Visit, respondent: Respondent, *, is_unfinished: bool, has_lost: bool
 ) -> HttpResponse:
-    """Show what the latest block earned, and the ways to go on.
-
-    The coin lands only if the block `is_news` to this browser, so never twice.
-    """
+    """Show what the latest block earned, and the ways to go on."""
     link, say, finished = visit.link, visit.voice.say, finished_by(visit)
     wallet = wallet_of(visit, finished)
-    is_round_done = finished > 0 and not is_unfinished and not has_lost
+    is_round_done = finished > 0 and link.is_open and not is_unfinished and not has_lost
     ending, offers = "", []
     if link.is_open:
         pool = next_block.pool_of(respondent, link, visit.language)
@@ -37,7 +34,7 @@ def show_round_end(
         is_unfinished=is_unfinished,
         has_lost=has_lost,
         title=fill(say["round_done"], number=finished) if is_round_done else "",
-        gain=wallet.earned.last_gain if wallet and is_round_done and is_news else 0,
+        gain=wallet.earned.last_gain if wallet and is_round_done else 0,
         wallet=wallet,
         room=link.event_id and progress_at(link.event_id),
         ending=say.get(ending),

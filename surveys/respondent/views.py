@@ -47,7 +47,6 @@ def reached_page(visit: Visit, drafts: Mapping[int, tuple[str, ...]]) -> HttpRes
     block_id, number, is_finished, wave_id, state, approved_until, language = latest
     # Progress only grows, so a browser that was further on has outlived a restore.
     progress = 2 * number + is_finished
-    is_news = 0 < visit.person.progress < progress
     has_lost, visit.person.progress = visit.person.progress > progress, progress
     is_stopped = answers.refusal_of_answers(study.closed_on, approved_until, study.time_zone)
     # A later wave's link leads on to that wave, and leaves a closed wave's block behind.
@@ -74,9 +73,7 @@ def reached_page(visit: Visit, drafts: Mapping[int, tuple[str, ...]]) -> HttpRes
             # A shared device may forget them before they finish a block. Then only the code helps.
             code=keys.spaced(visit.secret) if link.is_shared else "",
         )
-    return show_round_end(
-        visit, respondent, is_unfinished=not is_finished, has_lost=has_lost, is_news=is_news
-    )
+    return show_round_end(visit, respondent, is_unfinished=not is_finished, has_lost=has_lost)
 
 
 @gzip_page

@@ -63,11 +63,16 @@ def in_browser(live_server, new_page):
 
 def test_a_rounds_end_gives_the_gain_and_the_way_to_the_next_reward(new_phone, monkeypatch):
     monkeypatch.delattr(wallet, "qr_code")
-    phone = after_rounds(new_phone, 1)
-    page = phone.get(JOIN).text
-    assert "+10 coins" not in phone.get(JOIN).text  # a coin lands once
+    page = after_rounds(new_phone, 1).get(JOIN).text
     for words in ("Round 1 done!", "+10 coins", "Enough for: Pin", "Next: Bag", "2 rounds to go"):
         assert words in page
+
+
+def test_no_coin_lands_for_someone_who_comes_back_to_a_closed_link(new_phone, link):
+    phone = after_rounds(new_phone, 1)
+    link.wave.links.update(is_paused=True)
+    page = phone.get(JOIN)
+    assert ("+10 coins" in page.text, page.context["wallet"].earned.balance) == (False, 10)
 
 
 def test_the_last_coins_before_the_cap_are_counted_as_they_are(new_phone):
