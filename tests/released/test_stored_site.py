@@ -1,6 +1,7 @@
 """A site that a release stored opens whole, as a backup and as a home folder, on both engines."""
 
 import json
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -15,6 +16,7 @@ from django.db import connection
 from tests.fixtures import command_environment
 
 RELEASES = ["c562af1"]
+NEW_LAST_COLUMN = re.compile(rb",(asks_comprehension|true|false)$", re.MULTILINE)
 # Django's own books, and what a site works out afresh.
 NOT_USERS_DATA = (
     *("django_", "sqlite_", "auth_permission", "studies_allowance", "studies_keyprint"),
@@ -98,7 +100,11 @@ def test_every_row_file_and_page_is_there(release, given_as, environment, shared
     civiq("export", "--study", "demo", "--out", tmp_path / "tables")
     with ZipFile(stored / "tables.zip") as exported:
         for name in (name for name in exported.namelist() if name.endswith(".csv")):
-            assert (tmp_path / name).read_bytes() == exported.read(name), name
+            written = (tmp_path / name).read_bytes()
+            if name.endswith("responses.csv"):
+                assert re.search(rb",clearly,.*,true\n", written)
+                written = NEW_LAST_COLUMN.sub(b"", written)
+            assert written == exported.read(name), name
     civiq("django", "collectstatic", "--no-input")
     pages = json.loads(civiq("django", "shell", "-v0", "-c", VISIT))
     assert (len(pages), set(pages.values())) == (11, {200}), pages
