@@ -20,7 +20,7 @@ from civiq.demo import accounts, fieldwork, instruments, workshop
 from civiq.presets.apply import create_study
 from items.translations.models import Translation
 from surveys.language import phrases, voice
-from surveys.models import Block
+from surveys.models import Block, Link
 from surveys.pace.simulated_time import let_pass
 from surveys.respondent import visit
 
@@ -100,6 +100,13 @@ class Reader(Client):
             return self.fill(forms[0])
         return self.open(self.page.xpath("//main//a[contains(@class, 'button')]/@href")[0])
 
+    def look_at_the_pack(self):
+        """Read the pages that the phone would keep for when it has no signal."""
+        pack = self.post(f"{HOME}pack/", {"owner": self.page.body.get("data-owner")}).json()
+        assert pack["spares"]
+        for text in (*pack["pages"].values(), *(spare["html"] for spare in pack["spares"])):
+            assert not words_in(wording_of(text)) - self.spanish
+
     def look_around(self):
         """Open each of the survey's pages that this one links to."""
         page, at = self.page, self.at
@@ -115,22 +122,26 @@ def test_the_demo_is_spanish_from_the_welcome_to_the_last_coin_and_beyond(demo):
     phone.open(HOME)
     for _ in range(4 * ROUNDS_TO_THE_CAP):
         phone.look_around()
-        if Block.objects.filter(is_finished=True).count() == ROUNDS_TO_THE_CAP:
+        finished = Block.objects.filter(is_finished=True).count()
+        if finished == ROUNDS_TO_THE_CAP:
             break
+        if finished == 2:
+            phone.look_at_the_pack()
         phone.go_on()
     assert voice.built_in("es")["at_cap"] in phone.page.text_content()
     for offer in phone.page.xpath("//form[.//*[@name='kind']]")[:1]:
         phone.fill(offer)
         phone.go_on()
+    for page in ("no-signal/", "not-for-you/", "ticket/"):
+        phone.open(f"{HOME}{page}")
     phone.read(phone.post(f"{HOME}save/", {"block": "?"}, follow=True))
     phone.read(phone.post(f"{HOME}recover/", {"code": "2345"}, follow=True))
     phone.read(phone.post(f"{HOME}withdraw/", {"confirm": 1}, follow=True))
     assert voice.built_in("es")["withdrawn"] in phone.page.text_content()
     phone.look_around()
 
-    (ticketed,) = demo.waves.get(is_pilot=False).links.filter(slug="demo-library")
-    ticketed.needs_ticket = True
-    ticketed.save()
+    # A closed link, one that needs a ticket, and a shared device at an event.
+    Link.objects.filter(slug="demo-library").update(needs_ticket=True)
     for slug, pages in {"demo-pilot": 0, "demo-library": 0, "demo-tablet": 6}.items():
         other = Reader(phone.spanish)
         other.open(f"/join/{slug}/?language=es")

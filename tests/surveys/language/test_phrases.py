@@ -26,14 +26,16 @@ def translate(desk, part, words):
 
 def test_translations_reach_respondents_and_the_original_is_stored(desk, study, link, spanish):
     editor = desk("editor")
+    translate(editor, "welcome", {study.name: "Voces del puerto"})
     translate(editor, "screener", {"Are you 18 or older?": "¿Tiene 18 años?"})
-    translate(editor, "strata", {"Fishing": "<Pesca>"})
+    translate(editor, "strata", {"Under 40": "<40 años>"})
     translate(editor, "pages", {"I agree": "De acuerdo"})
     phone = Phone()
-    assert "De acuerdo" in phone.get(f"{JOIN}?language=es").text
-    assert "¿Tiene 18 años?" in phone.post(f"{JOIN}consent/2/").text
+    assert "Voces del puerto" in phone.get(f"{JOIN}?language=es").text
+    assert "De acuerdo" in phone.get(f"{JOIN}consent/2/").text
+    assert "¿Tiene 18 años?" in phone.post(f"{JOIN}consent/2/", follow=True).text
     page = phone.post(f"{JOIN}consent/2/", {"s1": "yes"}, follow=True).text
-    assert 'value="Fishing"> &lt;Pesca&gt;' in page
+    assert 'value="Under 40"> &lt;40 años&gt;' in page
     overview = editor.open("languages/").text
     assert all(words in overview for words in ("1 of 1", "1 of 6", "get no questions"))
 
