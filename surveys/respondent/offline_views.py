@@ -106,7 +106,7 @@ def _spare_rounds(visit: Visit, respondent: Respondent) -> list[dict[str, str]]:
 def _round(
     visit: Visit, block_id: int, number: int, language: str, spare: Spare | None = None
 ) -> dict[str, str]:
-    asked = spare and questions.in_spare(spare, visit.voice)
+    asked = questions.in_spare(spare, visit.voice) if spare else None
     # A block keeps its own language, which must not become that of the other pages.
     own = visit if language == visit.language else replace(visit)
     page = show_block(own, block_id=block_id, number=number, language=language, asked=asked)

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from surveys import keys
 from surveys.models import Block
 from tests.coins.conftest import fair  # noqa: F401
-from tests.surveys.respondent.conftest import in_block  # noqa: F401
+from tests.surveys.respondent.conftest import in_block, set_offline  # noqa: F401
 from tests.surveys.respondent.phone_steps import (
     answer,
     finish,
@@ -48,12 +48,14 @@ def test_a_phone_keeps_no_sent_answer_no_demographics_and_its_secret_only_in_a_c
     assert secret not in page.evaluate("document.cookie")
 
 
-def test_a_cleared_device_keeps_nothing_readable_and_its_answers_still_arrive(link, in_block, fair):
+def test_a_cleared_device_keeps_nothing_readable_and_its_answers_still_arrive(
+    link, in_block, fair, set_offline
+):
     link.wave.links.update(is_shared=True)
     page = in_block()
     packed(page)
     address, context, secret = page.url, page.context, secret_on(page)
-    context.set_offline(True)
+    set_offline(context, True)
     finish(page, 2, 3, 4, 1)
     page.get_by_role("button", name="Next round").tap()
     page.get_by_role("heading", name="Round 2").wait_for()
@@ -77,19 +79,21 @@ def test_a_cleared_device_keeps_nothing_readable_and_its_answers_still_arrive(li
     everything = stored_on(page) + repr(context.cookies())
     assert [trace for trace in traces if trace in everything] == []
 
-    context.set_offline(False)
+    set_offline(context, False)
     page.reload()
     page.wait_for_function("() => !localStorage.length")
     assert sorted(slots()) == [0, 0, 0, 1, 2, 2, 3, 4]
     assert list(Block.objects.order_by("number").values_list("is_finished", flat=True)) == [1, 0]
 
 
-def test_a_shared_device_whose_tab_was_closed_shows_the_next_person_nothing(link, in_block):
+def test_a_shared_device_whose_tab_was_closed_shows_the_next_person_nothing(
+    link, in_block, set_offline
+):
     link.wave.links.update(is_shared=True)
     page = in_block()
     packed(page)
     address, context = page.url, page.context
-    context.set_offline(True)
+    set_offline(context, True)
     answer(page, 1, 2)
     page.close()
     context.clear_cookies()  # as they lapse after twenty minutes
@@ -98,6 +102,6 @@ def test_a_shared_device_whose_tab_was_closed_shows_the_next_person_nothing(link
     expect(page.get_by_role("heading", level=1)).to_have_text("This screen was cleared")
     page.wait_for_function("() => Object.values(localStorage).every(v => v.includes('sealed'))")
     assert not re.search(r'Statement|"q"', page.content() + stored_on(page))
-    context.set_offline(False)
+    set_offline(context, False)
     page.wait_for_function("() => !localStorage.length")
     assert slots() == [2, 0, 0, 0]

@@ -1,4 +1,5 @@
 import pytest
+from django.core.servers.basehttp import WSGIRequestHandler
 
 from tests.fixtures.site import PHONE
 from tests.surveys.respondent.phone_steps import join
@@ -17,3 +18,23 @@ def in_block(live_server, link, new_page):
         return page
 
     return start
+
+
+@pytest.fixture
+def set_offline(monkeypatch):
+    """Cut or restore a browser's network.
+
+    The server hangs up too, since a new tab can get a request past the browser's own switch.
+    """
+    parse_request = WSGIRequestHandler.parse_request
+
+    def hang_up(handler):
+        handler.close_connection = True
+        return False
+
+    def switch(context, is_offline):
+        parse = hang_up if is_offline else parse_request
+        monkeypatch.setattr(WSGIRequestHandler, "parse_request", parse)
+        context.set_offline(is_offline)
+
+    return switch

@@ -58,10 +58,14 @@ def given():
     return sorted((a.revision.text[:-1], a.revision.options[a.value - 1]) for a in answered)
 
 
-def test_five_rounds_with_no_signal_a_reload_and_a_closed_tab_arrive_once(start, fair):  # noqa: F811
+def test_five_rounds_with_no_signal_a_reload_and_a_closed_tab_arrive_once(
+    start,
+    fair,  # noqa: F811
+    set_offline,
+):
     page, said = start(), []
     address, context, each = page.url, page.context, 10
-    context.set_offline(True)
+    set_offline(context, True)
     for number in range(1, 6):
         expect(heading(page)).to_have_text(f"Round {number}")
         said.append(choose(page, 1, number % 4 + 1))
@@ -84,7 +88,7 @@ def test_five_rounds_with_no_signal_a_reload_and_a_closed_tab_arrive_once(start,
     assert (given(), Block.objects.count()) == ([], 1)
 
     let_pass()
-    context.set_offline(False)
+    set_offline(context, False)
     thanked(page)
     assert (given(), len(set(said))) == (sorted(said), 10)
     assert (Answer.objects.count(), Block.objects.filter(is_finished=True).count()) == (10, 5)
