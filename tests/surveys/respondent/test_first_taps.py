@@ -60,6 +60,9 @@ class TestWithThePreset:
         person = Respondent.objects.get()
         assert person.demographics == SAID
         assert person.unasked == ["diaspora", "faith", "carceral_history", "sexual_orientation"]
+        page.evaluate("document.forms.block.submit()")
+        page.get_by_role("button", name="Next round").tap()
+        expect(page.get_by_role("group", name="your roots")).to_be_visible()
 
     def test_the_way_in_the_code_and_the_later_strata_need_no_script(
         self, live_server, link, new_page

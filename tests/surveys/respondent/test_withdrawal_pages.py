@@ -65,6 +65,8 @@ def test_a_lapsed_cookie_asks_for_the_code_and_drops_no_answer_until_it_is_done(
     answer(page, 1, 2)
     page.get_by_role("link", name="your data").tap()
     code = page.locator("p.code").inner_text()
+    page.get_by_role("link", name="Withdraw").tap()
+    expect(page.locator("h1")).to_have_text("Withdraw from the study")
     page.context.clear_cookies()
     page.get_by_label("Yes, delete").tap()
     page.get_by_role("button", name="Withdraw").tap()

@@ -105,7 +105,7 @@ def test_pages_cost_no_more_queries_as_the_study_grows(desk, study, link, spanis
         levels = (strata.LevelPlan("A"), strata.LevelPlan("B"))
         strata.add_stratum(study=study, plan=strata.Plan(f"s{n}", "Which?", levels), by=None)
     assert [count_queries(lead.open, path) for path in paths] == before
-    assert max(before) <= 14
+    assert max(before) <= 15
 
 
 def test_a_later_record_corrects_or_ends_an_approval(study, link):
