@@ -42,6 +42,8 @@ def test_each_kind_goes_from_draft_to_leaderboard(
     phone = Phone()
     phone.join()
     phone.describe(age="Under 40")
+    phone.finish()
+    phone.another_block(kind="story")
     assert item.revision.text.split(":")[0] in phone.get(phone.home).text
     add_answerers(link, 90, seed=1)
     study.persona = ""  # Cross-group prompts would double the calls.

@@ -110,8 +110,11 @@ def test_a_written_answer_is_in_its_own_row_and_nowhere_else(
     phone.join()
     phone.describe(age="Under 40")
     while not (asked := Answer.objects.filter(item__code="P1", status="pending").first()):
-        phone.finish()
-        phone.another_block()
+        if Answer.objects.filter(status="pending"):
+            phone.finish()
+        before = Answer.objects.count()
+        phone.another_block(kind="prompt")
+        assert Answer.objects.count() == before + 1
     assert phone.save(**{f"w{asked.position}": PLANTED * 200}).status_code == 400
     phone.finish(**{f"w{asked.position}": PLANTED})
 
