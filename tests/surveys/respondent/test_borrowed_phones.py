@@ -95,7 +95,7 @@ def test_neither_back_nor_an_open_tab_shows_the_first_persons_answers(in_block):
     expect(left_open.locator("h1")).to_have_text("This screen was cleared")
     join(page)
     assert (Respondent.objects.count(), page.evaluate("localStorage.length")) == (2, 0)
-    page.evaluate("history.go(-4)")
+    page.evaluate("history.go(-5)")
     page.wait_for_function(
         "() => performance.getEntriesByType('navigation')[0].type == 'back_forward'"
     )
