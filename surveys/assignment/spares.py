@@ -75,7 +75,9 @@ def top_up(
     ]
     has_place = link.wave.is_pilot or respondent.place in leases.TAKEN
     while has_place and len(current) < AHEAD and len(held) < MOST_HELD:
-        if not (dealt := deal.questions(without(pool, held), link, rng)):
+        dealt = deal.questions(without(pool, held), link, rng)
+        # What a short block lacks may be in outdated spares, which the phone is about to give back.
+        if not dealt or (len(dealt) < survey.block_size and len(held) > len(current)):
             break
         spare = Spare.objects.create(
             pk=keys.random_key(),
