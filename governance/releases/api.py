@@ -86,6 +86,12 @@ class ReleaseSerializer(ListedReleaseSerializer):
         default="measured",
         help_text="What the items’ `shares` are: `measured` or `modelled`.",
     )
+    small_measured_cells = serializers.BooleanField(
+        source="card.small_measured_cells",
+        default=False,
+        help_text="Whether measured subgroups of 30 answers stand beside modelled figures. That "
+        "makes it easier to guess how a known person answered.",
+    )
     modelled = ModelledSerializer(
         source="card.modelled", allow_null=True, help_text="Null without modelled figures."
     )
@@ -113,6 +119,10 @@ class ProposalSerializer(Once):
     )
     modelled_truth = serializers.BooleanField(
         required=False, help_text="Make the modelled figure for everyone the ground truth."
+    )
+    small_measured_cells = serializers.BooleanField(
+        required=False,
+        help_text="Beside modelled figures, release measured subgroups from 30 answers, not 150.",
     )
 
 

@@ -73,12 +73,14 @@ class Present:
     """Hold the item in the run that is to be released. `members` marks the people of each cell.
 
     `turn` is any number that differs between items, and says nothing of their people.
+    `smallest` is the fewest people in a new cell of a subgroup, and in the rest that it leaves.
     """
 
     weights: np.ndarray
     members: Mapping[Key, np.ndarray]
     figures: Mapping[Key, Figures]
     turn: int = 0
+    smallest: int = SMALLEST_CELL
 
     def cell(self, key: Key) -> Cell:
         """Work a cell out afresh, from the present people."""
@@ -344,7 +346,11 @@ class _Judge:
         unsolved = rest.copy()
         for key in shown:
             rest &= ~members[key]
-        large = [key for key in members if key not in shown and self._is_large(members[key])]
+        large = [
+            key
+            for key in members
+            if key not in shown and self._is_large(members[key], self.now.smallest)
+        ]
         for key in self._in_order(large, rest):
             # Everyone less the cells that are shown leaves the hidden and the blank, as one more.
             left = rest & ~members[key]
@@ -367,7 +373,8 @@ class _Judge:
         """
         if cell := self._nearly_the_same(key):
             return cell
-        if key not in self.now.figures or not self._is_large(self.now.members[key]):
+        least = SMALLEST_CELL if key == EVERYONE else self.now.smallest
+        if key not in self.now.figures or not self._is_large(self.now.members[key], least):
             return None
         is_rest_safe = rest is None or not rest.any() or self._is_allowed((key[0], ""), rest)
         if is_rest_safe and self._may_be_worked_out(key):
@@ -395,11 +402,11 @@ class _Judge:
         return sorted(ordered, key=lambda key: key == last)
 
     def _is_few(self, members: np.ndarray) -> bool:
-        return bool(members.any()) and not self._is_large(members)
+        return bool(members.any()) and not self._is_large(members, self.now.smallest)
 
-    def _is_large(self, members: np.ndarray) -> bool:
+    def _is_large(self, members: np.ndarray, least: int) -> bool:
         own = self.now.weights[members]
-        return len(own.nonzero()[0]) >= SMALLEST_CELL and differences.has_weight_for_ten(own)
+        return len(own.nonzero()[0]) >= least and differences.has_weight_for_ten(own)
 
     def _repeatable(self, key: Key) -> list[_Known]:
         return [

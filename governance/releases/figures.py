@@ -23,6 +23,7 @@ from governance.releases.disclosure import (
     disclose,
 )
 from governance.releases.modelled.figures import Modelled
+from tabular.smallest_cell import SMALLEST_CELL
 from weighting.dataset import DatasetItem
 from weighting.estimation.subgroups import Grouping
 from weighting.runs.membership import Membership
@@ -106,11 +107,15 @@ class Past:
 
 @dataclass(frozen=True)
 class Comparison:
-    """Compare a run with the earlier releases. `imported` marks its people who came in a file."""
+    """Compare a run with the earlier releases. `imported` marks its people who came in a file.
+
+    `smallest` is the fewest answers in a subgroup's cell of an item.
+    """
 
     basis: Basis
     imported: np.ndarray
     history: Sequence[Past]
+    smallest: int = SMALLEST_CELL
 
     def of_item(self, item: DatasetItem, place: int, version: int) -> Shown:
         """Choose the cells to show of the item at `place` in the run."""
@@ -121,7 +126,9 @@ class Comparison:
     ) -> Shown:
         """Choose the cells to show. Without a `place`, the figures are of the whole sample."""
         rows, weights = self.basis.behind(place)
-        now = Present(weights, self.basis.members(place, rows), figures, crc32(item_id.encode()))
+        members, turn = self.basis.members(place, rows), crc32(item_id.encode())
+        smallest = SMALLEST_CELL if place is None else self.smallest
+        now = Present(weights, members, figures, turn, smallest)
         return Shown(item_id, place, disclose(now, self.earlier(key, place, item_id)))
 
     def weights_of(self, shown: Shown) -> np.ndarray:

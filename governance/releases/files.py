@@ -34,7 +34,7 @@ from governance.releases.proposals import STALE, Proposal, has_model, import_sta
 from governance.releases.public_sample import draw, may_be_public
 from governance.releases.records import Record
 from studies.errors import Refused
-from tabular.smallest_cell import SMALLEST_CELL
+from tabular.smallest_cell import SMALLEST_BESIDE_MODELLED, SMALLEST_CELL
 from weighting.dataset import MEASURED, MODELLED, DatasetItem, stream_dataset
 
 
@@ -51,7 +51,9 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
         raise Refused("No item of this run is still approved as it was weighed. Weigh again.")
     items = selection.with_translations(study, list(placed.values()))
     sources, imported = data_card.sources_of(run, basis.people)
-    comparison = Comparison(basis, imported, list(map(history.read, issued)))
+    is_strict = has_model(run) and not proposal.small_measured_cells
+    smallest = SMALLEST_BESIDE_MODELLED if is_strict else SMALLEST_CELL
+    comparison = Comparison(basis, imported, list(map(history.read, issued)), smallest)
     of_items = [comparison.of_item(item, place, version) for place, item in placed.items()]
     of_card = {
         name: comparison.of(name, figures)
@@ -95,6 +97,8 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
         "contents": data_card.contents(everything, len(sample)),
         "provenance": data_card.provenance(study, everything),
         "dif_audit": data_card.dif_audit(everything),
+        "smallest_measured_cell": smallest,
+        "small_measured_cells": has_model(run) and proposal.small_measured_cells,
         "ground_truth": ground_truth,
         "modelled": modelled_card.described(study, modelled) if modelled else None,
         "named_groups": [[group.name, group.in_words] for group in named],

@@ -8,6 +8,7 @@ from governance.releases import visibility
 from governance.releases.proposals import USUAL_PERCENT, Proposal
 from studies.forms import LinesField
 from studies.models import Study
+from tabular.smallest_cell import SMALLEST_BESIDE_MODELLED, SMALLEST_CELL
 
 
 class ProposalForm(forms.Form):
@@ -30,6 +31,12 @@ class ProposalForm(forms.Form):
         help_text="Models are then scored against it, and no longer against the measured shares. "
         "It is usually closer to the population, but rests on the model’s assumptions. The data "
         "card says which you chose, and older versions of civiq cannot read such a dataset.",
+    )
+    small_measured_cells = forms.BooleanField(
+        required=False,
+        label=f"Release measured subgroups from {SMALLEST_CELL} answers",
+        help_text=f"Beside modelled figures, they usually need {SMALLEST_BESIDE_MODELLED}. Smaller "
+        "ones make it easier to guess how a known person answered, and governance staff are told.",
     )
     authors = forms.CharField(max_length=300, help_text="As the citation should name them.")
     limits = LinesField(

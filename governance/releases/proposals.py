@@ -21,7 +21,8 @@ class Proposal:
     """Hold what a researcher asks to release.
 
     With a `sample_percent` of 0, the public sample stays as it is. With `modelled_truth`, each
-    item's `shares` are the modelled figure for everyone.
+    item's `shares` are the modelled figure for everyone. With `small_measured_cells`, measured
+    subgroups need only 30 answers even where there are modelled figures.
     """
 
     run_id: int
@@ -31,6 +32,7 @@ class Proposal:
     notes: str = ""
     sample_percent: int = 0
     modelled_truth: bool = False
+    small_measured_cells: bool = False
     site: str = ""
 
 

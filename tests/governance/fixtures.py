@@ -33,6 +33,8 @@ def propose_last_run(study, staff, **more):
         "limits": "Few people out at sea took part.",
         "constraints": "Do not use this to set quotas.",
         "sample_percent": 0 if study.releases.filter(status="published").exists() else 25,
+        # These studies are too small to have any measured subgroup otherwise.
+        "small_measured_cells": True,
         "site": "http://testserver",
     }
     finish(propose(study=study, proposal=Proposal(**fields | more), by=staff.researcher))

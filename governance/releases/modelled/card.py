@@ -29,8 +29,8 @@ def described(study: Study, selection: Selection) -> dict[str, Any] | None:
     checks = {(variable, level): said for fit in fits for variable, level, said in fit["checks"]}
     widths: dict[Key, list[int]] = {}
     for each in selection.items.values():
-        widest = (each.percents[:, 2] - each.percents[:, 1]).max(axis=1).tolist()
-        for group, width in zip(each.groups, widest, strict=True):
+        _, low, high = each.percents[:, :, each.percents[0, 0].argmax()].T
+        for group, width in zip(each.groups, (high - low).tolist(), strict=True):
             widths.setdefault(group, []).append(width)
     offered = common_variables(fits[-1], variables)
     inseparable = [

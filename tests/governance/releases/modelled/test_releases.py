@@ -9,6 +9,7 @@ import pytest
 from governance.releases import decisions
 from governance.releases.modelled import fit
 from governance.releases.modelled.totals import Totals
+from governance.releases.proposals import Proposal
 from studies import closing
 from studies.errors import Refused
 from studies.models import Study
@@ -19,6 +20,7 @@ from surveys.models import Answer
 from surveys.respondent.withdrawal import withdraw
 from tests.governance.fixtures import (
     add_people,
+    finish,
     lines,
     propose_last_run,
     propose_release,
@@ -27,6 +29,7 @@ from tests.governance.fixtures import (
 from weighting.dataset import read_dataset
 from weighting.runs import storage
 from weighting.runs.choices import Choices
+from weighting.runs.tasks import weigh_study
 
 EVERYONE, OLDER, FISHING = ("all", "all"), ("age", "40 or over"), ("trade", "Fishing")
 CREWS = Definition("Older crews", {"age": ["40 or over"], "trade": ["Fishing"]}, "all")
@@ -207,3 +210,24 @@ def test_a_run_that_is_weighted_to_an_unapproved_group_is_refused(study, staff, 
     add_group(study=study, plan=Plan(replace(CREWS, target=0.4), "A census."), by=None)
     with pytest.raises(Refused, match=r"weighted to the group .Older crews."):
         propose_release(study, staff)
+
+
+def test_measured_subgroups_and_their_rests_need_150_answers_beside_a_model(
+    study, staff, link, crews, client
+):
+    def cells(**chosen):
+        release = propose_last_run(study, staff, **chosen)
+        found = {cell["level"] for record in lines(release) for cell in record["subgroups"]}
+        client.force_login(staff.governance)
+        is_flagged = "subgroups from 30 answers" in client.get(release.get_absolute_url()).text
+        decisions.decline(release=release, reason="A trial.", by=staff.governance)
+        return found, is_flagged
+
+    # 230 are under 40 and 140 are older. 160 are in other trades, and 210 are not.
+    add_people(link, 160, seed=4, age="Under 40", trade="Other")
+    finish(weigh_study.start(study=study, by=staff.researcher))
+    assert cells(small_measured_cells=Proposal.small_measured_cells) == ({"Other"}, False)
+    assert cells(small_measured_cells=True) == (
+        {"Under 40", "40 or over", "Fishing", "Other"},
+        True,
+    )
