@@ -99,7 +99,7 @@ def modelled(run: Weighing) -> pd.DataFrame | None:
         return None
     options, parts = _options(run.responses)[["item_id", "option"]], {}
     for group in run.modelled:
-        frame = options.assign(**vars(group.figures), modelled=True)
+        frame = options.assign(**vars(group.figures), modelled=True, people=group.people)
         parts[group.variable, group.level] = frame[~np.isnan(group.figures.share)]
     return _by_group(run, parts)
 

@@ -28,7 +28,9 @@ HOW_TO_READ = (
 )
 ON_MODELLED = (
     "Modelled figures are estimated from what a group’s people answered on all items, and were not "
-    "counted on each. They tend to understate a gap, which the intervals allow for."
+    "counted on each. They tend to understate a gap, which the intervals allow for. "
+    "A modelled gap is taken from the score on everyone’s modelled shares, which can differ "
+    "a little from the main score."
 )
 # How far the chart may reach to each side of zero.
 REACHES = (0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 1)

@@ -37,10 +37,10 @@ function drawModelled(details, item, chosen) {
   const places = placesOf(chosen);
   const key = "Hatched bars are modelled, not measured. The line is the interval, and the tick is everyone’s share.";
   const note = places.some((group) => groups[group].isAlike) ? " † No evidence was found that this group differs." : "";
-  add(details, "p", { className: "muted small", textContent: key + note });
   // One scale for all of the item's bars, which ends with its highest interval.
   const highs = places.flatMap((group) => Array.from({ length: options }, (_, option) => figure(group, option, 2)));
   const full = Math.max(...highs);
+  add(details, "p", { className: "muted small", textContent: `${key} A full bar is ${full}%.${note}` });
   const width = (percent) => `${(100 * percent) / full}%`;
   const table = add(add(details, "div", { className: "scroll", tabIndex: 0 }), "table");
   table.style.setProperty("--options", options);

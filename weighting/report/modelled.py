@@ -8,6 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from tabular.plurals import counted
+from tabular.smallest_cell import SMALLEST_CELL
 from weighting.result import Weighing
 
 
@@ -35,8 +37,14 @@ def group_labels(run: Weighing) -> list[dict[str, Any]]:
         if verdict.is_everyone
         else {
             "heading": "Named groups" if group.variable in named else group.variable,
-            "name": group.level,
-            "isAlike": not verdict.differs,
+            "name": _name(group.level, group.people),
+            "isAlike": verdict.is_checked and not verdict.differs,
         }
         for group, verdict in zip(run.modelled, run.verdicts, strict=True)
     ]
+
+
+def _name(level: str, people: int) -> str:
+    if people >= SMALLEST_CELL:
+        return level
+    return f"{level} (only {counted(people, 'person', 'people')}: too few to quote)"
