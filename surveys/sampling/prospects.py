@@ -11,7 +11,7 @@ from surveys.sampling.forecast import Forecast
 from surveys.sampling.plans import Part, Plan
 from surveys.sampling.precision import chance_of
 from surveys.sampling.sample_size import round_up
-from tabular.smallest_cell import SMALLEST_CELL, SMALLEST_MODELLED_GROUP
+from tabular.smallest_cell import SMALLEST_BESIDE_MODELLED, SMALLEST_CELL, SMALLEST_MODELLED_GROUP
 
 # From this chance on, a figure is counted on. Under one less this, it is not expected.
 LIKELY = 0.9
@@ -52,7 +52,10 @@ class Outlook:
     def of(cls, found: Forecast, share: float = 1, within: Sequence[str] = ()) -> "Outlook":
         own = found.precision(share, within)
         modelled = chance_of(SMALLEST_MODELLED_GROUP, own.people, share)
-        direct = chance_of(SMALLEST_CELL, own.answers, share)
+        # What the group leaves of the item's answers must be as large as the group's own.
+        fewer = min(share, 1 - share) if share < 1 else 1
+        least = SMALLEST_BESIDE_MODELLED if share < 1 else SMALLEST_CELL
+        direct = chance_of(least, own.answers * fewer / share, fewer)
         return cls(
             round_up(own.people),
             100 * share,

@@ -21,12 +21,13 @@ from surveys.sampling import forecast, plan_forms, plans
 from surveys.sampling.costs import costs_of
 from surveys.sampling.models import AdoptedPlan, PilotReading
 from surveys.sampling.prospects import Outlook, guess_key, prospects
-from tabular.smallest_cell import SMALLEST_CELL, SMALLEST_MODELLED_GROUP
+from tabular.smallest_cell import SMALLEST_BESIDE_MODELLED, SMALLEST_CELL, SMALLEST_MODELLED_GROUP
 
 LIMITS = {
     "minutes": forecast.MOST_MINUTES,
     "people": forecast.MOST_RESPONDENTS,
     "cell": SMALLEST_CELL,
+    "direct": SMALLEST_BESIDE_MODELLED,
     "group": SMALLEST_MODELLED_GROUP,
 }
 
@@ -104,7 +105,6 @@ def _results(
         "has_too_many_long": long * study.survey.block_size > found.answers,
         "least_percents": {
             "modelled": 100 * SMALLEST_MODELLED_GROUP / found.people,
-            "direct": 100 * SMALLEST_CELL / found.value.usable,
         },
         "alternatives": [
             {

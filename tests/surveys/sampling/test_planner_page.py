@@ -84,8 +84,8 @@ def test_every_level_and_named_group_has_a_prospect(client, study):
         definition = Definition(name, {"age": ["Under 40"], "trade": ["Fishing"]}, match)
         add_group(study=study, plan=Plan(definition, ""), by=None)
 
-    def outlooks(**guesses):
-        page = client.get(address(people=1000, minutes=3, bound="", items=100, **guesses))
+    def outlooks(items=100, **guesses):
+        page = client.get(address(people=1000, minutes=3, bound="", items=items, **guesses))
         return {str(row.group): row.outlook for row, _ in page.context["prospects"]}
 
     unknown = [name for name, outlook in outlooks().items() if outlook is None]
@@ -95,7 +95,10 @@ def test_every_level_and_named_group_has_a_prospect(client, study):
     assert list(people.values()) == [20, 310, 250, 750, 80]
     modelled = [name for name in people if found[name].modelled.is_likely]
     assert modelled == ["Young or fishing", "Under 40", "40 or over", "Fishing"]
-    assert [name for name in people if found[name].direct.is_likely] == ["40 or over"]
+    assert not any(found[name].direct.is_likely for name in people)
+    found = outlooks(items=10)
+    assert found["Under 40"].direct.is_likely
+    assert found["40 or over"].direct.is_likely
 
 
 def test_adopting_sets_quotas_and_the_wanted_size_once(client, study):

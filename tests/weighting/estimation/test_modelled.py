@@ -119,6 +119,14 @@ def test_a_knowledge_item_gives_an_able_group_more_right_answers_wherever_its_ke
     assert np.mean((low < 0.85) & (high > 0.85)) > 0.9
 
 
+def test_an_option_that_nobody_chose_has_a_narrow_interval():
+    rng, people = np.random.default_rng(5), 400
+    item, who = np.nonzero(rng.random((20, people)) < 0.5)
+    answers = Answers(who, 5 * item + rng.integers(3, size=len(who)), np.full(20, 5))
+    model = fit_model(answers, no_keys(answers), Design(np.ones(people), np.ones(people), None), [])
+    assert model.figures(np.ones(people, bool)).high[4::5].max() < 0.04
+
+
 def test_the_pull_lowers_the_error_of_like_items_and_leaves_few_items_alone():
     rng, none = np.random.default_rng(4), np.zeros(0, int)
     truth = rng.dirichlet([40, 60, 30], 200)

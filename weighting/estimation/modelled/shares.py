@@ -87,7 +87,8 @@ class Estimator:
         share /= np.where(self.n[item] > 0, answers.by_item(share), np.nan)
         # The part of an option's variance that each contrast carries. The rest gets the largest.
         parts = plain * codes**2 / np.maximum(1 - plain, 1e-12)
-        rest = np.maximum(1 - parts.sum(axis=0), 0) * variances.max(axis=0)[item]
+        in_use = np.where(answers.per_item(codes**2) > 0, variances, variances[0])
+        rest = np.maximum(1 - parts.sum(axis=0), 0) * in_use.max(axis=0)[item]
         bounds = wilson(share, 1 / ((parts * variances[:, item]).sum(axis=0) + rest))
         return Figures(*(values.round(DECIMALS) for values in (share, *bounds)))
 
