@@ -77,6 +77,6 @@ def test_an_item_goes_from_import_to_a_scored_dataset(civiq, serve, new_page, tm
 
     civiq("export", "--study", "harbour", "--out", "tables")
     tables = [f"--{name}=tables/{name}.csv" for name in ("targets", "responses", "items")]
-    civiq("weigh", "tables/respondents.csv", *tables, "--by", "age", "--out", "out")
+    civiq("weigh", "tables/respondents.csv", *tables, "--by", "age", "--modelled", "--out", "out")
     by_command = (tmp_path / "out" / "dataset.jsonl").read_text()
     assert by_command == (tmp_path / "dataset.jsonl").read_text()
