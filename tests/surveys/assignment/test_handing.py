@@ -111,7 +111,8 @@ def test_another_language_gets_approved_translations_only(study, staff, link):
         )
     Approval.objects.create(translation=translation, editor=staff.editor)
     phone = Phone()
-    assert "Condiciones." in phone.get(f"{JOIN}?language=es").text
+    phone.get(f"{JOIN}?language=es")
+    assert "Condiciones." in phone.get(f"{JOIN}consent/2/").text
     phone.post(f"{JOIN}consent/2/", {"s1": "yes"})
     phone.describe()
     assert "Frase V2." in phone.get(JOIN).text
