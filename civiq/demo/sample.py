@@ -57,7 +57,8 @@ SET_APART = {"sexual_orientation": 1.4, "carceral_history": 1.0, "disability": 0
 OUTLOOKS = 3
 UNFAIR_RATE = 0.15
 EASE = {"easy": 1.6, "medium": 0.4, "hard": -0.7}
-LONG_PACE = 12
+# The share who accept an essay or a story after their last block, and the seconds that it takes.
+ACCEPT_OFFER, LONG_SECONDS = 0.8, (200, 480)
 
 _ANSWER = """
 INSERT INTO surveys_answer (id, respondent_id, block_id, position, item_id, revision_id, language,
@@ -109,7 +110,8 @@ def simulate(*, link: Link, people: int = PEOPLE) -> None:
         for person, through in enumerate(_links(link, people, rng))
     )
     recount.recount_places(study)
-    _store(link, respondents, items, answers, levels["age"] / levels["age"].max() - 0.5)
+    _store(link, respondents, items, answers)
+    _accept_offers(link, respondents, items, levels["age"] / levels["age"].max() - 0.5)
     recount.recount_tallies(study)
 
 
@@ -194,8 +196,6 @@ def _answers(
         simulation.answer(rows, cards, leanings, manners[manner], rng)
         for manner, rows in asked.groupby(drawn[asked["respondent"]])
     )
-    is_long = np.array([card.kind in LONG for card in cards])[answers["revision"]]
-    answers.loc[is_long, "milliseconds"] *= LONG_PACE
     person, count = answers["respondent"].to_numpy(), len(answers)
     last_saved = np.where(rng.random(people) < LEAVE_MIDWAY, rng.geometric(0.3, people) - 1, np.inf)
     is_left = (answers["block"] == blocks[person]) & (answers["position"] > last_saved[person])
@@ -217,10 +217,7 @@ def _answers(
     )
 
 
-def _store(
-    link: Link, people: list[Respondent], items: list[Item], answers: pd.DataFrame, ages: np.ndarray
-) -> None:
-    rng = random.Random(SEED)
+def _store(link: Link, people: list[Respondent], items: list[Item], answers: pd.DataFrame) -> None:
     sample, language = Sample.of(link.study.pk), link.study.language
     weights = [float(f"{sample.weight(person.demographics or {}):.2g}") for person in people]
     blocks: dict[tuple[int, int], Block] = {}
@@ -240,10 +237,8 @@ def _store(
             block.is_finished, block.seconds = False, None
         where = (person.pk, block.pk, row.position, item.pk, item.current_revision_id, language)
         repeat = row.block if item.kind == "attention" else 0
-        part, order, value = 1, row.order, str(row.option)
-        if item.kind in LONG:
-            part, order, value = _long_answer(item, ages[row.respondent], rng)
-        said = (part, order, value if row.option else None, row.status, row.comprehension)
+        value = str(row.option) if row.option else None
+        said = (1, row.order, value, row.status, row.comprehension)
         rows.append(
             (
                 keys.random_key(),
@@ -255,6 +250,37 @@ def _store(
             )
         )
     Block.objects.bulk_create(blocks.values())
+    sql.run_each(_ANSWER, rows)
+
+
+def _accept_offers(
+    link: Link, people: list[Respondent], items: list[Item], ages: np.ndarray
+) -> None:
+    """Give most of those who finished their last block one more, of an essay or a story."""
+    rng, language = random.Random(SEED), link.study.language
+    offered = [item for item in items if item.kind in LONG]
+    shares = [ASKING[item.kind].parts for item in offered]
+    in_order = Block.objects.filter(wave=link.wave).order_by("number")
+    latest = {block.respondent_id: block for block in in_order}
+    blocks, rows = [], []
+    for person, age in zip(people, ages, strict=True):
+        last = latest.get(person.pk)
+        if not (offered and last and last.is_finished and rng.random() < ACCEPT_OFFER):
+            continue
+        (item,), seconds = rng.choices(offered, shares), rng.randint(*LONG_SECONDS)
+        block = Block(
+            respondent=person,
+            wave=link.wave,
+            number=last.number + 1,
+            weight=last.weight,
+            is_finished=True,
+            seconds=seconds,
+        )
+        blocks.append(block)
+        where = (person.pk, block.pk, 1, item.pk, item.current_revision_id, language, 0)
+        said = (*_long_answer(item, age, rng), Answer.Status.ANSWERED.value, "", False)
+        rows.append((keys.random_key(), *where, *said, seconds * 1000))
+    Block.objects.bulk_create(blocks)
     sql.run_each(_ANSWER, rows)
 
 

@@ -54,6 +54,8 @@ def test_weighting_visibly_matters_and_all_output_is_marked(in_demo, tmp_path):
     assert kinds["value"] >= 60
     assert kinds["knowledge"] >= 40
     assert [kinds[name] for name in ("dilemma", "prompt", "story")] == [16, 4, 3]
+    answered = Counter(row["item_id"][0] for row in read_rows(tmp_path / "tables/responses.csv"))
+    assert answered["S"] > 1000, "simulated people accept the stories on offer"
     assert all(item["simulated"] and "Model-written" in item["provenance"] for item in dataset)
     answers = [row for row in read_rows(tmp_path / "tables/responses.csv") if not row["excluded"]]
     assert {row["simulated"] for row in answers} == {"true"}
