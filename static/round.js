@@ -176,6 +176,7 @@ function stepThrough() {
       trouble.hidden = back.hidden = next.dataset.refused = true;
       state.textContent = "";
       scrollTo(0, 0);
+      form.classList.remove("tapping");
       Object.assign(next, { textContent: next.dataset.leave, disabled: false });
     },
   };

@@ -26,6 +26,9 @@ function stepper(form, { first = 0, isComplete = () => true, mayLeave = () => tr
   const finishWords = next.textContent;
   let [at, isByHand, timer, settling] = [first, false, 0, 0];
   const halt = () => clearTimeout(timer);
+  // Someone who taps an answer and then Next would pass the following question unread. So after a
+  // tap has moved them on, Next stays away until they need it.
+  const offerNext = (isOffered = true) => form.classList.toggle("tapping", !isOffered);
 
   function show(place, isByTap = false) {
     halt();
@@ -33,6 +36,7 @@ function stepper(form, { first = 0, isComplete = () => true, mayLeave = () => tr
     steps.forEach((step, each) => (step.hidden = each !== at));
     for (const back of backs) back.hidden = at === 0;
     next.textContent = at === steps.length - 1 ? finishWords : next.dataset.next;
+    offerNext(!isByTap || !steps[at].querySelector("[type=radio]") || !!steps[at].querySelector(":checked"));
     if (progress) Object.assign(progress, { value: at + 1, max: steps.length, hidden: false });
     onShow?.(at, isByTap);
   }
@@ -67,14 +71,16 @@ function stepper(form, { first = 0, isComplete = () => true, mayLeave = () => tr
   addEventListener("keydown", () => {
     isByHand = false;
     halt();
+    offerNext();
   });
   form.addEventListener("click", ({ target }) => {
     if (target.type !== "radio") return;
     halt();
     if (isComplete(steps[at], target) && isByHand && byTap?.checked !== false) advance();
+    else offerNext();
     isByHand = false;
   });
-  byTap?.addEventListener("change", halt);
+  byTap?.addEventListener("change", () => (halt(), offerNext()));
   for (const back of backs) back.addEventListener("click", () => go(Math.max(at - 1, 0)));
   form.addEventListener("submit", (event) => {
     if (event.submitter && event.submitter !== next) return;

@@ -98,6 +98,8 @@ def choose(
     by_kind[USUAL] += checks
     for choices in by_kind.values():
         rng.shuffle(choices)
+    if checks and by_kind[USUAL][0] in checks:  # It would make a cold start to a survey.
+        by_kind[USUAL].reverse()
     # A twin comes first and its rewording last, as far apart as one block allows.
     by_kind[USUAL][:0] = pair[:-1]
     return [*_interleave(by_kind.values()), *pair[-1:]]

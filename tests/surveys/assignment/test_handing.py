@@ -99,6 +99,10 @@ def test_a_block_holds_its_checks_and_a_rewording_comes_with_its_twin(
     phone.finish()
     phone.another_block()
     assert [code[0] for code in handed()].count("A") == 2
+    study.tallies.filter(kind="consistency").update(is_live=False)
+    for _ in range(25):
+        new_phone()
+    assert not Answer.objects.filter(position=1, item__kind="attention").exists()
 
 
 def test_another_language_gets_approved_translations_only(study, staff, link):

@@ -111,6 +111,16 @@ def test_a_second_tap_never_answers_the_next_question(plain):
         expect(step(page).locator(":checked")).to_have_count(0)
 
 
+def test_tapping_next_out_of_habit_passes_no_question(plain):
+    page = plain()
+    onward = page.get_by_role("button", name="Next")
+    option(page, 1, 2).tap()
+    expect(step(page)).to_contain_text("2 of 4")
+    expect(onward).to_be_hidden()
+    page.keyboard.press("Tab")
+    expect(onward).to_be_visible()
+
+
 def test_keys_a_screen_readers_click_and_the_setting_move_nobody_on(plain):
     page = plain()
 
