@@ -13,6 +13,7 @@ from tests.surveys.respondent.phone_steps import (
     answer,
     finish,
     packed,
+    pass_steps,
     slots,
     stored_on,
     thanked,
@@ -36,8 +37,8 @@ def test_a_phone_keeps_no_sent_answer_no_demographics_and_its_secret_only_in_a_c
     finish(page, 2, 3, 4, 1)
     thanked(page)
     page.get_by_role("button", name="Next round").tap()
-    page.get_by_label("Fishing").dispatch_event("click")
-    page.get_by_role("button", name="Continue").press("Enter")
+    page.locator(".stepped").get_by_label("Fishing").wait_for()
+    pass_steps(page, "Fishing")
     page.get_by_role("heading", name="Round 2").wait_for()
     packed(page)
     stored, secret = stored_on(page), secret_on(page)

@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from tests.fixtures.site import PHONE
 from tests.fixtures.study import PRESET, value_row, write_rows
-from tests.surveys.respondent.phone_steps import join
+from tests.surveys.respondent.phone_steps import join, thanked
 
 PASSWORD = "a long harbour password"
 STATEMENT = "The <b>harbour</b> should open on Sundays."
@@ -34,8 +34,9 @@ def answer(phone, url, age, option):
     phone.goto(url)
     join(phone, age=age)
     phone.get_by_role("group", name=STATEMENT).get_by_label(option, exact=True).tap()
-    phone.get_by_role("button", name="Finish this round").tap()
-    expect(phone.get_by_text("Your answers are saved")).to_be_visible()
+    if (clearly := phone.locator("[name=c1][value=clearly]")).count():
+        clearly.tap()
+    thanked(phone)
 
 
 def test_an_item_goes_from_import_to_a_scored_dataset(civiq, serve, new_page, tmp_path):

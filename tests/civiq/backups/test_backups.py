@@ -164,7 +164,8 @@ def test_going_back_keeps_withdrawals_and_sets_the_present_aside(
 def test_a_damaged_or_newer_backup_is_refused(empty_database, tmp_path):
     (home := tmp_path / "home").mkdir()
     (home / "secret-key").write_text("key")
-    (torn := tmp_path / "torn").write_bytes(empty_database.read_bytes()[:-4096] + b"\xff" * 4096)
+    pages = empty_database.read_bytes()  # The second is the root of the first table.
+    (torn := tmp_path / "torn").write_bytes(pages[:4096] + b"\xff" * 4096 + pages[8192:])
     folders = (tmp_path / str(number) for number in count())
 
     def backup(database=empty_database, **said):
@@ -181,7 +182,7 @@ def test_a_damaged_or_newer_backup_is_refused(empty_database, tmp_path):
     assert verify(whole).made_at == "then"
     for content, message in [
         (whole[:-100], "is damaged, or is no backup"),
-        (whole[:2000] + bytes([whole[2000] ^ 1]) + whole[2001:], "is damaged, or is no backup"),
+        (whole[:2000] + bytes(64) + whole[2064:], "is damaged, or is no backup"),
         (b"respondent_id\n1\n", "is no backup"),
         (backup(torn), "The database in .* is damaged"),
         (backup(migrations=["surveys.9999_later"]), "from civiq 9, which is newer"),

@@ -10,6 +10,7 @@ from studies.errors import Refused
 from studies.jobs import worker
 from studies.models import Role
 from surveys.assignment.models import Tally
+from surveys.models import Survey
 from surveys.setup import waves
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import new_study
@@ -39,6 +40,7 @@ def test_the_button_says_when_nobody_has_answered(client, staff, link):
 
 
 def test_a_real_phones_answers_and_skips_are_counted(new_phone, analyse):
+    Survey.objects.update(comprehension_share=1)
     new_phone(age=YOUNG).finish(q1=4, c1="cannot", q2=1, q3=2, c3="roughly")
     findings = analyse().values()
     totals = [sum(getattr(f, name) for f in findings) for name in ("asked", "rated", "answers")]
