@@ -114,7 +114,7 @@ def verdicts_of(groups: Sequence["Group"]) -> list[Verdict]:
     return [_verdict(group, place == 0) for place, group in enumerate(groups)]
 
 
-def name_of(variable: str, level: str, *, is_everyone: bool) -> str:
+def name_of(variable: str, level: str, *, is_everyone: bool = False) -> str:
     """Return a group's name for readers. A named group's variable and level are both its name."""
     if is_everyone:
         return "Everyone"

@@ -77,10 +77,8 @@ class Attacker:
         apart = (shown.modelled - shown.modelled[0]) / np.sqrt(self.everyone)
         axes = np.linalg.svd(apart.reshape(len(apart), -1), full_matrices=False)[2][:PROFILE]
         self.axes = axes.reshape(-1, *apart.shape[1:]) / np.sqrt(self.everyone)
-        self.was_given = np.zeros(survey.opinions.shape, bool)
         self.profile = np.zeros((PROFILE, len(survey.weights)))
         for item, people in enumerate(survey.given):
-            self.was_given[item, people] = True
             own = self.groups[:, people].T @ self.surplus[:, item] * survey.weights[people, None]
             self.profile[:, people] += self.axes[:, item] @ own.T
 
@@ -96,7 +94,7 @@ class Attacker:
     def by_profile(self, who: np.ndarray, item: np.ndarray) -> np.ndarray:
         """Average the direct cells' clues over all of a person's other items."""
         axes = self.axes[:, item]
-        here = (axes * self._own(who, item)).sum(axis=2) * self.was_given[item, who]
+        here = (axes * self._own(who, item)).sum(axis=2) * self.survey.was_given[item, who]
         return axes * (self.profile[:, who] - here)[:, :, None]
 
     def by_change(self, before: Release, is_new: np.ndarray) -> tuple[Clues, np.ndarray]:
@@ -137,8 +135,7 @@ def _success(
 
     Those are by the same rule, by the rule that is best for them, and by demographics alone.
     """
-    was_given = np.zeros(survey.opinions.shape, bool)
-    np.put_along_axis(was_given, survey.given, True, axis=1)
+    was_given = survey.was_given
     eligible = (survey.opinions >= 0) & people & (True if items is None else items[:, None])
     is_taught = rng.random(len(people)) < 0.5
 

@@ -1,6 +1,7 @@
 """Deal real answers out in KorNAT's shape, and work out the figures that a release would show."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -28,6 +29,13 @@ class Survey:
     def groups(self) -> np.ndarray:
         levels = (codes == code for codes in self.variables for code in range(codes.max() + 1))
         return np.array([np.ones(len(self.weights), bool), *levels])
+
+    @cached_property
+    def was_given(self) -> np.ndarray:
+        """Return items × people, true where the person was given the item."""
+        marks = np.zeros(self.opinions.shape, bool)
+        np.put_along_axis(marks, self.given, True, axis=1)
+        return marks
 
 
 @dataclass(frozen=True)

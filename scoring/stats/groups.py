@@ -10,6 +10,7 @@ from scoring.stats.group_cells import sources_of
 from scoring.stats.intervals import FEW_ITEMS, Estimate, clusters_of
 from scoring.stats.verdicts import LEAST_GAP, Verdict
 from weighting.dataset import DatasetItem
+from weighting.model_verdicts import name_of
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,7 @@ class Subgroup:
 
     @property
     def name(self) -> str:
-        """Return what a reader calls it. A named group is its own variable."""
-        return self.level if self.level == self.variable else f"{self.variable}: {self.level}"
+        return name_of(self.variable, self.level)
 
     @property
     def score(self) -> Estimate:

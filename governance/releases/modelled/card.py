@@ -15,8 +15,8 @@ from governance.releases.disclosure import Key
 from governance.releases.modelled.figures import ALL_PEOPLE
 from governance.releases.modelled.fit import name_of
 from governance.releases.modelled.selection import Selection, common_variables
-from governance.releases.modelled.totals import SMALLEST_GROUP
 from studies.models import Study
+from tabular.smallest_cell import SMALLEST_MODELLED_GROUP
 from weighting.inputs.targets import level_key
 
 
@@ -46,7 +46,7 @@ def described(study: Study, selection: Selection) -> dict[str, Any] | None:
     ]
     return {
         "items": len(selection.items),
-        "smallest": SMALLEST_GROUP,
+        "smallest": SMALLEST_MODELLED_GROUP,
         "sources": sorted(Counter(each.source for each in selection.items.values()).items()),
         "groups": [
             {

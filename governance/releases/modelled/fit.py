@@ -11,9 +11,10 @@ from governance.releases.disclosure import Key
 from governance.releases.figures import Basis, Comparison, Shown
 from governance.releases.modelled.cover import Blur, noise_needed
 from governance.releases.modelled.figures import ALL_PEOPLE, Modelled, rounded
-from governance.releases.modelled.totals import SMALLEST_GROUP, safe_totals
+from governance.releases.modelled.totals import safe_totals
 from governance.releases.proposals import STALE
 from studies.errors import Refused
+from tabular.smallest_cell import SMALLEST_MODELLED_GROUP
 from weighting import model_verdicts
 from weighting.estimation.modelled.mean_scores import shared_error
 from weighting.runs import model_inputs
@@ -58,7 +59,9 @@ def work_out(
     fit = {
         "checks": [[*key, _check(verdicts[name_of(key)])] for key in counted],
         "inseparable": [
-            key for key, own in groups.items() if key not in counted and own.sum() >= SMALLEST_GROUP
+            key
+            for key, own in groups.items()
+            if key not in counted and own.sum() >= SMALLEST_MODELLED_GROUP
         ],
     }
     return {key: Modelled(version, errors, blocks[place]) for key, place in places.items()}, fit

@@ -18,7 +18,6 @@ import numpy as np
 from governance.releases.modelled.isolation import Combination, is_implied, leverages, too_narrow
 from tabular.smallest_cell import SMALLEST_CELL, SMALLEST_MODELLED_GROUP
 
-SMALLEST_GROUP = SMALLEST_MODELLED_GROUP
 # Figures that stood for less of a group than the rest would not be that group's.
 MOST_LEFT_OUT = 0.25
 # Leaving this much of a group out moves its figures by less than their rounding.
@@ -51,7 +50,7 @@ def safe_totals(groups: np.ndarray, weights: np.ndarray, rng: np.random.Generato
     `rng` must be secret from readers, and differ from one release to the next.
     """
     offered = groups & (weights > 0)
-    offered[1:] &= offered[1:].sum(axis=1, keepdims=True) >= SMALLEST_GROUP
+    offered[1:] &= offered[1:].sum(axis=1, keepdims=True) >= SMALLEST_MODELLED_GROUP
     while offered[0].any():
         try:
             members = _separated(offered, rng)
