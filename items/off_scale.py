@@ -1,0 +1,60 @@
+"""Recognise the labels of answers that have no place on a scale, such as Refused or Don't know."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import lru_cache
+
+from tabular.label_match import fold
+
+# The phrases are in lower case, without accents and without apostrophes.
+_UNSURE = (
+    r"(i )?(dont|do not) know( enough( to say)?)?|dk|(im |i am )?(not sure|unsure)|no opinion"
+    r"|(cant|cannot|can not) (choose|say|tell|remember)|(dont|do not) (remember|recall)"
+    r"|no (lo )?(se|sabe|recuerda|recuerdo)|ns|no (estoy|esta) segur[oa]|sin opinion|no opina"
+    r"|(je )?ne sai[st] pas|nsp|sans opinion|nao (sei|sabe)|weiss (ich )?nicht"
+)
+_NO_ANSWER = (
+    r"refused?( to answer)?|refusal|ref|rf|declined?( to (answer|say|state))?"
+    r"|(i |id |i would |would )?(prefer|rather|choose) not( to)? (say|answer|respond|disclose)"
+    r"|no (answer|response|reply)|not (answered|asked|ascertained|stated)|unanswered|na|n a"
+    r"|not applicable|(does not|doesnt) apply( to me)?|inapplicable|inap|iap|nap"
+    r"|(legitimate |valid )?skip(ped)?( on web)?|web blank|(system )?missing( data| value)?"
+    r"|(interview )?break ?off|not available in this (year|release)"
+    r"|no (contesta|contesto|responde|respondio|aplica|aplicable|procede|corresponde)|nc|nr"
+    r"|prefier[oe] no (decir(lo)?|responder|contestar)|sin respuesta|se (niega|nego) a responder"
+    r"|refus|sans reponse|non concerne|nao (respondeu|se aplica)|keine angabe"
+)
+_PHRASE = re.compile(f"{_UNSURE}|{_NO_ANSWER}")
+# Codebooks put a code before a label and a remark after it: "-9. Refused", "Don't know (VOL.)".
+_CODE_OR_REMARK = re.compile(r"^[-+]?\d+(?!\w)|^\.[a-z]\b|\(.*?\)|\[.*?\]")
+_BETWEEN_PHRASES = re.compile(r"[/,;]| - | or | o ")
+
+
+@lru_cache(maxsize=1024)
+def is_off_scale(label: str) -> bool:
+    """Say whether a label means that the person gave no answer on the scale.
+
+    The whole label must say so: "Don't know / Refused" does, and "Neutral / No opinion" does not.
+    """
+    letters = unicodedata.normalize("NFKD", fold(label).replace("´", "'"))
+    plain = "".join(c for c in letters if not unicodedata.combining(c) and c not in "'`")
+    plain = re.sub(r"\bn/a\b", "na", plain)
+    # Some codebooks put the whole label in brackets.
+    text = _CODE_OR_REMARK.sub(" ", plain).strip() or plain
+    phrases = [" ".join(re.findall(r"\w+", part)) for part in _BETWEEN_PHRASES.split(text)]
+    return any(phrases) and all(_PHRASE.fullmatch(phrase) for phrase in phrases if phrase)
+
+
+def off_scale(options: Sequence[str]) -> list[bool]:
+    """Say of each of a scale's options, in order, whether it is off the scale.
+
+    One in the very middle is the scale's midpoint, as in Agree, Not sure, Disagree.
+    """
+    is_off = list(map(is_off_scale, options))
+    on_scale = [place for place, off in enumerate(is_off) if not off]
+    if on_scale and len(on_scale) % 2 == 0:
+        before, after = on_scale[len(on_scale) // 2 - 1], on_scale[len(on_scale) // 2]
+        if after - before == 2:
+            is_off[before + 1] = False
+    return is_off
