@@ -115,7 +115,10 @@ def weigh(
     base_weight: str | None = None,
     method: str = "rake",
     bounds: tuple[float, float] | None = None,
+    trim: float | None = None,
     cluster: str | None = None,
+    strata: str | None = None,
+    wave: str | None = None,
     merge: Sequence[Sequence[Any]] = (),
     merge_under: int = 0,
     by: str | Sequence[str] = (),
@@ -151,8 +154,14 @@ def weigh(
             post-stratification on one margin, or "kornat" for KorNAT's adjustments.
         bounds: The least and the greatest factor on a base weight, such as (0.3, 3). "logit" needs
             them, and "rake" may have them.
+        trim: The greatest weight, as a multiple of the average, such as 5. The other weights are
+            calibrated again, so that the targets still hold. "kornat" has none.
         cluster: The column of `respondents` in which people who were reached together have the
             same value. Standard errors and intervals then allow for their likeness.
+        strata: The column of `respondents` that holds the strata within which the sample was
+            drawn. Clusters are nested in them.
+        wave: The column of `respondents` that holds each person's wave. Each wave is weighted to
+            the targets by itself, and each item's change between waves is estimated.
         merge: The levels to make one, each list led by its variable, such as
             `[["age", "65-74", "75+"]]`.
         merge_under: Each level with fewer people than this is merged with its neighbour in the
@@ -189,13 +198,17 @@ def weigh(
     Raises:
         InputError: The input is bad, or no weights meet the targets. The message says what to do.
     """
-    _check_types(base_weight, cluster, bounds, modelled, merge_under, replicates, seed)
+    columns = {"base_weight": base_weight, "cluster": cluster, "strata": strata, "wave": wave}
+    _check_types(columns, bounds, trim, modelled, merge_under, replicates, seed)
     options = Options(
         margins=_names(margins) or None,
         base_weight=base_weight,
         method=method,
         bounds=None if bounds is None else tuple(bounds),
+        trim=trim,
         cluster=cluster,
+        strata=strata,
+        wave=wave,
         merge=_mergers(merge),
         merge_under=merge_under,
         by=_names(by),
@@ -234,13 +247,17 @@ def _with_plain_texts(frame: pd.DataFrame | None) -> pd.DataFrame | None:
     return frame.astype(dict.fromkeys(frame.select_dtypes("category"), "str"))
 
 
-def _check_types(base_weight: Any, cluster: Any, bounds: Any, modelled: Any, *whole: Any) -> None:
+def _check_types(
+    columns: Mapping[str, Any], bounds: Any, trim: Any, modelled: Any, *whole: Any
+) -> None:
     """What the command's parser checks of its flags."""
-    for name, value in (("base_weight", base_weight), ("cluster", cluster)):
+    for name, value in columns.items():
         if not isinstance(value, str | None):
             raise InputError(f"{name} must be a column's name, not {type(value).__name__}.")
     if bounds is not None and not (np.ndim(bounds) == 1 and all(map(is_number, bounds))):
         raise InputError("bounds must be two numbers, such as (0.3, 3).")
+    if trim is not None and not is_number(trim):
+        raise InputError("trim must be one number, such as 5.")
     if not is_bool(modelled):
         raise InputError("modelled must be True or False. Name the groups to model with by.")
     if not all(map(is_integer, whole)):

@@ -133,7 +133,7 @@ def _not_items(run: Weighing, tables: Tables) -> set[str]:
         *tables.targets.column("variable"),
         *run.options.by,
         *(name for group in tables.groups for name in (group.name, *group.levels)),
-        run.options.cluster or "simulated",
+        *run.options.design_columns,
     ]
     parts = {part for name in names for part in name.split(":")}
     return {*parts, run.respondents.base_column or "base_weight", "simulated"}

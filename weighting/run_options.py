@@ -22,14 +22,18 @@ class Options:
 
     By default every variable in the targets is a margin, and `base_weight` is the base.
 
-    Each entry of `merge` is a variable followed by the levels that become one.
+    Each entry of `merge` is a variable followed by the levels that become one. `trim` is the
+    greatest weight, as a multiple of the average. `cluster`, `strata` and `wave` name columns.
     """
 
     margins: Sequence[str] | None = None
     base_weight: str | None = None
     method: str = "rake"
     bounds: Sequence[float] | None = None
+    trim: float | None = None
     cluster: str | None = None
+    strata: str | None = None
+    wave: str | None = None
     merge: Sequence[Sequence[str]] = ()
     merge_under: int = 0
     by: Sequence[str] = ()
@@ -41,6 +45,7 @@ class Options:
         if self.method not in METHODS:
             raise InputError(f"The method {quoted(self.method)} is none of {listed(METHODS)}.")
         self._check_bounds()
+        self._check_trim()
         for group in self.merge:
             if len(group) < 3:
                 raise InputError(
@@ -66,6 +71,23 @@ class Options:
             return METHODS[self.method]
         name = "Bounded raking" if self.method == "rake" else METHODS[self.method]
         return f"{name} ({self.bounds[0]:g} to {self.bounds[1]:g})"
+
+    @property
+    def design_columns(self) -> dict[str, str]:
+        """Return the columns that say how people were sampled, each with its use."""
+        uses = ((self.cluster, "cluster"), (self.strata, "stratum"), (self.wave, "wave"))
+        return {column: use for column, use in uses if column}
+
+    def _check_trim(self) -> None:
+        if self.trim is None:
+            return
+        if not 1 < self.trim < math.inf:
+            raise InputError(
+                f"Weights cannot be trimmed at {self.trim:g}: the cap is a multiple of the average "
+                "weight, so give a number over 1, such as 5."
+            )
+        if self.method == "kornat":
+            raise InputError("KorNAT’s weights differ from item to item, so they have no one cap.")
 
     def _check_bounds(self) -> None:
         if self.bounds is None:
