@@ -36,7 +36,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar=("L", "U"),
         help="limit the factor on each base weight, such as 0.3 3; logit needs them",
     )
+    add(
+        "--trim",
+        type=float,
+        metavar="CAP",
+        help="cap each weight at this many times the average, such as 5, and rake again",
+    )
     add("--cluster", metavar="COLUMN", help="people with the same value resemble each other")
+    add("--strata", metavar="COLUMN", help="the strata of the draw, in which clusters are nested")
+    add("--wave", metavar="COLUMN", help="weight each wave by itself, and estimate the changes")
     add(
         "--merge",
         nargs="+",
@@ -71,9 +79,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if not (inputs := weigh_inputs.inputs_of(args)):
-        return
     options = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
+    if not (inputs := weigh_inputs.inputs_of(args, options)):
+        return
     weighing = weigh_files(inputs, options)
     written = write_outputs(weighing, args.out)
     _print_summary(weighing.summary())

@@ -8,6 +8,7 @@ from tabular import limits
 from tabular.errors import InputError
 from weighting.inputs.layout import Layout, columns_from, names_from
 from weighting.inputs.preview import Preview
+from weighting.run_options import Options
 
 if TYPE_CHECKING:
     from weighting.inputs.files import Inputs
@@ -16,7 +17,12 @@ if TYPE_CHECKING:
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("respondents", type=Path, help="a table of respondent_id and one column per demographic")
-    add("--targets", type=Path, required=True, metavar="FILE", help="variable, level, target")
+    add(
+        "--targets",
+        type=Path,
+        metavar="FILE",
+        help="variable, level, target (default: none, and the base weights are used as they are)",
+    )
     add("--out", type=Path, metavar="DIR", help="the folder for the results")
     add("--items", type=Path, metavar="FILE", help="item_id, text, option_1 … option_k")
     add("--groups", type=Path, metavar="FILE", help="group, variable, level, match, target")
@@ -78,11 +84,11 @@ def layout_of(args: argparse.Namespace) -> Layout:
     return Layout(args.id, columns, args.missing, args.codes_are_options, args.header_rows)
 
 
-def inputs_of(args: argparse.Namespace) -> "Inputs | None":
+def inputs_of(args: argparse.Namespace, options: Options) -> "Inputs | None":
     """Return the files that the flags name, or None once a --preview has been shown."""
     from weighting.inputs.files import Inputs
 
-    uses = dict.fromkeys(args.by, "subgroup") | ({args.cluster: "cluster"} if args.cluster else {})
+    uses = dict.fromkeys(args.by, "subgroup") | options.design_columns
     inputs = Inputs(
         args.respondents,
         args.targets,
