@@ -41,6 +41,13 @@ class Respondent(models.Model):
         help_text="Their ticket’s key until their first block. Only their secret opens it.",
     )
     probability = models.FloatField(null=True, help_text="Of selection, if drawn from a frame.")
+    base_weight = models.FloatField(null=True, help_text="As in their file, if imported with one.")
+    design_stratum = models.PositiveIntegerField(
+        null=True, help_text="A number for their stratum, within their import."
+    )
+    design_cluster = models.PositiveIntegerField(
+        null=True, help_text="A number for their cluster, within their import."
+    )
     place = models.CharField(max_length=10, choices=Place, default=Place.NONE)
     simulated = models.BooleanField(default=False)
 
