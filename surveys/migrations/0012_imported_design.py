@@ -1,3 +1,5 @@
+"""Keep the base weight, stratum and cluster of people who are imported with them."""
+
 from django.db import migrations, models
 
 
