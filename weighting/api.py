@@ -117,6 +117,7 @@ def weigh(
     bounds: tuple[float, float] | None = None,
     trim: float | None = None,
     cluster: str | None = None,
+    by_event: bool = True,
     strata: str | None = None,
     wave: str | None = None,
     merge: Sequence[Sequence[Any]] = (),
@@ -158,6 +159,7 @@ def weigh(
             calibrated again, so that the targets still hold. "kornat" has none.
         cluster: The column of `respondents` in which people who were reached together have the
             same value. Standard errors and intervals then allow for their likeness.
+        by_event: Whether, with no `cluster`, a column `event` of `respondents` gives the clusters.
         strata: The column of `respondents` that holds the strata within which the sample was
             drawn. Clusters are nested in them.
         wave: The column of `respondents` that holds each person's wave. Each wave is weighted to
@@ -207,6 +209,7 @@ def weigh(
         bounds=None if bounds is None else tuple(bounds),
         trim=trim,
         cluster=cluster,
+        by_event=by_event,
         strata=strata,
         wave=wave,
         merge=_mergers(merge),

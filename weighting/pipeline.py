@@ -14,9 +14,10 @@ from weighting.dataset import ALL
 from weighting.estimation import sensitivity
 from weighting.estimation.answers import Answers
 from weighting.estimation.replicates import replicate
+from weighting.estimation.sampling_units import read_sampling_units
 from weighting.estimation.shares import estimate
 from weighting.estimation.subgroups import break_down, grouping_of
-from weighting.estimation.variance import Design, cluster_codes
+from weighting.estimation.variance import Design
 from weighting.inputs import named_groups
 from weighting.inputs.files import Inputs, Tables, read_inputs
 from weighting.inputs.respondents import Respondents, parse_respondents
@@ -48,10 +49,10 @@ def weigh_tables(tables: Tables, options: Options) -> Weighing:
     of_groups, unmet = named_groups.targets_of(people.table, tables.groups, targets, options.method)
     targets += of_groups
     fitted = fit(people, targets, options)
-    clusters, few = cluster_codes(people.table, options.cluster) if options.cluster else (None, [])
+    units = read_sampling_units(people.table, options)
     indicators = None if options.method == "kornat" else indicators_of(fitted.margins)
-    design = Design(fitted.weights, people.base, indicators, clusters)
-    warnings = [*tables.notes, *doubts, *dropped, *unmet, *fitted.notes, *few]
+    design = Design(fitted.weights, people.base, indicators, units.clusters, units.strata)
+    warnings = [*tables.notes, *doubts, *dropped, *unmet, *fitted.notes, *units.notes]
     run = Weighing(
         options, people, fitted.margins, design, warnings, without_options=without_options
     )

@@ -129,6 +129,8 @@ class Weighing:
             "respondents": len(self.weights),
             "excluded": sum(self.respondents.exclusions.values()),
             "clusters": None if clusters is None else int(clusters.max()) + 1,
+            "strata": None if self.design.strata is None else len(self.design.units_in_stratum),
+            "degrees_of_freedom": self.design.degrees_of_freedom,
             "items": len(self.responses.items) if self.responses else 0,
             "answers": len(self.responses.answers.column) if self.responses else 0,
             "effective_n": effective_n,

@@ -14,6 +14,8 @@ METHODS = {
     "kornat": "KorNAT’s adjustments",
 }
 MAX_REPLICATES = 1000
+# The column in which civiq's own files say at which event someone answered.
+EVENT = "event"
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,7 @@ class Options:
 
     Each entry of `merge` is a variable followed by the levels that become one. `trim` is the
     greatest weight, as a multiple of the average. `cluster`, `strata` and `wave` name columns.
+    With `by_event` and no `cluster`, the clusters are those of the column `event`, if there is one.
     """
 
     margins: Sequence[str] | None = None
@@ -32,6 +35,7 @@ class Options:
     bounds: Sequence[float] | None = None
     trim: float | None = None
     cluster: str | None = None
+    by_event: bool = True
     strata: str | None = None
     wave: str | None = None
     merge: Sequence[Sequence[str]] = ()

@@ -42,7 +42,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="CAP",
         help="cap each weight at this many times the average, such as 5, and rake again",
     )
-    add("--cluster", metavar="COLUMN", help="people with the same value resemble each other")
+    add(
+        "--cluster",
+        metavar="COLUMN",
+        help="people with the same value resemble each other (default: event, if there is one)",
+    )
+    add(
+        "--no-by-event",
+        dest="by_event",
+        action="store_false",
+        help="do not take the column event for the clusters",
+    )
     add("--strata", metavar="COLUMN", help="the strata of the draw, in which clusters are nested")
     add("--wave", metavar="COLUMN", help="weight each wave by itself, and estimate the changes")
     add(

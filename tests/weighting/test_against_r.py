@@ -21,7 +21,7 @@ SIMULATED_CASES = {
     "poststratify": "--targets cell_targets.csv --method poststratify",
     "bounded_rake": "--targets targets.csv --bounds 0.7 1.6",
     "logit": "--targets targets.csv --method logit --bounds 0.7 1.6",
-    "clusters": "--targets targets.csv --cluster event",
+    "clusters": "--targets targets.csv",
 }
 CASES = {
     "gss": "--base-weight source_weight",
@@ -44,6 +44,7 @@ def assert_matches(ours, theirs, keys):
 def test_the_command_matches_r_on_the_simulated_survey(case, tmp_path, monkeypatch):
     monkeypatch.chdir(SIMULATED)
     words = f"weigh respondents.csv --responses responses.csv --by area {SIMULATED_CASES[case]}"
+    words += "" if case == "clusters" else " --no-by-event"
     assert main([*words.split(), "--out", str(tmp_path)]) == 0
     weights = pd.read_csv("expected_weights.csv", usecols=["respondent_id", case])
     assert_matches(

@@ -87,8 +87,8 @@ def test_patterns_stay_distinct_beyond_64_bits():
 
 
 @seeded
-@given(generators, st.booleans(), st.booleans())
-def test_sparse_standard_errors_equal_the_formula_written_out(rng, clustered, fixed):
+@given(generators, st.booleans(), st.booleans(), st.booleans())
+def test_sparse_standard_errors_equal_the_formula_written_out(rng, clustered, stratified, fixed):
     indicators, base, dense = sample(rng)
     n, counts = len(base), rng.integers(2, 6, 3)
     weights = base * np.exp(dense @ rng.normal(0, 0.5, dense.shape[1]))
@@ -97,16 +97,26 @@ def test_sparse_standard_errors_equal_the_formula_written_out(rng, clustered, fi
     column = rng.integers(0, counts, (n, 3)) + np.cumsum(counts) - counts
     answers = Answers(np.nonzero(asked)[0], column[asked], counts)
     units = np.arange(n) % rng.integers(2, n + 1) if clustered else np.arange(n)
-    design = Design(weights, base, None if fixed else indicators, units if clustered else None)
+    strata = units % rng.integers(1, (units.max() + 1) // 2 + 1) if stratified else 0 * units
+    design = Design(
+        weights,
+        base,
+        None if fixed else indicators,
+        units if clustered else None,
+        strata if stratified else None,
+    )
     found = estimate(answers, design)
     for k, item in enumerate(np.repeat(range(3), counts)):
         a, y = asked[:, item], column[:, item] == k
         share = (weights * a * y).sum() / (weights * a).sum()
         z = a * (y - share) / (weights * a).sum()
         beta = np.linalg.lstsq(dense * base[:, None] ** 0.5, z * base**0.5, rcond=1e-10)[0]
-        u = np.bincount(units, weights * (z if fixed else z - dense @ beta))
+        own = np.arange(n) if found.is_lone[k] else units
+        u = np.bincount(own, weights * (z if fixed else z - dense @ beta))
+        within = [u[np.unique(own[strata == h])] for h in np.unique(strata)]
+        variance = sum(len(each) * each.var(ddof=1) for each in within)
         assert found.share[k] == pytest.approx(share, abs=1e-12)
-        assert found.se[k] ** 2 == pytest.approx(len(u) * u.var(ddof=1), rel=1e-8, abs=1e-13)
+        assert found.se[k] ** 2 == pytest.approx(variance, rel=1e-8, abs=1e-13)
         assert 0 <= found.low[k] <= found.share[k] <= found.high[k] <= 1
 
 

@@ -1,17 +1,27 @@
 """Estimate the weighted share of every option of every item, with its uncertainty."""
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from surveys.sampling.error_bound import Z, error_bound
+from weighting.calibration.indicators import Indicators
 from weighting.estimation.answers import Answers
-from weighting.estimation.variance import Design, Residuals
+from weighting.estimation.degrees_of_freedom import support
+from weighting.estimation.variance import Design, Influence, Residuals
+
+if TYPE_CHECKING:
+    from scipy import sparse
 
 
 @dataclass(frozen=True)
 class Estimates:
-    """Hold the figures of each column of `Answers`, with NaN where too few people answered."""
+    """Hold the figures of each column of `Answers`, with NaN where too few people answered.
+
+    `df` is the degrees of freedom of the interval, and is infinite without clusters. Where
+    `is_lone`, clusters tell nothing, as when all answers come from one, and `se` is unclustered.
+    """
 
     share: np.ndarray
     se: np.ndarray
@@ -22,6 +32,8 @@ class Estimates:
     error_bound: np.ndarray
     count: np.ndarray
     unweighted_share: np.ndarray
+    df: np.ndarray
+    is_lone: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -49,21 +61,65 @@ def weighted_shares(answers: Answers, weights: np.ndarray) -> Shares:
     return Shares(count, n, total, chosen / total, effective_n)
 
 
+class _ShareInfluence:
+    """Give the sums of z = a·(y − p), which is W times an answer's influence on a share.
+
+    An answer bears on every option of its item. Each sum is taken over those who chose an option
+    and then centred, so that an answer still has one entry.
+    """
+
+    def __init__(self, answers: Answers, share: np.ndarray) -> None:
+        self.answers, self.share = answers, np.nan_to_num(share)
+        ones = np.broadcast_to(1.0, len(answers.column))
+        y = ones if answers.adjustment is None else answers.adjustment
+        self.chosen = Influence(answers.respondent, answers.column, y, answers.width)
+
+    def total(self, values: np.ndarray) -> np.ndarray:
+        return self._centred(self.chosen.total(values))
+
+    def squares(self, values: np.ndarray) -> np.ndarray:
+        chosen = self.chosen.squares(values)
+        others = self.answers.by_item(chosen) - chosen
+        return chosen * (1 - self.share) ** 2 + others * self.share**2
+
+    def by_level(self, indicators: Indicators, values: np.ndarray) -> np.ndarray:
+        return self._centred(self.chosen.by_level(indicators, values))
+
+    def by_group(self, groups: np.ndarray, count: int, values: np.ndarray) -> "sparse.csc_array":
+        from scipy import sparse  # It takes longer to import than most runs take.
+
+        item, width = self.answers.item_of_column, self.answers.width
+        to_items = sparse.csc_array((np.ones(width), (np.arange(width), item)))
+        chosen = self.chosen.by_group(groups, count, values)
+        return chosen - (chosen @ to_items)[:, item] * self.share
+
+    def _centred(self, chosen: np.ndarray) -> np.ndarray:
+        return chosen - self.share * self.answers.by_item(chosen)
+
+
 def estimate(answers: Answers, design: Design) -> Estimates:
     """Estimate the shares among those who answered each item, with errors and intervals.
 
     The standard error is linearised, as `variance.py` sets out. The interval is Wilson's on the
-    item's effective size, which clustering may lower.
+    item's effective size. With clusters, that size is divided by their design effect and scaled by
+    (z / t)² (Korn and Graubard, 1998), so that whatever is worked out from it allows for both.
     """
     found = weighted_shares(answers, design.weights)
     n, total, share, effective_n = found.n, found.total, found.share, found.effective_n
-    residuals = Residuals(answers, design, share)
-    spread = residuals.by_person()
+    residuals = Residuals(design, _ShareInfluence(answers, share))
+    spread = residuals.variance(clustered=False)
+    df, is_lone = np.full(answers.width, np.inf), np.zeros(answers.width, dtype=bool)
     if design.clusters is not None:
-        apart, spread = answers.by_item(spread), residuals.by_cluster(design.clusters)
+        item, weights = answers.item_of_column, answers.weighted(design.weights)
+        rests_on = support(design, answers.respondent, answers.item, len(answers.starts), weights)
+        df, is_lone, apart = rests_on.df[item], rests_on.is_lone[item], answers.by_item(spread)
+        spread = np.where(is_lone, spread, residuals.variance())
         # The item's cluster design effect. It has none where its shares have no variance.
         varies = apart > 1e-12 * total**2 / effective_n
-        effective_n /= np.maximum(answers.by_item(spread) / np.where(varies, apart, np.inf), 1)
+        effect = answers.by_item(spread) / np.where(varies, apart, np.inf)
+        effect = np.maximum(effect * rests_on.widening[item] ** 2, 1)
+        scaled = effective_n / effect * np.minimum(Z / rests_on.t[item], 1) ** 2
+        effective_n = np.where(n > 1, np.maximum(scaled, rests_on.least_size[item]), effective_n)
     low, high = wilson(share, effective_n)
     return Estimates(
         share=share,
@@ -75,6 +131,8 @@ def estimate(answers: Answers, design: Design) -> Estimates:
         error_bound=error_bound(effective_n),
         count=found.count,
         unweighted_share=found.count / np.where(n > 0, n, np.nan),
+        df=df,
+        is_lone=is_lone,
     )
 
 

@@ -41,7 +41,7 @@ class ChoicesSerializer(serializers.Serializer):
     )
     merge_under = whole(required=False, help_text="Merge levels with fewer people than this.")
     by_event = serializers.BooleanField(
-        required=False, help_text="Each event is a cluster. On by default with two events or more."
+        required=False, help_text="Each event is a cluster. On by default where there are events."
     )
     replicates = whole(required=False)
     with_pilot = serializers.BooleanField(required=False)

@@ -37,7 +37,7 @@ class Choices:
     def usual(cls, study: Study) -> "Choices":
         """Return the usual choices: rake on the strata with targets, and model every stratum.
 
-        Events are clusters once people have come from two of them.
+        Events are clusters wherever people have come from one.
         """
         at_events = study.respondents.filter(link__event__isnull=False, link__wave__is_pilot=False)
         strata = study.strata.prefetch_related("levels")
@@ -46,7 +46,7 @@ class Choices:
             subgroups=[each.name for each in strata],
             groups=[each.as_json() for each in definitions_of(study)],
             modelled=True,
-            by_event=at_events.values("link__event").order_by().distinct().count() > 1,
+            by_event=at_events.exists(),
         )
 
     @property
@@ -58,7 +58,7 @@ class Choices:
             margins=None if self.targets else self.margins,
             method=self.method,
             bounds=self.bounds,
-            cluster="event" if self.by_event else None,
+            by_event=self.by_event,
             merge=self.merge,
             merge_under=self.merge_under,
             by=self.subgroups,

@@ -15,11 +15,9 @@ from tabular.table import Table
 from tabular.writer import write_table
 from weighting.calibration.margins import EmptyLevel, Unmatched
 from weighting.dataset import read_items_table
-from weighting.estimation.variance import OneCluster
-from weighting.inputs.files import Inputs, Tables, read_inputs
+from weighting.inputs.files import Inputs, read_inputs
 from weighting.pipeline import weigh_tables
 from weighting.result import Weighing
-from weighting.run_options import Options
 from weighting.runs.choices import Choices
 
 TABLES = ("respondents.csv", "targets.csv", "items.csv")
@@ -48,7 +46,7 @@ def weigh_export(
     )
     people = replace(_with_exclusions(tables.respondents, choices), name="the study")
     try:
-        return _weigh(replace(tables, respondents=people), choices.options())
+        return weigh_tables(replace(tables, respondents=people), choices.options())
     except EmptyLevel as empty:
         raise Refused(
             f"The level {empty.cause}, but nobody in it has answered yet. Recruit from that group, "
@@ -69,20 +67,6 @@ def input_hash(folder: Path, responses: pd.DataFrame) -> str:
         digest.update(json.dumps(texts.tolist()).encode())
         digest.update(codes.astype("<i4"))
     return digest.hexdigest()
-
-
-def _weigh(tables: Tables, options: Options) -> Weighing:
-    """Exclusions can leave one event of several, which must not stop the usual run."""
-    try:
-        return weigh_tables(tables, options)
-    except OneCluster:
-        note = (
-            "Everyone who was weighed came from one event, so the intervals cannot allow for how "
-            "events differ."
-        )
-        return weigh_tables(
-            replace(tables, notes=(*tables.notes, note)), replace(options, cluster=None)
-        )
 
 
 def _with_exclusions(table: Table, choices: Choices) -> Table:

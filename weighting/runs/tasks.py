@@ -58,7 +58,7 @@ def weigh_study(job: Job) -> str:
         strata = job.study.strata.prefetch_related("levels")
         levels = {each.name: [level.label for level in each.levels.all()] for each in strata}
         weighing = weigh_export(tables, responses, choices, levels)
-        choices = replace(choices, by_event=bool(weighing.options.cluster))
+        choices = replace(choices, by_event=weighing.design.clusters is not None)
         write_outputs(weighing, files, begin)
         membership.save(weighing, files)
         model_inputs.save(weighing, files)

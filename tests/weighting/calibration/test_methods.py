@@ -107,8 +107,9 @@ def test_people_at_no_event_are_clusters_alone_and_few_events_get_a_warning():
     result = weigh(people, SEX, cluster="event")
     assert result.summary["clusters"] == 5
     assert any("only 2 clusters, and 3 people" in warning for warning in result.warnings)
-    with pytest.raises(InputError, match="at least two clusters"):
-        weigh(PEOPLE.assign(event="Fair"), SEX, cluster="event")
+    one = weigh(PEOPLE.assign(event="Fair"), SEX, cluster="event")
+    assert one.summary["clusters"] is None
+    assert any("one event, so the standard errors are unclustered" in w for w in one.warnings)
 
 
 def test_subgroups_have_their_own_shares_and_hellinger_distances():

@@ -222,4 +222,4 @@ def test_the_usual_run_takes_events_as_clusters_where_two_are_weighed(
     page = weigh(client, staff).text
     run = study.weighting_runs.get()
     assert (run.summary["clusters"], run.chosen.by_event) == (clusters, bool(clusters))
-    assert ("came from one event" in page) == bool(left_out)
+    assert ("came from one event" in page) == (clusters is None)
