@@ -6,11 +6,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.io.stata import StataWriterUTF8
 
 from tabular.cells import column_text
 from tabular.errors import InputError
@@ -21,6 +21,8 @@ NAME_LENGTH = 32
 MOST_VALUE_LABELS = 65_536
 STATA_VARIABLES = 32_767
 SPSS_TEXT_BYTES = 32_767
+# A longer text is stored apart from its row, as a strL.
+STATA_TEXT_BYTES = 2_045
 
 # Codes with gaps would otherwise become doubles, at several times the memory.
 _CODES = {pa.int8(): pd.Int8Dtype(), pa.int32(): pd.Int32Dtype()}
@@ -107,9 +109,6 @@ def write_labelled(table: pa.Table, path: Path, labels: Labels) -> None:
 
     Labels that are too long are shortened. Names and cells are kept as they are, or refused.
     """
-    # Most commands write neither format, and should not wait for this to load.
-    import pyreadstat
-
     dialect, names = LABELLED[path.suffix.lower()], table.column_names
     is_spss = path.suffix.lower() == ".sav"
     if not is_spss and len(names) > STATA_VARIABLES:
@@ -121,21 +120,57 @@ def write_labelled(table: pa.Table, path: Path, labels: Labels) -> None:
         if name != legal:
             raise InputError(f"{path.name} cannot have a variable {quoted(name)}; rename it.")
     columns = {name: _storable(column) for name, column in zip(names, table.columns, strict=True)}
-    if is_spss:
-        _check_lengths(columns, path.name)
-    frame = pa.table(columns).to_pandas(types_mapper=_CODES.get)
-    described: dict[str, Any] = {
-        "file_label": dialect.title.fit(labels.title),
-        "column_labels": [dialect.variable.fit(labels.variables.get(n, "")) or None for n in names],
-        "variable_value_labels": {
-            name: _fitted(values, dialect.value) for name, values in labels.values.items() if values
+    fitted = Labels(
+        dialect.title.fit(labels.title),
+        {name: dialect.variable.fit(labels.variables.get(name, "")) for name in names},
+        {name: _fitted(values, dialect.value) for name, values in labels.values.items() if values},
+    )
+    (_write_spss if is_spss else _write_stata)(pa.table(columns), path, fitted)
+
+
+def _write_spss(table: pa.Table, path: Path, labels: Labels) -> None:
+    # Few commands write this format, and the others should not wait for this to load.
+    import pyreadstat
+
+    for name, row in _texts_over(SPSS_TEXT_BYTES, table).items():
+        message = f"{name} is over SPSS's {SPSS_TEXT_BYTES:,} bytes; choose another format"
+        raise row_error(path.name, row + 1, message)
+    pyreadstat.write_sav(
+        table.to_pandas(types_mapper=_CODES.get),
+        path,
+        file_label=labels.title,
+        column_labels=[label or None for label in labels.variables.values()],
+        variable_value_labels={name: dict(values) for name, values in labels.values.items()},
+        variable_format={
+            each.name: "F8.0" for each in table.schema if pa.types.is_integer(each.type)
         },
-    }
-    if is_spss:
-        whole = {name: "F8.0" for name in names if pa.types.is_integer(columns[name].type)}
-        pyreadstat.write_sav(frame, path, row_compress=True, variable_format=whole, **described)
-    else:
-        pyreadstat.write_dta(frame, path, version=14, **described)
+        row_compress=True,
+    )
+
+
+class _StataWriter(StataWriterUTF8):
+    """Write as pandas does, but keep names such as `class`, which only Mata reserves."""
+
+    def _check_column_names(self, data: pd.DataFrame) -> pd.DataFrame:
+        return data
+
+
+def _write_stata(table: pa.Table, path: Path, labels: Labels) -> None:
+    """Write with pandas, which gives each set of value labels its variable's name.
+
+    pyreadstat appends a number to that name. The result can be too long for the format, or be the
+    name of another variable's set, whose labels the codes then get.
+    """
+    _StataWriter(
+        path,
+        table.to_pandas(types_mapper=_CODES.get),
+        write_index=False,
+        version=118,
+        data_label=labels.title,
+        variable_labels=dict(labels.variables),
+        value_labels=dict(labels.values),
+        convert_strl=list(_texts_over(STATA_TEXT_BYTES, table)),
+    ).write_file()
 
 
 def _storable(column: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -149,13 +184,14 @@ def _storable(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return column_text(column)
 
 
-def _check_lengths(columns: Mapping[str, pa.ChunkedArray], file: str) -> None:
-    for name, column in columns.items():
-        if pa.types.is_large_string(column.type):
-            row = pc.index(pc.greater(pc.binary_length(column), SPSS_TEXT_BYTES), True).as_py()
-            if row >= 0:
-                message = f"{name} is over SPSS's {SPSS_TEXT_BYTES:,} bytes; choose another format"
-                raise row_error(file, row + 1, message)
+def _texts_over(size: int, table: pa.Table) -> dict[str, int]:
+    """Return, for each column with a text of more than `size` bytes, the first row of one."""
+    rows = {
+        name: pc.index(pc.greater(pc.binary_length(column), size), True).as_py()
+        for name, column in zip(table.column_names, table.columns, strict=True)
+        if pa.types.is_large_string(column.type)
+    }
+    return {name: row for name, row in rows.items() if row >= 0}
 
 
 def _fitted(values: Mapping[int, str], room: Room) -> dict[int, str]:

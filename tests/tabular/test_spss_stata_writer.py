@@ -79,3 +79,25 @@ def test_what_the_format_cannot_hold_is_refused(tmp_path, columns, name, message
     with pytest.raises(InputError, match=message):
         write_table(pd.DataFrame(columns), tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("suffix", READERS)
+def test_every_variable_keeps_its_name_and_its_own_value_labels(tmp_path, suffix):
+    longest = [f"trust_in_local_police_department_{year}" for year in range(2000, 2012)]
+    # With its place appended, Q11 at 1 and Q1 at 11 would both be Q111.
+    names = legal_names(["class", "Q11", *"abcdefghi", "Q1", *longest, "x" * 32])
+    values = {name: {1: f"Label of {name}"} for name in names}
+    frame = pd.DataFrame({name: pd.array([1, None], "Int8") for name in names})
+    write_table(frame, tmp_path / f"t.{suffix}", Labels(values=values))
+    found, about = READERS[suffix](tmp_path / f"t.{suffix}")
+    assert list(found) == names
+    assert about.variable_value_labels == values
+    assert found.isna().sum().tolist() == [1] * len(names)
+
+
+@pytest.mark.parametrize("suffix", READERS)
+def test_a_text_is_measured_in_bytes_around_each_limit(tmp_path, suffix):
+    sizes = (84, 85, 86, 681, 682, 2045, 2046)
+    texts = {f"v{size}{n}": [sign * size, "x"] for size in sizes for n, sign in enumerate("a문😀")}
+    write_table(pd.DataFrame(texts), tmp_path / f"t.{suffix}")
+    assert READERS[suffix](tmp_path / f"t.{suffix}")[0].to_dict("list") == texts
