@@ -163,7 +163,7 @@ def test_every_visitor_gets_only_what_is_theirs(study, staff, release, people, a
         "name": [*PUBLIC, *CONTROLLED, "weights.csv", "calls.jsonl", "..%2Fdataset.jsonl"],
     }
 
-    with_items, with_rows = defaultdict(set), set()
+    with_items, with_rows, csv_by_token = defaultdict(set), set(), set()
     for method, (route, view) in product(("get", "post"), routes()):
         rule, takes_token = rules_of(view).get(method), hasattr(view, "rules")
         for address, (name, client) in product(
@@ -191,6 +191,11 @@ def test_every_visitor_gets_only_what_is_theirs(study, staff, release, people, a
                 with_items[name].add(route)
             if respondents.intersection(re.findall(r"r-[0-9a-f]{16}|\d{12,}", text)):
                 with_rows.add((name, bool(rule)))
+            if "csv" in response.get("Content-Type", "") + response.get("Content-Disposition", ""):
+                # Excel needs one byte order mark, and a program that uses the API none.
+                assert len(text) - len(text.lstrip("\ufeff")) == (not takes_token), where
+                csv_by_token.add(takes_token)
+    assert csv_by_token == {True, False}
     assert with_items == {"holder": UNDER_A_GRANT}
     assert with_rows == {("researcher", True)}
 

@@ -75,7 +75,7 @@ def test_the_page_takes_no_more_queries_for_more_entries(client, study, staff, c
 
 def test_the_export_is_whole_keeps_text_as_text_and_records_itself(client, study, trail):
     response = client.post(PAGE + "export/?q=gull")
-    rows = list(csv.DictReader(io.StringIO(response.getvalue().decode())))
+    rows = list(csv.DictReader(io.StringIO(response.getvalue().decode("utf-8-sig"))))
     entries = list(study.audit_trail.order_by("pk"))
     assert [int(row["entry"]) for row in rows] == [entry.pk for entry in entries]
     assert [json.loads(row["detail"]) for row in rows] == [entry.detail for entry in entries]

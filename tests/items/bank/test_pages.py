@@ -50,7 +50,7 @@ def test_a_large_table_goes_to_the_worker_once(study, lead, tmp_path):
 
 def test_the_blank_table_can_be_filled_in_and_imported(study, lead, tmp_path):
     path = download(lead.get(f"{BANK}import/template.csv"), tmp_path / "blank.csv")
-    blanks = dict.fromkeys(path.read_text().strip().split(","), "")
+    blanks = dict.fromkeys(path.read_text("utf-8-sig").strip().split(","), "")
     assert blanks.keys() >= {*value_row("V1"), "answer", "twin", "reversed", "passage"}
     write_rows(path, [blanks | value_row("V1")])
     assert import_items(study=study, path=path, by=None).added == 1

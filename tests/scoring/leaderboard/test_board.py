@@ -86,7 +86,8 @@ def test_published_runs_are_ranked_and_give_nothing_away(
     assert "<b>shy" not in plain.text
 
     table, data = (client.get(f"{BOARD}1/leaderboard.{kind}") for kind in ("csv", "json"))
-    rows = [row for row in csv.DictReader(io.StringIO(table.text)) if row["score"] == "cka"]
+    text = table.content.decode("utf-8-sig")
+    rows = [row for row in csv.DictReader(io.StringIO(text)) if row["score"] == "cka"]
     assert [(row["rank"], row["model"], row["tied_with"]) for row in rows[1:5]] == [
         ("2", "'=<b>shy</b>", ""),
         ("1", "m", "3"),

@@ -53,7 +53,7 @@ def test_a_holder_is_scored_and_listed_apart_while_the_grant_stands(
     packed = b"".join(map(task.read, task.namelist())).decode()
     assert len(items_in(packed)) == 12
     assert str(release.canary) in packed
-    prompts = own.get(f"{UPLOADS}prompts.csv").getvalue().decode()
+    prompts = own.get(f"{UPLOADS}prompts.csv").getvalue().decode("utf-8-sig")
     ids = [row["prompt_id"] for row in csv.DictReader(io.StringIO(prompts))]
     assert len(ids) == CALLS
 

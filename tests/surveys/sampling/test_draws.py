@@ -22,7 +22,7 @@ from tests.surveys.sampling.conftest import PEOPLE, SURVEY, upload
 
 
 def rows_of(download):
-    return list(csv.DictReader(io.StringIO(b"".join(download.streaming_content).decode())))
+    return list(csv.DictReader(io.StringIO(download.getvalue().decode("utf-8-sig"))))
 
 
 def everything_stored():
