@@ -1,7 +1,6 @@
 """Read CSV and its relatives."""
 
 import _csv
-import codecs
 import csv
 import io
 import re
@@ -17,7 +16,7 @@ import pyarrow.csv
 
 from tabular import limits
 from tabular.cells import TEXT, Grid, columns_of, named_width
-from tabular.errors import InputError
+from tabular.encoding import as_utf8
 from tabular.formulas import unguard
 from tabular.header import Wanted
 from tabular.messages import row_error
@@ -43,11 +42,9 @@ class _Lines:
 
 def read_delimited(path: Path, wanted: Wanted) -> Grid:
     """Read a file of delimited text, and find its encoding, its separator and its header."""
-    data = path.read_bytes()
-    _require_utf8(data, wanted.file)
-    start = len(codecs.BOM_UTF8) if data.startswith(codecs.BOM_UTF8) else 0
-    separators = SEPARATORS
-    if declared := _DECLARED.match(data, start):
+    data = as_utf8(path.read_bytes(), wanted.file)
+    separators, start = SEPARATORS, 0
+    if declared := _DECLARED.match(data):
         separators, start = declared[1].decode(), declared.end()
     head = data[start : start + _HEAD_BYTES].splitlines(keepends=True)
     separator, position = _find_header(head, separators, wanted)
@@ -68,17 +65,6 @@ def read_delimited(path: Path, wanted: Wanted) -> Grid:
     body = _Lines(wanted.file, view[body_start:], separator, header_row + 1)
     columns = [unguard(column) for column in _read_body(body, width, len(header))]
     return Grid((header + [""] * width)[:width], columns, body.first_row, separator == ";")
-
-
-def _require_utf8(data: bytes, file: str) -> None:
-    advice = 'save it as "CSV UTF-8" or as an Excel workbook'
-    try:
-        data.decode()
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"{file} is not UTF-8 text (see line {line}); {advice}.") from None
-    if b"\0" in data:
-        raise InputError(f"{file} is not UTF-8 text (it holds zero bytes); {advice}.")
 
 
 def _rows(lines: Iterable[bytes], separator: str) -> "_csv.Reader":

@@ -3,11 +3,9 @@
 import math
 import re
 import warnings
-import zipfile
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from decimal import Decimal
-from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -17,11 +15,11 @@ from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.styles import Font
 
-from tabular import limits
-from tabular.cells import Grid, cell_text, columns_of, named_width
+from tabular import limits, workbooks
+from tabular.cells import Grid, cell_text
 from tabular.errors import InputError
 from tabular.header import Wanted
-from tabular.messages import listed, row_error, unnamed_column
+from tabular.messages import row_error
 
 SHEET_ROWS = 1_048_576
 CELL_LENGTH = 32_767
@@ -33,24 +31,16 @@ _FORMAT_LITERALS = re.compile(r'"[^"]*"|\\.|_.')
 
 def read_excel(path: Path, wanted: Wanted) -> Grid:
     """Read a workbook's table as text."""
-    with zipfile.ZipFile(path) as archive:
-        size = sum(member.file_size for member in archive.infolist())
-    limits.check_unpacked(wanted.file, size, limits.UNPACKED_EXCEL_BYTES)
+    workbooks.check_size(path, wanted.file)
+    valueless: set[str] = set()
     with _workbook(path, results=True) as book:
-        sheet, position = _find_sheet(book, wanted)
-        valueless: set[str] = set()
-        rows = islice(_rows(sheet, valueless), position, None)
-        header = next(rows)
-        wanted.column_names(header)
-        # A tool may name its last columns in a second header row only.
-        second = list(islice(rows, int(wanted.as_saved)))
-        width = max(map(named_width, [header, *second]))
-        header = (header + [""] * width)[:width]
-        body = _even_rows(chain(second, rows), width, position + 2, wanted.file)
-        columns = columns_of(body, len(header))
+        visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+        sheets = {sheet.title: _rows(sheet, set()) for sheet in visible}
+        title, position = workbooks.find_sheet(sheets, wanted)
+        grid = workbooks.grid_of(_rows(book[title], valueless), position, wanted)
     if valueless:
-        _require_results(path, sheet.title, valueless, wanted.file)
-    return Grid(header, columns, position + 2)
+        _require_results(path, title, valueless, wanted.file)
+    return grid
 
 
 @contextmanager
@@ -66,26 +56,6 @@ def _workbook(path: Path, *, results: bool) -> Iterator[Any]:
             # Some programs state a smaller size than the sheet has, which would cut rows off.
             sheet.reset_dimensions()
         yield book
-
-
-def _find_sheet(book: Any, wanted: Wanted) -> tuple[Any, int]:
-    """The one visible sheet that has the wanted columns, and the position of its header."""
-    fits = {
-        sheet: fit
-        for sheet in book.worksheets
-        if sheet.sheet_state == "visible"
-        and (fit := wanted.best_fit(islice(_rows(sheet, set()), limits.HEADER_ROWS)))
-    }
-    if not fits:
-        raise wanted.no_header()
-    most = max((fit.required, fit.landmark) for fit in fits.values())
-    sheets = [sheet for sheet, fit in fits.items() if (fit.required, fit.landmark) == most]
-    if len(sheets) > 1 and most[0] == len(wanted.required):
-        raise InputError(
-            f"{wanted.file} has several sheets that could be the table "
-            f"({listed(sheet.title for sheet in sheets)}); hide the others or save one on its own."
-        )
-    return sheets[0], fits[sheets[0]].position
 
 
 def _rows(sheet: Any, valueless: set[str]) -> Iterator[list[str]]:
@@ -110,16 +80,6 @@ def _shown(cell: Any) -> str:
         if set(style) == {"0"} and isinstance(value, int):
             return f"{value:0{len(style)}}"
     return cell_text(value)
-
-
-def _even_rows(rows: Iterator[list[str]], width: int, first: int, file: str) -> Iterator[list[str]]:
-    cells = 0
-    for number, row in enumerate(rows, first):
-        cells += max(len(row), width)
-        limits.check_shape(file, cells, 1)
-        if len(row) > width and (last := named_width(row)) > width:
-            raise unnamed_column(file, number, last, row[last - 1])
-        yield row[:width] + [""] * (width - len(row))
 
 
 def _require_results(path: Path, title: str, valueless: set[str], file: str) -> None:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -12,6 +13,7 @@ from tabular.messages import listed
 
 _GAP = re.compile(r"[\s_.\-\u2010-\u2015\u200b\ufeff]+")
 _NEEDLESS_GAP = re.compile(r"(?<!\d) | (?!\d)")
+_PLACE = re.compile(r" \(column \d+\)$")
 
 
 @lru_cache(maxsize=1024)
@@ -23,11 +25,18 @@ def name_key(name: str) -> str:
     return _NEEDLESS_GAP.sub("", _GAP.sub(" ", unicodedata.normalize("NFC", name.casefold())))
 
 
+def as_headed(column: str) -> str:
+    """Return a column's name without the place that tells it from others with the same header."""
+    return _PLACE.sub("", column) if column.endswith(")") else column
+
+
 def match_column(file: str, columns: Iterable[str], name: str) -> str | None:
-    key = name_key(name)
-    matches = [column for column in columns if name_key(column) == key]
-    if len(matches) > 1:
-        raise InputError(f"{file} has more than one column for '{name}' ({listed(matches)}).")
+    """Find the column called `name`, and refuse a name that several columns have."""
+    key, every = name_key(name), list(columns)
+    matches = [column for column in every if name_key(column) == key]
+    headed = matches or [c for c in every if c.endswith(")") and name_key(as_headed(c)) == key]
+    if len(headed) > 1:
+        raise InputError(f"{file} has more than one column for '{name}' ({listed(headed)}).")
     return matches[0] if matches else None
 
 
@@ -80,7 +89,10 @@ class Wanted:
         return Fit(required, landmark, optional, is_marked or len(cells) > 1, -position, len(cells))
 
     def column_names(self, header: Sequence[str]) -> list[str]:
-        """Return the header with the wanted names in their own spelling. A blank cell gives ""."""
+        """Return the header with the wanted names in their own spelling. A blank cell gives "".
+
+        A repeated name that is not wanted gets each column's place, as in `Why? (column 4)`.
+        """
         names = [cell.strip() for cell in header]
         if self.as_saved:
             own = {name_key(name): name for name in self.optional}
@@ -92,12 +104,11 @@ class Wanted:
                 spelling[match] = wanted
             elif wanted in self.required:
                 raise missing_column(self.file, present, wanted)
-        seen = set()
-        for name in present:
-            if name in seen:
-                raise InputError(f"{self.file} has two columns called {listed([name])}.")
-            seen.add(name)
-        return [spelling.get(name, name) for name in names]
+        uses = Counter(present)
+        return [
+            f"{name} (column {place})" if uses[name] > 1 else spelling.get(name, name)
+            for place, name in enumerate(names, 1)
+        ]
 
     def no_header(self) -> InputError:
         return InputError(f"{self.file} is empty, or has no header in its first rows.")

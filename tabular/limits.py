@@ -7,6 +7,10 @@ FILE_BYTES = 1_000 * MB
 UNPACKED_BYTES = 2_000 * MB
 # A workbook is parsed cell by cell, so it gets far less room than the other formats.
 UNPACKED_EXCEL_BYTES = 250 * MB
+# An .xls or .ods file is parsed whole, in a process of its own.
+XLS_ODS_CELLS = 5_000_000
+XLS_ODS_MEMORY_BYTES = 1_000 * MB
+XLS_ODS_SECONDS = 30
 COLUMNS = 16_384
 CELLS = 200_000_000
 HEADER_ROWS = 50

@@ -12,18 +12,11 @@ import pyarrow.compute as pc
 from tabular import limits
 from tabular.cells import Grid
 from tabular.errors import InputError
+from tabular.formats import READERS
 from tabular.header import Wanted
 from tabular.messages import unnamed_column
 from tabular.table import Table
 
-# Readers are imported on use, so that reading a CSV file does not load openpyxl and pyreadstat.
-_FORMATS = {
-    (".csv", ".tsv", ".tab", ".txt", ""): ("CSV", "tabular.csv_reader:read_delimited"),
-    (".xlsx", ".xlsm"): ("an Excel workbook", "tabular.excel:read_excel"),
-    (".sav", ".zsav"): ("an SPSS file", "tabular.spss_stata_reader:read_spss"),
-    (".dta",): ("a Stata file", "tabular.spss_stata_reader:read_stata"),
-    (".parquet", ".pq"): ("a Parquet file", "tabular.parquet:read_parquet"),
-}
 _STRINGS = pd.StringDtype("pyarrow", na_value=np.nan)
 
 
@@ -69,11 +62,11 @@ def _check_file(path: Path, shown: str) -> None:
 
 def _read_grid(path: Path, wanted: Wanted) -> Grid:
     suffix = Path(wanted.file).suffix.lower()
-    found = next((entry for suffixes, entry in _FORMATS.items() if suffix in suffixes), None)
+    found = next((entry for suffixes, entry in READERS.items() if suffix in suffixes), None)
     if not found:
         raise InputError(
             f"{wanted.file} is not in a format that can be read; "
-            "save it as .csv, .tsv, .xlsx, .sav, .dta or .parquet."
+            "save it as .csv, .tsv, .xlsx, .ods, .sav, .dta or .parquet."
         )
     kind, reader = found[0], pkgutil.resolve_name(found[1])
     try:

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 
 from tabular.errors import InputError
-from tabular.header import match_column, missing_column
+from tabular.header import as_headed, match_column, missing_column
 from tabular.messages import quoted, row_error
 from tabular.numbers import BadNumber, parse_numbers
 
@@ -19,11 +19,13 @@ class Table:
     Every cell of `frame` is stripped text, and its index is the row's number in the file.
 
     `semicolons` marks a file of the kind saved where 1.234 may mean a thousand and more.
+    `notes` tell the user of anything that was assumed in making the table.
     """
 
     name: str
     frame: pd.DataFrame
     semicolons: bool = False
+    notes: tuple[str, ...] = ()
 
     def find(self, name: str) -> str | None:
         """Find the column called `name`, across case, spaces, dashes and underscores."""
@@ -36,6 +38,10 @@ class Table:
         if found is None:
             raise missing_column(self.name, self.frame.columns, name)
         return self.frame[found]
+
+    def require_single(self, column: str) -> None:
+        """Refuse a column that was chosen without its name, if another has the same header."""
+        self.find(as_headed(column))
 
     def error(self, row: int, message: str) -> InputError:
         return row_error(self.name, row, message)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from items.sources import limits
+from tabular.encoding import as_utf8
 from tabular.errors import InputError
 
 _LINE_BREAK = re.compile(r"\r\n|[\r\v\f]")
@@ -22,25 +23,19 @@ class Extracted:
 
 
 def decode(data: bytes, name: str, charset: str = "") -> str:
-    """Decode a text as UTF-8, unless it came with the name of its encoding.
-
-    A guess could garble it.
-    """
-    advice = f"it is not {charset} text, as it claims" if charset else "it is not UTF-8 text"
-    try:
-        text = data.decode(charset or "utf-8")
-    except LookupError:
-        raise InputError(f"{name} is in an unknown encoding; save it as UTF-8 text.") from None
-    except UnicodeError as error:
-        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
-        raise InputError(
-            f"{name} cannot be read: {advice} (see line {line}); save it as UTF-8."
-        ) from None
-    if "\0" in text:
-        raise InputError(
-            f"{name} cannot be read: {advice} (it holds zero bytes); save it as UTF-8."
-        )
-    return text.removeprefix("\ufeff")
+    """Decode a text as a table is decoded, unless it came with the name of its encoding."""
+    if charset:
+        try:
+            data = data.decode(charset).encode()
+        except LookupError:
+            raise InputError(f"{name} is in an unknown encoding; save it as UTF-8 text.") from None
+        except UnicodeError as error:
+            line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            raise InputError(
+                f"{name} cannot be read: it is not {charset} text, as it claims "
+                f"(see line {line}); save it as UTF-8."
+            ) from None
+    return as_utf8(data, name).decode()
 
 
 def tidy(text: str, name: str) -> str:

@@ -75,14 +75,13 @@ REFUSED = [
     ('id,a\n1,x\n2,"open\n3,y\n', "row 3: a cell opens with a quote"),
     ('id,a\n1,"open\n2,y\n3,"again\n', "row 2: a cell opens with a quote"),
     ('id,"a\n1,x\n', "row 1: a cell opens with a quote"),
-    ("id,a,a\n1,2,3\n", "two columns called 'a'"),
+    ("id,a,id\n1,2,3\n", "more than one column for 'id'"),
     ("id,ID\n1,2\n", "more than one column for 'id'"),
     ("Title\nname;age\nx;1\n", "no column 'id'; its columns are 'name', 'age'"),
     ("", "is empty"),
     ("\n \n", "is empty"),
-    ("id\nAñejo\n".encode("cp1252"), r"not UTF-8 text \(see line 2\)"),
-    ("id\n1\n".encode("utf-16"), "not UTF-8"),
-    ("id\n1\n".encode("utf-16-le"), "not UTF-8"),
+    ("id\nМосква\n".encode("cp1251"), r"not text in UTF-8.* \(see line 2\)"),
+    ("id\n1\n".encode("utf-16-le"), "zero bytes"),
     ("id" + "," * limits.COLUMNS + "\n", "the limit is 16,384"),
 ]
 
@@ -118,3 +117,16 @@ def test_both_parsers_give_the_same_table_or_the_same_error(read, body):
 
     # A row of spaces is blank, but it sends the file to the slower parser.
     assert outcome("") == outcome(" \n")
+
+
+@pytest.mark.parametrize(("encoding", "separator"), [("cp1252", ";"), ("utf-16", "\t")])
+def test_excels_plain_csv_and_unicode_text_are_read(read, encoding, separator):
+    assert read(CLEAN.replace(",", separator).encode(encoding)).frame.to_dict("list") == CELLS
+
+
+def test_a_repeated_header_is_refused_only_once_it_is_used(read):
+    table = read("id,Why?,town,Why?\n1,a,Tulsa,b\n")
+    assert list(table.frame) == ["id", "Why? (column 2)", "town", "Why? (column 4)"]
+    assert table.column("Why? (column 4)").tolist() == ["b"]
+    with pytest.raises(InputError, match=r"more than one column for 'why\?'.*column 2.*column 4"):
+        table.find("why?")

@@ -132,8 +132,8 @@ def test_a_damaged_file_is_refused(tmp_path, suffix):
 
 
 def test_a_path_that_is_no_table_is_refused(tmp_path):
-    (tmp_path / "old.xls").write_text("id")
-    for name, message in [("no.csv", "does not exist"), (".", "a folder"), ("old.xls", "xlsx")]:
+    (tmp_path / "t.pdf").write_text("id")
+    for name, message in [("no.csv", "does not exist"), (".", "a folder"), ("t.pdf", "xlsx")]:
         with pytest.raises(InputError, match=message):
             cells(tmp_path / name)
 

@@ -8,10 +8,11 @@ import pandas as pd
 from tabular import survey_tools
 from tabular.errors import InputError
 from tabular.header import name_key
-from tabular.label_match import fold
+from tabular.label_match import FLOAT_CODE, fold
 from tabular.messages import command, flag, listed, message, quoted
 from tabular.table import Table
 from weighting.inputs.layout import ROW, File, Layout
+from weighting.inputs.short_names import by_short_name
 from weighting.inputs.value_labels import Codebook, Labels
 
 ID = "respondent_id"
@@ -90,7 +91,9 @@ def read_sheet(file: File, layout: Layout) -> Sheet:
     id_columns = [c for c, name in named.items() if name == ID] or _id_columns(export, layout)
     sheet = Sheet(table, export, {c: c for c in table.frame}, id_columns, frozenset(named.values()))
     sheet = sheet.renamed(({id_columns[0]: ID} if len(id_columns) == 1 else {}) | named)
-    if len(id_columns) != 1:
+    if len(id_columns) == 1:
+        sheet = sheet.with_columns({ID: _whole_ids(sheet.table.frame[ID])})
+    else:
         if clash := sheet.table.find(ID):
             sheet = sheet.renamed({clash: f"{clash} (not the id)"})
         sheet = sheet.with_columns({ID: _joined_ids(table, id_columns)})
@@ -108,11 +111,12 @@ def recoded(cells: pd.Series, read: Callable[[str], str]) -> pd.Series:
 
 
 def _find(export: survey_tools.Export, name: str) -> str | None:
-    """By its name, its question, or its place as in `column 12`."""
+    """By its name, its question, its place as in `column 12`, or its name within a group."""
     columns = list(export.table.frame)
     asking = [column for column, text in export.questions.items() if fold(text) == fold(name)]
     places = {f"column {place}": column for place, column in enumerate(columns, 1)}
-    return export.table.find(name) or (asking[0] if len(asking) == 1 else places.get(fold(name)))
+    found = export.table.find(name) or (asking[0] if len(asking) == 1 else places.get(fold(name)))
+    return found or next(iter(by_short_name(export.table, columns, [name])), None)
 
 
 def _named_columns(export: survey_tools.Export, layout: Layout) -> dict[str, str]:
@@ -149,10 +153,17 @@ def _id_columns(export: survey_tools.Export, layout: Layout) -> list[str]:
     )
 
 
+def _whole_ids(ids: pd.Series) -> pd.Series:
+    """Undo pandas' 17.0 for the id 17. If only some ids end so, they may be other people's."""
+    if not ids.str.endswith(".0").any() or not ids.str.fullmatch(f"(?:{FLOAT_CODE})?").all():
+        return ids
+    return ids.str.replace(r"\.0+$", "", regex=True)
+
+
 def _joined_ids(table: Table, columns: list[str]) -> pd.Series:
     if not columns:
         return table.frame.index.to_series().astype("str")
-    parts = table.frame[columns]
+    parts = table.frame[columns].apply(_whole_ids)
     joined = parts.iloc[:, 0].str.cat(parts.iloc[:, 1:], sep="-")
     return joined.mask((parts == "").any(axis="columns"), "")
 

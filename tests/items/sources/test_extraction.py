@@ -115,10 +115,15 @@ def second_page_damaged():
     return pdf(line("The first page"), line("The second page, which matters as much"), pack=pack)
 
 
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+def test_text_as_windows_saves_it_is_read(read, encoding):
+    assert read("a.txt", "One\nCafé".encode(encoding)).text == "One\nCafé"
+
+
 REFUSALS = [
     ("a.txt", lambda: b"", "is empty"),
     ("a.txt", lambda: " \n\n", "holds no text"),
-    ("a.txt", lambda: "One\nCafé".encode("cp1252"), r"not UTF-8 text \(see line 2\)"),
+    ("a.txt", lambda: "One\nМосква".encode("cp1251"), r"not text in UTF-8.* \(see line 2\)"),
     ("a.txt", lambda: "Rents".encode("utf-16-le"), "zero bytes"),
     ("a.txt", lambda: b"\x01\x02\x03", "binary"),
     ("a.txt", lambda: "a" * (limits.CHARACTERS + 1), "limit of 1,000,000 characters"),
