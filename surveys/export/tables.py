@@ -39,6 +39,7 @@ WEIGHED = COLUMNS[:4]
 _OF_PEOPLE = (
     *("pk", "simulated", "demographics", "probability", "place", "consent__version"),
     *("link__slug", "link__exclusion", "link__event__name"),
+    *("unasked", "link__answer_import"),
 )
 
 
@@ -193,7 +194,22 @@ def _respondents(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
     frame = pd.DataFrame(
         rows, [person.pk for person in people], ["respondent_id", *strata, *columns]
     )
-    return frame.assign(base_weight=base_weights(frame))
+    return frame.assign(base_weight=base_weights(frame), not_asked=_not_asked(people, strata))
+
+
+def _not_asked(people: Sequence[Any], strata: Sequence[str]) -> list[str]:
+    """Return for each person the strata that were never put to them, with spaces between.
+
+    An import is taken to have asked only the strata that at least one of its people gave.
+    """
+    given = {(each.link__slug, name) for each in people for name in each.demographics or ()}
+
+    def was_asked(person: Any, name: str) -> bool:
+        if person.link__answer_import:
+            return (person.link__slug, name) in given
+        return person.demographics is not None and name not in (person.unasked or ())
+
+    return [" ".join(name for name in strata if not was_asked(each, name)) for each in people]
 
 
 def _with_membership(people: pd.DataFrame, groups: Sequence[Definition]) -> pd.DataFrame:

@@ -11,4 +11,5 @@ RESERVED = {
     "event",
     "consent",
     "probability",
+    "not_asked",
 }

@@ -9,7 +9,7 @@ from surveys.export.services import export_study
 from surveys.models import Answer
 from surveys.quality import settings
 from surveys.quality.rules import PRESETS, Rules
-from tests.fixtures.study import read_rows
+from tests.fixtures.study import JOIN, Phone, read_rows
 
 
 @pytest.fixture
@@ -96,3 +96,12 @@ def test_flagged_respondents_carry_their_reasons_and_keep_their_answers(study, n
     assert set(reasons().values()) == {"flagged: too few checks"}
     settings.change(study=study, rules=Rules(fast_percent=None, run_percent=None), by=None)
     assert set(reasons().values()) == {""}
+
+
+def test_a_stratum_that_was_never_asked_is_told_from_one_that_was_declined(link, export):
+    Phone().join()
+    for later in ([], ["trade"]):
+        (phone := Phone()).join()
+        phone.post(f"{JOIN}about-you/", {"d-age": "Under 40", "later": later})
+    found = sorted((row["age"], row["trade"], row["not_asked"]) for row in export()["respondents"])
+    assert found == [("", "", "age trade"), ("Under 40", "", ""), ("Under 40", "", "trade")]
