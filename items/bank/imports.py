@@ -24,7 +24,7 @@ from items.wording import Wording
 from studies import audit
 from studies.models import Study, User
 from tabular.errors import InputError
-from tabular.label_match import fold
+from tabular.label_match import fold, fold_code
 from tabular.messages import listed, quoted
 
 _WORDING = [part.name for part in fields(Wording)]
@@ -87,16 +87,17 @@ def _known(study: Study) -> dict[str, Known]:
 
 
 def _with_twins_spelled(rows: Sequence[ItemRow], known: Iterable[str]) -> Sequence[ItemRow]:
-    """Give a twin typed in another letter case its item's spelling, if only one item fits."""
+    """Give a twin in another letter case, or 7.0 for 7, the spelling of the one item that fits."""
     codes = {*known, *(row.item_id for row in rows)}
     if all(row.twin in codes for row in rows if row.twin):
         return rows
     spellings = defaultdict(list)
     for code in codes:
-        spellings[fold(code)].append(code)
+        spellings[fold_code(code)].append(code)
     only = {key: found[0] for key, found in spellings.items() if len(found) == 1}
     return [
-        replace(row, twin=only.get(fold(row.twin), row.twin)) if row.twin else row for row in rows
+        replace(row, twin=only.get(fold_code(row.twin), row.twin)) if row.twin else row
+        for row in rows
     ]
 
 

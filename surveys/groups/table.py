@@ -10,7 +10,7 @@ import pandas as pd
 from surveys.groups.definition import ALL, ANY, MOST_GROUPS, Definition, require_free_name
 from tabular.errors import InputError
 from tabular.header import name_key
-from tabular.label_match import fold
+from tabular.label_match import fold, fold_code
 from tabular.messages import quoted
 from tabular.table import Table
 
@@ -52,7 +52,7 @@ def _definition(rows: Table) -> Definition:
     levels: dict[str, dict[str, str]] = {}
     for variable, level in zip(rows.column("variable"), rows.column("level"), strict=True):
         own = levels.setdefault(spellings.setdefault(name_key(variable), variable), {})
-        own.setdefault(fold(level), level)
+        own.setdefault(fold_code(level), level)
     match = _agreed(rows, "match", _matches(rows))
     if match is None and len(levels) > 1:
         raise rows.error(

@@ -14,7 +14,7 @@ from surveys.sampling import limits
 from surveys.sampling.allocation import Census
 from tabular.errors import InputError
 from tabular.header import name_key
-from tabular.label_match import fold
+from tabular.label_match import fold, fold_code
 from tabular.messages import listed, quoted
 from tabular.reader import read_table
 from tabular.table import Table
@@ -84,7 +84,7 @@ def read(path: Path, name: str, id_columns: list[str], columns: list[str]) -> Fr
     labels: dict[tuple[str, ...], str] = {}
     # A stratum takes its commonest spelling as its label.
     for spelling in sorted(as_spelt, key=lambda each: (-len(as_spelt[each]), each)):
-        key = tuple(map(fold, spelling))
+        key = tuple(map(fold_code, spelling))
         members[key] |= as_spelt.pop(spelling)
         labels.setdefault(key, " · ".join(cell or "(blank)" for cell in spelling) or "Everyone")
         if len(members) > limits.STRATA:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tabular.label_match import fold
+from tabular.label_match import fold_code
 from tabular.messages import listed
 from tabular.table import Table
 from weighting.run_options import EVENT, Options
@@ -26,7 +26,9 @@ class Labels:
         """Read a column, in which case and spacing make no difference."""
         cells = table.column(column)
         codes, spellings = pd.factorize(cells)
-        merged, _ = pd.factorize(np.array([fold(text) or None for text in spellings], dtype=object))
+        merged, _ = pd.factorize(
+            np.array([fold_code(text) or None for text in spellings], dtype=object)
+        )
         found, first = np.unique(merged, return_index=True)
         return cls(str(cells.name), list(spellings[first[found >= 0]]), merged[codes])
 

@@ -16,7 +16,7 @@ from surveys import keys, signals, sql
 from surveys.models import Link, Respondent, Wave
 from surveys.respondent.withdrawal import withdraw, withdrawn_among
 from tabular.atomic_files import staged_file
-from tabular.label_match import fold
+from tabular.label_match import fold, whole
 from weighting import access
 from weighting.imports import field_dates, person_keys, plans
 from weighting.imports.models import Import
@@ -118,10 +118,14 @@ def withdraw_person(*, made: Import, person_id: str, by: User | None) -> None:
             f"{made} was stored without a trace of its ids. Remove it, import the same file "
             "again, and then withdraw the person."
         )
-    by_id, by_row = person_keys.possible_keys(
-        study, [person_id, person_keys.row_name(made.digest, person_id)]
+    by_id, by_row, by_whole = person_keys.possible_keys(
+        study, [person_id, person_keys.row_name(made.digest, person_id), whole(person_id)]
     )
-    if person := study.respondents.filter(link=made.link_id, pk__in=by_id + by_row).first():
+    imported = study.respondents.filter(link=made.link_id)
+    # A file whose ids all end in .0 was read without that ending.
+    if not imported.filter(pk__in=by_id).exists() and not withdrawn_among(study, by_id):
+        by_id = by_whole
+    if person := imported.filter(pk__in=by_id + by_row).first():
         withdraw(study=study, key=person.pk)
         if person.simulated:  # Files know a simulated person by an id of another form.
             exported_id = keys.exported_id(person.pk, simulated=True)

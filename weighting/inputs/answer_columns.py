@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from tabular.errors import InputError
+from tabular.header import as_headed
 from tabular.messages import flag, listed, message, quoted
 from tabular.plurals import counted
 from tabular.table import Table
@@ -74,6 +75,10 @@ def item_columns(
     """Return the item that each column of a wide table holds, or without `items` may hold."""
     if items is None:
         free = column_matches.free_columns(sheet, personal)
+        # A tool's repeated headers are different questions, and words are no item's answers.
+        for column in () if sheet.export.tool else free:
+            if as_headed(column) != column and sheet.table.frame[column].str.match(r"\d").any():
+                sheet.table.require_single(column)
         return {column: column for column in free if not column_matches.is_record(sheet, column)}
     wordings = {item.item_id: item.text for item in items}
     return column_matches.match_columns(sheet, column_matches.free_columns(sheet), wordings)

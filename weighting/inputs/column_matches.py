@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 
 from tabular.errors import InputError
-from tabular.header import name_key
-from tabular.label_match import fold
-from tabular.messages import flag, listed, message, quoted
+from tabular.header import as_headed, name_key
+from tabular.label_match import fold, fold_code
+from tabular.messages import flag, message, quoted
 from weighting.inputs.sheets import ID, OWN_COLUMNS, Sheet
+from weighting.inputs.short_names import by_short_name, several_columns
 
 # What the tools note by themselves. Some of it would pass for answers, being small numbers.
 _RECORDS = re.compile(
@@ -37,9 +38,9 @@ def name_finder(names: Iterable[str]) -> Callable[[str], str | None]:
     It finds `V-01` for `v-01`, and for `V_01` as SPSS has to spell it.
     """
     every = list(names)
-    exact, folded, keyed = set(every), _unique(every, fold), _unique(every, name_key)
+    exact, folded, keyed = set(every), _unique(every, fold_code), _unique(every, name_key)
     return lambda name: (
-        name if name in exact else folded.get(fold(name)) or keyed.get(name_key(name))
+        name if name in exact else folded.get(fold_code(name)) or keyed.get(name_key(name))
     )
 
 
@@ -68,22 +69,23 @@ def match_columns(sheet: Sheet, columns: list[str], wordings: Mapping[str, str])
             found[column] = worded
     for name, count in Counter(found.values()).items():
         if count > 1:
-            raise InputError(
-                message(
-                    f"{sheet.table.name} has several columns for {quoted(name)}: "
-                    f"{listed(c for c in found if found[c] == name)}; say which to read",
-                    flag("--column"),
-                    ".",
-                )
-            )
+            raise several_columns(sheet.table, name, (c for c in found if found[c] == name))
+    left = [column for column in columns if column not in found and column not in sheet.named]
+    matched = set(found.values())
+    found |= by_short_name(sheet.table, left, (name for name in wordings if name not in matched))
     return {column: found[column] for column in columns if column in found}
 
 
 def _wordings(question: str) -> list[str]:
-    """The whole, or the row of a grid: `Stem [Row]` in LimeSurvey, `Stem - Row` in Qualtrics."""
-    question = re.sub(r" \(column \d+\)$", "", question)
+    """The whole, or its part in LimeSurvey's `A [B]`, Qualtrics' `A - B` or Kobo's `A/B`."""
+    question = as_headed(question)
     row = question[:-1].partition("[")[2] if question.endswith("]") else ""
-    return [question, row, question.partition(" - ")[2], question.rpartition(" - ")[2]]
+    after = (
+        split(mark)[2]
+        for mark in (" - ", "/")
+        for split in (question.partition, question.rpartition)
+    )
+    return [question, row, *after]
 
 
 def _wording_key(text: str) -> str:

@@ -110,6 +110,7 @@ def open_inputs(inputs: Inputs) -> tuple[Survey, Table]:
 
 def tables_of(survey: Survey, targets: Table) -> Tables:
     answers, items, notes = survey.answers, survey.items, survey.notes()
+    notes += targets.notes if targets else ()
     if answers and _needs_no_recoding(survey):
         notes += [] if is_long(answers.table) else _on_direction(survey)
         return Tables(survey.respondents, targets, answers.table, items, tuple(notes))

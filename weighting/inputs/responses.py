@@ -10,7 +10,7 @@ import pandas as pd
 
 from items.kinds import CHECKS
 from tabular.errors import InputError
-from tabular.label_match import fold
+from tabular.label_match import fold, fold_code
 from tabular.messages import flag, listed, message, quoted
 from tabular.plurals import counted
 from tabular.table import Table
@@ -39,8 +39,10 @@ def read_options(texts: Sequence[str], labels: Sequence[str]) -> tuple[list[int 
     never disagree may they be mixed.
     """
     numbers = [option_number(text, len(labels)) for text in texts]
-    keys = [fold(label) for label in labels]
-    named = [keys.index(key) + 1 if keys.count(key) == 1 else None for key in map(fold, texts)]
+    # An item may offer both 1 and 1.0.
+    key_of = fold_code if len(set(map(fold_code, labels))) == len(labels) else fold
+    keys = list(map(key_of, labels))
+    named = [keys.index(key) + 1 if keys.count(key) == 1 else None for key in map(key_of, texts)]
     if all(numbers):
         return numbers, all(named) and named != numbers
     pairs = list(zip(numbers, named, strict=True))
@@ -202,15 +204,15 @@ def _assumed_items(table: Table) -> list[DatasetItem]:
 
 def _item_positions(table: Table, items: list[DatasetItem]) -> np.ndarray:
     codes, names = pd.factorize(table.column("item_id"))
-    loose = {fold(item.item_id): position for position, item in enumerate(items)}
+    loose = {fold_code(item.item_id): position for position, item in enumerate(items)}
     exact = {item.item_id: position for position, item in enumerate(items)}
     positions: list[int] = []
     for code, name in enumerate(names):
         if not name:
             raise _error(table, codes == code, "item_id is blank.")
-        if fold(name) not in loose:
+        if fold_code(name) not in loose:
             raise _error(table, codes == code, f"item {quoted(name)} is not in the items file.")
-        positions.append(exact.get(name, loose[fold(name)]))
+        positions.append(exact.get(name, loose[fold_code(name)]))
     return np.array(positions, dtype=np.intp)[codes]
 
 

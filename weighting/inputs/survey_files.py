@@ -22,6 +22,7 @@ from weighting.inputs.layout import ROW, Files, Layout
 from weighting.inputs.respondents import without_excluded
 from weighting.inputs.responses import is_long
 from weighting.inputs.sheets import ID, Sheet, read_sheet, recoded
+from weighting.inputs.short_names import by_short_name
 from weighting.inputs.value_labels import Codebook, code_key, read_codebook
 
 
@@ -134,6 +135,10 @@ def read_survey(
         people = people.renamed(
             column_matches.match_columns(people, column_matches.free_columns(people), variables)
         )
+    unnamed = [
+        column for column in column_matches.free_columns(people) if column not in people.named
+    ]
+    people = people.renamed(by_short_name(people.table, unnamed, [*variables, *personal]))
     other = files.responses
     is_one_file = other is None or other.path.resolve() == files.respondents.path.resolve()
     answers = read_sheet(other, layout) if other and not is_one_file else people

@@ -9,7 +9,7 @@ import pandas as pd
 
 from tabular.errors import InputError
 from tabular.header import name_key
-from tabular.label_match import fold
+from tabular.label_match import fold, fold_code
 from tabular.messages import listed, quoted
 from tabular.reader import read_table
 from tabular.table import Table
@@ -74,7 +74,7 @@ class Target:
 
 def level_key(level: str) -> str:
     """Return what a level is matched by, in the respondents file and in the targets."""
-    return ":".join(fold(part) for part in level.split(":"))
+    return ":".join(fold_code(part) for part in level.split(":"))
 
 
 def variable_keys(variable: str) -> tuple[str, ...]:

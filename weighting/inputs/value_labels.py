@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from tabular.header import name_key
-from tabular.label_match import fold
+from tabular.label_match import fold, fold_code
 from tabular.messages import quoted
 from tabular.reader import read_table
 from weighting.inputs.layout import File
@@ -162,7 +162,7 @@ def read_values(
     numbers |= {value: named.get(value) for value in given}
     assumed = []
     for value, number in zip(bare, read_options(bare, options)[0], strict=True):
-        is_code = number is not None and fold(options[number - 1]) != fold(value)
+        is_code = number is not None and fold_code(options[number - 1]) != fold_code(value)
         numbers[value] = None if is_code and not all(agreeing) else number
         if is_code and not agreeing:
             assumed.append(value)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tabular.errors import InputError
-from tabular.label_match import fold
+from tabular.label_match import fold_code
 from tabular.messages import listed, quoted
 from tabular.plurals import counted
 from tabular.reader import read_table
@@ -94,6 +94,7 @@ def _scores(table: Table, columns: list[str]) -> tuple[list[str], Scores, list[s
     for name in columns:
         codes = _codes(cells := table.frame[name])
         if OTHER not in codes:
+            table.require_single(name)
             items[name] = codes
         elif (codes >= NOT_ASKED).all():
             others.append(name)
@@ -120,7 +121,7 @@ def _groups(table: Table, column: str) -> dict[str, np.ndarray]:
     cells = table.column(column)
     spellings: dict[str, list[str]] = {}
     for text in cells[cells != ""].value_counts().index:
-        spellings.setdefault(fold(text), []).append(text)
+        spellings.setdefault(fold_code(text), []).append(text)
     if len(spellings) > MOST_GROUPS:
         raise InputError(
             f"{quoted(column)} has {len(spellings):,} different values, and the limit is "
@@ -131,7 +132,7 @@ def _groups(table: Table, column: str) -> dict[str, np.ndarray]:
 
 def _level(table: Table, column: str, groups: dict[str, np.ndarray], wanted: str) -> str:
     for name in groups:
-        if fold(name) == fold(wanted):
+        if fold_code(name) == fold_code(wanted):
             return name
     found = f"its groups are {listed(groups)}" if groups else "that column is blank"
     raise InputError(f"{table.name} has no {quoted(wanted)} under {quoted(column)}; {found}.")

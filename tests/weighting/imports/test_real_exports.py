@@ -36,15 +36,13 @@ def test_limesurvey(weigh, exports, name, count):
     assert not {"Last page", "Total time"} & {item for item, _ in outcome.shares}
 
 
-def test_surveymonkey_once_it_is_utf8(weigh, exports):
+def test_surveymonkey(weigh, exports):
     path = exports / "surveymonkey_2_header_rows.csv"
     scale = "Very unfavorably,Somewhat unfavorably,Neither favorably nor unfavorably (neutral)"
     items = "item_id,text," + ",".join(f"option_{n}" for n in range(1, 6))
     items += f"\nyoda,Yoda,{scale},Somewhat favorably,Very favorably\n"
     files = {"targets": targets("Gender,Male,keep", "Gender,Female,keep"), "items": items}
-    assert 'save it as "CSV UTF-8"' in weigh(path, **files).refusal
-    text = path.read_text("latin-1")
-    outcome = weigh(text, "--missing", "Unfamiliar (N/A)", **files)
+    outcome = weigh(path, "--missing", "Unfamiliar (N/A)", **files)
     assert len(outcome.weights) == 1186
     assert outcome.shares["yoda", "Very favorably"] == pytest.approx(605 / 816)
 
@@ -72,14 +70,12 @@ def test_spss_without_ids(weigh, exports):
     [
         (FACTFINDER, "Abilene, TX Metro Area", "HD01_VD02", "HD01_VD17", 8129 / 13529),
         (FACTFINDER, "310M300US10180", "HD01_VD03 + HD01_VD04", "HD01_VD18", 827 / 1310),
+        (FACTFINDER, "Cañon City, CO Micro Area", "HD01_VD02", "HD01_VD17", 2110 / 2145),
         (DATA_CENSUS, "alabama", "DP05_0002E", "DP05_0003E", 2445896 / 5039877),
     ],
 )
 def test_census_tables_give_targets(weigh, exports, name, area, men, women, share):
     path = exports / name
-    if name == FACTFINDER:
-        assert 'save it as "CSV UTF-8"' in weigh(PEOPLE, targets=path).refusal
-        path = path.read_text("latin-1")
     assert "is a Census table" in weigh(path, targets=TARGETS).refusal
     assert "give it as --census" in weigh(PEOPLE, targets=path).refusal
     goals = targets(f"sex,Male,{men}", f"sex,Female,{women}")
