@@ -9,6 +9,7 @@ import pandas as pd
 
 from items.kinds import DETAILS, IMPLIED_BY, IN_TABLES, USUAL
 from items.table.aliases import ACTIONS, KIND_WITH_ACTIONS, Aliased
+from items.table.missing_keys import like_questions
 from items.table.options import (
     Fault,
     Faults,
@@ -49,6 +50,10 @@ COLUMNS: dict[str, Any] = {
     "optional": (*_OPTIONAL, *_ORIGIN, *DETAILS),
 }
 _AS_WRITTEN = ("item_id", "text", "topic", "rationale", "provenance", "passage", "twin", *_ORIGIN)
+_NO_KEY = (
+    "looks like a knowledge question but has no answer; give its answer, "
+    f"or write {USUAL} in a column called kind"
+)
 _TRUTHS = {
     **dict.fromkeys(("true", "yes", "y", "x", "1", "1.0"), True),
     **dict.fromkeys(("false", "no", "n", "", "0", "0.0"), False),
@@ -113,6 +118,12 @@ def parse_items(table: Table) -> list[ItemRow]:
             items.append(_item(cells, tuple(rest[len(rest) - len(of_options) :]), row))
         except Fault as fault:
             faults.add(row, item_id, fault)
+    if table.find("answer"):
+        kindless = set(frame.index[frame["kind"] == ""])
+        unmarked = [item for item in items if item.kind == USUAL and item.row in kindless]
+        keyed = [item for item in items if item.kind == IMPLIED_BY["answer"]]
+        for item in like_questions(unmarked, keyed):
+            faults.add(item.row, item.item_id, _NO_KEY)
     faults.raise_any()
     return items
 

@@ -7,7 +7,7 @@ from string import ascii_lowercase
 
 from items.wording import MAX_OPTION_LENGTH, MAX_OPTIONS
 from tabular.errors import InputError
-from tabular.header import name_key
+from tabular.header import as_headed, name_key
 from tabular.label_match import fold
 from tabular.messages import listed, quoted
 from tabular.table import Table
@@ -47,7 +47,7 @@ def option_columns(table: Table, least: int = 2) -> list[str]:
     """Return the options' columns, in order of their numbers (or letters, as in `Option A`)."""
     found: dict[int, str] = {}
     for column in table.frame.columns:
-        match = _OPTION_COLUMN.fullmatch(name_key(column))
+        match = _OPTION_COLUMN.fullmatch(name_key(as_headed(column)))
         if match and match[0] != "options":
             number = _number(match[1])
             if number in found:

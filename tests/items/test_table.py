@@ -154,3 +154,32 @@ def test_the_reference_items_are_read(shared_data, folder):
     path = shared_data / folder / "items.csv"
     ids = [line.split(",")[0] for line in path.read_text(encoding="utf-8").splitlines()[1:]]
     assert [item.item_id for item in read_items(path)] == ids
+
+
+KINDLESS = "item_id,text,option_1,option_2,answer\n"
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "k1,Which city?,Selma,Tulsa,2\nk2,Which year?,1921,1965,\n",
+        "k1,Which city?,Selma,Tulsa,2\nk2,The march began in,Selma,Macon,\n",
+        "k1,Tulsa is a city.,True,False,1\nk2,Selma is a state.,True,False,\n",
+        "v1,Rents are too high.,No,Yes,\nk2,Which year?,1921,1965,\n",
+    ],
+)
+def test_a_question_whose_answer_was_left_out_is_no_value_item(read, rows):
+    with pytest.raises(InputError, match="row 3: item 'k2' looks like a knowledge question"):
+        read(rows, KINDLESS)
+
+
+def test_statements_and_scales_beside_questions_need_no_kind(read):
+    rows = "k,Which city?,Selma,Tulsa,2\na,Rents are high.,No,Yes,\nb,Fair?,Disagree,Agree,\n"
+    rows += "c,Do you pray?,Never,Often,\nd,Do you vote?,Never,Often,\n"
+    assert [item.kind for item in read(rows, KINDLESS)] == ["knowledge", *["value"] * 4]
+    assert read("v,Which matters more?,Rent,Work,,,value,\n")[0].kind == "value"
+
+
+def test_a_repeated_option_column_is_refused(read):
+    with pytest.raises(InputError, match="two columns for option 3"):
+        read("v,Fine.,a,b,c,d\n", "item_id,text,option_1,option_2,option_3,option_3\n")
