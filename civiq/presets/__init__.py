@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field, ValidationError, field_validator, model_v
 from studies import time_zones
 from surveys.groups.definition import ANY, Definition
 from surveys.setup.stratum_names import PATTERN, RESERVED
+from tabular.encoding import as_utf8
 from tabular.errors import InputError
 
 FOLDER = Path(__file__).parent
@@ -133,9 +134,9 @@ def load(name_or_path: str) -> Preset:
 def read(path: Path, name: str) -> Preset:
     """Read and check a preset file. `name` stands for it in messages."""
     try:
-        return Preset.model_validate(tomllib.loads(path.read_text("utf-8-sig")))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise InputError(f"{name} is not a UTF-8 TOML file: {error}.") from error
+        return Preset.model_validate(tomllib.loads(as_utf8(path.read_bytes(), name).decode()))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{name} is not a TOML file: {error}.") from error
     except ValidationError as error:
         # A misspelt key also leaves the right one missing; the misspelling is the cause.
         first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")

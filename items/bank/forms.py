@@ -7,12 +7,13 @@ from django import forms
 from items import access
 from items.topics.limits import MAX_NAME_LENGTH
 from studies.models import Study, User
+from tabular import formats
 
 FORMATS = {"xlsx": "Excel", "csv": "CSV", "tsv": "TSV", "parquet": "Parquet"}
 
 
 class ImportForm(forms.Form):
-    file = forms.FileField(label="Table", help_text="CSV, TSV, Excel, SPSS, Stata or Parquet.")
+    file = forms.FileField(label="Table", help_text=f"{formats.NAMES}.")
     revise = forms.BooleanField(
         label="Let rows change the wording and topic of items that the study already has",
         required=False,

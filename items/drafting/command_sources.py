@@ -13,9 +13,10 @@ from items.topics.limits import MAX_NAME_LENGTH
 from items.topics.models import Topic
 from items.topics.names import topics_named
 from studies.models import Study
+from tabular import formats
 from tabular.errors import InputError
 
-_TABLES = (".csv", ".tsv", ".xlsx", ".xlsm", ".sav", ".dta", ".parquet")
+_TABLES = set(formats.SUFFIXES) - {".txt", ""}  # Those two are articles.
 _ABOUT_THE_FOLDER = ("about", "readme", "license", "licence")
 
 Found = tuple[Extracted, str]  # with its URL, if it has one

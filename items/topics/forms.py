@@ -13,6 +13,7 @@ from items.topics.names import categories_of
 from items.topics.pool import MAX_QUOTA, NewTopic
 from items.topics.quotas import KEYWORDS
 from studies.models import Study
+from tabular import formats
 
 NO_POOL = "none"
 
@@ -50,9 +51,7 @@ class AddForm(forms.Form):
     names = forms.CharField(
         label="Topics", required=False, widget=forms.Textarea({"rows": 7}), help_text="One a line."
     )
-    file = forms.FileField(
-        label="Or a table", required=False, help_text="CSV, TSV, Excel, SPSS, Stata or Parquet."
-    )
+    file = forms.FileField(label="Or a table", required=False, help_text=f"{formats.NAMES}.")
     pool = forms.ChoiceField(required=False, choices=[("", "Choose"), *Topic.Pool.choices])
     category = _category_field(help_text="Optional. It groups topics, as Housing or Education.")
     overwrite = forms.BooleanField(

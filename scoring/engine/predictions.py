@@ -3,6 +3,7 @@
 Replies come as a table, or as JSON Lines, which is how most harnesses and scripts log them.
 """
 
+import io
 import json
 import re
 from collections import defaultdict
@@ -18,9 +19,10 @@ from scoring.engine.plan import plan
 from scoring.engine.protocol import CHOICE, CONDITIONS, PARAPHRASES, Call, Protocol, wording_of
 from scoring.engine.record import Record
 from scoring.kinds.registry import CHOICES
+from tabular.encoding import as_utf8
 from tabular.errors import InputError
 from tabular.frames import table_of
-from tabular.label_match import fold
+from tabular.label_match import fold, fold_code
 from tabular.messages import listed, quoted, row_error
 from tabular.reader import read_table
 from tabular.table import Table
@@ -44,8 +46,6 @@ def read_json_lines(path: Path, name: str) -> Table:
         rows = dict(_rows(path, name))
     except OSError as error:
         raise InputError(f"{name} cannot be read: {error.strerror}.") from None
-    except UnicodeDecodeError:
-        raise InputError(f"{name} is not UTF-8 text; save it so.") from None
     frame = pd.DataFrame(list(rows.values()), columns=KEYS, dtype=object)
     table = table_of(
         frame.dropna(axis="columns", how="all").assign(reply=frame["reply"]),
@@ -57,7 +57,7 @@ def read_json_lines(path: Path, name: str) -> Table:
 
 
 def _rows(path: Path, name: str) -> Iterator[tuple[int, list[str | None]]]:
-    with path.open(encoding="utf-8-sig") as file:
+    with io.TextIOWrapper(io.BytesIO(as_utf8(path.read_bytes(), name)), "utf-8") as file:
         for number, line in enumerate(file, 1):
             if number > MOST_LINES:
                 raise InputError(f"{name} has more than the limit of {MOST_LINES:,} lines.")
@@ -172,12 +172,12 @@ def _keys(table: Table, column: str, known: Sequence[str]) -> list[str]:
     """An id in another letter case matches, if only one fits it."""
     spellings, noun = defaultdict(list), column.removesuffix("_id")
     for key in known:
-        spellings[fold(key)].append(key)
+        spellings[fold_code(key)].append(key)
     rows: dict[str, int] = {}
     for row, given in table.column(column).items():
         if not given:
             raise table.error(row, f"the {column} is blank.")
-        fitting = spellings[fold(given)]
+        fitting = spellings[fold_code(given)]
         key = fitting[0] if len(fitting) == 1 else given
         if key not in fitting:
             is_prompt_id = noun == "item" and any(f"/{each}/" in given for each in CONDITIONS)

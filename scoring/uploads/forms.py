@@ -17,8 +17,9 @@ class UploadForm(forms.Form):
     file = forms.FileField(
         label="The replies",
         max_length=255,
-        help_text=f"CSV, TSV, Excel, Parquet or JSON Lines, up to {MOST_BYTES // MB} MB, with "
-        "the columns prompt_id and reply. A missing reply counts as invalid.",
+        help_text="CSV, TSV, Excel, OpenDocument, Parquet or JSON Lines, up to "
+        f"{MOST_BYTES // MB} MB, with the columns prompt_id and reply. "
+        "A missing reply counts as invalid.",
     )
     nonce = forms.UUIDField(widget=forms.HiddenInput, initial=uuid4)
 

@@ -15,6 +15,7 @@ from studies.models import Study
 from surveys.models import Wave
 from surveys.sampling import limits
 from surveys.sampling.allocation import Allocation, Census, FrameStratum, allocate
+from tabular import formats
 
 MOST_SEED = 999_999_999
 _signer = signing.Signer(salt="census")
@@ -35,7 +36,7 @@ def _total() -> forms.IntegerField:
 class FrameForm(forms.Form):
     file = forms.FileField(
         label="Frame",
-        help_text="One row a person, as CSV, TSV, Excel, SPSS, Stata or Parquet. At most"
+        help_text=f"One row a person, as {formats.NAMES}. At most"
         f" {limits.FRAME_ROWS:,} rows and {limits.FRAME_MB} MB.",
     )
     id_columns = ColumnsField(

@@ -34,7 +34,7 @@ def test_each_mistake_gives_one_sentence_and_writes_nothing(civiq, tmp_path):
         ('"trade"', '"age"', "same name"),
         ('"trade"', '"excluded"', "exports use the name"),
         ("persona =", "person =", "person: presets have no such key"),
-        ("[[strata]]", "[[strata]", "not a UTF-8 TOML file"),
+        ("[[strata]]", "[[strata]", "not a TOML file"),
     ],
 )
 def test_a_wrong_preset_names_its_fault(tmp_path, old, new, cause):

@@ -48,7 +48,7 @@ def test_only_an_administrator_starts_a_study_and_a_preset_file_is_checked(staff
 
     administrator = staffing.add_administrator(username="ada")
     assert start(staff.lead, PRESET.read_bytes()).status_code == 403
-    assert "mine.toml is not a UTF-8 TOML file" in start(administrator, b"a = " + b"[" * 9000).text
+    assert "mine.toml is not a TOML file" in start(administrator, b"a = " + b"[" * 9000).text
     assert start(administrator, PRESET.read_bytes()).url == "/studies/quay/"
     assert "The name quay is taken" in start(administrator, PRESET.read_bytes()).text
     assert Study.objects.get(slug="quay").strata.count() == 2
