@@ -42,6 +42,25 @@ class Cell(TypedDict):
     shared_error: NotRequired[float | None]  # the most that is common to all items
 
 
+class WaveCell(TypedDict):
+    """Hold one wave's answers to one item. `order` counts the waves from 1, in order of time.
+
+    `mean` and `agree`, the share who agree, are None where the item has none. Over its `_se`, which
+    is widened where clusters are few, the error of each follows Student's t on `df`.
+    """
+
+    wave: str
+    order: int
+    shares: list[float]
+    n: int
+    effective_n: float
+    mean: NotRequired[float | None]
+    mean_se: NotRequired[float | None]
+    agree: NotRequired[float | None]
+    agree_se: NotRequired[float | None]
+    df: NotRequired[float | None]
+
+
 class ModelledCell(TypedDict):
     """Hold one group's modelled shares of one item, with their 95% intervals.
 
@@ -64,7 +83,10 @@ class Translation(TypedDict):
 
 @dataclass(frozen=True, kw_only=True)
 class DatasetItem:
-    """Hold an item with the community's weighted answers. Options and `answer` count from 1."""
+    """Hold an item with the community's weighted answers. Options and `answer` count from 1.
+
+    `shares` are of all `waves` together, unless `wave` names the one that they are of.
+    """
 
     item_id: str
     kind: str = "value"
@@ -86,6 +108,8 @@ class DatasetItem:
     subgroups: tuple[Cell, ...] = ()
     modelled: tuple[ModelledCell, ...] = ()
     ground_truth: str = MEASURED
+    waves: tuple[WaveCell, ...] = ()
+    wave: str = ""
 
     @classmethod
     def from_row(cls, row: ItemRow) -> "DatasetItem":
@@ -105,6 +129,7 @@ _TEXT_FIELDS = (
     "difficulty",
     "provenance",
     "persona",
+    "wave",
 )
 
 
@@ -117,8 +142,9 @@ def write_dataset(items: Iterable[DatasetItem], path: Path) -> None:
 
 def _record(item: DatasetItem) -> dict[str, Any]:
     record = {"format_version": FORMAT_VERSIONS[item.ground_truth]} | vars(item)
-    if not item.modelled:
-        del record["modelled"]
+    for name in ("modelled", "waves", "wave"):
+        if not record[name]:
+            del record[name]
     if item.ground_truth == MEASURED:
         del record["ground_truth"]
     return record
@@ -196,6 +222,7 @@ def _parse(line: bytes) -> DatasetItem:
     _check_wording(item)
     _check_estimates(item)
     _check_subgroups(item)
+    _check_waves(item)
     _check_modelled(item)
     return item
 
@@ -259,15 +286,30 @@ def _check_subgroups(item: DatasetItem) -> None:
     _require(isinstance(item.subgroups, tuple), "'subgroups' must be a list")
     for cell in item.subgroups:
         _require(
-            isinstance(cell, dict)
-            and all(isinstance(cell.get(name), str) for name in ("variable", "level"))
-            and all(_is_size(cell.get(name)) for name in ("n", "effective_n"))
-            and isinstance(shares := cell.get("shares"), list)
-            and len(shares) == len(item.options)
-            and all(map(_is_size, shares))
-            and abs(sum(shares) - 1) <= ROUNDING_PER_SHARE * len(shares),
+            _is_cell(cell, ("variable", "level"), len(item.options)),
             "each of 'subgroups' needs variable, level, n, effective_n and shares that sum to 1",
         )
+
+
+def _check_waves(item: DatasetItem) -> None:
+    _require(isinstance(item.waves, tuple), "'waves' must be a list")
+    for cell in item.waves:
+        _require(
+            _is_cell(cell, ("wave",), len(item.options)) and _is_size(cell.get("order")),
+            "each of 'waves' needs wave, order, n, effective_n and shares that sum to 1",
+        )
+
+
+def _is_cell(cell: Any, texts: Iterable[str], count: int) -> bool:
+    return (
+        isinstance(cell, dict)
+        and all(isinstance(cell.get(name), str) for name in texts)
+        and all(_is_size(cell.get(name)) for name in ("n", "effective_n"))
+        and isinstance(shares := cell.get("shares"), list)
+        and len(shares) == count
+        and all(map(_is_size, shares))
+        and abs(sum(shares) - 1) <= ROUNDING_PER_SHARE * count
+    )
 
 
 def _check_modelled(item: DatasetItem) -> None:
