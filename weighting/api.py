@@ -35,9 +35,8 @@ class Weighted:
 
     def __init__(self, run: Weighing, ids: pd.Series) -> None:
         self._run = run
-        self._ids = (
-            ids.iloc[run.respondents.table.frame.index] if run.respondents.exclusions else ids
-        )
+        is_whole = not (run.respondents.exclusions or run.waves)
+        self._ids = ids if is_whole else ids.iloc[run.respondents.table.frame.index]
 
     def __repr__(self) -> str:
         text = (
@@ -120,6 +119,7 @@ def weigh(
     by_event: bool = True,
     strata: str | None = None,
     wave: str | None = None,
+    wave_order: Sequence[Any] = (),
     merge: Sequence[Sequence[Any]] = (),
     merge_under: int = 0,
     by: str | Sequence[str] = (),
@@ -164,6 +164,7 @@ def weigh(
             drawn. Clusters are nested in them.
         wave: The column of `respondents` that holds each person's wave. Each wave is weighted to
             the targets by itself, and each item's change between waves is estimated.
+        wave_order: The waves from first to last, if their names do not tell.
         merge: The levels to make one, each list led by its variable, such as
             `[["age", "65-74", "75+"]]`.
         merge_under: Each level with fewer people than this is merged with its neighbour in the
@@ -212,6 +213,7 @@ def weigh(
         by_event=by_event,
         strata=strata,
         wave=wave,
+        wave_order=_names(wave_order),
         merge=_mergers(merge),
         merge_under=merge_under,
         by=_names(by),

@@ -8,6 +8,7 @@ import pandas as pd
 
 from tabular.errors import InputError
 from tabular.messages import quoted
+from weighting.calibration.by_wave import fit_by_wave
 from weighting.calibration.fit import Fit, fit
 from weighting.calibration.margins import indicators_of, is_blank, without_implied
 from weighting.dataset import ALL
@@ -18,11 +19,13 @@ from weighting.estimation.sampling_units import read_sampling_units
 from weighting.estimation.shares import estimate
 from weighting.estimation.subgroups import break_down, grouping_of
 from weighting.estimation.variance import Design
+from weighting.estimation.wave_units import units_across
 from weighting.inputs import named_groups
 from weighting.inputs.files import Inputs, Tables, read_inputs
 from weighting.inputs.respondents import Respondents, parse_respondents
 from weighting.inputs.responses import Responses, parse_responses
 from weighting.inputs.targets import Target, parse_targets, variable_keys
+from weighting.inputs.waves import waves_of, with_own_ids, with_waves
 from weighting.result import Weighing
 from weighting.run_options import Options
 from weighting.run_warnings import cautions
@@ -41,6 +44,7 @@ def weigh_tables(tables: Tables, options: Options) -> Weighing:
         raise InputError("Modelled shares (--modelled) need responses.")
     without_options = [item for item in tables.items or () if not item.options]
     tables = replace(tables, items=tables.items and [i for i in tables.items if i.options])
+    tables, options = with_waves(tables, options)
     everyone = named_groups.with_membership(tables.respondents, tables.groups)
     tables = replace(tables, respondents=everyone)
     people = parse_respondents(everyone, options.base_weight)
@@ -48,14 +52,18 @@ def weigh_tables(tables: Tables, options: Options) -> Weighing:
     targets, dropped = without_implied(targets)
     of_groups, unmet = named_groups.targets_of(people.table, tables.groups, targets, options.method)
     targets += of_groups
-    fitted = fit(people, targets, options)
-    units = read_sampling_units(people.table, options)
+    people, fitted = fit_by_wave(people, targets, options)
+    if waves := waves_of(people.table, options) if options.wave else None:
+        units = units_across(waves, people.table, options)
+    else:
+        units = read_sampling_units(people.table, options)
     indicators = None if options.method == "kornat" else indicators_of(fitted.margins)
     design = Design(fitted.weights, people.base, indicators, units.clusters, units.strata)
     warnings = [*tables.notes, *doubts, *dropped, *unmet, *fitted.notes, *units.notes]
     run = Weighing(
         options, people, fitted.margins, design, warnings, without_options=without_options
     )
+    run = replace(run, waves=waves)
     if tables.responses is not None:
         run = _with_estimates(run, tables, fitted)
     if options.modelled:
@@ -73,7 +81,8 @@ def weigh_tables(tables: Tables, options: Options) -> Weighing:
             tables.respondents, people, targets, options, answers_with
         )
         run = replace(run, sensitivity=found)
-    return replace(run, warnings=run.warnings + cautions(run))
+    people = replace(people, table=with_own_ids(people.table))
+    return replace(run, respondents=people, warnings=run.warnings + cautions(run))
 
 
 def _with_estimates(run: Weighing, tables: Tables, fitted: Fit) -> Weighing:

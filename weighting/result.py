@@ -11,7 +11,7 @@ from weighting.calibration.margins import Margin
 from weighting.dataset import Cell, DatasetItem, ModelledCell
 from weighting.estimation.sensitivity import Sensitivity
 from weighting.estimation.shares import Estimates, effective_size
-from weighting.estimation.subgroups import Breakdown
+from weighting.estimation.subgroups import Breakdown, Grouping
 from weighting.estimation.variance import Design
 from weighting.inputs.respondents import Respondents
 from weighting.inputs.responses import Responses
@@ -43,6 +43,7 @@ class Weighing:
     breakdowns: list[Breakdown] = field(default_factory=list)
     modelled: list["Group"] = field(default_factory=list)
     without_options: list[DatasetItem] = field(default_factory=list)
+    waves: Grouping | None = None
     raked: np.ndarray | None = None
     replicates: np.ndarray | None = None
     sensitivity: Sensitivity = field(default_factory=Sensitivity)

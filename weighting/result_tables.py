@@ -18,6 +18,8 @@ def weights(run: Weighing) -> pd.DataFrame:
     """Return each respondent's weight."""
     ids = run.respondents.table.column("respondent_id").array
     frame = pd.DataFrame({"respondent_id": ids, "weight": run.weights})
+    if run.waves:
+        frame["wave"] = pd.Categorical.from_codes(run.waves.codes, pd.Index(run.waves.levels))
     return frame.assign(simulated=run.respondents.simulated) if run.simulated else frame
 
 

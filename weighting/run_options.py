@@ -38,6 +38,7 @@ class Options:
     by_event: bool = True
     strata: str | None = None
     wave: str | None = None
+    wave_order: Sequence[str] = ()
     merge: Sequence[Sequence[str]] = ()
     merge_under: int = 0
     by: Sequence[str] = ()
@@ -50,6 +51,7 @@ class Options:
             raise InputError(f"The method {quoted(self.method)} is none of {listed(METHODS)}.")
         self._check_bounds()
         self._check_trim()
+        self._check_waves()
         for group in self.merge:
             if len(group) < 3:
                 raise InputError(
@@ -81,6 +83,15 @@ class Options:
         """Return the columns that say how people were sampled, each with its use."""
         uses = ((self.cluster, "cluster"), (self.strata, "stratum"), (self.wave, "wave"))
         return {column: use for column, use in uses if column}
+
+    def _check_waves(self) -> None:
+        if self.wave_order and not self.wave:
+            raise InputError("An order of waves is of use only with the column that holds them.")
+        if self.wave and self.method == "kornat":
+            raise InputError(
+                "KorNAT’s weights miss the targets, so a shift in who came to a wave would pass "
+                "for a change of mind. Compare waves with another method."
+            )
 
     def _check_trim(self) -> None:
         if self.trim is None:

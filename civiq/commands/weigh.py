@@ -56,6 +56,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--strata", metavar="COLUMN", help="the strata of the draw, in which clusters are nested")
     add("--wave", metavar="COLUMN", help="weight each wave by itself, and estimate the changes")
     add(
+        "--wave-order",
+        nargs="+",
+        default=[],
+        metavar="WAVE",
+        help="the waves from first to last, if their names do not tell",
+    )
+    add(
         "--merge",
         nargs="+",
         action="append",

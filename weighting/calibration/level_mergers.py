@@ -27,13 +27,7 @@ def merge(
 
     Return the new target, each respondent's place in it, and a note on each merger.
     """
-    # Each level's group goes by the place of its first level. The blank comes last, and stays.
-    group = np.arange(len(target.levels) + 1)
-    for variable, *levels in options.merge:
-        if variable_keys(variable) == variable_keys(target.variable):
-            _join(group, [_place(target, level) for level in levels])
-    if options.merge_under:
-        _join_thin(group, target, np.bincount(codes, minlength=len(group)), options.merge_under)
+    group = _groups(target, [codes], options)
     firsts, place = np.unique(group, return_inverse=True)
     if len(firsts) == len(group):
         return target, codes, []
@@ -50,6 +44,27 @@ def merge(
         if len(levels) > 1
     ]
     return merged, place[codes], notes
+
+
+def common(target: Target, samples: Sequence[np.ndarray], options: Options) -> list[list[str]]:
+    """Return mergers, as in `Options.merge`, that leave no thin level in any of the samples.
+
+    Each sample is given as its respondents' places in the target.
+    """
+    group = _groups(target, samples, options)
+    joined = (np.flatnonzero(group == first) for first in np.unique(group))
+    return [[target.variable, *(target.levels[i] for i in own)] for own in joined if len(own) > 1]
+
+
+def _groups(target: Target, samples: Sequence[np.ndarray], options: Options) -> np.ndarray:
+    """Give each level the place of its group's first level. The blank comes last, and stays."""
+    group = np.arange(len(target.levels) + 1)
+    for variable, *levels in options.merge:
+        if variable_keys(variable) == variable_keys(target.variable):
+            _join(group, [_place(target, level) for level in levels])
+    for codes in samples if options.merge_under else ():
+        _join_thin(group, target, np.bincount(codes, minlength=len(group)), options.merge_under)
+    return group
 
 
 def _place(target: Target, level: str) -> int:

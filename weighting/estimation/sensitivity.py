@@ -7,7 +7,7 @@ import numpy as np
 
 from tabular.errors import InputError
 from tabular.table import Table
-from weighting.calibration.fit import fit
+from weighting.calibration.by_wave import fit_by_wave
 from weighting.calibration.margins import level_codes
 from weighting.estimation.answers import Answers
 from weighting.inputs.respondents import Respondents, parse_respondents
@@ -55,7 +55,8 @@ def with_everyone(
         if answers_with is None:
             return found
         everyone = parse_respondents(ordered, weighed.base_column)
-        return replace(found, shares=fit(everyone, targets, options).shares(answers_with(everyone)))
+        _, fitted = fit_by_wave(everyone, targets, options)
+        return replace(found, shares=fitted.shares(answers_with(everyone)))
     except InputError as error:
         return replace(found, obstacle=str(error))
 
