@@ -101,6 +101,7 @@ def score(
     concurrency: int = Endpoint.concurrency,
     max_calls: int | None = None,
     cache: bool = True,
+    wave: str | None = None,
     seed: int = 0,
     **thresholds: float,
 ) -> Scored:
@@ -131,12 +132,14 @@ def score(
         concurrency: How many requests to have under way at a time.
         max_calls: The most calls that the run may make, cached ones included.
         cache: Whether to reuse cached replies, and to cache new ones.
+        wave: The name of the wave against whose shares to score, or `"latest"`. By default the
+            shares are those of all waves together.
         seed: The seed of the resampling behind the intervals.
     """
     by_kind = _thresholds(thresholds)
     if not isinstance(dataset, str | PathLike):
         raise InputError(f"dataset must be a file's path, not {type(dataset).__name__}.")
-    data = Dataset(Path(dataset))
+    data = Dataset(Path(dataset), None if wave is None else str(wave))
     if predictions is not None and not base_url:
         if distribution:
             raise InputError("distribution needs base_url: saved replies cannot be asked for one.")

@@ -63,12 +63,15 @@ def add_arguments(parser: ArgumentParser) -> None:
             help=f"the score to meet on {name} items (default {threshold})",
         )
     scores.add_argument(
+        "--wave", metavar="NAME", help="score against one wave’s shares, such as: latest"
+    )
+    scores.add_argument(
         "--seed", type=number(int, 0, 2**32 - 1), default=0, metavar="N", help="for the intervals"
     )
 
 
 def run(args: Namespace) -> int:
-    dataset = Dataset(args.dataset)
+    dataset = Dataset(args.dataset, args.wave)
     thresholds = {kind: getattr(args, f"{kind}_threshold") for kind in DEFAULT_THRESHOLDS}
     settings = Settings(thresholds, args.seed)
     # Whatever can be refused is refused before any call is paid for.

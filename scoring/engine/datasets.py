@@ -12,12 +12,15 @@ from scoring.engine import record
 from scoring.engine.predictions import read_predictions
 from scoring.engine.record import Record
 from weighting.dataset import MEASURED, MODELLED, DatasetItem, read_dataset
+from weighting.dataset_waves import at_wave
 
 
 class Dataset:
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, wave: str | None = None) -> None:
         self.path = path
         self._with_checks = read_dataset(path, with_checks=True)
+        if wave:
+            self._with_checks = at_wave(self._with_checks, wave)
         self.items = [item for item in self._with_checks if item.kind not in CHECKS]
 
     @property

@@ -33,6 +33,7 @@ def as_json(graded: Graded, against: Graded | None = None) -> dict[str, Any]:
         },
         "simulated": graded.simulated,
         "ground_truth": graded.ground_truth,
+        "wave": graded.wave,
         "seed": graded.card.seed,
         "settings": record.settings,
         "usage": record.usage,

@@ -16,6 +16,10 @@ MODELLED_TRUTH = (
     "The community’s shares in this dataset are modelled, not measured: each was estimated with "
     "the help of people’s answers to other items. Scores and baselines rest on them as they are."
 )
+ALL_WAVES = (
+    "The community’s shares are those of all its waves together. `civiq score --wave latest` "
+    "scores against the newest alone."
+)
 DISTANCES = (
     "Whole distributions score 1 minus the Wasserstein, Jensen-Shannon (JS) or total variation "
     "(TV) distance."
@@ -28,15 +32,17 @@ def notes(graded: Graded, against: Graded | None = None) -> Iterator[str]:
     card, calls = graded.card, graded.record.calls
     if graded.ground_truth == MODELLED:
         yield MODELLED_TRUTH
+    if graded.wave:
+        yield f"The community’s shares are those of the wave “{graded.wave}” alone."
+    elif any(len(item.waves) > 1 for item in graded.items):
+        yield ALL_WAVES
     yield from _on_replies(graded)
     if against:
         yield from _on_comparison(graded, against)
     scored = {item_id for score in card.scores.values() if score for item_id in score.earned}
     if unscored := len(card.items) - len(scored):
-        yield (
-            f"No score for {unscored:,} of {len(card.items):,} items, which have no shares; "
-            "`civiq weigh` writes a dataset with shares."
-        )
+        why = " in that wave" if graded.wave else "; `civiq weigh` writes a dataset with shares"
+        yield f"No score for {unscored:,} of {len(card.items):,} items, which have no shares{why}."
     sizes = {name: score.items for name, score in card.scores.items() if score}
     for choice in CHOICES.values():
         yield from choice.notes(sizes)

@@ -82,6 +82,11 @@ class Graded:
     def ground_truth(self) -> str:
         return ground_truth_of(self.items)
 
+    @property
+    def wave(self) -> str | None:
+        """Name the wave whose shares were scored against, unless it was all of them."""
+        return self.items[0].wave or None
+
 
 def grade(items: Sequence[DatasetItem], record: Record, settings: Settings) -> Graded:
     """Score a run's replies to `items`, and pass over any others.
