@@ -9,6 +9,8 @@ import numpy as np
 
 from weighting.calibration.margins import Margin
 from weighting.dataset import Cell, DatasetItem, ModelledCell
+from weighting.estimation.differences import Difference
+from weighting.estimation.means import MeansFound
 from weighting.estimation.sensitivity import Sensitivity
 from weighting.estimation.shares import Estimates, effective_size
 from weighting.estimation.subgroups import Breakdown, Grouping
@@ -30,6 +32,9 @@ class Weighing:
 
     `raked` holds raked weights to show beside KorNAT's. `without_options` are the stories and open
     prompts, which have no shares of their own, and end the dataset.
+
+    `answer_breakdowns` group people by their answer to an item. They stand apart from `breakdowns`,
+    which go into the dataset and so into releases, since no rule for hiding covers such groups.
     """
 
     options: Options
@@ -41,6 +46,9 @@ class Weighing:
     responses: Responses | None = None
     estimates: Estimates | None = None
     breakdowns: list[Breakdown] = field(default_factory=list)
+    answer_breakdowns: list[Breakdown] = field(default_factory=list)
+    means: MeansFound | None = None
+    differences: list[Difference] = field(default_factory=list)
     modelled: list["Group"] = field(default_factory=list)
     without_options: list[DatasetItem] = field(default_factory=list)
     waves: Grouping | None = None

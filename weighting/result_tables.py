@@ -3,11 +3,14 @@
 The long ones hold their texts as categories, which halves the time to write millions of rows.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from weighting.estimation.means import Means
+from weighting.estimation.scores import Scale
 from weighting.estimation.shares import Estimates
 from weighting.estimation.subgroups import hellinger
 from weighting.inputs.responses import Responses
@@ -57,6 +60,41 @@ def distributions(run: Weighing) -> pd.DataFrame | None:
     return _joined(run, [_with_figures(options, run.estimates)])
 
 
+def means(run: Weighing) -> pd.DataFrame | None:
+    """Return the mean of each item that has one, and on a scale the share of each side."""
+    if not (run.responses and run.means and any(scales := run.means.scores.scales)):
+        return None
+    ids = [item.item_id for item in run.responses.items]
+    frame = pd.DataFrame({"item_id": ids, **_mean_columns(run.means.of_items, scales)})
+    return _joined(run, [frame[[scale is not None for scale in scales]]])
+
+
+def topic_means(run: Weighing) -> pd.DataFrame | None:
+    """Return the figures of `means`, averaged over the items of a topic that share a scale."""
+    if not (run.means and run.means.of_topics):
+        return None
+    topics = run.means.topics
+    columns = {
+        "topic": [topic.name for topic in topics],
+        "items": [len(topic.items) for topic in topics],
+        **_mean_columns(run.means.of_topics, [topic.scale for topic in topics]),
+        "scale": [topic.scale.name for topic in topics],
+    }
+    return _joined(run, [pd.DataFrame(columns)])
+
+
+def differences(run: Weighing) -> pd.DataFrame | None:
+    """Return each level's mean less that of everyone else, on the items that both answered."""
+    if not run.responses:
+        return None
+    ids, parts = pd.Categorical([item.item_id for item in run.responses.items]), {}
+    for each in run.differences:
+        frame = pd.DataFrame({"item_id": ids, **vars(each.contrast)})
+        frame.insert(list(frame).index("p") + 1, "q", each.q)
+        parts[each.grouping.variable, each.level] = frame[frame["difference"].notna()]
+    return _by_group(run, parts, first=1) if parts else None
+
+
 def subgroups(run: Weighing) -> pd.DataFrame | None:
     """Return the figures of each option within each subgroup.
 
@@ -65,7 +103,7 @@ def subgroups(run: Weighing) -> pd.DataFrame | None:
     if not (run.responses and run.estimates):
         return None
     answers, options, parts = run.responses.answers, _options(run.responses), {}
-    for breakdown in run.breakdowns:
+    for breakdown in (*run.breakdowns, *run.answer_breakdowns):
         for level, found in zip(breakdown.grouping.levels, breakdown.estimates, strict=True):
             apart = hellinger(answers, found.share, run.estimates.share)
             frame = _with_figures(options, found).assign(hellinger=apart[answers.item_of_column])
@@ -79,7 +117,7 @@ def distances(run: Weighing) -> pd.DataFrame | None:
         return None
     answers, parts = run.responses.answers, []
     ids = pd.array([item.item_id for item in run.responses.items], dtype="str")
-    for breakdown in run.breakdowns:
+    for breakdown in (*run.breakdowns, *run.answer_breakdowns):
         levels, counts = breakdown.grouping.levels, [e.n for e in breakdown.estimates]
         for a, b, apart in breakdown.pairs(answers):
             columns = {
@@ -130,7 +168,18 @@ def model_check(run: Weighing) -> pd.DataFrame | None:
 # Those that are written as files.
 TABLES: dict[str, Callable[[Weighing], pd.DataFrame | None]] = {
     table.__name__: table
-    for table in (weights, replicates, distributions, subgroups, distances, modelled, model_check)
+    for table in (
+        weights,
+        replicates,
+        distributions,
+        means,
+        topic_means,
+        subgroups,
+        differences,
+        distances,
+        modelled,
+        model_check,
+    )
 }
 
 
@@ -149,10 +198,27 @@ def _with_figures(options: pd.DataFrame, found: Estimates) -> pd.DataFrame:
     return options[["item_id", "option"]].assign(**vars(found), label=options["label"])
 
 
-def _by_group(run: Weighing, parts: dict[tuple[str, str], pd.DataFrame]) -> pd.DataFrame:
+def _mean_columns(found: Means, scales: Sequence[Scale | None]) -> dict[str, Any]:
+    columns: dict[str, Any] = {}
+    for name, prefix in (("mean", ""), ("agree", "agree_"), ("disagree", "disagree_")):
+        figure = getattr(found, name)
+        columns[name] = figure.value
+        columns |= {prefix + part: getattr(figure, part) for part in ("se", "low", "high")}
+    columns["n"] = found.n
+    for name in ("measure", "lowest", "highest"):
+        columns[name] = [str(getattr(scale, name, "")) for scale in scales]
+    return columns
+
+
+def _by_group(
+    run: Weighing, parts: dict[tuple[str, str], pd.DataFrame], first: int = 0
+) -> pd.DataFrame:
+    """Join the groups' tables, with `variable` and `level` from the column `first` onward."""
     frame, sizes = _joined(run, list(parts.values())), list(map(len, parts.values()))
     for place, name in enumerate(("variable", "level")):
-        frame.insert(place, name, pd.Categorical([key[place] for key in parts]).repeat(sizes))
+        frame.insert(
+            first + place, name, pd.Categorical([key[place] for key in parts]).repeat(sizes)
+        )
     return frame
 
 

@@ -9,6 +9,7 @@ import numpy as np
 from tabular.errors import InputError
 from tabular.table import Table
 from weighting.calibration.margins import is_blank, spellings_of
+from weighting.dataset import DatasetItem
 from weighting.estimation.answers import Answers
 from weighting.estimation.shared_bound import shared_bound
 from weighting.estimation.shares import Estimates, estimate
@@ -22,16 +23,18 @@ MAX_LEVELS = 60
 class Grouping:
     """Divide the respondents by one variable.
 
-    `codes` place each respondent in `levels`, with −1 for a blank.
+    `codes` place each respondent in `levels`, with −1 for a blank. Where they are grouped by their
+    answer to an item, `item` is its position.
     """
 
     variable: str
     levels: list[str]
     codes: np.ndarray
+    item: int | None = None
 
     @property
     def is_named_group(self) -> bool:
-        return self.levels == [self.variable]
+        return self.item is None and self.levels == [self.variable]
 
 
 @dataclass(frozen=True)
@@ -62,20 +65,40 @@ def grouping_of(variable: str, table: Table, known: Sequence[str] = ()) -> Group
         spelled.setdefault(keys[-1], ":".join(parts))
     used, listed_first = set(keys) - {""}, list(dict.fromkeys(map(level_key, known)))
     order = [key for key in listed_first if key in used] + sorted(used - set(listed_first))
-    if len(order) > MAX_LEVELS:
-        raise InputError(
-            f"{variable} has {len(order):,} levels in {table.name}, and subgroups may have "
-            f"{MAX_LEVELS}: put them into bands."
-        )
+    _refuse_many(variable, len(order), f"levels in {table.name}")
     codes = np.array([order.index(key) if key else -1 for key in keys])[pattern]
     return Grouping(":".join(cells.columns), [spelled[key] for key in order], codes)
+
+
+def grouping_by_answer(place: int, item: DatasetItem, answers: Answers, people: int) -> Grouping:
+    """Group the `people` by the option that they chose of the item at this place."""
+    own = answers.take(answers.item == place)
+    chosen, level = np.unique(own.column - answers.starts[place], return_inverse=True)
+    _refuse_many(item.item_id, len(chosen), "options that people chose")
+    codes = np.full(people, -1)
+    codes[own.respondent] = level
+    labels = [item.options[option] for option in chosen]
+    if len(set(labels)) < len(labels):
+        labels = [f"{option + 1}. {item.options[option]}" for option in chosen]
+    return Grouping(item.item_id, labels, codes, place)
+
+
+def _refuse_many(variable: str, count: int, levels: str) -> None:
+    if count > MAX_LEVELS:
+        raise InputError(
+            f"{variable} has {count:,} {levels}, and subgroups may have {MAX_LEVELS}: put them "
+            "into bands."
+        )
 
 
 def break_down(grouping: Grouping, answers: Answers, design: Design) -> Breakdown:
     """Estimate the shares within each level, as domains.
 
-    People outside a level count as not asked, and stay in the design.
+    People outside a level count as not asked, and stay in the design. An item by which people
+    are grouped has no shares within its own groups.
     """
+    if grouping.item is not None:
+        answers = answers.take(answers.item != grouping.item)
     codes = grouping.codes.astype(np.int8)[answers.respondent]
     levels = (np.flatnonzero(codes == code) for code in range(len(grouping.levels)))
     errors = [shared_bound(design, grouping.codes == code) for code in range(len(grouping.levels))]

@@ -1,0 +1,143 @@
+"""Test the difference between two groups' means on every item, and hold the false discovery rate.
+
+The usual test divides a difference by its linearised standard error. In a small cell that error is
+itself unsteady, and is smallest just where the answers happen to agree, so among many thousands of
+tests the smallest p values would be those of chance. A small cell is therefore tested with at least
+the error that it would have if both groups answered alike, and with no more degrees of freedom than
+its own size allows.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from weighting.estimation.degrees_of_freedom import Support
+from weighting.estimation.subgroups import Grouping
+from weighting.estimation.uncertainty import uncertainty
+from weighting.estimation.values import Averages, Values, averages, influence_on_mean
+from weighting.estimation.variance import Design, Influence, variance
+
+FALSE_DISCOVERY_RATE = 0.05
+# With fewer answers on either side, a test could find next to nothing, and would only raise the
+# bar for all the others.
+FEWEST_ANSWERS = 10
+# The usual test stands from this effective size, times the squared skewness where that is over 1.
+LARGE_CELL = 300
+# A variance under this is the rounding error of answers that are all the same.
+_NO_SPREAD = 1e-12
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """Hold, for each item, one group's mean less another's, with its 95% interval and its p.
+
+    `se` is the linearised standard error, and needs two answers on each side. `low`, `high` and `p`
+    are NaN where the difference cannot be tested.
+    """
+
+    difference: np.ndarray
+    se: np.ndarray
+    p: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+    mean: np.ndarray
+    other_mean: np.ndarray
+    n: np.ndarray
+    other_n: np.ndarray
+
+
+@dataclass(frozen=True)
+class Difference:
+    """Hold one level's contrast with everyone else, and each item's q among all of a run's."""
+
+    grouping: Grouping
+    level: str
+    contrast: Contrast
+    q: np.ndarray
+
+
+def differences(groupings: Sequence[Grouping], values: Values, design: Design) -> list[Difference]:
+    """Set each level against everyone else, with one false discovery rate over them all.
+
+    Everyone else includes those who left a variable blank. Where people are grouped by their answer
+    to an item, it is those who gave another answer, and that item is left out.
+    """
+    found = []
+    for grouping in groupings:
+        compared = values
+        if grouping.item is not None:
+            has_answered = grouping.codes[values.respondent] >= 0
+            compared = values.take(has_answered & (values.item != grouping.item))
+        for code, level in enumerate(grouping.levels):
+            members = grouping.codes == code
+            found.append((grouping, level, contrast(compared, design, members, ~members)))
+    q = q_values(np.array([each.p for *_, each in found]))
+    return [Difference(*each, own) for each, own in zip(found, q, strict=True)]
+
+
+def contrast(values: Values, design: Design, first: np.ndarray, second: np.ndarray) -> Contrast:
+    """Return each item's mean among `first` less that among `second`, which mark respondents.
+
+    Nobody may be in both. The influence is the difference of the two means' own, so that the
+    covariance from calibration and from shared clusters counts.
+    """
+    if not (either := first | second).all():
+        values = values.take(either[values.respondent])
+    is_second = second[values.respondent]
+    cell = values.item + values.width * is_second
+    sides = averages(values, cell, 2 * values.width)
+    means, counts = sides.mean.reshape(2, -1), sides.n.reshape(2, -1)
+    difference, fewest = means[0] - means[1], counts.min(axis=0)
+
+    z = influence_on_mean(values, cell, sides, design.weights)
+    z[is_second] *= -1
+    influence = Influence(values.respondent, values.item, z, values.width)
+    if design.clusters is None:
+        se, rests_on = np.sqrt(variance(design, influence)), _of_people(design, counts.sum(axis=0))
+    else:
+        found = uncertainty(design, influence, values.weight, is_second)
+        se, rests_on = found.se, found.support
+    se = np.where(fewest > 1, se, np.nan)
+
+    error, rests_on = _for_testing(values, sides, se, rests_on)
+    error[fewest < FEWEST_ANSWERS] = np.nan
+    reach = rests_on.half_width(error)
+    p = rests_on.p_value(difference, error)
+    return Contrast(difference, se, p, difference - reach, difference + reach, *means, *counts)
+
+
+def q_values(p: np.ndarray) -> np.ndarray:
+    """Adjust p values of any shape together (Benjamini and Hochberg, 1995). A NaN is no test."""
+    q, is_tested = np.full(p.shape, np.nan), ~np.isnan(p)
+    if is_tested.any():
+        from scipy import stats  # It takes longer to import than most runs take.
+
+        q[is_tested] = stats.false_discovery_control(p[is_tested])
+    return q
+
+
+def _of_people(design: Design, n: np.ndarray) -> Support:
+    """Without clusters, a cell's own size is all that limits its test, which spares a long sum."""
+    df = np.minimum(n - 1, design.degrees_of_freedom).astype(float)
+    return Support(df, np.ones(len(n)), n, n, np.zeros(len(n), bool), n)
+
+
+def _for_testing(
+    values: Values, sides: Averages, se: np.ndarray, rests_on: Support
+) -> tuple[np.ndarray, Support]:
+    """Return the standard error and the support to test with, which differ in small cells."""
+    totals, sizes = sides.total.reshape(2, -1), sides.effective_n.reshape(2, -1)
+    total, size = totals.sum(axis=0), sizes.min(axis=0)
+    mean = (sides.mean.reshape(2, -1) * totals).sum(axis=0) / total
+    deviation = values.value - mean[values.item]
+    squares = values.weight * deviation**2
+    spread = np.bincount(values.item, squares, values.width) / total
+    spread[spread < _NO_SPREAD] = np.nan
+    skewness = np.bincount(values.item, squares * deviation, values.width) / total / spread**1.5
+
+    is_large = size >= LARGE_CELL * np.maximum(skewness**2, 1)
+    if_alike = np.sqrt(spread * (1 / sizes).sum(axis=0))
+    error = np.where(is_large, se, np.maximum(se, if_alike / rests_on.widening))
+    df = np.where(is_large, rests_on.df, np.minimum(rests_on.df, np.maximum(size - 1, 1)))
+    return error, replace(rests_on, df=df)

@@ -1,0 +1,183 @@
+"""Estimate the mean of each item and of each topic, and the shares who agree and disagree."""
+
+from dataclasses import dataclass, fields, replace
+
+import numpy as np
+import pandas as pd
+
+from surveys.sampling.error_bound import Z
+from weighting.dataset import DatasetItem
+from weighting.estimation.answers import Answers
+from weighting.estimation.scores import AGREE, DISAGREE, Measure, Scale, Scores, scores_of
+from weighting.estimation.shares import Estimates, estimate
+from weighting.estimation.uncertainty import uncertainty
+from weighting.estimation.values import Values, averages, influence_on_mean
+from weighting.estimation.variance import Design, Influence, variance
+
+
+@dataclass(frozen=True)
+class Figure:
+    """Hold estimates with their standard errors and 95% intervals, or NaN where there is none."""
+
+    value: np.ndarray
+    se: np.ndarray
+    low: np.ndarray
+    high: np.ndarray
+
+    def where(self, chosen: np.ndarray, other: "Figure | None" = None) -> "Figure":
+        """Keep the entries that `chosen` marks, and take the rest from `other`, or make them NaN."""
+        names = (each.name for each in fields(self))
+        return Figure(*(np.where(chosen, vars(self)[n], getattr(other, n, np.nan)) for n in names))
+
+
+@dataclass(frozen=True)
+class Means:
+    """Hold the figures of each item or topic. `n` counts the answers in its mean."""
+
+    mean: Figure
+    agree: Figure
+    disagree: Figure
+    n: np.ndarray
+
+
+@dataclass(frozen=True)
+class Topic:
+    """Name the items of one topic that share a scale and have answers, by their positions."""
+
+    name: str
+    scale: Scale
+    items: list[int]
+
+
+@dataclass(frozen=True)
+class MeansFound:
+    """Hold a run's means: those of its items, and those of its `topics`."""
+
+    scores: Scores
+    of_items: Means
+    topics: list[Topic]
+    of_topics: Means | None
+
+
+def estimate_means(
+    items: list[DatasetItem], answers: Answers, design: Design, shares: Estimates
+) -> MeansFound:
+    """Estimate the means of the items and of their topics, given the items' shares."""
+    scores = scores_of(items)
+    of_items = _item_means(answers, scores, design, shares)
+    topics = _topics(items, scores, of_items)
+    of_topics = _topic_means(topics, answers, scores, design) if topics else None
+    return MeansFound(scores, of_items, topics, of_topics)
+
+
+def _item_means(answers: Answers, scores: Scores, design: Design, shares: Estimates) -> Means:
+    """Estimate each item's mean, and on a scale the share of each side.
+
+    A mean is among those who chose an option on the scale. A side's share is among all who
+    answered, so that it is the sum of its options' shares.
+    """
+    is_scale, count = scores.has(Measure.SCALE), len(answers.starts)
+    values = Values.of(answers, np.where(scores.has_sides, scores.numbers, np.nan), design.weights)
+    found = averages(values, values.item, count)
+    z = influence_on_mean(values, values.item, found, design.weights)
+    ends = (end.reduceat(scores.numbers, answers.starts) for end in (np.fmin, np.fmax))
+    influence = Influence(values.respondent, values.item, z, count)
+    mean = _bounded(found.mean, influence, values.weight, design, *ends)
+
+    # The mean of an item with a key or a pole is one option's share, which is known already.
+    counted = np.zeros(count, np.intp)
+    columns = np.flatnonzero((scores.numbers == 1) & ~scores.has_sides)
+    counted[answers.item_of_column[columns]] = columns
+    is_share = scores.has(Measure.CORRECT) | scores.has(Measure.POLE)
+
+    side_columns = 3 * answers.item_of_column + scores.sides + 1
+    by_side = replace(answers, column=side_columns[answers.column], option_counts=np.full(count, 3))
+    sides, middles = estimate(by_side, design), 3 * np.arange(count) + 1
+    return Means(
+        mean=_share(shares, counted).where(is_share, mean),
+        agree=_share(sides, middles + AGREE).where(is_scale),
+        disagree=_share(sides, middles + DISAGREE).where(is_scale),
+        n=np.where(is_share, shares.n[counted], found.n).astype(int),
+    )
+
+
+def _topics(items: list[DatasetItem], scores: Scores, means: Means) -> list[Topic]:
+    """Group the items that have a mean by topic and scale, since two scales have no one mean."""
+    topics: dict[tuple[str, Measure, str], Topic] = {}
+    for place, (item, scale) in enumerate(zip(items, scores.scales, strict=True)):
+        if item.topic and scale and means.n[place]:
+            key = item.topic, scale.measure, scale.name.casefold()
+            topics.setdefault(key, Topic(item.topic, scale, [])).items.append(place)
+    return sorted(topics.values(), key=lambda topic: topic.name)
+
+
+def _topic_means(topics: list[Topic], answers: Answers, scores: Scores, design: Design) -> Means:
+    """Estimate the mean over each topic's items of their means, and of their sides' shares.
+
+    Every item counts equally, however many people saw it. A person's influence is summed over the
+    items that they answered, so that the covariance between items counts.
+    """
+    count, items = len(topics), len(answers.starts)
+    topic_of, part = np.full(items, -1), np.zeros(items)
+    for place, topic in enumerate(topics):
+        topic_of[topic.items], part[topic.items] = place, 1 / len(topic.items)
+    used = np.flatnonzero(topic_of >= 0)
+    every = Values.of(
+        answers, np.where(topic_of < 0, np.nan, 0)[answers.item_of_column], design.weights
+    )
+    column = answers.column[topic_of[answers.item] >= 0]
+    pair, pairs = pd.factorize(every.respondent * count + topic_of[every.item])
+    respondent, topic_of_pair = np.divmod(pairs, count)
+
+    def figure(numbers: np.ndarray, lowest: np.ndarray, highest: np.ndarray) -> Figure:
+        has_number = ~np.isnan(value := numbers[column])
+        values, own = replace(every, value=value).take(has_number), pair[has_number]
+        found = averages(values, values.item, items)
+        z = influence_on_mean(values, values.item, found, design.weights) * part[values.item]
+        weight = np.bincount(own, values.weight * (part / found.total)[values.item], len(pairs))
+        kept = weight > 0
+        z = np.bincount(own, z, len(pairs))[kept]
+        mean = np.bincount(topic_of[used], (part * found.mean)[used], count)
+        influence = Influence(respondent[kept], topic_of_pair[kept], z, count)
+        return _bounded(mean, influence, weight[kept], design, lowest, highest)
+
+    def share(side: int) -> Figure:
+        return figure(scores.on_side(side), np.zeros(count), np.ones(count))
+
+    ends = (
+        np.array([end(each.scale.numbers) for each in topics]) for end in (np.nanmin, np.nanmax)
+    )
+    n = np.bincount(topic_of[every.item], ~np.isnan(scores.numbers[column]), count)
+    return Means(figure(scores.numbers, *ends), share(AGREE), share(DISAGREE), n.astype(int))
+
+
+def _share(found: Estimates, columns: np.ndarray) -> Figure:
+    return Figure(found.share[columns], found.se[columns], found.low[columns], found.high[columns])
+
+
+def _bounded(
+    mean: np.ndarray,
+    influence: Influence,
+    weights: np.ndarray,
+    design: Design,
+    lowest: np.ndarray,
+    highest: np.ndarray,
+) -> Figure:
+    """Give means their standard errors, and intervals that stay within their scales.
+
+    A few answers that agree have a standard error near zero. So each end of the interval leaves room
+    for a share of the population, z² / (n + z²) as in Wilson's, to stand at that end of the scale.
+    """
+    n, total, squares = (
+        np.bincount(influence.column, each, influence.width) for each in (None, weights, weights**2)
+    )
+    if design.clusters is None:
+        se = np.where(n > 1, np.sqrt(variance(design, influence)), np.nan)
+        reach = Z * se
+    else:
+        found = uncertainty(design, influence, weights)
+        se, reach = found.se, found.half_width
+    unseen = Z**2 / (total**2 / np.where(n > 0, squares, np.nan) + Z**2)
+    low = mean - np.maximum(reach, unseen * (mean - lowest))
+    high = mean + np.maximum(reach, unseen * (highest - mean))
+    return Figure(mean, se, np.maximum(low, lowest), np.minimum(high, highest))

@@ -1,0 +1,123 @@
+"""Give each option the number and the side that it has in its item's mean."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import lru_cache
+from itertools import chain, pairwise
+from math import nan
+
+import numpy as np
+
+from items.kinds import IN_TABLES
+from items.off_scale import off_scale
+from tabular.label_match import fold
+from weighting.dataset import DatasetItem
+
+AGREE, DISAGREE = 1, -1
+_AGAINST = re.compile(r"disagree|disapprove|oppose|desacuerdo|en contra|(not|n.t) agree|^\W*no\W*$")
+_LEADING_NUMBER = re.compile(r"[-−+]?\d{1,3}(?!\d|[.,]\d)")
+
+
+class Measure(StrEnum):
+    """Say what an item's mean is the mean of."""
+
+    SCALE = "scale"  # the option's number
+    CORRECT = "correct"  # 1 for the key, and 0 for the rest
+    POLE = "pole"  # 1 for a dilemma's counted action, and 0 for the other
+
+
+@dataclass(frozen=True)
+class Scale:
+    """Hold each option's number, which is NaN off the scale, and its side, which is 0 for none.
+
+    Items with the same `name` can be averaged. `lowest` and `highest` label the numbers' ends.
+    """
+
+    measure: Measure
+    name: str
+    numbers: tuple[float, ...]
+    sides: tuple[int, ...]
+    lowest: str = ""
+    highest: str = ""
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Hold each item's scale, or None if it has no mean, and the same by column of `Answers`."""
+
+    scales: list[Scale | None]
+    numbers: np.ndarray
+    sides: np.ndarray
+    has_sides: np.ndarray
+
+    @property
+    def agreeing(self) -> np.ndarray:
+        return self.on_side(AGREE)
+
+    def on_side(self, side: int) -> np.ndarray:
+        """Return 1 for an option on this side, 0 for any other, and NaN if its item has no sides."""
+        return np.where(self.has_sides, self.sides == side, nan)
+
+    def has(self, measure: Measure) -> np.ndarray:
+        """Say of each item whether its mean is of this kind."""
+        return np.array([scale is not None and scale.measure is measure for scale in self.scales])
+
+
+def scores_of(items: Sequence[DatasetItem]) -> Scores:
+    """Return the numbers and sides of the options of all items."""
+    scales = list(map(scale_of, items))
+    pairs = [(scale, len(item.options)) for scale, item in zip(scales, items, strict=True)]
+    numbers = (scale.numbers if scale else [nan] * count for scale, count in pairs)
+    sides = (scale.sides if scale else [0] * count for scale, count in pairs)
+    return Scores(
+        scales,
+        np.fromiter(chain.from_iterable(numbers), float),
+        np.fromiter(chain.from_iterable(sides), int),
+        np.repeat([bool(scale and any(scale.sides)) for scale, _ in pairs], [n for _, n in pairs]),
+    )
+
+
+def scale_of(item: DatasetItem) -> Scale | None:
+    """Return how an item's options count in its mean, or None if they have no order and no key."""
+    count = len(item.options)
+    if IN_TABLES[item.kind].has_key or item.answer:
+        return _share(Measure.CORRECT, "", item.answer, count) if item.answer else None
+    if pole := item.details.get("pole"):
+        return _share(Measure.POLE, item.details.get("axis", ""), int(pole), count)
+    return _ordered(item.options) if item.kind == "value" else None
+
+
+def _share(measure: Measure, name: str, counted: int, count: int) -> Scale:
+    numbers = tuple(float(option == counted) for option in range(1, count + 1))
+    return Scale(measure, name, numbers, (0,) * count)
+
+
+@lru_cache(maxsize=1024)
+def _ordered(options: tuple[str, ...]) -> Scale | None:
+    places = [place for place, is_off in enumerate(off_scale(options)) if not is_off]
+    labels = [options[place] for place in places]
+    if len(labels) < 2:
+        return None
+    own = _own_numbers(labels) or list(range(1, len(labels) + 1))
+    lowest, highest = (labels[own.index(end(own))] for end in (min, max))
+    # Many surveys list "Strongly agree" first.
+    upper = DISAGREE if _is_against(highest) and not _is_against(lowest) else AGREE
+    middle = (own[0] + own[-1]) / 2
+    numbers, sides = [nan] * len(options), [0] * len(options)
+    for place, number in zip(places, own, strict=True):
+        numbers[place], sides[place] = float(number), upper * int(np.sign(number - middle))
+    return Scale(Measure.SCALE, " | ".join(labels), tuple(numbers), tuple(sides), lowest, highest)
+
+
+def _own_numbers(labels: list[str]) -> list[int] | None:
+    """Return the numbers that labels start with, if they count one by one, as from 0 to 10."""
+    found = [_LEADING_NUMBER.match(label) for label in labels]
+    numbers = [int(match[0].replace("−", "-")) for match in found if match]
+    steps = {after - before for before, after in pairwise(numbers)}
+    return numbers if all(found) and steps in ({1}, {-1}) else None
+
+
+def _is_against(label: str) -> bool:
+    return bool(_AGAINST.search(fold(label)))
