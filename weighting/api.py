@@ -20,6 +20,7 @@ from weighting import result_tables
 from weighting.dataset import DatasetItem
 from weighting.inputs import targets
 from weighting.inputs.files import Tables
+from weighting.inputs.targets import NO_TARGETS
 from weighting.outputs import write_outputs
 from weighting.pipeline import weigh_tables
 from weighting.result import Weighing
@@ -106,7 +107,7 @@ class Weighted:
 
 def weigh(
     respondents: pd.DataFrame,
-    targets: pd.DataFrame | Mapping[Any, Mapping[Any, float | str]],
+    targets: pd.DataFrame | Mapping[Any, Mapping[Any, float | str]] | None = None,
     responses: pd.DataFrame | None = None,
     items: pd.DataFrame | None = None,
     *,
@@ -141,7 +142,8 @@ def weigh(
             population table with a column for each variable and one of counts, or as a mapping
             such as `{"sex": {"Man": 0.48, "Woman": 0.52}}`. A target is a share, a percentage, a
             count, or "keep" for the level's share of the sample. A joint variable and its levels
-            are written as in "age:sex", or as tuples.
+            are written as in "age:sex", or as tuples. Without targets, the base weights are used
+            as they are.
         responses: The answers, either long (`respondent_id`, `item_id` and `option`) or wide
             (`respondent_id` and a column for each item). An answer is an option's number, from 1,
             or with `items` its label. Without responses, only the weights are found.
@@ -152,7 +154,8 @@ def weigh(
         base_weight: The column of `respondents` that holds the weights to start from. By default
             it is `base_weight` if there is one, and otherwise everyone starts from 1.
         method: "rake" for raking, "logit" for bounded logit calibration, "poststratify" for
-            post-stratification on one margin, or "kornat" for KorNAT's adjustments.
+            post-stratification on one margin, "kornat" for KorNAT's adjustments, or "existing"
+            for the base weights as they are, which is what a run without targets does.
         bounds: The least and the greatest factor on a base weight, such as (0.3, 3). "logit" needs
             them, and "rake" may have them.
         trim: The greatest weight, as a multiple of the average, such as 5. The other weights are
@@ -223,7 +226,7 @@ def weigh(
     )
     respondents = _with_ids(respondents)
     of_people, of_answers = ("base_weight", "excluded"), ("item_id", "option", "excluded")
-    goals = _targets(targets)
+    goals = NO_TARGETS if targets is None else _targets(targets)
     levels = {part for name in goals.column("variable") for part in name.split(":")}
     people = table_of(
         respondents, "respondents", required=["respondent_id"], optional=of_people, levels=levels

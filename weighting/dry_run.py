@@ -10,7 +10,7 @@ from weighting.inputs.files import Inputs, open_inputs, tables_of
 from weighting.inputs.named_groups import with_membership
 from weighting.inputs.preview import Preview
 from weighting.inputs.preview_builder import describe
-from weighting.inputs.respondents import parse_respondents
+from weighting.inputs.respondents import check_existing_weights, parse_respondents
 from weighting.inputs.responses import parse_responses
 from weighting.inputs.targets import parse_targets, source_of, variable_keys
 
@@ -30,6 +30,9 @@ def preview_inputs(
         tables = tables_of(survey, targets).with_typed_groups(inputs.named_groups)
         people = parse_respondents(with_membership(tables.respondents, tables.groups), base_weight)
         parsed, notes = parse_targets(targets, margins, len(people.base))
+        if inputs.targets is None:
+            notes.append("There are no targets, so the base weights will be used as they are.")
+            notes += check_existing_weights(people, is_named=bool(base_weight))
         for target in parsed:
             level_codes(target, people.table)
         if tables.responses:

@@ -11,6 +11,7 @@ from tabular.messages import quoted
 from weighting.calibration.by_wave import fit_by_wave
 from weighting.calibration.fit import Fit, fit
 from weighting.calibration.margins import indicators_of, is_blank, without_implied
+from weighting.calibration.trimming import effect_of
 from weighting.dataset import ALL
 from weighting.estimation import sensitivity
 from weighting.estimation.answers import Answers
@@ -22,9 +23,14 @@ from weighting.estimation.variance import Design
 from weighting.estimation.wave_units import units_across
 from weighting.inputs import named_groups
 from weighting.inputs.files import Inputs, Tables, read_inputs
-from weighting.inputs.respondents import Respondents, parse_respondents
+from weighting.inputs.respondents import (
+    Respondents,
+    check_existing_weights,
+    parse_respondents,
+    without_pilot,
+)
 from weighting.inputs.responses import Responses, parse_responses
-from weighting.inputs.targets import Target, parse_targets, variable_keys
+from weighting.inputs.targets import NO_TARGETS, Target, parse_targets, variable_keys
 from weighting.inputs.waves import waves_of, with_own_ids, with_waves
 from weighting.result import Weighing
 from weighting.run_options import Options
@@ -38,6 +44,7 @@ def weigh_files(inputs: Inputs, options: Options) -> Weighing:
 
 def weigh_tables(tables: Tables, options: Options) -> Weighing:
     """Find the weights, and estimate the shares of any responses."""
+    options = options.for_targets(tables.targets is not NO_TARGETS)
     if options.by and tables.responses is None:
         raise InputError("Subgroups (--by) are of use only with responses.")
     if options.modelled and tables.responses is None:
@@ -49,6 +56,8 @@ def weigh_tables(tables: Tables, options: Options) -> Weighing:
     tables = replace(tables, respondents=everyone)
     people = parse_respondents(everyone, options.base_weight)
     targets, doubts = parse_targets(tables.targets, options.margins, len(people.base))
+    if options.method == "existing":
+        doubts += check_existing_weights(people, is_named=bool(options.base_weight))
     targets, dropped = without_implied(targets)
     of_groups, unmet = named_groups.targets_of(people.table, tables.groups, targets, options.method)
     targets += of_groups
@@ -57,13 +66,14 @@ def weigh_tables(tables: Tables, options: Options) -> Weighing:
         units = units_across(waves, people.table, options)
     else:
         units = read_sampling_units(people.table, options)
-    indicators = None if options.method == "kornat" else indicators_of(fitted.margins)
+    indicators = None if options.method in ("kornat", "existing") else indicators_of(fitted.margins)
     design = Design(fitted.weights, people.base, indicators, units.clusters, units.strata)
     warnings = [*tables.notes, *doubts, *dropped, *unmet, *fitted.notes, *units.notes]
     run = Weighing(
         options, people, fitted.margins, design, warnings, without_options=without_options
     )
-    run = replace(run, waves=waves)
+    trimming = effect_of(options.trim, fitted.weights, fitted.untrimmed) if options.trim else None
+    run = replace(run, waves=waves, trimming=trimming)
     if tables.responses is not None:
         run = _with_estimates(run, tables, fitted)
     if options.modelled:
@@ -73,12 +83,12 @@ def weigh_tables(tables: Tables, options: Options) -> Weighing:
     if options.replicates:
         replicates, loose = replicate(fitted.margins, design, options)
         run = replace(run, replicates=replicates, warnings=run.warnings + loose)
-    if people.exclusions:
+    if people.lost:
         answers_with = (
             partial(_with_excluded, tables, run, run.responses) if run.responses else None
         )
         found = sensitivity.with_everyone(
-            tables.respondents, people, targets, options, answers_with
+            without_pilot(tables.respondents), people, targets, options, answers_with
         )
         run = replace(run, sensitivity=found)
     people = replace(people, table=with_own_ids(people.table))
@@ -164,7 +174,8 @@ def _with_excluded(
     """Only the excluded people's rows are parsed again."""
     table, known = tables.responses, responses.answers
     assert table is not None
-    theirs = table.column("respondent_id").isin(list(run.respondents.excluded_ids))
+    added = everyone.table.column("respondent_id").iloc[len(run.weights) :]
+    theirs = table.column("respondent_id").isin(added.tolist())
     ids = [item.item_id for item in responses.items]
     if not theirs.any():
         return known

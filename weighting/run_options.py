@@ -2,16 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tabular.errors import InputError
-from tabular.messages import listed, quoted
+from tabular.messages import flag, listed, message, quoted
 
 METHODS = {
     "rake": "Raking",
     "logit": "Bounded logit",
     "poststratify": "Post-stratification",
     "kornat": "KorNAT’s adjustments",
+    "existing": "Existing weights",
 }
 MAX_REPLICATES = 1000
 # The column in which civiq's own files say at which event someone answered.
@@ -73,10 +74,10 @@ class Options:
 
     @property
     def title(self) -> str:
-        if not self.bounds:
-            return METHODS[self.method]
-        name = "Bounded raking" if self.method == "rake" else METHODS[self.method]
-        return f"{name} ({self.bounds[0]:g} to {self.bounds[1]:g})"
+        name = "Bounded raking" if self.bounds and self.method == "rake" else METHODS[self.method]
+        limits = [f"{self.bounds[0]:g} to {self.bounds[1]:g}"] if self.bounds else []
+        limits += [f"trimmed at {self.trim:g}"] if self.trim else []
+        return f"{name} ({', '.join(limits)})" if limits else name
 
     @property
     def design_columns(self) -> dict[str, str]:
@@ -92,6 +93,23 @@ class Options:
                 "KorNAT’s weights miss the targets, so a shift in who came to a wave would pass "
                 "for a change of mind. Compare waves with another method."
             )
+
+    def for_targets(self, has_targets: bool) -> "Options":
+        """Return the options of a run, in which the base weights stay if there are no targets."""
+        if has_targets:
+            if self.method == "existing":
+                raise InputError("Existing weights are used as they are, so give no targets.")
+            return self
+        asked = {
+            f"The method {self.method} needs": self.method not in ("rake", "existing"),
+            "Margins need": self.margins,
+            "Bounds need": self.bounds,
+            "Merged levels need": self.merge or self.merge_under,
+        }
+        for subject in filter(asked.get, asked):
+            advice = ". Without any, the base weights are used as they are."
+            raise InputError(message(f"{subject} targets", flag("--targets"), advice))
+        return replace(self, method="existing")
 
     def _check_trim(self) -> None:
         if self.trim is None:

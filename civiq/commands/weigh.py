@@ -123,10 +123,17 @@ def _print_summary(summary: dict[str, Any]) -> None:
         print("SIMULATED: these results include simulated respondents and describe no community.")
     excluded = f" ({summary['excluded']:,} more excluded)" if summary["excluded"] else ""
     people = counted(summary["respondents"], "respondent")
-    print(f"{summary['method']} of {people}{excluded} on", ", ".join(summary["margins"]))
+    margins = f" on {', '.join(summary['margins'])}" if summary["margins"] else ""
+    print(f"{summary['method']} of {people}{excluded}{margins}")
     print(f"  Effective size  {summary['effective_n']:,.2f}")
     print(f"  Design effect   {summary['design_effect']:.2f}")
     print(f"  Weights         {summary['min_weight']:.3f} to {summary['max_weight']:.3f}")
+    if trimming := summary["trimming"]:
+        print(
+            f"  Trimmed         {trimming['capped']:,} at the cap (before: weights up to "
+            f"{trimming['max_weight_before']:.3f}, design effect "
+            f"{trimming['design_effect_before']:.2f})"
+        )
     if summary["clusters"]:
         print(f"  Clusters        {summary['clusters']:,}")
     if summary["items"]:

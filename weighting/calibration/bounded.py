@@ -48,16 +48,43 @@ class Logit:
 Curve = Clipped | Logit
 
 
+@dataclass(frozen=True)
+class Capped:
+    """Give the factor of another curve, held under a ceiling of each row's own."""
+
+    curve: Curve
+    ceilings: np.ndarray
+
+    @property
+    def low(self) -> np.ndarray:
+        return np.minimum(self.curve.low, self.ceilings)
+
+    @property
+    def high(self) -> np.ndarray:
+        return np.minimum(self.curve.high, self.ceilings)
+
+    def __call__(self, u: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        g, slope = self.curve(u)
+        return np.minimum(g, self.ceilings), np.where(g < self.ceilings, slope, 0)
+
+
 def calibrate_within(
     indicators: Indicators, base: np.ndarray, shares: np.ndarray, curve: Curve
 ) -> np.ndarray:
-    """Return weights w = d·g(xλ) of mean 1 that give each level its share, or raise `Unreachable`.
+    """Return weights w = d·g(xλ) of mean 1 that meet the shares, or raise `Unreachable`."""
+    patterns, pattern = indicators.distinct()
+    factors = factors_within(patterns, np.bincount(pattern, base) / base.sum(), shares, curve)
+    return base * factors[pattern] / base.mean()
+
+
+def factors_within(
+    patterns: Indicators, mass: np.ndarray, shares: np.ndarray, curve: Curve | Capped
+) -> np.ndarray:
+    """Return the factor g(xλ) of each row, whose share of the base weights is its `mass`.
 
     The gap between margins and targets is the gradient of a convex function of λ, which Newton's
     method minimises. People at a bound add no curvature, so each step is damped by the gap's size.
     """
-    patterns, pattern = indicators.distinct()
-    mass = np.bincount(pattern, base) / base.sum()
     basis = patterns.basis()
     targets = consistent_targets(basis, shares)
     u = np.zeros(len(mass))
@@ -67,19 +94,28 @@ def calibrate_within(
         if (missed := np.abs(gap).max()) < MET:
             if g.min() < LEAST_FACTOR:
                 break
-            return base * g[pattern] / base.mean()
+            return g
         gram = patterns.gram(mass * (slope + max(0.01 * missed, 1e-12)))
         try:
             step = basis @ np.linalg.solve(basis.T @ gram @ basis, basis.T @ gap)
         except np.linalg.LinAlgError:
             break
         change = patterns.times(step)
+        # If even the extreme factors fall short in this direction, no factors meet the targets.
+        reach = mass @ (change * np.where(change > 0, curve.high, curve.low))
+        if reach < targets @ step - 1e-9 * np.abs(change).max():
+            break
         u = u + change * _step_length(curve, u, change, mass, g, gap @ step)
     raise Unreachable
 
 
 def _step_length(
-    curve: Curve, u: np.ndarray, change: np.ndarray, mass: np.ndarray, g: np.ndarray, descent: float
+    curve: Curve | Capped,
+    u: np.ndarray,
+    change: np.ndarray,
+    mass: np.ndarray,
+    g: np.ndarray,
+    descent: float,
 ) -> float:
     """Halve the step until the objective is still falling, or nearly so, at its end."""
     length = 1.0

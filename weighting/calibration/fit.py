@@ -7,7 +7,8 @@ import numpy as np
 
 from weighting.calibration import kornat, level_mergers
 from weighting.calibration.margins import Margin, level_codes, margin_of
-from weighting.calibration.weights import calibrate
+from weighting.calibration.overlaps import reconciled
+from weighting.calibration.weights import Contradiction, calibrate
 from weighting.estimation.answers import Answers
 from weighting.inputs.respondents import Respondents
 from weighting.inputs.targets import Target
@@ -16,12 +17,16 @@ from weighting.run_options import Options
 
 @dataclass(frozen=True)
 class Fit:
-    """Hold the margins and weights that a method found, with notes on how."""
+    """Hold the margins and weights that a method found, with notes on how.
+
+    `untrimmed` are the weights without the cap, or the same as `weights` if there is none.
+    """
 
     method: str
     margins: list[Margin]
     weights: np.ndarray
     notes: list[str]
+    untrimmed: np.ndarray
 
     def adjusted(self, answers: Answers) -> Answers:
         """Return the answers, with whatever the method adds to the weights item by item."""
@@ -56,4 +61,14 @@ def fit(respondents: Respondents, targets: Sequence[Target], options: Options) -
     groups = [margin_of(*each, respondents) for each, target in pairs if target.is_group]
     start = calibrate(groups, respondents.base, Options()) if groups else respondents.base
     margins = [margin_of(*each, replace(respondents, base=start)) for each in matched]
-    return Fit(options.method, margins, calibrate(margins, respondents.base, options), notes)
+    uncapped = replace(options, trim=None)
+    try:
+        untrimmed = calibrate(margins, respondents.base, uncapped)
+    except Contradiction:
+        if not (agreed := reconciled(margins)):
+            raise
+        margins, note = agreed
+        notes.append(note)
+        untrimmed = calibrate(margins, respondents.base, uncapped)
+    weights = calibrate(margins, respondents.base, options) if options.trim else untrimmed
+    return Fit(options.method, margins, weights, notes, untrimmed)

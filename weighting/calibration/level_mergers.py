@@ -36,6 +36,7 @@ def merge(
         target.variable,
         tuple(" + ".join(levels) for levels in members),
         np.bincount(place[:-1], target.shares),
+        rounding=target.rounding * max(map(len, members)),
     )
     notes = [
         f"The levels {listed(levels)} of {target.variable} were merged, so only their sum meets "

@@ -1,7 +1,7 @@
 """Match each variable's targets to the respondents' levels, and find margins that overlap."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -32,7 +32,11 @@ def without_implied(targets: Sequence[Target]) -> tuple[list[Target], list[str]]
         joint = next((t for t in kept if t is not target and _implies(t, target)), None)
         if joint:
             kept = [other for other in kept if other is not target]
-            notes.append(f"{target.variable} is not raked by itself: {joint.variable} implies it.")
+            gap = max(abs(share - implied) for _, share, implied, _ in _sums(joint, target))
+            close = f", to within rounding ({100 * gap:.2g} points)" if gap > ROUNDING else ""
+            notes.append(
+                f"{target.variable} is not raked by itself: {joint.variable} implies it{close}."
+            )
     return kept, notes[::-1]
 
 
@@ -41,12 +45,8 @@ def _implies(joint: Target, target: Target) -> bool:
     cells = [level_key(level).split(":") for level in joint.levels]
     if not set(narrow) <= set(wide) or any(len(cell) != len(wide) for cell in cells):
         return False
-    sums: dict[str, float] = defaultdict(float)
-    for cell, share in zip(cells, np.nan_to_num(joint.shares), strict=True):
-        sums[":".join(cell[wide.index(part)] for part in narrow)] += share
-    for level, share in zip(target.levels, np.nan_to_num(target.shares), strict=True):
-        implied = sums[level_key(level)]
-        if abs(implied - share) <= ROUNDING:
+    for level, share, implied, rounding in _sums(joint, target):
+        if abs(implied - share) <= rounding + ROUNDING:
             continue
         # Levels marked keep leave room, and only raking can tell whether it is enough.
         if np.isnan(joint.shares).any() or np.isnan(target.shares).any():
@@ -57,6 +57,18 @@ def _implies(joint: Target, target: Target) -> bool:
             "second, so correct them or use only one."
         )
     return True
+
+
+def _sums(joint: Target, target: Target) -> Iterator[tuple[str, float, float, float]]:
+    """Yield each level, its share, the joint target's sum for it, and the rounding in both."""
+    wide, narrow = variable_keys(joint.variable), variable_keys(target.variable)
+    cells: dict[str, list[float]] = defaultdict(list)
+    for level, share in zip(joint.levels, np.nan_to_num(joint.shares), strict=True):
+        parts = level_key(level).split(":")
+        cells[":".join(parts[wide.index(part)] for part in narrow)].append(share)
+    for level, share in zip(target.levels, np.nan_to_num(target.shares), strict=True):
+        own = cells[level_key(level)]
+        yield level, share, sum(own), target.rounding + len(own) * joint.rounding
 
 
 class Unmatched(InputError):
@@ -90,6 +102,7 @@ class Margin:
     kept: np.ndarray
     counts: np.ndarray
     assumed: frozenset[str] = frozenset()
+    rounding: float = 0
 
     def totals(self, weights: np.ndarray | None = None) -> np.ndarray:
         return (
@@ -143,6 +156,7 @@ def margin_of(target: Target, codes: np.ndarray, respondents: Respondents) -> Ma
         kept=kept[used],
         counts=counts[used],
         assumed=target.assumed,
+        rounding=target.rounding,
     )
 
 

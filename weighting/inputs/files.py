@@ -21,6 +21,7 @@ from weighting.inputs.layout import File, Files, Layout
 from weighting.inputs.named_groups import unmatched_levels
 from weighting.inputs.responses import is_long
 from weighting.inputs.survey_files import Survey, read_survey
+from weighting.inputs.targets import NO_TARGETS
 from weighting.inputs.value_labels import Labels, read_values
 
 # A wide table's first columns show well enough whether it holds codes.
@@ -35,7 +36,7 @@ class Inputs:
     """
 
     respondents: Path
-    targets: Path
+    targets: Path | None = None
     responses: Path | None = None
     items: Path | None = None
     value_labels: Sequence[Path] = ()
@@ -64,7 +65,7 @@ class Tables:
     """
 
     respondents: Table
-    targets: Table
+    targets: Table = NO_TARGETS
     responses: Table | None = None
     items: list[DatasetItem] | None = None
     notes: tuple[str, ...] = ()
@@ -83,7 +84,11 @@ def read_inputs(inputs: Inputs) -> Tables:
 
 def open_inputs(inputs: Inputs) -> tuple[Survey, Table]:
     """Read the survey and the targets, before any value is judged."""
-    targets = read_targets(inputs.targets, inputs.census, inputs.area)
+    if inputs.targets is None and (inputs.census or inputs.area):
+        raise InputError("A Census table is of use only with --targets that name its columns.")
+    targets = NO_TARGETS
+    if inputs.targets:
+        targets = read_targets(inputs.targets, inputs.census, inputs.area)
     items = read_items_table(inputs.items, with_checks=True) if inputs.items else None
     files = Files(
         File(inputs.respondents),

@@ -13,6 +13,9 @@ from tabular.table import Table
 # A column of flags, or one that R has written, fills the rows that stay with one of these.
 NO_REASON = frozenset({"", "0", "0.0", "false", "no", "na", "n/a", "none"})
 
+# Those who answered only in a pilot were never of the sample, and so are no loss to it.
+PILOT = "pilot"
+
 TRUE = frozenset({"true", "yes", "1", "1.0"})
 FALSE = frozenset({"false", "no", "0", "0.0", ""})
 # Beyond this ratio the smallest weights are lost in the rounding error of the largest.
@@ -31,6 +34,10 @@ def without_excluded(table: Table) -> tuple[Table, dict[str, int]]:
     return replace(table, frame=table.frame[~is_reason[codes]]), reasons
 
 
+def without_pilot(table: Table) -> Table:
+    return replace(table, frame=table.frame[table.column("excluded") != PILOT])
+
+
 @dataclass(frozen=True)
 class Respondents:
     """Hold the people who are weighed, and count those who are left out.
@@ -44,6 +51,11 @@ class Respondents:
     simulated: np.ndarray
     exclusions: dict[str, int]
     excluded_ids: frozenset[str]
+
+    @property
+    def lost(self) -> int:
+        """Return how many people the exclusions took out of the sample."""
+        return sum(self.exclusions.values()) - self.exclusions.get(PILOT, 0)
 
 
 def parse_respondents(everyone: Table, base_weight: str | None) -> Respondents:
@@ -66,6 +78,31 @@ def parse_respondents(everyone: Table, base_weight: str | None) -> Respondents:
         exclusions=exclusions,
         excluded_ids=frozenset(everyone.column("respondent_id").drop(ids.index)),
     )
+
+
+def check_existing_weights(people: Respondents, is_named: bool) -> list[str]:
+    """Warn of, or refuse, a doubt about which weights a run without targets is to use.
+
+    `is_named` says whether the researcher named their column.
+    """
+    table = people.table
+    others = [c for c in table.frame if c.casefold().endswith("weight") and c != people.base_column]
+    if others and people.base_column is None:
+        raise InputError(
+            f"There are no targets, so say which column of {table.name} holds the weights to use, "
+            f"such as {quoted(others[0])} (--base-weight), or give --targets."
+        )
+    if others and not is_named:
+        return [
+            f"The weights are those in {people.base_column}. To use those in {quoted(others[0])}, "
+            "name that column with --base-weight."
+        ]
+    if np.ptp(people.base):
+        return []
+    return [
+        "There are no targets and everyone has the same weight, so the figures describe only those "
+        "who answered, and no population."
+    ]
 
 
 def _base_weights(table: Table, column: str) -> np.ndarray:

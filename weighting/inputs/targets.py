@@ -17,9 +17,14 @@ from tabular.table import Table
 COLUMNS = ("variable", "level", "target")
 AMOUNTS = ("target", "count", "freq", "n", "population", "share", "percent")
 
+# Stands for the targets of a run that has none, and so uses the base weights as they are.
+NO_TARGETS = Table("the targets", pd.DataFrame(columns=COLUMNS, dtype=str))
+
 KEEP = "keep"
 # Numbers with a sum in this range may be percentages with a level missing or mistyped.
 NEAR_100 = (50, 150)
+# Nobody publishes shares more coarsely than in whole percentages, however round they look.
+MOST_ROUNDING = 0.005
 
 
 def read_target_table(path: Path, name: str | None = None) -> Table:
@@ -70,6 +75,7 @@ class Target:
     shares: np.ndarray
     is_group: bool = False
     assumed: frozenset[str] = frozenset()  # the levels whose share is a guess
+    rounding: float = 0  # how far the rounding of its digits may have moved any one share
 
 
 def level_key(level: str) -> str:
@@ -86,6 +92,8 @@ def parse_targets(
     table: Table, margins: Sequence[str] | None, sample_size: int
 ) -> tuple[list[Target], list[str]]:
     """Return the targets of `margins` (of every variable if None), and warnings about them."""
+    if table is NO_TARGETS:
+        return [], []
     if not margins:
         return _parsed(_chosen(table, None), sample_size)
     names = table.column("variable").unique()
@@ -128,8 +136,13 @@ def _summed(joint: Target, keys: tuple[str, ...]) -> Target:
         )
     levels = pd.Series(map(picked, joint.levels))
     spellings = levels.map(level_key)
-    shares = np.bincount(pd.factorize(spellings)[0], joint.shares)
-    return Target(variable, tuple(levels[~spellings.duplicated()]), shares)
+    places = pd.factorize(spellings)[0]
+    return Target(
+        variable,
+        tuple(levels[~spellings.duplicated()]),
+        np.bincount(places, joint.shares),
+        rounding=joint.rounding * np.bincount(places).max(),
+    )
 
 
 def _parsed(variables: list[Table], sample_size: int) -> tuple[list[Target], list[str]]:
@@ -148,14 +161,26 @@ def _parsed(variables: list[Table], sample_size: int) -> tuple[list[Target], lis
         warnings += _check_sum(rows, values, may_count)
         levels = rows.column("level")
         assumed = list(levels[_is_assumed(rows)])
-        shares = values / (total or 1)
-        targets.append(Target(_name(rows), tuple(levels), shares, assumed=frozenset(assumed)))
+        target = Target(_name(rows), tuple(levels), values / (total or 1))
+        targets.append(replace(target, assumed=frozenset(assumed), rounding=_rounding(values)))
         if assumed:
             warnings.append(
                 f"In {_name(rows)}, the population share is assumed, not counted, for "
                 f"{listed(assumed)}. The figures for everyone rest on that assumption."
             )
     return targets, warnings + _check_alike(targets, sums)
+
+
+def _rounding(values: np.ndarray) -> float:
+    """Return half a unit of the last digit given, as a share, with what rescaling adds to it."""
+    numbers = values[values > 0]
+    total = numbers.sum()
+    for unit in 10.0 ** np.arange(6, -7, -1):
+        if len(numbers) and np.allclose((numbers / unit).round() * unit, numbers, 1e-12, 0):
+            whole = next((each for each in (1, 100) if _sums_to_one(numbers / each)), total)
+            rescaling = abs(1 - total / whole) * numbers.max() / total
+            return float(min(unit / 2 / total, MOST_ROUNDING) + rescaling)
+    return 0
 
 
 def _name(rows: Table) -> str:
