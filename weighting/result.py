@@ -31,7 +31,7 @@ class Weighing:
     `responses` and `estimates` are None in a run for the weights alone.
 
     `raked` holds raked weights to show beside KorNAT's. `without_options` are the stories and open
-    prompts, which have no shares of their own, and end the dataset.
+    prompts, which have no shares of their own, and end the dataset. `trimming` says what a cap did.
 
     `answer_breakdowns` group people by their answer to an item. They stand apart from `breakdowns`,
     which go into the dataset and so into releases, since no rule for hiding covers such groups.
@@ -53,6 +53,7 @@ class Weighing:
     without_options: list[DatasetItem] = field(default_factory=list)
     waves: Grouping | None = None
     raked: np.ndarray | None = None
+    trimming: dict[str, float] | None = None
     replicates: np.ndarray | None = None
     sensitivity: Sensitivity = field(default_factory=Sensitivity)
 
@@ -146,6 +147,7 @@ class Weighing:
             "design_effect": len(self.weights) / effective_n,
             "min_weight": float(self.weights.min()),
             "max_weight": float(self.weights.max()),
+            "trimming": self.trimming,
             "simulated": self.simulated,
             "warnings": self.warnings,
         }

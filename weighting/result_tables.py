@@ -49,6 +49,9 @@ def margins(run: Weighing) -> pd.DataFrame:
         }
         for margin in run.margins
     ]
+    if not parts:
+        columns = ["variable", "level", "people", "sample", "target", "weighted", "kept"]
+        return _joined(run, [pd.DataFrame(columns=columns)])
     return _joined(run, [pd.DataFrame(part) for part in parts])
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tabular.messages import listed, quoted
+from tabular.messages import flag, listed, message, quoted
 from tabular.plurals import counted
 from weighting.calibration.margins import BLANK
 from weighting.estimation.shares import effective_size
@@ -28,8 +28,7 @@ def _sample(weighing: Weighing) -> Iterator[str]:
     people, n = weighing.respondents, len(weighing.weights)
     if 0 < (simulated := int(people.simulated.sum())) < n:
         yield f"The sample mixes simulated respondents ({simulated:,} of {n:,}) with real ones."
-    excluded = sum(people.exclusions.values())
-    if (lost := excluded / (n + excluded)) > LARGE_LOSS:
+    if (lost := people.lost / (n + people.lost)) > LARGE_LOSS:
         yield (
             f"{lost:.0%} of the respondents were excluded. "
             "Check that this did not fall harder on one group."
@@ -53,7 +52,7 @@ def _clusters(weighing: Weighing) -> Iterator[str]:
 
 
 def _exclusions(weighing: Weighing) -> Iterator[str]:
-    excluded = sum(weighing.respondents.exclusions.values())
+    excluded = weighing.respondents.lost
     usual = excluded / (len(weighing.weights) + excluded)
     for loss in weighing.sensitivity.losses:
         rate = loss.excluded / loss.people
@@ -79,29 +78,26 @@ def _weights(weighing: Weighing) -> Iterator[str]:
             f"{size:,.0f} drawn at random. Recruit from the groups with the largest weights."
         )
     if heavy := int((weights > LARGE_WEIGHT).sum()):
-        yield (
+        yield message(
             f"Weights run up to {weights.max():.1f} times the average, with "
             f"{counted(heavy, 'respondent')} above {LARGE_WEIGHT}. One such person can move an "
-            f"item that few people answered. {_remedy(weighing)}"
+            "item that few people answered. ",
+            _remedy(weighing),
         )
 
 
 def _remedy(weighing: Weighing) -> str:
-    """Bounds act on the factor, so they are no cure for a large base weight."""
-    heaviest, options = weighing.weights.argmax(), weighing.options
-    base = 1 if options.method == "kornat" else weighing.respondents.base[heaviest]
-    if base > weighing.weights[heaviest] / base:
-        return (
-            f"The largest was {base:.1f} times the average already as a base weight, which bounds "
-            f"do not limit: trim {weighing.respondents.base_column} to lower it."
-        )
-    if options.method in ("rake", "logit"):
-        return f"{'Tighter bounds' if options.bounds else 'Bounds'} or merged levels limit that."
-    return "Merged levels limit that."
+    """Trimming cannot take a level's weights below the average that its target needs."""
+    needed = [(m.totals(weighing.weights) / m.counts).max() for m in weighing.margins]
+    if weighing.options.method == "kornat" or max(needed, default=1) > LARGE_WEIGHT:
+        return "Merged levels limit that."
+    if weighing.options.trim:
+        return "A lower cap limits that."
+    return message("Trimming the weights limits that", flag(f"--trim {LARGE_WEIGHT}"), ".")
 
 
 def _levels(weighing: Weighing) -> Iterator[str]:
-    if all(margin.levels[-1] == BLANK for margin in weighing.margins):
+    if weighing.margins and all(margin.levels[-1] == BLANK for margin in weighing.margins):
         blanks = [margin.codes == len(margin.levels) - 1 for margin in weighing.margins]
         if unknown := int(np.all(blanks, axis=0).sum()):
             yield f"Every margin is blank or declined for {counted(unknown, 'respondent')}."

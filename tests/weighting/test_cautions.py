@@ -34,17 +34,22 @@ def test_a_weak_spot_gets_a_warning(tmp_path, texts, words):
     assert words in " ".join(weigh(tmp_path, **texts).warnings)
 
 
-def test_bounds_are_advised_only_where_they_would_lower_the_largest_weight(tmp_path):
+def test_trimming_is_advised_only_where_it_would_lower_the_largest_weight(tmp_path):
     people = RESPONDENTS + "".join(f"{i},Female,Old\n" for i in range(16))
-    assert "Bounds or merged levels" in " ".join(weigh(tmp_path, respondents=people).warnings)
-    people = with_column(people, "base_weight", [3, 3, 60] + [1] * 21)
-    run = weigh(tmp_path, Options(bounds=(0.1, 9)), respondents=people)
-    assert "bounds do not limit: trim base_weight" in " ".join(run.warnings)
+    assert "Merged levels limit that" in " ".join(weigh(tmp_path, respondents=people).warnings)
+    people = RESPONDENTS + "".join(f"{i},Male,Old\n" for i in range(16))
+    people = with_column(people, "base_weight", [60] + [1] * 23)
+    assert "(--trim 5)" in " ".join(weigh(tmp_path, respondents=people).warnings)
+    trimmed = weigh(tmp_path, Options(trim=5), respondents=people)
+    assert "Weights run up" not in " ".join(trimmed.warnings)
 
 
-@pytest.mark.parametrize(("last", "warns"), [(9, True), (6, False)])
-def test_a_code_far_past_the_scale_gets_a_warning(tmp_path, last, warns):
-    rows = [f"{i},{'Male' if i % 2 else 'Female'},{i % 5 + 1 if i else last}\n" for i in range(40)]
-    both = "respondent_id,sex,q1\n" + "".join(rows)
-    run = weigh(tmp_path, respondents=both, responses=both, items=None)
-    assert any("--missing 9" in warning for warning in run.warnings) == warns
+def test_people_who_answered_only_in_a_pilot_are_no_loss_to_the_sample(tmp_path):
+    people = RESPONDENTS + "".join(f"{i},Male,Old\n" for i in range(42))
+    people = with_column(people, "excluded", [""] * 8 + ["pilot"] * 40 + ["speeding"] * 2)
+    run = weigh(tmp_path, respondents=people, responses=RESPONSES + "0,q1,1\n41,q1,1\n")
+    assert [each for each in run.warnings if "were excluded" in each or "harder" in each] == [
+        "20% of the respondents were excluded. Check that this did not fall harder on one group."
+    ]
+    assert [(loss.excluded, loss.people) for loss in run.sensitivity.losses] == [(2, 4), (0, 6)]
+    assert run.sensitivity.shares[0] == pytest.approx(0.6)

@@ -43,12 +43,13 @@ def fit_by_wave(
         _fit_wave(name, _take(respondents, own), targets, options)
         for name, own in zip(waves.levels, rows, strict=True)
     ]
-    weights = np.empty(len(waves.codes))
-    weights[np.concatenate(rows)] = np.concatenate([each.weights for each in fits])
+    order = np.concatenate(rows).argsort()
+    weights = np.concatenate([each.weights for each in fits])[order]
+    untrimmed = np.concatenate([each.untrimmed for each in fits])[order]
     by_variable = zip(*(each.margins for each in fits), strict=True)
     margins = [_joined(waves, rows, own) for own in by_variable]
     notes = list(dict.fromkeys(note for each in fits for note in each.notes))
-    return respondents, Fit(options.method, margins, weights, notes)
+    return respondents, Fit(options.method, margins, weights, notes, untrimmed)
 
 
 def _check(waves: Grouping, targets: Sequence[Target]) -> None:

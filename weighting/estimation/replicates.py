@@ -36,17 +36,18 @@ def replicate(
     rng = np.random.default_rng(options.seed)
     weights, unbounded = np.empty((people, options.replicates), order="F"), 0
     for number in range(options.replicates):
-        base = design.base * np.maximum(rng.gamma((n - 2) / n, size=n), 1e-6)[units]
+        multipliers = np.maximum(rng.gamma((n - 2) / n, size=n), 1e-6)[units]
         try:
-            weights[:, number] = solve(margins, base, options)
+            weights[:, number] = solve(margins, design.base, options, multipliers)
         except Unreachable:
-            weights[:, number] = _without_bounds(margins, base)
+            weights[:, number] = _without_bounds(margins, design.base * multipliers)
             unbounded += 1
     if not unbounded:
         return weights, []
+    limits = "limits on the weights" if options.trim else "bounds"
     return weights, [
         f"{unbounded} of the {options.replicates} replicates could not meet the targets within the "
-        "bounds, and were raked without them."
+        f"{limits}, and were raked without them."
     ]
 
 

@@ -80,6 +80,8 @@ def targets_of(
 
 
 def _obstacle(table: Table, group: Definition, others: Sequence[Target], method: str) -> str:
+    if method == "existing":
+        return "the existing weights are used as they are"
     if method == "poststratify":
         return "post-stratification takes one margin only"
     if not (_are(table, group.name, YES).any() and _are(table, group.name, NO).any()):
