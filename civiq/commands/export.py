@@ -47,7 +47,7 @@ def run(args: argparse.Namespace) -> None:
     from surveys.export.services import Exported, export_study
     from weighting.exports.bundle import write_export
 
-    study, number, unweighted = Study.named(args.study), args.run, 0
+    study, number, notes = Study.named(args.study), args.run, []
     if number == LATEST:
         number = study.weighting_runs.order_by("number").values_list("number", flat=True).last()
         if number is None:
@@ -58,7 +58,7 @@ def run(args: argparse.Namespace) -> None:
             raise Refused("Leave out --format, --shape and --run: texts go with the plain tables.")
         choice = Choice(args.format or "csv", args.shape or "long", args.with_pilot, number)
         counts = written = write_export(study=study, choice=choice, folder=args.out, by=None)
-        unweighted = written.unweighted
+        notes = written.warnings(number)
     else:
         counts = export_study(
             study=study,
@@ -76,12 +76,8 @@ def run(args: argparse.Namespace) -> None:
     if (texts := args.out / "texts.csv").exists():
         age = "" if args.with_texts else " is from an earlier export, and"
         print(f"Warning: {texts}{age} can identify its writers. Never share it.", file=sys.stderr)
-    if unweighted:
-        print(
-            f"Warning: run {number} has no weight for {unweighted:,} of those who now count;"
-            " weigh again to include them.",
-            file=sys.stderr,
-        )
+    for note in notes:
+        print(f"Warning: {note}", file=sys.stderr)
 
 
 def _run(text: str) -> int | str:

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import pandas as pd
 from django.utils import timezone
 
 from studies import audit
@@ -14,13 +15,17 @@ from surveys.export.services import Exported
 from surveys.export.tables import study_tables
 from surveys.groups.models import definitions_of
 from tabular.atomic_files import staged_folder
+from tabular.plurals import counted
 from tabular.spss_stata_writer import LABELLED
 from tabular.writer import write_table
+from weighting.exports import design_columns
 from weighting.exports.choices import Choice
 from weighting.exports.codebook import write_codebook
+from weighting.exports.run_tables import as_in_run
 from weighting.exports.shapes import lay_out
 from weighting.exports.size_limits import require_room
-from weighting.runs.membership import weights_in
+from weighting.exports.variables import Sheet
+from weighting.runs import membership
 from weighting.runs.models import Run
 
 # Is told the next step, how many are done, and how many there are.
@@ -32,9 +37,27 @@ class Written(Exported):
     """Describe an export that was written.
 
     `unweighted` counts those who are not excluded, but whom the chosen run did not weigh.
+    `set_aside` and `caveat` are those of `RunTables`.
     """
 
-    unweighted: int
+    unweighted: int = 0
+    set_aside: int = 0
+    caveat: str = ""
+
+    def warnings(self, run: int | None) -> list[str]:
+        """Return a sentence for each way in which the run is behind the study."""
+        notes = [self.caveat] if self.caveat else []
+        if self.unweighted:
+            notes.append(
+                f"Run {run} has no weight for {self.unweighted:,} of those who now count;"
+                " weigh again to include them."
+            )
+        if self.set_aside:
+            notes.append(
+                f"Run {run} did not count {counted(self.set_aside, 'answer')} that the study now"
+                " does, so this export does not either; weigh again to include them."
+            )
+        return notes
 
 
 def write_export(
@@ -48,19 +71,20 @@ def write_export(
     access.EXPORT.require(by, study)
     require_room(study, choice)
     run = None if choice.run is None else _run(study, choice.run)
-    weights = weights_in(run.folder) if run else None
     groups = definitions_of(study)
-    tables = study_tables(study, with_pilot=choice.with_pilot, groups=groups)
+    with_pilot = choice.with_pilot or bool(run and run.chosen.with_pilot)
+    tables = study_tables(study, with_pilot=with_pilot, groups=groups)
+    if run:
+        tables, design, written = _with_run(tables, run)
+    else:
+        design = design_columns.without_run(tables["respondents"])
+        written = Written(**asdict(Exported.of(tables)))
     strata = list(study.strata.prefetch_related("levels"))
-    sheets = lay_out(tables, strata, choice.shape, weights, groups)
+    sheets = lay_out(tables, strata, choice.shape, design, groups)
     if choice.format != "csv":
         sheets = {name: sheet.plain() for name, sheet in sheets.items()}
     if dialect := LABELLED.get(f".{choice.format}"):
         sheets = {name: sheet.coded(dialect.value) for name, sheet in sheets.items()}
-    people = tables["respondents"]
-    counted = people["respondent_id"][people["excluded"] == ""]
-    unweighted = 0 if weights is None else int((~counted.isin(weights.index)).sum())
-    written = Written(**asdict(Exported.of(tables)), unweighted=unweighted)
     title = f"{'SIMULATED: ' if written.simulated else ''}{study.name}"
     with staged_folder(folder) as draft:
         for done, (name, sheet) in enumerate(sheets.items(), 1):
@@ -68,11 +92,30 @@ def write_export(
             progress(f"Writing {file}", done, len(sheets) + 1)
             write_table(sheet.frame, draft / file, sheet.labels(title))
         about = {"study": study, "choice": choice, "counts": written, "today": timezone.now()}
-        write_codebook(sheets, draft, about | {"run": run})
+        write_codebook(sheets, draft, about | {"run": run, "with_pilot": with_pilot})
         progress("Finishing", len(sheets) + 1, len(sheets) + 1)
         subject = f"{written.respondents:,} respondents"
         audit.record("answers.exported", subject, study=study, by=by, **asdict(choice))
     return written
+
+
+def _with_run(
+    tables: dict[str, pd.DataFrame], run: Run
+) -> tuple[dict[str, pd.DataFrame], Sheet, Written]:
+    people, respondents = membership.load(run.folder, run.chosen.method), tables["respondents"]
+    if (people.ids == "").all():
+        raise Refused(f"Everyone in run {run.number} has withdrawn or been removed; weigh again.")
+    found = as_in_run(tables, run.folder, people)
+    if (replicates := design_columns.replicates_of(run)) is not None:
+        found.tables["replicates"] = replicates
+    current = respondents["respondent_id"][respondents["excluded"] == ""]
+    written = Written(
+        **asdict(Exported.of(found.tables)),
+        unweighted=int((~current.isin(people.ids)).sum()),
+        set_aside=found.set_aside,
+        caveat=found.caveat,
+    )
+    return found.tables, design_columns.of_run(run, people, respondents), written
 
 
 def _run(study: Study, number: int) -> Run:
@@ -81,4 +124,6 @@ def _run(study: Study, number: int) -> Run:
         numbers = study.weighting_runs.order_by("-number").values_list("number", flat=True)[:10]
         remedy = f"choose from {', '.join(map(str, numbers))}" if numbers else "weigh it first"
         raise Refused(f"The study {study.slug} has no run {number}; {remedy}.")
+    if study.is_forgetting:
+        raise Refused("The study’s last day has passed, so its runs no longer hold weights.")
     return run

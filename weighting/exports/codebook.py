@@ -8,6 +8,7 @@ import pandas as pd
 from django.template.loader import render_to_string
 
 from tabular.writer import write_table
+from weighting.exports.design_columns import MARGIN
 from weighting.exports.variables import Sheet
 
 COLUMNS = ["table", "variable", "type", "label", "name_in_study", "value", "value_label"]
@@ -23,8 +24,16 @@ def write_codebook(sheets: Mapping[str, Sheet], folder: Path, about: dict[str, A
     codebook = pd.DataFrame(rows, columns=COLUMNS).astype({"value": "Int32"})
     write_table(codebook, folder / "codebook.csv")
     people = next(iter(sheets))
-    weight = "weight" if "weight" in sheets[people].variables else "base_weight"
-    context = about | {"people": people, "weight": weight, "tables": list(sheets)}
+    # A stratum or an item may have such a name too, but then it has a source.
+    own = [name for name, variable in sheets[people].variables.items() if not variable.source]
+    context = about | {
+        "people": people,
+        "tables": list(sheets),
+        "weight": "weight" if "weight" in own else "base_weight",
+        "has": dict.fromkeys(own, True),
+        "margins": [name for name in own if name.startswith(MARGIN)],
+        "codebook_columns": COLUMNS,
+    }
     for name, template in TEMPLATES.items():
         text = render_to_string(f"weighting/exports/{template}.txt", context).strip() + "\n"
         if name == "codebook.txt":

@@ -20,12 +20,12 @@ class ExportForm(forms.Form):
         coerce=int,
         empty_value=None,
         required=False,
-        help_text="People who answered after the run, or whom it left out, get no weight.",
+        help_text="The export gives the run’s figures, so answers given since do not count.",
     )
     with_pilot = forms.BooleanField(
         label="Count pilot answers",
         required=False,
-        help_text="Otherwise they are marked as excluded, and a wide table leaves them out.",
+        help_text="Otherwise a wide table leaves them out. With weights, the run’s choice holds.",
     )
 
     def __init__(self, data: Any = None, *, study: Study) -> None:

@@ -22,29 +22,32 @@ from weighting.exports.variables import (
 )
 
 # A wide table with an item of either last name would be taken for a long one.
-OWN_NAMES = (*OF_PEOPLE, "item_id", "option")
+OWN_NAMES = (*OF_PEOPLE, "weight", "item_id", "option")
 
 
 def lay_out(
     tables: Mapping[str, pd.DataFrame],
     strata: Sequence[Stratum],
     shape: str,
-    weights: pd.Series | None,
+    design: Sheet,
     groups: Sequence[Definition] = (),
 ) -> dict[str, Sheet]:
     """Return the sheets by file name, the one with a row for each person first.
 
-    `weights` go by respondent's id.
+    The rows of `design` go by respondent's id.
     """
     items, responses, targets = tables["items"].copy(), tables["responses"], tables["targets"]
-    wanted = [*OWN_NAMES, *(s.name for s in strata), *items["item_id"], *(g.name for g in groups)]
-    names = iter(legal_names(wanted)[len(OWN_NAMES) :])
+    own = list(dict.fromkeys([*OWN_NAMES, *design.variables]))
+    wanted = [*own, *(s.name for s in strata), *items["item_id"], *(g.name for g in groups)]
+    names = iter(legal_names(wanted)[len(own) :])
     of_strata = {next(names): stratum for stratum in strata}
     items.insert(1, "variable", [next(names) for _ in items["item_id"]])
     of_groups = dict(zip(names, groups, strict=True))
     renamed = {stratum.name: name for name, stratum in of_strata.items()}
     renamed |= {group.name: name for name, group in of_groups.items()}
-    people = _people(tables["respondents"].rename(columns=renamed), of_strata, weights)
+    respondents = tables["respondents"].rename(columns=renamed)
+    respondents["not_asked"] = _renamed(respondents["not_asked"], renamed, " ")
+    people = _people(respondents, of_strata, design)
     for name, group in of_groups.items():
         label = f"{group.name}: {group.in_words}"
         people.variables[name] = Variable(label, {0: NO, 1: YES}, group.name)
@@ -59,13 +62,26 @@ def lay_out(
     else:
         sheets = {"respondents": people, "responses": _long(answers, items, options.to_numpy())}
     sheets["items"] = _described(items, OF_ITEMS | of_options)
-    targets = targets.assign(variable=targets["variable"].map(renamed))
+    targets = targets.assign(variable=_renamed(targets["variable"], renamed, ":"))
     sheets["targets"] = _described(targets, OF_TARGETS)
     if groups:
         rules = tables["groups"]
         columns = {column: rules[column].map(renamed) for column in ("group", "variable")}
         sheets["groups"] = _described(rules.assign(**columns), OF_GROUPS)
+    if (replicates := tables.get("replicates")) is not None:
+        numbered = {name: name.replace("replicate_", "Replicate weight ") for name in replicates}
+        sheets["replicates"] = _described(replicates, numbered | OF_PEOPLE)
     return sheets
+
+
+def _renamed(cells: pd.Series, names: Mapping[str, str], between: str) -> pd.Series:
+    """Rename the strata in cells that may each hold several."""
+    return cells.map(
+        {
+            cell: between.join(names.get(name, name) for name in cell.split(between))
+            for cell in cells.unique()
+        }
+    ).astype(str)
 
 
 def _described(frame: pd.DataFrame, labels: Mapping[str, str]) -> Sheet:
@@ -73,11 +89,12 @@ def _described(frame: pd.DataFrame, labels: Mapping[str, str]) -> Sheet:
     return Sheet(frame.reset_index(drop=True), plain)
 
 
-def _people(frame: pd.DataFrame, strata: Mapping[str, Stratum], weights: pd.Series | None) -> Sheet:
-    frame = frame.astype({"probability": float})
-    if weights is not None:
-        frame.insert(1, "weight", frame["respondent_id"].map(weights))
+def _people(frame: pd.DataFrame, strata: Mapping[str, Stratum], design: Sheet) -> Sheet:
+    frame = frame.astype({"probability": float}).join(design.frame, on="respondent_id")
+    if "weight" in design.variables:
+        frame.insert(1, "weight", frame.pop("weight"))
     sheet = _described(frame, OF_PEOPLE)
+    sheet.variables.update(design.variables)
     for name, stratum in strata.items():
         levels = dict(enumerate((level.label for level in stratum.levels.all()), 1))
         sheet.variables[name] = Variable(stratum.question, levels, stratum.name)

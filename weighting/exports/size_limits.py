@@ -18,7 +18,9 @@ EXCEL_FILLED_CELLS = 4_000_000
 # As in tabular.spss_stata_writer, which loads pandas and so stays out of the web process.
 STATA_VARIABLES = 32_767
 # The columns besides strata and items, weight included.
-PERSON_COLUMNS = 9
+PERSON_COLUMNS = 10
+# The most that a design adds, besides one for each margin.
+DESIGN_COLUMNS = 3
 ANSWER_COLUMNS = 16
 BLOCKS_COUNTED_AT_ONCE = 10_000
 
@@ -36,10 +38,13 @@ def require_room(study: Study, choice: Choice, *, at_once: bool = False) -> None
     )
     items = study.items.exclude(approved_revision=None).exclude(status=Item.Status.REJECTED)
     questions = items.filter(kind=story.KIND.name).count() * (story.VALUES + story.CANDIDATES)
+    run = study.weighting_runs.filter(number=choice.run).first()
+    of_design = DESIGN_COLUMNS + (len(run.summary["margins"]) if run else 0)
     check_size(
         choice,
         people=study.respondents.count(),
-        strata=study.strata.count(),
+        strata=study.strata.count() + of_design,
+        replicates=run.chosen.replicates if run else 0,
         items=items.exclude(kind__in=CHECKS).count() + questions,
         answers=_rows(stored) if is_counted else 0,
     )
@@ -60,7 +65,9 @@ def _rows(stored: QuerySet[Answer]) -> int:
     )
 
 
-def check_size(choice: Choice, *, people: int, strata: int, items: int, answers: int) -> None:
+def check_size(
+    choice: Choice, *, people: int, strata: int, items: int, answers: int, replicates: int = 0
+) -> None:
     personal = PERSON_COLUMNS + strata
     if choice.shape == "wide":
         rows, columns, filled = people, personal + items, people * personal + answers
@@ -72,6 +79,10 @@ def check_size(choice: Choice, *, people: int, strata: int, items: int, answers:
         _require(columns, "columns", limits.COLUMNS, "Excel", "another format")
         other = "the wide shape or another format" if choice.shape == "long" else "another format"
         _require(filled, "filled cells", EXCEL_FILLED_CELLS, "a workbook that civiq reads", other)
+        holder = "a workbook that civiq reads"
+        _require(
+            people * replicates, "replicate weights", EXCEL_FILLED_CELLS, holder, "another format"
+        )
     if choice.format == "dta":
         _require(columns, "variables", STATA_VARIABLES, "Stata", "the long shape")
 

@@ -7,6 +7,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from django.urls import reverse
 
 from studies import jobs
+from studies.csv_downloads import add_to_zip
 from studies.errors import Refused
 from studies.jobs.chores import chore
 from studies.models import Job, Study, User
@@ -68,7 +69,7 @@ def _build(export: Export) -> None:
     )
     with ZipFile(export.path, "w", ZIP_DEFLATED) as archive:
         for file in sorted(files.iterdir()):
-            archive.write(file, file.name)
+            add_to_zip(archive, file)
     shutil.rmtree(files)
     summary = asdict(written) | {"bytes": export.path.stat().st_size}
     if not building.update(state=State.READY, summary=summary):

@@ -9,7 +9,6 @@ from tabular.spss_stata_writer import MOST_VALUE_LABELS, Labels, Room
 
 OF_PEOPLE = {
     "respondent_id": "Respondent's random id; sim- marks a simulated one",
-    "weight": "Weight from the chosen run; missing for people whom it did not weigh",
     "base_weight": "Weight before calibration",
     "excluded": "Why the respondent is left out; blank if they count",
     "simulated": "Whether the respondent is simulated",
@@ -17,6 +16,14 @@ OF_PEOPLE = {
     "event": "The event at which they answered",
     "consent": "The version of the consent text that they agreed to",
     "probability": "Probability of selection, if drawn from a frame",
+    "not_asked": "The strata that were never put to them; any other blank was declined",
+}
+OF_DESIGN = {
+    "weight": "Weight from the chosen run; missing for people whom it did not weigh",
+    "design_weight": "The base weight from which the run calibrated",
+    "design_stratum": "Stratum for standard errors, after any pooling",
+    "design_cluster": "Cluster for standard errors; its number is unique across strata",
+    "design_cell": "Cell for KorNAT's adjustment to each item; 0 gets no adjustment",
 }
 OF_ITEMS = {
     "item_id": "The item's id in the study",

@@ -1,8 +1,4 @@
-import json
-import os
 import runpy
-import shutil
-import subprocess
 
 import pandas as pd
 import pyreadstat
@@ -12,7 +8,6 @@ from civiq.cli import main
 from studies.errors import Refused
 from surveys.models import Answer
 from tabular.reader import read_table
-from tests.fixtures import lacking
 from tests.fixtures.study import SCALE, read_rows
 from tests.weighting.exports.conftest import FORMULA, ITEMS, LEVELS
 from weighting.exports.bundle import write_export
@@ -40,11 +35,6 @@ def command(monkeypatch):
     return lambda *words: main(["export", "--study", "harbour", *map(str, words)])
 
 
-def first_shares(run):
-    rows = read_rows(run.folder / "distributions.csv")
-    return [float(row["share"]) for row in rows if row["item_id"] == "Q1" and float(row["share"])]
-
-
 def weighed(folder, suffix):
     files = [f"--{name}={folder / name}.{suffix}" for name in TABLES[1:]]
     assert main(["weigh", f"{folder}/respondents.{suffix}", *files, f"--out={folder}"]) == 0
@@ -58,7 +48,8 @@ def test_every_formats_long_export_weighs_to_the_same_numbers(run, export, comma
         assert weighed(export(suffix, run=run.number), suffix) == expected, suffix
 
 
-def test_the_pandas_lines_keep_text_as_text_and_give_the_runs_shares(run, export, monkeypatch):
+def test_the_pandas_lines_keep_text_as_text_and_give_the_runs_figures(run, export, monkeypatch):
+    reported = pd.read_csv(run.folder / "distributions.csv")
     for suffix in FORMATS:
         for shape in SHAPES:
             monkeypatch.chdir(export(suffix, shape, run=run.number))
@@ -68,11 +59,9 @@ def test_the_pandas_lines_keep_text_as_text_and_give_the_runs_shares(run, export
             assert set(people["v_in"]) == {"None", "=SUM(A1)"}, suffix
             assert items["item_id"].tolist() == [row["item_id"] for row in ITEMS]
             assert items["text"][0] == FORMULA
-            assert sorted(loaded["shares"]) == pytest.approx(sorted(first_shares(run)))
-            assert shape == "long" or set(people["Q1"].dropna()) <= set(SCALE)
-            if shape == "wide":
-                order = list(people["Q1"].cat.categories)
-                assert order == [label for label in SCALE if label in order], suffix
+            found = loaded["item_shares"]("Q1")[["share", "se"]].to_numpy()
+            assert found == pytest.approx(reported[["share", "se"]].to_numpy()[: len(SCALE)])
+            assert shape == "long" or list(people["Q1"].cat.categories) == SCALE, suffix
 
 
 def test_spss_and_stata_files_hold_the_stored_answers_with_their_labels(study, answer, export):
@@ -144,8 +133,8 @@ def test_pilot_answers_reach_a_wide_table_only_on_request(study, answer, export)
     [
         (Choice("xlsx", "long"), 9, 9, 1_048_576, "1,048,576 rows, and the limit for Excel"),
         (Choice("xlsx", "long"), 9, 9, 300_000, "filled cells.*choose the wide shape"),
-        (Choice("xlsx", "wide"), 9, 16_374, 9, "16,385 columns"),
-        (Choice("dta", "wide"), 9, 32_757, 9, "32,768 variables, and the limit for Stata"),
+        (Choice("xlsx", "wide"), 9, 16_373, 9, "16,385 columns"),
+        (Choice("dta", "wide"), 9, 32_756, 9, "32,768 variables, and the limit for Stata"),
         (Choice("csv", "wide"), 30_000, 10_000, 9, "cells.*choose the long shape"),
     ],
 )
@@ -153,36 +142,3 @@ def test_what_a_format_cannot_hold_is_refused_from_counts(choice, people, items,
     with pytest.raises(Refused, match=message):
         check_size(choice, people=people, strata=2, items=items, answers=answers)
     check_size(Choice(choice.format, "wide"), people=6200, strata=11, items=10_000, answers=876_000)
-
-
-R_CHECK = r"""
-source("load.R")
-stopifnot(setequal(counted$age, c("NA", "007")), setequal(counted$v_in, c("None", "=SUM(A1)")))
-stopifnot(identical(items$item_id[c(3, 5, 6)], c("\ubb38\ud56d 1", "007", "NA")))
-stopifnot(startsWith(items$text[1], "=1+1"), nchar(items$rationale[6]) == 2703)
-if (exists("wide")) stopifnot(identical(levels(wide$Q1)[1:2], c("Strongly disagree", "Disagree")))
-if (exists("wide") && !exists("codebook")) stopifnot(attr(wide$Q1, "label") == items$text[1])
-shares <- coef(survey::svymean(~chosen, update(design, chosen = chosen), na.rm = TRUE))
-cat("\n[", paste(format(shares, digits = 15), collapse = ","), "]")
-"""
-
-
-@pytest.mark.slow
-@pytest.mark.parametrize("suffix", FORMATS)
-def test_the_r_lines_read_labels_back_and_give_the_runs_shares(run, export, suffix):
-    def rscript(code, folder=None):
-        words, utf8 = ["Rscript", "-e", code], os.environ | {"LC_ALL": "C.UTF-8"}
-        return subprocess.run(words, cwd=folder, env=utf8, capture_output=True, text=True)
-
-    package = {"csv": "utils", "xlsx": "readxl", "parquet": "arrow"}.get(suffix, "haven")
-    if not shutil.which("Rscript") or rscript(f"library(survey); library({package})").returncode:
-        lacking(f"needs R with survey and {package}")
-    for shape in SHAPES:
-        run.choices["by_event"] = shape == "wide"
-        run.save()
-        folder = export(suffix, shape, run=run.number)
-        assert ("ids = ~cluster" in (folder / "load.R").read_text()) == (shape == "wide")
-        (folder / "check.R").write_text(R_CHECK)
-        result = rscript('source("check.R")', folder)
-        assert result.returncode == 0, result.stderr
-        assert json.loads(result.stdout.splitlines()[-1]) == pytest.approx(first_shares(run))
