@@ -2,15 +2,18 @@
 
 With many clusters of like weight, the degrees of freedom are clusters less strata. With few, or
 with a few that outweigh the rest, the linearised variance is too small and is less steady than that
-count says. Both are then corrected, after Bell and McCaffrey (2002): under a working model of the
-answers, the variance is scaled to be unbiased, and gets Satterthwaite's degrees of freedom. This
-looks at who answered and at their weights, and never at what they said.
+count says. Both are then corrected under a working model, which looks at who answered and at their
+weights, and never at what they said. The variance is scaled to be unbiased in the model, after Bell
+and McCaffrey (2002). The degrees of freedom are the effective number of clusters beside the
+largest. Satterthwaite's, which those authors use, doubled the intervals' width beside one giant
+event.
 
 In the model, a cluster with the share h of a mean's weight adds v = ρ·h² + (1 − ρ)·Σs² to its
 variance V, where s is each member's share. Without clusters, each person is one.
 """
 
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -20,8 +23,9 @@ from weighting.estimation.variance import Design
 
 # The ρ of the working model: how much two people of one cluster are taken to resemble each other.
 ALIKE = 0.1
-# From this effective number of clusters, V² / Σv², nothing is corrected.
-MANY_CLUSTERS = 30
+# Nothing is corrected from this effective number of clusters, V² / Σv², so long as calibration
+# leaves this much of their differences in the residuals.
+MANY_CLUSTERS, MOST_KEPT = 50, 0.9
 # A variance that is expected to be a smaller part of the true one than this tells nothing.
 _NOTHING = 1e-9
 
@@ -102,7 +106,7 @@ def support(
             df_apart, widening_apart = people.corrections()
             widening_apart *= np.sqrt(cells.variance / people.variance)
             df, widening = np.where(is_lone, (df_apart, widening_apart), (df, widening))
-        least_size = 1 / sum(cells.dot(h, h) for h in cells.h)
+        least_size = 1 / reduce(np.add, (cells.total(h**2) for h in cells.h))
         return Support(df, widening, cells.count, cells.effective_count, is_lone, least_size)
 
 
@@ -139,28 +143,29 @@ class _Cells:
             ]
         self.count = np.bincount(self.column, minlength=width)
         self.totals = [self.total(v) for v in self.v]
-        self.variance = np.sum(self.totals, axis=0)
-        both = np.sum(self.v, axis=0)
-        self.effective_count = self.variance**2 / self.dot(both, both)
+        self.variance, self.both = reduce(np.add, self.totals), reduce(np.add, self.v)
+        self.effective_count = self.variance**2 / self.total(self.both**2)
 
     def total(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self.column, values, self.width)
 
-    def dot(self, values: np.ndarray, others: np.ndarray) -> np.ndarray:
-        return self.total(values * others)
-
     def corrections(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the degrees of freedom and the widening, or NaN where clusters tell nothing."""
         counted, expected = self._within_strata()
-        steady, kept = self._steadiness()
+        rest = reduce(np.add, map(self._without_largest, self.v))
+        # Strata and margins use up degrees of freedom, in proportion.
+        steady = self._perplexity(rest) * np.minimum(counted / self.total(rest > 0), 1)
+        kept = np.ones(self.width)
+        if self.design.clusters is not None and self.design.indicators:
+            left = _left_by_calibration(self.design)[self.unit]
+            kept = self.total(self.both * left) / self.variance
+            steady *= self.total(rest * left) / self.total(rest)
         found = expected * kept / self.variance
-        is_few = self.effective_count < MANY_CLUSTERS
-        df = np.where(
-            is_few, np.minimum(steady * kept * counted / (self.count - 1), counted), counted
-        )
-        widening = np.where(is_few, np.maximum(found, _NOTHING) ** -0.5, 1)
+        is_few = (self.effective_count < MANY_CLUSTERS) | (kept < MOST_KEPT)
+        df = np.where(is_few, np.minimum(steady, counted), counted)
+        widening = np.where(is_few, found**-0.5, 1)
         tells = np.where(found > _NOTHING, 1, np.nan)
-        return np.maximum(df, 1) * tells, np.maximum(widening, 1) * tells
+        return np.fmax(df, 1) * tells, np.maximum(widening, 1) * tells
 
     def _within_strata(self) -> tuple[np.ndarray, np.ndarray]:
         """Return clusters less strata, and the expected value of the linearised variance.
@@ -172,34 +177,29 @@ class _Cells:
         if design.strata is None:
             cell, stratum, column = self.column, np.zeros(self.width, int), np.arange(self.width)
         else:
-            cell, stratum, column = _pairs(
-                design.stratum_of_unit[self.unit], self.column, self.width
-            )
+            strata = design.stratum_of_unit[self.unit]
+            cell, stratum, column = _pairs(strata, self.column, self.width)
         n, expected = design.units_in_stratum[stratum], self.variance
         for h, v, total in zip(self.h, self.v, self.totals, strict=True):
             of_h, of_v, of_hh, of_hv = (np.bincount(cell, x, len(n)) for x in (h, v, h * h, h * v))
             gain = total[column] * (of_hh - of_h**2 / n) - 2 * (of_hv - of_h * of_v / n)
             expected = expected + np.bincount(column, gain * n / (n - 1), self.width)
-        strata = np.bincount(column, np.bincount(cell, minlength=len(n)) > 1, self.width)
-        return self.count - np.maximum(strata, 1), expected
+        costs = np.bincount(column, np.bincount(cell, minlength=len(n)) > 1, self.width)
+        return self.count - np.maximum(costs, 1), expected
 
-    def _steadiness(self) -> tuple[np.ndarray, np.ndarray]:
-        """Return Satterthwaite's (tr Ω)² / tr Ω², and the part of tr Ω that calibration leaves.
+    def _without_largest(self, v: np.ndarray) -> np.ndarray:
+        """Set each statistic's largest v to zero: that cluster mostly fixes the mean itself."""
+        largest = np.zeros(self.width)
+        np.fmax.at(largest, self.column, v)
+        tied = np.flatnonzero(v == largest[self.column])
+        rest = v.copy()
+        rest[tied[np.unique(self.column[tied], return_index=True)[1]]] = 0
+        return rest
 
-        Ω is the covariance of the clusters' residuals. On one side it is diag(v) + hgᵀ + ghᵀ, with
-        g = V·h/2 − v. Two sides are taken to meet only on the diagonal.
-        """
-        diagonal, beside = np.zeros(len(self.column)), np.zeros(self.width)
-        for h, v, total in zip(self.h, self.v, self.totals, strict=True):
-            g = total[self.column] * h / 2 - v
-            both = h * g
-            diagonal += v + 2 * both
-            beside += 2 * self.dot(h, h) * self.dot(g, g) + 2 * self.total(both) ** 2
-            beside -= 4 * self.dot(both, both)
-        trace, kept = self.total(diagonal), np.ones(self.width)
-        if self.design.clusters is not None and self.design.indicators:
-            kept = self.dot(diagonal, _left_by_calibration(self.design)[self.unit]) / trace
-        return trace**2 / (self.dot(diagonal, diagonal) + beside), kept
+    def _perplexity(self, v: np.ndarray) -> np.ndarray:
+        """Return exp(−Σq·ln q), where q is v over its sum: k for k equal parts, or else fewer."""
+        total = self.total(v)
+        return total * np.exp(-self.total(v * np.log(np.where(v > 0, v, 1))) / total)
 
 
 def _left_by_calibration(design: Design) -> np.ndarray:
