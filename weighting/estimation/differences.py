@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from weighting.estimation.answers import Answers
 from weighting.estimation.degrees_of_freedom import Support
 from weighting.estimation.subgroups import Grouping
 from weighting.estimation.uncertainty import uncertainty
@@ -57,13 +58,17 @@ class Difference:
     q: np.ndarray
 
 
-def differences(groupings: Sequence[Grouping], values: Values, design: Design) -> list[Difference]:
+def differences(
+    groupings: Sequence[Grouping], answers: Answers, numbers: np.ndarray, design: Design
+) -> list[Difference]:
     """Set each level against everyone else, with one false discovery rate over them all.
 
     Everyone else includes those who left a variable blank. Where people are grouped by their answer
     to an item, it is those who gave another answer, and that item is left out.
     """
-    found = []
+    if not groupings:
+        return []
+    values, found = Values.of(answers, numbers, design.weights), []
     for grouping in groupings:
         compared = values
         if grouping.item is not None:

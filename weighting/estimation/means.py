@@ -25,7 +25,7 @@ class Figure:
     high: np.ndarray
 
     def where(self, chosen: np.ndarray, other: "Figure | None" = None) -> "Figure":
-        """Keep the entries that `chosen` marks, and take the rest from `other`, or make them NaN."""
+        """Keep the entries that `chosen` marks. The rest come from `other`, or are NaN."""
         names = (each.name for each in fields(self))
         return Figure(*(np.where(chosen, vars(self)[n], getattr(other, n, np.nan)) for n in names))
 
@@ -165,8 +165,8 @@ def _bounded(
 ) -> Figure:
     """Give means their standard errors, and intervals that stay within their scales.
 
-    A few answers that agree have a standard error near zero. So each end of the interval leaves room
-    for a share of the population, z² / (n + z²) as in Wilson's, to stand at that end of the scale.
+    A few answers that agree have a standard error near zero. So each end of the interval leaves
+    room for z² / (n + z²) of the population, as in Wilson's, to stand at that end of the scale.
     """
     n, total, squares = (
         np.bincount(influence.column, each, influence.width) for each in (None, weights, weights**2)

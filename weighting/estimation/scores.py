@@ -57,7 +57,7 @@ class Scores:
         return self.on_side(AGREE)
 
     def on_side(self, side: int) -> np.ndarray:
-        """Return 1 for an option on this side, 0 for any other, and NaN if its item has no sides."""
+        """Give 1 to an option on this side, 0 to any other, and NaN in an item without sides."""
         return np.where(self.has_sides, self.sides == side, nan)
 
     def has(self, measure: Measure) -> np.ndarray:
