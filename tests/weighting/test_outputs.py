@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from tabular.errors import InputError
-from tests.weighting.files import (
+from tests.weighting.files import ITEMS, (
     ITEMS,
     RESPONDENTS,
     RESPONSES,
@@ -35,7 +35,8 @@ def contents(folder):
 @pytest.mark.parametrize("simulated", [True, False])
 def test_every_output_says_simulated_exactly_when_someone_is(tmp_path, civiq, simulated):
     flags = [simulated] + [False] * 7
-    write_study(tmp_path, respondents=with_column(RESPONDENTS, "simulated", flags))
+    people = with_column(RESPONDENTS, "simulated", flags)
+    write_study(tmp_path, respondents=people, items=with_column(ITEMS, "topic", ["Rent", ""]))
     result = civiq(*COMMAND, "--by", "sex", "--modelled", "--replicates", 2)
     files = contents(tmp_path / "out")
     assert sorted(files) == sorted(FILES)
