@@ -72,6 +72,21 @@ class Weighted:
         return _with_plain_texts(result_tables.subgroups(self._run))
 
     @cached_property
+    def means(self) -> pd.DataFrame | None:
+        """Return each item's mean, and the shares who agree and disagree, with their intervals."""
+        return result_tables.means(self._run)
+
+    @cached_property
+    def topic_means(self) -> pd.DataFrame | None:
+        """Return the figures of `means`, averaged over the items of a topic that share a scale."""
+        return result_tables.topic_means(self._run)
+
+    @cached_property
+    def differences(self) -> pd.DataFrame | None:
+        """Return each level's mean less that of everyone else on each item, with its p and q."""
+        return _with_plain_texts(result_tables.differences(self._run))
+
+    @cached_property
     def distances(self) -> pd.DataFrame | None:
         """Return the Hellinger distance between each two levels of a variable, on each item."""
         return result_tables.distances(self._run)
@@ -173,7 +188,7 @@ def weigh(
         merge_under: Each level with fewer people than this is merged with its neighbour in the
             targets. With 0, none is.
         by: The columns of `respondents` within whose levels the shares are also estimated, written
-            like `margins`.
+            like `margins`. An item's id groups people by their answer to it.
         modelled: Whether to also model the shares of everyone and of each level of `by`, on every
             item, from what people answered on other items. The measured shares stay as they are.
             It needs `responses`, and does not go with "kornat". It cannot mend self-selection.
@@ -193,6 +208,9 @@ def weigh(
         margins: Each level's number of people, and its sample, target and weighted shares.
         distributions: Each option's weighted share, standard error and 95% interval.
         subgroups: The same within each level of `by`.
+        means: Each item's mean, and the shares who agree and disagree, with their intervals.
+        topic_means: The same, averaged over the items of a topic that share a scale.
+        differences: Each level's mean less that of everyone else on each item, with its p and q.
         distances: The Hellinger distance between each two levels of `by`, on each item.
         modelled: Each group's modelled share of each option, with its 95% interval. Everyone is
             the level "all" of the variable "all".

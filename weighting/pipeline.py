@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from tabular.errors import InputError
+from tabular.label_match import fold
 from tabular.messages import quoted
+from tabular.table import Table
 from weighting.calibration.by_wave import fit_by_wave
 from weighting.calibration.fit import Fit, fit
 from weighting.calibration.margins import indicators_of, is_blank, without_implied
@@ -15,10 +17,12 @@ from weighting.calibration.trimming import effect_of
 from weighting.dataset import ALL
 from weighting.estimation import sensitivity
 from weighting.estimation.answers import Answers
+from weighting.estimation.differences import differences
+from weighting.estimation.means import estimate_means
 from weighting.estimation.replicates import replicate
 from weighting.estimation.sampling_units import read_sampling_units
 from weighting.estimation.shares import estimate
-from weighting.estimation.subgroups import break_down, grouping_of
+from weighting.estimation.subgroups import Grouping, break_down, grouping_by_answer, grouping_of
 from weighting.estimation.variance import Design
 from weighting.estimation.wave_units import units_across
 from weighting.inputs import named_groups
@@ -101,18 +105,33 @@ def _with_estimates(run: Weighing, tables: Tables, fitted: Fit) -> Weighing:
     named, empty = named_groups.groupings_of(table, tables.groups)
     taken = {variable_keys(group.name) for group in tables.groups}
     by = [name for name in run.options.by if variable_keys(name) not in taken]
-    groupings = [*(grouping_of(name, table, _levels_of(name, tables)) for name in by), *named]
     responses = parse_responses(
         tables.responses, run.respondents, tables.items, _not_items(run, tables)
     )
-    answers = fitted.adjusted(responses.answers)
+    items, answers, design = responses.items, fitted.adjusted(responses.answers), run.design
+    groupings = [*(_grouping(name, table, responses, tables) for name in by), *named]
+    breakdowns = [break_down(grouping, answers, design) for grouping in groupings]
+    estimates = estimate(answers, design)
+    means = estimate_means(items, answers, design, estimates)
     return replace(
         run,
         responses=responses,
-        estimates=estimate(answers, run.design),
-        breakdowns=[break_down(grouping, answers, run.design) for grouping in groupings],
+        estimates=estimates,
+        means=means,
+        breakdowns=[each for each in breakdowns if each.grouping.item is None],
+        answer_breakdowns=[each for each in breakdowns if each.grouping.item is not None],
+        differences=differences(groupings, answers, means.scores.numbers, design),
         warnings=run.warnings + empty + responses.warnings,
     )
+
+
+def _grouping(name: str, people: Table, responses: Responses, tables: Tables) -> Grouping:
+    """A name is an item's, unless the targets or the study know it as a demographic."""
+    levels, ids = _levels_of(name, tables), [fold(item.item_id) for item in responses.items]
+    if levels or fold(name) not in ids:
+        return grouping_of(name, people, levels)
+    place = ids.index(fold(name))
+    return grouping_by_answer(place, responses.items[place], responses.answers, len(people.frame))
 
 
 def _with_model(run: Weighing) -> Weighing:
@@ -151,7 +170,7 @@ def _not_items(run: Weighing, tables: Tables) -> set[str]:
     """Columns that describe people, should a wide table of responses hold them too."""
     names = [
         *tables.targets.column("variable"),
-        *run.options.by,
+        *(name for name in run.options.by if ":" in name or run.respondents.table.find(name)),
         *(name for group in tables.groups for name in (group.name, *group.levels)),
         *run.options.design_columns,
     ]
