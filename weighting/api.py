@@ -92,6 +92,16 @@ class Weighted:
         return result_tables.distances(self._run)
 
     @cached_property
+    def waves(self) -> pd.DataFrame | None:
+        """Return each option's figures within each wave."""
+        return _with_plain_texts(result_tables.waves(self._run))
+
+    @cached_property
+    def changes(self) -> pd.DataFrame | None:
+        """Return each item's change between waves, with its 95% interval, its p and its q."""
+        return _with_plain_texts(result_tables.changes(self._run))
+
+    @cached_property
     def modelled(self) -> pd.DataFrame | None:
         """Return each group's modelled share of each option, with its 95% interval."""
         return _with_plain_texts(result_tables.modelled(self._run))

@@ -17,6 +17,7 @@ from weighting.calibration.trimming import effect_of
 from weighting.dataset import ALL
 from weighting.estimation import sensitivity
 from weighting.estimation.answers import Answers
+from weighting.estimation.changes import by_wave
 from weighting.estimation.differences import differences
 from weighting.estimation.means import estimate_means
 from weighting.estimation.replicates import replicate
@@ -118,6 +119,7 @@ def _with_estimates(run: Weighing, tables: Tables, fitted: Fit) -> Weighing:
         responses=responses,
         estimates=estimates,
         means=means,
+        by_wave=run.waves and by_wave(run.waves, answers, means.scores, design),
         breakdowns=[each for each in breakdowns if each.grouping.item is None],
         answer_breakdowns=[each for each in breakdowns if each.grouping.item is not None],
         differences=differences(groupings, answers, means.scores.numbers, design),

@@ -9,6 +9,7 @@ import numpy as np
 
 from weighting.calibration.margins import Margin
 from weighting.dataset import Cell, DatasetItem, ModelledCell
+from weighting.estimation.changes import ByWave
 from weighting.estimation.differences import Difference
 from weighting.estimation.means import MeansFound
 from weighting.estimation.sensitivity import Sensitivity
@@ -19,6 +20,7 @@ from weighting.inputs.respondents import Respondents
 from weighting.inputs.responses import Responses
 from weighting.model_verdicts import Verdict, verdicts_of
 from weighting.run_options import Options
+from weighting.wave_tables import wave_cells
 
 if TYPE_CHECKING:
     from weighting.estimation.modelled.run import Group
@@ -52,6 +54,7 @@ class Weighing:
     modelled: list["Group"] = field(default_factory=list)
     without_options: list[DatasetItem] = field(default_factory=list)
     waves: Grouping | None = None
+    by_wave: ByWave | None = None
     raked: np.ndarray | None = None
     trimming: dict[str, float] | None = None
     replicates: np.ndarray | None = None
@@ -92,7 +95,7 @@ class Weighing:
     def _dataset(self, found: Estimates) -> Iterator[DatasetItem]:
         simulated = self.simulated
         shares, errors, counts = found.share.tolist(), found.se.tolist(), found.n.tolist()
-        for item, own in self.item_columns():
+        for place, (item, own) in enumerate(self.item_columns()):
             n = counts[own.start]
             yield replace(
                 item,
@@ -103,6 +106,7 @@ class Weighing:
                 simulated=simulated,
                 subgroups=tuple(self._cells(own)),
                 modelled=tuple(self._modelled_cells(own)) if n else (),
+                waves=tuple(wave_cells(self.by_wave, place, own)) if self.by_wave else (),
             )
 
     def _modelled_cells(self, own: slice) -> Iterator[ModelledCell]:

@@ -15,6 +15,7 @@ from weighting.estimation.shares import Estimates
 from weighting.estimation.subgroups import hellinger
 from weighting.inputs.responses import Responses
 from weighting.result import Weighing
+from weighting.wave_tables import change_rows
 
 
 def weights(run: Weighing) -> pd.DataFrame:
@@ -136,6 +137,27 @@ def distances(run: Weighing) -> pd.DataFrame | None:
     return _joined(run, parts) if parts else None
 
 
+def waves(run: Weighing) -> pd.DataFrame | None:
+    """Return the figures of each option within each wave."""
+    if not (run.responses and run.by_wave):
+        return None
+    options = _options(run.responses)
+    parts = [
+        _with_figures(options, wave.shares).assign(wave=wave.name)[wave.shares.n > 0]
+        for wave in run.by_wave.waves
+    ]
+    frame = _joined(run, parts)
+    return frame[["wave", *frame.columns.drop("wave")]]
+
+
+def changes(run: Weighing) -> pd.DataFrame | None:
+    """Return each item's change from the first wave, and from the one before, to each later one."""
+    if not (run.responses and run.by_wave and run.by_wave.changes):
+        return None
+    ids = [item.item_id for item in run.responses.items]
+    return _joined(run, [change_rows(run.by_wave, each, ids) for each in run.by_wave.changes])
+
+
 def modelled(run: Weighing) -> pd.DataFrame | None:
     """Return each group's modelled share of each option, on the items that anyone answered."""
     if not (run.responses and run.modelled):
@@ -180,6 +202,8 @@ TABLES: dict[str, Callable[[Weighing], pd.DataFrame | None]] = {
         subgroups,
         differences,
         distances,
+        waves,
+        changes,
         modelled,
         model_check,
     )

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from heapq import nlargest
+from importlib.resources import files
 from operator import attrgetter
 from statistics import fmean, median
 from typing import Any
@@ -12,6 +13,7 @@ from jinja2 import Environment
 from items.kinds import IN_TABLES
 from surveys.sampling.error_bound import error_bound
 from weighting.calibration.margins import Margin
+from weighting.change_findings import findings_of
 from weighting.dataset import heading
 from weighting.model_verdicts import LIMITS, overview
 from weighting.report.charts import figure_rows, scale_chart, weight_bins
@@ -45,6 +47,8 @@ def render_report(weighing: Weighing) -> str:
         has_raked=weighing.raked is not None,
         bins=weight_bins(weighing.weights),
         at_bounds=_at_bounds(weighing),
+        changes=findings_of(weighing),
+        changes_style=(files("weighting") / "static/changes.css").read_text("utf-8"),
         results=results,
         topics=sorted({result.item.topic for result in results} - {""}),
         contrasts=contrasts,

@@ -4,7 +4,7 @@ It holds no answer. Once a person's line has left `people.csv`, nothing says who
 """
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -20,6 +20,9 @@ from weighting.calibration.margins import BLANK
 from weighting.estimation.subgroups import Grouping
 from weighting.result import Weighing
 
+# The variable under which waves are recorded. No stratum or named group can have a colon.
+WAVE = "wave:"
+
 
 @dataclass(frozen=True)
 class Membership:
@@ -28,7 +31,7 @@ class Membership:
     `ids` has an entry for each row, which is empty for someone who withdrew.
 
     So has `weights`, in which they have NaN. `row` and `item` have one for each answer. `levels`
-    are the rows of `result_tables.margins`.
+    are the rows of `result_tables.margins`. `waves` has one grouping in a run by wave.
     """
 
     ids: np.ndarray
@@ -39,6 +42,7 @@ class Membership:
     margins: list[Grouping]
     levels: list[dict[str, Any]]
     method: str
+    waves: list[Grouping] = field(default_factory=list)
 
     @property
     def is_whole(self) -> bool:
@@ -69,6 +73,7 @@ class Membership:
             "levels": [{n: row[n] for n in ("variable", "level", "kept")} for row in self.levels],
             "subgroups": {each.variable: each.levels for each in self.subgroups},
             "margins": {each.variable: each.levels for each in self.margins},
+            "waves": {each.variable: each.levels for each in self.waves},
         }
 
     @cached_property
@@ -82,6 +87,7 @@ def save(run: Weighing, folder: Path) -> None:
     assert run.responses
     groupings = {
         "subgroups": [breakdown.grouping for breakdown in run.breakdowns],
+        "waves": [Grouping(WAVE, run.waves.levels, run.waves.codes)] if run.waves else [],
         "margins": [
             Grouping(m.variable, named, np.where(m.codes < len(named), m.codes, -1))
             for m in run.margins
@@ -115,7 +121,7 @@ def load(folder: Path, method: str) -> Membership:
     def groupings(role: str) -> list[Grouping]:
         return [
             Grouping(variable, levels, people[f"{role} {n}"].fillna("-1").astype(int).to_numpy())
-            for n, (variable, levels) in enumerate(about[role].items())
+            for n, (variable, levels) in enumerate(about.get(role, {}).items())
         ]
 
     ids = people["respondent_id"].fillna("").to_numpy()
@@ -129,6 +135,7 @@ def load(folder: Path, method: str) -> Membership:
             margins=groupings("margins"),
             levels=about["levels"],
             method=method,
+            waves=groupings("waves"),
         )
 
 

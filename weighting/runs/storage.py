@@ -28,6 +28,8 @@ DOWNLOADS = {
     "distributions.csv": "A row for each option: share, standard error and interval.",
     "subgroups.csv": "The same within each subgroup.",
     "distances.csv": "The Hellinger distance between each two subgroups, by item.",
+    "waves.csv": "Each option’s share within each wave.",
+    "changes.csv": "Each item’s change between waves, with its interval, p and q.",
     "modelled.csv": "Modelled, not measured: each group’s share of each option, with its interval.",
     "model_check.csv": "How much the model helped each group, on answers that it had not seen.",
     "weights.csv": "A row for each respondent.",

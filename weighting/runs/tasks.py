@@ -8,7 +8,7 @@ from studies import jobs
 from studies.errors import Refused
 from studies.jobs.chores import chore
 from studies.models import Job
-from weighting import access, model_verdicts, scratch
+from weighting import access, change_findings, model_verdicts, scratch
 from weighting.runs import storage
 from weighting.runs.choices import Choices
 from weighting.runs.models import Run
@@ -62,6 +62,8 @@ def weigh_study(job: Job) -> str:
         write_outputs(weighing, files, begin)
         membership.save(weighing, files)
         model_inputs.save(weighing, files)
+        if weighing.waves:
+            change_findings.save(change_findings.findings_of(weighing), files)
         if weighing.modelled:
             model_verdicts.save(weighing.verdicts, files)
         for name in ("targets.csv", "items.csv"):

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_POST
 from studies.access import StaffRequest, staff_page
 from studies.models import Job
 from studies.pages import STANDALONE, page_of, refusals_on
-from weighting import access, model_verdicts
+from weighting import access, change_findings, model_verdicts
 from weighting.runs import storage
 from weighting.runs.choices import Choices
 from weighting.runs.forms import RunForm
@@ -55,6 +55,7 @@ def run(request: StaffRequest, run_id: int) -> HttpResponse:
     verdicts = model_verdicts.load(found.folder)
     context = {
         "run": found,
+        "changes": change_findings.load(found.folder),
         "verdicts": verdicts,
         "overview": model_verdicts.overview(verdicts) if verdicts else [],
         "model_limits": model_verdicts.LIMITS,
