@@ -9,7 +9,7 @@ from tabular.label_match import fold
 
 # The phrases are in lower case, without accents and without apostrophes.
 _UNSURE = (
-    r"(i )?(dont|do not) know( enough( to say)?)?|dk|(im |i am )?(not sure|unsure)|no opinion"
+    r"(i )?(don ?t|do not) know( enough( to say)?)?|dk|(im |i am )?(not sure|unsure)|no opinion"
     r"|(cant|cannot|can not) (choose|say|tell|remember)|(dont|do not) (remember|recall)"
     r"|no (lo )?(se|sabe|recuerda|recuerdo)|ns|no (estoy|esta) segur[oa]|sin opinion|no opina"
     r"|(je )?ne sai[st] pas|nsp|sans opinion|nao (sei|sabe)|weiss (ich )?nicht"
@@ -37,13 +37,13 @@ def is_off_scale(label: str) -> bool:
 
     The whole label must say so: "Don't know / Refused" does, and "Neutral / No opinion" does not.
     """
-    letters = unicodedata.normalize("NFKD", fold(label).replace("´", "'"))
-    plain = "".join(c for c in letters if not unicodedata.combining(c) and c not in "'`")
-    plain = re.sub(r"\bn/a\b", "na", plain)
-    # Some codebooks put the whole label in brackets.
-    text = _CODE_OR_REMARK.sub(" ", plain).strip() or plain
-    phrases = [" ".join(re.findall(r"\w+", part)) for part in _BETWEEN_PHRASES.split(text)]
-    return any(phrases) and all(_PHRASE.fullmatch(phrase) for phrase in phrases if phrase)
+    phrases = _phrases(label)
+    return bool(phrases) and all(map(_PHRASE.fullmatch, phrases))
+
+
+def is_unsure(label: str) -> bool:
+    """Say whether a label says Don't know or the like, as against Refused or Not applicable."""
+    return any(re.fullmatch(_UNSURE, phrase) for phrase in _phrases(label))
 
 
 def off_scale(options: Sequence[str]) -> list[bool]:
@@ -58,3 +58,13 @@ def off_scale(options: Sequence[str]) -> list[bool]:
         if after - before == 2:
             is_off[before + 1] = False
     return is_off
+
+
+def _phrases(label: str) -> list[str]:
+    letters = unicodedata.normalize("NFKD", fold(label).replace("´", "'"))
+    plain = "".join(c for c in letters if not unicodedata.combining(c) and c not in "'`\"")
+    plain = re.sub(r"\bn/a\b", "na", plain)
+    # Some codebooks put the whole label in brackets.
+    text = _CODE_OR_REMARK.sub(" ", plain).strip() or plain
+    phrases = (" ".join(re.findall(r"\w+", part)) for part in _BETWEEN_PHRASES.split(text))
+    return list(filter(None, phrases))

@@ -14,8 +14,11 @@ from tabular.reader import read_grid, table_of
 from tabular.table import Table
 
 QUALTRICS, LIMESURVEY, SURVEYMONKEY, CENSUS = "Qualtrics", "LimeSurvey", "SurveyMonkey", "Census"
+PROLIFIC = "Prolific"
 # What tools call the column of ids, the surest first.
 ID_NAMES = ("respondent_id", "ResponseId", "GEO_ID", "RespId", "CaseId", "id")
+# Prolific's export has the first. Its guides have a survey tool record the same id as the second.
+PROLIFIC_IDS = ("Participant id", "PROLIFIC_PID")
 _ID_KEYS = list(map(name_key, ID_NAMES))
 _QUALTRICS_SIGNS = {"recordeddate", "distributionchannel", "responseset", "durationinseconds"}
 _LIMESURVEY_SIGNS = {"datesubmitted", "submitdate", "startlanguage", "lastpage"}
@@ -51,7 +54,7 @@ def read_export(
     `landmarks` are the caller's names for the id. `header_rows` overrules what is found.
     """
     # Old Qualtrics files call the id V1, and ResponseID only in their second row.
-    marks = (*landmarks, ID_NAMES[0], "V1", *ID_NAMES[1:])
+    marks = (*landmarks, ID_NAMES[0], "V1", *ID_NAMES[1:], PROLIFIC_IDS[0])
     wanted = Wanted(name or path.name, (), optional, marks, as_saved=True)
     grid = read_grid(path, wanted, name or str(path))
     header = [cell.strip() for cell in grid.header]
@@ -69,12 +72,13 @@ def read_export(
     table = table_of(replace(grid, header=names), strict, headers)
     if tool == SURVEYMONKEY:
         texts = [""] * len(final)
+    id_names = (*ID_NAMES, *PROLIFIC_IDS) if tool == PROLIFIC else ID_NAMES
     columns = list(zip(final, header, texts, strict=True))
     return Export(
         table=table,
         tool=tool,
         header_rows=1 + extra,
-        id_column=next(filter(None, map(table.find, ID_NAMES)), None),
+        id_column=next(filter(None, map(table.find, id_names)), None),
         questions={new: text for new, _, text in columns if text},
         labels={new: grid.labels[old] for new, old, _ in columns if grid.labels.get(old)},
     )
@@ -100,7 +104,8 @@ def _recognise(header: list[str], below: list[list[str]]) -> tuple[str, list[str
         return QUALTRICS, header, import_ids
     place = next((keys.index(key) for key in _ID_KEYS if key in keys), None)
     if place is None:
-        return "", header, 0
+        is_prolific = "participantid" in keys and {"submissionid", "sessionid"}.intersection(keys)
+        return PROLIFIC if is_prolific else "", header, 0
     ids = [row[place] for row in below]
     if keys[place] == "geoid":
         return CENSUS, header, int(bool(ids) and not _has_digit(ids[0]))

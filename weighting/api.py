@@ -18,7 +18,7 @@ from tabular.frames import table_of
 from tabular.table import Table
 from weighting import result_tables
 from weighting.dataset import DatasetItem
-from weighting.inputs import targets
+from weighting.inputs import prolific, targets
 from weighting.inputs.files import Tables
 from weighting.inputs.targets import NO_TARGETS
 from weighting.outputs import write_outputs
@@ -260,7 +260,7 @@ def weigh(
         respondents, "respondents", required=["respondent_id"], optional=of_people, levels=levels
     )
     tables = Tables(
-        people,
+        prolific.with_exclusions(people),
         goals,
         None
         if responses is None

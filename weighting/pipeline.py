@@ -32,7 +32,7 @@ from weighting.inputs.respondents import (
     Respondents,
     check_existing_weights,
     parse_respondents,
-    without_pilot,
+    whole_sample,
 )
 from weighting.inputs.responses import Responses, parse_responses
 from weighting.inputs.targets import NO_TARGETS, Target, parse_targets, variable_keys
@@ -93,7 +93,7 @@ def weigh_tables(tables: Tables, options: Options) -> Weighing:
             partial(_with_excluded, tables, run, run.responses) if run.responses else None
         )
         found = sensitivity.with_everyone(
-            without_pilot(tables.respondents), people, targets, options, answers_with
+            whole_sample(tables.respondents), people, targets, options, answers_with
         )
         run = replace(run, sensitivity=found)
     people = replace(people, table=with_own_ids(people.table))
@@ -201,7 +201,7 @@ def _with_excluded(
     if not theirs.any():
         return known
     table = replace(table, frame=table.frame[theirs])
-    more = parse_responses(table, everyone, tables.items, _not_items(run, tables))
+    more = parse_responses(table, everyone, tables.items, _not_items(run, tables), responses.scales)
     # Without an items file, they may have answered other items and options than the rest.
     place = pd.Index(ids).get_indexer([item.item_id for item in more.items])[more.answers.item]
     option = more.answers.column - more.answers.starts[more.answers.item]

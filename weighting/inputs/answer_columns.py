@@ -13,20 +13,14 @@ from tabular.plurals import counted
 from tabular.table import Table
 from weighting.dataset import DatasetItem
 from weighting.inputs import column_matches
+from weighting.inputs.codes import code_key
+from weighting.inputs.item_values import NO_ANSWER, Reading, infer_options, read_values
 from weighting.inputs.layout import Layout
+from weighting.inputs.option_numbers import NumberedTable, ScaleReading
 from weighting.inputs.respondents import without_excluded
 from weighting.inputs.responses import is_long, stacked
 from weighting.inputs.sheets import ID, Sheet, recoded
-from weighting.inputs.value_labels import (
-    EVERY_ITEM,
-    NO_ANSWER,
-    Codebook,
-    Labels,
-    Reading,
-    code_key,
-    infer_options,
-    read_values,
-)
+from weighting.inputs.value_labels import EVERY_ITEM, Codebook, Labels
 
 
 @dataclass(frozen=True)
@@ -67,6 +61,7 @@ class Recoded:
     table: Table
     items: list[ItemValues]
     unknown: dict[str, int]
+    scales: ScaleReading
 
 
 def item_columns(
@@ -104,18 +99,30 @@ def recode(
     missing = set(map(code_key, layout.missing))
     numbers, found, unknown = np.full(len(pairs), NO_ANSWER), [], {}
     every = pairs["value"].to_numpy(object), pairs["count"].to_numpy(), pairs["row"].to_numpy()
-    for name, own in pairs.groupby("item_id", sort=False).indices.items():
+    by_item = pairs.groupby("item_id", sort=False).indices
+
+    def labels_of(name: str) -> Labels:
+        source = sheet.sources[column_of.get(name) or "option"]
+        return codebook.labels([name, source, EVERY_ITEM], sheet.export.labels.get(source))
+
+    unlabelled = (
+        (known[name].options, tuple(v for v in every[0][own] if code_key(v) not in missing))
+        for name, own in by_item.items()
+        if name in known and not labels_of(name).from_files
+    )
+    is_own = sheet.is_own and not columns and "option" not in sheet.named
+    scales = ScaleReading.of(sheet.table, unlabelled, is_own=is_own)
+    for name, own in by_item.items():
         values, sizes, first_rows = (each[own].tolist() for each in every)
         column = column_of.get(name)
         if not name or (items is not None and name not in known):
             # Whoever reads the table next refuses these rows, or leaves them out.
             unknown[name], numbers[own] = sum(sizes), 1
             continue
-        source = sheet.sources[column or "option"]
-        names = [name, source, EVERY_ITEM]
-        labels = codebook.labels(names, sheet.export.labels.get(source))
+        labels = labels_of(name)
         if item := known.get(name):
-            reading = read_values(values, labels, item.options, missing, layout.codes_are_options)
+            how = (layout.codes_are_options, scales.by_scale(item.options))
+            reading = read_values(values, labels, item.options, missing, *how)
         else:
             reading = infer_options(values, labels, missing)
             text = sheet.question(column) if column else ""
@@ -132,7 +139,7 @@ def recode(
     texts = pd.array([str(number) if number else "" for number in numbers], dtype="str")
     # A row with a reason stays, to be counted under that reason.
     frame = table.frame.assign(option=texts.take(pair))[(numbers[pair] != NO_ANSWER) | ~stays]
-    return Recoded(replace(table, frame=frame), found, unknown)
+    return Recoded(NumberedTable(table.name, frame), found, unknown, scales)
 
 
 def unread_value(each: ItemValues, table: Table) -> InputError:

@@ -17,7 +17,8 @@ _RECORDS = re.compile(
     r"duration\(?inseconds\)?|finished|responseset|recipient.*|external(data)?reference|"
     r"location(latitude|longitude|accuracy)|distributionchannel|(user|start)language|lastpage|"
     r"seed|(total|interview)time|(group|question)time:.*|collectorid|ipaddr(ess)?|"
-    r"(first|last)?name|emailaddress|customdata\d*"
+    r"(first|last)?name|emailaddress|customdata\d*|submissionid|sessionid|timetaken|"
+    r"(started|completed|reviewed|archived)at|completioncode|total(approvals|rejections)"
 )
 
 

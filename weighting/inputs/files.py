@@ -17,12 +17,13 @@ from tabular.table import Table
 from weighting.dataset import DatasetItem, read_items_table
 from weighting.inputs import column_matches
 from weighting.inputs.census import read_targets
+from weighting.inputs.item_values import read_values
 from weighting.inputs.layout import File, Files, Layout
 from weighting.inputs.named_groups import unmatched_levels
 from weighting.inputs.responses import is_long
 from weighting.inputs.survey_files import Survey, read_survey
 from weighting.inputs.targets import NO_TARGETS
-from weighting.inputs.value_labels import Labels, read_values
+from weighting.inputs.value_labels import Labels
 
 # A wide table's first columns show well enough whether it holds codes.
 COLUMNS_SAMPLED = 20
@@ -99,7 +100,9 @@ def open_inputs(inputs: Inputs) -> tuple[Survey, Table]:
     variables = {part.strip(): "" for name in names for part in (name, *name.split(":"))}
     variables |= {name: "" for group in inputs.named_groups for name in group.levels}
     personal = [*inputs.personal, *(group.name for group in inputs.named_groups)]
-    survey = read_survey(files, inputs.layout, variables, items, personal)
+    levels = [*targets.column("level")]
+    levels += [each for g in inputs.named_groups for own in g.levels.values() for each in own]
+    survey = read_survey(files, inputs.layout, variables, items, personal, levels)
     if items and not survey.answers:
         raise InputError(
             message(
@@ -124,6 +127,7 @@ def tables_of(survey: Survey, targets: Table) -> Tables:
     if not answers:
         return Tables(survey.respondents, targets, notes=tuple(notes))
     found = survey.recoded.items
+    notes += survey.notes_on_answers()
     if items is None:
         items = [each.item for each in found if each.item.options]
         notes.append(

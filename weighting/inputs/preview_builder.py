@@ -50,7 +50,7 @@ def describe(
         files = [_described(people, roles), replace(long, columns=long.columns + items + unknown)]
     else:
         files = [_described(people, roles), _described(answers, by_column)]
-    return Preview(files, survey.notes(), problems)
+    return Preview(files, survey.notes() + survey.notes_on_answers(), problems)
 
 
 def _described(sheet: Sheet, roles: Mapping[str, Column]) -> Described:

@@ -12,6 +12,8 @@ from tabular.table import Table
 
 # A column of flags, or one that R has written, fills the rows that stay with one of these.
 NO_REASON = frozenset({"", "0", "0.0", "false", "no", "na", "n/a", "none"})
+# These people are in no figure, not even in those that leave everyone in.
+REVOKED = "revoked their consent on Prolific"
 
 # Those who answered only in a pilot were never of the sample, and so are no loss to it.
 PILOT = "pilot"
@@ -34,8 +36,9 @@ def without_excluded(table: Table) -> tuple[Table, dict[str, int]]:
     return replace(table, frame=table.frame[~is_reason[codes]]), reasons
 
 
-def without_pilot(table: Table) -> Table:
-    return replace(table, frame=table.frame[table.column("excluded") != PILOT])
+def whole_sample(table: Table) -> Table:
+    """Return everyone who could have counted: not the pilot's people, nor any who revoked."""
+    return replace(table, frame=table.frame[~table.column("excluded").isin([PILOT, REVOKED])])
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class Respondents:
     @property
     def lost(self) -> int:
         """Return how many people the exclusions took out of the sample."""
-        return sum(self.exclusions.values()) - self.exclusions.get(PILOT, 0)
+        return sum(n for why, n in self.exclusions.items() if why not in (PILOT, REVOKED))
 
 
 def parse_respondents(everyone: Table, base_weight: str | None) -> Respondents:

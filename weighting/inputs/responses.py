@@ -1,7 +1,6 @@
 """Read the responses file, long or wide, and match it to the respondents and the items."""
 
-import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
 
@@ -16,39 +15,11 @@ from tabular.plurals import counted
 from tabular.table import Table
 from weighting.dataset import DatasetItem
 from weighting.estimation.answers import Answers
+from weighting.inputs.option_numbers import MAX_OPTIONS, ScaleReading, option_number, read_options
 from weighting.inputs.respondents import Respondents, without_excluded
-
-# Without an items file, a larger number is surely an age, a year or a code for "no answer".
-MAX_OPTIONS = 50
-NUMBER = re.compile(r"0*([1-9][0-9]{0,8})(?:[.,]00?)?(?:[eE]\+?0+)?")
 
 NO_OPTION = "no option given"
 CHECK = "answer to an attention or consistency check"
-
-
-def option_number(text: str, count: int) -> int | None:
-    match = NUMBER.fullmatch(text)
-    return int(match[1]) if match and int(match[1]) <= count else None
-
-
-def read_options(texts: Sequence[str], labels: Sequence[str]) -> tuple[list[int | None], bool]:
-    """Return the option that each of one item's answers names, and whether that was in doubt.
-
-    Labels may be numbers too, as on a scale from 0 to 10. So an item's answers are read alike:
-    as option numbers if all can be, else as labels if all can be. Only where the two readings
-    never disagree may they be mixed.
-    """
-    numbers = [option_number(text, len(labels)) for text in texts]
-    # An item may offer both 1 and 1.0.
-    key_of = fold_code if len(set(map(fold_code, labels))) == len(labels) else fold
-    keys = list(map(key_of, labels))
-    named = [keys.index(key) + 1 if keys.count(key) == 1 else None for key in map(key_of, texts)]
-    if all(numbers):
-        return numbers, all(named) and named != numbers
-    pairs = list(zip(numbers, named, strict=True))
-    if all(named) or any(number and name and number != name for number, name in pairs):
-        return named, False
-    return [number or name for number, name in pairs], False
 
 
 @dataclass(frozen=True)
@@ -57,6 +28,7 @@ class Responses:
     answers: Answers
     exclusions: dict[str, int]
     warnings: list[str]
+    scales: ScaleReading | None = None
 
 
 def parse_responses(
@@ -64,12 +36,15 @@ def parse_responses(
     respondents: Respondents,
     items: list[DatasetItem] | None,
     not_items: Collection[str],
+    scales: ScaleReading | None = None,
 ) -> Responses:
     """Match each answer to its respondent, item and option.
 
-    `not_items` are columns that describe people, should a wide table hold them too.
+    `not_items` are columns that describe people, should a wide table hold them too. `scales`
+    says how the rest of the table was read, where this is a part of it.
     """
     warnings: list[str] = []
+    whole = table
     if is_long(table):
         table, exclusions = _long(table, items)
     else:
@@ -93,15 +68,14 @@ def parse_responses(
         )
     item = _item_positions(table, items)
     _refuse_repeats(table, respondent * len(items) + item)
-    option, doubtful = _options(table, items, item)
-    if doubtful:
-        warnings.append(
-            f"The labels of {listed(doubtful)} are numbers too. The answers were read as option "
-            "numbers, counted from 1, and not as labels."
-        )
+    spellings = _Spellings.of(table, item)
+    answered = ((items[position].options, texts) for position, _, texts in spellings.by_item)
+    scales = scales or ScaleReading.of(whole, answered, is_own=is_long(whole))
+    option, ambiguous = _options(table, items, item, spellings, scales)
+    warnings += scales.notes(ambiguous)
     counts = np.array([len(each.options) for each in items])
     column = (np.cumsum(counts) - counts)[item] + option - 1
-    return Responses(items, Answers(respondent, column, counts), exclusions, warnings)
+    return Responses(items, Answers(respondent, column, counts), exclusions, warnings, scales)
 
 
 def is_long(table: Table) -> bool:
@@ -230,33 +204,54 @@ def _refuse_repeats(table: Table, pair: np.ndarray) -> None:
     )
 
 
+@dataclass(frozen=True)
+class _Spellings:
+    """Hold the distinct pairs of item and answer, so that each is read only once.
+
+    `pair` has each row's pair. `by_item` has each item's position, its pairs and their texts.
+    """
+
+    pair: np.ndarray
+    by_item: list[tuple[int, np.ndarray, tuple[str, ...]]]
+
+    @classmethod
+    def of(cls, table: Table, item: np.ndarray) -> "_Spellings":
+        codes, spellings = pd.factorize(table.column("option"))
+        pair, pairs = pd.factorize(item * len(spellings) + codes)
+        texts, ordered = spellings.to_numpy()[pairs % len(spellings)], np.argsort(pairs)
+        positions, starts = np.unique(pairs[ordered] // len(spellings), return_index=True)
+        groups = zip(positions, np.split(ordered, starts[1:]), strict=True)
+        return cls(pair, [(position, own, tuple(texts[own])) for position, own in groups])
+
+
 def _options(
-    table: Table, items: list[DatasetItem], item: np.ndarray
-) -> tuple[np.ndarray, list[str]]:
-    """Each answer's option number, and the items for which that reading was in doubt."""
-    codes, spellings = pd.factorize(table.column("option"))
-    pair, pairs = pd.factorize(item * len(spellings) + codes)
-    texts = spellings.to_numpy()[pairs % len(spellings)]
-    numbers, doubtful = np.zeros(len(pairs), dtype=np.intp), []
+    table: Table,
+    items: list[DatasetItem],
+    item: np.ndarray,
+    spellings: _Spellings,
+    scales: ScaleReading,
+) -> tuple[np.ndarray, list[DatasetItem]]:
+    """Each answer's option number, and the items whose answers fit two readings."""
+    numbers, ambiguous = np.zeros(spellings.pair.max() + 1, dtype=np.intp), []
     # Most items share their labels and their answers' spellings, so few readings differ.
-    read, ordered = cache(read_options), np.argsort(pairs)
-    positions, starts = np.unique(pairs[ordered] // len(spellings), return_index=True)
-    for position, own in zip(positions, np.split(ordered, starts[1:]), strict=True):
-        found, in_doubt = read(tuple(texts[own]), items[position].options)
+    read = cache(read_options)
+    for position, own, texts in spellings.by_item:
+        options = items[position].options
+        found, fits_both = read(texts, options, scales.by_scale(options))
         numbers[own] = [number or 0 for number in found]
-        if in_doubt:
-            doubtful.append(items[position].item_id)
-    option = numbers[pair]
+        if fits_both:
+            ambiguous.append(items[position])
+    option = numbers[spellings.pair]
     if not option.all():
         at_fault = items[item[option.argmin()]]
         raise _error(
             table,
             option == 0,
-            f"{quoted(texts[pair[option.argmin()]])} names none of the "
+            f"{quoted(table.column('option').iloc[option.argmin()])} names none of the "
             f"{counted(len(at_fault.options), 'option')} of item {quoted(at_fault.item_id)}, "
             f"which are {listed(at_fault.options)}.",
         )
-    return option, doubtful
+    return option, ambiguous
 
 
 def _error(table: Table, at_fault: np.ndarray, message: str) -> InputError:

@@ -1,6 +1,6 @@
 """Read a file of respondents or answers, find its id, and give its columns civiq's names."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -68,11 +68,12 @@ class Sheet:
         return replace(self, table=replace(self.table, frame=frame))
 
 
-def read_sheet(file: File, layout: Layout) -> Sheet:
+def read_sheet(file: File, layout: Layout, joined_by: Sequence[str] = ()) -> Sheet:
+    """Read a file. Where it has one of the columns `joined_by`, that one holds its ids."""
     export = survey_tools.read_export(
         file.path,
         name=file.name,
-        landmarks=layout.id_columns,
+        landmarks=(*layout.id_columns, *joined_by),
         optional=OWN_COLUMNS,
         header_rows=layout.header_rows,
     )
@@ -87,6 +88,8 @@ def read_sheet(file: File, layout: Layout) -> Sheet:
                 ".",
             )
         )
+    if joining := next(filter(None, map(table.find, joined_by)), None):
+        layout = replace(layout, id_columns=[joining])
     named = _named_columns(export, layout)
     id_columns = [c for c, name in named.items() if name == ID] or _id_columns(export, layout)
     sheet = Sheet(table, export, {c: c for c in table.frame}, id_columns, frozenset(named.values()))

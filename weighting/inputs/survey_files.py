@@ -1,16 +1,17 @@
 """Read the files of respondents and answers together, for weighing and for importing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from items.off_scale import is_off_scale
 from tabular.errors import InputError
 from tabular.messages import flag, listed, message, quoted
 from tabular.plurals import counted
-from tabular.survey_tools import LIMESURVEY
+from tabular.survey_tools import LIMESURVEY, PROLIFIC_IDS
 from tabular.table import Table
 from weighting.dataset import DatasetItem
-from weighting.inputs import column_matches
+from weighting.inputs import column_matches, prolific
 from weighting.inputs.answer_columns import (
     Recoded,
     item_columns,
@@ -18,19 +19,22 @@ from weighting.inputs.answer_columns import (
     unknown_direction,
     unread_value,
 )
+from weighting.inputs.codes import code_key
 from weighting.inputs.layout import ROW, Files, Layout
 from weighting.inputs.respondents import without_excluded
 from weighting.inputs.responses import is_long
 from weighting.inputs.sheets import ID, Sheet, read_sheet, recoded
 from weighting.inputs.short_names import by_short_name
-from weighting.inputs.value_labels import Codebook, code_key, read_codebook
+from weighting.inputs.targets import level_key
+from weighting.inputs.value_labels import Codebook, read_codebook
 
 
 @dataclass(frozen=True)
 class Survey:
     """Hold a survey's respondents and answers as their files have them.
 
-    `columns` gives the item in each column of a wide table of answers.
+    `columns` gives the item in each column of a wide table of answers. `levels` are the keys of
+    the levels that the targets or the study name.
     """
 
     people: Sheet
@@ -42,6 +46,7 @@ class Survey:
     codebook: Codebook
     layout: Layout
     is_one_file: bool
+    levels: Collection[str] = ()
 
     @cached_property
     def respondents(self) -> Table:
@@ -53,21 +58,43 @@ class Survey:
             cells = sheet.table.frame[column]
             if labels:
                 cells = texts[column] = recoded(cells, labels.shown)
+            if off := self._off_scale_levels.get(column):
+                cells = texts[column] = cells.mask(sheet.table.frame[column].isin(list(off)), "")
             if missing and column in demographics:
-                texts[column] = recoded(cells, lambda v: "" if code_key(v) in missing else v)
+                is_missing = recoded(sheet.table.frame[column], code_key).isin(missing)
+                texts[column] = cells.mask(is_missing | recoded(cells, code_key).isin(missing), "")
         return sheet.with_columns(texts).table
+
+    @cached_property
+    def _off_scale_levels(self) -> dict[str, dict[str, str]]:
+        """Return each demographic's codes whose labels mean no answer and are no level."""
+        sheet, found = self.people, {}
+        for column in filter(None, map(sheet.table.find, self.variables)):
+            if labels := sheet.labels(column, self.codebook):
+                texts = {code: labels.of(code) for code in sheet.table.frame[column].unique()}
+                found[column] = {
+                    code: text
+                    for code, text in texts.items()
+                    if text and is_off_scale(text) and level_key(text) not in self.levels
+                }
+        return found
 
     @cached_property
     def recoded(self) -> Recoded:
         assert self.answers
         everyone = self.people.table
-        excluded = everyone.frame[ID].drop(without_excluded(everyone)[0].frame.index)
+        kept = without_excluded(everyone)[0].frame[ID]
+        ids = everyone.frame[ID].drop(kept.index)
+        # Someone who returned a submission may have a second row that counts.
+        is_superseded = ids.isin(kept)
         sheet = self.answers
         if self.is_one_file:
             # The reason is the person's, and is counted with the respondents.
-            frame = sheet.table.frame.drop(columns="excluded", errors="ignore")
+            frame = sheet.table.frame.drop(ids.index[is_superseded])
+            frame = frame.drop(columns="excluded", errors="ignore")
             sheet = replace(sheet, table=replace(sheet.table, frame=frame))
-        return recode(sheet, self.columns, self.items, self.codebook, self.layout, set(excluded))
+        excluded = set(ids[~is_superseded])
+        return recode(sheet, self.columns, self.items, self.codebook, self.layout, excluded)
 
     @property
     def trusts_codes(self) -> bool:
@@ -113,7 +140,35 @@ class Survey:
                     f"{table.name} has {counted(count, 'response')} that nobody submitted. They "
                     "count like the rest; to leave them out, export completed responses only."
                 )
+        for column, codes in self._off_scale_levels.items():
+            if codes:
+                notes.append(f"In {column}, {_shown(codes.items())} counted as blank.")
         return notes
+
+    def notes_on_answers(self) -> list[str]:
+        """Say what was assumed in reading the answers as options."""
+        items = self.recoded.items if self.answers else []
+        left_out = [
+            (each, code) for each in items for code in each.reading.left_out if code in each.counts
+        ]
+        notes = []
+        if left_out:
+            count = sum(each.counts[code] for each, code in left_out)
+            codes = _shown((code, each.labels.of(code) or "") for each, code in left_out)
+            names = listed(dict.fromkeys(each.item.item_id for each, _ in left_out))
+            notes.append(
+                f"{codes} counted as no answer, which leaves out {counted(count, 'cell')} of "
+                f"{names}. To keep such an answer, make it one of the item’s options."
+            )
+        if ambiguous := [each.item for each in items if each.reading.fits_both]:
+            notes += self.recoded.scales.notes(ambiguous)
+        return notes
+
+
+def _shown(labelled: Iterable[tuple[str, str]]) -> str:
+    """List codes with their labels, as the subject of a sentence, with its verb."""
+    texts = dict.fromkeys(f"{code} {label}".strip() for code, label in labelled)
+    return f"{listed(texts)} {'was' if len(texts) == 1 else 'were'}"
 
 
 def read_survey(
@@ -122,15 +177,18 @@ def read_survey(
     variables: Mapping[str, str],
     items: list[DatasetItem] | None,
     personal: Sequence[str] = (),
+    levels: Iterable[str] = (),
 ) -> Survey:
     """Read a survey's files, and find the columns of its demographics and items.
 
     `variables` gives each demographic's question. `personal` are other columns about people.
+    `levels` are all the demographics' levels, in which a label such as Don't know may be one.
 
     With `items` and no responses file, the answers are looked for beside the demographics.
     """
     codebook = read_codebook(files.value_labels, layout.recodes)
     people = read_sheet(files.respondents, layout)
+    people = replace(people, table=prolific.with_exclusions(people.table))
     if any(variables.values()):
         people = people.renamed(
             column_matches.match_columns(people, column_matches.free_columns(people), variables)
@@ -141,7 +199,10 @@ def read_survey(
     people = people.renamed(by_short_name(people.table, unnamed, [*variables, *personal]))
     other = files.responses
     is_one_file = other is None or other.path.resolve() == files.respondents.path.resolve()
-    answers = read_sheet(other, layout) if other and not is_one_file else people
+    answers = people
+    if other and not is_one_file:
+        is_prolific = people.id_columns == [people.export.table.find(PROLIFIC_IDS[0])]
+        answers = read_sheet(other, layout, PROLIFIC_IDS if is_prolific else ())
     if not is_one_file and not (people.id_columns and answers.id_columns):
         raise InputError(
             message(
@@ -178,6 +239,7 @@ def read_survey(
         codebook,
         layout,
         is_one_file,
+        {part for level in levels for part in (level_key(level), *level_key(level).split(":"))},
     )
 
 

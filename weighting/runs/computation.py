@@ -16,6 +16,7 @@ from tabular.writer import write_table
 from weighting.calibration.margins import EmptyLevel, Unmatched
 from weighting.dataset import read_items_table
 from weighting.inputs.files import Inputs, read_inputs
+from weighting.inputs.option_numbers import NumberedTable
 from weighting.pipeline import weigh_tables
 from weighting.result import Weighing
 from weighting.runs.choices import Choices
@@ -39,7 +40,7 @@ def weigh_export(
     respondents, targets, items = (folder / name for name in TABLES)
     tables = replace(
         read_inputs(Inputs(respondents, targets)),
-        responses=Table("responses.csv", responses),
+        responses=NumberedTable("responses.csv", responses),
         items=read_items_table(items, with_checks=True),
         levels=levels or {},
         groups=[Definition(**fields) for fields in choices.groups],
