@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from tabular.errors import InputError
-from tests.weighting.files import ITEMS, (
+from tests.weighting.files import (
     ITEMS,
     RESPONDENTS,
     RESPONSES,
