@@ -2,13 +2,13 @@
 
 The usual test divides a difference by its linearised standard error. In a small cell that error is
 itself unsteady, and is smallest just where the answers happen to agree, so among many thousands of
-tests the smallest p values would be those of chance. A small cell is therefore tested with at least
-the error that it would have if both groups answered alike, and with no more degrees of freedom than
-its own size allows.
+tests the smallest p values would be those of chance. A small cell must therefore pass a second
+test too, which takes the error that it would have if both groups answered alike, and no more
+degrees of freedom than its own size allows.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -99,16 +99,21 @@ def contrast(values: Values, design: Design, first: np.ndarray, second: np.ndarr
     z[is_second] *= -1
     influence = Influence(values.respondent, values.item, z, values.width)
     if design.clusters is None:
-        se, rests_on = np.sqrt(variance(design, influence)), _of_people(design, counts.sum(axis=0))
+        se = np.sqrt(variance(design, influence))
+        rests_on = _on_people(np.minimum(counts.sum(axis=0) - 1, design.degrees_of_freedom))
     else:
         found = uncertainty(design, influence, values.weight, is_second)
         se, rests_on = found.se, found.support
     se = np.where(fewest > 1, se, np.nan)
 
-    error, rests_on = _for_testing(values, sides, se, rests_on)
-    error[fewest < FEWEST_ANSWERS] = np.nan
-    reach = rests_on.half_width(error)
-    p = rests_on.p_value(difference, error)
+    # A difference must pass both tests, and its interval is the wider of the two.
+    if_alike, in_cell, is_large = _small_cell_test(values, sides)
+    p = np.nan_to_num(rests_on.p_value(difference, se))
+    p = np.where(is_large, p, np.maximum(p, in_cell.p_value(difference, if_alike)))
+    reach = rests_on.half_width(se)
+    reach = np.where(is_large, reach, np.maximum(reach, in_cell.half_width(if_alike)))
+    is_untested = (fewest < FEWEST_ANSWERS) | np.isnan(reach)
+    p[is_untested] = reach[is_untested] = np.nan
     return Contrast(difference, se, p, difference - reach, difference + reach, *means, *counts)
 
 
@@ -122,16 +127,13 @@ def q_values(p: np.ndarray) -> np.ndarray:
     return q
 
 
-def _of_people(design: Design, n: np.ndarray) -> Support:
-    """Without clusters, a cell's own size is all that limits its test, which spares a long sum."""
-    df = np.minimum(n - 1, design.degrees_of_freedom).astype(float)
-    return Support(df, np.ones(len(n)), n, n, np.zeros(len(n), bool), n)
+def _on_people(df: np.ndarray) -> Support:
+    """Return the support of a plain t test, which takes no pass over the answers."""
+    return Support(df, np.ones(len(df)), df + 1, df + 1, np.zeros(len(df), bool), df + 1)
 
 
-def _for_testing(
-    values: Values, sides: Averages, se: np.ndarray, rests_on: Support
-) -> tuple[np.ndarray, Support]:
-    """Return the standard error and the support to test with, which differ in small cells."""
+def _small_cell_test(values: Values, sides: Averages) -> tuple[np.ndarray, Support, np.ndarray]:
+    """Return the error if both sides answered alike, its support, and which items do without."""
     totals, sizes = sides.total.reshape(2, -1), sides.effective_n.reshape(2, -1)
     total, size = totals.sum(axis=0), sizes.min(axis=0)
     mean = (sides.mean.reshape(2, -1) * totals).sum(axis=0) / total
@@ -143,6 +145,4 @@ def _for_testing(
 
     is_large = size >= LARGE_CELL * np.maximum(skewness**2, 1)
     if_alike = np.sqrt(spread * (1 / sizes).sum(axis=0))
-    error = np.where(is_large, se, np.maximum(se, if_alike / rests_on.widening))
-    df = np.where(is_large, rests_on.df, np.minimum(rests_on.df, np.maximum(size - 1, 1)))
-    return error, replace(rests_on, df=df)
+    return if_alike, _on_people(np.maximum(size - 1, 1)), is_large

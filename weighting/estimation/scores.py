@@ -5,19 +5,19 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain
 from math import nan
 
 import numpy as np
 
 from items.kinds import IN_TABLES
+from items.numbered_scales import scale_numbers
 from items.off_scale import off_scale
 from tabular.label_match import fold
 from weighting.dataset import DatasetItem
 
 AGREE, DISAGREE = 1, -1
 _AGAINST = re.compile(r"disagree|disapprove|oppose|desacuerdo|en contra|(not|n.t) agree|^\W*no\W*$")
-_LEADING_NUMBER = re.compile(r"[-−+]?\d{1,3}(?!\d|[.,]\d)")
 
 
 class Measure(StrEnum):
@@ -100,7 +100,9 @@ def _ordered(options: tuple[str, ...]) -> Scale | None:
     labels = [options[place] for place in places]
     if len(labels) < 2:
         return None
-    own = _own_numbers(labels) or list(range(1, len(labels) + 1))
+    own = [number for number in scale_numbers(tuple(labels)) or () if number is not None]
+    if len(own) < len(labels):
+        own = list(range(1, len(labels) + 1))
     lowest, highest = (labels[own.index(end(own))] for end in (min, max))
     # Many surveys list "Strongly agree" first.
     upper = DISAGREE if _is_against(highest) and not _is_against(lowest) else AGREE
@@ -109,14 +111,6 @@ def _ordered(options: tuple[str, ...]) -> Scale | None:
     for place, number in zip(places, own, strict=True):
         numbers[place], sides[place] = float(number), upper * int(np.sign(number - middle))
     return Scale(Measure.SCALE, " | ".join(labels), tuple(numbers), tuple(sides), lowest, highest)
-
-
-def _own_numbers(labels: list[str]) -> list[int] | None:
-    """Return the numbers that labels start with, if they count one by one, as from 0 to 10."""
-    found = [_LEADING_NUMBER.match(label) for label in labels]
-    numbers = [int(match[0].replace("−", "-")) for match in found if match]
-    steps = {after - before for before, after in pairwise(numbers)}
-    return numbers if all(found) and steps in ({1}, {-1}) else None
 
 
 def _is_against(label: str) -> bool:
