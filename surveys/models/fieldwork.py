@@ -80,6 +80,9 @@ class Ticket(models.Model):
     id = keys.RandomKeyField(primary_key=True, help_text="A keyed hash of the code.")
     link = models.ForeignKey(Link, models.CASCADE, related_name="tickets")
     probability = models.FloatField(null=True, help_text="Of selection, if drawn from a frame.")
+    design_stratum = models.PositiveIntegerField(
+        null=True, help_text="A number for its stratum, within its draw."
+    )
 
     class Meta:
         constraints = [

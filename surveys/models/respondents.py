@@ -43,7 +43,7 @@ class Respondent(models.Model):
     probability = models.FloatField(null=True, help_text="Of selection, if drawn from a frame.")
     base_weight = models.FloatField(null=True, help_text="As in their file, if imported with one.")
     design_stratum = models.PositiveIntegerField(
-        null=True, help_text="A number for their stratum, within their import."
+        null=True, help_text="A number for their stratum, within their draw or import."
     )
     design_cluster = models.PositiveIntegerField(
         null=True, help_text="A number for their cluster, within their import."

@@ -186,12 +186,16 @@ def _let_in(link: Link, secret: str, code: str) -> dict[str, object]:
     if is_full(link):
         raise TurnedDown("link_full")
     if not link.needs_ticket:
-        return {"link": link, "probability": None, "sealed_ticket": None}
+        return {"link": link, "probability": None, "design_stratum": None, "sealed_ticket": None}
     if (ticket := ticket_of(link, code)) is None:
         raise TurnedDown("ticket_unknown")
     sealed = keys.sealed(ticket.pk, secret=secret)
     ticket.delete()
-    return {"link": link, "probability": ticket.probability, "sealed_ticket": sealed}
+    return {"link": link, **_as_drawn(ticket), "sealed_ticket": sealed}
+
+
+def _as_drawn(holder: Ticket | Respondent) -> dict[str, object]:
+    return {"probability": holder.probability, "design_stratum": holder.design_stratum}
 
 
 @contextmanager
@@ -205,7 +209,7 @@ def _turning_away(respondent: Respondent, secret: str) -> Iterator[None]:
             if stored := Respondent.objects.filter(pk=respondent.pk, blocks=None).first():
                 if secret and stored.sealed_ticket is not None:
                     key = keys.sealed(stored.sealed_ticket, secret=secret)
-                    stored.link.tickets.create(pk=key, probability=stored.probability)
+                    stored.link.tickets.create(pk=key, **_as_drawn(stored))
                 respondent.delete()
         raise TurnedDown("quota_full") from full
 

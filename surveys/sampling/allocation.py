@@ -1,7 +1,7 @@
 """Work out how many people to draw from each stratum of a frame."""
 
 from bisect import bisect_left
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -70,6 +70,28 @@ class Allocation:
         for stratum in self.strata:
             sharing[stratum.probability] += stratum.drawn
         return [each.label for each in self.strata if sharing[each.probability] < limits.CROWD]
+
+    @property
+    def stratum_numbers(self) -> list[int | None]:
+        """Return the number that each stratum's tickets carry, or None where there is one stratum.
+
+        A number must point to a person no more than the probability does. So strata of too few
+        tickets share theirs with others of the same probability, until there are enough.
+        """
+        if len(self.strata) == 1:
+            return [None]
+        sizes, alike = self.sizes, defaultdict(list)
+        for place in sorted(range(len(sizes)), key=sizes.__getitem__):
+            alike[self.strata[place].probability].append(place)
+        numbers: list[int | None] = [place + 1 for place in range(len(sizes))]
+        for places in alike.values():
+            pool: list[int] = []
+            for place in places:
+                if min(sizes[place], sum(sizes[each] for each in pool)) < limits.CROWD:
+                    pool.append(place)
+            for place in pool:
+                numbers[place] = min(pool) + 1
+        return numbers
 
 
 def allocate(strata: Sequence[FrameStratum], total: int) -> Allocation:

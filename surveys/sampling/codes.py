@@ -13,26 +13,31 @@ from surveys.models import Link, Wave
 from surveys.sampling import limits
 from surveys.sampling.models import CodeSet, Draw
 
+Hashed = tuple[int, float | None, int | None]
+
 
 def new_codes(count: int) -> list[str]:
     """Make codes from the system's randomness, so that a draw's seed gives none away."""
     return [keys.spaced(keys.new_ticket()) for _ in range(count)]
 
 
-def hashed(salt: str, codes: Iterable[tuple[str, float | None]]) -> list[tuple[int, float | None]]:
-    """Return each code's key and probability, sorted by key.
+def hashed(salt: str, codes: Iterable[tuple[str, float | None, int | None]]) -> list[Hashed]:
+    """Return each code's key, probability and stratum, sorted by key.
 
     They are sorted because a database remembers what came first. It is apart from `store` so that
     respondents do not wait for the hashing.
     """
-    return sorted((keys.ticket_key(salt=salt, code=code), chance) for code, chance in codes)
+    return sorted(
+        (keys.ticket_key(salt=salt, code=code), chance, stratum) for code, chance, stratum in codes
+    )
 
 
-def store(link: Link, tickets: Iterable[tuple[int, float | None]]) -> None:
+def store(link: Link, tickets: Iterable[Hashed]) -> None:
     """Store a link's tickets, as `hashed` returns them."""
     sql.run_each(
-        "INSERT INTO surveys_ticket (id, link_id, probability) VALUES (%s, %s, %s)",
-        ((key, link.pk, probability) for key, probability in tickets),
+        "INSERT INTO surveys_ticket (id, link_id, probability, design_stratum)"
+        " VALUES (%s, %s, %s, %s)",
+        ((key, link.pk, probability, stratum) for key, probability, stratum in tickets),
     )
 
 
@@ -50,7 +55,7 @@ def issue(*, link: Link, size: int, nonce: UUID, by: User | None) -> list[str]:
     if not 1 <= size <= limits.CODES:
         raise Refused(f"Issue from 1 to {limits.CODES:,} codes at a time.")
     codes = new_codes(size)
-    store(link, hashed(link.study.survey.salt, ((code, None) for code in codes)))
+    store(link, hashed(link.study.survey.salt, ((code, None, None) for code in codes)))
     CodeSet.objects.create(link=link, nonce=nonce, size=size, issued_by=by)
     audit.record("codes.issued", link, study=link.study, by=by, codes=size)
     return codes

@@ -71,9 +71,13 @@ def draw(
         facts = {"census": order.census, "seed": order.seed, "codes": new_codes, "join": join}
         run("invite", path=path, name=name, to=to, **facts)
         invitations = to.read_bytes()
-    by_stratum = zip(new_codes, allocation.strata, strict=True)
-    pairs = ((code, stratum.probability) for issued, stratum in by_stratum for code in issued)
-    return _issue(order, link, codes.hashed(study.survey.salt, pairs), by), invitations
+    by_stratum = zip(new_codes, allocation.strata, allocation.stratum_numbers, strict=True)
+    tickets = (
+        (code, stratum.probability, number)
+        for issued, stratum, number in by_stratum
+        for code in issued
+    )
+    return _issue(order, link, codes.hashed(study.survey.salt, tickets), by), invitations
 
 
 @transaction.atomic
@@ -115,9 +119,7 @@ def _check(order: Order) -> None:
 
 
 @transaction.atomic
-def _issue(
-    order: Order, link: Link, hashed: list[tuple[int, float | None]], by: User | None
-) -> Draw:
+def _issue(order: Order, link: Link, hashed: list[codes.Hashed], by: User | None) -> Draw:
     study, census = order.wave.study, order.census
     sql.lock_survey(study.pk)
     _check(order)

@@ -15,7 +15,7 @@ ANA, BEN = "AAAA-1111-AAAA", "BBBB-2222-BBBB"
 @pytest.fixture(autouse=True)
 def invited(study, link):
     link.wave.links.update(needs_ticket=True)
-    codes.store(link, codes.hashed(study.survey.salt, [(ANA, 0.5), (BEN, 0.25)]))
+    codes.store(link, codes.hashed(study.survey.salt, [(ANA, 0.5, 1), (BEN, 0.25, 2)]))
 
 
 def start(phone, ticket):

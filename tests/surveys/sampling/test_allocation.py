@@ -1,8 +1,11 @@
+import random
+from collections import Counter
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from surveys.sampling.allocation import FrameStratum, allocate
+from surveys.sampling.allocation import Allocation, FrameStratum, allocate
 from tabular.errors import InputError
 
 
@@ -69,3 +72,19 @@ def test_every_allocation_adds_up_and_keeps_the_rates_in_proportion(parts, data)
     above = [(s.drawn - 1) / s.people / s.factor for s in drawn if s.drawn > 1]
     below = [(s.drawn + 1) / s.people / s.factor for s in drawn if s.drawn < s.people]
     assert max(above, default=0) <= min(below, default=float("inf"))
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_a_stratums_number_points_to_nobody_whom_its_probability_hides(seed):
+    rng = random.Random(seed)
+    sizes = [rng.choice([1, 3, 9, 10, 40]) for _ in range(rng.randint(2, 8))]
+    drawn = Allocation([FrameStratum("", n * rng.choice([2, 10]), drawn=n) for n in sizes])
+    tickets = [
+        (stratum.probability, number)
+        for stratum, number in zip(drawn.strata, drawn.stratum_numbers, strict=True)
+        for _ in range(stratum.drawn)
+    ]
+    by_probability = Counter(probability for probability, _ in tickets)
+    for (probability, _), sharing in Counter(tickets).items():
+        assert sharing >= min(10, by_probability[probability])
+    assert len(set(drawn.stratum_numbers)) == len(set(tickets)) >= sum(n >= 10 for n in sizes)

@@ -90,6 +90,10 @@ class TestDrawing:
         # Inverses of 1, 4 and 4, whose mean is 3.
         weights = sorted(float(person["base_weight"]) for person in people)
         assert weights == pytest.approx([1 / 3, 4 / 3, 4 / 3])
+        numbers = {"Isle": 1, "Shore": 2, "Town": 3}
+        assert Counter(drawn.respondents.values_list("design_stratum", flat=True)) == Counter(
+            numbers[rows[n]["area"]] for n in (0, -1, -2)
+        )
 
     def test_tickets_are_inserted_in_the_order_of_their_hashes(self, drawer):
         page, inserted = drawer.count(), []
