@@ -12,6 +12,8 @@ import numpy as np
 import pandas as pd
 
 from tabular.reader import read_table
+from weighting.dataset import read_items_table
+from weighting.estimation.scores import scale_of
 from weighting.runs.membership import Membership
 
 NOT_IN_RUN, LATER_WORDING = "not in the run", "later wording"
@@ -64,6 +66,8 @@ def as_in_run(tables: Mapping[str, pd.DataFrame], folder: Path, people: Membersh
     }
     if (folder / "targets.csv").exists():
         changed["targets"] = _table(folder / "targets.csv")
+    if not (scores := _scores(folder)).empty:
+        changed["scores"] = scores
     if not people.is_whole:
         caveat = WITHDRAWN
     else:
@@ -73,6 +77,17 @@ def as_in_run(tables: Mapping[str, pd.DataFrame], folder: Path, people: Membersh
 
 def _table(path: Path) -> pd.DataFrame:
     return read_table(path, required=()).frame.astype(str).reset_index(drop=True)
+
+
+def _scores(folder: Path) -> pd.DataFrame:
+    """Return each option's number in its item's mean, and its side, for items that have a mean."""
+    rows = [
+        (item.item_id, option, number, side if any(scale.sides) else np.nan)
+        for item in read_items_table(folder / "items.csv")
+        if item.options and (scale := scale_of(item))
+        for option, (number, side) in enumerate(zip(scale.numbers, scale.sides, strict=True), 1)
+    ]
+    return pd.DataFrame(rows, columns=["item_id", "option", "score", "side"])
 
 
 def _places(cells: pd.Series, among: pd.Series) -> np.ndarray:

@@ -16,6 +16,7 @@ from weighting.exports.variables import (
     OF_GROUPS,
     OF_ITEMS,
     OF_PEOPLE,
+    OF_SCORES,
     OF_TARGETS,
     Sheet,
     Variable,
@@ -68,6 +69,8 @@ def lay_out(
         rules = tables["groups"]
         columns = {column: rules[column].map(renamed) for column in ("group", "variable")}
         sheets["groups"] = _described(rules.assign(**columns), OF_GROUPS)
+    if "scores" in tables:
+        sheets["scores"] = _described(tables["scores"], OF_SCORES)
     if (replicates := tables.get("replicates")) is not None:
         numbered = {name: name.replace("replicate_", "Replicate weight ") for name in replicates}
         sheets["replicates"] = _described(replicates, numbered | OF_PEOPLE)

@@ -67,6 +67,12 @@ OF_ANSWERS = {
     "simulated": OF_PEOPLE["simulated"],
     "asks_comprehension": "Whether the comprehension question came with the item",
 }
+OF_SCORES = {
+    "item_id": OF_ITEMS["item_id"],
+    "option": "The option's number, from 1",
+    "score": "What the option counts for in the item's mean; missing if it is off the scale",
+    "side": "On a scale, 1 for agreeing, -1 for disagreeing and 0 for neither",
+}
 OF_TARGETS = {
     "variable": "A column of the respondents' table",
     "level": "One of its levels",

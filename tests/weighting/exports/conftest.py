@@ -17,7 +17,7 @@ OPTIONS = {"option_1": "NA", "option_2": "007", "option_3": LONG + "a", "option_
 ITEMS = [
     value_row("Q1", FORMULA),
     value_row("q1", "항구는 일요일에 열어야 한다. " * 20 + "끝"),
-    value_row("문항 1", "Nets are too dear."),
+    value_row("문항 1", "Nets are too dear.", option_3="Don’t know"),
     value_row("with", "Boats are too loud."),
     knowledge_row("007", "Which is it?", **OPTIONS),
     knowledge_row("NA", rationale="Because. " * 300 + "So."),

@@ -54,7 +54,7 @@ def test_the_zip_holds_what_was_chosen_and_each_step_is_audited(client, study, r
     export = build(shape="wide", format="dta", run=run.number)
     assert "Stata, wide" in client.get(EXPORTS).text
     names = ZipFile(io.BytesIO(download(client, export).getvalue())).namelist()
-    tables = {"wide.dta", "items.dta", "targets.dta"}
+    tables = {"wide.dta", "items.dta", "targets.dta", "scores.dta"}
     assert set(names) == tables | {"codebook.txt", "codebook.csv", "load.R", "load.py"}
     assert [path.name for path in export.folder.iterdir()] == ["export.zip"]
     for _ in "12":

@@ -59,6 +59,8 @@ for (folder in commandArgs(TRUE)) local({
   if (exists("wide")) stopifnot(levels(wide$Q1)[1:2] == c("Strongly disagree", "Disagree"))
   if (exists("wide") && !exists("codebook")) stopifnot(attr(wide$Q1, "label") == items$text[1])
   found <- do.call(rbind, lapply(items$item_id, item_shares))[c("share", "se")]
+  means <- do.call(rbind, lapply(items$item_id, item_mean))
+  write.csv(means, "means_from_r.csv")
   found$df <- degf(design)
   if (exists("replicate_design")) {
     found$replicate_df <- degf(replicate_design)
@@ -135,7 +137,8 @@ def in_pandas(folder, monkeypatch):
     monkeypatch.chdir(folder)
     loaded = runpy.run_path("load.py")
     found = pd.concat(map(loaded["item_shares"], loaded["items"]["item_id"]))
-    return found.assign(df=loaded["degrees_of_freedom"]), loaded
+    means = pd.concat(map(loaded["item_mean"], loaded["items"]["item_id"]))
+    return (found.assign(df=loaded["degrees_of_freedom"]), means), loaded
 
 
 def in_r(folders, suffixes, tmp_path):
@@ -149,10 +152,13 @@ def in_r(folders, suffixes, tmp_path):
     if not result or result.returncode == 9:
         lacking(f"needs R with {', '.join(sorted(packages))}")
     assert result.returncode == 0, result.stderr.decode()
-    return [pd.read_csv(folder / "from_r.csv") for folder in folders]
+    return [[pd.read_csv(f / name) for name in ("from_r.csv", "means_from_r.csv")] for f in folders]
 
 
-def assert_figures_of(run, found, where):
+def assert_figures_of(run, figures, where):
+    found, means = figures
+    expected = pd.read_csv(run.folder / "means.csv")[["mean", "se"]]
+    np.testing.assert_allclose(means[["mean", "se"]], expected, 1e-9, 1e-10, err_msg=str(where))
     reported = pd.read_csv(run.folder / "distributions.csv")
     for name in ("share", "se"):
         np.testing.assert_allclose(found[name], reported[name], 1e-9, 1e-10, err_msg=str(where))
@@ -180,7 +186,7 @@ def check_exports(cases, export, monkeypatch, tmp_path):
     from_r = in_r(folders, {suffix for _, suffix, _ in cases}, tmp_path)
     for (run, *_), folder, found in zip(cases, folders, from_r, strict=True):
         assert_figures_of(run, found, folder)
-        assert ("replicate_df" in found) == bool(run.chosen.replicates)
+        assert ("replicate_df" in found[0]) == bool(run.chosen.replicates)
 
 
 def test_both_scripts_give_each_runs_figures_after_the_study_has_moved_on(
@@ -225,7 +231,7 @@ def test_an_export_says_when_it_cannot_give_the_runs_figures(
         for name in ("codebook.txt", "load.R"):
             assert caveat in " ".join((folder / name).read_text().split())
         with pytest.warns(UserWarning, match=caveat):
-            assert in_pandas(folder, monkeypatch)[0]["se"].notna().all()
+            assert in_pandas(folder, monkeypatch)[0][0]["se"].notna().all()
     gone = keys.exported_id(people[0].pk)
     assert len(read_rows(folder / "replicates.csv")) == run.summary["respondents"] - 1
     assert not [path for path in folder.iterdir() if gone in path.read_text()]
