@@ -1,5 +1,6 @@
 """A site that a release stored opens whole, as a backup and as a home folder, on both engines."""
 
+import csv
 import json
 import re
 import shutil
@@ -104,7 +105,13 @@ def test_every_row_file_and_page_is_there(release, given_as, environment, shared
             if name.endswith("responses.csv"):
                 assert re.search(rb",clearly,.*,true\n", written)
                 written = NEW_LAST_COLUMN.sub(b"", written)
-            assert written == exported.read(name), name
+            if name.endswith("respondents.csv"):  # New columns come after those that it had.
+                width = exported.read(name).partition(b"\n")[0].count(b",") + 1
+                rows = csv.reader(written.decode().splitlines())
+                before = csv.reader(exported.read(name).decode().splitlines())
+                assert [row[:width] for row in rows] == list(before)
+            else:
+                assert written == exported.read(name), name
     civiq("django", "collectstatic", "--no-input")
     pages = json.loads(civiq("django", "shell", "-v0", "-c", VISIT))
     assert (len(pages), set(pages.values())) == (11, {200}), pages
