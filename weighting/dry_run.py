@@ -13,6 +13,7 @@ from weighting.inputs.preview_builder import describe
 from weighting.inputs.respondents import check_existing_weights, parse_respondents
 from weighting.inputs.responses import parse_responses
 from weighting.inputs.targets import parse_targets, source_of, variable_keys
+from weighting.run_options import EVENT
 
 
 def preview_inputs(
@@ -22,6 +23,8 @@ def preview_inputs(
     survey, targets = open_inputs(inputs)
     own = {"excluded": "reason to exclude", "simulated": "mark of simulated people"}
     own[base_weight or "base_weight"] = "base weight"
+    if event := survey.people.table.find(EVENT):
+        own[event] = "event"
     own |= {name: "in a named group" for group in inputs.named_groups for name in group.levels}
     found = describe(survey, _levels(targets, margins, survey.people.table), own | dict(uses))
     if found.problems:

@@ -8,6 +8,7 @@ import pandas as pd
 
 from tabular.errors import InputError
 from tabular.label_match import fold
+from tabular.label_match import fold
 from tabular.messages import quoted
 from tabular.table import Table
 from weighting.calibration.by_wave import fit_by_wave
@@ -38,7 +39,7 @@ from weighting.inputs.responses import Responses, parse_responses
 from weighting.inputs.targets import NO_TARGETS, Target, parse_targets, variable_keys
 from weighting.inputs.waves import waves_of, with_own_ids, with_waves
 from weighting.result import Weighing
-from weighting.run_options import Options
+from weighting.run_options import EVENT, Options
 from weighting.run_warnings import cautions
 
 
@@ -54,6 +55,8 @@ def weigh_tables(tables: Tables, options: Options) -> Weighing:
         raise InputError("Subgroups (--by) are of use only with responses.")
     if options.modelled and tables.responses is None:
         raise InputError("Modelled shares (--modelled) need responses.")
+    if any(fold(item.item_id) == EVENT for item in tables.items or ()):
+        options = replace(options, by_event=False)
     without_options = [item for item in tables.items or () if not item.options]
     tables = replace(tables, items=tables.items and [i for i in tables.items if i.options])
     tables, options = with_waves(tables, options)
@@ -175,6 +178,7 @@ def _not_items(run: Weighing, tables: Tables) -> set[str]:
         *(name for name in run.options.by if ":" in name or run.respondents.table.find(name)),
         *(name for group in tables.groups for name in (group.name, *group.levels)),
         *run.options.design_columns,
+        *filter(None, [tables.respondents.find(EVENT)]),
     ]
     parts = {part for name in names for part in name.split(":")}
     return {*parts, run.respondents.base_column or "base_weight", "simulated"}

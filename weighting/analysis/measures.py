@@ -17,7 +17,8 @@ from surveys.sampling.error_bound import Z
 from tabular.smallest_cell import SMALLEST_CELL
 from weighting.analysis.evidence import Comparison, Evidence, Interval, Option
 from weighting.estimation.answers import Answers
-from weighting.estimation.shares import weighted_shares, wilson
+from weighting.estimation.shares import estimate
+from weighting.estimation.variance import Design
 from weighting.psychometrics import dif, rasch
 from weighting.psychometrics.discrimination import discriminate, is_reliable
 from weighting.psychometrics.rasch import Scores
@@ -129,15 +130,15 @@ def _comparisons(
 class Sample:
     """Hold the people of a wave and their answers.
 
-    `strata` and `weights` are by person. `asked` has a row for each question put to someone.
-
-    Its columns are the positions `person` and `item`, `option` (0 without an answer), `skipped`
-    and `comprehension`.
+    `strata`, `weights` and `clusters` are by person. `asked` has a row for each question put to
+    someone. Its columns are the positions `person` and `item`, `option` (0 without an answer),
+    `skipped` and `comprehension`.
     """
 
     strata: pd.DataFrame
     weights: np.ndarray
     asked: pd.DataFrame
+    clusters: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -162,8 +163,8 @@ class _Shares:
         given = sample.asked[choice >= 0]
         column = given["item"].to_numpy() * width + choice[choice >= 0]
         answers = Answers(given["person"].to_numpy(), column, np.full(items, width))
-        found = weighted_shares(answers, sample.weights)
-        figures = (found.count, found.share, *wilson(found.share, found.effective_n))
+        found = estimate(answers, Design(sample.weights, sample.weights, None, sample.clusters))
+        figures = (found.count, found.share, found.low, found.high)
         self.count, self.share, self.low, self.high = (x.reshape(items, width) for x in figures)
 
     def base(self, item: int) -> int:

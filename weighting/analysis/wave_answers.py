@@ -16,9 +16,11 @@ from surveys.export.tables import WEIGHED, base_weights
 from surveys.models import Answer
 from tabular.errors import InputError
 from tabular.reader import read_table
+from tabular.table import Table
 from tabular.writer import write_table
 from weighting.analysis.measures import Sample
 from weighting.calibration.margins import EmptyLevel
+from weighting.estimation.sampling_units import read_sampling_units
 from weighting.inputs.responses import MAX_OPTIONS
 from weighting.pipeline import Inputs, Options, weigh_files
 
@@ -58,7 +60,9 @@ def gather(*, study: Study, is_pilot: bool, scratch: Path, by: User | None) -> G
     weights, why_unweighted = _weights(people, folder)
     strata = people[list(study.strata.values_list("name", flat=True))]
     is_simulated = bool((people["simulated"] == "true").any())
-    return Gathered(Sample(strata, weights, asked), revisions, is_simulated, why_unweighted)
+    clusters = read_sampling_units(Table("respondents.csv", people), Options()).clusters
+    sample = Sample(strata, weights, asked, clusters)
+    return Gathered(sample, revisions, is_simulated, why_unweighted)
 
 
 def _counted_revisions(study: Study) -> list[Revision]:
