@@ -7,20 +7,20 @@ import numpy as np
 from tabular.messages import flag, listed, message, quoted
 from tabular.plurals import counted
 from weighting.calibration.margins import BLANK
+from weighting.cluster_warnings import few_clusters
 from weighting.estimation.shares import effective_size
 from weighting.result import Weighing
 
 LARGE_DESIGN_EFFECT = 2
 LARGE_WEIGHT = 5
 FEW_PEOPLE = 30
-FEW_CLUSTERS = 20
 LARGE_LOSS = 0.1
 LARGE_MOVE = 0.05
 STRAY_FROM = 7
 
 
 def cautions(weighing: Weighing) -> list[str]:
-    checks = (_sample, _clusters, _exclusions, _weights, _levels, _items, _stray_codes, _model)
+    checks = (_sample, few_clusters, _exclusions, _weights, _levels, _items, _stray_codes, _model)
     return [caution for check in checks for caution in check(weighing)]
 
 
@@ -39,16 +39,6 @@ def _sample(weighing: Weighing) -> Iterator[str]:
             f"Everyone started from the same base weight. To start from the column "
             f"{quoted(unused[0])}, name it with --base-weight."
         )
-
-
-def _clusters(weighing: Weighing) -> Iterator[str]:
-    if weighing.design.clusters is None:
-        return
-    sizes = np.bincount(weighing.design.clusters)
-    if (shared := int((sizes > 1).sum())) < FEW_CLUSTERS:
-        alone = len(sizes) - shared
-        others = f", and {alone:,} people who are in none" if alone else ""
-        yield f"There are only {shared} clusters{others}, so the intervals were widened."
 
 
 def _exclusions(weighing: Weighing) -> Iterator[str]:

@@ -3,6 +3,8 @@
 import numpy as np
 import pytest
 
+from tests.weighting.estimation import event_surveys
+from tests.weighting.estimation.event_surveys import Scenario
 from weighting.calibration.indicators import Indicators
 from weighting.calibration.raking import rake
 from weighting.estimation.answers import Answers
@@ -61,3 +63,28 @@ def test_intervals_cover_the_truth_95_times_in_100(following, clustered):
 def test_the_simulation_punishes_ignoring_the_weights_or_the_events():
     assert coverage(weighted=False) < 0.9
     assert coverage(following=0.4) < 0.91
+
+
+@pytest.mark.parametrize(
+    ("scenario", "least"),
+    [
+        (Scenario(12, alike=0.2), 0.93),
+        (Scenario(40), 0.93),
+        (Scenario(12, regions=4), 0.93),
+        (Scenario(12, "lognormal", alike=0.2), 0.9),
+        (Scenario(40, "giant"), 0.9),
+        (Scenario(4, alike=0.2, alone=0.5), 0.9),
+    ],
+)
+def test_shares_and_means_are_covered_at_few_and_unequal_events(scenario, least):
+    """`benchmarks/intervals.py` is the long form of this."""
+    shares, ratios = [], []
+    for survey in event_surveys.surveys(scenario, 25, seed=3):
+        for group in survey.groups.values():
+            found, truth = estimate(survey.answers_of(group), survey.design), group.shares.ravel()
+            shares.append((found.low <= truth) & (truth <= found.high))
+            mean, error = survey.means(group)
+            ratios.append(np.abs(mean - group.means) / error.half_width)
+    assert min(np.mean(shares), np.mean(np.array(ratios) <= 1)) >= least
+    # Intervals two thirds as wide would not do, so these are not needlessly wide.
+    assert np.mean(np.array(ratios) <= 2 / 3) < least

@@ -4,10 +4,12 @@ Every figure of a group rests on the same mean scores, so their error moves all 
 no mean over items removes it. A model's gap in that group needs its size.
 """
 
-import numpy as np
-from scipy import sparse, special
+from dataclasses import replace
 
-from surveys.sampling.error_bound import Z
+import numpy as np
+from scipy import sparse
+
+from weighting.estimation.degrees_of_freedom import Support, group_support
 from weighting.estimation.modelled.factors import Factors
 from weighting.estimation.shared_bound import rounded_up
 from weighting.estimation.variance import Design
@@ -53,21 +55,24 @@ def _sampled(
 ) -> np.ndarray:
     """Return the covariance of summed `totals`, by person or by cluster.
 
-    It ignores the calibration, which errs on the wide side.
+    It ignores the calibration and the strata, which errs on the wide side. By cluster, it is
+    inflated so that the normal quantile gives the interval that direct estimates would get.
     """
     if design.clusters is None:
         return totals.T @ totals
-    count, people = len(np.unique(design.clusters[members > 0])), np.arange(len(totals))
-    if count == 1:  # One cluster tells nothing of another, which may differ as much as a person.
+    rests_on, people = clusters_support(design, members), np.arange(len(totals))
+    # One cluster tells nothing of another, which may differ as much as a person.
+    if rests_on.is_lone[0]:
         return np.atleast_2d(np.cov(factors.scores.T))
     totals = sparse.csr_array((np.ones(len(people)), (design.clusters, people))) @ totals
-    return totals.T @ totals * count / (count - 1) * widening(count)
+    count = totals.shape[0]
+    return totals.T @ totals * count / (count - 1) * rests_on.inflation[0]
 
 
 def _unplaced(weights: np.ndarray, factors: Factors) -> np.ndarray:
     return np.tensordot(weights**2, factors.covariance, 1)
 
 
-def widening(clusters: int) -> float:
-    """Return (t / z)², by which a variance from few clusters gives an honest 95% interval."""
-    return float(special.stdtrit(clusters - 1, 0.975) / Z) ** 2
+def clusters_support(design: Design, members: np.ndarray) -> Support:
+    """Return the support of a group's mean scores, whose variance ignores margins and strata."""
+    return group_support(replace(design, indicators=None, strata=None), members)

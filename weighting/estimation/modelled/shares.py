@@ -10,11 +10,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import special
 
+from surveys.sampling.error_bound import Z
 from tabular.smallest_cell import SMALLEST_CELL
 from weighting.estimation.answers import Answers
 from weighting.estimation.modelled.contrasts import Contrasts
 from weighting.estimation.modelled.factors import Factors, Slopes
-from weighting.estimation.modelled.mean_scores import MeanScores, widening
+from weighting.estimation.modelled.mean_scores import MeanScores, clusters_support
 from weighting.estimation.modelled.usual_shares import pull_to_usual
 from weighting.estimation.shares import wilson
 from weighting.estimation.variance import Design
@@ -131,13 +132,14 @@ class Estimator:
         concentration = self._by_item(cells // count, sizes**2) / n**2
         # The item's own mean is in its residuals, which makes any two of them unlike.
         expected = self._by_item(cells // count, sizes * (sizes - 1)) * (1 - concentration)
+        widening = (clusters_support(self.design, np.ones(len(clusters))).t[0] / Z) ** 2
         variances = []
         for residuals, slopes in zip(self.residuals, self.factors.slopes, strict=True):
             is_used = slopes.covariance[:, 0, 0] > 0
             pairs = (np.bincount(cell, residuals) ** 2).sum() - residuals @ residuals
             pairs += (self._by_item(self.item, residuals**2) * (concentration - 1 / n)).sum()
             variance = max(pairs, 0) / max(expected[is_used].sum(), 1)
-            variances.append(variance * concentration * widening(count))
+            variances.append(variance * concentration * widening)
         return np.array(variances)
 
     def _by_item(self, item: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
