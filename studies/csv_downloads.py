@@ -9,7 +9,7 @@ from collections.abc import Callable
 from itertools import chain
 from pathlib import Path
 from typing import Any
-from zipfile import ZipFile
+from zipfile import ZipFile, ZipInfo
 
 from django.http import HttpRequest, HttpResponseBase
 
@@ -38,9 +38,8 @@ def mark_csv(get_response: Handler) -> Handler:
 
 def add_to_zip(archive: ZipFile, path: Path) -> None:
     """Add a file to a zip that a browser will download, with the mark if it is a CSV file."""
-    if path.suffix != ".csv":
-        archive.write(path, path.name)
-        return
-    with path.open("rb") as file, archive.open(path.name, "w", force_zip64=True) as member:
-        member.write(BOM_UTF8)
+    entry = ZipInfo.from_file(path, path.name)
+    entry.compress_type = archive.compression
+    with path.open("rb") as file, archive.open(entry, "w") as member:
+        member.write(BOM_UTF8 if path.suffix == ".csv" else b"")
         shutil.copyfileobj(file, member)

@@ -1,9 +1,10 @@
 """Write one export: its tables in the chosen shape and format, and their codebook."""
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from django.utils import timezone
 
@@ -103,11 +104,14 @@ def _with_run(
     tables: dict[str, pd.DataFrame], run: Run
 ) -> tuple[dict[str, pd.DataFrame], Sheet, Written]:
     people, respondents = membership.load(run.folder, run.chosen.method), tables["respondents"]
-    if (people.ids == "").all():
+    # A withdrawal reaches the run's files a moment after the database, or later if it was cut off.
+    stays = pd.Index(people.ids).isin(respondents["respondent_id"])
+    people = replace(people, ids=np.where(stays, people.ids, ""))
+    if not stays.any():
         raise Refused(f"Everyone in run {run.number} has withdrawn or been removed; weigh again.")
     found = as_in_run(tables, run.folder, people)
     if (replicates := design_columns.replicates_of(run)) is not None:
-        found.tables["replicates"] = replicates
+        found.tables["replicates"] = replicates[replicates["respondent_id"].isin(people.ids)]
     current = respondents["respondent_id"][respondents["excluded"] == ""]
     written = Written(
         **asdict(Exported.of(found.tables)),

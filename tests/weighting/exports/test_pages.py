@@ -1,4 +1,5 @@
 import io
+from codecs import BOM_UTF8
 from datetime import timedelta
 from zipfile import ZipFile
 
@@ -53,7 +54,9 @@ def test_an_export_of_nothing_is_refused_on_the_form(client, study, build):
 def test_the_zip_holds_what_was_chosen_and_each_step_is_audited(client, study, run, build):
     export = build(shape="wide", format="dta", run=run.number)
     assert "Stata, wide" in client.get(EXPORTS).text
-    names = ZipFile(io.BytesIO(download(client, export).getvalue())).namelist()
+    archive = ZipFile(io.BytesIO(download(client, export).getvalue()))
+    names = archive.namelist()
+    assert [name for name in names if archive.read(name).startswith(BOM_UTF8)] == ["codebook.csv"]
     tables = {"wide.dta", "items.dta", "targets.dta", "scores.dta"}
     assert set(names) == tables | {"codebook.txt", "codebook.csv", "load.R", "load.py"}
     assert [path.name for path in export.folder.iterdir()] == ["export.zip"]

@@ -224,6 +224,8 @@ def test_an_export_says_when_it_cannot_give_the_runs_figures(
     for caveat, change in (
         (run_tables.CHANGED, lambda: answers.filter(value__in=[2, 3, 4]).update(value=1)),
         (run_tables.WITHDRAWN, lambda: withdraw(study=study, key=people[0].pk)),
+        # As if a withdrawal had been cut off before it reached the run.
+        (run_tables.WITHDRAWN, lambda: study.respondents.filter(pk=people[2].pk).delete()),
     ):
         change()
         folder, written = export(run)
@@ -232,6 +234,6 @@ def test_an_export_says_when_it_cannot_give_the_runs_figures(
             assert caveat in " ".join((folder / name).read_text().split())
         with pytest.warns(UserWarning, match=caveat):
             assert in_pandas(folder, monkeypatch)[0][0]["se"].notna().all()
-    gone = keys.exported_id(people[0].pk)
-    assert len(read_rows(folder / "replicates.csv")) == run.summary["respondents"] - 1
-    assert not [path for path in folder.iterdir() if gone in path.read_text()]
+    assert len(read_rows(folder / "replicates.csv")) == run.summary["respondents"] - 2
+    for gone in (keys.exported_id(people[at].pk) for at in (0, 2)):
+        assert not [path for path in folder.iterdir() if gone in path.read_text()]
