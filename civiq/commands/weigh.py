@@ -136,5 +136,9 @@ def _print_summary(summary: dict[str, Any]) -> None:
         )
     if summary["clusters"]:
         print(f"  Clusters        {summary['clusters']:,}")
+    if summary["strata"]:
+        print(f"  Strata          {summary['strata']:,}")
+    if summary["clusters"] or summary["strata"]:
+        print(f"  Deg. of freedom {summary['degrees_of_freedom']:,}")
     if summary["items"]:
         print(f"  Answers         {summary['answers']:,} to {counted(summary['items'], 'item')}")

@@ -51,14 +51,20 @@ def export_study(
 
 
 def hand_over(
-    *, study: Study, folder: Path, by: User | None, with_pilot: bool, columns: Sequence[str]
+    *,
+    study: Study,
+    folder: Path,
+    by: User | None,
+    with_pilot: bool,
+    columns: Sequence[str],
+    with_waves: bool = False,
 ) -> pd.DataFrame:
     """Export a study for one of civiq's own jobs, and return the responses with these `columns`.
 
     The responses stay in memory, and the other tables are written to `folder`.
     """
     access.EXPORT.require(by, study)
-    tables = study_tables(study, with_pilot=with_pilot, columns=columns)
+    tables = study_tables(study, with_pilot=with_pilot, with_waves=with_waves, columns=columns)
     responses = tables.pop("responses")
     for name, table in tables.items():
         write_table(table, folder / f"{name}.csv")

@@ -21,6 +21,7 @@ from items.wording import Wording
 from studies.models import Study
 from surveys import keys
 from surveys.export import answer_columns
+from surveys.export.design import base_weights, first_waves, own_column, strata_and_clusters
 from surveys.groups.definition import MEMBERSHIP, Definition
 from surveys.groups.table import groups_frame
 from surveys.models import Answer, Respondent
@@ -40,6 +41,7 @@ _OF_PEOPLE = (
     *("pk", "simulated", "demographics", "probability", "place", "consent__version"),
     *("link__slug", "link__exclusion", "link__event__name"),
     *("unasked", "link__answer_import"),
+    *("base_weight", "design_stratum", "design_cluster", "link__wave"),
 )
 
 
@@ -48,6 +50,7 @@ def study_tables(
     *,
     with_pilot: bool = False,
     with_texts: bool = False,
+    with_waves: bool = False,
     groups: Sequence[Definition] = (),
     columns: Sequence[str] = COLUMNS,
 ) -> dict[str, pd.DataFrame]:
@@ -57,7 +60,7 @@ def study_tables(
 
     The responses have `columns`, with categories for text. What people wrote can identify them, so
     it is a fifth table, and only on request. Any `groups` have a table of their definitions, and a
-    column each among the respondents.
+    column each among the respondents. `with_waves` puts each respondent in one wave.
     """
     # People go on answering meanwhile. Reading answers first means that each has its respondent,
     # unless they withdrew in between.
@@ -65,7 +68,7 @@ def study_tables(
     answers = answer_columns.answers_of(study, *more)
     pilots = () if with_pilot else study.waves.filter(is_pilot=True).values_list("pk", flat=True)
     answers["is_pilot"] = answers["wave"].isin(list(pilots))
-    respondents = _respondents(study, answers)
+    respondents = _respondents(study, answers, with_waves)
     answers = answers.drop(columns=["seconds", "weight"]).rename(columns={"value": "option"})
     if not answers["respondent"].cat.categories.isin(respondents.index).all():
         answers = answers[answers["respondent"].isin(respondents.index)]
@@ -105,16 +108,6 @@ def with_questions(row: ItemRow) -> Iterator[ItemRow]:
             answer=question.answer,
             details={name: said for name, said in details.items() if said},
         )
-
-
-def base_weights(people: pd.DataFrame) -> pd.Series:
-    """Return base weights, scaled to mean 1 in the ticketed and the open sample alike.
-
-    The means are taken among those who count. Whoever changes who counts in the table of
-    respondents has to work these out again.
-    """
-    inverse = 1 / people["probability"].mask(people["probability"] == "").astype(float)
-    return (inverse / inverse[people["excluded"] == ""].mean()).fillna(1)
 
 
 def _by_question(answers: pd.DataFrame) -> pd.DataFrame:
@@ -169,7 +162,7 @@ def _fielded_items(study: Study) -> list[Item]:
     return list(items.select_related("topic", "approved_revision").order_by("pk"))
 
 
-def _respondents(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
+def _respondents(study: Study, answers: pd.DataFrame, with_waves: bool) -> pd.DataFrame:
     """Return the table of respondents, sorted by their random keys, which hide who came when."""
     strata = list(study.strata.values_list("name", flat=True))
     people = list(study.respondents.order_by("pk").values_list(*_OF_PEOPLE, named=True))
@@ -180,7 +173,7 @@ def _respondents(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
         [
             keys.exported_id(person.pk, simulated=person.simulated),
             *((person.demographics or {}).get(name, "") for name in strata),
-            None,  # the base weight, which depends on who else counts
+            person.base_weight,  # not yet scaled, which depends on who else counts
             _why_left_out(person, only_pilot.get(person.pk)) or flagged.get(person.pk, ""),
             str(person.simulated).lower(),
             person.link__slug,
@@ -194,7 +187,14 @@ def _respondents(study: Study, answers: pd.DataFrame) -> pd.DataFrame:
     frame = pd.DataFrame(
         rows, [person.pk for person in people], ["respondent_id", *strata, *columns]
     )
-    return frame.assign(base_weight=base_weights(frame), not_asked=_not_asked(people, strata))
+    design = strata_and_clusters(people)
+    if with_waves:
+        design["wave"] = first_waves(study, people, answers)
+    return frame.assign(
+        base_weight=base_weights(frame),
+        not_asked=_not_asked(people, strata),
+        **{own_column(name, strata): cells for name, cells in design.items()},
+    )
 
 
 def _not_asked(people: Sequence[Any], strata: Sequence[str]) -> list[str]:

@@ -1,7 +1,9 @@
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def number_strata(apps, schema_editor):
+def number_strata(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Number the strata of earlier draws as far as their probabilities tell them apart."""
     for draw in apps.get_model("surveys", "Draw").objects.all():
         if len(draw.strata) == 1:

@@ -103,10 +103,15 @@ def parse_targets(
     warnings += [
         f"{name} has assumed targets, as an oversampled group does, but is not a margin. That "
         "group may count for too much in every figure: add it to the margins."
-        for name in table.column("variable")[_is_assumed(table)].unique()
+        for name in assumed_variables(table)
         if variable_keys(name) not in sources
     ]
     return [_summed(sources[variable_keys(name)], keys) for keys, name in wanted.items()], warnings
+
+
+def assumed_variables(table: Table) -> list[str]:
+    """Return the variables in which some level's share is a guess."""
+    return list(table.column("variable")[_is_assumed(table)].unique())
 
 
 def source_of(margin: str, variables: Collection[str]) -> str:

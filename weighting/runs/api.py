@@ -27,8 +27,12 @@ class ChoicesSerializer(serializers.Serializer):
     bounds = serializers.ListField(
         child=serializers.FloatField(), min_length=2, max_length=2, required=False, allow_null=True
     )
+    trim = serializers.FloatField(
+        required=False, allow_null=True, help_text="The greatest weight, where the average is 1."
+    )
     margins = texts(required=False, help_text="By default, every stratum with targets.")
     subgroups = texts(required=False, help_text="By default, every stratum.")
+    by_items = texts(required=False, help_text="Codes of items by whose answers to group people.")
     groups = texts(
         source="group_names", required=False, help_text="Named groups. By default, all of them."
     )
@@ -41,7 +45,14 @@ class ChoicesSerializer(serializers.Serializer):
     )
     merge_under = whole(required=False, help_text="Merge levels with fewer people than this.")
     by_event = serializers.BooleanField(
-        required=False, help_text="Each event is a cluster. On by default where there are events."
+        required=False, help_text="Allow for events and imported clusters. On where there are any."
+    )
+    by_stratum = serializers.BooleanField(
+        required=False,
+        help_text="Allow for the strata of draws and imports. On where there are any.",
+    )
+    by_wave = serializers.BooleanField(
+        required=False, help_text="Weight each wave by itself, and estimate the changes."
     )
     replicates = whole(required=False)
     with_pilot = serializers.BooleanField(required=False)
@@ -51,6 +62,13 @@ class ChoicesSerializer(serializers.Serializer):
 
 class NewWeightingRunSerializer(Once, ChoicesSerializer):
     pass
+
+
+class TrimmingSerializer(serializers.Serializer):
+    cap = serializers.FloatField()
+    capped = serializers.IntegerField(help_text="How many respondents are at the cap.")
+    max_weight_before = serializers.FloatField()
+    design_effect_before = serializers.FloatField()
 
 
 class WeightingRunSerializer(serializers.Serializer):
@@ -69,6 +87,12 @@ class WeightingRunSerializer(serializers.Serializer):
     design_effect = serializers.FloatField(source="summary.design_effect")
     min_weight = serializers.FloatField(source="summary.min_weight")
     max_weight = serializers.FloatField(source="summary.max_weight")
+    trimming = TrimmingSerializer(source="summary.trimming", allow_null=True)
+    clusters = serializers.IntegerField(source="summary.clusters", allow_null=True)
+    strata = serializers.IntegerField(source="summary.strata", allow_null=True)
+    degrees_of_freedom = serializers.IntegerField(
+        source="summary.degrees_of_freedom", allow_null=True
+    )
     warnings = texts(source="summary.warnings")
     files = serializers.SerializerMethodField()
 
@@ -94,6 +118,7 @@ def start_weighting_run(request: ApiRequest, asked: Asked) -> Job:
         data = vars(usual) | given
         data["groups"] = given.get("group_names", usual.group_names)
         data["low"], data["high"] = data["bounds"] or (None, None)
+        data["by_items"] = ",".join(data["by_items"])
         data["merge"] = "\n".join(" | ".join(merger) for merger in data["merge"])
         form = valid(RunForm(data, study=request.study, start=usual), low="bounds", high="bounds")
         return weigh_study.start(study=request.study, by=request.user, **vars(form.choices()))

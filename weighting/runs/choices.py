@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.db.models import Count
+
 from studies.models import Study
 from surveys.groups.models import definitions_of
 from weighting.run_options import Options
@@ -14,6 +16,8 @@ class Choices:
 
     `targets` are rows of variable, level and target that stand in for the study's own.
     `groups` are the definitions of the named groups, as they stood when the run was asked for.
+    `by_stratum` is about the strata of draws and imports, and not the study's demographics.
+    `by_items` are the codes of items by whose answers people are also grouped.
     The defaults are what a run means that was stored without the field; `usual` makes a new one.
     """
 
@@ -24,8 +28,12 @@ class Choices:
     targets: list[list[str]] = field(default_factory=list)
     merge: list[list[str]] = field(default_factory=list)
     merge_under: int = 0
+    trim: float | None = None
     by_event: bool = False
+    by_stratum: bool = False
+    by_wave: bool = False
     subgroups: list[str] = field(default_factory=list)
+    by_items: list[str] = field(default_factory=list)
     modelled: bool = False
     replicates: int = 0
     groups: list[dict[str, Any]] = field(default_factory=list)
@@ -37,16 +45,24 @@ class Choices:
     def usual(cls, study: Study) -> "Choices":
         """Return the usual choices: rake on the strata with targets, and model every stratum.
 
-        Events are clusters wherever people have come from one.
+        Standard errors allow for whatever events, clusters and strata people have come from. A
+        study with no targets uses the weights of its draws and imports, if it has any.
         """
-        at_events = study.respondents.filter(link__event__isnull=False, link__wave__is_pilot=False)
+        people = study.respondents.aggregate(
+            clustered=Count("link__event") + Count("design_cluster"),
+            stratified=Count("design_stratum"),
+            weighted=Count("probability") + Count("base_weight"),
+        )
         strata = study.strata.prefetch_related("levels")
+        margins = [each.name for each in strata if each.is_weighted]
         return cls(
-            margins=[each.name for each in strata if each.is_weighted],
+            method="existing" if people["weighted"] and not margins else "rake",
+            margins=margins,
             subgroups=[each.name for each in strata],
             groups=[each.as_json() for each in definitions_of(study)],
             modelled=True,
-            by_event=at_events.exists(),
+            by_event=bool(people["clustered"]),
+            by_stratum=bool(people["stratified"]),
         )
 
     @property
@@ -54,14 +70,19 @@ class Choices:
         return [group["name"] for group in self.groups]
 
     def options(self) -> Options:
+        """Return the options, with the usual names of the columns that hold the design."""
         return Options(
             margins=None if self.targets else self.margins,
+            base_weight="base_weight",
             method=self.method,
             bounds=self.bounds,
+            trim=self.trim,
             by_event=self.by_event,
+            strata="stratum" if self.by_stratum else None,
+            wave="wave" if self.by_wave else None,
             merge=self.merge,
             merge_under=self.merge_under,
-            by=self.subgroups,
+            by=[*self.subgroups, *self.by_items],
             modelled=self.modelled,
             replicates=self.replicates,
         )
@@ -73,11 +94,13 @@ class Choices:
             mergers.append(f"levels of under {self.merge_under} people")
         return {
             "Method": self.options().title,
-            "Margins": ", ".join(margins),
-            "Targets": "Uploaded" if self.targets else "The study’s",
+            "Margins": ", ".join(margins) or "None",
+            "Targets": "Uploaded" if self.targets else "The study’s" if margins else "None",
             "Merged": "; ".join(mergers) or "Nothing",
-            "Clusters": "By event" if self.by_event else "None",
-            "Subgroups": ", ".join(self.subgroups) or "None",
+            "Clusters": "By event, or as imported" if self.by_event else "None",
+            "Sampling strata": "As drawn or imported" if self.by_stratum else "None",
+            "Waves": "Each weighted by itself" if self.by_wave else "Pooled",
+            "Subgroups": ", ".join([*self.subgroups, *self.by_items]) or "None",
             "Named groups": ", ".join(self.group_names) or "None",
             "Modelled shares": "Yes" if self.modelled else "No",
             "Replicates": str(self.replicates or "None"),

@@ -2,23 +2,28 @@
 
 import hashlib
 import json
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
 from studies.errors import Refused
-from surveys.export.tables import base_weights
+from surveys.export.design import base_weights, own_column
 from surveys.groups.definition import Definition
 from surveys.quality.flags import FLAGGED
+from tabular.messages import listed
 from tabular.table import Table
 from tabular.writer import write_table
 from weighting.calibration.margins import EmptyLevel, Unmatched
 from weighting.dataset import read_items_table
 from weighting.inputs.files import Inputs, read_inputs
 from weighting.inputs.option_numbers import NumberedTable
+from weighting.inputs.respondents import PILOT
+from weighting.inputs.targets import COLUMNS, assumed_variables, read_target_table, variable_keys
 from weighting.pipeline import weigh_tables
 from weighting.result import Weighing
+from weighting.run_options import Options
 from weighting.runs.choices import Choices
 
 TABLES = ("respondents.csv", "targets.csv", "items.csv")
@@ -29,17 +34,25 @@ def weigh_export(
     responses: pd.DataFrame,
     choices: Choices,
     levels: dict[str, list[str]] | None = None,
+    waves: Sequence[str] = (),
 ) -> Weighing:
     """Weigh the tables in `folder` as chosen, or refuse in words that fit a page.
 
-    `levels` give each stratum's order, which the tables lack for one without targets.
+    `levels` give each stratum's order, which the tables lack for one without targets, and `waves`
+    that of the waves.
     """
-    if choices.targets:
-        frame = pd.DataFrame(choices.targets, columns=["variable", "level", "target"])
-        write_table(frame, folder / "targets.csv")
     respondents, targets, items = (folder / name for name in TABLES)
+    has_targets, notes = choices.method != "existing", []
+    if choices.targets or not has_targets:
+        notes = _on_assumed_shares(read_target_table(targets), choices)
+        write_table(pd.DataFrame(choices.targets, columns=COLUMNS), targets)
+    read = read_inputs(Inputs(respondents, targets if has_targets else None))
+    options = _options(choices, read.respondents, levels or {}, waves)
+    if options.wave:
+        responses = responses.rename(columns={"wave": options.wave})
     tables = replace(
-        read_inputs(Inputs(respondents, targets)),
+        read,
+        notes=(*read.notes, *notes),
         responses=NumberedTable("responses.csv", responses),
         items=read_items_table(items, with_checks=True),
         levels=levels or {},
@@ -47,7 +60,7 @@ def weigh_export(
     )
     people = replace(_with_exclusions(tables.respondents, choices), name="the study")
     try:
-        return weigh_tables(replace(tables, respondents=people), choices.options())
+        return weigh_tables(replace(tables, respondents=people), options)
     except EmptyLevel as empty:
         raise Refused(
             f"The level {empty.cause}, but nobody in it has answered yet. Recruit from that group, "
@@ -70,10 +83,42 @@ def input_hash(folder: Path, responses: pd.DataFrame) -> str:
     return digest.hexdigest()
 
 
+def _options(
+    choices: Choices, people: Table, demographics: Collection[str], waves: Sequence[str]
+) -> Options:
+    """Name those columns of the design that were chosen, and that the respondents have."""
+
+    def column(name: str, is_chosen: bool) -> str | None:
+        own = own_column(name, demographics)
+        return own if is_chosen and own in people.frame else None
+
+    return replace(
+        choices.options(),
+        cluster=column("cluster", choices.by_event),
+        strata=column("stratum", choices.by_stratum),
+        wave=column("wave", choices.by_wave),
+        wave_order=waves if choices.by_wave else (),
+    )
+
+
+def _on_assumed_shares(own_targets: Table, choices: Choices) -> list[str]:
+    """Warn where a run goes without the shares that undo the study's oversampling."""
+    kept = {key for variable, *_ in choices.targets for key in variable_keys(variable)}
+    lost = [name for name in assumed_variables(own_targets) if variable_keys(name)[0] not in kept]
+    if not lost:
+        return []
+    advice = "add it to the uploaded targets" if choices.targets else "rake to the study’s targets"
+    return [
+        f"This run drops the study’s assumed shares of {listed(lost)}. A group that was "
+        f"oversampled there may count for too much in every figure: {advice}."
+    ]
+
+
 def _with_exclusions(table: Table, choices: Choices) -> Table:
     reasons, links = table.column("excluded"), table.column("link")
     if choices.with_flagged:
         reasons = reasons.mask(reasons.str.startswith(FLAGGED), "")
-    reasons = reasons.mask(links.isin(choices.without_links), "link left out of this run: " + links)
+    is_left_out = links.isin(choices.without_links) & (reasons != PILOT)
+    reasons = reasons.mask(is_left_out, "link left out of this run: " + links)
     people = table.frame.assign(excluded=reasons)
     return replace(table, frame=people.assign(base_weight=base_weights(people).astype(str)))

@@ -1,20 +1,25 @@
 """Ask for a run's choices."""
 
+import re
 from pathlib import Path
 from typing import Any
 
 from django import forms
 from django.core.files.uploadedfile import TemporaryUploadedFile
 
+from items.kinds import CHECKS
+from items.models import Item
 from studies.forms import LinesField
 from studies.models import Study
 from surveys.groups.models import definitions_of
 from surveys.models import Link
 from tabular.errors import InputError
+from tabular.messages import listed
 from weighting.run_options import MAX_REPLICATES, METHODS
 from weighting.runs.choices import Choices
 
 MAX_TARGETS_BYTES = 1_000_000
+MOST_ITEMS = 10
 
 
 def _ticks(label: str, help_text: str = "") -> forms.MultipleChoiceField:
@@ -29,9 +34,14 @@ class RunForm(forms.Form):
     method = forms.ChoiceField(choices=METHODS, widget=forms.RadioSelect)
     low = forms.FloatField(label="Lower bound", required=False)
     high = forms.FloatField(label="Upper bound", required=False)
+    trim = forms.FloatField(
+        label="Trim the weights at",
+        required=False,
+        help_text="At 5, nobody counts for more than five average people. The targets still hold.",
+    )
     margins = _ticks("Margins", "Post-stratification takes one. KorNAT’s cells are the first.")
     upload = forms.FileField(
-        label="Or other targets",
+        label="Other targets",
         required=False,
         help_text="A table of variable, level and target, in which every variable becomes a "
         "margin. For one joint margin, a table of age, gender and count will do.",
@@ -51,10 +61,18 @@ class RunForm(forms.Form):
         max_length=5000,
         help_text="One merger a line, such as: region | Northeast | Midwest",
     )
-    subgroups = _ticks("Subgroups", "Shares are also estimated within each level of these.")
+    subgroups = _ticks("Subgroups", "Each level gets figures of its own, against everyone else.")
     groups = _ticks("Named groups", "Each gets figures of its own. The weights meet any target.")
+    by_items = forms.CharField(
+        label="Also group people by their answer to",
+        required=False,
+        max_length=500,
+        help_text="The codes of items, such as V012, K003.",
+    )
+    by_wave = forms.BooleanField(label="Compare the waves", required=False)
     modelled = forms.BooleanField(label="Model every group’s shares", required=False)
-    by_event = forms.BooleanField(label="Treat each event as a cluster", required=False)
+    by_event = forms.BooleanField(label="Allow for events and other clusters", required=False)
+    by_stratum = forms.BooleanField(label="Allow for how the sample was drawn", required=False)
     replicates = forms.IntegerField(
         label="Bootstrap replicate weights",
         min_value=0,
@@ -76,11 +94,17 @@ class RunForm(forms.Form):
         initial["modelled"] = start.modelled or start.method == "kornat"
         initial["merge"] = "\n".join(" | ".join(group) for group in start.merge)
         initial["groups"] = start.group_names
+        initial["by_items"] = ", ".join(start.by_items)
+        usual = Choices.usual(study)
+        if start.method == "existing":
+            initial["margins"] = usual.margins
         super().__init__(data, files, initial=initial)
-        self.start, self.definitions = start, definitions_of(study)
+        self.study, self.start, self.definitions = study, start, definitions_of(study)
+        self.has_strata = usual.by_stratum
+        self.has_waves = study.waves.filter(is_pilot=False).count() > 1
         links = Link.objects.filter(wave__study=study, exclusion="").order_by("pk")
         offered = {
-            "margins": [(name, name) for name in Choices.usual(study).margins],
+            "margins": [(name, name) for name in usual.margins],
             "subgroups": [(name, name) for name in study.strata.values_list("name", flat=True)],
             "groups": [(each.name, each.name) for each in self.definitions],
             "without_links": [(link.slug, str(link)) for link in links],
@@ -89,6 +113,28 @@ class RunForm(forms.Form):
             self.fields[name].choices = choices  # type: ignore[attr-defined]
         if not start.targets:
             del self.fields["keeps_upload"]
+
+    @property
+    def has_rare_choices(self) -> bool:
+        """Say whether the page must unfold the choices that few runs need."""
+        used = (self[name].value() for name in ("low", "high", "merge", "merge_under"))
+        return self.is_bound or bool(self.start.targets) or any(used)
+
+    def clean_by_items(self) -> list[str]:
+        typed = re.findall(r"[^\s,;]+", self.cleaned_data["by_items"])
+        if not typed:
+            return []
+        items = self.study.items.exclude(status=Item.Status.REJECTED).exclude(kind__in=CHECKS)
+        asked = items.values_list("code", "approved_revision__options")
+        codes = {code.casefold(): code for code, options in asked if options}
+        if unknown := [code for code in typed if code.casefold() not in codes]:
+            raise forms.ValidationError(
+                f"No approved item with options has the code {listed(unknown)}."
+            )
+        chosen = list(dict.fromkeys(codes[code.casefold()] for code in typed))
+        if len(chosen) > MOST_ITEMS:
+            raise forms.ValidationError(f"Name at most {MOST_ITEMS} items.")
+        return chosen
 
     def choices(self) -> Choices:
         """Return the choices, or raise `InputError` if they do not go together."""
@@ -101,10 +147,15 @@ class RunForm(forms.Form):
         data |= {name: data[name] or 0 for name in ("merge_under", "replicates")}
         data["modelled"] &= data["method"] != "kornat"
         data["groups"] = [g.as_json() for g in self.definitions if g.name in data["groups"]]
+        has_targets = data["method"] != "existing"
+        if not has_targets:
+            if upload:
+                raise InputError("Existing weights take no targets. Choose raking to use these.")
+            data |= {"margins": [], "targets": []}
         chosen = Choices(bounds=bounds or None, **data)
-        if not chosen.margins and not chosen.targets:
+        if has_targets and not chosen.margins and not chosen.targets:
             raise InputError("Choose at least one margin, or upload targets.")
-        chosen.options()
+        chosen.options().for_targets(has_targets)
         return chosen
 
 

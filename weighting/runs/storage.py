@@ -27,6 +27,9 @@ DOWNLOADS = {
     "dataset.jsonl": "Each item with its weighted shares, ready for civiq score.",
     "distributions.csv": "A row for each option: share, standard error and interval.",
     "subgroups.csv": "The same within each subgroup.",
+    "means.csv": "Each item’s mean, and the shares who agree and disagree, with intervals.",
+    "topic_means.csv": "The mean of each topic’s items.",
+    "differences.csv": "Each subgroup against everyone else, by item, with p and q.",
     "distances.csv": "The Hellinger distance between each two subgroups, by item.",
     "waves.csv": "Each option’s share within each wave.",
     "changes.csv": "Each item’s change between waves, with its interval, p and q.",
@@ -40,8 +43,10 @@ DOWNLOADS = {
 
 # What a release needs to fit a run's model again. Neither is served.
 ANSWERS, MODEL = "answers.csv", "model.json"
+# What an export needs to reproduce a run's standard errors.
+DESIGN = "design.csv"
 # A run's files with a row for each person. Each row is one line, and starts with their id.
-PERSONAL = ("weights.csv", "replicates.csv", "people.csv", ANSWERS)
+PERSONAL = ("weights.csv", "replicates.csv", "people.csv", ANSWERS, DESIGN)
 # Those that hold nothing of any respondent.
 IMPERSONAL = ("items.csv", "targets.csv")
 

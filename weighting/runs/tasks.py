@@ -8,6 +8,7 @@ from studies import jobs
 from studies.errors import Refused
 from studies.jobs.chores import chore
 from studies.models import Job
+from tabular.messages import on_page
 from weighting import access, change_findings, model_verdicts, scratch
 from weighting.runs import storage
 from weighting.runs.choices import Choices
@@ -29,7 +30,7 @@ def weigh_study(job: Job) -> str:
     from surveys.export.services import hand_over
     from surveys.export.tables import WEIGHED
     from weighting.outputs import write_outputs
-    from weighting.runs import membership, model_inputs
+    from weighting.runs import design_file, membership, model_inputs
     from weighting.runs.computation import input_hash, weigh_export
 
     if run := Run.objects.filter(job=job).first():
@@ -48,7 +49,8 @@ def weigh_study(job: Job) -> str:
             folder=tables,
             by=job.started_by,
             with_pilot=choices.with_pilot,
-            columns=WEIGHED,
+            columns=(*WEIGHED, "wave") if choices.by_wave else WEIGHED,
+            with_waves=choices.by_wave,
         )
         if responses.empty:
             raise Refused(
@@ -57,10 +59,13 @@ def weigh_study(job: Job) -> str:
         begin("Weighting and modelling" if choices.modelled else "Weighting to the targets")
         strata = job.study.strata.prefetch_related("levels")
         levels = {each.name: [level.label for level in each.levels.all()] for each in strata}
-        weighing = weigh_export(tables, responses, choices, levels)
+        waves = list(job.study.waves.order_by("pk").values_list("name", flat=True))
+        weighing = weigh_export(tables, responses, choices, levels, waves)
+        weighing = replace(weighing, warnings=list(map(on_page, weighing.warnings)))
         choices = replace(choices, by_event=weighing.design.clusters is not None)
         write_outputs(weighing, files, begin)
         membership.save(weighing, files)
+        design_file.save(weighing, files)
         model_inputs.save(weighing, files)
         if weighing.waves:
             change_findings.save(change_findings.findings_of(weighing), files)

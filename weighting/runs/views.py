@@ -41,7 +41,10 @@ def set_up(request: StaffRequest, run_id: int | None = None) -> HttpResponse:
     study = request.study
     failed = _failed(request) if run_id is None else None
     earlier = _run(request, run_id).choices if run_id is not None else failed and failed.arguments
-    start = Choices(**{"modelled": True} | earlier) if earlier else Choices.usual(study)
+    start = Choices.usual(study)
+    if earlier:
+        # A run from before a choice existed says nothing of what its user wants there.
+        start = Choices(**{"modelled": True, "by_stratum": start.by_stratum} | earlier)
     form = RunForm(request.POST or None, request.FILES or None, study=study, start=start)
     if form.is_valid():
         with refusals_on(form):

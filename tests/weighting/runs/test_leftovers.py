@@ -67,7 +67,7 @@ def test_upkeep_leaves_a_saved_run_alone(job, home):
     # As when its worker lost the lease just after saving it.
     Job.objects.update(status=Job.Status.FAILED)
     chores.do_all()
-    assert files_with_people(home) == {"weights.csv", "people.csv", "answers.csv"}
+    assert files_with_people(home) == {"weights.csv", "people.csv", "answers.csv", "design.csv"}
 
 
 def test_files_go_whose_run_was_never_saved(job, home):
