@@ -32,6 +32,8 @@ def basis_of(run: Run) -> Basis:
         run.summary["margins"] if chosen.method == "kornat" else sorted(run.summary["margins"]),
         sorted(row for row in targets.to_numpy().tolist() if used & set(variable_keys(row[0]))),
     ]
+    if chosen.trim:
+        recipe.append([chosen.trim])
     digest = hashlib.sha256(json.dumps(recipe).encode()).hexdigest()
     return Basis(membership.load(run.folder, chosen.method), digest, named_groups.withheld(run))
 

@@ -11,8 +11,9 @@ from items.kinds import CHOICES
 from items.models import Item, Revision
 from studies.errors import Refused
 from studies.models import Study, User
+from surveys.export.design import base_weights
 from surveys.export.services import hand_over
-from surveys.export.tables import WEIGHED, base_weights
+from surveys.export.tables import WEIGHED
 from surveys.models import Answer
 from tabular.errors import InputError
 from tabular.reader import read_table

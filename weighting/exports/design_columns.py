@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from surveys.export.tables import base_weights
+from surveys.export.design import base_weights
 from tabular.reader import read_table
 from weighting.calibration.margins import BLANK
 from weighting.estimation.sampling_units import Labels, sampling_units
