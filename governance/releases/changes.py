@@ -8,6 +8,7 @@ from governance.releases.figures import Shown
 from governance.releases.modelled.selection import Selection
 from governance.releases.records import WORDING, Record
 from weighting.dataset import DatasetItem
+from weighting.runs.membership import WAVE
 
 MOST_LISTED = 100
 
@@ -59,9 +60,11 @@ def fates(
         "everyone": count(len(weighed), [source for key, source in cells if key == EVERYONE]),
         "subgroups": count(
             sum(len(item.subgroups) for item in weighed),
-            [source for key, source in cells if key != EVERYONE],
+            [source for key, source in cells if key[0] not in ("", WAVE)],
         ),
     }
+    if offered := sum(len(item.waves) for item in weighed):
+        found["waves"] = count(offered, [source for key, source in cells if key[0] == WAVE])
     if modelled:
         sources = [each.source for each in modelled.items.values()]
         found["the model, by item"] = count(sum(bool(item.options) for item in weighed), sources)

@@ -44,6 +44,21 @@ MODELLED_FIELDS = {
     "low": ("Float", True, "The lower ends of the modelled shares' 95% intervals."),
     "high": ("Float", True, "Their upper ends."),
 }
+WAVE_FIELDS = {
+    "wave": ("Text", False, "The wave's name."),
+    "order": ("Integer", False, "Its place in time, counted from 1."),
+    "shares": ("Float", True, "The weighted share of each option in that wave."),
+    "n": ("Integer", False, "The lower edge of the band that its number of answers is in."),
+    "mean": ("Float", False, "The mean answer. For a knowledge item, the share who are right."),
+}
+CHANGE_FIELDS = {
+    "from_wave": ("Text", False, "The earlier wave."),
+    "to_wave": ("Text", False, "The later wave."),
+    "change": ("Float", False, "The later mean less the earlier."),
+    "low": ("Float", False, "The lower end of the change's 95% interval."),
+    "high": ("Float", False, "Its upper end."),
+    "q": ("Float", False, "The false discovery rate at which the change counts as real."),
+}
 _TEX = {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
 _TEX |= {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
 
@@ -135,29 +150,38 @@ def _collection(card: dict[str, Any]) -> dict[str, str]:
 
 
 def _fields(card: dict[str, Any]) -> list[dict[str, Any]]:
-    described = dict(FIELDS)
-    if not card["modelled"]:
-        return [_field(name, *about) for name, about in described.items()]
-    described["ground_truth"] = ("Text", False, "Whether its shares are measured or modelled.")
+    described, lists = dict(FIELDS), []
+    if card["modelled"]:
+        described["ground_truth"] = ("Text", False, "Whether its shares are measured or modelled.")
+        about = "Modelled, not measured: figures for everyone and for each large group."
+        lists.append(_list("modelled", about, MODELLED_FIELDS))
     if card["ground_truth"] == "modelled":
         described["shares"] = (
             "Float",
             True,
             "Each option's share. See ground_truth: most are modelled.",
         )
-    modelled = {
+    if card["waves"]:
+        about = "Each wave's measured figures. The item's own are of all waves together."
+        lists.append(_list("waves", about, WAVE_FIELDS))
+        lists.append(_list("changes", "How the item changed between waves.", CHANGE_FIELDS))
+    return [*(_field(name, *about) for name, about in described.items()), *lists]
+
+
+def _list(column: str, description: str, parts: dict[str, tuple[str, bool, str]]) -> dict[str, Any]:
+    """Describe a column that holds a list of objects."""
+    return {
         "@type": "cr:Field",
-        "@id": "sample/modelled",
-        "name": "modelled",
-        "description": "Modelled, not measured: figures for everyone and for each large group.",
+        "@id": f"sample/{column}",
+        "name": column,
+        "description": description,
         "repeated": True,
         "subField": [
-            _field(f"modelled/{name}", *about)
-            | {"source": _source("modelled") | {"transform": {"jsonPath": name}}}
-            for name, about in MODELLED_FIELDS.items()
+            _field(f"{column}/{name}", *about)
+            | {"source": _source(column) | {"transform": {"jsonPath": name}}}
+            for name, about in parts.items()
         ],
     }
-    return [*(_field(name, *about) for name, about in described.items()), modelled]
 
 
 def _source(column: str) -> dict[str, Any]:

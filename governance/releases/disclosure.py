@@ -1,8 +1,8 @@
 """Decide which figures of one item may be shown, given all that earlier releases showed.
 
-A cell is everyone who answered the item, or those of them in one level of a variable. A named
-group is a variable with one level, of the same name. Every array has an entry for each person who
-is behind the item now.
+A cell is everyone who answered the item, or those of them in one level of a variable. The waves
+are one more variable, and a named group is a variable with one level, of the same name. Every array
+has an entry for each person who is behind the item now.
 
 An id proves that two people are the same, but never that they differ: whoever has gone may be back
 under another. So the people who went from a cell are taken to be among those who came.

@@ -11,6 +11,7 @@ from zlib import crc32
 import numpy as np
 import pandas as pd
 
+from governance.releases import waves
 from governance.releases.disclosure import (
     EVERYONE,
     Cell,
@@ -26,7 +27,7 @@ from governance.releases.modelled.figures import Modelled
 from tabular.smallest_cell import SMALLEST_CELL
 from weighting.dataset import DatasetItem
 from weighting.estimation.subgroups import Grouping
-from weighting.runs.membership import Membership
+from weighting.runs.membership import WAVE, Membership
 
 # The card's figures pass the same rules, as two items that everyone answered with equal weight.
 # The first counts the sample, and the second describes its weights.
@@ -68,6 +69,15 @@ class Basis:
     def subgroups(self) -> list[Grouping]:
         return [each for each in self.people.subgroups if each.variable not in self.withheld]
 
+    @cached_property
+    def pooled(self) -> Membership:
+        """Return the people with their margins taken over all waves."""
+        return waves.pooled(self.people)
+
+    @property
+    def wave_names(self) -> list[str]:
+        return [name for each in self.people.waves for name in each.levels]
+
     def behind(self, place: int | None) -> tuple[np.ndarray, np.ndarray]:
         """Return the rows of those who answered an item, and their weights in it."""
         if place is None:
@@ -76,8 +86,11 @@ class Basis:
         return self.people.answering(place)
 
     def members(self, place: int | None, rows: np.ndarray) -> dict[Key, np.ndarray]:
-        """Mark which of the rows are in each cell. A row of −1 is in none."""
-        groupings = self.people.margins if place is None else self.subgroups
+        """Mark which of the rows are in each cell. A row of −1 is in none.
+
+        Waves come first, so that within a release no subgroup displaces one.
+        """
+        groupings = self.pooled.margins if place is None else [*self.people.waves, *self.subgroups]
         is_there = rows >= 0
         return {EVERYONE: is_there} | {
             (grouping.variable, level): is_there & (codes == code)
@@ -211,5 +224,10 @@ def item_figures(item: DatasetItem, version: int) -> dict[Key, Figures]:
                 cell["shares"], cell["n"], cell["effective_n"]
             )
             for cell in item.subgroups
+        },
+        **{
+            (WAVE, wave["wave"]): figures(wave["shares"], wave["n"], wave["effective_n"])
+            | waves.rounded_means(wave)
+            for wave in item.waves
         },
     }

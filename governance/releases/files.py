@@ -22,6 +22,7 @@ from governance.releases import (
     records,
     selection,
     visibility,
+    waves,
 )
 from governance.releases.data_card import Source
 from governance.releases.differences import LEAST_CHANGE
@@ -57,14 +58,16 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
     of_items = [comparison.of_item(item, place, version) for place, item in placed.items()]
     of_card = {
         name: comparison.of(name, figures)
-        for name, figures in composition.figures(run, basis.people, version).items()
+        for name, figures in composition.figures(run, basis.pooled, version).items()
     }
     everything = [
-        records.record_of(item, shown.cells, study.persona)
+        records.record_of(item, shown.cells, study.persona, basis.wave_names)
         for item, shown in zip(items, of_items, strict=True)
     ]
     if not any(record["shares"] for record in everything):
         raise Refused(_why_nothing(items))
+    if basis.wave_names:
+        everything = waves.with_changes(everything)
 
     ground_truth = MODELLED if proposal.modelled_truth else MEASURED
     pairs = list(zip(items, of_items, strict=True))
@@ -101,9 +104,10 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
         "small_measured_cells": has_model(run) and proposal.small_measured_cells,
         "ground_truth": ground_truth,
         "modelled": modelled_card.described(study, modelled) if modelled else None,
+        "waves": waves.described(everything) if basis.wave_names else None,
         "named_groups": [[group.name, group.in_words] for group in named],
         "people": composition.totals(run, of_card),
-        "margins": composition.margins(run, basis.people, of_card),
+        "margins": composition.margins(run, basis.pooled, of_card),
         "fieldwork": _fieldwork(release, shown_by_key, [*gathered, (version, sources)]),
     }
     history.write(release, basis, shown_by_key, sources, folder, modelled)

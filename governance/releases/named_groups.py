@@ -24,8 +24,10 @@ def withheld(run: Run) -> list[str]:
 
 def require_approved_margins(run: Run) -> None:
     """Refuse a run whose weights meet the target of a group that may not be released."""
+    # In a run by wave, a margin's name starts with the waves' column. A group's has no colon.
+    margins = {margin.rpartition(":")[2] for margin in run.summary["margins"]}
     for name in withheld(run):
-        if name in run.summary["margins"]:
+        if name in margins:
             raise Refused(
                 f"This run is weighted to the group {quoted(name)}, which governance has not "
                 "approved as the run defined it. Have it approved, or weigh again without it."

@@ -69,6 +69,8 @@ def staff_download(*, release: Release, name: str, by: User) -> FileResponse:
 
 
 def _with_bars(record: dict[str, Any]) -> dict[str, Any]:
+    from governance.releases.waves import is_real  # It loads SciPy, and every process loads this.
+
     def percents(shares: list[float]) -> list[int]:
         return [round(100 * share) for share in shares]
 
@@ -80,6 +82,8 @@ def _with_bars(record: dict[str, Any]) -> dict[str, Any]:
     return record | {
         "bars": list(zip_longest(record["options"], shares)),
         "subgroups": [cell | {"shares": percents(cell["shares"])} for cell in record["subgroups"]],
+        "waves": [cell | {"shares": percents(cell["shares"])} for cell in record.get("waves", ())],
+        "changes": [each | {"is_real": is_real(each)} for each in record.get("changes", ())],
         "modelled": [
             (name_of(cell["variable"], cell["level"], is_everyone=not place), with_intervals(cell))
             for place, cell in enumerate(record.get("modelled", ()))

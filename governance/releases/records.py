@@ -10,16 +10,18 @@ import pyarrow.parquet as pq
 
 from governance.releases.disclosure import EVERYONE, Cells
 from governance.releases.modelled.figures import Modelled
+from governance.releases.waves import CHANGE_FIELDS
 from items.kinds import DETAILS, IN_TABLES
 from surveys.sampling.error_bound import Z
 from weighting.dataset import FORMAT_VERSIONS, MEASURED, MODELLED, DatasetItem
+from weighting.runs.membership import WAVE
 
 # Until it is written, a record holds its modelled figures as a `Modelled`, which is far smaller.
 Record = dict[str, Any]
 
 # Named one by one, so that nothing which a run's dataset gains is released by accident.
 WORDING = ("item_id", "kind", "topic", "text", "options", "answer", "rationale", "difficulty")
-_SOMETIMES_EMPTY = ("shares", "subgroups", "translations", "modelled")
+_SOMETIMES_EMPTY = ("shares", "subgroups", "translations", "modelled", "waves", "changes")
 HIDDEN = {"shares": None, "n": 0, "effective_n": None, "figures_from": None, "se": None}
 
 _TEXT, _WHOLE, _NUMBERS = pa.string(), pa.int64(), pa.list_(pa.float64())
@@ -30,6 +32,14 @@ _MODELLED_CELL = {
     "shared_error": pa.float64(),
     "figures_from": _WHOLE,
 }
+_WAVE_CELL = {
+    "wave": _TEXT,
+    "order": _WHOLE,
+    **_FIGURES,
+    **dict.fromkeys(("mean", "mean_se", "agree", "agree_se"), pa.float64()),
+    "df": _WHOLE,
+}
+_CHANGE = {"from_wave": _TEXT, "to_wave": _TEXT, **dict.fromkeys(CHANGE_FIELDS, pa.float64())}
 _TYPES = {
     "format_version": _WHOLE,
     **dict.fromkeys(WORDING, _TEXT),
@@ -45,6 +55,8 @@ _TYPES = {
     "se": _NUMBERS,
     "subgroups": pa.list_(pa.struct({"variable": _TEXT, "level": _TEXT, **_FIGURES})),
     "simulated": pa.bool_(),
+    "waves": pa.list_(pa.struct(_WAVE_CELL)),
+    "changes": pa.list_(pa.struct(_CHANGE)),
     "modelled": pa.list_(pa.struct(_MODELLED_CELL)),
     "ground_truth": _TEXT,
     "canary": _TEXT,
@@ -52,8 +64,16 @@ _TYPES = {
 _ROWS_AT_ONCE = 1000
 
 
-def record_of(item: DatasetItem, cells: Cells, persona: str) -> Record:
-    """Return an item's line of the dataset, with only the figures in `cells`."""
+def record_of(item: DatasetItem, cells: Cells, persona: str, waves: Sequence[str] = ()) -> Record:
+    """Return an item's line of the dataset, with only the figures in `cells`.
+
+    `waves` names the run's waves in order, if it has any.
+    """
+    by_wave = [
+        {"wave": name, "order": order, **cells[WAVE, name].figures}
+        for order, name in enumerate(waves, 1)
+        if (WAVE, name) in cells
+    ]
     return {
         "format_version": FORMAT_VERSIONS[MEASURED],
         **{name: getattr(item, name) for name in (*WORDING, "provenance")},
@@ -67,9 +87,10 @@ def record_of(item: DatasetItem, cells: Cells, persona: str) -> Record:
         "subgroups": [
             {"variable": variable, "level": level, **cell.figures}
             for (variable, level), cell in cells.items()
-            if variable
+            if variable not in ("", WAVE)
         ],
         "simulated": item.simulated,
+        **({"waves": by_wave} if waves else {}),
     }
 
 

@@ -33,7 +33,7 @@ def work_out(
     No figure gets a residual of its group's own, which would hold the group's direct answers.
     """
     basis, people = comparison.basis, comparison.basis.people
-    traits = [each.codes for each in (*basis.subgroups, *people.margins)]
+    traits = [each.codes for each in (*basis.subgroups, *basis.pooled.margins)]
     if (model := model_inputs.refit(run.folder, people, traits)) is None:
         raise Refused(STALE)
     groups, rng = _groups(basis), _lots(basis, version)
