@@ -53,6 +53,7 @@ nav:
           - guides/outside-answers.md
           - guides/groups.md
           - guides/weighting.md
+          - guides/waves.md
       - The benchmark:
           - guides/releases.md
           - guides/access.md

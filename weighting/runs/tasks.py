@@ -13,6 +13,7 @@ from weighting import access, change_findings, model_verdicts, scratch
 from weighting.runs import storage
 from weighting.runs.choices import Choices
 from weighting.runs.models import Run
+from weighting.runs.wave_order import waves_in_order
 
 chore(scratch.clear_scratch)
 chore(storage.clear_unsaved_runs)
@@ -59,7 +60,7 @@ def weigh_study(job: Job) -> str:
         begin("Weighting and modelling" if choices.modelled else "Weighting to the targets")
         strata = job.study.strata.prefetch_related("levels")
         levels = {each.name: [level.label for level in each.levels.all()] for each in strata}
-        waves = list(job.study.waves.order_by("pk").values_list("name", flat=True))
+        waves = waves_in_order(job.study) if choices.by_wave else []
         weighing = weigh_export(tables, responses, choices, levels, waves)
         weighing = replace(weighing, warnings=list(map(on_page, weighing.warnings)))
         choices = replace(choices, by_event=weighing.design.clusters is not None)
