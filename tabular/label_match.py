@@ -9,6 +9,10 @@ _TYPOGRAPHY = str.maketrans("‐‑–—−‘’“”", "-----''\"\"", "\u200
 # Three zeros are left out, since 1.000 is a thousand in much of the world.
 FLOAT_CODE = r"(-?[0-9]+)\.(?:00?|0{4,})"
 _FLOAT_CODE = re.compile(FLOAT_CODE)
+# A spreadsheet's scientific format. Past a million it drops digits, which tell ids apart.
+_SCIENTIFIC = re.compile(r"-?[0-9](?:\.[0-9]{1,9})?e\+0[0-5]")
+# East Asian keyboards type wide forms of the ASCII characters.
+_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 
 
 @lru_cache(maxsize=1024)  # Most items of a study share their labels.
@@ -22,6 +26,8 @@ def whole(text: str) -> str:
     return match[1] if (match := _FLOAT_CODE.fullmatch(text)) else text
 
 
+@lru_cache(maxsize=1024)
 def fold_code(text: str) -> str:
     """Return the key by which levels and ids match: as `fold` has it, and with 1.0 as 1."""
-    return whole(fold(text))
+    key = fold(text).translate(_NARROW)
+    return whole(str(float(key)) if _SCIENTIFIC.fullmatch(key) else key)

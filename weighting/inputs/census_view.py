@@ -14,15 +14,16 @@ ROW = re.compile(r"row ?(\d{1,6})", re.IGNORECASE)
 _CODE = re.compile(r"([A-Z0-9]+)_(?:C(\d\d)_)?(\d{3,4})(E|N|PE)", re.IGNORECASE)
 # The site saves a table under a name such as ACSDP1Y2022.DP05-2024-03-02T185027.csv.
 _TABLE_IN_NAME = re.compile(r"(?:ACS|DEC)\w+\.([A-Z0-9]+)-")
+_ESTIMATE = re.compile("!!Estimate$", re.IGNORECASE)
+# The Bureau gives no figure to three decimal places, so either mark can only group thousands.
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[,.\s]\d{3})+")
 
 
 def areas(table: Table) -> dict[str, str]:
     """Return the area that each column of estimates describes, such as `Georgia!!Female`."""
-    return {
-        column: column.removesuffix("!!Estimate")
-        for column in table.frame
-        if column.endswith("!!Estimate") or ("!!" not in column and column != table.find(LABELS))
-    }
+    labels = table.find(LABELS)
+    names = {column: _ESTIMATE.sub("", column) for column in table.frame if column != labels}
+    return {column: name for column, name in names.items() if name != column or "!!" not in name}
 
 
 @dataclass
@@ -46,11 +47,7 @@ class TableView:
         else:
             row, column = self._place_of(name)
         cell = self.table.frame.loc[row, column].removesuffix("%")
-        if self.table.semicolons and re.search("[.,]", cell):
-            raise self.table.error(
-                row, f"{quoted(cell)} may have a decimal mark; use the file as the site saved it"
-            )
-        return row, re.sub(r"(?<=\d),(?=\d{3}\b)", "", cell)
+        return row, re.sub(r"\D", "", cell) if _THOUSANDS.fullmatch(cell) else cell
 
     def notes(self) -> tuple[str, ...]:
         found = "; ".join(f"{code} as {label}" for code, label in self.counted.items())

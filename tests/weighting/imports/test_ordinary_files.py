@@ -102,6 +102,22 @@ def test_a_float_names_the_option_with_that_label(weigh):
     assert weigh(people, targets=TARGETS, items=items).shares["Q1", "30"] == pytest.approx(0.5)
 
 
+def test_a_column_of_remarks_is_no_variable_of_a_population_table(weigh):
+    goals = "sex,count,Remarks\nMale,500,from the census\nFemale,500,\n"
+    assert weigh(PEOPLE, targets=goals).weights == pytest.approx(WEIGHTS)
+
+
+def test_a_float_and_its_whole_number_are_one_cluster(weigh):
+    rows = "1,Male,Agree,{}\n2,Female,Neutral,7\n3,Female,Agree,8\n4,Male,Disagree,9\n"
+    found = [
+        weigh(
+            "id,sex,Q1,site\n" + rows.format(site), "--cluster=site", targets=TARGETS, items=ITEMS
+        ).rows("distributions")
+        for site in ("7.0", "7", "7.1")
+    ]
+    assert found[0] == found[1] != found[2]
+
+
 VIEW = """\ufeff"Label (Grouping)","Ash County!!Estimate","Ash County!!Margin of Error",\
 "Ash County!!Percent","Elm County!!Estimate"
 "SEX AND AGE","","","",""
@@ -123,6 +139,7 @@ Total population,"5,000","2,000","3,000"
         (VIEW, "Ash County", "DP05_0002PE", "DP05_0003PE", 0.4),
         (VIEW, "Ash County", "DP05_0002E + DP05_0003E", "DP05_0004E", 0.5),
         (VIEW, "Elm County", "row 4", "Row 3 + row 5", 1 / 6),
+        (VIEW.replace('","', '";"').upper(), "Ash County", "row 4", "row 5", 0.4),
         (BY_SEX, "Ash", "S0101_C02_001E", "S0101_C03_001E", 0.4),
         (
             'Label (Grouping),Ash\nTotal:,"5,000"\nMale,"2,000"\nFemale,"3,000"\n',
