@@ -50,7 +50,7 @@ def test_a_long_report_draws_one_page_and_finds_any_item(tmp_path, new_page):
     expect(shown).to_have_count(50)
     page.get_by_role("button", name="Next").first.click()
     expect(shown.first).to_contain_text("Statement q50")
-    page.get_by_label("Order").select_option("Widest gap between subgroups")
+    page.get_by_label("Order").select_option("Clearest difference between groups")
     expect(shown.first).to_contain_text("</noscript><img src=x>")
     page.get_by_label("Topic").select_option("A & B")
     page.get_by_label("Search").fill("RENT'S high")

@@ -23,6 +23,8 @@ FALSE_DISCOVERY_RATE = 0.05
 # With fewer answers on either side, a test could find next to nothing, and would only raise the
 # bar for all the others.
 FEWEST_ANSWERS = 10
+# Under this effective number of clusters on a side, nothing tells a group's view from one event's.
+FEWEST_CLUSTERS = 1.5
 # The usual test stands from this effective size, times the squared skewness where that is over 1.
 LARGE_CELL = 300
 # A variance under this is the rounding error of answers that are all the same.
@@ -113,6 +115,8 @@ def contrast(values: Values, design: Design, first: np.ndarray, second: np.ndarr
     reach = rests_on.half_width(se)
     reach = np.where(is_large, reach, np.maximum(reach, in_cell.half_width(if_alike)))
     is_untested = (fewest < FEWEST_ANSWERS) | np.isnan(reach)
+    if design.clusters is not None:
+        is_untested |= _is_one_cluster(design.clusters, values, cell, sides)
     p[is_untested] = reach[is_untested] = np.nan
     return Contrast(difference, se, p, difference - reach, difference + reach, *means, *counts)
 
@@ -130,6 +134,17 @@ def q_values(p: np.ndarray) -> np.ndarray:
 def _on_people(df: np.ndarray) -> Support:
     """Return the support of a plain t test, which takes no pass over the answers."""
     return Support(df, np.ones(len(df)), df + 1, df + 1, np.zeros(len(df), bool), df + 1)
+
+
+def _is_one_cluster(
+    clusters: np.ndarray, values: Values, cell: np.ndarray, sides: Averages
+) -> np.ndarray:
+    """Say of each item whether most of a side's weight lies in a single cluster."""
+    from scipy import sparse  # It takes longer to import than most runs take.
+
+    where, shape = (clusters[values.respondent], cell), (clusters.max() + 1, len(sides.n))
+    squares = sparse.csc_array((values.weight, where), shape).power(2).sum(axis=0)
+    return (sides.total**2 < FEWEST_CLUSTERS * squares).reshape(2, -1).any(axis=0)
 
 
 def _small_cell_test(values: Values, sides: Averages) -> tuple[np.ndarray, Support, np.ndarray]:

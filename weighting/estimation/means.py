@@ -144,9 +144,7 @@ def _topic_means(topics: list[Topic], answers: Answers, scores: Scores, design: 
     def share(side: int) -> Figure:
         return figure(scores.on_side(side), np.zeros(count), np.ones(count))
 
-    ends = (
-        np.array([end(each.scale.numbers) for each in topics]) for end in (np.nanmin, np.nanmax)
-    )
+    ends = np.transpose([topic.scale.ends for topic in topics])
     n = np.bincount(topic_of[every.item], ~np.isnan(scores.numbers[column]), count)
     return Means(figure(scores.numbers, *ends), share(AGREE), share(DISAGREE), n.astype(int))
 

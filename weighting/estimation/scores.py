@@ -32,15 +32,18 @@ class Measure(StrEnum):
 class Scale:
     """Hold each option's number, which is NaN off the scale, and its side, which is 0 for none.
 
-    Items with the same `name` can be averaged. `lowest` and `highest` label the numbers' ends.
+    Items with the same `name` can be averaged. `ends` are the least and the greatest number, and
+    `lowest` and `highest` are their labels.
     """
 
     measure: Measure
     name: str
     numbers: tuple[float, ...]
     sides: tuple[int, ...]
+    labels: tuple[str, ...] = ()
     lowest: str = ""
     highest: str = ""
+    ends: tuple[int, int] = (0, 1)
 
 
 @dataclass(frozen=True)
@@ -110,7 +113,8 @@ def _ordered(options: tuple[str, ...]) -> Scale | None:
     numbers, sides = [nan] * len(options), [0] * len(options)
     for place, number in zip(places, own, strict=True):
         numbers[place], sides[place] = float(number), upper * int(np.sign(number - middle))
-    return Scale(Measure.SCALE, " | ".join(labels), tuple(numbers), tuple(sides), lowest, highest)
+    name, ends = " | ".join(labels), (min(own), max(own))
+    return Scale(Measure.SCALE, name, tuple(numbers), tuple(sides), options, lowest, highest, ends)
 
 
 def _is_against(label: str) -> bool:

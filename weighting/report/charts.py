@@ -4,7 +4,7 @@ The markup of an option is built here, since in a template it took most of a run
 """
 
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,11 +12,14 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
+from items.off_scale import off_scale
 from weighting.report.diverging_bars import spans
+from weighting.report.means import Stated
 from weighting.report.results import Option
 
 # Weights are ratios, so the bins widen by about the same factor on both sides of 1.
 WEIGHT_EDGES = (0, 0.2, 0.33, 0.5, 0.67, 0.9, 1.1, 1.5, 2, 3, 5, np.inf)
+OFF_SCALE = "off-scale"
 
 
 class Bin(NamedTuple):
@@ -60,17 +63,38 @@ def weight_bins(weights: np.ndarray) -> list[Bin]:
 
 
 def scale_chart(options: Sequence[Option]) -> Markup:
-    """Draw a scale's weighted and unweighted bars, with their legend."""
-    labels, shares, unweighted, *_ = zip(*options, strict=True)
+    """Draw a scale's weighted and unweighted bars, with their legend.
+
+    An option that is off the scale has no side, so it stands only in the legend.
+    """
+    colours = _colours(tuple(option.label for option in options))
+    drawn = [option for option, tone in zip(options, colours, strict=True) if tone != OFF_SCALE]
+    shares, unweighted = [o.share for o in drawn], [o.unweighted_share for o in drawn]
     legend = [
-        f'<li><i class="{tone}"></i>{escape(label)} <b>{share:.1%}</b>'
-        for tone, label, share in zip(tones(len(options)), labels, shares, strict=True)
+        f'<li><i class="{tone}"></i>{escape(option.label)} <b>{option.share:.1%}</b>'
+        for tone, option in zip(colours, options, strict=True)
     ]
     return Markup(
         f'<svg class="diverging" aria-hidden="true">{diverging(shares, 4, 24)}'
         f'{diverging(unweighted, 32, 8)}<line x1="50%" x2="50%" y2="44"/></svg>'
         f'<ul class="legend">{"".join(legend)}</ul>'
     )
+
+
+@lru_cache(maxsize=1024)
+def _colours(labels: tuple[str, ...]) -> list[str]:
+    is_off = off_scale(labels)
+    on_scale = iter(tones(is_off.count(False)))
+    return [OFF_SCALE if off else next(on_scale) for off in is_off]
+
+
+def stated_figures(figures: Sequence[Stated]) -> Markup:
+    """List a mean and the shares of a scale's sides, each with its interval."""
+    entries = [
+        f"<li>{escape(name)}: <b>{value}</b>{interval and f' <span>({interval})</span>'}"
+        for name, value, interval in figures
+    ]
+    return Markup(f'<ul class="legend stated">{"".join(entries)}</ul>' if entries else "")
 
 
 def figure_rows(options: Sequence[Option], n: int) -> Markup:

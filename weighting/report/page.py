@@ -15,21 +15,24 @@ from surveys.sampling.error_bound import error_bound
 from weighting.calibration.margins import Margin
 from weighting.change_findings import findings_of
 from weighting.dataset import heading
+from weighting.estimation.differences import FALSE_DISCOVERY_RATE, FEWEST_ANSWERS
 from weighting.model_verdicts import LIMITS, overview
-from weighting.report.charts import figure_rows, scale_chart, weight_bins
+from weighting.report.charts import figure_rows, scale_chart, stated_figures, weight_bins
+from weighting.report.differences import real_differences
+from weighting.report.means import topic_rows
 from weighting.report.modelled import group_labels, packed_figures
 from weighting.report.results import Result, results_of
 from weighting.report.standalone import SCRIPT, SCRIPT_SOURCE, environment
 from weighting.result import Weighing
-from weighting.run_warnings import FEW_PEOPLE
 
 MOST_MOVED = 5
+TOPICS_AT_ONCE = 10
 # Later items reach a browser that runs scripts as plain text, which costs it next to nothing.
 DRAWN_AT_ONCE = 50
 
 
 def render_report(weighing: Weighing) -> str:
-    summary, (results, contrasts) = weighing.summary(), results_of(weighing)
+    summary, results = weighing.summary(), list(results_of(weighing))
     answered = [result for result in results if result.n]
     bounds = [result.error_bound for result in answered]
     template = _templates().get_template("report.html")
@@ -51,14 +54,17 @@ def render_report(weighing: Weighing) -> str:
         changes_style=(files("weighting") / "static/changes.css").read_text("utf-8"),
         results=results,
         topics=sorted({result.item.topic for result in results} - {""}),
-        contrasts=contrasts,
+        differences=real_differences(weighing),
+        false_discoveries=f"{FALSE_DISCOVERY_RATE:.0%}",
+        fewest_answers=FEWEST_ANSWERS,
+        topic_means=list(topic_rows(weighing)),
+        topics_at_once=TOPICS_AT_ONCE,
         most_moved=nlargest(MOST_MOVED, answered, key=attrgetter("moved")),
         verdicts=weighing.verdicts,
         overview=overview(weighing.verdicts) if weighing.verdicts else [],
         model_limits=LIMITS,
         packed=packed_figures(weighing),
         group_labels=group_labels(weighing),
-        few_people=FEW_PEOPLE,
         drawn_at_once=DRAWN_AT_ONCE,
         script=SCRIPT,
         script_source=SCRIPT_SOURCE,
@@ -78,7 +84,12 @@ def charts_by_kind() -> dict[str, Any]:
 
 def _templates() -> Environment:
     templates = environment("weighting.report")
-    templates.globals.update(scale_chart=scale_chart, figure_rows=figure_rows, heading=heading)
+    templates.globals.update(
+        scale_chart=scale_chart,
+        figure_rows=figure_rows,
+        stated_figures=stated_figures,
+        heading=heading,
+    )
     return templates
 
 

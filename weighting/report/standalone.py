@@ -25,7 +25,7 @@ def environment(package: str) -> "Environment":
     """
     from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-    from weighting.report.charts import change, diverging, tones
+    from weighting.report.charts import change
 
     made = Environment(
         loader=ChoiceLoader([PackageLoader(name, ".") for name in (package, "weighting.report")]),
@@ -34,7 +34,7 @@ def environment(package: str) -> "Environment":
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    made.globals.update(diverging=diverging, tones=tones, counted=counted)
+    made.globals.update(counted=counted)
     made.filters.update(
         percent=lambda share: f"{share:.1%}",
         points=lambda share: f"{share * 100:.1f}",

@@ -1,0 +1,88 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_allclose
+
+from benchmarks.weights.false_discoveries import SETTINGS, rates
+from items.kinds.base import SCALE
+from tests.weighting.estimation.test_means import TARGETS, item_rows, people_of
+from weighting import weigh
+from weighting.estimation.differences import q_values
+from weighting.report.page import render_report
+
+
+@pytest.mark.parametrize("name", ["No events", "12 equal events", "40 unequal events"])
+def test_the_false_discovery_rate_holds_where_plain_t_tests_lose_it(name):
+    found = rates(0, 8, SETTINGS[name], items=30, real=10)
+    assert found.false <= 0.05 < 0.3 < found.usual
+    assert found.found > 0.25
+
+
+def test_q_is_benjamini_and_hochbergs_over_the_tests_that_were_made():
+    assert_allclose(
+        q_values(np.array([[0.01, np.nan], [0.04, 0.03]])), [[0.03, np.nan], [0.04, 0.04]]
+    )
+
+
+def test_a_small_group_that_happens_to_agree_is_no_discovery():
+    people = people_of(400).assign(faith=["tiny"] * 3 + ["small"] * 12 + ["large"] * 385)
+    given = people.assign(q=[5] * 15 + [5, 5, 5, 5, 4] * 77)
+    run = weigh(people, TARGETS, given, item_rows(q=SCALE), by="faith")
+    rows = run.differences.set_index("level")
+    assert (rows["difference"].abs() > 8 * rows["se"]).all()
+    assert np.isnan(rows["p"]["tiny"])
+    assert rows["p"]["small"] > 0.05
+    assert "No difference between groups stands out from chance" in render_report(run._run)
+
+
+def test_a_group_within_one_event_is_not_told_apart_from_that_event():
+    people = people_of(360).assign(event=np.arange(360) // 30)
+    people["town"] = np.select([people["event"] == 0, people["event"] < 5], ["one", "four"], "rest")
+    given = people.assign(q=np.where(people["event"] < 5, 4, 1) + (people.index % 7 == 0))
+    rows = weigh(people, TARGETS, given, item_rows(q=SCALE), by="town").differences
+    assert rows.set_index("level")["p"].isna().to_dict() == {
+        "four": False,
+        "one": True,
+        "rest": False,
+    }
+
+
+def test_everyone_else_includes_those_who_left_the_variable_blank():
+    people = people_of(6).assign(sex=list("mfmfmf"), faith=["a", "a", "b", "b", "", ""])
+    given = people.assign(q=[5, 5, 3, 3, 1, 1])
+    run = weigh(people, TARGETS, given, item_rows(q=SCALE), by="faith")
+    assert_allclose(run.differences["difference"], [3, 0], atol=1e-9)
+    assert "No groups could be compared" in render_report(run._run)
+
+
+def test_an_item_groups_those_who_answered_it_and_stays_out_of_the_dataset(tmp_path):
+    people = people_of(90)
+    first = np.repeat([2, 1, np.nan], 30)
+    given = pd.DataFrame({"respondent_id": range(90), "Pray": first, "q": np.resize([1, 2], 90)})
+    given.loc[:29, "q"] += 3
+    items = item_rows(Pray=("No", "<b>Yes"), q=SCALE)
+    run = weigh(people, TARGETS, given, items, by="pray,sex", modelled=True)
+    rows = run.differences.query("variable == 'Pray'")
+    assert rows[["item_id", "level", "n", "other_n"]].to_numpy().tolist() == [
+        ["q", "No", 30, 30],
+        ["q", "<b>Yes", 30, 30],
+    ]
+    assert_allclose(rows["difference"], [-3, 3])
+    assert set(run.subgroups.query("variable == 'Pray'")["item_id"]) == {"q"}
+    run.save(tmp_path)
+    for record in map(json.loads, (tmp_path / "dataset.jsonl").read_text().splitlines()):
+        assert {cell["variable"] for cell in record["subgroups"] + record["modelled"]} == {
+            "all",
+            "sex",
+        }
+    report = (tmp_path / "report.html").read_text()
+    assert "1 of 3 comparisons shows a real difference" in report
+    assert (
+        "People who answered “No” to Pray</b> lean more toward “Strongly disagree” than those who "
+        "answered “&lt;b&gt;Yes”." in report
+    )
+    assert report.index('id="differences"') < report.index('id="margins"')
+    without_items = weigh(people, TARGETS, given, by="Pray").differences
+    assert_allclose(without_items["difference"], [-3, 3])
