@@ -24,6 +24,7 @@ from surveys.kinds import ASKING, FIELDED, asking_for
 from surveys.language import voice
 from weighting.dataset import DatasetItem
 from weighting.report.page import charts_by_kind
+from weighting.report.results import Option
 
 BENCHMARKED = [name for name in KINDS if name not in CHECKS]
 
@@ -83,13 +84,14 @@ def test_a_kind_without_a_module_is_asked_plainly_or_refused():
 
 @pytest.mark.parametrize("kind", [k for k, each in IN_TABLES.items() if each.option_count != 0])
 def test_a_kind_with_options_has_a_chart(kind):
-    assert {"chart", "heading", "row"} <= set(vars(charts_by_kind()[kind]))
+    assert "chart" in vars(charts_by_kind()[kind])
 
 
-def test_the_plain_chart_shows_a_subgroups_commonest_option_as_text(monkeypatch):
+def test_the_plain_chart_shows_each_option_as_text(monkeypatch):
     monkeypatch.setitem(IN_TABLES, "new", replace(KINDS["dilemma"], name="new"))
     item = DatasetItem(item_id="N", text="Which?", options=("Rest", "<b>Work"), kind="new")
-    assert "&lt;b&gt;Work<td>75.0%" in charts_by_kind()["new"].row(item, [0.25, 0.75])
+    work = Option("<b>Work", 0.75, 0.7, 0.1, 0.6, 0.9, None)
+    assert "&lt;b&gt;Work</span> <b>75.0%" in charts_by_kind()["new"].chart(item, [work])
 
 
 @pytest.mark.parametrize(
