@@ -8,7 +8,7 @@ from string import ascii_lowercase
 from items.wording import MAX_OPTION_LENGTH, MAX_OPTIONS
 from tabular.errors import InputError
 from tabular.header import as_headed, name_key
-from tabular.label_match import fold
+from tabular.label_match import fold, fold_code
 from tabular.messages import listed, quoted
 from tabular.table import Table
 
@@ -111,7 +111,9 @@ def _readings(cell: str, options: Sequence[str]) -> set[int]:
     key = fold(cell)
     labels = [fold(option) for option in options]
     readings = {number for number, label in enumerate(labels, 1) if label == key}
-    if match := _POSITION.fullmatch(key):
+    code = fold_code(cell)
+    readings = readings or {n for n, label in enumerate(labels, 1) if fold_code(label) == code}
+    if match := _POSITION.fullmatch(code):
         readings.add(_number(match[1] or match[2]))
     mark, _, label = key.partition(" ")
     if not readings and label in labels and (match := _POSITION.fullmatch(mark)):

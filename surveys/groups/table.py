@@ -47,7 +47,7 @@ def parse_groups(table: Table) -> list[Definition]:
 
 
 def _definition(rows: Table) -> Definition:
-    name, first = rows.column("group").iloc[0], rows.frame.index[0]
+    name, first = " ".join(rows.column("group").iloc[0].split()), rows.frame.index[0]
     spellings: dict[str, str] = {}
     levels: dict[str, dict[str, str]] = {}
     for variable, level in zip(rows.column("variable"), rows.column("level"), strict=True):

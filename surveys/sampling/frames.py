@@ -124,6 +124,8 @@ def _rows_by_id(table: Table, id_columns: list[str]) -> dict[str, int]:
         person = "\t".join(map(fold, cells))
         if not person.strip():
             raise table.error(row, f"{named} is blank; fill it in, or remove the row")
+        if person.strip() in ("total", "totals", "grand total"):
+            raise table.error(row, "this is a row of totals, not a person: remove it")
         first = found.setdefault(person, row)
         if first == row:
             continue

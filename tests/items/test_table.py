@@ -183,3 +183,8 @@ def test_statements_and_scales_beside_questions_need_no_kind(read):
 def test_a_repeated_option_column_is_refused(read):
     with pytest.raises(InputError, match="two columns for option 3"):
         read("v,Fine.,a,b,c,d\n", "item_id,text,option_1,option_2,option_3,option_3\n")
+
+
+@pytest.mark.parametrize("answer", ["1965.0", "2E+00"])
+def test_an_answer_is_read_as_pandas_or_a_spreadsheet_rewrote_it(read, answer):
+    assert read(f"k,Which year?,1921,1965,{answer}\n", KINDLESS)[0].answer == 2

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Iterable
 
-from tabular.label_match import fold
+from tabular.label_match import fold_code
 
 _NUMBER = r"-?\d{1,15}(?:\.\d+)?"
 _RANGE = re.compile(rf"({_NUMBER})? ?\.\. ?({_NUMBER})?")
@@ -16,7 +16,7 @@ def code_key(code: str) -> str:
 
     Spreadsheets turn the code 01 into 1, and pandas turns it into 1.0.
     """
-    whole = _WHOLE.fullmatch(code := fold(code))
+    whole = _WHOLE.fullmatch(code := fold_code(code))
     return whole[1] + whole[2] if whole else code
 
 

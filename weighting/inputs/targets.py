@@ -16,6 +16,7 @@ from tabular.table import Table
 
 COLUMNS = ("variable", "level", "target")
 AMOUNTS = ("target", "count", "freq", "n", "population", "share", "percent")
+REMARKS = ("note", "notes", "remark", "remarks", "comment", "comments")
 
 # Stands for the targets of a run that has none, and so uses the base weights as they are.
 NO_TARGETS = Table("the targets", pd.DataFrame(columns=COLUMNS, dtype=str))
@@ -44,7 +45,7 @@ def read_target_table(path: Path, name: str | None = None) -> Table:
 def as_joint_margin(table: Table) -> Table | None:
     """Return a population table as the targets of one joint margin, and any other as None."""
     amounts = list(filter(None, map(table.find, AMOUNTS)))
-    variables = [name for name in table.frame if name not in amounts]
+    variables = [name for name in table.frame if name not in amounts and fold(name) not in REMARKS]
     if table.find("variable") or table.find("level") or not (amounts and variables):
         return None
     if len(amounts) > 1:

@@ -74,12 +74,13 @@ def test_strata_cross_their_columns_and_a_blank_is_one_of_them(tmp_path):
         ("id,area\n1,a\n2,a\n1,a\n", "row 4: it repeats row 2"),
         ("id,area\nx,a\nX,b\n", "row 3: id 'X' is already in row 2"),
         ("id,area\n1,a\n,b\n", "row 3: id is blank"),
+        ("id,area\n1,a\nTotal,\n", "row 3: this is a row of totals"),
         ("id,area\n", "no people"),
         ("id,zone\n1,a\n", "no column 'area'; its columns are 'id', 'zone'"),
         ("id,area,Ticket code\n1,a,x\n", "which the invitation list adds"),
         ("id,area\n" + "".join(f"{n},{n}\n" for n in range(201)), "limit of 200 strata"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_a_faulty_frame_is_refused_with_its_cause(tmp_path, text, cause):
     (path := tmp_path / "f.csv").write_text(text)
