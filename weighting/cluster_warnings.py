@@ -39,13 +39,14 @@ def _whole_sample(run: Weighing, everyone: Support) -> Iterator[str]:
     what = f"The sample has {only}{counted(shared, 'cluster')}"
     if alone := len(sizes) - shared:
         what += f", and {alone:,} people on their own" if alone > 1 else ", and one person alone"
-    if (equal := round(everyone.effective_clusters[0])) < 0.8 * shared:
-        what += f". They are so unequal that they tell about as much as {equal} of equal size"
+    if everyone.effective_clusters[0] < shared / 2:
+        largest = np.bincount(run.design.units, run.weights).max() / run.weights.sum()
+        what += f". They are very unequal: the largest has {largest:.0%} of the weight"
     degrees = "1 degree" if df == 1 else f"{df} degrees"
     yield (
-        f"{what}. So few make standard errors unsteady: intervals and tests allow for that, on "
-        f"about {degrees} of freedom, and are wider than the standard errors alone suggest. More "
-        "clusters, such as events, would narrow them more than larger ones."
+        f"{what}. That makes standard errors unsteady. Intervals and tests allow for it, on about "
+        f"{degrees} of freedom, and are wider than the standard errors alone suggest. To narrow "
+        "them, add more clusters, such as events, rather than larger ones."
     )
 
 

@@ -52,11 +52,15 @@ def read_sampling_units(table: Table, options: Options) -> SamplingUnits:
 
 
 def cluster_labels(table: Table, options: Options) -> Labels | None:
-    """Return the column that was named for the clusters, or else the events, if there are any."""
+    """Return the column that was named for the clusters, or else the events, if there are any.
+
+    Events that were named as the strata are no clusters.
+    """
     if options.cluster:
         return Labels.of(table, options.cluster)
-    if options.by_event and table.find(EVENT):
-        events = Labels.of(table, EVENT)
+    column = table.find(EVENT) if options.by_event else None
+    if column and not (options.strata and table.find(options.strata) == column):
+        events = Labels.of(table, column)
         return events if events.levels else None
     return None
 

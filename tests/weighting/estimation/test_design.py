@@ -102,6 +102,19 @@ def test_the_event_column_of_a_wide_file_is_no_item(flags, tmp_path, capsys):
     assert ("Clusters" in capsys.readouterr().out) == (not flags)
 
 
+def test_events_that_are_named_as_strata_are_no_clusters():
+    people, given = at_events([10] * 3)
+    summary = weigh(people, SEX, given, strata="Event").summary
+    assert [summary[key] for key in ("clusters", "strata", "degrees_of_freedom")] == [None, 3, 27]
+
+
+def test_a_giant_event_is_warned_of_however_many_others_there_are():
+    people, given = at_events([600] + [20] * 30)
+    assert warned(
+        weigh(people, SEX, given), "31 clusters. They are very unequal: the largest has 50%"
+    )
+
+
 def test_an_item_called_event_gives_no_clusters():
     people, given = at_events([10] * 3)
     people = people.assign(event=given["q"])
