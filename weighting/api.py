@@ -233,7 +233,7 @@ def weigh(
         InputError: The input is bad, or no weights meet the targets. The message says what to do.
     """
     columns = {"base_weight": base_weight, "cluster": cluster, "strata": strata, "wave": wave}
-    _check_types(columns, bounds, trim, modelled, merge_under, replicates, seed)
+    _check_types(columns, bounds, trim, modelled, by_event, merge_under, replicates, seed)
     options = Options(
         margins=_names(margins) or None,
         base_weight=base_weight,
@@ -284,7 +284,7 @@ def _with_plain_texts(frame: pd.DataFrame | None) -> pd.DataFrame | None:
 
 
 def _check_types(
-    columns: Mapping[str, Any], bounds: Any, trim: Any, modelled: Any, *whole: Any
+    columns: Mapping[str, Any], bounds: Any, trim: Any, modelled: Any, by_event: Any, *whole: Any
 ) -> None:
     """What the command's parser checks of its flags."""
     for name, value in columns.items():
@@ -296,6 +296,8 @@ def _check_types(
         raise InputError("trim must be one number, such as 5.")
     if not is_bool(modelled):
         raise InputError("modelled must be True or False. Name the groups to model with by.")
+    if not is_bool(by_event):
+        raise InputError("by_event must be True or False. Name another column with cluster.")
     if not all(map(is_integer, whole)):
         raise InputError("merge_under, replicates and seed must be whole numbers.")
 

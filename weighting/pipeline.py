@@ -8,7 +8,6 @@ import pandas as pd
 
 from tabular.errors import InputError
 from tabular.label_match import fold
-from tabular.label_match import fold
 from tabular.messages import quoted
 from tabular.table import Table
 from weighting.calibration.by_wave import fit_by_wave
