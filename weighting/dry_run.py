@@ -6,6 +6,7 @@ from dataclasses import replace
 from tabular.errors import InputError
 from tabular.table import Table
 from weighting.calibration.margins import level_codes
+from weighting.estimation.sampling_units import read_sampling_units
 from weighting.inputs.files import Inputs, open_inputs, tables_of
 from weighting.inputs.named_groups import with_membership
 from weighting.inputs.preview import Preview
@@ -13,14 +14,17 @@ from weighting.inputs.preview_builder import describe
 from weighting.inputs.respondents import check_existing_weights, parse_respondents
 from weighting.inputs.responses import parse_responses
 from weighting.inputs.targets import parse_targets, source_of, variable_keys
-from weighting.run_options import EVENT
+from weighting.inputs.waves import with_waves
+from weighting.run_options import EVENT, Options
 
 
-def preview_inputs(
-    inputs: Inputs, margins: Sequence[str] | None, base_weight: str | None, uses: Mapping[str, str]
-) -> Preview:
+def preview_inputs(inputs: Inputs, options: Options, uses: Mapping[str, str]) -> Preview:
     """Return how each column would be read, with the problems that would stop a run."""
+    options = options.for_targets(inputs.targets is not None)
+    margins, base_weight = options.margins, options.base_weight
     survey, targets = open_inputs(inputs)
+    # An item by whose answers people are grouped is still read as an item.
+    uses = {name: use for name, use in uses.items() if name not in survey.columns}
     own = {"excluded": "reason to exclude", "simulated": "mark of simulated people"}
     own[base_weight or "base_weight"] = "base weight"
     if event := survey.people.table.find(EVENT):
@@ -31,11 +35,13 @@ def preview_inputs(
         return found
     try:
         tables = tables_of(survey, targets).with_typed_groups(inputs.named_groups)
+        tables, _ = with_waves(tables, options)
         people = parse_respondents(with_membership(tables.respondents, tables.groups), base_weight)
         parsed, notes = parse_targets(targets, margins, len(people.base))
         if inputs.targets is None:
             notes.append("There are no targets, so the base weights will be used as they are.")
             notes += check_existing_weights(people, is_named=bool(base_weight))
+        notes += read_sampling_units(people.table, options).notes
         for target in parsed:
             level_codes(target, people.table)
         if tables.responses:

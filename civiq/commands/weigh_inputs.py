@@ -104,7 +104,7 @@ def inputs_of(args: argparse.Namespace, options: Options) -> "Inputs | None":
     if args.preview:
         from weighting.dry_run import preview_inputs
 
-        show(preview_inputs(inputs, args.margins, args.base_weight, uses))
+        show(preview_inputs(inputs, options, uses))
         return None
     if args.out is None:
         raise InputError("Name a folder for the results with --out, or ask for a --preview.")

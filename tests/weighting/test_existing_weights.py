@@ -52,6 +52,14 @@ def test_a_choice_that_needs_targets_is_refused_without_them(choices, tmp_path):
         weigh(tmp_path, Options(**choices), targets=None)
 
 
+def test_a_preview_reads_a_panel_and_checks_the_designs_columns(tmp_path, capsys):
+    (path := tmp_path / "panel.csv").write_text("respondent_id,year\na,2024\nb,2024\na,2025\n")
+    words = ["weigh", str(path), "--preview", "--wave", "year"]
+    assert main(words) == 0
+    assert main([*words, "--strata", "region"]) == 1
+    assert "no column 'region'" in capsys.readouterr().err
+
+
 def test_a_preview_says_that_there_are_no_targets(tmp_path, capsys):
     paths = write_study(tmp_path, respondents=WEIGHTED)
     assert main(["weigh", str(paths["respondents"]), "--preview"]) == 0
