@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,13 +12,14 @@ from civiq.commands import weigh_inputs
 from civiq.database import open_database
 from studies.errors import Refused
 from tabular.plurals import counted
-from weighting.inputs.layout import File, Files
+from weighting.inputs.layout import BASE_WEIGHT, CLUSTER, STRATUM, File, Files
 
 if TYPE_CHECKING:
     from django.db.models import QuerySet
 
     from studies.models import Study
     from weighting.imports.models import Import
+    from weighting.imports.plans import Plan
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,6 +33,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--name", default="", help="names the import, its wave and its link")
     _add_source_arguments(importing)
     add("--consent", default="", metavar="TEXT", help="what the respondents agreed to")
+    add("--base-weight", metavar="COLUMN", help="the survey's own weights (default: base_weight)")
+    add("--strata", metavar="COLUMN", help="the strata within which its people were drawn")
+    add("--cluster", metavar="COLUMN", help="its clusters, which are nested in the strata")
     weigh_inputs.add_reading_arguments(importing)
     importing.set_defaults(action=_import)
 
@@ -82,17 +87,20 @@ def _import(study: "Study", args: argparse.Namespace) -> None:
             )
         if twin := Import.twin(study, files.respondents.digest()):
             return _take_up(twin)
+    given = {BASE_WEIGHT: args.base_weight, STRATUM: args.strata, CLUSTER: args.cluster}
+    design = {use: column for use, column in given.items() if column is not None}
+    layout = replace(weigh_inputs.layout_of(args), design=design)
     scratch().mkdir(mode=0o700, exist_ok=True)
     with TemporaryDirectory(dir=scratch(), prefix="command-") as folder:
-        plan = make_plan(study, files, weigh_inputs.layout_of(args), Path(folder))
+        plan = make_plan(study, files, layout, Path(folder))
         if args.preview:
             weigh_inputs.show(plan.preview)
             print(f"Would store {_counts(plan.people, plan.answers)}.")
-            return print(*(f"Left out: {line}." for line in plan.left_out), sep="\n")
+            return print(*_kept_and_left_out(plan), sep="\n")
         made = services.confirm(
             study=study, plan=plan, folder=Path(folder), statement=statement, by=None
         )
-    for line in [*plan.preview.notes, *(f"Left out: {line}." for line in plan.left_out)]:
+    for line in [*plan.preview.notes, *_kept_and_left_out(plan)]:
         print(line, file=sys.stderr)
     if not made.period:
         print(
@@ -101,6 +109,13 @@ def _import(study: "Study", args: argparse.Namespace) -> None:
             file=sys.stderr,
         )
     return _take_up(made)
+
+
+def _kept_and_left_out(plan: "Plan") -> list[str]:
+    return [
+        *(f"{line}." for line in plan.design),
+        *(f"Left out: {line}." for line in plan.left_out),
+    ]
 
 
 def _take_up(made: "Import") -> None:

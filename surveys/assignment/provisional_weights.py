@@ -5,6 +5,8 @@ Left alone, such weights call some items covered that the final weights leave sh
 """
 
 import time
+from collections import defaultdict
+from statistics import fmean
 
 from studies import jobs
 from surveys import sql
@@ -75,10 +77,20 @@ def raked(study_id: int) -> dict[int, float]:
     counted = people.filter(link__exclusion="", place__in=[Place.RESERVED, Place.HELD])
     left_out = people.exclude(link__exclusion="") | people.filter(place=Place.OVER_QUOTA)
     found = dict.fromkeys(left_out.values_list("pk", flat=True), 0.0)
-    if rows := list(
-        counted.values_list("pk", "demographics", "probability", "link__mean_base_weight")
-    ):
-        base = [tallies.base(probability, mean) for *_, probability, mean in rows]
+    of_weights = ("probability", "link__mean_base_weight", "link", "base_weight")
+    if rows := list(counted.values_list("pk", "demographics", *of_weights, named=True)):
+        # Each import's weights have a unit of their own.
+        imported = defaultdict(list)
+        for row in rows:
+            if row.base_weight:
+                imported[row.link].append(row.base_weight)
+        means = {link: fmean(weights) for link, weights in imported.items()}
+        base = [
+            row.base_weight / means[row.link]
+            if row.base_weight
+            else tallies.base(row.probability, row.link__mean_base_weight)
+            for row in rows
+        ]
         fitted = rake([row[1] or {} for row in rows], base, _targets(study_id))
         found |= {row[0]: tallies.as_stored(w) for row, w in zip(rows, fitted, strict=True)}
     return found

@@ -10,7 +10,7 @@ import pandas as pd
 from surveys.sampling.population import OTHERS
 from tabular.errors import InputError
 from tabular.label_match import fold
-from tabular.messages import listed, percent, quoted
+from tabular.messages import flag, listed, message, percent, quoted
 from tabular.plurals import counted
 from tabular.table import Table
 from weighting.calibration.indicators import Indicators
@@ -79,6 +79,21 @@ class Unmatched(InputError):
         self.cause = cause
 
 
+class EmptyMargin(InputError):
+    """Nobody has any level of a margin, so no merger can help."""
+
+    def __init__(self, variable: str, file: str) -> None:
+        self.variable = variable
+        super().__init__(
+            message(
+                f"Everyone to weigh in {file} is blank in {variable}, so its targets cannot be "
+                "met: leave it out of the margins",
+                flag("--margins"),
+                ".",
+            )
+        )
+
+
 class EmptyLevel(InputError):
     def __init__(self, variable: str, level: str, share: float, file: str) -> None:
         self.cause = f"{variable} {quoted(level)} has a target of {share:.1%}"
@@ -135,6 +150,8 @@ def margin_of(target: Target, codes: np.ndarray, respondents: Respondents) -> Ma
     """
     levels, shares = (*target.levels, BLANK), np.append(target.shares, np.nan)
     counts = np.bincount(codes, minlength=len(levels))
+    if not counts[:-1].any() and (shares > 0).any():
+        raise EmptyMargin(target.variable, respondents.table.name)
     for level, share, count in zip(levels, shares, counts, strict=True):
         if share > 0 and not count:
             raise EmptyLevel(target.variable, level, share, respondents.table.name)

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -21,7 +22,9 @@ from weighting.imports import duplicates, person_keys, plans
 from weighting.imports.models import Import
 from weighting.imports.plans import Plan
 from weighting.imports.rows import Rows
-from weighting.inputs.layout import Files, Layout
+from weighting.imports.sample_design import SampleDesign, design_columns, unused_weights
+from weighting.inputs import prolific
+from weighting.inputs.layout import BASE_WEIGHT, Files, Layout
 from weighting.inputs.preview import Preview
 from weighting.inputs.preview_builder import describe
 from weighting.inputs.respondents import Respondents, parse_respondents
@@ -46,12 +49,13 @@ def make_plan(study: Study, files: Files, layout: Layout, folder: Path) -> Plan:
             for i in items
         ]
         questions = dict(study.strata.values_list("name", "question"))
-        survey = read_survey(files, layout, questions, offered)
-        found = describe(survey, levels, USES)
+        survey = read_survey(files, layout, questions, offered, (), chain(*levels.values()))
+        columns = design_columns(survey)
+        found = describe(survey, levels, USES | {column: use for use, column in columns.items()})
         plan = Plan(found, digest=files.respondents.digest())
         _require_new(study, plan)
         if not found.problems:
-            plan = _plan(study, survey, plan, items, levels, folder)
+            plan = _plan(study, survey, columns, plan, items, levels, folder)
     except InputError as error:
         # `str` would lose the words that the message has for a page.
         plan = Plan(replace(found, problems=[error.args[0]]))
@@ -82,6 +86,7 @@ def _require_new(study: Study, plan: Plan) -> None:
 def _plan(
     study: Study,
     survey: Survey,
+    columns: dict[str, str],
     plan: Plan,
     items: list[Item],
     levels: dict[str, list[str]],
@@ -99,8 +104,10 @@ def _plan(
                 ".",
             )
         )
-    unweighted = table.frame.drop(columns="base_weight", errors="ignore")
-    people = parse_respondents(replace(table, frame=unweighted), None)
+    # A column called base_weight counts only if it was chosen.
+    unused = {"base_weight"}.difference(columns.values())
+    frame = table.frame.drop(columns=list(unused), errors="ignore")
+    people = parse_respondents(replace(table, frame=frame), columns.get(BASE_WEIGHT))
     if people.simulated.any() and not study.is_demo:
         raise InputError(f"{table.name} has simulated respondents, and a real study takes none.")
     answers, unknown = survey.recoded.table, survey.recoded.unknown
@@ -111,9 +118,17 @@ def _plan(
     responses = parse_responses(answers, people, survey.items, ())
     imports = list(Import.standing(study))
     keys = _keys(study, survey, people, plan.digest, imports)
-    rows = _rows(people, responses, keys, items, levels)
+    rows, stored = _rows(people, responses, keys, items, levels)
+    design = SampleDesign.of(survey.people, columns, stored)
+    rows = replace(
+        rows,
+        base_weight=design.weights,
+        design_stratum=design.strata,
+        design_cluster=design.clusters,
+    )
     withdrawn = int((keys < 0).sum())
     notes = plan.preview.notes + _on_codes(survey) + _side_effects(study, table, rows)
+    notes += unused_weights(survey.people, columns)
     plan = replace(
         plan,
         preview=replace(plan.preview, notes=notes),
@@ -125,6 +140,7 @@ def _plan(
         revisions=np.unique(rows.revision).tolist(),
         levels=levels,
         left_out=_left_out(survey, people, responses, len(rows.keys), withdrawn),
+        design=design.described({use: survey.people.sources[c] for use, c in columns.items()}),
     )
     _require_new(study, plan)
     duplicates.require_new_people(study, rows)
@@ -169,15 +185,6 @@ def _side_effects(study: Study, respondents: Table, rows: Rows) -> list[str]:
                 ".",
             )
         )
-    if respondents.find("base_weight"):
-        notes.append(
-            message(
-                "Base weights are not imported: everyone starts from 1. To use them, weigh the "
-                "files with ",
-                command("civiq weigh"),
-                " instead.",
-            )
-        )
     if current_approval(study) is None:
         notes.append("The study has no ethics approval in force. Make sure that one covers this.")
     return notes + _on_quotas(study, rows)
@@ -215,7 +222,8 @@ def _rows(
     keys: np.ndarray,
     items: list[Item],
     levels: dict[str, list[str]],
-) -> Rows:
+) -> tuple[Rows, pd.Index]:
+    """Return what is stored of the levels and answers, and each stored person's row in the file."""
     answers = responses.answers.take(keys[responses.answers.respondent] >= 0)
     if not len(answers.column):
         raise InputError(f"Nobody in {people.table.name} is left who has an answer to import.")
@@ -226,7 +234,7 @@ def _rows(
     order = np.lexsort((answers.column, person))
     item, chosen = answers.item[order], answering[by_key]
     demographics, patterns = pd.factorize(_demographics(people, levels)[chosen])
-    return Rows(
+    rows = Rows(
         keys=drawn[by_key],
         demographics=demographics,
         patterns=patterns.astype(str),
@@ -237,6 +245,7 @@ def _rows(
         options=answers.option_counts[item].astype(np.int8),
         option=(answers.column[order] - answers.starts[item] + 1).astype(np.int8),
     )
+    return rows, people.table.frame.index[chosen]
 
 
 def _demographics(people: Respondents, levels: dict[str, list[str]]) -> np.ndarray:
@@ -253,10 +262,13 @@ def _demographics(people: Respondents, levels: dict[str, list[str]]) -> np.ndarr
 def _left_out(
     survey: Survey, people: Respondents, responses: Responses, stored: int, withdrawn: int
 ) -> list[str]:
-    """A reason for exclusion is free text about a person, so only their number is kept."""
+    """A reason for exclusion may be free text about a person, so only Prolific's are named."""
+    named = {why: count for why, count in people.exclusions.items() if why in prolific.REASONS}
+    others = sum(people.exclusions.values()) - sum(named.values())
     unknown = survey.recoded.unknown
     counts = [
-        (sum(people.exclusions.values()), "respondent", "marked as excluded, or as a trial run"),
+        *((count, "respondent", why) for why, count in named.items()),
+        (others, "respondent", "marked as excluded, or as a trial run"),
         (withdrawn, "respondent", "with the id of someone who withdrew"),
         (len(people.base) - stored - withdrawn, "respondent", "with no answer to an approved item"),
         (sum(responses.exclusions.values()), "answer", "excluded, or by someone who is"),

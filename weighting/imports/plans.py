@@ -1,5 +1,6 @@
 """Keep what an import would store and leave out, to show before anyone confirms it."""
 
+import hashlib
 import json
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
@@ -29,6 +30,12 @@ class Plan:
     levels: dict[str, list[str]] = field(default_factory=dict)
     imports: list[int] | None = None  # those that its people and keys were compared with
     left_out: list[str] = field(default_factory=list)
+    design: list[str] = field(default_factory=list)  # what is kept of how people were sampled
+
+    @property
+    def design_key(self) -> str:
+        """Return a checksum of the design, which the fingerprint leaves out."""
+        return hashlib.sha256(json.dumps(self.design).encode()).hexdigest() if self.design else ""
 
     def rows_in(self, folder: Path) -> Path:
         return folder / f"{self.fingerprint}.npz"

@@ -3,7 +3,8 @@
 import hashlib
 import json
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ class Rows:
 
     `person`, `item`, `revision`, `options` (how many) and `option` have an entry for each answer,
     grouped by person. `demographics` are places in `patterns`, which are JSON texts.
+    `base_weight`, `design_stratum` and `design_cluster` have an entry for each person, or none.
     """
 
     keys: np.ndarray
@@ -31,6 +33,9 @@ class Rows:
     revision: np.ndarray
     options: np.ndarray
     option: np.ndarray
+    base_weight: np.ndarray = field(default_factory=partial(np.zeros, 0))
+    design_stratum: np.ndarray = field(default_factory=partial(np.zeros, 0))
+    design_cluster: np.ndarray = field(default_factory=partial(np.zeros, 0))
 
     def save(self, path: Path) -> None:
         with staged_file(path) as draft:
@@ -45,6 +50,11 @@ class Rows:
     def starts(self) -> np.ndarray:
         """Return where each person's answers start, and where the last one's end."""
         return np.searchsorted(self.person, np.arange(len(self.keys) + 1))
+
+    def design_of(self, person: int) -> dict[str, float]:
+        """Return those fields of a respondent's design that the import has."""
+        names = ("base_weight", "design_stratum", "design_cluster")
+        return {name: own[person].item() for name in names if len(own := getattr(self, name))}
 
     def by_level(self) -> Counter[tuple[str, str]]:
         """Count the people by stratum and level."""

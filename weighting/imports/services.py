@@ -84,7 +84,11 @@ def confirm(
         people=plan.people,
         simulated=plan.simulated,
         answers=plan.answers,
-        reading={"preview": asdict(plan.preview.for_the_record()), "left_out": plan.left_out},
+        reading={
+            "preview": asdict(plan.preview.for_the_record()),
+            "left_out": plan.left_out,
+            "design": plan.design,
+        },
     )
     with staged_file(made.rows) as copy:
         shutil.copyfile(plan.rows_in(folder), copy)

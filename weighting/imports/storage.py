@@ -89,6 +89,7 @@ def _insert(made: Import, rows: Rows, answers_of: dict[int, slice], expected: Sa
                 demographics=said,
                 place=Respondent.Place.HELD,
                 simulated=bool(rows.simulated[person]),
+                **rows.design_of(person),
             )
         )
         sample.shift(said, 1)

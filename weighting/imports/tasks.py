@@ -91,7 +91,7 @@ def _plan(upload: Upload) -> str:
 
     planned = None
     # Someone may adjust the reading while this one runs.
-    while (layout := upload.layout) != planned:
-        make_plan(upload.study, upload.files, layout, upload.folder)
-        planned = layout
+    while (asked := (upload.files, upload.layout)) != planned:
+        make_plan(upload.study, *asked, upload.folder)
+        planned = asked
     return reverse("answer-upload", args=[upload.study.slug, upload.key])

@@ -10,9 +10,10 @@ from studies.errors import Refused
 from studies.pages import refusals_on
 from weighting import access
 from weighting.imports import preview_page, services, tasks, uploads
-from weighting.imports.forms import ReadingForm, StatementForm
+from weighting.imports.forms import StatementForm
 from weighting.imports.models import Import
 from weighting.imports.plans import Plan
+from weighting.imports.reading_form import ReadingForm
 from weighting.imports.uploads import Upload
 from weighting.inputs.preview import Preview
 
@@ -31,10 +32,16 @@ def adjust(request: StaffRequest, key: str) -> HttpResponse:
     if not (upload := _kept(request, key)):
         return _gone(request)
     shown = (upload.plan or NOT_READ).preview
-    form = ReadingForm(upload.layout, shown, request.POST, request.FILES)
+    form = ReadingForm(upload, shown, request.POST, request.FILES)
     if form.is_valid():
         with refusals_on(form):
-            uploads.adjust(upload=upload, layout=form.layout, files=form.tables, by=request.user)
+            uploads.adjust(
+                upload=upload,
+                layout=form.layout,
+                files=form.tables,
+                without=form.cleaned_data["without_labels"],
+                by=request.user,
+            )
             return redirect(tasks.read(upload=upload, by=request.user))
     return _page(request, upload, reading=form)
 
@@ -51,7 +58,7 @@ def confirm(request: StaffRequest, key: str) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             plan = upload.plan or NOT_READ
-            if plan.fingerprint != seen:
+            if (plan.fingerprint, plan.design_key) != (seen, request.POST.get("design", "")):
                 raise Refused("The files were read again meanwhile. Check this preview first.")
             made = services.confirm(
                 study=study,
@@ -93,7 +100,7 @@ def _page(
     context = {
         "upload": upload,
         "plan": plan,
-        "reading": reading or ReadingForm(upload.layout, plan.preview),
+        "reading": reading or ReadingForm(upload, plan.preview),
         "statement": statement or StatementForm(),
         "hours": uploads.KEPT_HOURS,
         **preview_page.context_of(plan.preview),

@@ -4,6 +4,7 @@ import hashlib
 import json
 import shutil
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -20,8 +21,10 @@ from weighting.imports.plans import Plan
 from weighting.inputs.layout import File, Files, Layout
 
 MOST_BYTES = 100 * MB
+MOST_LABELS_FILES = 10
 KEPT_HOURS = 6
 GONE = "Those files are no longer kept. Upload them again."
+LABELS = "value_labels"
 
 
 @dataclass(frozen=True)
@@ -35,8 +38,13 @@ class Upload:
 
     @property
     def names(self) -> dict[str, str]:
-        """The files' names by role: respondents, and perhaps responses and value_labels."""
+        """The files' names by role: respondents, perhaps responses, and any files of labels."""
         return self._request()["names"]
+
+    @property
+    def labels_files(self) -> dict[str, str]:
+        """The names of the files of value labels, by role, in the order in which they apply."""
+        return {role: name for role, name in self.names.items() if role.startswith(LABELS)}
 
     @property
     def layout(self) -> Layout:
@@ -45,7 +53,7 @@ class Upload:
     @property
     def files(self) -> Files:
         own = {role: File(self.folder / role, name) for role, name in self.names.items()}
-        labels = [own["value_labels"]] if "value_labels" in own else []
+        labels = [file for role, file in own.items() if role.startswith(LABELS)]
         return Files(own["respondents"], own.get("responses"), labels)
 
     @property
@@ -84,11 +92,21 @@ def receive(*, study: Study, files: dict[str, File], by: User) -> Upload:
     return upload
 
 
-def adjust(*, upload: Upload, layout: Layout, files: dict[str, File], by: User) -> None:
-    """Change how the files are to be read. That ends the plan made so far."""
+def adjust(
+    *, upload: Upload, layout: Layout, files: dict[str, File], without: Collection[str], by: User
+) -> None:
+    """Change how the files are to be read. That ends the plan made so far.
+
+    A file of value labels is added to those that are kept, less the roles in `without`.
+    """
     access.IMPORT.require(by, upload.study)
-    _keep(upload, files, upload.names, layout)
-    (upload.folder / "plan.json").unlink(missing_ok=True)
+    removed = upload.labels_files.keys() & without
+    names = {role: name for role, name in upload.names.items() if role not in removed}
+    if LABELS in files and len(upload.labels_files) - len(removed) >= MOST_LABELS_FILES:
+        raise Refused(f"An import takes {MOST_LABELS_FILES} files of value labels. Remove one.")
+    _keep(upload, files, names, layout)
+    for name in ("plan.json", *(removed - upload.names.keys())):
+        (upload.folder / name).unlink(missing_ok=True)
 
 
 def discard(*, upload: Upload, by: User) -> None:
@@ -122,8 +140,11 @@ def _is_needed(path: Path) -> bool:
 def _keep(upload: Upload, files: dict[str, File], names: dict[str, str], layout: Layout) -> None:
     scratch().mkdir(mode=0o700, exist_ok=True)
     upload.folder.mkdir(exist_ok=True)
-    for role, file in files.items():
+    for given, file in files.items():
+        # Labels are kept under their contents, so that a file sent twice applies once, and last.
+        role = f"{LABELS}-{file.digest()[:16]}" if given == LABELS else given
         keep(file.path, upload.folder / role)
-    request = {"names": names | {role: file.name for role, file in files.items()}}
+        names = {other: name for other, name in names.items() if other != role}
+        names[role] = file.name or role
     with staged_file(upload.folder / "request.json") as draft:
-        draft.write_text(json.dumps(request | {"layout": asdict(layout)}))
+        draft.write_text(json.dumps({"names": names, "layout": asdict(layout)}))

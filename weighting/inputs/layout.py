@@ -11,6 +11,8 @@ from tabular.messages import quoted
 
 # As the name of the id column, it numbers the rows of a file that has none.
 ROW = "row"
+# What the columns of an import's sampling design are used for.
+BASE_WEIGHT, STRATUM, CLUSTER = "base weight", "stratum", "cluster"
 
 
 class File(NamedTuple):
@@ -40,6 +42,8 @@ class Layout:
     header_rows: int | None = None
     # By variable, what to read for each value. It applies after any value labels.
     recodes: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    # An import's column for each use in its design. A blank says that there is none.
+    design: Mapping[str, str] = field(default_factory=dict)
 
 
 def columns_from(lines: Iterable[str]) -> dict[str, str]:

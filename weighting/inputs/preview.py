@@ -17,13 +17,15 @@ _LONGEST = 70
 class Value:
     """Say how one value of a column was read.
 
-    `read_as` is None where it could not be read, and blank for no answer.
+    `read_as` is None where it could not be read, and blank for no answer. `is_span` marks a
+    run of numbers, such as 18 to 29.
     """
 
     found: str
     label: str
     read_as: str | None
     count: int
+    is_span: bool = False
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,8 @@ class Column:
     """Say how one column was read.
 
     An item of a long table has no `place`. `choices` are the levels or the options.
+    A demographic whose cells are numbers to put into levels has `bands`: the range that each
+    level's name suggests.
     """
 
     place: int | None
@@ -43,6 +47,7 @@ class Column:
     more_values: int = 0
     choices: Sequence[str] = ()
     is_assumed: bool = False
+    bands: dict[str, str] | None = None
 
     @property
     def has_fault(self) -> bool:

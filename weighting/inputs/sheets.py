@@ -113,7 +113,7 @@ def recoded(cells: pd.Series, read: Callable[[str], str]) -> pd.Series:
     return pd.Series(texts.take(codes), cells.index, name=cells.name)
 
 
-def _find(export: survey_tools.Export, name: str) -> str | None:
+def find_column(export: survey_tools.Export, name: str) -> str | None:
     """By its name, its question, its place as in `column 12`, or its name within a group."""
     columns = list(export.table.frame)
     asking = [column for column, text in export.questions.items() if fold(text) == fold(name)]
@@ -126,7 +126,7 @@ def _named_columns(export: survey_tools.Export, layout: Layout) -> dict[str, str
     named: dict[str, str] = {}
     own = {name_key(name): name for name in (ID, *OWN_COLUMNS)}
     for name, given in layout.columns.items():
-        if column := _find(export, given):
+        if column := find_column(export, given):
             if column in named:
                 both = f"{quoted(named[column])} and {quoted(name)}"
                 raise InputError(f"The column {quoted(column)} is given to both {both}; keep one.")
@@ -136,7 +136,7 @@ def _named_columns(export: survey_tools.Export, layout: Layout) -> dict[str, str
 
 def _id_columns(export: survey_tools.Export, layout: Layout) -> list[str]:
     table = export.table
-    found = [_find(export, name) for name in layout.id_columns]
+    found = [find_column(export, name) for name in layout.id_columns]
     if found and all(found):
         return list(filter(None, found))
     if list(map(fold, layout.id_columns)) == [ROW]:

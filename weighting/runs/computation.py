@@ -15,7 +15,7 @@ from surveys.quality.flags import FLAGGED
 from tabular.messages import listed
 from tabular.table import Table
 from tabular.writer import write_table
-from weighting.calibration.margins import EmptyLevel, Unmatched
+from weighting.calibration.margins import EmptyLevel, EmptyMargin, Unmatched
 from weighting.dataset import read_items_table
 from weighting.inputs.files import Inputs, read_inputs
 from weighting.inputs.option_numbers import NumberedTable
@@ -61,6 +61,11 @@ def weigh_export(
     people = replace(_with_exclusions(tables.respondents, choices), name="the study")
     try:
         return weigh_tables(replace(tables, respondents=people), options)
+    except EmptyMargin as absent:
+        raise Refused(
+            f"Nobody to weigh has a level of {absent.variable}, so its targets cannot be met. Set "
+            "up a run without that margin, or choose Weigh the answers, which leaves it out."
+        ) from absent
     except EmptyLevel as empty:
         raise Refused(
             f"The level {empty.cause}, but nobody in it has answered yet. Recruit from that group, "

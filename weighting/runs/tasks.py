@@ -32,6 +32,7 @@ def weigh_study(job: Job) -> str:
     from surveys.export.tables import WEIGHED
     from weighting.outputs import write_outputs
     from weighting.runs import design_file, membership, model_inputs
+    from weighting.runs.absent_margins import without_absent_margins
     from weighting.runs.computation import input_hash, weigh_export
 
     if run := Run.objects.filter(job=job).first():
@@ -61,8 +62,11 @@ def weigh_study(job: Job) -> str:
         strata = job.study.strata.prefetch_related("levels")
         levels = {each.name: [level.label for level in each.levels.all()] for each in strata}
         waves = waves_in_order(job.study) if choices.by_wave else []
+        absent: list[str] = []
+        if not job.arguments:
+            choices, absent = without_absent_margins(choices, tables / "respondents.csv")
         weighing = weigh_export(tables, responses, choices, levels, waves)
-        weighing = replace(weighing, warnings=list(map(on_page, weighing.warnings)))
+        weighing = replace(weighing, warnings=[*absent, *map(on_page, weighing.warnings)])
         choices = replace(choices, by_event=weighing.design.clusters is not None)
         write_outputs(weighing, files, begin)
         membership.save(weighing, files)

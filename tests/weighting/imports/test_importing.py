@@ -59,7 +59,8 @@ def upload(browse, text=EXPORT, **more):
 
 
 def confirm(browse, page, **changes):
-    form = STATEMENT | {"seen": page.context["plan"].fingerprint} | changes
+    plan = page.context["plan"]
+    form = STATEMENT | {"seen": plan.fingerprint, "design": plan.design_key} | changes
     return browse.post(page.request["PATH_INFO"] + "confirm/", form)
 
 
@@ -199,7 +200,7 @@ def test_the_notes_kept_with_an_import_name_no_flag(browse):
     work()
     for shown in (page, browse.get(Import.objects.get().get_absolute_url())):
         assert "say in which columns.</p>" in shown.text
-        assert "with civiq weigh instead" in shown.text
+        assert "Base weights from base_weight" in shown.text
 
 
 def test_a_preview_still_shows_as_the_first_release_stored_it(browse):
