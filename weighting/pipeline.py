@@ -18,10 +18,9 @@ from weighting.dataset import ALL
 from weighting.estimation import sensitivity
 from weighting.estimation.answers import Answers
 from weighting.estimation.changes import by_wave
-from weighting.estimation.differences import differences
-from weighting.estimation.means import estimate_means
 from weighting.estimation.replicates import replicate
 from weighting.estimation.sampling_units import read_sampling_units
+from weighting.estimation.scores import scores_of
 from weighting.estimation.shares import estimate
 from weighting.estimation.subgroups import Grouping, break_down, grouping_by_answer, grouping_of
 from weighting.estimation.variance import Design
@@ -114,28 +113,29 @@ def _with_estimates(run: Weighing, tables: Tables, fitted: Fit) -> Weighing:
     items, answers, design = responses.items, fitted.adjusted(responses.answers), run.design
     groupings = [*(_grouping(name, table, responses, tables) for name in by), *named]
     breakdowns = [break_down(grouping, answers, design) for grouping in groupings]
-    estimates = estimate(answers, design)
-    means = estimate_means(items, answers, design, estimates)
     return replace(
         run,
         responses=responses,
-        estimates=estimates,
-        means=means,
-        by_wave=run.waves and by_wave(run.waves, answers, means.scores, design),
+        answers=answers,
+        estimates=estimate(answers, design),
+        by_wave=run.waves and by_wave(run.waves, answers, scores_of(items), design),
         breakdowns=[each for each in breakdowns if each.grouping.item is None],
         answer_breakdowns=[each for each in breakdowns if each.grouping.item is not None],
-        differences=differences(groupings, answers, means.scores.numbers, design),
         warnings=run.warnings + empty + responses.warnings,
     )
 
 
 def _grouping(name: str, people: Table, responses: Responses, tables: Tables) -> Grouping:
-    """A name is an item's, unless the targets or the study know it as a demographic."""
+    """A name is an item's, unless it is also a demographic's."""
     levels, ids = _levels_of(name, tables), [fold(item.item_id) for item in responses.items]
-    if levels or fold(name) not in ids:
-        return grouping_of(name, people, levels)
-    place = ids.index(fold(name))
-    return grouping_by_answer(place, responses.items[place], responses.answers, len(people.frame))
+    if not levels and fold(name) in ids:
+        place = ids.index(fold(name))
+        item, answers = responses.items[place], responses.answers
+        grouping = grouping_by_answer(place, item, answers, len(people.frame))
+        # Where one wide table holds both people and answers, the item has a column there too.
+        if people.find(name) is None or grouping.follows_from(people.column(name)):
+            return grouping
+    return grouping_of(name, people, levels)
 
 
 def _with_model(run: Weighing) -> Weighing:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,9 +10,11 @@ import numpy as np
 
 from weighting.calibration.margins import Margin
 from weighting.dataset import Cell, DatasetItem, ModelledCell
+from weighting.estimation.answers import Answers
 from weighting.estimation.changes import ByWave
-from weighting.estimation.differences import Difference
-from weighting.estimation.means import MeansFound
+from weighting.estimation.differences import Difference, differences
+from weighting.estimation.means import MeansFound, estimate_means
+from weighting.estimation.scores import scores_of
 from weighting.estimation.sensitivity import Sensitivity
 from weighting.estimation.shares import Estimates, effective_size
 from weighting.estimation.subgroups import Breakdown, Grouping
@@ -30,7 +33,8 @@ if TYPE_CHECKING:
 class Weighing:
     """Hold all that one run found.
 
-    `responses` and `estimates` are None in a run for the weights alone.
+    `responses`, `answers` and `estimates` are None in a run for the weights alone. `answers` are
+    those of `responses`, with any adjustment that the method makes by item.
 
     `raked` holds raked weights to show beside KorNAT's. `without_options` are the stories and open
     prompts, which have no shares of their own, and end the dataset. `trimming` says what a cap did.
@@ -46,11 +50,10 @@ class Weighing:
     warnings: list[str]
     sources: list[Path] = field(default_factory=list)
     responses: Responses | None = None
+    answers: Answers | None = None
     estimates: Estimates | None = None
     breakdowns: list[Breakdown] = field(default_factory=list)
     answer_breakdowns: list[Breakdown] = field(default_factory=list)
-    means: MeansFound | None = None
-    differences: list[Difference] = field(default_factory=list)
     modelled: list["Group"] = field(default_factory=list)
     without_options: list[DatasetItem] = field(default_factory=list)
     waves: Grouping | None = None
@@ -71,6 +74,21 @@ class Weighing:
     @property
     def verdicts(self) -> list[Verdict]:
         return verdicts_of(self.modelled)
+
+    @cached_property
+    def means(self) -> MeansFound | None:
+        """Return the means of items and topics. Like differences, they wait until asked for."""
+        if not (self.responses and self.answers and self.estimates):
+            return None
+        return estimate_means(self.responses.items, self.answers, self.design, self.estimates)
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        groupings = [each.grouping for each in (*self.breakdowns, *self.answer_breakdowns)]
+        if not (groupings and self.responses and self.answers):
+            return []
+        numbers = scores_of(self.responses.items).numbers
+        return differences(groupings, self.answers, numbers, self.design)
 
     def item_columns(self) -> Iterator[tuple[DatasetItem, slice]]:
         """Yield each item, with the entries of `estimates` that are its options."""

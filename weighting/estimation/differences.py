@@ -68,8 +68,6 @@ def differences(
     Everyone else includes those who left a variable blank. Where people are grouped by their answer
     to an item, it is those who gave another answer, and that item is left out.
     """
-    if not groupings:
-        return []
     values, found = Values.of(answers, numbers, design.weights), []
     for grouping in groupings:
         compared = values

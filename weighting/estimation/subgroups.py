@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
 from tabular.errors import InputError
 from tabular.table import Table
@@ -35,6 +36,12 @@ class Grouping:
     @property
     def is_named_group(self) -> bool:
         return self.item is None and self.levels == [self.variable]
+
+    def follows_from(self, cells: pd.Series) -> bool:
+        """Say whether a column's text gives the level of everyone who has one."""
+        has_level = self.codes >= 0
+        by_text = pd.Series(self.codes[has_level]).groupby(cells.to_numpy()[has_level])
+        return bool((by_text.nunique() == 1).all())
 
 
 @dataclass(frozen=True)

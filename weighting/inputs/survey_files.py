@@ -225,7 +225,9 @@ def read_survey(
     has_answers = bool(other or items)
     columns = {}
     if has_answers and not is_long(answers.table):
-        columns = item_columns(answers, items, [*variables, *personal])
+        # A name that the respondents lack is an item by which they are to be grouped.
+        theirs = filter(people.table.find, personal)
+        columns = item_columns(answers, items, [*variables, *theirs])
         if not columns and other:
             raise _no_items(answers.table, items)
     has_answers = has_answers and bool(other or columns)

@@ -6,8 +6,10 @@ import pytest
 from numpy.testing import assert_allclose
 
 from benchmarks.weights.false_discoveries import SETTINGS, rates
+from civiq.cli import main
 from items.kinds.base import SCALE
 from tests.weighting.estimation.test_means import TARGETS, item_rows, people_of
+from tests.weighting.test_against_r import assert_matches
 from weighting import weigh
 from weighting.estimation.differences import q_values
 from weighting.report.page import render_report
@@ -86,3 +88,32 @@ def test_an_item_groups_those_who_answered_it_and_stays_out_of_the_dataset(tmp_p
     assert report.index('id="differences"') < report.index('id="margins"')
     without_items = weigh(people, TARGETS, given, by="Pray").differences
     assert_allclose(without_items["difference"], [-3, 3])
+
+
+def test_a_name_is_the_demographics_unless_its_column_holds_the_items_answers():
+    people, items = people_of(6).assign(faith=list("aaabbb")), item_rows(faith=SCALE, q=SCALE)
+    given = people.assign(faith=[1, 5] * 3, q=3)
+    for respondents, levels in ((people, {"a", "b"}), (given, {SCALE[0], SCALE[4]})):
+        assert (
+            set(weigh(respondents, TARGETS, given, items, by="faith").subgroups["level"]) == levels
+        )
+
+
+def test_means_and_differences_match_r_with_strata_and_clusters(shared_data, tmp_path):
+    folder = shared_data / "calibration/stratified"
+    files = {"responses": "survey", "items": "items", "targets": "targets"}
+    words = [
+        "--base-weight",
+        "source_weight",
+        "--strata",
+        "stratum",
+        "--cluster",
+        "psu",
+        "--by",
+        "sex,age",
+    ]
+    words += [f"--{flag}={folder / name}.csv" for flag, name in files.items()]
+    assert main(["weigh", str(folder / "survey.csv"), *words, "--out", str(tmp_path)]) == 0
+    for name, keys in {"means": [], "differences": ["variable", "level"]}.items():
+        theirs = pd.read_csv(folder / f"expected_{name}.csv")
+        assert_matches(tmp_path / f"{name}.csv", theirs, ["item_id", *keys])
