@@ -1,6 +1,6 @@
 """Measure the false discovery rate of differences between groups, on simulated surveys.
 
-    python -m benchmarks.weights.false_discoveries [--surveys N] [--seed N]
+    python -m benchmarks.weights.false_discoveries [--harder] [--surveys N] [--items N] [--seed N]
 
 It exits with 1 if a rate is over 5% by more than twice its own standard error.
 """
@@ -45,6 +45,8 @@ SETTINGS = {
     "12 unequal events": Setting(12, 1),
     "40 equal events": Setting(40),
     "40 unequal events": Setting(40, 1),
+}
+HARDER = {
     "No events, and everyone answers": Setting(answers=PEOPLE),
     "12 unequal, close-knit events": Setting(12, 1, of_event=0.3),
     "12 equal events, and everyone answers": Setting(12, answers=PEOPLE),
@@ -116,11 +118,12 @@ def rates(seed: int, surveys: int, setting: Setting, items: int, real: int) -> R
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--harder", action="store_true", help="larger cells, or closer events")
     parser.add_argument("--surveys", type=int, default=200)
     parser.add_argument("--items", type=int, default=100)
     parser.add_argument("--seed", type=int, default=1)
     args, is_met = parser.parse_args(), True
-    for name, setting in SETTINGS.items():
+    for name, setting in (HARDER if args.harder else SETTINGS).items():
         for real in (0, args.items // 5):
             found = rates(args.seed, args.surveys, setting, args.items, real)
             is_met &= found.false <= FALSE_DISCOVERY_RATE + 2 * found.se

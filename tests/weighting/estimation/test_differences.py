@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ from civiq.cli import main
 from items.kinds.base import SCALE
 from tests.weighting.estimation.test_means import TARGETS, item_rows, people_of
 from tests.weighting.test_against_r import assert_matches
-from weighting import weigh
+from weighting import InputError, weigh
 from weighting.estimation.differences import q_values
 from weighting.report.page import render_report
 
@@ -117,3 +118,32 @@ def test_means_and_differences_match_r_with_strata_and_clusters(shared_data, tmp
     for name, keys in {"means": [], "differences": ["variable", "level"]}.items():
         theirs = pd.read_csv(folder / f"expected_{name}.csv")
         assert_matches(tmp_path / f"{name}.csv", theirs, ["item_id", *keys])
+
+
+def test_a_name_that_is_neither_a_column_nor_an_item_is_refused():
+    with pytest.raises(InputError, match="no column 'q9', and no item has that id"):
+        weigh(people_of(6), TARGETS, people_of(6).assign(q=1), item_rows(q=SCALE), by="q9")
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_any_small_study_gives_figures_within_their_intervals_and_a_report(seed):
+    rng = np.random.default_rng(seed)
+    count = int(rng.choice([3, 12, 80]))
+    people = people_of(count).assign(event=rng.integers(0, rng.choice([1, 2, 9]), count))
+    items = item_rows(a=SCALE, b=(*SCALE, "Refused"), k=("x", "y"), d=("x", "y"), e=("N/A", "y"))
+    items = items.assign(
+        kind=["value", "value", "knowledge", "dilemma", "value"], answer=[None, None, 1, None, None]
+    )
+    given = people[["respondent_id"]].copy()
+    for name, options in zip(items["item_id"], (5, 6, 2, 2, 2), strict=True):
+        chosen = rng.choice(options, count, p=rng.dirichlet(np.full(options, 0.4))) + 1
+        given[name] = np.where(rng.random(count) < rng.choice([0, 0.7, 1, 1]), chosen, np.nan)
+    given.loc[0, "d"] = 1
+    run = weigh(people, TARGETS, given, items, by="sex,event,b")
+    for table, name in ((run.means, "mean"), (run.differences, "difference")):
+        assert not (
+            (table["low"] > table[name] + 1e-12) | (table["high"] < table[name] - 1e-12)
+        ).any()
+    tested = run.differences.dropna(subset="p")
+    assert (tested["p"] < 0.05).equals(tested["low"] * tested["high"] > 0)
+    assert not re.search(r"\bnan\b", render_report(run._run))
