@@ -83,6 +83,7 @@ nav:
       - methods/sampling.md
       - methods/quality.md
       - methods/weighting.md
+      - methods/differences.md
       - methods/modelled.md
       - methods/item-analysis.md
       - methods/disclosure.md

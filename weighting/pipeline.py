@@ -8,7 +8,7 @@ import pandas as pd
 
 from tabular.errors import InputError
 from tabular.label_match import fold
-from tabular.messages import quoted
+from tabular.messages import listed, quoted
 from tabular.table import Table
 from weighting.calibration.by_wave import fit_by_wave
 from weighting.calibration.fit import Fit, fit
@@ -135,6 +135,11 @@ def _grouping(name: str, people: Table, responses: Responses, tables: Tables) ->
         # Where one wide table holds both people and answers, the item has a column there too.
         if people.find(name) is None or grouping.follows_from(people.column(name)):
             return grouping
+    if ":" not in name and people.find(name) is None:
+        raise InputError(
+            f"{people.name} has no column {quoted(name)}, and no item has that id. The columns are "
+            f"{listed(people.frame.columns)}."
+        )
     return grouping_of(name, people, levels)
 
 
