@@ -41,7 +41,8 @@ SAMPLES = {
     "40 unequal events": {"events": 40, "unequal": True},
 }
 IDS = [f"q{number}" for number in range(SHIFTS.size)]
-SCORES = scores_of([DatasetItem(item_id=i, text="", options=tuple("12345")) for i in IDS])
+ITEMS = [DatasetItem(item_id=name, text="", options=tuple("12345")) for name in IDS]
+SCORES = scores_of(ITEMS)
 MEANS, AGREES = true_changes(SHIFTS.ravel())
 
 
@@ -68,7 +69,7 @@ def changes_of(people: pd.DataFrame, is_weighted: bool) -> Iterator[tuple[str, p
         for place in range(len(IDS))
         for own in [slice(OPTIONS * place, OPTIONS * (place + 1))]
     ]
-    published = pd.DataFrame(each["changes"][0] for each in released.with_changes(records))
+    published = pd.DataFrame(each["changes"][0] for each in released.with_changes(records, ITEMS))
     yield "Mean, as released", published.assign(truth=MEANS)
 
 

@@ -113,7 +113,7 @@ def _row(run: "Weighing", change: "Change", place: int, reach: float) -> Row:
     else:
         whose = "Correct" if scale.measure is Measure.CORRECT else "Choosing the counted action"
         figures = f"{whose}: {before:.0%} to {after:.0%}."
-        shown, unit = {name: f"{100 * end:+.0f}" for name, end in ends.items()}, " points"
+        shown, unit = {name: f"{100 * end:+.1f}" for name, end in ends.items()}, " points"
     return Row(
         item_id=item.item_id,
         text=heading(item.text, item.details) or item.item_id,

@@ -56,6 +56,7 @@ class WaveCell(TypedDict):
     effective_n: float
     mean: NotRequired[float | None]
     mean_se: NotRequired[float | None]
+    mean_n: NotRequired[int]  # the answers that are on the scale
     agree: NotRequired[float | None]
     agree_se: NotRequired[float | None]
     df: NotRequired[float | None]

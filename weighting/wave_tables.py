@@ -43,6 +43,7 @@ def wave_cells(found: ByWave, place: int, own: slice) -> Iterator[WaveCell]:
                 effective_n=float(wave.shares.effective_n[own.start]),
                 mean=mean,
                 mean_se=mean_se,
+                mean_n=int(wave.mean.n[place]),
                 agree=agree,
                 agree_se=agree_se,
                 df=None if mean is None else float(wave.mean.df[place]),

@@ -67,7 +67,7 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
     if not any(record["shares"] for record in everything):
         raise Refused(_why_nothing(items))
     if basis.wave_names:
-        everything = waves.with_changes(everything)
+        everything = waves.with_changes(everything, items)
 
     ground_truth = MODELLED if proposal.modelled_truth else MEASURED
     pairs = list(zip(items, of_items, strict=True))

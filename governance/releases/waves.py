@@ -13,10 +13,12 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from tabular.smallest_cell import SMALLEST_CELL
 from weighting.calibration.margins import BLANK
-from weighting.dataset import WaveCell
+from weighting.dataset import DatasetItem, WaveCell
 from weighting.estimation.changes import compared
 from weighting.estimation.differences import FALSE_DISCOVERY_RATE, q_values
+from weighting.estimation.scores import AGREE, Scale, scale_of
 from weighting.estimation.subgroups import Grouping
 from weighting.runs.membership import Membership
 
@@ -31,12 +33,15 @@ _ROUNDING = 0.01**2 / 12
 
 
 def rounded_means(cell: WaveCell) -> dict[str, float | None]:
-    """Return a wave's mean and share who agree as they may be shown, with their errors."""
+    """Return a wave's mean and share who agree as they may be shown, with their errors.
+
+    A mean leaves out answers such as "Don't know", so it can rest on fewer people than its cell.
+    """
+    df = cell.get("df") if cell.get("mean_n", 0) >= SMALLEST_CELL else None
 
     def rounded(value: float | None, decimals: int) -> float | None:
-        return None if value is None else round(value, decimals)
+        return None if value is None or df is None else round(value, decimals)
 
-    df = cell.get("df")
     return {
         "mean": rounded(cell.get("mean"), 2),
         "mean_se": rounded(cell.get("mean_se"), 3),
@@ -46,15 +51,16 @@ def rounded_means(cell: WaveCell) -> dict[str, float | None]:
     }
 
 
-def with_changes(records: Sequence[dict[str, Any]]) -> list[dict[str, Any]]:
-    """Give each record the changes between the waves that it shows."""
+def with_changes(
+    records: Sequence[dict[str, Any]], items: Sequence[DatasetItem]
+) -> list[dict[str, Any]]:
+    """Give each item's record the changes between the waves that it shows."""
     found = [
-        [
-            _change(record["waves"][earlier], record["waves"][later])
-            for earlier, later in compared(len(record["waves"]))
-            if None not in (record["waves"][earlier]["mean"], record["waves"][later]["mean"])
-        ]
-        for record in records
+        [_change(cells[earlier], cells[later], scale) for earlier, later in compared(len(cells))]
+        if (scale := scale_of(item))
+        else []
+        for record, item in zip(records, items, strict=True)
+        for cells in [[cell for cell in record["waves"] if cell["mean"] is not None]]
     ]
     for start in _MEASURES.values():
         tested = [change for own in found for change in own if change[f"{start}p"] is not None]
@@ -108,21 +114,36 @@ def pooled(people: Membership) -> Membership:
     return replace(people, margins=margins, levels=list(rows.values()))
 
 
-def _change(earlier: Mapping[str, Any], later: Mapping[str, Any]) -> dict[str, Any]:
+def _change(earlier: Mapping[str, Any], later: Mapping[str, Any], scale: Scale) -> dict[str, Any]:
     """Compare two waves by Welch's t, as independent samples: nobody is in both."""
     found = {"from_wave": earlier["wave"], "to_wave": later["wave"], **dict.fromkeys(CHANGE_FIELDS)}
     for name, start in _MEASURES.items():
         if earlier[name] is None or later[name] is None:
             continue
-        parts = [(cell[f"{name}_se"] ** 2 + _ROUNDING, cell["df"]) for cell in (earlier, later)]
-        variance = sum(part for part, _ in parts)
-        df = variance**2 / sum(part**2 / df for part, df in parts)
+        parts = _variances((earlier, later), name, scale)
+        variance = float(parts.sum())
+        df = variance**2 / (parts**2 / [earlier["df"], later["df"]]).sum()
         change, error = later[name] - earlier[name], math.sqrt(variance)
         margin = float(special.stdtrit(df, 0.975)) * error
         ends = {"change": change, "low": change - margin, "high": change + margin}
         found |= {start + part: round(value, 2) + 0.0 for part, value in ends.items()}
         found[f"{start}p"] = float(2 * special.stdtr(df, -abs(change) / error))
     return found
+
+
+def _variances(cells: Sequence[Mapping[str, Any]], name: str, scale: Scale) -> np.ndarray:
+    """Return the variance of each wave's figure, taking no wave's answers to vary less than all's.
+
+    Thirty people who happen to agree would otherwise seem to have no error.
+    """
+    errors, sizes = (np.array([c[key] for c in cells]) for key in (f"{name}_se", "effective_n"))
+    numbers = np.array(scale.numbers) if name == "mean" else np.equal(scale.sides, AGREE)
+    counts = ~np.isnan(numbers)
+    shares = np.array([cell["shares"] for cell in cells])[:, counts]
+    shares = shares / shares.sum(axis=1, keepdims=True).clip(min=0.01)
+    spreads = shares @ numbers[counts] ** 2 - (shares @ numbers[counts]) ** 2
+    lacking = (np.average(spreads, weights=sizes) - spreads).clip(min=0)
+    return errors**2 + lacking / sizes + _ROUNDING
 
 
 def _significant_figures(value: float) -> float:

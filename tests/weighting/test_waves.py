@@ -127,6 +127,18 @@ def test_one_wave_has_no_changes_and_says_so(people):
     assert "Everyone is in the wave '2024'" in warned(run)
 
 
+def test_an_item_or_a_wave_without_answers_has_no_change(people):
+    people.loc[300:, "q0"] = np.nan
+    assert weigh(people).changes["item_id"].tolist() == ["q1", "q2"]
+    people.loc[300:, ITEMS] = np.nan
+    assert weigh(people).changes.empty
+
+
+def test_blanks_are_warned_of_over_all_waves(people):
+    people.loc[:149, "sex"] = ""
+    assert "sex is blank or declined for 25%" in warned(weigh(people))
+
+
 def test_a_wave_at_one_event_is_not_taken_to_have_no_error(people):
     run = weigh(people.assign(event=people["wave"]))
     assert "only one event in '2024', '2025'" in warned(run)

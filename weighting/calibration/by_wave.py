@@ -23,6 +23,10 @@ from weighting.inputs.waves import waves_of
 from weighting.run_options import Options
 
 
+class ThinWave(InputError):
+    """A wave has nobody in a level that has a target."""
+
+
 def fit_by_wave(
     respondents: Respondents, targets: Sequence[Target], options: Options
 ) -> tuple[Respondents, Fit]:
@@ -92,7 +96,7 @@ def _fit_wave(name: str, people: Respondents, targets: Sequence[Target], options
     try:
         return fit(people, targets, options)
     except EmptyLevel as empty:
-        raise InputError(
+        raise ThinWave(
             message(
                 f"{wave} is too thin for the targets: {empty.cause}, but nobody in the wave has "
                 "that level. Merge thin levels",

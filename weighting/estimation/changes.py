@@ -21,6 +21,7 @@ class WaveMeans:
     value: np.ndarray
     error: np.ndarray
     df: np.ndarray
+    n: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -98,4 +99,4 @@ def _means(values: Values, design: Design) -> WaveMeans:
     z = influence_on_mean(values, values.item, found, design.weights)
     influence = Influence(values.respondent, values.item, z, values.width)
     errors = uncertainty(design, influence, values.weight)
-    return WaveMeans(found.mean, errors.se * errors.support.widening, errors.support.df)
+    return WaveMeans(found.mean, errors.se * errors.support.widening, errors.support.df, found.n)
