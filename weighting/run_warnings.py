@@ -87,11 +87,11 @@ def _remedy(weighing: Weighing) -> str:
 
 
 def _levels(weighing: Weighing) -> Iterator[str]:
-    if weighing.margins and all(margin.levels[-1] == BLANK for margin in weighing.margins):
-        blanks = [margin.codes == len(margin.levels) - 1 for margin in weighing.margins]
-        if unknown := int(np.all(blanks, axis=0).sum()):
-            yield f"Every margin is blank or declined for {counted(unknown, 'respondent')}."
-    for margin in weighing.margins:
+    # In a run by wave, each wave has a blank level of its own.
+    blanks = [np.char.endswith(margin.levels, BLANK)[margin.codes] for margin in weighing.margins]
+    if blanks and (unknown := int(np.all(blanks, axis=0).sum())):
+        yield f"Every margin is blank or declined for {counted(unknown, 'respondent')}."
+    for margin, is_blank in zip(weighing.margins, blanks, strict=True):
         counts = margin.totals()
         thin = np.flatnonzero((counts < FEW_PEOPLE) & ~margin.kept)
         if len(thin):
@@ -99,7 +99,7 @@ def _levels(weighing: Weighing) -> Iterator[str]:
                 f"The weights of {margin.variable} {listed(margin.levels[i] for i in thin)} rest "
                 f"on fewer than {FEW_PEOPLE} respondents a level. Recruit more, or merge levels."
             )
-        if margin.levels[-1] == BLANK and (blank := counts[-1] / counts.sum()) > LARGE_LOSS:
+        if (blank := is_blank.mean()) > LARGE_LOSS:
             yield (
                 f"{margin.variable} is blank or declined for {blank:.0%} of the respondents. "
                 "They keep their share, so the targets hold only among the rest."

@@ -12,9 +12,10 @@ from studies.errors import Refused
 from surveys.export.design import base_weights, own_column
 from surveys.groups.definition import Definition
 from surveys.quality.flags import FLAGGED
-from tabular.messages import listed
+from tabular.messages import listed, on_page
 from tabular.table import Table
 from tabular.writer import write_table
+from weighting.calibration.by_wave import ThinWave
 from weighting.calibration.margins import EmptyLevel, EmptyMargin, Unmatched
 from weighting.dataset import read_items_table
 from weighting.inputs.files import Inputs, read_inputs
@@ -71,6 +72,8 @@ def weigh_export(
             f"The level {empty.cause}, but nobody in it has answered yet. Recruit from that group, "
             "or set up a run that merges the level with another."
         ) from empty
+    except ThinWave as thin:
+        raise Refused(on_page(thin.args[0])) from thin
     except Unmatched as error:
         raise Refused(f"The targets do not fit: {error.cause}. Correct them.") from error
 
