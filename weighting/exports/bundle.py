@@ -75,12 +75,12 @@ def write_export(
     groups = definitions_of(study)
     with_pilot = choice.with_pilot or bool(run and run.chosen.with_pilot)
     tables = study_tables(study, with_pilot=with_pilot, groups=groups)
+    strata = list(study.strata.prefetch_related("levels"))
     if run:
         tables, design, written = _with_run(tables, run)
     else:
-        design = design_columns.without_run(tables["respondents"])
+        design = design_columns.without_run(tables["respondents"], [s.name for s in strata])
         written = Written(**asdict(Exported.of(tables)))
-    strata = list(study.strata.prefetch_related("levels"))
     sheets = lay_out(tables, strata, choice.shape, design, groups)
     if choice.format != "csv":
         sheets = {name: sheet.plain() for name, sheet in sheets.items()}

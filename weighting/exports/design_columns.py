@@ -1,16 +1,26 @@
 """Lay out the design that gives standard errors as columns, with a row for each respondent's id."""
 
+from collections.abc import Collection
+
 import numpy as np
 import pandas as pd
 
-from surveys.export.design import base_weights
+from surveys.export.design import base_weights, own_column
 from tabular.reader import read_table
+from tabular.table import Table
 from weighting.calibration.margins import BLANK
-from weighting.estimation.sampling_units import Labels, sampling_units
+from weighting.estimation.sampling_units import (
+    Labels,
+    SamplingUnits,
+    read_sampling_units,
+    sampling_units,
+)
 from weighting.estimation.subgroups import Grouping
 from weighting.exports.variables import OF_DESIGN, Sheet, Variable
+from weighting.run_options import Options
 from weighting.runs.membership import Membership
 from weighting.runs.models import Run
+from weighting.runs.storage import DESIGN
 
 MARGIN = "design_margin_"
 
@@ -22,7 +32,7 @@ def of_run(run: Run, people: Membership, respondents: pd.DataFrame) -> Sheet:
     stored = _stored(run, respondents).reindex(ids)
     clusters, strata = (_labels(stored[name]) for name in ("cluster", "stratum"))
     # A withdrawal may have left a stratum with one cluster, which has to be pooled.
-    columns = {"weight": people.weights[stays]} | _units(clusters, strata)
+    columns = {"weight": people.weights[stays]} | _numbered(sampling_units(clusters, strata))
     variables = {}
     if people.method == "kornat":
         columns["design_cell"] = _adjusted_cells(people)[stays]
@@ -38,10 +48,14 @@ def of_run(run: Run, people: Membership, respondents: pd.DataFrame) -> Sheet:
     return _sheet(columns, ids, variables)
 
 
-def without_run(respondents: pd.DataFrame) -> Sheet:
-    """Return the events as clusters, for those who count."""
+def without_run(respondents: pd.DataFrame, demographics: Collection[str]) -> Sheet:
+    """Return the clusters and strata that a usual run would have, for those who count."""
     counted = respondents[respondents["excluded"] == ""]
-    return _sheet(_units(_labels(counted["event"]), None), pd.Index(counted["respondent_id"]), {})
+    names = (own_column(name, demographics) for name in ("cluster", "stratum"))
+    cluster, strata = (name if name in counted and len(counted) else None for name in names)
+    options = Options(cluster=cluster, strata=strata)
+    units = read_sampling_units(Table("respondents", counted), options)
+    return _sheet(_numbered(units), pd.Index(counted["respondent_id"]), {})
 
 
 def replicates_of(run: Run) -> pd.DataFrame | None:
@@ -55,7 +69,7 @@ def replicates_of(run: Run) -> pd.DataFrame | None:
 
 def _stored(run: Run, respondents: pd.DataFrame) -> pd.DataFrame:
     """Return the run's base weights, clusters and strata by id."""
-    if (path := run.folder / "design.csv").exists():
+    if (path := run.folder / DESIGN).exists():
         return read_table(path, required=("respondent_id",)).frame.set_index("respondent_id")
     # A run without this file had no strata, and took the rest from the table of respondents.
     ids = read_table(run.folder / "weights.csv", required=()).column("respondent_id")
@@ -71,8 +85,7 @@ def _labels(cells: pd.Series) -> Labels | None:
     return Labels(str(cells.name), list(levels), codes) if len(levels) else None
 
 
-def _units(clusters: Labels | None, strata: Labels | None) -> dict[str, np.ndarray]:
-    units = sampling_units(clusters, strata)
+def _numbered(units: SamplingUnits) -> dict[str, np.ndarray]:
     found = {"design_stratum": units.strata, "design_cluster": units.clusters}
     return {name: codes + 1 for name, codes in found.items() if codes is not None}
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from surveys.export.design import own_column
 from surveys.groups.definition import NO, YES, Definition
 from surveys.models import Stratum
 from tabular.spss_stata_writer import legal_names
@@ -16,6 +17,7 @@ from weighting.exports.variables import (
     OF_GROUPS,
     OF_ITEMS,
     OF_PEOPLE,
+    OF_SAMPLE,
     OF_SCORES,
     OF_TARGETS,
     Sheet,
@@ -38,8 +40,14 @@ def lay_out(
     The rows of `design` go by respondent's id.
     """
     items, responses, targets = tables["items"].copy(), tables["responses"], tables["targets"]
-    own = list(dict.fromkeys([*OWN_NAMES, *design.variables]))
-    wanted = [*own, *(s.name for s in strata), *items["item_id"], *(g.name for g in groups)]
+    demographics = [stratum.name for stratum in strata]
+    of_sample = {
+        column: label
+        for name, label in OF_SAMPLE.items()
+        if (column := own_column(name, demographics)) in tables["respondents"]
+    }
+    own = list(dict.fromkeys([*OWN_NAMES, *of_sample, *design.variables]))
+    wanted = [*own, *demographics, *items["item_id"], *(g.name for g in groups)]
     names = iter(legal_names(wanted)[len(own) :])
     of_strata = {next(names): stratum for stratum in strata}
     items.insert(1, "variable", [next(names) for _ in items["item_id"]])
@@ -49,6 +57,7 @@ def lay_out(
     respondents = tables["respondents"].rename(columns=renamed)
     respondents["not_asked"] = _renamed(respondents["not_asked"], renamed, " ")
     people = _people(respondents, of_strata, design)
+    people.variables.update({name: Variable(label) for name, label in of_sample.items()})
     for name, group in of_groups.items():
         label = f"{group.name}: {group.in_words}"
         people.variables[name] = Variable(label, {0: NO, 1: YES}, group.name)

@@ -20,7 +20,7 @@ STATA_VARIABLES = 32_767
 # The columns besides strata and items, weight included.
 PERSON_COLUMNS = 10
 # The most that a design adds, besides one for each margin.
-DESIGN_COLUMNS = 3
+DESIGN_COLUMNS = 5
 ANSWER_COLUMNS = 16
 BLOCKS_COUNTED_AT_ONCE = 10_000
 

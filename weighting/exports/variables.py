@@ -16,9 +16,12 @@ OF_PEOPLE = {
     "event": "The event at which they answered",
     "consent": "The version of the consent text that they agreed to",
     "probability": "Probability of selection, if drawn from a frame",
+    "not_asked": "The strata that were never put to them; any other blank was declined",
+}
+# Only some studies have these, and a demographic of the same name keeps it.
+OF_SAMPLE = {
     "stratum": "The stratum of the draw or import that they came from, as a number within its link",
     "cluster": "Their cluster in the import that they came from, or else their event",
-    "not_asked": "The strata that were never put to them; any other blank was declined",
 }
 OF_DESIGN = {
     "weight": "Weight from the chosen run; missing for people whom it did not weigh",

@@ -17,7 +17,7 @@ import pytest
 from items.review import decisions
 from surveys import keys
 from surveys.groups.definition import Definition
-from surveys.models import Answer, Block, Respondent
+from surveys.models import Answer, Block, Link, Respondent
 from surveys.respondent.withdrawal import withdraw
 from tests.fixtures import lacking
 from tests.fixtures.study import read_rows
@@ -42,10 +42,17 @@ KEPT = [
 GROUP = Definition("Young", {"age": ["NA"], "in": ["None"]}, "all", 0.2).as_json()
 SETTINGS = {
     "raked at events": {"by_event": True, "replicates": 40, "groups": [GROUP]},
+    "trimmed by wave": {"by_wave": True, "by_event": True, "trim": 1.8, "margins": ["age", "in"]},
+    "existing in strata": {
+        "method": "existing",
+        "margins": [],
+        "by_stratum": True,
+        "replicates": 40,
+    },
     "bounded with the pilot": {"bounds": [0.3, 2.2], "with_pilot": True, "with_flagged": True},
     "logit and merged": {"method": "logit", "bounds": [0.2, 4], "merge": [["in", *LEVELS["in"]]]},
     "joint cells": {"method": "poststratify", "targets": JOINT, "without_links": ["event-0"]},
-    "kornat": {"method": "kornat", "targets": KEPT, "by_event": True},
+    "kornat": {"method": "kornat", "targets": KEPT, "by_event": True, "by_stratum": True},
 }
 R_PACKAGES = {"xlsx": "readxl", "sav": "haven", "dta": "haven", "parquet": "arrow"}
 R_CHECK = r"""
@@ -76,17 +83,21 @@ def people(study, link):
     """Ninety people with unequal chances, blanks and gaps: at five events, online or in a pilot."""
     rng = np.random.default_rng(1)
     links = [link, study.waves.create(name="Pilot", is_pilot=True).links.create(slug="pilot")]
+    later = study.waves.create(name="Next year")
     for number in range(5):
         event = study.events.create(name=f"Fair {number}", held_on=date(2024, 1, 1))
-        links.append(link.wave.links.create(slug=f"event-{number}", event=event))
+        wave = later if number > 2 else link.wave
+        links.append(wave.links.create(slug=f"event-{number}", event=event))
     items = list(study.items.order_by("pk"))
     consent, everyone, blocks, answers = study.consents.get(), [], [], []
     for number, through in zip(range(90), cycle(links)):
         said = {name: str(rng.choice(own)) for name, own in LEVELS.items() if rng.random() < 0.93}
         person = Respondent(pk=number + 1, study=study, link=through, consent=consent)
         person.demographics, person.probability = said, rng.choice([None, 0.1, 0.3])
-        # Some who were in the pilot came back, so it is not only whole people who are left out.
-        waves = [through.wave, link.wave if number % 2 else through.wave]
+        # The strata are of very unequal size, and the first person is alone in theirs.
+        person.design_stratum = int(np.log2(number + 1)) if through.event is None else None
+        # Half came back, so a run leaves out single answers of the pilot or of a later wave.
+        waves = [through.wave, later if number % 2 else through.wave]
         own = [Block(respondent=person, wave=wave, number=at) for at, wave in enumerate(waves)]
         for position, item in enumerate(items):
             status = rng.choice(Answer.Status.values, p=[0.2, 0.7, 0.05, 0.05])
@@ -125,7 +136,7 @@ def export(study, tmp_path):
 def move_on(study, staff):
     """Do all that can happen to a study after a run, short of taking an answer back."""
     Answer.objects.filter(status="pending").update(status="answered", value=1)
-    study.waves.get(is_pilot=False).links.filter(slug="event-1").update(exclusion="Doubtful")
+    Link.objects.filter(slug="event-1").update(exclusion="Doubtful")
     old = study.items.get(code="with").approved_revision
     new = replace(old.wording, text="Boats are quiet.")
     item = decisions.revise(revision=old, wording=new, by=staff.editor)
@@ -212,14 +223,27 @@ def test_a_run_that_was_stored_without_its_design_still_gives_its_figures(
     weigh, export, monkeypatch
 ):
     run = weigh(by_event=True, without_links=["event-0"])
-    (run.folder / "design.csv").unlink(missing_ok=True)
+    (run.folder / "design.csv").unlink()
     assert_figures_of(run, in_pandas(export(run)[0], monkeypatch)[0], "no design.csv")
+
+
+def test_an_export_without_a_run_has_the_usual_design_of_the_base_weights(
+    study, weigh, monkeypatch, tmp_path
+):
+    run = weigh(method="existing", margins=[], by_event=True, by_stratum=True)
+    write_export(study=study, choice=Choice(), folder=tmp_path / "out", by=None)
+    monkeypatch.chdir(tmp_path / "out")
+    loaded = runpy.run_path("load.py")
+    reported = pd.read_csv(run.folder / "distributions.csv")[["share", "se"]][:5]
+    np.testing.assert_allclose(loaded["item_shares"]("Q1")[["share", "se"]], reported, 1e-9, 1e-10)
+    assert loaded["degrees_of_freedom"] == run.summary["degrees_of_freedom"]
+    assert run.summary["strata"] > 2
 
 
 def test_an_export_says_when_it_cannot_give_the_runs_figures(
     study, people, weigh, export, monkeypatch
 ):
-    run = weigh(by_event=True, replicates=2)
+    run = weigh(by_event=True, by_stratum=True, replicates=2)
     answers = people[0].answers.filter(status="answered")
     for caveat, change in (
         (run_tables.CHANGED, lambda: answers.filter(value__in=[2, 3, 4]).update(value=1)),
