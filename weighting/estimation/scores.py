@@ -17,6 +17,7 @@ from tabular.label_match import fold
 from weighting.dataset import DatasetItem
 
 AGREE, DISAGREE = 1, -1
+_OF_AGREEMENT = re.compile("agree|acuerdo")
 _AGAINST = re.compile(r"disagree|disapprove|oppose|desacuerdo|en contra|(not|n.t) agree|^\W*no\W*$")
 
 
@@ -44,6 +45,7 @@ class Scale:
     lowest: str = ""
     highest: str = ""
     ends: tuple[int, int] = (0, 1)
+    agreement: int = 0  # on a scale of agreement, the side of its greatest number
 
 
 @dataclass(frozen=True)
@@ -113,8 +115,13 @@ def _ordered(options: tuple[str, ...]) -> Scale | None:
     numbers, sides = [nan] * len(options), [0] * len(options)
     for place, number in zip(places, own, strict=True):
         numbers[place], sides[place] = float(number), upper * int(np.sign(number - middle))
-    name, ends = " | ".join(labels), (min(own), max(own))
-    return Scale(Measure.SCALE, name, tuple(numbers), tuple(sides), options, lowest, highest, ends)
+    name, ends, agreement = " | ".join(labels), (min(own), max(own)), 0
+    both = lowest, highest
+    if all(_OF_AGREEMENT.search(fold(end)) for end in both) and sum(map(_is_against, both)) == 1:
+        # "Agree strongly" in one item and "Strongly agree" in the next are the same scale.
+        way = "disagreement to agreement" if upper == AGREE else "agreement to disagreement"
+        name, agreement = f"{ends[0]} to {ends[1]}, from {way}", upper
+    return Scale(Measure.SCALE, name, tuple(numbers), tuple(sides), options, *both, ends, agreement)
 
 
 def _is_against(label: str) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from weighting.dataset import DatasetItem
 from weighting.estimation.differences import FALSE_DISCOVERY_RATE, Difference
-from weighting.estimation.scores import Measure, Scale
+from weighting.estimation.scores import AGREE, Measure, Scale
 from weighting.estimation.subgroups import Grouping
 from weighting.model_verdicts import name_of
 from weighting.report.means import amount, span
@@ -138,6 +138,8 @@ def _names(level: Difference) -> tuple[str, str]:
 
 
 def _leaning(scale: Scale, is_higher: bool) -> str:
+    if scale.agreement:
+        return "agree more" if is_higher == (scale.agreement == AGREE) else "agree less"
     if scale.measure is Measure.SCALE:
         end = scale.highest if is_higher else scale.lowest
         if not any(map(str.isalpha, end)):

@@ -58,7 +58,7 @@ def topic_rows(run: Weighing) -> Iterator[TopicRow]:
         lowest, highest = scale.ends
         marks = [] if isnan(low) else [(x - lowest) / (highest - lowest) for x in (low, mean, high)]
         if scale.measure is Measure.SCALE:
-            about = f"{span(scale)}, from “{scale.lowest}” to “{scale.highest}”"
+            about = scale.name if scale.agreement else f"{span(scale)}: {scale.name}"
         else:
             about = ", ".join(filter(None, [SHARE_NAMES[scale.measure].lower(), scale.name]))
         stated, *sides = _stated(scale, *figures)

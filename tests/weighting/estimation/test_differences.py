@@ -13,6 +13,7 @@ from tests.weighting.estimation.test_means import TARGETS, item_rows, people_of
 from tests.weighting.test_against_r import assert_matches
 from weighting import InputError, weigh
 from weighting.estimation.differences import q_values
+from weighting.report.differences import real_differences
 from weighting.report.page import render_report
 
 
@@ -83,8 +84,8 @@ def test_an_item_groups_those_who_answered_it_and_stays_out_of_the_dataset(tmp_p
     report = (tmp_path / "report.html").read_text()
     assert "1 of 3 comparisons shows a real difference" in report
     assert (
-        "People who answered “No” to Pray</b> lean more toward “Strongly disagree” than those who "
-        "answered “&lt;b&gt;Yes”." in report
+        "People who answered “No” to Pray</b> agree less than those who answered “&lt;b&gt;Yes”."
+        in report
     )
     assert report.index('id="differences"') < report.index('id="margins"')
     without_items = weigh(people, TARGETS, given, by="Pray").differences
@@ -147,3 +148,20 @@ def test_any_small_study_gives_figures_within_their_intervals_and_a_report(seed)
     tested = run.differences.dropna(subset="p")
     assert (tested["p"] < 0.05).equals(tested["low"] * tested["high"] > 0)
     assert not re.search(r"\bnan\b", render_report(run._run))
+
+
+def test_each_sentence_says_which_way_the_group_differs():
+    people = people_of(90)
+    scales = {"up": SCALE, "down": SCALE[::-1], "often": ("Never", "Often"), "k": ("x", "y")}
+    items = item_rows(**scales).assign(kind=[*["value"] * 3, "knowledge"], answer=[*[None] * 3, 1])
+    chosen = np.where((people["sex"] == "m") | (people.index < 5), 2, 1)
+    run = weigh(people, TARGETS, people.assign(**dict.fromkeys(scales, chosen)), items, by="sex")
+    assert {f.item.item_id: (f.group, f.verdict) for f in real_differences(run._run).leading} == {
+        name: ("People in the group “sex: m”", f"{words} than those in “f”")
+        for name, words in {
+            "up": "agree more",
+            "down": "agree less",
+            "often": "lean more toward “Often”",
+            "k": "answer correctly less often",
+        }.items()
+    }

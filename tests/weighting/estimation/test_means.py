@@ -7,6 +7,7 @@ from items.kinds.base import SCALE
 from weighting import weigh
 from weighting.dataset import DatasetItem
 from weighting.estimation.scores import scale_of
+from weighting.report.page import render_report
 
 NAN = float("nan")
 TARGETS = {"sex": {"m": 0.5, "f": 0.5}}
@@ -50,6 +51,7 @@ def test_an_answer_off_the_scale_is_in_no_mean_and_on_no_side():
     row = run.means.iloc[0]
     assert row["mean"] == pytest.approx((1.5 * 9 + 0.75 * 4) / 4.5)
     assert [row["agree"], row["disagree"], row["n"]] == pytest.approx([3 / 6, 0.75 / 6, 4])
+    assert '<i class="off-scale"></i>Don&#x27;t know' in render_report(run._run)
 
 
 def test_a_key_or_a_pole_gives_a_share_and_options_without_order_give_nothing():
@@ -84,7 +86,7 @@ def test_a_topics_mean_counts_the_covariance_of_items_that_different_people_saw(
     chosen = (rng.integers(1, 5, (90, 1)) + rng.integers(0, 2, (90, 3))).astype(float)
     chosen[rng.random(chosen.shape) < [0.2, 0.5, 0.7]] = NAN
     given = people.assign(a=chosen[:, 0], b=chosen[:, 1], c=chosen[:, 2], other=1)
-    items = item_rows(a=SCALE, b=SCALE, c=SCALE, other=("No", "Yes"))
+    items = item_rows(a=SCALE, b=SCALE, c=(*SCALE[:4], "Agree strongly"), other=SCALE[::-1])
     run = weigh(people, TARGETS, given, items, **settings)
     assert run.topic_means["items"].tolist() == [3, 1]
 
