@@ -179,8 +179,8 @@ def _side_effects(study: Study, respondents: Table, rows: Rows) -> list[str]:
     if absent := [each.name for each in study.strata.all() if not respondents.find(each.name)]:
         notes.append(
             message(
-                f"No column holds {listed(absent)}, so these are left blank for everyone. If the "
-                "file has them, say in which columns",
+                f"No column holds {listed(absent)}, so these are left blank for everyone, and "
+                "cannot be weighted to their targets. If the file has them, say in which columns",
                 flag("--column"),
                 ".",
             )

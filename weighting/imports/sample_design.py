@@ -93,7 +93,9 @@ class SampleDesign:
         lines = []
         if len(self.weights):
             low, high = self.weights.min(), self.weights.max()
-            lines.append(f"Base weights from {sources[BASE_WEIGHT]}, between {low:g} and {high:g}")
+            lines.append(
+                f"Base weights from {sources[BASE_WEIGHT]}, between {low:,.2f} and {high:,.2f}"
+            )
         if len(self.strata):
             count = int(self.strata.max())
             lines.append(

@@ -20,6 +20,7 @@ _ACCEPTED = {"APPROVED", "AWAITING REVIEW", "PARTIALLY APPROVED"}
 _REVOKED = ["CONSENT_REVOKED", "CONSENT REVOKED"]
 # Prolific writes this for a question to which it has no current answer. The person still counts.
 _EXPIRED = ["DATA_EXPIRED", "DATA EXPIRED"]
+_MARKERS = _REVOKED + _EXPIRED
 # A join with another tool's export, which has a Status too, gives the name an ending.
 _STATUS = re.compile(r"(prolific|submission)?status([xy\d]|prolific|\(column\d+\))?")
 
@@ -34,10 +35,13 @@ def with_exclusions(table: Table) -> Table:
     for name in frame:
         if _STATUS.fullmatch(name_key(name)) and (found := _reasons(table, name)) is not None:
             reasons = found.where(found != "", reasons)
-    for name, cells in frame.items():
-        if (is_marker := cells.isin(_REVOKED + _EXPIRED)).any():
+    for name, cells in frame.drop(
+        columns=["respondent_id", "base_weight"], errors="ignore"
+    ).items():
+        spellings = cells.cat.categories if cells.dtype == "category" else cells
+        if spellings.isin(_MARKERS).any():
             reasons = reasons.mask(cells.isin(_REVOKED), REVOKED)
-            cleared[name] = cells.astype("str").mask(is_marker, "")
+            cleared[name] = cells.astype("str").mask(cells.isin(_MARKERS), "")
     if (has_reason := reasons != "").any():
         column = table.find("excluded") or "excluded"
         stays = frame.index.isin(without_excluded(table)[0].frame.index)

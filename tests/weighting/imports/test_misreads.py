@@ -3,10 +3,13 @@
 import pandas as pd
 import pyreadstat
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import weighting
 from items.numbered_scales import scale_numbers
 from tests.weighting.files import TARGETS, targets
+from weighting.inputs.option_numbers import read_options
 
 SEXES = ["Male", "Female"] * 2
 THREE = {1: "Disagree", 2: "Neutral", 3: "Agree"}
@@ -246,3 +249,13 @@ def test_python_reads_a_scales_own_numbers():
 )
 def test_counts_ranges_and_shuffled_numbers_are_no_scale(options):
     assert scale_numbers(options) is None
+
+
+@settings(derandomize=True, database=None, max_examples=40)
+@given(st.integers(-5, 5), st.integers(3, 11), st.booleans(), st.data())
+def test_any_points_of_any_scale_read_as_themselves(low, size, is_falling, data):
+    points = sorted(range(low, low + size), reverse=is_falling)
+    options = [f"{points[0]} - One end", *map(str, points[1:-1]), f"Other end ({points[-1]})"]
+    said = data.draw(st.lists(st.sampled_from(points), min_size=1, unique=True))
+    found, _ = read_options(list(map(str, said)), options, by_scale=True)
+    assert found == [points.index(point) + 1 for point in said]

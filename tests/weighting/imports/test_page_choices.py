@@ -130,7 +130,7 @@ def test_the_command_checks_the_design_and_names_prolifics_people(
         main(["answers", "import", str(path), "--study", "harbour", "--preview", *flags])
         return "".join(capsys.readouterr())
 
-    assert "from wt, between 100 and 300" in preview(SAMPLED, "--base-weight", "WT")
+    assert "from wt, between 100.00 and 300.00" in preview(SAMPLED, "--base-weight", "WT")
     assert "row 2: wt is '0'" in preview(SAMPLED.replace("300", "0"), "--base-weight", "wt")
     assert "no column 'w' for the base weight" in preview(SAMPLED, "--base-weight", "w")
     assert "row 2: region is blank" in preview(SAMPLED.replace("North", ""), "--strata", "region")
