@@ -16,6 +16,7 @@ from surveys.export.services import hand_over
 from surveys.export.tables import WEIGHED
 from surveys.models import Answer
 from tabular.errors import InputError
+from tabular.messages import on_page
 from tabular.reader import read_table
 from tabular.table import Table
 from tabular.writer import write_table
@@ -105,5 +106,5 @@ def _weights(people: pd.DataFrame, folder: Path) -> tuple[np.ndarray, str]:
     except EmptyLevel as empty:
         cause = f"The level {empty.cause}, but nobody in it has answered."
     except InputError as error:
-        cause = str(error)
+        cause = on_page(error.args[0])
     return np.ones(len(people)), cause
