@@ -261,3 +261,15 @@ def test_an_export_says_when_it_cannot_give_the_runs_figures(
     assert len(read_rows(folder / "replicates.csv")) == run.summary["respondents"] - 2
     for gone in (keys.exported_id(people[at].pk) for at in (0, 2)):
         assert not [path for path in folder.iterdir() if gone in path.read_text()]
+
+
+@pytest.mark.slow
+def test_both_scripts_give_the_figures_of_a_run_by_wave(
+    study, weigh, export, monkeypatch, tmp_path
+):
+    later = study.waves.create(name="Autumn")
+    Block.objects.filter(respondent__link__slug__in=["event-3", "event-4"]).update(wave=later)
+    Block.objects.filter(respondent__link__slug="event-0", number=1).update(wave=later)
+    run = weigh(by_wave=True, by_event=True, merge_under=4, replicates=200)
+    assert (run.summary["strata"], (run.folder / "changes.csv").exists()) == (2, True)
+    check_exports([(run, "csv", "long"), (run, "dta", "wide")], export, monkeypatch, tmp_path)
