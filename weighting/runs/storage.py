@@ -57,7 +57,10 @@ DRAFT_SECONDS = 3600
 
 
 def offered(run: Run) -> dict[str, str]:
-    return {name: use for name, use in DOWNLOADS.items() if (run.folder / name).exists()}
+    files = {name: use for name, use in DOWNLOADS.items() if (run.folder / name).exists()}
+    if run.choices["method"] == "existing":
+        files.pop("targets.csv", None)  # It is only a header, kept for releases and exports.
+    return files
 
 
 def download(*, run: Run, name: str, by: User) -> FileResponse:

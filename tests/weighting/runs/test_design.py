@@ -1,9 +1,16 @@
 """A run on the site uses the design of its draws and imports, and offers the command's choices."""
 
+from importlib import import_module
+from uuid import uuid4
+
 import pandas as pd
 import pytest
+from django.apps import apps
 
+from studies.jobs import worker
 from surveys.export.tables import study_tables
+from surveys.sampling.models import Draw
+from tests.civiq.api.callers import Script
 from tests.surveys.sampling.conftest import add_people
 from tests.weighting.runs.test_pages import WEIGHTING, set_up, weigh
 from weighting.runs.membership import weights_in
@@ -61,6 +68,32 @@ def test_existing_weights_can_be_trimmed_and_people_grouped_by_an_item(
     assert code not in (run.folder / "groups.json").read_text()
     page = client.get(run.get_absolute_url()).text
     assert all(part in page for part in ("holds 1 respondent at the cap", "means.csv"))
+
+
+def test_the_api_takes_the_same_choices_and_reads_runs_that_lack_them(study, staff, samples):
+    script, code = Script(staff.researcher), study.items.filter(kind="value").first().code
+    assert "over 1" in str(script.call("weighting-runs/", {"nonce": "a", "trim": 0.5}, 400))
+    asked = {"trim": 2, "by_items": [code], "by_stratum": False, "modelled": False}
+    script.call("weighting-runs/", {"nonce": "b", **asked}, 202)
+    worker.run_next()
+    found = script.call("weighting-runs/1/")
+    assert found["choices"].items() >= asked.items()
+    assert (found["trimming"]["cap"], found["max_weight"]) == (2, 2)
+    assert (found["strata"], found["clusters"]) == (None, 11)
+    run = study.weighting_runs.get()
+    for name in ("trimming", "strata", "degrees_of_freedom"):
+        del run.summary[name]
+    run.save()
+    assert script.call("weighting-runs/1/")["trimming"] is None
+
+
+def test_an_earlier_draws_strata_are_told_apart_by_their_probabilities(link):
+    strata = [{"people": people, "drawn": 10} for people in (30, 70, 30)]
+    Draw.objects.create(link=link, nonce=uuid4(), seed=1, id_columns=[], columns=[], strata=strata)
+    for key, stratum in enumerate(strata):
+        link.tickets.create(pk=key, probability=10 / stratum["people"])
+    import_module("surveys.migrations.0013_drawn_strata").number_strata(apps, None)
+    assert [ticket.design_stratum for ticket in link.tickets.order_by("pk")] == [1, 2, 1]
 
 
 def test_waves_are_offered_once_there_are_two(client, study, staff, link):
