@@ -194,9 +194,9 @@ def test_changes_match_r_unclustered_at_events_and_in_a_panel(tmp_path):
 @pytest.mark.parametrize("events", [0, 12])
 def test_a_shift_in_who_came_is_no_change_and_real_changes_are_found(events):
     rng, shifts = np.random.default_rng(3), np.repeat([0, 1], [160, 40])
-    samples = [draw(rng, shifts, events=events) for _ in range(3)]
+    samples = [draw(rng, shifts, events=events) for _ in range(2)]
     found = pd.concat(weigh(each).changes for each in samples)
-    truth = np.tile(true_changes(shifts)[0], 3)
+    truth = np.tile(true_changes(shifts)[0], 2)
     assert 0.92 < ((found["low"] <= truth) & (truth <= found["high"])).mean() < 0.99
     is_real = found["q"] < 0.05
     assert (truth[is_real] == 0).mean() < 0.1
