@@ -222,6 +222,8 @@ def weigh(
         topic_means: The same, averaged over the items of a topic that share a scale.
         differences: Each level's mean less that of everyone else on each item, with its p and q.
         distances: The Hellinger distance between each two levels of `by`, on each item.
+        waves: Each option's figures within each wave.
+        changes: Each item's change between waves, with its interval, p and q.
         modelled: Each group's modelled share of each option, with its 95% interval. Everyone is
             the level "all" of the variable "all".
         model_check: How much the model helped each group, on answers that it had not seen.
