@@ -227,3 +227,15 @@ def test_a_researcher_corrects_dates_and_withdraws_someone_in_the_browser(
         page.get_by_text(said).wait_for()
     page.get_by_text("1 of these people has since been deleted").wait_for()
     assert Respondent.objects.count() == 2
+
+
+def test_an_id_that_pandas_wrote_as_a_float_withdraws_and_stays_withdrawn(link, bring):
+    def numbered(form):
+        return [row | {next(iter(row)): form.format(n)} for n, row in enumerate(panel(3))]
+
+    assert bring(numbered("{}.0")) == 0
+    assert answers("withdraw", "Panel", "1.0") == 0
+    assert Respondent.objects.count() == 2
+    assert answers("remove", "Panel") == 0
+    assert bring(numbered("{}"), "Again") == 0
+    assert Respondent.objects.count() == 2

@@ -118,3 +118,9 @@ def test_a_failed_run_says_what_is_kept_and_whose_scores_the_folder_holds(capsys
             ["score", "d.jsonl", "--base-url", server.url, "--model=m", "--retries=0", "--out=run"]
         )
     assert "goes on from there. run still holds an earlier run." in capsys.readouterr().err
+
+
+def test_json_lines_may_be_in_utf16_as_powershell_saves_them(tmp_path):
+    lines = [json.dumps({"item_id": item, "reply": reply}) for item, reply in AGREEING.items()]
+    (tmp_path / "p.jsonl").write_text("\r\n".join(lines), encoding="utf-16")
+    assert score("p.jsonl")["items"] == score(AGREEING)["items"]
