@@ -19,7 +19,7 @@ def by_short_name(table: Table, columns: Iterable[str], names: Iterable[str]) ->
     holders = defaultdict(list)
     for column in columns:
         holders[name_key(_short_name(column, present))].append(column)
-    found = {}
+    found: dict[str, str] = {}
     for name in names:
         own = [] if name_key(name) in present else holders[name_key(name)]
         if len(own) > 1:
