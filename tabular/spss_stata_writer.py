@@ -140,7 +140,7 @@ def _write_spss(table: pa.Table, path: Path, labels: Labels) -> None:
         path,
         file_label=labels.title,
         column_labels=[label or None for label in labels.variables.values()],
-        variable_value_labels={name: dict(values) for name, values in labels.values.items()},
+        variable_value_labels=dict(labels.values),  # type: ignore[arg-type]
         variable_format={
             each.name: "F8.0" for each in table.schema if pa.types.is_integer(each.type)
         },

@@ -38,7 +38,7 @@ def require_room(study: Study, choice: Choice, *, at_once: bool = False) -> None
     )
     items = study.items.exclude(approved_revision=None).exclude(status=Item.Status.REJECTED)
     questions = items.filter(kind=story.KIND.name).count() * (story.VALUES + story.CANDIDATES)
-    run = study.weighting_runs.filter(number=choice.run).first()
+    run = study.weighting_runs.filter(number=choice.run).first() if choice.run else None
     of_design = DESIGN_COLUMNS + (len(run.summary["margins"]) if run else 0)
     check_size(
         choice,
