@@ -12,6 +12,9 @@ from weighting.run_options import EVENT, Options
 
 _BLANK = "(blank)"
 
+# A warning only counts more strata than this.
+MOST_NAMED = 5
+
 
 @dataclass(frozen=True)
 class Labels:
@@ -149,8 +152,9 @@ def _pooled(strata: Labels, clusters: np.ndarray | None, notes: list[str]) -> np
         )
     elif len(single) > 1:
         codes[single] = single[0]
+        which = f"the strata {names}" if len(single) <= MOST_NAMED else f"{len(single):,} strata"
         notes.append(
-            f"By {strata.variable}, the strata {names} have a single {unit} each, so for standard "
-            "errors they were pooled into one."
+            f"By {strata.variable}, {which} have a single {unit} each, so for standard errors "
+            "they were pooled into one."
         )
     return np.unique(codes, return_inverse=True)[1][strata.codes]
