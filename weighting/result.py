@@ -12,6 +12,7 @@ from weighting.calibration.margins import Margin
 from weighting.dataset import Cell, DatasetItem, ModelledCell
 from weighting.estimation.answers import Answers
 from weighting.estimation.changes import ByWave
+from weighting.estimation.degrees_of_freedom import Support, group_support
 from weighting.estimation.differences import Difference, differences
 from weighting.estimation.means import MeansFound, estimate_means
 from weighting.estimation.scores import scores_of
@@ -74,6 +75,11 @@ class Weighing:
     @property
     def verdicts(self) -> list[Verdict]:
         return verdicts_of(self.modelled)
+
+    @cached_property
+    def support(self) -> Support:
+        """Return what the interval of an item that everyone answered rests on."""
+        return group_support(self.design, np.ones(len(self.weights)))
 
     @cached_property
     def means(self) -> MeansFound | None:
@@ -153,14 +159,29 @@ class Weighing:
                         shared_error=shared_error,
                     )
 
+    def clustering(self) -> dict[str, int | None]:
+        """Count the clusters, the people who share none, and the intervals' degrees of freedom.
+
+        R takes each of those people for a cluster, so the design's own count can be far greater.
+        Without clusters, each figure is None.
+        """
+        if self.design.clusters is None:
+            return dict.fromkeys(("clusters", "unclustered", "interval_degrees_of_freedom"))
+        sizes = np.bincount(self.design.clusters)
+        return {
+            "clusters": int((sizes > 1).sum()),
+            "unclustered": int((sizes == 1).sum()),
+            "interval_degrees_of_freedom": round(self.support.df[0]),
+        }
+
     def summary(self) -> dict[str, Any]:
-        effective_n, clusters = effective_size(self.weights), self.design.clusters
+        effective_n = effective_size(self.weights)
         return {
             "method": self.options.title,
             "margins": [margin.variable for margin in self.margins],
             "respondents": len(self.weights),
             "excluded": sum(self.respondents.exclusions.values()),
-            "clusters": None if clusters is None else int(clusters.max()) + 1,
+            **self.clustering(),
             "strata": None if self.design.strata is None else len(self.design.units_in_stratum),
             "degrees_of_freedom": self.design.degrees_of_freedom,
             "items": len(self.responses.items) if self.responses else 0,
