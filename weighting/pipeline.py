@@ -118,7 +118,7 @@ def _with_estimates(run: Weighing, tables: Tables, fitted: Fit) -> Weighing:
         responses=responses,
         answers=answers,
         estimates=estimate(answers, design),
-        by_wave=run.waves and by_wave(run.waves, answers, scores_of(items), design),
+        by_wave=by_wave(run.waves, answers, scores_of(items), design) if run.waves else None,
         breakdowns=[each for each in breakdowns if each.grouping.item is None],
         answer_breakdowns=[each for each in breakdowns if each.grouping.item is not None],
         warnings=run.warnings + empty + responses.warnings,

@@ -20,6 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--margins",
         type=_names,
+        action="extend",
         metavar="A,B",
         help="the variables to weight on, such as age:sex,region (default: all in the targets)",
     )
@@ -77,7 +78,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="merge each level of fewer than N people with its neighbour in the targets",
     )
-    add("--by", type=_names, default=[], metavar="A,B", help="also estimate within these subgroups")
+    add(
+        "--by",
+        type=_names,
+        action="extend",
+        default=[],
+        metavar="A,B",
+        help="also estimate within these subgroups, or by the answers to these items",
+    )
     add(
         "--modelled",
         action="store_true",

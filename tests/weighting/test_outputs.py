@@ -8,8 +8,10 @@ import sys
 import pandas as pd
 import pytest
 
+from civiq.cli import main
 from tabular.errors import InputError
 from tests.weighting.files import (
+    AGE_TARGETS,
     ITEMS,
     RESPONDENTS,
     RESPONSES,
@@ -44,6 +46,14 @@ def test_every_output_says_simulated_exactly_when_someone_is(tmp_path, civiq, si
         assert json.loads(line)["simulated"] is simulated
     for text in (result.stdout, *files.values()):
         assert ("simulated" in text) is simulated
+
+
+def test_a_list_of_variables_may_be_given_flag_by_flag(tmp_path, monkeypatch, capsys):
+    write_study(tmp_path, targets=TARGETS + AGE_TARGETS)
+    monkeypatch.chdir(tmp_path)
+    assert main([*COMMAND, "--by=sex", "--by=age", "--margins=sex", "--margins=age"]) == 0
+    assert "respondents on sex, age" in capsys.readouterr().out
+    assert set(pd.read_csv("out/subgroups.csv")["variable"]) == {"sex", "age"}
 
 
 @pytest.mark.parametrize(
