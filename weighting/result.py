@@ -171,7 +171,7 @@ class Weighing:
         return {
             "clusters": int((sizes > 1).sum()),
             "unclustered": int((sizes == 1).sum()),
-            "interval_degrees_of_freedom": round(self.support.df[0]),
+            "interval_degrees_of_freedom": round(np.fmax(self.support.df[0], 1)),
         }
 
     def summary(self) -> dict[str, Any]:

@@ -134,7 +134,7 @@ def _print_summary(summary: dict[str, Any]) -> None:
     margins = f" on {', '.join(summary['margins'])}" if summary["margins"] else ""
     print(f"{summary['method']} of {people}{excluded}{margins}")
     print(f"  Effective size  {summary['effective_n']:,.2f}")
-    print(f"  Design effect   {summary['design_effect']:.2f}")
+    print(f"  Design effect   {summary['design_effect']:.2f} (Kish's, of the weights only)")
     print(f"  Weights         {summary['min_weight']:.3f} to {summary['max_weight']:.3f}")
     if trimming := summary["trimming"]:
         print(
@@ -143,10 +143,20 @@ def _print_summary(summary: dict[str, Any]) -> None:
             f"{trimming['design_effect_before']:.2f})"
         )
     if summary["clusters"]:
-        print(f"  Clusters        {summary['clusters']:,}")
+        alone = summary["unclustered"]
+        others = f", and {counted(alone, 'respondent')} in none" if alone else ""
+        print(f"  Clusters        {summary['clusters']:,}{others}")
     if summary["strata"]:
         print(f"  Strata          {summary['strata']:,}")
     if summary["clusters"] or summary["strata"]:
-        print(f"  Deg. of freedom {summary['degrees_of_freedom']:,}")
+        print(f"  Deg. of freedom {_degrees_of_freedom(summary)}")
     if summary["items"]:
         print(f"  Answers         {summary['answers']:,} to {counted(summary['items'], 'item')}")
+
+
+def _degrees_of_freedom(summary: dict[str, Any]) -> str:
+    """Give those that intervals use, and R's where they differ, since replicates need them."""
+    used, in_r = summary["interval_degrees_of_freedom"], summary["degrees_of_freedom"]
+    if used in (None, in_r):
+        return f"{in_r:,}"
+    return f"about {used:,} in intervals (R's survey counts {in_r:,})"

@@ -18,7 +18,7 @@ from weighting.report.means import Stated
 from weighting.report.results import Option
 
 # Weights are ratios, so the bins widen by about the same factor on both sides of 1.
-WEIGHT_EDGES = (0, 0.2, 0.33, 0.5, 0.67, 0.9, 1.1, 1.5, 2, 3, 5, np.inf)
+WEIGHT_STARTS = (0, 0.2, 0.33, 0.5, 0.67, 0.9, 1.1, 1.5, 2, 3, 5)
 OFF_SCALE = "off-scale"
 
 
@@ -52,12 +52,18 @@ def change(share: float) -> str:
     return f"{share * 100:+z.1f}".replace("-", "−").replace("+0.0", "0.0")
 
 
-def weight_bins(weights: np.ndarray) -> list[Bin]:
-    """Count the people and their share of the weight in each bin, but for empty ends."""
-    people = np.histogram(weights, WEIGHT_EDGES)[0]
-    mass = np.histogram(weights, WEIGHT_EDGES, weights=weights)[0] / weights.sum()
-    labels = [f"{low:g} to {high:g}" for low, high in pairwise(WEIGHT_EDGES)]
-    labels[0], labels[-1] = f"under {WEIGHT_EDGES[1]:g}", f"{WEIGHT_EDGES[-2]:g} or more"
+def weight_bins(weights: np.ndarray, cap: float | None) -> list[Bin]:
+    """Count the people and their share of the weight in each bin, but for empty ends.
+
+    The last bin ends at the `cap`, and holds those who are at it.
+    """
+    starts = [start for start in WEIGHT_STARTS if not cap or start < cap]
+    edges = [*starts, np.inf]
+    people = np.histogram(weights, edges)[0]
+    mass = np.histogram(weights, edges, weights=weights)[0] / weights.sum()
+    labels = [f"{low:g} to {high:g}" for low, high in pairwise(edges)]
+    labels[0] = f"under {starts[1]:g}"
+    labels[-1] = f"{starts[-1]:g} to {cap:g}" if cap else f"{starts[-1]:g} or more"
     used = np.flatnonzero(people)
     return [Bin(labels[i], int(people[i]), float(mass[i])) for i in range(used[0], used[-1] + 1)]
 

@@ -12,7 +12,7 @@ from weighting.estimation.differences import FALSE_DISCOVERY_RATE, Difference
 from weighting.estimation.scores import AGREE, Measure, Scale
 from weighting.estimation.subgroups import Grouping
 from weighting.model_verdicts import name_of
-from weighting.report.means import amount, span
+from weighting.report.means import amount, named_ends
 from weighting.result import Weighing
 
 MOST_LEADING, MOST_BY_VARIABLE = 6, 10
@@ -112,14 +112,14 @@ def _findings(
         mean, other = (amount(each[place], scale) for each in (found.mean, found.other_mean))
         length = scale.ends[1] - scale.ends[0]
         is_scale = scale.measure is Measure.SCALE
-        of_scale = f", on a scale of {span(scale)}" if is_scale else ""
+        of_scale = f", {named_ends(scale)}" if is_scale else ""
         yield Finding(
             number=place + 1,
             item=items[place],
             group=group,
             verdict=f"{_leaning(scale, size > 0)} than {others}",
-            figures=f"{mean} against {other}{of_scale}, from {found.n[place]:,} and "
-            f"{found.other_n[place]:,} answers",
+            figures=f"{mean} against {other}, from {found.n[place]:,} and "
+            f"{found.other_n[place]:,} answers{of_scale}",
             size=_signed(size, scale) + ("" if is_scale else " points"),
             interval=f"{_signed(low, scale)} to {_signed(high, scale)}",
             marks=(low / length, size / length, high / length),

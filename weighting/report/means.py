@@ -40,6 +40,16 @@ def span(scale: Scale) -> str:
     return "{:g} to {:g}".format(*scale.ends).replace("-", "−")
 
 
+def named_ends(scale: Scale) -> str:
+    """Say which way a scale runs, since many surveys give "Strongly agree" the lowest number."""
+    ends = []
+    for end, label in zip(scale.ends, (scale.lowest, scale.highest), strict=True):
+        number = f"{end:g}".replace("-", "−")
+        is_bare = label.lstrip("+").replace("-", "−") == number
+        ends.append(number if is_bare else f"{number} = “{label}”")
+    return "on a scale from {} to {}".format(*ends)
+
+
 def item_figures(run: Weighing) -> list[list[Stated]]:
     """Return each item's mean and sides, or nothing for one that is not on a scale."""
     assert run.means

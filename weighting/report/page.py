@@ -47,8 +47,9 @@ def render_report(weighing: Weighing) -> str:
         sensitivity=weighing.sensitivity,
         exclusions_moved=_exclusions_moved(weighing, answered),
         margins={m.variable: list(_levels(m, weighing)) for m in weighing.margins},
+        has_kept=any(margin.kept.any() for margin in weighing.margins),
         has_raked=weighing.raked is not None,
-        bins=weight_bins(weighing.weights),
+        bins=weight_bins(weighing.weights, weighing.options.trim),
         at_bounds=_at_bounds(weighing),
         changes=findings_of(weighing),
         changes_style=(files("weighting") / "static/changes.css").read_text("utf-8"),
@@ -96,13 +97,17 @@ def _templates() -> Environment:
 def _levels(margin: Margin, weighing: Weighing) -> Iterator[dict[str, Any]]:
     n, counts, weighted = len(weighing.weights), margin.totals(), margin.totals(weighing.weights)
     raked = None if weighing.raked is None else margin.totals(weighing.raked) / n
+    # Each wave meets the targets by itself, so a level's shares are of its own wave.
+    whole = np.full(len(counts), n)
+    if waves := weighing.waves:
+        whole[margin.codes] = np.bincount(waves.codes)[waves.codes]
     for index, level in enumerate(margin.levels):
         yield {
             "name": level,
             "people": counts[index],
-            "sample": counts[index] / n,
-            "target": margin.shares[index],
-            "weighted": weighted[index] / n,
+            "sample": counts[index] / whole[index],
+            "target": margin.shares[index] * (n / whole[index]),
+            "weighted": weighted[index] / whole[index],
             "raked": None if raked is None else raked[index],
             "mean_weight": weighted[index] / counts[index],
             "kept": margin.kept[index],
