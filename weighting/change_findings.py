@@ -96,6 +96,7 @@ def _sentence(real: int, tested: int) -> str:
 def _row(run: "Weighing", change: "Change", place: int, reach: float) -> Row:
     from weighting.dataset import heading
     from weighting.estimation.scores import Measure
+    from weighting.report.means import named_ends
 
     assert run.responses
     assert run.by_wave
@@ -106,7 +107,7 @@ def _row(run: "Weighing", change: "Change", place: int, reach: float) -> Row:
     ends = {"low": mean.low[place], "change": mean.difference[place], "high": mean.high[place]}
     if scale.measure is Measure.SCALE:
         figures = (
-            f"Mean {before:.2f} to {after:.2f}, where higher is toward “{scale.highest}”. "
+            f"Mean {before:.2f} to {after:.2f}, {named_ends(scale)}. "
             f"Agreeing: {agree.other_mean[place]:.0%} to {agree.mean[place]:.0%}."
         )
         shown, unit = {name: f"{end:+.2f}" for name, end in ends.items()}, ""

@@ -18,7 +18,7 @@ def few_clusters(run: Weighing) -> Iterator[str]:
     """Yield the warnings about clusters. The intervals allow for each cause as far as they can."""
     if run.design.clusters is None:
         return
-    everyone = group_support(run.design, np.ones(len(run.weights)))
+    everyone = run.support
     if everyone.is_lone[0]:
         yield (
             "The margins take up every difference between the clusters, so the standard errors "
@@ -31,13 +31,13 @@ def few_clusters(run: Weighing) -> Iterator[str]:
 
 
 def _whole_sample(run: Weighing, everyone: Support) -> Iterator[str]:
-    sizes = np.bincount(run.design.units)
-    shared, df = int((sizes > 1).sum()), round(everyone.df[0])
-    if not shared or min(df + 1, np.round(everyone.effective_clusters[0])) >= FEW_CLUSTERS:
+    counts = run.clustering()
+    shared, df = counts["clusters"], counts["interval_degrees_of_freedom"]
+    if not (shared and df) or min(df + 1, np.round(everyone.effective_clusters[0])) >= FEW_CLUSTERS:
         return
     only = "only " if shared < FEW_CLUSTERS else ""
     what = f"The sample has {only}{counted(shared, 'cluster')}"
-    if alone := len(sizes) - shared:
+    if alone := counts["unclustered"]:
         what += f", and {alone:,} people on their own" if alone > 1 else ", and one person alone"
     if everyone.effective_clusters[0] < shared / 2:
         largest = np.bincount(run.design.units, run.weights).max() / run.weights.sum()
