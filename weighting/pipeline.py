@@ -26,6 +26,7 @@ from weighting.estimation.subgroups import Grouping, break_down, grouping_by_ans
 from weighting.estimation.variance import Design
 from weighting.estimation.wave_units import units_across
 from weighting.inputs import named_groups
+from weighting.inputs.design_names import design_warnings
 from weighting.inputs.files import Inputs, Tables, read_inputs
 from weighting.inputs.respondents import (
     Respondents,
@@ -43,7 +44,15 @@ from weighting.run_warnings import cautions
 
 def weigh_files(inputs: Inputs, options: Options) -> Weighing:
     """Read a run's files, and weigh them."""
-    return replace(weigh_tables(read_inputs(inputs), options), sources=inputs.paths)
+    tables = read_inputs(replace(inputs, by=options.by))
+    return replace(weigh_outside(tables, options), sources=inputs.paths)
+
+
+def weigh_outside(tables: Tables, options: Options) -> Weighing:
+    """Weigh a user's own tables, whose design may have been forgotten as a study's cannot be."""
+    items = [item.item_id for item in tables.items or ()]
+    forgotten = design_warnings(tables.respondents, options, items)
+    return weigh_tables(replace(tables, notes=(*forgotten, *tables.notes)), options)
 
 
 def weigh_tables(tables: Tables, options: Options) -> Weighing:
@@ -140,7 +149,7 @@ def _grouping(name: str, people: Table, responses: Responses, tables: Tables) ->
             f"{people.name} has no column {quoted(name)}, and no item has that id. The columns are "
             f"{listed(people.frame.columns)}."
         )
-    return grouping_of(name, people, levels)
+    return grouping_of(name, people, levels, tables.code_order)
 
 
 def _with_model(run: Weighing) -> Weighing:

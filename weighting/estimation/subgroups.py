@@ -1,6 +1,6 @@
 """Estimate every item's shares within each level of a variable, and how far the levels differ."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -15,6 +15,7 @@ from weighting.estimation.answers import Answers
 from weighting.estimation.shared_bound import shared_bound
 from weighting.estimation.shares import Estimates, estimate
 from weighting.estimation.variance import Design
+from weighting.inputs.codes import code_number
 from weighting.inputs.targets import level_key
 
 MAX_LEVELS = 60
@@ -56,25 +57,40 @@ class Breakdown:
             yield a, b, hellinger(answers, self.estimates[a].share, self.estimates[b].share)
 
 
-def grouping_of(variable: str, table: Table, known: Sequence[str] = ()) -> Grouping:
+def grouping_of(
+    variable: str,
+    table: Table,
+    known: Sequence[str] = (),
+    code_order: Mapping[str, Sequence[str]] | None = None,
+) -> Grouping:
     """Group the respondents by a column, or by several as in `age:sex`.
 
-    Levels that are `known`, from the targets or a study, keep their order and spelling.
+    Levels that are `known`, from the targets or a study, keep their order and spelling. The rest
+    follow their column's `code_order`, or else numbers come first, by size.
     """
     names = [variable] if table.find(variable) else variable.split(":")
     cells = table.frame[[table.column(name.strip()).name for name in names]]
     pattern, examples = spellings_of(cells)
     spelled = {level_key(level): level for level in known}
-    keys = []
+    orders = [(code_order or {}).get(column, ()) for column in cells.columns]
+    places = [{level_key(level): at for at, level in enumerate(own)} for own in orders]
+    keys, ranks = [], {}
     for parts in examples.itertuples(index=False, name=None):
         key = level_key(":".join(parts))
         keys.append(key if key in spelled or not is_blank(parts) else "")
         spelled.setdefault(keys[-1], ":".join(parts))
+        ranks[key] = list(map(_rank, parts, places))
     used, listed_first = set(keys) - {""}, list(dict.fromkeys(map(level_key, known)))
-    order = [key for key in listed_first if key in used] + sorted(used - set(listed_first))
+    rest = sorted(used - set(listed_first), key=ranks.__getitem__)
+    order = [key for key in listed_first if key in used] + rest
     _refuse_many(variable, len(order), f"levels in {table.name}")
     codes = np.array([order.index(key) if key else -1 for key in keys])[pattern]
     return Grouping(":".join(cells.columns), [spelled[key] for key in order], codes)
+
+
+def _rank(level: str, places: Mapping[str, int]) -> tuple[int, bool, float, str]:
+    key, number = level_key(level), code_number(level)
+    return places.get(key, len(places)), number is None, number or 0, key
 
 
 def grouping_by_answer(place: int, item: DatasetItem, answers: Answers, people: int) -> Grouping:

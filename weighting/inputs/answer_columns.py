@@ -14,6 +14,7 @@ from tabular.table import Table
 from weighting.dataset import DatasetItem
 from weighting.inputs import column_matches
 from weighting.inputs.codes import code_key
+from weighting.inputs.design_names import is_design_name
 from weighting.inputs.item_values import NO_ANSWER, Reading, infer_options, read_values
 from weighting.inputs.layout import Layout
 from weighting.inputs.option_numbers import NumberedTable, ScaleReading
@@ -74,6 +75,7 @@ def item_columns(
         for column in () if sheet.export.tool else free:
             if as_headed(column) != column and sheet.table.frame[column].str.match(r"\d").any():
                 sheet.table.require_single(column)
+        free = [column for column in free if column in sheet.named or not is_design_name(column)]
         return {column: column for column in free if not column_matches.is_record(sheet, column)}
     wordings = {item.item_id: item.text for item in items}
     return column_matches.match_columns(sheet, column_matches.free_columns(sheet), wordings)

@@ -17,6 +17,7 @@ from tabular.table import Table
 from weighting.dataset import DatasetItem, read_items_table
 from weighting.inputs import column_matches
 from weighting.inputs.census import read_targets
+from weighting.inputs.design_names import is_design_name
 from weighting.inputs.item_values import read_values
 from weighting.inputs.layout import File, Files, Layout
 from weighting.inputs.named_groups import unmatched_levels
@@ -33,7 +34,8 @@ COLUMNS_SAMPLED = 20
 class Inputs:
     """Name the files of a run, and say how to read them.
 
-    `personal` names further columns that describe people, and so are no items.
+    `personal` names further columns that describe people, and so are no items. `by` names what
+    people are grouped by, which may be demographics or items.
     """
 
     respondents: Path
@@ -46,6 +48,7 @@ class Inputs:
     layout: Layout = field(default_factory=Layout)
     personal: Sequence[str] = ()
     groups: Path | None = None
+    by: Sequence[str] = ()
 
     @cached_property
     def named_groups(self) -> list[Definition]:
@@ -62,7 +65,8 @@ class Inputs:
 class Tables:
     """Hold the tables of a run. `notes` tell of anything that was assumed in reading them.
 
-    `levels` give the order of a variable's levels, where a study knows it.
+    `levels` give the order of a variable's levels, where a study knows it. `code_order` gives that
+    of a labelled column's codes.
     """
 
     respondents: Table
@@ -72,6 +76,7 @@ class Tables:
     notes: tuple[str, ...] = ()
     levels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     groups: Sequence[Definition] = ()
+    code_order: Mapping[str, Sequence[str]] = field(default_factory=dict)
 
     def with_typed_groups(self, groups: Sequence[Definition]) -> "Tables":
         """Add groups that someone typed, with a note on each level that may be misspelt."""
@@ -102,7 +107,7 @@ def open_inputs(inputs: Inputs) -> tuple[Survey, Table]:
     personal = [*inputs.personal, *(group.name for group in inputs.named_groups)]
     levels = [*targets.column("level")]
     levels += [each for g in inputs.named_groups for own in g.levels.values() for each in own]
-    survey = read_survey(files, inputs.layout, variables, items, personal, levels)
+    survey = read_survey(files, inputs.layout, variables, items, personal, levels, inputs.by)
     if items and not survey.answers:
         raise InputError(
             message(
@@ -117,6 +122,10 @@ def open_inputs(inputs: Inputs) -> tuple[Survey, Table]:
 
 
 def tables_of(survey: Survey, targets: Table) -> Tables:
+    return replace(_tables_of(survey, targets), code_order=survey.code_order)
+
+
+def _tables_of(survey: Survey, targets: Table) -> Tables:
     answers, items, notes = survey.answers, survey.items, survey.notes()
     notes += targets.notes if targets else ()
     if answers and _needs_no_recoding(survey):
@@ -134,8 +143,11 @@ def tables_of(survey: Survey, targets: Table) -> Tables:
             "Without an items file, each item's options are its value labels in the order of "
             "their codes, or else run from 1 to the highest seen, and no item has a key."
         )
-    if count := sum(each.no_answers for each in found):
-        notes.append(f"{answers.table.name} has {counted(count, 'cell')} read as no answer.")
+    # The cells that were left out for their labels have a note of their own.
+    told = sum(each.counts.get(code, 0) for each in found for code in each.reading.left_out)
+    if count := sum(each.no_answers for each in found) - told:
+        cells = counted(count, "other cell" if told else "cell")
+        notes.append(f"{answers.table.name} has {cells} read as no answer.")
     if not is_long(answers.table):
         notes += _on_unread_columns(survey) + _on_direction(survey)
     return Tables(survey.respondents, targets, survey.recoded.table, items or None, tuple(notes))
@@ -177,6 +189,7 @@ def _on_unread_columns(survey: Survey) -> list[str]:
         for column in column_matches.free_columns(sheet, [*survey.variables, *survey.personal])
         if column not in read
         and name_key(column) not in known
+        and not is_design_name(column)
         and not column_matches.is_record(sheet, column)
     ]
     note = f"These columns of {sheet.table.name} name no item and were not read: {listed(unread)}."

@@ -15,6 +15,8 @@ from tabular.plurals import counted
 from tabular.table import Table
 from weighting.dataset import DatasetItem
 from weighting.estimation.answers import Answers
+from weighting.inputs.codes import code_number
+from weighting.inputs.design_names import is_design_name
 from weighting.inputs.option_numbers import MAX_OPTIONS, ScaleReading, option_number, read_options
 from weighting.inputs.respondents import Respondents, without_excluded
 
@@ -117,6 +119,7 @@ def _wide(
     """Lay a table with one column per item out with one row per answer."""
     known = {fold(item.item_id) for item in items or ()}
     personal = {table.find(name) for name in ("respondent_id", "excluded", *not_items)}
+    personal |= set(filter(is_design_name, table.frame))
     columns = [c for c in table.frame if (fold(c) in known if items else c not in personal)]
     if not columns:
         raise InputError(
@@ -161,8 +164,8 @@ def _assumed_items(table: Table) -> list[DatasetItem]:
             numbers == 0,
             message(
                 f"{quoted(text)} for item {quoted(item_id)} is not an option number "
-                f"from 1 to {MAX_OPTIONS}, and labels can be read only with an items file",
-                flag("--items"),
+                f"from 1 to {MAX_OPTIONS}",
+                _advice(text, int(numbers[table.column("item_id") == item_id].max())),
                 ".",
             ),
         )
@@ -174,6 +177,20 @@ def _assumed_items(table: Table) -> list[DatasetItem]:
         DatasetItem(item_id=name, text="", options=tuple(map(str, range(1, count + 1))))
         for name, count in highest.items()
     ]
+
+
+def _advice(text: str, highest: int) -> str:
+    """Say what to do about an answer that is no option number. `highest` is its item's."""
+    number = code_number(text)
+    if number is None:
+        return message(", and labels can be read only with an items file", flag("--items"))
+    options = f"the options 0 to {highest}" if number == 0 and highest else "the options"
+    return message(
+        f". If it is a point of the scale, list {options} in an items file",
+        flag("--items"),
+        "; if it means no answer, say so",
+        flag(f"--missing {text}"),
+    )
 
 
 def _item_positions(table: Table, items: list[DatasetItem]) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Read the files of respondents and answers together, for weighing and for importing."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -19,7 +20,8 @@ from weighting.inputs.answer_columns import (
     unknown_direction,
     unread_value,
 )
-from weighting.inputs.codes import code_key
+from weighting.inputs.codes import code_key, code_number
+from weighting.inputs.grouping_columns import items_among
 from weighting.inputs.layout import ROW, Files, Layout
 from weighting.inputs.respondents import without_excluded
 from weighting.inputs.responses import is_long
@@ -34,7 +36,8 @@ class Survey:
     """Hold a survey's respondents and answers as their files have them.
 
     `columns` gives the item in each column of a wide table of answers. `levels` are the keys of
-    the levels that the targets or the study name.
+    the levels that the targets or the study name. `grouped` names the columns that are read as
+    demographics to group people by, and `doubts` say where that was open to question.
     """
 
     people: Sheet
@@ -47,6 +50,8 @@ class Survey:
     layout: Layout
     is_one_file: bool
     levels: Collection[str] = ()
+    grouped: Sequence[str] = ()
+    doubts: Sequence[str] = ()
 
     @cached_property
     def respondents(self) -> Table:
@@ -65,11 +70,22 @@ class Survey:
                 texts[column] = cells.mask(is_missing | recoded(cells, code_key).isin(missing), "")
         return sheet.with_columns(texts).table
 
+    @property
+    def code_order(self) -> dict[str, list[str]]:
+        """Return the levels of each labelled column in `grouped`, in the order of their codes."""
+        sheet, found = self.people, {}
+        for column in filter(None, map(sheet.table.find, self.grouped)):
+            if labels := sheet.labels(column, self.codebook):
+                cells = sheet.table.frame[column].unique()
+                codes = sorted((n, c) for c in cells if (n := code_number(c)) is not None)
+                found[column] = [labels.shown(code) for _, code in codes]
+        return found
+
     @cached_property
     def _off_scale_levels(self) -> dict[str, dict[str, str]]:
         """Return each demographic's codes whose labels mean no answer and are no level."""
         sheet, found = self.people, {}
-        for column in filter(None, map(sheet.table.find, self.variables)):
+        for column in filter(None, map(sheet.table.find, [*self.variables, *self.grouped])):
             if labels := sheet.labels(column, self.codebook):
                 texts = {code: labels.of(code) for code in sheet.table.frame[column].unique()}
                 found[column] = {
@@ -143,7 +159,7 @@ class Survey:
         for column, codes in self._off_scale_levels.items():
             if codes:
                 notes.append(f"In {column}, {_shown(codes.items())} counted as blank.")
-        return notes
+        return [*notes, *self.doubts]
 
     def notes_on_answers(self) -> list[str]:
         """Say what was assumed in reading the answers as options."""
@@ -167,7 +183,13 @@ class Survey:
 
 def _shown(labelled: Iterable[tuple[str, str]]) -> str:
     """List codes with their labels, as the subject of a sentence, with its verb."""
-    texts = dict.fromkeys(f"{code} {label}".strip() for code, label in labelled)
+    texts = dict.fromkeys(
+        # Some codebooks begin each label with its code, as in "-9. Refused".
+        label
+        if re.match(rf"{re.escape(code_key(code))}(?!\w)", label)
+        else f"{code} {label}".strip()
+        for code, label in labelled
+    )
     return f"{listed(texts)} {'was' if len(texts) == 1 else 'were'}"
 
 
@@ -178,11 +200,13 @@ def read_survey(
     items: list[DatasetItem] | None,
     personal: Sequence[str] = (),
     levels: Iterable[str] = (),
+    by: Sequence[str] = (),
 ) -> Survey:
     """Read a survey's files, and find the columns of its demographics and items.
 
     `variables` gives each demographic's question. `personal` are other columns about people.
     `levels` are all the demographics' levels, in which a label such as Don't know may be one.
+    `by` names what people are grouped by, which may be demographics or items.
 
     With `items` and no responses file, the answers are looked for beside the demographics.
     """
@@ -196,7 +220,9 @@ def read_survey(
     unnamed = [
         column for column in column_matches.free_columns(people) if column not in people.named
     ]
-    people = people.renamed(by_short_name(people.table, unnamed, [*variables, *personal]))
+    parts = [part.strip() for name in by for part in name.split(":")]
+    about_people = list(dict.fromkeys([*personal, *parts]))
+    people = people.renamed(by_short_name(people.table, unnamed, [*variables, *about_people]))
     other = files.responses
     is_one_file = other is None or other.path.resolve() == files.respondents.path.resolve()
     answers = people
@@ -223,25 +249,40 @@ def read_survey(
                 )
             )
     has_answers = bool(other or items)
-    columns = {}
+    columns: dict[str, str] = {}
+    doubts: list[str] = []
     if has_answers and not is_long(answers.table):
-        # A name that the respondents lack is an item by which they are to be grouped.
-        theirs = filter(people.table.find, personal)
-        columns = item_columns(answers, items, [*variables, *theirs])
+        columns = item_columns(answers, items, [*variables, *filter(people.table.find, personal)])
+        if items is None:
+            # A name that the respondents lack is an item by which they are to be grouped.
+            theirs = set(map(answers.table.find, filter(people.table.find, parts)))
+            unclear = [column for column in columns if column in theirs]
+            others = [column for column in columns if column not in theirs]
+            kept, doubts = items_among(answers, unclear, others, codebook, layout.missing)
+            columns = {c: c for c in columns if c not in theirs or c in kept}
         if not columns and other:
             raise _no_items(answers.table, items)
     has_answers = has_answers and bool(other or columns)
+    # An item's own options give its groups, unless it is crossed with another column.
+    grouped = [
+        part.strip()
+        for name in by
+        for part in name.split(":")
+        if ":" in name or answers.table.find(name) not in columns
+    ]
     return Survey(
         people,
         answers if has_answers else None,
         columns,
         items,
         list(variables),
-        personal,
+        about_people,
         codebook,
         layout,
         is_one_file,
         {part for level in levels for part in (level_key(level), *level_key(level).split(":"))},
+        grouped,
+        doubts,
     )
 
 
