@@ -22,7 +22,7 @@ from weighting.inputs import prolific, targets
 from weighting.inputs.files import Tables
 from weighting.inputs.targets import NO_TARGETS
 from weighting.outputs import write_outputs
-from weighting.pipeline import weigh_tables
+from weighting.pipeline import weigh_outside
 from weighting.result import Weighing
 from weighting.run_options import Options
 
@@ -275,7 +275,7 @@ def weigh(
         named = groups_table.parse_groups(table_of(groups, "groups", **groups_table.COLUMNS))
         tables = tables.with_typed_groups(named)
     ids = respondents.iloc[:, people.frame.columns.get_loc("respondent_id")]
-    return Weighted(weigh_tables(tables, options), ids)
+    return Weighted(weigh_outside(tables, options), ids)
 
 
 def _with_plain_texts(frame: pd.DataFrame | None) -> pd.DataFrame | None:

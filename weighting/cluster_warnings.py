@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from tabular.messages import listed
+from tabular.messages import flag, listed, message, quoted
 from tabular.plurals import counted
 from weighting.estimation.degrees_of_freedom import Support, group_support
+from weighting.inputs.design_names import unused_design
 from weighting.result import Weighing
 
 FEW_CLUSTERS = 20
@@ -43,10 +44,18 @@ def _whole_sample(run: Weighing, everyone: Support) -> Iterator[str]:
         largest = np.bincount(run.design.units, run.weights).max() / run.weights.sum()
         what += f". They are very unequal: the largest has {largest:.0%} of the weight"
     degrees = "1 degree" if df == 1 else f"{df} degrees"
-    yield (
+    advice = "To narrow them, add more clusters, such as events, rather than larger ones."
+    strata = unused_design(run.respondents.table, run.options).get("strata")
+    if strata and run.options.cluster:
+        advice = message(
+            f"If the clusters are numbered within each {quoted(strata)}, name it as the strata",
+            flag(f"--strata {strata}"),
+            ".",
+        )
+    yield message(
         f"{what}. That makes standard errors unsteady. Intervals and tests allow for it, on about "
-        f"{degrees} of freedom, and are wider than the standard errors alone suggest. To narrow "
-        "them, add more clusters, such as events, rather than larger ones."
+        f"{degrees} of freedom, and are wider than the standard errors alone suggest. ",
+        advice,
     )
 
 

@@ -7,6 +7,7 @@ from tabular.errors import InputError
 from tabular.table import Table
 from weighting.calibration.margins import level_codes
 from weighting.estimation.sampling_units import read_sampling_units
+from weighting.inputs.design_names import design_warnings
 from weighting.inputs.files import Inputs, open_inputs, tables_of
 from weighting.inputs.named_groups import with_membership
 from weighting.inputs.preview import Preview
@@ -22,7 +23,7 @@ def preview_inputs(inputs: Inputs, options: Options, uses: Mapping[str, str]) ->
     """Return how each column would be read, with the problems that would stop a run."""
     options = options.for_targets(inputs.targets is not None)
     margins, base_weight = options.margins, options.base_weight
-    survey, targets = open_inputs(inputs)
+    survey, targets = open_inputs(replace(inputs, by=options.by))
     # An item by whose answers people are grouped is still read as an item.
     uses = {name: use for name, use in uses.items() if name not in survey.columns}
     own = {"excluded": "reason to exclude", "simulated": "mark of simulated people"}
@@ -42,6 +43,7 @@ def preview_inputs(inputs: Inputs, options: Options, uses: Mapping[str, str]) ->
             notes.append("There are no targets, so the base weights will be used as they are.")
             notes += check_existing_weights(people, is_named=bool(base_weight))
         notes += read_sampling_units(people.table, options).notes
+        notes += design_warnings(people.table, options, survey.columns)
         for target in parsed:
             level_codes(target, people.table)
         if tables.responses:

@@ -98,7 +98,7 @@ def inputs_of(args: argparse.Namespace, options: Options) -> "Inputs | None":
         census=args.census,
         area=args.area,
         layout=layout_of(args),
-        personal=[*uses, *filter(None, [args.base_weight])],
+        personal=[*options.design_columns, *filter(None, [args.base_weight])],
         groups=args.groups,
     )
     if args.preview:
