@@ -46,6 +46,7 @@ class Kind:
     rule: Rule
     work: Work
     is_urgent: bool = False  # The upkeep runs it, so that it queues behind no other job.
+    set_up: str = ""  # The URL name of a form that starts from the settings of `?job=`.
 
     @transaction.atomic
     def start(self, *, study: Study, by: User | None, **arguments: Any) -> Job:
@@ -63,11 +64,13 @@ class Kind:
 KINDS: dict[str, Kind] = {}
 
 
-def kind(name: str, *, title: str, rule: Rule, is_urgent: bool = False) -> Callable[[Work], Kind]:
+def kind(
+    name: str, *, title: str, rule: Rule, is_urgent: bool = False, set_up: str = ""
+) -> Callable[[Work], Kind]:
     """Register a kind of job. `name` is stored with each job, so it never changes."""
 
     def register(work: Work) -> Kind:
-        KINDS[name] = Kind(name, title, rule, work, is_urgent)
+        KINDS[name] = Kind(name, title, rule, work, is_urgent, set_up)
         return KINDS[name]
 
     return register

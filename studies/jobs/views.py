@@ -27,7 +27,9 @@ def job(request: StaffRequest, job_id: int) -> HttpResponse:
     found = find_job(request, job_id)
     if found.result_url:
         return redirect(found.result_url)
-    context = {"job": found, "title": jobs.KINDS[found.kind].title}
+    kind = jobs.KINDS[found.kind]
+    set_up = kind.set_up if found.status == Job.Status.FAILED else ""
+    context = {"job": found, "title": kind.title, "set_up": set_up}
     return render(request, "studies/job.html", context)
 
 
