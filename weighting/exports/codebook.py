@@ -10,6 +10,7 @@ from django.template.loader import render_to_string
 from tabular.writer import write_table
 from weighting.exports.design_columns import MARGIN
 from weighting.exports.variables import Sheet
+from weighting.runs.models import Run
 
 COLUMNS = ["table", "variable", "type", "label", "name_in_study", "value", "value_label"]
 TEMPLATES = {"load.R": "load_r", "load.py": "load_pandas", "codebook.txt": "codebook"}
@@ -33,12 +34,35 @@ def write_codebook(sheets: Mapping[str, Sheet], folder: Path, about: dict[str, A
         "has": dict.fromkeys(own, True),
         "margins": [name for name in own if name.startswith(MARGIN)],
         "codebook_columns": COLUMNS,
+        "on_intervals": _on_intervals(about["run"]),
     }
     for name, template in TEMPLATES.items():
         text = render_to_string(f"weighting/exports/{template}.txt", context).strip() + "\n"
         if name == "codebook.txt":
             text += "".join(line for each in sheets.items() for line in _listing(*each))
         (folder / name).write_text(text, encoding="utf-8")
+
+
+def _on_intervals(run: Run | None) -> str:
+    """Say what the run's intervals use, where that is not what R's `degf` gives."""
+    if not (run and run.summary.get("clusters")):
+        return ""
+    used, counted = (
+        run.summary.get(name) for name in ("interval_degrees_of_freedom", "degrees_of_freedom")
+    )
+    if used is None:
+        return (
+            "Where clusters are few or unequal, civiq's intervals use fewer degrees of freedom "
+            "than degf(design), and are wider than R's. Weigh again to learn how many."
+        )
+    if used == counted:
+        return ""
+    return (
+        f"R's degf() counts {counted:,} degrees of freedom in this run. Its clusters are few or "
+        f"unequal, so civiq's intervals use about {used:,} for an item that everyone answered, "
+        f"and R's will be narrower. confint(..., df = {used}) comes closer, but civiq also widens "
+        "the standard error: quote the intervals in the run's means.csv and distributions.csv."
+    )
 
 
 def _rows(table: str, sheet: Sheet) -> Iterator[tuple[Any, ...]]:

@@ -89,6 +89,16 @@ class WeightingRunSerializer(serializers.Serializer):
     max_weight = serializers.FloatField(source="summary.max_weight")
     trimming = TrimmingSerializer(source="summary.trimming", allow_null=True)
     clusters = serializers.IntegerField(source="summary.clusters", allow_null=True)
+    unclustered = serializers.IntegerField(
+        source="summary.unclustered",
+        allow_null=True,
+        help_text="People who share no cluster. Where it is null, `clusters` includes them.",
+    )
+    interval_degrees_of_freedom = serializers.IntegerField(
+        source="summary.interval_degrees_of_freedom",
+        allow_null=True,
+        help_text="Those of a clustered run’s interval for an item that everyone answered.",
+    )
     strata = serializers.IntegerField(source="summary.strata", allow_null=True)
     degrees_of_freedom = serializers.IntegerField(
         source="summary.degrees_of_freedom", allow_null=True

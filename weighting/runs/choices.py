@@ -1,5 +1,6 @@
 """Define what a researcher chooses for a run, as it is stored with the run."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,7 +8,16 @@ from django.db.models import Count
 
 from studies.models import Study
 from surveys.groups.models import definitions_of
+from surveys.models import Link
 from weighting.run_options import Options
+
+# Starts the reason for leaving out a link's people, which ends in the link's slug.
+LINK_LEFT_OUT = "link left out of this run: "
+
+
+def link_names(study: Study) -> dict[str, str]:
+    """Return the names of a study's links by their slugs, which are what a run stores."""
+    return {link.slug: str(link) for link in Link.objects.filter(wave__study=study)}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,7 +97,9 @@ class Choices:
             replicates=self.replicates,
         )
 
-    def described(self) -> dict[str, str]:
+    def described(self, links: Mapping[str, str] | None = None) -> dict[str, str]:
+        """Return the choices in words. `links` give the names to show in place of slugs."""
+        left_out = [(links or {}).get(slug, slug) for slug in self.without_links]
         margins = dict.fromkeys(row[0] for row in self.targets) or self.margins
         mergers = [f"{variable}: {' + '.join(levels)}" for variable, *levels in self.merge]
         if self.merge_under:
@@ -106,5 +118,5 @@ class Choices:
             "Replicates": str(self.replicates or "None"),
             "Pilot answers": "Counted" if self.with_pilot else "Left out",
             "Flagged people": "Counted" if self.with_flagged else "Left out",
-            "Links left out": ", ".join(self.without_links) or "None",
+            "Links left out": ", ".join(left_out) or "None",
         }

@@ -25,7 +25,7 @@ from weighting.inputs.targets import COLUMNS, assumed_variables, read_target_tab
 from weighting.pipeline import weigh_tables
 from weighting.result import Weighing
 from weighting.run_options import Options
-from weighting.runs.choices import Choices
+from weighting.runs.choices import LINK_LEFT_OUT, Choices
 
 TABLES = ("respondents.csv", "targets.csv", "items.csv")
 
@@ -127,6 +127,6 @@ def _with_exclusions(table: Table, choices: Choices) -> Table:
     if choices.with_flagged:
         reasons = reasons.mask(reasons.str.startswith(FLAGGED), "")
     is_left_out = links.isin(choices.without_links) & (reasons != PILOT)
-    reasons = reasons.mask(is_left_out, "link left out of this run: " + links)
+    reasons = reasons.mask(is_left_out, LINK_LEFT_OUT + links)
     people = table.frame.assign(excluded=reasons)
     return replace(table, frame=people.assign(base_weight=base_weights(people).astype(str)))

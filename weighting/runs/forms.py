@@ -17,6 +17,7 @@ from tabular.errors import InputError
 from tabular.messages import listed
 from weighting.run_options import MAX_REPLICATES, METHODS
 from weighting.runs.choices import Choices
+from weighting.runs.small_waves import small_waves
 
 MAX_TARGETS_BYTES = 1_000_000
 MOST_ITEMS = 10
@@ -102,6 +103,7 @@ class RunForm(forms.Form):
         self.study, self.start, self.definitions = study, start, definitions_of(study)
         self.has_strata = usual.by_stratum
         self.has_waves = study.waves.filter(is_pilot=False).count() > 1
+        self.small_waves = small_waves(study) if self.has_waves else []
         links = Link.objects.filter(wave__study=study, exclusion="").order_by("pk")
         offered = {
             "margins": [(name, name) for name in usual.margins],

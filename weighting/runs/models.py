@@ -1,5 +1,6 @@
 """Record the weighting runs that are made in the browser."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 from django.conf import settings
@@ -8,7 +9,7 @@ from django.urls import reverse
 
 from studies.models import Job, Study
 from surveys.groups.definition import Definition
-from weighting.runs.choices import Choices
+from weighting.runs.choices import LINK_LEFT_OUT, Choices
 
 
 def shelf() -> Path:
@@ -56,3 +57,11 @@ class Run(models.Model):
     def named_groups(self) -> list[Definition]:
         """Return the named groups as this run defined them."""
         return [Definition(**fields) for fields in self.choices.get("groups", ())]
+
+    def named_exclusions(self, links: Mapping[str, str]) -> dict[str, list[tuple[str, int]]]:
+        """Return each unit's reasons and counts, with links under their names."""
+        named = {LINK_LEFT_OUT + slug: LINK_LEFT_OUT + name for slug, name in links.items()}
+        return {
+            unit: [(named.get(reason, reason), count) for reason, count in reasons.items()]
+            for unit, reasons in self.exclusions.items()
+        }

@@ -10,7 +10,7 @@ from studies.jobs.chores import chore
 from studies.models import Job
 from tabular.messages import on_page
 from weighting import access, change_findings, model_verdicts, scratch
-from weighting.runs import storage
+from weighting.runs import group_differences, storage
 from weighting.runs.choices import Choices
 from weighting.runs.models import Run
 from weighting.runs.wave_order import waves_in_order
@@ -21,7 +21,9 @@ chore(storage.clear_rewrites)
 chore(storage.forget_missed)
 
 
-@jobs.kind("weighting.weigh", title="Weighing the answers", rule=access.WEIGH)
+@jobs.kind(
+    "weighting.weigh", title="Weighing the answers", rule=access.WEIGH, set_up="weighting-new"
+)
 def weigh_study(job: Job) -> str:
     """Export and weigh a study, and keep the run.
 
@@ -72,6 +74,7 @@ def weigh_study(job: Job) -> str:
         membership.save(weighing, files)
         design_file.save(weighing, files)
         model_inputs.save(weighing, files)
+        group_differences.save(weighing, files)
         if weighing.waves:
             change_findings.save(change_findings.findings_of(weighing), files)
         if weighing.modelled:

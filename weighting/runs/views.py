@@ -9,8 +9,8 @@ from studies.access import StaffRequest, staff_page
 from studies.models import Job
 from studies.pages import STANDALONE, page_of, refusals_on
 from weighting import access, change_findings, model_verdicts
-from weighting.runs import storage
-from weighting.runs.choices import Choices
+from weighting.runs import group_differences, storage
+from weighting.runs.choices import Choices, link_names
 from weighting.runs.forms import RunForm
 from weighting.runs.models import Run
 from weighting.runs.tasks import weigh_study
@@ -36,7 +36,7 @@ def start(request: StaffRequest) -> HttpResponse:
 def set_up(request: StaffRequest, run_id: int | None = None) -> HttpResponse:
     """Ask for a run's choices, and start it.
 
-    The form starts from the choices of an earlier run, if named, or of one that just failed.
+    The form starts from the choices of an earlier run, if named, or of one that failed.
     """
     study = request.study
     failed = _failed(request) if run_id is None else None
@@ -55,14 +55,16 @@ def set_up(request: StaffRequest, run_id: int | None = None) -> HttpResponse:
 @staff_page(access.WEIGH)
 def run(request: StaffRequest, run_id: int) -> HttpResponse:
     found = _run(request, run_id)
-    verdicts = model_verdicts.load(found.folder)
+    verdicts, links = model_verdicts.load(found.folder), link_names(request.study)
     context = {
         "run": found,
         "changes": change_findings.load(found.folder),
         "verdicts": verdicts,
         "overview": model_verdicts.overview(verdicts) if verdicts else [],
         "model_limits": model_verdicts.LIMITS,
-        "choices": found.chosen.described(),
+        "differences": group_differences.load(found.folder),
+        "choices": found.chosen.described(links),
+        "exclusions": found.named_exclusions(links),
         "downloads": storage.offered(found),
         "earlier": request.study.weighting_runs.filter(pk__lt=found.pk).order_by("pk").last(),
     }
@@ -83,7 +85,8 @@ def compare(request: StaffRequest) -> HttpResponse:
     if not all((each.folder / "distributions.csv").exists() for each in pair):
         messages.error(request, DELETED)
         return redirect("weighting", request.study.slug)
-    before, after = (each.chosen.described() for each in pair)
+    links = link_names(request.study)
+    before, after = (each.chosen.described(links) for each in pair)
     context = {
         "runs": pair,
         "choices": [(name, before[name], after[name]) for name in before],
@@ -107,8 +110,10 @@ def download(request: StaffRequest, run_id: int, name: str) -> FileResponse:
 
 
 def _failed(request: StaffRequest) -> Job | None:
-    """This person's last attempt, if it made no run."""
-    jobs = request.study.jobs.filter(kind=weigh_study.name, started_by=request.user)
+    """Return the attempt that `?job=` names, or else this person's last, if it failed."""
+    jobs, named = request.study.jobs.filter(kind=weigh_study.name), request.GET.get("job", "")
+    is_named = named.isdecimal() and len(named) < 10
+    jobs = jobs.filter(pk=int(named)) if is_named else jobs.filter(started_by=request.user)
     last = jobs.order_by("pk").last()
     return last if last and last.status == Job.Status.FAILED else None
 

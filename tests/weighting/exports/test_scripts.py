@@ -273,3 +273,18 @@ def test_both_scripts_give_the_figures_of_a_run_by_wave(
     run = weigh(by_wave=True, by_event=True, merge_under=4, replicates=200)
     assert (run.summary["strata"], (run.folder / "changes.csv").exists()) == (2, True)
     check_exports([(run, "csv", "long"), (run, "dta", "wide")], export, monkeypatch, tmp_path)
+
+
+def test_r_and_the_codebook_say_what_intervals_use_where_it_is_not_degf(weigh, export):
+    run = weigh(by_event=True)
+    for used, said in (
+        (2, "intervals use about 2 for"),
+        (None, "Weigh again to learn how many"),
+        (run.summary["degrees_of_freedom"], ""),
+    ):
+        run.summary["interval_degrees_of_freedom"] = used
+        run.save()
+        folder, _ = export(run)
+        for name in ("codebook.txt", "load.R"):
+            text = " ".join((folder / name).read_text().split())
+            assert said in text if said else "civiq's intervals" not in text

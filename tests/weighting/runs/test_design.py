@@ -43,13 +43,11 @@ def test_the_usual_run_takes_strata_clusters_and_base_weights_from_each_sample(
         "other": pytest.approx([0.8, 0.8, 0.8, 1.6]),
     }
     assert set(people["stratum"]) == {"drawn 1", "drawn 2", "other 1", ""}
-    assert "Degrees of freedom" in weigh(client, staff).text
-    run = study.weighting_runs.get()
-    assert [run.summary[name] for name in ("clusters", "strata", "degrees_of_freedom")] == [
-        11,
-        4,
-        7,
-    ]
+    page, run = weigh(client, staff).text, study.weighting_runs.get()
+    counts = ("clusters", "unclustered", "strata", "degrees_of_freedom")
+    assert [run.summary[name] for name in counts] == [1, 10, 4, 7]
+    assert "<dt>Clusters</dt><dd>1</dd>" in page
+    assert f"intervals</dt><dd>about {run.summary['interval_degrees_of_freedom']}<" in page
     stored = pd.read_csv(run.folder / "design.csv", encoding="utf-8-sig")
     assert stored["base_weight"].tolist() == pytest.approx(people["base_weight"].tolist())
     assert stored[["cluster", "stratum"]].nunique().tolist() == [11, 4]
@@ -79,7 +77,7 @@ def test_the_api_takes_the_same_choices_and_reads_runs_that_lack_them(study, sta
     found = script.call("weighting-runs/1/")
     assert found["choices"].items() >= asked.items()
     assert (found["trimming"]["cap"], found["max_weight"]) == (2, 2)
-    assert (found["strata"], found["clusters"]) == (None, 11)
+    assert (found["strata"], found["clusters"], found["unclustered"]) == (None, 1, 10)
     run = study.weighting_runs.get()
     for name in ("trimming", "strata", "degrees_of_freedom"):
         del run.summary[name]

@@ -1,8 +1,12 @@
+import re
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from studies.jobs import worker
 from surveys import keys
+from surveys.models import Answer
+from tests.fixtures.instruments import add_people
 from tests.fixtures.study import JOIN
 from weighting.runs import storage
 from weighting.runs.membership import weights_in
@@ -223,3 +227,31 @@ def test_the_usual_run_takes_events_as_clusters_where_two_are_weighed(
     run = study.weighting_runs.get()
     assert (run.summary["clusters"], run.chosen.by_event) == (clusters, bool(clusters))
     assert ("came from one event" in page) == (clusters is None)
+
+
+def test_a_failed_job_leads_to_its_own_settings_even_after_a_later_run(client, staff, link, phones):
+    job = set_up(client, staff, trim=4, without_links=link.slug).url
+    set_up(client, staff)
+    address = re.search(r'href="([^"]+)">Change its settings', client.get(job).text)[1]
+    assert client.get(address).context["form"]["trim"].value() == 4
+    assert client.get(f"{WEIGHTING}new/?job=x").context["form"]["trim"].value() is None
+
+
+def test_the_page_names_links_counts_warnings_and_agrees_with_the_report(
+    client, study, staff, link
+):
+    add_people(link, 60)
+    add_people(link.wave.links.create(slug="import-65", name="<Paper>"), 2)
+    Answer.objects.filter(item__code="V1").update(value=1)
+    Answer.objects.filter(item__code="V1", respondent__demographics__age="Under 40").update(value=4)
+    Answer.objects.filter(item__code="V1", respondent__in=link.respondents.all()[:6]).update(
+        value=2
+    )
+    page = client.get(
+        set_up(client, staff, subgroups="age", without_links="import-65").url, follow=True
+    ).text
+    run = study.weighting_runs.get()
+    assert (page.count("&lt;Paper&gt;"), page.count("import-65")) == (2, 0)
+    assert f"<summary>{len(run.summary['warnings'])} warning" in page
+    found = re.search(r"\d+ of \d+ comparisons shows? a real difference, on \d+ item", page)
+    assert found[0] in (run.folder / "report.html").read_text()

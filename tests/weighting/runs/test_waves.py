@@ -42,3 +42,12 @@ def test_an_import_is_placed_by_its_fieldwork_and_a_pilots_people_move_no_wave(s
     counts = {"people": 1, "simulated": 0, "answers": 1}
     study.answer_imports.create(link=imported, fielded_from="2016-04", **counts)
     assert waves_in_order(study) == ["Import: 2016", link.wave.name, "Autumn"]
+
+
+def test_the_form_names_a_wave_with_too_few_newcomers(study, staff, link, client):
+    first, later = add_people(link, 30), add_wave(study, "<Autumn>")
+    add_people(later, 2)
+    Block.objects.create(respondent=first[0], wave=later.wave, number=2)
+    client.force_login(staff.researcher)
+    page = client.get(f"/studies/{study.slug}/weighting/new/").text
+    assert "Too small to compare: “<bdi>&lt;Autumn&gt;</bdi>”, with 2 people." in page
