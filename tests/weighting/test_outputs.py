@@ -41,7 +41,7 @@ def test_every_output_says_simulated_exactly_when_someone_is(tmp_path, civiq, si
     write_study(tmp_path, respondents=people, items=with_column(ITEMS, "topic", ["Rent", ""]))
     result = civiq(*COMMAND, "--by", "sex", "--modelled", "--replicates", 2)
     files = contents(tmp_path / "out")
-    assert sorted(files) == sorted(FILES)
+    assert set(files) == set(FILES) - {"waves.csv", "changes.csv"}
     for line in files.pop("dataset.jsonl").splitlines():
         assert json.loads(line)["simulated"] is simulated
     for text in (result.stdout, *files.values()):
