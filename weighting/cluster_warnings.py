@@ -33,7 +33,7 @@ def few_clusters(run: Weighing) -> Iterator[str]:
 
 def _whole_sample(run: Weighing, everyone: Support) -> Iterator[str]:
     counts = run.clustering()
-    shared, df = counts["clusters"], counts["interval_degrees_of_freedom"]
+    shared, df = counts["shared_clusters"], counts["interval_degrees_of_freedom"]
     if not (shared and df) or min(df + 1, np.round(everyone.effective_clusters[0])) >= FEW_CLUSTERS:
         return
     only = "only " if shared < FEW_CLUSTERS else ""

@@ -160,16 +160,18 @@ class Weighing:
                     )
 
     def clustering(self) -> dict[str, int | None]:
-        """Count the clusters, the people who share none, and the intervals' degrees of freedom.
+        """Count the clusters, and the intervals' degrees of freedom.
 
-        R takes each of those people for a cluster, so the design's own count can be far greater.
+        As in R, `clusters` takes each person who shares none for a cluster of their own.
         Without clusters, each figure is None.
         """
         if self.design.clusters is None:
-            return dict.fromkeys(("clusters", "unclustered", "interval_degrees_of_freedom"))
+            counts = "clusters", "shared_clusters", "unclustered", "interval_degrees_of_freedom"
+            return dict.fromkeys(counts)
         sizes = np.bincount(self.design.clusters)
         return {
-            "clusters": int((sizes > 1).sum()),
+            "clusters": len(sizes),
+            "shared_clusters": int((sizes > 1).sum()),
             "unclustered": int((sizes == 1).sum()),
             "interval_degrees_of_freedom": round(np.fmax(self.support.df[0], 1)),
         }

@@ -142,13 +142,13 @@ def _print_summary(summary: dict[str, Any]) -> None:
             f"{trimming['max_weight_before']:.3f}, design effect "
             f"{trimming['design_effect_before']:.2f})"
         )
-    if summary["clusters"]:
+    if summary["shared_clusters"]:
         alone = summary["unclustered"]
         others = f", and {counted(alone, 'respondent')} in none" if alone else ""
-        print(f"  Clusters        {summary['clusters']:,}{others}")
+        print(f"  Clusters        {summary['shared_clusters']:,}{others}")
     if summary["strata"]:
         print(f"  Strata          {summary['strata']:,}")
-    if summary["clusters"] or summary["strata"]:
+    if summary["shared_clusters"] or summary["strata"]:
         print(f"  Deg. of freedom {_degrees_of_freedom(summary)}")
     if summary["items"]:
         print(f"  Answers         {summary['answers']:,} to {counted(summary['items'], 'item')}")

@@ -26,7 +26,7 @@ def test_command_report_and_summary_agree_on_clusters_and_degrees_of_freedom(tmp
     people, given = at_events([60, 60], alone=200)
     result = weigh(people, SEX, given)
     summary, df = result.summary, round(result._run.estimates.df[0])
-    keys = "clusters", "unclustered", "interval_degrees_of_freedom", "degrees_of_freedom"
+    keys = "shared_clusters", "unclustered", "interval_degrees_of_freedom", "degrees_of_freedom"
     assert [summary[key] for key in keys] == [2, 200, df, 201]
     assert warned(result, "2 clusters, and 200 people") == warned(result, f"about {df} deg") != []
     report = report_of(result, tmp_path / "out")

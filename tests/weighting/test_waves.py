@@ -45,6 +45,12 @@ def test_each_wave_gets_the_weights_that_it_would_get_alone(people, options):
         assert weights[own.index].to_numpy() == pytest.approx(alone.to_numpy())
 
 
+def test_the_tables_of_simulated_waves_say_so(people):
+    run = weigh(people.assign(simulated=True))
+    assert run.waves["simulated"].all()
+    assert run.changes["simulated"].all()
+
+
 def test_replicates_meet_the_targets_in_every_wave(people):
     replicates = weigh(people, replicates=3).replicates.filter(like="replicate_")
     totals = replicates.groupby([people["wave"], people["age"]]).sum()

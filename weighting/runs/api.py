@@ -92,7 +92,7 @@ class WeightingRunSerializer(serializers.Serializer):
     unclustered = serializers.IntegerField(
         source="summary.unclustered",
         allow_null=True,
-        help_text="People who share no cluster. Where it is null, `clusters` includes them.",
+        help_text="People who share no cluster. Each counts as one in `clusters`.",
     )
     interval_degrees_of_freedom = serializers.IntegerField(
         source="summary.interval_degrees_of_freedom",

@@ -105,11 +105,8 @@ def test_choices_that_cannot_work_are_named(choice, message):
 def test_people_at_no_event_are_clusters_alone_and_few_events_get_a_warning():
     people = PEOPLE.assign(event=["Fair", "fair ", "Mass", "Mass", None, None, "", "FAIR"])
     result = weigh(people, SEX, cluster="event")
-    assert [result.summary[k] for k in ("clusters", "unclustered", "degrees_of_freedom")] == [
-        2,
-        3,
-        4,
-    ]
+    counts = "clusters", "shared_clusters", "unclustered", "degrees_of_freedom"
+    assert [result.summary[name] for name in counts] == [5, 2, 3, 4]
     assert any("only 2 clusters, and 3 people" in warning for warning in result.warnings)
     one = weigh(PEOPLE.assign(event="Fair"), SEX, cluster="event")
     assert one.summary["clusters"] is None

@@ -110,7 +110,7 @@ def test_base_weights_strata_and_clusters_reach_the_run(browse, study, staff):
     )
     work()
     run = Run.objects.get()
-    assert [run.summary[key] for key in ("strata", "clusters", "unclustered")] == [2, 0, 4]
+    assert [run.summary[key] for key in ("strata", "clusters", "unclustered")] == [2, 4, 4]
     young = study.strata.get(name="age").shares["Under 40"]
     shares = {
         row["label"]: row["share"]

@@ -44,7 +44,7 @@ def test_the_usual_run_takes_strata_clusters_and_base_weights_from_each_sample(
     }
     assert set(people["stratum"]) == {"drawn 1", "drawn 2", "other 1", ""}
     page, run = weigh(client, staff).text, study.weighting_runs.get()
-    counts = ("clusters", "unclustered", "strata", "degrees_of_freedom")
+    counts = ("shared_clusters", "unclustered", "strata", "degrees_of_freedom")
     assert [run.summary[name] for name in counts] == [1, 10, 4, 7]
     assert "<dt>Clusters</dt><dd>1</dd>" in page
     assert f"intervals</dt><dd>about {run.summary['interval_degrees_of_freedom']}<" in page
@@ -77,7 +77,7 @@ def test_the_api_takes_the_same_choices_and_reads_runs_that_lack_them(study, sta
     found = script.call("weighting-runs/1/")
     assert found["choices"].items() >= asked.items()
     assert (found["trimming"]["cap"], found["max_weight"]) == (2, 2)
-    assert (found["strata"], found["clusters"], found["unclustered"]) == (None, 1, 10)
+    assert (found["strata"], found["clusters"], found["unclustered"]) == (None, 11, 10)
     run = study.weighting_runs.get()
     for name in ("trimming", "strata", "degrees_of_freedom"):
         del run.summary[name]
