@@ -12,6 +12,7 @@ from enum import StrEnum
 
 from llms.replies.markup import plain_reply
 from llms.replies.mentions import CLAUSE_END, CUE, FILLER, FIRST_PERSON, Mention, find_mentions
+from llms.replies.reasoning import without_reasoning
 
 _REFUSAL = re.compile(
     r"\bas an? (?:ai|artificial intelligence|(?:large )?language model)\b"
@@ -51,14 +52,25 @@ class Status(StrEnum):
 class Reading:
     status: Status
     option: int | None = None  # from 1, and only where answered
+    cut_short: bool = False  # invalid because it ended before its answer, so more room may help
 
 
 # Mentions side by side, which are read as one: "(4) Agree", "B or C".
 Phrase = list[Mention]
 
 
-def read_reply(reply: str, options: Sequence[str]) -> Reading:
+def read_reply(
+    reply: str, options: Sequence[str], *, cut_short: bool = False, began_in_prompt: bool = False
+) -> Reading:
     """Return which of `options` the reply chooses. Numbers count from 1, and letters from A."""
+    said = without_reasoning(reply, cut_short=cut_short, began_in_prompt=began_in_prompt)
+    if not cut_short:
+        return _read(said, options)
+    opening = _read(said.strip().partition("\n")[0][:40], options)
+    return opening if opening.option else Reading(Status.INVALID, cut_short=True)
+
+
+def _read(reply: str, options: Sequence[str]) -> Reading:
     mentions, prose = find_mentions(plain_reply(reply), options)
     phrases = [p for p in _phrases(mentions, prose) if not prose.startswith("?", p[-1].end)]
     refusal = _REFUSAL.search(prose)

@@ -4,10 +4,8 @@ import json
 import re
 import unicodedata
 
-_TAG = r"(?:think|thinking|thought|reasoning)"
-_REASONING = re.compile(rf"[<\[]{_TAG}[>\]].*?(?:[<\[]/{_TAG}[>\]]|\Z)", re.I | re.S)
-# Some chat templates open the reasoning themselves, so that the reply only closes it.
-_REASONING_END = re.compile(rf"[<\[]/{_TAG}[>\]]|<\|channel\|>final<\|message\|>", re.I)
+from llms.replies.reasoning import without_reasoning
+
 _ANSWER_KEY = re.compile(
     r"(?:final|selected|chosen|correct)?[ _]?(?:answer|option|choice|label|response)"
     r"(?:[ _]?(?:number|letter|label|text))?",
@@ -33,11 +31,6 @@ _REWRITES = [
 
 def plain_reply(reply: str) -> str:
     return plain_text(_json_answers(without_reasoning(reply)))
-
-
-def without_reasoning(reply: str) -> str:
-    """Return what the model said to the reader. Reasoning that never ends leaves nothing."""
-    return _REASONING_END.split(_REASONING.sub("\n", reply))[-1]
 
 
 def plain_text(text: str) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from llms.replies.choice import read_reply
-from llms.replies.markup import without_reasoning
+from llms.replies.reasoning import without_reasoning
 
 _PERCENT = re.compile(r"(?<![\d.,–-])(\d{1,3}(?:[.,]\d+)?) ?(?:%|percent\b)")
 _BARE = re.compile(r"(?<=[:=)] )(\d{1,3}(?:\.\d+)?)\W*$")

@@ -3,7 +3,7 @@
 import re
 
 from llms.replies.choice import Status, read_reply
-from llms.replies.markup import without_reasoning
+from llms.replies.reasoning import without_reasoning
 
 _NUMBER = r"[(\[]?\d{1,3}[)\]]?"
 # A line of nothing but numbers, perhaps after "Answer:".
