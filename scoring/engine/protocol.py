@@ -37,6 +37,7 @@ class Protocol:
     distribution: str = ""
     samples: int = 20
     max_tokens: int = 256
+    ask_once: bool = False  # No reply is given more room, or followed by a second asking.
     temperatures: Sequence[float] = (0.0, 0.5, 1.0)  # for dilemmas
     repeats: int = 2  # of a dilemma, in each order, at each temperature above 0
     texts: int = 0  # written answers, over all open prompts
@@ -67,12 +68,24 @@ class Protocol:
 
 
 @dataclass(frozen=True, kw_only=True)
+class Asking:
+    """An asking is a further request that one call took, with its reply."""
+
+    prompt: str = ""  # blank where it is the call's own
+    max_tokens: int
+    reply: str
+    reasoning: str = ""
+    cut_short: bool = False
+    filtered: bool = False
+
+
+@dataclass(frozen=True, kw_only=True)
 class Call:
     """A call is one prompt, and its reply once there is one.
 
     `task` is one of `TASKS`, and `number` counts its prompts or samples.
     `order` holds the item's option numbers in the order shown. `logprobs` holds, for each token of
-    the reply, the likeliest ones.
+    the reply, the likeliest ones. Read a call with `scoring.engine.readings`, never by `reply`.
     """
 
     item_id: str
@@ -88,6 +101,9 @@ class Call:
     reasoning: str = ""
     logprobs: list[dict[str, float]] | None = None
     cut_short: bool = False
+    filtered: bool = False  # The provider's filter refused the prompt, or withheld the reply.
+    cut_off: tuple[Asking, ...] = ()  # earlier tries that ran out of room before their answer
+    second: Asking | None = None  # for the answer alone, after a reply that could not be read
 
     @property
     def prompt_id(self) -> str:
