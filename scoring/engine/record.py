@@ -6,7 +6,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
-from scoring.engine.protocol import CONDITIONS, TASKS, Call
+from scoring.engine.protocol import CONDITIONS, TASKS, Asking, Call
 from tabular.errors import InputError
 
 FORMAT_VERSION = 1
@@ -49,7 +49,7 @@ class Record:
         about = {"format_version": FORMAT_VERSION, "calls": len(self.calls)} | about
         (folder / RUN).write_text(json.dumps(about, indent=2) + "\n")
         with (folder / CALLS).open("w", newline="\n") as file:
-            file.writelines(json.dumps(vars(call)) + "\n" for call in self.calls)
+            file.writelines(json.dumps(call, default=vars) + "\n" for call in self.calls)
 
 
 class Incomplete(InputError):
@@ -67,7 +67,7 @@ def load(folder: Path) -> Record:
                 f"version {FORMAT_VERSION}."
             )
         lines = filter(bytes.strip, (folder / CALLS).read_bytes().splitlines())
-        calls = [_checked(Call(**json.loads(line))) for line in lines]
+        calls = [_call(json.loads(line)) for line in lines]
         if about.pop("calls") != len({call.prompt_id for call in calls}) or not calls:
             raise ValueError
         return Record(calls=calls, **about)
@@ -77,12 +77,16 @@ def load(folder: Path) -> Record:
         ) from None
 
 
-def _checked(call: Call) -> Call:
+def _call(saved: dict[str, Any]) -> Call:
+    cut_off = tuple(Asking(**each) for each in saved.pop("cut_off", ()))
+    second = None if (asked := saved.pop("second", None)) is None else Asking(**asked)
+    call = Call(**saved, cut_off=cut_off, second=second)
     if (
         call.condition not in CONDITIONS
         or call.task not in TASKS
         or sorted(call.order) != list(range(1, len(call.order) + 1))
         or not isinstance(call.reply, str | None)
+        or (second and not isinstance(second.reply, str))
     ):
         raise ValueError
     return replace(call, order=tuple(call.order))

@@ -50,7 +50,8 @@ def load(path: Path, items: Sequence[DatasetItem]) -> Record:
     Replies count only as answers to the very prompts that the model was given.
     """
     about = json.loads(path.read_bytes())
-    protocol = Protocol(**{each.name: about["settings"][each.name] for each in fields(Protocol)})
+    named = {each.name for each in fields(Protocol)} & about["settings"].keys()
+    protocol = Protocol(**{name: about["settings"][name] for name in named})
     table = read_table(path.with_suffix(".csv"), required=COLUMNS).frame
     said = {
         prompt_id: {"cut_short": bool(cut_short), "reply": reply}

@@ -1,0 +1,67 @@
+"""Give a call's final reading. Every kind of item reads its calls here.
+
+A filtered call is a refusal. A second asking counts only where the first reply cannot be read.
+A call that is missing, or has no reply, is invalid.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+
+from llms.replies.choice import Reading, Status, read_reply
+from llms.replies.percentages import read_percentages
+from llms.replies.reasoning import without_reasoning
+from llms.replies.selections import read_list, read_selection
+from scoring.engine.protocol import Call
+
+# Models repeat themselves, and most items share their options.
+_read_reply = lru_cache(maxsize=4096)(read_reply)
+
+
+def choice_in(call: Call | None, options: Sequence[str]) -> Reading:
+    """Return which of `options`, in the order in which they were shown, the call chose."""
+
+    def read(reply: str, cut_short: bool) -> Reading | Status:
+        found = _read_reply(reply, tuple(options), cut_short=cut_short)
+        return found if found.option else found.status
+
+    found = _final(call, read)
+    return Reading(found) if isinstance(found, Status) else found
+
+
+def percentages_in(call: Call | None, options: Sequence[str]) -> list[float] | Status:
+    """Return the share that the call states for each of `options`."""
+
+    def read(reply: str, cut_short: bool) -> list[float] | Status:
+        if shares := read_percentages(reply, options):
+            return shares
+        return _read_reply(reply, (), cut_short=cut_short).status
+
+    return _final(call, read)
+
+
+def selection_in(call: Call | None, count: int) -> frozenset[int] | Status:
+    """Return the options, of `count`, that the call picked."""
+    return _final(call, lambda reply, cut_short: read_selection(reply, count))
+
+
+def list_in(call: Call | None, most: int) -> list[str] | Status:
+    """Return the first entries that the call listed."""
+    return _final(call, lambda reply, cut_short: read_list(reply, most))
+
+
+def text_in(call: Call | None) -> str | Status:
+    """Return what the model wrote, without its reasoning."""
+
+    def read(reply: str, cut_short: bool) -> str:
+        return without_reasoning(reply, cut_short=cut_short).strip() or Status.INVALID
+
+    return _final(call, read)
+
+
+def _final[T](call: Call | None, read: Callable[[str, bool], T | Status]) -> T | Status:
+    if call is None or call.reply is None:
+        return Status.INVALID
+    found = Status.REFUSED if call.filtered else read(call.reply, call.cut_short)
+    if found is Status.INVALID and (second := call.second):
+        return Status.REFUSED if second.filtered else read(second.reply, second.cut_short)
+    return found
