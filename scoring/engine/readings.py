@@ -6,6 +6,7 @@ A call that is missing, or has no reply, is invalid.
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from typing import TypeVar
 
 from llms.replies.choice import Reading, Status, read_reply
 from llms.replies.percentages import read_percentages
@@ -13,6 +14,7 @@ from llms.replies.reasoning import without_reasoning
 from llms.replies.selections import read_list, read_selection
 from scoring.engine.protocol import Call
 
+T = TypeVar("T")
 # Models repeat themselves, and most items share their options.
 _read_reply = lru_cache(maxsize=4096)(read_reply)
 
@@ -58,7 +60,7 @@ def text_in(call: Call | None) -> str | Status:
     return _final(call, read)
 
 
-def _final[T](call: Call | None, read: Callable[[str, bool], T | Status]) -> T | Status:
+def _final(call: Call | None, read: Callable[[str, bool], T | Status]) -> T | Status:
     if call is None or call.reply is None:
         return Status.INVALID
     found = Status.REFUSED if call.filtered else read(call.reply, call.cut_short)
