@@ -30,6 +30,7 @@ class Metric:
     meaning: str  # goes on from the title: "is the share of …"
     out_of: int = 1
     takes_bar: bool = True  # `civiq score --fail-under` may name it.
+    is_checked: bool = False  # It can be gamed, so it is ranked only once it has been checked.
     needs: str = ""  # a sentence on why a run may lack it
     entry_template: str = ""  # for a line under each model on the leaderboard
 

@@ -39,7 +39,7 @@ def as_csv(release: Release) -> bytes:
             rows.append(shared | entry | {"tied_with": " ".join(map(str, entry["tied_with"]))})
         for each in score["baselines"]:
             rows.append(shared | {"source": "baseline", "model": each["title"], **each})
-    return _csv(release, rows, [*COLUMNS, "threshold"])
+    return _csv(release, rows, [*COLUMNS, "threshold", "unranked"])
 
 
 def groups_as_csv(release: Release) -> bytes:
@@ -85,6 +85,7 @@ def _entries(release: Release, measure: Measure) -> Iterator[dict[str, Any]]:
                 "condition": condition,
                 "source": run.source,
                 "rank": entry.rank,
+                "unranked": entry.unranked or None,
                 "model": run.model,
                 "run": run.number,
                 "date": run.asked_on.isoformat(),

@@ -26,5 +26,6 @@ navigation.add_step(
 def leaders(request: HttpRequest, release: Release) -> str:
     measure = next(iter(ranks.measures(release)), None)
     ranked = ranks.entries(release, measure.name, Condition.PLAIN)[0] if measure else []
+    ranked = [entry for entry in ranked if entry.rank]
     context = {"release": release, "measure": measure, "ranked": ranked[:LEADERS]}
     return render_to_string("scoring/leaderboard/section.html", context, request)

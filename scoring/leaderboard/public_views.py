@@ -111,7 +111,8 @@ def _board(request: PublicRequest, release: Release) -> HttpResponse:
     if measures:
         measure = next((m for m in measures if m.name == request.GET.get("score")), measures[0])
         condition = _condition(request)
-        ranked, uploads = ranks.entries(release, measure.name, condition)
+        own, uploads = ranks.entries(release, measure.name, condition)
+        ranked = [entry for entry in own if entry.rank]
         context |= {
             "measures": measures,
             "measure": measure,
@@ -119,6 +120,7 @@ def _board(request: PublicRequest, release: Release) -> HttpResponse:
             "conditions": list(Condition),
             "condition": condition,
             "ranked": ranked,
+            "unranked": [entry for entry in own if not entry.rank],
             "uploads": uploads,
             "unscored": ranks.unscored(release, measure.name, condition),
             "chart": chart(measure, ranked),

@@ -22,6 +22,16 @@ class Entry:
     ties: list[Run] = field(default_factory=list)
 
     @property
+    def unranked(self) -> str:
+        """Return why the score itself cannot be trusted, or nothing."""
+        score = self.score
+        if not (score.name in METRICS and METRICS[score.name].is_checked):
+            return ""
+        if (reasons := score.run.summary.get("unranked")) is None:
+            return "It was scored before civiq checked it for gaming. The study can score it again."
+        return reasons[score.condition].get(score.name, "")
+
+    @property
     def agreement(self) -> Agreement:
         """Return how well staff agree with the run's judge."""
         return agreement(self.score.run)
@@ -79,12 +89,14 @@ def measures(release: Release) -> list[Measure]:
 
 
 def entries(release: Release, name: str, condition: str) -> tuple[list[Entry], list[Entry]]:
-    """Return the ranked entries and the uploaded ones."""
+    """Return the study's own entries, with any that have no rank last, and the uploaded ones."""
     published = Score.objects.filter(run__release=release, run__is_published=True)
     own = published.filter(name=name, condition=condition).select_related("run")
     scores = list(own.defer("run__summary", "run__orientations").order_by("-value", "run__number"))
     uploads = sorted((s for s in scores if s.run.is_upload), key=lambda s: -s.run.number)
-    return rank([s for s in scores if not s.run.is_upload]), list(map(Entry, uploads))
+    asked = [Entry(score) for score in scores if not score.run.is_upload]
+    ranked = rank([entry.score for entry in asked if not entry.unranked])
+    return ranked + [entry for entry in asked if entry.unranked], list(map(Entry, uploads))
 
 
 def unscored(release: Release, name: str, condition: str) -> list[str]:

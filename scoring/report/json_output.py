@@ -71,6 +71,7 @@ def _score(score: Score) -> dict[str, Any]:
         "resampled": score.resampled,
         "by_prompt": score.by_prompt,
         "spread": score.spread,
+        "unranked": score.unranked or None,
         "threshold": score.threshold,
         "meets_threshold": None if score.threshold is None else score.reaches(score.estimate.value),
         "baselines": {name: asdict(baseline) for name, baseline in score.baselines.items()},

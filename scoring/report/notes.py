@@ -105,6 +105,8 @@ def _on_comparison(graded: Graded, against: Graded) -> Iterator[str]:
 
 
 def _on_score(name: str, score: Score) -> Iterator[str]:
+    if score.unranked:
+        yield f"{name} is unranked. {score.unranked}"
     best = score.baselines["best_possible"].value
     if not score.reaches(best):
         yield (

@@ -39,6 +39,7 @@ def _table(title: str, names: list[str], graded: Graded, against: Graded | None)
         label = "This model" if is_single else f"{CONDITIONS[condition]} prompts"
         table.add(label, [f"{s.estimate.value:z.{places}f}" if s else "" for s in scores], "main")
         table.add("95% interval", [_interval(names[0], s.estimate) if s else "" for s in scores])
+        table.add("Standing", ["unranked" if s and s.unranked else "" for s in scores])
         spreads = [s and s.spread for s in scores]
         table.add("SD over prompts", ["" if each is None else f"{each:.4f}" for each in spreads])
         table.add("Threshold", [_verdict(s) if s else "" for s in scores])

@@ -54,6 +54,10 @@ def finish(run: Run, job: Job) -> None:
             condition: by_group.rows_of(card.subgroups, LEAST_PUBLIC_ITEMS)
             for condition, card in graded.cards.items()
         },
+        "unranked": {
+            condition: {name: s.unranked for name, s in every_score(card).items() if s.unranked}
+            for condition, card in graded.cards.items()
+        },
         "thresholds": thresholds,
         "missing": sum(own.count(None) for card in cards for own in card.replies.values()),
         "has_all_prompts": all(card.prompts == PARAPHRASES for card in cards if card.items),

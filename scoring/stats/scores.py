@@ -37,6 +37,7 @@ class Score:
     by_prompt: list[float]
     earned: dict[str, float] = field(repr=False)  # by item id, as a mean over prompts
     draws: np.ndarray = field(repr=False)
+    unranked: str = ""  # why it may neither be ranked nor pass a bar, in sentences
 
     @property
     def items(self) -> int:

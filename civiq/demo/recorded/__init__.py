@@ -58,7 +58,9 @@ def load(path: Path, items: Sequence[DatasetItem]) -> Record:
         for prompt_id, cut_short, reply in table[COLUMNS].to_numpy()
     }
     calls = [replace(call, **said.get(call.prompt_id, {})) for call in plan(items, protocol)]
-    calls += [replace(call, **said.get(call.prompt_id, {})) for call in judgements(items, calls)]
+    # A recording may hold fewer decoys than a judge is given today.
+    judged = [call for call in judgements(items, calls) if call.prompt_id in said]
+    calls += [replace(call, **said[call.prompt_id]) for call in judged]
     if about.pop("prompts") != _digest(calls):
         raise InputError(
             f"The demo's items or prompts have changed since {path.name} was recorded; "
