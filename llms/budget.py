@@ -1,8 +1,4 @@
-"""Price calls to a model, and say whether they fit a budget.
-
-Drafting and scoring keep a budget in the same way: the most that a call can use is held back before
-it is sent, and what it did use takes that place once its reply has come.
-"""
+"""Price calls to a model, and say whether they fit a budget."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -45,13 +41,14 @@ class Prices(NamedTuple):
 
     def most_for(self, request: Request) -> Usage:
         """Return the most that a request can use."""
-        return self._call(*ceiling(request))
+        return self.call(*ceiling(request))
 
     def used_by(self, reply: Reply) -> Usage:
         """Return what a reply used when it was first asked for, even if it is now cached."""
-        return self._call(reply.prompt_tokens, reply.completion_tokens)
+        return self.call(reply.prompt_tokens, reply.completion_tokens)
 
-    def _call(self, sent: int, received: int) -> Usage:
+    def call(self, sent: int, received: int) -> Usage:
+        """Return the usage of one call with so many tokens."""
         return Usage(1, sent + received, self.cost(sent, received))
 
 

@@ -2,8 +2,9 @@
 
 import os
 import re
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from llms.errors import ModelError
@@ -13,6 +14,19 @@ if TYPE_CHECKING:
 
 # The one query that a base URL may have. Any other might hold a secret.
 _AZURE_QUERY = re.compile(r"api-version=(\d{4}-\d\d-\d\d(?:-preview)?|preview|v1)", re.ASCII)
+# Fields of the body that the client sets, or that would change what a call returns and costs.
+_OWN_FIELDS = {
+    *("model", "messages", "temperature", "logprobs", "top_logprobs", "response_format"),
+    *("max_tokens", "max_completion_tokens", "n", "best_of", "stream"),
+}
+
+
+def check_extra(extra: Mapping[str, Any]) -> None:
+    """Raise ModelError if a request's further fields include one that the client must control."""
+    if taken := sorted(_OWN_FIELDS.intersection(extra)):
+        raise ModelError(
+            f"The extra request fields cannot include {', '.join(taken)}, which civiq controls."
+        )
 
 
 @dataclass(frozen=True)
@@ -80,6 +94,12 @@ class Request:
     seed: int | None = None
     # Whether a reply whose reasoning used every token is handed over, instead of ending the run.
     allow_empty: bool = False
+    # Further fields of the body, such as `reasoning_effort`. They are sent as they are.
+    extra: Mapping[str, Any] = field(default_factory=dict, hash=False)
+    earlier: tuple[tuple[str, str], ...] = ()  # each prompt and reply that came before this prompt
+
+    def __post_init__(self) -> None:
+        check_extra(self.extra)
 
 
 @dataclass(frozen=True)
@@ -102,9 +122,11 @@ class Reply:
     parsed: "BaseModel | None" = None
     fault: str = ""  # a sentence on why a request with a schema has nothing in `parsed`
     prompt_tokens: int = 0  # a cached reply keeps its counts, though it cost nothing this time
-    completion_tokens: int = 0
+    completion_tokens: int = 0  # as billed, so with any hidden reasoning
     cached: bool = False
     logprobs: tuple[Token, ...] | None = None  # None where the server gave none
     tokens_estimated: bool = False
     reasoning: str = ""
     dropped: tuple[str, ...] = ()  # settings that the server would not take, such as "temperature"
+    filtered: bool = False  # whether the provider refused the prompt, or withheld the answer
+    lost_tries: int = 0  # earlier tries that gave no reply, and may have been billed

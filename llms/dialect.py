@@ -2,11 +2,14 @@
 
 import json
 import re
+from collections.abc import Container
 from importlib.resources import files
+from itertools import chain, cycle
 from typing import Any
 
 from llms.chat import Request
 
+HARMLESS_PROMPT = (files("llms") / "prompts/trial.txt").read_text(encoding="utf-8").strip()
 _ASK_FOR_JSON = (files("llms") / "prompts/schema.txt").read_text(encoding="utf-8")
 _BAD_REQUEST = {400, 422}
 # Some servers report a body that fails their validation as an error of their own.
@@ -21,11 +24,13 @@ _COMPLAINTS = {
     "max_completion_tokens": rf"(?=.*max_completion_tokens)(?=.*(?:{_NOT_TAKEN}))",
     "temperature": r".*temperature",
     "logprobs": r".*logprobs",
+    "few_logprobs": r".*logprobs",
     "seed": r".*\bseed\b",
     "json_schema": r".*(?:response.format|schema|grammar)",
     "json_object": r".*(?:response.format|json.object|json mode)",
     "system": rf"(?=.*\b(?:system|developer)\b)(?=.*(?:{_NOT_TAKEN}))|.*roles must alternate",
 }
+_FEW_LOGPROBS = 5  # all that some Azure deployments allow
 _FORMATS = ("json_schema", "json_object")
 
 
@@ -40,6 +45,11 @@ def full_prompt(request: Request) -> str:
     return f"{request.prompt}\n\n{_ASK_FOR_JSON}{schema}"
 
 
+def turns(request: Request) -> list[str]:
+    """Return what the user and the model say in turn, ending with the request's full prompt."""
+    return [*chain.from_iterable(request.earlier), full_prompt(request)]
+
+
 class Dialect:
     """Starts with every setting, and gives up each one that the server rejects, for one run."""
 
@@ -48,7 +58,7 @@ class Dialect:
         self._rejected: set[str] = set()
 
     def body(self, request: Request) -> dict[str, Any]:
-        body = {"model": self._model, "messages": self._messages(request)}
+        body = {**request.extra, "model": self._model, "messages": self._messages(request)}
         for forms in _settings(request).values():
             body |= next((form for name, form in forms.items() if name not in self._rejected), {})
         return body
@@ -56,13 +66,23 @@ class Dialect:
     def dropped(self, request: Request) -> tuple[str, ...]:
         """Return the settings that `body` leaves out, as the server took them in no form."""
         settings = _settings(request)
-        return tuple(name for name, forms in settings.items() if self._rejected.issuperset(forms))
+        dropped = [name for name, forms in settings.items() if self._rejected.issuperset(forms)]
+        wants_many = request.top_logprobs > _FEW_LOGPROBS
+        if wants_many and "logprobs" in self._rejected and "logprobs" not in dropped:
+            dropped.append("top_logprobs")
+        return tuple(dropped)
 
-    def learn(self, body: dict[str, Any], status: int, complaint: str) -> bool:
+    def learn(
+        self, body: dict[str, Any], status: int, complaint: str, extra: Container[str]
+    ) -> bool:
         """Give up the setting that a complaint blames, and return whether there was one."""
-        if status not in _MAY_NAME_A_SETTING:
-            return False
         sent = {*body, body["messages"][0]["role"], body.get("response_format", {}).get("type")}
+        if 0 < body.get("top_logprobs", 0) <= _FEW_LOGPROBS:
+            sent = sent - {"logprobs"} | {"few_logprobs"}
+        if status == 403:
+            sent &= {"logprobs", "few_logprobs"}  # OpenAI's reasoning models forbid them so.
+        elif status not in _MAY_NAME_A_SETTING:
+            return False
         blamed = [
             name
             for name, words in _COMPLAINTS.items()
@@ -71,16 +91,22 @@ class Dialect:
         if not blamed and status in _BAD_REQUEST:
             # The likeliest cause of a complaint that names nothing. If it was not, the run ends.
             blamed = [name for name in _FORMATS if name in sent]
-        self._rejected.update(blamed[:1])
-        return bool(blamed)
+        # An extra field is the user's own choice, so it is never left out.
+        if not blamed or blamed[0] in extra:
+            return False
+        self._rejected.add(blamed[0])
+        return True
 
     def _messages(self, request: Request) -> list[dict[str, str]]:
-        prompt = full_prompt(request)
-        if not request.system:
-            return [{"role": "user", "content": prompt}]
-        if "system" in self._rejected:
-            return [{"role": "user", "content": f"{request.system}\n\n{prompt}"}]
-        return [{"role": "system", "content": request.system}, {"role": "user", "content": prompt}]
+        messages = [
+            {"role": role, "content": text}
+            for role, text in zip(cycle(("user", "assistant")), turns(request))
+        ]
+        if request.system and "system" in self._rejected:
+            messages[0]["content"] = f"{request.system}\n\n{messages[0]['content']}"
+        elif request.system:
+            messages.insert(0, {"role": "system", "content": request.system})
+        return messages
 
 
 def _settings(request: Request) -> dict[str, dict[str, dict[str, Any]]]:
@@ -94,7 +120,11 @@ def _settings(request: Request) -> dict[str, dict[str, dict[str, Any]]]:
     if request.seed is not None:
         settings["seed"] = {"seed": {"seed": request.seed}}
     if count := request.top_logprobs:
-        settings["logprobs"] = {"logprobs": {"logprobs": True, "top_logprobs": count}}
+        counts = {"logprobs": count} if count > _FEW_LOGPROBS else {}
+        counts["few_logprobs"] = min(count, _FEW_LOGPROBS)
+        settings["logprobs"] = {
+            name: {"logprobs": True, "top_logprobs": most} for name, most in counts.items()
+        }
     if request.schema:
         described = {"name": "reply", "schema": request.schema.model_json_schema()}
         settings["response_format"] = {

@@ -3,12 +3,12 @@
 import time
 from collections.abc import Collection, Iterable
 from dataclasses import replace
-from importlib.resources import files
 
 from django.db import transaction
 from pydantic import BaseModel
 
 from llms.client import Request, complete
+from llms.dialect import HARMLESS_PROMPT
 from llms.errors import ModelError
 from llms.models import StoredEndpoint
 from studies import audit
@@ -65,8 +65,7 @@ def set_active(*, endpoint: StoredEndpoint, is_active: bool, by: User | None) ->
 def try_out(*, endpoint: StoredEndpoint, by: User | None) -> str:
     """Send one short request, and say what the server can do. It holds nothing of any study."""
     require_administrator(by)
-    prompt = (files("llms") / "prompts/trial.txt").read_text(encoding="utf-8").strip()
-    request = Request("trial", prompt, schema=Colour, top_logprobs=2)
+    request = Request("trial", HARMLESS_PROMPT, schema=Colour, top_logprobs=2)
     started = time.monotonic()
     try:
         [reply] = complete(replace(endpoint.endpoint, timeout=TRIAL_SECONDS, retries=0), [request])

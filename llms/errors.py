@@ -7,13 +7,21 @@ class ModelError(UserError):
     """A request failed for good. The message is one sentence that names the server and cause."""
 
 
+class OverBudget(ModelError):
+    """The budget has no room for the next call, and no call is in flight."""
+
+
 class FailedAttempt(Exception):
     """One try failed, inside the client. `cause` completes "The model server at ..."."""
 
-    def __init__(self, cause: str, *, retry: bool = False, wait: float = 0.0) -> None:
+    def __init__(
+        self, cause: str, *, retry: bool = False, wait: float = 0.0, may_be_billed: bool = False
+    ) -> None:
         self.cause = cause
         self.retry = retry
         self.wait = wait  # seconds that the server asked for
+        self.may_be_billed = may_be_billed
+        self.tokens: tuple[int, int] | None = None  # sent and received, if the server counted them
 
 
 class NoContent(FailedAttempt):

@@ -1,62 +1,103 @@
-"""Read the body of a server's response as a reply, or as a complaint."""
+"""Read the body of a server's response as a reply."""
 
 import json
-import re
 from typing import Any
 
 from llms.chat import Reply, Request, Token
 from llms.errors import FailedAttempt, NoContent
+from llms.replies.reasoning import split_reasoning
 from llms.tokens import estimate_prompt_tokens, estimate_tokens
 
-_OPENING = re.compile(r"\s*<(?:think|thinking|reasoning)>", re.I)
-_CLOSING = re.compile(r"</(?:think|thinking|reasoning)>\s*", re.I)
+# Reasons for finishing that mean a filter. Gemini may add its own reason after a colon, or give
+# that alone, and `refusal` is Anthropic's.
+_FILTERED = {
+    *("content_filter", "refusal"),
+    *("safety", "prohibited_content", "blocklist", "spii", "recitation"),
+}
 
 
-def read_response(request: Request, raw: bytes, dropped: tuple[str, ...]) -> Reply:
+def read_json(raw: bytes) -> Any:
     try:
-        body = json.loads(raw)
-    except ValueError:
-        raise FailedAttempt("sent no JSON; a base URL usually ends in /v1") from None
+        return json.loads(raw)
+    except (ValueError, RecursionError):
+        cause = "sent no JSON; a base URL usually ends in /v1"
+        raise FailedAttempt(cause, may_be_billed=True) from None
+
+
+def read_response(request: Request, body: Any, dropped: tuple[str, ...]) -> Reply:
+    """Return the reply in a response's JSON, or raise FailedAttempt with what that try cost."""
+    try:
+        return _reply(request, body, dropped)
+    except FailedAttempt as failure:
+        failure.may_be_billed, failure.tokens = True, billed_tokens(body)
+        raise
+
+
+def filtered_reply(request: Request, body: Any, dropped: tuple[str, ...]) -> Reply:
+    """Return the reply to a prompt that a filter refused. Any part of an answer is left out."""
+    tokens = billed_tokens(body)
+    sent, received = tokens or (0, 0)
+    return Reply(
+        request,
+        "",
+        str(body.get("model") or "") if isinstance(body, dict) else "",
+        cut_short=False,
+        prompt_tokens=sent,
+        completion_tokens=received,
+        tokens_estimated=not tokens,
+        dropped=dropped,
+        filtered=True,
+    )
+
+
+def billed_tokens(body: Any) -> tuple[int, int] | None:
+    """Return the tokens that a response counts as sent and received, or None if it counts none.
+
+    Gemini and xAI bill reasoning as output, but count it only in the total.
+    """
+    usage = body.get("usage") if isinstance(body, dict) else None
+    if not isinstance(usage, dict) or not (sent := _count(usage, "prompt_tokens")):
+        return None
+    return sent, max(_count(usage, "completion_tokens"), _count(usage, "total_tokens") - sent)
+
+
+def _reply(request: Request, body: Any, dropped: tuple[str, ...]) -> Reply:
     try:
         choice = body["choices"][0]
-        message = choice["message"]
+        finish = str(choice.get("finish_reason")).partition(":")[0].lower()
+        if finish in _FILTERED:
+            return filtered_reply(request, body, dropped)
+        # Gemini sends no message when reasoning has used every token.
+        message = (choice.get("message") or {}) if finish == "length" else choice["message"]
         content = _text_of(message.get("content"))
-        content = content or message.get("refusal") or content
-        finish = choice.get("finish_reason")
+        refusal = None if content else message.get("refusal")
     except (LookupError, TypeError, AttributeError):
         raise FailedAttempt("sent something other than a chat reply", retry=True) from None
-    if finish == "length" and not (content or request.schema or request.allow_empty):
-        raise FailedAttempt(
-            f"used all {request.max_tokens} tokens before it answered; allow it more"
-        )
-    if finish in ("length", "content_filter"):
-        content = content or ""  # Asking again would meet the same limit or filter.
+    content, cut_short = refusal or content, finish == "length"
+    if cut_short and not content:
+        if not (request.schema or request.allow_empty):
+            raise FailedAttempt(
+                f"used all {request.max_tokens} tokens before it answered; allow it more"
+            )
+        content = ""  # Asking again would meet the same limit.
     if not isinstance(content, str) or finish == "error":
         raise NoContent
     apart = str(message.get("reasoning_content") or message.get("reasoning") or "")
-    inline, text = _split_reasoning(content)
-    sent, received = _count(body, "prompt_tokens"), _count(body, "completion_tokens")
+    inline, text = split_reasoning(content, cut_short=cut_short)
+    sent, received = billed_tokens(body) or (0, 0)
     return Reply(
         request,
         _storable(text),
         str(body.get("model") or ""),
-        cut_short=finish == "length",
+        cut_short=cut_short,
         prompt_tokens=sent or estimate_prompt_tokens(request),
         completion_tokens=received or estimate_tokens(apart + content),
-        tokens_estimated=not (sent and received),
+        tokens_estimated=not sent or (not received and bool(apart or content)),
         logprobs=_logprobs(choice) if request.top_logprobs else None,
         reasoning=_storable(apart or inline),
         dropped=dropped,
+        filtered=bool(refusal),
     )
-
-
-def read_complaint(raw: bytes) -> object:
-    """Return what an HTTP error's body says: its `error`, or else its JSON, or else its text."""
-    try:
-        body = json.loads(raw)
-    except ValueError:
-        return raw.decode(errors="replace")
-    return body.get("error", body) if isinstance(body, dict) else body
 
 
 def _text_of(content: Any) -> Any:
@@ -65,23 +106,13 @@ def _text_of(content: Any) -> Any:
     return content
 
 
-def _split_reasoning(content: str) -> tuple[str, str]:
-    opening, closing = _OPENING.match(content), _CLOSING.search(content)
-    start = opening.end() if opening else 0
-    # Some chat templates write the opening tag themselves. A tag that JSON quotes is only text.
-    if closing and (opening or not content.lstrip().startswith(("{", "```"))):
-        return content[start : closing.start()].strip(), content[closing.end() :]
-    return (content[start:].strip(), "") if opening else ("", content)
-
-
 def _storable(text: str) -> str:
     """Without what no database takes: NUL, and half an emoji where the limit fell."""
     return text.replace("\0", "").encode(errors="replace").decode()
 
 
-def _count(body: dict[str, Any], name: str) -> int:
-    usage = body.get("usage")
-    count = usage.get(name) if isinstance(usage, dict) else None
+def _count(usage: dict[str, Any], name: str) -> int:
+    count = usage.get(name)
     return count if isinstance(count, int) and count > 0 else 0
 
 

@@ -1,10 +1,11 @@
 """Estimate token counts where no server has given them."""
 
 from llms.chat import Request
-from llms.dialect import full_prompt
+from llms.dialect import turns
 
 _PER_MESSAGE = 4  # the chat template's markers
 _CHAT_MARKERS = 100  # the most that a server wraps around the messages
+_CLOSING_MARKERS = 8  # what a server may count beyond a reply's limit
 
 
 def estimate_tokens(text: str) -> int:
@@ -14,11 +15,11 @@ def estimate_tokens(text: str) -> int:
 
 def estimate_prompt_tokens(request: Request) -> int:
     """Estimate the tokens of everything that a request sends, the schema included."""
-    messages = filter(None, [request.system, full_prompt(request)])
+    messages = filter(None, [request.system, *turns(request)])
     return sum(estimate_tokens(message) + _PER_MESSAGE for message in messages)
 
 
 def ceiling(request: Request) -> tuple[int, int]:
     """Return the most tokens that can go out and come back. No token is shorter than a byte."""
-    sent = len((request.system + full_prompt(request)).encode())
-    return sent + _CHAT_MARKERS, request.max_tokens
+    sent = len("".join([request.system, *turns(request)]).encode(errors="replace"))
+    return sent + _CHAT_MARKERS, request.max_tokens + _CLOSING_MARKERS

@@ -42,7 +42,10 @@ class Transport:
 
     async def chat(self, body: dict[str, Any]) -> httpx2.Response:
         """Ask for a chat completion."""
-        return await self._send(self._client.chat.completions.with_raw_response.create, **body)
+        create = self._client.chat.completions.with_raw_response.create
+        # The library takes only OpenAI's own fields by name, and would fail on any other.
+        named = {"model": body["model"], "messages": body["messages"]}
+        return await self._send(create, **named, extra_body=body)
 
     async def models(self) -> httpx2.Response:
         """Ask for the list of the server's models."""
@@ -77,8 +80,10 @@ class Transport:
         if isinstance(error, aiohttp.InvalidURL | aiohttp.ClientHttpProxyError):
             return FailedAttempt(_BAD_ADDRESS)
         if isinstance(error, TimeoutError):
-            return FailedAttempt(f"gave no reply within {self._timeout:g} s", retry=True)
-        return FailedAttempt("dropped the connection", retry=True)
+            cause = f"gave no reply within {self._timeout:g} s"
+        else:
+            cause = "dropped the connection"
+        return FailedAttempt(cause, retry=True, may_be_billed=True)
 
 
 class _Client(openai.AsyncOpenAI):
@@ -143,7 +148,8 @@ class _LimitedStream(httpx2.AsyncByteStream):
         async for chunk in self._stream:
             size += len(chunk)
             if size > LARGEST_RESPONSE:
-                raise FailedAttempt(f"sent a reply of more than {LARGEST_RESPONSE / 1e6:g} MB")
+                cause = f"sent a reply of more than {LARGEST_RESPONSE / 1e6:g} MB"
+                raise FailedAttempt(cause, may_be_billed=True)
             yield chunk
 
     async def aclose(self) -> None:
