@@ -24,8 +24,8 @@ DOG = '{"kind": "dog"}'
 
 
 def read(content, finish="stop", schema=Pet, **message):
-    raw = json.dumps(chat(content, finish, **message)[1]).encode()
-    return checked(read_response(Request("1", "?", schema=schema), json.loads(raw), ()))
+    body = chat(content, finish, **message)[1]
+    return checked(read_response(Request("1", "?", schema=schema), body, ()))
 
 
 def test_a_real_server_keeps_to_the_schema_or_says_that_it_was_cut_short(model_server):
