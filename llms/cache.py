@@ -95,6 +95,10 @@ def _key(endpoint: Endpoint, request: Request) -> str:
         "schema": request.schema and request.schema.model_json_schema(),
         "temperature": float(request.temperature),
     }
+    # Fields that a plain request leaves empty are no part of its key.
+    for name in ("extra", "earlier"):
+        if not asked[name]:
+            del asked[name]
     # Only its id tells one unseeded sample of a prompt from the next.
     if request.temperature == 0 or request.seed is not None:
         del asked["id"]
