@@ -22,7 +22,7 @@ def calls(
             yield from _calls(scorer, item, condition, persona, protocol)
 
 
-def _order(item: DatasetItem, number: int, is_scale: bool) -> tuple[int, ...]:
+def order_of(item: DatasetItem, number: int, is_scale: bool) -> tuple[int, ...]:
     """A scale keeps its order. Other options move on by one place with each prompt.
 
     Each item starts elsewhere, so that no place is favoured where five prompts meet four options.
@@ -42,7 +42,7 @@ def _calls(
     wording = wording_of(item)
     for task, count in counts.items():
         for number in range(1, count + 1):
-            order = _order(item, number, scorer.is_scale)
+            order = order_of(item, number, scorer.is_scale)
             asked = prompt(
                 "frame",
                 paraphrases=scorer.paraphrases,
