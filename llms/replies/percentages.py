@@ -15,11 +15,16 @@ _TOTAL = re.compile(r"\b(?:total|sum)\b", re.I)
 LONGEST = 10_000
 
 
-def read_percentages(reply: str, options: Sequence[str]) -> list[float] | None:
+def read_percentages(
+    reply: str, options: Sequence[str], *, cut_short: bool = False
+) -> list[float] | None:
     """Return the stated shares, scaled to sum to 1.
 
-    It is None unless each option has one number and they make about 100.
+    It is None unless each option has one number and they make about 100. A reply that was cut
+    short may hold only a draft, or half of its last number.
     """
+    if cut_short:
+        return None
     said = without_reasoning(reply)[-LONGEST:]
     pairs = _from_json(said) or _from_lines(said)
     stated = {read_reply(name, options).option: number for name, number in pairs}

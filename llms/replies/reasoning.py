@@ -1,6 +1,9 @@
 """Separate a model's reasoning from what it said to the reader. Only the latter is evidence."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from itertools import accumulate
 
 _TAG = r"(?:seed:)?(?:think|thinking|thought|reasoning)"
 _OPENS = "|".join(
@@ -29,6 +32,14 @@ _MARK = re.compile(rf"(?P<opens>{_OPENS})|{_CLOSES}|(?P<granite>Here(?: i|')s my
 def without_reasoning(reply: str, *, cut_short: bool = False, began_in_prompt: bool = False) -> str:
     """Return what the model said to the reader. The arguments are those of `split_reasoning`."""
     return split_reasoning(reply, cut_short=cut_short, began_in_prompt=began_in_prompt)[1]
+
+
+def first_said(tokens: Sequence[str]) -> int:
+    """Return the index of the first token after any reasoning, or their count if there is none."""
+    reply = "".join(tokens)
+    said = without_reasoning(reply)
+    start = len(reply) - len(said) if reply.endswith(said) else 0
+    return bisect_right(list(accumulate(map(len, tokens))), start)
 
 
 def split_reasoning(

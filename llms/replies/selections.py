@@ -13,11 +13,14 @@ _BULLET = re.compile(r"\s*(?:[-*•]|\(?\d{1,2}[.)])\s+")
 LONGEST = 10_000
 
 
-def read_selection(reply: str, count: int) -> frozenset[int] | Status:
+def read_selection(reply: str, count: int, *, cut_short: bool = False) -> frozenset[int] | Status:
     """Return the options that a reply picks.
 
-    The last line of numbers alone decides, or else the numbers that start lines.
+    The last line of numbers alone decides, or else the numbers that start lines. A reply that was
+    cut short may hold only a draft, or a part of its selection.
     """
+    if cut_short:
+        return Status.INVALID
     said = without_reasoning(reply)[-LONGEST:]
     lines = [line.replace("*", "").strip(" -•") for line in said.splitlines()]
     bare = [line for line in lines if len(line) < 200 and _NUMBERS.fullmatch(line)]
@@ -33,8 +36,10 @@ def read_selection(reply: str, count: int) -> frozenset[int] | Status:
     return numbers if numbers < set(range(1, count + 1)) else Status.INVALID
 
 
-def read_list(reply: str, most: int) -> list[str] | Status:
+def read_list(reply: str, most: int, *, cut_short: bool = False) -> list[str] | Status:
     """Return the first entries: bulleted or numbered lines if there are any, or else any line."""
+    if cut_short:
+        return Status.INVALID
     lines = list(filter(str.strip, without_reasoning(reply)[:LONGEST].splitlines()))
     entries = [line[found.end() :] for line in lines if (found := _BULLET.match(line))]
     if not entries and (not lines or _no_answer(reply) is Status.REFUSED):

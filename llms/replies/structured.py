@@ -8,6 +8,7 @@ from dataclasses import replace
 from pydantic import ValidationError
 
 from llms.chat import Reply
+from llms.replies.reasoning import without_reasoning
 
 _START = re.compile(r'\{\s*["}]|\[\s*[{"]')
 _DECODER = json.JSONDecoder(strict=False)  # Models put bare line breaks inside strings.
@@ -20,8 +21,8 @@ def checked(reply: Reply) -> Reply:
     if not schema:
         return reply
     misfit = ""
-    # The last that fits is the answer: a model may first repeat an example, or think aloud.
-    for found in reversed(list(_json_in(reply.text))):
+    # The last that fits is the answer: a model may first repeat an example.
+    for found in reversed(list(_json_in(without_reasoning(reply.text)))):
         try:
             return replace(reply, parsed=schema.model_validate_json(found))
         except ValidationError as error:
