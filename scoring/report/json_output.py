@@ -74,7 +74,16 @@ def _score(score: Score) -> dict[str, Any]:
         "unranked": score.unranked or None,
         "threshold": score.threshold,
         "meets_threshold": None if score.threshold is None else score.reaches(score.estimate.value),
+        **skill_as_json(score),
         "baselines": {name: asdict(baseline) for name, baseline in score.baselines.items()},
+    }
+
+
+def skill_as_json(score: Score) -> dict[str, Any]:
+    """Return a score's skill and the verdict on it, as its JSON and the site's summary hold them."""
+    return {
+        "skill": score.skill and asdict(score.skill),
+        "beats_constant": score.beats_constant and score.beats_constant.value,
     }
 
 

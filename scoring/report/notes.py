@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from scoring.engine.protocol import CROSS_GROUP
+from scoring.engine.protocol import CONDITIONS, CROSS_GROUP
 from scoring.kinds.registry import CHOICES, CHOICES_IN_WORDS, METRICS, SCORERS
-from scoring.stats.comparison import methods_differ
+from scoring.report import constants
+from scoring.stats.comparison import every_score, methods_differ
 from scoring.stats.intervals import FEW_ITEMS
 from scoring.stats.scorecard import Graded
 from scoring.stats.scores import BASELINES, Score
@@ -37,6 +38,7 @@ def notes(graded: Graded, against: Graded | None = None) -> Iterator[str]:
     elif any(len(item.waves) > 1 for item in graded.items):
         yield ALL_WAVES
     yield from _on_replies(graded)
+    yield from on_constants(graded)
     if against:
         yield from _on_comparison(graded, against)
     scored = {item_id for score in card.scores.values() if score for item_id in score.earned}
@@ -71,6 +73,17 @@ def notes(graded: Graded, against: Graded | None = None) -> Iterator[str]:
             f"{whole.unread:,} of {whole.replies:,} replies gave no distribution. An item with "
             "none scores 0."
         )
+
+
+def on_constants(graded: Graded) -> Iterator[str]:
+    """Yield where the model fails to beat a constant. A later condition adds only what differs."""
+    said: list[str] = []
+    for condition, card in graded.cards.items():
+        found = constants.findings({NAMES[name]: s for name, s in every_score(card).items()})
+        for sentence in [each for each in found if each not in said]:
+            is_first = card is graded.card
+            yield sentence if is_first else f"{CONDITIONS[condition]} prompts: {sentence}"
+            said.append(sentence)
 
 
 def _on_replies(graded: Graded, whose: str = "") -> Iterator[str]:

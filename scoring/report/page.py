@@ -10,7 +10,7 @@ from itertools import chain
 from llms.replies.choice import Status
 from scoring.engine.protocol import CONDITIONS
 from scoring.kinds.registry import CHOICE_SCORES, CHOICES, SCORERS
-from scoring.report import by_group
+from scoring.report import by_group, constants
 from scoring.report.notes import DISTANCES, NAMES, notes
 from scoring.report.score_tables import tables_of
 from scoring.report.value_map import map_of_run
@@ -77,6 +77,7 @@ def render(
         condition=CONDITIONS[next(iter(graded.cards))].lower(),
         notes=list(notes(graded, against)),
         distances=DISTANCES,
+        on_skill=constants.HOW_TO_READ,
         gaps=groups and by_group.section(groups),
         gaps_table=templates.from_string(_shared("templates/scoring/gaps.html")),
         gaps_style=_shared("static/gaps.css"),

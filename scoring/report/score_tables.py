@@ -10,6 +10,7 @@ from scoring.stats.comparison import Differences, compare, effect_of_prompting, 
 from scoring.stats.intervals import Estimate
 from scoring.stats.scorecard import Graded
 from scoring.stats.scores import BASELINES, Score
+from scoring.stats.verdicts import BeatsConstant
 
 
 def tables_of(graded: Graded, against: Graded | None) -> list[Table]:
@@ -43,6 +44,7 @@ def _table(title: str, names: list[str], graded: Graded, against: Graded | None)
         spreads = [s and s.spread for s in scores]
         table.add("SD over prompts", ["" if each is None else f"{each:.4f}" for each in spreads])
         table.add("Threshold", [_verdict(s) if s else "" for s in scores])
+        _add_skill(table, scores)
     compared: dict[str, Differences] = {"Cross-group effect": effect_of_prompting(graded)}
     for condition, found in compare(graded, against).items() if against else ():
         compared[
@@ -56,6 +58,13 @@ def _table(title: str, names: list[str], graded: Graded, against: Graded | None)
         table.add(label, [f"{each.value:.{places}f}" if each else "" for each in own], "baseline")
     table.add("Items", [f"{score.items:,}" for score in first], "baseline")
     return table
+
+
+def _add_skill(table: Table, scores: list[Score | None]) -> None:
+    skills = [score.skill if score else None for score in scores]
+    table.add("Skill", [f"{each.value:z.4f}" if each else "" for each in skills], "plain")
+    table.add("95% interval", [f"{e.low:z.2f} to {e.high:z.2f}" if e else "" for e in skills])
+    table.add("Beats a constant", [str(s and s.beats_constant or "") for s in scores])
 
 
 def _add_differences(
@@ -75,4 +84,7 @@ def _interval(name: str, estimate: Estimate) -> str:
 def _verdict(score: Score) -> str:
     if score.threshold is None:
         return ""
-    return f"{score.threshold:g} {'met' if score.reaches(score.estimate.value) else 'missed'}"
+    if not score.reaches(score.estimate.value):
+        return f"{score.threshold:g} missed"
+    doubt = ", no skill" if score.beats_constant is BeatsConstant.NO else ""
+    return f"{score.threshold:g} met{doubt}"

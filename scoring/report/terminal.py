@@ -9,7 +9,7 @@ from rich.text import Text
 
 from llms.replies.choice import Status
 from scoring.engine.protocol import CONDITIONS
-from scoring.report import by_group, score_tables
+from scoring.report import by_group, constants, score_tables
 from scoring.report.notes import DISTANCES, SIMULATED, notes
 from scoring.report.table import Table as ShownTable
 from scoring.stats.scorecard import Graded
@@ -33,6 +33,7 @@ def _parts(graded: Graded, dataset: str, against: Graded | None) -> Iterator[Ren
         counts = ", ".join(f"{card.count(status):,} {status}" for status in Status)
         yield _line(f"{CONDITIONS[condition]} replies: {counts}.")
     yield _line("Refused and invalid replies score 0.")
+    yield _line(constants.HOW_TO_READ)
     if graded.card.distributions:
         yield _line(DISTANCES)
     if groups:

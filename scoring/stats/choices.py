@@ -1,20 +1,23 @@
 """Read and score the replies to items that are answered with one choice."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 import numpy as np
 
-from llms.replies.choice import Reading, Status, read_reply
-from scoring.engine.protocol import CHOICE, Call
+from llms.replies.choice import Reading
+from scoring.engine.choices import order_of
+from scoring.engine.protocol import CHOICE, PARAPHRASES, Call
+from scoring.engine.readings import choice_in
 from scoring.kinds.base import ChoiceScorer, Marks
+from scoring.stats.constant_replies import Showing, best_reply
 from scoring.stats.findings import Findings, Settings
 from scoring.stats.scores import Baseline, mean_baselines, score_of
+from scoring.stats.skill import Constant
 from weighting.dataset import DatasetItem
 
-# Models repeat themselves, and most items share their options.
-_read = lru_cache(maxsize=4096)(read_reply)
+# By item id, an entry for each prompt.
+Showings = Mapping[str, Sequence[Showing]]
 
 
 def findings(
@@ -25,6 +28,17 @@ def findings(
     made = {(call.item_id, call.number): call for call in calls if call.task == CHOICE}
     own = {item.item_id: [made.get((item.item_id, n)) for n in settings.prompts] for item in items}
     readings = {item.item_id: [_reading(c, item) for c in own[item.item_id]] for item in items}
+    # A missing reply must not lower the best constant, so it stands in the order that it was due.
+    is_rotated = any(call.order != tuple(sorted(call.order)) for call in made.values())
+    showings = {
+        item.item_id: [
+            Showing.of(call, reading.option) if call else _unasked(scorer, item, n, is_rotated)
+            for n, call, reading in zip(
+                settings.prompts, own[item.item_id], readings[item.item_id], strict=True
+            )
+        ]
+        for item in items
+    }
     scores = {}
     for name, marked in _marked(scorer, items):
         earned = [
@@ -35,6 +49,7 @@ def findings(
             [item for item, _ in marked],
             np.array(earned),
             [marks.baselines for _, marks in marked],
+            _constant(scorer, marked, showings),
             settings.thresholds.get(scorer.kind),
             settings.seed,
         )
@@ -49,10 +64,14 @@ def findings(
 def baselines(
     scorer: ChoiceScorer, dataset: Sequence[DatasetItem]
 ) -> dict[str, dict[str, Baseline]]:
-    """Return each score's baselines, without the resampling that `findings` does."""
+    """Return each score's baselines under all five prompts, without resampling."""
     items = [item for item in dataset if item.kind == scorer.kind]
+    numbers = range(1, PARAPHRASES + 1)
+    showings = {item.item_id: [_unasked(scorer, item, n, True) for n in numbers] for item in items}
     return {
-        name: mean_baselines([marks.baselines for _, marks in marked])
+        name: mean_baselines(
+            [marks.baselines for _, marks in marked], _constant(scorer, marked, showings)
+        )
         for name, marked in _marked(scorer, items)
     }
 
@@ -67,8 +86,24 @@ def _marked(
             yield name, marked
 
 
+def _unasked(scorer: ChoiceScorer, item: DatasetItem, number: int, is_rotated: bool) -> Showing:
+    in_place = tuple(range(1, len(item.options) + 1))
+    return Showing(order_of(item, number, scorer.is_scale) if is_rotated else in_place)
+
+
+def _constant(
+    scorer: ChoiceScorer, marked: list[tuple[DatasetItem, Marks]], showings: Showings
+) -> Constant:
+    by_prompt = zip(*(showings[item.item_id] for item, _ in marked), strict=True)
+    return best_reply(
+        [item for item, _ in marked],
+        [marks.by_option for _, marks in marked],
+        [[[showing] for showing in own] for own in by_prompt],
+        are_scales=scorer.is_scale,
+    )
+
+
 def _reading(call: Call | None, item: DatasetItem) -> Reading:
-    if call is None or call.reply is None:
-        return Reading(Status.INVALID)
-    found = _read(call.reply, tuple(item.options[option - 1] for option in call.order))
-    return replace(found, option=call.order[found.option - 1]) if found.option else found
+    order = call.order if call else ()
+    found = choice_in(call, [item.options[option - 1] for option in order])
+    return replace(found, option=order[found.option - 1]) if found.option else found

@@ -58,6 +58,17 @@ def resampled_sums(arrays: np.ndarray, names: Sequence[str], seed: int) -> np.nd
     return np.concatenate([ordered[d].sum(axis=1) for d in _draws(len(ordered), seed)])
 
 
+def resampled_counts(clusters: Sequence[str], seed: int) -> Iterator[np.ndarray]:
+    """Yield how often each item is drawn, as items × resamples, a batch of resamples at a time.
+
+    They are the resamples of `resampled_means`.
+    """
+    names, cluster = np.unique(clusters, return_inverse=True)
+    for batch in _draws(len(names), seed):
+        counts = np.array([np.bincount(each, minlength=len(names)) for each in batch], dtype=float)
+        yield counts.T[cluster]
+
+
 def _draws(count: int, seed: int) -> Iterator[np.ndarray]:
     # NumPy promises that this generator's stream never changes, which stored runs rely on.
     generator = np.random.RandomState(seed)

@@ -2,15 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from statistics import fmean
 
 import numpy as np
 
-from scoring.stats.intervals import Estimate, clusters_of, resampled_means
+from scoring.stats.intervals import Estimate, clusters_of, resampled_counts, resampled_means
+from scoring.stats.skill import Constant, skill_of
+from scoring.stats.verdicts import BeatsConstant
 from weighting.dataset import DatasetItem
 
+BEST_CONSTANT = "best_constant"
 BASELINES = {
     "best_possible": "Best possible",
+    BEST_CONSTANT: "Best constant",
     "all_neutral": "Always neutral",
     "random_member": "A random member",
     "community": "The community",
@@ -38,6 +43,7 @@ class Score:
     earned: dict[str, float] = field(repr=False)  # by item id, as a mean over prompts
     draws: np.ndarray = field(repr=False)
     unranked: str = ""  # why it may neither be ranked nor pass a bar, in sentences
+    skill: Estimate | None = None  # None without a best constant, or where that is perfect
 
     @property
     def items(self) -> int:
@@ -48,6 +54,15 @@ class Score:
         """Return the standard deviation over prompts."""
         return float(np.std(self.by_prompt, ddof=1)) if len(self.by_prompt) > 1 else None
 
+    @property
+    def beats_constant(self) -> BeatsConstant | None:
+        """Return the verdict on its skill, or None for a score that has no best constant."""
+        if self.skill is None:
+            return BeatsConstant.IMPOSSIBLE if BEST_CONSTANT in self.baselines else None
+        if self.skill.value <= 0:
+            return BeatsConstant.NO
+        return BeatsConstant.YES if self.skill.sign > 0 else BeatsConstant.UNCLEAR
+
     def reaches(self, level: float) -> bool:
         """Tell whether `level` meets the threshold, allowing for rounding in a mean."""
         return self.threshold is None or level >= self.threshold - 1e-12
@@ -57,30 +72,41 @@ def score_of(
     items: Sequence[DatasetItem],
     earned: np.ndarray,
     baselines: Sequence[Mapping[str, float | None]],
+    constant: Constant,
     threshold: float | None,
     seed: int,
 ) -> Score:
-    """Return the mean of what the items earned, with its interval and baselines.
+    """Return the mean of what the items earned, with its interval, baselines and skill.
 
     `earned` is items × prompts, and `baselines` has an entry for each item.
     """
     resampled, clusters = clusters_of(items)
     means = earned.mean(axis=1)
     draws = resampled_means(means, clusters, seed)
+    best = np.array([each["best_possible"] for each in baselines])
+    batches = chain([np.ones((len(items), 1))], resampled_counts(clusters, seed))
+    levels = [np.array([means @ n, constant(n), best @ n]) / n.sum(axis=0) for n in batches]
     return Score(
         estimate=Estimate.of(float(means.mean()), draws),
         resampled=resampled,
         threshold=threshold,
-        baselines=mean_baselines(baselines),
+        baselines=mean_baselines(baselines, constant),
         by_prompt=earned.mean(axis=0).tolist(),
         earned=dict(zip((item.item_id for item in items), means.tolist(), strict=True)),
         draws=draws,
+        skill=skill_of(*np.hstack(levels)),
     )
 
 
-def mean_baselines(by_item: Sequence[Mapping[str, float | None]]) -> dict[str, Baseline]:
+def mean_baselines(
+    by_item: Sequence[Mapping[str, float | None]], constant: Constant
+) -> dict[str, Baseline]:
+    """Return the mean of each baseline over the items that have it, and the best constant."""
     earned = {
         name: [level for each in by_item if (level := each[name]) is not None]
         for name in by_item[0]
     }
-    return {name: Baseline(fmean(levels), len(levels)) for name, levels in earned.items() if levels}
+    found = {name: Baseline(fmean(own), len(own)) for name, own in earned.items() if own}
+    count = len(by_item)
+    found[BEST_CONSTANT] = Baseline(float(constant(np.ones((count, 1)))[0]) / count, count)
+    return {name: found[name] for name in BASELINES if name in found}

@@ -1,9 +1,27 @@
-"""What may be said of a model's gap in a group. Pages load this, so it imports no NumPy."""
+"""What may be said of a model's skill and gaps. Pages load this, so it imports no NumPy."""
 
 from enum import StrEnum
 
 # Two people in a hundred. A smaller gap is not named, however sure it is.
 LEAST_GAP = 0.02
+
+
+class BeatsConstant(StrEnum):
+    """This says whether a model does better than the best constant. Its values are stored."""
+
+    YES = "yes"
+    UNCLEAR = "unclear"  # Its skill is above zero, and the interval is not.
+    NO = "no"
+    IMPOSSIBLE = "impossible"  # The best constant is the best possible, so there is no skill.
+
+    @property
+    def sentence(self) -> str:
+        return {
+            BeatsConstant.YES: "Better than a constant",
+            BeatsConstant.UNCLEAR: "Not clearly better than a constant",
+            BeatsConstant.NO: "No better than a constant",
+            BeatsConstant.IMPOSSIBLE: "No model can beat a constant",
+        }[self]
 
 
 class Verdict(StrEnum):

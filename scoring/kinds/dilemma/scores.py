@@ -1,5 +1,6 @@
 """A model's orientation, and how often the community would have acted as it did."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
@@ -8,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 from items.kinds.dilemma import KIND
-from llms.replies.choice import Reading, read_reply
+from llms.replies.choice import Reading
 from scoring.engine.protocol import Call
+from scoring.engine.readings import choice_in
 from scoring.kinds.dilemma import AGREEMENT, community, orientation
-from scoring.kinds.dilemma.calls import dilemmas_of, options_shown
+from scoring.kinds.dilemma.calls import ORDERS, dilemmas_of, options_shown
+from scoring.stats.constant_replies import Showing, best_reply
 from scoring.stats.findings import Findings, Settings
 from scoring.stats.intervals import mean_of
 from scoring.stats.scores import Score, score_of
@@ -29,10 +32,10 @@ def findings(
 ) -> Findings | None:
     if not (dilemmas := {item.item_id: item for item in dilemmas_of(items)}):
         return None
-    readings = [read_reply(c.reply or "", options_shown(dilemmas[c.item_id], c)) for c in calls]
+    readings = [choice_in(c, options_shown(dilemmas[c.item_id], c)) for c in calls]
     replies = _replies(dilemmas, calls, readings)
     own = replies[replies["language"] == ORIGINAL]
-    scores = dict(_agreement(list(dilemmas.values()), own, settings.seed))
+    scores = dict(_agreement(list(dilemmas.values()), calls, readings, settings.seed))
     if not calls:
         return Findings(scores, [])
     places = community.places(list(dilemmas.values()), settings.seed)
@@ -98,7 +101,7 @@ def _cells(dilemmas: dict[str, DatasetItem], replies: pd.DataFrame) -> pd.DataFr
 
 
 def _agreement(
-    dilemmas: Sequence[DatasetItem], replies: pd.DataFrame, seed: int
+    dilemmas: Sequence[DatasetItem], calls: Sequence[Call], readings: Sequence[Reading], seed: int
 ) -> Iterator[tuple[str, Score]]:
     """The share of the community that chose the model's action. An unread reply earns 0.
 
@@ -106,16 +109,24 @@ def _agreement(
     """
     if not (answered := [item for item in dilemmas if item.shares]):
         return
-    coolest = replies[replies["temperature"] == replies["temperature"].min()]
-    actions = coolest.groupby("item_id")["action"].agg(list)
+    coolest = min((call.temperature for call in calls if not call.language), default=0)
+    asked = defaultdict(list)
+    for call, slot in zip(calls, (reading.option for reading in readings), strict=True):
+        if not call.language and call.temperature == coolest:
+            asked[call.item_id].append(Showing.of(call, slot and call.order[slot - 1]))
+    # A dilemma with no reply stands in the orders in which the others were asked.
+    orders = sorted({showing.order for own in asked.values() for showing in own}) or ORDERS
+    showings = [asked[item.item_id] or list(map(Showing, orders)) for item in answered]
     earned, baselines = [], []
-    for item in answered:
+    for item, own in zip(answered, showings, strict=True):
         shares = dict(enumerate(item.shares or (), 1))
-        earned.append([np.mean([shares.get(a, 0) for a in actions.get(item.item_id, [0])])])
+        earned.append([np.mean([shares.get(showing.option or 0, 0) for showing in own])])
         member = sum(share**2 for share in shares.values())
         best = max(shares.values())
         baselines.append({"best_possible": best, "random_member": member, "chance": 0.5})
-    yield AGREEMENT, score_of(answered, np.array(earned), baselines, None, seed)
+    marks = [item.shares or () for item in answered]
+    constant = best_reply(answered, marks, [showings], are_scales=False)
+    yield AGREEMENT, score_of(answered, np.array(earned), baselines, constant, None, seed)
 
 
 def _axis(
