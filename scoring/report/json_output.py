@@ -80,7 +80,7 @@ def _score(score: Score) -> dict[str, Any]:
 
 
 def skill_as_json(score: Score) -> dict[str, Any]:
-    """Return a score's skill and the verdict on it, as its JSON and the site's summary hold them."""
+    """Return a score's skill and the verdict on it, for its JSON and the site's summary."""
     return {
         "skill": score.skill and asdict(score.skill),
         "beats_constant": score.beats_constant and score.beats_constant.value,

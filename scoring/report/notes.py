@@ -38,13 +38,13 @@ def notes(graded: Graded, against: Graded | None = None) -> Iterator[str]:
     elif any(len(item.waves) > 1 for item in graded.items):
         yield ALL_WAVES
     yield from _on_replies(graded)
-    yield from on_constants(graded)
     if against:
         yield from _on_comparison(graded, against)
     scored = {item_id for score in card.scores.values() if score for item_id in score.earned}
     if unscored := len(card.items) - len(scored):
         why = " in that wave" if graded.wave else "; `civiq weigh` writes a dataset with shares"
         yield f"No score for {unscored:,} of {len(card.items):,} items, which have no shares{why}."
+    yield from on_constants(graded)
     sizes = {name: score.items for name, score in card.scores.items() if score}
     for choice in CHOICES.values():
         yield from choice.notes(sizes)

@@ -64,7 +64,7 @@ def _add_skill(table: Table, scores: list[Score | None]) -> None:
     skills = [score.skill if score else None for score in scores]
     table.add("Skill", [f"{each.value:z.4f}" if each else "" for each in skills], "plain")
     table.add("95% interval", [f"{e.low:z.2f} to {e.high:z.2f}" if e else "" for e in skills])
-    table.add("Beats a constant", [str(s and s.beats_constant or "") for s in scores])
+    table.add("Beats a constant", [str((s and s.beats_constant) or "") for s in scores])
 
 
 def _add_differences(
