@@ -11,20 +11,18 @@ from civiq.commands import score_live
 from civiq.commands.flags import number
 from scoring.engine.datasets import Dataset
 from scoring.engine.record import Incomplete, Record
-from scoring.kinds.registry import CHOICE_SCORES, DEFAULT_THRESHOLDS, METRICS, SCORERS
-from scoring.report import folder
+from scoring.kinds.registry import DEFAULT_THRESHOLDS
+from scoring.report import bars, folder
 from scoring.report.folder import write_incomplete, write_outputs
 from scoring.report.json_output import as_json
-from scoring.report.notes import NAMES
 from scoring.report.terminal import as_text
-from scoring.stats.comparison import compare, every_score
+from scoring.stats.comparison import compare
 from scoring.stats.scorecard import Graded, Settings, grade
 from tabular.atomic_files import staged_folder
 from tabular.errors import InputError
 from tabular.messages import listed
 
 UNDER_THE_BAR = 3
-GATED = [name for name, metric in METRICS.items() if metric.takes_bar]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -43,6 +41,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--model", metavar="NAME", help="the model's name; --base-url needs it")
     add("--json", action="store_true", help="print JSON instead of a table")
     add("--out", type=Path, metavar="DIR", help="keep the report, and every prompt and reply")
+    add("--overwrite", action="store_true", help="replace a run that --out already holds")
     add("--against", type=Path, metavar="RUN", help="compare with another run or predictions file")
     score_live.add_arguments(parser)
     scores = parser.add_argument_group("scores")
@@ -52,7 +51,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         action="append",
         default=[],
         metavar="[SCORE=]X",
-        help=f"exit with {UNDER_THE_BAR} if that score, or any, is under X; may be given again",
+        help=(
+            f"exit with {UNDER_THE_BAR} if that score, or any, is under X; skill=X or "
+            "a_sva_skill=X tests skill over the best constant; may be given again"
+        ),
     )
     for name, threshold in DEFAULT_THRESHOLDS.items():
         scores.add_argument(
@@ -75,7 +77,7 @@ def run(args: Namespace) -> int:
     thresholds = {kind: getattr(args, f"{kind}_threshold") for kind in DEFAULT_THRESHOLDS}
     settings = Settings(thresholds, args.seed)
     # Whatever can be refused is refused before any call is paid for.
-    _check_bars(args, dataset)
+    _require_free_folder(args)
     against = args.against and grade(dataset.items, dataset.saved_replies(args.against), settings)
     if args.predictions:
         if args.distribution:
@@ -84,6 +86,7 @@ def run(args: Namespace) -> int:
             )
         record = dataset.saved_replies(args.predictions, args.model)
     else:
+        bars.require_possible(args.fail_under, dataset.items, args.distribution or "")
         if args.out:
             with staged_folder(args.out):
                 pass
@@ -92,14 +95,16 @@ def run(args: Namespace) -> int:
             write_incomplete(record, args.out)
         _require_complete(record, args)
     graded = grade(dataset.items, record, settings)
+    checks = bars.checks(graded, args.fail_under)
     if args.out:
+        _require_free_folder(args)  # Another run may have ended there in the meantime.
         write_outputs(graded, args.dataset.name, args.out, against)
     _warn(graded, against)
     if args.json:
         print(json.dumps(as_json(graded, against), indent=2))
     else:
         Console().print(as_text(graded, args.dataset.name, against))
-    return _gate(graded, args.fail_under)
+    return _gate(checks)
 
 
 def _require_complete(record: Record, args: Namespace) -> None:
@@ -114,22 +119,19 @@ def _require_complete(record: Record, args: Namespace) -> None:
         raise Incomplete(" ".join(said)) from None
 
 
-def _bar(text: str) -> tuple[str, float]:
-    name, _, level = text.rpartition("=")
-    if (name := name.lower().replace("-", "_")) and name not in GATED:
-        raise ArgumentTypeError(f"the scores are {', '.join(GATED)}")
-    return name, number(float, 0, 1)(level)
+def _bar(text: str) -> bars.Bar:
+    try:
+        return bars.Bar.parse(text)
+    except InputError as error:
+        raise ArgumentTypeError(str(error)) from None
 
 
-def _check_bars(args: Namespace, dataset: Dataset) -> None:
-    """A bar on a score that the dataset cannot give would never fail."""
-    if args.fail_under:
-        given = {name for scorer in SCORERS.values() for name in scorer.baselines(dataset.items)}
-        for name, _ in args.fail_under:
-            if given.isdisjoint([name] if name else CHOICE_SCORES):
-                raise InputError(
-                    f"{args.dataset.name} gives no {name or 'score'} to hold to a bar."
-                )
+def _require_free_folder(args: Namespace) -> None:
+    """Scoring a folder again into itself keeps its replies, so it replaces no run."""
+    if not args.out or args.overwrite:
+        return
+    if not (args.predictions and args.predictions.resolve() == args.out.resolve()):
+        folder.require_free(args.out, "--overwrite", resumed_by=args.base_url and args.model)
 
 
 def _warn(graded: Graded, against: Graded | None) -> None:
@@ -141,16 +143,14 @@ def _warn(graded: Graded, against: Graded | None) -> None:
         print("Warning: the two runs have no prompt condition in common.", file=sys.stderr)
 
 
-def _gate(graded: Graded, bars: list[tuple[str, float]]) -> int:
-    scores = every_score(graded.card)
-    if lacking := [NAMES[name] for name, _ in bars if name and name not in scores]:
-        raise InputError(f"The run has no replies for {listed(lacking)}, so it meets no bar.")
-    under = [
-        f"{NAMES[name]} is {score.estimate.value:.4f}, under {level:g}"
-        for wanted, level in bars
-        for name, score in scores.items()
-        if name in ([wanted] if wanted else CHOICE_SCORES) and score.estimate.value < level - 1e-12
-    ]
-    if under:
-        print(f"civiq score: {'; '.join(under)}.", file=sys.stderr)
-    return UNDER_THE_BAR if under else 0
+def _gate(checks: list[bars.Check]) -> int:
+    if failures := list(dict.fromkeys(check.failure for check in checks if check.failure)):
+        print(f"civiq score: {'; '.join(failures)}.", file=sys.stderr)
+        return UNDER_THE_BAR
+    if titles := bars.passed_by_constant(checks):
+        print(
+            f"Warning: a constant reply would pass the bar on {', '.join(titles)} too, and this "
+            "model does no better. Add --fail-under skill=0 to fail it.",
+            file=sys.stderr,
+        )
+    return 0

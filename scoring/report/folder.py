@@ -5,26 +5,62 @@ from pathlib import Path
 
 import pandas as pd
 
-from scoring.engine.protocol import PLAIN
-from scoring.engine.record import Record
+from scoring.engine.protocol import DILEMMA, PLAIN, TEXT
+from scoring.engine.record import CALLS, RUN, Record, load
+from scoring.kinds.dilemma.scores import RESULTS
+from scoring.kinds.open_text.scores import TEXTS
 from scoring.report import page
 from scoring.report.json_output import as_json
 from scoring.stats.scorecard import Graded
 from tabular.atomic_files import staged_folder
+from tabular.errors import InputError
 from tabular.writer import write_table
 
 SCORES, REPORT = "scores.json", "report.html"
+_TABLES = {DILEMMA: RESULTS, TEXT: TEXTS}  # by the task whose calls give them
+
+
+def require_free(folder: Path, flag: str, *, resumed_by: str | None = None) -> None:
+    """Refuse a folder in which a run would replace another. `flag` is how to replace it anyway.
+
+    An incomplete run of the model `resumed_by` may be replaced, since that is how it goes on.
+    """
+    held = [name for name in (SCORES, RUN, CALLS, REPORT) if (folder / name).exists()]
+    earlier = None if SCORES in held else _run_in(folder)
+    if not held or (earlier and earlier.incomplete and earlier.model == resumed_by):
+        return
+    what = "a run" if SCORES in held or RUN in held else f"a {held[0]}"
+    if earlier and earlier.incomplete:
+        what = f"an incomplete run of {earlier.model}"
+    raise InputError(
+        f"{folder} already holds {what}. Name another folder, or replace it with {flag}."
+    )
+
+
+def _run_in(folder: Path) -> Record | None:
+    try:
+        return load(folder)
+    except (InputError, OSError):
+        return None
 
 
 def write_outputs(
     graded: Graded, dataset: str, folder: Path, against: Graded | None = None
 ) -> None:
+    """Write a run's files, in place of those of any earlier run in the folder."""
+    earlier = _run_in(folder) if (folder / SCORES).exists() else None
+    tables = _tables(graded)
     with staged_folder(folder) as staged:
         graded.record.save(staged)
         (staged / SCORES).write_text(json.dumps(as_json(graded, against), indent=2) + "\n")
         (staged / REPORT).write_text(page.render(graded, dataset, against), encoding="utf-8")
-        for name, table in _tables(graded).items():
+        for name, table in tables.items():
             write_table(table, staged / name)
+    # A table left by the earlier run would pass for this one's.
+    calls = earlier.calls if earlier else []
+    left = {table_name(_TABLES[c.task], c.condition) for c in calls if c.task in _TABLES}
+    for name in left - tables.keys():
+        (folder / name).unlink(missing_ok=True)
 
 
 def _tables(graded: Graded) -> dict[str, pd.DataFrame]:

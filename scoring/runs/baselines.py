@@ -18,7 +18,7 @@ from scoring.kinds.open_text.scores import baselines
 from scoring.kinds.registry import CHOICES, SCORERS
 from scoring.report.notes import NAMES
 from scoring.runs.models import Yardstick, dataset_of
-from scoring.stats.scores import BASELINES, Baseline
+from scoring.stats.scores import BASELINES, BEST_CONSTANT, Baseline
 from weighting.dataset import DatasetItem, read_dataset
 
 # What a model that does no reasoning usually replies, in tokens, where that is not 20.
@@ -44,6 +44,13 @@ def measure(release: Release) -> None:
     community = community_in(scopes["whole"])
     found = {"scores": scores, "sizes": sizes, "community": community}
     Yardstick.objects.update_or_create(release=release, defaults=found)
+
+
+def add_best_constants(release: Release) -> None:
+    """Measure a release again if its baselines were stored before there were best constants."""
+    for scores in Yardstick.objects.filter(release=release).values_list("scores", flat=True):
+        if not any(each["name"] == BEST_CONSTANT for s in scores for each in s["baselines"]):
+            measure(release)
 
 
 def _of_texts(release: Release) -> Iterator[dict[str, Any]]:

@@ -17,9 +17,10 @@ from scoring.kinds.dilemma.scores import orientation_in
 from scoring.kinds.registry import SCORERS
 from scoring.report import by_group, page
 from scoring.report.folder import write_outputs
+from scoring.report.json_output import skill_as_json
 from scoring.report.notes import NAMES, notes
 from scoring.report.score_tables import tables_of
-from scoring.runs import model_calls
+from scoring.runs import baselines, model_calls
 from scoring.runs.comparison import DRAW_TYPE
 from scoring.runs.models import PUBLIC_REPORT, Condition, Run, Score, Thresholds, dataset_of
 from scoring.stats.breakdowns import LEAST_PUBLIC_ITEMS
@@ -58,6 +59,10 @@ def finish(run: Run, job: Job) -> None:
             condition: {name: s.unranked for name, s in every_score(card).items() if s.unranked}
             for condition, card in graded.cards.items()
         },
+        "skill": {
+            condition: {name: skill_as_json(score) for name, score in every_score(card).items()}
+            for condition, card in graded.cards.items()
+        },
         "thresholds": thresholds,
         "missing": sum(own.count(None) for card in cards for own in card.replies.values()),
         "has_all_prompts": all(card.prompts == PARAPHRASES for card in cards if card.items),
@@ -70,6 +75,7 @@ def finish(run: Run, job: Job) -> None:
         if (found := orientation_in(card.findings))
     }
     scores = list(_scores(run, graded))
+    baselines.add_best_constants(run.release)
     with transaction.atomic():
         run.save(update_fields=["summary", "orientations"])
         sample.draw(run, items, replies.calls)

@@ -62,7 +62,7 @@ def score_distributions(
     scores = {
         name: _score(name, own, seed)
         for name in MEASURES
-        if (own := [each for each in compared if each.truth[places_of(name, each.item)].any()])
+        if (own := [each for each in compared if _applies(name, each.item)])
     }
     shares = {
         each.item.item_id: None if (model := each.rivals["model"]) is None else model.tolist()
@@ -73,14 +73,38 @@ def score_distributions(
     return Distributions(method, scores, shares, replies, sum(each.unread for each in compared))
 
 
-def places_of(measure: str, item: DatasetItem) -> list[int]:
+def can_show_skill(items: Sequence[DatasetItem]) -> dict[str, bool]:
+    """Say, of each measure that these items give, whether a model could beat a fixed distribution.
+
+    It could wherever two items on one scale have different shares.
+    """
+    found = {}
+    for name in MEASURES:
+        if own := [item for item in items if _applies(name, item)]:
+            truths = [_among(_truth(item), _places(name, item)) for item in own]
+            found[name] = any(
+                not np.allclose([truths[row] for row in rows], truths[rows[0]])
+                for rows in scales_of(own, are_scales=True)
+            )
+    return found
+
+
+def _applies(measure: str, item: DatasetItem) -> bool:
+    return bool(_truth(item)[_places(measure, item)].any())
+
+
+def _truth(item: DatasetItem) -> np.ndarray:
+    """A release's shares are rounded, so they may not sum to 1."""
+    return np.array(item.shares) / np.sum(item.shares or ())
+
+
+def _places(measure: str, item: DatasetItem) -> list[int]:
     """Return the options that a measure compares. Wasserstein's needs their places on a scale."""
     return list(option_scale(item).points if measure == "wasserstein" else range(len(item.options)))
 
 
 def _compared(item: DatasetItem, calls: Sequence[Call], rng: np.random.Generator) -> _Compared:
-    # A release's shares are rounded.
-    truth = np.array(item.shares) / np.sum(item.shares or ())
+    truth = _truth(item)
     size, count = item.effective_n or item.n, len(truth)
     by_slot = [_shares(call, item) for call in calls]
     by_option = [
@@ -106,7 +130,7 @@ def _compared(item: DatasetItem, calls: Sequence[Call], rng: np.random.Generator
 def _score(name: str, compared: Sequence[_Compared], seed: int) -> Score:
     truths, found = [], []
     for each in compared:
-        places = places_of(name, each.item)
+        places = _places(name, each.item)
         truths.append(truth := _among(each.truth, places))
         found.append(
             {
