@@ -13,8 +13,9 @@ _FILTER_CODES = {
 }
 # OpenAI's code `invalid_prompt` has other causes too, so it is the words that count there.
 _FILTER_WORDS = re.compile(
-    r"content (?:management|filtering) policy|(?:was|been) flagged|violating our usage polic"
-    r"|limited access to this content for safety|Content Exists Risk|PROHIBITED_CONTENT"
+    r"content (?:management|filtering) policy|(?:input|prompt|content) was flagged"
+    r"|violating our usage polic|limited access to this content for safety"
+    r"|Content Exists Risk|PROHIBITED_CONTENT"
 )
 _BAD_KEY_WORDS = re.compile(r"API key (?:not valid|expired)|valid API key|Incorrect API key", re.I)
 _NO_CREDIT_WORDS = re.compile(r"credit balance is too low|Key limit exceeded", re.I)

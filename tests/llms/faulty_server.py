@@ -41,13 +41,17 @@ class Handler(BaseHTTPRequestHandler):
         pass
 
 
+class Server(ThreadingHTTPServer):
+    request_queue_size = 64  # With the default of five, a burst of requests waits a second.
+
+
 @contextmanager
 def serve(respond, reject=lambda body: None, tls=None):
     """Answer with `reject(body)`, or else `respond(call number, prompt)`.
 
     Yields the server, with its `url`, the headers it has `seen`, the `paths` and the `bodies`.
     """
-    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+    with Server(("127.0.0.1", 0), Handler) as server:
         server.respond, server.reject, server.seen, server.bodies = respond, reject, [], []
         server.paths = []
         if tls:
