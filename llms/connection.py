@@ -13,12 +13,13 @@ from llms.cache import OpenCache
 from llms.chat import Endpoint, Reply, Request
 from llms.complaints import Complaint, complaint_within, read_complaint
 from llms.dialect import HARMLESS_PROMPT, Dialect
-from llms.errors import FailedAttempt, ModelError, NoContent, OverBudget
+from llms.errors import FailedAttempt, ModelError, NoContent, OverBudget, Rejected
 from llms.replies.structured import checked
 from llms.responses import billed_tokens, filtered_reply, read_json, read_response
 from llms.transport import Transport
 
 _PASSING_STATUSES = {408, 409, 429}
+_BLAMES_REQUEST = {400, 413, 422}
 _TIMED_OUT = {408, 504, 524}  # A gateway gave up, and the model behind it may have gone on.
 _ROOM_WAIT = 0.02  # seconds between looks at whether the budget has room for another try
 
@@ -74,7 +75,10 @@ class Connection:
                         self._meter.settle(empty)
                         return checked(empty)
                     tries = f", after {attempt + 1} tries" if attempt else ""
-                    raise self._error(failure.cause + tries) from None
+                    error = self._error(failure.cause + tries)
+                    if failure.is_rejection:
+                        error = Rejected(str(error), request.id)
+                    raise error from None
                 # A rate limit is on the key, so every request of the run waits it out.
                 self._quiet_until = max(self._quiet_until, time.monotonic() + failure.wait)
             await asyncio.sleep(backoff(attempt))
@@ -140,6 +144,9 @@ class Connection:
         broke_off = response.is_success and complaint.status >= 500
         failure.may_be_billed = bool(tokens) or broke_off or complaint.status in _TIMED_OUT
         failure.tokens = tokens
+        failure.is_rejection = complaint.status in _BLAMES_REQUEST and not (
+            complaint.is_bad_key or complaint.is_out_of_credit
+        )
         raise failure
 
     async def _check_server(self, first: Reply) -> None:

@@ -7,6 +7,14 @@ class ModelError(UserError):
     """A request failed for good. The message is one sentence that names the server and cause."""
 
 
+class Rejected(ModelError):
+    """The server will not take this very request, as when it is too long. It may take others."""
+
+    def __init__(self, message: str, request_id: str) -> None:
+        super().__init__(message)
+        self.request_id = request_id
+
+
 class OverBudget(ModelError):
     """The budget has no room for the next call, and no call is in flight."""
 
@@ -21,6 +29,7 @@ class FailedAttempt(Exception):
         self.retry = retry
         self.wait = wait  # seconds that the server asked for
         self.may_be_billed = may_be_billed
+        self.is_rejection = False  # whether the server blames the request
         self.tokens: tuple[int, int] | None = None  # sent and received, if the server counted them
 
 
