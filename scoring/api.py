@@ -15,6 +15,8 @@ from llms.client import Endpoint
 from llms.errors import ModelError
 from scoring.engine import runner
 from scoring.engine.datasets import Dataset, user_cache
+from scoring.engine.options import limited, text_or_file
+from scoring.engine.personas import split_persona
 from scoring.engine.predictions import COLUMNS, parse_predictions
 from scoring.engine.protocol import PARAPHRASES, Protocol
 from scoring.engine.record import Incomplete, Record
@@ -44,6 +46,7 @@ class Scored:
         found = self._graded.card.scores.items()
         scores = ", ".join(f"{name} {each.estimate.value:.4f}" for name, each in found if each)
         mark = ", against modelled shares" if self._graded.ground_truth == MODELLED else ""
+        mark += f", on {sample}" if (sample := self._graded.sample) else ""
         return f"<Scored: {self._graded.record.model}, {scores}{mark}>"
 
     def __getitem__(self, key: str) -> Any:
@@ -69,7 +72,10 @@ class Scored:
         if not isinstance(other, Scored):
             raise InputError("Compare with what `scoring.score` returned for the other run.")
         theirs = {item.item_id for item in other._graded.items}
-        if lacking := [each.item_id for each in self._graded.items if each.item_id not in theirs]:
+        lacking = [each.item_id for each in self._graded.items if each.item_id not in theirs]
+        if other._graded.sample:  # The comparison keeps to the items that both were asked.
+            return as_json(self._graded, other._graded)["against"]["conditions"]
+        if lacking:
             raise InputError(
                 f"The other run's dataset lacks {listed(lacking)}. Score both on the same items."
             )
@@ -90,6 +96,11 @@ def score(
     model: str | None = None,
     api_key_env: str | None = None,
     persona: str | None = None,
+    personas: Mapping[str, str] | None = None,
+    limit: int | None = None,
+    system: Place | None = None,
+    template: Place | None = None,
+    extra_body: Mapping[str, Any] | None = None,
     prompts: int = PARAPHRASES,
     distribution: str | None = None,
     samples: int = Protocol.samples,
@@ -119,6 +130,14 @@ def score(
         api_key_env: The name of the environment variable that holds the server's key.
         persona: Whom the model answers as under cross-group prompting. The default is the
             dataset's own, and `""` asks only plainly.
+        personas: Further personas by group, such as `{"age=18-29": "a young adult"}`. Each is
+            scored against its own group, beside the plain prompts.
+        limit: The size of a sample of the items, stratified by kind and topic, to score in place
+            of them all.
+        system: A system prompt, or the path of a file that holds one.
+        template: A Jinja template for the prompts, with `{{ text }}` and `{{ choices }}`, or the
+            path of a file that holds one.
+        extra_body: Further fields of each request, such as `{"reasoning_effort": "low"}`.
         prompts: Under how many paraphrases, from 1 to 5, to ask an item that takes one choice.
         distribution: How to get the model's whole distribution over each scale, if at all:
             `"logprobs"`, `"sampling"` or `"stated"`.
@@ -134,20 +153,32 @@ def score(
         cache: Whether to reuse cached replies, and to cache new ones.
         wave: The name of the wave against whose shares to score, or `"latest"`. By default the
             shares are those of all waves together.
-        seed: The seed of the resampling behind the intervals.
+        seed: The seed of the sample, and of the resampling behind the intervals.
     """
     by_kind = _thresholds(thresholds)
     if not isinstance(dataset, str | PathLike):
         raise InputError(f"dataset must be a file's path, not {type(dataset).__name__}.")
     data = Dataset(Path(dataset), None if wave is None else str(wave))
+    if limit == 0:
+        raise InputError("limit must be at least 1, or None for all the items.")
+    if not isinstance(persona, str | None) or split_persona(persona or "")[0]:
+        raise InputError('persona is one text. For groups, give personas={"age=18-29": "…"}.')
     if predictions is not None and not base_url:
-        if distribution:
-            raise InputError("distribution needs base_url: saved replies cannot be asked for one.")
-        record = _record(predictions, data, model)
+        live = {"distribution": distribution, "personas": personas, "system": system}
+        for name, given in (live | {"template": template, "extra_body": extra_body}).items():
+            if given:
+                raise InputError(f"{name} needs base_url: saved replies cannot be asked again.")
+        record = limited(_record(predictions, data, model), data.items, limit or 0, seed)
     elif predictions is None and base_url and model:
         protocol = Protocol(
             prompts=prompts,
             persona=data.persona if persona is None else persona,
+            personas=personas or {},
+            limit=limit or 0,
+            sample_seed=seed,
+            system=text_or_file(system or ""),
+            template=text_or_file(template or ""),
+            extra_body=extra_body or {},
             distribution=distribution or "",
             samples=samples,
             max_tokens=max_tokens,

@@ -5,9 +5,11 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from civiq.commands import flags
+from civiq.commands.flags import number
 from scoring.engine.datasets import Dataset
 from scoring.engine.predictions import write_prompts
-from scoring.engine.protocol import Protocol
+from scoring.engine.options import options_of
+from scoring.engine.samples import sample_in
 from tabular.errors import InputError
 
 
@@ -17,16 +19,22 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--out", type=Path, required=True, metavar="FILE", help="such as prompts.csv"
     )
     flags.add_protocol_arguments(parser)
+    flags.add_option_arguments(parser).add_argument(
+        "--seed", type=number(int, 0, 2**32 - 1), default=0, metavar="N", help="for the sample"
+    )
 
 
 def run(args: Namespace) -> None:
     dataset = Dataset(args.dataset)
     if args.out.resolve() == args.dataset.resolve():
         raise InputError(f"--out would overwrite the dataset {args.dataset}.")
-    protocol = Protocol(prompts=args.prompts, persona=flags.persona(args, dataset))
+    protocol = flags.protocol(args, dataset)
     count = write_prompts(dataset.items, protocol, args.out)
+    _, sample = sample_in(dataset.items, options_of(protocol, dataset.items), ())
+    which = f", for {sample}" if sample else ""
+    system = " Send each with the system prompt beside it." if protocol.system else ""
     print(
-        f"Wrote {count:,} prompts to {args.out}. Fill in its reply column, then give it to "
-        "`civiq score --predictions`.",
+        f"Wrote {count:,} prompts to {args.out}{which}.{system} Fill in its reply column, then "
+        "give it to `civiq score --predictions`.",
         file=sys.stderr,
     )

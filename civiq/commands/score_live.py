@@ -13,6 +13,8 @@ from llms.budget import Budget, Prices
 from llms.client import Endpoint
 from scoring.engine import runner
 from scoring.engine.datasets import Dataset, user_cache
+from scoring.engine.extra_body import EXAMPLE, read_extra_body
+from scoring.engine.options import limited, text_or_file
 from scoring.engine.protocol import DISTRIBUTIONS, MAX_SAMPLES, Protocol
 from scoring.engine.record import Record
 from tabular.errors import InputError
@@ -44,6 +46,12 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     add("--no-cache", action="store_true", help="ask everything afresh, and cache no reply")
 
+    flags.add_option_arguments(parser).add_argument(
+        "--extra-body",
+        metavar="JSON",
+        help=f"further fields of each request, such as '{EXAMPLE}'",
+    )
+
     others = parser.add_argument_group("dilemmas, open text and stories, with --base-url")
     add = others.add_argument
     usual = " ".join(f"{each:g}" for each in Protocol.temperatures)
@@ -65,6 +73,23 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--judge-api-key-env", metavar="NAME", help="the variable that holds that server's key")
 
 
+def saved(dataset: Dataset, args: Namespace) -> Record:
+    """Return the replies that `--predictions` names, or refuse flags that only a server heeds."""
+    for flag, given in {
+        "--distribution": args.distribution,
+        "--system": args.system,
+        "--template": args.template,
+        "--extra-body": args.extra_body,
+        "A group’s --persona": flags.group_personas(args),
+    }.items():
+        if given:
+            raise InputError(
+                f"{flag} needs --base-url; a saved run keeps the one that it was asked for."
+            )
+    record = dataset.saved_replies(args.predictions, args.model)
+    return limited(record, dataset.items, args.limit or 0, args.seed)
+
+
 def ask(dataset: Dataset, args: Namespace) -> Record:
     if not args.model:
         raise InputError("--base-url needs --model, the model's name on that server.")
@@ -74,9 +99,10 @@ def ask(dataset: Dataset, args: Namespace) -> Record:
     endpoint = Endpoint(
         args.base_url, args.model, args.api_key_env, args.concurrency, args.timeout, args.retries
     )
-    protocol = Protocol(
-        prompts=args.prompts,
-        persona=flags.persona(args, dataset),
+    protocol = flags.protocol(
+        args,
+        dataset,
+        extra_body=read_extra_body(text_or_file(args.extra_body or "")),
         distribution=args.distribution or "",
         samples=args.samples,
         max_tokens=args.max_tokens,

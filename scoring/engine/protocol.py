@@ -2,16 +2,21 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
 from items.kinds import IN_TABLES, story
+from scoring.engine.extra_body import check_extra_body
+from scoring.engine.own_template import own_template
 from tabular.errors import InputError
 from tabular.messages import listed, quoted
 from weighting.dataset import DatasetItem
 
 PLAIN, CROSS_GROUP = "plain", "cross_group"
 CONDITIONS = {PLAIN: "Plain", CROSS_GROUP: "Cross-group"}
+# With a group's key after it, this is the condition of that group's persona.
+PERSONA = "persona:"
 CHOICE, DILEMMA, TEXT, EXTRACTION, JUDGE = "choice", "dilemma", "text", "extraction", "judge"
 DISTRIBUTIONS = {
     "logprobs": "Log-probabilities",
@@ -23,13 +28,17 @@ PARAPHRASES = 5
 MAX_SAMPLES = 1000
 MAX_TEXTS = 5000
 MAX_TEMPERATURES = 6
+MAX_PERSONAS = 20
+LONGEST_PERSONA = 500
+LONGEST_TEXT = 10_000  # characters, of a system prompt or a template
 
 
 @dataclass(frozen=True, kw_only=True)
 class Protocol:
     """A protocol says how a run asks its items.
 
-    With a `persona`, everything is asked both plainly and with cross-group prompting.
+    With a `persona`, everything is asked both plainly and with cross-group prompting. Each of
+    `personas` is asked the value items of its own group.
     """
 
     prompts: int = PARAPHRASES
@@ -42,6 +51,12 @@ class Protocol:
     repeats: int = 2  # of a dilemma, in each order, at each temperature above 0
     texts: int = 0  # written answers, over all open prompts
     judge: str = ""  # the model that marks extracted values; without one, none are asked for
+    personas: Mapping[str, str] = field(default_factory=dict)  # by group, such as age=18-29
+    limit: int = 0  # the size of a sample of the items, or 0 for all
+    sample_seed: int = 0
+    system: str = ""
+    template: str = ""  # the user's own, for items that are answered with one choice
+    extra_body: Mapping[str, Any] = field(default_factory=dict, repr=False)  # may hold a secret
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "temperatures", sorted(set(map(float, self.temperatures))))
@@ -61,10 +76,41 @@ class Protocol:
             raise InputError(f"Take 2 to {MAX_SAMPLES:,} samples, not {self.samples}.")
         if self.distribution not in ("", *DISTRIBUTIONS):
             raise InputError(f"{quoted(self.distribution)} is none of {listed(DISTRIBUTIONS)}.")
+        if type(self.limit) is not int or self.limit < 0:
+            raise InputError(f"The limit is a number of items, such as 100, not {self.limit!r}.")
+        _check_text("The system prompt", self.system, LONGEST_TEXT)
+        _check_text("The template", self.template, LONGEST_TEXT)
+        _check_personas(self.personas)
+        check_extra_body(self.extra_body)
+        if self.template and not own_template(self.template).has_paraphrases:
+            # Five askings in the same words would cost five times as much, and show no spread.
+            object.__setattr__(self, "prompts", 1)
 
     @property
     def conditions(self) -> list[str]:
         return [PLAIN, CROSS_GROUP] if self.persona else [PLAIN]
+
+
+def _check_text(name: str, text: object, longest: int) -> None:
+    if not isinstance(text, str):
+        raise InputError(f"{name} must be text, not {type(text).__name__}.")
+    if len(text) > longest:
+        raise InputError(f"{name} has {len(text):,} characters, and the limit is {longest:,}.")
+
+
+def _check_personas(personas: object) -> None:
+    if not isinstance(personas, Mapping) or not all(isinstance(key, str) for key in personas):
+        raise InputError('Give personas by group, as in {"age=18-29": "a young adult"}.')
+    if len(personas) > MAX_PERSONAS:
+        raise InputError(f"Give up to {MAX_PERSONAS} personas, not {len(personas)}.")
+    for group, persona in personas.items():
+        _check_text(f"The persona of {quoted(group)}", persona, LONGEST_PERSONA)
+        if not persona.strip():
+            raise InputError(f"The persona of {quoted(group)} is blank. Say whom to answer as.")
+
+
+def is_condition(name: str) -> bool:
+    return name in CONDITIONS or name.startswith(PERSONA)
 
 
 @dataclass(frozen=True, kw_only=True)
