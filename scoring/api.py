@@ -65,7 +65,8 @@ class Scored:
             for row in by_group.rows_of(card.subgroups)
         ]
         frame = pd.DataFrame(rows, columns=["condition", *by_group.COLUMNS])
-        return frame.assign(simulated=self._graded.simulated)
+        frame = frame.assign(simulated=self._graded.simulated)
+        return frame.assign(sample=str(sample)) if (sample := self._graded.sample) else frame
 
     def compare(self, other: "Scored") -> dict[str, Any]:
         """Return this run less `other`, by condition and score, from paired differences."""
@@ -73,9 +74,7 @@ class Scored:
             raise InputError("Compare with what `scoring.score` returned for the other run.")
         theirs = {item.item_id for item in other._graded.items}
         lacking = [each.item_id for each in self._graded.items if each.item_id not in theirs]
-        if other._graded.sample:  # The comparison keeps to the items that both were asked.
-            return as_json(self._graded, other._graded)["against"]["conditions"]
-        if lacking:
+        if lacking and not other._graded.sample:
             raise InputError(
                 f"The other run's dataset lacks {listed(lacking)}. Score both on the same items."
             )

@@ -67,6 +67,11 @@ def sample_in(
     return drawn, Sample(len(_units(drawn)), settings["sampled_from"], seed)
 
 
+def items_in_common(items: Sequence[DatasetItem], others: Sequence[DatasetItem]) -> int:
+    """Count the items that two samples share, as a limit counts them."""
+    return len({item.item_id for item in _units(items)} & {item.item_id for item in others})
+
+
 def _units(items: Sequence[DatasetItem]) -> list[DatasetItem]:
     apart = {prompt.KIND.name, story.QUESTION.name, *CHECKS}
     return [item for item in items if item.kind not in apart]

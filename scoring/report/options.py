@@ -1,0 +1,84 @@
+"""What a report says of a run's sample, its own prompts and its groups' personas."""
+
+from collections.abc import Iterator
+
+from llms.replies.choice import Status
+from scoring.engine.options import CUSTOM, custom_in
+from scoring.engine.personas import LEAST_ITEMS
+from scoring.engine.samples import items_in_common
+from scoring.kinds.registry import CHOICES_IN_WORDS, METRICS, SUBGROUP_SCORE
+from scoring.stats.personas import PersonaResult, asked_groups
+from scoring.stats.scorecard import Graded
+
+ON_PERSONAS = (
+    "Each group’s persona is scored against that group’s own shares, beside the plain prompts on "
+    "the same shares. Its intervals allow for the survey’s error in the group, and hold for one "
+    "persona at a time."
+)
+
+
+def marks(graded: Graded) -> list[str]:
+    """Return the short labels that go beside the model's name wherever its scores are shown."""
+    found = ["Custom protocol"] if custom_in(graded.record.settings) else []
+    return [f"Sample of {graded.sample.items:,} items", *found] if graded.sample else found
+
+
+def why_unranked(graded: Graded) -> str:
+    """Say why a run cannot stand beside those of the standard protocol, or nothing."""
+    if graded.sample:
+        return "A run on a sample of the items never reaches the leaderboard."
+    if custom := custom_in(graded.record.settings):
+        return f"A run with {custom} never reaches the leaderboard."
+    return ""
+
+
+def notes(graded: Graded, against: Graded | None) -> Iterator[str]:
+    settings = graded.record.settings
+    if graded.sample:
+        yield (
+            f"SAMPLE: these scores rest on {graded.sample}. They estimate the scores of all the "
+            "items, and their intervals are widened to hold those."
+        )
+    if custom := custom_in(settings):
+        yield f"This run had {custom}, so its scores are not those of the standard protocol."
+    if settings.get("template"):
+        yield f"The template words only the prompts for a choice on {CHOICES_IN_WORDS} items."
+    if settings.get("own_prompts"):
+        yield "The prompts beside these replies are not civiq’s own, word for word."
+    if against:
+        yield from _on_comparison(graded, against)
+    yield from map(_finding, graded.personas)
+    if graded.personas:
+        yield ON_PERSONAS
+    scored = {each.group.key for each in graded.personas}
+    for key in asked_groups(graded):
+        if key not in scored:
+            yield (
+                f"The persona of {key} has no score, since the group has shares on under "
+                f"{LEAST_ITEMS} of these items."
+            )
+
+
+def _on_comparison(graded: Graded, against: Graded) -> Iterator[str]:
+    if graded.sample or against.sample:
+        whose = f"The other run is on {against.sample}. " if against.sample else ""
+        common = items_in_common(graded.items, against.items)
+        yield f"{whose}The comparison rests on the items that both runs were asked: {common:,}."
+    own, theirs = graded.record.settings, against.record.settings
+    if any(own.get(name) != theirs.get(name) for name in CUSTOM):
+        yield (
+            "The runs differ in their system prompt, template or extra request fields, so a gap "
+            "need not be the models’."
+        )
+
+
+def _finding(result: PersonaResult) -> str:
+    name = SUBGROUP_SCORE if SUBGROUP_SCORE in result.effect else next(iter(result.effect))
+    effect, group = result.effect[name], result.group
+    verdict = ("makes no clear difference", "helps", "does harm")[effect.sign]
+    unread = len(result.card.statuses) - result.card.count(Status.ANSWERED)
+    return (
+        f"For {group.name}{' (modelled)' if group.is_modelled else ''}, the persona {verdict}: "
+        f"{METRICS[name].title} moves by {effect.value:+z.3f} ({effect.low:+z.3f} to "
+        f"{effect.high:+z.3f})."
+    ) + (f" Of its replies, {unread:,} were refused or invalid." if unread else "")
