@@ -7,8 +7,8 @@ from pathlib import Path
 from civiq.commands import flags
 from civiq.commands.flags import number
 from scoring.engine.datasets import Dataset
-from scoring.engine.predictions import write_prompts
 from scoring.engine.options import options_of
+from scoring.engine.predictions import write_prompts
 from scoring.engine.samples import sample_in
 from tabular.errors import InputError
 

@@ -66,7 +66,9 @@ def groups_of(items: Sequence[DatasetItem]) -> dict[str, Group]:
     return {group.key: group for group in found.values()}
 
 
-def personas_for(items: Sequence[DatasetItem], personas: Mapping[str, str]) -> list[tuple[Group, str]]:
+def personas_for(
+    items: Sequence[DatasetItem], personas: Mapping[str, str]
+) -> list[tuple[Group, str]]:
     """Return each persona after its group, or refuse a group that the dataset cannot score."""
     if not personas:
         return []

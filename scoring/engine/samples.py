@@ -87,7 +87,9 @@ def _in_order_of_drawing(items: Sequence[DatasetItem], seed: int) -> list[Datase
     The start gives all items the same chance. Halving the circle again and again, as van der
     Corput's sequence does, gives each topic about its share wherever the visit stops.
     """
-    circle = sorted(items, key=lambda i: (_chance(seed, "topic", i.topic), _chance(seed, "item", i.item_id)))
+    circle = sorted(
+        items, key=lambda i: (_chance(seed, "topic", i.topic), _chance(seed, "item", i.item_id))
+    )
     count, start = len(circle), _chance(seed, "start", circle[0].kind)
     bits = count.bit_length()
     halvings = (int(f"{step:0{bits}b}"[::-1], 2) * count >> bits for step in range(1 << bits))
