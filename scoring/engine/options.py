@@ -72,7 +72,8 @@ def text_or_file(given: str | os.PathLike[str]) -> str:
     """
     if isinstance(given, str):
         is_name = len(given.split()) == 1 and given.lower().endswith(_FILE_ENDINGS)
-        if not (is_name or os.path.isfile(given)):
+        # Unlike pathlib, this does not raise on a text that is too long to be a name.
+        if not (is_name or os.path.isfile(given)):  # noqa: PTH113
             return given.strip()
     elif not isinstance(given, os.PathLike):
         raise InputError(f"Give text or a file’s path, not {type(given).__name__}.")

@@ -1,4 +1,4 @@
-"""Score each persona against its own group's shares, beside the plain prompts on the same shares."""
+"""Score each persona against its own group's shares, beside the plain prompts on those."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -44,7 +44,7 @@ def persona_results(graded: Graded) -> Iterator[PersonaResult]:
         if (group := groups.get(key)) and len(group.cells) >= LEAST_ITEMS:
             card, plain = (_card(graded, group, each) for each in (PERSONA + key, PLAIN))
             error = _shared_error(group)
-            # One person's answer moves a difference by up to 1 either way, where the replies differ.
+            # Where the replies differ, one person moves the difference by up to 1 either way.
             of_effect = 2 * error * _disagreement(card, plain)
             effect = {n: _with_error(e, of_effect, -1) for n, e in differences(card, plain).items()}
             yield PersonaResult(
