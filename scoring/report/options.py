@@ -1,6 +1,8 @@
 """What a report says of a run's sample, its own prompts and its groups' personas."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
 
 from llms.replies.choice import Status
 from scoring.engine.options import CUSTOM, custom_in
@@ -21,6 +23,12 @@ def marks(graded: Graded) -> list[str]:
     """Return the short labels that go beside the model's name wherever its scores are shown."""
     found = ["Custom protocol"] if custom_in(graded.record.settings) else []
     return [f"Sample of {graded.sample.items:,} items", *found] if graded.sample else found
+
+
+def shown(setting: Any) -> Any:
+    """Return a setting as a report lists it."""
+    is_object = isinstance(setting, Mapping) and setting
+    return json.dumps(setting, ensure_ascii=False) if is_object else setting
 
 
 def why_unranked(graded: Graded) -> str:

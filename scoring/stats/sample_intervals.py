@@ -5,9 +5,14 @@ A bootstrap of few items is too narrow, and has no width at all where they all e
 
 from dataclasses import replace
 from math import inf, sqrt
+from typing import TypeVar
 
+from scoring.stats.distributions import Distributions
+from scoring.stats.findings import Findings
 from scoring.stats.intervals import Estimate
 from scoring.stats.scores import BEST_CONSTANT, Score
+
+Scored = TypeVar("Scored", Findings, Distributions)
 
 
 def widened(estimate: Estimate, count: int, least: float, most: float) -> Estimate:
@@ -23,8 +28,12 @@ def widened(estimate: Estimate, count: int, least: float, most: float) -> Estima
     return Estimate(value, min(low, value), max(high, value))
 
 
-def of_sample(score: Score) -> Score:
-    """Return a score with its interval widened, and that of its skill."""
+def of_sample(found: Scored) -> Scored:
+    """Return findings with the interval of each score widened, and that of its skill."""
+    return replace(found, scores={name: _of_sample(each) for name, each in found.scores.items()})
+
+
+def _of_sample(score: Score) -> Score:
     if score.resampled == "writers":  # Open prompts are not sampled.
         return score
     estimate, skill = widened(score.estimate, score.items, 0, 1), score.skill
