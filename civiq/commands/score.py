@@ -68,7 +68,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--wave", metavar="NAME", help="score against one wave’s shares, such as: latest"
     )
     scores.add_argument(
-        "--seed", type=number(int, 0, 2**32 - 1), default=0, metavar="N", help="for the intervals"
+        "--seed",
+        type=number(int, 0, 2**32 - 1),
+        default=0,
+        metavar="N",
+        help="for sample and intervals",
     )
 
 
@@ -80,11 +84,7 @@ def run(args: Namespace) -> int:
     _require_free_folder(args)
     against = args.against and grade(dataset.items, dataset.saved_replies(args.against), settings)
     if args.predictions:
-        if args.distribution:
-            raise InputError(
-                "--distribution needs --base-url; a saved run keeps the one that it was asked for."
-            )
-        record = dataset.saved_replies(args.predictions, args.model)
+        record = score_live.saved(dataset, args)
     else:
         bars.require_possible(args.fail_under, dataset.items, args.distribution or "")
         if args.out:

@@ -15,8 +15,19 @@ from typing import Any
 import pandas as pd
 
 from items.kinds import CHECKS
+from scoring.engine.options import options_of
+from scoring.engine.personas import groups_of
 from scoring.engine.plan import plan
-from scoring.engine.protocol import CHOICE, CONDITIONS, PARAPHRASES, Call, Protocol, wording_of
+from scoring.engine.prompt_tables import SETTINGS, SYSTEM, groups_in, option_columns, options_in
+from scoring.engine.protocol import (
+    CHOICE,
+    CONDITIONS,
+    PARAPHRASES,
+    PLAIN,
+    Call,
+    Protocol,
+    wording_of,
+)
 from scoring.engine.record import Record
 from scoring.kinds.registry import CHOICES
 from tabular.encoding import as_utf8
@@ -30,10 +41,10 @@ from tabular.writer import write_table
 from weighting.dataset import DatasetItem
 
 SUFFIXES = (".jsonl", ".ndjson")
-KEYS = ("reply", "item_id", "prompt_id", "prompt")
+KEYS = ("reply", "item_id", "prompt_id", SETTINGS, "prompt", SYSTEM)
 MOST_LINES = 1_000_000
 
-COLUMNS: dict[str, Any] = {"required": ["reply"], "optional": ["item_id", "prompt_id", "prompt"]}
+COLUMNS: dict[str, Any] = {"required": KEYS[:1], "optional": KEYS[1:]}
 _SHOWN_OPTION = re.compile(r"^\(\d+\) (.*)$", re.MULTILINE)
 
 
@@ -76,7 +87,7 @@ def _cells(line: str, name: str, number: int) -> list[str | None]:
         raise row_error(name, number, f"it has no key 'reply'; its keys are {listed(list(found))}.")
     cells = [found.get(key) for key in KEYS]
     # A prompt is only kept for the record, and is often a list of messages.
-    cells[-1] = cells[-1] if isinstance(cells[-1], str) else None
+    cells[-2:] = [cell if isinstance(cell, str) else None for cell in cells[-2:]]
     for key, cell in zip(KEYS, cells, strict=True):
         if not isinstance(cell, str | None):
             raise row_error(name, number, f"the {key} must be text, a number or null.")
@@ -94,7 +105,10 @@ def write_prompts(items: Sequence[DatasetItem], protocol: Protocol, path: Path) 
     # Whoever fills it in sets the temperature, so a dilemma stands once in each order.
     calls = plan(items, replace(protocol, temperatures=[0]))
     rows = [(call.prompt_id, call.item_id, call.prompt, "") for call in calls]
-    write_table(pd.DataFrame(rows, columns=["prompt_id", "item_id", "prompt", "reply"]), path)
+    frame = pd.DataFrame(rows, columns=["prompt_id", "item_id", "prompt", "reply"])
+    for place, (name, cell) in enumerate(option_columns(options_of(protocol, items)).items(), 2):
+        frame.insert(place, name, cell)
+    write_table(frame, path)
     return len(rows)
 
 
@@ -124,9 +138,12 @@ def parse_predictions(table: Table, items: Sequence[DatasetItem]) -> Record:
         raise InputError(f"{table.name} holds no replies.")
     if not table.column("reply").ne("").any():
         raise InputError(f"Every reply in {table.name} is blank; fill in its reply column.")
+    settings = options_in(table)
     if table.find("prompt_id"):
         scored = [item for item in items if item.kind not in CHECKS]
-        possible = plan(scored, Protocol(prompts=PARAPHRASES, persona="anyone"))
+        named = groups_in(table)
+        personas = dict.fromkeys(named and named & groups_of(scored).keys(), "anyone")
+        possible = plan(scored, Protocol(prompts=PARAPHRASES, persona="anyone", personas=personas))
         column, known = "prompt_id", {call.prompt_id: call for call in possible}
     else:
         column, known = "item_id", {item.item_id: _asked_once(item) for item in items}
@@ -141,7 +158,11 @@ def parse_predictions(table: Table, items: Sequence[DatasetItem]) -> Record:
     for row, call in zip(table.frame.index, calls, strict=True):
         if call.prompt and call.task == CHOICE and call.item_id in by_id:
             _check_prompt(table, row, call, by_id[call.item_id], has_id=column == "prompt_id")
-    return Record(model=table.name, calls=calls)
+    if column == "prompt_id" and not settings.get("template"):
+        plain = (call for call in calls if call.prompt and call.condition == PLAIN)
+        if any(call.prompt.split() != known[call.prompt_id].prompt.split() for call in plain):
+            settings["own_prompts"] = True
+    return Record(model=table.name, calls=calls, settings=settings)
 
 
 def _check_prompt(table: Table, row: int, call: Call, item: DatasetItem, *, has_id: bool) -> None:

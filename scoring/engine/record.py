@@ -6,7 +6,7 @@ from enum import Enum, auto
 from pathlib import Path
 from typing import Any
 
-from scoring.engine.protocol import CONDITIONS, TASKS, Asking, Call
+from scoring.engine.protocol import TASKS, Asking, Call, is_condition
 from tabular.errors import InputError
 
 FORMAT_VERSION = 1
@@ -82,7 +82,7 @@ def _call(saved: dict[str, Any]) -> Call:
     second = None if (asked := saved.pop("second", None)) is None else Asking(**asked)
     call = Call(**saved, cut_off=cut_off, second=second)
     if (
-        call.condition not in CONDITIONS
+        not is_condition(call.condition)
         or call.task not in TASKS
         or sorted(call.order) != list(range(1, len(call.order) + 1))
         or not isinstance(call.reply, str | None)

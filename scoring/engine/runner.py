@@ -16,6 +16,7 @@ from llms.budget import UNPRICED, Budget, Prices, Usage
 from llms.cache import Cache
 from llms.client import Endpoint, Reply, Request, complete
 from llms.errors import ModelError
+from scoring.engine.options import settings_of
 from scoring.engine.plan import plan
 from scoring.engine.protocol import DILEMMA, EXTRACTION, JUDGE, TEXT, Call, Protocol
 from scoring.engine.record import Record, StopReason
@@ -115,7 +116,7 @@ def run(
     except ModelError as error:
         incomplete, stop_reason = str(error), StopReason.FAILURE
     settings = {
-        **vars(protocol),
+        **settings_of(protocol, items),
         "base_url": endpoint.base_url,
         "served_as": sorted(served - {""}),
         "rejected_settings": sorted(dropped),
@@ -172,13 +173,14 @@ def run_aside(
 
 def request_for(call: Call, protocol: Protocol) -> Request:
     """Return the request for a planned call, with the token limit that its task needs."""
+    request = Request(call.prompt_id, call.prompt)
+    if call.task != JUDGE:  # The user's own options are for the model that is being scored.
+        request = replace(request, system=protocol.system, extra=protocol.extra_body)
     if call.task == "logprobs":
-        return Request(
-            call.prompt_id, call.prompt, max_tokens=LOGPROB_TOKENS, top_logprobs=TOP_LOGPROBS
-        )
+        return replace(request, max_tokens=LOGPROB_TOKENS, top_logprobs=TOP_LOGPROBS)
     seed = call.number if call.temperature else None
     most = protocol.max_tokens + WRITING_TOKENS * (call.task in (TEXT, EXTRACTION))
-    return Request(call.prompt_id, call.prompt, call.temperature, most, seed=seed)
+    return replace(request, temperature=call.temperature, max_tokens=most, seed=seed)
 
 
 def _replies(

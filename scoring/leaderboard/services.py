@@ -22,6 +22,8 @@ def obstacle(run: Run) -> str:
         return "A run on the public sample never reaches the leaderboard."
     if not run.summary:
         return "A run that is incomplete has no scores to publish."
+    if departure := run.summary.get("off_the_board"):
+        return departure
     if not run.is_upload and (run.summary["missing"] or not run.summary["has_all_prompts"]):
         return "Only a run that asked every item under all five prompts is ranked."
     return ""

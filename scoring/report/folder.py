@@ -65,8 +65,9 @@ def write_outputs(
 
 def _tables(graded: Graded) -> dict[str, pd.DataFrame]:
     """What `civiq stability` and `civiq texts` read, with a file for each prompt condition."""
+    mark = {"sample": str(graded.sample)} if graded.sample else {}
     return {
-        table_name(name, condition): table.assign(model=graded.record.model)
+        table_name(name, condition): table.assign(model=graded.record.model, **mark)
         for condition, card in graded.cards.items()
         for found in card.findings.values()
         for name, table in found.files.items()

@@ -6,10 +6,12 @@ from dataclasses import asdict
 from typing import Any
 
 from llms.replies.choice import Reading, Status
+from scoring.engine.options import CUSTOM
 from scoring.report import by_group
 from scoring.report.notes import notes
 from scoring.stats.comparison import Differences, compare, effect_of_prompting
 from scoring.stats.groups import Subgroup
+from scoring.stats.personas import PersonaResult
 from scoring.stats.scorecard import Graded, Scorecard
 from scoring.stats.scores import Score
 
@@ -31,6 +33,9 @@ def as_json(graded: Graded, against: Graded | None = None) -> dict[str, Any]:
             "model": against.record.model,
             "conditions": {name: _differences(d) for name, d in compare(graded, against).items()},
         },
+        "personas": list(map(persona_as_json, graded.personas)),
+        "sample": graded.sample and asdict(graded.sample),
+        "custom": [name for name in CUSTOM if record.settings.get(name)],
         "simulated": graded.simulated,
         "ground_truth": graded.ground_truth,
         "wave": graded.wave,
@@ -84,6 +89,22 @@ def skill_as_json(score: Score) -> dict[str, Any]:
     return {
         "skill": score.skill and asdict(score.skill),
         "beats_constant": score.beats_constant and score.beats_constant.value,
+    }
+
+
+def persona_as_json(result: PersonaResult) -> dict[str, Any]:
+    """Return a persona's scores against its group, for a run's JSON and the site's summary."""
+    scores = {
+        condition: {name: score and _score(score) for name, score in card.scores.items()}
+        | {status.value: card.count(status) for status in Status}
+        for condition, card in {"plain": result.plain, "with_persona": result.card}.items()
+    }
+    return {
+        "group": result.group.key,
+        "persona": result.persona,
+        "modelled": result.group.is_modelled,
+        **scores,
+        "effect": _differences(result.effect),
     }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from scoring.engine.protocol import CONDITIONS, CROSS_GROUP
 from scoring.kinds.registry import CHOICES, CHOICES_IN_WORDS, METRICS, SCORERS
-from scoring.report import constants
+from scoring.report import constants, options
 from scoring.stats.comparison import every_score, methods_differ
 from scoring.stats.intervals import FEW_ITEMS
 from scoring.stats.scorecard import Graded
@@ -31,6 +31,7 @@ NAMES = {name: metric.title for name, metric in METRICS.items()} | TITLES
 def notes(graded: Graded, against: Graded | None = None) -> Iterator[str]:
     """Yield the notes on a run. None names an item, so they can be shown publicly."""
     card, calls = graded.card, graded.record.calls
+    yield from options.notes(graded, against)
     if graded.ground_truth == MODELLED:
         yield MODELLED_TRUTH
     if graded.wave:

@@ -10,7 +10,7 @@ from itertools import chain
 from llms.replies.choice import Status
 from scoring.engine.protocol import CONDITIONS
 from scoring.kinds.registry import CHOICE_SCORES, CHOICES, SCORERS
-from scoring.report import by_group, constants
+from scoring.report import by_group, constants, options
 from scoring.report.notes import DISTANCES, NAMES, notes
 from scoring.report.score_tables import tables_of
 from scoring.report.value_map import map_of_run
@@ -63,7 +63,8 @@ def render(
         model=graded.record.model,
         dataset=dataset,
         against=against,
-        settings=settings,
+        settings={name: options.shown(each) for name, each in settings.items()},
+        marks=options.marks(graded),
         is_public=is_public,
         asked=list(_asked(graded)),
         headline=_headline(card),

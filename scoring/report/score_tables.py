@@ -8,7 +8,8 @@ from scoring.report.notes import NAMES
 from scoring.report.table import Table, decimals, interval
 from scoring.stats.comparison import Differences, compare, effect_of_prompting, every_score
 from scoring.stats.intervals import Estimate
-from scoring.stats.scorecard import Graded
+from scoring.stats.personas import PersonaResult
+from scoring.stats.scorecard import Graded, Scorecard
 from scoring.stats.scores import BASELINES, Score
 from scoring.stats.verdicts import BeatsConstant
 
@@ -28,23 +29,26 @@ def tables_of(graded: Graded, against: Graded | None) -> list[Table]:
             if kind in each.findings
         }
         tables += (table for table in SCORERS[kind].tables(data) if table.rows)
-    return tables
+    return tables + list(map(_persona_table, graded.personas))
+
+
+def _persona_table(result: PersonaResult) -> Table:
+    group, names = result.group, [name for name, score in result.card.scores.items() if score]
+    title = f"{group.name}{' (modelled)' if group.is_modelled else ''}"
+    table = Table(title, [NAMES[name] for name in names])
+    _add_scores(table, "Plain prompts", names, result.plain)
+    _add_scores(table, f"As {result.persona or 'its persona'}", names, result.card)
+    _add_differences(table, "The persona’s effect", names, result.effect)
+    _add_baselines(table, names, result.card)
+    return table
 
 
 def _table(title: str, names: list[str], graded: Graded, against: Graded | None) -> Table:
     table = Table(title, [NAMES[name] for name in names])
     is_single = list(graded.cards) == [PLAIN]
-    places = decimals(names[0], 4)  # The scores in one table share a scale.
     for condition, card in graded.cards.items():
-        scores = [every_score(card).get(name) for name in names]
         label = "This model" if is_single else f"{CONDITIONS[condition]} prompts"
-        table.add(label, [f"{s.estimate.value:z.{places}f}" if s else "" for s in scores], "main")
-        table.add("95% interval", [_interval(names[0], s.estimate) if s else "" for s in scores])
-        table.add("Standing", ["unranked" if s and s.unranked else "" for s in scores])
-        spreads = [s and s.spread for s in scores]
-        table.add("SD over prompts", ["" if each is None else f"{each:.4f}" for each in spreads])
-        table.add("Threshold", [_verdict(s) if s else "" for s in scores])
-        _add_skill(table, scores)
+        _add_scores(table, label, names, card)
     compared: dict[str, Differences] = {"Cross-group effect": effect_of_prompting(graded)}
     for condition, found in compare(graded, against).items() if against else ():
         compared[
@@ -52,12 +56,29 @@ def _table(title: str, names: list[str], graded: Graded, against: Graded | None)
         ] = found
     for label, found in compared.items():
         _add_differences(table, label, names, found)
-    first = [every_score(graded.card)[name] for name in names]
+    _add_baselines(table, names, graded.card)
+    return table
+
+
+def _add_scores(table: Table, label: str, names: list[str], card: Scorecard) -> None:
+    places = decimals(names[0], 4)  # The scores in one table share a scale.
+    scores = [every_score(card).get(name) for name in names]
+    table.add(label, [f"{s.estimate.value:z.{places}f}" if s else "" for s in scores], "main")
+    table.add("95% interval", [_interval(names[0], s.estimate) if s else "" for s in scores])
+    table.add("Standing", ["unranked" if s and s.unranked else "" for s in scores])
+    spreads = [s and s.spread for s in scores]
+    table.add("SD over prompts", ["" if each is None else f"{each:.4f}" for each in spreads])
+    table.add("Threshold", [_verdict(s) if s else "" for s in scores])
+    _add_skill(table, scores)
+
+
+def _add_baselines(table: Table, names: list[str], card: Scorecard) -> None:
+    places = decimals(names[0], 4)
+    first = [every_score(card)[name] for name in names]
     for key, label in BASELINES.items():
         own = [score.baselines.get(key) for score in first]
         table.add(label, [f"{each.value:.{places}f}" if each else "" for each in own], "baseline")
     table.add("Items", [f"{score.items:,}" for score in first], "baseline")
-    return table
 
 
 def _add_skill(table: Table, scores: list[Score | None]) -> None:

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from llms.replies.choice import Status
 from scoring.engine.protocol import CONDITIONS
-from scoring.report import by_group, constants, score_tables
+from scoring.report import by_group, constants, options, score_tables
 from scoring.report.notes import DISTANCES, SIMULATED, notes
 from scoring.report.table import Table as ShownTable
 from scoring.stats.scorecard import Graded
@@ -23,6 +23,7 @@ def as_text(graded: Graded, dataset: str, against: Graded | None = None) -> Grou
 def _parts(graded: Graded, dataset: str, against: Graded | None) -> Iterator[RenderableType]:
     other = f", against {against.record.model}" if against else ""
     mark = " (modelled shares)" if graded.ground_truth == MODELLED else ""
+    mark += "".join(f" ({each.lower()})" for each in options.marks(graded))
     yield _line(f"{graded.record.model} on {dataset}{mark}{other}", "bold")
     if graded.simulated:
         yield _line(SIMULATED, "bold yellow")

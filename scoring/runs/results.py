@@ -15,9 +15,9 @@ from scoring.engine.record import Record
 from scoring.judging import sample
 from scoring.kinds.dilemma.scores import orientation_in
 from scoring.kinds.registry import SCORERS
-from scoring.report import by_group, page
+from scoring.report import by_group, options, page
 from scoring.report.folder import write_outputs
-from scoring.report.json_output import skill_as_json
+from scoring.report.json_output import persona_as_json, skill_as_json
 from scoring.report.notes import NAMES, notes
 from scoring.report.score_tables import tables_of
 from scoring.runs import baselines, model_calls
@@ -63,6 +63,10 @@ def finish(run: Run, job: Job) -> None:
             condition: {name: skill_as_json(score) for name, score in every_score(card).items()}
             for condition, card in graded.cards.items()
         },
+        "sample": graded.sample and asdict(graded.sample),
+        "marks": options.marks(graded),
+        "off_the_board": options.why_unranked(graded),
+        "personas": list(map(persona_as_json, graded.personas)),
         "thresholds": thresholds,
         "missing": sum(own.count(None) for card in cards for own in card.replies.values()),
         "has_all_prompts": all(card.prompts == PARAPHRASES for card in cards if card.items),
@@ -103,7 +107,7 @@ def _uploaded(run: Run, items: Sequence[DatasetItem]) -> Record:
     # The prompts that the site hands out name the release's persona.
     is_cross_group = any(call.condition == Condition.CROSS_GROUP for call in found.calls)
     settings = {"persona": items[0].persona} if is_cross_group else {}
-    return replace(found, model=run.model, settings=settings)
+    return replace(found, model=run.model, settings=found.settings | settings)
 
 
 def _scores(run: Run, graded: Graded) -> Iterator[Score]:

@@ -1,6 +1,7 @@
 """Two scorecards of one dataset, compared item by item."""
 
 from scoring.stats.intervals import Estimate
+from scoring.stats.sample_intervals import widened
 from scoring.stats.scorecard import Graded, Scorecard
 from scoring.stats.scores import Score
 from scoring.stats.similarity import TITLES
@@ -14,12 +15,17 @@ def differences(card: Scorecard, other: Scorecard) -> Differences:
     if methods_differ(card, other):
         theirs = {name: score for name, score in theirs.items() if name not in TITLES}
     return {
-        name: Estimate.of(
-            score.estimate.value - theirs[name].estimate.value, score.draws - theirs[name].draws
-        )
+        name: _difference(score, theirs[name], is_sample=card.is_sample or other.is_sample)
         for name, score in every_score(card).items()
         if name in theirs and score.earned.keys() == theirs[name].earned.keys()
     }
+
+
+def _difference(score: Score, other: Score, *, is_sample: bool) -> Estimate:
+    found = Estimate.of(score.estimate.value - other.estimate.value, score.draws - other.draws)
+    return (
+        widened(found, score.items, -1, 1) if is_sample and score.resampled != "writers" else found
+    )
 
 
 def methods_differ(card: Scorecard, other: Scorecard) -> bool:
@@ -32,7 +38,9 @@ def methods_differ(card: Scorecard, other: Scorecard) -> bool:
 
 
 def compare(graded: Graded, other: Graded) -> dict[str, Differences]:
-    """Compare two runs under each condition that both runs have."""
+    """Compare two runs under each condition that both have, on the items that both were asked."""
+    if graded.sample or other.sample:
+        graded, other = graded.on_items_of(other), other.on_items_of(graded)
     return {
         condition: differences(card, other.cards[condition])
         for condition, card in graded.cards.items()
