@@ -14,6 +14,7 @@ from scoring.runs.models import Condition
 FORMAT_VERSION = 1
 FIGURES = ("value", "low", "high", "spread", "prompts", "refused", "invalid")
 COLUMNS = ("score", "condition", "source", "rank", "model", "run", "date", *FIGURES, "tied_with")
+SKILL = {"skill": "value", "skill_low": "low", "skill_high": "high"}
 GROUP_COLUMNS = ("score", "condition", "source", "model", "run", *by_group.COLUMNS)
 
 
@@ -39,7 +40,7 @@ def as_csv(release: Release) -> bytes:
             rows.append(shared | entry | {"tied_with": " ".join(map(str, entry["tied_with"]))})
         for each in score["baselines"]:
             rows.append(shared | {"source": "baseline", "model": each["title"], **each})
-    return _csv(release, rows, [*COLUMNS, "threshold", "unranked"])
+    return _csv(release, rows, [*COLUMNS, "threshold", "unranked", *SKILL, "beats_constant"])
 
 
 def groups_as_csv(release: Release) -> bytes:
@@ -90,5 +91,7 @@ def _entries(release: Release, measure: Measure) -> Iterator[dict[str, Any]]:
                 "run": run.number,
                 "date": run.asked_on.isoformat(),
                 **{name: getattr(entry.score, name) for name in FIGURES},
+                **{column: entry.skill and entry.skill[key] for column, key in SKILL.items()},
+                "beats_constant": entry.beats_constant and entry.beats_constant.value,
                 "tied_with": [other.number for other in entry.ties],
             }

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.db.models import F
+
 from governance.releases.models import Release
 from scoring.judging.marks import Agreement, agreement
 from scoring.kinds.base import Metric, Scorer
@@ -11,6 +13,7 @@ from scoring.kinds.registry import METRICS, SCORERS
 from scoring.report.table import decimals, interval
 from scoring.runs import comparison
 from scoring.runs.models import Run, Score, Thresholds, Yardstick
+from scoring.stats.verdicts import BeatsConstant
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,23 @@ class Entry:
         if (reasons := score.run.summary.get("unranked")) is None:
             return "It was scored before civiq checked it for gaming. The study can score it again."
         return reasons[score.condition].get(score.name, "")
+
+    @property
+    def skill(self) -> dict[str, float] | None:
+        """Return the skill with its interval, if the score has one."""
+        return self._on_skill.get("skill")
+
+    @property
+    def beats_constant(self) -> BeatsConstant | None:
+        """Return the verdict on its skill. An older run has none until it is scored again."""
+        stored = self._on_skill.get("beats_constant")
+        return BeatsConstant(stored) if stored else None
+
+    @property
+    def _on_skill(self) -> dict[str, Any]:
+        # `entries` fetches this part of the run's summary, since the whole is large.
+        by_condition = getattr(self.score, "skills", None) or {}
+        return by_condition.get(self.score.condition, {}).get(self.score.name, {})
 
     @property
     def agreement(self) -> Agreement:
@@ -65,6 +85,11 @@ class Measure:
         return next(each["value"] for each in self.baselines if each["name"] == "best_possible")
 
     @property
+    def constant(self) -> float | None:
+        """Return what the best constant earns, for a score that has one."""
+        return next((b["value"] for b in self.baselines if b["name"] == "best_constant"), None)
+
+    @property
     def decimals(self) -> int:
         return decimals(self.name, 3)
 
@@ -72,7 +97,14 @@ class Measure:
     def note(self) -> str:
         if warning := self.scorer.warning(self.items):
             return warning
-        if self.threshold is None or self.best >= self.threshold - 1e-12:
+        if self.threshold is None:
+            return ""
+        if self.constant is not None and self.constant >= self.threshold - 1e-12:
+            return (
+                f"A constant reply earns {self.constant:.3f} and meets the threshold of "
+                f"{self.threshold:g}, so meeting it says little. Judge by skill."
+            )
+        if self.best >= self.threshold - 1e-12:
             return ""
         return (
             f"No model can meet the threshold of {self.threshold:g}: the community is so divided "
@@ -92,6 +124,7 @@ def entries(release: Release, name: str, condition: str) -> tuple[list[Entry], l
     """Return the study's own entries, with any that have no rank last, and the uploaded ones."""
     published = Score.objects.filter(run__release=release, run__is_published=True)
     own = published.filter(name=name, condition=condition).select_related("run")
+    own = own.annotate(skills=F("run__summary__skill"))
     scores = list(own.defer("run__summary", "run__orientations").order_by("-value", "run__number"))
     uploads = sorted((s for s in scores if s.run.is_upload), key=lambda s: -s.run.number)
     asked = [Entry(score) for score in scores if not score.run.is_upload]

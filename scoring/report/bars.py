@@ -26,7 +26,7 @@ _ROUNDING = 1e-12
 
 @dataclass(frozen=True)
 class Bar:
-    """A bar is the least that a score, or its skill, may be. `name` is blank where none is given."""
+    """A bar is the least that a score, or its skill, may be. Its `name` may be blank."""
 
     name: str
     level: float
