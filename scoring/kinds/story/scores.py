@@ -15,6 +15,7 @@ from llms.replies.selections import read_list, read_selection
 from scoring.engine.protocol import EXTRACTION, JUDGE, Call
 from scoring.kinds.story import RECALL, limits
 from scoring.kinds.story.calls import MOST_EXTRACTED, VERDICTS, Story, stories_of
+from scoring.kinds.story.constants import with_skill
 from scoring.stats.findings import Findings, Settings
 from scoring.stats.intervals import Estimate, resampled_sums
 from scoring.stats.scores import Baseline, Score
@@ -112,6 +113,7 @@ def findings(
             ],
         ),
     }
+    scores = with_skill(scores, stories, settings.seed)
     data: dict[str, Any] = {"stories": len(stories)}
     notes = []
     if any(call.task == EXTRACTION for call in calls):

@@ -150,7 +150,9 @@ def test_a_model_with_the_communitys_distribution_passes_the_ceiling(score, meth
     # Half the summed mean errors of five shares from 200 people, each √(2p(1−p)/200π).
     ceiling = 1 - sum(math.sqrt(2 * p * (1 - p) / 200 / math.pi) for p in VALUE.shares) / 2
     assert overlap == pytest.approx(
-        {"ceiling": ceiling, "most_common": 0.4, "uniform": 0.8}, abs=0.003
+        {"best_possible": 1, "best_constant": 1}
+        | {"ceiling": ceiling, "most_common": 0.4, "uniform": 0.8},
+        abs=0.003,
     )
 
 
