@@ -12,7 +12,7 @@ from llms.errors import OverBudget
 from llms.tokens import ceiling
 
 # The tokens that a reply is taken to reach where its limit does not hold. It is the most that
-# Gemini's models may be told to spend on reasoning.
+# Gemini 2.5 may be told to spend on reasoning.
 UNLIMITED_REPLY = 32_768
 # After so many replies within their limits, less is kept back against one that is not.
 _REPLIES_TO_TRUST = 16

@@ -26,6 +26,7 @@ SETTINGS = (
     "output_price",
 )
 TRIAL_SECONDS = 30
+TRIAL_TOKENS = 1_024  # Room for a model that reasons first.
 
 
 class Colour(BaseModel):
@@ -65,21 +66,32 @@ def set_active(*, endpoint: StoredEndpoint, is_active: bool, by: User | None) ->
 def try_out(*, endpoint: StoredEndpoint, by: User | None) -> str:
     """Send one short request, and say what the server can do. It holds nothing of any study."""
     require_administrator(by)
-    request = Request("trial", HARMLESS_PROMPT, schema=Colour, top_logprobs=2)
+    request = Request(
+        "trial", HARMLESS_PROMPT, max_tokens=TRIAL_TOKENS, schema=Colour, top_logprobs=20
+    )
     started = time.monotonic()
     try:
         [reply] = complete(replace(endpoint.endpoint, timeout=TRIAL_SECONDS, retries=0), [request])
     except ModelError as error:
         raise Refused(str(error)) from None
+    if reply.filtered:
+        raise Refused(f"{endpoint} answered, but refused the prompt “{HARMLESS_PROMPT}”.")
     findings = [
         f"{endpoint} answered in {time.monotonic() - started:.1f} s.",
         reply.fault or "Its JSON fits the schema.",
-        f"It gives {'' if reply.logprobs else 'no '}log probabilities.",
     ]
+    if not reply.logprobs:
+        findings.append("It gives no log probabilities.")
+    elif "top_logprobs" in reply.dropped:
+        findings.append("It gives log probabilities, for the five likeliest tokens only.")
+    else:
+        findings.append("It gives log probabilities.")
     if reply.tokens_estimated:
         findings.append("It counts no tokens, so costs will be estimates.")
-    if reply.dropped:
-        findings.append(f"It is asked without {', '.join(reply.dropped)}, which it rejects.")
+    else:
+        findings.append(f"Its reply took {reply.completion_tokens:,} tokens, with any reasoning.")
+    if dropped := [name for name in reply.dropped if "logprobs" not in name]:
+        findings.append(f"It is asked without {', '.join(dropped)}, which it rejects.")
     return " ".join(findings)
 
 

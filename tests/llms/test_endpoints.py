@@ -13,6 +13,7 @@ from llms.models import StoredEndpoint
 from studies.accounts import staff as staffing
 from studies.errors import Refused
 from tests.llms.faulty_server import chat, dead_url, serve
+from tests.llms.providers import stand_in
 
 FORM = {"name": "Local", "base_url": "http://localhost:8000/v1", "model": "m", "concurrency": 2}
 
@@ -107,6 +108,25 @@ def test_an_azure_address_is_stored_and_tried_as_it_was_pasted(admin):
         page = admin.post(f"/endpoints/{StoredEndpoint.objects.get().pk}/try/", follow=True)
     assert "Its JSON fits the schema." in page.text
     assert server.paths == [path]
+
+
+@pytest.mark.parametrize(
+    ("name", "behaviour", "words"),
+    [
+        ("openai-reasoning", {"reasoning": 400}, "fits the schema. It gives no log probabilities."),
+        ("azure", {}, "five likeliest tokens only"),
+        ("gemini", {"reasoning": 2000}, "took 2,007 tokens"),
+        ("openai", {"filters": bool}, "refused the prompt"),
+    ],
+)
+def test_trying_a_provider_reports_what_it_can_do(name, behaviour, words, db):
+    root = staffing.add_administrator(username="root")
+    with stand_in(name, lambda _: '{"colour": "green"}', **behaviour) as server:
+        try:
+            said = endpoints.try_out(endpoint=StoredEndpoint(base_url=server.url), by=root)
+        except Refused as refusal:
+            said = str(refusal)
+    assert words in said
 
 
 def test_trying_a_dead_server_names_the_cause(admin):
