@@ -43,9 +43,13 @@ def settings_of(protocol: Protocol, items: Sequence[DatasetItem]) -> dict[str, A
     return usual | options_of(protocol, items)
 
 
+def custom_names(settings: Mapping[str, Any]) -> list[str]:
+    return [name for name in CUSTOM if settings.get(name)]
+
+
 def custom_in(settings: Mapping[str, Any]) -> str:
     """Name in words what a run's model was given that the standard protocol does not give."""
-    used = [words for name, words in CUSTOM.items() if settings.get(name)]
+    used = [CUSTOM[name] for name in custom_names(settings)]
     return " and ".join(", ".join(used).rsplit(", ", 1))
 
 

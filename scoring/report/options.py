@@ -2,14 +2,17 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict
 from typing import Any
 
 from llms.replies.choice import Status
-from scoring.engine.options import CUSTOM, custom_in
+from scoring.engine.options import CUSTOM, custom_in, custom_names
 from scoring.engine.personas import LEAST_ITEMS
 from scoring.engine.samples import items_in_common
 from scoring.kinds.registry import CHOICES_IN_WORDS, METRICS, SUBGROUP_SCORE
+from scoring.stats.comparison import every_score
 from scoring.stats.personas import PersonaResult, asked_groups
+from scoring.stats.sample_intervals import is_sampled
 from scoring.stats.scorecard import Graded
 
 ON_PERSONAS = (
@@ -31,8 +34,19 @@ def shown(setting: Any) -> Any:
     return json.dumps(setting, ensure_ascii=False) if is_object else setting
 
 
-def why_unranked(graded: Graded) -> str:
-    """Say why a run cannot stand beside those of the standard protocol, or nothing."""
+def summary(graded: Graded) -> dict[str, Any]:
+    """Return what the site keeps of a run's options. `sampled_items` are by score."""
+    sampled = {name: s.items for name, s in every_score(graded.card).items() if is_sampled(s)}
+    return {
+        "sample": graded.sample and asdict(graded.sample),
+        "sampled_items": sampled if graded.sample else {},
+        "custom": custom_names(graded.record.settings),
+        "marks": marks(graded),
+        "off_the_board": _why_unranked(graded),
+    }
+
+
+def _why_unranked(graded: Graded) -> str:
     if graded.sample:
         return "A run on a sample of the items never reaches the leaderboard."
     if custom := custom_in(graded.record.settings):

@@ -1,7 +1,8 @@
 """Scoring runs in the API."""
 
+import json
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from django.db.models import Prefetch, QuerySet
 from django.shortcuts import get_object_or_404
@@ -13,6 +14,7 @@ from scoring.leaderboard import services
 from scoring.runs import services as run_services
 from scoring.runs.forms import RunForm
 from scoring.runs.models import Condition, Run, Score
+from scoring.runs.previews import preview
 from scoring.runs.tasks import score_model
 from studies.api.authentication import ApiRequest
 from studies.api.errors import invalid_fields
@@ -33,6 +35,12 @@ class ScoreSerializer(serializers.Serializer):
     invalid = serializers.FloatField()
 
 
+class DrawnSampleSerializer(serializers.Serializer):
+    items = serializers.IntegerField()
+    of = serializers.IntegerField()
+    seed = serializers.IntegerField()
+
+
 class ScoringRunSerializer(serializers.Serializer):
     number = serializers.IntegerField()
     model = serializers.CharField()
@@ -46,6 +54,11 @@ class ScoringRunSerializer(serializers.Serializer):
         help_text="Whether the community’s shares are `measured` or `modelled`.",
     )
     is_sample = serializers.BooleanField()
+    sample = DrawnSampleSerializer(allow_null=True, help_text="What `limit` drew.")
+    custom = serializers.SerializerMethodField(
+        help_text="Those of `system`, `template` and `extra_body` that the model was given."
+    )
+    personas = serializers.SerializerMethodField(help_text="As in `civiq score --json`.")
     source = serializers.ChoiceField(Run.Source.values)
     endpoint = serializers.CharField(source="endpoint.name", allow_null=True)
     made_by = serializers.CharField(allow_null=True)
@@ -54,6 +67,12 @@ class ScoringRunSerializer(serializers.Serializer):
     progress = JobProgressSerializer(source="job")
     scores = ScoreSerializer(many=True, help_text="Empty until it is complete.")
     notes = serializers.SerializerMethodField(help_text="What to know about the scores.")
+
+    def get_custom(self, run: Run) -> list[str]:
+        return (run.summary or {}).get("custom", [])
+
+    def get_personas(self, run: Run) -> list[dict[str, Any]]:
+        return (run.summary or {}).get("personas", [])
 
     def get_notes(self, run: Run) -> list[str]:
         findings = gaps["findings"] if (gaps := run.gaps) else []
@@ -69,6 +88,16 @@ class NewScoringRunSerializer(Once):
     temperatures = serializers.ListField(child=serializers.FloatField(), required=False)
     texts = whole(required=False, help_text="Written answers, over all open prompts.")
     judge = optional_text(help_text="The name of the endpoint that judges stories.")
+    personas = serializers.DictField(
+        child=serializers.CharField(),
+        required=False,
+        help_text="Whom to answer as, by group, such as `age=18-29`.",
+    )
+    limit = whole(1, required=False, help_text="Ask a stratified sample of so many items.")
+    seed = whole(required=False, help_text="That of the sample.")
+    system = optional_text(help_text="A system prompt.")
+    template = optional_text(help_text="A Jinja template for the prompts.")
+    extra_body = serializers.DictField(required=False, help_text="Further fields of each request.")
     call_budget = whole(1, required=False)
     dollar_budget = serializers.FloatField(min_value=0, required=False)
 
@@ -85,10 +114,14 @@ def start_scoring_run(request: ApiRequest, asked: Asked) -> Job:
     # The first form loads the numerics, which must not happen under the database's write lock.
     blank = RunForm(study=request.study)
 
-    def start(given: Asked, nonce: UUID) -> Job:
-        order = valid(RunForm(_filled_in(blank, given, nonce), study=request.study)).order()
-        return run_services.start(order=order, nonce=nonce, by=request.user).job
+    def order_of(given: Asked, nonce: UUID) -> run_services.Order:
+        return valid(RunForm(_filled_in(blank, given, nonce), study=request.study)).order()
 
+    def start(given: Asked, nonce: UUID) -> Job:
+        return run_services.start(order=order_of(given, nonce), nonce=nonce, by=request.user).job
+
+    if asked.get("personas") or asked.get("template"):  # Nor must the reading of the dataset.
+        preview(order_of(asked, uuid4()))
     return request.study.jobs.get(pk=once(request, asked, start))
 
 
@@ -115,6 +148,11 @@ def _filled_in(blank: RunForm, given: Asked, nonce: UUID) -> Asked:
     data = {field.name: field.initial for field in blank} | given | {"nonce": nonce}
     if "temperatures" in given:
         data["temperatures"] = " ".join(map(str, given["temperatures"]))
+    if "personas" in given:
+        lines = (f'"{group}": {text}' for group, text in given["personas"].items())
+        data["personas"] = "\n".join(" ".join(line.split()) for line in lines)
+    if "extra_body" in given:
+        data["extra_body"] = json.dumps(given["extra_body"])
     versions = blank.releases.values_list("version", "pk")
     names = blank.endpoints.values_list("name", "pk")
     offered: dict[str, Any] = {"release": versions, "endpoint": names, "judge": names}

@@ -8,6 +8,7 @@ from django import forms
 from governance.releases import visibility
 from llms.models import endpoints_in_use
 from scoring.kinds.registry import CHOICES_IN_WORDS, SCORERS, THRESHOLDS
+from scoring.runs.option_forms import OptionsForm
 from scoring.runs.services import Order
 from studies.models import Study
 from tabular.errors import InputError
@@ -23,7 +24,7 @@ class BudgetForm(forms.Form):
     )
 
 
-class RunForm(BudgetForm):
+class RunForm(BudgetForm, OptionsForm):
     paraphrased_kinds = CHOICES_IN_WORDS
 
     nonce = forms.UUIDField(widget=forms.HiddenInput, initial=uuid4)
@@ -102,7 +103,9 @@ class RunForm(BudgetForm):
         return self.cleaned_data["texts"] or 0
 
     def order(self) -> Order:
-        return Order(**{name: said for name, said in self.cleaned_data.items() if name != "nonce"})
+        apart = {"nonce", *OptionsForm.base_fields}
+        given = {name: said for name, said in self.cleaned_data.items() if name not in apart}
+        return Order(**given, options=self.options())
 
 
 class ThresholdsForm(forms.Form):

@@ -1,5 +1,6 @@
 """A run, its scores, and what it is held against. Pages read these, and never the dataset."""
 
+import json
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
@@ -133,6 +134,23 @@ class Run(models.Model):
             if rows := self.groups.get(condition):
                 return by_group.section(rows) | {"condition": condition.label}
         return None
+
+    @property
+    def sample(self) -> dict[str, int] | None:
+        """Return the size and seed of the sample that a limit drew, once the run has scores."""
+        return (self.summary or {}).get("sample")
+
+    @property
+    def typed_options(self) -> list[tuple[str, str]]:
+        """Return the personas and prompts that its maker typed, each after its label."""
+        personas, extra = (self.protocol.get(name, {}) for name in ("personas", "extra_body"))
+        typed = {
+            "Personas": "\n".join(f"{group}: {text}" for group, text in personas.items()),
+            "System prompt": self.protocol.get("system", ""),
+            "Template": self.protocol.get("template", ""),
+            "Extra fields": json.dumps(extra, ensure_ascii=False) if extra else "",
+        }
+        return [(label, text) for label, text in typed.items() if text]
 
     @property
     def scored_on(self) -> str:

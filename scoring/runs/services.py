@@ -1,7 +1,8 @@
 """What a researcher does: start a run, resume it, score it again, and set the thresholds."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 from uuid import UUID
 
 from django.db import transaction
@@ -30,6 +31,24 @@ class Order:
     judge: StoredEndpoint | None = None
     call_budget: int | None = None
     dollar_budget: float | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)  # further fields of the protocol
+
+    @property
+    def judged_by(self) -> StoredEndpoint | None:
+        """The public sample holds no story, so it needs no judge."""
+        return None if self.is_sample else self.judge
+
+    @property
+    def protocol(self) -> dict[str, Any]:
+        """Return the protocol's fields, as the run keeps them."""
+        return {
+            "distribution": self.distribution,
+            "max_tokens": self.max_tokens,
+            "texts": 0 if self.is_sample else self.texts,  # Nobody's texts are kept for the sample.
+            "judge": self.judged_by.model if self.judged_by else "",
+            **({"temperatures": self.temperatures} if self.temperatures else {}),
+            **self.options,
+        }
 
 
 @transaction.atomic
@@ -38,14 +57,6 @@ def start(*, order: Order, nonce: UUID, by: User | None) -> Run:
     access.SCORE.require(by, study)
     if replayed := earlier(study, nonce, by):
         return replayed
-    # The sample holds no story, and nobody's texts are kept for it.
-    judge, texts = (None, 0) if order.is_sample else (order.judge, order.texts)
-    protocol = {
-        "distribution": order.distribution,
-        "max_tokens": order.max_tokens,
-        "texts": texts,
-        "judge": judge.model if judge else "",
-    }
     run = Run(
         study=study,
         release=order.release,
@@ -56,8 +67,8 @@ def start(*, order: Order, nonce: UUID, by: User | None) -> Run:
         nonce=nonce,
         endpoint=endpoint,
         base_url=endpoint.base_url,
-        judge=judge,
-        protocol=protocol | ({"temperatures": order.temperatures} if order.temperatures else {}),
+        judge=order.judged_by,
+        protocol=order.protocol,
         call_budget=order.call_budget,
         dollar_budget=order.dollar_budget,
     )

@@ -12,6 +12,7 @@ from scoring.runs import comparison, services
 from scoring.runs.cost_estimates import estimate
 from scoring.runs.forms import BudgetForm, RunForm, ThresholdsForm
 from scoring.runs.models import PUBLIC_REPORT, Run, Thresholds
+from scoring.runs.previews import preview
 from studies import audit
 from studies.access import StaffRequest, staff_page
 from studies.pages import STANDALONE, page_of, refusals_as_messages, refusals_on
@@ -39,15 +40,19 @@ def runs(request: StaffRequest) -> HttpResponse:
 @staff_page(access.SCORE)
 def new(request: StaffRequest) -> HttpResponse:
     form = RunForm(request.POST or None, study=request.study)
-    if form.is_valid() and "estimate" not in request.POST:
+    as_chosen = None
+    if form.is_valid():
         with refusals_on(form):
-            nonce = form.cleaned_data["nonce"]
-            return redirect(services.start(order=form.order(), nonce=nonce, by=request.user))
+            order, nonce = form.order(), form.cleaned_data["nonce"]
+            as_chosen = preview(order) if order.options else None
+            if "estimate" not in request.POST:
+                return redirect(services.start(order=order, nonce=nonce, by=request.user))
     chosen = form.cleaned_data if form.is_bound else {}
     release = chosen.get("release") or form.releases.first()
     context = {
         "form": form,
         "release": release,
+        "as_chosen": as_chosen,
         "estimate": release and estimate(release, chosen.get("distribution", ""), form.endpoints),
     }
     return render(request, "scoring/runs/new.html", context)

@@ -33,8 +33,13 @@ def of_sample(found: Scored) -> Scored:
     return replace(found, scores={name: _of_sample(each) for name, each in found.scores.items()})
 
 
+def is_sampled(score: Score) -> bool:
+    """Tell whether a limit leaves out any of a score's items. It keeps all the open prompts."""
+    return score.resampled != "writers"
+
+
 def _of_sample(score: Score) -> Score:
-    if score.resampled == "writers":  # Open prompts are not sampled.
+    if not is_sampled(score):
         return score
     estimate, skill = widened(score.estimate, score.items, 0, 1), score.skill
     if skill:
