@@ -149,6 +149,7 @@ def _by_models(release: Release, most: int) -> list[tuple[int, str]]:
     texts = [
         (run.number, text)
         for run in runs.order_by("pk")
+        if not (run.summary or {}).get("custom")  # Its prompts could dictate what it wrote.
         for path in sorted(run.folder.glob(f"*{TEXTS}"))
         for text in read_table(path, required=["text"]).column("text")
     ]

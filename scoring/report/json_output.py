@@ -6,7 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from llms.replies.choice import Reading, Status
-from scoring.engine.options import CUSTOM
+from scoring.engine.options import custom_names
 from scoring.report import by_group
 from scoring.report.notes import notes
 from scoring.stats.comparison import Differences, compare, effect_of_prompting
@@ -35,7 +35,7 @@ def as_json(graded: Graded, against: Graded | None = None) -> dict[str, Any]:
         },
         "personas": list(map(persona_as_json, graded.personas)),
         "sample": graded.sample and asdict(graded.sample),
-        "custom": [name for name in CUSTOM if record.settings.get(name)],
+        "custom": custom_names(record.settings),
         "simulated": graded.simulated,
         "ground_truth": graded.ground_truth,
         "wave": graded.wave,

@@ -37,6 +37,16 @@ def gaps(score: Score, others: Sequence[Score]) -> list[Gap]:
     ]
 
 
+def _gap(score: Score, other: Score, sampled_items: int | None) -> Gap:
+    from scoring.stats.intervals import Estimate
+    from scoring.stats.sample_intervals import widened
+
+    (gap,) = gaps(score, [other])
+    return (
+        Gap(**vars(widened(Estimate(**vars(gap)), sampled_items, -1, 1))) if sampled_items else gap
+    )
+
+
 def compare(run: Run, other: Run) -> list[tuple[Score, Score, Gap]]:
     """Compare each score that both have, but for distributions that were got differently."""
     from scoring.stats.similarity import MEASURES
@@ -48,12 +58,17 @@ def compare(run: Run, other: Run) -> list[tuple[Score, Score, Gap]]:
             f"{run} is on {run.scored_on} and {str(other).lower()} on {other.scored_on}. "
             "Choose two that were asked the same items."
         )
+    if run.sample != other.sample:
+        raise Refused(
+            f"{run} and {str(other).lower()} were not asked the same sample of the items. "
+            "Choose two with the same limit and seed."
+        )
     rivals = other.scores.all()
     if run.protocol.get("distribution") != other.protocol.get("distribution"):
         rivals = rivals.exclude(name__in=MEASURES)
     theirs = {(score.condition, score.name): score for score in rivals}
     return [
-        (score, rival, gaps(score, [rival])[0])
+        (score, rival, _gap(score, rival, run.summary.get("sampled_items", {}).get(score.name)))
         for score in run.scores.all()
         if (rival := theirs.get((score.condition, score.name)))
     ]

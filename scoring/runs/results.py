@@ -63,9 +63,7 @@ def finish(run: Run, job: Job) -> None:
             condition: {name: skill_as_json(score) for name, score in every_score(card).items()}
             for condition, card in graded.cards.items()
         },
-        "sample": graded.sample and asdict(graded.sample),
-        "marks": options.marks(graded),
-        "off_the_board": options.why_unranked(graded),
+        **options.summary(graded),
         "personas": list(map(persona_as_json, graded.personas)),
         "thresholds": thresholds,
         "missing": sum(own.count(None) for card in cards for own in card.replies.values()),

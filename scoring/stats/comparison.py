@@ -1,7 +1,7 @@
 """Two scorecards of one dataset, compared item by item."""
 
 from scoring.stats.intervals import Estimate
-from scoring.stats.sample_intervals import widened
+from scoring.stats.sample_intervals import is_sampled, widened
 from scoring.stats.scorecard import Graded, Scorecard
 from scoring.stats.scores import Score
 from scoring.stats.similarity import TITLES
@@ -23,9 +23,7 @@ def differences(card: Scorecard, other: Scorecard) -> Differences:
 
 def _difference(score: Score, other: Score, *, is_sample: bool) -> Estimate:
     found = Estimate.of(score.estimate.value - other.estimate.value, score.draws - other.draws)
-    return (
-        widened(found, score.items, -1, 1) if is_sample and score.resampled != "writers" else found
-    )
+    return widened(found, score.items, -1, 1) if is_sample and is_sampled(score) else found
 
 
 def methods_differ(card: Scorecard, other: Scorecard) -> bool:
