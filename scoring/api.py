@@ -22,8 +22,9 @@ from scoring.engine.protocol import PARAPHRASES, Protocol
 from scoring.engine.record import Incomplete, Record
 from scoring.kinds.registry import DEFAULT_THRESHOLDS
 from scoring.report import by_group
-from scoring.report.folder import write_outputs
+from scoring.report.folder import require_free, write_outputs
 from scoring.report.json_output import as_json
+from scoring.report.notes import on_constants
 from scoring.stats.scorecard import Graded, Settings, grade
 from tabular.errors import InputError
 from tabular.frames import table_of
@@ -47,7 +48,8 @@ class Scored:
         scores = ", ".join(f"{name} {each.estimate.value:.4f}" for name, each in found if each)
         mark = ", against modelled shares" if self._graded.ground_truth == MODELLED else ""
         mark += f", on {sample}" if (sample := self._graded.sample) else ""
-        return f"<Scored: {self._graded.record.model}, {scores}{mark}>"
+        said = "".join(f" {sentence}" for sentence in on_constants(self._graded))
+        return f"<Scored: {self._graded.record.model}, {scores}{mark}{said and '.'}{said}>"
 
     def __getitem__(self, key: str) -> Any:
         return self.data[key]
@@ -82,8 +84,13 @@ class Scored:
         regraded = grade(self._graded.items, other._graded.record, Settings(seed=card.seed))
         return as_json(self._graded, regraded)["against"]["conditions"]
 
-    def save(self, folder: Place) -> None:
-        """Write the report, the scores and every reply, as `civiq score --out` does."""
+    def save(self, folder: Place, *, overwrite: bool = False) -> None:
+        """Write the report, the scores and every reply, as `civiq score --out` does.
+
+        A folder that already holds a run is refused, unless `overwrite` is true.
+        """
+        if not overwrite:
+            require_free(Path(folder), "overwrite=True", resumed_by=self._graded.record.model)
         write_outputs(self._graded, self._dataset, Path(folder))
 
 
