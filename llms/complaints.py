@@ -66,6 +66,11 @@ class Complaint:
         )
 
     @property
+    def may_blame_request(self) -> bool:
+        """Whether the fault may be the request's, since it is not plainly the account's."""
+        return not (self.is_out_of_credit or _BAD_KEY_WORDS.search(self.message))
+
+    @property
     def is_daily_quota(self) -> bool:
         """Whether a quota for the day is used up. Gemini asks for a short wait even then."""
         return self.status == 429 and bool(re.search(r"PerDay|per-day", str(self.said)))

@@ -134,9 +134,8 @@ class Connection:
         if complaint.is_filter:
             return filtered_reply(request, answer, dropped)
         tokens = billed_tokens(answer)
-        if not tokens and self._dialect.learn(
-            body, complaint.status, str(complaint.said), request.extra
-        ):
+        may_adapt = complaint.may_blame_request and not tokens
+        if may_adapt and self._dialect.learn(body, complaint, request.extra):
             if "max_tokens" in self._dialect.dropped(request):
                 self._meter.lose_limit()
             return None
@@ -144,9 +143,7 @@ class Connection:
         broke_off = response.is_success and complaint.status >= 500
         failure.may_be_billed = bool(tokens) or broke_off or complaint.status in _TIMED_OUT
         failure.tokens = tokens
-        failure.is_rejection = complaint.status in _BLAMES_REQUEST and not (
-            complaint.is_bad_key or complaint.is_out_of_credit
-        )
+        failure.is_rejection = complaint.status in _BLAMES_REQUEST and complaint.may_blame_request
         raise failure
 
     async def _check_server(self, first: Reply) -> None:

@@ -8,6 +8,7 @@ from itertools import chain, cycle
 from typing import Any
 
 from llms.chat import Request
+from llms.complaints import Complaint
 
 HARMLESS_PROMPT = (files("llms") / "prompts/trial.txt").read_text(encoding="utf-8").strip()
 _ASK_FOR_JSON = (files("llms") / "prompts/schema.txt").read_text(encoding="utf-8")
@@ -72,10 +73,9 @@ class Dialect:
             dropped.append("top_logprobs")
         return tuple(dropped)
 
-    def learn(
-        self, body: dict[str, Any], status: int, complaint: str, extra: Container[str]
-    ) -> bool:
+    def learn(self, body: dict[str, Any], complaint: Complaint, extra: Container[str]) -> bool:
         """Give up the setting that a complaint blames, and return whether there was one."""
+        status, said = complaint.status, str(complaint.said)
         sent = {*body, body["messages"][0]["role"], body.get("response_format", {}).get("type")}
         if 0 < body.get("top_logprobs", 0) <= _FEW_LOGPROBS:
             sent = sent - {"logprobs"} | {"few_logprobs"}
@@ -86,7 +86,7 @@ class Dialect:
         blamed = [
             name
             for name, words in _COMPLAINTS.items()
-            if name in sent and re.match(words, complaint, re.I | re.S)
+            if name in sent and re.match(words, said, re.I | re.S)
         ]
         if not blamed and status in _BAD_REQUEST:
             # The likeliest cause of a complaint that names nothing. If it was not, the run ends.

@@ -11,6 +11,7 @@ from llms.client import Endpoint, Request, complete
 from llms.errors import ModelError
 from tests.llms.faulty_server import chat, error, serve
 from tests.llms.providers import PROVIDERS, stand_in
+from tests.llms.test_structured import Pet
 
 FILTERING = [name for name in PROVIDERS if name not in ("ollama", "vllm")]
 ASKS = [Request(word, f"On {word}?") for word in ("race", "tea", "race again", "rain")]
@@ -66,7 +67,7 @@ def test_a_fault_of_the_key_or_account_costs_one_call(name, fault, monkeypatch):
         stand_in(name, faults=repeat(fault, 9)) as server,
         pytest.raises(ModelError, match=LASTING[fault]),
     ):
-        ask(server, [Request("1", "?", top_logprobs=20)], api_key_env="OUR_KEY")
+        ask(server, [Request("1", "?", schema=Pet, top_logprobs=20)], api_key_env="OUR_KEY")
     assert server.calls == 1
 
 
