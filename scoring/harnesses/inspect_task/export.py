@@ -19,7 +19,7 @@ from tabular.errors import InputError
 from weighting.dataset import DatasetItem
 
 # The reader of replies, which needs only the standard library.
-READER = ("reasoning.py", "markup.py", "mentions.py", "choice.py")
+READER = ("reasoning.py", "markup.py", "mentions.py", "forms.py", "choice.py")
 _FILES = files("scoring.harnesses.inspect_task") / "files"
 
 

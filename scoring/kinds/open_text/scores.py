@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from llms.replies.choice import Status, read_reply
-from llms.replies.markup import without_reasoning
+from llms.replies.reasoning import without_reasoning
 from scoring.engine.protocol import Call
 from scoring.kinds.open_text import ALIGNMENT, limits, transport
 from scoring.kinds.open_text.descriptions import has_words
