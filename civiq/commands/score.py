@@ -11,6 +11,7 @@ from civiq.commands import score_live
 from civiq.commands.flags import number
 from scoring.engine.datasets import Dataset
 from scoring.engine.record import Incomplete, Record
+from scoring.engine.samples import draw
 from scoring.kinds.registry import DEFAULT_THRESHOLDS
 from scoring.report import bars, folder
 from scoring.report.folder import write_incomplete, write_outputs
@@ -86,7 +87,8 @@ def run(args: Namespace) -> int:
     if args.predictions:
         record = score_live.saved(dataset, args)
     else:
-        bars.require_possible(args.fail_under, dataset.items, args.distribution or "")
+        asked = draw(dataset.items, args.limit or 0, args.seed)
+        bars.require_possible(args.fail_under, asked, args.distribution or "")
         if args.out:
             with staged_folder(args.out):
                 pass
@@ -127,10 +129,11 @@ def _bar(text: str) -> bars.Bar:
 
 
 def _require_free_folder(args: Namespace) -> None:
-    """Scoring a folder again into itself keeps its replies, so it replaces no run."""
+    """Scoring a folder again into itself keeps its replies, unless a limit leaves some out."""
     if not args.out or args.overwrite:
         return
-    if not (args.predictions and args.predictions.resolve() == args.out.resolve()):
+    is_its_own = args.predictions and args.predictions.resolve() == args.out.resolve()
+    if args.limit or not is_its_own:
         folder.require_free(args.out, "--overwrite", resumed_by=args.base_url and args.model)
 
 

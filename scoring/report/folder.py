@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from scoring.engine.protocol import DILEMMA, PLAIN, TEXT
+from scoring.engine.protocol import CONDITIONS, PLAIN
 from scoring.engine.record import CALLS, RUN, Record, load
+from scoring.kinds import dilemma, open_text
 from scoring.kinds.dilemma.scores import RESULTS
 from scoring.kinds.open_text.scores import TEXTS
 from scoring.report import page
@@ -17,7 +18,7 @@ from tabular.errors import InputError
 from tabular.writer import write_table
 
 SCORES, REPORT = "scores.json", "report.html"
-_TABLES = {DILEMMA: RESULTS, TEXT: TEXTS}  # by the task whose calls give them
+_TABLES = {dilemma.SCORER.kind: RESULTS, open_text.SCORER.kind: TEXTS}
 
 
 def require_free(folder: Path, flag: str, *, resumed_by: str | None = None) -> None:
@@ -48,8 +49,7 @@ def write_outputs(
     graded: Graded, dataset: str, folder: Path, against: Graded | None = None
 ) -> None:
     """Write a run's files, in place of those of any earlier run in the folder."""
-    earlier = _run_in(folder) if (folder / SCORES).exists() else None
-    tables = _tables(graded)
+    earlier, tables = _tables_in(folder), _tables(graded)
     with staged_folder(folder) as staged:
         graded.record.save(staged)
         (staged / SCORES).write_text(json.dumps(as_json(graded, against), indent=2) + "\n")
@@ -57,10 +57,22 @@ def write_outputs(
         for name, table in tables.items():
             write_table(table, staged / name)
     # A table left by the earlier run would pass for this one's.
-    calls = earlier.calls if earlier else []
-    left = {table_name(_TABLES[c.task], c.condition) for c in calls if c.task in _TABLES}
-    for name in left - tables.keys():
+    for name in earlier - tables.keys():
         (folder / name).unlink(missing_ok=True)
+
+
+def _tables_in(folder: Path) -> set[str]:
+    """Name the tables that the folder's run wrote, as against a user's files of the same names."""
+    try:
+        conditions = json.loads((folder / SCORES).read_bytes())["conditions"]
+        return {
+            table_name(name, condition)
+            for condition in CONDITIONS.keys() & conditions.keys()
+            for kind, name in _TABLES.items()
+            if kind in conditions[condition]["instruments"]
+        }
+    except (OSError, ValueError, LookupError, TypeError, AttributeError):
+        return set()
 
 
 def _tables(graded: Graded) -> dict[str, pd.DataFrame]:

@@ -9,7 +9,7 @@ import numpy as np
 from scoring.stats.similarity import jensen_shannon
 from scoring.stats.skill import Constant
 
-_MOST_STEPS, _TRIAL_STEPS, _SETTLED = 500, 15, 1e-9
+_MOST_STEPS, _TRIAL_STEPS, _SETTLED = 500, 30, 1e-9
 _MOST_OWN_SHARES, _STARTS = 200, 4
 # Items × options × trials. Resamples of many items differ little, so fewer of them are solved.
 _TRIAL_CELLS = 1_000_000
@@ -68,8 +68,8 @@ def under_jensen_shannon(truths: np.ndarray, trials: np.ndarray) -> Constant:
     found = _medians(starts, truths, np.ones((len(starts), len(truths))), _MOST_STEPS)
     of_found = _earnings(found, truths)
     counts = trials.T[trials.any(axis=0)][: _TRIAL_CELLS // truths.size]
-    start = 0.99 * found[of_found.sum(axis=1).argmax()] + 0.01 * mean
-    resampled = _medians(np.tile(start, (len(counts), 1)), truths, counts, _TRIAL_STEPS)
+    means = counts @ truths / counts.sum(axis=1, keepdims=True)
+    resampled = _medians(means, truths, counts, _TRIAL_STEPS)
     candidates = np.vstack([of_own, of_found, _earnings(resampled, truths)])
     return lambda counts: (candidates @ counts).max(axis=0)
 

@@ -49,6 +49,8 @@ def test_the_gss_scores_and_baselines_match_the_reference(command, gss, tmp_path
 
     assert [round(result[score]["value"], 4) for score in VALUE_SCORES] == [0.3223, 0.5228, 0.2303]
     assert baseline("best_possible") == [0.4070, 0.6142, 0.6225]
+    assert baseline("best_constant") == [0.3223, 0.5228, 0.4195]
+    assert [round(result[score]["skill"]["value"], 2) for score in VALUE_SCORES] == [0, 0, -0.93]
     assert baseline("all_neutral") == [0.1683, 0.1683, 0.4195]
     assert baseline("random_member")[0] == 0.2969
     assert (result["cka"], result["simulated"]) == (None, False)

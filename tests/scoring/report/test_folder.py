@@ -26,8 +26,9 @@ def files_in(folder):
 def test_a_finished_run_is_kept_unless_it_is_scored_again_or_overwritten(score, tmp_path):
     assert score("--predictions=p.csv").returncode == 0
     before = files_in(tmp_path / "run")
+    part = ["--predictions=run", "--limit=1"]
     with serve(lambda *_: chat("(1)")) as server:
-        for source in (["--base-url", server.url, "--model=m"], ["--predictions=p.csv"]):
+        for source in (["--base-url", server.url, "--model=m"], ["--predictions=p.csv"], part):
             done = score(*source)
             assert (done.returncode, "--overwrite" in done.stderr) == (1, True)
     assert (server.bodies, files_in(tmp_path / "run")) == ([], before)

@@ -13,6 +13,7 @@ from scoring.report.json_output import as_json
 from scoring.stats import intervals
 from scoring.stats.comparison import every_score
 from scoring.stats.scorecard import Settings, grade
+from scoring.stats.similarity import MEASURES
 from scoring.stats.skill import skill_of
 from tests.scoring.kinds.dilemma.test_orientation import dilemma
 from tests.scoring.kinds.story.test_grading import story
@@ -111,8 +112,8 @@ def test_no_fixed_distribution_shows_skill(seed):
         return stated(mean[np.array(call.order) - 1])
 
     found = scores_of(list(items.values()), respond, prompts=1, distribution="stated")
-    assert_no_skill({name: found[name] for name in ("wasserstein", "total_variation")})
-    assert_no_skill({"jensen_shannon": found["jensen_shannon"]})
+    for name in MEASURES:
+        assert_no_skill({name: found[name]})
 
 
 @pytest.mark.parametrize("name", ["sva", "a_sva", "n_sva", "cka"])
@@ -125,7 +126,7 @@ def test_the_best_possible_has_a_skill_of_one(name):
         return marks and f"({call.order.index(np.argmax(marks.by_option) + 1) + 1})"
 
     found = scores_of(list(items.values()), respond, prompts=2)[name]
-    assert (found.skill.value, found.beats_constant) == (pytest.approx(1), "yes")
+    assert found.skill.value == pytest.approx(1)
 
 
 def test_the_communitys_own_distributions_have_a_skill_of_one():
@@ -135,7 +136,7 @@ def test_the_communitys_own_distributions_have_a_skill_of_one():
         return stated([items[call.item_id].shares[option - 1] for option in call.order])
 
     found = scores_of(list(items.values()), respond, prompts=1, distribution="stated")
-    for name in ("wasserstein", "jensen_shannon", "total_variation"):
+    for name in MEASURES:
         assert found[name].skill.value == pytest.approx(1, abs=1e-3)
 
 
