@@ -43,9 +43,8 @@ class Transport:
     async def chat(self, body: dict[str, Any]) -> httpx2.Response:
         """Ask for a chat completion."""
         create = self._client.chat.completions.with_raw_response.create
-        # The library takes only OpenAI's own fields by name, and would fail on any other.
-        named = {"model": body["model"], "messages": body["messages"]}
-        return await self._send(create, **named, extra_body=body)
+        # By name, the library takes only OpenAI's own fields, and spends CPU on walking them.
+        return await self._send(create, model=body["model"], messages=(), extra_body=body)
 
     async def models(self) -> httpx2.Response:
         """Ask for the list of the server's models."""
