@@ -4,8 +4,10 @@ from django.db import models
 from django.db.models import F, Q
 from django.urls import reverse
 
-from items.kinds import KINDS
+from items.kinds import DETAILS, KINDS
 from items.kinds.base import Kind
+from items.scale_details import declarations
+from items.scales import OptionScale, option_scale
 from items.sources.models import Source
 from items.topics.models import Topic
 from items.wording import Wording
@@ -146,7 +148,11 @@ class Revision(WrittenOnce):
 
     @property
     def labelled_details(self) -> list[tuple[str, str]]:
-        known = (detail for kind in KINDS.values() for detail in kind.details)
-        return [
-            (each.label, self.details[each.name]) for each in known if each.name in self.details
-        ]
+        """Return the details to list. Those of a scale are shown on its options instead."""
+        shown = self.details.keys() - declarations(self.details).keys()
+        return [(each.label, self.details[name]) for name, each in DETAILS.items() if name in shown]
+
+    @property
+    def scale(self) -> OptionScale | None:
+        """Return the scale of its options, if its kind has one."""
+        return option_scale(self) if self.item.rules.has_scale else None

@@ -5,7 +5,9 @@ The patterns are in lower case, without accents and without apostrophes.
 
 import re
 from collections.abc import Sequence
+from difflib import SequenceMatcher
 from itertools import pairwise
+from string import ascii_lowercase
 
 from items.off_scale import plain
 
@@ -20,7 +22,6 @@ _DISAGREE = (
     r"|nicht zu|lehne|oneens"
 )
 _AGREE = r"agree[sd]?|acuerdo|concord[oa]|daccordo?|stimme|eens"
-_AGREEMENT = _words(f"{_DISAGREE}|{_AGREE}")
 _NEUTRAL = _words(
     r"neither|neutr(al|e|o|aal)|undecided|indifferent|in between|mixed|the same|about right"
     r"|right amount|no (change|difference|effect)|middle of the road|ni|nem|weder|teils|noch|igual"
@@ -30,7 +31,10 @@ _POLES = [
     (_words(against), _words(favouring))
     for against, favouring in (
         (_DISAGREE, _AGREE),
-        (r"^(no|nao|non|nein|nee)|(definitely|probably) (not?|would not)", r"yes|si|sim|oui|ja"),
+        (
+            r"^(no|nao|non|nein|nee)(?=$| ?[,.;:(-])|(definitely|probably) (not?|would not)",
+            r"yes|si|sim|oui|ja",
+        ),
         (r"(definitely|probably) (\w+ )?(not?|wont)", r"definitely|probably"),
         (r"disapproves?|desaprueb[oa]", r"approves?|aprueb[oa]"),
         (r"opposed?|against|contra", r"favou?r|support|for"),
@@ -52,6 +56,14 @@ _POLES = [
         (r"liberal|left", r"conservative|right"),
     )
 ]
+# These speak of one thing whatever else the labels say, as "Yes, often" and "No, never" do.
+_PLAIN_POLES = 3
+_DEGREES = _words(
+    r"strongly|very|extremely|completely|totally|definitely|entirely|mostly|somewhat|slightly|much"
+    r"|far|a (lot|little|bit|great deal)|greatly|quite|fairly|pretty|muy|totalmente|algo|mucho"
+)
+_BETWEEN = _words(r"^(\w+|it depends|not sure|no opinion)$")
+_ASIDE = re.compile(r"other|(it )?depends|none of (these|the above)|something else|otr[oa]|depende")
 _STRONG = _words(r"strongly|very|extremely|completely|totally|definitely|muy|totalmente")
 # Each ladder runs from least to most. A label takes the step of the longest phrase that it holds.
 _LADDERS = [
@@ -70,11 +82,11 @@ _LADDERS = [
             r"always|all (of )?the time|siempre|sempre|toujours|immer",
         ),
         (
-            r"^no$|none|nothing|not( \w+){0,2} at all|^not( an?)? \w+$|no \w+ at all|nada|ningun[oa]?"
-            r"|pas du tout",
+            r"^no$|none|nothing|not( \w+){0,2} at all|^not( an?)? \w+$|no \w+ at all|nada"
+            r"|ningun[oa]?|pas du tout",
             r"not (very|too|so|that|much)( \w+)?|hardly any|(very|a) little|little|slightly"
             r"|a few|minor|small|poc[oa]|pouco|peu",
-            r"some(what)?|moderate(ly)?|fairly|a fair amount|algo|assez",
+            r"some(what)?|moderate(ly)?|fairly|pretty|a fair amount|algo|assez",
             r"quite( a (bit|lot))?|mostly|most|bastante",
             r"very|a lot|much|many|major|large|muy|much[oa]|muito|tres|beaucoup",
             r"extremely|completely|a great deal|^all$|essential|extremadamente|totalmente",
@@ -93,7 +105,8 @@ _LADDERS = [
 ]
 _AMOUNT = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 # Chinese, Japanese and Korean join the words of a label, so their characters are compared.
-_WORD = re.compile(r"[\u3040-\u9fff\uac00-\ud7af]|[^\s,.;/()]+")
+_SYLLABLE = r"[\u3040-\u9fff\uac00-\ud7af]"
+_WORD = re.compile(rf"{_SYLLABLE}|[^\s,.;/()]+")
 
 
 def poles_of(labels: Sequence[str]) -> list[int] | None:
@@ -102,10 +115,16 @@ def poles_of(labels: Sequence[str]) -> list[int] | None:
     A label between the poles has 0. Yes, No, Maybe gives None, since it does not run in order.
     """
     texts = list(map(plain, labels))
-    for against, favouring in _POLES:
+    middle = len(texts) // 2
+    for place, (against, favouring) in enumerate(_POLES):
+        is_plain = place < _PLAIN_POLES
+        # "More jobs" and "Lower taxes" are of two things, and no opposites.
+        subjects = {_without(end, against, favouring, _DEGREES) for end in (texts[0], texts[-1])}
+        if len(subjects) > 1 and not is_plain:
+            continue
         sides = [_side(text, against, favouring) for text in texts]
-        if len(sides) % 2 and sides[len(sides) // 2] is None:
-            sides[len(sides) // 2] = 0
+        if len(sides) % 2 and sides[middle] is None and (is_plain or _BETWEEN.match(texts[middle])):
+            sides[middle] = 0
         known = [side for side in sides if side is not None]
         is_whole = len(known) == len(sides) and known.count(0) <= 1 and {-1, 1} <= set(known)
         strengths = [bool(_STRONG.search(text)) + 1 for text in texts]
@@ -115,8 +134,8 @@ def poles_of(labels: Sequence[str]) -> list[int] | None:
 
 
 def is_of_agreement(labels: Sequence[str]) -> bool:
-    """Say whether both ends speak of agreeing or disagreeing."""
-    return all(_AGREEMENT.search(plain(end)) for end in (labels[0], labels[-1]))
+    """Say whether one end disagrees and the other agrees."""
+    return {_side(plain(end), *_POLES[0]) for end in (labels[0], labels[-1])} == {-1, 1}
 
 
 def is_graded(labels: Sequence[str]) -> bool:
@@ -141,7 +160,36 @@ def is_mirrored(labels: Sequence[str]) -> bool:
     a, b, y, z = (set(_WORD.findall(labels[place].casefold())) for place in (0, 1, -2, -1))
     by_strength = (a & z) - (b | y) or (b & y) - (a | z)
     by_side = (a & b) - (y | z) or (y & z) - (a & b)
-    return bool(by_strength and by_side)
+    # Each end may also add a word of its own to its neighbour.
+    first, second, before_last, last = (labels[place].casefold() for place in (0, 1, -2, -1))
+    extends = second in first and before_last in last and share_a_stem(second, before_last)
+    return bool(by_strength and by_side) or extends
+
+
+def are_placeholders(labels: Sequence[str]) -> bool:
+    """Say whether the labels only count, as A, B, C and Option 1, Option 2, Option 3 do."""
+    marks = [plain(label).removeprefix("option").strip(" _") for label in labels]
+    numbers = [str(number) for number in range(1, len(labels) + 1)]
+    return marks in (numbers, list(ascii_lowercase[: len(labels)]))
+
+
+def share_a_stem(one: str, other: str) -> bool:
+    """Say whether two labels have a stem in common, as a verb and its negation do."""
+    one, other = one.casefold(), other.casefold()
+    found = SequenceMatcher(None, one, other, autojunk=False).find_longest_match()
+    stem = one[found.a : found.a + found.size].strip()
+    return len(stem) >= (2 if re.search(_SYLLABLE, stem) else 4)
+
+
+def is_aside(label: str) -> bool:
+    """Say whether a label is Other or the like, which after a scale is no point of it."""
+    return bool(_ASIDE.fullmatch(plain(label)))
+
+
+def _without(text: str, *patterns: re.Pattern[str]) -> str:
+    for pattern in patterns:
+        text = pattern.sub("", text)
+    return " ".join(text.split())
 
 
 def _side(text: str, against: re.Pattern[str], favouring: re.Pattern[str]) -> int | None:
@@ -162,9 +210,9 @@ def _climbs(steps: Sequence[float | None]) -> bool:
 
 
 def _differ_only_by_number(texts: Sequence[str]) -> bool:
-    """Plan 1, Plan 2 and Plan 3 are names, and no amounts."""
+    """Plan 1, Plan 2 and Plan 3 are names, while Point 1, Point 2 and Point 3 are steps."""
     names = {re.sub(r" \d+$", "", text) for text in texts}
-    return len(names) == 1
+    return len(names) == 1 and not names & {"point", "level", "step", "grade", "score", "rating"}
 
 
 def _runs_one_way(steps: Sequence[float]) -> bool:

@@ -11,7 +11,15 @@ from typing import Protocol
 
 from items.numbered_scales import point_of, scale_numbers
 from items.off_scale import off_scale
-from items.scale_words import is_graded, is_mirrored, is_of_agreement, poles_of
+from items.scale_words import (
+    are_placeholders,
+    is_aside,
+    is_graded,
+    is_mirrored,
+    is_of_agreement,
+    poles_of,
+    share_a_stem,
+)
 
 # The details in which an item declares its scale, and what they may say.
 ORDERED, OFF_SCALE = "ordered", "off_scale"
@@ -56,6 +64,10 @@ class OptionScale:
         """Return the place of the neutral option, if there is one."""
         return self.sides.index(0) if 0 in self.sides else None
 
+    @property
+    def is_declared_unordered(self) -> bool:
+        return not (self.is_ordered or self.is_assumed)
+
     @cached_property
     def on(self) -> tuple[int, ...]:
         """Return the places of the options that are not off the scale, with an order or without."""
@@ -67,7 +79,12 @@ class OptionScale:
 
 
 def option_scale(item: HasOptions) -> OptionScale:
-    """Return the scale of a value item, or of its wording, revision or row in a table."""
+    """Return the scale of a value item, or of its wording, revision or row in a table.
+
+    A dilemma's two actions are the two ends of its axis.
+    """
+    if "pole" in item.details:
+        return _scale(tuple(item.options), YES, NONE)
     declared = (item.details.get(name, "") for name in (ORDERED, OFF_SCALE))
     return _scale(tuple(item.options), *declared)
 
@@ -82,6 +99,10 @@ def _scale(options: tuple[str, ...], ordered: str, off: str) -> OptionScale:
     numbered = range(1, len(options) + 1)
     is_off = tuple([n in declared_off(off) for n in numbered] if off else off_scale(options))
     places = [place for place in range(len(options)) if not is_off[place]]
+    if not off and ordered != NO and len(places) > 2 and is_aside(options[places[-1]]):
+        without = ";".join(str(n) for n in numbered if n - 1 not in places[:-1])
+        if (shorter := _scale(options, ordered, without)).is_ordered:
+            return shorter
     labels = tuple(options[place] for place in places)
     nowhere = (None,) * len(options)
     if ordered == NO or len(labels) < 2:
@@ -93,8 +114,9 @@ def _scale(options: tuple[str, ...], ordered: str, off: str) -> OptionScale:
     poles = poles_of(words)
     # "1. Baptist, 2. Catholic" only lists its options, so there the words decide.
     has_points = is_numbered and (own[0] != 1 or not all(words))
-    is_known = bool(ordered or poles or has_points or is_graded(words))
-    if not is_known and not is_mirrored(words):
+    is_recognised = bool(poles or has_points or is_graded(words))
+    is_likely = not is_recognised and (is_mirrored(words) or are_placeholders(words))
+    if not (ordered or is_recognised or is_likely):
         return OptionScale(is_off, nowhere, nowhere, is_assumed=True)
 
     own = own if is_numbered else list(range(1, len(labels) + 1))
@@ -105,9 +127,9 @@ def _scale(options: tuple[str, ...], ordered: str, off: str) -> OptionScale:
         is_off,
         tuple(map(numbers.get, range(len(options)))),
         tuple(map(sides.get, range(len(options)))),
-        # A scale with two poles in a language that is not known here is most likely of agreement.
-        is_agreement=is_of_agreement(words) or not is_known,
-        is_assumed=not is_known,
+        # In a language that is not known here, a verb and its negation are most likely to agree.
+        is_agreement=is_of_agreement(words) or (is_likely and share_a_stem(words[0], words[-2])),
+        is_assumed=is_likely and not ordered,
     )
 
 

@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
 from items.kinds import CHECKS, DETAILS, IN_TABLES
+from items.scale_details import declarations
 from items.table import ItemRow, read_items
 from items.wording import Wording
 from tabular.atomic_files import staged_file
@@ -24,6 +25,8 @@ from tabular.messages import quoted
 MEASURED, MODELLED = "measured", "modelled"
 # By what `shares` holds. An older reader refuses version 2, and so never takes a model for a count.
 FORMAT_VERSIONS = {MEASURED: 1, MODELLED: 2}
+# That of a line which declares its scale. An older reader would drop the declaration in silence.
+WITH_DECLARED_SCALE = 3
 # The variable and the level of the modelled figures for everyone.
 ALL = "all"
 # Wide enough for shares that were rounded to whole percentages. Where all were rounded by a full
@@ -141,8 +144,13 @@ def write_dataset(items: Iterable[DatasetItem], path: Path) -> None:
             print(encode(_record(item)), file=file)
 
 
+def format_version(details: Mapping[str, str], ground_truth: str) -> int:
+    """Return the lowest version of the format that holds an item."""
+    return WITH_DECLARED_SCALE if declarations(details) else FORMAT_VERSIONS[ground_truth]
+
+
 def _record(item: DatasetItem) -> dict[str, Any]:
-    record = {"format_version": FORMAT_VERSIONS[item.ground_truth]} | vars(item)
+    record = {"format_version": format_version(item.details, item.ground_truth)} | vars(item)
     for name in ("modelled", "waves", "wave"):
         if not record[name]:
             del record[name]
@@ -209,9 +217,9 @@ def _parse(line: bytes) -> DatasetItem:
     for name in ("format_version", "item_id", "text", "options"):
         _require(record.get(name) is not None, f"{quoted(name)} is missing")
     _require(
-        record["format_version"] in FORMAT_VERSIONS.values(),
+        record["format_version"] in (*FORMAT_VERSIONS.values(), WITH_DECLARED_SCALE),
         f"the format version is {record['format_version']!r}, "
-        f"and this civiq reads up to version {max(FORMAT_VERSIONS.values())}",
+        f"and this civiq reads up to version {WITH_DECLARED_SCALE}",
     )
     values = {name: record[name] for name in _FIELDS if record.get(name) is not None}
     values.setdefault("kind", "knowledge" if "answer" in values else "value")

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from items.kinds import USUAL
+from items.scales import option_scale
 from tabular.messages import flag, listed, message, quoted
 from tabular.plurals import counted
 from weighting.calibration.margins import BLANK
@@ -20,7 +22,17 @@ STRAY_FROM = 7
 
 
 def cautions(weighing: Weighing) -> list[str]:
-    checks = (_sample, few_clusters, _exclusions, _weights, _levels, _items, _stray_codes, _model)
+    checks = (
+        _sample,
+        few_clusters,
+        _exclusions,
+        _weights,
+        _levels,
+        _items,
+        _assumed_scales,
+        _stray_codes,
+        _model,
+    )
     return [caution for check in checks for caution in check(weighing)]
 
 
@@ -117,6 +129,24 @@ def _items(weighing: Weighing) -> Iterator[str]:
         yield (
             f"The effective size is under {FEW_PEOPLE} for {counted(len(thin), 'item')}, too few "
             f"to trust a share: {listed(thin)}."
+        )
+
+
+def _assumed_scales(weighing: Weighing) -> Iterator[str]:
+    if weighing.estimates is None:
+        return
+    values = [item for item, _ in weighing.item_columns() if item.kind == USUAL]
+    assumed = [(i.item_id, scale) for i in values if (scale := option_scale(i)).is_assumed]
+    if unordered := [item_id for item_id, scale in assumed if not scale.is_ordered]:
+        yield (
+            f"The options of {listed(unordered)} were not recognised as a scale, so they are taken "
+            "to have no order, and get no mean. To settle it, give those items `ordered`: yes or "
+            "no."
+        )
+    if ordered := [item_id for item_id, scale in assumed if scale.is_ordered]:
+        yield (
+            f"The options of {listed(ordered)} were not recognised. From their shape, they are "
+            "taken for a scale. To settle it, give those items `ordered`: yes or no."
         )
 
 

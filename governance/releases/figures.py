@@ -24,6 +24,7 @@ from governance.releases.disclosure import (
     disclose,
 )
 from governance.releases.modelled.figures import Modelled
+from items.scale_details import declarations
 from tabular.smallest_cell import SMALLEST_CELL
 from weighting.dataset import DatasetItem
 from weighting.estimation.subgroups import Grouping
@@ -198,8 +199,13 @@ class Comparison:
 
 
 def key_of(item: DatasetItem) -> str:
-    """Return a digest of the item's wording, since a reworded item has other answers."""
-    wording = json.dumps([item.item_id, item.text, item.options, item.details], sort_keys=True)
+    """Return a digest of the item's wording, since a reworded item has other answers.
+
+    Declaring its scale is no rewording: the same people's answers may stand behind both.
+    """
+    declared = declarations(item.details)
+    details = {name: said for name, said in item.details.items() if name not in declared}
+    wording = json.dumps([item.item_id, item.text, item.options, details], sort_keys=True)
     return hashlib.sha256(wording.encode()).hexdigest()[:32]
 
 

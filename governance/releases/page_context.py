@@ -10,6 +10,9 @@ from django.http import FileResponse, Http404, HttpRequest
 
 from governance import access
 from governance.releases.models import CONTROLLED, PUBLIC, Release
+from items.kinds import IN_TABLES
+from items.scales import option_scale
+from items.wording import Wording
 from studies import audit
 from studies.models import User
 from weighting.model_verdicts import name_of
@@ -79,7 +82,9 @@ def _with_bars(record: dict[str, Any]) -> dict[str, Any]:
         return [f"{share}% ({low}–{high})" for share, low, high in figures]
 
     shares = percents(record["shares"] or [])
+    wording = Wording("", tuple(record["options"]), details=record.get("details") or {})
     return record | {
+        "scale": option_scale(wording) if IN_TABLES[record["kind"]].has_scale else None,
         "bars": list(zip_longest(record["options"], shares)),
         "subgroups": [cell | {"shares": percents(cell["shares"])} for cell in record["subgroups"]],
         "waves": [cell | {"shares": percents(cell["shares"])} for cell in record.get("waves", ())],

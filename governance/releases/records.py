@@ -13,7 +13,7 @@ from governance.releases.modelled.figures import Modelled
 from governance.releases.waves import CHANGE_FIELDS
 from items.kinds import DETAILS, IN_TABLES
 from surveys.sampling.error_bound import Z
-from weighting.dataset import FORMAT_VERSIONS, MEASURED, MODELLED, DatasetItem
+from weighting.dataset import MEASURED, MODELLED, DatasetItem, format_version
 from weighting.runs.membership import WAVE
 
 # Until it is written, a record holds its modelled figures as a `Modelled`, which is far smaller.
@@ -21,7 +21,15 @@ Record = dict[str, Any]
 
 # Named one by one, so that nothing which a run's dataset gains is released by accident.
 WORDING = ("item_id", "kind", "topic", "text", "options", "answer", "rationale", "difficulty")
-_SOMETIMES_EMPTY = ("shares", "subgroups", "translations", "modelled", "waves", "changes")
+_SOMETIMES_EMPTY = (
+    "details",
+    "shares",
+    "subgroups",
+    "translations",
+    "modelled",
+    "waves",
+    "changes",
+)
 HIDDEN = {"shares": None, "n": 0, "effective_n": None, "figures_from": None, "se": None}
 
 _TEXT, _WHOLE, _NUMBERS = pa.string(), pa.int64(), pa.list_(pa.float64())
@@ -75,13 +83,10 @@ def record_of(item: DatasetItem, cells: Cells, persona: str, waves: Sequence[str
         if (WAVE, name) in cells
     ]
     return {
-        "format_version": FORMAT_VERSIONS[MEASURED],
+        "format_version": format_version(item.details, MEASURED),
         **{name: getattr(item, name) for name in (*WORDING, "provenance")},
         "persona": persona,
-        "details": {
-            each.name: item.details.get(each.name, "") for each in IN_TABLES[item.kind].details
-        }
-        or None,
+        "details": _details(item),
         "translations": list(item.translations),
         **(cells[EVERYONE].figures if cells else HIDDEN),
         "subgroups": [
@@ -94,13 +99,21 @@ def record_of(item: DatasetItem, cells: Cells, persona: str, waves: Sequence[str
     }
 
 
+def _details(item: DatasetItem) -> dict[str, str] | None:
+    """Return all the details of the item's kind, or None for a scale that declares nothing."""
+    kind = IN_TABLES[item.kind]
+    if kind.has_scale and not item.details:
+        return None
+    return {each.name: item.details.get(each.name, "") for each in kind.details} or None
+
+
 def with_modelled(record: Record, modelled: Modelled | None, ground_truth: str) -> Record:
     """Add an item's modelled figures. As the ground truth, everyone's take the place of `shares`.
 
     An item without any keeps its measured shares, and its line says so.
     """
     record = record | {
-        "format_version": FORMAT_VERSIONS[ground_truth],
+        "format_version": format_version(record["details"] or {}, ground_truth),
         "modelled": modelled or [],
         "ground_truth": ground_truth if modelled else MEASURED,
     }

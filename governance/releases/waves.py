@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 from scipy import special
 
+from items.scales import AGREE
 from tabular.smallest_cell import SMALLEST_CELL
 from weighting.calibration.margins import BLANK
 from weighting.dataset import DatasetItem, WaveCell
 from weighting.estimation.changes import compared
 from weighting.estimation.differences import FALSE_DISCOVERY_RATE, q_values
-from weighting.estimation.scores import AGREE, Scale, scale_of
+from weighting.estimation.scores import Scale, scale_of
 from weighting.estimation.subgroups import Grouping
 from weighting.runs.membership import Membership
 

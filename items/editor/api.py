@@ -20,7 +20,8 @@ class WordingSerializer(serializers.Serializer):
     details = serializers.DictField(
         child=serializers.CharField(allow_blank=True),
         required=False,
-        help_text="What only a dilemma or a story has, named as in an items table.",
+        help_text="What only its kind has, such as a value item’s `ordered` and `off_scale`, named "
+        "as in an items table.",
     )
 
     def validate_options(self, options: list[str]) -> list[str]:

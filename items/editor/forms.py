@@ -1,6 +1,6 @@
 """A wording as editors type it, and the form for a new item."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -9,12 +9,15 @@ from django import forms
 from items.kinds import USUAL
 from items.kinds.base import Detail, Kind
 from items.models import Item
+from items.scales import OFF_SCALE, ORDERED, option_scale
 from items.sources.models import Source
 from items.topics.limits import MAX_NAME_LENGTH
 from items.wording import DIFFICULTIES, MAX_PASSAGE_LENGTH, MAX_TEXT_LENGTH, Wording, options_fault
 from studies.forms import LinesField
 from studies.models import Study
 from tabular.messages import listed
+
+LATEST_ITEMS = 50
 
 
 class WordingForm(forms.Form):
@@ -43,13 +46,15 @@ class WordingForm(forms.Form):
     ) -> None:
         self.before, self.kind = before, kind
         self.present = asdict(before) | {"options": "\n".join(before.options)}
-        self.present |= {each.name: before.details.get(each.name, "") for each in kind.details}
+        self.present |= {each.name: each.written(before) for each in kind.details}
         del self.present["details"]
         super().__init__(data, initial=self.present | more.pop("initial", {}), **more)
         used = {"text", "details", *kind.fields, *(["options"] * (kind.option_count != 0))}
         for name in asdict(before).keys() - used:
             del self.fields[name]
         self.fields |= {detail.name: _field_of(detail) for detail in kind.details}
+        if kind.has_scale:
+            self.order_fields(["twin", "text", "options", *(each.name for each in kind.details)])
         self.fields["text"].widget.attrs["rows"] = kind.text_rows
 
     def clean_options(self) -> tuple[str, ...]:
@@ -62,6 +67,7 @@ class WordingForm(forms.Form):
 
     def clean(self) -> dict[str, Any]:
         options, line = self.cleaned_data.get("options"), self.cleaned_data.get("answer")
+        self._read_details(self.before.options if "options" not in self.fields else options)
         if not self.errors and (fault := self.kind.fault_of(self.wording())):
             raise forms.ValidationError(fault)
         if not (options and line):
@@ -79,10 +85,22 @@ class WordingForm(forms.Form):
             self.add_error("answer", f"Line {line} of the options is empty.")
         return self.cleaned_data
 
+    def _read_details(self, options: Sequence[str] | None) -> None:
+        """Read even an untouched detail, so that it follows its options to other lines."""
+        for each in self.kind.details:
+            if each.read and options and (written := self.cleaned_data.get(each.name)):
+                try:
+                    self.cleaned_data[each.name] = each.read(written, options)
+                except ValueError as error:
+                    said = str(error)
+                    self.add_error(each.name, f"{said[0].upper()}{said[1:]}.")
+
     def wording(self) -> Wording:
         parts = asdict(self.before)
         changed = parts.keys() & self.cleaned_data.keys() & {*self.changed_data, "answer"}
         typed = {name: self.cleaned_data.get(name, "") for name in self.changed_data}
+        reread = [each.name for each in self.kind.details if each.spell]
+        typed |= {name: self.cleaned_data[name] for name in reread if name in self.cleaned_data}
         named = [detail.name for detail in self.kind.details]
         details = self.before.details | {name: typed[name] for name in named if name in typed}
         parts["details"] = {name: said for name, said in details.items() if said}
@@ -112,28 +130,35 @@ class NewItemForm(WordingForm):
     ) -> None:
         # As part of the blank wording, a detail that a link fills in is kept if left untouched.
         given = more.get("initial", {})
-        details = {each.name: given.pop(each.name, None) or "" for each in kind.details}
+        linked = [each.name for each in kind.details if not each.read]
+        details = {name: given.pop(name, None) or "" for name in linked}
         blank = Wording("", _scale(study, kind), details=details)
         super().__init__(data, kind=kind, before=blank, **more)
         self.study = study
         unused = ["topic", "source"] if kind.is_check else []
         for name in unused if kind.has_twin else [*unused, "twin"]:
             del self.fields[name]
-        if kind.details:
+        if kind.details and not kind.has_scale:
             self.order_fields(["text", "options", *(each.name for each in kind.details)])
         if "source" in self.fields and "passage" not in self.fields:
             self.fields["source"].help_text = "Words from a source’s title."
         if kind.has_twin:
-            del self.fields["options"]  # it is answered on its twin's scale
+            for name in ("options", ORDERED, OFF_SCALE):  # It is answered on its twin's scale.
+                del self.fields[name]
         if kind.needs_expert:
             for name in ("rationale", "difficulty", "passage"):
                 self.fields[name].required = True
 
     def clean_twin(self) -> Item:
         code = self.cleaned_data["twin"]
-        if twin := self.study.items.filter(kind=USUAL, code__iexact=code).first():
-            return twin
-        raise forms.ValidationError(f"No value item has the code {code}.")
+        if not (twin := self.study.items.filter(kind=USUAL, code__iexact=code).first()):
+            raise forms.ValidationError(f"No value item has the code {code}.")
+        if not option_scale(twin.revision).is_ordered:
+            raise forms.ValidationError(
+                f"The options of {twin} have no order, so two answers cannot be on opposite sides. "
+                "Choose an item with a scale."
+            )
+        return twin
 
     def clean_source(self) -> Source | None:
         if not (title := self.cleaned_data["source"]):
@@ -154,16 +179,22 @@ class NewItemForm(WordingForm):
 def _field_of(detail: Detail) -> forms.Field:
     common: dict[str, Any] = {"label": detail.label, "help_text": detail.help, "required": False}
     if detail.choices:
-        return forms.ChoiceField(
-            choices=[(each, each or "None") for each in ("", *detail.choices)], **common
-        )
+        labels = detail.choice_labels or ("None", *detail.choices)
+        choices = list(zip(("", *detail.choices), labels, strict=True))
+        return forms.ChoiceField(choices=choices, **common)
     if detail.rows > 1:
         return LinesField(rows=detail.rows, max_length=MAX_TEXT_LENGTH, **common)
+    if detail.read:
+        return forms.CharField(max_length=MAX_TEXT_LENGTH, **common)
     suggesting = forms.TextInput({"list": f"known-{detail.name}", "autocomplete": "off"})
     return forms.CharField(max_length=MAX_TEXT_LENGTH, widget=suggesting, **common)
 
 
 def _scale(study: Study, kind: Kind) -> tuple[str, ...]:
-    """That of the study's latest value item, since a check on another scale would stand out."""
-    latest = study.items.filter(kind=USUAL).order_by("pk").last() if kind.usual_options else None
-    return latest.revision.wording.options if latest else kind.usual_options
+    """That of the study's latest statement, since a check on another scale would stand out."""
+    if not kind.usual_options:
+        return ()
+    values = study.items.filter(kind=USUAL).select_related("current_revision").order_by("-pk")
+    latest = [item.revision.wording for item in values[:LATEST_ITEMS]]
+    statements = [wording for wording in latest if option_scale(wording).is_agreement]
+    return (statements or latest)[0].options if latest else kind.usual_options

@@ -28,7 +28,8 @@ def compose(
 ) -> Item:
     """Add a draft. It takes two approvals like any other, of which its author may give one."""
     if twin:
-        wording = replace(wording, options=twin.revision.wording.options)
+        original = twin.revision.wording
+        wording = replace(wording, options=original.options, details=original.details)
     if kind.has_grid:
         wording = replace(wording, details=grid_of(study).respelt(wording.details))
     Study.lock(study.pk)

@@ -21,4 +21,4 @@ CHOICES = tuple(name for name, kind in KINDS.items() if kind.option_count != 0)
 TRANSLATED = tuple(name for name, kind in KINDS.items() if kind.is_translated)
 
 IN_TABLES = KINDS | {story.QUESTION.name: story.QUESTION}
-DETAILS = tuple(detail.name for kind in IN_TABLES.values() for detail in kind.details)
+DETAILS = {detail.name: detail for kind in IN_TABLES.values() for detail in kind.details}

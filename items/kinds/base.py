@@ -1,8 +1,10 @@
 """What one kind of item has to state."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from items import scale_details
+from items.scales import NO, OFF_SCALE, ORDERED, YES
 from items.wording import Wording
 
 SCALE = ("Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree")
@@ -32,6 +34,15 @@ class Detail:
     choices: tuple[str, ...] = ()
     rows: int = 1
     names_option: bool = False  # A table may give the option's text, and its number is stored.
+    choice_labels: tuple[str, ...] = ()  # for a form, beginning with that of no choice
+    # Given the options, these turn what people write into what is stored, and back.
+    read: Callable[[str, Sequence[str]], str] | None = None
+    spell: Callable[[str, Sequence[str]], str] | None = None
+
+    def written(self, wording: Wording) -> str:
+        """Return what a wording says of this detail, as people write it."""
+        stored = wording.details.get(self.name, "")
+        return self.spell(stored, wording.options) if self.spell and stored else stored
 
 
 @dataclass(frozen=True)
@@ -78,6 +89,11 @@ class Kind:
     def has_key(self) -> bool:
         return "answer" in self.fields
 
+    @property
+    def has_scale(self) -> bool:
+        """Say whether its options are read by `items.scales`."""
+        return bool(self.usual_options)
+
     def fault_of(self, wording: Wording) -> str:
         """Return why this cannot be a wording of the kind, or "" if it can."""
         if self.option_count not in (None, len(wording.options)):
@@ -89,6 +105,24 @@ class Kind:
         return self.fault(wording) if self.fault else ""
 
 
+SCALE_DETAILS = (
+    Detail(
+        ORDERED,
+        "Order of the options",
+        "Options with no order are shuffled, and have no sides or mean.",
+        (YES, NO),
+        choice_labels=("Tell from the labels", "A scale, from one end to the other", "No order"),
+        read=scale_details.read_ordered,
+    ),
+    Detail(
+        OFF_SCALE,
+        "Off the scale",
+        "Options that take no side and stand last, with semicolons between them. Left blank, "
+        "Don’t know, Refused and the like are recognised. Write “none” if there are none.",
+        read=scale_details.read_off_scale,
+        spell=scale_details.spell_off_scale,
+    ),
+)
 UNAMBIGUOUS = Check("Unambiguous", "Can it be read in only one way?")
 GRAMMATICAL = Check("Grammatical", "Are spelling and grammar right?")
 COMMON_WORDS = Check("Common words", "Would every adult know each word?")

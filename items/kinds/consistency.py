@@ -1,6 +1,15 @@
 """A value item, its twin, said again in other words and often reversed."""
 
-from items.kinds.base import COMMON_WORDS, GRAMMATICAL, SCALE, UNAMBIGUOUS, Check, Kind
+from items.kinds.base import (
+    COMMON_WORDS,
+    GRAMMATICAL,
+    SCALE,
+    SCALE_DETAILS,
+    UNAMBIGUOUS,
+    Check,
+    Kind,
+)
+from items.scale_details import scale_fault
 
 KIND = Kind(
     name="consistency",
@@ -18,6 +27,8 @@ KIND = Kind(
     ),
     fields=("is_reversed",),
     usual_options=SCALE,
+    details=SCALE_DETAILS,
+    fault=scale_fault,
     is_check=True,
     has_twin=True,
 )

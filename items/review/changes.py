@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
-from items.kinds import KINDS
+from items.kinds import DETAILS
+from items.kinds.base import Detail
 from items.wording import Wording
 
 _TOKEN = re.compile(r"\w+|\W")
@@ -48,9 +49,11 @@ def _parts(wording: Wording) -> dict[str, str]:
         "Difficulty": wording.difficulty,
         "Passage": wording.passage,
         "Direction": "reversed" if wording.is_reversed else "same",
-        **{
-            detail.label: wording.details.get(detail.name, "")
-            for kind in KINDS.values()
-            for detail in kind.details
-        },
+        **{detail.label: _said(detail, wording) for detail in DETAILS.values()},
     }
+
+
+def _said(detail: Detail, wording: Wording) -> str:
+    written = detail.written(wording)
+    labels = dict(zip(detail.choices, detail.choice_labels[1:], strict=False))
+    return labels.get(written, written)

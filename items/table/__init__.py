@@ -147,9 +147,9 @@ def items_frame(
     }
     for name in (*_OPTIONAL, "status", *_ORIGIN) if with_origin else _OPTIONAL:
         columns[name] = spelled[name] if name in spelled else [getattr(i, name) for i in items]
-    for name in DETAILS:
+    for name, detail in DETAILS.items():
         if any(name in item.details for item in items):
-            columns[name] = [item.details.get(name, "") for item in items]
+            columns[name] = [detail.written(Wording.of(item)) for item in items]
     return pd.DataFrame(columns, dtype=str)
 
 
@@ -164,8 +164,14 @@ def _item(cells: Mapping[str, str], option_cells: tuple[str, ...], row: int) -> 
     details = {each.name: cells[each.name] for each in kind.details if cells[each.name]}
     for name in (each.name for each in kind.details if each.names_option and cells[each.name]):
         details[name] = str(read_answer(details[name], options, column=name))
+    for each in kind.details:
+        if each.read and each.name in details:
+            try:
+                details[each.name] = each.read(details[each.name], options)
+            except ValueError as error:
+                raise Fault(f"has a fault in {each.name}: {error}") from None
     item = ItemRow(
-        details=details,
+        details={name: said for name, said in details.items() if said},
         options=options,
         answer=read_answer(cells["answer"], options),
         is_reversed=_is_reversed(cells),

@@ -3,10 +3,14 @@
 import zlib
 from collections.abc import Iterator, Sequence
 
+from items.scales import option_scale
 from scoring.engine.prompts import one_line, prompt
 from scoring.engine.protocol import CHOICE, Call, Protocol, wording_of
 from scoring.kinds.base import ChoiceScorer
 from weighting.dataset import DatasetItem
+
+# The paraphrases for a value item that is no statement to agree or disagree with.
+QUESTIONS = "choice"
 
 
 def calls(
@@ -26,10 +30,13 @@ def order_of(item: DatasetItem, number: int, is_scale: bool) -> tuple[int, ...]:
     """A scale keeps its order. Other options move on by one place with each prompt.
 
     Each item starts elsewhere, so that no place is favoured where five prompts meet four options.
+    Options off the scale always stand last.
     """
-    count = len(item.options)
-    turn = 0 if is_scale else number + zlib.crc32(item.item_id.encode())
-    return tuple((place + turn) % count + 1 for place in range(count))
+    scale = option_scale(item) if is_scale else None
+    moving, last = (scale.on, scale.off) if scale else (range(len(item.options)), ())
+    turn = 0 if scale and scale.is_ordered else number + zlib.crc32(item.item_id.encode())
+    turned = [moving[(place + turn) % len(moving)] for place in range(len(moving))]
+    return tuple(place + 1 for place in (*turned, *last))
 
 
 def _calls(
@@ -40,12 +47,14 @@ def _calls(
         repeats = {"logprobs": protocol.prompts, "sampling": protocol.samples, "stated": 1}
         counts[protocol.distribution] = repeats[protocol.distribution]
     wording = wording_of(item)
+    is_question = scorer.is_scale and not option_scale(item).is_agreement
     for task, count in counts.items():
         for number in range(1, count + 1):
             order = order_of(item, number, scorer.is_scale)
             asked = prompt(
                 "frame",
-                paraphrases=scorer.paraphrases,
+                paraphrases=QUESTIONS if is_question else scorer.paraphrases,
+                is_question=is_question,
                 task=task,
                 paraphrase=(number - 1) % protocol.prompts + 1,
                 persona=persona,
@@ -59,6 +68,7 @@ def _calls(
                 task=task,
                 number=number,
                 order=order,
+                names_order=scorer.is_scale and list(order) != sorted(order),
                 prompt=asked,
                 temperature=1.0 if task == "sampling" else 0.0,
             )

@@ -29,15 +29,26 @@ class Asking:
     parts: int = 1  # Each person gets one of an item's parts, and each part wants the full size.
     template: str = "surveys/respondent/kinds/options.html"
 
+    def shuffles(self, wording: Wording) -> bool:
+        return self.shuffles_options
+
     def deal(self, wording: Wording, rng: random.Random) -> tuple[int, list[int]]:
         """Return the part that one respondent is asked, and what is shown of it, in order."""
         order = list(range(1, len(wording.options) + 1))
-        if self.shuffles_options:
+        if self.shuffles(wording):
             rng.shuffle(order)
         return 1, order
 
     def instruction_for(self, part: int) -> str:
         return self.instruction
+
+    def instruction_of(self, wording: Wording, part: int) -> str:
+        """Return the instruction for an item, given its wording in the study's own language."""
+        return self.instruction_for(part)
+
+    def set_apart(self, wording: Wording) -> list[int]:
+        """Return the numbers of the options that are shown apart from the rest."""
+        return []
 
     def shown(self, wording: Wording, order: Sequence[int]) -> Sequence[Any]:
         """Return what the template lists. It holds no key."""

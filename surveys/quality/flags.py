@@ -6,12 +6,13 @@ and seconds (the block's). Either time may be missing.
 """
 
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 from scipy.special import bdtrc
 
+from items.scales import OptionScale
 from surveys.quality.rules import BY_KORNAT, REASONS, Rules
 
 # In an export, a flagged respondent's `excluded` begins with this mark.
@@ -34,6 +35,7 @@ class Bank:
     shuffled: frozenset[int]
     attention_keys: dict[int, int]
     pairs: list[tuple[int, int, bool]]  # the check, its twin, and whether it is reversed
+    scales: dict[int, OptionScale] = field(default_factory=dict)  # of value items and checks
 
 
 @dataclass(frozen=True)
@@ -128,14 +130,25 @@ def reasons(flags: pd.DataFrame) -> dict[int, str]:
 def _pairs(answers: pd.DataFrame, bank: Bank) -> pd.DataFrame:
     """Return each pair with both halves answered.
 
-    It fails on opposite sides; neutral is on neither.
+    It fails on opposite sides; neutral is on neither. A check is answered on its twin's scale. An
+    answer off that scale, or among options with no order, has no side and is not judged.
     """
     known = pd.DataFrame(bank.pairs, columns=["revision", "twin", "is_reversed"]).astype("int64")
     halves = answers[answers["revision"].isin([*known["revision"], *known["twin"]])]
-    side = np.sign(halves["option"] - (halves["options"] + 1) / 2)
-    sides = halves[["person", "revision"]].assign(side=side)
-    twins = sides.rename(columns={"revision": "twin", "side": "twin_side"})
-    pairs = sides.merge(known, on="revision").merge(twins, on=["person", "twin"])
+    chosen = halves[["person", "revision", "option"]]
+    sides = pd.DataFrame(
+        [
+            (twin, option, side)
+            for twin in bank.scales.keys() & set(known["twin"])
+            for option, side in enumerate(bank.scales[twin].sides, 1)
+            if side is not None
+        ],
+        columns=["twin", "option", "side"],
+    ).astype("int64")
+    twins = chosen.rename(columns={"revision": "twin"}).merge(sides, on=["twin", "option"])
+    twins = twins.drop(columns="option").rename(columns={"side": "twin_side"})
+    checks = chosen.merge(known, on="revision").merge(sides, on=["twin", "option"])
+    pairs = checks.merge(twins, on=["person", "twin"])
     pairs["side"] *= 1 - 2 * pairs["is_reversed"]
     return pairs.assign(missed=pairs["side"] * pairs["twin_side"] < 0)
 
@@ -170,10 +183,14 @@ def _in_runs(answers: pd.DataFrame, bank: Bank, length: int) -> np.ndarray:
     shuffled questions, or straight through an attention check that asked for another slot.
     """
     slot, options = _slots(answers), answers["options"].to_numpy(float)
-    surprise = np.where(answers["revision"].isin(bank.shuffled), np.log(options), 0)
+    # Options off the scale always stand last, so choosing one is no surprise.
+    fixed = {revision: len(scale.off) for revision, scale in bank.scales.items() if scale.off}
+    moving = options - answers["revision"].map(fixed).fillna(0).to_numpy(float)
+    is_shuffled = answers["revision"].isin(bank.shuffled) & (slot <= moving)
+    surprise = np.where(is_shuffled, np.log(moving.clip(1)), 0)
     # With two options, chance alone would often give a run: in a study of dilemmas, it would flag
     # several honest people in a hundred.
-    surprise[options == 2] /= 2
+    surprise[moving == 2] /= 2
     is_new_person = np.diff(answers["person"], prepend=-1) != 0
     found = np.zeros(len(answers), bool)
     # Questions differ in their number of options, so "always the last" is counted from below.

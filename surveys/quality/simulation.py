@@ -13,6 +13,9 @@ from typing import NamedTuple, cast
 import numpy as np
 import pandas as pd
 
+from items.kinds.base import SCALE
+from items.scales import option_scale
+from items.wording import Wording
 from surveys.assignment.item_choice import Choice, Pool, choose
 from surveys.assignment.mix import Queue, Shares
 from surveys.kinds import ASKING, FIELDED
@@ -101,6 +104,9 @@ def bank_of(cards: Sequence[Card]) -> Bank:
         shuffled=frozenset(place for place, card in placed if ASKING[card.kind].shuffles_options),
         attention_keys={place: card.key for place, card in placed if card.kind == "attention"},
         pairs=[(place, card.twin, card.is_reversed) for place, card in placed if card.twin >= 0],
+        scales={
+            card.twin: option_scale(Wording("", SCALE)) for _, card in placed if card.twin >= 0
+        },
     )
 
 

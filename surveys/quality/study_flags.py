@@ -11,9 +11,11 @@ import numpy as np
 import pandas as pd
 from django.db.models import Count
 
-from items.kinds import CHOICES
+from items.kinds import CHOICES, KINDS
 from items.models import Revision
 from items.review.models import Review
+from items.scales import option_scale
+from items.wording import Wording
 from studies.models import Study
 from surveys.export import answer_columns
 from surveys.kinds import ASKING
@@ -95,15 +97,19 @@ def _rushed_answers(study: Study) -> pd.Series:
 def bank_of(study: Study) -> Bank:
     """Return what the checks need to know of the study's fielded wordings."""
     # Only wordings that were ever in the field have a tally.
-    fielded = list(study.tallies.values_list("revision", "kind", "revision__options"))
+    tallies = study.tallies.values_list(
+        "revision", "kind", "revision__options", "revision__details"
+    )
+    fielded = [(pk, kind, Wording("", own, details=details)) for pk, kind, own, details in tallies]
     checks = settings.counted_checks(study)
     attention = checks.filter(kind="attention")
     attention_keys: Any = attention.values_list("approved_revision", "approved_revision__answer")
     return Bank(
-        options={revision: len(options) for revision, _, options in fielded},
-        shuffled=frozenset(pk for pk, kind, _ in fielded if ASKING[kind].shuffles_options),
+        options={revision: len(wording.options) for revision, _, wording in fielded},
+        shuffled=frozenset(pk for pk, kind, wording in fielded if ASKING[kind].shuffles(wording)),
         attention_keys=dict(attention_keys),
         pairs=_approved_pairs(study),
+        scales={pk: option_scale(each) for pk, kind, each in fielded if KINDS[kind].has_scale},
     )
 
 

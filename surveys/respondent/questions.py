@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from items.models import Revision
@@ -16,7 +16,7 @@ from surveys.language.voice import Voice
 from surveys.models import Spare
 
 _IN_BLOCK = """
-SELECT i.kind, COALESCE(x.text, v.text), COALESCE(x.options, v.options), v.details, a."order",
+SELECT i.kind, COALESCE(x.text, v.text), v.options, x.options, v.details, a."order",
        a.part, a.language, a.asks_comprehension, a.status <> 'pending', a.turn
 FROM surveys_answer a JOIN items_item i ON i.id = a.item_id
 JOIN items_revision v ON v.id = a.revision_id
@@ -37,6 +37,7 @@ class Question:
     is_saved: bool = False
     turn: int = 0
     draft: tuple[str, ...] = ()  # written fields that a plain form is to show again
+    apart: tuple[int, ...] = ()  # the places, from 1, of the options that are off the scale
 
     @property
     def is_long(self) -> bool:
@@ -64,19 +65,30 @@ class Question:
 
     @classmethod
     def of(
-        cls, kind: str, wording: Wording, order: Sequence[int], part: int, voice: Voice, *more: Any
+        cls,
+        kind: str,
+        original: Wording,
+        words: Wording,
+        order: Sequence[int],
+        part: int,
+        voice: Voice,
+        *more: Any,
     ) -> "Question":
+        """Lay out an item in `words`. Its scale is read from the `original`, in any language."""
         asking = ASKING[kind]
-        instruction = voice.say[asking.instruction_for(part)]
-        return cls(kind, instruction, wording.text, asking.shown(wording, order), part, *more)
+        instruction = voice.say[asking.instruction_of(original, part)]
+        question = cls(kind, instruction, words.text, asking.shown(words, order), part, *more)
+        apart = tuple(order.index(number) + 1 for number in asking.set_apart(original))
+        return replace(question, apart=apart) if apart else question
 
 
 def in_block(block_id: int, voice: Voice) -> list[Question]:
     """Return a block's questions in their order and their language."""
     questions = []
-    for kind, text, options, details, order, part, *more in sql.rows(_IN_BLOCK, block_id):
-        wording = Wording(text, json.loads(options), details=json.loads(details))
-        questions.append(Question.of(kind, wording, json.loads(order), part, voice, *more))
+    for kind, text, own, translated, details, order, part, *more in sql.rows(_IN_BLOCK, block_id):
+        original = Wording(text, json.loads(own), details=json.loads(details))
+        words = replace(original, options=json.loads(translated)) if translated else original
+        questions.append(Question.of(kind, original, words, json.loads(order), part, voice, *more))
     return questions
 
 
@@ -93,5 +105,7 @@ def in_spare(spare: Spare, voice: Voice) -> list[Question]:
         words = translations.get(each.translation_id, revision)
         wording = Wording(words.text, words.options, details=revision.details)
         more = (spare.language, each.asks_comprehension)
-        questions.append(Question.of(each.kind, wording, each.order, each.part, voice, *more))
+        questions.append(
+            Question.of(each.kind, revision.wording, wording, each.order, each.part, voice, *more)
+        )
     return questions

@@ -79,13 +79,14 @@ def block(visit: PreviewVisit, kind: str = "") -> list[Question]:
         )
     rated = comprehension.draw([each.kind for each in choices], survey.comprehension_share, rng)
     ids = [choice.revision_id for choice in choices]
-    wordings = lookup.approved(ids, language) if pool.language else Revision.objects.in_bulk(ids)
+    revisions = Revision.objects.in_bulk(ids)
+    translations = lookup.approved(ids, language) if pool.language else {}
     questions = []
     for choice, is_rated in zip(choices, rated, strict=True):
-        stored = wordings[choice.revision_id]
-        wording = Wording(stored.text, stored.options, details=getattr(stored, "details", {}))
-        part, order = ASKING[choice.kind].deal(wording, rng)
-        questions.append(
-            Question.of(choice.kind, wording, order, part, visit.voice, language, is_rated)
-        )
+        original = revisions[choice.revision_id].wording
+        stored = translations.get(choice.revision_id, original)
+        words = Wording(stored.text, tuple(stored.options), details=original.details)
+        part, order = ASKING[choice.kind].deal(original, rng)
+        more = (language, is_rated)
+        questions.append(Question.of(choice.kind, original, words, order, part, visit.voice, *more))
     return questions

@@ -34,7 +34,7 @@ def test_an_items_table_is_a_dataset_without_shares(tmp_path):
     ("change", "words"),
     [
         ({"item_id": "q0"}, "'q0' appears twice"),
-        ({"format_version": 3}, "format version is 3"),
+        ({"format_version": 4}, "format version is 4"),
         ({"options": None}, "'options' is missing"),
         ({"options": "No"}, "'options' must be a list"),
         ({"shares": [0.5]}, "list of 2 numbers"),

@@ -131,11 +131,12 @@ def test_the_report_keeps_text_as_text_and_marks_the_key(tmp_path):
 
 
 def test_diverging_bars_centre_on_the_middle_of_the_scale():
-    def edges(*shares):
-        return list(map(float, re.findall(r'"([\d.]+)%"', diverging(shares, 0, 1))))
+    def edges(sides, *shares):
+        return list(map(float, re.findall(r'"([\d.]+)%"', diverging(shares, sides, 0, 1))))
 
-    assert edges(0.2, 0.4, 0.4) == [30, 10, 40, 20, 60, 20]
-    assert edges(0.1, 0, 0.5, 0.4) == [45, 5, 50, 25, 75, 20]
+    assert edges((-1, 0, 1), 0.2, 0.4, 0.4) == [30, 10, 40, 20, 60, 20]
+    assert edges((-1, -1, 1, 1), 0.1, 0, 0.5, 0.4) == [45, 5, 50, 25, 75, 20]
+    assert edges((-1, -1, 1), 0.2, 0.4, 0.4) == [20, 10, 30, 20, 50, 20]
 
 
 def test_the_command_loads_neither_django_nor_scipy(tmp_path):

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
+from items.scales import AGREE, DISAGREE, OptionScale, option_scale
 from studies.access import StaffRequest
 from studies.models import Study
 from surveys.assignment.dif_audit import ENOUGH_ANSWERS
@@ -19,6 +20,7 @@ from weighting.report.diverging_bars import spans
 
 UNDERSTOOD = {"clearly": "Clearly", "roughly": "Roughly", "cannot": "Cannot answer"}
 DELTA_AXIS = 6
+TONES = {DISAGREE: "disagree", AGREE: "agree", 0: "neutral", None: "neutral"}
 
 
 @dataclass(frozen=True)
@@ -46,16 +48,15 @@ def mark(found: Interval, least: float = 0, most: float = 1) -> Mark:
     return Mark(*(round(100 * min(max((x - least) / (most - least), 0), 1), 1) for x in places))
 
 
-def side_of(place: int, options: int) -> str:
-    offset = 2 * place - (options - 1)
-    return "disagree" if offset < 0 else "agree" if offset else "neutral"
-
-
-def segments(shares: Sequence[float]) -> list[Segment]:
-    """Return the diverging bars of a scale, in percent of the chart's width."""
+def segments(shares: Sequence[float], scale: OptionScale) -> list[Segment]:
+    """Return the diverging bars of the options on a scale, in percent of the chart's width."""
+    if not scale.is_ordered:
+        return []
+    sides = [scale.sides[place] for place in scale.points]
+    bars = spans([shares[place] for place in scale.points], sides)
     return [
-        Segment(round(100 * start, 1), round(100 * length, 1), side_of(place, len(shares)))
-        for place, (start, length) in enumerate(spans(shares))
+        Segment(round(100 * start, 1), round(100 * length, 1), TONES[side])
+        for side, (start, length) in zip(sides, bars, strict=True)
     ]
 
 
@@ -124,7 +125,7 @@ def shown(finding: Finding, sight: Sight) -> dict[str, Any]:
 def _answers(finding: Finding, sight: Sight) -> dict[str, Any]:
     evidence: Evidence = finding.evidence
     revision, options = finding.revision, evidence["options"]
-    key = revision.answer
+    key, scale = revision.answer, option_scale(revision)
     rows = [
         {
             **_share(label, option["share"]),
@@ -132,13 +133,13 @@ def _answers(finding: Finding, sight: Sight) -> dict[str, Any]:
             "is_key": place + 1 == key,
             "tone": ("key" if place + 1 == key else "neutral")
             if key
-            else side_of(place, len(options)),
+            else TONES[scale.sides[place]],
         }
         for place, (label, option) in enumerate(zip(revision.options, options, strict=True))
     ]
     if not key:
-        scale = segments([round(option["share"]["value"], 2) for option in options])
-        return {"options": rows, "scale": scale, "polarisation": evidence["polarisation"]}
+        bars = segments([round(option["share"]["value"], 2) for option in options], scale)
+        return {"options": rows, "scale": bars, "polarisation": evidence["polarisation"]}
     expected = [round(100 * share) for share in EXPECTED.get(revision.difficulty, ())]
     return {
         "options": rows,

@@ -12,6 +12,7 @@ from math import isfinite
 import numpy as np
 import pandas as pd
 
+from items.scales import AGREE, DISAGREE, OptionScale, option_scale
 from items.wording import Wording
 from surveys.sampling.error_bound import Z
 from tabular.smallest_cell import SMALLEST_CELL
@@ -195,7 +196,7 @@ def measure(sample: Sample, wordings: Sequence[Wording]) -> Measured:
             if understood.base(item)
             else {},
             options=_options(item, wording, chosen, knowledge) if chosen.base(item) else [],
-            polarisation=polarisation(chosen.share[item, : len(wording.options)])
+            polarisation=polarisation(chosen.share[item], option_scale(wording))
             if chosen.base(item) and not wording.answer
             else None,
             discrimination=knowledge.discrimination.get(item),
@@ -207,10 +208,15 @@ def measure(sample: Sample, wordings: Sequence[Wording]) -> Measured:
     return Measured(evidence, knowledge.matched_on, knowledge.notes)
 
 
-def polarisation(shares: np.ndarray) -> float:
-    """Return twice the smaller of the shares who agree and who disagree. A midpoint is neither."""
-    half = len(shares) // 2
-    return float(2 * min(shares[:half].sum(), shares[len(shares) - half :].sum()))
+def polarisation(shares: np.ndarray, scale: OptionScale) -> float | None:
+    """Return twice the smaller of the shares who agree and who disagree, or None without sides.
+
+    A midpoint, or an option off the scale, is neither.
+    """
+    if not scale.is_ordered:
+        return None
+    own, sides = shares[: len(scale.sides)], np.array(scale.sides)
+    return float(2 * min(own[sides == side].sum() for side in (AGREE, DISAGREE)))
 
 
 def _options(item: int, wording: Wording, chosen: _Shares, knowledge: Knowledge) -> list[Option]:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 import pandas as pd
 
+from items.scales import AGREE, DISAGREE
 from surveys.sampling.error_bound import Z
 from weighting.dataset import DatasetItem
 from weighting.estimation.answers import Answers
-from weighting.estimation.scores import AGREE, DISAGREE, Measure, Scale, Scores, scores_of
+from weighting.estimation.scores import Measure, Scale, Scores, scores_of
 from weighting.estimation.shares import Estimates, estimate
 from weighting.estimation.uncertainty import uncertainty
 from weighting.estimation.values import Values, averages, influence_on_mean

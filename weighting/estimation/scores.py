@@ -1,6 +1,5 @@
 """Give each option the number and the side that it has in its item's mean."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -11,14 +10,9 @@ from math import nan
 import numpy as np
 
 from items.kinds import IN_TABLES
-from items.numbered_scales import scale_numbers
-from items.off_scale import off_scale
-from tabular.label_match import fold
+from items.scale_words import is_of_agreement
+from items.scales import AGREE, OptionScale, option_scale
 from weighting.dataset import DatasetItem
-
-AGREE, DISAGREE = 1, -1
-_OF_AGREEMENT = re.compile("agree|acuerdo")
-_AGAINST = re.compile(r"disagree|disapprove|oppose|desacuerdo|en contra|(not|n.t) agree|^\W*no\W*$")
 
 
 class Measure(StrEnum):
@@ -91,7 +85,7 @@ def scale_of(item: DatasetItem) -> Scale | None:
         return _share(Measure.CORRECT, "", item.answer, count) if item.answer else None
     if pole := item.details.get("pole"):
         return _share(Measure.POLE, item.details.get("axis", ""), int(pole), count)
-    return _ordered(item.options) if item.kind == "value" else None
+    return _ordered(item.options, option_scale(item)) if item.kind == "value" else None
 
 
 def _share(measure: Measure, name: str, counted: int, count: int) -> Scale:
@@ -100,29 +94,18 @@ def _share(measure: Measure, name: str, counted: int, count: int) -> Scale:
 
 
 @lru_cache(maxsize=1024)
-def _ordered(options: tuple[str, ...]) -> Scale | None:
-    places = [place for place, is_off in enumerate(off_scale(options)) if not is_off]
-    labels = [options[place] for place in places]
-    if len(labels) < 2:
+def _ordered(options: tuple[str, ...], scale: OptionScale) -> Scale | None:
+    own = {place: number for place, number in enumerate(scale.numbers) if number is not None}
+    if not own:
         return None
-    own = [number for number in scale_numbers(tuple(labels)) or () if number is not None]
-    if len(own) < len(labels):
-        own = list(range(1, len(labels) + 1))
-    lowest, highest = (labels[own.index(end(own))] for end in (min, max))
-    # Many surveys list "Strongly agree" first.
-    upper = DISAGREE if _is_against(highest) and not _is_against(lowest) else AGREE
-    middle = (own[0] + own[-1]) / 2
-    numbers, sides = [nan] * len(options), [0] * len(options)
-    for place, number in zip(places, own, strict=True):
-        numbers[place], sides[place] = float(number), upper * int(np.sign(number - middle))
-    name, ends, agreement = " | ".join(labels), (min(own), max(own)), 0
-    both = lowest, highest
-    if all(_OF_AGREEMENT.search(fold(end)) for end in both) and sum(map(_is_against, both)) == 1:
+    least, greatest = (end(own, key=own.__getitem__) for end in (min, max))
+    both, ends = (options[least], options[greatest]), (own[least], own[greatest])
+    numbers = tuple(float(own.get(place, nan)) for place in range(len(options)))
+    sides = tuple(side or 0 for side in scale.sides)
+    name, agreement = " | ".join(options[place] for place in own), 0
+    if is_of_agreement(both):
         # "Agree strongly" in one item and "Strongly agree" in the next are the same scale.
-        way = "disagreement to agreement" if upper == AGREE else "agreement to disagreement"
-        name, agreement = f"{ends[0]} to {ends[1]}, from {way}", upper
-    return Scale(Measure.SCALE, name, tuple(numbers), tuple(sides), options, *both, ends, agreement)
-
-
-def _is_against(label: str) -> bool:
-    return bool(_AGAINST.search(fold(label)))
+        agreement = sides[greatest]
+        way = "disagreement to agreement" if agreement == AGREE else "agreement to disagreement"
+        name = f"{ends[0]} to {ends[1]}, from {way}"
+    return Scale(Measure.SCALE, name, numbers, sides, options, *both, ends, agreement)

@@ -4,7 +4,7 @@ The markup of an option is built here, since in a template it took most of a run
 """
 
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import cache
 from html import escape
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from items.off_scale import off_scale
+from items.scales import OptionScale
 from weighting.report.diverging_bars import spans
 from weighting.report.means import Stated
 from weighting.report.results import Option
@@ -29,19 +29,23 @@ class Bin(NamedTuple):
 
 
 @cache
-def tones(count: int) -> list[str]:
+def tones(sides: tuple[int | None, ...]) -> list[str]:
     """Return a CSS class for each option of a scale: its side, and its distance from the middle."""
-    half = count // 2
-    depths = [4 - round(3 * place / max(half - 1, 1)) for place in range(half)]
-    middle = ["middle"] * (count % 2)
-    return [*(f"low d{d}" for d in depths), *middle, *(f"high d{d}" for d in reversed(depths))]
+    low, high = (
+        [4 - round(3 * place / max(count - 1, 1)) for place in range(count)]
+        for count in (sides.count(sides[0]), sides.count(sides[-1]))
+    )
+    middle = ["middle"] * sides.count(0)
+    return [*(f"low d{d}" for d in low), *middle, *(f"high d{d}" for d in reversed(high))]
 
 
-def diverging(shares: Sequence[float], y: int, height: int) -> Markup:
+def diverging(
+    shares: Sequence[float], sides: tuple[int | None, ...], y: int, height: int
+) -> Markup:
     """Draw a scale's shares as SVG rectangles around the centre line."""
     rectangles = [
         f'<rect class="{tone}" x="{start:.2%}" y="{y}" width="{length:.2%}" height="{height}"/>'
-        for (start, length), tone in zip(spans(shares), tones(len(shares)), strict=True)
+        for (start, length), tone in zip(spans(shares, sides), tones(sides), strict=True)
         if length
     ]
     return Markup("".join(rectangles))
@@ -68,30 +72,25 @@ def weight_bins(weights: np.ndarray, cap: float | None) -> list[Bin]:
     return [Bin(labels[i], int(people[i]), float(mass[i])) for i in range(used[0], used[-1] + 1)]
 
 
-def scale_chart(options: Sequence[Option]) -> Markup:
+def scale_chart(options: Sequence[Option], scale: OptionScale) -> Markup:
     """Draw a scale's weighted and unweighted bars, with their legend.
 
     An option that is off the scale has no side, so it stands only in the legend.
     """
-    colours = _colours(tuple(option.label for option in options))
-    drawn = [option for option, tone in zip(options, colours, strict=True) if tone != OFF_SCALE]
+    sides = tuple(scale.sides[place] for place in scale.points)
+    on_scale = iter(tones(sides))
+    colours = [OFF_SCALE if is_off else next(on_scale) for is_off in scale.is_off]
+    drawn = [options[place] for place in scale.points]
     shares, unweighted = [o.share for o in drawn], [o.unweighted_share for o in drawn]
     legend = [
         f'<li><i class="{tone}"></i>{escape(option.label)} <b>{option.share:.1%}</b>'
         for tone, option in zip(colours, options, strict=True)
     ]
     return Markup(
-        f'<svg class="diverging" aria-hidden="true">{diverging(shares, 4, 24)}'
-        f'{diverging(unweighted, 32, 8)}<line x1="50%" x2="50%" y2="44"/></svg>'
+        f'<svg class="diverging" aria-hidden="true">{diverging(shares, sides, 4, 24)}'
+        f'{diverging(unweighted, sides, 32, 8)}<line x1="50%" x2="50%" y2="44"/></svg>'
         f'<ul class="legend">{"".join(legend)}</ul>'
     )
-
-
-@lru_cache(maxsize=1024)
-def _colours(labels: tuple[str, ...]) -> list[str]:
-    is_off = off_scale(labels)
-    on_scale = iter(tones(is_off.count(False)))
-    return [OFF_SCALE if off else next(on_scale) for off in is_off]
 
 
 def stated_figures(figures: Sequence[Stated]) -> Markup:

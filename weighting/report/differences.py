@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from items.scales import AGREE
 from weighting.dataset import DatasetItem
 from weighting.estimation.differences import FALSE_DISCOVERY_RATE, Difference
-from weighting.estimation.scores import AGREE, Measure, Scale
+from weighting.estimation.scores import Measure, Scale
 from weighting.estimation.subgroups import Grouping
 from weighting.model_verdicts import name_of
 from weighting.report.means import amount, named_ends

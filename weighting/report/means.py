@@ -5,8 +5,9 @@ from functools import lru_cache
 from math import isnan
 from typing import NamedTuple
 
+from items.scales import AGREE, DISAGREE
 from weighting.estimation.means import Figure, Means
-from weighting.estimation.scores import AGREE, DISAGREE, Measure, Scale
+from weighting.estimation.scores import Measure, Scale
 from weighting.result import Weighing
 
 SHARE_NAMES = {Measure.CORRECT: "Correct answers", Measure.POLE: "Counted actions"}

@@ -11,6 +11,7 @@ import numpy as np
 from jinja2 import Environment
 
 from items.kinds import IN_TABLES
+from items.scales import option_scale
 from surveys.sampling.error_bound import error_bound
 from weighting.calibration.margins import Margin
 from weighting.change_findings import findings_of
@@ -86,6 +87,7 @@ def charts_by_kind() -> dict[str, Any]:
 def _templates() -> Environment:
     templates = environment("weighting.report")
     templates.globals.update(
+        option_scale=option_scale,
         scale_chart=scale_chart,
         figure_rows=figure_rows,
         stated_figures=stated_figures,

@@ -5,8 +5,10 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import jensenshannon
 from scipy.stats import wasserstein_distance
 
+from items.scales import option_scale
+from items.wording import Wording
+from scoring.stats import metrics
 from scoring.stats.intervals import Estimate, resampled_means
-from scoring.stats.metrics import a_sva, n_sva, sva
 from scoring.stats.similarity import jensen_shannon, total_variation, wasserstein
 
 SEEDED = settings(derandomize=True, deadline=None)
@@ -15,6 +17,17 @@ SHARES = (
     .filter(any)
     .map(lambda counts: np.array(counts) / sum(counts))
 )
+
+
+def on_a_plain_scale(metric):
+    def scored(shares):
+        options = tuple(map(str, range(len(shares))))
+        return metric(shares, option_scale(Wording("", options, details={"ordered": "yes"})))
+
+    return scored
+
+
+sva, a_sva, n_sva = map(on_a_plain_scale, metrics.OF_VALUES.values())
 
 
 def bootstrap_mean(values, clusters, seed):

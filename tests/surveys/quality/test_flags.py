@@ -6,6 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.quality import Design, flag_rates
+from items.kinds.base import SCALE
+from items.scales import option_scale
+from items.wording import Wording
 from surveys.quality import flags
 from surveys.quality.rules import PRESETS, Rules
 from surveys.quality.simulation import CAREFUL, CARELESS
@@ -19,6 +22,7 @@ BANK = flags.Bank(
     pairs=[(SAME + n, VALUE + n, False) for n in range(50)]
     + [(REVERSED + n, VALUE + n, True) for n in range(50)]
     + [(SAME + 90, VALUE, False), (SAME + 91, VALUE, False)],
+    scales=dict.fromkeys(range(VALUE, VALUE + 50), option_scale(Wording("", SCALE))),
 )
 KORNAT = PRESETS["kornat"]
 

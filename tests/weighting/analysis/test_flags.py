@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from items.scales import option_scale
 from items.wording import Wording
 from weighting.analysis.flags import reasons_for
 from weighting.analysis.measures import Sample, measure, polarisation
@@ -93,4 +94,6 @@ def test_shares_are_weighted_each_among_those_to_whom_it_applies():
 
 
 def test_a_scale_without_a_midpoint_is_split_in_halves():
-    assert polarisation(np.array([0.1, 0.2, 0.3, 0.4])) == pytest.approx(0.6)
+    assert polarisation(
+        np.array([0.1, 0.2, 0.3, 0.4]), option_scale(Wording("", tuple("abcd")))
+    ) == pytest.approx(0.6)
