@@ -19,7 +19,7 @@ import pandas as pd
 from scoring.stats import metrics
 from scoring.stats.group_cells import EVERYONE
 from scoring.stats.groups import subgroups_of
-from tests.scoring.stats.population import SCALE, SHAPES, Tally, tally
+from tests.scoring.stats.population import AGREEMENT, SCALE, SHAPES, Tally, tally
 from weighting.dataset import DatasetItem, ModelledCell, read_dataset, write_dataset
 
 
@@ -49,7 +49,9 @@ def real(folder: Path) -> None:
         wide = own.pivot_table("share", "item_id", "option").reindex([i.item_id for i in items])
         rows = zip(wide.fillna(0).to_numpy(), items, strict=True)
         truth[key] = [row[: len(item.options)] for row, item in rows]
-    sides = {key: list(map(metrics.a_sva, own)) for key, own in truth.items()}
+    sides = {
+        key: [metrics.on_same_side(each, AGREEMENT) for each in own] for key, own in truth.items()
+    }
     for kind, used in (("modelled", items), ("direct", [replace(i, modelled=()) for i in items])):
         inside, every, named, halves, errors = [], [], [], [], []
         for own in truth.values():

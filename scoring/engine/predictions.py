@@ -144,7 +144,13 @@ def parse_predictions(table: Table, items: Sequence[DatasetItem]) -> Record:
         named = groups_in(table)
         personas = dict.fromkeys(named and named & groups_of(scored).keys(), "anyone")
         possible = plan(scored, Protocol(prompts=PARAPHRASES, persona="anyone", personas=personas))
-        column, known = "prompt_id", {call.prompt_id: call for call in possible}
+        # Under an id that names no order, a value item's options were shown in its own.
+        unturned = [
+            replace(call, order=tuple(sorted(call.order)), names_order=False)
+            for call in possible
+            if call.names_order
+        ]
+        column, known = "prompt_id", {call.prompt_id: call for call in (*possible, *unturned)}
     else:
         column, known = "item_id", {item.item_id: _asked_once(item) for item in items}
     prompts = table.column("prompt") if table.find("prompt") else [""] * len(table.frame)

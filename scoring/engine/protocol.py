@@ -140,6 +140,8 @@ class Call:
     task: str = CHOICE
     number: int = 1
     order: tuple[int, ...]
+    # A value item's id names any order but its own, so that a reply is never read in another.
+    names_order: bool = False
     language: str = ""  # that of a translation
     prompt: str = ""
     temperature: float = 0.0
@@ -156,7 +158,8 @@ class Call:
         task = "" if self.task == CHOICE else f"{self.task}-"
         language = self.language and f"/{self.language}"
         heat = f"/t{self.temperature:g}" if self.task == DILEMMA and self.temperature else ""
-        return f"{self.item_id}/{self.condition}/{task}{self.number}{language}{heat}"
+        order = f"/order-{'-'.join(map(str, self.order))}" if self.names_order else ""
+        return f"{self.item_id}/{self.condition}/{task}{self.number}{order}{language}{heat}"
 
 
 def wording_of(item: DatasetItem) -> str:

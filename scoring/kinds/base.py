@@ -119,7 +119,7 @@ class ChoiceScorer(Scorer):
     """
 
     paraphrases: str = "choice"  # the folder in `scoring/prompts` with `1.j2` to `5.j2`
-    is_scale: bool = False  # Its options keep their order, and it may be asked for a distribution.
+    is_scale: bool = False  # `items.scales` reads its options. It may be asked for a distribution.
     topic: str = "topic"  # what its items' topics are called
     main: str = ""  # the score by which a model is said to miss an item, if not the first
 
@@ -131,8 +131,8 @@ class ChoiceScorer(Scorer):
     def marks(self, item: DatasetItem) -> dict[str, Marks]:
         """Return the item's marks under each score that applies to it."""
 
-    def notes(self, scored: Mapping[str, int]) -> Iterable[str]:
-        """Return what a reader should know, given how many items each score rests on."""
+    def notes(self, items: Sequence[DatasetItem]) -> Iterable[str]:
+        """Return what a reader should know, such as which items a score leaves out."""
         return ()
 
     def calls(

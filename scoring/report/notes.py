@@ -46,9 +46,8 @@ def notes(graded: Graded, against: Graded | None = None) -> Iterator[str]:
         why = " in that wave" if graded.wave else "; `civiq weigh` writes a dataset with shares"
         yield f"No score for {unscored:,} of {len(card.items):,} items, which have no shares{why}."
     yield from on_constants(graded)
-    sizes = {name: score.items for name, score in card.scores.items() if score}
     for choice in CHOICES.values():
-        yield from choice.notes(sizes)
+        yield from choice.notes(card.items)
     for name, score in card.scores.items():
         if score:
             yield from _on_score(NAMES[name], score)

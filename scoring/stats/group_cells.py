@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from items.scales import OptionScale, option_scale
 from scoring.stats import metrics
 from surveys.sampling.error_bound import Z
 from tabular.smallest_cell import SMALLEST_CELL
@@ -83,17 +84,18 @@ def _source(
 ) -> Source:
     groups = [key for key in dict.fromkeys(chain.from_iterable(cells)) if key != EVERYONE]
     numbers = {key: number for number, key in enumerate(groups)} | {EVERYONE: -1}
-    by_length = defaultdict(list)
+    by_scale = defaultdict(list)
     for place, own in enumerate(cells):
         if len(own) > 1:
-            by_length[len(items[place].options)].append(place)
+            by_scale[option_scale(items[place])].append(place)
     parts = defaultdict(list)
-    for length, places in by_length.items():
+    for scale, places in by_scale.items():
+        length = len(scale.sides)
         picks = np.array([_picks(chosen[items[place].item_id], length) for place in places])
         group = np.array([numbers[key] for place in places for key in cells[place]])
         within = np.repeat(np.arange(len(places)), [len(cells[place]) for place in places])
         rows = [cell for place in places for cell in cells[place].values()]
-        for name, part in _scored(rows, group, np.array(places), within, picks, is_modelled):
+        for name, part in _scored(rows, group, np.array(places), within, picks, scale, is_modelled):
             parts[name].append(part)
     joined = {
         name: Cells(*(np.concatenate([getattr(p, f.name) for p in own]) for f in fields(Cells)))
@@ -113,9 +115,10 @@ def _scored(
     places: np.ndarray,
     within: np.ndarray,
     picks: np.ndarray,
+    scale: OptionScale,
     is_modelled: bool,
 ) -> Iterator[tuple[str, Cells]]:
-    """Score the cells of items with one length of scale. `within` has each row's among `places`."""
+    """Score the cells of items with one shape of scale. `within` has each row's among `places`."""
     shares, picks = _column(rows, "shares"), picks[within]
     everyone, is_group = np.flatnonzero(group < 0)[within], group >= 0
     errors = _of_modelled if is_modelled else _of_direct
@@ -123,15 +126,17 @@ def _scored(
     between = (shares + shares[everyone]) / 2
     doubt = np.sqrt(np.maximum(variance, shared).clip(0))[:, None] / 2
     for name, metric in metrics.OF_VALUES.items():
-        if (marks := metric(shares)) is None:
+        if (marks := metric(shares, scale)) is None:
             continue
         earned = (marks * picks).sum(axis=1)
         # What one person who chose each option adds to it.
-        of_person = metrics.a_sva(picks) if metric is metrics.a_sva else picks
+        of_person = metrics.on_same_side(picks, scale) if metric is metrics.a_sva else picks
         spread = (between * of_person**2).sum(axis=1) - (between * of_person).sum(axis=1) ** 2
         moved = [np.zeros(len(rows))] * 2
         if metric is metrics.n_sva:
-            moved = [((metric(shares, by) - marks) * picks).sum(axis=1) for by in (-doubt, doubt)]
+            moved = [
+                ((metric(shares, scale, by) - marks) * picks).sum(axis=1) for by in (-doubt, doubt)
+            ]
         columns = [group, places[within], earned, earned - earned[everyone], spread.clip(0)]
         columns += [variance, shared, shared_by_all, *moved]
         yield name, Cells(*(column[is_group] for column in columns))

@@ -1,7 +1,7 @@
 """A model's scores against each group's own shares, and which of its gaps deserve to be named."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -67,11 +67,14 @@ def subgroups_of(
     found: list[Subgroup] = []
     for source in sources:
         own: dict[int, Subgroup] = {}
-        for name in source.by_score:  # The first applies to every item.
+        for name in source.by_score:
             for number, count, score, gap in estimates(source, name, clusters, looks):
                 new = Subgroup(*source.groups[number], source.is_modelled, count, {}, {})
                 group = own.setdefault(number, new)
+                if name == SUBGROUP_SCORE:
+                    group = own[number] = replace(group, items=count)
                 group.scores[name], group.gaps[name] = score, gap
-        found += own.values()
+        # Options with no order lack the score by which groups are compared.
+        found += [group for group in own.values() if SUBGROUP_SCORE in group.scores]
     variables = list(dict.fromkeys(group.variable for group in found))
     return sorted(found, key=lambda group: variables.index(group.variable))

@@ -99,10 +99,10 @@ def test_the_plain_chart_shows_each_option_as_text(monkeypatch):
 )
 def test_each_set_of_paraphrases_has_five_that_differ(paraphrases, monkeypatch):
     monkeypatch.setitem(SCORERS, "value", replace(CHOICES["value"], paraphrases=paraphrases))
-    item = DatasetItem(item_id="N", text="Which first?", options=("Rest", "Work"))
+    item = DatasetItem(item_id="N", text="Which first?", options=("Disagree", "Agree"))
     prompts = {call.prompt for call in plan([item], Protocol())}
     assert len(prompts) == PARAPHRASES
-    assert all("Which first?" in each and "(2) Work" in each for each in prompts)
+    assert all("Which first?" in each and "(2) Agree" in each for each in prompts)
 
 
 @pytest.mark.parametrize("name", METRICS)

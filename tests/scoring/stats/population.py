@@ -8,11 +8,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from items.scales import option_scale
+from items.wording import Wording
 from scoring.stats import metrics
 from scoring.stats.groups import subgroups_of
 from weighting import weigh
 
 SCALE = ("Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree")
+AGREEMENT = option_scale(Wording("", SCALE))
 CUTS = np.array([-np.inf, -1.1, -0.3, 0.3, 1.1, np.inf])
 POOL = 3000
 STRATA = {
@@ -132,7 +135,8 @@ def tally(shape, seeds):
             chosen = {str(n): [int(pick) + 1] for n, pick in enumerate(picks[: shape.items])}
             scores = {
                 name: {
-                    key: metric(own)[np.arange(POOL), picks].mean() for key, own in truth.items()
+                    key: metric(own, AGREEMENT)[np.arange(POOL), picks].mean()
+                    for key, own in truth.items()
                 }
                 for name, metric in metrics.OF_VALUES.items()
             }

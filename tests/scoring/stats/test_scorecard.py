@@ -17,7 +17,7 @@ VALUE = DatasetItem(
     options=("Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree"),
     shares=(0.1, 0.2, 0.1, 0.4, 0.2),
 )
-NO_MIDPOINT = replace(VALUE, item_id="four", options=tuple("wxyz"), shares=(0.1, 0.2, 0.3, 0.4))
+NO_MIDPOINT = replace(VALUE, item_id="four", options=tuple("1234"), shares=(0.1, 0.2, 0.3, 0.4))
 KNOWLEDGE = DatasetItem(
     item_id="k",
     kind="knowledge",
