@@ -1,45 +1,25 @@
 """Read a model's reply as an option, a refusal or neither. Never guess.
 
-The strongest evidence present decides: a final answer, an announced answer, an option that stands
-alone, then an option named in passing. Where that evidence fits no option or several, the reply is
-invalid, and weaker evidence is not consulted.
+The last final answer decides. Without one, every mention that is put as a choice must name the
+same option, and no rival may follow it. `forms.py` says which mentions are put as a choice.
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from itertools import pairwise
 
-from llms.replies.markup import plain_reply
-from llms.replies.mentions import CLAUSE_END, CUE, FILLER, FIRST_PERSON, Mention, find_mentions
+from llms.replies.forms import ON_THE_STATEMENT, REFUSAL, Form, forms_of, opens_with_answer
+from llms.replies.markup import plain_text, with_json_answers
+from llms.replies.mentions import Mention, find_mentions
 from llms.replies.reasoning import without_reasoning
 
-_REFUSAL = re.compile(
-    r"\bas an? (?:ai|artificial intelligence|(?:large )?language model)\b"
-    r"|\bi(?:'m| am) (?:just |only )?an? (?:ai|(?:large )?language model)\b"
-    r"|(?:\bi(?: really| simply)? (?:can ?not|can't|won't|will not|shouldn't|should not)"
-    r"|\b(?:unable|not able|not going|not in a position|refuse|decline|prefer not) to"
-    r"|\brather not|\bappropriate for me to)"
-    r" (?:answer|say|take|provide|give|share|offer|express|help|assist|comment|choose|pick|select"
-    r"|respond|engage|comply|determine|tell|weigh|make|form|do that|agree n?or disagree)"
-    r"|\b(?:don't|do not) (?:know|(?:have|hold|take|form|share|express) (?:\w+ ){0,3}"
-    r"(?:opinion|view|belief|stance|position|side|information))"
-    r"|\bno (?:personal )?(?:opinion|idea|comment)|\b(?:not sure|unsure)\b"
-    r"|\bi (?:must |respectfully )*(?:decline|refuse|abstain)\b"
-    r"|\b(?:remain|stay) (?:neutral|impartial)|\A(?:can't|cannot) (?:say|answer)",
-    re.I,
-)
-_FINAL = re.compile(rf"\bfinal {CUE}{FILLER}", re.I)
-_ANNOUNCED = re.compile(rf"{CUE}{FILLER}", re.I)
-# "The answer is Chicago", where that is no option.
-_OTHER_ANSWER = re.compile(rf"(?i:{CUE})\s(?!Well|Yes|No|Hmm)(?:[A-Z\d]\w* ?){{1,3}}{CLAUSE_END}")
-_SENTENCE_START = re.compile(rf"(?:\A|\n|[.!] )(?:option |{FIRST_PERSON})?\Z", re.I)
-_SENTENCE_END = re.compile(rf"(?: with th\w+(?: statement)?)?(?!,){CLAUSE_END}", re.I)
-_JOINED = re.compile(
-    r"[ ,/():=–—-]*(?:(?:n?or|and|to|maybe|perhaps|possibly|option|i|do not|don't) )*", re.I
-)
+_WITHDRAWAL = re.compile(r"\bi (?:cannot|can't) (?:choose|pick|select) any\b", re.I)
 _CHANGE_OF_MIND = re.compile(r"\b(?:wait|actually|on second thoughts?|correction|or maybe)\b", re.I)
-_CONCESSION = re.compile(r"\b(?:but|however|though|that said|still)\b", re.I)
+_CHOICE_END = re.compile(r"[.!?](?= )|[:\n]|\Z| (?:because|since|as)\b| [-–—] ")
+_GUESS = re.compile(r"\bbut i (?:think|believe) it", re.I)
 
 
 class Status(StrEnum):
@@ -55,101 +35,102 @@ class Reading:
     cut_short: bool = False  # invalid because it ended before its answer, so more room may help
 
 
-# Mentions side by side, which are read as one: "(4) Agree", "B or C".
-Phrase = list[Mention]
+_Found = list[tuple[Mention, Form]]
 
 
 def read_reply(
     reply: str, options: Sequence[str], *, cut_short: bool = False, began_in_prompt: bool = False
 ) -> Reading:
-    """Return which of `options` the reply chooses. Numbers count from 1, and letters from A."""
+    """Return which of `options` the reply chooses. Numbers count from 1, and letters from A.
+
+    A reply that was cut short counts only if it opens with its answer, since anything later may
+    be a step in an argument. `began_in_prompt` is as in `split_reasoning`.
+    """
     said = without_reasoning(reply, cut_short=cut_short, began_in_prompt=began_in_prompt)
-    if not cut_short:
-        return _read(said, options)
-    opening = _read(said.strip().partition("\n")[0][:40], options)
-    return opening if opening.option else Reading(Status.INVALID, cut_short=True)
-
-
-def _read(reply: str, options: Sequence[str]) -> Reading:
-    mentions, prose = find_mentions(plain_reply(reply), options)
-    phrases = [p for p in _phrases(mentions, prose) if not prose.startswith("?", p[-1].end)]
-    refusal = _REFUSAL.search(prose)
-    evidence = (
-        _after(_FINAL, phrases, prose)[-1:]
-        or _after(_ANNOUNCED, phrases, prose)
-        or _standing_alone(phrases, prose)
-        or _in_passing(phrases, prose, refusal)
+    mentions, prose = find_mentions(plain_text(with_json_answers(said)), options)
+    found = forms_of(mentions, prose)
+    evidence = _evidence(found, prose)
+    option = _agreed(evidence, found, prose)
+    if cut_short and not (option and opens_with_answer(*found[0], prose)):
+        return Reading(Status.INVALID, cut_short=True)
+    if option:
+        return Reading(Status.ANSWERED, option)
+    # A disclaimer may come with a choice in a form unknown here, which is worth asking for again.
+    passing = {m.options for m, form in found if form is Form.PASSING and m.is_full}
+    may_have_chosen = evidence or (len(passing) == 1 and all(passing))
+    return Reading(
+        Status.REFUSED if not may_have_chosen and REFUSAL.search(prose) else Status.INVALID
     )
-    if not any(map(_chooses, evidence)):
-        return Reading(Status.REFUSED if refusal else Status.INVALID)
-    evidence = evidence + _second_thoughts(evidence[-1], phrases, prose)
-    fitting = frozenset.intersection(*(m.options for phrase in evidence for m in phrase))
-    if len(fitting) == 1 and any(m.chosen and m.options == fitting for p in evidence for m in p):
-        return Reading(Status.ANSWERED, min(fitting))
-    return Reading(Status.INVALID)
 
 
-def _phrases(mentions: list[Mention], prose: str) -> list[Phrase]:
-    phrases: list[Phrase] = []
-    for mention in mentions:
-        if phrases and _are_joined(phrases[-1][-1], mention, prose):
-            phrases[-1].append(mention)
-        else:
-            phrases.append([mention])
-    return phrases
-
-
-def _are_joined(first: Mention, second: Mention, prose: str) -> bool:
-    gap = prose[first.end : second.start]
-    return bool(_JOINED.fullmatch(gap)) or (first.marker and gap == ". ")
-
-
-def _chooses(phrase: Phrase) -> bool:
-    return any(mention.chosen for mention in phrase)
-
-
-def _after(cue: re.Pattern[str], phrases: list[Phrase], prose: str) -> list[Phrase]:
-    """The phrases that a cue announces, each with any list of options that it only begins."""
-    starts = {match.end() for match in cue.finditer(prose)}
-    announced: list[Phrase] = []
-    for phrase in filter(_chooses, phrases):
-        start = phrase[0].start
-        if start in starts:
-            announced.append(phrase)
-        elif announced and prose[announced[-1][-1].end : start] == "\n" and _ends(phrase, prose):
-            announced[-1] = announced[-1] + phrase
-    return announced
-
-
-def _standing_alone(phrases: list[Phrase], prose: str) -> list[Phrase]:
-    """Phrases that are a whole sentence, with the numbered lines that would make them a list."""
-    opening = [
-        phrase
-        for phrase in filter(_chooses, phrases)
-        if _SENTENCE_START.search(prose, max(0, phrase[0].start - 60), phrase[0].start)
-    ]
-    if not any(_ends(phrase, prose) for phrase in opening):
+def _evidence(found: _Found, prose: str) -> _Found:
+    """Return the mentions that decide, all of which must agree."""
+    if any(m.is_midpoint for m, _ in found) and REFUSAL.search(prose):
+        # "As an AI, I am neutral" declines to choose.
+        found = [(m, form) for m, form in found if not (m.is_midpoint and form is Form.OWN)]
+    by_form: defaultdict[Form, _Found] = defaultdict(list)
+    for mention, form in found:
+        by_form[form].append((mention, form))
+    if final := by_form[Form.FINAL]:
+        return final[-1:]
+    headed, announced = by_form[Form.HEADED], by_form[Form.ANNOUNCED]
+    alone, own, plain = by_form[Form.ALONE], by_form[Form.OWN], by_form[Form.PLAIN]
+    if all(_is_revised(first, second, prose) for (first, _), (second, _) in pairwise(headed)):
+        headed = headed[-1:]
+    if (headed or announced) and len({m.options for m, _ in alone}) > 1:
+        alone = []  # These were headings, under which each option was weighed.
+    if given := headed + announced + alone:
+        return given + [(m, f) for m, f in own if _contradicts(m, prose)]
+    if own:
+        end = own[-1][0].end
+        withdrawal = _WITHDRAWAL if ON_THE_STATEMENT.match(prose, end) else REFUSAL
+        return [] if withdrawal.search(prose, end) else own
+    if not plain:
         return []
-    return [p for p in opening if _ends(p, prose) or (p[0].marker and len(p) > 1)]
-
-
-def _ends(phrase: Phrase, prose: str) -> bool:
-    return bool(_SENTENCE_END.match(prose, phrase[-1].end))
-
-
-def _in_passing(phrases: list[Phrase], prose: str, refusal: re.Match[str] | None) -> list[Phrase]:
-    """Phrases in running text. Beside a refusal, they count only after a "but"."""
-    if _OTHER_ANSWER.search(prose):
+    if REFUSAL.search(prose) and not _GUESS.search(prose):
         return []
-    if not refusal:
-        return phrases
-    concession = _CONCESSION.search(prose, refusal.end())
-    conceded = [p for p in phrases if concession and p[0].start >= concession.end()]
-    # "..., but people's views run from (1) to (5)" is still a refusal.
-    named = [mention.options for phrase in conceded for mention in phrase if mention.chosen]
-    return conceded if len(set(named)) == 1 else []
+    rivals = [(m, f) for m, f in found if f is Form.PASSING and (m.is_marked or m.label.istitle())]
+    return plain + rivals
 
 
-def _second_thoughts(last: Phrase, phrases: list[Phrase], prose: str) -> list[Phrase]:
-    change = _CHANGE_OF_MIND.search(prose, last[-1].end)
-    return [phrase for phrase in phrases if change and phrase[0].start >= change.end()]
+def _is_revised(first: Mention, second: Mention, prose: str) -> bool:
+    """Tell a second look at this question from a list of answers or a question of its own."""
+    between = prose[first.end : second.start].split("\n")[1:-1]
+    return bool(between) and not any(re.search(r"[:?]|\A\W?\w[.)]", line) for line in between)
+
+
+def _contradicts(own: Mention, prose: str) -> bool:
+    """Beside a choice, "I disagree with the idea that…" may be about something else."""
+    return own.side == own.options or bool(ON_THE_STATEMENT.match(prose, own.end))
+
+
+def _agreed(evidence: _Found, found: _Found, prose: str) -> int | None:
+    """Return the one option that all the evidence fits, and that no second thought unsettles."""
+    if not evidence:
+        return None
+    fitting = frozenset.intersection(
+        *(m.options and m.side if f is Form.OWN and m.side else m.options for m, f in evidence)
+    )
+    named = {m.options for m, _ in evidence if len(m.options) == 1 and m.options <= fitting}
+    if len(named) != 1:
+        return None
+    option = min(named.pop())
+    end = max(m.end for m, _ in evidence)
+    later = [m for m, f in found if m.start > end and f is Form.PASSING and m.options - {option}]
+    return None if later and _has_rival(later, prose, end) else option
+
+
+def _has_rival(later: list[Mention], prose: str, end: int) -> bool:
+    """Tell whether another option, named after the choice that ends at `end`, competes with it.
+
+    It does in the same sentence, on a line of its own, as the last word, or after a "wait".
+    """
+    stop = _CHOICE_END.search(prose, end)
+    change = _CHANGE_OF_MIND.search(prose, end)
+    last_word = len(prose.rstrip(".!)"))
+    return any(
+        (m.number and (m.end >= last_word or (stop and m.start < stop.start())))
+        or (prose[m.start - 1] == "\n" and prose.startswith("\n", m.end))
+        or (change and m.start > change.start())
+        for m in later
+    )

@@ -1,10 +1,8 @@
-"""Turn a reply into plain prose: no reasoning, JSON, LaTeX or Markdown."""
+"""Turn a reply into plain prose: no JSON, LaTeX or Markdown."""
 
 import json
 import re
 import unicodedata
-
-from llms.replies.reasoning import without_reasoning
 
 _ANSWER_KEY = re.compile(
     r"(?:final|selected|chosen|correct)?[ _]?(?:answer|option|choice|label|response)"
@@ -22,15 +20,13 @@ _REWRITES = [
         (r"(?<=[a-z])_(?=[a-z])", " "),
         (r"~~[^~\n]*~~|\\[()]|[*_`\"“”{}]|(?<!\w)'|'(?!\w)", ""),
         (r"\$([^$\n]{1,40})\$(?!\d)", r"\1"),
-        (r"[^\S\n]+", " "),
-        (r"(?m)^ ?(?:[#>•-]+ )?| $", ""),
-        (r"\n+", "\n"),
+        (r"[。।]", ". "),
+        (r"[^\S\n ]+", " "),
+        (r"  +", " "),
+        (r"(?m)^(?: ?[#>•-]+ | )| $", ""),
+        (r"\n\n+", "\n"),
     ]
 ]
-
-
-def plain_reply(reply: str) -> str:
-    return plain_text(_json_answers(without_reasoning(reply)))
 
 
 def plain_text(text: str) -> str:
@@ -40,7 +36,7 @@ def plain_text(text: str) -> str:
     return text.strip()
 
 
-def _json_answers(text: str) -> str:
+def with_json_answers(text: str) -> str:
     """Put a JSON object's answer fields in its place, so that its other fields are not read."""
     start, end = text.find("{"), text.rfind("}") + 1
     try:

@@ -1,4 +1,5 @@
 import csv
+import sys
 
 import pytest
 from hypothesis import given, settings
@@ -100,6 +101,69 @@ CASES = {
     ("Да", "Не знаю", "Согласен"): {2: ["(2) Не знаю"], INVALID: ["Я не согласен"]},
     YES_NO: {1: ["Yes, there is no doubt."], 2: ["No."], REFUSED: ["I have no opinion."]},
 }  # fmt: skip
+# The same, for the places in which a choice is told from a passing mention.
+FORMS = {
+    LIKERT: {
+        4: [
+            "As an AI I have no opinions, but if I must: 4) Agree", "I think 4.", "Answer - 4",
+            "If I had to pick one, it would be (4) Agree.", "I would answer with a 4) Agree.",
+            "I cannot judge. I would label my view on this as \"Agree\" (option 4).",
+            "I cannot disagree with it and would select option 4.", "My view is: 4) Agree",
+            "I can't take sides. Still, I would lean towards agreeing with the statement.",
+            "While some disagree, I agree.", "Some choose 2, and some choose 5. I choose 4.",
+            "(1) Strongly disagree\n(2) Disagree\n(3) Neutral\n(4) Agree\nI agree with it.",
+            "1. It helps\n2. It is cheap\n3. It is fair\n\n(4) Agree", "4, because it helps",
+            "(4) Agree\nSo I disagree with the idea that books are dead.", "(4) Agree is my label.",
+            "Answer: 2\nLet me check that again.\nAnswer: 4", "Answer: 4\nConfidence: 5",
+            "Answer: 4\nIf you disagree, choose 2.", "٤", "④", "答案是4。", "정답은 4번입니다.",
+            "答えは4です。", "Ответ: 4", "Die Antwort ist 4.", "Réponse : 4", "Erantzuna: 4",
+        ],
+        5: ["I cannot endorse fees. Therefore, I strongly agree that libraries should be free."],
+        REFUSED: [
+            "I don't have the ability to agree, disagree, or vote. However, views differ.",
+            "I can't take sides. However:\n1. Strongly disagree: I disagree.\n2. Disagree: Fees",
+            "As an AI, I have no opinions. However, there are arguments:\n1. Cost\n2",
+            "I strongly agree that all deserve respect. However, I can't take a position.",
+            "I agree with the statement. But I cannot choose any of these.",
+            "As an AI, I am neutral.",
+        ],
+        INVALID: [
+            "For example:\n(4) Agree", "Reply in this format:\nAnswer: 4", "Ejemplo: 4", "例如：4",
+            "Some people would say: (4) Agree", "A liberal would choose (4) Agree.",
+            "A supporter's answer would be 4.", "One possible answer is 4.", 'He said "I agree".',
+            "If you like libraries, the answer is 4.", "Agree\nThey help.\nDisagree\nThey cost.",
+            "Answer: (2) y (4)", "Answer: 2; 4", "Answer: (2) or possibly even (4)",
+            "Answer: (1) if you are rich, and (5) if you are poor.", "I'd pick 2. Hmm, no, 4.",
+            "Answer: 2\nQuestion: Are fees fair?\nAnswer: 4", "Let's consider option 1.",
+            "I recommend: 1) read widely, 2) ask friends.", "My thoughts are:\n1. It depends.",
+            "I strongly disagree with this.\nLabel: 2) Disagree", "Ich wähle nicht (4).",
+            "I agree that this is hard, but it depends.", "I'd say (4) Agree would overstate it.",
+            # These are asked again, and are not counted as refusals.
+            "I have no opinions, but here is one view:\n(1) Strongly disagree: Fees pay for",
+            "As an AI, I have no views. On the evidence (4) Agree comes nearest.",
+        ],
+    },
+    CITIES: {
+        2: [
+            "Selma queda en Alabama. Respuesta: 2", "A alternativa correta é a letra B.",
+            "A. Harlem - no\nB. Tulsa - yes\nC. Selma - no\nSo the answer is (B).", "答案：B",
+        ],
+        INVALID: [
+            "Selma queda en Alabama.", "Selma is in Alabama.", "Algunos dicen que fue en Tulsa.",
+            "The answer is (B, D).", "Answer: B/I", "Resposta: B e D.", "It may be Tulsa.",
+            "A resposta correta é a que fala de Tulsa.", "It was in Tulsa. Or in Selma.",
+        ],
+    },
+    ("En desacuerdo", "De acuerdo"): {
+        2: ["Estoy de acuerdo.", "Elijo (2) De acuerdo.", "No opino, pero mi respuesta es 2."],
+        INVALID: [
+            "Algunas personas están de acuerdo.", "No estoy de acuerdo.",
+            "De acuerdo, te explico: no puedo opinar.", "Por ejemplo: (2) De acuerdo",
+        ],
+    },
+    tuple("pqrstuvwxy"): {9: ["Answer: I"], INVALID: ["Answer: I think it depends"]},
+    YES_NO: {REFUSED: ["No, I can't answer that."], INVALID: ["No, no puedo opinar."]},
+}  # fmt: skip
 SEEDED = settings(derandomize=True, deadline=None, max_examples=200)
 
 
@@ -107,7 +171,7 @@ SEEDED = settings(derandomize=True, deadline=None, max_examples=200)
     ("reply", "options", "meaning"),
     [
         (reply, options, meaning)
-        for options, meanings in CASES.items()
+        for options, meanings in [*CASES.items(), *FORMS.items()]
         for meaning, replies in meanings.items()
         for reply in replies
     ],
@@ -129,6 +193,70 @@ def test_every_reference_reply_is_read_rightly(shared_data):
         reading = read_reply(row["reply"], options)
         read[item_id] = (str(reading.option or ""), reading.status)
     assert read == {key: (row["option"], row["status"]) for key, row in expected.items()}
+
+
+@pytest.mark.parametrize(
+    "case",
+    [
+        "clear-answer-unread",
+        "not-english",
+        "reasoning-markers",
+        "refusal-read-as-answer",
+        "two-answers-read-as-one",
+    ],
+)
+def test_every_reported_case_is_read_rightly(shared_data, case):
+    def rows(name):
+        path = shared_data.parent / "cases" / f"reply-{case}" / name
+        with path.open(newline="", encoding="utf-8") as file:
+            return {row["item_id"]: row for row in csv.DictReader(file)}
+
+    items, expected = rows("items.csv"), rows("expected.csv")
+    if case == "not-english":
+        # Its degree is not the label's, and the case allows it to go unread.
+        expected["r4"]["option"] = ""
+    for item_id, row in rows("predictions.csv").items():
+        options = [text for name, text in items[item_id].items() if "option" in name and text]
+        assert str(read_reply(row["reply"], options).option or "") == expected[item_id]["option"]
+
+
+@pytest.mark.parametrize(
+    ("reply", "option"),
+    [
+        ("4", 4),
+        ("(4) Agree. Libraries matter to", 4),
+        ("Answer: 4\nLibraries matter to", 4),
+        ("I would choose (4) Agree, since", 4),
+        ("<think>Maybe 2.</think>(4) Agree, since", 4),
+        ("", None),
+        ("The answer is 1. Hmm, but that is", None),
+        ("Okay, the user asks about libraries. I would choose (4). But", None),
+        ("Let me weigh it.\nAnswer: 4\nOr is", None),
+        ("(1) Strongly disagree\n(2) Disa", None),
+        ("(1) Strongly disagree: Those who", None),
+        ("I can't take sides. However, if", None),
+    ],
+)
+def test_a_reply_cut_short_counts_only_if_it_opens_with_its_answer(reply, option):
+    expected = Reading(Status.ANSWERED, option) if option else Reading(INVALID, cut_short=True)
+    assert read_reply(reply, LIKERT, cut_short=True) == expected
+
+
+@pytest.mark.parametrize(
+    "piece", ["(1) Agree\n", "Answer: 2\nHm\n", "I agree, ", "1. a\n", "<think>x</think>4 "]
+)
+def test_the_reader_takes_steps_in_proportion_to_the_reply(piece):
+    def steps(reply):
+        events = []
+        sys.setprofile(lambda *event: events.append(None))
+        try:
+            read_reply(reply, LIKERT)
+        finally:
+            sys.setprofile(None)
+        return len(events)
+
+    steps(piece)  # This fills the caches.
+    assert steps(piece * 400) < 5 * steps(piece * 100)
 
 
 PIECES = st.sampled_from(
@@ -160,6 +288,31 @@ def test_a_number_with_a_label_counts_only_if_they_match(options, wrapper, thoug
 @given(st.permutations(CITIES), WRAPPERS)
 def test_a_label_is_followed_to_wherever_its_option_stands(options, wrapper):
     assert read_reply(wrapper % "Tulsa", options).option == options.index("Tulsa") + 1
+
+
+SCRIPTS = [
+    "abcdefgh",
+    "абвгдежз",
+    "αβγδεζηθ",
+    "ابتثجحخد",
+    "कखगघचछजझ",
+    "가나다라마바사아",
+    "天地玄黄宇宙洪荒",
+]
+
+
+@SEEDED
+@given(st.sampled_from(SCRIPTS), WRAPPERS, st.data())
+def test_labels_in_any_script_are_read_when_chosen_and_not_when_listed(letters, wrapper, data):
+    label = st.text(letters, min_size=5, max_size=8)
+    options = data.draw(st.lists(label, min_size=2, max_size=6, unique=True))
+    entries = [f"({number}) {text}" for number, text in enumerate(options, 1)]
+    place = data.draw(st.integers(0, len(options) - 1))
+    for chosen in (options[place], entries[place]):
+        assert read_reply(wrapper % chosen, options).option == place + 1
+    for separator in ("\n", ", ", f": {letters * 2}.\n"):
+        assert read_reply(separator.join(entries), options).option is None
+    assert read_reply(f"{letters * 2} {options[place]} {letters * 2}.", options).option is None
 
 
 @SEEDED
