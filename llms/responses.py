@@ -5,7 +5,7 @@ from typing import Any
 
 from llms.chat import Reply, Request, Token
 from llms.errors import FailedAttempt, NoContent
-from llms.replies.reasoning import split_reasoning
+from llms.replies.reasoning import first_said, split_reasoning
 from llms.tokens import estimate_prompt_tokens, estimate_tokens
 
 # Reasons for finishing that mean a filter. Gemini may add its own reason after a colon, or give
@@ -84,6 +84,7 @@ def _reply(request: Request, body: Any, dropped: tuple[str, ...]) -> Reply:
         raise NoContent
     apart = str(message.get("reasoning_content") or message.get("reasoning") or "")
     inline, text = split_reasoning(content, cut_short=cut_short)
+    only_thought = bool(apart or inline) and not text
     sent, received = billed_tokens(body) or (0, 0)
     return Reply(
         request,
@@ -93,7 +94,7 @@ def _reply(request: Request, body: Any, dropped: tuple[str, ...]) -> Reply:
         prompt_tokens=sent or estimate_prompt_tokens(request),
         completion_tokens=received or estimate_tokens(apart + content),
         tokens_estimated=not sent or (not received and bool(apart or content)),
-        logprobs=_logprobs(choice) if request.top_logprobs else None,
+        logprobs=_logprobs(choice) if request.top_logprobs and not only_thought else None,
         reasoning=_storable(apart or inline),
         dropped=dropped,
         filtered=bool(refusal),
@@ -128,4 +129,4 @@ def _logprobs(choice: dict[str, Any]) -> tuple[Token, ...] | None:
         )
     except (LookupError, TypeError, ValueError):
         return None
-    return tokens or None
+    return tokens[first_said([token.text for token in tokens]) :] or None
