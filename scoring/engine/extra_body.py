@@ -78,6 +78,17 @@ def without_secrets(value: Any, name: str = "") -> Any:
     return HIDDEN if isinstance(value, str) and _SECRET_TEXT.search(value) else value
 
 
+def hide_secrets_in(text: str, fields: Any, name: str = "") -> str:
+    """Return a server's message without any secret of the fields, which it may have quoted."""
+    if isinstance(fields, Mapping | list | tuple):
+        named = fields.items() if isinstance(fields, Mapping) else (("", each) for each in fields)
+        for key, each in named:
+            text = hide_secrets_in(text, each, name if _SECRET_NAME.search(name) else str(key))
+    elif isinstance(fields, str) and fields and without_secrets(fields, name) == HIDDEN:
+        return text.replace(fields, HIDDEN)
+    return text
+
+
 def _reserved_in(fields: Mapping[str, Any]) -> Iterator[str]:
     for name, value in fields.items():
         if (plain := str(name).replace("_", "").lower()) in _RESERVED:

@@ -25,6 +25,7 @@ def dataset(count, topics, seed=0):
             text=f"Item {number}.",
             topic=f"T{topic}",
             shares=tuple(rng.dirichlet([1, 2, 1.5, 3, 1.5])) if number % 3 else None,
+            answer=None if number % 3 else int(rng.integers(len(KNOWLEDGE.options))) + 1,
         )
         for number, topic in enumerate(rng.choice(topics, count, p=sizes / sizes.sum()))
     ]
