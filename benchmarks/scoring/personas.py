@@ -40,7 +40,11 @@ def outcomes(shape: str, seed: int) -> Iterator[tuple[str, bool, bool, bool]]:
             }
             said = [replace(c, reply=f"({picks[c.condition][int(c.item_id)] + 1})") for c in calls]
             for found in grade(items, Record(model="simulated", calls=said), Settings()).personas:
-                group, score, effect = found.group, found.card.scores["a_sva"], found.effect["a_sva"]
+                group, score, effect = (
+                    found.group,
+                    found.card.scores["a_sva"],
+                    found.effect["a_sva"],
+                )
                 own, plain = (
                     (truth[group.variable, group.level] * (SIDES[picks[c], None] == SIDES))
                     .sum(axis=1)

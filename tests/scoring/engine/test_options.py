@@ -17,7 +17,9 @@ from tests.llms.faulty_server import chat, error, serve
 from tests.scoring.stats.test_scorecard import KNOWLEDGE, VALUE
 from weighting.dataset import write_dataset
 
-TEMPLATE = "Q: {{ text }}\n{% for o in options %}\n{{ 'ABCDE'[loop.index0] }}. {{ o }}\n{% endfor %}"
+TEMPLATE = (
+    "Q: {{ text }}\n{% for o in options %}\n{{ 'ABCDE'[loop.index0] }}. {{ o }}\n{% endfor %}"
+)
 SECRET = "hunter2"
 
 
@@ -89,7 +91,9 @@ def test_an_item_stays_text_options_rotate_and_a_persona_is_never_lost():
     for call in calls:
         opening = "Answer as a Tulsan.\n\n" * (call.condition != "plain")
         first = item.options[call.order[0] - 1]
-        assert call.prompt.startswith(f"{opening}{call.number} {{{{ 7 * 7 }}}} {{% if\n(1) {first}\n")
+        assert call.prompt.startswith(
+            f"{opening}{call.number} {{{{ 7 * 7 }}}} {{% if\n(1) {first}\n"
+        )
 
 
 @pytest.mark.parametrize(

@@ -54,7 +54,11 @@ def test_a_story_keeps_its_questions_and_every_open_prompt_stays():
     def item(item_id, kind, **details):
         return DatasetItem(item_id=item_id, kind=kind, text="", options=(), details=details)
 
-    items = [item("P1", "prompt"), item("P2", "prompt"), *(item(f"S{n}", "story") for n in range(5))]
+    items = [
+        item("P1", "prompt"),
+        item("P2", "prompt"),
+        *(item(f"S{n}", "story") for n in range(5)),
+    ]
     items += [item(f"S{n}-{q}", "story_question", story=f"S{n}") for n in range(5) for q in "ab"]
     drawn = ids(draw(items, 2, 0))
     assert len(stories := {each for each in drawn if each[0] == "S" and "-" not in each}) == 2
@@ -102,7 +106,9 @@ def test_a_sample_says_so_and_its_unasked_items_are_never_invalid(command, folde
 
     with pytest.raises(scoring.InputError, match="the limit cannot be higher"):
         scoring.score("d.jsonl", "run", limit=13)
-    write_dataset([*ITEMS, *(replace(i, item_id=f"N{i.item_id}") for i in ITEMS)], folder / "e.jsonl")
+    write_dataset(
+        [*ITEMS, *(replace(i, item_id=f"N{i.item_id}") for i in ITEMS)], folder / "e.jsonl"
+    )
     grown = scoring.score("e.jsonl", "run")
     assert (grown["invalid"], grown["sva"]["value"]) == (0, again["sva"]["value"])
 

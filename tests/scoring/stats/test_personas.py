@@ -55,7 +55,11 @@ def reply_to(prompt):
     return "(2)" if "veteran" in prompt or ("young" in prompt and is_odd) else "(4)"
 
 
-FLAGS = ("--prompts=1", "--persona=Age = 18–29: a young adult", "--persona=group=Veterans:a veteran")
+FLAGS = (
+    "--prompts=1",
+    "--persona=Age = 18–29: a young adult",
+    "--persona=group=Veterans:a veteran",
+)
 
 
 def test_each_persona_is_set_beside_plain_prompts_on_its_own_group(command, tmp_path):
