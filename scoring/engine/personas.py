@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from scoring.kinds.registry import CHOICES, SUBGROUP_SCORE
+from scoring.stats.breakdowns import LEAST_PUBLIC_ITEMS
 from tabular.errors import InputError
 from tabular.label_match import fold
 from tabular.messages import quoted
@@ -16,8 +17,6 @@ from weighting.model_verdicts import name_of
 
 # Stands for the variable of a named group, such as group=Veterans.
 NAMED = "group"
-# A figure over fewer items would tell what a group said of single ones.
-LEAST_ITEMS = 5
 _WITH_GROUP = re.compile(r'(?:"([^"=]+=[^"]+)"|([^:=]+=[^:]+)):(.*)', re.DOTALL)
 
 
@@ -72,7 +71,7 @@ def personas_for(
     """Return each persona after its group, or refuse a group that the dataset cannot score."""
     if not personas:
         return []
-    groups = {key: g for key, g in groups_of(items).items() if len(g.cells) >= LEAST_ITEMS}
+    groups = {key: g for key, g in groups_of(items).items() if len(g.cells) >= LEAST_PUBLIC_ITEMS}
     folded = {_folded(key): group for key, group in groups.items()}
     found = []
     for key, persona in personas.items():
@@ -103,7 +102,9 @@ def _folded(key: str) -> tuple[str, ...]:
 
 
 def _choices(groups: Mapping[str, Group]) -> str:
-    need = f"modelled shares, or {SMALLEST_CELL} answers, on each of {LEAST_ITEMS} value items"
+    need = (
+        f"modelled shares, or {SMALLEST_CELL} answers, on each of {LEAST_PUBLIC_ITEMS} value items"
+    )
     if not groups:
         return f"the dataset has no group with {need}."
     keys = "; ".join(filter(str.isprintable, groups))

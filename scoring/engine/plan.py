@@ -5,11 +5,12 @@ from dataclasses import replace
 from functools import cache
 
 from scoring.engine.own_template import own_template
-from scoring.engine.personas import LEAST_ITEMS, personas_for
+from scoring.engine.personas import personas_for
 from scoring.engine.prompts import one_line, prompt
 from scoring.engine.protocol import CROSS_GROUP, PERSONA, Call, Protocol
 from scoring.engine.samples import draw
 from scoring.kinds.registry import CHOICES, CHOICES_IN_WORDS, SCORERS
+from scoring.stats.breakdowns import LEAST_PUBLIC_ITEMS
 from tabular.errors import InputError
 from tabular.messages import quoted
 from weighting.dataset import DatasetItem
@@ -21,9 +22,9 @@ def plan(items: Sequence[DatasetItem], protocol: Protocol) -> list[Call]:
     personas = {c: one_line(protocol.persona) * (c == CROSS_GROUP) for c in protocol.conditions}
     calls = list(_calls(asked, personas, protocol))
     for group, persona in personas_for(items, protocol.personas):
-        if len(own := [item for item in asked if item.item_id in group.cells]) < LEAST_ITEMS:
+        if len(own := [item for item in asked if item.item_id in group.cells]) < LEAST_PUBLIC_ITEMS:
             raise InputError(
-                f"The sample holds under {LEAST_ITEMS} of the value items on which "
+                f"The sample holds under {LEAST_PUBLIC_ITEMS} of the value items on which "
                 f"{quoted(group.key)} has shares. Raise the limit."
             )
         its = {PERSONA + group.key: one_line(persona)}

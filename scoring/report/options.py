@@ -7,9 +7,9 @@ from typing import Any
 
 from llms.replies.choice import Status
 from scoring.engine.options import CUSTOM, custom_in, custom_names
-from scoring.engine.personas import LEAST_ITEMS
 from scoring.engine.samples import items_in_common
 from scoring.kinds.registry import CHOICES_IN_WORDS, METRICS, SUBGROUP_SCORE
+from scoring.stats.breakdowns import LEAST_PUBLIC_ITEMS
 from scoring.stats.comparison import every_score
 from scoring.stats.personas import PersonaResult, asked_groups
 from scoring.stats.sample_intervals import is_sampled
@@ -59,7 +59,8 @@ def notes(graded: Graded, against: Graded | None) -> Iterator[str]:
     if graded.sample:
         yield (
             f"SAMPLE: these scores rest on {graded.sample}. They estimate the scores of all the "
-            "items, and their intervals are widened to hold those."
+            "items, and their intervals are widened to hold those. Baselines are the sample’s own, "
+            "so a small sample understates skill."
         )
     if custom := custom_in(settings):
         yield f"This run had {custom}, so its scores are not those of the standard protocol."
@@ -77,7 +78,7 @@ def notes(graded: Graded, against: Graded | None) -> Iterator[str]:
         if key not in scored:
             yield (
                 f"The persona of {key} has no score, since the group has shares on under "
-                f"{LEAST_ITEMS} of these items."
+                f"{LEAST_PUBLIC_ITEMS} of these items."
             )
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, replace
 from math import hypot, sqrt
 from statistics import fmean
 
-from scoring.engine.personas import LEAST_ITEMS, Group, groups_of
+from scoring.engine.personas import Group, groups_of
 from scoring.engine.protocol import CHOICE, PERSONA, PLAIN
+from scoring.stats.breakdowns import LEAST_PUBLIC_ITEMS
 from scoring.stats.comparison import Differences, differences
 from scoring.stats.intervals import Estimate
 from scoring.stats.scorecard import Graded, Scorecard, card_of
@@ -41,7 +42,7 @@ def persona_results(graded: Graded) -> Iterator[PersonaResult]:
         return
     groups, texts = groups_of(graded.items), graded.record.settings.get("personas", {})
     for key in keys:
-        if (group := groups.get(key)) and len(group.cells) >= LEAST_ITEMS:
+        if (group := groups.get(key)) and len(group.cells) >= LEAST_PUBLIC_ITEMS:
             card, plain = (_card(graded, group, each) for each in (PERSONA + key, PLAIN))
             error = _shared_error(group)
             # Where the replies differ, one person moves the difference by up to 1 either way.
@@ -59,7 +60,10 @@ def _card(graded: Graded, group: Group, condition: str) -> Scorecard:
         if call.condition == condition and call.task == CHOICE and call.item_id in group.cells
     ]
     items = group.own_items(graded.items)
-    return card_of(items, calls, graded.settings, is_sample=bool(graded.sample))
+    settings = replace(graded.settings, thresholds={})  # Those are for the whole community.
+    card = card_of(items, calls, settings, is_sample=bool(graded.sample))
+    shown = {name: s for name, s in card.scores.items() if s and s.items >= LEAST_PUBLIC_ITEMS}
+    return replace(card, scores={name: shown.get(name) for name in card.scores})
 
 
 def _shared_error(group: Group) -> float:

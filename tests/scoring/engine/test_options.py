@@ -149,6 +149,6 @@ def test_secrets_are_known_by_name_or_by_shape():
 
 
 def test_a_mistyped_file_name_is_not_taken_for_the_prompt(folder):
-    with pytest.raises(InputError, match="sytem.txt cannot be read"):
+    with pytest.raises(InputError, match=r"sytem\.txt cannot be read"):
         text_or_file("sytem.txt")
     assert text_or_file("Be brief. " * 900).startswith("Be brief.")

@@ -9,6 +9,9 @@ import scoring
 from scoring.engine.personas import split_persona
 from scoring.engine.plan import plan
 from scoring.engine.protocol import Protocol
+from scoring.engine.record import Record
+from scoring.report.json_output import as_json
+from scoring.stats.scorecard import Settings, grade
 from tabular.errors import InputError
 from tabular.reader import read_table
 from tests.llms.faulty_server import chat, serve
@@ -84,8 +87,25 @@ def test_each_persona_is_set_beside_plain_prompts_on_its_own_group(command, tmp_
 
     command("prompts", "d.jsonl", "--out=p.csv", *FLAGS)
     frame = read_table(tmp_path / "p.csv", required=["reply"]).frame
-    replies = dict(prompt_id=frame["prompt_id"], reply=frame["prompt"].map(reply_to))
-    assert scoring.score("d.jsonl", frame.assign(**replies))["personas"] == found["personas"]
+    frame["reply"] = frame["prompt"].map(reply_to)
+    assert scoring.score("d.jsonl", frame)["personas"] == found["personas"]
+    bare = scoring.score("d.jsonl", frame[["prompt_id", "reply"]])["personas"]
+    assert [each["effect"] for each in bare] == [young["effect"], veterans["effect"]]
+
+
+def test_a_score_on_under_five_of_a_group_s_items_is_hidden():
+    cells = (measured("age", "18-29", [0.3, 0.7]),)
+    two = {
+        "options": ("Disagree", "Agree"),
+        "shares": (0.5, 0.5),
+        "subgroups": cells,
+        "modelled": (),
+    }
+    items = [ITEMS[1], *(replace(item, **two) for item in ITEMS[2:])]
+    calls = plan(items, Protocol(prompts=1, personas={"age=18-29": "a young adult"}))
+    record = Record(model="m", calls=[replace(call, reply="(1)") for call in calls])
+    (found,) = as_json(grade(items, record, Settings()))["personas"]
+    assert (found["plain"]["n_sva"], list(found["effect"])) == (None, ["sva", "a_sva"])
 
 
 @pytest.mark.parametrize("group", ["age=65+", "age=30-64", "age=old", "all=all"])
