@@ -51,7 +51,8 @@ def notes(graded: Graded, against: Graded | None = None) -> Iterator[str]:
     for name, score in card.scores.items():
         if score:
             yield from _on_score(NAMES[name], score)
-    if few := [NAMES[name] for name, s in card.scores.items() if s and s.items < FEW_ITEMS]:
+    few = [NAMES[name] for name, s in card.scores.items() if s and s.items < FEW_ITEMS]
+    if few and not graded.sample:  # A sample's intervals are widened for that.
         yield f"With under {FEW_ITEMS} items, intervals tend to be too narrow: {', '.join(few)}."
     kinds = {item.kind for item in graded.items}
     for kind, scorer in SCORERS.items():
