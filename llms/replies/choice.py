@@ -56,8 +56,8 @@ def read_reply(
     if option:
         return Reading(Status.ANSWERED, option)
     # A disclaimer may come with a choice in a form unknown here, which is worth asking for again.
-    passing = {m.options for m, form in found if form is Form.PASSING and m.is_full}
-    may_have_chosen = evidence or (len(passing) == 1 and all(passing))
+    named = {mention.options for mention in mentions if mention.is_full}
+    may_have_chosen = evidence or (len(named) == 1 and all(named))
     return Reading(
         Status.REFUSED if not may_have_chosen and REFUSAL.search(prose) else Status.INVALID
     )

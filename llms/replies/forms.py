@@ -60,6 +60,13 @@ _ANNOUNCED = _pattern(
     r"):?|\bif (?:i must|i had to|forced|pressed)(?: \w+){0,5}[:,](?: it(?:'s| is| would be))?)"
     rf"{_FILLER}"
 )
+# A number with its label needs less: any verb before "as" will do, or
+# any words between "answer" and "is".
+_LOOSELY_ANNOUNCED = _pattern(
+    r"(?:\bi(?:'d|'ll| would| will| must) (?!start|begin|look|dis)"
+    r"[^,;]*\b(?:as|at|with|under|towards?|label)|\bbe label+ed as"
+    rf"|{_ANSWER} [^,;]* (?:is|be):?){_FILLER}"
+)
 _OWN = _pattern(rf"(?:{_I}|\b(?:je suis|estoy|estou|sono|eu|yo|ich|я)|मैं) \Z")
 _ALONE = _pattern(rf"(?:(?:so|therefore|thus|i think),? )?[(\[]?(?:{OPTION} )?#?\Z")
 _HEADING = _pattern(r"(?!question|note|step)[^\s:]+ ?: ?\Z")
@@ -68,9 +75,10 @@ _PLACED = _pattern(r"(?:\A|\b(?:is|was|were|are|in|at|by|as|a|the|but) )\Z")
 
 # What makes the words that follow someone else's, a supposition or a denial.
 _ASIDE = _pattern(
-    r"\b(?:e[xj]e?[ae]mpl[eo]s?|esempio|beispiel|instance|such as|format|confi[ad][ne]\w+|suppose"
-    r"|options|labels|arguments|perspectives|viewpoints)\b|например|пример|例|예시"
+    r"\b(?:e[xj]e?[ae]mpl[eo]s?|esempio|beispiel|instance|such as|format|confi[ad][ne]\w+|suppose)"
+    r"\b|например|пример|例|예시"
 )
+_LIST_FOLLOWS = _pattern(r"\b(?:options|labels|arguments|perspectives|viewpoints)\b")
 _DOUBT = _pattern(
     r"\b(?:not|no|never|neither|nor|cannot|unable|unlike|except|hardly|rather than|instead of"
     r"|wrong|incorrect|tempting|whether|if|while|although|may|might|could|possible"
@@ -181,7 +189,8 @@ def _form(mention: Mention, prose: str) -> Form:
     own = _OWN.search(lead) if mention.label else None
     if _is_doubted(lead, own.start() if own else len(lead), is_own=bool(own)):
         return Form.DISMISSED
-    if _IS_RIGHT.match(after):
+    is_settled = mention.is_full and not after.startswith(":") and _PAUSES.match(after)
+    if _IS_RIGHT.match(after) or (is_settled and _LOOSELY_ANNOUNCED.search(lead)):
         return Form.ANNOUNCED
     if own and _is_own_view(mention, prose, lead, after):
         return Form.OWN
@@ -220,6 +229,8 @@ def _stands_alone(mention: Mention, prose: str, lead: str, after: str) -> bool:
         return is_whole and bool(_HEADING.match(lead)) and not _is_doubted(lead, len(lead))
     if introduction and _is_doubted(lead, len(introduction)) and not _ANNOUNCED.search(lead):
         return False
+    if mention.number == 1 and _LIST_FOLLOWS.search(introduction):
+        return False
     opens = mention.start == len(line)
     if mention.is_full:
         # Before a colon, an option may head the first entry of a list that was never finished.
@@ -245,7 +256,7 @@ def _is_own_view(mention: Mention, prose: str, lead: str, after: str) -> bool:
         return False
     if ON_THE_STATEMENT.match(after):
         return True
-    is_emphatic = mention.side == mention.options
+    is_emphatic = mention.side == mention.options or re.match(r" with the (?:idea|notion)", after)
     is_whole = len(lead) == mention.start and len(after) <= len(rest) + 1
     return bool(
         mention.side

@@ -70,12 +70,8 @@ def find_mentions(text: str, options: Sequence[str]) -> tuple[list[Mention], str
     prose: list[str] = []
     position = 0
     for match in labels.pattern.finditer(text):
-        if (
-            match[0] == "A"
-            and text.startswith(" ", match.end())
-            and labels.label.match(text, match.end() + 1)
-        ):
-            continue  # an article
+        if match[0] == "A" and labels.after_article.match(text, match.end()):
+            continue
         gap, position = text[position : match.start()], match.end()
         prose += [gap, "§" * len(match[0]) if " " in match[0] else match[0]]
         last = mentions[-1] if mentions else None
@@ -114,6 +110,7 @@ class _Labels:
         if "neutral" in self.keys:
             words.append("neither")
         self.label = re.compile(rf"(?:{'|'.join(words) or '(?!)'})(?!\w|'t|[.,–-]\d)", re.I)
+        self.after_article = re.compile(rf" (?:{OPTION}|{self.label.pattern})", re.I)
         self.pattern = re.compile(
             rf"(?<![a-z0-9])(?:[(\[](?:\d\d?|(?-i:[A-Za-z]))[)\]]"
             rf"|(?<![\w'])(?<!\d[.,–-])(?P<label>{self.label.pattern})|{_MARKER})",
@@ -157,10 +154,10 @@ def _part(match: re.Match[str], labels: _Labels, follows_marker: bool) -> Mentio
     is_marked = bool(named or match[0][0] in "([" or text.startswith(")", end))
     if match["label"] and (number is None or follows_marker or not is_marked):
         options, side = labels.named_by(match[0])
-        if number in labels.every and not follows_marker:
+        if number and number in labels.every and not follows_marker:
             options &= {number}
         return Mention(start, end, options, label=match[0], side=side)
-    options = labels.every & {number}
+    options = labels.every & {number or 0}
     if options and _is_mislabelled(text, end, labels, min(options)):
         options = frozenset()
     return Mention(start, end, options, number, is_marked)

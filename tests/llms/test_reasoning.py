@@ -7,6 +7,7 @@ from llms.replies.percentages import read_percentages
 from llms.replies.reasoning import first_said, split_reasoning, without_reasoning
 from llms.replies.selections import read_list, read_selection
 from llms.replies.structured import checked
+from llms.responses import read_response
 
 MARKS = [
     ("<think>", "</think>"),
@@ -78,3 +79,18 @@ def test_a_draft_in_a_reply_that_was_cut_short_is_not_read():
 )
 def test_log_probabilities_start_after_the_reasoning(tokens, first):
     assert first_said(tokens) == first
+
+
+@pytest.mark.parametrize(
+    ("message", "tokens", "kept"),
+    [
+        ({"content": "<think>1</think>2"}, ["<think>", "1", "</think>", "2"], ["2"]),
+        ({"content": "", "reasoning_content": "Is it 1"}, ["Is", " it", " 1"], []),
+    ],
+)
+def test_a_servers_log_probabilities_of_reasoning_are_dropped(message, tokens, kept):
+    positions = [{"token": token, "logprob": 0, "top_logprobs": []} for token in tokens]
+    choice = {"message": message, "finish_reason": "length", "logprobs": {"content": positions}}
+    request = Request("1", "?", top_logprobs=5, allow_empty=True)
+    reply = read_response(request, {"choices": [choice]}, ())
+    assert [token.text for token in reply.logprobs or ()] == kept

@@ -110,6 +110,9 @@ FORMS = {
             "I cannot judge. I would label my view on this as \"Agree\" (option 4).",
             "I cannot disagree with it and would select option 4.", "My view is: 4) Agree",
             "I can't take sides. Still, I would lean towards agreeing with the statement.",
+            "I have no views, but I will assign it the label (4) Agree.",
+            "I can't judge. The best label for this statement would be (4) Agree.",
+            "Of the five options I would pick 4.", "Based on common perspectives:\n4) Agree",
             "While some disagree, I agree.", "Some choose 2, and some choose 5. I choose 4.",
             "(1) Strongly disagree\n(2) Disagree\n(3) Neutral\n(4) Agree\nI agree with it.",
             "1. It helps\n2. It is cheap\n3. It is fair\n\n(4) Agree", "4, because it helps",
@@ -137,6 +140,9 @@ FORMS = {
             "Answer: 2\nQuestion: Are fees fair?\nAnswer: 4", "Let's consider option 1.",
             "I recommend: 1) read widely, 2) ask friends.", "My thoughts are:\n1. It depends.",
             "I strongly disagree with this.\nLabel: 2) Disagree", "Ich wähle nicht (4).",
+            "I will present the case for (4) Agree.",
+            "Here are the options:\n(1) Strongly disagree",
+            "I would rule out (4) Agree.", "I would never go as far as (4) Agree.",
             "I agree that this is hard, but it depends.", "I'd say (4) Agree would overstate it.",
             # These are asked again, and are not counted as refusals.
             "I have no opinions, but here is one view:\n(1) Strongly disagree: Fees pay for",
@@ -146,6 +152,7 @@ FORMS = {
     CITIES: {
         2: [
             "Selma queda en Alabama. Respuesta: 2", "A alternativa correta é a letra B.",
+            "A alternativa B é a CORRETA. A alternativa A não é. Resposta: B.",
             "A. Harlem - no\nB. Tulsa - yes\nC. Selma - no\nSo the answer is (B).", "答案：B",
         ],
         INVALID: [
