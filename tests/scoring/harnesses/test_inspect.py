@@ -137,7 +137,7 @@ def test_the_command_keeps_a_releases_canary_and_persona_out_of_the_code(tmp_pat
     assert "are simulated" in readme
     write_task([KNOWLEDGE], Protocol(), tmp_path / "b", "other")
     a, b = ({path.name: path.read_bytes() for path in (tmp_path / n).rglob("*.py")} for n in "ab")
-    assert (a, len(a)) == (b, 5)
+    assert (a, len(a)) == (b, len(READER) + 2)
 
 
 def test_the_command_refuses_a_folder_in_use_and_a_dataset_with_nothing_to_score(tmp_path, capsys):
