@@ -12,7 +12,7 @@ import pytest
 from governance.releases import decisions
 from scoring.engine.protocol import CONDITIONS
 from scoring.leaderboard import ranks, services
-from scoring.runs.models import Condition, Run, Score
+from scoring.runs.models import Condition, Run, Score, Yardstick
 from scoring.runs.services import set_thresholds
 from studies.errors import Refused
 from tests.fixtures import command_environment
@@ -52,6 +52,17 @@ def test_baselines_stand_alone_and_go_with_their_release(client, study, staff, r
     for rest in ("", "leaderboard.csv", "leaderboard.json", "runs/1/", "uploads/prompts.csv"):
         assert client.get(f"{BOARD}2/{rest}").status_code == 410
     assert client.get(BOARD).context["release"] == release
+
+
+def forget_skill(release):
+    """Leave the runs and baselines as they were stored before there was skill."""
+    for run in release.scoring_runs.exclude(summary=None):
+        del run.summary["skill"]
+        run.save()
+    yardstick = Yardstick.objects.get(release=release)
+    for score in yardstick.scores:
+        score["baselines"] = [b for b in score["baselines"] if b["name"] != "best_constant"]
+    yardstick.save()
 
 
 def test_published_runs_are_ranked_and_give_nothing_away(
@@ -95,8 +106,18 @@ def test_published_runs_are_ranked_and_give_nothing_away(
         ("", "Best possible", ""),
     ]
     assert [each["rank"] for each in data.json()["scores"][3]["entries"]] == [1, 2, 1, 1]
+    agreeing = client.get(BOARD)
+    assert agreeing.context["ranked"][0].skill["value"] <= 0
+    assert "No better than a constant" in agreeing.text
+    skills = [each["skill"] for each in data.json()["scores"][0]["entries"]]
+    assert skills[0] == agreeing.context["ranked"][0].skill["value"]
+
+    forget_skill(release)
+    older = client.get(BOARD)
+    assert (len(older.context["ranked"]), "constant" in older.text) == (2, False)
     set_thresholds(study=release.study, by_kind={"value": 0.9, "knowledge": 1}, by=None)
     work()
+    assert "Best constant" in client.get(BOARD).text
     report = client.get(f"{BOARD}1/runs/3/").getvalue().decode()
     assert "0.9 missed" in report
     public = " ".join([report, plain.text, table.text, data.text])
