@@ -116,6 +116,7 @@ class Item(models.Model):
     def revision(self) -> "Revision":
         """Return the item's current revision."""
         assert self.current_revision is not None
+        self.current_revision.item = self  # Its scale then needs no query.
         return self.current_revision
 
 

@@ -32,7 +32,7 @@ def read_ordered(written: str, options: Sequence[str]) -> str:
 def read_off_scale(written: str, options: Sequence[str]) -> str:
     """Return the options' numbers as they are stored. A ValueError says what is wrong."""
     labels = [fold(option) for option in options]
-    if fold(written) in {NONE, _NO_OPTION} - set(labels):
+    if fold(written) == _NO_OPTION or (fold(written) == NONE and NONE not in labels):
         return NONE
     names = [written]
     for separator in (r"[;|\n]", ","):  # A label may hold either.
@@ -52,12 +52,7 @@ def spell_off_scale(stored: str, options: Sequence[str]) -> str:
     if stored == NONE:
         return _NO_OPTION if NONE in map(fold, options) else NONE
     names = [(number, options[number - 1]) for number in declared_off(stored)]
-    return "; ".join(
-        f"option {number}"
-        if re.search(r"[;|\n]", label) or _NUMBER.fullmatch(fold(label))
-        else label
-        for number, label in names
-    )
+    return "; ".join(f"option {n}" if _is_doubtful(label) else label for n, label in names)
 
 
 def scale_fault(wording: Wording) -> str:
@@ -71,6 +66,11 @@ def scale_fault(wording: Wording) -> str:
 def declarations(details: Mapping[str, str]) -> dict[str, str]:
     """Return those of an item's details that declare its scale."""
     return {name: details[name] for name in (ORDERED, OFF_SCALE) if details.get(name)}
+
+
+def _is_doubtful(label: str) -> bool:
+    is_reserved = fold(label) == _NO_OPTION or _NUMBER.fullmatch(fold(label))
+    return bool(is_reserved or re.search(r"[;|\n]", label))
 
 
 def _number_of(name: str, options: Sequence[str]) -> int:

@@ -41,8 +41,8 @@ class ValueScorer(ChoiceScorer):
 
         if unordered := len(scales) - len(ordered):
             yield (
-                "A-SVA, N-SVA and the Wasserstein distance leave out options with no order: "
-                f"{of_all(unordered)}."
+                "A-SVA, N-SVA, the Wasserstein distance and the gaps between groups leave out "
+                f"options with no order: {of_all(unordered)}."
             )
         if no_midpoint := sum(scale.midpoint is None for scale in ordered):
             yield f"N-SVA leaves out scales with no midpoint: {of_all(no_midpoint)}."

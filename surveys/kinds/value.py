@@ -22,7 +22,7 @@ class OnScale(Asking):
         return 1, [place + 1 for place in (*places, *scale.off)]
 
     def instruction_of(self, wording: Wording, part: int) -> str:
-        return self.instruction if option_scale(wording).is_agreement else "ask_own"
+        return self.instruction if option_scale(wording).is_agreement else "ask_question"
 
     def set_apart(self, wording: Wording) -> list[int]:
         return [place + 1 for place in option_scale(wording).off]

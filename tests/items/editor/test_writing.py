@@ -83,3 +83,10 @@ def test_an_attention_check_whose_text_names_another_option_is_hinted(expert, ke
     typed = {"text": "Please choose “agree”.", "options": "\n".join(SCALE), "answer": key}
     page = expert.post(f"{WRITE}attention/", typed, follow=True).text
     assert ("The key is not named" in page) == is_hinted
+
+
+def test_a_check_is_asked_like_its_twin_and_needs_one_with_a_scale(expert, add_items):
+    twin, _ = add_items(value_row("V1") | {"off_scale": "3"}, value_row("V2") | {"ordered": "no"})
+    expert.post(f"{WRITE}consistency/", {"twin": "V1", "text": "Close it."})
+    assert twin.rewordings.get().revision.details == {"off_scale": "3"}
+    assert "no order" in expert.post(f"{WRITE}consistency/", {"twin": "V2", "text": "So."}).text
