@@ -134,7 +134,9 @@ def _misses(card: Scorecard, items: list[DatasetItem]) -> Iterator[Miss]:
     """By how far the model falls short of the community's own answer to the item."""
     for item in items:
         scorer = CHOICES[item.kind]
-        marks, score = scorer.marks(item).get(scorer.main_score), card.scores[scorer.main_score]
+        own = scorer.marks(item)
+        name = scorer.main_score if scorer.main_score in own else scorer.metrics[0].name
+        marks, score = own.get(name), card.scores[name]
         if not (marks and score):
             continue
         aim = marks.baselines.get("community") or marks.baselines["best_possible"] or 0
