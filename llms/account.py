@@ -32,12 +32,23 @@ class Account:
         self.budget, self.counts_cached = budget, counts_cached
         self.spent = earlier or Usage()  # Its calls are replies, and its cost is that of all tries.
         self.cached = self.sent = self.received = 0
+        self._earlier_losses = Usage()
         self._meters: dict[tuple[str, str, Prices], Meter] = {}
 
     @property
     def at_most(self) -> Usage:
         """The most that can have been billed, with the tries in flight and those never counted."""
-        return sum((meter.unsettled for meter in self._meters.values()), self.spent)
+        before = self.spent + self._earlier_losses
+        return sum((meter.unsettled for meter in self._meters.values()), before)
+
+    @property
+    def losses(self) -> Usage:
+        """The most that tries which left no reply can have used. No cache remembers those."""
+        return sum((meter.losses for meter in self._meters.values()), self._earlier_losses)
+
+    def resume(self, losses: Usage) -> None:
+        """Allow for the `losses` that the run had when it last stopped."""
+        self._earlier_losses = losses
 
     def meter(self, endpoint: Endpoint, prices: Prices) -> "Meter":
         """Return the meter of an endpoint, which remembers how that server has behaved."""
@@ -50,7 +61,10 @@ class Meter:
 
     def __init__(self, account: Account, prices: Prices) -> None:
         self._account, self._prices = account, prices
-        self._held = self._doubted = Usage()
+        self._held = Usage()  # the tries in flight
+        self._uncounted = Usage()  # what replies may have used beyond their estimates
+        self._doubted = Usage()  # tries that left neither a reply nor a count
+        self._wasted = Usage()  # tries that left a count, and no reply
         self._within_limit = 0  # replies that kept to their limit
         self._overrun = 0  # the tokens of the longest reply that did not
         self._takes_limit = True
@@ -62,10 +76,11 @@ class Meter:
     @property
     def unsettled(self) -> Usage:
         """The most that the tries in flight, and those that were never counted, can have used."""
-        doubted = replace(self._doubted, calls=0)
-        if self._is_unlimited or not self._within_limit:
-            doubted += self._surprise(self._doubted.calls)
-        return self._held + doubted
+        return self._held + self._at_worst(self._uncounted + self._doubted)
+
+    @property
+    def losses(self) -> Usage:
+        return self._at_worst(self._doubted) + self._wasted
 
     def hold(self, request: Request) -> bool:
         """Hold the most that a try can use, or return False if the budget has no room for it."""
@@ -82,15 +97,15 @@ class Meter:
             self._held = Usage()  # Rounding would otherwise leave a little behind.
 
     def charge(self, request: Request, sent: int, received: int) -> None:
-        """Charge a try whose tokens the server counted."""
-        self._spend(sent, received)
+        """Charge a try that left no reply, and whose tokens the server counted."""
+        self._wasted += self._spend(sent, received)
         self._learn(request, received)
 
     def doubt(self, request: Request) -> None:
         """Allow for a try that may have been billed, though nobody counted its tokens."""
         self._doubted += self._prices.most_for(request)
 
-    def settle(self, reply: Reply, *, calls: int = 1) -> None:
+    def settle(self, reply: Reply) -> None:
         """Charge a reply. A cached one shows how the server behaves, as a new one does."""
         account, request = self._account, reply.request
         sent, received = reply.prompt_tokens, reply.completion_tokens
@@ -102,18 +117,22 @@ class Meter:
             self._learn(request, received // 2 if reply.tokens_estimated else received)
         if reply.cached and not account.counts_cached:
             return
-        account.spent += Usage(calls=calls)
+        account.spent += Usage(calls=1)
         self._spend(sent, received)
-        if reply.cached:
-            for _ in range(reply.lost_tries):
-                self.doubt(request)
         if reply.tokens_estimated:
             most_sent, most_received = ceiling(request)
             if reply.filtered and not received:
-                self._doubted += replace(self._prices.call(most_sent - sent, 0), calls=0)
+                self._uncounted += replace(self._prices.call(most_sent - sent, 0), calls=0)
             else:
                 more = max(most_sent - sent, 0), max(most_received - received, 0)
-                self._doubted += self._prices.call(*more)
+                self._uncounted += self._prices.call(*more)
+
+    def settle_aside(self, reply: Reply) -> None:
+        """Charge a reply that the client asked for on its own behalf."""
+        if reply.tokens_estimated:
+            self.doubt(reply.request)
+        else:
+            self.charge(reply.request, reply.prompt_tokens, reply.completion_tokens)
 
     def lose_limit(self) -> None:
         """Note that the server takes no limit on a reply."""
@@ -137,7 +156,8 @@ class Meter:
         why = ", since the server keeps to no limit on tokens" if self._is_unlimited else ""
         return OverBudget(
             f"Its budget of {limit} allows no more: {used}, and the next call could take "
-            f"{shown(room)}{why}."
+            f"{shown(room)}{why}.",
+            kept_back=(account.at_most - account.spent + room).dollars,
         )
 
     @property
@@ -153,6 +173,11 @@ class Meter:
             return most
         return most + self._surprise(self._held.calls + 1)
 
+    def _at_worst(self, tries: Usage) -> Usage:
+        """Return the most that tries with no count can have used, given what was held for them."""
+        may_overrun = self._is_unlimited or not self._within_limit
+        return Usage(0, tries.tokens, tries.dollars) + self._surprise(tries.calls * may_overrun)
+
     def _surprise(self, tries: int) -> Usage:
         """Return what so many tries would use beyond their limits, if those did not hold."""
         is_trusted = not self._is_unlimited and self._within_limit >= _REPLIES_TO_TRUST
@@ -165,7 +190,9 @@ class Meter:
         else:
             self._within_limit += 1
 
-    def _spend(self, sent: int, received: int) -> None:
-        self._account.spent += Usage(0, sent + received, self._prices.cost(sent, received))
+    def _spend(self, sent: int, received: int) -> Usage:
+        used = Usage(0, sent + received, self._prices.cost(sent, received))
+        self._account.spent += used
         self._account.sent += sent
         self._account.received += received
+        return used

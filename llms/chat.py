@@ -129,4 +129,3 @@ class Reply:
     reasoning: str = ""
     dropped: tuple[str, ...] = ()  # settings that the server would not take, such as "temperature"
     filtered: bool = False  # whether the provider refused the prompt, or withheld the answer
-    lost_tries: int = 0  # earlier tries that gave no reply, and may have been billed

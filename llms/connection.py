@@ -60,7 +60,6 @@ class Connection:
 
     async def _ask(self, request: Request) -> Reply:
         """Return the reply and cache it, or raise ModelError once no further try can help."""
-        lost = 0
         for attempt in range(self._endpoint.retries + 1):
             while (quiet := self._quiet_until - time.monotonic()) > 0:
                 await asyncio.sleep(quiet)
@@ -68,7 +67,6 @@ class Connection:
                 reply = await self._paid_attempt(request)
                 break
             except FailedAttempt as failure:
-                lost += failure.may_be_billed
                 if not failure.retry or attempt == self._endpoint.retries:
                     if request.schema and isinstance(failure, NoContent):
                         empty = Reply(request, "", "", cut_short=False)
@@ -82,7 +80,6 @@ class Connection:
                 # A rate limit is on the key, so every request of the run waits it out.
                 self._quiet_until = max(self._quiet_until, time.monotonic() + failure.wait)
             await asyncio.sleep(backoff(attempt))
-        reply = replace(reply, lost_tries=lost) if lost else reply
         self._meter.settle(reply)
         if self._is_first:
             self._is_first = False
@@ -162,7 +159,7 @@ class Connection:
             reply = await self._paid_attempt(
                 replace(harmless, system=refused.system, extra=refused.extra)
             )
-            self._meter.settle(reply, calls=0)
+            self._meter.settle_aside(reply)
             if reply.filtered:
                 where = ", or the system prompt" if refused.system else ""
                 raise self._error(

@@ -18,6 +18,10 @@ class Rejected(ModelError):
 class OverBudget(ModelError):
     """The budget has no room for the next call, and no call is in flight."""
 
+    def __init__(self, message: str, *, kept_back: float = 0.0) -> None:
+        super().__init__(message)
+        self.kept_back = kept_back  # the dollars that a budget needs beyond what replies cost
+
 
 class FailedAttempt(Exception):
     """One try failed, inside the client. `cause` completes "The model server at ..."."""
