@@ -79,7 +79,7 @@ def coverage(rng: np.random.Generator) -> None:
 
 
 def solver(rng: np.random.Generator) -> None:
-    """Set the best fixed distribution under Jensen-Shannon against SciPy's, resample by resample."""
+    """Set the best fixed distribution under Jensen-Shannon against SciPy's, in each resample."""
     for count in (44, 200):
         truths = rng.dirichlet(LEANING, count)
         counts = rng.multinomial(count, np.full(count, 1 / count), 200).T.astype(float)

@@ -30,7 +30,7 @@ class Entry:
         score = self.score
         if not (score.name in METRICS and METRICS[score.name].is_checked):
             return ""
-        if (reasons := score.run.summary.get("unranked")) is None:
+        if (reasons := (score.run.summary or {}).get("unranked")) is None:
             return "It was scored before civiq checked it for gaming. The study can score it again."
         return reasons[score.condition].get(score.name, "")
 

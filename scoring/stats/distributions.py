@@ -139,7 +139,7 @@ def _score(name: str, compared: Sequence[_Compared], seed: int) -> Score:
             }
         )
     earned = [each.pop("model") or 0 for each in found]
-    baselines = [{"best_possible": 1.0} | each for each in found]
+    baselines = [{"best_possible": 1.0, **each} for each in found]
     constant = _constant(name, compared, truths, earned, seed)
     items = [each.item for each in compared]
     return score_of(items, np.array(earned)[:, None], baselines, constant, None, seed)

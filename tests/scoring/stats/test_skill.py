@@ -107,8 +107,9 @@ def test_no_fixed_distribution_shows_skill(seed):
         item = items[call.item_id]
         if seed % 2:
             return stated(np.random.default_rng(seed).dirichlet(np.ones(len(item.options))))
-        alike = [i for i in items.values() if i.options == item.options and i.options in SCALES]
-        mean = np.mean([i.shares for i in alike], axis=0) if alike else np.full(3, 1 / 3)
+        alike = [each.shares for each in items.values() if each.options == item.options]
+        # The mean of one item is that item's answer, and no constant.
+        mean = np.mean(alike if len(alike) > 1 else np.eye(len(item.options)), axis=0)
         return stated(mean[np.array(call.order) - 1])
 
     found = scores_of(list(items.values()), respond, prompts=1, distribution="stated")
