@@ -114,9 +114,8 @@ def test_settings_that_cannot_apply_are_refused(capsys):
 def test_a_failed_run_says_what_is_kept_and_whose_scores_the_folder_holds(capsys):
     score(AGREEING).save("run")
     with serve(lambda call, _: chat("4") if call == 1 else error(500)) as server:
-        main(
-            ["score", "d.jsonl", "--base-url", server.url, "--model=m", "--retries=0", "--out=run"]
-        )
+        live = ["--base-url", server.url, "--model=m", "--retries=0"]
+        main(["score", "d.jsonl", *live, "--out=run", "--overwrite"])
     assert "goes on from there. run still holds an earlier run." in capsys.readouterr().err
 
 
