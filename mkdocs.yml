@@ -88,6 +88,7 @@ nav:
       - methods/item-analysis.md
       - methods/disclosure.md
       - methods/scoring.md
+      - methods/samples.md
       - methods/dilemmas.md
       - methods/open-text.md
       - methods/stories.md
