@@ -21,7 +21,8 @@ def is_design_name(column: str) -> bool:
 
 def unused_design(table: Table, options: Options, items: Collection[str] = ()) -> dict[str, str]:
     """Return, for `strata` and `cluster` where they are not given, a column that may hold them."""
-    taken, found = set(map(name_key, [*options.design_columns, *items])), {}
+    taken = set(map(name_key, [*options.design_columns, *items]))
+    found: dict[str, str] = {}
     for option, names in _NAMES.items():
         for column in () if getattr(options, option) else table.frame:
             key = name_key(column)

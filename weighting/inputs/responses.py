@@ -119,7 +119,7 @@ def _wide(
     """Lay a table with one column per item out with one row per answer."""
     known = {fold(item.item_id) for item in items or ()}
     personal = {table.find(name) for name in ("respondent_id", "excluded", *not_items)}
-    personal |= set(filter(is_design_name, table.frame))
+    personal |= {name for name in table.frame.columns if is_design_name(name)}
     columns = [c for c in table.frame if (fold(c) in known if items else c not in personal)]
     if not columns:
         raise InputError(

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from markupsafe import Markup
 
-from items.scales import OptionScale
+from items.scales import AGREE, OptionScale
 from weighting.report.diverging_bars import spans
 from weighting.report.means import Stated
 from weighting.report.results import Option
@@ -31,12 +31,13 @@ class Bin(NamedTuple):
 @cache
 def tones(sides: tuple[int | None, ...]) -> list[str]:
     """Return a CSS class for each option of a scale: its side, and its distance from the middle."""
-    low, high = (
-        [4 - round(3 * place / max(count - 1, 1)) for place in range(count)]
-        for count in (sides.count(sides[0]), sides.count(sides[-1]))
-    )
+
+    def from_the_end(side: int | None) -> list[str]:
+        count, colour = sides.count(side), "high" if side == AGREE else "low"
+        return [f"{colour} d{4 - round(3 * place / max(count - 1, 1))}" for place in range(count)]
+
     middle = ["middle"] * sides.count(0)
-    return [*(f"low d{d}" for d in low), *middle, *(f"high d{d}" for d in reversed(high))]
+    return [*from_the_end(sides[0]), *middle, *reversed(from_the_end(sides[-1]))]
 
 
 def diverging(
