@@ -90,6 +90,9 @@ def test_a_wording_is_stored_as_given_or_refused(study, staff, add_items):
         body = {"nonce": "n", "kind": "value", "text": "T."} | fault
         assert named in editor.call("items/", body, 400)["detail"]
     assert study.items.count() == 2
+    faith = {"options": ["Baptist", "Muslim", "Pass"], "details": {"off_scale": "Pass"}}
+    made = editor.call("items/", {"nonce": "f", "kind": "value", "text": "Faith?", **faith})
+    assert made["details"] == {"off_scale": "3"}
 
 
 def test_items_are_filtered_and_paged(study, staff, add_items):
