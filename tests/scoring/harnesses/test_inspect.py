@@ -12,6 +12,7 @@ from scoring.engine.plan import plan
 from scoring.engine.predictions import COLUMNS, parse_predictions
 from scoring.engine.protocol import Protocol
 from scoring.harnesses.inspect_task import write_task
+from scoring.harnesses.inspect_task.export import READER
 from scoring.stats.scorecard import Settings, grade
 from tabular.frames import table_of
 from tests.fixtures import lacking
