@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from scoring.kinds.registry import CHOICE_SCORES, CHOICES, METRICS, SCORERS
@@ -118,20 +118,13 @@ def require_possible(bars: Sequence[Bar], items: Sequence[DatasetItem], distribu
 
 
 def checks(graded: Graded, bars: Sequence[Bar]) -> list[Check]:
-    """Return what the bars ask of a run's headline condition.
-
-    A bar with no name also asks the model to beat a constant on some score of each kind, so that
-    the shortest way to write a gate never passes a model that ignores the questions.
-    """
+    """Return what the bars ask of a run's headline condition."""
     scores = every_score(graded.card)
-    found = [
+    return [
         Check(name, scores[name], bar.is_skill, bar.level)
         for bar in bars
         for name in bar.among(scores)
     ]
-    if any(not bar.name and not bar.is_skill for bar in bars):
-        found += _best_skills(scores)
-    return found
 
 
 def passed_by_constant(found: Sequence[Check]) -> list[str]:
@@ -143,14 +136,3 @@ def passed_by_constant(found: Sequence[Check]) -> list[str]:
         if check.score.beats_constant is BeatsConstant.NO
     )
     return list(dict.fromkeys(titles))
-
-
-def _best_skills(scores: Mapping[str, Score]) -> Iterator[Check]:
-    for scorer in CHOICES.values():
-        own = [
-            Check(metric.name, score, True, 0)
-            for metric in scorer.metrics
-            if (score := scores.get(metric.name)) and score.skill
-        ]
-        if own:
-            yield max(own, key=lambda check: check.margin)

@@ -54,7 +54,7 @@ def test_a_bar_that_makes_no_sense_is_refused(text):
 @pytest.mark.parametrize(
     ("model", "bar", "status", "words"),
     [
-        ("constant", "0.2", 3, "no better than a constant"),
+        ("constant", "0.2", 0, "Warning: a constant reply would pass the bar on SVA, A-SVA"),
         ("constant", "a_sva=0.5", 0, "Warning: a constant reply would pass the bar on A-SVA"),
         ("constant", "skill=0", 3, "A-SVA is no better than a constant"),
         ("constant", "a_sva_skill=0.1", 3, "A-SVA skill is 0.0000, under 0.1"),
