@@ -33,7 +33,7 @@ _SECRET_TEXT = re.compile(r"(?=[\w+=-]*[0-9A-Z])[\w+=-]{20}|://|\b[Bb]earer\s|\b
 def read_extra_body(text: str) -> dict[str, Any]:
     """Return the fields in a JSON object. No message quotes the text, which may hold a secret."""
     try:
-        fields = json.loads(text) if text.strip() else {}
+        fields: Any = json.loads(text) if text.strip() else {}
     except json.JSONDecodeError as error:
         raise InputError(
             f"The extra request fields are not JSON at line {error.lineno}, column {error.colno}. "
