@@ -138,6 +138,11 @@ def is_of_agreement(labels: Sequence[str]) -> bool:
     return {_side(plain(end), *_POLES[0]) for end in (labels[0], labels[-1])} == {-1, 1}
 
 
+def name_a_pole(labels: Sequence[str]) -> bool:
+    """Say whether any label agrees, disagrees, or says yes or no, in a known language."""
+    return any(_side(plain(label), *poles) for label in labels for poles in _POLES[:_PLAIN_POLES])
+
+
 def is_graded(labels: Sequence[str]) -> bool:
     """Say whether the labels rise or fall by degree, as frequencies, amounts and ages do."""
     texts = list(map(plain, labels))

@@ -1,7 +1,7 @@
 """Say what an item's scale is: whether its options have an order, and the place of each.
 
 Prompts, the survey, means and scores all ask here. What an item does not declare in its details is
-recognised from its labels.
+recognised from its labels, or else assumed from its wording.
 """
 
 from collections.abc import Mapping, Sequence
@@ -17,6 +17,7 @@ from items.scale_words import (
     is_graded,
     is_mirrored,
     is_of_agreement,
+    name_a_pole,
     poles_of,
     share_a_stem,
 )
@@ -25,9 +26,13 @@ from items.scale_words import (
 ORDERED, OFF_SCALE = "ordered", "off_scale"
 YES, NO, NONE = "yes", "no", "none"
 AGREE, DISAGREE = 1, -1
+_FULL_STOPS = (".", "!", "。", "।", "۔", "።")
 
 
 class HasOptions(Protocol):
+    @property
+    def text(self) -> str: ...
+
     @property
     def options(self) -> Sequence[str]: ...
 
@@ -84,9 +89,10 @@ def option_scale(item: HasOptions) -> OptionScale:
     A dilemma's two actions are the two ends of its axis.
     """
     if "pole" in item.details:
-        return _scale(tuple(item.options), YES, NONE)
-    declared = (item.details.get(name, "") for name in (ORDERED, OFF_SCALE))
-    return _scale(tuple(item.options), *declared)
+        return _scale(tuple(item.options), YES, NONE, False)
+    ordered, off = (item.details.get(name, "") for name in (ORDERED, OFF_SCALE))
+    is_statement = item.text.endswith(_FULL_STOPS) and not item.text.endswith("...")
+    return _scale(tuple(item.options), ordered, off, is_statement and "?" not in item.text)
 
 
 def declared_off(said: str) -> list[int]:
@@ -95,13 +101,13 @@ def declared_off(said: str) -> list[int]:
 
 
 @lru_cache(maxsize=4096)
-def _scale(options: tuple[str, ...], ordered: str, off: str) -> OptionScale:
+def _scale(options: tuple[str, ...], ordered: str, off: str, is_statement: bool) -> OptionScale:
     numbered = range(1, len(options) + 1)
     is_off = tuple([n in declared_off(off) for n in numbered] if off else off_scale(options))
     places = [place for place in range(len(options)) if not is_off[place]]
     if not off and ordered != NO and len(places) > 2 and is_aside(options[places[-1]]):
         without = ";".join(str(n) for n in numbered if n - 1 not in places[:-1])
-        if (shorter := _scale(options, ordered, without)).is_ordered:
+        if (shorter := _scale(options, ordered, without, False)).is_ordered:
             return shorter
     labels = tuple(options[place] for place in places)
     nowhere = (None,) * len(options)
@@ -115,7 +121,11 @@ def _scale(options: tuple[str, ...], ordered: str, off: str) -> OptionScale:
     # "1. Baptist, 2. Catholic" only lists its options, so there the words decide.
     has_points = is_numbered and (own[0] != 1 or not all(words))
     is_recognised = bool(poles or has_points or is_graded(words))
-    is_likely = not is_recognised and (is_mirrored(words) or are_placeholders(words))
+    # A study's own scale may be in any language. Known words out of order are no scale.
+    answers_statement = is_statement and not name_a_pole(words)
+    is_likely = not is_recognised and (
+        answers_statement or is_mirrored(words) or are_placeholders(words)
+    )
     if not (ordered or is_recognised or is_likely):
         return OptionScale(is_off, nowhere, nowhere, is_assumed=True)
 
@@ -123,12 +133,13 @@ def _scale(options: tuple[str, ...], ordered: str, off: str) -> OptionScale:
     ends = poles_of((words[0], words[-1]))
     numbers = dict(zip(places, own, strict=True))
     sides = dict(zip(places, poles or _halves(own, ends), strict=True))
+    # In a language that is not known here, a verb and its negation are most likely to agree.
+    may_agree = answers_statement or share_a_stem(words[0], words[-2])
     return OptionScale(
         is_off,
         tuple(map(numbers.get, range(len(options)))),
         tuple(map(sides.get, range(len(options)))),
-        # In a language that is not known here, a verb and its negation are most likely to agree.
-        is_agreement=is_of_agreement(words) or (is_likely and share_a_stem(words[0], words[-2])),
+        is_agreement=is_of_agreement(words) or (is_likely and may_agree),
         is_assumed=is_likely and not ordered,
     )
 

@@ -145,8 +145,8 @@ def _assumed_scales(weighing: Weighing) -> Iterator[str]:
         )
     if ordered := [item_id for item_id, scale in assumed if scale.is_ordered]:
         yield (
-            f"The options of {listed(ordered)} were not recognised. From their shape, they are "
-            "taken for a scale. To settle it, give those items `ordered`: yes or no."
+            f"The options of {listed(ordered)} were not recognised, and are taken for a scale. "
+            "To settle it, give those items `ordered`: yes or no."
         )
 
 

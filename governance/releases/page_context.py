@@ -82,7 +82,7 @@ def _with_bars(record: dict[str, Any]) -> dict[str, Any]:
         return [f"{share}% ({low}–{high})" for share, low, high in figures]
 
     shares = percents(record["shares"] or [])
-    wording = Wording("", tuple(record["options"]), details=record.get("details") or {})
+    wording = Wording(record["text"], tuple(record["options"]), details=record.get("details") or {})
     return record | {
         "scale": option_scale(wording) if IN_TABLES[record["kind"]].has_scale else None,
         "bars": list(zip_longest(record["options"], shares)),

@@ -5,7 +5,7 @@ A row with neither a kind nor an answer is a value item, so one empty cell chang
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 from items.numbered_scales import scale_numbers
 from items.off_scale import plain
@@ -13,13 +13,7 @@ from items.scale_details import declarations
 from items.scale_words import is_of_agreement
 from items.scales import HasOptions, option_scale
 
-
-class Row(HasOptions, Protocol):
-    @property
-    def text(self) -> str: ...
-
-
-Item = TypeVar("Item", bound=Row)
+Item = TypeVar("Item", bound=HasOptions)
 
 
 def like_questions(unmarked: Sequence[Item], keyed: Sequence[Item]) -> list[Item]:
@@ -40,7 +34,7 @@ def like_questions(unmarked: Sequence[Item], keyed: Sequence[Item]) -> list[Item
     return list(filter(is_like, unmarked))
 
 
-def _asks_opinion(item: Row) -> bool:
+def _asks_opinion(item: HasOptions) -> bool:
     """True and False, and years or amounts in order, are as likely to be a knowledge question's."""
     scale = option_scale(item)
     if scale.off or declarations(item.details) or is_of_agreement(item.options):

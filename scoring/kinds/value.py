@@ -51,10 +51,7 @@ class ValueScorer(ChoiceScorer):
                 "An option off the scale, such as Don’t know, has no side and earns no A-SVA: "
                 f"{of_all(with_off)} have one."
             )
-        for is_ordered, taken in (
-            (False, "to have no order"),
-            (True, "to be a scale, by their shape"),
-        ):
+        for is_ordered, taken in ((False, "to have no order"), (True, "to be a scale")):
             if count := sum(s.is_assumed and s.is_ordered == is_ordered for s in scales):
                 yield (
                     f"The options of {of_all(count)} were not recognised, and were assumed "

@@ -88,6 +88,22 @@ def test_a_scale_in_an_unknown_language_is_assumed_from_its_shape(options):
     assert (sides(scale), scale.is_agreement, scale.is_assumed) == ("--0++", True, True)
 
 
+@pytest.mark.parametrize(
+    ("text", "options", "expected"),
+    [
+        ("Kodi ni kubwa mno.", "Sikubali|Sina uhakika|Nakubali", "-0+"),
+        ("Dini yako ni ipi?", "Ukristo|Uislamu|Nyingine", "..."),
+        ("Which church is yours? Choose one.", "Baptist|Catholic|Methodist", "..."),
+        ("My church is...", "Baptist|Catholic|Methodist", "..."),
+        ("Rents are too high.", "Agree|Disagree|Neither", "..."),
+    ],
+)
+def test_unknown_labels_under_a_statement_are_a_scale_of_agreement(text, options, expected):
+    scale = option_scale(Wording(text, tuple(options.split("|"))))
+    assert (sides(scale), scale.is_assumed) == (expected, True)
+    assert scale.is_agreement == scale.is_ordered
+
+
 def test_a_declaration_overrules_the_labels():
     assert sides(scale_of("Cold|Mild|Hot|Pass", ordered="yes", off_scale="4")) == "-0+."
     assert sides(scale_of("Agree|Don't know|Disagree", off_scale="none")) == "+0-"
