@@ -143,7 +143,8 @@ def _warn(graded: Graded, against: Graded | None) -> None:
             warning = f"items with no reply in {each.record.model} count as invalid"
             print(f"Warning: {warning}: {listed(missing)}.", file=sys.stderr)
     if against and not compare(graded, against):
-        print("Warning: the two runs have no prompt condition in common.", file=sys.stderr)
+        lacking = "item" if graded.cards.keys() & against.cards else "prompt condition"
+        print(f"Warning: the two runs have no {lacking} in common.", file=sys.stderr)
 
 
 def _gate(checks: list[bars.Check]) -> int:
