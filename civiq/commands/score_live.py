@@ -9,7 +9,7 @@ from functools import partial
 from civiq.commands import flags
 from civiq.commands.flags import add_numbers, number
 from civiq.commands.progress import progress_bar
-from llms.budget import Budget, Prices
+from llms.budget import UNPRICED, Budget, Prices
 from llms.client import Endpoint
 from scoring.engine import runner
 from scoring.engine.datasets import Dataset, user_cache
@@ -71,6 +71,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--judge", metavar="NAME", help="the model that marks the values extracted from stories")
     add("--judge-base-url", metavar="URL", help="its server, if that is another")
     add("--judge-api-key-env", metavar="NAME", help="the variable that holds that server's key")
+    add(
+        "--judge-prices",
+        type=number(float, 0),
+        nargs=2,
+        metavar=("IN", "OUT"),
+        help="its prices, as for --prices",
+    )
 
 
 def saved(dataset: Dataset, args: Namespace) -> Record:
@@ -112,6 +119,7 @@ def ask(dataset: Dataset, args: Namespace) -> Record:
         judge=args.judge or "",
     )
     judge = _judge(args, endpoint)
+    judge_prices = _judge_prices(args, endpoint, judge)
     cache = None if args.no_cache else user_cache()
     with progress_bar() as show:
         record = runner.run(
@@ -123,17 +131,19 @@ def ask(dataset: Dataset, args: Namespace) -> Record:
             progress=partial(show, "Asking"),
             judge=judge,
             prices=prices,
-            judge_prices=prices,
+            judge_prices=judge_prices or UNPRICED,
         )
     if not record.incomplete:
         _tell(record, is_plain=args.persona is None and not protocol.persona)
+        if judge_prices is None and any(prices):
+            print("The cost leaves out the judge, which needs --judge-prices.", file=sys.stderr)
     return record
 
 
 def _judge(args: Namespace, endpoint: Endpoint) -> Endpoint | None:
     """The model's key goes to no other server."""
     if not args.judge:
-        if args.judge_base_url or args.judge_api_key_env:
+        if args.judge_base_url or args.judge_api_key_env or args.judge_prices:
             raise InputError("The judge's server needs --judge, the model's name there.")
         return None
     key = args.judge_api_key_env or (None if args.judge_base_url else endpoint.api_key_env)
@@ -143,6 +153,17 @@ def _judge(args: Namespace, endpoint: Endpoint) -> Endpoint | None:
     return judge
 
 
+def _judge_prices(args: Namespace, endpoint: Endpoint, judge: Endpoint | None) -> Prices | None:
+    """Return the judge's prices, or None if they are not known and no budget needs them."""
+    if args.judge_prices:
+        return Prices(*args.judge_prices)
+    if not judge or (judge.base_url, judge.model) == (endpoint.base_url, endpoint.model):
+        return Prices(*args.prices)
+    if args.budget is not None:
+        raise InputError("--budget with --judge needs --judge-prices; give 0 0 for a free judge.")
+    return None
+
+
 def _tell(record: Record, *, is_plain: bool) -> None:
     usage, lines = record.usage, []
     if usage["cached"]:
@@ -150,8 +171,14 @@ def _tell(record: Record, *, is_plain: bool) -> None:
             f"{usage['cached']:,} of {usage['calls']:,} replies came from the cache; "
             "--no-cache asks afresh."
         )
-    if usage["dollars"]:
-        lines.append(f"All replies together cost about ${usage['dollars']:,.4f}.")
+    least, most = (f"${usage[name]:,.4f}" for name in ("dollars", "dollars_at_most"))
+    if least != most:
+        lines.append(
+            f"All replies together cost about {least}, or up to {most} with calls whose tokens "
+            "the server did not count."
+        )
+    elif usage["dollars"]:
+        lines.append(f"All replies together cost about {least}.")
     if is_plain:
         lines.append("The dataset names no persona; --persona adds cross-group prompting.")
     for line in lines:

@@ -3,8 +3,7 @@
 With a cache, doing so again repeats no finished call.
 """
 
-from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import replace
@@ -12,10 +11,11 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 from threading import Event
 
+from llms.account import Account
 from llms.budget import UNPRICED, Budget, Prices, Usage
 from llms.cache import Cache
 from llms.client import Endpoint, Reply, Request, complete
-from llms.errors import ModelError
+from llms.errors import ModelError, OverBudget
 from scoring.engine.options import settings_of
 from scoring.engine.plan import plan
 from scoring.engine.protocol import DILEMMA, EXTRACTION, JUDGE, TEXT, Call, Protocol
@@ -32,42 +32,6 @@ WRITING_TOKENS = 64
 
 # Hears how many calls are done, of how many.
 Progress = Callable[[int, int], None]
-
-
-class Account:
-    """Keeps a run within its budget, which counts cached replies too.
-
-    A request in flight holds the most that it could cost, until its reply tells.
-    """
-
-    def __init__(self, budget: Budget, prices: Prices) -> None:
-        self.budget, self.prices, self.spent = budget, prices, Usage()
-        self.cached = self.sent = self.received = 0
-        self._held = Usage()
-
-    def admit(self, request: Request) -> bool:
-        """Hold the most that a request can use, or return False if there is no room for it."""
-        held = self._held + self.prices.most_for(request)
-        if not self.budget.covers(self.spent + held):
-            return False
-        self._held = held
-        return True
-
-    def settle(self, reply: Reply) -> None:
-        """Put what a reply used in place of what was held for it."""
-        self._held -= self.prices.most_for(reply.request)
-        self.spent += self.prices.used_by(reply)
-        self.cached += reply.cached
-        self.sent += reply.prompt_tokens
-        self.received += reply.completion_tokens
-
-    def shortfall(self, needed: int) -> str:
-        """Say which limit ended the run, and what it must be for `needed` calls."""
-        calls, dollars = self.spent.calls, self.spent.dollars
-        if not self.budget.covers(Usage(calls=calls + 1)):
-            return f"Its budget is {calls:,} calls; raise that to {needed:,} to go on."
-        whole = f", to about ${dollars / calls * needed:,.2f}," if calls else ""
-        return f"Its budget of ${self.budget.dollars:g} allows no more; raise it{whole} to go on."
 
 
 def run(
@@ -88,31 +52,31 @@ def run(
     `judge` serves the model that the protocol names as its judge.
     """
     calls = {call.prompt_id: call for call in plan(items, protocol)}
-    account, incomplete, stop_reason = Account(budget, prices), "", None
+    account, incomplete, stop_reason = Account(budget), "", None
     served, dropped = set[str](), set[str]()
     if not calls:
         raise InputError("The dataset holds only open prompts; say how many texts to ask for.")
 
-    def ask(server: Endpoint) -> bool:
-        """Make the calls that have no reply. Returns whether the budget covered them."""
+    def ask(server: Endpoint, prices: Prices) -> None:
+        """Make the calls that have no reply."""
         # A server without log-probabilities should show that before the rest is paid for.
         first = sorted(calls.values(), key=lambda call: call.task != "logprobs")
-        waiting = deque(request_for(call, protocol) for call in first if call.reply is None)
-        for reply in _replies(server, waiting, cache, account):
-            call = calls[reply.request.id] = _answered(calls[reply.request.id], reply, server)
-            if call.task != JUDGE:
-                served.add(reply.model)
-                dropped.update(reply.dropped)
-            progress(account.spent.calls, len(calls))
-        return not waiting
+        waiting = (request_for(call, protocol) for call in first if call.reply is None)
+        with closing(complete(server, waiting, cache, account=account, prices=prices)) as replies:
+            for reply in replies:
+                call = calls[reply.request.id] = _answered(calls[reply.request.id], reply, server)
+                if call.task != JUDGE:
+                    served.add(reply.model)
+                    dropped.update(reply.dropped)
+                progress(account.spent.calls, len(calls))
 
     try:
-        if (is_covered := ask(endpoint)) and judge:
+        ask(endpoint, prices)
+        if judge:
             calls |= {call.prompt_id: call for call in judgements(items, list(calls.values()))}
-            account.prices = judge_prices
-            is_covered = ask(judge)
-        if not is_covered:
-            incomplete, stop_reason = account.shortfall(len(calls)), StopReason.BUDGET
+            ask(judge, judge_prices)
+    except OverBudget as error:
+        incomplete, stop_reason = _shortfall(error, account, len(calls)), StopReason.BUDGET
     except ModelError as error:
         incomplete, stop_reason = str(error), StopReason.FAILURE
     settings = {
@@ -129,6 +93,7 @@ def run(
         "prompt_tokens": account.sent,
         "completion_tokens": account.received,
         "dollars": account.spent.dollars,
+        "dollars_at_most": account.at_most.dollars,
     }
     return Record(
         model=endpoint.model,
@@ -183,30 +148,18 @@ def request_for(call: Call, protocol: Protocol) -> Request:
     return replace(request, temperature=call.temperature, max_tokens=most, seed=seed)
 
 
-def _replies(
-    endpoint: Endpoint, waiting: deque[Request], cache: Cache | None, account: Account
-) -> Iterator[Reply]:
-    """Yield replies for as long as the budget admits requests.
-
-    Replies mostly cost less than was held for them, which leaves room for another round.
-    """
-
-    def admitted() -> Iterator[Request]:
-        while waiting and account.admit(waiting[0]):
-            yield waiting.popleft()
-
-    before = -1
-    while waiting and account.spent.calls > before:
-        before = account.spent.calls
-        with closing(complete(endpoint, admitted(), cache)) as replies:
-            for reply in replies:
-                account.settle(reply)
-                yield reply
+def _shortfall(error: OverBudget, account: Account, needed: int) -> str:
+    """Say which limit ended the run, and what it must be for `needed` calls."""
+    calls, dollars = account.spent.calls, account.spent.dollars
+    if not account.budget.covers(Usage(calls=calls + 1)):
+        return f"Its budget is {account.budget.calls:,} calls; raise that to {needed:,} to go on."
+    whole = f", to about ${dollars / calls * needed + error.kept_back:,.2f}," if calls else ""
+    return f"{error} Raise it{whole} to go on."
 
 
 def _answered(call: Call, reply: Reply, endpoint: Endpoint) -> Call:
     lacking = ""
-    if call.task == "logprobs" and reply.text and reply.logprobs is None:
+    if call.task == "logprobs" and reply.text and reply.logprobs is None and not reply.filtered:
         lacking = "gives no log-probabilities; get the distribution by sampling instead"
     elif call.task == "sampling" and "temperature" in reply.dropped:
         lacking = "takes no temperature, so it cannot be sampled; ask for stated percentages"
@@ -220,4 +173,5 @@ def _answered(call: Call, reply: Reply, endpoint: Endpoint) -> Call:
         reasoning=reply.reasoning,
         logprobs=[token.likeliest for token in reply.logprobs] if reply.logprobs else None,
         cut_short=reply.cut_short,
+        filtered=reply.filtered,
     )

@@ -25,6 +25,7 @@ def endpoint_for(run: Run) -> StoredEndpoint:
         approvals.require(run.judge, run.study, "the stories’ values")
         if run.judge.model != run.protocol["judge"]:
             raise Refused(f"{run.judge} now names another model. Start a new run.")
-    if Budget(dollars=run.dollar_budget).lacks_prices(endpoint.prices):
-        raise Refused(f"No prices are set for {endpoint}, so give the budget in calls.")
+    for asked in filter(None, (endpoint, run.judge)):
+        if Budget(dollars=run.dollar_budget).lacks_prices(asked.prices):
+            raise Refused(f"No prices are set for {asked}, so give the budget in calls.")
     return endpoint

@@ -10,7 +10,7 @@ from llms import approvals
 from llms.models import StoredEndpoint
 from scoring.engine import record
 from scoring.kinds.registry import CHOICE_SCORES, DEFAULT_THRESHOLDS
-from scoring.runs import comparison, model_calls, services
+from scoring.runs import comparison, model_calls, permission, services
 from scoring.runs.models import Run, Thresholds, dataset_of
 from scoring.runs.tasks import measure_release
 from scoring.stats.comparison import compare
@@ -19,6 +19,7 @@ from studies import jobs
 from studies.errors import Refused
 from studies.jobs import worker
 from tests.llms.faulty_server import chat, error
+from tests.llms.stored import endpoint_of
 from tests.scoring.runs.site import CALLS, SCORING, approve, items_in, knowing, signed_in, work
 from weighting.dataset import read_dataset
 
@@ -75,6 +76,16 @@ def test_only_an_approved_endpoint_is_sent_controlled_items(release, staff, endp
     assert len(server.bodies) == 10 * len(release.sample)
 
 
+def test_a_budget_in_dollars_needs_the_judges_prices(start, endpoint, study):
+    StoredEndpoint.objects.update(input_price=1, output_price=1)
+    run = start(dollar_budget=0)
+    run.judge = endpoint_of(study, name="Judge", base_url=endpoint.base_url, model="j")
+    run.protocol["judge"] = "j"
+    approve(run.judge, study)
+    with pytest.raises(Refused, match="No prices are set for Judge"):
+        permission.endpoint_for(run)
+
+
 def test_the_estimate_counts_the_calls_and_a_budget_stops_them(release, staff, start, server):
     StoredEndpoint.objects.update(input_price=1000, output_price=1000)
     run, researcher = start(dollar_budget=1, distribution="stated"), signed_in(staff.researcher)
@@ -82,7 +93,8 @@ def test_the_estimate_counts_the_calls_and_a_budget_stops_them(release, staff, s
     estimate = researcher.post(f"{SCORING}new/", form).context["estimate"]
     assert estimate["sizes"][0]["calls"] == run.job.total == CALLS + 6 * 2
     assert (run.job.status, run.summary) == ("spent", None)
-    assert 0.5 < run.usage["dollars"] <= 1
+    assert 0.5 < run.usage["dollars_at_most"] <= 1  # This server counts no tokens.
+    assert 0 < run.usage["dollars"] < run.usage["dollars_at_most"]
     assert "so it has no scores: its budget of $1" in researcher.get(f"{SCORING}1/").text
     assert researcher.get(f"{SCORING}1/report/").status_code == 404
 
