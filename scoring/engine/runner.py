@@ -16,6 +16,7 @@ from llms.budget import UNPRICED, Budget, Prices, Usage
 from llms.cache import Cache
 from llms.client import Endpoint, Reply, Request, complete
 from llms.errors import ModelError, OverBudget
+from scoring.engine.extra_body import hide_secrets_in
 from scoring.engine.options import settings_of
 from scoring.engine.plan import plan
 from scoring.engine.protocol import DILEMMA, EXTRACTION, JUDGE, TEXT, Call, Protocol
@@ -78,7 +79,8 @@ def run(
     except OverBudget as error:
         incomplete, stop_reason = _shortfall(error, account, len(calls)), StopReason.BUDGET
     except ModelError as error:
-        incomplete, stop_reason = str(error), StopReason.FAILURE
+        incomplete = hide_secrets_in(str(error), protocol.extra_body)
+        stop_reason = StopReason.FAILURE
     settings = {
         **settings_of(protocol, items),
         "base_url": endpoint.base_url,
