@@ -82,6 +82,12 @@ def report(job: Job, message: str, *, done: int, total: int) -> None:
     # Only a job that dies again and again at the same point is given up.
     got_further = {"crashes": 0} if done > job.done else {}
     held.update(message=message, done=done, total=total, **got_further)
+    stop_if_cancelled(job)
+
+
+def stop_if_cancelled(job: Job) -> None:
+    """End a job that was cancelled. It writes nothing, so a job that waits may call it often."""
+    held = Job.objects.filter(pk=job.pk, attempts=job.attempts)
     if not held.exclude(status=Job.Status.STOPPING).exists():
         raise Cancelled
 
