@@ -39,6 +39,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--api-key-env", default="", metavar="NAME", help="the variable that holds the key"
     )
     parser.add_argument("--estimate", action="store_true", help="say what it would cost, and stop")
+    parser.add_argument("--afresh", action="store_true", help="try again what was given up")
     for flag, kind, default, meaning in [
         ("--budget", number(float, 0, 10**6), None, "the most US dollars to spend"),
         ("--token-budget", number(int, 0, 10**12), None, "the most tokens to spend"),
@@ -87,6 +88,8 @@ def draft(args: Namespace) -> str:
         transaction.set_rollback(args.estimate)
     for note in plan.notes:
         _say(note)
+    if plan.given_up and not order.afresh:
+        _say(f"This model gave up on {counted(len(plan.given_up), 'step')}; --afresh tries again.")
     if plan.obstacle:
         raise Refused(plan.obstacle)
     if args.estimate:
@@ -99,6 +102,8 @@ def draft(args: Namespace) -> str:
         )
         return "Nothing was sent or stored."
     if not plan.steps:
+        if plan.given_up:
+            return "Nothing else is left to ask; no call was made."
         about = " about these sources" if found else ""
         return f"Nothing is left to ask {endpoint.model}{about}; no call was made."
     budget = Budget(args.budget, args.token_budget)
@@ -112,9 +117,6 @@ def draft(args: Namespace) -> str:
                 _say(_summary(run))
             raise
     run.refresh_from_db()
-    if run.shortfall and not run.drafts:
-        _say(_summary(run))
-        raise Refused("No reply was usable; try another model, or raise --tries.")
     return _summary(run)
 
 
@@ -132,7 +134,8 @@ def _order(args: Namespace) -> "Order":
     chosen = {name: said for name in optional if (said := getattr(args, name)) is not None}
     for name in sorted(chosen.keys() - settings):
         raise InputError(f"--kind {args.kind} takes no --{name.replace('_', '-')}; leave it out.")
-    return Order(args.kind, tries=args.tries, reasoning_tokens=args.reasoning_tokens, **chosen)
+    chosen |= {name: getattr(args, name) for name in ("tries", "afresh", "reasoning_tokens")}
+    return Order(args.kind, **chosen)
 
 
 def _summary(run: "Run") -> str:
@@ -141,6 +144,7 @@ def _summary(run: "Run") -> str:
     price = f" ({run.cost})" if run.dollars else ""
     spent = f"{counted(run.calls, 'call')} and {run.tokens:,} tokens{price}"
     losses = "".join(f"\n  {label}: {count:,}" for label, count in run.losses)
+    losses += "".join(f"\n    {name}" for name in run.filtered)
     stories = run.items.prefetch_related("current_revision__verdicts").filter(kind=story.KIND.name)
     if flagged := sum(each.is_flagged for each in map(standing_of, stories) if each):
         losses += f"\n  Stories that go to review flagged: {flagged:,}"

@@ -1,12 +1,14 @@
-"""Keep a run's budget in its row: the most that a call can cost is set aside before it is sent."""
+"""Suggest a run's budget, and keep what it has spent in its row."""
 
 import math
+
+from django.db.models import F
 
 from items.drafting.models import Run
 from items.drafting.plan import Estimate
 from items.drafting.text_parts import PART_LENGTH
+from llms.account import Account
 from llms.budget import Budget, Usage
-from llms.client import Reply, Request
 from llms.models import StoredEndpoint
 from studies.errors import Refused
 
@@ -25,28 +27,30 @@ def ample(estimate: Estimate, endpoint: StoredEndpoint) -> Budget:
     return Budget(tokens=1_000 * math.ceil((2 * estimate.tokens + sum(last)) / 1_000))
 
 
-def reserve(run: Run, request: Request, endpoint: StoredEndpoint) -> bool:
-    """Set aside the most that a call can use, or return False if the budget has no room for it.
+class Spending:
+    """Holds the account that a run's calls are charged to, and copies it to the run's row."""
 
-    The caller is in a transaction.
-    """
-    run = Run.objects.select_for_update().get(pk=run.pk)
-    held = Usage(tokens=run.reserved_tokens, dollars=run.reserved_dollars)
-    held += endpoint.prices.most_for(request)
-    if not run.budget.covers(Usage(tokens=run.tokens, dollars=run.dollars) + held):
-        return False
-    run.reserved_tokens, run.reserved_dollars = held.tokens, held.dollars
-    run.save(update_fields=["reserved_tokens", "reserved_dollars"])
-    return True
+    def __init__(self, run: Run) -> None:
+        self._row = Run.objects.filter(pk=run.pk)
+        now = self._row.get()
+        earlier = Usage(
+            now.calls, now.tokens + now.reserved_tokens, now.dollars + now.reserved_dollars
+        )
+        self.account = Account(now.budget, earlier=earlier, counts_cached=False)
+        self._spent, self._reserved = earlier, Usage()
 
-
-def settle(run: Run, reply: Reply, endpoint: StoredEndpoint) -> None:
-    """Put a call's real cost in place of what was set aside. The caller saves the run."""
-    most = endpoint.prices.most_for(reply.request)
-    run.reserved_tokens -= most.tokens
-    run.reserved_dollars -= most.dollars
-    if not reply.cached:
-        used = endpoint.prices.used_by(reply)
-        run.calls += used.calls
-        run.tokens += used.tokens
-        run.dollars += used.dollars
+    def save(self) -> None:
+        """Add what has changed since last time, so that a killed run still counts it."""
+        spent = self.account.spent
+        reserved = self.account.at_most - spent
+        if (spent, reserved) == (self._spent, self._reserved):
+            return
+        more, held = spent - self._spent, reserved - self._reserved
+        self._row.update(
+            calls=F("calls") + more.calls,
+            tokens=F("tokens") + more.tokens,
+            dollars=F("dollars") + more.dollars,
+            reserved_tokens=F("reserved_tokens") + held.tokens,
+            reserved_dollars=F("reserved_dollars") + held.dollars,
+        )
+        self._spent, self._reserved = spent, reserved

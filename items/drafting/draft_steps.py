@@ -31,7 +31,7 @@ class Writing(Step):
         known.catch_up()
         sifted = sift(
             reply,
-            wanted=self.share - unit.drafts,
+            wanted=self.asked(reply.request),
             known=known,
             word=lambda draft: self.wording(run.study, draft),
         )

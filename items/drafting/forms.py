@@ -18,7 +18,7 @@ from studies.models import Study
 
 # The fields whose names in an address are not those of an order.
 _SETTINGS = {"topic": "topics", "source": "sources"}
-_OF_EVERY_KIND = ("kind", "endpoint", "tries", "reasoning_tokens")
+_OF_EVERY_KIND = ("kind", "endpoint", "tries", "afresh", "reasoning_tokens")
 
 
 def _all_or_one(names: list[str]) -> list[tuple[str, str]]:
@@ -65,6 +65,7 @@ class OrderForm(forms.Form):
     tries = forms.IntegerField(
         min_value=1, max_value=10, help_text="Calls for a step whose replies fall short."
     )
+    afresh = forms.BooleanField(label="Try again what this model gave up on", required=False)
     reasoning_tokens = forms.IntegerField(
         label="Tokens for reasoning",
         min_value=0,

@@ -48,6 +48,9 @@ class Run(models.Model):
     misquotes = models.PositiveIntegerField(default=0)
     shortfall = models.PositiveIntegerField(default=0, help_text="Drafts that it gave up on.")
     faults = models.JSONField(default=dict, help_text="How many there were of each fault.")
+    filtered = models.JSONField(default=list, help_text="The steps that a content filter refused.")
+    usable_replies = models.PositiveIntegerField(default=0)
+    barren_replies = models.PositiveIntegerField(default=0, help_text="Unusable ones in a row.")
 
     def __str__(self) -> str:
         return f"Drafting run {self.pk}"
@@ -64,12 +67,18 @@ class Run(models.Model):
         return in_dollars(self.dollars)
 
     @property
+    def has_results(self) -> bool:
+        """Whether any reply gave a draft or a verdict."""
+        return bool(self.drafts or self.usable_replies)
+
+    @property
     def losses(self) -> list[tuple[str, int]]:
         """What fell short, in words, where there was any."""
         counts = [
             ("Drafts whose passage is not in the source", self.misquotes),
             *((fault.label, self.faults.get(fault, 0)) for fault in Fault),
             ("Drafts given up after the last try", self.shortfall),
+            ("Prompts that the provider’s filter refused", len(self.filtered)),
         ]
         return [(label, count) for label, count in counts if count]
 
@@ -87,6 +96,7 @@ class Unit(models.Model):
     subject = models.TextField(blank=True, default="")
     kind = models.CharField(max_length=20)
     part = models.PositiveIntegerField()
+    piece = models.PositiveIntegerField(default=0, help_text="From 1, if the part had to be cut.")
     prompt_version = models.TextField()
     model = models.TextField()
 
@@ -95,6 +105,7 @@ class Unit(models.Model):
     )
     replies = models.PositiveIntegerField(default=0)
     failures = models.PositiveIntegerField(default=0, help_text="Replies that fell short.")
+    is_filtered = models.BooleanField(default=False, help_text="A content filter refused it.")
     cut_short = models.PositiveIntegerField(default=0)
     drafts = models.PositiveIntegerField(default=0, help_text="Or verdicts, for a check.")
     texts = models.JSONField(default=list, help_text="What the model must not write again.")
@@ -102,7 +113,7 @@ class Unit(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["source", "topic", "kind", "part", "prompt_version", "model"],
+                fields=["source", "topic", "kind", "part", "piece", "prompt_version", "model"],
                 name="drafting_unit_once",
             ),
             models.UniqueConstraint(
@@ -118,3 +129,7 @@ class Unit(models.Model):
 
     def __str__(self) -> str:
         return f"{self.source or self.subject}, part {self.part + 1}"
+
+    def is_spent(self, tries: int) -> bool:
+        """Return whether it is not to be asked again, with so many tries allowed."""
+        return self.is_filtered or self.failures >= tries

@@ -26,8 +26,5 @@ class Order:
     turns: int = 20  # in a story's conversation
     revisions: Sequence[int] = ()  # the stories to check, in place of all that await it
     tries: int = 3
+    afresh: bool = False  # Work that was given up gets its tries again when the run starts.
     reasoning_tokens: int = 0
-
-    def wanted(self, share: int, *, drafts: int, failures: int) -> int:
-        """Return how many items a unit is still to be asked for."""
-        return max(share - drafts, 0) if failures < self.tries else 0

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from items.drafting.models import Unit
 from items.drafting.orders import Order
 from items.drafting.recipes import RECIPES
 from items.drafting.steps import Plan, Scope, Step
@@ -22,6 +23,17 @@ class Estimate:
 def plan(study: Study, order: Order, model: str, *, settled: int = 0) -> Plan:
     recipe = RECIPES[order.kind]
     return recipe.plan(Scope(study, order, model, recipe.version, settled))
+
+
+def take_up_again(study: Study, order: Order, model: str, *, filtered_too: bool) -> None:
+    """Give the order's work that was given up its tries again.
+
+    A unit goes on counting its replies, so each new try has a new seed and misses the cache.
+    """
+    units = Unit.objects.filter(pk__in=plan(study, order, model).given_up)
+    units.update(failures=0)
+    if filtered_too:
+        units.update(is_filtered=False)
 
 
 def describe(study: Study, order: Order) -> str:

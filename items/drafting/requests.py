@@ -9,13 +9,14 @@ from typing import Any
 
 from pydantic import BaseModel, create_model
 
+from items.drafting.context import shortened
 from items.drafting.drafts import steered
 from llms.client import Request
 from llms.prompt_templates import PromptTemplates
 from studies.models import Study
 
 TEMPERATURE = 0.7
-_SPARE_TOKENS = 100
+SPARE_TOKENS = 100
 _PROMPTS = PromptTemplates("items.drafting", keep_trailing_newline=True)
 
 
@@ -32,7 +33,7 @@ def ask(
 
     `templates` names the instructions, and the message that holds what users wrote.
     """
-    facts = facts | {"community": study.community, "language": study.language}
+    facts = facts | {"community": shortened(study.community), "language": study.language}
     system, prompt = (_PROMPTS.render(name, **facts) for name in templates)
     return Request(
         id="",
@@ -40,7 +41,7 @@ def ask(
         prompt=prompt.strip(),
         schema=schema,
         temperature=TEMPERATURE,
-        max_tokens=_SPARE_TOKENS + most_tokens,
+        max_tokens=SPARE_TOKENS + most_tokens,
         seed=seed,
     )
 

@@ -5,27 +5,38 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import replace
+from typing import NoReturn
 
 from django.conf import settings
 
 from items.drafting import plan as drafting_plan
-from items.drafting.models import Run
+from items.drafting.budget import Spending
+from items.drafting.models import Fault, Run
 from items.drafting.orders import Order
 from items.drafting.recipes import RECIPES
 from items.drafting.steps import Step
 from items.drafting.units import Call, Ledger, Untaken
-from llms.budget import Budget
 from llms.cache import Cache
 from llms.client import Reply, Request, complete
-from llms.errors import ModelError
+from llms.errors import ModelError, OverBudget
 from llms.models import StoredEndpoint
 from studies import jobs
 from studies.errors import Refused
 
 # Ten items are a long reply, and a call that is given up too soon is paid for twice.
 TIMEOUT = 600.0
-MOST_BARREN_REPLIES = 20
+# Unusable replies in a row that stop a run: before its first usable one, and after it.
+MOST_BARREN_AT_FIRST, MOST_BARREN_REPLIES = 8, 20
 _WAIT_SECONDS = 0.5
+# What to say of each fault, when it is the commonest of a run that fails.
+_CAUSES = {
+    Fault.INVALID: "Replies were not JSON in the form asked for; try another model.",
+    Fault.CUT_SHORT: "Replies were cut short; allow tokens for reasoning, or try another model.",
+    Fault.MISSING: "Replies left the items out; try another model.",
+    Fault.MALFORMED: "Items were malformed; try another model.",
+    Fault.TOO_LONG: "Items were too long; try another model.",
+    Fault.REPEAT: "Items repeated wordings in the bank; try other sources or another model.",
+}
 
 
 class Drafter:
@@ -46,16 +57,18 @@ class Drafter:
         self._run, self._endpoint = run, endpoint
         self._watch, self._is_time_up = watch, is_time_up
         self._ledger = Ledger(run, order, endpoint)
+        # Starting the run took up what was given up, and a later turn must not do so again.
+        self._order = replace(order, afresh=False)
         plan = drafting_plan.plan(
-            run.study, order, endpoint.model, settled=run.drafts + run.shortfall
+            run.study, self._order, endpoint.model, settled=run.drafts + run.shortfall
         )
         self._waiting, self._obstacle = deque(plan.steps), plan.obstacle
         self._steps = RECIPES[order.kind].steps
         self._in_flight: dict[str, Call] = {}
         self._done = run.job.done
         self._total = self._done + len(self._waiting)
-        self._sent = self._barren = 0
-        self._is_out_of_room = False
+        self._sent = 0
+        self._spending = Spending(run)
 
     def finish(self, timeout: float = TIMEOUT) -> None:
         self._report()
@@ -63,35 +76,44 @@ class Drafter:
             had_replies = self._round(timeout)
             if self._waiting and self._is_time_up():
                 raise jobs.GaveWay
-            # With replies in, what was set aside for them is free again, so there may be room.
-            if self._is_out_of_room and not had_replies:
-                raise jobs.OutOfBudget(
-                    "The budget has no room for the most that another call could cost; the drafts"
-                    " so far are kept, and a larger budget goes on from here."
-                )
             if self._waiting and not had_replies:
                 time.sleep(_WAIT_SECONDS)  # What is left is in another run's hands.
             self._report()
         if self._obstacle:
             raise Refused(self._obstacle)
+        run = Run.objects.get(pk=self._run.pk)
+        if not run.has_results and run.barren_replies:
+            self._fail(run, "No reply was usable")
+        if not run.has_results and run.filtered:
+            raise Refused("The provider’s filter refused every prompt; try another model.")
 
     def _round(self, timeout: float) -> bool:
         """Send what can be sent now, and store every reply. False if there was none."""
         server = replace(self._endpoint.endpoint, timeout=timeout)
         cache = Cache(settings.CIVIQ_HOME / "drafting-replies.sqlite3")
         had_replies = False
+        account, prices = self._spending.account, self._endpoint.prices
+        replies = complete(
+            server, self._requests(), cache, account=account, prices=prices, heed=self._heed
+        )
         try:
-            with closing(complete(server, self._requests(), cache=cache)) as replies:
+            with closing(replies):
                 for reply in replies:
                     had_replies = True
                     self._store(reply)
+        except OverBudget as error:
+            raise jobs.OutOfBudget(
+                f"The budget has no room for another call. {error} The drafts so far are kept, and"
+                " a larger budget goes on from here."
+            ) from error
         except ModelError as error:
             raise Refused(str(error)) from error
+        finally:
+            self._spending.save()
         return had_replies
 
     def _requests(self) -> Iterator[Request]:
         busy: list[Step] = []
-        self._is_out_of_room = False
         while self._waiting:
             step = self._waiting.popleft()
             match self._ledger.take(step):
@@ -106,14 +128,11 @@ class Drafter:
                     self._done += 1
                 case Untaken.BUSY:
                     busy.append(step)
-                case Untaken.NO_ROOM:
-                    self._waiting.appendleft(step)
-                    self._is_out_of_room = True
-                    break
         self._waiting.extend(busy)
 
     def _store(self, reply: Reply) -> None:
         call = self._in_flight.pop(reply.request.id)
+        self._spending.save()
         kept, still_wanted = self._ledger.store(call, reply)
         if still_wanted:
             self._waiting.appendleft(call.step)
@@ -122,14 +141,21 @@ class Drafter:
         self._waiting.extendleft(reversed(kept.next_steps))
         self._total += len(kept.next_steps)
         self._report()
-        self._barren = 0 if kept.count else self._barren + 1
-        if self._barren >= MOST_BARREN_REPLIES:
-            raise Refused(
-                f"{MOST_BARREN_REPLIES} replies in a row gave no usable draft; try another model,"
-                " or allow it tokens for reasoning."
-            )
-        if self._run.budget != Budget() and "max_tokens" in reply.dropped:
-            raise Refused("The server takes no limit on a reply, so no budget can be kept on it.")
+        run = Run.objects.get(pk=self._run.pk)
+        most = MOST_BARREN_REPLIES if run.has_results else MOST_BARREN_AT_FIRST
+        if run.barren_replies >= most:
+            self._fail(run, f"{most} replies in a row gave no usable draft")
+
+    def _fail(self, run: Run, what: str) -> NoReturn:
+        """End a run whose model gives nothing usable, and leave its work open to the next try."""
+        drafting_plan.take_up_again(run.study, self._order, run.model, filtered_too=False)
+        faults = {fault: run.faults.get(fault, 0) for fault in _CAUSES}
+        cause = _CAUSES[max(faults, key=faults.__getitem__)]
+        raise Refused(f"{what}. {cause} What was not drafted can be tried again.")
+
+    def _heed(self) -> None:
+        self._spending.save()
+        jobs.stop_if_cancelled(self._run.job)
 
     def _report(self) -> None:
         message = f"Finished {self._done:,} of {self._total:,} {self._steps}"

@@ -8,7 +8,7 @@ from uuid import UUID
 from django.db import transaction
 
 from items import access
-from items.drafting import plan, story_checks, tasks
+from items.drafting import plan, tasks
 from items.drafting.budget import ample, require_prices
 from items.drafting.models import Run
 from items.drafting.orders import Order
@@ -48,8 +48,7 @@ def start_checks(*, revision: Revision, endpoint: StoredEndpoint, nonce: UUID, b
         raise Refused("Only a story that is not rejected can be checked.")
     if item.current_revision_id != revision.pk:
         raise Refused("This story was reworded while you had it open. Check the new wording.")
-    tries = Order.tries + story_checks.tries_spent(revision, endpoint.model)
-    order = Order(item.kind, count=0, revisions=[revision.pk], tries=tries)
+    order = Order(item.kind, count=0, revisions=[revision.pk], afresh=True)
     if not (steps := plan.plan(study, order, endpoint.model).steps):
         raise Refused(f"{endpoint.model} has checked this wording already.")
     budget = ample(plan.estimate(study, order, steps, endpoint), endpoint)
@@ -75,6 +74,11 @@ def resume(*, run: Run, budget: Budget, by: User) -> None:
         require_prices(budget, tasks.endpoint_of(run))
         limits = {"dollar_budget": budget.dollars, "token_budget": budget.tokens}
         Run.objects.filter(pk=run.pk).update(**limits)
+        if job.status == Job.Status.FAILED:
+            # A run that failed for its replies has left what it gave up on open again.
+            Run.objects.filter(pk=run.pk, barren_replies__gt=0).update(
+                barren_replies=0, shortfall=0
+            )
         audit.record("drafting.budget_set", run, study=run.study, by=by, budget=str(budget))
 
 
@@ -91,6 +95,8 @@ def _record(
         dollar_budget=budget.dollars,
         token_budget=budget.tokens,
     )
+    if order.afresh:
+        plan.take_up_again(job.study, order, endpoint.model, filtered_too=True)
     job.result_url = run.get_absolute_url()
     job.save(update_fields=["result_url"])
     detail = {"order": run.description, "model": run.model, "budget": str(budget)}

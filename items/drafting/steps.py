@@ -17,6 +17,8 @@ from items.models import Item
 from llms.client import Reply, Request
 from studies.models import Study
 
+_MOST_DOUBLINGS = 2
+
 
 class Load(NamedTuple):
     """Says what a step and those that follow from it should take, if every reply is usable."""
@@ -40,6 +42,11 @@ class Kept:
     next_steps: list["Step"] = field(default_factory=list)
 
 
+def stretch(unit: Unit) -> int:
+    """Return how many times the usual room a reply gets, after those that were cut short."""
+    return 2 ** min(unit.cut_short, _MOST_DOUBLINGS)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Step(ABC):
     """Stands for a unit with work left. It is finished once it has given `share` results."""
@@ -49,6 +56,14 @@ class Step(ABC):
     @abstractmethod
     def key(self) -> dict[str, Any]:
         """Return the fields that tell its unit from all others of one model."""
+
+    @abstractmethod
+    def name(self, unit: Unit) -> str:
+        """Return what staff are told that it is."""
+
+    def asked(self, request: Request) -> int:
+        """Return how many results one of its requests asks for."""
+        return 1
 
     @abstractmethod
     def is_moot(self, unit: Unit) -> bool:
@@ -74,6 +89,7 @@ class Plan:
     steps: list[Step]
     notes: list[str] = field(default_factory=list)
     obstacle: str = ""  # why nothing new can be drafted, and what to do about it
+    given_up: list[int] = field(default_factory=list)  # the units that only `afresh` takes up
 
 
 @dataclass(frozen=True)
@@ -89,6 +105,10 @@ class Scope:
     @property
     def count(self) -> int:
         return max(self.order.count - self.settled, 0)
+
+    def leaves_out(self, unit: Unit) -> bool:
+        """Return whether an unfinished unit stays given up."""
+        return unit.is_spent(self.order.tries) and not self.order.afresh
 
     @property
     def units(self) -> QuerySet[Unit]:

@@ -52,6 +52,9 @@ class Check(Step):
             "prompt_version": version(),
         }
 
+    def name(self, unit: Unit) -> str:
+        return f"A check of {self.revision.item}"
+
     def is_moot(self, unit: Unit) -> bool:
         present = Item.objects.filter(pk=self.revision.item_id, current_revision=self.revision)
         return not present.exclude(status=Item.Status.REJECTED).exists()
@@ -95,8 +98,11 @@ def checks_of(revision: Revision) -> list[Check]:
     ]
 
 
-def waiting(scope: Scope) -> list[Check]:
-    """Return the runs left for the stories named, or else for all unchecked ones in review."""
+def waiting(scope: Scope) -> tuple[list[Check], list[int]]:
+    """Return the runs left for the stories named, or else for all unchecked ones in review.
+
+    With them come the units of those that were given up.
+    """
     named = scope.order.revisions
     stories = scope.study.items.filter(kind=story.KIND.name).order_by("pk")
     if named:
@@ -106,28 +112,26 @@ def waiting(scope: Scope) -> list[Check]:
     units = Unit.objects.filter(
         study=scope.study, kind=KIND, model=scope.model, prompt_version=version()
     )
-    spent = set(units.filter(failures__gte=scope.order.tries).values_list("subject", "part"))
-    checks = []
+    spent = {
+        (unit.subject, unit.part): unit
+        for unit in units.filter(drafts=0)
+        if unit.is_spent(scope.order.tries)
+    }
+    checks, given_up = [], []
     for item in stories.prefetch_related("current_revision__verdicts"):
         revision, standing = item.revision, standing_of(item)
         if not named and standing and standing.finished_by:
             continue
         revision.item = item
         made = {(each.model, each.criterion, each.number) for each in revision.verdicts.all()}
-        checks += [
-            check
-            for check in checks_of(revision)
-            if (scope.model, check.criterion, check.number) not in made
-            and (_subject(revision, check.criterion), check.number) not in spent
-        ]
-    return checks
-
-
-def tries_spent(revision: Revision, model: str) -> int:
-    """Return the most unusable replies that this model gave for one run of a story's checks."""
-    subjects = [_subject(revision, criterion) for criterion in Criterion]
-    units = Unit.objects.filter(study=revision.item.study, kind=KIND, subject__in=subjects)
-    return max(units.filter(model=model).values_list("failures", flat=True), default=0)
+        for check in checks_of(revision):
+            if (scope.model, check.criterion, check.number) in made:
+                continue
+            if unit := spent.get((_subject(revision, check.criterion), check.number)):
+                given_up.append(unit.pk)
+            if not (unit and scope.leaves_out(unit)):
+                checks.append(check)
+    return checks, given_up
 
 
 def request_for(study: Study, wording: Wording, criterion: str, number: int = 0) -> Request:

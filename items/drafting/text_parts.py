@@ -2,8 +2,12 @@
 
 import re
 
-# With the prompt and the reply, a part fits a context of 4,096 tokens.
+from items.drafting.context import tokens_quoted
+
+# In characters. Stored units are numbered by it, and it enters the version of prompts.
 PART_LENGTH = 4_800
+# What the longest instructions, schema and names leave of the context, with room for one item.
+MOST_TOKENS = 1_800
 
 # Best first: a paragraph's end, a sentence's, a line's, a clause's, a word's.
 _BORDERS = [
@@ -19,10 +23,7 @@ _BORDERS = [
 
 
 def count_parts(length: int) -> int:
-    """Return how many parts a source has.
-
-    It follows from the length alone, so that work is planned without reading any text.
-    """
+    """Return how many parts a source has."""
     return max(1, -(-length // PART_LENGTH))
 
 
@@ -31,6 +32,16 @@ def split(text: str, parts: int) -> list[str]:
     size = len(text) / parts
     cuts = [_border_near(text, round(k * size), int(size / 3)) for k in range(1, parts)]
     return [text[start:end] for start, end in zip([0, *cuts], [*cuts, len(text)], strict=True)]
+
+
+def pieces(part: str) -> list[str]:
+    """Cut a part into the fewest pieces that each fit a prompt. English prose is seldom cut."""
+    count = -(-tokens_quoted(part) // MOST_TOKENS)
+    if count <= 1:
+        return [part]
+    while max(map(tokens_quoted, found := split(part, count))) > MOST_TOKENS:
+        count += 1 + count // 10
+    return found
 
 
 def share(items: int, *, parts: int, part: int) -> int:

@@ -6,23 +6,20 @@ from enum import Enum, auto
 
 from django.db import transaction
 
-from items.drafting import budget
 from items.drafting.models import Fault, Run, Unit
 from items.drafting.orders import Order
-from items.drafting.steps import Kept, Step
+from items.drafting.steps import Kept, Step, stretch
 from items.drafting.usable_wordings import KnownTexts
 from llms.client import Reply, Request
 from llms.models import StoredEndpoint
 from studies.models import Study
 
 _MOST_TEXTS = 20
-_MOST_DOUBLINGS = 2
 
 
 class Untaken(Enum):
     FINISHED = auto()
     BUSY = auto()
-    NO_ROOM = auto()
 
 
 @dataclass(frozen=True)
@@ -49,8 +46,6 @@ class Ledger:
         if unit.asker and unit.asker != self._run and unit.asker.job.is_held:
             return Untaken.BUSY
         request = self._request(step, unit)
-        if not budget.reserve(self._run, request, self._endpoint):
-            return Untaken.NO_ROOM
         unit.asker = self._run
         unit.save(update_fields=["asker"])
         return Call(step, unit, request)
@@ -61,12 +56,16 @@ class Ledger:
         Study.lock(self._run.study_id)
         run = Run.objects.select_for_update().get(pk=self._run.pk)
         unit = Unit.objects.select_for_update().get(pk=call.unit.pk)
-        budget.settle(run, reply, self._endpoint)
         kept = Kept()
         # Otherwise another run took this one for dead, and has stored its own reply.
         if unit.replies == call.unit.replies:
-            kept = call.step.keep(reply, unit, self._run, self._known)
-            _note(unit, kept, call.step)
+            if reply.filtered:
+                run.filtered.append(call.step.name(unit))
+            else:
+                kept = call.step.keep(reply, unit, self._run, self._known)
+                run.usable_replies += bool(kept.count)
+                run.barren_replies = 0 if kept.count else run.barren_replies + 1
+            _note(unit, reply, kept, call.step)
             run.items.add(*kept.drafts)
             run.drafts += len(kept.drafts)
             run.misquotes += sum(item.revision.misquotes for item in kept.drafts)
@@ -77,7 +76,7 @@ class Ledger:
         return kept, self._wanted(call.step, unit)
 
     def _wanted(self, step: Step, unit: Unit) -> int:
-        return self._order.wanted(step.share, drafts=unit.drafts, failures=unit.failures)
+        return 0 if unit.is_spent(self._order.tries) else max(step.share - unit.drafts, 0)
 
     def _request(self, step: Step, unit: Unit) -> Request:
         request = step.request(self._run.study, unit)
@@ -87,15 +86,16 @@ class Ledger:
             request,
             id=str(unit.pk),
             seed=(request.seed or 0) + unit.replies + 1,
-            max_tokens=allowed * 2 ** min(unit.cut_short, _MOST_DOUBLINGS),
+            max_tokens=allowed * stretch(unit),
         )
 
 
-def _note(unit: Unit, kept: Kept, step: Step) -> None:
+def _note(unit: Unit, reply: Reply, kept: Kept, step: Step) -> None:
     unit.texts = list(dict.fromkeys([*unit.texts, *kept.texts]))[-_MOST_TEXTS:]
     unit.asker = None
     unit.replies += 1
     unit.drafts += kept.count
-    unit.failures += unit.drafts < step.share
+    unit.failures += kept.count < step.asked(reply.request)
+    unit.is_filtered = reply.filtered
     unit.cut_short += kept.faults[Fault.CUT_SHORT]
     unit.save()

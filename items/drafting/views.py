@@ -6,11 +6,13 @@ from uuid import uuid4
 from django.db.models import Count, Exists, OuterRef, Q
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 
 from items import access
 from items.drafting import budget, runs
 from items.drafting import plan as drafting_plan
 from items.drafting.forms import BudgetForm, OrderForm, StartForm
+from items.drafting.models import Run
 from items.stories.flags import standing_of
 from llms.budget import in_dollars
 from llms.models import endpoints_in_use
@@ -74,9 +76,27 @@ def run(request: StaffRequest, run_id: int) -> HttpResponse:
         "budget": str(found.budget).capitalize(),
         "is_priced": found.endpoint and found.endpoint.cost(1, 1),
         "reserved": in_dollars(found.reserved_dollars),
+        "again": _address_of_order(found),
         "latest": [(item, standing_of(item)) for item in latest],
     }
     return render(request, "items/drafting/run.html", context)
+
+
+def _address_of_order(run: Run) -> str:
+    """Return the drafting page with a run's choices filled in, to try them afresh."""
+    order = run.job.arguments.get("order", {})
+    if order.get("revisions"):
+        order = {"kind": order["kind"], "count": 0}
+    chosen = order | {"topic": order.get("topics", ()), "source": order.get("sources", ())}
+    chosen |= {"afresh": True}
+    if run.endpoint and run.endpoint.is_active:
+        chosen["endpoint"] = run.endpoint_id
+    query = {
+        name: said
+        for name, said in chosen.items()
+        if name in OrderForm.base_fields and said is not False and said != ""
+    }
+    return reverse("draft", args=[run.study.slug], query=query)
 
 
 def _offer(request: StaffRequest, form: OrderForm, start: StartForm) -> dict[str, Any]:
@@ -88,6 +108,7 @@ def _offer(request: StaffRequest, form: OrderForm, start: StartForm) -> dict[str
         "description": drafting_plan.describe(request.study, order),
         "endpoint": endpoint,
         "notes": plan.notes,
+        "given_up": 0 if order.afresh else len(plan.given_up),
         "obstacle": plan.obstacle,
         "estimate": estimate,
         "cost": in_dollars(estimate.dollars),

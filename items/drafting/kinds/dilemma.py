@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 from pydantic import BaseModel
@@ -12,7 +14,7 @@ from items.dilemmas import next_cells
 from items.dilemmas.grid import Cell, Grid
 from items.dilemmas.rows import Dilemma
 from items.dilemmas.study_grid import dilemmas_of, grid_of
-from items.drafting import requests
+from items.drafting import context, requests
 from items.drafting.draft_steps import Writing
 from items.drafting.drafts import SHORTEST_TEXT, Unusable, one_over, steered, tidy
 from items.drafting.models import Fault, Unit
@@ -55,6 +57,9 @@ class Filling(Writing):
         place = {"study_id": self.study, "subject": _subject(self.cell), "part": self.turn}
         return place | {"kind": KIND.name, "prompt_version": RECIPE.version}
 
+    def name(self, unit: Unit) -> str:
+        return f"The cell {' / '.join(self.cell)}"
+
     def is_moot(self, unit: Unit) -> bool:
         assert unit.study is not None
         held = next_cells.by_cell(grid_of(unit.study), dilemmas_of(unit.study)).get(self.cell)
@@ -78,12 +83,22 @@ class Filling(Writing):
         return Wording(text, options, details={"pole": str(slot), **labels})
 
     def _request(self, study: Study, written: list[str]) -> Request:
+        """Where the context is short, the prompt loses old wordings first, and then examples."""
+        avoid = list(dict.fromkeys([*self.rejected, *written]))
+        # Twice the usual room is left, for the try after a reply that was cut short.
+        return context.with_most_that_fit(
+            [*self.examples, *reversed(avoid)],
+            partial(self._request_with, study),
+            reply_tokens=2 * (requests.SPARE_TOKENS + MOST_TOKENS),
+        )
+
+    def _request_with(self, study: Study, shown: Sequence[Dilemma | str]) -> Request:
         facts = {
             "domain": self.cell.domain,
             "role": self.grid.role(self.cell.role),
             "facet": self.grid.facet(self.cell.facet),
-            "examples": self.examples,
-            "written": list(dict.fromkeys([*self.rejected, *written])),
+            "examples": shown[: len(self.examples)],
+            "written": shown[len(self.examples) :][::-1],
         }
         schema = requests.list_of(Situation, 1)
         request = requests.ask(_TEMPLATES, study, facts, schema=schema, most_tokens=MOST_TOKENS)
@@ -115,13 +130,20 @@ def _plan(scope: Scope) -> Plan:
     ]
     units = scope.units.filter(study=study)
     turns = Counter(units.filter(drafts__gt=0).values_list("subject", flat=True))
-    failed = set(
-        units.filter(drafts=0, failures__gte=order.tries).values_list("subject", flat=True)
-    )
+    subjects = set(map(_subject, empty))
+    barren = [unit for unit in units.filter(drafts=0, replies__gt=0) if unit.subject in subjects]
+    spent = [unit for unit in barren if unit.is_spent(order.tries)]
+    failed = {unit.subject for unit in spent if scope.leaves_out(unit)}
     free = [cell for cell in empty if _subject(cell) not in failed]
     approved = [each for each in dilemmas if each.status == Item.Status.APPROVED and each.pole]
     rejected = next_cells.by_cell(grid, dilemmas_of(study, rejected=True))
     filled = [cell for cell, held in cells.items() if held]
+    # A cell that has had only unusable replies goes last, so that it cannot stop every run.
+    tried = set() if order.afresh else {unit.subject for unit in barren}
+    in_turn = chain.from_iterable(
+        next_cells.spread(grid, [c for c in free if (_subject(c) in tried) is last], filled)
+        for last in (False, True)
+    )
     steps: list[Step] = [
         Filling(
             study=study.pk,
@@ -131,7 +153,7 @@ def _plan(scope: Scope) -> Plan:
             examples=next_cells.examples_for(grid.respelt(cell._asdict()), approved),
             rejected=[each.text for each in rejected[cell][-_MOST_REJECTED:]],
         )
-        for cell in islice(next_cells.spread(grid, free, filled), scope.count)
+        for cell in islice(in_turn, scope.count)
     ]
     notes = []
     if steps and not approved:
@@ -139,11 +161,9 @@ def _plan(scope: Scope) -> Plan:
             "No dilemma with a pole is approved yet, so the model gets no examples. Draft about"
             " ten, have them reviewed, and then draft the rest."
         )
-    if given_up := len(empty) - len(free):
-        notes.append(f"Cells that this model gave up on, until you allow more tries: {given_up:,}.")
     if not empty:
         notes.append("Every cell that you chose has a dilemma already.")
-    return Plan(steps, notes)
+    return Plan(steps, notes, given_up=[unit.pk for unit in spent])
 
 
 def _describe(study: Study, order: Order) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel, create_model
 
-from items.drafting import requests, story_checks
+from items.drafting import context, requests, story_checks
 from items.drafting.draft_steps import Writing
 from items.drafting.drafts import SHORTEST_TEXT, Unusable, flattened, steered
 from items.drafting.models import Fault, Unit
@@ -55,6 +55,9 @@ class Story(Writing):
         place = {"study_id": self.study, "subject": KIND.label, "part": self.number}
         return place | {"kind": KIND.name, "prompt_version": RECIPE.version}
 
+    def name(self, unit: Unit) -> str:
+        return f"Story {self.number}"
+
     def is_moot(self, unit: Unit) -> bool:
         return False
 
@@ -96,13 +99,15 @@ class Story(Writing):
         return {"values": "\n".join(map(str, values)), "other_values": "\n".join(self.cast.others)}
 
     def _request(self, study: Study) -> Request:
-        return requests.ask(
+        request = requests.ask(
             _TEMPLATES,
             study,
             {"values": self.cast.values, "turns": self.turns},
             schema=requests.list_of(_of_length(self.turns), 1),
             most_tokens=self.turns * MOST_TOKENS,
         )
+        room = max(context.room_for_reply(request), self.turns * USUAL_TOKENS)
+        return replace(request, max_tokens=min(request.max_tokens, room))
 
 
 def _names(given: list[str]) -> list[str]:
@@ -124,25 +129,27 @@ def _of_length(turns: int) -> type[BaseModel]:
 
 def _plan(scope: Scope) -> Plan:
     """Checks come first, so that a budget which runs out leaves few stories without them."""
-    checks, notes = story_checks.waiting(scope), []
+    (checks, given_up), notes = story_checks.waiting(scope), []
     if checks:
         stories = len({check.revision for check in checks})
         notes.append(f"Stories in review whose checks it will run first: {stories:,}.")
     if not scope.count:
-        return Plan([*checks], notes)
+        return Plan([*checks], notes, given_up=given_up)
     study, casting = scope.study, Casting(scope.study)
     if casting.obstacle:
         only = ["To check the stories in review without writing any, ask for 0."]
         return Plan([], only if checks else [], casting.obstacle)
     told = Unit.objects.filter(study=study, kind=KIND.name, drafts__gt=0)
-    given_up = scope.units.filter(study=study, failures__gte=scope.order.tries)
-    taken = set((told | given_up).values_list("part", flat=True))
+    taken = set(told.values_list("part", flat=True))
+    untold = scope.units.filter(study=study).exclude(part__in=told.values("part"))
+    spent = [unit for unit in untold if unit.is_spent(scope.order.tries)]
+    taken |= {unit.part for unit in spent if scope.leaves_out(unit)}
     free = islice((number for number in count(1) if number not in taken), scope.count)
     new = [
         Story(study=study.pk, number=number, cast=casting.cast(number), turns=scope.order.turns)
         for number in free
     ]
-    return Plan([*checks, *new], notes)
+    return Plan([*checks, *new], notes, given_up=[*given_up, *(unit.pk for unit in spent)])
 
 
 def _describe(study: Study, order: Order) -> str:

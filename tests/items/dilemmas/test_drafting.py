@@ -11,6 +11,8 @@ from items.dilemmas import next_cells
 from items.dilemmas.grid import GYROVAL, LABELS, Cell
 from items.dilemmas.study_grid import dilemmas_of, set_grid
 from items.drafting import plan as drafting_plan
+from items.drafting.context import room_for_reply
+from items.drafting.models import Unit
 from items.drafting.orders import Order
 from items.review import decisions
 from tests.items.dilemmas.conftest import CELL, dilemma, row
@@ -86,12 +88,22 @@ def test_a_rejected_cell_is_drafted_again_and_a_filled_one_is_not(study, staff, 
     assert first.revision.text in writer.bodies[-1]["messages"][1]["content"]
 
 
-def test_a_cell_that_fails_is_given_up_and_the_next_run_moves_on(study, server, draft):
+def test_a_cell_that_fails_goes_last_and_the_next_run_moves_on(study, server, draft):
     server.respond = lambda body: reply([situation(action_b="keep the custom.")])
+    (first,) = drafting_plan.plan(study, Order("dilemma", count=1), "m").steps
     run = draft(kind="dilemma", count=1)
     assert (run.faults, run.shortfall) == ({"malformed": 3}, 1)
     plan = drafting_plan.plan(study, Order("dilemma", count=1_000), "m")
-    assert (len(plan.steps), "gave up" in plan.notes[-1]) == (223, True)
+    assert (run.job.status, [step.cell for step in plan.steps[223:]]) == ("failed", [first.cell])
+
+
+def test_long_examples_give_way_to_the_context(study, add_items):
+    longest = (replace(dilemma(f"D{n}"), text=f"{n}" + "漁" * 590) for n in range(5))
+    add_items(*map(row, longest), approved=True)
+    (step,) = drafting_plan.plan(study, Order("dilemma", count=1), "m").steps
+    request = step.request(study, Unit())
+    assert 0 < request.prompt.count("An approved dilemma") < len(step.examples)
+    assert 2 * request.max_tokens <= room_for_reply(request)
 
 
 def test_a_copy_of_an_example_is_a_repeat(add_items, server, draft):

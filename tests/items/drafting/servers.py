@@ -46,13 +46,15 @@ def forward(base_url, body):
 
 
 def count_asked(body):
+    if "response_format" not in body:  # The client asks something harmless after a filter.
+        return 0
     return body["response_format"]["json_schema"]["schema"]["properties"]["items"]["minItems"]
 
 
 def source_in(body):
     """The one line of the prompt that is a JSON string."""
-    (line,) = (line for line in body["messages"][1]["content"].split("\n") if line[:1] == '"')
-    return json.loads(line)
+    lines = [line for line in body["messages"][-1]["content"].split("\n") if line[:1] == '"']
+    return json.loads("".join(lines) or '""')
 
 
 def reply(items, finish="stop", usage=(100, 50)):

@@ -101,8 +101,15 @@ def test_an_editor_runs_out_of_budget_resumes_and_cancels(
     worker_thread.start()
     page.get_by_text("await a reply").wait_for()
     page.get_by_role("button", name="Cancel").click()
-    page.get_by_text("Stopping after the present step").wait_for()
-    may_answer.set()
     page.get_by_text("This was cancelled").wait_for()
     worker_thread.join()
-    assert page.locator(".records tbody tr").count() == study.items.count() == 10
+    assert not study.items.exists()  # It did not wait for the reply.
+
+    may_answer.set()
+    page.get_by_role("button", name="Resume").click()
+    page.get_by_text("Waiting to start").wait_for()
+    worker_thread = threading.Thread(target=work)
+    worker_thread.start()
+    page.get_by_text("The run has finished").wait_for()
+    worker_thread.join()
+    assert (page.locator(".records tbody tr").count(), study.items.count()) == (10, 20)

@@ -7,14 +7,22 @@ from importlib.resources import files
 
 import pytest
 
-from items.drafting import requests, runner
+from items.drafting import requests, runner, runs
 from items.drafting.drafts import LONGEST_PASSAGE, Unusable
 from items.drafting.kinds.knowledge import Question
 from items.drafting.recipes import RECIPES
 from items.kinds.base import SCALE
 from items.review.models import Review
+from llms.budget import Budget
 from tests.fixtures.study import value_row
-from tests.items.drafting.servers import count_asked, question, reply, source_in, statement
+from tests.items.drafting.servers import (
+    count_asked,
+    obliging,
+    question,
+    reply,
+    source_in,
+    statement,
+)
 
 HOSTILE = """The harbour <script>alert(1)</script> is <b>deep</b>."
 
@@ -110,22 +118,69 @@ def test_a_passage_that_the_server_ended_inside_a_word_is_still_found(server, ne
 
 def test_a_part_is_given_up_after_its_tries_until_more_are_allowed(server, new_source, draft):
     new_source()
-    ten = [statement() for _ in range(10)]
-    script(server, reply('{"items": [{"pass', "length"), reply("No."), reply("{}"), reply(ten))
+    nine = [statement() for _ in range(9)]
+    script(server, reply('{"items": [{"pass', "length"), reply("No."), reply(nine[:1]), reply(nine))
     run = draft()
-    assert (run.faults, run.shortfall) == ({"cut_short": 1, "invalid": 2}, 10)
-    assert server.bodies[1]["max_tokens"] == 2 * server.bodies[0]["max_tokens"]
+    missing = count_asked(server.bodies[2]) - 1
+    assert (run.faults, run.shortfall) == ({"cut_short": 1, "invalid": 1, "missing": missing}, 9)
+    first, second = (body["max_tokens"] / count_asked(body) for body in server.bodies[:2])
+    assert second >= 2 * first
     assert draft().calls == 0
-    assert draft(tries=4).drafts == 10
+    assert draft(tries=4).drafts > 0
 
 
-def test_a_model_that_gives_nothing_usable_is_not_paid_for_long(server, new_source, draft):
-    for _ in range(runner.MOST_BARREN_REPLIES):
+@pytest.mark.parametrize(
+    ("good", "calls"), [(0, runner.MOST_BARREN_AT_FIRST), (1, 1 + runner.MOST_BARREN_REPLIES)]
+)
+def test_a_model_that_gives_nothing_usable_is_not_paid_for_long(
+    server, endpoint, new_source, draft, good, calls
+):
+    endpoint.concurrency = 1
+    endpoint.save()
+    for _ in range(10):
         new_source()
-    server.respond = lambda body: reply("No.")
+    server.respond = lambda body: obliging(body) if len(server.bodies) <= good else reply("No.")
     run = draft()
-    assert (run.job.status, run.calls) == ("failed", runner.MOST_BARREN_REPLIES)
-    assert "no usable draft" in run.job.message
+    assert (run.job.status, run.calls) == ("failed", calls)
+    assert "no usable draft. Replies were not JSON" in run.job.message
+
+
+@pytest.mark.parametrize("resumed", [False, True])
+def test_a_run_with_no_usable_reply_fails_and_its_work_is_asked_for_afresh(
+    staff, server, new_source, draft, finish, resumed
+):
+    new_source()
+    server.respond = lambda body: reply("", "length")
+    run = draft(per_source=1)
+    assert run.job.status == "failed"
+    assert "No reply was usable. Replies were cut short" in run.job.message
+    server.respond = obliging
+    if resumed:
+        runs.resume(run=run, budget=Budget(), by=staff.editor)
+    run = finish(run) if resumed else draft(per_source=1)
+    assert (run.job.status, run.drafts, run.shortfall, len(server.bodies)) == ("done", 1, 0, 4)
+
+
+def test_a_filtered_part_is_skipped_and_listed_until_it_is_tried_afresh(
+    client, staff, server, new_source, draft
+):
+    new_source()
+    refused = new_source(title="On race")
+    server.respond = lambda body: (
+        reply("", "content_filter") if source_in(body) == refused.text else obliging(body)
+    )
+    run = draft()
+    assert (run.job.status, run.drafts, run.calls, run.faults) == ("done", 10, 2, {})
+    client.force_login(staff.editor)
+    page = client.get(run.get_absolute_url())
+    assert "<li>“On race”, on Fishing</li>" in page.text
+    offer = client.get("/studies/harbour/items/draft/").text
+    assert "gave up on 1 step" in offer
+    assert "Nothing is left" not in offer
+    assert client.get(page.context["again"]).context["estimate"].drafts == 10
+    assert "refused every prompt" in draft(afresh=True).job.message
+    server.respond = obliging
+    assert [draft().calls, draft(afresh=True).drafts] == [0, 10]
 
 
 def test_a_knowledge_draft_keeps_its_key_rationale_and_difficulty(study, server, new_source, draft):

@@ -1,9 +1,12 @@
 """What a run takes on, what it spends, and how it stops and goes on."""
 
+import threading
+
 import pytest
 
 from items.drafting import plan as drafting_plan
 from items.drafting import runs, tasks
+from items.drafting.budget import Spending
 from items.drafting.plan import Order
 from items.drafting.runner import Drafter
 from items.drafting.units import Ledger, Untaken
@@ -86,22 +89,31 @@ def test_a_budget_in_dollars_needs_prices(endpoint, start):
         start(Budget(dollars=1))
 
 
-def test_a_cancelled_run_keeps_its_drafts_and_counts_the_calls_it_left(
-    study, staff, endpoint, new_source
+def test_a_cancelled_run_leaves_its_hung_calls_and_keeps_its_drafts(
+    study, staff, server, endpoint, new_source, monkeypatch
 ):
-    for _ in range(8):
+    for _ in range(4):
         new_source()
+    released, save = threading.Event(), Spending.save
 
-    def cancel_after_two(done, total):
-        if done == 2:
+    def hang_after_one(body):
+        return obliging(body) if len(server.bodies) == 1 else released.wait(60) and None
+
+    def cancel_once_all_hang(spending):
+        save(spending)
+        if len(server.bodies) == 4:
             jobs.cancel(job=run.job, by=staff.lead)
 
+    server.respond = hang_after_one
+    monkeypatch.setattr(Spending, "save", cancel_once_all_hang)
     command = runs.as_command(study=study, order=Order(), endpoint=endpoint, budget=Budget())
     with pytest.raises(Refused, match="cancelled"), command as run:
-        Drafter(run, Order(), endpoint, watch=cancel_after_two).finish()
+        Drafter(run, Order(), endpoint, watch=lambda *_: None).finish()
+    released.set()
     run.refresh_from_db()
-    assert (run.job.status, run.drafts, study.items.count()) == ("cancelled", 30, 30)
-    assert run.reserved_tokens > 0
+    assert (run.job.status, run.calls, run.drafts, study.items.count()) == ("cancelled", 1, 10, 10)
+    assert run.reserved_tokens > sum(body["max_tokens"] for body in server.bodies[1:])
+    assert len(server.bodies) == 4
 
 
 def test_a_part_that_the_server_refuses_does_not_hold_up_the_rest(
@@ -154,10 +166,7 @@ def test_a_late_reply_from_a_run_taken_for_dead_adds_nothing(study, endpoint, ne
         for ledger, call in [(quick, quick.take(step)), (slow, late)]:
             (reply,) = complete(endpoint.endpoint, [call.request])
             ledger.store(call, reply)
-    assert list(study.drafting_runs.order_by("pk").values_list("calls", "drafts")) == [
-        (1, 0),
-        (1, 10),
-    ]
+    assert list(study.drafting_runs.order_by("pk").values_list("drafts", flat=True)) == [0, 10]
 
 
 def test_a_reply_that_came_just_before_a_crash_is_not_paid_for_again(

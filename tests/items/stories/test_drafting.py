@@ -5,6 +5,7 @@ import json
 import pytest
 
 from items.drafting import plan, runs
+from items.drafting.context import room_for_reply
 from items.drafting.orders import Order
 from items.kinds import story
 from items.stories.flags import standing_of
@@ -18,6 +19,12 @@ from tests.items.stories.conftest import SHARES, conversation, criterion_in, sto
 def ready(server, weigh):
     server.respond = storyteller()
     weigh()
+
+
+def test_the_longest_story_fits_the_context(study):
+    (step,) = plan.plan(study, Order("story", count=1, turns=25), "m").steps
+    request = step.request(study, None)
+    assert 25 * 100 < request.max_tokens <= room_for_reply(request)
 
 
 def test_a_story_is_written_and_checked_as_estimated(study, endpoint, server, draft):
