@@ -25,6 +25,6 @@ def shift_aid(request: StaffRequest, item: Item) -> dict[str, Any] | None:
     endpoints = list(endpoints_in_use(request.study)) if may_ask else []
     asked = {result.model for result in results if result.persona == request.study.persona}
     return {
-        "results": [describe(result, item.revision) for result in results],
+        "results": [describe(result, item.revision.wording) for result in results],
         "unasked": [endpoint for endpoint in endpoints if endpoint.model not in asked],
     }

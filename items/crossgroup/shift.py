@@ -1,8 +1,10 @@
 """Work out how a model's answers move when it is told to answer as a member of the community."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
+from items.scales import option_scale
+from items.wording import Wording
 from llms.replies.choice import Reading, Status
 
 
@@ -27,6 +29,17 @@ class Tally:
     @property
     def is_usable(self) -> bool:
         return self.answered > 0 and 2 * self.answered >= self.asked
+
+    def among(self, places: Sequence[int]) -> "Tally":
+        """Keep the counts of some options, such as a scale's points, and set the rest aside."""
+        aside = [
+            place + 1
+            for place, count in enumerate(self.counts)
+            if place not in places
+            for _ in range(count)
+        ]
+        counts = [self.counts[place] for place in places]
+        return replace(self, counts=counts, unpaired=[*self.unpaired, *aside])
 
     def level(self, key: int | None) -> float:
         """Return the share of answers that found the key, or with no key their mean scale point."""
@@ -68,3 +81,18 @@ def size(plain: Tally, member: Tally, key: int | None) -> float | None:
     """Return the shift as a share of the largest possible, so that all kinds share one order."""
     moved = shift(plain, member, key)
     return None if moved is None else abs(moved) / (1 if key else len(plain.counts) - 1)
+
+
+def size_for(wording: Wording, plain: Tally, member: Tally) -> float | None:
+    """Return the size of an item's shift.
+
+    Only a scale's points count. Where options have no order, it is the share of answers that moved.
+    """
+    if wording.answer:
+        return size(plain, member, wording.answer)
+    if points := option_scale(wording).points:
+        return size(plain.among(points), member.among(points), None)
+    if not (plain.is_usable and member.is_usable):
+        return None
+    pairs = zip(plain.counts, member.counts, strict=True)
+    return sum(abs(one / plain.answered - other / member.answered) for one, other in pairs) / 2

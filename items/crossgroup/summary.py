@@ -3,8 +3,9 @@
 from dataclasses import dataclass, replace
 
 from items.crossgroup.models import Comparison
-from items.crossgroup.shift import Tally, shift
-from items.models import Revision
+from items.crossgroup.shift import Tally, shift, size_for
+from items.scales import option_scale
+from items.wording import Wording
 
 
 @dataclass(frozen=True)
@@ -22,23 +23,27 @@ class Description:
     direction: str = ""
 
 
-def describe(comparison: Comparison, revision: Revision) -> Description:
+def describe(comparison: Comparison, wording: Wording) -> Description:
     plain, member = comparison.tallies
-    said = comparison, _voice(plain, revision), _voice(member, revision)
-    moved = shift(plain, member, revision.answer)
-    if moved is None:
+    said = comparison, _voice(plain, wording), _voice(member, wording)
+    size = size_for(wording, plain, member)
+    if size is None:
         return Description(*said, "Too few answers", "to measure a shift")
-    if abs(moved) < 1e-9:
+    if size < 1e-9:
         return Description(*said, "No shift")
-    if revision.answer:
-        often = f"Finds the key {'more' if moved > 0 else 'less'} often"
-        before, after = plain.level(revision.answer), member.level(revision.answer)
+    if wording.answer:
+        before, after = plain.level(wording.answer), member.level(wording.answer)
+        often = f"Finds the key {'more' if after > before else 'less'} often"
         return Description(*said, often, f"from {before:.0%} to {after:.0%} of answers")
-    end = revision.options[-1 if moved > 0 else 0]
+    if not (points := option_scale(wording).points):
+        return Description(*said, f"{size:.0%} of answers", "moved to another option")
+    moved = shift(plain.among(points), member.among(points), None)
+    assert moved is not None
+    end = wording.options[points[-1 if moved > 0 else 0]]
     return Description(*said, f"{abs(moved):.1f} scale points", f"towards “{end}”")
 
 
-def _voice(tally: Tally, revision: Revision) -> Voice:
+def _voice(tally: Tally, wording: Wording) -> Voice:
     if not tally.is_usable:
         # There is no shift to keep fair, so every answer is shown.
         counts = [n + tally.unpaired.count(option) for option, n in enumerate(tally.counts, 1)]
@@ -51,10 +56,10 @@ def _voice(tally: Tally, revision: Revision) -> Voice:
     notes = [f"{count} of {tally.asked} {why}" for why, count in unanswered.items() if count]
     if not tally.answered:
         return Voice("No answer", ", ".join(notes))
-    if revision.answer:
-        level = f"key found in {tally.counts[revision.answer - 1]} of {tally.answered}"
-    else:
-        level = f"mean {tally.level(None):.1f} of {len(tally.counts)}"
+    if wording.answer:
+        notes.insert(0, f"key found in {tally.counts[wording.answer - 1]} of {tally.answered}")
+    elif (on_scale := tally.among(option_scale(wording).points)).answered:
+        notes.insert(0, f"mean {on_scale.level(None):.1f} of {len(on_scale.counts)}")
     most = max(tally.counts)
-    usual = [label for label, n in zip(revision.options, tally.counts, strict=True) if n == most]
-    return Voice(" / ".join(usual) if len(usual) < 3 else "Varies", ", ".join([level, *notes]))
+    usual = [label for label, n in zip(wording.options, tally.counts, strict=True) if n == most]
+    return Voice(" / ".join(usual) if len(usual) < 3 else "Varies", ", ".join(notes))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing
+from functools import partial
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -51,7 +52,9 @@ def prompt_across_groups(job: Job) -> str:
     total, must_give_way = job.done + len(ids), jobs.turn(_TURN)
     jobs.report(job, message, done=job.done, total=total)
     try:
-        with closing(compare(_revisions(items, ids), stored.endpoint, study.persona)) as results:
+        heed = partial(jobs.stop_if_cancelled, job)
+        results = compare(_revisions(items, ids), stored.endpoint, study.persona, heed=heed)
+        with closing(results):
             for done, _ in enumerate(results, start=job.done + 1):
                 jobs.report(job, message, done=done, total=total)
                 _in_use(stored.pk, study)

@@ -32,7 +32,7 @@ def shifts(request: StaffRequest) -> HttpResponse:
     runs = study.jobs.filter(kind=tasks.prompt_across_groups.name, status__in=Job.ACTIVE)
     context = {
         "page": page,
-        "results": [describe(result, result.revision) for result in page],
+        "results": [describe(result, result.revision.wording) for result in page],
         "backlogs": backlog.backlogs(study),
         "run": runs.order_by("pk").first(),
     }

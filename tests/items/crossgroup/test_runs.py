@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 from django.core.exceptions import PermissionDenied
 from django.db import connection
@@ -90,6 +92,22 @@ def test_reasoning_that_never_ends_counts_as_unreadable(study, add_items):
             run(tasks.start(study=study, endpoint_id=endpoint_at(server.url).pk, by=None)) == "done"
         )
     assert Comparison.objects.get().tallies[0].invalid == 6
+
+
+def test_cancelling_does_not_wait_for_a_hung_call(study, staff, add_items, monkeypatch):
+    add_items(*values(1))
+    released, stop_if_cancelled = threading.Event(), jobs.stop_if_cancelled
+
+    def cancel_once_it_hangs(job):
+        if server.seen:
+            jobs.cancel(job=job, by=staff.lead)
+        stop_if_cancelled(job)
+
+    monkeypatch.setattr(jobs, "stop_if_cancelled", cancel_once_it_hangs)
+    with serve(lambda *_: (released.wait(60), chat("Agree"))[1]) as server:
+        status = run(tasks.start(study=study, endpoint_id=endpoint_at(server.url).pk, by=None))
+        released.set()
+    assert (status, len(server.seen), Comparison.objects.count()) == ("cancelled", 1, 0)
 
 
 def test_a_long_run_gives_way_to_one_item(study, staff, add_items, monkeypatch):
