@@ -235,6 +235,7 @@ def _categories(study: Study, without: Topic | None = None) -> dict[str, str]:
 
 def _move_drafting(topic: Topic, into: Topic) -> None:
     """Keep the record of what was drafted, or the next run would pay for it again."""
-    same = {name: OuterRef(name) for name in ("source", "kind", "part", "prompt_version", "model")}
+    key = ("source", "kind", "part", "piece", "prompt_version", "model")
+    same = {name: OuterRef(name) for name in key}
     done_there = Exists(Unit.objects.filter(topic=into, **same))
     Unit.objects.filter(~done_there, topic=topic).update(topic=into)
