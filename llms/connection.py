@@ -12,6 +12,7 @@ from llms.backoff import LONGEST_RETRY_AFTER, backoff, retry_after
 from llms.cache import OpenCache
 from llms.chat import Endpoint, Reply, Request
 from llms.complaints import Complaint, complaint_within, read_complaint
+from llms.context import may_be_truncated
 from llms.dialect import HARMLESS_PROMPT, Dialect
 from llms.errors import FailedAttempt, ModelError, NoContent, OverBudget, Rejected
 from llms.replies.structured import checked
@@ -21,6 +22,7 @@ from llms.transport import Transport
 _PASSING_STATUSES = {408, 409, 429}
 _BLAMES_REQUEST = {400, 413, 422}
 _TIMED_OUT = {408, 504, 524}  # A gateway gave up, and the model behind it may have gone on.
+_PADDING = "\n1 2 3 4"  # It adds tokens to a prompt under any tokenizer.
 _ROOM_WAIT = 0.02  # seconds between looks at whether the budget has room for another try
 
 
@@ -84,6 +86,8 @@ class Connection:
         if self._is_first:
             self._is_first = False
             await self._check_server(reply)
+        if may_be_truncated(reply):
+            await self._check_context(reply)
         if self._cache:
             self._cache.put(self._endpoint, reply)
         return checked(reply)
@@ -150,6 +154,28 @@ class Connection:
         # On Azure, the name asked for is that of a deployment and need not be the model's.
         elif not self._endpoint.api_version:
             await self._check_model(first.model)
+
+    async def _check_context(self, reply: Reply) -> None:
+        """Raise ModelError if the server read only part of a prompt, as Ollama does in silence.
+
+        A server that read it all counts more tokens in the same prompt made a little longer.
+        """
+        request, counted = reply.request, reply.prompt_tokens
+        prompt = request.prompt + _PADDING
+        try:
+            longer = await self._paid_attempt(
+                replace(request, prompt=prompt, max_tokens=16, allow_empty=True)
+            )
+        except FailedAttempt as failure:
+            if failure.is_rejection:  # A server that refuses a long prompt cuts none.
+                return
+            raise self._error(failure.cause) from None
+        self._meter.settle(longer, calls=0)
+        if longer.prompt_tokens == counted:
+            raise self._error(
+                f"read only {counted:,} tokens of a longer prompt, so its reply was not used; give"
+                " the model a larger context (for Ollama, set OLLAMA_CONTEXT_LENGTH=16384)"
+            )
 
     async def _check_filter(self, refused: Request) -> None:
         """Tell a filter that refused one prompt from a server that refuses them all."""
