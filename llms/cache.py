@@ -45,7 +45,7 @@ class OpenCache:
     def get(self, endpoint: Endpoint, request: Request) -> Reply | None:
         if not (self._db or self._path.exists()):
             return None
-        row = self._execute("SELECT reply FROM replies WHERE key = ?", _key(endpoint, request))
+        row = self.execute("SELECT reply FROM replies WHERE key = ?", _key(endpoint, request))
         if not row:
             return None
         kept = json.loads(row[0])
@@ -55,7 +55,7 @@ class OpenCache:
 
     def put(self, endpoint: Endpoint, reply: Reply) -> None:
         kept = json.dumps({name: getattr(reply, name) for name in _KEPT}, default=asdict)
-        self._execute(
+        self.execute(
             "INSERT OR REPLACE INTO replies VALUES (?, ?)", _key(endpoint, reply.request), kept
         )
 
@@ -63,7 +63,7 @@ class OpenCache:
         if self._db:
             self._db.close()
 
-    def _execute(self, query: str, *values: str) -> Any:
+    def execute(self, query: str, *values: str) -> Any:
         try:
             return (self._db or self._connect()).execute(query, values).fetchone()
         except (OSError, sqlite3.Error) as error:

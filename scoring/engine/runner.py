@@ -16,7 +16,11 @@ from llms.budget import UNPRICED, Budget, Prices, Usage
 from llms.cache import Cache
 from llms.client import Endpoint, Reply, Request, complete
 from llms.errors import ModelError, OverBudget
+<<<<<<< Updated upstream
 from scoring.engine.extra_body import hide_secrets_in
+=======
+from llms.losses import losses_kept
+>>>>>>> Stashed changes
 from scoring.engine.options import settings_of
 from scoring.engine.plan import plan
 from scoring.engine.protocol import DILEMMA, EXTRACTION, JUDGE, TEXT, Call, Protocol
@@ -72,10 +76,11 @@ def run(
                 progress(account.spent.calls, len(calls))
 
     try:
-        ask(endpoint, prices)
-        if judge:
-            calls |= {call.prompt_id: call for call in judgements(items, list(calls.values()))}
-            ask(judge, judge_prices)
+        with losses_kept(account, cache, f"{endpoint.base_url} {endpoint.model} {items[0].text}"):
+            ask(endpoint, prices)
+            if judge:
+                calls |= {call.prompt_id: call for call in judgements(items, list(calls.values()))}
+                ask(judge, judge_prices)
     except OverBudget as error:
         incomplete, stop_reason = _shortfall(error, account, len(calls)), StopReason.BUDGET
     except ModelError as error:
