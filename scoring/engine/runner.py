@@ -16,11 +16,8 @@ from llms.budget import UNPRICED, Budget, Prices, Usage
 from llms.cache import Cache
 from llms.client import Endpoint, Reply, Request, complete
 from llms.errors import ModelError, OverBudget
-<<<<<<< Updated upstream
-from scoring.engine.extra_body import hide_secrets_in
-=======
 from llms.losses import losses_kept
->>>>>>> Stashed changes
+from scoring.engine.extra_body import hide_secrets_in
 from scoring.engine.options import settings_of
 from scoring.engine.plan import plan
 from scoring.engine.protocol import DILEMMA, EXTRACTION, JUDGE, TEXT, Call, Protocol
