@@ -170,7 +170,7 @@ class Connection:
             if failure.is_rejection:  # A server that refuses a long prompt cuts none.
                 return
             raise self._error(failure.cause) from None
-        self._meter.charge(longer.request, longer.prompt_tokens, longer.completion_tokens)
+        self._meter.settle_aside(longer)
         if longer.prompt_tokens == counted:
             raise self._error(
                 f"read only {counted:,} tokens of a longer prompt, so its reply was not used; give"
