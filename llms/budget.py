@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from llms.chat import Reply, Request
+from llms.chat import Request
 from llms.tokens import ceiling
 
 
@@ -42,10 +42,6 @@ class Prices(NamedTuple):
     def most_for(self, request: Request) -> Usage:
         """Return the most that a request can use."""
         return self.call(*ceiling(request))
-
-    def used_by(self, reply: Reply) -> Usage:
-        """Return what a reply used when it was first asked for, even if it is now cached."""
-        return self.call(reply.prompt_tokens, reply.completion_tokens)
 
     def call(self, sent: int, received: int) -> Usage:
         """Return the usage of one call with so many tokens."""

@@ -1,7 +1,6 @@
 import pytest
 
 from llms.budget import Budget, Prices, Usage
-from llms.client import Reply, Request
 
 
 @pytest.mark.parametrize("more", [Usage(calls=1), Usage(tokens=1), Usage(dollars=0.01)])
@@ -18,6 +17,4 @@ def test_a_limit_of_zero_is_a_limit():
 
 
 def test_tokens_sent_and_received_have_their_own_prices():
-    counts = {"prompt_tokens": 500_000, "completion_tokens": 250_000}
-    reply = Reply(Request("1", "?"), "", "m", cut_short=False, **counts)
-    assert Prices(sent=2, received=10).used_by(reply) == Usage(1, 750_000, 3.5)
+    assert Prices(sent=2, received=10).call(500_000, 250_000) == Usage(1, 750_000, 3.5)

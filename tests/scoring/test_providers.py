@@ -71,6 +71,13 @@ def test_hidden_reasoning_stops_a_run_in_time_and_the_budget_that_it_names_is_en
     assert server.bill <= float(enough)
 
 
+def test_a_resumed_run_still_allows_for_tries_that_were_billed_and_lost(score):
+    with stand_in("openai", knowing, reasoning=250, faults=[None] + ["lost"] * 50) as server:
+        for _ in range(3):
+            assert "allows no more" in score(server, 0.015).stderr
+    assert 0.01 < server.bill <= 0.015
+
+
 def test_the_judge_is_priced_at_its_own_prices(score):
     items = list(story("S1"))
     with (
