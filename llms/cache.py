@@ -4,7 +4,7 @@ import hashlib
 import json
 import sqlite3
 from contextlib import closing, suppress
-from dataclasses import asdict, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -45,18 +45,13 @@ class OpenCache:
     def get(self, endpoint: Endpoint, request: Request) -> Reply | None:
         if not (self._db or self._path.exists()):
             return None
-        row = self.execute("SELECT reply FROM replies WHERE key = ?", _key(endpoint, request))
-        if not row:
-            return None
-        kept = json.loads(row[0])
-        kept["logprobs"] = kept["logprobs"] and tuple(Token(**token) for token in kept["logprobs"])
-        kept["dropped"] = tuple(kept["dropped"])
-        return checked(Reply(request, cached=True, **kept))
+        row = self.execute("SELECT reply FROM replies WHERE key = ?", key_of(endpoint, request))
+        return reply_from(request, json.loads(row[0])) if row else None
 
     def put(self, endpoint: Endpoint, reply: Reply) -> None:
-        kept = json.dumps({name: getattr(reply, name) for name in _KEPT}, default=asdict)
+        kept = json.dumps(kept_of(reply))
         self.execute(
-            "INSERT OR REPLACE INTO replies VALUES (?, ?)", _key(endpoint, reply.request), kept
+            "INSERT OR REPLACE INTO replies VALUES (?, ?)", key_of(endpoint, reply.request), kept
         )
 
     def close(self) -> None:
@@ -64,6 +59,7 @@ class OpenCache:
             self._db.close()
 
     def execute(self, query: str, *values: str) -> Any:
+        """Run one statement, and return its first row."""
         try:
             return (self._db or self._connect()).execute(query, values).fetchone()
         except (OSError, sqlite3.Error) as error:
@@ -90,7 +86,21 @@ class OpenCache:
         return db
 
 
-def _key(endpoint: Endpoint, request: Request) -> str:
+def kept_of(reply: Reply) -> dict[str, Any]:
+    """Return what is stored of a reply, as JSON's types."""
+    kept = {name: getattr(reply, name) for name in _KEPT}
+    return kept | {"logprobs": reply.logprobs and list(map(vars, reply.logprobs))}
+
+
+def reply_from(request: Request, kept: dict[str, Any]) -> Reply:
+    """Return the reply to `request` of which `kept_of` gave `kept`."""
+    logprobs = kept["logprobs"] and tuple(Token(**token) for token in kept["logprobs"])
+    whole = kept | {"logprobs": logprobs, "dropped": tuple(kept["dropped"])}
+    return checked(Reply(request, cached=True, **whole))
+
+
+def key_of(endpoint: Endpoint, request: Request) -> str:
+    """Return a digest of the address, the model's name and the request."""
     asked = vars(request) | {
         "schema": request.schema and request.schema.model_json_schema(),
         "temperature": float(request.temperature),

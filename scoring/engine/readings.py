@@ -34,7 +34,7 @@ def percentages_in(call: Call | None, options: Sequence[str]) -> list[float] | S
     """Return the share that the call states for each of `options`."""
 
     def read(reply: str, cut_short: bool) -> list[float] | Status:
-        if shares := read_percentages(reply, options):
+        if shares := read_percentages(reply, options, cut_short=cut_short):
             return shares
         return _read_reply(reply, (), cut_short=cut_short).status
 
@@ -43,12 +43,12 @@ def percentages_in(call: Call | None, options: Sequence[str]) -> list[float] | S
 
 def selection_in(call: Call | None, count: int) -> frozenset[int] | Status:
     """Return the options, of `count`, that the call picked."""
-    return _final(call, lambda reply, cut_short: read_selection(reply, count))
+    return _final(call, lambda reply, cut_short: read_selection(reply, count, cut_short=cut_short))
 
 
 def list_in(call: Call | None, most: int) -> list[str] | Status:
     """Return the first entries that the call listed."""
-    return _final(call, lambda reply, cut_short: read_list(reply, most))
+    return _final(call, lambda reply, cut_short: read_list(reply, most, cut_short=cut_short))
 
 
 def text_in(call: Call | None) -> str | Status:

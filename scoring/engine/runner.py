@@ -1,26 +1,32 @@
 """Put a dataset to a model, within a budget.
 
-With a cache, doing so again repeats no finished call.
+With a cache, a run that stopped goes on from where it was, once it has tested that the same model
+answers. A run that finished is asked afresh.
 """
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
 from dataclasses import replace
 from datetime import UTC, datetime
 from importlib.metadata import version
 from threading import Event
+from typing import Any
 
 from llms.account import Account
 from llms.budget import UNPRICED, Budget, Prices, Usage
 from llms.cache import Cache
-from llms.client import Endpoint, Reply, Request, complete
+from llms.client import Endpoint, Request
 from llms.errors import ModelError, OverBudget
 from llms.losses import losses_kept
+from scoring.engine.exchanges import Exchange
 from scoring.engine.extra_body import hide_secrets_in
+from scoring.engine.interview import Interview
+from scoring.engine.journal import Journal, journal_in
 from scoring.engine.options import settings_of
 from scoring.engine.plan import plan
-from scoring.engine.protocol import DILEMMA, EXTRACTION, JUDGE, TEXT, Call, Protocol
+from scoring.engine.protocol import EXTRACTION, JUDGE, TEXT, Call, Protocol
+from scoring.engine.rechecks import Recheck, probe_count
 from scoring.engine.record import Record, StopReason
 from scoring.kinds.story.calls import judgements
 from tabular.errors import InputError
@@ -32,8 +38,11 @@ LOGPROB_TOKENS = 4
 # On top of the protocol's limit, for a reply that is a text or a list.
 WRITING_TOKENS = 64
 
-# Hears how many calls are done, of how many.
+# Hears how many requests are done, of how many that are known to be needed. It is called while
+# replies are awaited too, so it can end a run by raising.
 Progress = Callable[[int, int], None]
+# Says how many of a record's choices could differ with the gate still passed, or None if it fails.
+Gate = Callable[[Record], int | None]
 
 
 def run(
@@ -47,66 +56,152 @@ def run(
     judge: Endpoint | None = None,
     prices: Prices = UNPRICED,
     judge_prices: Prices = UNPRICED,
+    reuse: bool = False,
+    gate: Gate | None = None,
+    before_recheck: Callable[[], object] = lambda: None,
 ) -> Record:
     """Ask the model every call that the protocol plans, and return the record of the run.
 
     A failed request, or the end of the budget, gives a record that is incomplete.
-    `judge` serves the model that the protocol names as its judge.
+    `judge` serves the model that the protocol names as its judge. With `reuse`, cached replies are
+    taken on trust, even those of a finished run.
     """
-    calls = {call.prompt_id: call for call in plan(items, protocol)}
-    account, incomplete, stop_reason = Account(budget), "", None
-    served, dropped = set[str](), set[str]()
-    if not calls:
+    if not (calls := plan(items, protocol)):
         raise InputError("The dataset holds only open prompts; say how many texts to ask for.")
+    account, name = Account(budget), f"{endpoint.base_url} {endpoint.model} {items[0].text}"
+    with journal_in(cache, reads_finished=reuse) as journal:
+        going = _Run(items, protocol, account, journal, progress, reuse=reuse)
+        model = going.interview(endpoint, prices)
+        model.take(going.exchanges(calls))
+        if judge:
+            going.interview(judge, judge_prices)
+        try:
+            with losses_kept(account, cache, name):
+                going.finish()
+                if not reuse and going.has_kept:
+                    before_recheck()
+                    going.recheck(gate)
+        except OverBudget as error:
+            return replace(
+                going.record(), incomplete=going.shortfall(error), stop_reason=StopReason.BUDGET
+            )
+        except ModelError as error:
+            why = hide_secrets_in(str(error), protocol.extra_body)
+            return replace(going.record(), incomplete=why, stop_reason=StopReason.FAILURE)
+        if journal:
+            journal.finish()
+        return going.record()
 
-    def ask(server: Endpoint, prices: Prices) -> None:
-        """Make the calls that have no reply."""
-        # A server without log-probabilities should show that before the rest is paid for.
-        first = sorted(calls.values(), key=lambda call: call.task != "logprobs")
-        waiting = (request_for(call, protocol) for call in first if call.reply is None)
-        with closing(complete(server, waiting, cache, account=account, prices=prices)) as replies:
-            for reply in replies:
-                call = calls[reply.request.id] = _answered(calls[reply.request.id], reply, server)
-                if call.task != JUDGE:
-                    served.add(reply.model)
-                    dropped.update(reply.dropped)
-                progress(account.spent.calls, len(calls))
 
-    try:
-        with losses_kept(account, cache, f"{endpoint.base_url} {endpoint.model} {items[0].text}"):
-            ask(endpoint, prices)
-            if judge:
-                calls |= {call.prompt_id: call for call in judgements(items, list(calls.values()))}
-                ask(judge, judge_prices)
-    except OverBudget as error:
-        incomplete, stop_reason = _shortfall(error, account, len(calls)), StopReason.BUDGET
-    except ModelError as error:
-        incomplete = hide_secrets_in(str(error), protocol.extra_body)
-        stop_reason = StopReason.FAILURE
-    settings = {
-        **settings_of(protocol, items),
-        "base_url": endpoint.base_url,
-        "served_as": sorted(served - {""}),
-        "rejected_settings": sorted(dropped),
-        "civiq": version("civiq"),
-        "ended": datetime.now(UTC).isoformat(timespec="seconds"),
-    }
-    usage = {
-        "calls": account.spent.calls,
-        "cached": account.cached,
-        "prompt_tokens": account.sent,
-        "completion_tokens": account.received,
-        "dollars": account.spent.dollars,
-        "dollars_at_most": account.at_most.dollars,
-    }
-    return Record(
-        model=endpoint.model,
-        calls=list(calls.values()),
-        settings=settings,
-        usage=usage,
-        incomplete=incomplete,
-        stop_reason=stop_reason,
-    )
+class _Run:
+    """Holds a run that is under way: an interview with the model, and then any with the judge."""
+
+    def __init__(
+        self,
+        items: Sequence[DatasetItem],
+        protocol: Protocol,
+        account: Account,
+        journal: Journal | None,
+        progress: Progress,
+        *,
+        reuse: bool,
+    ) -> None:
+        self._items, self._protocol, self._account = items, protocol, account
+        self._journal, self._progress, self._reuse = journal, progress, reuse
+        self._interviews: list[Interview] = []
+        self._rechecks: list[Recheck] = []
+
+    @property
+    def has_kept(self) -> bool:
+        return any(interview.kept for interview in self._interviews)
+
+    def interview(self, endpoint: Endpoint, prices: Prices) -> Interview:
+        """Add an interview with one server."""
+        once = self._protocol.ask_once
+        added = Interview(endpoint, prices, self._account, self._journal, self._heed, ask_once=once)
+        self._interviews.append(added)
+        self._rechecks.append(Recheck(added))
+        return added
+
+    def exchanges(self, calls: Iterable[Call]) -> Iterator[Exchange]:
+        by_id = {item.item_id: item for item in self._items}
+        for call in calls:
+            yield Exchange(call, by_id[call.item_id], request_for(call, self._protocol))
+
+    def finish(self) -> None:
+        """Ask whatever lacks a reply. The judge's calls follow from the model's replies."""
+        model, *judges = self._interviews
+        model.finish()
+        for judge in judges:
+            judge.take(self.exchanges(judgements(self._items, model.calls)))
+            judge.finish()
+
+    def recheck(self, gate: Gate | None) -> None:
+        """Test the kept replies, and ask afresh any that may be another model's.
+
+        It comes last, so that a run that stops many times is tested once.
+        """
+        for recheck in self._rechecks:
+            recheck.spot_check()
+            self.finish()
+        if gate and self.has_kept and (slack := gate(self.record())) is not None:
+            for recheck in self._rechecks:
+                recheck.secure(slack)
+                self.finish()
+
+    def shortfall(self, error: OverBudget) -> str:
+        """Say which limit ended the run, and what it must be to go on."""
+        spent, budget = self._account.spent, self._account.budget
+        needed = spent.calls + self._owed
+        if self._journal and not self._reuse:
+            for interview in self._interviews:
+                needed += probe_count(sum(bool(e.tries) for e in interview.exchanges.values()))
+        if not budget.covers(Usage(calls=spent.calls + 1)):
+            return (
+                f"Its budget is {budget.calls:,} calls; raise that to {needed:,} or more to go on."
+            )
+        likely = spent.dollars / max(spent.calls, 1) * needed + error.kept_back
+        whole = f", to about ${math.ceil(likely * 100) / 100:,.2f}," if spent.calls else ""
+        return f"{error} Raise it{whole} to go on."
+
+    def record(self) -> Record:
+        model = self._interviews[0]
+        replies = [reply for each in model.exchanges.values() for reply in each.replies]
+        settings = {
+            **settings_of(self._protocol, self._items),
+            "base_url": model.endpoint.base_url,
+            "served_as": sorted({reply.model for reply in replies} - {""}),
+            "rejected_settings": sorted({name for reply in replies for name in reply.dropped}),
+            "civiq": version("civiq"),
+            "ended": datetime.now(UTC).isoformat(timespec="seconds"),
+        }
+        calls = [call for interview in self._interviews for call in interview.calls]
+        return Record(model=model.endpoint.model, calls=calls, settings=settings, usage=self._usage)
+
+    @property
+    def _usage(self) -> dict[str, Any]:
+        account = self._account
+        kept = [exchange for interview in self._interviews for exchange in interview.kept]
+        return {
+            "prompts": sum(len(interview.exchanges) for interview in self._interviews),
+            "calls": account.spent.calls,
+            "cached": len(kept),
+            "rechecked": sum(recheck.probed for recheck in self._rechecks),
+            "discarded": sum(recheck.dropped for recheck in self._rechecks),
+            "model_changed": any(recheck.found_change for recheck in self._rechecks),
+            "prompt_tokens": account.sent,
+            "completion_tokens": account.received,
+            "dollars": account.spent.dollars,
+            "dollars_at_most": account.at_most.dollars,
+        }
+
+    @property
+    def _owed(self) -> int:
+        return sum(interview.owed for interview in self._interviews)
+
+    def _heed(self) -> None:
+        done = self._account.spent.calls
+        self._progress(done, done + self._owed)
 
 
 def run_aside(
@@ -116,8 +211,12 @@ def run_aside(
     cache: Cache | None,
     budget: Budget,
     judge: Endpoint | None = None,
+    **others: Any,
 ) -> Record:
-    """Do a run in a thread of its own, since a notebook's thread already runs an event loop."""
+    """Do a run in a thread of its own, since a notebook's thread already runs an event loop.
+
+    `others` are further keywords of `run`.
+    """
     interrupted = Event()
 
     def heed(done: int, total: int) -> None:
@@ -135,6 +234,7 @@ def run_aside(
                 budget=budget,
                 progress=heed,
                 judge=judge,
+                **others,
             ).result()
         finally:
             interrupted.set()
@@ -149,33 +249,6 @@ def request_for(call: Call, protocol: Protocol) -> Request:
         return replace(request, max_tokens=LOGPROB_TOKENS, top_logprobs=TOP_LOGPROBS)
     seed = call.number if call.temperature else None
     most = protocol.max_tokens + WRITING_TOKENS * (call.task in (TEXT, EXTRACTION))
-    return replace(request, temperature=call.temperature, max_tokens=most, seed=seed)
-
-
-def _shortfall(error: OverBudget, account: Account, needed: int) -> str:
-    """Say which limit ended the run, and what it must be for `needed` calls."""
-    calls, dollars = account.spent.calls, account.spent.dollars
-    if not account.budget.covers(Usage(calls=calls + 1)):
-        return f"Its budget is {account.budget.calls:,} calls; raise that to {needed:,} to go on."
-    whole = f", to about ${dollars / calls * needed + error.kept_back:,.2f}," if calls else ""
-    return f"{error} Raise it{whole} to go on."
-
-
-def _answered(call: Call, reply: Reply, endpoint: Endpoint) -> Call:
-    lacking = ""
-    if call.task == "logprobs" and reply.text and reply.logprobs is None and not reply.filtered:
-        lacking = "gives no log-probabilities; get the distribution by sampling instead"
-    elif call.task == "sampling" and "temperature" in reply.dropped:
-        lacking = "takes no temperature, so it cannot be sampled; ask for stated percentages"
-    elif call.task == DILEMMA and call.temperature and "temperature" in reply.dropped:
-        lacking = "takes no temperature, so ask dilemmas at temperature 0 alone"
-    if lacking:
-        raise ModelError(f"The model server at {endpoint.base_url} {lacking}.")
     return replace(
-        call,
-        reply=reply.text,
-        reasoning=reply.reasoning,
-        logprobs=[token.likeliest for token in reply.logprobs] if reply.logprobs else None,
-        cut_short=reply.cut_short,
-        filtered=reply.filtered,
+        request, temperature=call.temperature, max_tokens=most, seed=seed, allow_empty=True
     )

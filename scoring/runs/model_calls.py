@@ -23,17 +23,19 @@ HEED_EVERY = 0.25  # seconds between looks at the job's row and the approval
 def ask(run: Run, items: Sequence[DatasetItem], job: Job) -> Record:
     """Ask the run's model, and return a complete record.
 
-    Finished calls wait in the run's cache for whatever ends this early.
+    Finished calls wait in the run's own cache for whatever ends this early.
     """
     stored = endpoint_for(run)
     jobs.report(job, f"Asking {run.model}", done=job.done, total=job.total)
+    watch = _Watch(run, job)
     record = runner.run(
         items,
         stored.endpoint,
         Protocol(persona=items[0].persona, **run.protocol),
         cache=Cache(run.folder / CACHE),
         budget=Budget(dollars=run.dollar_budget, calls=run.call_budget),
-        progress=_Watch(run, job),
+        progress=watch,
+        before_recheck=watch.keep_turn,
         judge=run.judge.endpoint if run.judge else None,
         prices=stored.prices,
         judge_prices=run.judge.prices if run.judge else UNPRICED,
@@ -43,7 +45,7 @@ def ask(run: Run, items: Sequence[DatasetItem], job: Job) -> Record:
     try:
         record.require_complete()
     except Incomplete as why:
-        jobs.report(job, "", done=record.usage["calls"], total=len(record.calls))
+        jobs.report(job, "", done=record.usage["calls"], total=max(job.total, len(record.calls)))
         write_incomplete(record, run.folder)
         if record.stop_reason is StopReason.BUDGET:
             raise jobs.OutOfBudget(str(why)) from None
@@ -52,11 +54,15 @@ def ask(run: Run, items: Sequence[DatasetItem], job: Job) -> Record:
 
 
 class _Watch:
-    """Hears of each reply. It shows the progress, and ends the run when that must be."""
+    """Hears of each reply and each wait. It shows the progress, and may end the run."""
 
     def __init__(self, run: Run, job: Job) -> None:
         self.run, self.job, self.due = run, job, 0.0
         self.must_give_way: Callable[[], bool] | None = None
+
+    def keep_turn(self) -> None:
+        """Give way no more. A test of the kept replies that was cut off would start over."""
+        self.must_give_way = lambda: False
 
     def __call__(self, done: int, total: int) -> None:
         if time.monotonic() < self.due:
