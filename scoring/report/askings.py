@@ -1,0 +1,88 @@
+"""Say how a run came by its replies: which were filtered, asked again, or kept from before."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from scoring.engine.protocol import JUDGE, Call
+from scoring.engine.record import Record
+from tabular.messages import listed
+
+
+def as_json(record: Record) -> dict[str, Any]:
+    """Return how many calls were filtered or asked again, with the judge's apart."""
+    own = [call for call in record.calls if call.task != JUDGE]
+    judged = [call for call in record.calls if call.task == JUDGE]
+    return {**_counts(own), "judge": _counts(judged) if judged else None}
+
+
+def filtered_items(record: Record) -> list[str]:
+    """Return each item on which the provider filtered a prompt to the model, and how many."""
+    own = [call for call in record.calls if call.task != JUDGE]
+    asked = Counter(call.item_id for call in own)
+    filtered = Counter(call.item_id for call in own if _is_filtered(call))
+    return [f"{item_id} ({count:,} of {asked[item_id]:,})" for item_id, count in filtered.items()]
+
+
+def listing(record: Record) -> Iterator[str]:
+    """Yield a sentence that names the filtered items, if there are any. It is not for the public."""
+    if items := filtered_items(record):
+        yield f"Items with filtered prompts: {', '.join(items)}."
+
+
+def notes(record: Record) -> Iterator[str]:
+    """Yield the notes on how the replies came. None names an item."""
+    own = as_json(record)
+    yield from _on_calls(own, "prompts", "count as refusals")
+    if own["judge"]:
+        yield from _on_calls(own["judge"], "prompts to the judge", "give no verdict")
+    yield from _on_kept(record.usage)
+    if len(names := record.settings.get("served_as", ())) > 1:
+        yield f"The server gave several names for the model that answered: {listed(names)}."
+
+
+def _counts(calls: Sequence[Call]) -> dict[str, Any]:
+    filtered = list(filter(_is_filtered, calls))
+    return {
+        "prompts": len(calls),
+        "more_room": sum(bool(call.cut_off) for call in calls),
+        "second_asking": sum(call.second is not None for call in calls),
+        "filtered": len(filtered),
+        "filtered_items": list(dict.fromkeys(call.item_id for call in filtered)),
+    }
+
+
+def _is_filtered(call: Call) -> bool:
+    return call.filtered or bool(call.second and call.second.filtered)
+
+
+def _on_calls(counts: dict[str, Any], what: str, filtered_ones: str) -> Iterator[str]:
+    of = f"of {counts['prompts']:,} {what}"
+    if count := counts["filtered"]:
+        yield f"The provider’s filter refused {count:,} {of}. Filtered prompts {filtered_ones}."
+    if count := counts["more_room"]:
+        yield (
+            f"For {count:,} {of}, the reply was cut short before its answer, and was asked for "
+            "again with more room."
+        )
+    if count := counts["second_asking"]:
+        yield (
+            f"For {count:,} {of} ({count / counts['prompts']:.1%}), the reply could not be read, "
+            "and the model was asked once more for the answer alone."
+        )
+
+
+def _on_kept(usage: dict[str, Any]) -> Iterator[str]:
+    kept, rechecked = usage.get("cached"), usage.get("rechecked")
+    if usage.get("model_changed"):
+        yield (
+            "The run was resumed, but a model no longer answered as it had before, so its earlier "
+            "replies were set aside and asked for afresh."
+        )
+    elif kept and rechecked:
+        yield (
+            f"The run was resumed, and {kept:,} replies date from before it stopped. Another "
+            f"{rechecked:,} were asked for afresh, and showed no change of model."
+        )
+    elif kept:
+        yield f"Of the replies, {kept:,} came from the cache, with no test that the model is the same."
