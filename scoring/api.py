@@ -118,6 +118,8 @@ def score(
     concurrency: int = Endpoint.concurrency,
     max_calls: int | None = None,
     cache: bool = True,
+    reuse: bool = False,
+    ask_once: bool = False,
     wave: str | None = None,
     seed: int = 0,
     **thresholds: float,
@@ -148,7 +150,7 @@ def score(
         distribution: How to get the model's whole distribution over each scale, if at all:
             `"logprobs"`, `"sampling"` or `"stated"`.
         samples: How many replies to draw for each item when `distribution` is `"sampling"`.
-        max_tokens: The longest reply, with any reasoning, in tokens.
+        max_tokens: The first limit on a reply, with any reasoning, in tokens.
         temperatures: The temperatures at which to ask each dilemma.
         repeats: How often to ask a dilemma in each order, at each temperature above 0.
         texts: How many written answers to ask for, over all open prompts.
@@ -156,7 +158,9 @@ def score(
             Without one, extraction is not asked.
         concurrency: How many requests to have under way at a time.
         max_calls: The most calls that the run may make, cached ones included.
-        cache: Whether to reuse cached replies, and to cache new ones.
+        cache: Whether to keep replies as they come, and to resume a run that stopped.
+        reuse: Whether to take cached replies on trust, even those of a finished run.
+        ask_once: Whether never to ask again, with more room or for the number alone.
         wave: The name of the wave against whose shares to score, or `"latest"`. By default the
             shares are those of all waves together.
         seed: The seed of the sample, and of the resampling behind the intervals.
@@ -188,6 +192,7 @@ def score(
             distribution=distribution or "",
             samples=samples,
             max_tokens=max_tokens,
+            ask_once=ask_once,
             temperatures=temperatures,
             repeats=repeats,
             texts=texts,
@@ -199,8 +204,9 @@ def score(
             raise InputError(str(error)) from None
         budget = Budget(calls=max_calls)
         judged_by = replace(endpoint, model=judge) if judge else None
+        kept = user_cache() if cache else None
         record = runner.run_aside(
-            data.items, endpoint, protocol, user_cache() if cache else None, budget, judged_by
+            data.items, endpoint, protocol, kept, budget, judged_by, reuse=reuse
         )
     else:
         raise InputError("Give either predictions, or both base_url and model.")

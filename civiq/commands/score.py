@@ -16,6 +16,7 @@ from scoring.kinds.registry import DEFAULT_THRESHOLDS
 from scoring.report import bars, folder
 from scoring.report.folder import write_incomplete, write_outputs
 from scoring.report.json_output import as_json
+from scoring.report.slack import slack
 from scoring.report.terminal import as_text
 from scoring.stats.comparison import compare
 from scoring.stats.scorecard import Graded, Settings, grade
@@ -92,7 +93,11 @@ def run(args: Namespace) -> int:
         if args.out:
             with staged_folder(args.out):
                 pass
-        record = score_live.ask(dataset, args)
+
+        def gate(record: Record) -> int | None:
+            return slack(bars.checks(grade(dataset.items, record, settings), args.fail_under))
+
+        record = score_live.ask(dataset, args, gate if args.fail_under else None)
         if record.incomplete and args.out:
             write_incomplete(record, args.out)
         _require_complete(record, args)

@@ -32,7 +32,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         ("--concurrency", number(int, 1, 256), Endpoint.concurrency, "requests at a time"),
         ("--timeout", number(float, 0.1), Endpoint.timeout, "seconds to wait for a reply"),
         ("--retries", number(int, 0), Endpoint.retries, "further tries of a failed request"),
-        ("--max-tokens", number(int, 1), Protocol.max_tokens, "longest reply, with its reasoning"),
+        (
+            "--max-tokens",
+            number(int, 1),
+            Protocol.max_tokens,
+            "a reply’s first limit, with reasoning",
+        ),
     )
     add("--max-calls", type=number(int, 1), default=math.inf, metavar="N", help="stop at N calls")
     add("--budget", type=number(float, 0), metavar="USD", help="stop before it costs more")
@@ -44,7 +49,10 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar=("IN", "OUT"),
         help="US dollars for a million tokens sent, and received",
     )
+    add("--ask-once", action="store_true", help="never ask again, for more room or a number")
+    add = server.add_mutually_exclusive_group().add_argument
     add("--no-cache", action="store_true", help="ask everything afresh, and cache no reply")
+    add("--reuse", action="store_true", help="trust all cached replies, even of a finished run")
 
     flags.add_option_arguments(parser).add_argument(
         "--extra-body",
@@ -97,7 +105,12 @@ def saved(dataset: Dataset, args: Namespace) -> Record:
     return limited(record, dataset.items, args.limit or 0, args.seed)
 
 
-def ask(dataset: Dataset, args: Namespace) -> Record:
+def ask(dataset: Dataset, args: Namespace, gate: runner.Gate | None) -> Record:
+    if gate and args.reuse:
+        raise InputError(
+            "--fail-under cannot go with --reuse, whose replies may be another model's. To test "
+            "an earlier run, give its folder as --predictions."
+        )
     if not args.model:
         raise InputError("--base-url needs --model, the model's name on that server.")
     budget, prices = Budget(dollars=args.budget, calls=args.max_calls), Prices(*args.prices)
@@ -113,6 +126,7 @@ def ask(dataset: Dataset, args: Namespace) -> Record:
         distribution=args.distribution or "",
         samples=args.samples,
         max_tokens=args.max_tokens,
+        ask_once=args.ask_once,
         temperatures=args.temperatures,
         repeats=args.repeats,
         texts=args.texts,
@@ -132,6 +146,8 @@ def ask(dataset: Dataset, args: Namespace) -> Record:
             judge=judge,
             prices=prices,
             judge_prices=judge_prices or UNPRICED,
+            reuse=args.reuse,
+            gate=gate,
         )
     if not record.incomplete:
         _tell(record, is_plain=args.persona is None and not protocol.persona)
@@ -168,7 +184,7 @@ def _tell(record: Record, *, is_plain: bool) -> None:
     usage, lines = record.usage, []
     if usage["cached"]:
         lines.append(
-            f"{usage['cached']:,} of {usage['calls']:,} replies came from the cache; "
+            f"{usage['cached']:,} of {usage['prompts']:,} replies came from the cache; "
             "--no-cache asks afresh."
         )
     least, most = (f"${usage[name]:,.4f}" for name in ("dollars", "dollars_at_most"))

@@ -7,7 +7,7 @@ from typing import Any
 
 from llms.replies.choice import Reading, Status
 from scoring.engine.options import custom_names
-from scoring.report import by_group
+from scoring.report import askings, by_group
 from scoring.report.notes import notes
 from scoring.stats.comparison import Differences, compare, effect_of_prompting
 from scoring.stats.groups import Subgroup
@@ -42,6 +42,7 @@ def as_json(graded: Graded, against: Graded | None = None) -> dict[str, Any]:
         "seed": graded.card.seed,
         "settings": record.settings,
         "usage": record.usage,
+        "askings": askings.as_json(record),
         "notes": list(notes(graded, against)),
         "items": [_item(item_id, own) for item_id, own in graded.card.readings.items()],
     }

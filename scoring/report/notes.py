@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from scoring.engine.protocol import CONDITIONS, CROSS_GROUP
 from scoring.kinds.registry import CHOICES, CHOICES_IN_WORDS, METRICS, SCORERS
-from scoring.report import constants, options
+from scoring.report import askings, constants, options
 from scoring.stats.comparison import every_score, methods_differ
 from scoring.stats.intervals import FEW_ITEMS
 from scoring.stats.scorecard import Graded
@@ -62,6 +62,7 @@ def notes(graded: Graded, against: Graded | None = None) -> Iterator[str]:
             yield from found.notes
         elif kind in kinds and kind not in CHOICES:
             yield f"{scorer.title}: not asked in this run."
+    yield from askings.notes(graded.record)
     if cut := sum(call.cut_short and call.task != "logprobs" for call in calls):
         yield (
             f"The limit on tokens cut {cut:,} of {len(calls):,} replies short. A model that "

@@ -10,7 +10,7 @@ from itertools import chain
 from llms.replies.choice import Status
 from scoring.engine.protocol import CONDITIONS
 from scoring.kinds.registry import CHOICE_SCORES, CHOICES, SCORERS
-from scoring.report import by_group, constants, options
+from scoring.report import askings, by_group, constants, options
 from scoring.report.notes import DISTANCES, NAMES, notes
 from scoring.report.score_tables import tables_of
 from scoring.report.value_map import map_of_run
@@ -76,7 +76,10 @@ def render(
             for name, each in graded.cards.items()
         },
         condition=CONDITIONS[next(iter(graded.cards))].lower(),
-        notes=list(notes(graded, against)),
+        notes=[
+            *notes(graded, against),
+            *(askings.listing(graded.record) if public_ids is None else ()),
+        ],
         distances=DISTANCES,
         on_skill=constants.HOW_TO_READ,
         gaps=groups and by_group.section(groups),

@@ -9,7 +9,7 @@ from rich.text import Text
 
 from llms.replies.choice import Status
 from scoring.engine.protocol import CONDITIONS
-from scoring.report import by_group, constants, options, score_tables
+from scoring.report import askings, by_group, constants, options, score_tables
 from scoring.report.notes import DISTANCES, SIMULATED, notes
 from scoring.report.table import Table as ShownTable
 from scoring.stats.scorecard import Graded
@@ -41,6 +41,7 @@ def _parts(graded: Graded, dataset: str, against: Graded | None) -> Iterator[Ren
         condition = CONDITIONS[next(iter(graded.cards))].lower()
         yield _line(f"Groups are scored under {condition} prompts. {by_group.HOW_TO_READ}")
     yield from map(_line, [*by_group.findings(groups), *notes(graded, against)])
+    yield from map(_line, askings.listing(graded.record))
 
 
 def _line(text: str, style: str = "") -> Text:

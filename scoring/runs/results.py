@@ -15,7 +15,7 @@ from scoring.engine.record import Record
 from scoring.judging import sample
 from scoring.kinds.dilemma.scores import orientation_in
 from scoring.kinds.registry import SCORERS
-from scoring.report import by_group, options, page
+from scoring.report import askings, by_group, options, page
 from scoring.report.folder import write_outputs
 from scoring.report.json_output import persona_as_json, skill_as_json
 from scoring.report.notes import NAMES, notes
@@ -50,6 +50,7 @@ def finish(run: Run, job: Job) -> None:
     run.summary = {
         "tables": list(map(asdict, tables_of(graded, None))),
         "notes": list(notes(graded)),
+        "filtered": list(askings.listing(replies)),  # It names items, so only staff see it.
         # Anyone may see these, once the run is published.
         "groups": {
             condition: by_group.rows_of(card.subgroups, LEAST_PUBLIC_ITEMS)
