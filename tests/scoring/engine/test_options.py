@@ -61,9 +61,17 @@ def test_no_reply_is_reused_under_other_options(folder):
     runs = [{}, {"system": "A"}, {"system": "B"}, {"extra_body": {"top_p": 0.5}}]
     runs += [{"extra_body": {"top_p": 1}}, {"template": "Think. {{ prompt }}"}]
     with serve(lambda *_: chat("(4)")) as server:
-        for options in runs:
-            found = scoring.score("d.jsonl", base_url=server.url, model="m", prompts=1, **options)
-            assert found["usage"]["cached"] == 0
+        live = {"base_url": server.url, "model": "m", "prompts": 1, "reuse": True}
+        found = [scoring.score("d.jsonl", **live, **options) for options in [*runs, runs[3]]]
+    assert [each["usage"]["cached"] for each in found] == [0] * len(runs) + [1]
+
+
+def test_a_second_asking_has_them_too(folder):
+    options = {"system": "Be brief.", "extra_body": {"top_p": 0.5}, "prompts": 1}
+    with serve(lambda call, _: chat("Hmm." if call == 1 else "(4)")) as server:
+        scoring.score("d.jsonl", base_url=server.url, model="m", **options)
+    sent = [(body["messages"][0]["content"], body["top_p"]) for body in server.bodies]
+    assert sent == [("Be brief.", 0.5)] * 2
 
 
 def test_the_judge_is_given_none_of_them():
