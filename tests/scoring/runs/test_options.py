@@ -43,7 +43,8 @@ def test_options_reach_the_model_and_only_personas_may_be_published(
     csv.writer(filled := io.StringIO()).writerows([rows[0], *([*r[:-1], "1"] for r in rows[1:])])
     send(signed_in(holder), filled.getvalue())
     work()
-    assert sum(body.get("reasoning_effort") == "low" for body in server.bodies) == 2 * 5 * 2
+    sent = [body["messages"] for body in server.bodies if body.get("reasoning_effort") == "low"]
+    assert [each[0]["content"] for each in sent if len(each) == 2] == ["Be <i>brief</i>."] * 20
 
     client = signed_in(staff.researcher)
     assert client.post(f"{SCORING}2/rescore/").status_code == 302
