@@ -125,7 +125,7 @@ def test_score_resumes_a_failed_run_unless_told_not_to(tmp_path, monkeypatch, ca
         score = ["score", "d.jsonl", "--base-url", server.url, "--model=m", "--retries=0"]
         score += ["--prompts=1"]
         assert [main(score), main(score)] == [1, 0]
-        assert "1 of 2 replies came from the cache" in capsys.readouterr().err
-        assert len(server.seen) == 3
+        assert "Its replies are cached" in capsys.readouterr().err
+        assert len(server.seen) == 4  # The one kept reply is asked for again, as a test.
         assert main([*score, "--no-cache"]) == 0
-        assert len(server.seen) == 5
+        assert len(server.seen) == 6

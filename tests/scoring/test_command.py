@@ -148,7 +148,7 @@ def test_a_killed_run_repeats_no_finished_call(command, small, tmp_path):
             assert stuck.wait(60)
             process.kill()
         killed.set()
-        assert "6 of 10 replies came from the cache" in command(*words).stderr
+        assert "6 of 10 replies came from the cache" in command(*words, "--reuse").stderr
     prompts = [body["messages"][0]["content"] for body in server.bodies]
     assert (len(prompts), len(set(prompts)), prompts[6]) == (11, 10, prompts[7])
 

@@ -1,6 +1,7 @@
 """A run, from the button to its scores."""
 
 import json
+import threading
 from uuid import uuid4
 
 import pytest
@@ -9,6 +10,7 @@ from governance.releases import decisions
 from llms import approvals
 from llms.models import StoredEndpoint
 from scoring.engine import record
+from scoring.engine.rechecks import LEAST_PROBES
 from scoring.kinds.registry import CHOICE_SCORES, DEFAULT_THRESHOLDS
 from scoring.runs import comparison, model_calls, permission, services
 from scoring.runs.models import Run, Thresholds, dataset_of
@@ -88,6 +90,8 @@ def test_a_budget_in_dollars_needs_the_judges_prices(start, endpoint, study):
 
 def test_the_estimate_counts_the_calls_and_a_budget_stops_them(release, staff, start, server):
     StoredEndpoint.objects.update(input_price=1000, output_price=1000)
+    stated = chat("\n".join(f"({n}) 20%" for n in range(1, 6)))
+    server.respond = lambda _, prompt: stated if "percentage" in prompt else knowing(0, prompt)
     run, researcher = start(dollar_budget=1, distribution="stated"), signed_in(staff.researcher)
     form = {"release": release.pk, "distribution": "stated", "estimate": 1}
     estimate = researcher.post(f"{SCORING}new/", form).context["estimate"]
@@ -102,7 +106,7 @@ def test_the_estimate_counts_the_calls_and_a_budget_stops_them(release, staff, s
         researcher.post(f"{SCORING}1/resume/", {"dollar_budget": 50})
     work()
     run.refresh_from_db()
-    assert len(server.bodies) == len(set(prompts(server))) == run.job.total
+    assert len(server.bodies) == len(set(prompts(server))) + run.usage["rechecked"] == run.job.total
     assert run.scores.get(name="cka", condition="plain").value == 1
     assert "Stated percentages" in researcher.get(f"{SCORING}1/").text
     likely = float(estimate["rows"][0]["costs"][0].lstrip("$"))
@@ -151,7 +155,8 @@ def test_whatever_stops_a_run_no_finished_call_is_repeated(
     assert "incomplete, with 15 of 120 replies" in run.job.message
     assert not run.scores.exists()
     server.respond = lambda number, prompt: knowing(0, prompt) if number > 22 else error(429)
-    assert go_on() == ("done", CALLS + 7)
+    assert go_on() == ("done", CALLS + 7 + LEAST_PROBES)
+    assert "showed no change of model" in " ".join(run.summary["notes"])
     assert run.scores.get(name="cka", condition="cross_group").value == 1
 
 
@@ -226,3 +231,34 @@ def test_a_study_needs_no_new_save_for_a_kind_that_came_later(start, staff, monk
     monkeypatch.setitem(DEFAULT_THRESHOLDS, "later", 0.3)
     assert Thresholds.of(run.study)["later"] == 0.3
     assert not run.has_stale_thresholds
+
+
+def test_a_run_holds_no_reply_of_the_model_that_answered_before_it_stopped(staff, start, server):
+    run = start(call_budget=100)
+    refusal = error(400, "Filtered.", code="content_filter")
+    server.respond = lambda _, prompt: refusal if "Statement 1" in prompt else chat("(2)")
+    services.resume(run=run, call_budget=None, dollar_budget=None, by=staff.researcher)
+    work()
+    assert {call.reply for call in record.load(run.folder).calls} == {"(2)", ""}
+    page = signed_in(staff.researcher).get(f"{SCORING}1/").text
+    assert "no longer answered as it had before" in page
+    assert "Items with filtered prompts: V1 (10 of 10)" in page
+
+
+def test_cancelling_does_not_wait_for_a_hung_call(staff, start, server, monkeypatch):
+    hung, freed, heed = threading.Event(), threading.Event(), model_calls._Watch.__call__
+
+    def hang(*_):
+        hung.set()
+        freed.wait(60)
+
+    def cancel(watch, done, total):
+        if hung.is_set():
+            jobs.cancel(job=watch.job, by=staff.researcher)
+        heed(watch, done, total)
+
+    server.respond = hang
+    monkeypatch.setattr(model_calls._Watch, "__call__", cancel)
+    run = start()
+    freed.set()
+    assert (run.job.status, len(server.bodies)) == ("cancelled", 1)

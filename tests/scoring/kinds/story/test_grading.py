@@ -123,6 +123,8 @@ def test_a_judge_is_asked_last_and_within_the_same_budget(tmp_path):
     def respond(_, prompt):
         if listed := re.search(r"^- (.*)", prompt, re.MULTILINE):
             return chat("(1) Fully" if listed[1] in prompt.partition("Statement:")[2] else "(3)")
+        if "think of this statement" in prompt:
+            return chat("(1)")
         return chat("- Value 2." if "List up to" in prompt else "1, 2, 3, 4, 5")
 
     write_dataset(ITEMS, dataset := tmp_path / "d.jsonl")
