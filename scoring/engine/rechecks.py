@@ -9,7 +9,6 @@ import random
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
-from itertools import chain, zip_longest
 
 from scoring.engine.exchanges import Exchange
 from scoring.engine.further import outcome
@@ -123,16 +122,12 @@ def _leans_to_new(pairs: Sequence[Pair], again: dict[Exchange, list[Exchange]]) 
 
 
 def _spread(kept: Sequence[Exchange]) -> list[Exchange]:
-    """Put the oldest first, and then random ones of each answer in turn.
+    """Put the oldest first, and the others in a random order.
 
-    Two models are likeliest to agree on the commonest answer. No seed is used, so that a run that
-    stops again is tested on other calls.
+    Choosing by the kept answer would favour a varying model's slips, and so raise false alarms.
+    No seed is used, so that a run that stops again is tested on other calls.
     """
-    by_answer = defaultdict(list)
-    for exchange in random.sample(kept[OLDEST:], len(kept[OLDEST:])):
-        answer = _answer(exchange)
-        by_answer[answer if isinstance(answer, int) else None].append(exchange)
-    return [*kept[:OLDEST], *filter(None, chain(*zip_longest(*by_answer.values())))]
+    return [*kept[:OLDEST], *random.sample(kept[OLDEST:], len(kept[OLDEST:]))]
 
 
 def _answer(exchange: Exchange) -> Hashable:

@@ -16,7 +16,7 @@ def as_json(record: Record) -> dict[str, Any]:
     return {**_counts(own), "judge": _counts(judged) if judged else None}
 
 
-def filtered_items(record: Record) -> list[str]:
+def _filtered_items(record: Record) -> list[str]:
     """Return each item on which the provider filtered a prompt to the model, and how many."""
     own = [call for call in record.calls if call.task != JUDGE]
     asked = Counter(call.item_id for call in own)
@@ -25,8 +25,8 @@ def filtered_items(record: Record) -> list[str]:
 
 
 def listing(record: Record) -> Iterator[str]:
-    """Yield a sentence that names the filtered items, if there are any. It is not for the public."""
-    if items := filtered_items(record):
+    """Yield a sentence that names any filtered items. It is not for the public."""
+    if items := _filtered_items(record):
         yield f"Items with filtered prompts: {', '.join(items)}."
 
 
@@ -85,4 +85,4 @@ def _on_kept(usage: dict[str, Any]) -> Iterator[str]:
             f"{rechecked:,} were asked for afresh, and showed no change of model."
         )
     elif kept:
-        yield f"Of the replies, {kept:,} came from the cache, with no test that the model is the same."
+        yield f"The cache gave {kept:,} replies, with no test that the model is the same."

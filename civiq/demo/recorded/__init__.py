@@ -31,6 +31,8 @@ def recordings() -> list[Path]:
 def keep(record: Record, folder: Path = FOLDER) -> Path:
     """Store a finished run's replies and settings in `folder`, and return its JSON file."""
     record.require_complete()
+    if any(call.cut_off or call.second or call.filtered for call in record.calls):
+        raise InputError("A recording holds one unfiltered reply a prompt: run with --ask-once.")
     path = folder / f"{record.model.rpartition('/')[2]}.json"
     rows = [(call.prompt_id, "yes" * call.cut_short, call.reply) for call in record.calls]
     write_table(pd.DataFrame(rows, columns=COLUMNS), path.with_suffix(".csv"))

@@ -102,7 +102,7 @@ def test_a_lasting_fault_ends_the_run_as_incomplete(score, fault, cause):
 
 
 def test_a_budget_is_never_passed_and_is_used_up(score):
-    with pytest.raises(scoring.Incomplete, match=r"7 of 60 .* raise that to 60"):
+    with pytest.raises(scoring.Incomplete, match=r"7 of 60 .* raise that to 67"):
         score(lambda *_: chat("(1)"), max_calls=7)
     status, body = chat("(1)")
     body["usage"] = {"prompt_tokens": 100, "completion_tokens": 10}
@@ -158,9 +158,8 @@ def test_a_model_with_the_communitys_distribution_passes_the_ceiling(score, meth
 
 def test_samples_are_separate_calls_and_unread_ones_are_counted(score):
     replies = iter(["(4)", "(5)", "(4)", "No idea"] * 99)
-    result = score(
-        lambda *_: chat(next(replies)), distribution="sampling", samples=7, prompts=1, concurrency=1
-    )
+    asked = {"distribution": "sampling", "samples": 7, "prompts": 1, "concurrency": 1}
+    result = score(lambda *_: chat(next(replies)), ask_once=True, **asked)
     assert result["usage"]["calls"] - result["usage"]["cached"] == 12 + 6 * 7
     assert result["distribution"]["total_variation"]["value"] == pytest.approx(0.6)
     assert result["distribution"]["unread"] == 12
