@@ -11,15 +11,20 @@ from typing import Any
 from jinja2 import StrictUndefined, Template
 
 from scoring.engine.datasets import ground_truth_of
+from scoring.engine.further import rooms
 from scoring.engine.plan import plan
+from scoring.engine.prompts import prompt
 from scoring.engine.protocol import CHOICE, Protocol
 from scoring.kinds.registry import CHOICE_SCORES, CHOICES
 from tabular.atomic_files import staged_folder
 from tabular.errors import InputError
 from weighting.dataset import DatasetItem
 
-# The reader of replies, which needs only the standard library.
-READER = ("reasoning.py", "markup.py", "mentions.py", "forms.py", "choice.py")
+# The modules of `llms` that read replies and errors. They need only the standard library.
+READER = (
+    "complaints.py",
+    *(f"replies/{name}.py" for name in ("reasoning", "markup", "mentions", "forms", "choice")),
+)
 _FILES = files("scoring.harnesses.inspect_task") / "files"
 
 
@@ -49,6 +54,8 @@ def write_task(
         "prompts": protocol.prompts,
         "persona": protocol.persona,
         "max_tokens": protocol.max_tokens,
+        "further_rooms": rooms(protocol.max_tokens)[1:],
+        "second": prompt("second/choice"),
         "scores": [score for score in CHOICE_SCORES if score in given],
     }
     readme = Template(_text("README.md.j2"), undefined=StrictUndefined, trim_blocks=True)
@@ -61,8 +68,9 @@ def write_task(
     }
     for module in READER:
         # Under a name of its own, since Inspect would prefer any installed package called `llms`.
-        source = (files("llms.replies") / module).read_text("utf-8")
-        texts[f"civiq_reader/{module}"] = source.replace("from llms.replies.", "from civiq_reader.")
+        source = (files("llms") / module).read_text("utf-8")
+        copy = source.replace("from llms.replies.", "from civiq_reader.")
+        texts[f"civiq_reader/{Path(module).name}"] = copy
     with staged_folder(folder) as staged:
         (staged / "civiq_reader").mkdir()
         for path, text in texts.items():
