@@ -15,7 +15,7 @@ from items.sources.services import add_source
 from tabular.errors import InputError
 from tests.fixtures import command_environment
 from tests.fixtures.study import PRESET
-from tests.items.drafting.servers import forward, listening
+from tests.items.drafting.servers import forward, listening, source_in
 from tests.llms.faulty_server import dead_url
 
 NOTES = [
@@ -57,7 +57,7 @@ def rows(folder, query):
 
 
 def kill_and_rerun(folder, model_server, sources, *flags, after):
-    """Kill the command at the call after `after`, then run it twice at once. Gives the calls."""
+    """Kill the command at the call after `after`, then run it twice at once. Gives the texts sent."""
     answered, reached, killed = [], threading.Event(), threading.Event()
 
     def relay(body):
@@ -83,11 +83,14 @@ def kill_and_rerun(folder, model_server, sources, *flags, after):
         killed.set()
         before = rows(folder, "SELECT id, text FROM items_revision")
         (folder / "home/drafting-replies.sqlite3").unlink()  # The record of units must suffice.
-        for rerun in [launch("--concurrency", "2"), launch("--concurrency", "2")]:
+        reruns = [launch("--concurrency", "2"), launch("--concurrency", "2")]
+        for rerun in reruns:
             said = rerun.communicate()[1]
             print(said)
             assert rerun.returncode == 0 or "No reply was usable" in said
-        assert "no call was made" in launch().communicate()[1]
+        # A run with no usable reply leaves its work open, so one or two more may have some to do.
+        further = 4 * any(rerun.returncode for rerun in reruns)
+        assert any("no call was made" in launch().communicate()[1] for _ in range(1 + further))
 
     assert len(set(answered)) == len(answered) == len(proxy.bodies) - 1
     drafts = rows(folder, "SELECT id, text FROM items_revision")
@@ -97,7 +100,7 @@ def kill_and_rerun(folder, model_server, sources, *flags, after):
     recorded = rows(folder, "SELECT SUM(replies), SUM(drafts) FROM items_unit")
     assert recorded == [(len(answered), len(drafts))]
     assert rows(folder, "SELECT DISTINCT status, model FROM items_item") == [("draft", "smol")]
-    return answered
+    return {source_in(json.loads(body)) for body in answered}
 
 
 @pytest.mark.usefixtures("own_home")
