@@ -37,7 +37,8 @@ def finish(run: Run, job: Job) -> None:
     """Gather the replies unless the run has them all, and score them."""
     items = read_dataset(dataset_of(run.release, is_sample=run.is_sample))
     replies = _replies(run, items, job)
-    jobs.report(job, "Scoring the replies", done=len(replies.calls), total=len(replies.calls))
+    asked = replies.usage.get("calls", len(replies.calls))
+    jobs.report(job, "Scoring the replies", done=asked, total=asked)
     thresholds = Thresholds.of(run.study)
     # Every run keeps the default seed, which is what pairs their draws.
     graded = grade(items, replies, Settings(thresholds, align=partial(align, run, job)))
