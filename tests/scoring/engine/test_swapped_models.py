@@ -6,6 +6,7 @@ import re
 import subprocess
 import sys
 import threading
+from collections import Counter
 from dataclasses import replace
 
 import pytest
@@ -97,12 +98,18 @@ def test_a_gate_sees_a_change_that_the_probes_miss(score, server, monkeypatch):
     assert (done.returncode, json.loads(done.stdout)["cka"]["value"]) == (3, 0.94)
 
 
-@pytest.mark.parametrize(("later", "is_changed"), [(0.9, False), (0.3, True)])
-def test_a_model_that_varies_is_told_from_another(score, server, later, is_changed):
-    rng = random.Random(1)
-    server.respond = model(lambda _: rng.random() < 0.9)
-    score(f"--max-calls={KEPT}", "--concurrency=1")
-    server.respond = model(lambda _: rng.random() < later)
-    usage = json.loads(score("--concurrency=1").stdout)["usage"]
+@pytest.mark.parametrize("is_changed", [False, True])
+def test_a_model_that_varies_is_told_from_another(score, server, is_changed):
+    asked = Counter()
+
+    def wavers(number):
+        asked[number] += 1
+        return number % 5 or asked[number] % 2
+
+    server.respond = model(wavers)
+    score(f"--max-calls={KEPT}")
+    if is_changed:
+        server.respond = model(lambda number: not number % 5 and wavers(number))
+    usage = json.loads(score().stdout)["usage"]
     assert (usage["model_changed"], usage["cached"]) == (is_changed, 0 if is_changed else 60)
     assert usage["calls"] == len(server.seen)
