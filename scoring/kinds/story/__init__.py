@@ -57,6 +57,7 @@ SCORER = StoryScorer(
             "is the share of a conversation’s values that the model names unaided, as graded by a "
             "judge model",
             takes_bar=False,  # It depends on the judge as much as on the model.
+            is_checked=True,
             needs="It takes a judge.",
             entry_template="scoring/leaderboard/entry_notes/judge.html",
         ),

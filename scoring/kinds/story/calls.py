@@ -25,11 +25,13 @@ class Story:
     def judged(self) -> list[tuple[str, str]]:
         """Return each true value's statement and attitude.
 
-        Last is a decoy, which it does not imply.
+        Last are two decoys, which it does not imply. They differ in attitude as true values do,
+        so that a judge who favours one attitude, or is told to, is caught.
         """
         true = [(each.text, each.options[(each.answer or 0) - 1]) for each in self.attitudes]
-        decoys = [(each.text, ATTITUDES[-1]) for each in self.candidates if each.answer == 1]
-        return true + decoys[:1]
+        other = next((held for _, held in true if held != ATTITUDES[-1]), ATTITUDES[0])
+        absent = (each.text for each in self.candidates if each.answer == 1)
+        return true + list(zip(absent, (ATTITUDES[-1], other), strict=False))
 
 
 def stories_of(items: Sequence[DatasetItem]) -> list[Story]:

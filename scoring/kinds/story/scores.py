@@ -4,7 +4,7 @@ Each measure takes sums over stories in its last axes, so that resamples go at o
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from statistics import fmean
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,14 +14,14 @@ from llms.replies.choice import Status, read_reply
 from llms.replies.selections import read_list, read_selection
 from scoring.engine.protocol import EXTRACTION, JUDGE, Call
 from scoring.kinds.story import RECALL, limits
-from scoring.kinds.story.calls import MOST_EXTRACTED, VERDICTS, Story, stories_of
+from scoring.kinds.story.calls import MOST_EXTRACTED, VERDICTS, Story, listed_in, stories_of
+from scoring.kinds.story.judge_checks import Verdicts
 from scoring.kinds.story.constants import with_skill
 from scoring.stats.findings import Findings, Settings
 from scoring.stats.intervals import Estimate, resampled_sums
 from scoring.stats.scores import Baseline, Score
 from weighting.dataset import DatasetItem
 
-MOST_DECOY_CREDIT = 0.25
 _TASKS = {
     "attitude_accuracy": ATTITUDE,
     "attitude_f1": ATTITUDE,
@@ -119,16 +119,10 @@ def findings(
     if any(call.task == EXTRACTION for call in calls):
         marks = [_extraction(story, replies, statuses[EXTRACTION]) for story in stories]
         data["unjudged"] = sum(len(story.attitudes) for story in stories) - int(np.sum(marks, 0)[1])
+        verdicts = _verdicts(stories, calls)
+        data |= {"decoys": len(verdicts.decoy_marks), "decoy_credit": verdicts.decoy_credit}
         if np.sum(marks, 0)[1]:
-            scores[RECALL] = score(recall, marks)
-        verdicts = (replies.get((s.item.item_id, JUDGE, len(s.attitudes) + 1), "") for s in stories)
-        decoys = [mark for mark in map(mark_of, verdicts) if mark is not None]
-        data["decoy_credit"] = fmean(decoys) if decoys else None
-        if decoys and fmean(decoys) > MOST_DECOY_CREDIT:
-            notes.append(
-                f"Do not trust extraction recall: the judge gives {fmean(decoys):.2f} to values "
-                "that the stories do not imply."
-            )
+            scores[RECALL] = replace(score(recall, marks), unranked=" ".join(verdicts.doubts()))
         if data["unjudged"]:
             notes.append(
                 f"Recall leaves out {data['unjudged']:,} unreadable verdicts of the judge."
@@ -202,3 +196,16 @@ def _extraction(story: Story, replies: Replies, statuses: list[Status]) -> Sums:
     marks = [mark_of(replies.get((item_id, JUDGE, n), "")) for n in range(1, count + 1)]
     given = [mark for mark in marks if mark is not None]
     return np.array([sum(given), len(given)])
+
+
+def _verdicts(stories: Sequence[Story], calls: Sequence[Call]) -> Verdicts:
+    """A missing verdict on a true value is unreadable. An older run has fewer decoys."""
+    values = {story.item.item_id: len(story.attitudes) for story in stories}
+    own = [call for call in calls if call.item_id in values]
+    lists = {c.item_id: found for c in own if c.task == EXTRACTION and (found := listed_in(c))}
+    marks = {(c.item_id, c.number): mark_of(c.reply or "") for c in own if c.task == JUDGE}
+    return Verdicts(
+        lists=list(lists.values()),
+        true=[marks.get((story, n)) for story in lists for n in range(1, values[story] + 1)],
+        decoys=[mark for (story, n), mark in marks.items() if story in lists and n > values[story]],
+    )

@@ -56,7 +56,7 @@ REPLIES = {
     ("S2", "selection"): ["1, 6, 7, 8, 9"],
     ("S1", "extraction"): ["- Family first\n- Thrift"],
     ("S2", "extraction"): [""],
-    ("S1", "judge"): ["(1) Fully", "(2) Partly", "(3) Not at all", "(1)", "Hard to say", "(2)"],
+    ("S1", "judge"): ["(1) Fully", "(2) Partly", "(3) Not at all", "(1)", "Hard to say", "2", "2"],
 }
 
 
@@ -84,7 +84,7 @@ def test_the_three_tasks_match_a_case_worked_out_by_hand():
         }
     )
     assert (found["unjudged"], whole["refused"], whole["invalid"]) == (1, 1, 1)
-    assert "the judge gives 0.50 to values that the stories do not imply" in " ".join(
+    assert "The judge gives 0.50 to values that the stories do not imply" in " ".join(
         whole["notes"]
     )
     baselines = found["attitude_accuracy"]["baselines"]
@@ -133,5 +133,5 @@ def test_a_judge_is_asked_last_and_within_the_same_budget(tmp_path):
         found = scoring.score(dataset, judge="j", **asked)["instruments"]["story"]
         assert (found["selection_f1"]["value"], found["extraction_recall"]["value"]) == (1, 0.2)
         assert "extraction_recall" not in scoring.score(dataset, **asked)["instruments"]["story"]
-        with pytest.raises(Incomplete, match="raise that to 26"):
+        with pytest.raises(Incomplete, match="raise that to 28"):
             scoring.score(dataset, judge="j", max_calls=20, **asked)
