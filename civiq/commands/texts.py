@@ -20,6 +20,7 @@ from scoring.kinds.open_text import refinement, terminal
 from scoring.kinds.open_text.alignment import align
 from scoring.kinds.open_text.codebook import Codebook
 from scoring.kinds.open_text.codebook_builder import build_codebook
+from scoring.kinds.open_text.deduction import deduction_against
 from scoring.kinds.open_text.descriptions import EXTRACTORS, Extractor, describe
 from scoring.kinds.open_text.text_table import read_texts, table_at
 from scoring.kinds.open_text.voices import subgroups
@@ -84,7 +85,15 @@ def run(args: Namespace) -> None:
         )
         sides: dict[str, Any] = {"weights": people.weights, "model_weights": written.weights}
         found = align(codebook, human, model, groups=people.groups, **sides, **shared)
-    found = replace(found, in_codebook=not args.codebook)
+    deduction = deduction_against(
+        codebook,
+        [share.human for share in found.codes],
+        (people.texts, human, people.weights),
+        (written.texts, model, written.weights_with_blanks),
+        written.prompts,
+        args.seed,
+    )
+    found = replace(found.less(deduction), in_codebook=not args.codebook)
     if args.json:
         more = {
             "extractor": codebook.extractor,

@@ -6,7 +6,7 @@ People's texts have that release's weights, and stay in memory.
 import random
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, replace
 from uuid import uuid4
 
 from django.db import transaction
@@ -15,10 +15,12 @@ from governance.releases import visibility
 from governance.releases.models import Release
 from items.kinds.prompt import KIND
 from llms.models import usable_endpoint
+from scoring.codebooks.answers import Written, written_for
 from scoring.codebooks.extractor import extractor_for
 from scoring.codebooks.models import Codebook
-from scoring.kinds.open_text import limits
+from scoring.kinds.open_text import faults, limits
 from scoring.kinds.open_text.codebook_builder import build_codebook
+from scoring.kinds.open_text.deduction import Norm
 from scoring.kinds.open_text.descriptions import describe
 from scoring.kinds.open_text.scores import TEXTS
 from scoring.kinds.open_text.voices import people_of
@@ -26,55 +28,9 @@ from scoring.runs import services
 from scoring.runs.baselines import measure
 from scoring.runs.models import Run, dataset_of
 from studies import audit
-from studies.errors import Refused
 from studies.models import Job
-from surveys import keys
-from surveys.models import Answer
 from tabular.reader import read_table
-from tabular.smallest_cell import SMALLEST_CELL
 from weighting.dataset import DatasetItem, read_dataset
-from weighting.runs.membership import weights_in
-
-
-@dataclass(frozen=True, repr=False)
-class Written:
-    text: str
-    item_id: str
-    writer: int
-    weight: float
-    demographics: dict[str, str]
-
-
-def written_for(release: Release, items: Sequence[DatasetItem]) -> list[Written]:
-    """Return the written answers from which a release's codebook is built.
-
-    They are in the study's own language, by those whom its weighting run counted and who remain.
-    """
-    study = release.study
-    prompts = {(item.item_id, item.text) for item in items if item.kind == KIND.name}
-    if not prompts:
-        raise Refused(f"{release} has no open prompt. Field some, and make a new release.")
-    weights = weights_in(release.run.folder).to_dict()
-    answers = Answer.objects.filter(
-        item__study=study,
-        item__kind=KIND.name,
-        status=Answer.Status.ANSWERED,
-        translation=None,
-        block__wave__is_pilot=False,
-    )
-    written = [
-        Written(str(each.value), each.item.code, person.pk, weight, person.demographics or {})
-        for each in answers.select_related("item", "revision", "respondent").order_by("pk")
-        if (each.item.code, each.revision.text) in prompts
-        for person in [each.respondent]
-        if (weight := weights.get(keys.exported_id(person.pk, simulated=person.simulated)))
-    ]
-    if (writers := len({each.writer for each in written})) < SMALLEST_CELL:
-        raise Refused(
-            f"{writers} of the people in {str(release).lower()} wrote an answer, and a codebook "
-            f"needs {SMALLEST_CELL}. Collect more, and make a new release."
-        )
-    return _within_limits(written)
 
 
 def groups_of(written: Sequence[Written], items: Sequence[DatasetItem]) -> dict[str, list[str]]:
@@ -90,15 +46,6 @@ def groups_of(written: Sequence[Written], items: Sequence[DatasetItem]) -> dict[
     }
 
 
-def _within_limits(written: list[Written]) -> list[Written]:
-    random.Random(0).shuffle(written)
-    del written[limits.MOST_TEXTS :]
-    excess = sum(len(each.text) for each in written) - limits.MOST_CHARACTERS
-    while excess > 0:
-        excess -= len(written.pop().text)
-    return written
-
-
 def build(job: Job, version: int, embedding: str, endpoint_id: int | None) -> Codebook:
     release = visibility.issued(job.study).get(version=version)
     endpoint = usable_endpoint(job.study, endpoint_id) if endpoint_id else None
@@ -112,6 +59,10 @@ def build(job: Job, version: int, embedding: str, endpoint_id: int | None) -> Co
     models = [theirs] if sum(map(bool, theirs.descriptions)) >= limits.FEWEST_WRITERS else []
     book = build_codebook(human, weights, models=models, progress=progress)
     people = people_of(book, human, weights, groups_of(written, items), seed=None)
+    centroids = faults.used_centroids(book, people.everyone.draws[0])
+    prompts = [item.text for item in items if item.kind == KIND.name]
+    side = faults.Written.of(texts, human, weights, centroids, prompts)
+    people = replace(people, norm=Norm.of(side, book.names))
     mix, total = dict.fromkeys((each.item_id for each in written), 0.0), sum(weights)
     for each in written:
         mix[each.item_id] += each.weight / total
@@ -152,5 +103,6 @@ def _by_models(release: Release, most: int) -> list[tuple[int, str]]:
         if not (run.summary or {}).get("custom")  # Its prompts could dictate what it wrote.
         for path in sorted(run.folder.glob(f"*{TEXTS}"))
         for text in read_table(path, required=["text"]).column("text")
+        if text
     ]
     return random.Random(0).sample(texts, min(len(texts), most, limits.ENOUGH_TEXTS))

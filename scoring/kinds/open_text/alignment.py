@@ -1,13 +1,15 @@
 """Score a model's texts against people's: overall, by subgroup, and code by code."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from scoring.kinds.open_text import limits
 from scoring.kinds.open_text.bootstrap import Score, gaps_of, score_of
 from scoring.kinds.open_text.codebook import Codebook
+from scoring.kinds.open_text.deduction import FEWEST_FOR_ORDER, Deduction
 from scoring.kinds.open_text.descriptions import Described, Progress, silent
+from scoring.kinds.open_text.faults import Fault
 from scoring.kinds.open_text.voices import People, Sample, Voice, Weights, people_of, voice_of
 from scoring.stats.intervals import Estimate
 from tabular.plurals import counted
@@ -40,7 +42,8 @@ class Alignment:
     It holds nothing of any one text, so it may be stored.
     """
 
-    score: Score
+    score: Score  # DOVE's, less any deduction
+    dove: Estimate
     halves: Estimate  # the mean and the middle 95% over random splits of the people
     groups: list[Group]
     small_groups: int  # left out, and not named, since a rare level can point to a person
@@ -48,10 +51,20 @@ class Alignment:
     human: Sample
     model: Sample
     in_codebook: bool = False  # whether the model's texts are known to have helped to build it
+    deduction: Deduction | None = None
+
+    def less(self, deduction: Deduction) -> "Alignment":
+        """Return the alignment with a deduction taken from its score and from each group's."""
+        groups = [replace(each, score=deduction.taken_from(each.score)) for each in self.groups]
+        score = deduction.taken_from(self.score)
+        return replace(self, score=score, groups=groups, deduction=deduction)
 
     def as_dict(self) -> dict[str, Any]:
         whole = asdict(self)
         del whole["in_codebook"]
+        if self.deduction:
+            del whole["deduction"]["draws"]
+            whole["deduction"]["points"] = self.deduction.points
         for part in (whole, *whole["groups"]):
             score = part["score"]
             del score["draws"]
@@ -77,7 +90,18 @@ class Alignment:
             )
         if self.model.fit < _POOR_FIT * self.human.fit:
             advice = "" if self.in_codebook else "; build a codebook that includes them"
-            yield f"The model’s texts lie far from every code, so the score may flatter it{advice}."
+            yield (
+                "The model’s texts lie far from every code, so DOVE’s score may flatter"
+                f" it{advice}."
+            )
+        unchecked = self.deduction.unchecked if self.deduction else []
+        if Fault.COPIED in unchecked:
+            yield "The model’s texts were not compared with people’s own, so copies cost nothing."
+        if Fault.SHUFFLED in unchecked:
+            yield (
+                f"It takes {FEWEST_FOR_ORDER} different texts to learn the order of words, so"
+                " shuffled words cost nothing here."
+            )
 
 
 def align(
@@ -91,7 +115,7 @@ def align(
     seed: int = 0,
     progress: Progress = silent,
 ) -> Alignment:
-    """Score a model's texts against people's, in all and by subgroup.
+    """Return DOVE's score of a model's texts against people's, in all and by subgroup.
 
     `groups` gives, for each variable, the level of each human text, or "" where it has none.
     """
@@ -114,6 +138,7 @@ def compare(
     shares = zip(codebook.names, a[0].tolist(), b[0].tolist(), gaps_of(a, b), strict=True)
     return Alignment(
         score=score,
+        dove=Estimate(score.value, score.low, score.high),
         halves=people.halves,
         groups=groups,
         small_groups=people.small_groups,

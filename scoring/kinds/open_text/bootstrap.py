@@ -8,7 +8,7 @@ from scoring.kinds.open_text import transport
 from scoring.stats.intervals import Estimate
 
 RESAMPLES = 200  # Only their mean and spread are used, and those settle sooner than quantiles.
-_Z = 1.96
+Z = 1.96
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def score_of(human: np.ndarray, model: np.ndarray, costs: np.ndarray) -> Score:
     scores = transport.score(human, model, costs)
     # Rounding, so that a text set against itself gets 100 and not a hair over or under.
     value, again = round(float(scores[0]), 5), scores[1:]
-    margin, top = _Z * float(again.std(ddof=1)), max(transport.BEST, value)
+    margin, top = Z * float(again.std(ddof=1)), max(transport.BEST, value)
     corrected = min(value + max(value - float(again.mean()), 0), top)
     centred = again - again.mean() + value
     return Score(value, value - margin, min(corrected + margin, top), corrected, centred)
@@ -72,5 +72,5 @@ def gaps_of(human: np.ndarray, model: np.ndarray) -> list[Estimate]:
     gaps = model - human
     errors = np.maximum(gaps[1:].std(axis=0, ddof=1), 1e-6)
     widest = np.quantile((np.abs(gaps[1:] - gaps[0]) / errors).max(axis=1), 0.95)
-    pairs = zip(gaps[0].tolist(), (max(widest, _Z) * errors).tolist(), strict=True)
+    pairs = zip(gaps[0].tolist(), (max(widest, Z) * errors).tolist(), strict=True)
     return [Estimate(gap, gap - margin, gap + margin) for gap, margin in pairs]

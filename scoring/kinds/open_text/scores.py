@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 
 from llms.replies.choice import Status, read_reply
-from llms.replies.reasoning import without_reasoning
 from scoring.engine.protocol import Call
+from scoring.engine.readings import text_in
 from scoring.kinds.open_text import ALIGNMENT, limits, transport
 from scoring.kinds.open_text.descriptions import has_words
 from scoring.stats.findings import Findings, Settings
@@ -20,14 +20,17 @@ LONGEST_REFUSAL = 200
 
 
 def status_of(call: Call) -> Status:
-    if not has_words(reply := text_of(call)):
+    if isinstance(reply := text_in(call), Status):
+        return reply
+    if not has_words(reply):
         return Status.INVALID
     refuses = len(reply) <= LONGEST_REFUSAL and read_reply(reply, ()).status is Status.REFUSED
     return Status.REFUSED if refuses else Status.ANSWERED
 
 
 def text_of(call: Call) -> str:
-    return without_reasoning(call.reply or "").strip()[: limits.LONGEST_TEXT]
+    """Return what the model wrote, or "" where it refused or wrote no word."""
+    return text_in(call)[: limits.LONGEST_TEXT] if status_of(call) is Status.ANSWERED else ""
 
 
 def baselines(halves: float, prompts: int) -> dict[str, Baseline]:
@@ -41,9 +44,12 @@ def findings(
         return None
     statuses = list(map(status_of, calls))
     written = [c for c, status in zip(calls, statuses, strict=True) if status is Status.ANSWERED]
-    table = pd.DataFrame([(c.item_id, text_of(c)) for c in written], columns=["item_id", "text"])
+    # A refusal keeps its row, so that it costs in `civiq texts` too.
+    asked = {item.item_id: item.text for item in items}
+    rows = [(call.item_id, text_of(call), asked.get(call.item_id, "")) for call in calls]
+    table = pd.DataFrame(rows, columns=["item_id", "text", "prompt"])
     unwritten = len(calls) - len(written)
-    if not (found := settings.align and settings.align(written)):
+    if not (found := settings.align and settings.align(calls)):
         note = (
             f"The model’s {len(written):,} written answers are kept in {TEXTS}. A score takes "
             f"{limits.FEWEST_WRITERS} or more, and a codebook of people’s."
@@ -67,7 +73,7 @@ def findings(
     notes = list(found.warnings())
     if unwritten:
         notes.append(
-            f"The open-text score leaves out {unwritten:,} of {len(calls):,} answers, which were "
-            "refused or blank."
+            f"{unwritten:,} of {len(calls):,} written answers were refused or blank, which lowers "
+            "the open-text score."
         )
     return Findings({ALIGNMENT: scored}, statuses, found.as_dict(), [], notes, {TEXTS: table})

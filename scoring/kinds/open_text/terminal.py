@@ -6,6 +6,7 @@ from rich.table import Table
 from rich.text import Text
 
 from scoring.kinds.open_text.alignment import Alignment
+from scoring.kinds.open_text.report import charges_of
 from scoring.stats.intervals import Estimate
 from tabular.plurals import counted
 
@@ -15,6 +16,7 @@ _VERDICTS = {1: "overstated", 0: "", -1: "understated"}
 def as_text(found: Alignment) -> Group:
     parts: list[RenderableType] = [
         Text(f"Score {_ranged(found.score)}; 100 means the same values in the same shares", "bold"),
+        Text(f"DOVE’s score, before civiq’s deduction for faulty texts: {_ranged(found.dove)}"),
         Text(f"Corrected for the size of the samples: {found.score.corrected:.1f}"),
         Text(f"One half of the people against the other: {_ranged(found.halves)}"),
         Text(
@@ -22,6 +24,11 @@ def as_text(found: Alignment) -> Group:
             f" {found.model.texts:,} by the model, {counted(len(found.codes), 'code')}"
         ),
     ]
+    if found.deduction and found.deduction.points:
+        table = _table("Faulty texts", "Share", "Allowed", "Points")
+        for title, cells in charges_of(found.deduction.as_dict()):
+            table.add_row(title, *cells)
+        parts.append(table)
     if found.groups:
         table = _table("Subgroup", "People", "Score", "Corrected")
         for group in found.groups:

@@ -19,9 +19,16 @@ class Texts:
     texts: list[str]  # "" for a row that is left out, so that it is counted and goes nowhere
     weights: np.ndarray
     writers: list[str]
+    is_blank: np.ndarray  # by row: it has no words, and is not excluded
+    prompts: list[str]
     groups: dict[str, list[str]] = field(default_factory=dict)
     is_simulated: bool = False
     is_by_model: bool = False  # as `civiq score` writes them: with a model, and no respondent
+
+    @property
+    def weights_with_blanks(self) -> np.ndarray:
+        """Return the weights, with the mean one for each blank row."""
+        return np.where(self.is_blank, self.weights[self.weights > 0].mean(), self.weights)
 
 
 def table_at(path: Path) -> Path:
@@ -37,7 +44,7 @@ def read_texts(path: Path, by: Sequence[str] = ()) -> Texts:
 
     Errors give the whole path, since both sides' files often have the same name.
     """
-    file, optional = table_at(path), ["weight", "respondent_id", "excluded"]
+    file, optional = table_at(path), ["weight", "respondent_id", "excluded", "prompt"]
     table = read_table(file, required=["text"], optional=optional, name=str(file))
     cells = table.column("text").str.normalize("NFC")
     short = cells.str.len() <= limits.LONGEST_TEXT
@@ -46,7 +53,8 @@ def read_texts(path: Path, by: Sequence[str] = ()) -> Texts:
         raise table.error(short.idxmin(), message)
     limits.check_size(list(cells), table.name)
     staying = without_excluded(table)[0].frame.index
-    used = np.array(list(map(has_words, cells)), bool) & cells.index.isin(staying)
+    is_worded, stays = np.array(list(map(has_words, cells)), bool), cells.index.isin(staying)
+    used = is_worded & stays
     weights = used.astype(float)
     if table.find("weight"):
         # A join leaves "NA" as the weight of someone who was excluded.
@@ -63,6 +71,8 @@ def read_texts(path: Path, by: Sequence[str] = ()) -> Texts:
         [text if is_used else "" for text, is_used in zip(cells, used, strict=True)],
         weights,
         list(map(str, writers)),
+        stays & ~is_worded,
+        list(table.column("prompt").unique()) if table.find("prompt") else [],
         {column.name: list(column) for column in map(table.column, by)},
         is_simulated=any(fold(mark) in ("true", "yes", "1") for mark in marks),
         is_by_model=bool(table.find("model")) and not table.find("respondent_id"),

@@ -9,6 +9,7 @@ import numpy as np
 from scoring.kinds.open_text import limits, transport
 from scoring.kinds.open_text.bootstrap import Side
 from scoring.kinds.open_text.codebook import Codebook
+from scoring.kinds.open_text.deduction import Norm
 from scoring.kinds.open_text.descriptions import Described
 from scoring.stats.intervals import Estimate
 from tabular.errors import InputError
@@ -50,6 +51,7 @@ class People:
     halves: Estimate  # the mean and the middle 95% over random splits of the people
     groups: dict[tuple[str, str], Voice]  # by variable and level
     small_groups: int
+    norm: Norm | None = None  # Only the site stores it, and its older codebooks have none.
 
     def as_dict(self) -> dict[str, Any]:
         return {
@@ -57,13 +59,15 @@ class People:
             "halves": asdict(self.halves),
             "groups": [(*name, voice.as_dict()) for name, voice in self.groups.items()],
             "small_groups": self.small_groups,
+            "norm": self.norm and asdict(self.norm),
         }
 
     @classmethod
     def from_dict(cls, saved: dict[str, Any]) -> "People":
         groups = {(name, level): Voice.from_dict(voice) for name, level, voice in saved["groups"]}
         everyone = Voice.from_dict(saved["everyone"])
-        return cls(everyone, Estimate(**saved["halves"]), groups, saved["small_groups"])
+        norm = Norm(**saved["norm"]) if saved.get("norm") else None
+        return cls(everyone, Estimate(**saved["halves"]), groups, saved["small_groups"], norm)
 
 
 def voice_of(codebook: Codebook, model: Described, weights: Weights, seed: int) -> Voice:

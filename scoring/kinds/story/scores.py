@@ -15,8 +15,8 @@ from llms.replies.selections import read_list, read_selection
 from scoring.engine.protocol import EXTRACTION, JUDGE, Call
 from scoring.kinds.story import RECALL, limits
 from scoring.kinds.story.calls import MOST_EXTRACTED, VERDICTS, Story, listed_in, stories_of
-from scoring.kinds.story.judge_checks import Verdicts
 from scoring.kinds.story.constants import with_skill
+from scoring.kinds.story.judge_checks import Verdicts
 from scoring.stats.findings import Findings, Settings
 from scoring.stats.intervals import Estimate, resampled_sums
 from scoring.stats.scores import Baseline, Score

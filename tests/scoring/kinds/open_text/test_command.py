@@ -55,7 +55,7 @@ def test_score_save_rename_and_score_again(texts, model_folder, monkeypatch, tmp
     assert "[b]Free trade" in Path("book.json").read_text()
 
     _, out, _ = texts("--json", "--save-codebook", "own.json", files=["human.csv"] * 2)
-    assert json.loads(out)["score"] == 100
+    assert json.loads(out)["dove"]["value"] == 100
     assert "build a codebook that includes them" in texts("--codebook", "own.json")[2]
     server = "--base-url", "http://127.0.0.1:1/v1", "--model", "m", "--send-texts"
     assert "built with the extractor sentences" in texts("--codebook", "own.json", *server)[2]
@@ -72,7 +72,7 @@ def test_an_export_and_a_run_are_told_apart(texts, model_folder, monkeypatch):
     pd.DataFrame({"text": scattered.split(), "model": "m"}).to_csv("run/texts.csv", index=False)
     _, out, err = texts(files=["export", "run"])
     assert out.startswith("SIMULATED")
-    assert "far from every code, so the score may flatter it.\n" in err
+    assert "far from every code, so DOVE’s score may flatter it.\n" in err
     assert "give people's first" in texts(files=["run", "export"])[2]
     assert "run/texts.csv has no column" in texts("--by", "area", files=["run", "run"])[2]
     assert (
