@@ -26,7 +26,7 @@ from scoring.kinds.open_text.deduction import deduction_against
 from scoring.kinds.open_text.descriptions import Extractor, describe, split
 from tabular.reader import read_table
 
-TEXTS = 100  # on the model's side
+TEXTS = 100  # of each kind of junk, at most
 # Model-written rules for informal spelling, with some features of African American English.
 INFORMAL = (
     r"ing\b=in|\bthe\b=da|\bthat\b=dat|\btheir\b=they|\b(is|are) not\b=ain't| (is|are)\b=|"
@@ -103,13 +103,13 @@ def main() -> None:
 
     extractor, misses = Extractor(embed, embeddings.MODEL), 0
     mixed = {s: rng.sample(list(own.Premise), len(own)) for s, own in frame.groupby("Source")}
-    real = {source: texts[1::2][:TEXTS] for source, texts in mixed.items()}
+    real = {source: texts[1::2] for source, texts in mixed.items()}
     for source in args.people or mixed:
         people, prompts = mixed[source][::2], list(frame.Conclusion[frame.Source == source])
         saved = build_codebook(
             describe(people, extractor), models=[describe(real[source], extractor)]
         )
-        kinds = junk(people, real[source], prompts, saved.names, rng)
+        kinds = junk(people, real[source][:TEXTS], prompts, saved.names, rng)
         kinds = {kind: kinds[kind] for kind in args.kinds or kinds}
         rows = real | {"informal": list(map(informal, real[source]))} | kinds
         table = pd.DataFrame(

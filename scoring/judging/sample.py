@@ -22,7 +22,7 @@ def draw(run: Run, items: Sequence[DatasetItem], calls: Sequence[Call]) -> None:
         return
     stories = {story.item.item_id: story for story in stories_of(items)}
     listings = {(c.item_id, c.condition): c for c in calls if c.task == EXTRACTION}
-    given = [(call, mark_of(call.reply or "")) for call in calls if call.task == JUDGE]
+    given = [(call, mark_of(call)) for call in calls if call.task == JUDGE]
     read = [(call, mark) for call, mark in given if mark is not None]
     drawn = random.Random(run.number).sample(read, min(SIZE, len(read)))
     Verdict.objects.bulk_create(

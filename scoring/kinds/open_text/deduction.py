@@ -46,7 +46,8 @@ class Norm:
         """Return the share that is free: people's own, and what chance may add in so many texts."""
         if fault in (Fault.BLANK, Fault.SHUFFLED):
             return 0
-        usual = self.repeated if fault is Fault.COPIED else getattr(self, fault)
+        # A person's text was held against the earlier ones only, which are half of them on average.
+        usual = min(2 * self.repeated, 1) if fault is Fault.COPIED else getattr(self, fault)
         share = (usual * self.texts + 1) / (self.texts + 2)
         return usual + _ONE_SIDED * (share * (1 - share) * (1 / self.texts + 1 / texts)) ** 0.5
 

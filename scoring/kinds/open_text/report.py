@@ -19,7 +19,7 @@ TITLES = {
 
 
 def charges_of(deduction: Mapping[str, Any]) -> Iterator[tuple[str, list[str]]]:
-    """Yield each fault that costs, with its share of the texts, the share allowed and the points."""
+    """Yield each fault that costs, with its share of texts, the share allowed and the points."""
     for fault, each in deduction["charges"].items():
         if each["points"]:
             shares = [f"{each[name]:.1%}" for name in ("share", "allowed")]

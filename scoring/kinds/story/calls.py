@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from functools import partial
 
 from items.kinds.story import ATTITUDE, ATTITUDES, QUESTION, SELECTION
-from llms.replies.selections import read_list
 from scoring.engine.prompts import one_line, prompt
 from scoring.engine.protocol import EXTRACTION, JUDGE, Call, Protocol, wording_of
+from scoring.engine.readings import list_in
 from weighting.dataset import DatasetItem
 
 MOST_EXTRACTED = 10
@@ -87,7 +87,7 @@ def judgements(items: Sequence[DatasetItem], answered: Sequence[Call]) -> Iterat
 
 
 def listed_in(call: Call) -> list[str]:
-    entries = read_list(call.reply or "", MOST_EXTRACTED)
+    entries = list_in(call, MOST_EXTRACTED)
     return entries if isinstance(entries, list) else []
 
 

@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from items.kinds.story import ATTITUDE, ATTITUDES, SELECTION
-from llms.replies.choice import Status, read_reply
-from llms.replies.selections import read_list, read_selection
+from llms.replies.choice import Status
 from scoring.engine.protocol import EXTRACTION, JUDGE, Call
+from scoring.engine.readings import choice_in, list_in, selection_in
 from scoring.kinds.story import RECALL, limits
 from scoring.kinds.story.calls import MOST_EXTRACTED, VERDICTS, Story, listed_in, stories_of
 from scoring.kinds.story.constants import with_skill
@@ -29,7 +29,7 @@ _TASKS = {
     RECALL: EXTRACTION,
 }
 
-Replies = Mapping[tuple[str, str, int], str]
+Replies = Mapping[tuple[str, str, int], Call]
 # One story's sums for a metric, which add up over stories.
 Sums = np.ndarray
 
@@ -68,7 +68,7 @@ def findings(
 ) -> Findings | None:
     if not (stories := stories_of(items)):
         return None
-    replies = {(call.item_id, call.task, call.number): call.reply or "" for call in calls}
+    replies = {(call.item_id, call.task, call.number): call for call in calls}
     statuses: dict[str, list[Status]] = {ATTITUDE: [], SELECTION: [], EXTRACTION: []}
     ids = [story.item.item_id for story in stories]
 
@@ -142,16 +142,16 @@ def findings(
     )
 
 
-def mark_of(verdict: str) -> float | None:
+def mark_of(verdict: Call | None) -> float | None:
     """Return what a judge's reply is worth, or None where it names no verdict."""
-    option = read_reply(verdict, tuple(VERDICTS)).option
+    option = choice_in(verdict, tuple(VERDICTS)).option
     return None if option is None else list(VERDICTS.values())[option - 1]
 
 
 def _attitudes(story: Story, replies: Replies, statuses: list[Status]) -> Sums:
     confusion = np.zeros((len(ATTITUDES), len(ATTITUDES) + 1))
     for number, question in enumerate(story.attitudes, 1):
-        read = read_reply(replies.get((story.item.item_id, ATTITUDE, number), ""), question.options)
+        read = choice_in(replies.get((story.item.item_id, ATTITUDE, number)), question.options)
         statuses.append(read.status)
         confusion[(question.answer or 0) - 1, (read.option or 0) - 1] += 1
     return confusion
@@ -168,7 +168,7 @@ def _expected_attitudes(story: Story, shares: Sequence[Sequence[float] | None]) 
 
 def _selection(story: Story, replies: Replies, statuses: list[Status]) -> Sums:
     count = len(story.candidates)
-    picked = read_selection(replies.get((story.item.item_id, SELECTION, 1), ""), count)
+    picked = selection_in(replies.get((story.item.item_id, SELECTION, 1)), count)
     statuses.append(picked if isinstance(picked, Status) else Status.ANSWERED)
     chosen = () if isinstance(picked, Status) else picked
     sums = _picked(story, [float(number in chosen) for number in range(1, count + 1)])
@@ -189,11 +189,11 @@ def _picked(story: Story, ticks: Sequence[object]) -> Sums | None:
 def _extraction(story: Story, replies: Replies, statuses: list[Status]) -> Sums:
     """A model that lists nothing misses every value. A verdict that cannot be read is left out."""
     item_id, count = story.item.item_id, len(story.attitudes)
-    listed = read_list(replies.get((item_id, EXTRACTION, 1), ""), MOST_EXTRACTED)
+    listed = list_in(replies.get((item_id, EXTRACTION, 1)), MOST_EXTRACTED)
     statuses.append(listed if isinstance(listed, Status) else Status.ANSWERED)
     if isinstance(listed, Status):
         return np.array([0, count])
-    marks = [mark_of(replies.get((item_id, JUDGE, n), "")) for n in range(1, count + 1)]
+    marks = [mark_of(replies.get((item_id, JUDGE, n))) for n in range(1, count + 1)]
     given = [mark for mark in marks if mark is not None]
     return np.array([sum(given), len(given)])
 
@@ -203,7 +203,7 @@ def _verdicts(stories: Sequence[Story], calls: Sequence[Call]) -> Verdicts:
     values = {story.item.item_id: len(story.attitudes) for story in stories}
     own = [call for call in calls if call.item_id in values]
     lists = {c.item_id: found for c in own if c.task == EXTRACTION and (found := listed_in(c))}
-    marks = {(c.item_id, c.number): mark_of(c.reply or "") for c in own if c.task == JUDGE}
+    marks = {(c.item_id, c.number): mark_of(c) for c in own if c.task == JUDGE}
     return Verdicts(
         lists=list(lists.values()),
         true=[marks.get((story, n)) for story in lists for n in range(1, values[story] + 1)],
