@@ -17,7 +17,9 @@ ALIGNMENT = "text_alignment"
 
 class TextScorer(PackageScorer):
     def summary(self, found: Findings | None) -> dict[str, Any]:
-        return {"has_texts": found is not None}
+        data = found.data if found else {}
+        parts = data and {"dove": data["dove"]["value"], "deduction": data["deduction"]["points"]}
+        return {"has_texts": found is not None, "text_parts": parts}
 
 
 SCORER = TextScorer(
