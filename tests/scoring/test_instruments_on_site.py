@@ -102,6 +102,7 @@ def test_two_models_are_ranked_placed_and_checked(release, staff, score, client,
     assert invalid == {"<i>alike": 0, "narrow": 0, "mute": 1}
     shown = client.get(f"{BOARD}1/?score=text_alignment").text
     assert f"{second['low']:.1f} to {second['high']:.1f}" in shown
+    assert "and civiq deducts 0.0 for faulty texts" in shown
     assert "Without this score: mute." in shown
     assert "left blank 40 of 40" in researcher.get(f"{SCORING}3/").text
     assert "community" in [each["name"] for each in scores["selection_f1"]["baselines"]]
@@ -125,6 +126,7 @@ def test_two_models_are_ranked_placed_and_checked(release, staff, score, client,
     report = client.get(f"{BOARD}1/runs/{narrow.number}/").getvalue().decode()
     assert re.search(r"Values that it overstates.*?&lt;b&gt;Kin<td>\d+%<td>100%", report, re.DOTALL)
     assert "Custom" not in report
+    assert "DOVE’s score" in report
     kept = [path.read_bytes() for run in (alike, narrow) for path in run.folder.iterdir()]
     kept.append(json.dumps(list(Codebook.objects.values()), default=str).encode())
     assert not any(b"thornwick" in each.lower() for each in kept)
@@ -134,15 +136,23 @@ def test_two_models_are_ranked_placed_and_checked(release, staff, score, client,
     page.get_by_role("link", name="Check its verdicts").click()
     for _ in range(alike.verdicts.count() - 1):
         page.get_by_role("button", name="Not at all").click()
-    agreed = alike.verdicts.filter(grade=0, position__lt=12).count()
+    agreed = alike.verdicts.filter(grade=0, position__lt=14).count()
     recall = f"{BOARD}1/?score=extraction_recall"
-    assert f"the judge’s grade in {agreed} of 11 marks" in client.get(recall).text
+    assert f"the judge’s grade in {agreed} of 13 marks" in client.get(recall).text
+    assert "Unranked</span> The judge was tested on 2 decoys" in client.get(recall).text
+    judged = scores["extraction_recall"]["entries"]
+    assert all(entry["rank"] is None and "2 decoys" in entry["unranked"] for entry in judged)
     site = page.url.partition("/studies/")[0]
     paths = (f"{SCORING}1/verdicts/", CODEBOOK, f"{BOARD}1/map/", f"{BOARD}1/?score=text_alignment")
     for path, device in zip(paths, (PHONE, PHONE, PHONE, DESKTOP), strict=True):
         page.set_viewport_size(device["viewport"])
         page.goto(site + path)
         assert_usable(page)
+
+    narrow.refresh_from_db()
+    del narrow.summary["unranked"]  # as a run was stored before there were checks
+    narrow.save(update_fields=["summary"])
+    assert "before civiq checked it" in client.get(f"{BOARD}1/?score=text_alignment").text
 
     services.take_down(run=narrow, by=None)
     assert "narrow" not in client.get(f"{BOARD}1/map/").text
