@@ -44,7 +44,7 @@ class Exchange:
             cut_short=last.cut_short,
             filtered=last.filtered,
             cut_off=tuple(map(_asking, earlier)),
-            second=self.second and _asking(self.second),
+            second=_asking(self.second) if self.second else None,
         )
 
     def with_room(self, room: int) -> Request:

@@ -43,6 +43,11 @@ class Interview:
         self._is_patient = False
         self._forget_model()
 
+    def _forget_model(self) -> None:
+        self._reasons: bool | None = None  # None until a reply shows whether it does
+        self._needed, self._in_vain = Counter[str](), Counter[str]()  # by task
+        self._helped = set[str]()
+
     @property
     def calls(self) -> list[Call]:
         return [self._call(exchange) for exchange in self.exchanges.values()]
@@ -191,11 +196,6 @@ class Interview:
         elif len(exchange.tries) > 1 and (task != TEXT or last.reasoning):
             self._helped.add(task)
             self._needed[task] = max(self._needed[task], exchange.room)
-
-    def _forget_model(self) -> None:
-        self._reasons: bool | None = None  # None until a reply shows whether it does
-        self._needed, self._in_vain = Counter[str](), Counter[str]()  # by task
-        self._helped = set[str]()
 
     def _do_without(self, rejected: Request) -> bool:
         """Give up a request, such as one past the context. Returns whether the run can go on."""
