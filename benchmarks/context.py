@@ -30,6 +30,7 @@ def translations() -> dict[str, str]:
 
 def totals(text: str, tokenizer: Tokenizer) -> Iterator[int]:
     """Yield the tokens of each first call for a source, with its longest reply."""
+    from items.drafting.drafts import Draft
     from items.drafting.excerpts import cut
     from items.drafting.kinds.knowledge import Question
     from items.drafting.kinds.prompt import OpenQuestion
@@ -44,7 +45,12 @@ def totals(text: str, tokenizer: Tokenizer) -> Iterator[int]:
     parts = cut(text)
     unit = Unit(source=Source(title=text[:80], text=text), topic=Topic(name=text[:30]))
     study = Study(community=text[:60], language="en")
-    for kind, draft in {"value": ValueItem, "knowledge": Question, "prompt": OpenQuestion}.items():
+    drafts: dict[str, type[Draft]] = {
+        "value": ValueItem,
+        "knowledge": Question,
+        "prompt": OpenQuestion,
+    }
+    for kind, draft in drafts.items():
         for excerpt in (piece for part in parts for piece in part):
             step = Part(
                 kind=kind,

@@ -23,7 +23,8 @@ class Excerpt(NamedTuple):
 
 def excerpts_of(study: Study, sources: Collection[int]) -> dict[int, list[list[Excerpt]]]:
     """Return the pieces of each part of each source. Few texts are held at a time."""
-    keys, found = sorted(sources), {}
+    keys = sorted(sources)
+    found: dict[int, list[list[Excerpt]]] = {}
     for first in range(0, len(keys), _AT_A_TIME):
         batch = study.sources.filter(pk__in=keys[first : first + _AT_A_TIME])
         found |= {pk: cut(text) for pk, text in batch.values_list("pk", "text")}

@@ -57,7 +57,7 @@ def rows(folder, query):
 
 
 def kill_and_rerun(folder, model_server, sources, *flags, after):
-    """Kill the command at the call after `after`, then run it twice at once. Gives the texts sent."""
+    """Kill the command at the call after `after`, then run it twice at once. Gives the texts."""
     answered, reached, killed = [], threading.Event(), threading.Event()
 
     def relay(body):
