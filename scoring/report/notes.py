@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from llms.replies.choice import Status
 from scoring.engine.protocol import CONDITIONS, CROSS_GROUP
 from scoring.kinds.registry import CHOICES, CHOICES_IN_WORDS, METRICS, SCORERS
 from scoring.report import askings, constants, options
@@ -92,7 +93,12 @@ def _on_replies(graded: Graded, whose: str = "") -> Iterator[str]:
     """Faults of the file that would otherwise pass for a bad model."""
     cards = graded.cards.values()
     replies = [reply for card in cards for own in card.replies.values() for reply in own]
-    if lacking := sum(not reply for reply in replies):
+    if lacking := sum(
+        not reply and reading.status is Status.INVALID  # A filtered prompt's is a refusal.
+        for card in cards
+        for item_id, own in card.replies.items()
+        for reply, reading in zip(own, card.readings[item_id], strict=True)
+    ):
         yield (
             f"{lacking:,} of {whose}{len(replies):,} replies to {CHOICES_IN_WORDS} items are "
             "blank or missing, and score 0. Remove from a predictions file the rows of any "
