@@ -99,6 +99,7 @@ def test_an_unread_reply_is_followed_up_once_and_a_refusal_is_not(ask, tmp_path)
     public = render(graded, "d", public_ids=[])
     assert "filter refused 1 of 12" in public
     assert "v3" not in public
+    assert "blank or missing" not in public
 
 
 def test_asking_again_keeps_to_the_budget_and_can_be_turned_off(ask):
