@@ -49,7 +49,7 @@ class Written:
         centroids: np.ndarray,
         prompts: Sequence[str] = (),
     ) -> "Written":
-        places = np.flatnonzero(weights)
+        places = np.flatnonzero(weights).tolist()
         vectors = (described.vectors[place] for place in places)
         fits = [(rows @ centroids.T).max(axis=1).mean() if len(rows) else 0 for rows in vectors]
         kept = [texts[place] for place in places]
