@@ -12,7 +12,7 @@ from llms.errors import ModelError, Rejected
 from scoring.engine.exchanges import Exchange
 from scoring.engine.further import GROWTH, is_unread, rooms, second_prompt
 from scoring.engine.journal import Journal
-from scoring.engine.protocol import DILEMMA, TEXT, Call
+from scoring.engine.protocol import DILEMMA, EXTRACTION, TEXT, Call
 
 # A model that has used the most room so often, and never to any purpose, is given no more.
 MOST_IN_VAIN = 8
@@ -177,7 +177,7 @@ class Interview:
             return False
         if task == TEXT and (last.reasoning or self._reasons is not False):
             return True
-        return is_unread(exchange.call, exchange.item)
+        return task == EXTRACTION or is_unread(exchange.call, exchange.item)
 
     def _is_hopeless(self, task: str) -> bool:
         return self._in_vain[task] >= MOST_IN_VAIN and task not in self._helped
@@ -211,7 +211,8 @@ class Interview:
     def _call(self, exchange: Exchange) -> Call:
         call = exchange.call
         # Where the prompt opens the reasoning, one that never ends looks like a written answer.
-        if call.task == TEXT and call.cut_short and self._reasons and not call.reasoning:
+        is_free = call.task in (TEXT, EXTRACTION)
+        if is_free and call.cut_short and self._reasons and not call.reasoning:
             return replace(call, reply="", reasoning=call.reply or "")
         return call
 

@@ -47,8 +47,11 @@ def selection_in(call: Call | None, count: int) -> frozenset[int] | Status:
 
 
 def list_in(call: Call | None, most: int) -> list[str] | Status:
-    """Return the first entries that the call listed."""
-    return _final(call, lambda reply, cut_short: read_list(reply, most, cut_short=cut_short))
+    """Return the first entries that the call listed.
+
+    A list that is still cut short after any further room counts as far as it goes.
+    """
+    return _final(call, lambda reply, _: read_list(reply, most))
 
 
 def text_in(call: Call | None) -> str | Status:
