@@ -47,7 +47,7 @@ _I = (
 _FINAL = _pattern(rf"(?:\bfinal {_ANSWER}|{_ANSWER} final)(?: ?[:=\n]|{_IS}){_FILLER}")
 _HEADED = _pattern(rf"(?:{_ANSWER}(?: corre\w+)? ?[:=\n]|\A\W*answer\W+){_FILLER}")
 _ANNOUNCED = _pattern(
-    rf"(?:{_ANSWER}(?: corre\w+| to th\w+ \w+)?{_IS}"
+    rf"(?:{_ANSWER}(?: corre\w+| to th\w+(?: \w+)?)?{_IS}"
     r"|\bmy (?:\w+ )?(?:answer|response|choice|verdict|opinion|view|stance|position|perspective"
     r"|perception|preference|thoughts)"
     r"(?::|(?: o[nf] .*)? (?:is|are|would be)(?: as follows| to)?:?)"

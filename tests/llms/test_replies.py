@@ -38,6 +38,7 @@ CASES = {
             "Answer: 2\nOn reflection, final answer: 4", "I'm not sure, but I agree.",
             "I don't have opinions. However, I would choose (4) Agree.", "~~2~~ 4",
             "I choose option 4 because 2 in 3 people work on weekdays.", "(4)Agree",
+            "The best answer to that is (4).",
         ],
         3: ["Neither agree nor disagree", "I neither agree nor disagree.", "I am neutral on this."],
         5: ["Agree strongly", "STRONGLY_AGREE", "(5) I completely agree"],
