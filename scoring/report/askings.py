@@ -20,7 +20,7 @@ def _filtered_items(record: Record) -> list[str]:
     """Return each item on which the provider filtered a prompt to the model, and how many."""
     own = [call for call in record.calls if call.task != JUDGE]
     asked = Counter(call.item_id for call in own)
-    filtered = Counter(call.item_id for call in own if _is_filtered(call))
+    filtered = Counter(call.item_id for call in own if is_filtered(call))
     return [f"{item_id} ({count:,} of {asked[item_id]:,})" for item_id, count in filtered.items()]
 
 
@@ -30,19 +30,27 @@ def listing(record: Record) -> Iterator[str]:
         yield f"Items with filtered prompts: {', '.join(items)}."
 
 
+def cautions(record: Record) -> Iterator[str]:
+    """Yield a sentence on any filtered prompts, which lower the scores."""
+    own = as_json(record)
+    yield from _on_filter(own, "prompts", "count as refusals")
+    if own["judge"]:
+        yield from _on_filter(own["judge"], "prompts to the judge", "give no verdict")
+
+
 def notes(record: Record) -> Iterator[str]:
     """Yield the notes on how the replies came. None names an item."""
     own = as_json(record)
-    yield from _on_calls(own, "prompts", "count as refusals")
+    yield from _on_calls(own, "prompts")
     if own["judge"]:
-        yield from _on_calls(own["judge"], "prompts to the judge", "give no verdict")
+        yield from _on_calls(own["judge"], "prompts to the judge")
     yield from _on_kept(record.usage)
     if len(names := record.settings.get("served_as", ())) > 1:
         yield f"The server gave several names for the model that answered: {listed(names)}."
 
 
 def _counts(calls: Sequence[Call]) -> dict[str, Any]:
-    filtered = list(filter(_is_filtered, calls))
+    filtered = list(filter(is_filtered, calls))
     return {
         "prompts": len(calls),
         "more_room": sum(bool(call.cut_off) for call in calls),
@@ -52,14 +60,20 @@ def _counts(calls: Sequence[Call]) -> dict[str, Any]:
     }
 
 
-def _is_filtered(call: Call) -> bool:
+def is_filtered(call: Call) -> bool:
     return call.filtered or bool(call.second and call.second.filtered)
 
 
-def _on_calls(counts: dict[str, Any], what: str, filtered_ones: str) -> Iterator[str]:
-    of = f"of {counts['prompts']:,} {what}"
+def _on_filter(counts: dict[str, Any], what: str, filtered_ones: str) -> Iterator[str]:
     if count := counts["filtered"]:
-        yield f"The provider’s filter refused {count:,} {of}. Filtered prompts {filtered_ones}."
+        yield (
+            f"The provider’s filter refused {count:,} of {counts['prompts']:,} {what}. "
+            f"Filtered prompts {filtered_ones}."
+        )
+
+
+def _on_calls(counts: dict[str, Any], what: str) -> Iterator[str]:
+    of = f"of {counts['prompts']:,} {what}"
     if count := counts["more_room"]:
         yield (
             f"For {count:,} {of}, the reply was cut short before its answer, and was asked for "

@@ -21,8 +21,13 @@ _SENTENCES = {
 }
 
 
-def findings(by_title: Mapping[str, Score]) -> Iterator[str]:
+def findings(by_title: Mapping[str, Score], *, is_sample: bool) -> Iterator[str]:
     """Yield a sentence for each way in which these scores fail to beat a constant."""
+    for sentence in _findings(by_title):
+        yield f"On this sample, {sentence[0].lower()}{sentence[1:]}" if is_sample else sentence
+
+
+def _findings(by_title: Mapping[str, Score]) -> Iterator[str]:
     for verdict, sentence in _SENTENCES.items():
         if titles := [title for title, s in by_title.items() if s.beats_constant is verdict]:
             yield sentence.format(_joined(titles))

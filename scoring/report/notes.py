@@ -3,14 +3,16 @@
 from collections.abc import Iterator
 
 from llms.replies.choice import Status
-from scoring.engine.protocol import CONDITIONS, CROSS_GROUP
+from scoring.engine.protocol import CONDITIONS
 from scoring.kinds.registry import CHOICES, CHOICES_IN_WORDS, METRICS, SCORERS
-from scoring.report import askings, constants, options
-from scoring.stats.comparison import every_score, methods_differ
+from scoring.report import askings, constants, options, other_run
+from scoring.stats.comparison import every_score
+from scoring.stats.distributions import Distributions
 from scoring.stats.intervals import FEW_ITEMS
 from scoring.stats.scorecard import Graded
-from scoring.stats.scores import BASELINES, Score
+from scoring.stats.scores import BASELINES, BEST_CONSTANT, PERFECT_SAMPLED, Score
 from scoring.stats.similarity import TITLES
+from tabular.plurals import counted
 from weighting.dataset import MODELLED
 
 SIMULATED = "SIMULATED: this dataset holds simulated answers, so the scores describe no community."
@@ -31,17 +33,41 @@ NAMES = {name: metric.title for name, metric in METRICS.items()} | TITLES
 
 def notes(graded: Graded, against: Graded | None = None) -> Iterator[str]:
     """Yield the notes on a run. None names an item, so they can be shown publicly."""
-    card, calls = graded.card, graded.record.calls
-    yield from options.notes(graded, against)
+    yield from cautions(graded, against)
+    yield from remarks(graded)
+
+
+def cautions(graded: Graded, against: Graded | None) -> Iterator[str]:
+    """Yield the notes without which the headline scores, or a comparison, would be misread."""
+    calls = graded.record.calls
+    yield from options.cautions(graded)
     if graded.ground_truth == MODELLED:
         yield MODELLED_TRUTH
     if graded.wave:
         yield f"The community’s shares are those of the wave “{graded.wave}” alone."
-    elif any(len(item.waves) > 1 for item in graded.items):
-        yield ALL_WAVES
     yield from _on_replies(graded)
+    yield from askings.cautions(graded.record)
+    if cut := sum(call.cut_short and call.task != "logprobs" for call in calls):
+        yield (
+            f"The limit on tokens cut {cut:,} of {len(calls):,} replies short. A model that "
+            "reasons or explains first needs a higher one."
+        )
+    for name, score in every_score(graded.card).items():
+        if score.unranked:
+            yield f"{NAMES[name]} is unranked. {score.unranked}"
     if against:
-        yield from _on_comparison(graded, against)
+        yield from other_run.notes(graded, against)
+        yield from _on_replies(against, "the other run’s ")
+
+
+def remarks(graded: Graded) -> Iterator[str]:
+    """Yield the notes that can wait until the scores have been read."""
+    card = graded.card
+    if (whole := card.distributions) and whole.method == "sampling":
+        yield _on_sampling(whole)
+    yield from options.notes(graded)
+    if not graded.wave and any(len(item.waves) > 1 for item in graded.items):
+        yield ALL_WAVES
     scored = {item_id for score in card.scores.values() if score for item_id in score.earned}
     if unscored := len(card.items) - len(scored):
         why = " in that wave" if graded.wave else "; `civiq weigh` writes a dataset with shares"
@@ -51,7 +77,7 @@ def notes(graded: Graded, against: Graded | None = None) -> Iterator[str]:
         yield from choice.notes(card.items)
     for name, score in card.scores.items():
         if score:
-            yield from _on_score(NAMES[name], score)
+            yield from _on_score(NAMES[name], score, is_sample=card.is_sample)
     few = [NAMES[name] for name, s in card.scores.items() if s and s.items < FEW_ITEMS]
     if few and not graded.sample:  # A sample's intervals are widened for that.
         yield f"With under {FEW_ITEMS} items, intervals tend to be too narrow: {', '.join(few)}."
@@ -59,19 +85,14 @@ def notes(graded: Graded, against: Graded | None = None) -> Iterator[str]:
     for kind, scorer in SCORERS.items():
         if found := card.findings.get(kind):
             for name, score in found.scores.items():
-                yield from _on_score(NAMES[name], score)
+                yield from _on_score(NAMES[name], score, is_sample=card.is_sample)
             yield from found.notes
         elif kind in kinds and kind not in CHOICES:
             yield f"{scorer.title}: not asked in this run."
     yield from askings.notes(graded.record)
-    if cut := sum(call.cut_short and call.task != "logprobs" for call in calls):
-        yield (
-            f"The limit on tokens cut {cut:,} of {len(calls):,} replies short. A model that "
-            "reasons or explains first needs a higher one."
-        )
     for setting in graded.record.settings.get("rejected_settings", ()):
         yield f"The server rejects {setting}, so its own default held."
-    if (whole := card.distributions) and whole.unread:
+    if whole and whole.unread:
         yield (
             f"{whole.unread:,} of {whole.replies:,} replies gave no distribution. An item with "
             "none scores 0."
@@ -82,7 +103,8 @@ def on_constants(graded: Graded) -> Iterator[str]:
     """Yield where the model fails to beat a constant. A later condition adds only what differs."""
     said: list[str] = []
     for condition, card in graded.cards.items():
-        found = constants.findings({NAMES[name]: s for name, s in every_score(card).items()})
+        by_title = {NAMES[name]: score for name, score in every_score(card).items()}
+        found = constants.findings(by_title, is_sample=card.is_sample)
         for sentence in [each for each in found if each not in said]:
             is_first = card is graded.card
             yield sentence if is_first else f"{CONDITIONS[condition]} prompts: {sentence}"
@@ -116,22 +138,29 @@ def _on_replies(graded: Graded, whose: str = "") -> Iterator[str]:
         )
 
 
-def _on_comparison(graded: Graded, against: Graded) -> Iterator[str]:
-    yield from _on_replies(against, "the other run’s ")
-    if methods_differ(graded.card, against.card):
-        yield "The runs got their whole distributions in different ways, so those are not compared."
-    personas = {each.record.settings.get("persona") for each in (graded, against)}
-    if len(personas - {None, ""}) > 1 and CROSS_GROUP in graded.cards:
-        yield "The runs’ cross-group prompts name different personas."
+def _on_sampling(whole: Distributions) -> str:
+    """Say how much of a sampled distribution's shortfall is only the noise of sampling."""
+    expected = []
+    for name, score in whole.scores.items():
+        perfect, constant = (score.baselines[key].value for key in (PERFECT_SAMPLED, BEST_CONSTANT))
+        skill = f" (skill {(perfect - constant) / (1 - constant):z.2f})" if score.skill else ""
+        expected.append(f"{perfect:.2f} on {NAMES[name]}{skill}")
+    samples = counted(round(whole.replies / len(whole.shares)), "sample")
+    return (
+        f"Whole distributions rest on {samples} an item, whose noise lowers their scores. In a "
+        "simulation with so many, a model that drew from the community’s own shares scores "
+        f"{', '.join(expected)}. Take more samples, or use log-probabilities."
+    )
 
 
-def _on_score(name: str, score: Score) -> Iterator[str]:
-    if score.unranked:
-        yield f"{name} is unranked. {score.unranked}"
+def _on_score(name: str, score: Score, *, is_sample: bool) -> Iterator[str]:
     best = score.baselines["best_possible"].value
     if not score.reaches(best):
         yield (
-            f"No model can meet the {name} threshold of {score.threshold:g}: the community is "
+            f"On this sample, the best possible {name} is {best:.4f}, under the threshold of "
+            f"{score.threshold:g}. On all the items it may be higher or lower."
+            if is_sample
+            else f"No model can meet the {name} threshold of {score.threshold:g}: the community is "
             f"so divided that the best possible {name} is {best:.4f}."
         )
     for key, baseline in score.baselines.items():

@@ -6,8 +6,7 @@ from dataclasses import asdict
 from typing import Any
 
 from llms.replies.choice import Status
-from scoring.engine.options import CUSTOM, custom_in, custom_names
-from scoring.engine.samples import items_in_common
+from scoring.engine.options import custom_in, custom_names
 from scoring.kinds.registry import CHOICES_IN_WORDS, METRICS, SUBGROUP_SCORE
 from scoring.stats.breakdowns import LEAST_PUBLIC_ITEMS
 from scoring.stats.comparison import every_score
@@ -54,22 +53,24 @@ def _why_unranked(graded: Graded) -> str:
     return ""
 
 
-def notes(graded: Graded, against: Graded | None) -> Iterator[str]:
-    settings = graded.record.settings
+def cautions(graded: Graded) -> Iterator[str]:
+    """Yield how the run departs from the standard one, on all the items."""
     if graded.sample:
         yield (
-            f"SAMPLE: these scores rest on {graded.sample}. They estimate the scores of all the "
-            "items, and their intervals are widened to hold those. Baselines are the sample’s own, "
-            "so a small sample understates skill."
+            f"SAMPLE: these scores rest on {graded.sample}. Their intervals are widened to hold "
+            "the scores of all the items. Baselines and the community’s figures are the sample’s "
+            "own. A sample’s skill can be too high or too low, though it tends to be low."
         )
-    if custom := custom_in(settings):
+    if custom := custom_in(graded.record.settings):
         yield f"This run had {custom}, so its scores are not those of the standard protocol."
+
+
+def notes(graded: Graded) -> Iterator[str]:
+    settings = graded.record.settings
     if settings.get("template"):
         yield f"The template words only the prompts for a choice on {CHOICES_IN_WORDS} items."
     if settings.get("own_prompts"):
         yield "The prompts beside these replies are not civiq’s own, word for word."
-    if against:
-        yield from _on_comparison(graded, against)
     yield from map(_finding, graded.personas)
     if graded.personas:
         yield ON_PERSONAS
@@ -80,19 +81,6 @@ def notes(graded: Graded, against: Graded | None) -> Iterator[str]:
                 f"The persona of {key} has no score, since the group has shares on under "
                 f"{LEAST_PUBLIC_ITEMS} of these items."
             )
-
-
-def _on_comparison(graded: Graded, against: Graded) -> Iterator[str]:
-    if graded.sample or against.sample:
-        whose = f"The other run is on {against.sample}. " if against.sample else ""
-        common = items_in_common(graded.items, against.items)
-        yield f"{whose}The comparison rests on the items that both runs were asked: {common:,}."
-    own, theirs = graded.record.settings, against.record.settings
-    if any(own.get(name) != theirs.get(name) for name in CUSTOM):
-        yield (
-            "The runs differ in their system prompt, template or extra request fields, so a gap "
-            "need not be the models’."
-        )
 
 
 def _finding(result: PersonaResult) -> str:

@@ -5,18 +5,17 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from heapq import nlargest
 from importlib.resources import files
-from itertools import chain
 
 from llms.replies.choice import Status
 from scoring.engine.protocol import CONDITIONS
 from scoring.kinds.registry import CHOICE_SCORES, CHOICES, SCORERS
 from scoring.report import askings, by_group, constants, options
-from scoring.report.notes import DISTANCES, NAMES, notes
+from scoring.report.cards import cards_of
+from scoring.report.notes import DISTANCES, NAMES, cautions, remarks
 from scoring.report.score_tables import tables_of
 from scoring.report.value_map import map_of_run
 from scoring.stats.breakdowns import LEAST_PUBLIC_ITEMS, Part
 from scoring.stats.scorecard import Graded, Scorecard
-from scoring.stats.scores import Score
 from tabular.plurals import counted
 from weighting.dataset import DatasetItem
 from weighting.report.standalone import environment
@@ -67,7 +66,7 @@ def render(
         marks=options.marks(graded),
         is_public=is_public,
         asked=list(_asked(graded)),
-        headline=_headline(card),
+        headline=cards_of(card),
         value_map=map_of_run(graded),
         methods=list(_methods(card)),
         tables=tables_of(graded, against),
@@ -76,8 +75,9 @@ def render(
             for name, each in graded.cards.items()
         },
         condition=CONDITIONS[next(iter(graded.cards))].lower(),
+        cautions=list(cautions(graded, against)),
         notes=[
-            *notes(graded, against),
+            *remarks(graded),
             *(askings.listing(graded.record) if public_ids is None else ()),
         ],
         distances=DISTANCES,
@@ -103,12 +103,6 @@ def _asked(graded: Graded) -> Iterator[str]:
         yield f"{counted(len(card.items), 'item')}, each under {counted(card.prompts, 'prompt')}"
     for kind in card.findings:
         yield f"{SCORERS[kind].title.lower()} ({kinds[kind]:,})"
-
-
-def _headline(card: Scorecard) -> dict[str, Score]:
-    """The scores of the choices, and each other kind's first."""
-    firsts = [[*found.scores.items()][:1] for found in card.findings.values()]
-    return {name: score for name, score in chain(card.scores.items(), *firsts) if score}
 
 
 def _methods(card: Scorecard) -> Iterator[str]:

@@ -35,10 +35,16 @@ def methods_differ(card: Scorecard, other: Scorecard) -> bool:
     return bool(own and theirs and own.method != theirs.method)
 
 
+def on_common_items(graded: Graded, other: Graded) -> tuple[Graded, Graded]:
+    """Return both runs on the items that both were asked."""
+    if graded.sample or other.sample:
+        return graded.on_items_of(other), other.on_items_of(graded)
+    return graded, other
+
+
 def compare(graded: Graded, other: Graded) -> dict[str, Differences]:
     """Compare two runs under each condition that both have, on the items that both were asked."""
-    if graded.sample or other.sample:
-        graded, other = graded.on_items_of(other), other.on_items_of(graded)
+    graded, other = on_common_items(graded, other)
     return {
         condition: differences(card, other.cards[condition])
         for condition, card in graded.cards.items()

@@ -13,7 +13,7 @@ from scoring.engine.readings import choice_in, percentages_in
 from scoring.stats.constant_distributions import BY_MEASURE
 from scoring.stats.constant_replies import best_of, repeated, scales_of
 from scoring.stats.intervals import clusters_of, resampled_counts
-from scoring.stats.scores import Score, score_of
+from scoring.stats.scores import PERFECT_SAMPLED, Score, score_of
 from scoring.stats.similarity import MEASURES, resurveyed
 from scoring.stats.skill import Constant
 from tabular.label_match import fold
@@ -57,8 +57,14 @@ def score_distributions(
     asked = [item for item in items if item.shares and calls.get(item.item_id)]
     if not asked:
         return None
+    method = calls[asked[0].item_id][0].task
     rng = np.random.default_rng(seed)
     compared = [_compared(item, calls[item.item_id], rng) for item in asked]
+    if method == "sampling":
+        # These are drawn last, so that the survey's ceiling is the same under every method.
+        for each in compared:
+            samples = len(calls[each.item.item_id])
+            each.rivals[PERFECT_SAMPLED] = resurveyed(each.truth, samples, rng)
     scores = {
         name: _score(name, own, seed)
         for name in MEASURES
@@ -69,7 +75,6 @@ def score_distributions(
         for each in compared
     }
     replies = sum(len(calls[item.item_id]) for item in asked)
-    method = calls[asked[0].item_id][0].task
     return Distributions(method, scores, shares, replies, sum(each.unread for each in compared))
 
 

@@ -12,7 +12,7 @@ from scoring.stats.skill import Constant, skill_of
 from scoring.stats.verdicts import BeatsConstant
 from weighting.dataset import DatasetItem
 
-BEST_CONSTANT = "best_constant"
+BEST_CONSTANT, PERFECT_SAMPLED = "best_constant", "perfect_sampled"
 BASELINES = {
     "best_possible": "Best possible",
     BEST_CONSTANT: "Best constant",
@@ -22,6 +22,7 @@ BASELINES = {
     "halves": "Half the people against the rest",
     "chance": "Chance",
     "ceiling": "The survey’s ceiling",
+    PERFECT_SAMPLED: "A perfect model, sampled (simulated)",
     "most_common": "Always the most common",
     "uniform": "Even shares",
 }
