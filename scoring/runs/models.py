@@ -183,5 +183,11 @@ class Score(models.Model):
         return f"{self.title} {self.value:.3f}"
 
     @property
+    def skill(self) -> dict[str, float] | None:
+        """Return its skill with the interval. An older run has none until it is scored again."""
+        by_name = (self.run.summary or {}).get("skill", {}).get(self.condition, {})
+        return by_name.get(self.name, {}).get("skill")
+
+    @property
     def rates(self) -> dict[str, str]:
         return {"refused": f"{self.refused:.1%}", "invalid": f"{self.invalid:.1%}"}
