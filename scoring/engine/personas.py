@@ -82,6 +82,25 @@ def personas_for(
     return found
 
 
+def require_no_group(items: Sequence[DatasetItem], persona: str) -> None:
+    """Refuse a persona for everyone that opens with `VARIABLE=`, since it was meant for a group."""
+    opening, equals, _ = persona.strip().lstrip("\"'“‘").partition("=")
+    if not equals:
+        return
+    variables = {
+        NAMED if cell["variable"] == cell["level"] else cell["variable"]
+        for item in items
+        for cell in (*item.subgroups, *item.modelled)
+        if cell["variable"] != ALL
+    }
+    if fold(opening) in map(fold, variables):
+        raise InputError(
+            f"The persona {quoted(persona)} names a group, but would be scored against everyone. "
+            "Put a colon after the group, as in --persona 'age=18-29:a young adult'. In Python, "
+            'give personas={"age=18-29": "a young adult"}.'
+        )
+
+
 def require_one_each(keys: Sequence[str]) -> None:
     if twice := [key for key, count in Counter(keys).items() if count > 1]:
         raise InputError(f"{quoted(twice[0])} has two personas. Give a group one in each run.")

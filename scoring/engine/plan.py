@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from scoring.engine.own_template import own_template
-from scoring.engine.personas import personas_for
+from scoring.engine.personas import personas_for, require_no_group
 from scoring.engine.prompts import one_line, prompt
 from scoring.engine.protocol import CROSS_GROUP, PERSONA, Call, Protocol
 from scoring.engine.samples import draw
@@ -18,6 +18,7 @@ from weighting.dataset import DatasetItem
 
 def plan(items: Sequence[DatasetItem], protocol: Protocol) -> list[Call]:
     """Return every call of a run, or refuse a protocol that does not fit the dataset."""
+    require_no_group(items, protocol.persona)
     asked = draw(items, protocol.limit, protocol.sample_seed)
     personas = {c: one_line(protocol.persona) * (c == CROSS_GROUP) for c in protocol.conditions}
     calls = list(_calls(asked, personas, protocol))
