@@ -32,6 +32,7 @@ class Account:
         self.budget, self.counts_cached = budget, counts_cached
         self.spent = earlier or Usage()  # Its calls are replies, and its cost is that of all tries.
         self.cached = self.sent = self.received = 0
+        self.estimated = 0  # replies for which the server counted no tokens
         self._earlier_losses = Usage()
         self._meters: dict[tuple[str, str, Prices], Meter] = {}
 
@@ -126,6 +127,7 @@ class Meter:
             else:
                 more = max(most_sent - sent, 0), max(most_received - received, 0)
                 self._uncounted += self._prices.call(*more)
+                account.estimated += 1
 
     def settle_aside(self, reply: Reply) -> None:
         """Charge a reply that the client asked for on its own behalf."""
@@ -152,7 +154,9 @@ class Meter:
         limit = shown(Usage(tokens=budget.tokens or 0, dollars=budget.dollars or 0))
         used = f"{shown(account.spent)} is spent"
         if shown(account.at_most) != shown(account.spent):
-            used += f" (up to {shown(account.at_most)}, with calls that the server did not count)"
+            caveat = "; any hidden reasoning is not included" if account.estimated else ""
+            most = shown(account.at_most)
+            used += f" (up to {most}, with calls that the server did not count{caveat})"
         why = ", since the server keeps to no limit on tokens" if self._is_unlimited else ""
         return OverBudget(
             f"Its budget of {limit} allows no more: {used}, and the next call could take "

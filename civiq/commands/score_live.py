@@ -188,7 +188,13 @@ def _tell(record: Record, *, is_plain: bool) -> None:
             "--no-cache asks afresh."
         )
     least, most = (f"${usage[name]:,.4f}" for name in ("dollars", "dollars_at_most"))
-    if least != most:
+    if usage["estimated"] and usage["dollars"]:
+        lines.append(
+            f"Judging by their visible text, all replies together cost about {least}. The server "
+            f"counted no tokens for {usage['estimated']:,} of them. Any hidden reasoning is not "
+            "included, so the bill may be far higher."
+        )
+    elif least != most:
         lines.append(
             f"All replies together cost about {least}, or up to {most} with calls whose tokens "
             "the server did not count."

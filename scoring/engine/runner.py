@@ -191,6 +191,7 @@ class _Run:
             "model_changed": any(recheck.found_change for recheck in self._rechecks),
             "prompt_tokens": account.sent,
             "completion_tokens": account.received,
+            "estimated": account.estimated,
             "dollars": account.spent.dollars,
             "dollars_at_most": account.at_most.dollars,
         }
