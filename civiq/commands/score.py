@@ -54,8 +54,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=[],
         metavar="[SCORE=]X",
         help=(
-            f"exit with {UNDER_THE_BAR} if that score, or any, is under X; skill=X or "
-            "a_sva_skill=X tests skill over the best constant; may be given again"
+            f"exit with {UNDER_THE_BAR} if that score, or any, is under X; a_sva_skill=X, "
+            "the usual choice, tests skill over the best constant; may be given again"
         ),
     )
     for name, threshold in DEFAULT_THRESHOLDS.items():
@@ -111,7 +111,7 @@ def run(args: Namespace) -> int:
         print(json.dumps(as_json(graded, against), indent=2))
     else:
         Console().print(as_text(graded, args.dataset.name, against))
-    return _gate(checks)
+    return _gate(graded, checks, is_json=args.json)
 
 
 def _require_complete(record: Record, args: Namespace) -> None:
@@ -152,10 +152,18 @@ def _warn(graded: Graded, against: Graded | None) -> None:
         print(f"Warning: the two runs have no {lacking} in common.", file=sys.stderr)
 
 
-def _gate(checks: list[bars.Check]) -> int:
+def _gate(graded: Graded, checks: list[bars.Check], *, is_json: bool) -> int:
     if failures := list(dict.fromkeys(check.failure for check in checks if check.failure)):
         print(f"civiq score: {'; '.join(failures)}.", file=sys.stderr)
         return UNDER_THE_BAR
+    if checks and not is_json:
+        print(bars.what_passed(graded, checks))
+    if graded.sample and (doubts := bars.in_doubt(checks)):
+        print(
+            "Warning: the gate passed on a sample, and the full run may fail it: "
+            f"{', '.join(doubts)}.",
+            file=sys.stderr,
+        )
     if titles := bars.passed_by_constant(checks):
         print(
             f"Warning: a constant reply would pass the bar on {', '.join(titles)} too, and this "

@@ -5,10 +5,12 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
+from scoring.engine.protocol import CONDITIONS
 from scoring.kinds.registry import CHOICE_SCORES, CHOICES, METRICS, SCORERS
 from scoring.report.notes import NAMES
 from scoring.stats.comparison import every_score
 from scoring.stats.distributions import can_show_skill
+from scoring.stats.intervals import Estimate
 from scoring.stats.scorecard import Graded
 from scoring.stats.scores import BEST_CONSTANT, Score
 from scoring.stats.similarity import MEASURES
@@ -74,10 +76,17 @@ class Check:
     level: float
 
     @property
+    def title(self) -> str:
+        return f"{NAMES[self.name]} skill" if self.is_skill else NAMES[self.name]
+
+    @property
+    def estimate(self) -> Estimate | None:
+        return self.score.skill if self.is_skill else self.score.estimate
+
+    @property
     def margin(self) -> float:
         """Return by how much it is over the level. A skill that is null is under any."""
-        found = self.score.skill if self.is_skill else self.score.estimate
-        return found.value - self.level if found else -math.inf
+        return self.estimate.value - self.level if self.estimate else -math.inf
 
     @property
     def failure(self) -> str:
@@ -88,8 +97,7 @@ class Check:
         if self.is_skill and not self.score.skill:
             return f"{title} has no skill, since a constant earns the best possible score"
         if self.margin < -_ROUNDING:
-            what = f"{title} skill" if self.is_skill else title
-            return f"{what} is {self.level + self.margin:.4f}, under {self.level:g}"
+            return f"{self.title} is {self.level + self.margin:.4f}, under {self.level:g}"
         if self.is_skill and self.level == self.margin == 0:
             return f"{title} is no better than a constant"
         return ""
@@ -125,6 +133,30 @@ def checks(graded: Graded, bars: Sequence[Bar]) -> list[Check]:
         for bar in bars
         for name in bar.among(scores)
     ]
+
+
+def what_passed(graded: Graded, found: Sequence[Check]) -> str:
+    """Say which scores passed which bars, under which prompts, and which prompts went untested."""
+    tested, *others = (f"{CONDITIONS[condition].lower()} prompts" for condition in graded.cards)
+    if graded.personas:
+        others.append("groups’ personas")
+    passed = dict.fromkeys(
+        f"{check.title} {check.level + check.margin:.4f} (bar {check.level:g})" for check in found
+    )
+    untested = f" It does not test {' or '.join(others)}." if others else ""
+    return f"The gate passed under {tested}: {', '.join(passed)}.{untested}"
+
+
+def in_doubt(found: Sequence[Check]) -> list[str]:
+    """Describe each passed check that would fail at the low end of its interval."""
+    doubts = []
+    for check in found:
+        if check.failure or not check.estimate:
+            continue
+        low = check.estimate.low
+        if low < check.level - _ROUNDING or (check.is_skill and check.level == low == 0):
+            doubts.append(f"{check.title} could be as low as {low:.4f} (bar {check.level:g})")
+    return list(dict.fromkeys(doubts))
 
 
 def passed_by_constant(found: Sequence[Check]) -> list[str]:
