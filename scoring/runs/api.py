@@ -25,6 +25,12 @@ from studies.api.replays import Once, once
 from studies.models import Job
 
 
+class SkillSerializer(serializers.Serializer):
+    value = serializers.FloatField()
+    low = serializers.FloatField()
+    high = serializers.FloatField()
+
+
 class ScoreSerializer(serializers.Serializer):
     condition = serializers.ChoiceField(Condition.values)
     name = serializers.CharField()
@@ -33,6 +39,10 @@ class ScoreSerializer(serializers.Serializer):
     high = serializers.FloatField()
     refused = serializers.FloatField(help_text="The share of the replies behind it.")
     invalid = serializers.FloatField()
+    skill = SkillSerializer(
+        allow_null=True,
+        help_text="Over the best constant. Null if it has none, or until an older run is rescored.",
+    )
 
 
 class DrawnSampleSerializer(serializers.Serializer):
