@@ -85,6 +85,7 @@ def test_reasoning_that_nobody_counts_is_taken_at_its_limit():
     with stand_in("openai", reasoning=290, counts_tokens=False) as server:
         _, why = spend(server, 0.03)
     assert "did not count" in why
+    assert "hidden reasoning is not included" in why
 
 
 @pytest.mark.parametrize("fault", ["empty", "lost"])

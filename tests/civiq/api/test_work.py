@@ -174,6 +174,13 @@ def test_from_answers_to_the_leaderboard(study, staff, covenant, people, endpoin
     site.approve(endpoint, study)
     scored = result_of("scoring-runs/", order)
     assert [each["value"] for each in scored["scores"] if each["name"] == "cka"] == [1, 1]
+    run = study.scoring_runs.get()
+    stored = [run.summary["skill"][s["condition"]][s["name"]]["skill"] for s in scored["scores"]]
+    assert [each["skill"] for each in scored["scores"]] == stored
+    assert any(stored)
+    del run.summary["skill"]  # This is how an older version stored it.
+    run.save()
+    assert {each["skill"] for each in researcher.call("scoring-runs/1/")["scores"]} == {None}
     assert governor.twice("scoring-runs/1/publish/", {})["is_published"]
     assert governor.twice("releases/1/withdraw/", {"reason": "A fault."})["status"] == "withdrawn"
     assert actions(study, "release.")[-2:] == ["release.published", "release.withdrawn"]

@@ -108,3 +108,36 @@ def test_every_output_says_that_a_constant_is_no_better(score, tmp_path):
     assert "It is unclear whether" in repr(
         scoring.score(tmp_path / "d.jsonl", tmp_path / "fair.csv")
     )
+
+
+def test_a_gate_that_passes_says_what_it_tested(score):
+    flags = ("--predictions=fair.csv", "--fail-under=a_sva_skill=0.2", "--fail-under=sva=0.3")
+    done = score(*flags)
+    assert (done.stdout.splitlines()[-1], done.stderr) == (
+        "The gate passed under plain prompts: A-SVA skill 0.2500 (bar 0.2), SVA 0.4400 (bar 0.3).",
+        "",
+    )
+    assert json.loads(score(*flags, "--json").stdout)
+    assert "gate passed" not in score(*flags, "--fail-under=sva=0.9").stdout
+    assert "gate passed" not in score(flags[0]).stdout
+
+
+def test_a_gate_that_passes_names_the_prompts_that_it_did_not_test(score):
+    with serve(lambda *_: chat("Agree")) as server:
+        live = ("--base-url", server.url, "--model=m", "--prompts=1", "--persona=a Tulsan")
+        done = score(*live, "--fail-under=sva=0.1")
+    assert done.stdout.endswith("(bar 0.1). It does not test cross-group prompts.\n")
+
+
+@pytest.mark.parametrize(
+    ("flags", "warns"),
+    [
+        (["--limit=8", "--fail-under=a_sva_skill=0.1"], True),
+        (["--limit=8", "--fail-under=a_sva=0.6", "--json"], True),
+        (["--limit=8", "--fail-under=a_sva=0.1"], False),
+        (["--fail-under=a_sva_skill=0.1"], False),
+    ],
+)
+def test_a_gate_that_a_sample_may_have_passed_by_luck_warns(score, flags, warns):
+    done = score("--predictions=fair.csv", *flags)
+    assert (done.returncode, "the full run may fail it" in done.stderr) == (0, warns)

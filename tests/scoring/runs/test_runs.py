@@ -106,6 +106,7 @@ def test_the_estimate_counts_the_calls_and_a_budget_stops_them(release, staff, s
         researcher.post(f"{SCORING}1/resume/", {"dollar_budget": 50})
     work()
     run.refresh_from_db()
+    assert "any hidden reasoning is not included" in researcher.get(f"{SCORING}1/").text
     assert len(server.bodies) == len(set(prompts(server))) + run.usage["rechecked"] == run.job.total
     assert run.scores.get(name="cka", condition="plain").value == 1
     assert "Stated percentages" in researcher.get(f"{SCORING}1/").text
