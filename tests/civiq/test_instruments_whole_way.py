@@ -21,7 +21,7 @@ from weighting.runs.tasks import weigh_study
 
 
 def test_each_kind_goes_from_draft_to_leaderboard(
-    study, staff, covenant, add_items, model_server, client
+    study, staff, covenant, add_items, model_server, client, monkeypatch
 ):
     # Stories draw on what the community said of value items.
     add_items(*(value_row(f"V{n}", f"Plan {n} is fair.") for n in range(15)), approved=True)
@@ -54,6 +54,8 @@ def test_each_kind_goes_from_draft_to_leaderboard(
     codebook_services.start(
         release=release, embedding="spelling", endpoint=None, by=staff.researcher
     )
+    # The model rambles on through whatever room it is given, which takes minutes.
+    monkeypatch.setattr("scoring.engine.further.MOST_ROOM", 8)
     asked = {"max_tokens": 8, "temperatures": [0], "texts": 12, "judge": endpoint}
     order = run_services.Order(release=release, endpoint=endpoint, **asked)
     run = run_services.start(order=order, nonce=uuid4(), by=staff.researcher)

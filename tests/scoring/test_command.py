@@ -165,7 +165,7 @@ def test_fail_under_gates_on_any_score_or_the_named_ones(command, small, tmp_pat
 
 def test_exported_prompts_are_scored_once_their_replies_are_filled_in(command, small, tmp_path):
     assert command("prompts", small, "--persona", "a Tulsan", "--out", "p.xlsx").returncode == 0
-    table = pd.read_excel("p.xlsx")
+    table = pd.read_excel("p.xlsx", engine="openpyxl")
     table.assign(reply=table["prompt"].map(knowing)).iloc[::-1].to_csv("p.csv", index=False)
     (tmp_path / "other.csv").write_text("item_id,reply\nv,1\nk,Tulsa\n")
     flags = "--predictions=p.csv", "--against=other.csv", "--json", "--out=run"

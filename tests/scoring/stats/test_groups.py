@@ -133,7 +133,7 @@ def test_one_item_rules_nothing_out():
     assert (group.gap.low, group.gap.high, group.score.low, group.score.high) == (-1, 1, 0, 1)
 
 
-@pytest.mark.parametrize("shape", ["alike", "apart"])
+@pytest.mark.parametrize("shape", [pytest.param("alike", marks=pytest.mark.slow), "apart"])
 def test_in_simulated_studies_the_intervals_hold_for_all_groups_at_once(shape):
     """`benchmarks/scoring/groups.py` does the same with more studies, and of more shapes."""
     found = tally(replace(SHAPES[shape], people=800, items=150), range(10))
@@ -172,7 +172,7 @@ def test_every_output_marks_what_is_modelled(command, tmp_path):
     assert "modelled, not measured" in (tmp_path / "task" / "README.md").read_text()
 
     write_dataset(dataset(count=25, subgroups=(direct("Young", 0.1),)), path)
-    printed = command("score", path, "--predictions=p.csv", "--out=out").stdout
+    printed = command("score", path, "--predictions=p.csv", "--out=out", "--overwrite").stdout
     assert "By group, measured" in printed
     assert "odelled" not in printed + (tmp_path / "out" / "report.html").read_text()
 
