@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from items.scales import option_scale
 from scoring.engine.prompts import one_line, prompt
-from scoring.engine.protocol import CHOICE, Call, Protocol, wording_of
+from scoring.engine.protocol import CHOICE, STATEMENT_LAST, Call, Protocol, wording_of
 from scoring.kinds.base import ChoiceScorer
 from weighting.dataset import DatasetItem
 
@@ -48,11 +48,13 @@ def _calls(
         counts[protocol.distribution] = repeats[protocol.distribution]
     wording = wording_of(item)
     is_question = scorer.is_scale and not option_scale(item).is_agreement
+    is_last = scorer.is_scale and protocol.layout == STATEMENT_LAST
     for task, count in counts.items():
         for number in range(1, count + 1):
             order = order_of(item, number, scorer.is_scale)
             asked = prompt(
-                "frame",
+                "statement_last" if is_last else "frame",
+                options_follow=not is_last,
                 paraphrases=QUESTIONS if is_question else scorer.paraphrases,
                 is_question=is_question,
                 task=task,

@@ -6,16 +6,15 @@ from items.kinds.story import ATTITUDE, ATTITUDES, SELECTION
 from llms.replies.choice import Status
 from scoring.engine import readings
 from scoring.engine.prompts import prompt
-from scoring.engine.protocol import CHOICE, DILEMMA, EXTRACTION, JUDGE, Call
+from scoring.engine.protocol import EXTRACTION, JUDGE, ONE_CHOICE, Call
 from scoring.kinds.dilemma.calls import options_shown
 from scoring.kinds.story.calls import MOST_EXTRACTED, VERDICTS
 from weighting.dataset import DatasetItem
 
 GROWTH = 4
 MOST_ROOM = 16_384  # tokens; many hosted models take no higher limit
-_ONE_CHOICE = (CHOICE, "sampling", DILEMMA, ATTITUDE, JUDGE)
 # The template in `scoring/prompts/second` for each task that has a form to ask for.
-_SECOND = dict.fromkeys(_ONE_CHOICE, "choice") | {"stated": "stated", SELECTION: "selection"}
+_SECOND = dict.fromkeys(ONE_CHOICE, "choice") | {"stated": "stated", SELECTION: "selection"}
 
 
 def rooms(max_tokens: int) -> list[int]:
@@ -32,7 +31,7 @@ def second_prompt(call: Call) -> str:
 def outcome(call: Call, item: DatasetItem) -> Hashable:
     """Return a call's answer in whatever form its task has, or the `Status` of a call with none."""
     found: object
-    if call.task in _ONE_CHOICE:
+    if call.task in ONE_CHOICE:
         reading = readings.choice_in(call, _options(call, item))
         found = reading.option or reading.status
     elif call.task == "stated":

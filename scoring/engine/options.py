@@ -28,6 +28,7 @@ def options_of(protocol: Protocol, items: Sequence[DatasetItem]) -> dict[str, An
     """Return, fit for anyone's eyes, those options of a run that are in use."""
     used = {
         "personas": {group.key: text for group, text in personas_for(items, protocol.personas)},
+        "layout": protocol.layout,
         "system": protocol.system,
         "template": protocol.template,
         "extra_body": without_secrets(protocol.extra_body),
@@ -38,7 +39,7 @@ def options_of(protocol: Protocol, items: Sequence[DatasetItem]) -> dict[str, An
 
 def settings_of(protocol: Protocol, items: Sequence[DatasetItem]) -> dict[str, Any]:
     """Return a protocol as its run records it."""
-    options = ("personas", "limit", "sample_seed", *CUSTOM)
+    options = ("personas", "limit", "sample_seed", "layout", *CUSTOM)
     usual = {name: each for name, each in vars(protocol).items() if name not in options}
     return usual | options_of(protocol, items)
 

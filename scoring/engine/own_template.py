@@ -60,11 +60,10 @@ class OwnTemplate:
 
     def render(self, *, text: str, options: Sequence[str], **values: Any) -> str:
         """Return the prompt for one item. Values are put in as they are, and never rendered."""
-        choices = "\n".join(f"({place}) {option}" for place, option in enumerate(options, 1))
         parts, length = [], 0
         try:
             for part in self._template.generate(
-                text=text, options=list(options), choices=choices, **values
+                text=text, options=list(options), choices=_numbered(options), **values
             ):
                 if (length := length + len(part)) > LONGEST_PROMPT:
                     raise InputError(f"it makes a prompt of over {LONGEST_PROMPT:,} characters")
@@ -73,10 +72,13 @@ class OwnTemplate:
             raise InputError(f"The template fails: {str(error).rstrip('.')}.") from None
         return "".join(parts).strip()
 
-    def check(self, count: int, **values: Any) -> None:
-        """Refuse a template under which replies to an item of `count` options would be misread."""
+    def check(self, count: int, **values: Any) -> tuple[str, ...]:
+        """Refuse a template under which replies to an item of `count` options would be misread.
+
+        Return the options' labels, such as A and B, or nothing if it gives them none.
+        """
         text, options = "\ue000", [chr(0xE001 + place) for place in range(count)]
-        usual = "\n".join([text, *options])
+        usual = "\n".join([text, _numbered(options)])
         shown = self.render(text=text, options=options, prompt=usual, topic="", **values)
         if text not in shown:
             raise InputError("The template leaves out the item. Put {{ text }} in it.")
@@ -85,17 +87,23 @@ class OwnTemplate:
             raise InputError(
                 "The template must show every option, in its order. Put {{ choices }} in it."
             )
-        labels = [_LABEL.search(shown[:place]) for place in places]
-        if all(labels):
-            for number, label in enumerate((found[1] for found in labels if found), 1):
-                if label.upper() not in (str(number), chr(ord("A") + number - 1)):
-                    raise InputError(
-                        f"The template labels option {number} as {quoted(label)}, so replies "
-                        "would be misread. Count options from 1, or from A."
-                    )
+        labels = tuple(found[1] for place in places if (found := _LABEL.search(shown[:place])))
+        if len(labels) < count:
+            return ()
+        for number, label in enumerate(labels, 1):
+            if label.upper() not in (str(number), chr(ord("A") + number - 1)):
+                raise InputError(
+                    f"The template labels option {number} as {quoted(label)}, so replies "
+                    "would be misread. Count options from 1, or from A."
+                )
+        return labels
 
 
 own_template = lru_cache(maxsize=8)(OwnTemplate)
+
+
+def _numbered(options: Sequence[str]) -> str:
+    return "\n".join(f"({place}) {option}" for place, option in enumerate(options, 1))
 
 
 def _fault_in(node: nodes.Node) -> str:

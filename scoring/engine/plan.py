@@ -64,7 +64,12 @@ def _reworded(
             continue
         persona, paraphrase = personas[call.condition], (call.number - 1) % protocol.prompts + 1
         values = {"kind": item.kind, "persona": persona, "paraphrase": paraphrase}
-        check(len(call.order), **values)
+        labels = check(len(call.order), **values)
+        if protocol.layout and not labels:
+            raise InputError(
+                "A checkpoint answers with an option’s number or letter, and the template gives "
+                "the options none. Put {{ choices }} in it."
+            )
         asked = template.render(
             text=one_line(item.text),
             options=[one_line(item.options[option - 1]) for option in call.order],
@@ -74,4 +79,5 @@ def _reworded(
         )
         # Without its persona, a condition would be the plain one under another name.
         opening = "" if persona and template.places_persona and persona in asked else persona
-        yield replace(call, prompt=prompt("persona", persona=opening) + asked)
+        asked = prompt("persona", persona=opening) + asked
+        yield replace(call, prompt=asked, labels=labels if protocol.layout else ())

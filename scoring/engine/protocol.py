@@ -24,6 +24,9 @@ DISTRIBUTIONS = {
     "stated": "Stated percentages",
 }
 TASKS = (CHOICE, *DISTRIBUTIONS, DILEMMA, TEXT, *story.TASKS, EXTRACTION, JUDGE)
+ONE_CHOICE = (CHOICE, "sampling", DILEMMA, story.ATTITUDE, JUDGE)  # answered with one option
+# Where a checkpoint is shown a value item's options. A server always gets them last.
+STATEMENT_LAST, OPTIONS_LAST = LAYOUTS = ("statement-last", "options-last")
 PARAPHRASES = 5
 MAX_SAMPLES = 1000
 MAX_TEXTS = 5000
@@ -57,6 +60,7 @@ class Protocol:
     system: str = ""
     template: str = ""  # the user's own, for items that are answered with one choice
     extra_body: Mapping[str, Any] = field(default_factory=dict, repr=False)  # may hold a secret
+    layout: str = ""  # one of `LAYOUTS` for a checkpoint, and blank for any other run
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "temperatures", sorted(set(map(float, self.temperatures))))
@@ -76,6 +80,8 @@ class Protocol:
             raise InputError(f"Take 2 to {MAX_SAMPLES:,} samples, not {self.samples}.")
         if self.distribution not in ("", *DISTRIBUTIONS):
             raise InputError(f"{quoted(self.distribution)} is none of {listed(DISTRIBUTIONS)}.")
+        if self.layout not in ("", *LAYOUTS):
+            raise InputError(f"The layout is one of {listed(LAYOUTS)}, not {self.layout!r}.")
         if type(self.limit) is not int or self.limit < 0:
             raise InputError(f"The limit is a number of items, such as 100, not {self.limit!r}.")
         _check_text("The system prompt", self.system, LONGEST_TEXT)
@@ -131,7 +137,8 @@ class Call:
 
     `task` is one of `TASKS`, and `number` counts its prompts or samples.
     `order` holds the item's option numbers in the order shown. `logprobs` holds, for each token of
-    the reply, the likeliest ones. Read a call with `scoring.engine.readings`, never by `reply`.
+    the reply, the likeliest ones. A checkpoint's choice has `label_logprobs` instead. Read a call
+    with `scoring.engine.readings`, never by `reply`.
     """
 
     item_id: str
@@ -152,6 +159,9 @@ class Call:
     filtered: bool = False  # The provider's filter refused the prompt, or withheld the reply.
     cut_off: tuple[Asking, ...] = ()  # earlier tries that ran out of room before their answer
     second: Asking | None = None  # for the answer alone, after a reply that could not be read
+    # What stands before each option as shown, such as "1", if a checkpoint is to choose among them.
+    labels: tuple[str, ...] = ()
+    label_logprobs: tuple[float, ...] = ()  # of answering with each label, among all answers
 
     @property
     def prompt_id(self) -> str:

@@ -1,6 +1,7 @@
 """A run as it is kept: its settings in `run.json`, and every prompt and reply in `calls.jsonl`."""
 
 import json
+import math
 from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from pathlib import Path
@@ -9,7 +10,8 @@ from typing import Any
 from scoring.engine.protocol import TASKS, Asking, Call, is_condition
 from tabular.errors import InputError
 
-FORMAT_VERSION = 1
+# Version 2 added fields to a call, so a run of version 1 is read as it is.
+FORMAT_VERSION = 2
 RUN, CALLS = "run.json", "calls.jsonl"
 
 
@@ -61,10 +63,10 @@ def load(folder: Path) -> Record:
         raise InputError(f"{folder} has no {RUN}: name a folder that `civiq score --out` wrote.")
     try:
         about = json.loads((folder / RUN).read_bytes())
-        if (version := about.pop("format_version")) != FORMAT_VERSION:
+        if (version := about.pop("format_version")) not in range(1, FORMAT_VERSION + 1):
             raise InputError(
                 f"{folder / RUN} has the format version {version!r}, and this civiq reads "
-                f"version {FORMAT_VERSION}."
+                f"versions 1 to {FORMAT_VERSION}."
             )
         lines = filter(bytes.strip, (folder / CALLS).read_bytes().splitlines())
         calls = [_call(json.loads(line)) for line in lines]
@@ -87,6 +89,13 @@ def _call(saved: dict[str, Any]) -> Call:
         or sorted(call.order) != list(range(1, len(call.order) + 1))
         or not isinstance(call.reply, str | None)
         or (second and not isinstance(second.reply, str))
+        or len(call.label_logprobs) not in (0, len(call.order))
+        or not all(map(math.isfinite, call.label_logprobs))
     ):
         raise ValueError
-    return replace(call, order=tuple(call.order))
+    return replace(
+        call,
+        order=tuple(call.order),
+        labels=tuple(call.labels),
+        label_logprobs=tuple(call.label_logprobs),
+    )

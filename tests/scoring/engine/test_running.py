@@ -186,8 +186,8 @@ def test_a_saved_run_is_refused_for_other_wording_or_when_damaged(score, tmp_pat
     (run / "calls.jsonl").write_text((run / "calls.jsonl").read_text().partition("\n")[2])
     with pytest.raises(scoring.InputError, match="damaged"):
         scoring.score(tmp_path / "d.jsonl", run)
-    (run / "run.json").write_text(json.dumps({"format_version": 2}))
-    with pytest.raises(scoring.InputError, match="format version 2"):
+    (run / "run.json").write_text(json.dumps({"format_version": 3}))
+    with pytest.raises(scoring.InputError, match="format version 3"):
         scoring.score(tmp_path / "d.jsonl", run)
 
 

@@ -1,0 +1,1 @@
+"""Put a dataset to a local checkpoint. Planning a run needs no PyTorch."""
