@@ -17,6 +17,7 @@ from studies.audit_trail import triggers
 from tests.fixtures import SHARED, command_environment, lacking_from_shared
 
 pytest_plugins = [
+    "tests.fixtures.checkpoints",
     "tests.fixtures.study",
     "tests.fixtures.site",
     "tests.fixtures.smtp",

@@ -1,0 +1,1 @@
+"""Run a language model's checkpoint in this process. It needs the extra `civiq[local]`."""
