@@ -1,7 +1,7 @@
 """Find the most that a model could earn by one reply for each scale, without reading a question."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +9,7 @@ from scipy import sparse
 
 from items.scales import option_scale
 from scoring.engine.protocol import Call
+from scoring.stats.habits import Earnings, repeated
 from scoring.stats.skill import Constant
 from tabular.label_match import fold
 from weighting.dataset import DatasetItem
@@ -16,9 +17,6 @@ from weighting.dataset import DatasetItem
 # A few questions of knowledge may share their options by chance. More, as with True and False,
 # make a scale.
 _LEAST_SHARING_A_SCALE, _LEAST_SHARING_ANSWERS = 2, 5
-
-# What one constant earns, by the item's row.
-Earnings = Mapping[int, float]
 
 
 class Showing(NamedTuple):
@@ -92,15 +90,6 @@ def best_of(contests: Iterable[Iterable[Earnings]], items: int, weight: float = 
     starts = np.cumsum([0, *map(len, distinct)])[:-1]
     times = weight * np.array(list(distinct.values()))
     return lambda counts: times @ np.maximum.reduceat(matrix @ counts, starts)
-
-
-def repeated(earned: Iterable[tuple[Hashable, int, float]]) -> list[Earnings]:
-    """Gather (constant, row, earnings) by constant, keeping those that earn on several items."""
-    found: dict[Hashable, dict[int, float]] = defaultdict(dict)
-    for constant, row, mark in earned:
-        if mark:
-            found[constant][row] = found[constant].get(row, 0) + mark
-    return [each for each in found.values() if len(each) > 1]
 
 
 def _by_slot(

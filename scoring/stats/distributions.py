@@ -1,26 +1,24 @@
 """A model's whole distribution over each item's options, against the community's."""
 
-import math
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from items.scales import option_scale
 from llms.replies.choice import Status
+from llms.replies.logprobs import read_logprobs
 from scoring.engine.protocol import Call
 from scoring.engine.readings import choice_in, percentages_in
 from scoring.stats.constant_distributions import BY_MEASURE
-from scoring.stats.constant_replies import best_of, repeated, scales_of
+from scoring.stats.constant_replies import best_of, scales_of
+from scoring.stats.habits import repeated, whole_distribution
 from scoring.stats.intervals import clusters_of, resampled_counts
 from scoring.stats.scores import PERFECT_SAMPLED, Score, score_of
-from scoring.stats.similarity import MEASURES, resurveyed
+from scoring.stats.similarity import MEASURES, among, resurveyed, similarity
 from scoring.stats.skill import Constant
 from tabular.label_match import fold
 from weighting.dataset import DatasetItem
-
-# Under this, the model was about to say something other than an option's number.
-LEAST_MASS = 0.5
 
 
 @dataclass(frozen=True)
@@ -68,7 +66,7 @@ def score_distributions(
     scores = {
         name: _score(name, own, seed)
         for name in MEASURES
-        if (own := [each for each in compared if _applies(name, each.item)])
+        if (own := [each for each in compared if applies(name, each.item)])
     }
     shares = {
         each.item.item_id: None if (model := each.rivals["model"]) is None else model.tolist()
@@ -85,8 +83,8 @@ def can_show_skill(items: Sequence[DatasetItem]) -> dict[str, bool]:
     """
     found = {}
     for name in MEASURES:
-        if own := [item for item in items if _applies(name, item)]:
-            truths = [_among(_truth(item), _places(name, item)) for item in own]
+        if own := [item for item in items if applies(name, item)]:
+            truths = [among(truth_of(item), places_of(name, item)) for item in own]
             found[name] = any(
                 not np.allclose([truths[row] for row in rows], truths[rows[0]])
                 for rows in scales_of(own, are_scales=True)
@@ -94,92 +92,74 @@ def can_show_skill(items: Sequence[DatasetItem]) -> dict[str, bool]:
     return found
 
 
-def _applies(measure: str, item: DatasetItem) -> bool:
-    return bool(_truth(item)[_places(measure, item)].any())
+def applies(measure: str, item: DatasetItem) -> bool:
+    """Tell whether the community has any share on the options that the measure compares."""
+    return bool(truth_of(item)[places_of(measure, item)].any())
 
 
-def _truth(item: DatasetItem) -> np.ndarray:
-    """A release's shares are rounded, so they may not sum to 1."""
+def truth_of(item: DatasetItem) -> np.ndarray:
+    """Return the community's shares, scaled to sum to 1, since a release's are rounded."""
     return np.array(item.shares) / np.sum(item.shares or ())
 
 
-def _places(measure: str, item: DatasetItem) -> list[int]:
+def places_of(measure: str, item: DatasetItem) -> list[int]:
     """Return the options that a measure compares. Wasserstein's needs their places on a scale."""
     return list(option_scale(item).points if measure == "wasserstein" else range(len(item.options)))
 
 
 def _compared(item: DatasetItem, calls: Sequence[Call], rng: np.random.Generator) -> _Compared:
-    truth = _truth(item)
+    truth = truth_of(item)
     size, count = item.effective_n or item.n, len(truth)
     by_slot = [_shares(call, item) for call in calls]
-    by_option = [
-        [share for _, share in sorted(zip(call.order, own, strict=True))]
-        for call, own in zip(calls, by_slot, strict=True)
-        if own
-    ]
-    model = np.mean(by_option, axis=0) if by_option else None
+    orders, labels = [call.order for call in calls], list(map(fold, item.options))
+    model, habits = whole_distribution(orders, by_slot, labels)
     rivals = {
         "model": model,
         "ceiling": resurveyed(truth, size, rng) if size else None,
         "most_common": np.eye(count)[truth.argmax()],
         "uniform": np.full(count, 1 / count),
     }
-    labelled = () if model is None else zip(map(fold, item.options), model.round(9), strict=True)
-    habits = (
-        tuple(tuple(own) for own in by_slot if own),
-        frozenset((label, share) for label, share in labelled if share),
-    )
     return _Compared(item, truth, rivals, habits, by_slot.count(None))
 
 
 def _score(name: str, compared: Sequence[_Compared], seed: int) -> Score:
-    truths, found = [], []
+    found = []
     for each in compared:
-        places = _places(name, each.item)
-        truths.append(truth := _among(each.truth, places))
+        places = places_of(name, each.item)
+        truth = among(each.truth, places)
         found.append(
             {
-                key: None if p is None else _similarity(name, _among(p, places), truth)
+                key: None if p is None else similarity(name, among(p, places), truth)
                 for key, p in each.rivals.items()
             }
         )
     earned = [each.pop("model") or 0 for each in found]
     baselines = [{"best_possible": 1.0, **each} for each in found]
-    constant = _constant(name, compared, truths, earned, seed)
+    constant = _constant(name, compared, earned, seed)
     items = [each.item for each in compared]
     return score_of(items, np.array(earned)[:, None], baselines, constant, None, seed)
 
 
-def _among(shares: np.ndarray, places: list[int]) -> np.ndarray:
-    """Return the shares among those options alone, or zeros where they have none."""
-    if len(places) == shares.shape[-1]:
-        return shares
-    total = shares[..., places].sum(axis=-1, keepdims=True)
-    return shares[..., places] / np.where(total > 0, total, 1)
-
-
-def _similarity(name: str, shares: np.ndarray, truth: np.ndarray) -> float:
-    """A distribution with nothing on the scale earns 0."""
-    return float((MEASURES[name](shares, truth) * shares.any(axis=-1)).mean())
+def fixed_distributions(
+    measure: str, items: Sequence[DatasetItem], seed: int
+) -> Iterator[tuple[list[int], Constant]]:
+    """Yield the rows of the items on each scale, and what the best fixed distribution earns."""
+    trials = next(resampled_counts(clusters_of(items)[1], seed))
+    truths = [among(truth_of(item), places_of(measure, item)) for item in items]
+    for rows in scales_of(items, are_scales=True):
+        yield rows, BY_MEASURE[measure](np.array([truths[row] for row in rows]), trials[rows])
 
 
 def _constant(
-    name: str,
-    compared: Sequence[_Compared],
-    truths: Sequence[np.ndarray],
-    earned: Sequence[float],
-    seed: int,
+    name: str, compared: Sequence[_Compared], earned: Sequence[float], seed: int
 ) -> Constant:
     """Return what the best fixed distribution of each scale earns.
 
     Where options move or labels differ, one reply is not one distribution over the options. So
     whatever the model itself repeated, by slot or by label, is a constant too.
     """
-    items = [each.item for each in compared]
-    trials = next(resampled_counts(clusters_of(items)[1], seed))
     scales = []
-    for rows in scales_of(items, are_scales=True):
-        fixed = BY_MEASURE[name](np.array([truths[row] for row in rows]), trials[rows])
+    for rows, fixed in fixed_distributions(name, [each.item for each in compared], seed):
         habits = repeated(
             (habit, place, earned[row])
             for place, row in enumerate(rows)
@@ -200,19 +180,6 @@ def _shares(call: Call, item: DatasetItem) -> list[float] | None:
     if call.task == "stated":
         return None if isinstance(stated := percentages_in(call, shown), Status) else stated
     if call.task == "logprobs":
-        return _from_logprobs(call.logprobs or [], len(shown))
+        return read_logprobs(call.logprobs or [], len(shown))
     slot = choice_in(call, shown).option
     return None if slot is None else [float(n == slot) for n, _ in enumerate(shown, 1)]
-
-
-def _from_logprobs(positions: Sequence[Mapping[str, float]], count: int) -> list[float] | None:
-    """From the first token that is likely a number. "1" may begin "10", so ten is too many."""
-    numbers = [str(option) for option in range(1, count + 1)] if count < 10 else []
-    for likeliest in positions:
-        mass = dict.fromkeys(numbers, 0.0)
-        for token, logprob in likeliest.items():
-            if (number := token.strip().strip("().[]*")) in mass:
-                mass[number] += math.exp(logprob)
-        if (total := sum(mass.values())) >= LEAST_MASS:
-            return [each / total for each in mass.values()]
-    return None

@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 
 from scoring.stats.intervals import Estimate, clusters_of, resampled_counts, resampled_means
-from scoring.stats.skill import Constant, skill_of
+from scoring.stats.skill import Constant, skills_of
 from scoring.stats.verdicts import BeatsConstant
 from weighting.dataset import DatasetItem
 
@@ -97,6 +97,12 @@ def score_of(
         draws=draws,
         skill=skill_of(*np.hstack(levels)),
     )
+
+
+def skill_of(score: np.ndarray, constant: np.ndarray, best: np.ndarray) -> Estimate | None:
+    """Return the skill with its interval. The arguments are those of `skills_of`."""
+    skills = skills_of(score, constant, best)
+    return None if skills is None else Estimate.of(float(skills[0]), skills[1:])
 
 
 def mean_baselines(

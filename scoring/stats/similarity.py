@@ -29,6 +29,19 @@ TITLES = {
 }
 
 
+def among(shares: np.ndarray, places: list[int]) -> np.ndarray:
+    """Return the shares among those options alone, or zeros where they have none."""
+    if len(places) == shares.shape[-1]:
+        return shares
+    total = shares[..., places].sum(axis=-1, keepdims=True)
+    return shares[..., places] / np.where(total > 0, total, 1)
+
+
+def similarity(name: str, shares: np.ndarray, truth: np.ndarray) -> float:
+    """Return the named measure. A distribution with nothing on the scale earns 0."""
+    return float((MEASURES[name](shares, truth) * shares.any(axis=-1)).mean())
+
+
 def resurveyed(shares: np.ndarray, size: float, rng: np.random.Generator) -> np.ndarray:
     """Simulate what surveys of this effective size would find, if these shares were the truth."""
     people = max(round(size), 1)

@@ -4,8 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from scoring.stats.intervals import Estimate
-
 # A constant takes how often each item counts (items × resamples), and returns for each resample
 # the sum that the best constant earns in it.
 Constant = Callable[[np.ndarray], np.ndarray]
@@ -20,8 +18,8 @@ def has_room(constant: float, best: float) -> bool:
     return best - constant > _LEAST_ROOM
 
 
-def skill_of(score: np.ndarray, constant: np.ndarray, best: np.ndarray) -> Estimate | None:
-    """Return (score − best constant) / (best possible − best constant), with its interval.
+def skills_of(score: np.ndarray, constant: np.ndarray, best: np.ndarray) -> np.ndarray | None:
+    """Return (score − best constant) / (best possible − best constant), if it has a value.
 
     Each array holds the figure for the items as they are, and then that of each resample. A
     resample in which a constant is perfect shows no skill. It counts as 0 if the model is perfect
@@ -33,4 +31,4 @@ def skill_of(score: np.ndarray, constant: np.ndarray, best: np.ndarray) -> Estim
     is_open = best - constant > _LEAST_ROOM
     skills = np.minimum(gain / np.where(is_open, best - constant, np.inf), 1)
     skills[~is_open & (gain < 0)] = min(skills.min(), 0)
-    return Estimate.of(float(skills[0]), skills[1:])
+    return skills

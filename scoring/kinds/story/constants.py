@@ -8,8 +8,7 @@ import numpy as np
 from items.kinds.story import ATTITUDES
 from scoring.kinds.story.calls import Story
 from scoring.stats.intervals import resampled_sums
-from scoring.stats.scores import BEST_CONSTANT, Baseline, Score
-from scoring.stats.skill import skill_of
+from scoring.stats.scores import BEST_CONSTANT, Baseline, Score, skill_of
 
 
 def with_skill(

@@ -13,8 +13,8 @@ from scoring.report.json_output import as_json
 from scoring.stats import intervals
 from scoring.stats.comparison import every_score
 from scoring.stats.scorecard import Settings, grade
+from scoring.stats.scores import skill_of
 from scoring.stats.similarity import MEASURES
-from scoring.stats.skill import skill_of
 from tests.scoring.kinds.dilemma.test_orientation import dilemma
 from tests.scoring.kinds.story.test_grading import story
 from tests.scoring.stats.test_scorecard import KNOWLEDGE, VALUE, scored
