@@ -4,7 +4,7 @@ from importlib.util import find_spec
 
 from tabular.errors import UserError
 
-_LIBRARIES = ("torch", "transformers", "peft", "psutil")
+LIBRARIES = ("torch", "transformers", "peft", "psutil")
 
 
 class MissingExtra(UserError):
@@ -13,7 +13,7 @@ class MissingExtra(UserError):
 
 def require() -> None:
     """Raise MissingExtra, which says how to install the libraries, unless they are all here."""
-    if missing := [name for name in _LIBRARIES if not find_spec(name)]:
+    if missing := [name for name in LIBRARIES if not find_spec(name)]:
         raise MissingExtra(
             f"Running a checkpoint needs the extra civiq[local] (missing: {', '.join(missing)}); "
             "in civiq’s folder, run `pip install '.[local]'` or `uv tool install '.[local]'`."
