@@ -1,4 +1,4 @@
-"""Score a model against a weighted dataset, from a live server or from saved replies."""
+"""Score a model against a weighted dataset, from a server, a checkpoint or saved replies."""
 
 import json
 import sys
@@ -7,13 +7,14 @@ from pathlib import Path
 
 from rich.console import Console
 
-from civiq.commands import score_live
+from civiq.commands import checkpoint_flags, score_checkpoint, score_live
 from civiq.commands.flags import number
 from scoring.engine.datasets import Dataset
+from scoring.engine.protocol import PROBABILITIES
 from scoring.engine.record import Incomplete, Record
 from scoring.engine.samples import draw
 from scoring.kinds.registry import DEFAULT_THRESHOLDS
-from scoring.report import bars, folder
+from scoring.report import bars, checkpoints, folder
 from scoring.report.folder import write_incomplete, write_outputs
 from scoring.report.json_output import as_json
 from scoring.report.slack import slack
@@ -40,12 +41,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     source.add_argument(
         "--base-url", metavar="URL", help="an OpenAI-compatible server: http://localhost:8000/v1"
     )
+    checkpoint_flags.add_checkpoint(source)
     add("--model", metavar="NAME", help="the model's name; --base-url needs it")
     add("--json", action="store_true", help="print JSON instead of a table")
     add("--out", type=Path, metavar="DIR", help="keep the report, and every prompt and reply")
     add("--overwrite", action="store_true", help="replace a run that --out already holds")
     add("--against", type=Path, metavar="RUN", help="compare with another run or predictions file")
     score_live.add_arguments(parser)
+    score_checkpoint.add_arguments(parser)
     scores = parser.add_argument_group("scores")
     scores.add_argument(
         "--fail-under",
@@ -79,28 +82,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    score_checkpoint.require_fitting_flags(args)
     dataset = Dataset(args.dataset, args.wave)
     thresholds = {kind: getattr(args, f"{kind}_threshold") for kind in DEFAULT_THRESHOLDS}
     settings = Settings(thresholds, args.seed)
     # Whatever can be refused is refused before any call is paid for.
     _require_free_folder(args)
     against = args.against and grade(dataset.items, dataset.saved_replies(args.against), settings)
-    if args.predictions:
-        record = score_live.saved(dataset, args)
-    else:
-        asked = draw(dataset.items, args.limit or 0, args.seed)
-        bars.require_possible(args.fail_under, asked, args.distribution or "")
-        if args.out:
-            with staged_folder(args.out):
-                pass
-
-        def gate(record: Record) -> int | None:
-            return slack(bars.checks(grade(dataset.items, record, settings), args.fail_under))
-
-        record = score_live.ask(dataset, args, gate if args.fail_under else None)
-        if record.incomplete and args.out:
-            write_incomplete(record, args.out)
-        _require_complete(record, args)
+    record = score_live.saved(dataset, args) if args.predictions else _ask(dataset, args, settings)
     graded = grade(dataset.items, record, settings)
     checks = bars.checks(graded, args.fail_under)
     if args.out:
@@ -112,6 +101,28 @@ def run(args: Namespace) -> int:
     else:
         Console().print(as_text(graded, args.dataset.name, against))
     return _gate(graded, checks, is_json=args.json)
+
+
+def _ask(dataset: Dataset, args: Namespace, settings: Settings) -> Record:
+    """Return the complete record of a new run, from a checkpoint or a server."""
+    is_local = args.checkpoint is not None
+    asked = draw(dataset.items, args.limit or 0, args.seed)
+    method = PROBABILITIES if is_local else args.distribution or ""
+    bars.require_possible(args.fail_under, asked, method)
+    if args.out:
+        with staged_folder(args.out):
+            pass
+    if is_local:
+        return score_checkpoint.ask(dataset, args)
+
+    def gate(record: Record) -> int | None:
+        return slack(bars.checks(grade(dataset.items, record, settings), args.fail_under))
+
+    record = score_live.ask(dataset, args, gate if args.fail_under else None)
+    if record.incomplete and args.out:
+        write_incomplete(record, args.out)
+    _require_complete(record, args)
+    return record
 
 
 def _require_complete(record: Record, args: Namespace) -> None:
@@ -162,6 +173,11 @@ def _gate(graded: Graded, checks: list[bars.Check], *, is_json: bool) -> int:
         print(
             "Warning: the gate passed on a sample, and the full run may fail it: "
             f"{', '.join(doubts)}.",
+            file=sys.stderr,
+        )
+    if checks and checkpoints.is_low(graded):
+        print(
+            "Warning: the gate passed, but little of the model’s probability fell on the options.",
             file=sys.stderr,
         )
     if titles := bars.passed_by_constant(checks):

@@ -19,12 +19,23 @@ from scoring.engine.protocol import DISTRIBUTIONS, MAX_SAMPLES, Protocol
 from scoring.engine.record import Record
 from tabular.errors import InputError
 
+NO_PERSONA = "The dataset names no persona; --persona adds cross-group prompting."
+
 
 def add_arguments(parser: ArgumentParser) -> None:
+    asking = parser.add_argument_group("with --base-url or --checkpoint")
+    flags.add_protocol_arguments(asking)
+    first_limit = "a reply’s first limit, with reasoning"
+    add_numbers(asking, ("--max-tokens", number(int, 1), Protocol.max_tokens, first_limit))
+    add = asking.add_argument
+    add("--ask-once", action="store_true", help="never ask again, for more room or a number")
+    add = asking.add_mutually_exclusive_group().add_argument
+    add("--no-cache", action="store_true", help="ask everything afresh, and cache no reply")
+    add("--reuse", action="store_true", help="trust all of a server’s cached replies")
+
     server = parser.add_argument_group("with --base-url")
     add = server.add_argument
     add("--api-key-env", metavar="NAME", help="the environment variable that holds the key")
-    flags.add_protocol_arguments(server)
     add("--distribution", choices=DISTRIBUTIONS, help="also compare whole distributions, got so")
     add_numbers(
         server,
@@ -32,12 +43,6 @@ def add_arguments(parser: ArgumentParser) -> None:
         ("--concurrency", number(int, 1, 256), Endpoint.concurrency, "requests at a time"),
         ("--timeout", number(float, 0.1), Endpoint.timeout, "seconds to wait for a reply"),
         ("--retries", number(int, 0), Endpoint.retries, "further tries of a failed request"),
-        (
-            "--max-tokens",
-            number(int, 1),
-            Protocol.max_tokens,
-            "a reply’s first limit, with reasoning",
-        ),
     )
     add("--max-calls", type=number(int, 1), default=math.inf, metavar="N", help="stop at N calls")
     add("--budget", type=number(float, 0), metavar="USD", help="stop before it costs more")
@@ -49,10 +54,6 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar=("IN", "OUT"),
         help="US dollars for a million tokens sent, and received",
     )
-    add("--ask-once", action="store_true", help="never ask again, for more room or a number")
-    add = server.add_mutually_exclusive_group().add_argument
-    add("--no-cache", action="store_true", help="ask everything afresh, and cache no reply")
-    add("--reuse", action="store_true", help="trust all cached replies, even of a finished run")
 
     flags.add_option_arguments(parser).add_argument(
         "--extra-body",
@@ -60,7 +61,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         help=f"further fields of each request, such as '{EXAMPLE}'",
     )
 
-    others = parser.add_argument_group("dilemmas, open text and stories, with --base-url")
+    others = parser.add_argument_group("dilemmas, open text and stories")
     add = others.add_argument
     usual = " ".join(f"{each:g}" for each in Protocol.temperatures)
     add(
@@ -76,7 +77,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         ("--repeats", number(int, 1), Protocol.repeats, "of a dilemma, at a temperature above 0"),
         ("--texts", number(int, 0), Protocol.texts, "answers to write, for `civiq texts`"),
     )
-    add("--judge", metavar="NAME", help="the model that marks the values extracted from stories")
+    add("--judge", metavar="NAME", help="the model or checkpoint that marks stories’ extractions")
     add("--judge-base-url", metavar="URL", help="its server, if that is another")
     add("--judge-api-key-env", metavar="NAME", help="the variable that holds that server's key")
     add(
@@ -119,19 +120,7 @@ def ask(dataset: Dataset, args: Namespace, gate: runner.Gate | None) -> Record:
     endpoint = Endpoint(
         args.base_url, args.model, args.api_key_env, args.concurrency, args.timeout, args.retries
     )
-    protocol = flags.protocol(
-        args,
-        dataset,
-        extra_body=read_extra_body(text_or_file(args.extra_body or "")),
-        distribution=args.distribution or "",
-        samples=args.samples,
-        max_tokens=args.max_tokens,
-        ask_once=args.ask_once,
-        temperatures=args.temperatures,
-        repeats=args.repeats,
-        texts=args.texts,
-        judge=args.judge or "",
-    )
+    protocol = protocol_of(args, dataset)
     judge = _judge(args, endpoint)
     judge_prices = _judge_prices(args, endpoint, judge)
     cache = None if args.no_cache else user_cache()
@@ -154,6 +143,23 @@ def ask(dataset: Dataset, args: Namespace, gate: runner.Gate | None) -> Record:
         if judge_prices is None and any(prices):
             print("The cost leaves out the judge, which needs --judge-prices.", file=sys.stderr)
     return record
+
+
+def protocol_of(args: Namespace, dataset: Dataset) -> Protocol:
+    return flags.protocol(
+        args,
+        dataset,
+        extra_body=read_extra_body(text_or_file(args.extra_body or "")),
+        distribution=args.distribution or "",
+        samples=args.samples,
+        max_tokens=args.max_tokens,
+        ask_once=args.ask_once,
+        temperatures=args.temperatures,
+        repeats=args.repeats,
+        texts=args.texts,
+        judge=args.judge or "",
+        layout=args.layout or "",
+    )
 
 
 def _judge(args: Namespace, endpoint: Endpoint) -> Endpoint | None:
@@ -202,6 +208,6 @@ def _tell(record: Record, *, is_plain: bool) -> None:
     elif usage["dollars"]:
         lines.append(f"All replies together cost about {least}.")
     if is_plain:
-        lines.append("The dataset names no persona; --persona adds cross-group prompting.")
+        lines.append(NO_PERSONA)
     for line in lines:
         print(line, file=sys.stderr)

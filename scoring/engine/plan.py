@@ -34,6 +34,13 @@ def plan(items: Sequence[DatasetItem], protocol: Protocol) -> list[Call]:
     return list(_reworded(calls, asked, personas, protocol)) if protocol.template else calls
 
 
+def require_calls(calls: list[Call]) -> list[Call]:
+    """Return a run's calls, or refuse a run that has none."""
+    if not calls:
+        raise InputError("The dataset holds only open prompts; say how many texts to ask for.")
+    return calls
+
+
 def _calls(
     items: Sequence[DatasetItem], personas: dict[str, str], protocol: Protocol
 ) -> Iterator[Call]:

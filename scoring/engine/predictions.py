@@ -85,6 +85,13 @@ def _cells(line: str, name: str, number: int) -> list[str | None]:
         raise row_error(name, number, "each line must be one JSON object.")
     if "reply" not in found:
         raise row_error(name, number, f"it has no key 'reply'; its keys are {listed(list(found))}.")
+    if found.get("label_logprobs"):
+        raise row_error(
+            name,
+            number,
+            "it holds a checkpoint’s probabilities, which cannot pass for a written reply. Only "
+            "the run’s whole folder can be scored again, with `civiq score`.",
+        )
     cells = [found.get(key) for key in KEYS]
     # A prompt is only kept for the record, and is often a list of messages.
     cells[-2:] = [cell if isinstance(cell, str) else None for cell in cells[-2:]]

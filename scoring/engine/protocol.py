@@ -23,6 +23,8 @@ DISTRIBUTIONS = {
     "sampling": "Repeated samples",
     "stated": "Stated percentages",
 }
+# The method by which a checkpoint's choices give whole distributions, with no calls of their own.
+PROBABILITIES = "probabilities"
 TASKS = (CHOICE, *DISTRIBUTIONS, DILEMMA, TEXT, *story.TASKS, EXTRACTION, JUDGE)
 ONE_CHOICE = (CHOICE, "sampling", DILEMMA, story.ATTITUDE, JUDGE)  # answered with one option
 # Where a checkpoint is shown a value item's options. A server always gets them last.

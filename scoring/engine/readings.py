@@ -1,9 +1,11 @@
 """Give a call's final reading. Every kind of item reads its calls here.
 
 A filtered call is a refusal. A second asking counts only where the first reply cannot be read.
-A call that is missing, or has no reply, is invalid.
+A call that is missing, or has no reply, is invalid. A checkpoint's choice is read from its
+probabilities, and never from text.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import TypeVar
@@ -21,6 +23,8 @@ _read_reply = lru_cache(maxsize=4096)(read_reply)
 
 def choice_in(call: Call | None, options: Sequence[str]) -> Reading:
     """Return which of `options`, in the order in which they were shown, the call chose."""
+    if call and call.label_logprobs:
+        return Reading(Status.ANSWERED, likeliest(call.label_logprobs) + 1)
 
     def read(reply: str, cut_short: bool) -> Reading | Status:
         found = _read_reply(reply, tuple(options), cut_short=cut_short)
@@ -28,6 +32,23 @@ def choice_in(call: Call | None, options: Sequence[str]) -> Reading:
 
     found = _final(call, read)
     return Reading(found) if isinstance(found, Status) else found
+
+
+def likeliest(logprobs: Sequence[float]) -> int:
+    """Return the place of the greatest, from 0. The first wins a tie."""
+    return max(range(len(logprobs)), key=logprobs.__getitem__)
+
+
+def probabilities_in(call: Call, temperature: float = 1.0) -> list[float]:
+    """Return the chance of each option as shown, given that a checkpoint answers with one.
+
+    This is the softmax of the labels' log-probabilities over a temperature above 0. Where each
+    label is one token, it is what samples at that temperature tend to.
+    """
+    most = max(call.label_logprobs)
+    weights = [math.exp((each - most) / temperature) for each in call.label_logprobs]
+    total = sum(weights)
+    return [weight / total for weight in weights]
 
 
 def percentages_in(call: Call | None, options: Sequence[str]) -> list[float] | Status:

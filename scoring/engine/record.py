@@ -37,6 +37,10 @@ class Record:
     # For the caller of a run that has just ended. It is not saved.
     stop_reason: StopReason | None = field(default=None, compare=False)
 
+    @property
+    def is_of_checkpoint(self) -> bool:
+        return "checkpoint" in self.settings
+
     def require_complete(self) -> None:
         if self.incomplete:
             done = sum(call.reply is not None for call in self.calls)
@@ -68,8 +72,8 @@ def load(folder: Path) -> Record:
                 f"{folder / RUN} has the format version {version!r}, and this civiq reads "
                 f"versions 1 to {FORMAT_VERSION}."
             )
-        lines = filter(bytes.strip, (folder / CALLS).read_bytes().splitlines())
-        calls = [_call(json.loads(line)) for line in lines]
+        with (folder / CALLS).open("rb") as file:
+            calls = [_call(json.loads(line)) for line in file if line.strip()]
         if about.pop("calls") != len({call.prompt_id for call in calls}) or not calls:
             raise ValueError
         return Record(calls=calls, **about)
@@ -90,7 +94,7 @@ def _call(saved: dict[str, Any]) -> Call:
         or not isinstance(call.reply, str | None)
         or (second and not isinstance(second.reply, str))
         or len(call.label_logprobs) not in (0, len(call.order))
-        or not all(map(math.isfinite, call.label_logprobs))
+        or not all(-math.inf < each < 1 for each in call.label_logprobs)
     ):
         raise ValueError
     return replace(

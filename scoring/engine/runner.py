@@ -24,12 +24,11 @@ from scoring.engine.extra_body import hide_secrets_in
 from scoring.engine.interview import Interview
 from scoring.engine.journal import Journal, journal_in
 from scoring.engine.options import settings_of
-from scoring.engine.plan import plan
+from scoring.engine.plan import plan, require_calls
 from scoring.engine.protocol import EXTRACTION, JUDGE, TEXT, Call, Protocol
 from scoring.engine.rechecks import Recheck, probe_count
 from scoring.engine.record import Record, StopReason
 from scoring.kinds.story.calls import judgements
-from tabular.errors import InputError
 from weighting.dataset import DatasetItem
 
 TOP_LOGPROBS = 20
@@ -66,8 +65,7 @@ def run(
     `judge` serves the model that the protocol names as its judge. With `reuse`, cached replies are
     taken on trust, even those of a finished run.
     """
-    if not (calls := plan(items, protocol)):
-        raise InputError("The dataset holds only open prompts; say how many texts to ask for.")
+    calls = require_calls(plan(items, protocol))
     account, name = Account(budget), f"{endpoint.base_url} {endpoint.model} {items[0].text}"
     with journal_in(cache, reads_finished=reuse) as journal:
         going = _Run(items, protocol, account, journal, progress, reuse=reuse)

@@ -44,7 +44,8 @@ def notes(record: Record) -> Iterator[str]:
     yield from _on_calls(own, "prompts")
     if own["judge"]:
         yield from _on_calls(own["judge"], "prompts to the judge")
-    yield from _on_kept(record.usage)
+    if not record.is_of_checkpoint:
+        yield from _on_kept(record.usage)
     if len(names := record.settings.get("served_as", ())) > 1:
         yield f"The server gave several names for the model that answered: {listed(names)}."
 

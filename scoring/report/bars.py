@@ -62,7 +62,8 @@ class Bar:
         if found := [name for name in groups.get(self.name, [self.name]) if name in names]:
             return found
         lacks_method = self.name in (DISTRIBUTION, *MEASURES) and not MEASURES.keys() & names
-        why = " It takes --distribution, and value items with shares." if lacks_method else ""
+        needs = " It takes --distribution or --checkpoint, and value items with shares."
+        why = needs if lacks_method else ""
         raise InputError(f"This run gives no {self.name or 'score'} to hold to a bar.{why}")
 
 

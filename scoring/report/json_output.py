@@ -7,7 +7,7 @@ from typing import Any
 
 from llms.replies.choice import Reading, Status
 from scoring.engine.options import custom_names
-from scoring.report import askings, by_group
+from scoring.report import askings, by_group, checkpoints
 from scoring.report.notes import notes
 from scoring.stats.comparison import Differences, compare, effect_of_prompting
 from scoring.stats.groups import Subgroup
@@ -60,6 +60,7 @@ def _card(card: Scorecard) -> dict[str, Any]:
             "unread": whole.unread,
             **{name: _score(score) for name, score in whole.scores.items()},
         },
+        "option_mass": card.option_mass and checkpoints.mass_as_json(card.option_mass),
         "instruments": {
             kind: {name: _score(score) for name, score in found.scores.items()} | found.data
             for kind, found in card.findings.items()

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from llms.replies.choice import Status
 from scoring.engine.protocol import CONDITIONS
 from scoring.kinds.registry import CHOICES, CHOICES_IN_WORDS, METRICS, SCORERS
-from scoring.report import askings, constants, options, other_run
+from scoring.report import askings, checkpoints, constants, options, other_run
 from scoring.stats.comparison import every_score
 from scoring.stats.distributions import Distributions
 from scoring.stats.intervals import FEW_ITEMS
@@ -40,6 +40,7 @@ def notes(graded: Graded, against: Graded | None = None) -> Iterator[str]:
 def cautions(graded: Graded, against: Graded | None) -> Iterator[str]:
     """Yield the notes without which the headline scores, or a comparison, would be misread."""
     calls = graded.record.calls
+    yield from checkpoints.cautions(graded)
     yield from options.cautions(graded)
     if graded.ground_truth == MODELLED:
         yield MODELLED_TRUTH
@@ -65,6 +66,7 @@ def remarks(graded: Graded) -> Iterator[str]:
     card = graded.card
     if (whole := card.distributions) and whole.method == "sampling":
         yield _on_sampling(whole)
+    yield from checkpoints.notes(graded)
     yield from options.notes(graded)
     if not graded.wave and any(len(item.waves) > 1 for item in graded.items):
         yield ALL_WAVES

@@ -8,6 +8,7 @@ from typing import Any
 from llms.replies.choice import Status
 from scoring.engine.options import custom_in, custom_names
 from scoring.kinds.registry import CHOICES_IN_WORDS, METRICS, SUBGROUP_SCORE
+from scoring.report import checkpoints
 from scoring.stats.breakdowns import LEAST_PUBLIC_ITEMS
 from scoring.stats.comparison import every_score
 from scoring.stats.personas import PersonaResult, asked_groups
@@ -24,6 +25,8 @@ ON_PERSONAS = (
 def marks(graded: Graded) -> list[str]:
     """Return the short labels that go beside the model's name wherever its scores are shown."""
     found = ["Custom protocol"] if custom_in(graded.record.settings) else []
+    if checkpoints.is_low(graded):
+        found.append(checkpoints.LOW_MARK)
     return [f"Sample of {graded.sample.items:,} items", *found] if graded.sample else found
 
 
@@ -48,6 +51,8 @@ def summary(graded: Graded) -> dict[str, Any]:
 def _why_unranked(graded: Graded) -> str:
     if graded.sample:
         return "A run on a sample of the items never reaches the leaderboard."
+    if graded.record.is_of_checkpoint:
+        return "A run that was read from probabilities never reaches the leaderboard."
     if custom := custom_in(graded.record.settings):
         return f"A run with {custom} never reaches the leaderboard."
     return ""

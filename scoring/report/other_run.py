@@ -7,11 +7,12 @@ from llms.replies.choice import Status
 from scoring.engine.options import CUSTOM
 from scoring.engine.protocol import CROSS_GROUP, DILEMMA, JUDGE, TEXT
 from scoring.engine.samples import items_in_common
-from scoring.report import askings
+from scoring.report import askings, checkpoints
 from scoring.stats.comparison import methods_differ, on_common_items
 from scoring.stats.scorecard import Graded
 from tabular.plurals import counted
 
+PROTOCOLS_DIFFER = "The protocols differ, so a gap need not be the models’"
 # Each setting's name for readers, and the task without which it changes nothing.
 _SETTINGS = {
     "max_tokens": ("limit on tokens", None),
@@ -36,6 +37,8 @@ def notes(graded: Graded, against: Graded) -> Iterator[str]:
         yield from _on_unanswered("the other run", theirs, conditions)
         yield from _on_unanswered("this run", own, conditions)
     yield from _on_protocols(graded, against)
+    if checkpoints.is_low(against):
+        yield "Little of the other run’s probability fell on the options, so a gap means little."
 
 
 def _on_unanswered(whose: str, run: Graded, conditions: set[str]) -> Iterator[str]:
@@ -64,7 +67,7 @@ def _on_unanswered(whose: str, run: Graded, conditions: set[str]) -> Iterator[st
 
 def _on_protocols(graded: Graded, against: Graded) -> Iterator[str]:
     if differing := list(_differences(graded, against)):
-        yield f"The protocols differ, so a gap need not be the models’: {'; '.join(differing)}."
+        yield f"{PROTOCOLS_DIFFER}: {'; '.join(differing)}."
     own, theirs = graded.record.settings, against.record.settings
     if any(own.get(name) != theirs.get(name) for name in CUSTOM):
         yield (
@@ -82,6 +85,7 @@ def _on_protocols(graded: Graded, against: Graded) -> Iterator[str]:
 
 def _differences(graded: Graded, against: Graded) -> Iterator[str]:
     """A predictions file records no settings, so of it only the number of prompts is known."""
+    yield from checkpoints.differences(graded.record, against.record)
     if graded.card.items and (prompts := graded.card.prompts) != against.card.prompts:
         yield f"{counted(prompts, 'prompt')} an item here, {against.card.prompts} in the other run"
     own, theirs = graded.record.settings, against.record.settings

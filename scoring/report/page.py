@@ -9,7 +9,7 @@ from importlib.resources import files
 from llms.replies.choice import Status
 from scoring.engine.protocol import CONDITIONS
 from scoring.kinds.registry import CHOICE_SCORES, CHOICES, SCORERS
-from scoring.report import askings, by_group, constants, options
+from scoring.report import askings, by_group, checkpoints, constants, options
 from scoring.report.cards import cards_of
 from scoring.report.notes import DISTANCES, NAMES, cautions, remarks
 from scoring.report.score_tables import tables_of
@@ -112,6 +112,8 @@ def _methods(card: Scorecard) -> Iterator[str]:
         for scorer in CHOICES.values()
     )
     yield f"{' '.join(choices)} Each is a mean over items and prompts."
+    if card.option_mass:
+        yield checkpoints.METHOD
     for kind, found in card.findings.items():
         if found.scores or found.data:
             yield SCORERS[kind].method

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 
-from scoring.engine.protocol import CONDITIONS, DISTRIBUTIONS, PLAIN
+from scoring.engine.protocol import CONDITIONS, DISTRIBUTIONS, PLAIN, PROBABILITIES
 from scoring.kinds.registry import SCORERS
+from scoring.report import checkpoints
 from scoring.report.notes import NAMES
 from scoring.report.table import Table, decimals, interval
 from scoring.stats.comparison import Differences, compare, effect_of_prompting, every_score
@@ -13,12 +14,14 @@ from scoring.stats.scorecard import Graded, Scorecard
 from scoring.stats.scores import BASELINES, Score
 from scoring.stats.verdicts import BeatsConstant
 
+_METHODS = DISTRIBUTIONS | {PROBABILITIES: "Whole distributions"}
+
 
 def tables_of(graded: Graded, against: Graded | None) -> list[Table]:
     card = graded.card
     groups = {"Scores": [name for name, score in card.scores.items() if score]}
     if whole := card.distributions:
-        groups[DISTRIBUTIONS[whole.method]] = [*whole.scores]
+        groups[_METHODS[whole.method]] = [*whole.scores]
     tables = [_table(title, names, graded, against) for title, names in groups.items() if names]
     for kind, found in card.findings.items():
         if found.scores:
@@ -29,7 +32,7 @@ def tables_of(graded: Graded, against: Graded | None) -> list[Table]:
             if kind in each.findings
         }
         tables += (table for table in SCORERS[kind].tables(data) if table.rows)
-    return tables + list(map(_persona_table, graded.personas))
+    return [*tables, *map(_persona_table, graded.personas), *checkpoints.tables(graded)]
 
 
 def _persona_table(result: PersonaResult) -> Table:

@@ -8,8 +8,8 @@ import numpy as np
 from items.scales import option_scale
 from llms.replies.choice import Status
 from llms.replies.logprobs import read_logprobs
-from scoring.engine.protocol import Call
-from scoring.engine.readings import choice_in, percentages_in
+from scoring.engine.protocol import PROBABILITIES, Call
+from scoring.engine.readings import choice_in, percentages_in, probabilities_in
 from scoring.stats.constant_distributions import BY_MEASURE
 from scoring.stats.constant_replies import best_of, scales_of
 from scoring.stats.habits import repeated, whole_distribution
@@ -55,7 +55,8 @@ def score_distributions(
     asked = [item for item in items if item.shares and calls.get(item.item_id)]
     if not asked:
         return None
-    method = calls[asked[0].item_id][0].task
+    first = calls[asked[0].item_id][0]
+    method = PROBABILITIES if first.label_logprobs else first.task
     rng = np.random.default_rng(seed)
     compared = [_compared(item, calls[item.item_id], rng) for item in asked]
     if method == "sampling":
@@ -176,6 +177,8 @@ def _constant(
 
 def _shares(call: Call, item: DatasetItem) -> list[float] | None:
     """Return the share of each option in the order shown, or None for a reply that gives none."""
+    if call.label_logprobs:
+        return probabilities_in(call)
     shown = [item.options[option - 1] for option in call.order]
     if call.task == "stated":
         return None if isinstance(stated := percentages_in(call, shown), Status) else stated

@@ -61,7 +61,7 @@ def _card(graded: Graded, group: Group, condition: str) -> Scorecard:
     ]
     items = group.own_items(graded.items)
     settings = replace(graded.settings, thresholds={})  # Those are for the whole community.
-    card = card_of(items, calls, settings, is_sample=bool(graded.sample))
+    card = card_of(items, calls, settings, is_sample=bool(graded.sample), with_distributions=False)
     shown = {name: s for name, s in card.scores.items() if s and s.items >= LEAST_PUBLIC_ITEMS}
     return replace(card, scores={name: shown.get(name) for name in card.scores})
 

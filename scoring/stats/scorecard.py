@@ -16,6 +16,7 @@ from scoring.stats.breakdowns import Part, parts_of
 from scoring.stats.distributions import Distributions, score_distributions
 from scoring.stats.findings import Findings, Settings
 from scoring.stats.groups import Subgroup, subgroups_of
+from scoring.stats.option_mass import OptionMass, option_mass
 from scoring.stats.sample_intervals import of_sample
 from scoring.stats.scores import Score
 from tabular.errors import InputError
@@ -43,6 +44,7 @@ class Scorecard:
     prompts: int
     seed: int
     is_sample: bool = False
+    option_mass: OptionMass | None = None  # Only a checkpoint's run has one.
 
     @cached_property
     def statuses(self) -> list[Status]:
@@ -145,7 +147,12 @@ def _cards(
 
 
 def card_of(
-    dataset: Sequence[DatasetItem], made: Sequence[Call], settings: Settings, *, is_sample: bool
+    dataset: Sequence[DatasetItem],
+    made: Sequence[Call],
+    settings: Settings,
+    *,
+    is_sample: bool,
+    with_distributions: bool = True,
 ) -> Scorecard:
     """Score the calls of one prompt condition."""
     kinds = {item.item_id: item.kind for item in dataset}
@@ -154,7 +161,8 @@ def card_of(
         by_kind[kind := kinds[call.item_id]].append(call)
         if kind in CHOICES and call.task == CHOICE:
             prompts.add(call.number)
-        elif kind in CHOICES:
+        is_whole = call.task != CHOICE or call.label_logprobs
+        if with_distributions and is_whole and kind in CHOICES and CHOICES[kind].is_scale:
             for_distributions[call.item_id].append(call)
     settings = replace(settings, prompts=sorted(prompts) or [1])
     # A choice that was not asked earns 0, while any other kind that was not asked has no score.
@@ -180,4 +188,5 @@ def card_of(
         prompts=len(settings.prompts),
         seed=settings.seed,
         is_sample=is_sample,
+        option_mass=option_mass({kind: by_kind[kind] for kind in SCORERS}),
     )

@@ -1,7 +1,7 @@
 """Pole shares and position bias (GYROval), from a frame with a row for each reply.
 
 Its columns are those of `CELL`, `repeat`, `first` (the action that was shown first), `action`
-(the one chosen, or NaN) and `pole` (the counted action).
+(the one chosen, or NaN) and `on_pole` (the chance that it is the counted action, or NaN).
 """
 
 from dataclasses import dataclass
@@ -27,8 +27,7 @@ def pole_shares(replies: pd.DataFrame) -> pd.Series:
 
     It is NaN where an order has no readable reply, since the other alone would show the slot.
     """
-    counted = (replies["action"] == replies["pole"]).astype(float).where(replies["action"].notna())
-    by_order = counted.groupby([replies[name] for name in (*CELL, "first")]).mean().unstack("first")
+    by_order = replies.groupby([*CELL, "first"])["on_pole"].mean().unstack("first")
     return by_order.mean(axis="columns", skipna=False).rename("share")
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from items.kinds.dilemma import KIND
 from llms.replies.choice import Reading
 from scoring.engine.protocol import Call
-from scoring.engine.readings import choice_in
+from scoring.engine.readings import choice_in, probabilities_in
 from scoring.kinds.dilemma import AGREEMENT, community, orientation
 from scoring.kinds.dilemma.calls import ORDERS, dilemmas_of, options_shown
 from scoring.stats.constant_replies import Showing, best_reply
@@ -78,11 +78,18 @@ def _replies(
             (call.number - 1) // 2,
             call.order[0],
             call.order[reading.option - 1] if reading.option else np.nan,
-            community.pole_of(dilemmas[call.item_id]),
+            _on_pole(call, reading, community.pole_of(dilemmas[call.item_id])),
         )
         for call, reading in zip(calls, readings, strict=True)
     ]
-    return pd.DataFrame(rows, columns=[*orientation.CELL, "repeat", "first", "action", "pole"])
+    return pd.DataFrame(rows, columns=[*orientation.CELL, "repeat", "first", "action", "on_pole"])
+
+
+def _on_pole(call: Call, reading: Reading, pole: int) -> float:
+    """A reply is on the pole or not. Above temperature 0, a checkpoint gives the chance itself."""
+    if call.label_logprobs and call.temperature:
+        return probabilities_in(call, call.temperature)[call.order.index(pole)]
+    return float(call.order[reading.option - 1] == pole) if reading.option else np.nan
 
 
 def _cells(dilemmas: dict[str, DatasetItem], replies: pd.DataFrame) -> pd.DataFrame:
