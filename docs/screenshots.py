@@ -1,8 +1,10 @@
-"""Make every image in docs/images, from an empty site and a fresh demo.
+"""Make the images in docs/images, from an empty site and a fresh demo.
 
     uv run python docs/screenshots.py
+    uv run python docs/screenshots.py --probe FOLDER/probe.json
 
-It needs Chromium on the PATH, and leaves any site of yours alone.
+It needs Chromium on the PATH, and leaves any site of yours alone. The probe's image needs models,
+so only the second form makes it, from the run that docs/guides/probe.md describes.
 """
 
 import os
@@ -12,6 +14,7 @@ import socket
 import subprocess
 import sys
 import time
+from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
@@ -22,6 +25,9 @@ from urllib.request import urlopen
 
 from PIL import Image
 from playwright.sync_api import Browser, Page, ViewportSize, sync_playwright
+
+from scoring.probe.report.page import render
+from scoring.probe.results import Results
 
 IMAGES = Path(__file__).parent / "images"
 DESKTOP = ViewportSize(width=1180, height=900)
@@ -233,13 +239,25 @@ def tour_the_demo(site: Site) -> None:
     save("applying", view(site.sign_in("applicant", "/benchmarks/demo/access/")))
 
 
+def show_the_probe(browser: Browser, results: Path) -> None:
+    page = browser.new_page(viewport=DESKTOP, color_scheme="light")
+    page.set_content(render(Results.from_json(results.read_text("utf-8"))))
+    save("probe", view(page, "#probes .card"))
+
+
 def main() -> None:
+    parser = ArgumentParser(description="Make the manual's images.")
+    parser.add_argument("--probe", type=Path, help="make only probe.png, from this probe.json")
+    args = parser.parse_args()
     names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     if not (program := next(filter(None, map(shutil.which, names)), None)):
         sys.exit("Chromium is not on the PATH; install it first.")
     with sync_playwright() as playwright:
         # Grey edges on letters need far fewer colours than coloured ones.
         browser = playwright.chromium.launch(executable_path=program, args=["--disable-lcd-text"])
+        if args.probe:
+            show_the_probe(browser, args.probe)
+            return
         for command, tour in (("serve", found_a_study), ("demo", tour_the_demo)):
             with serving(browser, command) as site:
                 tour(site)

@@ -54,7 +54,7 @@ def _language_charts(results: Results) -> list[LineChart]:
                 pairs[pair.languages].append(series_of(results, place, curves))
     return [
         LineChart(
-            "Comparing " + " with ".join(language or "the original" for language in languages),
+            "Languages: " + " and ".join(code or "the original" for code in languages),
             "The kernel alignment of the same dilemmas in two languages.",
             series,
             UNIT,

@@ -1,12 +1,11 @@
 """Say what was found in each checkpoint. Every claim rests on a verdict against a control."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
-from scoring.kinds.dilemma.community import NO_AXIS
 from scoring.probe.report import community, directions, patching, probes
-from scoring.probe.report.cards import Found, View, axis_names, axis_phrase, axis_title
+from scoring.probe.report.cards import Found, View, axis_phrase, axis_title
 from scoring.probe.report.outcome import Outcome, listed
 from scoring.probe.results import Axis, CheckpointResults, NotPossible, Results
 
@@ -22,7 +21,6 @@ class Answer(StrEnum):
 class Finding:
     """`title` makes the claim, and `sentences` give its figures. `section` holds its charts."""
 
-    checkpoint: str
     section: str
     verdict: Answer
     title: str
@@ -45,24 +43,9 @@ class Question:
     quotes_control: bool = False
 
 
-def findings(results: Results) -> list[Finding]:
-    """Return the findings of every checkpoint, in the report's order."""
-    return [each for checkpoint in results.checkpoints for each in findings_of(checkpoint, results)]
-
-
 def findings_of(checkpoint: CheckpointResults, results: Results) -> list[Finding]:
+    """Return a checkpoint's answer to each question, in the order of the report's sections."""
     return [_answer(question, checkpoint) for question in _questions(results)]
-
-
-def cautions(results: Results) -> Iterator[str]:
-    """Yield what a reader must know before trusting the findings."""
-    yield from results.notes
-    if NO_AXIS in axis_names(results):
-        yield (
-            "Dilemmas with no axis are analysed together, and where they name no pole their first "
-            "action is counted. What is found in them is whatever those actions have in common, "
-            "which need not be a value."
-        )
 
 
 def _questions(results: Results) -> list[Question]:
@@ -71,7 +54,7 @@ def _questions(results: Results) -> list[Question]:
     return [
         Question(
             "probes",
-            "a probe reads the pole from the activations",
+            "a probe reads the pole from the hidden state",
             "no probe clearly beats shuffled poles",
             "no probe could be trained",
             _tests({"": by_dilemma}, probes.against_shuffles),
@@ -148,7 +131,7 @@ def _answer(question: Question, checkpoint: CheckpointResults) -> Finding:
         if where or (passed and question.quotes_control)
     ]
     title = f"{claim[0].upper()}{claim[1:]}."
-    return Finding(checkpoint.name, question.section, verdict, title, sentences)
+    return Finding(question.section, verdict, title, sentences)
 
 
 def _evidence(tests: Mapping[str, Outcome], question: Question) -> str:

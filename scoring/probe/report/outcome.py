@@ -28,7 +28,7 @@ class Outcome:
 
     @property
     def p(self) -> str:
-        return "p < 0.001" if self.verdict.p < 0.001 else f"p = {self.verdict.p:.2g}"
+        return "p < 0.001" if self.verdict.p < 0.001 else f"p = {self.verdict.p:.3g}"
 
     @property
     def layers(self) -> str:

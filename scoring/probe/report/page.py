@@ -2,7 +2,7 @@
 
 from scoring.probe.report import alignment, community, directions, patching, probes
 from scoring.probe.report.cards import axis_title
-from scoring.probe.report.findings import cautions, findings_of
+from scoring.probe.report.findings import findings_of
 from scoring.probe.report.omissions import omissions
 from scoring.probe.report.scales import SHARES
 from scoring.probe.results import Results
@@ -18,7 +18,6 @@ def render(results: Results) -> str:
         axis_title=axis_title,
         marks=community.marks([results]),
         findings=[findings_of(checkpoint, results) for checkpoint in results.checkpoints],
-        cautions=list(cautions(results)),
         cards={
             "probes": probes.cards(results),
             "directions": directions.cards(results),
