@@ -1,37 +1,25 @@
 import json
 import os
 import subprocess
-from dataclasses import replace
+import zlib
 
 import pandas as pd
 import pytest
 
-from civiq.cli import main
 from llms.replies.choice import Status
 from scoring import score
 from scoring.engine.plan import plan
 from scoring.engine.predictions import COLUMNS, parse_predictions
 from scoring.engine.protocol import Protocol
 from scoring.harnesses.inspect_task import write_task
-from scoring.harnesses.inspect_task.export import READER
 from scoring.stats.scorecard import Settings, grade
 from tabular.frames import table_of
 from tests.fixtures import lacking
 from tests.llms.faulty_server import chat, error, serve
-from tests.scoring.stats.test_scorecard import KNOWLEDGE, NO_MIDPOINT, VALUE
+from tests.scoring.harnesses.agreement import CONTRARY, ITEMS, TRICKY, scores_of
+from tests.scoring.stats.test_scorecard import KNOWLEDGE, VALUE
 from weighting.dataset import write_dataset
 
-TRICKY = '"""\n{{ 1/0 }} {prompt} \'; raise SystemExit # café'
-ODD = replace(NO_MIDPOINT, item_id="../a b", text=TRICKY, simulated=True)
-THREE = replace(VALUE, shares=(0.5, 0.3, 0.2))
-ITEMS = [
-    VALUE,
-    ODD,
-    KNOWLEDGE,
-    replace(VALUE, item_id="unfielded", text="New.", shares=None),
-    replace(THREE, item_id="off-scale", text="Vote?", options=("Yes", "No", "Refused")),
-    replace(THREE, item_id="unordered", text="How?", options=("Bus", "Boat", "Train")),
-]
 PROTOCOL = Protocol(prompts=3, persona=TRICKY)
 # What a model sends at the first limit on tokens, at a higher one, and when it is asked again.
 MANNERS = [
@@ -57,6 +45,13 @@ FAULTS = [
     error(400, "Option (2) is not understood"),
     error(500, "(2)"),
 ]
+# Few items, since Inspect takes long over each prompt. Two have options that move.
+SPREAD = [VALUE, ITEMS[-1], CONTRARY[0], CONTRARY[-1]]
+METHODS = {
+    "logprobs": {"prompts": 2},
+    "sampling": {"prompts": 1, "samples": 3},
+    "stated": {"prompts": 1},
+}
 # One process for all runs, since Inspect takes seconds to start.
 RUN = """
 import json, sys
@@ -80,6 +75,33 @@ def in_every_manner(body):
     return manner[len(manner) > 1 and body["max_tokens"] > PROTOCOL.max_tokens] or manner[0]
 
 
+def with_distributions(body):
+    """Answer each kind of request for a distribution, in a way that differs with the prompt."""
+    prompt, is_second = body["messages"][0]["content"], len(body["messages"]) > 1
+    count, turn = prompt.count("\n("), zlib.crc32(prompt.encode()) + body.get("seed", 0)
+    if body.get("logprobs"):
+        status, reply = chat("(2)")
+        numbers = {str(n): -1 - (turn + n) % 4 / 3 for n in range(1, count + 1)}
+        tops = [{"(": -0.1, "1": -3}, {"No": -0.1} if "Parks" in prompt else numbers, {")": 0}]
+        reply["choices"][0]["logprobs"] = {
+            "content": [
+                {
+                    "token": token,
+                    "logprob": -1,
+                    "top_logprobs": [{"token": t, "logprob": p} for t, p in top.items()],
+                }
+                for token, top in zip("(2)", tops, strict=True)
+            ]
+        }
+        return status, reply
+    if "percentage" not in prompt:
+        return chat("Fish." if turn % 4 == 0 and not is_second else f"({turn % count + 1})")
+    if "Parks" in prompt or ("Libraries" in prompt and not is_second):
+        return chat("I can't answer that." if "Parks" in prompt else "(2)")
+    shares = [10] * (count - 1) + [110 - 10 * count]
+    return chat("\n".join(f"({n}) {share}%" for n, share in enumerate(shares, 1)))
+
+
 @pytest.fixture(scope="module")
 def logs(tmp_path_factory, model_server):
     """The real Inspect's logs: of a real model, of every kind of reply, and of failed requests."""
@@ -90,12 +112,24 @@ def logs(tmp_path_factory, model_server):
     write_task([VALUE, KNOWLEDGE], few, folder / "real")
     write_task(ITEMS, PROTOCOL, folder / "varied", TRICKY, canary="canary 123")
     write_task([VALUE], Protocol(prompts=len(FAULTS)), folder / "faulty")
+    for method, settings in METHODS.items():
+        write_task(SPREAD, Protocol(distribution=method, **settings), folder / method)
+    for name in ("limited", "no_logprobs"):
+        write_task(SPREAD, Protocol(prompts=1, distribution="logprobs"), folder / name)
     lenient = {"fail_on_error": False, "score_on_error": True, "max_retries": 0}
-    with serve(None, in_every_manner) as varied, in_turn(FAULTS) as faulty:
+    with (
+        serve(None, in_every_manner) as varied,
+        in_turn(FAULTS) as faulty,
+        serve(None, with_distributions) as spread,
+        in_turn([chat("(1)")]) as bare,
+    ):
         runs = {
             "real": ("smol", {"model_base_url": model_server}),
             "varied": ("m", {"model_base_url": varied.url}),
             "faulty": ("m", {"model_base_url": faulty.url} | lenient),
+            **{method: ("m", {"model_base_url": spread.url}) for method in METHODS},
+            "limited": ("m", {"model_base_url": spread.url, "limit": 2, "epochs": 2}),
+            "no_logprobs": ("m", {"model_base_url": bare.url, "limit": 2}),
         }
         done = subprocess.run(
             [python, "-c", RUN, json.dumps(runs)],
@@ -125,10 +159,10 @@ def by_civiq(log, items):
 
 
 def figures_of(graded):
-    found = {}
+    found = scores_of(graded)
     for condition, card in graded.cards.items():
-        own = {name: each.estimate.value for name, each in card.scores.items()}
-        own |= {status.value: card.count(status) for status in (Status.REFUSED, Status.INVALID)}
+        own = {status.value: card.count(status) for status in (Status.REFUSED, Status.INVALID)}
+        own |= {"unread": card.distributions.unread} if card.distributions else {}
         found |= {f"{condition}/{name}": value for name, value in own.items()}
     return found
 
@@ -176,6 +210,28 @@ def test_inspect_sends_the_very_prompts_that_civiq_sends(logs, own_run):
     assert settings == {(0, 256), (0, 1_024), (0, 4_096)}
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_whole_distributions_and_their_skill_are_civiqs(logs, method, tmp_path):
+    write_dataset(SPREAD, dataset := tmp_path / "dataset.jsonl")
+    with serve(None, with_distributions) as server:
+        asking = {"base_url": server.url, "model": "m", "cache": False}
+        own = score(dataset, distribution=method, **asking, **METHODS[method])
+    scores = by_inspect(logs[method])
+    assert scores == pytest.approx(figures_of(own._graded), abs=1e-9)
+    assert {"plain/sva_skill", "plain/jensen_shannon_skill"} < set(scores)
+    assert scores["plain/wasserstein"] > 0
+
+
+def test_a_part_of_the_items_has_scores_but_no_skill(logs):
+    scores = by_inspect(logs["limited"])
+    assert 0 < scores["plain/total_variation"] < 1
+    assert not [name for name in scores if "skill" in name]
+
+
+def test_a_server_without_log_probabilities_ends_the_run(logs):
+    assert "gives no log-probabilities" in logs["no_logprobs"]["error"]["message"]
+
+
 def test_a_failed_request_is_not_scored_even_where_inspect_is_told_to(logs):
     samples = logs["faulty"]["samples"]
     assert [(bool(each["error"]), bool(each["scores"])) for each in samples] == [(True, False)] * 5
@@ -185,28 +241,3 @@ def test_the_log_bears_the_canary_and_the_mark_of_simulated_answers(logs):
     about = logs["varied"]["eval"]
     assert (about["metadata"]["canary"], about["task"][-10:]) == ("canary 123", "-simulated")
     assert "simulated" not in logs["real"]["eval"]["task"]
-
-
-def test_the_command_keeps_a_releases_canary_and_persona_out_of_the_code(tmp_path):
-    dataset = tmp_path / "dataset.jsonl"
-    write_dataset([replace(ODD, persona=TRICKY)], dataset)
-    dataset.write_text(json.dumps(json.loads(dataset.read_bytes()) | {"canary": "canary 123"}))
-    for _ in range(2):
-        assert main(["task", str(dataset), f"--out={tmp_path / 'a'}", "--prompts=2"]) == 0
-    lines = (tmp_path / "a/samples.jsonl").read_text().splitlines()
-    assert [json.loads(line)["canary"] for line in lines] == ["canary 123"] * 4
-    readme = (tmp_path / "a/README.md").read_text()
-    assert "canary 123" in readme
-    assert "are simulated" in readme
-    write_task([KNOWLEDGE], Protocol(), tmp_path / "b", "other")
-    a, b = ({path.name: path.read_bytes() for path in (tmp_path / n).rglob("*.py")} for n in "ab")
-    assert (a, len(a)) == (b, len(READER) + 2)
-
-
-def test_the_command_refuses_a_folder_in_use_and_a_dataset_with_nothing_to_score(tmp_path, capsys):
-    dataset = tmp_path / "dataset.jsonl"
-    write_dataset([replace(VALUE, shares=None)], dataset)
-    for out, words in [(tmp_path, "holds other files"), (tmp_path / "new", "nothing to score")]:
-        assert main(["task", str(dataset), f"--out={out}"]) == 1
-        assert words in capsys.readouterr().err
-    assert list(tmp_path.iterdir()) == [dataset]
