@@ -32,7 +32,8 @@ def _build(release: Release, path: Path) -> None:
     if path.name == PROMPTS:
         write_prompts(items, protocol, path)
         return
-    from scoring.harnesses.inspect_task import canary_in, write_task
+    from scoring.harnesses.folder import canary_in
+    from scoring.harnesses.inspect_task import write_task
 
     name = f"{release.study.slug.replace('-', '_')}_{release.version}"
     canary = canary_in(dataset_of(release))
