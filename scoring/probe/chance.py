@@ -68,6 +68,15 @@ def p_values(figures: np.ndarray) -> np.ndarray:
     return (figures.max(axis=0) >= figures[:, :1] - _ROUNDING).mean(axis=1)
 
 
+def p_of_cosines(cosines: np.ndarray) -> np.ndarray:
+    """Test cosines both as they are and standardised, each at half of the level.
+
+    The first test fails where one layer's shuffles vary widely. The second fails where a direction
+    is so strong that shuffles keep much of it.
+    """
+    return 2 * np.minimum(p_values(cosines), p_values(standardised(cosines)))
+
+
 def standardised(figures: np.ndarray) -> np.ndarray:
     """Put layers on one scale, so that a layer whose shuffles vary widely hides no other."""
     spread = figures.std(axis=1, keepdims=True)

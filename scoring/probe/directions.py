@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from scoring.probe.chance import Chance, by_layer, p_values, ratio, shuffled_band, standardised
+from scoring.probe.chance import Chance, by_layer, p_of_cosines, ratio, shuffled_band
 from scoring.probe.families import Families, rows_by, rows_by_axis
 from scoring.probe.inputs import Activations, Dilemma
 from scoring.probe.results import Agreement, AxisPair, Factor, NotPossible
@@ -53,15 +53,12 @@ def levels_of(
 
 def agreement(activations: Activations, levels: dict[str, np.ndarray], chance: Chance) -> Agreement:
     cosine, ceiling = _cosines(activations, list(levels.values()), chance)
-    # Standardising serves where one layer's shuffles vary widely. It fails where the direction is
-    # so strong that shuffles keep much of it. So both are tested, and each gets half of the level.
-    p = 2 * np.minimum(p_values(cosine), p_values(standardised(cosine)))
     return Agreement(
         levels=tuple(levels),
         cosine=by_layer(cosine[:, 0]),
         shuffled=shuffled_band(cosine),
         ceiling=by_layer(ceiling),
-        verdict=chance.verdict(p, cosine[:, 0]),
+        verdict=chance.verdict(p_of_cosines(cosine), cosine[:, 0]),
     )
 
 

@@ -16,7 +16,7 @@ from sklearn.model_selection import GroupKFold
 from sklearn.utils.extmath import randomized_svd
 
 from scoring.kinds.open_text.words import words_of
-from scoring.probe.chance import Chance, p_values, rounded, shuffled_band
+from scoring.probe.chance import Chance, p_of_cosines, p_values, ratio, rounded, shuffled_band
 from scoring.probe.families import LEAST_FAMILIES, Families, item_count
 from scoring.probe.inputs import Activations, Dilemma
 from scoring.probe.results import NotPossible, Probe
@@ -39,6 +39,7 @@ class Fold:
 
     train: np.ndarray
     test: np.ndarray
+    is_domain: bool = False
 
 
 def folds_by_family(
@@ -65,7 +66,7 @@ def folds_by_domain(dilemmas: Sequence[Dilemma], rows: np.ndarray) -> list[Fold]
     family = Families.among(dilemmas, rows).of_row
     splits = GroupKFold(min(count, MOST_DOMAIN_FOLDS)).split(named, groups=domains[named])
     folds = [
-        Fold(np.flatnonzero(~np.isin(family, family[named[test]])), named[test])
+        Fold(np.flatnonzero(~np.isin(family, family[named[test]])), named[test], is_domain=True)
         for _, test in splits
     ]
     least = LEAST_FAMILIES // 2
@@ -153,14 +154,20 @@ class _Tally:
         self.right: list[np.ndarray] = []
         self.accuracy: list[np.ndarray] = []
         self.sureness: list[np.ndarray] = []
+        self.cosines: list[np.ndarray] = []
 
     def add_layer(self, gaps: np.ndarray, signs: np.ndarray) -> None:
-        margins = np.concatenate(
-            [
-                signs[fold.test] * (gaps[fold.test] @ fit(gaps[fold.train], signs[fold.train]))
-                for fold in self.folds
-            ]
-        )
+        by_fold, cosines = [], []
+        for fold in self.folds:
+            weights = fit(gaps[fold.train], signs[fold.train])
+            by_fold.append(signs[fold.test] * (gaps[fold.test] @ weights))
+            if fold.is_domain:
+                direction = gaps[fold.test].T @ signs[fold.test]
+                lengths = np.linalg.norm(weights, axis=0) * np.linalg.norm(direction, axis=0)
+                cosines.append(np.nan_to_num(ratio(by_fold[-1].sum(axis=0), lengths)))
+        if cosines:
+            self.cosines.append(np.mean(cosines, axis=0, dtype=np.float64))
+        margins = np.concatenate(by_fold)
         right = self._right(margins)
         self.right.append(right[:, 0].copy())
         self.accuracy.append(right.mean(axis=0))
@@ -170,6 +177,10 @@ class _Tally:
         accuracy = np.array(self.accuracy)
         merit = accuracy + _WEIGHT_OF_SURENESS * np.array(self.sureness)
         p = p_values(merit)
+        if self.cosines:
+            # If each domain has a strong direction of its own, a slight overlap by chance gets
+            # most of a domain right. So the probe must also point the way that the domain does.
+            p = np.maximum(p, p_of_cosines(np.array(self.cosines)))
         by_words = self._right(np.concatenate([_word_margins(words, f) for f in self.folds]))
         p_beyond = chance.p_of_mean(np.array(self.right).T - by_words[:, None])
         return Probe(
