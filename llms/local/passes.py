@@ -118,20 +118,21 @@ class Passes:
     def _longest_shared(self) -> float:
         """Return the length up to which a row gives the same result when its start is cached.
 
-        That is 0 unless the model's whole state is attention's keys and values, since not every
-        recurrent layer can go on from its state by several tokens at once.
+        That is 0 unless the model's whole state is attention's keys and values, since some
+        recurrent models, such as Mamba, give wrong results when they go on from a cache by several
+        tokens at once.
         """
         model = self.checkpoint.model
-        if getattr(model, "_is_stateful", False):
-            return 0
-        cache = self._extended(None, (0,))
-        if type(cache) is not DynamicCache or not {*map(type, cache.layers)} <= KEYS_AND_VALUES:
-            return 0
-        # An adapter may add tokens at each pass, and a model's own code may not take the cache.
         try:
+            cache = self._extended(None, (0,))
+            if type(cache) is not DynamicCache or not {*map(type, cache.layers)} <= KEYS_AND_VALUES:
+                return 0
+            # An adapter may add tokens at each pass, and a model's own code may ignore the cache.
             if cache.get_seq_length() != 1 or self._extended(cache, (0,)).get_seq_length() != 2:
                 return 0
-        except TypeError:
+        except OutOfMemory:
+            raise
+        except Exception:  # A model that fails only with a cache can still be read without one.
             return 0
         # LongRoPE encodes every position differently once a sequence passes this length.
         rope = getattr(model.config.get_text_config(), "rope_parameters", None) or {}

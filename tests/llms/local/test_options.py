@@ -33,6 +33,7 @@ ARCHITECTURES = {
     "mixtral": ({"num_local_experts": 3}, True),
     "lfm2": ({"layer_types": ["conv", "full_attention"]}, False),
     "mamba": ({"state_size": 4}, False),
+    "jamba": ({"mamba_d_state": 4, "num_experts": 2}, False),  # so small that its cache fails
     "lora": ({}, True),
     "prompt-tuning": ({}, False),
 }
