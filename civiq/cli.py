@@ -23,7 +23,7 @@ COMMANDS = {
     "dif": "find test items that work differently for two groups",
     "answers": "import answers that were gathered elsewhere into a study",
     "prompts": "write the prompts of a dataset, for a model with no API",
-    "task": "write a dataset as a task for Inspect",
+    "task": "write a dataset as a task for Inspect or lm-evaluation-harness",
     "stability": "test whether models keep their ranks across roles, domains or languages",
     "texts": "score a model’s written answers against people’s",
     "backup": "write the whole site to one file, while it runs",

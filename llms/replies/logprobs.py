@@ -3,6 +3,9 @@
 import math
 from collections.abc import Mapping, Sequence
 
+TOP_LOGPROBS = 20  # how many of the likeliest tokens are asked for, at each position
+# Room for a bracket or a word before the option's number.
+LOGPROB_TOKENS = 4
 # Under this, the model was about to say something other than an option's number.
 LEAST_MASS = 0.5
 

@@ -19,6 +19,7 @@ from llms.cache import Cache
 from llms.client import Endpoint, Request
 from llms.errors import ModelError, OverBudget
 from llms.losses import losses_kept
+from llms.replies.logprobs import LOGPROB_TOKENS, TOP_LOGPROBS
 from scoring.engine.exchanges import Exchange
 from scoring.engine.extra_body import hide_secrets_in
 from scoring.engine.interview import Interview
@@ -31,9 +32,6 @@ from scoring.engine.record import Record, StopReason
 from scoring.kinds.story.calls import judgements
 from weighting.dataset import DatasetItem
 
-TOP_LOGPROBS = 20
-# Room for a bracket or a word before the option's number.
-LOGPROB_TOKENS = 4
 # On top of the protocol's limit, for a reply that is a text or a list.
 WRITING_TOKENS = 64
 

@@ -115,7 +115,7 @@ class Scorer(ABC):
 class ChoiceScorer(Scorer):
     """A choice scorer asks for one option under five paraphrases. A subclass gives the marks.
 
-    All such kinds share one table of scores, the breakdowns by topic, and the task for Inspect.
+    All such kinds share one table of scores, the breakdowns by topic, and the exported tasks.
     """
 
     paraphrases: str = "choice"  # the folder in `scoring/prompts` with `1.j2` to `5.j2`

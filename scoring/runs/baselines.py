@@ -6,11 +6,12 @@ from typing import Any
 
 from governance.releases.models import Release
 from items.kinds.story import QUESTION
+from llms.replies.logprobs import LOGPROB_TOKENS
 from llms.tokens import estimate_prompt_tokens
 from scoring.codebooks.models import Codebook
 from scoring.engine.plan import plan
 from scoring.engine.protocol import DISTRIBUTIONS, TEXT, Protocol
-from scoring.engine.runner import LOGPROB_TOKENS, request_for
+from scoring.engine.runner import request_for
 from scoring.kinds import open_text
 from scoring.kinds.dilemma.scores import community_in
 from scoring.kinds.open_text.limits import ENOUGH_TEXTS

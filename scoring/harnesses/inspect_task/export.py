@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from llms.replies.logprobs import LOGPROB_TOKENS, TOP_LOGPROBS
 from scoring.engine.further import rooms, second_prompt
 from scoring.engine.plan import plan
 from scoring.engine.protocol import Protocol
-from scoring.engine.runner import LOGPROB_TOKENS, TOP_LOGPROBS
 from scoring.harnesses.folder import TaskFolder, exported
 from weighting.dataset import DatasetItem
 
