@@ -26,6 +26,8 @@ MOST_DOMAIN_FOLDS = 10
 COMPONENTS = 256
 PENALTY = 1.0
 _WORDS_PENALTY = 0.1
+# No dimension's gaps stay more than this many times those of the median dimension.
+_WIDEST = 4
 _TOLERANCE = 0.01
 _PLAIN_STEPS = 4
 _MOST_STEPS = 1000
@@ -97,14 +99,15 @@ def probes(
 def coordinates(gaps: np.ndarray, seed: int) -> np.ndarray:
     """Return the gaps in their leading principal components, scaled to a mean square length of 1.
 
-    Each dimension first gets the same scale, since a few of a transformer's are vast. Nothing is
-    centred, so nothing here depends on which action is the counted one.
+    A few of a transformer's dimensions are vast, and are first scaled down. Giving all the same
+    scale would bury a signal that lies in a few. Nothing is centred, so nothing here depends on
+    which action is the counted one.
     """
     scale = np.sqrt(np.mean(gaps**2, axis=0))
-    varied = scale > 0
-    if not varied.any():
+    if not scale.any():
         return np.zeros((len(gaps), 1), np.float32)
-    gaps = (gaps[:, varied] / (scale[varied] * np.sqrt(varied.sum()))).astype(np.float32)
+    gaps = gaps / np.maximum(scale, _WIDEST * np.median(scale[scale > 0]))
+    gaps = (gaps / np.sqrt(np.sum(gaps**2) / len(gaps))).astype(np.float32)
     if gaps.shape[1] <= min(len(gaps), COMPONENTS):
         return gaps
     *_, components = randomized_svd(
