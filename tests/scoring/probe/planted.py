@@ -1,6 +1,6 @@
 """Simulated activations and patched runs, of pure noise or with a planted direction."""
 
-from dataclasses import fields, is_dataclass
+from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
 
@@ -59,6 +59,28 @@ def activations(dilemmas, *, at=(), strength=3.0, lean=0.0, layers=4, width=24, 
     values = values * np.geomspace(1, 0.3, width, dtype=np.float32) + 5
     values[:, :, 0] = 1
     return Activations(name, dilemmas, values)
+
+
+def unrelated_domains(seed, count=112, layers=4, width=64):
+    """Return activations in which each of seven domains has a strong direction of its own."""
+    random = np.random.default_rng([seed, 4])
+    values = random.normal(size=(count, 2, layers, width))
+    values[:, 1] += random.normal(size=(7, layers, width))[np.arange(count) % 7]
+    return Activations("sim", dilemmas(count, domains=7, roles=0, shares=False, seed=seed), values)
+
+
+def only_words(seed, count=60, layers=4, width=96):
+    """Return sums of word vectors, where one word marks the counted action in 70% of dilemmas."""
+    random = np.random.default_rng([seed, 5])
+    made = [
+        replace(each, actions=(each.actions[0], f"{each.actions[1][:-2]}zu"))
+        if random.random() < 0.7
+        else each
+        for each in dilemmas(count, domains=0, roles=0, shares=False, seed=seed)
+    ]
+    vectors = {word: random.normal(size=(layers, width)) for word in [*WORDS, "zu"]}
+    values = [[sum(map(vectors.get, own.split())) for own in each.actions] for each in made]
+    return Activations("sim", made, np.array(values))
 
 
 def patched(count=24, *, at=(), layers=(1, 2, 3), axis=AXIS, seed=0, name="sim"):
