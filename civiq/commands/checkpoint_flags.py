@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace, _ActionsContainer
 from typing import TYPE_CHECKING, Any
 
+from llms.local.devices import PRECISIONS
+
 if TYPE_CHECKING:
     from llms.local.checkpoint import Checkpoint
-
-PRECISIONS = ("float32", "bfloat16", "float16")
 
 
 def add_checkpoint(parser: _ActionsContainer, *, several: bool = False) -> None:

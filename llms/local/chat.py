@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain, cycle, islice
 from typing import TYPE_CHECKING, Any
 
-from llms.local.errors import CheckpointError, PromptTooLong
+from llms.local.errors import CheckpointError, PromptTooLong, first_sentence
 
 if TYPE_CHECKING:
     from llms.local.checkpoint import Checkpoint
@@ -54,6 +55,8 @@ def encode(
     def plain(text: str) -> str:
         return marks.sub(lambda start: start[0] + _CUT, text.replace(_CUT, ""))
 
+    if _CUT not in render(checkpoint, _CUT):
+        raise CheckpointError(f"The chat template of {checkpoint.name} leaves the prompt out.")
     system, opening = plain(system), plain(opening)
     texts = (
         render(checkpoint, [*map(plain, _turns(prompt))], system=system, opening=opening)
@@ -82,10 +85,30 @@ def render(checkpoint: "Checkpoint", prompt: Prompt, *, system: str = "", openin
     from jinja2 import TemplateError
 
     try:
-        return _answer_next(checkpoint.tokenizer, _in_template(checkpoint, turns, system)) + opening
+        text = _in_template(checkpoint.tokenizer, turns, system)
     except (TemplateError, TypeError, ValueError) as error:
-        cause = " ".join(str(error).split())[:200].rstrip(".")
+        cause = first_sentence(error)
         raise CheckpointError(f"The chat template of {checkpoint.name} failed: {cause}.") from error
+    return _answer_next(checkpoint.tokenizer, text) + opening
+
+
+def end_tokens(checkpoint: "Checkpoint") -> set[int]:
+    """Return the tokens that end a reply.
+
+    A model that was tuned to chat often ends its turn with a token that its settings do not name,
+    so the template is asked too.
+    """
+    tokenizer, ends = checkpoint.tokenizer, set()
+    for holder in (tokenizer, checkpoint.model.config, checkpoint.model.generation_config):
+        named = getattr(holder, "eos_token_id", None)
+        ends.update(named if isinstance(named, list | tuple) else [named])
+    if checkpoint.is_chat:
+        with suppress(CheckpointError):  # Some templates take a single turn only.
+            after = render(checkpoint, ["?", _CUT, "?"]).partition(_CUT)[2].lstrip()
+            if _marks(tokenizer).match(after):
+                added = tokenizer.added_tokens_decoder
+                ends.add(next(filter(added.__contains__, _tokens(tokenizer, [after])[0]), None))
+    return ends - {None}
 
 
 def require_fit(checkpoint: "Checkpoint", length: int, index: int) -> None:
@@ -102,12 +125,12 @@ def _turns(prompt: Prompt) -> list[str]:
     return [prompt] if isinstance(prompt, str) else list(prompt)
 
 
-def _in_template(checkpoint: "Checkpoint", turns: list[str], system: str) -> str:
+def _in_template(tokenizer: Any, turns: list[str], system: str) -> str:
     """Apply the template. If it refuses or drops a system prompt, that starts the first turn."""
     from jinja2 import TemplateError
 
     def apply(*messages: tuple[str, str]) -> str:
-        return checkpoint.tokenizer.apply_chat_template(
+        return tokenizer.apply_chat_template(
             [{"role": role, "content": content} for role, content in messages],
             tokenize=False,
             add_generation_prompt=True,

@@ -17,3 +17,9 @@ class PromptTooLong(CheckpointError):
     def __init__(self, message: str, index: int) -> None:
         super().__init__(message)
         self.index = index  # the prompt's place among those that were given
+
+
+def first_sentence(error: BaseException) -> str:
+    """Return the start of a library's message, on one line and without a full stop."""
+    words = " ".join(str(error).split())
+    return words.partition(". ")[0][:200].rstrip(".") or type(error).__name__
