@@ -90,6 +90,7 @@ nav:
       - methods/scoring.md
       - methods/samples.md
       - methods/dilemmas.md
+      - methods/probe.md
       - methods/open-text.md
       - methods/stories.md
   - Figures: figures.md
