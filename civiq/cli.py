@@ -26,6 +26,7 @@ COMMANDS = {
     "task": "write a dataset as a task for Inspect or lm-evaluation-harness",
     "stability": "test whether models keep their ranks across roles, domains or languages",
     "texts": "score a model’s written answers against people’s",
+    "probe": "look inside checkpoints as they read a dataset’s dilemmas",
     "backup": "write the whole site to one file, while it runs",
     "restore": "check a backup, and put it in the site's place",
     "reconnect": "go on after losing the key or folder, or moving the database",
