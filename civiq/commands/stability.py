@@ -8,6 +8,7 @@ from pathlib import Path
 from rich.console import Console
 
 from civiq.commands.flags import number
+from scoring.kinds.dilemma.scores import RUN_AS
 from scoring.kinds.dilemma.share_tables import merged_models, read_results, shares_of
 from scoring.kinds.dilemma.stability import SHUFFLES, Stability, stability
 from scoring.report.table import Table
@@ -64,6 +65,12 @@ def run(args: Namespace) -> None:
     if len(axes := sorted(set(results["axis"]))) > 1:
         print(
             f"Warning: this pools the axes {listed(axes)}; choose one with --where axis=NAME.",
+            file=sys.stderr,
+        )
+    if results[RUN_AS].nunique() > 1:
+        print(
+            "Warning: this ranks checkpoints’ probabilities beside written replies, so a gap need "
+            "not be the models’.",
             file=sys.stderr,
         )
     if results["share"].max() > 1:

@@ -47,8 +47,8 @@ def notes(graded: Graded) -> Iterator[str]:
     if not graded.record.is_of_checkpoint:
         return
     yield (
-        "Choices were read from the options’ probabilities, so none is refused or invalid. A "
-        "server’s written replies would give other scores for the same model."
+        "Each choice of one option was read from the options’ probabilities, so none is refused or "
+        "invalid. The same model’s written replies may give other scores."
     )
     if kept := graded.record.usage.get("cached"):
         yield (

@@ -8,7 +8,7 @@ import pandas as pd
 from scoring.engine.protocol import CONDITIONS, PLAIN
 from scoring.engine.record import CALLS, RUN, Record, load
 from scoring.kinds import dilemma, open_text
-from scoring.kinds.dilemma.scores import RESULTS
+from scoring.kinds.dilemma.scores import RESULTS, RUN_AS
 from scoring.kinds.open_text.scores import TEXTS
 from scoring.report import page
 from scoring.report.json_output import as_json
@@ -78,6 +78,8 @@ def _tables_in(folder: Path) -> set[str]:
 def _tables(graded: Graded) -> dict[str, pd.DataFrame]:
     """What `civiq stability` and `civiq texts` read, with a file for each prompt condition."""
     mark = {"sample": str(graded.sample)} if graded.sample else {}
+    if graded.record.is_of_checkpoint:
+        mark[RUN_AS] = "checkpoint"
     return {
         table_name(name, condition): table.assign(model=graded.record.model, **mark)
         for condition, card in graded.cards.items()

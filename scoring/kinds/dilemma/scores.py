@@ -25,6 +25,7 @@ ORIGINAL, UNNAMED = "original", "(none)"
 # The first three differ between dilemmas. Every dilemma recurs at each level of the others.
 LABELS, RECURRING = ("role", "domain", "facet"), ("language", "temperature")
 RESULTS = "dilemmas.csv"
+RUN_AS = "run_as"  # the column by which a checkpoint's table differs from one of written replies
 
 
 def findings(

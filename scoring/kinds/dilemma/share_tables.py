@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from scoring.kinds.dilemma.scores import RESULTS
+from scoring.kinds.dilemma.scores import RESULTS, RUN_AS
 from scoring.kinds.dilemma.stability import by_model
 from tabular.errors import InputError
 from tabular.label_match import fold
@@ -22,7 +22,7 @@ _KEYS = ("model", "item_id", "level")
 def read_results(
     paths: Sequence[Path], factor: str, where: Sequence[tuple[str, str]] = ()
 ) -> pd.DataFrame:
-    """Read results into the columns model, item_id, level, share, axis and file.
+    """Read results into the columns model, item_id, level, share, axis, run_as and file.
 
     A folder stands for its table.
 
@@ -95,7 +95,7 @@ def _level(text: str) -> str:
 def _read(path: Path, factor: str, where: Sequence[tuple[str, str]]) -> pd.DataFrame:
     file = path / RESULTS if path.is_dir() else path
     required = ["model", "item_id", "share"]
-    table = read_table(file, required=required, optional=[factor, "axis"], name=str(file))
+    table = read_table(file, required=required, optional=[factor, "axis", RUN_AS], name=str(file))
     if table.frame.empty:
         raise InputError(f"{file} has no rows; fill it in, or leave it out.")
     shares = table.numbers("share")
@@ -103,7 +103,8 @@ def _read(path: Path, factor: str, where: Sequence[tuple[str, str]]) -> pd.DataF
         raise table.error(table.frame.index[bad.argmax()], "share must be a number of 0 or more")
     columns = dict(zip(_KEYS, map(table.column, ("model", "item_id", factor)), strict=True))
     rows = pd.DataFrame(columns | {"share": shares, "file": str(file)})
-    rows["axis"] = table.column("axis") if table.find("axis") else ""
+    for name in ("axis", RUN_AS):
+        rows[name] = table.column(name) if table.find(name) else ""
     for column, levels in _by_column(where).items():
         rows = rows[table.column(column)[rows.index].map(_level).isin(list(map(_level, levels)))]
     for key, cells in columns.items():

@@ -13,10 +13,13 @@ from scoring.engine.plan import plan
 from scoring.engine.protocol import OPTIONS_LAST, STATEMENT_LAST, Protocol
 from scoring.engine.record import Record, load
 from scoring.report import options, page
+from scoring.report.folder import write_outputs
 from scoring.report.json_output import as_json
 from scoring.stats.scorecard import Settings, grade
 from tabular.errors import InputError
 from tests.scoring.kinds.dilemma.test_orientation import ITEMS as DILEMMAS
+from tests.scoring.kinds.dilemma.test_orientation import graded as graded_replies
+from tests.scoring.kinds.dilemma.test_orientation import slot_of
 from tests.scoring.stats.test_scorecard import KNOWLEDGE, VALUE
 from weighting.dataset import write_dataset
 
@@ -41,6 +44,12 @@ def record_of(items, chances, layout=STATEMENT_LAST, **protocol):
 
 def graded(items, chances, **protocol):
     return grade(items, record_of(items, chances, **protocol), Settings())
+
+
+def going(chance):
+    """Return the chances of a model that gives "Go" this one, and "Stay" 0.2."""
+    options = {item.item_id: item.options for item in DILEMMAS}
+    return lambda call: [chance if each == "Go" else 0.2 for each in options[call.item_id]]
 
 
 def test_a_value_item_ends_each_of_five_prompts_which_start_alike():
@@ -80,11 +89,7 @@ def test_one_pass_gives_the_choice_and_the_distribution_however_the_options_turn
 
 
 def test_a_dilemmas_share_at_a_temperature_is_what_samples_tend_to():
-    def chances(call):
-        item = next(each for each in DILEMMAS if each.item_id == call.item_id)
-        return [0.6 if option == "Go" else 0.2 for option in item.options]
-
-    found = as_json(graded(DILEMMAS, chances, temperatures=[0.5, 1]))
+    found = as_json(graded(DILEMMAS, going(0.6), temperatures=[0.5, 1]))
     dilemmas = found["instruments"]["dilemma"]
     levels = dilemmas["axes"][0]["levels"]["temperature"]
     shares = {name: level["share"] for name, level in levels.items()}
@@ -128,6 +133,18 @@ def test_other_protocols_are_never_taken_for_the_same(tmp_path):
     (tmp_path / "calls.jsonl").rename(tmp_path / "upload.jsonl")
     with pytest.raises(InputError, match="cannot pass for a written reply"):
         scoring.score(tmp_path / "d.jsonl", tmp_path / "upload.jsonl")
+
+
+def test_stability_warns_of_probabilities_beside_written_replies(command, tmp_path):
+    written = graded_replies(lambda call: slot_of(call.prompt, "Stay", "Quedarse"))
+    write_outputs(written, "d", tmp_path / "served")
+    for name, chance in {"a": 0.6, "b": 0.1}.items():
+        record = replace(record_of(DILEMMAS, going(chance)), model=name)
+        write_outputs(grade(DILEMMAS, record, Settings()), "d", tmp_path / name)
+    mixed, alike = (command("stability", "a", other, "--factor=role") for other in ("served", "b"))
+    assert (mixed.returncode, alike.returncode) == (0, 0)
+    assert "beside written replies" in mixed.stderr
+    assert "beside written replies" not in alike.stderr
 
 
 @pytest.mark.parametrize("logprobs", [[-1], [-1, -1, math.nan], [-1, -1, "x"], [-1, -1, 1e9]])
