@@ -59,6 +59,7 @@ nav:
           - guides/access.md
           - guides/leaderboard.md
           - guides/open-text.md
+          - guides/checkpoints.md
           - guides/harnesses.md
       - The site:
           - guides/deployment.md
