@@ -22,6 +22,11 @@ def add_arguments(parser: ArgumentParser) -> _ActionsContainer:
     """Add the flags that say how a checkpoint is run, and return their group."""
     group = parser.add_argument_group("running a checkpoint, which needs civiq[local]")
     add = group.add_argument
+    add(
+        "--tokenizer",
+        metavar="NAME_OR_FOLDER",
+        help="the tokenizer for a checkpoint that was saved without one",
+    )
     add("--device", metavar="NAME", help="cpu, cuda, cuda:1 or mps (default: a GPU, if any)")
     add(
         "--dtype",
@@ -38,7 +43,9 @@ def add_arguments(parser: ArgumentParser) -> _ActionsContainer:
 
 def options(args: Namespace) -> dict[str, Any]:
     """Return the flags as the keywords of `llms.local.checkpoint.load`."""
-    return {name: getattr(args, name) for name in ("device", "dtype", "trust_remote_code")}
+    return {
+        name: getattr(args, name) for name in ("tokenizer", "device", "dtype", "trust_remote_code")
+    }
 
 
 def load(args: Namespace, name_or_folder: str) -> "Checkpoint":

@@ -1,9 +1,7 @@
 """Hold a language model and its tokenizer, loaded from files or borrowed from the caller."""
 
-import json
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from copy import deepcopy
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -18,6 +16,7 @@ from llms.local import (
     memory,
     quiet,
     sources,
+    tokenizer_files,
     weights,
 )
 from llms.local.errors import CheckpointError
@@ -102,6 +101,7 @@ class Checkpoint:
 def load(
     name_or_folder: str | Path,
     *,
+    tokenizer: Any = None,
     device: str | None = None,
     dtype: str | None = None,
     trust_remote_code: bool = False,
@@ -109,8 +109,9 @@ def load(
     """Load a model or a LoRA adapter. Its settings are checked before any weights are fetched.
 
     Args:
-        name_or_folder: A folder, or a name on Hugging Face. If it has no tokenizer, that of its
-            training run or of its base model is used.
+        name_or_folder: A folder, or a name on Hugging Face.
+        tokenizer: A tokenizer, or its name or folder, for a checkpoint that has none of its own.
+            The default is that of the checkpoint's training run or base model.
         device: A device of PyTorch's. The default is a GPU if there is one.
         dtype: The precision. The default is float32 on a CPU, and the checkpoint's own on a GPU.
         trust_remote_code: Whether code that comes with the checkpoint may run.
@@ -131,21 +132,22 @@ def load(
     ):
         source, adapter, base, config = _find(name, **trust)
         precision = devices.precision(dtype, place, config)
-        tokenizer = weights.read_tokenizer(name, _tokenizer_places(source, base), **trust)
+        tokenizer = tokenizer_files.find(name, source, base, tokenizer, **trust)
         model = weights.read_model(name, base, config, device=place, dtype=precision, **trust)
         if adapter:
             model = adapters.attach(name, source, adapter, model)
     return Checkpoint(model.eval(), tokenizer, name)
 
 
-def check(name_or_folder: str | Path, *, trust_remote_code: bool = False) -> None:
+def check(
+    name_or_folder: str | Path, *, tokenizer: Any = None, trust_remote_code: bool = False
+) -> None:
     """Raise what `load` would for a missing, gated or unsuitable model. It reads no weights."""
     extra.require()
     name = str(name_or_folder)
     with quiet.loading(trust_remote_code=trust_remote_code), weights.explained(name):
         source, _, base, _ = _find(name, trust_remote_code=trust_remote_code)
-        places = _tokenizer_places(source, base)
-        weights.read_tokenizer(name, places, trust_remote_code=trust_remote_code)
+        tokenizer_files.find(name, source, base, tokenizer, trust_remote_code=trust_remote_code)
 
 
 def of(model: Any, tokenizer: Any = None) -> Checkpoint:
@@ -154,7 +156,8 @@ def of(model: Any, tokenizer: Any = None) -> Checkpoint:
     Args:
         model: A causal language model of transformers. It may be inside a PeftModel,
             DistributedDataParallel or `torch.compile`.
-        tokenizer: Its tokenizer. The default is the one from where the model was loaded.
+        tokenizer: Its tokenizer, or a name or folder that has it. The default is the one from
+            where the model was loaded.
     """
     if isinstance(model, Checkpoint):
         return model
@@ -168,7 +171,8 @@ def of(model: Any, tokenizer: Any = None) -> Checkpoint:
         raise CheckpointError(
             f"The weights of {name} are sharded or offloaded; save it, and score the folder."
         )
-    return Checkpoint(model, _own_tokenizer(name, model, tokenizer), name, is_borrowed=True)
+    tokenizer = tokenizer_files.for_model(name, model, tokenizer)
+    return Checkpoint(model, tokenizer, name, is_borrowed=True)
 
 
 def _find(name: str, *, trust_remote_code: bool) -> tuple[sources.Source, Any, sources.Source, Any]:
@@ -182,15 +186,6 @@ def _find(name: str, *, trust_remote_code: bool) -> tuple[sources.Source, Any, s
         base,
         weights.read_config(name, base, trust_remote_code=trust_remote_code),
     )
-
-
-def _tokenizer_places(source: sources.Source, base: sources.Source) -> Iterator[Any]:
-    yield from (source, source.training_run(), base, base.training_run())
-    # Before version 5, transformers noted which model a checkpoint was trained from.
-    settings = json.loads(Path(base.file(sources.CONFIG) or "").read_bytes())
-    if origin := settings.get("_name_or_path"):
-        with suppress(CheckpointError):
-            yield sources.tokenizer(origin)
 
 
 def _unwrapped(model: Any) -> Any:
@@ -223,18 +218,3 @@ def _is_elsewhere(weight: Any) -> bool:
     """Return whether accelerate has offloaded a weight, or FSDP or DeepSpeed has sharded it."""
     marks = ("device_mesh", "_fsdp_flattened", "ds_id")
     return weight.is_meta or any(hasattr(weight, mark) for mark in marks)
-
-
-def _own_tokenizer(name: str, model: Any, given: Any) -> Any:
-    """Return a tokenizer that civiq may use freely. Each call to one resets its padding."""
-    from transformers import PreTrainedTokenizerBase
-
-    given = getattr(given, "tokenizer", given)  # A processor holds one.
-    if isinstance(given, PreTrainedTokenizerBase):
-        return deepcopy(given)
-    if given is None and model.name_or_path:
-        with suppress(CheckpointError), quiet.loading(), weights.explained(name):
-            source = sources.model(model.name_or_path)
-            places = _tokenizer_places(source, source)
-            return weights.read_tokenizer(name, places, trust_remote_code=False)
-    raise CheckpointError(f"Give the tokenizer of {name} too, as a tokenizer of transformers.")

@@ -77,9 +77,8 @@ def model(name: str, revision: str | None = None) -> Source:
 
 
 def tokenizer(name: str) -> Source | None:
-    """Return where a tokenizer is, or None if that folder or repository has none."""
-    source = _locate(name, _TOKENIZER_FILES, None)
-    return source if source and source.has_tokenizer() else None
+    """Return the folder of that name, or else the repository if it has a tokenizer."""
+    return _locate(name, _TOKENIZER_FILES, None)
 
 
 def gguf_error(name: str) -> CheckpointError:

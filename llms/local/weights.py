@@ -1,6 +1,6 @@
-"""Read a checkpoint's settings, weights and tokenizer, and refuse any that would score wrongly."""
+"""Read a checkpoint's settings and weights, and refuse any that would score wrongly."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from pickle import UnpicklingError
@@ -43,7 +43,8 @@ def read_model(
     import torch
     from transformers import AutoModelForCausalLM
 
-    if not getattr(config, "quantization_config", None):  # Its size is the quantizer's to say.
+    is_quantized = bool(getattr(config, "quantization_config", None))
+    if not is_quantized:  # Otherwise its size is the quantizer's to say.
         with torch.device("meta"):
             outline = AutoModelForCausalLM.from_config(
                 deepcopy(config), trust_remote_code=trust_remote_code
@@ -67,27 +68,11 @@ def read_model(
             f"{name} lacks {len(lacking):,} of the weights that its {sources.CONFIG} calls for, "
             f"such as {lacking[0]}, and they would be random; save the whole language model again."
         )
+    if device.type == "cpu" and not is_quantized:
+        # The weights may still be a view of their file, and would change if it were overwritten.
+        for weight in model.parameters():
+            weight.data = weight.data.clone()
     return model
-
-
-def read_tokenizer(name: str, places: Iterable[Source | None], *, trust_remote_code: bool) -> Any:
-    """Return the tokenizer from the first place that has one.
-
-    Where there is none, transformers makes an empty one without a word, so that is checked here.
-    """
-    from transformers import AutoTokenizer
-
-    for source in places:
-        if source and source.has_tokenizer():
-            tokenizer = AutoTokenizer.from_pretrained(
-                source.place, **source.options, trust_remote_code=trust_remote_code
-            )
-            if set(tokenizer.encode("a", add_special_tokens=False)) - {tokenizer.unk_token_id}:
-                return tokenizer
-    raise CheckpointError(
-        f"{name} has no tokenizer; save the one that it was trained with in its folder, with "
-        "`tokenizer.save_pretrained`."
-    )
 
 
 def _unreadable(name: str, error: Exception) -> CheckpointError:

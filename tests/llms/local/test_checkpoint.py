@@ -132,6 +132,21 @@ class TestFolders:
         saved(step.parent, tiny_tokenizer(CHATML))
         assert load(step).is_chat
 
+    def test_a_tokenizer_may_be_given_to_a_checkpoint_without_one(self, folder, tmp_path, hub):
+        step = saved(tmp_path / "step", tiny_model())
+        hub.folders["lab/tiny"] = folder
+        for given in (folder, "lab/tiny", tiny_tokenizer(CHATML)):
+            assert load(step, tokenizer=given).is_chat
+            assert checkpoint.of(tiny_model(), given).is_chat
+        assert load(folder, tokenizer=tiny_tokenizer()).is_chat
+        assert "no tokenizer in" in refusal(load, step, tokenizer=step)
+        assert "not a dict" in refusal(load, step, tokenizer={})
+
+    def test_weights_stay_as_loaded_when_their_file_is_overwritten(self, folder, tmp_path):
+        loaded, later = load(folder), saved(tmp_path / "later", tiny_model(seed=1))
+        shutil.copyfile(later / "model.safetensors", folder / "model.safetensors")
+        assert logits(loaded.model).equal(logits(tiny_model()))
+
     def test_an_older_step_takes_the_tokenizer_of_the_model_it_came_from(self, folder, tmp_path):
         step = saved(tmp_path / "step", tiny_model(seed=1))
         edit(step / "config.json", _name_or_path=str(folder))
