@@ -36,8 +36,20 @@ builtins.__import__ = hiding
 IMPORT_ALL_AND_READ = """
 import django, importlib, pathlib, sys
 django.setup()
+from llms.local.extra import LIBRARIES
+
+class PlainInstall:
+    def find_spec(name, *_):
+        if name in LIBRARIES:
+            raise ModuleNotFoundError(name, name=name)
+
+sys.meta_path.insert(0, PlainInstall)
 for name in sys.argv[1:]:
-    importlib.import_module(name)
+    try:
+        importlib.import_module(name)
+    except ModuleNotFoundError as error:
+        if not (error.name in LIBRARIES and name.startswith(("llms.local.", "scoring.probe."))):
+            raise
 from items.sources import parser_subprocess
 print(parser_subprocess.parse("html", b"<p>Nets are mended in winter.</p>", "a.html", "utf-8").text)
 """
