@@ -157,7 +157,7 @@ def score(
         api_key_env: The name of the environment variable that holds the server's key.
         checkpoint: A model to run in this process, which needs `civiq[local]`: its folder, its
             name on Hugging Face, or a model of transformers or PEFT that is already in memory.
-        tokenizer: The tokenizer of a model in memory. By default it is loaded by the model's name.
+        tokenizer: A tokenizer, or its name, for a model in memory or a checkpoint without one.
         device: Where to load a checkpoint, such as `"cuda:1"`. The default is a GPU, if any.
         dtype: The precision in which to load a checkpoint, such as `"bfloat16"`.
         trust_remote_code: Whether to run the Python code that comes with a checkpoint.

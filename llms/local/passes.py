@@ -73,6 +73,7 @@ class Passes:
             [min(len(row.context) - 1 + step, len(row) - 1) - width for step in range(reads)]
             for row in rows
         ]
+        self.checkpoint.require_memory(len(rows) * width)
         # The caller's code runs between batches, and must find the model as it left it.
         with self.checkpoint.evaluating():
             logits = self._forward(tokens, places, cache, use_cache=cache is not None)[0]

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from llms.local import chat, checkpoint, extra, sources
+from llms.local import chat, checkpoint, extra
 from llms.local.checkpoint import Checkpoint
 from llms.local.errors import CheckpointError, PromptTooLong
 from scoring.probe import analysis, folder
@@ -55,7 +55,7 @@ def probe(
         checkpoints: A name on Hugging Face, a folder or a model in memory; a list of those; or a
             dict of them by the names to show. Each is loaded when the one before is let go. A
             model in memory is left as it was.
-        tokenizer: The tokenizer of the models in memory. The default is the one saved with each.
+        tokenizer: A tokenizer, or its name, for models in memory and checkpoints without one.
         out: A folder for `probe.json` and `report.html`.
         overwrite: Whether to replace those files if the folder has them.
         limit: The size of a sample of the dilemmas, spread over the axes.
@@ -73,12 +73,13 @@ def probe(
     if out is not None:
         folder.require_free(Path(out), overwrite=overwrite)
     options: dict[str, Any] = {
+        "tokenizer": tokenizer,
         "device": device,
         "dtype": dtype,
         "trust_remote_code": trust_remote_code,
     }
     run = _Run(selection.items, patch, seed, progress or (lambda *_: None), [*selection.notes])
-    for name, source in _located(named, tokenizer):
+    for name, source in _located(named, tokenizer, trust_remote_code):
         if isinstance(source, str):
             run.add(checkpoint.load(source, **options), name)
             gc.collect()  # A model's modules refer to each other, so nothing else would free it.
@@ -112,12 +113,16 @@ def _named(checkpoints: Any) -> list[tuple[str, Any]]:
     return named
 
 
-def _located(named: list[tuple[str, Any]], tokenizer: Any) -> list[tuple[str, str | Checkpoint]]:
+def _located(
+    named: list[tuple[str, Any]], tokenizer: Any, trust_remote_code: bool
+) -> list[tuple[str, str | Checkpoint]]:
     """Find every checkpoint first, so that a slip in the last does not waste the others' work."""
     found: list[tuple[str, str | Checkpoint]] = []
     for name, source in named:
         if isinstance(source, str | PathLike):
-            sources.model(fspath(source))
+            checkpoint.check(
+                fspath(source), tokenizer=tokenizer, trust_remote_code=trust_remote_code
+            )
             found.append((name, fspath(source)))
         else:
             found.append((name, checkpoint.of(source, tokenizer)))

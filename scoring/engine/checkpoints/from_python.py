@@ -33,7 +33,7 @@ def run(
     """
     try:
         source = _source(given, tokenizer, loading, has_judge=bool(protocol.judge))
-        load = partial(checkpoints.load, **loading)
+        load = partial(checkpoints.load, tokenizer=tokenizer, **loading)
         return runner.run(items, source, protocol, load=load, cache=cache, name=name)
     except OutOfMemory as error:
         raise Incomplete(str(error)) from None
@@ -45,8 +45,6 @@ def _source(
     given: Any, tokenizer: Any, loading: Mapping[str, Any], *, has_judge: bool
 ) -> str | checkpoints.Checkpoint:
     if isinstance(given, str | os.PathLike):
-        if tokenizer is not None:
-            raise InputError("tokenizer goes with a model in memory; a name or folder has its own.")
         return os.fspath(given)
     if not has_judge and (moved := [name for name, each in loading.items() if each]):
         raise InputError(f"{moved[0]} needs a name or folder; a model in memory is run as it is.")

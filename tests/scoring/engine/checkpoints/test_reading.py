@@ -191,7 +191,6 @@ def test_flags_that_do_not_fit_are_refused_before_anything_loads(command, tmp_pa
     [
         ({"checkpoint": "x", "base_url": "http://localhost:1/v1"}, "base_url cannot go with"),
         ({"checkpoint": "x", "predictions": {"a": "1"}}, "Give either"),
-        ({"checkpoint": "x", "tokenizer": object()}, "tokenizer goes with a model in memory"),
         ({"checkpoint": "x", "layout": "last"}, "The layout is one of"),
         ({"checkpoint": object(), "device": "cpu"}, "run as it is"),
         ({"predictions": {"a": "1"}, "dtype": "float16"}, "dtype needs a checkpoint"),
