@@ -7,6 +7,7 @@ recurrent models and for those with learned positions too.
 
 import copy
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 import torch
@@ -109,7 +110,9 @@ class Passes:
             was_narrowed = True
             return (inputs[0][wanted], *inputs[1:])
 
-        with model.get_output_embeddings().register_forward_pre_hook(narrow):
+        # A model's own code may name no output layer, or use only its weights.
+        head = model.get_output_embeddings()
+        with nullcontext() if head is None else head.register_forward_pre_hook(narrow):
             output = model(
                 input_ids=torch.tensor(tokens, device=device), use_cache=use_cache, **past
             )

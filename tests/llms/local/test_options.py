@@ -222,6 +222,12 @@ def test_a_model_whose_code_takes_no_cache_shares_nothing(takes_other_keywords):
     assert_plain(model, nested_questions(), batch_tokens=200, pass_cost=1)
 
 
+def test_a_model_that_names_no_output_layer_is_read_from_all_its_logits():
+    model, _ = watched()
+    model.model.get_output_embeddings = lambda: None
+    assert_plain(model, nested_questions(), batch_tokens=200, pass_cost=1)
+
+
 def test_batches_shrink_until_they_fit_in_memory(tiny_chat):
     model, shapes = watched(most_rows=2)
     prompts = list("ABCDEFGHIJKL")
