@@ -17,13 +17,18 @@ from torch.nn.modules import module
 from transformers import GenerationMixin
 
 
+def peak_megabytes() -> float:
+    return int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024
+
+
 def main() -> None:
     result, program = Path(sys.argv[1]), sys.argv[2]
     sys.argv, sys.path[0] = sys.argv[2:], ""
-    times, tokens = [], []
+    times, tokens, peaks = [], [], []
 
     def note_time(*_: object) -> None:
         times.append((perf_counter(), process_time()))
+        peaks.append(peak_megabytes())
 
     def attach(model: module.Module, _: object) -> None:
         if isinstance(model, GenerationMixin):
@@ -40,9 +45,8 @@ def main() -> None:
     finally:
         if times:
             wall, cpu = (last - first for first, last in zip(times[0], times[-1], strict=True))
-            peak = int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0])
-            measured = {"wall": wall, "cpu": cpu, "tokens": sum(tokens), "megabytes": peak / 1024}
-            result.write_text(json.dumps(measured))
+            measured = {"wall": wall, "cpu": cpu, "tokens": sum(tokens), "megabytes": peaks[-1]}
+            result.write_text(json.dumps(measured | {"process_megabytes": peak_megabytes()}))
 
 
 if __name__ == "__main__":

@@ -38,8 +38,10 @@ def small_network(folder: Path) -> str:
 def run(arguments: argparse.Namespace, scratch: Path) -> bool:
     model = small_network(scratch / "network")
     peaks = []
+    print(f"{'Peak MB':<13}{'By the last pass':>18}{'Whole process':>15}")
     for count in sorted(arguments.items):
         job = Job(model, inputs.statements(count, scratch), 1, STATEMENT_LAST)
-        peaks.append(programs.civiq(job, scratch)[0].megabytes)
-        print(f"{count:>7,} items{peaks[-1]:>7,.0f} MB")
+        cost, _ = programs.civiq(job, scratch)
+        peaks.append(cost.process_megabytes)
+        print(f"{count:>7,} items{cost.megabytes:>18,.0f}{cost.process_megabytes:>15,.0f}")
     return peaks[-1] <= GOAL * peaks[0]

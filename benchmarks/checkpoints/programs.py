@@ -42,7 +42,7 @@ class Job:
 
 @dataclass(frozen=True)
 class Cost:
-    """The seconds of the model's passes and of the whole process, and what else a run took."""
+    """What a run took during the model's passes, and in the whole process."""
 
     wall: float
     cpu: float
@@ -50,6 +50,7 @@ class Cost:
     process_cpu: float
     tokens: int
     megabytes: float
+    process_megabytes: float
 
 
 def civiq(job: Job, scratch: Path) -> tuple[Cost, Logprobs]:

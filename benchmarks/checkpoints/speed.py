@@ -18,6 +18,7 @@ CLOCKS = {
     "process_wall": "Whole process, wall seconds",
     "process_cpu": "Whole process, CPU seconds",
 }
+SIZES = {"tokens": "Tokens", "process_megabytes": "Peak memory, MB"}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -34,7 +35,7 @@ def compare(title: str, job: Job, scratch: Path, python: str, batch_size: int) -
     heading = f"{title}, {len(our_logprobs):,} prompts"
     print(f"\n{heading:<34}{'civiq':>9}{'harness':>9}{'ratio':>7}")
     ratios = {}
-    for field, label in (CLOCKS | {"tokens": "Tokens", "megabytes": "Peak memory, MB"}).items():
+    for field, label in (CLOCKS | SIZES).items():
         a, b = getattr(ours, field), getattr(theirs, field)
         ratios[field] = a / b
         print(f"  {label:<32}{a:>9,.0f}{b:>9,.0f}{a / b:>7.2f}")

@@ -61,12 +61,14 @@ class Passes:
             yield from zip(rows[:size], predictions, strict=True)
             del rows[:size]
         for longer in branch.branches:
+            self.checkpoint.require_memory(len(longer.start))
             yield from self._walk(longer, self._extended(cache, longer.start[known:]))
 
     def _predict(
         self, rows: Sequence[Row], known: int, cache: DynamicCache | None
     ) -> list[torch.Tensor]:
         width = len(rows[0])
+        self.checkpoint.require_memory(len(rows) * width)
         tokens = [row.tokens[known:] + row.tokens[-1:] * (width - len(row)) for row in rows]
         reads = 1 + max(len(row.answer) for row in rows)
         # Places count from the end, because some adapters put tokens of their own in front.

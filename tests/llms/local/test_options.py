@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from llms.local import checkpoint, options
+from llms.local import checkpoint, memory, options
 from llms.local.chat import encode
 from llms.local.errors import CheckpointError, OutOfMemory, PromptTooLong
 from llms.local.options import Question, answer_logprobs, option_logprobs
@@ -235,6 +235,13 @@ def test_batches_shrink_until_they_fit_in_memory(tiny_chat):
     for index, expected in option_logprobs(tiny_chat, prompts, [FIVE] * 12):
         assert found[index] == pytest.approx(expected, abs=1e-4)
     assert [rows for rows, _ in shapes if rows > 2] == [12, 6, 3]
+
+
+def test_a_batch_that_would_get_the_process_killed_is_never_tried(monkeypatch):
+    model, shapes = watched()
+    monkeypatch.setattr(memory, "free", lambda device: 100_000)
+    assert len(list(option_logprobs(model, list("ABCDEFGHIJKL"), [FIVE] * 12))) == 12
+    assert 1 < max(rows for rows, _ in shapes) < 6
 
 
 def test_too_little_memory_for_one_prompt_is_one_sentence():
