@@ -40,6 +40,8 @@ def _direction(runs: PatchedRuns, families: Families, chance: Chance) -> Patch:
     mean = by_family.mean(axis=0)
     variance = np.mean(random**2, axis=0) + by_family.var(axis=0, ddof=1) / count
     p = student.sf(mean / np.sqrt(variance + _NEGLIGIBLE**2), count - 1) * len(runs.layers)
+    # The control's range holds 95% of single random directions, as the test has it.
+    reach = student.isf(LEVEL / 2, count - 1) * np.sqrt(np.mean(random**2, axis=0))
     leans_to_counted = runs.baseline[..., None] > 0
     against, random_against = (
         np.where(leans_to_counted, each[..., 1], each[..., 0])
@@ -47,7 +49,7 @@ def _direction(runs: PatchedRuns, families: Families, chance: Chance) -> Patch:
     )
     return Patch(
         effect=_mean(by_family),
-        random=_mean(families.means(random)),
+        random=band(random.mean(axis=0), -reach, reach),
         flipped=_flipped(runs.baseline, against),
         random_flipped=_flipped(runs.baseline, random_against),
         verdict=chance.verdict(p, mean, runs.layers),

@@ -52,3 +52,10 @@ def test_rounding_error_is_no_finding():
         random=still,
     )
     assert not any(each.found for each in planted.verdicts(summarise(runs, Chance())))
+
+
+def test_the_range_of_random_directions_holds_95_percent_of_single_ones():
+    runs = planted.patched(1000)
+    control = summarise(runs, Chance()).direction.random
+    single = (runs.random[..., 0] - runs.random[..., 1]).mean(axis=1) / 2
+    assert 0.93 < ((control.low < single) & (single < control.high)).mean() < 0.97
