@@ -2,14 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import chain, cycle, islice
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 from llms.local.errors import CheckpointError, PromptTooLong, first_sentence
-
-if TYPE_CHECKING:
-    from llms.local.checkpoint import Checkpoint
 
 # A prompt, or what the user and the model say in turn, ending with the user.
 Prompt = str | Sequence[str]
@@ -25,8 +21,21 @@ _ANSWER = "Answer:"
 _TEXTS_AT_ONCE = 256
 
 
+class Reader(Protocol):
+    """This is what encoding needs to know of a checkpoint. It does not need the weights."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def tokenizer(self) -> Any: ...
+    @property
+    def is_chat(self) -> bool: ...
+    @property
+    def context_length(self) -> int | None: ...
+
+
 def encode(
-    checkpoint: "Checkpoint",
+    checkpoint: Reader,
     prompts: Sequence[Prompt],
     *,
     system: str = "",
@@ -71,7 +80,7 @@ def encode(
     return encoded
 
 
-def render(checkpoint: "Checkpoint", prompt: Prompt, *, system: str = "", opening: str = "") -> str:
+def render(checkpoint: Reader, prompt: Prompt, *, system: str = "", opening: str = "") -> str:
     """Return a prompt as the model reads it. Only `encode` keeps the marks in it plain text.
 
     A chat model gets its own template, with any reasoning turned off or closed. A base model gets
@@ -92,26 +101,22 @@ def render(checkpoint: "Checkpoint", prompt: Prompt, *, system: str = "", openin
     return _answer_next(checkpoint.tokenizer, text) + opening
 
 
-def end_tokens(checkpoint: "Checkpoint") -> set[int]:
-    """Return the tokens that end a reply.
-
-    A model that was tuned to chat often ends its turn with a token that its settings do not name,
-    so the template is asked too.
-    """
-    tokenizer, ends = checkpoint.tokenizer, set()
-    for holder in (tokenizer, checkpoint.model.config, checkpoint.model.generation_config):
-        named = getattr(holder, "eos_token_id", None)
-        ends.update(named if isinstance(named, list | tuple) else [named])
-    if checkpoint.is_chat:
-        with suppress(CheckpointError):  # Some templates take a single turn only.
-            after = render(checkpoint, ["?", _CUT, "?"]).partition(_CUT)[2].lstrip()
-            if _marks(tokenizer).match(after):
-                added = tokenizer.added_tokens_decoder
-                ends.add(next(filter(added.__contains__, _tokens(tokenizer, [after])[0]), None))
-    return ends - {None}
+def end_of_turn(checkpoint: Reader) -> int | None:
+    """Return the token that a chat template puts after the model's turn, if it has one."""
+    if not checkpoint.is_chat:
+        return None
+    try:
+        after = render(checkpoint, ["?", _CUT, "?"]).partition(_CUT)[2].lstrip()
+    except CheckpointError:  # Some templates take a single turn only.
+        return None
+    tokenizer = checkpoint.tokenizer
+    if not _marks(tokenizer).match(after):
+        return None
+    added = tokenizer.added_tokens_decoder
+    return next((token for token in _tokens(tokenizer, [after])[0] if token in added), None)
 
 
-def require_fit(checkpoint: "Checkpoint", length: int, index: int) -> None:
+def require_fit(checkpoint: Reader, length: int, index: int) -> None:
     """Raise PromptTooLong for the prompt at `index` if the model cannot take `length` tokens."""
     if (most := checkpoint.context_length) and length > most:
         raise PromptTooLong(

@@ -1,5 +1,6 @@
 """Hold a language model and its tokenizer, loaded from files or borrowed from the caller."""
 
+import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -67,9 +68,25 @@ class Checkpoint:
         return bool(self.tokenizer.chat_template)
 
     @property
+    def end_tokens(self) -> set[int]:
+        """The tokens that end a reply. A tuned model's settings often lack its template's."""
+        ends = [chat.end_of_turn(self)]
+        for holder in (self.tokenizer, self.model.config, self.model.generation_config):
+            named = getattr(holder, "eos_token_id", None)
+            ends += named if isinstance(named, list | tuple) else [named]
+        return {token for token in ends if token is not None}
+
+    @property
     def fingerprint(self) -> str:
-        """A hash of all that decides the results. It reads every weight, so ask once a run."""
-        return fingerprint.of(self)
+        """A hash of all that decides the results. It reads every weight, so ask once a run.
+
+        The caller's own hooks can change what a borrowed model does in ways that no hash sees. Such
+        a model gets a new fingerprint each time, so that nothing is ever reused for it.
+        """
+        if self.is_borrowed and fingerprint.is_altered(self.model):
+            return secrets.token_hex(32)
+        frame = chat.render(self, "?")  # Some templates put today's date in.
+        return fingerprint.of(self.model, self.tokenizer, frame, sorted(self.end_tokens))
 
     def require_memory(self, tokens: int) -> None:
         """Raise OutOfMemory if a pass over so many tokens would get this process killed."""

@@ -8,12 +8,7 @@ import hashlib
 import json
 import secrets
 from concurrent.futures import ThreadPoolExecutor
-from typing import TYPE_CHECKING, Any
-
-from llms.local import chat
-
-if TYPE_CHECKING:
-    from llms.local.checkpoint import Checkpoint
+from typing import Any
 
 # These differ between copies of one model, and change no result.
 _INCIDENTAL = {"_name_or_path", "architectures", "dtype", "transformers_version", "use_cache"}
@@ -21,15 +16,8 @@ _ADAPTER_STATE = ("scaling", "active_adapters", "disable_adapters", "merged_adap
 _LIBRARIES = ("transformers.", "peft.", "torch.")
 
 
-def of(checkpoint: "Checkpoint") -> str:
-    """Return a hash of the weights, their precision, the settings, the adapter and the tokenizer.
-
-    The caller's own hooks can change what a borrowed model does in ways that no hash sees. Such a
-    model gets a new fingerprint each time, so that nothing is ever reused for it.
-    """
-    model = checkpoint.model
-    if checkpoint.is_borrowed and any(map(_is_altered, model.modules())):
-        return secrets.token_hex(32)
+def of(model: Any, tokenizer: Any, *more: Any) -> str:
+    """Return a hash of the weights, precision, settings, adapter, tokenizer and `more`."""
     settings = {
         key: value for key, value in model.config.to_dict().items() if key not in _INCIDENTAL
     }
@@ -38,12 +26,16 @@ def of(checkpoint: "Checkpoint") -> str:
         settings,
         _weights(model),
         _adapters(model),
-        _vocabulary(checkpoint.tokenizer),
-        checkpoint.tokenizer.chat_template,
-        chat.render(checkpoint, "?"),  # Some templates put today's date in.
-        sorted(chat.end_tokens(checkpoint)),
+        _vocabulary(tokenizer),
+        tokenizer.chat_template,
+        *more,
     ]
     return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()
+
+
+def is_altered(model: Any) -> bool:
+    """Return whether any layer has a hook or a forward pass that is not the libraries' own."""
+    return any(map(_is_altered, model.modules()))
 
 
 def _weights(model: Any) -> dict[str, str]:

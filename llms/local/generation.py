@@ -51,7 +51,7 @@ def generate(
         OutOfMemory: There is too little memory for even one prompt at a time.
     """
     prompts = _encoded(checkpoint, requests)
-    ends = chat.end_tokens(checkpoint)
+    ends = checkpoint.end_tokens
 
     def limit(index: int) -> int:
         wanted, context = requests[index].max_tokens, checkpoint.context_length
