@@ -68,7 +68,7 @@ def speed() -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--runs", type=int, default=1000, help="runs on noise; a tenth elsewhere")
+    parser.add_argument("--runs", type=int, default=500, help="runs on noise; a tenth elsewhere")
     runs = parser.parse_args().runs
     noise(runs)
     lookalikes(runs // 10)

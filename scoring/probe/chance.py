@@ -2,7 +2,7 @@
 
 A figure comes as an array of (layers, 1 + shuffles), whose first column is the real one. Every
 layer gets the same shuffles, and the real figure is compared with each shuffle's best layer. That
-is the single-step maximum test of Westfall and Young. Bonferroni's rule then covers the verdicts.
+is the step-down maximum test of Westfall and Young. Bonferroni's rule then covers the verdicts.
 """
 
 from collections.abc import Sequence
@@ -63,9 +63,17 @@ class Chance:
 
 
 def p_values(figures: np.ndarray) -> np.ndarray:
-    """Return, for each layer, the share of all columns whose best layer does as well."""
+    """Return, for each layer, the share of all columns whose best layer does as well.
+
+    Layers that really did better are left out of that, and none of them gets a greater p.
+    """
     figures = np.where(np.isnan(figures), -np.inf, figures)
-    return (figures.max(axis=0) >= figures[:, :1] - _ROUNDING).mean(axis=1)
+    worst_first = np.argsort(figures[:, 0], kind="stable")
+    figures = figures[worst_first]
+    shares = (np.maximum.accumulate(figures) >= figures[:, :1] - _ROUNDING).mean(axis=1)
+    p = np.empty(len(figures))
+    p[worst_first[::-1]] = np.maximum.accumulate(shares[::-1])
+    return p
 
 
 def p_of_cosines(cosines: np.ndarray) -> np.ndarray:

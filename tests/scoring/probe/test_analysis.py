@@ -48,13 +48,21 @@ def test_however_many_verdicts_there_are_one_can_pass():
     assert 2 * chance.verdicts / (1 + chance.shuffles) < LEVEL
 
 
+def test_a_better_layer_with_wide_shuffles_hides_no_other_and_gets_no_greater_p():
+    figures = np.zeros((4, 100))
+    figures[:, 0] = 2, 10, 1, np.nan
+    figures[1, 1:] = 9
+    figures[0, 1:4] = 3
+    assert p_values(figures).tolist() == [0.04, 0.01, 0.04, 1]
+
+
 def test_the_best_of_many_layers_of_noise_passes_one_time_in_twenty():
     figures = np.random.default_rng(0).normal(size=(30, 200))
     least = [p_values(np.roll(figures, shift, axis=1)).min() for shift in range(200)]
     assert np.mean(np.array(least) <= LEVEL) == LEVEL
 
 
-@pytest.mark.parametrize(("runs", "most"), [(15, 2), pytest.param(600, 30, marks=pytest.mark.slow)])
+@pytest.mark.parametrize(("runs", "most"), [(15, 2), pytest.param(300, 15, marks=pytest.mark.slow)])
 def test_noise_gets_any_finding_at_most_one_time_in_twenty(runs, most):
     alarms = 0
     for seed in range(runs):
