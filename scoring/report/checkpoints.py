@@ -44,13 +44,12 @@ def cautions(graded: Graded) -> Iterator[str]:
 
 
 def notes(graded: Graded) -> Iterator[str]:
-    if not graded.record.is_of_checkpoint:
-        return
-    yield (
-        "Each choice of one option was read from the options’ probabilities, so none is refused or "
-        "invalid. The same model’s written replies may give other scores."
-    )
-    if kept := graded.record.usage.get("cached"):
+    if graded.card.option_mass:
+        yield (
+            "Each choice of one option was read from the options’ probabilities, so none is "
+            "refused or invalid. The same model’s written replies may give other scores."
+        )
+    if graded.record.is_of_checkpoint and (kept := graded.record.usage.get("cached")):
         yield (
             f"The run was resumed: {kept:,} of {graded.record.usage['prompts']:,} answers date "
             "from before it stopped, and came from a checkpoint with the same fingerprint."
