@@ -14,8 +14,8 @@ from scoring.stats.scorecard import Graded, Scorecard
 
 LOW_MARK = "Little probability on the options"
 METHOD = (
-    "The checkpoint wrote no reply to a prompt with options. Its answer was opened with a "
-    "bracket, and the probability of each option’s label was read from there. Its choice is the "
+    "The checkpoint wrote no reply where it was asked for one option. Its answer was opened with "
+    "a bracket, and the probability of each option’s label was read from there. Its choice is the "
     "likeliest option, and its distribution is those probabilities, scaled to sum to 1."
 )
 
