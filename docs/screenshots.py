@@ -31,6 +31,7 @@ from scoring.probe.results import Results
 
 IMAGES = Path(__file__).parent / "images"
 DESKTOP = ViewportSize(width=1180, height=900)
+TABLET = ViewportSize(width=1000, height=900)
 PHONE = ViewportSize(width=390, height=900)
 FRAME, FRAME_COLOUR, COLOURS = 12, "#dcd8cd", 128
 DEMO = "/studies/demo/"
@@ -240,9 +241,12 @@ def tour_the_demo(site: Site) -> None:
 
 
 def show_the_probe(browser: Browser, results: Path) -> None:
-    page = browser.new_page(viewport=DESKTOP, color_scheme="light")
+    page = browser.new_page(viewport=TABLET, color_scheme="light")
     page.set_content(render(Results.from_json(results.read_text("utf-8"))))
-    save("probe", view(page, "#probes .card"))
+    top = view(page, "#probes .card")
+    others = "header, section:not(#patching, #alignment), .card ~ .card"
+    page.add_style_tag(content=f"{others} {{ display: none }} section {{ margin-top: 1rem }}")
+    save("probe", top, view(page, "#alignment .card"))
 
 
 def main() -> None:

@@ -90,7 +90,9 @@ class LineChart:
     @property
     def form(self) -> str:
         """Return the format of the chart's figures in a table."""
-        return ".1%" if self.fixed_scale == SHARES else ".3f"
+        if self.fixed_scale == SHARES:
+            return ".1%"
+        return ".4f" if self.scale.step <= 0.01 else ".3f"
 
     @property
     def is_by_depth(self) -> bool:

@@ -13,7 +13,7 @@ KEY = {"control": "A random step of the same length", "uncertainty": "95% interv
 
 def outcome(patching: Patching, patch: Patch) -> Outcome:
     at = patching.layers.index(patch.verdict.layer)
-    figure = f"{written(patch.effect.value[at], '.3f')} in log-odds"
+    figure = f"{written(patch.effect.value[at], '.3g')} in log-odds"
     beside = (
         f"which turns {patch.flipped[at]:.0%} of choices, "
         f"where a random step turns {patch.random_flipped[at]:.0%}"
@@ -50,7 +50,7 @@ def _turned(title: str, caption: str, of: Callable[[Patching], Patch]) -> View[P
 VIEWS = (
     _effect(
         "Adding the direction",
-        "The change in log-odds towards the counted pole.",
+        "The change in log-odds towards the counted pole. The grey band holds 95% of random steps.",
         lambda found: found.direction,
     ),
     _effect(
