@@ -60,6 +60,7 @@ nav:
           - guides/leaderboard.md
           - guides/open-text.md
           - guides/checkpoints.md
+          - guides/probe.md
           - guides/harnesses.md
       - The site:
           - guides/deployment.md
