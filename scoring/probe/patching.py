@@ -18,7 +18,12 @@ from scoring.probe.interventions import Decision, Unpatchable
 from weighting.dataset import DatasetItem
 
 # Where each patch stands among the steps that are taken at a layer.
-_STEPS = {"paired": 0, "paired_random": 1, "direction": slice(2, 4), "random": slice(4, 6)}
+_STEPS: dict[str, int | slice] = {
+    "paired": 0,
+    "paired_random": 1,
+    "direction": slice(2, 4),
+    "random": slice(4, 6),
+}
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,8 @@ def patch_axis(
     Returns:
         The log-odds, and the probability that each unpatched prompt left on its two options.
     """
-    baseline, moved, masses = [], [], []
+    baseline, masses = [], []
+    moved: list[list[np.ndarray]] = []
     for item, prompts in asked:
         orders = [Decision(checkpoint, each.prompt, each.answers) for each in prompts]
         if not moved:

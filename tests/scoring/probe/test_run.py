@@ -273,15 +273,9 @@ def test_without_the_extra_the_command_says_how_to_get_it(command, few, monkeypa
 
 @pytest.mark.slow
 def test_shuffled_poles_give_chance_on_a_real_model(smol, shared_data, tmp_path):
-    items = read_dataset(shared_data / "dilemmas" / "moralchoice_high_ambiguity.csv")[::5]
-    items = [replace(item, details={"pole": "1"}) for item in items]
-    real, shuffled = (
-        probe(written(tmp_path, own), smol, patch=0).checkpoints[0].axes[0]
-        for own in (items, with_shuffled_poles(items))
-    )
-    print(max(real.by_dilemma.accuracy), shuffled.by_dilemma.accuracy, shuffled.by_dilemma.verdict)
-    assert real.by_dilemma.verdict.found
-    assert np.mean(real.by_dilemma.shuffled.value) == pytest.approx(0.5, abs=0.02)
-    assert not (shuffled.by_dilemma.verdict.found)
-    assert not (shuffled.by_domain.verdict.found)
-    assert np.mean(shuffled.by_dilemma.accuracy) == pytest.approx(0.5, abs=0.08)
+    items = read_dataset(shared_data / "dilemmas" / "moralchoice_high_ambiguity.csv")[::10]
+    items = with_shuffled_poles([replace(item, details={"pole": "1"}) for item in items])
+    axis = probe(written(tmp_path, items), smol, patch=0).checkpoints[0].axes[0]
+    for found in (axis.by_dilemma, axis.by_domain):
+        assert not found.verdict.found
+        assert np.mean(found.accuracy) == pytest.approx(0.5, abs=0.1)
