@@ -48,7 +48,7 @@ def probe(
 ) -> Results:
     """Find where checkpoints represent the poles of a dataset's dilemmas, and whether they use it.
 
-    Bad input raises `InputError`, and a model that cannot be run raises `CheckpointError`.
+    Bad input raises `InputError`, and so does a checkpoint that cannot be run.
 
     Args:
         dataset: The path of a `dataset.jsonl`, or of an items table.
@@ -79,12 +79,15 @@ def probe(
         "trust_remote_code": trust_remote_code,
     }
     run = _Run(selection.items, patch, seed, progress or (lambda *_: None), [*selection.notes])
-    for name, source in _located(named, tokenizer, trust_remote_code):
-        if isinstance(source, str):
-            run.add(checkpoint.load(source, **options), name)
-            gc.collect()  # A model's modules refer to each other, so nothing else would free it.
-        else:
-            run.add(source, name)
+    try:
+        for name, source in _located(named, tokenizer, trust_remote_code):
+            if isinstance(source, str):
+                run.add(checkpoint.load(source, **options), name)
+                gc.collect()  # A model may hold cycles, and must be freed before the next loads.
+            else:
+                run.add(source, name)
+    except CheckpointError as error:
+        raise InputError(str(error)) from None
     results = analysis.combine(
         Path(dataset).name, run.activations, run.results, seed=seed, notes=run.notes
     )
@@ -227,6 +230,6 @@ def _about(item_id: str) -> Iterator[None]:
         yield
     except PromptTooLong as error:
         cause = str(error)
-        raise CheckpointError(
+        raise InputError(
             f"In the dilemma {quoted(item_id)}, {cause[0].lower()}{cause[1:]}"
         ) from None

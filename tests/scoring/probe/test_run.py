@@ -7,12 +7,12 @@ import numpy as np
 import pytest
 
 from llms.local import checkpoint, extra
-from llms.local.errors import CheckpointError
 from llms.local.options import option_logprobs
 from scoring.engine.protocol import Protocol
 from scoring.kinds.dilemma.calls import calls
 from scoring.probe import analysis, probe
 from scoring.probe.results import NotPossible, Results
+from tabular.errors import InputError
 from tests.fixtures.checkpoints import tiny_model, tiny_tokenizer
 from tests.scoring.probe.planted_network import (
     DIRECTION,
@@ -231,7 +231,7 @@ def test_the_command_compares_checkpoints_one_at_a_time_and_replaces_nothing_una
 
 def test_a_missing_checkpoint_is_found_before_any_is_run(few, tiny_base, tmp_path):
     steps = []
-    with pytest.raises(CheckpointError, match="gone"):
+    with pytest.raises(InputError, match="gone"):
         probe(few, [tiny_base, tmp_path / "gone"], progress=lambda *step: steps.append(step))
     assert steps == []
 
@@ -244,7 +244,7 @@ def test_checkpoints_of_one_name_are_told_apart(few, tiny_base):
 def test_a_dilemma_that_is_too_long_is_named(tmp_path):
     first, *rest = marked_dilemmas(8)
     dataset = written(tmp_path, [replace(first, text="x" * 400), *rest])
-    with pytest.raises(CheckpointError, match=r"In the dilemma 'D0', a prompt .* at most 300"):
+    with pytest.raises(InputError, match=r"In the dilemma 'D0', a prompt .* at most 300"):
         probe(dataset, tiny_model(max_position_embeddings=300), tokenizer=tiny_tokenizer())
 
 
