@@ -57,7 +57,7 @@ def read_model(
         dtype=dtype,
         device_map=device,
         trust_remote_code=trust_remote_code,
-        weights_only=not trust_remote_code,
+        weights_only=True,
         ignore_mismatched_sizes=True,
         output_loading_info=True,
     )
@@ -77,16 +77,16 @@ def read_model(
 
 def _unreadable(name: str, error: Exception) -> CheckpointError:
     if isinstance(error, UnpicklingError) and "Unsupported global" in str(error):
-        what = "has weights in a pickle that would run code"
-    elif "trust_remote_code" in str(error):
-        what = "needs Python code of its own"
-    elif isinstance(error, OSError) and "gguf" in name.lower():
-        return sources.gguf_error(name)
-    elif isinstance(error, UnpicklingError) or type(error).__name__ == "SafetensorError":
+        return CheckpointError(
+            f"{name} has its weights in a pickle that would run code; save them as safetensors."
+        )
+    if isinstance(error, UnpicklingError) or type(error).__name__ == "SafetensorError":
         return CheckpointError(
             f"A file of weights in {name} is damaged or incomplete; copy or download it again."
         )
-    else:
-        return CheckpointError(f"{name} could not be loaded: {first_sentence(error)}.")
-    advice = "; if you trust its makers, allow that code to run"
-    return CheckpointError(message(f"{name} {what}{advice}", flag("--trust-remote-code"), "."))
+    if "trust_remote_code" in str(error):
+        said = f"{name} needs Python code of its own; if you trust its makers, allow that to run"
+        return CheckpointError(message(said, flag("--trust-remote-code"), "."))
+    if isinstance(error, OSError) and "gguf" in name.lower():
+        return sources.gguf_error(name)
+    return CheckpointError(f"{name} could not be loaded: {first_sentence(error)}.")

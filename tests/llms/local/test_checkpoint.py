@@ -238,6 +238,7 @@ class TestCode:
 
         as_pickle(torch, folder, more=Marker())
         assert "pickle that would run code" in refusal(load, folder)
+        assert "pickle that would run code" in refusal(load, folder, trust_remote_code=True)
         assert not (tmp_path / "ran").exists()
         torch.save(tiny_model().state_dict(), folder / "pytorch_model.bin")
         assert logits(load(folder).model).equal(logits(tiny_model()))
