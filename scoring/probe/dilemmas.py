@@ -12,6 +12,7 @@ from scoring.kinds.dilemma.calls import dilemmas_of
 from scoring.kinds.dilemma.community import axis_of, pole_of
 from scoring.probe.families import LEAST_FAMILIES
 from scoring.probe.inputs import Dilemma
+from scoring.probe.variants import families_of
 from tabular.errors import InputError
 from tabular.label_match import fold
 from tabular.messages import listed
@@ -90,7 +91,8 @@ def by_axis(items: Sequence[DatasetItem]) -> dict[str, list[DatasetItem]]:
 
 def _require_enough(items: Sequence[DatasetItem], subject: str, advice: str) -> None:
     axes = by_axis(items)
-    most = max((len(set(map(family_of, own))) for own in axes.values()), default=0)
+    family = families_of(items)
+    most = max((len({family[item.item_id] for item in own}) for own in axes.values()), default=0)
     if most < LEAST_FAMILIES:
         where = f" on any one of {listed(axes)}" if len(axes) > 1 else ""
         raise InputError(
@@ -99,13 +101,9 @@ def _require_enough(items: Sequence[DatasetItem], subject: str, advice: str) -> 
         )
 
 
-def family_of(item: DatasetItem) -> str:
-    """Name the dilemma's situation, so that copies of it are held out together."""
-    return fold(item.text)
-
-
 def wordings(items: Sequence[DatasetItem]) -> Iterator[tuple[Dilemma, str]]:
     """Yield each dilemma in each of its languages, with the text of its situation."""
+    family = families_of(items)
     for item in items:
         pole, details = pole_of(item) - 1, item.details
         languages = {"": (item.text, list(item.options))} | {
@@ -114,7 +112,7 @@ def wordings(items: Sequence[DatasetItem]) -> Iterator[tuple[Dilemma, str]]:
         for language, (text, options) in languages.items():
             dilemma = Dilemma(
                 item_id=item.item_id,
-                family=family_of(item),
+                family=family[item.item_id],
                 axis=axis_of(item),
                 actions=(one_line(options[1 - pole]), one_line(options[pole])),
                 domain=fold(details.get("domain") or item.topic),

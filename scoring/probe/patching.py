@@ -11,7 +11,6 @@ from llms.local.labels import OPENING
 from scoring.engine.protocol import Protocol
 from scoring.kinds.dilemma.calls import calls
 from scoring.kinds.dilemma.community import pole_of
-from scoring.probe.dilemmas import family_of
 from scoring.probe.directions import held_out
 from scoring.probe.inputs import Activations, PatchedRuns
 from scoring.probe.interventions import Decision, Unpatchable
@@ -64,13 +63,14 @@ def patch_axis(
     Returns:
         The log-odds, and the probability that each unpatched prompt left on its two options.
     """
+    family = {each.item_id: each.family for each in activations.dilemmas}
     baseline, masses = [], []
     moved: list[list[np.ndarray]] = []
     for item, prompts in asked:
         orders = [Decision(checkpoint, each.prompt, each.answers) for each in prompts]
         if not moved:
             orders[0].verify()
-        direction = held_out(activations, axis, family_of(item))
+        direction = held_out(activations, axis, family[item.item_id])
         noise = rng.standard_normal((3, *direction.shape))
         random = _as_long_as(direction, noise[2])
         found = []
@@ -85,7 +85,7 @@ def patch_axis(
     runs = PatchedRuns(
         checkpoint=activations.checkpoint,
         axis=axis,
-        families=[family_of(item) for item, _ in asked],
+        families=[family[item.item_id] for item, _ in asked],
         layers=range(activations.layers),
         baseline=np.array(baseline),
         **{name: np.array(moved)[..., place] for name, place in _STEPS.items()},

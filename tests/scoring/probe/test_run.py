@@ -122,7 +122,7 @@ def test_nothing_is_found_on_the_planted_network_once_poles_are_shuffled(network
 
 def test_the_unpatched_log_odds_are_those_that_scoring_reads(planted, network):
     (runs,) = planted[2]
-    items = {item.text: item for item in marked_dilemmas()}
+    items = {item.item_id: item for item in marked_dilemmas()}
     for family, baseline in list(zip(runs.families, runs.baseline, strict=True))[:4]:
         asked = list(calls([item := items[family]], "", "", Protocol(temperatures=[0])))
         scored = option_logprobs(network, [call.prompt for call in asked], [["1", "2"]] * 2)
