@@ -102,6 +102,7 @@ class _AzureClient(_Client, openai.AsyncAzureOpenAI):
 
 
 def _client_for(endpoint: Endpoint, key: str) -> openai.AsyncOpenAI:
+    proxy = _proxy_for(endpoint.base_url)
     settings: dict[str, Any] = {
         "api_key": key,
         "max_retries": 0,
@@ -109,8 +110,8 @@ def _client_for(endpoint: Endpoint, key: str) -> openai.AsyncOpenAI:
         "http_client": openai.DefaultAioHttpClient(
             follow_redirects=False,
             trust_env=False,
-            proxy=_proxy_for(endpoint.base_url),
-            verify=ssl.create_default_context(),  # This heeds SSL_CERT_FILE.
+            proxy=proxy,
+            verify=_trust_for(endpoint.base_url, proxy),
             event_hooks={"response": [_limit_size]},
         ),
     }
@@ -124,6 +125,16 @@ def _client_for(endpoint: Endpoint, key: str) -> openai.AsyncOpenAI:
     if "openai" in path:
         return _AzureClient(base_url=address, api_version=version, **settings)
     return _AzureClient(azure_endpoint=address, api_version=version, **settings)
+
+
+def _trust_for(*addresses: str | None) -> ssl.SSLContext:
+    """Return the system's trust in certificates, or none at all if every address is plain http.
+
+    Loading the certificates takes longer than a request to a server nearby.
+    """
+    if all(address.startswith("http://") for address in filter(None, addresses)):
+        return ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    return ssl.create_default_context()  # This heeds SSL_CERT_FILE.
 
 
 def _proxy_for(base_url: str) -> str | None:
