@@ -7,6 +7,7 @@ and Raiko, 2010), which shrinks to nothing the scores that the answers do not su
 """
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy import sparse
@@ -68,6 +69,7 @@ def fit(
     else:
         scores = _first_scores(coded[:SHAPING], _score_count(*shape, asked.nnz))
         covariance = np.zeros((*scores.shape, scores.shape[1]))
+    askers = asked.T
     ridge = traits.T @ traits + RIDGE * np.eye(traits.shape[1])
     for _ in range(ROUNDS_FROM_A_START if start else ROUNDS):
         centre, gram = _moments(asked, scores, covariance)
@@ -78,9 +80,9 @@ def fit(
         for regression in shaping:
             slopes = regression.update(scores, gram)
             precision += _squares(slopes) * (regression.is_used / slopes.noise)[:, None, None]
-            pull += regression.coded.T @ (slopes.mean / slopes.noise[:, None])
-        pull += asked.T @ _times(precision, centre)
-        covariance = np.linalg.inv(_summed(asked.T, precision) + prior)
+            pull += regression.by_person @ (slopes.mean / slopes.noise[:, None])
+        pull += askers @ _times(precision, centre)
+        covariance = np.linalg.inv(_summed(askers, precision) + prior)
         scores = _times(covariance, pull)
         scores -= scores.mean(axis=0)
     centre, gram = _moments(asked, scores, covariance)
@@ -97,9 +99,12 @@ class _Regression:
     """One contrast's regressions on the scores, with the priors that they have learnt so far."""
 
     def __init__(self, coded: sparse.csr_array, families: np.ndarray) -> None:
-        self.coded, self.families = coded, families
+        self.coded, self.by_person = coded, coded.T
         self.total = coded.power(2).sum(axis=1)
         self.is_used = self.total > 0
+        self.members = {each: np.flatnonzero(families == each) for each in np.unique(families)}
+        used = {family: items[self.is_used[items]] for family, items in self.members.items()}
+        self.used = {family: items for family, items in used.items() if len(items)}
         self.noise = np.full(len(families), 0.8)
         self.priors: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
@@ -107,10 +112,10 @@ class _Regression:
         """Return each item's posterior slopes, and learn the priors and the noise from them."""
         cross, count = self.coded @ scores, scores.shape[1]
         precision, pull = gram / self.noise[:, None, None], cross / self.noise[:, None]
-        for family in np.unique(self.families):
-            mean, inverse = self.priors.get(family, (np.zeros(count), 50 * np.eye(count)))
-            precision[self.families == family] += inverse
-            pull[self.families == family] += inverse @ mean
+        for family, items in self.members.items():
+            mean, inverse = self.priors.get(family) or (np.zeros(count), 50 * np.eye(count))
+            precision[items] += inverse
+            pull[items] += inverse @ mean
         covariance = np.linalg.inv(precision) * self.is_used[:, None, None]
         mean = _times(covariance, pull)
         squares = _squares(Slopes(mean, covariance, self.noise))
@@ -121,10 +126,10 @@ class _Regression:
 
     def learn_from(self, slopes: Slopes) -> None:
         self.noise = slopes.noise
-        for family in np.unique(self.families[self.is_used]):
-            own = self.is_used & (self.families == family)
-            count, mean = own.sum(), slopes.mean[own].sum(axis=0) / (own.sum() + PRIOR_ITEMS)
-            apart = slopes.mean[own] - mean
+        for family, own in self.used.items():
+            count, means = len(own), slopes.mean[own]
+            mean = means.sum(axis=0) / (count + PRIOR_ITEMS)
+            apart = means - mean
             spread = apart.T @ apart + slopes.covariance[own].sum(axis=0)
             even = np.eye(len(mean)) * (np.trace(spread) / len(mean) / count + 1e-9)
             covariance = (spread + PRIOR_ITEMS * even) / (count + PRIOR_ITEMS)
@@ -157,10 +162,17 @@ def _moments(
 
 def _summed(rows: sparse.sparray, matrices: np.ndarray) -> np.ndarray:
     """Sum symmetric matrices as `rows` says. Only one triangle is summed, which halves the work."""
-    upper = np.triu_indices(matrices.shape[1])
-    place = np.zeros(matrices.shape[1:], int)
-    place[upper] = place.T[upper] = np.arange(len(upper[0]))
+    upper, place = _triangle(matrices.shape[1])
     return (rows @ np.ascontiguousarray(matrices[:, *upper]))[:, place]
+
+
+@cache
+def _triangle(size: int) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
+    """Return the indices of a square's upper triangle, and each cell's place among them."""
+    upper = np.triu_indices(size)
+    place = np.zeros((size, size), int)
+    place[upper] = place.T[upper] = np.arange(len(upper[0]))
+    return upper, place
 
 
 def _outer(vectors: np.ndarray) -> np.ndarray:
