@@ -7,7 +7,7 @@ import django
 from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
-from django.db import DatabaseError
+from django.db import DatabaseError, connection
 
 from civiq import home, site_lock
 from studies.errors import Refused
@@ -26,10 +26,23 @@ def open_database(*, may_found: bool = False) -> None:
         if may_found:
             new_site.create_if_missing()
         with with_database():
-            call_command("migrate", verbosity=0, interactive=False)
+            migrate()
             key_print.record(settings.SECRET_KEY)
             erasures.note_all()
             erasures.repeat()
+
+
+def migrate() -> None:
+    """Apply any migrations that the database lacks, and see that the audit trail is locked."""
+    from django.db.migrations.executor import MigrationExecutor
+
+    from studies.audit_trail import triggers
+
+    executor = MigrationExecutor(connection)
+    if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        call_command("migrate", verbosity=0, interactive=False)
+    else:  # Django's command would build every model again, only to find nothing to do.
+        triggers.install()
 
 
 @contextmanager

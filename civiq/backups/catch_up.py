@@ -13,10 +13,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
-from django.core.management import call_command
 from django.db import connections
 
-from civiq.database import with_django
+from civiq.database import migrate, with_django
 from studies.errors import Refused
 
 Tombstones = Sequence[tuple[str, int, int]]
@@ -49,7 +48,7 @@ def _catch_up_here(is_backup: bool, tombstones: Tombstones) -> int:
     from weighting.imports.tasks import repeat_removals
     from weighting.runs import storage
 
-    call_command("migrate", verbosity=0, interactive=False)
+    migrate()
     if is_backup:
         key_print.record(settings.SECRET_KEY)
         storage.clear_unknown_runs()

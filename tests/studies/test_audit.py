@@ -10,6 +10,7 @@ from django.core.management import call_command
 from django.db import IntegrityError, connection, transaction
 from django.utils import timezone
 
+from civiq import database
 from studies import audit
 from studies.audit_trail import triggers
 from studies.models import AuditEntry
@@ -106,6 +107,13 @@ def test_the_database_refuses_plain_sql_and_migrate_restores_its_triggers(transa
     for statement in (*CHANGES, WHOLESALE[connection.vendor]):
         assert_refused(statement)
     assert study.audit_trail.get().subject == "unguarded"
+
+
+def test_a_command_restores_the_triggers_though_it_has_nothing_to_migrate(db):
+    whole = triggers.installed()
+    triggers.remove()
+    database.migrate()
+    assert triggers.installed() == whole != set()
 
 
 def test_a_fresh_database_has_the_triggers(study):
