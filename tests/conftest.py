@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -14,10 +15,14 @@ from django.test.utils import CaptureQueriesContext
 from filelock import FileLock
 
 from studies.audit_trail import triggers
+from studies.jobs import worker
 from tests.fixtures import SHARED, command_environment, lacking_from_shared
+from tests.fixtures.tables import filled_tables
 
 pytest_plugins = [
     "tests.fixtures.checkpoints",
+    "tests.civiq.sites",
+    "tests.fixtures.replay",
     "tests.fixtures.study",
     "tests.fixtures.site",
     "tests.fixtures.smtp",
@@ -47,16 +52,35 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session", autouse=True)
 def flushable_audit_trail():
-    """Let a test that commits empty every table afterwards, which the audit trail would refuse."""
+    """Let a test that commits empty every table afterwards, which the audit trail would refuse.
+
+    Deleting from the few tables that have rows is much quicker than truncating them all.
+    """
     flush = BaseDatabaseOperations.execute_sql_flush
 
-    def flush_all(operations, statements):
+    def flush_all(operations, _):
         triggers.remove()
-        flush(operations, statements)
+        flush(operations, [f"DELETE FROM {table}" for table in filled_tables()])
         triggers.install()
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(BaseDatabaseOperations, "execute_sql_flush", flush_all)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def unrenewed_leases():
+    """Renew no lease of a job that runs inside a test's transaction.
+
+    The renewing thread cannot see that job, and on SQLite it would wait out the lock's timeout.
+    """
+    renewing = worker._renewing
+
+    def renewing_if_committed(held, lease):
+        return nullcontext() if connection.in_atomic_block else renewing(held, lease)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(worker, "_renewing", renewing_if_committed)
         yield
 
 
