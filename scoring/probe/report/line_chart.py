@@ -92,7 +92,7 @@ class LineChart:
         """Return the format of the chart's figures in a table."""
         if self.fixed_scale == SHARES:
             return ".1%"
-        return ".4f" if self.scale.step <= 0.01 else ".3f"
+        return ".4f" if self.scale.step < 0.05 else ".3f"
 
     @property
     def is_by_depth(self) -> bool:
