@@ -58,7 +58,11 @@ def empty_ledger():
 
 
 @pytest.fixture
-def covenant(study):
+def covenant(study, replayed):
+    return replayed(_add_covenant, study)
+
+
+def _add_covenant(study):
     return study.covenants.create(
         version=1,
         text="These data belong to the people of Harbour Town.",
@@ -68,13 +72,13 @@ def covenant(study):
 
 
 @pytest.fixture
-def people(link):
+def people(link, replayed):
     # Jobs of different tests have the same ids, and so the same folders.
     for name in ("weighting", "releases"):
         shutil.rmtree(settings.CIVIQ_HOME / name, ignore_errors=True)
-    return add_people(link, 120)
+    return replayed(lambda link, _: add_people(link, 120), link, link.study)
 
 
 @pytest.fixture
-def release(study, staff, covenant, people):
-    return publish_release(study, staff)
+def release(study, staff, covenant, people, replayed):
+    return replayed(publish_release, study, staff, folders=("weighting", "releases", ledger.FOLDER))
