@@ -15,12 +15,19 @@ from pathlib import Path
 import django
 from django.conf import settings
 from django.db import connections
+from django.db.migrations.loader import MigrationLoader
 
 from civiq import cli
 from civiq import settings as source
 
 # A server that should have been refused would never end.
 MOST_SECONDS = 120
+# Each fork would otherwise import these for itself.
+LOADED_LATE = (
+    *("civiq.backups.reconnection", "civiq.urls", "governance.releases.files"),
+    *("tests.civiq.history_steps", "tests.civiq.site_scripts", "weighting.imports.planner"),
+    *("weighting.imports.services", "weighting.outputs", "weighting.runs.computation"),
+)
 
 
 def run(words, environment, folder, log):
@@ -54,8 +61,9 @@ def serve():
     django.setup()
     for name in cli.COMMANDS:
         importlib.import_module(f"civiq.commands.{name}")
-    for name in ("civiq.backups.reconnection", "civiq.urls", "tests.civiq.site_scripts"):
+    for name in LOADED_LATE:
         importlib.import_module(name)
+    MigrationLoader(None)
     gc.freeze()
     for line in sys.stdin:
         if not (child := os.fork()):

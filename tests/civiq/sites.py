@@ -130,7 +130,7 @@ class Sites:
             on_server(f"DROP DATABASE {name} WITH (FORCE)")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def template_site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("sites")
     with subprocess.Popen(

@@ -15,7 +15,6 @@ from statistics import median
 import pytest
 
 from tests.civiq.history_steps import ITEMS
-from tests.civiq.sites import sites, template_site  # noqa: F401
 from tests.fixtures.study import SCALE, write_rows
 
 pytestmark = pytest.mark.django_db
@@ -174,7 +173,7 @@ ROUND += ["release"] * 4
 @pytest.mark.parametrize(
     ("seed", "rounds"), [(0, 2), *(pytest.param(n, 4, marks=pytest.mark.slow) for n in range(1, 9))]
 )
-def test_no_release_tells_of_a_few_people_and_nobody_who_withdrew_returns(sites, seed, rounds):  # noqa: F811
+def test_no_release_tells_of_a_few_people_and_nobody_who_withdrew_returns(sites, seed, rounds):
     history = History(sites.empty(), seed)
     history.answer(60), history.bring(70), history.release(), history.back_up(), history.look()
     for _ in range(rounds):

@@ -11,7 +11,7 @@ import pytest
 
 from civiq.cli import COMMANDS
 from studies import key_print
-from tests.civiq.sites import IS_POSTGRESQL, on_server, sites, template_site  # noqa: F401
+from tests.civiq.sites import IS_POSTGRESQL, on_server
 from tests.fixtures import command_environment
 from tests.fixtures.site import free_port
 from tests.fixtures.study import PRESET, knowledge_row, write_rows
@@ -48,31 +48,31 @@ ON_FILES = {
 FOUNDERS = ("demo", "serve", "study create", "admin add", "django migrate", "restore")
 
 
-def no_site(sites, site):  # noqa: F811
+def no_site(sites, site):
     """Only those that found a site may run, and the check of the settings."""
     return sites.empty(), (*FOUNDERS, "django check")
 
 
-def lost_key(sites, site):  # noqa: F811
+def lost_key(sites, site):
     (site.home / "secret-key").unlink()
     return site, ("reconnect --",)
 
 
-def another_key(sites, site):  # noqa: F811
+def another_key(sites, site):
     (site.home / "secret-key").write_text("another site’s key")
     return site, ()
 
 
-def lost_database(sites, site):  # noqa: F811
+def lost_database(sites, site):
     site.lose_database()
     return site, ("restore",) if (site.home / "site.json").exists() else ()
 
 
-def empty_folder_on_the_live_database(sites, site):  # noqa: F811
+def empty_folder_on_the_live_database(sites, site):
     return site.at(home=site.home.with_name("trial"), url=_url(site)), ()
 
 
-def trial_copy_on_the_live_database(sites, site):  # noqa: F811
+def trial_copy_on_the_live_database(sites, site):
     """It has the live site's key, and a database of its own."""
     trial = site.at(home=site.home.with_name("trial"), url="")
     trial.run("restore", sites.backup())
@@ -81,14 +81,14 @@ def trial_copy_on_the_live_database(sites, site):  # noqa: F811
     return trial.at(url=_url(site)), ()
 
 
-def another_sites_database(sites, site):  # noqa: F811
+def another_sites_database(sites, site):
     other = sites.unmarked()
     (other.home / "secret-key").unlink()
     other.run("reconnect", "--new-key")
     return site.at(url=_url(other)), ()
 
 
-def another_programs_database(sites, site):  # noqa: F811
+def another_programs_database(sites, site):
     (other := sites.empty()).home.mkdir()
     tables = "CREATE TABLE django_migrations AS SELECT 'shop' AS app"
     if IS_POSTGRESQL:
@@ -99,17 +99,17 @@ def another_programs_database(sites, site):  # noqa: F811
     return other, ()
 
 
-def an_empty_database(sites, site):  # noqa: F811
+def an_empty_database(sites, site):
     """On SQLite, a restore is the way to move out of the folder's own file."""
     url = sites.empty().url or f"sqlite:///{site.home.with_name('elsewhere.sqlite3')}"
     return site.at(url=url), () if IS_POSTGRESQL else ("restore",)
 
 
-def no_database_url(sites, site):  # noqa: F811
+def no_database_url(sites, site):
     return _elsewhere(site).at(url=""), ()
 
 
-def a_stray_empty_file(sites, site):  # noqa: F811
+def a_stray_empty_file(sites, site):
     """An earlier release made this of a folder whose database was elsewhere."""
     site = _elsewhere(site)
     with closing(sqlite3.connect(site.home / "db.sqlite3")) as stray, stray:
@@ -119,12 +119,12 @@ def a_stray_empty_file(sites, site):  # noqa: F811
     return site.at(url=""), ()
 
 
-def copied_folder_on_the_live_database(sites, site):  # noqa: F811
+def copied_folder_on_the_live_database(sites, site):
     (site := _elsewhere(site)).run("admin", "list")
     return site.at(home=shutil.copytree(site.home, site.home.with_name("copy"))), ("reconnect",)
 
 
-def a_stale_copy_of_the_database(sites, site):  # noqa: F811
+def a_stale_copy_of_the_database(sites, site):
     site.run("admin", "list")
     return site.at(url=_url(sites.unmarked())), ("reconnect",) if IS_POSTGRESQL else ()
 
@@ -170,7 +170,7 @@ def _elsewhere(site):
     return site
 
 
-def everything(sites):  # noqa: F811
+def everything(sites):
     return sites.template.at(home=sites.folder / "homes").files(), sites.rows()
 
 
@@ -182,7 +182,7 @@ def test_every_command_is_tried():
     ("pairing", "kind"),
     [*((each, "new") for each in PAIRINGS), *((each, "unmarked") for each in UNMARKED)],
 )
-def test_no_command_changes_or_creates_anything_on_a_wrong_pairing(sites, pairing, kind):  # noqa: F811
+def test_no_command_changes_or_creates_anything_on_a_wrong_pairing(sites, pairing, kind):
     site = getattr(sites, kind)()
     backup = sites.backup()
     write_rows(site.work / "items.csv", [knowledge_row("K1")])
@@ -200,7 +200,7 @@ def test_no_command_changes_or_creates_anything_on_a_wrong_pairing(sites, pairin
     assert not {"new.zip", "out"} & {path.name for path in site.work.iterdir()}
 
 
-def test_commands_on_files_leave_every_wrong_pairing_as_it_is(sites):  # noqa: F811
+def test_commands_on_files_leave_every_wrong_pairing_as_it_is(sites):
     """They never look at a site, which a DATABASE_URL that cannot even be read would show."""
     (site := sites.empty()).work.joinpath("people.csv").write_text(
         "respondent_id,age\n" + "".join(f"{n},{'young' if n % 3 else 'old'}\n" for n in range(40))
@@ -217,7 +217,7 @@ def test_commands_on_files_leave_every_wrong_pairing_as_it_is(sites):  # noqa: F
     assert everything(sites) == before
 
 
-def test_a_founding_command_that_fails_leaves_nothing(sites, tmp_path):  # noqa: F811
+def test_a_founding_command_that_fails_leaves_nothing(sites, tmp_path):
     (junk := tmp_path / "junk.zip").write_text("no backup")
     site, before = sites.empty(), everything(sites)
     assert "choose a username" in site.refuse("admin", "add", "a@b.example")
@@ -234,7 +234,7 @@ def test_a_founding_command_that_fails_leaves_nothing(sites, tmp_path):  # noqa:
     assert [path.stat().st_mode & 0o077 for path in (site.home, site.home / "secret-key")] == [0, 0]
 
 
-def test_no_password_is_shown_or_stored(sites):  # noqa: F811
+def test_no_password_is_shown_or_stored(sites):
     if not IS_POSTGRESQL:
         pytest.skip("needs PostgreSQL")
     site, password = sites.unmarked(), os.environ.get("PGPASSWORD", "hush-hush")
@@ -244,7 +244,7 @@ def test_no_password_is_shown_or_stored(sites):  # noqa: F811
     assert password not in said + (site.home / "site.json").read_text()
 
 
-def test_a_site_that_is_moved_or_copied_opens(sites):  # noqa: F811
+def test_a_site_that_is_moved_or_copied_opens(sites):
     state = (site := sites.new()).call("state")
     moved = site.at(home=site.home.rename(site.home.with_name("moved")))
     assert moved.call("state") == state
@@ -255,7 +255,7 @@ def test_a_site_that_is_moved_or_copied_opens(sites):  # noqa: F811
     assert copy.call("state") == moved.call("state") == state
 
 
-def test_a_lost_key_comes_back_from_a_backup_of_that_site_alone(sites):  # noqa: F811
+def test_a_lost_key_comes_back_from_a_backup_of_that_site_alone(sites):
     site, backup = sites.new(), sites.backup()
     key = site.home / "secret-key"
     late, old = site.call("add", 1), key.read_text()
@@ -271,7 +271,7 @@ def test_a_lost_key_comes_back_from_a_backup_of_that_site_alone(sites):  # noqa:
     assert "is not the one that" in site.refuse("reconnect", "--from", backup)
 
 
-def test_a_lost_folder_gets_its_runs_back_without_those_who_have_withdrawn(sites):  # noqa: F811
+def test_a_lost_folder_gets_its_runs_back_without_those_who_have_withdrawn(sites):
     site = _elsewhere(sites.new())
     backup, (gone, *others) = sites.backup(), site.call("state")["people"]
     site.call("withdraw", gone)
@@ -283,7 +283,7 @@ def test_a_lost_folder_gets_its_runs_back_without_those_who_have_withdrawn(sites
     assert site.call("state")["people"] == others
 
 
-def test_a_restore_is_refused_while_the_site_runs_even_if_its_database_is_gone(sites):  # noqa: F811
+def test_a_restore_is_refused_while_the_site_runs_even_if_its_database_is_gone(sites):
     site, backup = sites.new(), sites.backup()
     wait = "from django.db import connection; connection.close(); print(flush=True); input()"
     with subprocess.Popen(
@@ -301,7 +301,7 @@ def test_a_restore_is_refused_while_the_site_runs_even_if_its_database_is_gone(s
         running.communicate(b"\n")
 
 
-def test_a_move_out_of_sqlite_with_an_older_backup_takes_a_flag(sites):  # noqa: F811
+def test_a_move_out_of_sqlite_with_an_older_backup_takes_a_flag(sites):
     site = sites.empty().at(url="")
     site.run("restore", older := sites.backup())
     site.call("add", 1)

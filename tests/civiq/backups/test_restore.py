@@ -7,7 +7,7 @@ from zipfile import ZipFile
 import pytest
 
 from surveys.keys import exported_id
-from tests.civiq.sites import IS_POSTGRESQL, sites, template_site  # noqa: F401
+from tests.civiq.sites import IS_POSTGRESQL
 
 pytestmark = pytest.mark.database
 # Each of these runs the same code on both engines, and PostgreSQL's restores take seconds.
@@ -15,12 +15,12 @@ slow_on_postgresql = pytest.mark.slow if IS_POSTGRESQL else lambda test: test
 
 
 @pytest.fixture
-def site(sites):  # noqa: F811
+def site(sites):
     return sites.new()
 
 
 @pytest.fixture
-def backup(sites):  # noqa: F811
+def backup(sites):
     return sites.backup()
 
 
@@ -104,7 +104,7 @@ def test_a_closed_study_stays_closed_and_its_deleted_people_stay_deleted(site, b
 
 
 @slow_on_postgresql
-def test_a_newer_backup_carries_the_record_to_a_new_machine(sites, site, backup):  # noqa: F811
+def test_a_newer_backup_carries_the_record_to_a_new_machine(sites, site, backup):
     gone, *others = site.call("state")["people"]
     site.call("withdraw", gone)
     newer, machine = site.back_up(), sites.empty()

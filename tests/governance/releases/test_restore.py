@@ -4,8 +4,6 @@ import json
 
 import pytest
 
-from tests.civiq.sites import sites, template_site  # noqa: F401
-
 pytestmark = pytest.mark.database
 
 
@@ -14,7 +12,7 @@ def call(site, name):
     return json.loads(site.run("django", "shell", "--no-imports", "-c", code) or "null")
 
 
-def test_a_restore_keeps_later_releases_and_their_withdrawal(sites):  # noqa: F811
+def test_a_restore_keeps_later_releases_and_their_withdrawal(sites):
     site = sites.new()
     call(site, "publish")
     site.call("add", 20)
