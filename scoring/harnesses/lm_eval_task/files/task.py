@@ -22,6 +22,7 @@ from lm_eval.api.instance import Instance
 from lm_eval.api.metrics import mean
 from lm_eval.api.task import Task
 from lm_eval.config.task import TaskConfig
+from lm_eval.filters import build_filter_ensemble
 
 # The harness loads this file by its path, and would not find the code beside it.
 sys.path.append(str(Path(__file__).resolve().parent))
@@ -54,7 +55,9 @@ class CiviqTask(Task):
     OUTPUT_TYPE = "loglikelihood"
 
     def __init__(self, config: dict[str, Any]) -> None:
-        super().__init__()
+        # The parent's constructor would warn of missing settings for generation, which is not used.
+        self.download()
+        self._filters = [build_filter_ensemble("none", [["take_first", None]])]
         about = json.loads((HERE / "task.json").read_bytes())
         self.VERSION = about["civiq"]
         # The harness leaves a task that states 0 examples at 0, whatever --num_fewshot says.
@@ -64,7 +67,7 @@ class CiviqTask(Task):
         self.conditions = ["plain", "cross_group"] if about["persona"] else ["plain"]
         self.is_whole = True
 
-    def download(self, *_: Any) -> None:
+    def download(self) -> None:
         self.key = json.loads((HERE / "key.json").read_bytes())
         rows = map(json.loads, (HERE / "samples.jsonl").read_bytes().splitlines())
         self.docs = [
