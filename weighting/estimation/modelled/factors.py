@@ -167,7 +167,7 @@ def _summed(rows: sparse.sparray, matrices: np.ndarray) -> np.ndarray:
 
 
 @cache
-def _triangle(size: int) -> tuple[tuple[np.ndarray, ...], np.ndarray]:
+def _triangle(size: int) -> tuple[tuple[np.ndarray, np.ndarray], np.ndarray]:
     """Return the indices of a square's upper triangle, and each cell's place among them."""
     upper = np.triu_indices(size)
     place = np.zeros((size, size), int)
