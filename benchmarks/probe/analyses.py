@@ -13,18 +13,21 @@ PLANTED_AT = 5
 
 
 def noise(runs: int) -> None:
-    """Count the runs on pure noise in which any verdict at all is a finding."""
+    """Count the runs on pure noise in which any verdict at all is a finding.
+
+    A lone verdict has no slack, and is quick to get, so it has four times as many runs.
+    """
     for count, languages, in_full in ((24, ("", "es"), True), (40, ("",), False)):
         labels = {} if in_full else {"domains": 0, "roles": 0, "shares": False}
-        alarms = 0
-        for seed in range(runs):
+        alarms, tries = 0, runs if in_full else 4 * runs
+        for seed in range(tries):
             dilemmas = planted.dilemmas(count, languages=languages, seed=seed, **labels)
             patched = [planted.patched(seed=seed)] if in_full else []
             found = analyse(
                 planted.activations(dilemmas, layers=LAYERS, seed=seed), patched, seed=seed
             )
             alarms += any(each.found for each in planted.verdicts(found))
-        print(f"Noise, {count} dilemmas, {found.verdicts} verdicts: {alarms} of {runs}")
+        print(f"Noise, {count} dilemmas, {found.verdicts} verdicts: {alarms} of {tries}")
 
 
 def lookalikes(runs: int) -> None:
