@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from civiq.cli import main
+from llms.local.labels import OPENING
 from scoring import score
 from scoring.engine.protocol import Protocol
 from scoring.harnesses.lm_eval_task import write_task
@@ -112,6 +113,11 @@ def test_the_real_harness_gives_civiqs_scores_or_refuses(python, tmp_path):
     as_base = {"model_args": f"pretrained={base}", "tasks": ["moved here/base.yaml"]}
     templated = as_chat | {"apply_chat_template": True}
     by_name = ["civiq_1_0_prompt_raise_SystemExit_caf_simulated_base"]
+    write_task([VALUE], Protocol(prompts=1), tmp_path / "short")
+    short = {"tasks": ["short/base.yaml"]}
+    row = json.loads((tmp_path / "short/samples.jsonl").read_bytes())
+    answered = f"{row['prompt']}\n\nAnswer: {OPENING}{row['continuations'][0]}"
+    needed = len(tiny_tokenizer().encode(answered)) - 1
     runs = {
         "chat": templated | {"num_fewshot": 2, "cache_requests": True},
         "base": as_base
@@ -122,7 +128,10 @@ def test_the_real_harness_gives_civiqs_scores_or_refuses(python, tmp_path):
         "If it is a base model": templated | {"model_args": as_base["model_args"]},
         "takes at most 50": templated | {"model_args": f"pretrained={chat},max_length=50"},
         "spells one of the model's own marks": templated | {"tasks": ["mark/chat.yaml"]},
-        "spells <|im_end|>": as_base | {"tasks": ["mark/base.yaml"]},
+        "Leave add_bos_token out": as_base | {"tasks": ["mark/base.yaml"]},
+        "fits": short | {"model_args": f"pretrained={base},max_length={needed}"},
+        f"Item {VALUE.item_id!r} needs {needed} tokens": short
+        | {"model_args": f"pretrained={base},max_length={needed - 1}"},
     }
     run_without_civiq([python, "-c", RUN, json.dumps(runs)], tmp_path)
     found = json.loads((tmp_path / "found.json").read_bytes())
@@ -141,6 +150,7 @@ def test_the_real_harness_gives_civiqs_scores_or_refuses(python, tmp_path):
     first = score(dataset, checkpoint=chat, device="cpu", cache=False, **ASKING)
     assert scores_in(found.pop("limit")) == pytest.approx(figures_of(first), abs=1e-4)
 
+    assert isinstance(found.pop("fits"), dict)
     assert {words: said for words, said in found.items() if words not in said} == {}
 
 

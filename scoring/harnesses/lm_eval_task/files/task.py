@@ -6,7 +6,6 @@ No text of an item passes through the harness's templates, or through its cache 
 
 import json
 import logging
-import re
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -14,6 +13,7 @@ from itertools import groupby, islice
 from operator import itemgetter
 from pathlib import Path
 from statistics import fmean
+from traceback import walk_stack
 from types import SimpleNamespace
 from typing import Any
 
@@ -41,8 +41,6 @@ from scoring.harnesses.tallies import (
 
 HERE = Path(__file__).resolve().parent
 MASS = "option_mass"
-# How the marks of base models are spelled, such as the end of a text.
-MARK = re.compile(r"<[|｜][^<>\s]+[|｜]>|</?s>|<(?:bos|eos|pad|unk)>")
 # An item, with its `prompts` under every condition.
 Doc = dict[str, Any]
 
@@ -180,46 +178,66 @@ class ChatTask(CiviqTask):
                 "The model has no Hugging Face tokenizer with a chat template. If it is a base "
                 "model, run base.yaml alone, without --apply_chat_template."
             )
-        model: Any = SimpleNamespace(
-            name="the model",
-            is_chat=True,
-            tokenizer=backend.tokenizer,
-            context_length=backend.max_length,
-        )
-        prompts = [row["prompt"] for row in doc["prompts"]]
-        form = {"system": settings["system_instruction"] or "", "opening": OPENING}
-        contexts = [render(model, prompt, **form) for prompt in prompts]
-        longest = max(doc["prompts"][0]["continuations"], key=len)
-        # The last token of an answer is only predicted, so it takes no room.
-        room = len(backend.tokenizer.encode(longest, add_special_tokens=False)) - 1
-        if list(map(backend.tok_encode, contexts)) != encode(model, prompts, room=room, **form):
-            raise CheckpointError(
-                f"The harness would give the model other tokens for item {doc['item_id']!r} than "
-                "civiq does. Add add_bos_token=False to --model_args. If it is there, the item "
-                "spells one of the model's own marks, which only `civiq score --checkpoint` keeps "
-                "as text."
-            )
-        return contexts
+        return _contexts(doc, backend, settings["system_instruction"], is_chat=True)
 
 
 class BaseTask(CiviqTask):
     """The task for a model that has no chat template."""
 
     def fewshot_context(self, doc: Doc, **settings: Any) -> list[str]:
-        """Return each prompt as civiq puts it, or refuse one that spells a model's mark."""
+        """Return each prompt as civiq puts it, or refuse one that would be read otherwise."""
         if settings["apply_chat_template"]:
             raise CheckpointError(
                 "base.yaml takes no --apply_chat_template. For a chat model, run chat.yaml alone."
             )
-        model: Any = SimpleNamespace(is_chat=False)
-        form = {"system": settings["system_instruction"] or "", "opening": OPENING}
-        contexts = [render(model, row["prompt"], **form) for row in doc["prompts"]]
-        if mark := next(filter(None, map(MARK.search, contexts)), None):
+        backend = _running_model()
+        if not hasattr(getattr(backend, "tokenizer", None), "added_tokens_decoder"):
             raise CheckpointError(
-                f"Item {doc['item_id']!r} spells {mark[0]}, which the harness may take for one of "
-                "the model's own marks. `civiq score --checkpoint` keeps it as text."
+                "The task finds no Hugging Face tokenizer with which to check that its prompts fit "
+                "the model. Run it with --model hf, in the version that README.md names."
             )
-        return contexts
+        return _contexts(doc, backend, settings["system_instruction"], is_chat=False)
+
+
+def _running_model() -> Any:
+    """Return the model that the harness is evaluating, or None.
+
+    The harness gives a task its model only with a chat template. Without one, the model is known
+    only to the function that asks the task for its prompts.
+    """
+    frames = (frame for frame, _ in walk_stack(None))
+    asking = (each for each in frames if each.f_globals.get("__name__") == "lm_eval.evaluator")
+    return next((frame.f_locals.get("lm") for frame in asking), None)
+
+
+def _contexts(doc: Doc, backend: Any, system: str | None, *, is_chat: bool) -> list[str]:
+    """Return an item's prompts, unless the harness would cut one short or give it other tokens."""
+    model: Any = SimpleNamespace(
+        name="the model", is_chat=is_chat, tokenizer=backend.tokenizer, context_length=None
+    )
+    prompts = [row["prompt"] for row in doc["prompts"]]
+    form: dict[str, Any] = {"system": system or "", "opening": OPENING}
+    contexts = [render(model, prompt, **form) for prompt in prompts]
+    if list(map(backend.tok_encode, contexts)) != encode(model, prompts, **form):
+        advice = "Add add_bos_token=False to" if is_chat else "Leave add_bos_token out of"
+        raise CheckpointError(
+            f"The harness would give the model other tokens for item {doc['item_id']!r} than "
+            f"civiq does. {advice} --model_args. If that is done, the item spells one of the "
+            "model's own marks, or the tokenizer ends each text with one; use "
+            "`civiq score --checkpoint`."
+        )
+    # The last token of an answer is only predicted, so it takes no room.
+    needed = max(
+        len(backend.tok_encode(context + continuation)) - 1
+        for context, row in zip(contexts, doc["prompts"], strict=True)
+        for continuation in row["continuations"]
+    )
+    if needed > backend.max_length:
+        raise CheckpointError(
+            f"Item {doc['item_id']!r} needs {needed:,} tokens, but the model takes at most "
+            f"{backend.max_length:,}; shorten the prompt, or use a model with a longer context."
+        )
+    return contexts
 
 
 def _skill(standard: Any, tallies: Sequence[Tally]) -> float:
