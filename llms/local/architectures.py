@@ -5,6 +5,11 @@ from typing import Any
 from llms.local.errors import CheckpointError
 
 _OTHER_HEADS = ("Classification", "ForQuestionAnswering", "ForMultipleChoice", "RewardModel")
+_NEEDED = "civiq needs a causal language model, such as Llama, Qwen or GPT-2"
+_TOKENS = 4  # in each half of the texts that test a model
+# The end of a text may move the predictions for its start by this share of what it moves its own.
+# Rounding does so in a mixture of experts, which groups the tokens by expert.
+_LEAK_IN_FLOAT32, _LEAK_IN_LESS = 0.01, 0.1
 
 
 def require_causal(name: str, config: Any, classes: list[str]) -> None:
@@ -25,6 +30,23 @@ def require_causal(name: str, config: Any, classes: list[str]) -> None:
         what = f"a model of the type {config.model_type}"
     else:
         return
-    raise CheckpointError(
-        f"{name} is {what}, and civiq needs a causal language model, such as Llama, Qwen or GPT-2."
-    )
+    raise CheckpointError(f"{name} is {what}, and {_NEEDED}.")
+
+
+def require_no_lookahead(name: str, model: Any) -> None:
+    """Raise CheckpointError if a model's predictions depend on the tokens that follow them.
+
+    No setting marks all such models, so this runs two short texts that differ only in their second
+    halves. A model that looks ahead would see the answer that it is to predict, and the padding.
+    """
+    import torch
+
+    # Special tokens, which a model may mask, stand at the ends of a vocabulary.
+    known = len(model.get_input_embeddings().weight)
+    tokens = (known // 2 + torch.arange(3 * _TOKENS, device=model.device)) % known
+    start, *ends = tokens.split(_TOKENS)
+    outputs = (model(input_ids=torch.cat([start, end])[None], use_cache=False) for end in ends)
+    first, second = (each.logits[0, -2 * _TOKENS :].float().softmax(-1) for each in outputs)
+    before, after = (half.sum() for half in (first - second).abs().split(_TOKENS))
+    if before > after * (_LEAK_IN_FLOAT32 if model.dtype == torch.float32 else _LEAK_IN_LESS):
+        raise CheckpointError(f"{name} looks at later tokens when it predicts one, and {_NEEDED}.")

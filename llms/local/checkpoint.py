@@ -153,7 +153,7 @@ def load(
         model = weights.read_model(name, base, config, device=place, dtype=precision, **trust)
         if adapter:
             model = adapters.attach(name, source, adapter, model)
-    return Checkpoint(model.eval(), tokenizer, name)
+    return _tried(Checkpoint(model.eval(), tokenizer, name))
 
 
 def check(
@@ -189,7 +189,14 @@ def of(model: Any, tokenizer: Any = None) -> Checkpoint:
             f"The weights of {name} are sharded or offloaded; save it, and score the folder."
         )
     tokenizer = tokenizer_files.for_model(name, model, tokenizer)
-    return Checkpoint(model, tokenizer, name, is_borrowed=True)
+    return _tried(Checkpoint(model, tokenizer, name, is_borrowed=True))
+
+
+def _tried(checkpoint: Checkpoint) -> Checkpoint:
+    """Return the checkpoint, once its model has shown that it is causal."""
+    with checkpoint.evaluating():
+        architectures.require_no_lookahead(checkpoint.name, checkpoint.model)
+    return checkpoint
 
 
 def _find(name: str, *, trust_remote_code: bool) -> tuple[sources.Source, Any, sources.Source, Any]:

@@ -192,6 +192,22 @@ class TestFolders:
         edit(folder / "config.json", **settings)
         assert cause in refusal(load, folder)
 
+    @pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
+    @pytest.mark.parametrize(
+        ("architecture", "settings"),
+        [("cpmant", {"dim_head": 8, "dim_ff": 64}), ("llama", {"is_causal": False})],
+    )
+    def test_a_model_that_looks_ahead_is_refused(self, tmp_path, architecture, settings, dtype):
+        model, tokenizer = tiny_model(architecture, **settings), tiny_tokenizer()
+        place = saved(tmp_path, model, tokenizer)
+        assert "looks at later tokens" in refusal(lambda: load(place, dtype=dtype))
+        assert "looks at later tokens" in refusal(checkpoint.of, model, tokenizer)
+
+    @pytest.mark.parametrize("dtype", ["float32", "bfloat16"])
+    def test_a_mixture_of_experts_is_not_taken_to_look_ahead(self, tmp_path, dtype):
+        place = saved(tmp_path, tiny_model("mixtral"), tiny_tokenizer())
+        assert load(place, dtype=dtype).precision == dtype
+
     def test_a_missing_head_is_never_filled_with_random_weights(self, folder):
         saved(folder, tiny_model().model)
         assert "such as lm_head.weight" in refusal(load, folder)

@@ -189,8 +189,9 @@ def watched(most_rows=100, **config):
         if len(inputs[0]) > most_rows:
             inputs[0].new_empty(2**57)
 
+    borrowed = checkpoint.of(model, tiny_tokenizer(CHATML))
     model.get_input_embeddings().register_forward_pre_hook(watch)
-    return checkpoint.of(model, tiny_tokenizer(CHATML)), shapes
+    return borrowed, shapes
 
 
 def test_each_shared_start_is_worked_out_once_and_only_answers_get_logits():
