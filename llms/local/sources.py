@@ -57,18 +57,23 @@ class Source:
 
 def model(name: str, revision: str | None = None) -> Source:
     """Return where a model or an adapter is. A folder comes before a repository of its name."""
-    source = _locate(name, (CONFIG, ADAPTER_CONFIG), revision)
+    folder = Path(name).expanduser()
+    try:
+        source = _locate(name, (CONFIG, ADAPTER_CONFIG), revision)
+    except CheckpointError as error:
+        # A mistyped step of a training run, such as runs/step-50, looks like a name on the Hub.
+        is_missing = folder.parent.name and not folder.exists()
+        if not is_missing or not (beside := _checkpoints_in(folder.parent)):
+            raise
+        cause = str(error).removesuffix(".")
+        raise CheckpointError(f"{cause} ({folder.parent} holds {listed(beside)}).") from error
     if source and (source.file(CONFIG) or source.file(ADAPTER_CONFIG)):
         return source
-    folder = Path(name).expanduser()
     if any(folder.glob("*.gguf")) or (not source and "gguf" in name.lower()):
         raise gguf_error(name)
-    inside = {
-        each.parent.name for file in (CONFIG, ADAPTER_CONFIG) for each in folder.glob(f"*/{file}")
-    }
-    if inside:
+    if inside := _checkpoints_in(folder):
         raise CheckpointError(
-            f"{name} is not itself a checkpoint; name one of those in it: {listed(sorted(inside))}."
+            f"{name} is not itself a checkpoint; name one of those in it: {listed(inside)}."
         )
     raise CheckpointError(
         f"{name} has neither {CONFIG} nor {ADAPTER_CONFIG}; name a model that was saved with "
@@ -122,6 +127,11 @@ def hub_error(name: str, error: BaseException | None) -> CheckpointError | None:
             "check the spelling, the connection and HF_HUB_OFFLINE."
         )
     return None
+
+
+def _checkpoints_in(folder: Path) -> list[str]:
+    files = (each for file in (CONFIG, ADAPTER_CONFIG) for each in folder.glob(f"*/{file}"))
+    return sorted({each.parent.name for each in files})
 
 
 def _locate(name: str, files: tuple[str, ...], revision: str | None) -> Source | None:

@@ -159,6 +159,12 @@ class TestFolders:
         (folder / "tokenizer_config.json").write_text('{"tokenizer_class": "GPT2Tokenizer"}')
         assert "has no tokenizer" in refusal(load, folder)
 
+    def test_a_mistyped_step_is_told_the_steps_that_there_are(self, tmp_path, monkeypatch, hub):
+        saved(tmp_path / "runs/step-5", tiny_model())
+        monkeypatch.chdir(tmp_path)
+        for place in ("runs/step-50", tmp_path / "runs/step-50"):
+            assert "runs holds 'step-5'" in refusal(load, place)
+
     def test_what_is_not_a_checkpoint_is_named_for_what_it_is(self, folder, tmp_path, hub):
         (gguf := tmp_path / "quantized" / "model.Q4.gguf").parent.mkdir()
         gguf.write_bytes(b"GGUF")
