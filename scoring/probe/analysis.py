@@ -6,6 +6,7 @@ from typing import get_args
 
 import numpy as np
 
+from scoring.kinds.dilemma.community import NO_AXIS
 from scoring.probe import alignment, community, directions, effects, linear
 from scoring.probe.chance import LEVEL, Chance
 from scoring.probe.families import LEAST_FAMILIES, Families, item_count, rows_by_axis
@@ -167,7 +168,8 @@ def _cautions(checkpoint: CheckpointResults) -> Iterator[str]:
             if least_p * checkpoint.verdicts > LEVEL
             else "enough to find only a very strong signal"
         )
+        where = "The set with no axis" if axis.name == NO_AXIS else f"The axis “{axis.name}”"
         yield (
-            f"The axis “{axis.name}” has {axis.families} different dilemmas, which is {limit}. "
+            f"{where} has {axis.families} different dilemmas, which is {limit}. "
             "Finding nothing there does not show that the model has nothing."
         )

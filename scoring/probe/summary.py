@@ -19,11 +19,12 @@ def _lines(results: Results) -> Iterator[str]:
     for checkpoint in results.checkpoints:
         dilemmas, blocks = counted(results.dilemmas, "dilemma"), checkpoint.layers - 1
         yield f"{checkpoint.name} ({counted(blocks, 'block')}), on {dilemmas} of {results.dataset}"
+        unpatched = (axis.patching for axis in checkpoint.axes)
+        reasons = {each.not_possible: 0 for each in unpatched if isinstance(each, NotPossible)}
         for finding in findings_of(checkpoint, results):
             yield f"  {finding.verdict:<12}{finding.title}"
-        unpatched = (axis.patching for axis in checkpoint.axes)
-        for reason in {each.not_possible: 0 for each in unpatched if isinstance(each, NotPossible)}:
-            yield f"  {'':<12}{reason}"
+            if finding.section == "patching":
+                yield from (f"  {'':<12}{reason}" for reason in reasons)
         yield ""
     if results.simulated:
         yield "Note: The community’s answers are simulated."

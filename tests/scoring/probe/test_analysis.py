@@ -4,6 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from scoring.kinds.dilemma.community import NO_AXIS
 from scoring.probe.analysis import analyse, combine
 from scoring.probe.chance import LEVEL, Chance, p_values
 from scoring.probe.inputs import Activations
@@ -134,6 +135,11 @@ def test_a_domain_that_holds_nearly_all_and_equal_shares_are_refused():
     (axis,) = analyse(planted.activations(dilemmas)).axes
     assert "left to learn from" in axis.by_domain.not_possible
     assert "the same in every dilemma" in axis.community.not_possible
+
+
+def test_dilemmas_with_no_axis_are_not_called_an_axis():
+    [note] = run(planted.activations(planted.dilemmas(20, axes=(NO_AXIS,)))).notes
+    assert note.startswith("The set with no axis has 20 different dilemmas")
 
 
 @pytest.mark.parametrize(("count", "limit"), [(8, "even a perfect probe"), (20, "very strong")])

@@ -224,7 +224,8 @@ def test_the_command_compares_checkpoints_one_at_a_time_and_replaces_nothing_una
     again = command(*asked)
     assert (again.returncode, len(loaded)) == (1, 2)
     assert "already holds a probe" in again.stderr
-    assert "Patching was turned off." in command(*asked, "--overwrite", "--patch", 0).stdout
+    unpatched = command(*asked, "--overwrite", "--patch", 0).stdout
+    assert "Nothing was patched. Patching was turned off." in " ".join(unpatched.split())
     (only,) = Results.from_json((tmp_path / "out" / "probe.json").read_text()).checkpoints
     assert isinstance(only.axes[0].patching, NotPossible)
 
