@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 # Only this many prompts are held as tokens at once, so that memory does not grow with their number.
 PROMPTS_AT_ONCE = 1024
+# The tokenizer takes many times the room of the tokens that it returns, so it gets fewer.
+_ENCODED_AT_ONCE = 64
 
 
 class Question(NamedTuple):
@@ -54,7 +57,8 @@ def option_logprobs(
     windows = _in_parts(sorted(range(len(prompts)), key=prompts.__getitem__), PROMPTS_AT_ONCE)
     # A prompt that is too long is refused before the model has spent time on the others.
     for indices in windows[1:]:
-        _encoded(checkpoint, prompts, indices, system, OPENING)
+        for part in _in_parts(indices, _ENCODED_AT_ONCE):
+            _encoded(checkpoint, prompts, part, system, OPENING)
     passes = Passes(checkpoint, batch_tokens)
     for indices in windows:
         alike = defaultdict(list)
@@ -63,7 +67,7 @@ def option_logprobs(
         questions = {}
         for same_labels, group in alike.items():
             openings = [OPENING + text for text in ["", *continuations(same_labels)]]
-            for part in _in_parts(group, 64):
+            for part in _in_parts(group, _ENCODED_AT_ONCE):
                 texts = [_encoded(checkpoint, prompts, part, system, each) for each in openings]
                 for index, opened, *answered in zip(part, *texts, strict=True):
                     questions[index] = _split(checkpoint, opened, answered)
@@ -97,7 +101,13 @@ def _split(checkpoint: Checkpoint, opened: Tokens, answered: list[Tokens]) -> Qu
             f"The tokenizer of {checkpoint.name} cannot tell the options' numbers apart, "
             "so check that it is the one that the model was trained with."
         )
-    return Question(opened[:length], answers)
+    return Question(tuple(map(_shared, opened[:length])), answers)
+
+
+@cache
+def _shared(token: int) -> int:
+    """Return one object for each token. A fresh integer takes four times a reference's room."""
+    return token
 
 
 def answer_logprobs(

@@ -13,6 +13,7 @@ _MOST_STEPS, _TRIAL_STEPS, _SETTLED = 500, 30, 1e-9
 _MOST_OWN_SHARES, _STARTS = 200, 4
 # Items × options × trials. Resamples of many items differ little, so fewer of them are solved.
 _TRIAL_CELLS = 1_000_000
+_CELLS_AT_ONCE = 100_000
 _TINY = 1e-300
 
 
@@ -67,7 +68,7 @@ def under_jensen_shannon(truths: np.ndarray, trials: np.ndarray) -> Constant:
     starts = np.vstack([mean, 0.9 * own[np.argsort(-of_own.sum(axis=1))[:_STARTS]] + 0.1 * mean])
     found = _medians(starts, truths, np.ones((len(starts), len(truths))), _MOST_STEPS)
     of_found = _earnings(found, truths)
-    counts = trials.T[trials.any(axis=0)][: _TRIAL_CELLS // truths.size]
+    counts = trials.T[trials.any(axis=0)][: _TRIAL_CELLS // truths.size].astype(float)
     means = counts @ truths / counts.sum(axis=1, keepdims=True)
     resampled = _medians(means, truths, counts, _TRIAL_STEPS)
     candidates = np.vstack([of_own, of_found, _earnings(resampled, truths)])
@@ -82,7 +83,13 @@ BY_MEASURE = {
 
 
 def _earnings(fixed: np.ndarray, truths: np.ndarray) -> np.ndarray:
-    return jensen_shannon(fixed[:, None], truths)
+    return np.vstack([jensen_shannon(fixed[rows, None], truths) for rows in _parts(fixed, truths)])
+
+
+def _parts(fixed: np.ndarray, truths: np.ndarray) -> list[slice]:
+    """Split the rows of `fixed`, so that setting a part against every item takes little memory."""
+    size = max(_CELLS_AT_ONCE // truths.size, 1)
+    return [slice(first, first + size) for first in range(0, max(len(fixed), 1), size)]
 
 
 def _medians(fixed: np.ndarray, truths: np.ndarray, counts: np.ndarray, steps: int) -> np.ndarray:
@@ -92,13 +99,17 @@ def _medians(fixed: np.ndarray, truths: np.ndarray, counts: np.ndarray, steps: i
     mean of the midpoints between `fixed` and the items is never further from them than `fixed`.
     """
     of_truths = (truths * np.log(truths + _TINY)).sum(axis=1)
-    for _ in range(steps):
+
+    def step(fixed: np.ndarray, counts: np.ndarray) -> np.ndarray:
         middles = (fixed[:, None] + truths) / 2
         logs = np.log(middles + _TINY)
         of_fixed = (fixed * np.log(fixed + _TINY)).sum(axis=1, keepdims=True)
         divergences = (of_fixed + of_truths) / 2 - np.einsum("rik,rik->ri", middles, logs)
         pulls = counts / np.sqrt(np.maximum(divergences, 1e-16))
-        moved = np.exp((pulls[:, None] @ logs)[:, 0] / pulls.sum(axis=1, keepdims=True))
+        return np.exp((pulls[:, None] @ logs)[:, 0] / pulls.sum(axis=1, keepdims=True))
+
+    for _ in range(steps):
+        moved = np.vstack([step(fixed[rows], counts[rows]) for rows in _parts(fixed, truths)])
         before, fixed = fixed, moved / moved.sum(axis=1, keepdims=True)
         if np.abs(fixed - before).max(initial=0) < _SETTLED:
             break

@@ -13,12 +13,15 @@ from scoring.engine.readings import choice_in, percentages_in, probabilities_in
 from scoring.stats.constant_distributions import BY_MEASURE
 from scoring.stats.constant_replies import best_of, scales_of
 from scoring.stats.habits import repeated, whole_distribution
-from scoring.stats.intervals import clusters_of, resampled_counts
+from scoring.stats.intervals import clusters_of, first_counts
 from scoring.stats.scores import PERFECT_SAMPLED, Score, score_of
 from scoring.stats.similarity import MEASURES, among, resurveyed, similarity
 from scoring.stats.skill import Constant
 from tabular.label_match import fold
 from weighting.dataset import DatasetItem
+
+# The resamples for which a measure with no exact solution is solved.
+_TRIALS = 100
 
 
 @dataclass(frozen=True)
@@ -37,16 +40,27 @@ class Distributions:
 
 @dataclass(frozen=True)
 class _Compared:
-    """This holds the community's shares of one item, and the distributions set against them.
+    """This holds the community's shares of one item, and how near the model's and others come.
 
-    `habits` describe the model's reply without naming the item: by slot, and by label.
+    `similarities` are by measure and then by rival. They are kept in place of the rivals, since a
+    simulated one holds hundreds of surveys. `habits` describe the model's reply without naming the
+    item: by slot, and by label.
     """
 
     item: DatasetItem
     truth: np.ndarray
-    rivals: dict[str, np.ndarray | None]
+    model: np.ndarray | None
+    similarities: dict[str, dict[str, float | None]]
     habits: tuple[Hashable, ...]
     unread: int
+
+    def measure(self, rivals: Mapping[str, np.ndarray | None]) -> None:
+        """Note how near each rival comes to the community, under each measure that applies."""
+        for name, found in self.similarities.items():
+            places = places_of(name, self.item)
+            truth = among(self.truth, places)
+            for key, p in rivals.items():
+                found[key] = None if p is None else similarity(name, among(p, places), truth)
 
 
 def score_distributions(
@@ -63,15 +77,14 @@ def score_distributions(
         # These are drawn last, so that the survey's ceiling is the same under every method.
         for each in compared:
             samples = len(calls[each.item.item_id])
-            each.rivals[PERFECT_SAMPLED] = resurveyed(each.truth, samples, rng)
+            each.measure({PERFECT_SAMPLED: resurveyed(each.truth, samples, rng)})
     scores = {
         name: _score(name, own, seed)
         for name in MEASURES
-        if (own := [each for each in compared if applies(name, each.item)])
+        if (own := [each for each in compared if name in each.similarities])
     }
     shares = {
-        each.item.item_id: None if (model := each.rivals["model"]) is None else model.tolist()
-        for each in compared
+        each.item.item_id: None if each.model is None else each.model.tolist() for each in compared
     }
     replies = sum(len(calls[item.item_id]) for item in asked)
     return Distributions(method, scores, shares, replies, sum(each.unread for each in compared))
@@ -120,22 +133,17 @@ def _compared(item: DatasetItem, calls: Sequence[Call], rng: np.random.Generator
         "most_common": np.eye(count)[truth.argmax()],
         "uniform": np.full(count, 1 / count),
     }
-    return _Compared(item, truth, rivals, habits, by_slot.count(None))
+    similarities: dict[str, dict[str, float | None]] = {
+        name: {"best_possible": 1.0} for name in MEASURES if applies(name, item)
+    }
+    compared = _Compared(item, truth, model, similarities, habits, by_slot.count(None))
+    compared.measure(rivals)
+    return compared
 
 
 def _score(name: str, compared: Sequence[_Compared], seed: int) -> Score:
-    found = []
-    for each in compared:
-        places = places_of(name, each.item)
-        truth = among(each.truth, places)
-        found.append(
-            {
-                key: None if p is None else similarity(name, among(p, places), truth)
-                for key, p in each.rivals.items()
-            }
-        )
-    earned = [each.pop("model") or 0 for each in found]
-    baselines = [{"best_possible": 1.0, **each} for each in found]
+    baselines = [each.similarities.pop(name) for each in compared]
+    earned = [each.pop("model") or 0 for each in baselines]
     constant = _constant(name, compared, earned, seed)
     items = [each.item for each in compared]
     return score_of(items, np.array(earned)[:, None], baselines, constant, None, seed)
@@ -145,7 +153,7 @@ def fixed_distributions(
     measure: str, items: Sequence[DatasetItem], seed: int
 ) -> Iterator[tuple[list[int], Constant]]:
     """Yield the rows of the items on each scale, and what the best fixed distribution earns."""
-    trials = next(resampled_counts(clusters_of(items)[1], seed))
+    trials = first_counts(clusters_of(items)[1], seed, _TRIALS)
     truths = [among(truth_of(item), places_of(measure, item)) for item in items]
     for rows in scales_of(items, are_scales=True):
         yield rows, BY_MEASURE[measure](np.array([truths[row] for row in rows]), trials[rows])
@@ -166,7 +174,8 @@ def _constant(
             for place, row in enumerate(rows)
             for habit in compared[row].habits
         )
-        scales.append((rows, [fixed, best_of([habits], len(rows))] if habits else [fixed]))
+        constants = [fixed, best_of([habits], len(rows))] if habits else [fixed]
+        scales.append((np.array(rows), constants))
 
     def total(counts: np.ndarray) -> np.ndarray:
         best = [np.max([each(counts[rows]) for each in own], axis=0) for rows, own in scales]

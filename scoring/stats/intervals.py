@@ -10,7 +10,8 @@ from weighting.dataset import DatasetItem
 RESAMPLES = 2000
 ENOUGH_TOPICS = 30
 FEW_ITEMS = 20
-_AT_ONCE = 100
+# Resamples come in batches, which are smaller where a resample holds many numbers.
+_AT_ONCE, _AT_ONCE_IF_LARGE, _LARGE = 100, 20, 2000
 
 
 @dataclass(frozen=True)
@@ -48,14 +49,15 @@ def resampled_means(values: np.ndarray, clusters: Sequence[str], seed: int) -> n
     """
     _, cluster = np.unique(clusters, return_inverse=True)
     sums, sizes = np.bincount(cluster, weights=values), np.bincount(cluster)
-    draws = _draws(len(sums), seed)
+    draws = _draws(len(sums), seed, len(sums))
     return np.concatenate([sums[d].sum(axis=1) / sizes[d].sum(axis=1) for d in draws])
 
 
 def resampled_sums(arrays: np.ndarray, names: Sequence[str], seed: int) -> np.ndarray:
     """Return each resample's sum of the named arrays, for a score that is no mean."""
     ordered = arrays[np.argsort(names)]
-    return np.concatenate([ordered[d].sum(axis=1) for d in _draws(len(ordered), seed)])
+    draws = _draws(len(ordered), seed, ordered.size)
+    return np.concatenate([ordered[d].sum(axis=1) for d in draws])
 
 
 def resampled_counts(clusters: Sequence[str], seed: int) -> Iterator[np.ndarray]:
@@ -64,16 +66,24 @@ def resampled_counts(clusters: Sequence[str], seed: int) -> Iterator[np.ndarray]
     They are the resamples of `resampled_means`.
     """
     names, cluster = np.unique(clusters, return_inverse=True)
-    for batch in _draws(len(names), seed):
+    for batch in _draws(len(names), seed, len(cluster)):
         counts = np.array([np.bincount(each, minlength=len(names)) for each in batch], dtype=float)
         yield counts.T[cluster]
 
 
-def _draws(count: int, seed: int) -> Iterator[np.ndarray]:
+def first_counts(clusters: Sequence[str], seed: int, resamples: int) -> np.ndarray:
+    """Return the first resamples of `resampled_counts` as one array of whole numbers."""
+    each = (column for batch in resampled_counts(clusters, seed) for column in batch.T)
+    return np.fromiter(each, np.dtype((np.int32, len(clusters))), resamples).T
+
+
+def _draws(count: int, seed: int, size: int) -> Iterator[np.ndarray]:
+    """Yield batches of resamples. `size` is how many numbers the caller holds for each one."""
+    at_once = _AT_ONCE_IF_LARGE if size > _LARGE else _AT_ONCE
     # NumPy promises that this generator's stream never changes, which stored runs rely on.
     generator = np.random.RandomState(seed)
-    for _ in range(RESAMPLES // _AT_ONCE):
-        yield generator.randint(count, size=(_AT_ONCE, count), dtype=np.int32)
+    for _ in range(RESAMPLES // at_once):
+        yield generator.randint(count, size=(at_once, count), dtype=np.int32)
 
 
 def mean_of(values: Sequence[float], items: Sequence[DatasetItem], seed: int) -> Estimate:
