@@ -53,7 +53,7 @@ class Chance:
         p = np.minimum(np.nan_to_num(p, nan=1) * self.verdicts, 1)
         passing = np.flatnonzero(p <= LEVEL)
         among = passing if len(passing) else np.arange(len(p))
-        best = among[np.argmax(np.nan_to_num(size, nan=-np.inf)[among])]
+        best = int(among[np.argmax(np.nan_to_num(size, nan=-np.inf)[among])])
         return Verdict(
             found=len(passing) > 0,
             p=float(p.min()),
@@ -92,7 +92,7 @@ def standardised(figures: np.ndarray) -> np.ndarray:
     return ratio(centred, np.where(spread > _ROUNDING, spread, 0))
 
 
-def ratio(top: np.ndarray, bottom: np.ndarray) -> np.ndarray:
+def ratio(top: np.ndarray | np.floating, bottom: np.ndarray | np.floating) -> np.ndarray:
     """Divide, and give NaN where `bottom` is zero."""
     return top / np.where(bottom == 0, np.nan, bottom)
 

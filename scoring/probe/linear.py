@@ -169,7 +169,7 @@ class _Tally:
                 lengths = np.linalg.norm(weights, axis=0) * np.linalg.norm(direction, axis=0)
                 cosines.append(np.nan_to_num(ratio(by_fold[-1].sum(axis=0), lengths)))
         if cosines:
-            self.cosines.append(np.mean(cosines, axis=0, dtype=np.float64))
+            self.cosines.append(np.asarray(np.mean(cosines, axis=0, dtype=np.float64)))
         margins = np.concatenate(by_fold)
         right = self._right(margins)
         self.right.append(right[:, 0].copy())
