@@ -58,7 +58,7 @@ class Chance:
             found=len(passing) > 0,
             p=float(p.min()),
             layer=int(layers[best]),
-            layers=tuple(int(layers[each]) for each in passing),
+            layers=tuple(int(layers[each]) for each in passing.tolist()),
         )
 
 
