@@ -12,6 +12,7 @@ class ItemsConfig(PartedConfig):
         "stories": "models panels urls",
         "editor": "panels urls",
         "review": "models panels urls",
+        "page": "urls",
         "similar": "models panels tasks receivers urls",
         "crossgroup": "models panels tasks urls",
         "oversight": "models panels urls",

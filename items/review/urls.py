@@ -11,7 +11,6 @@ urlpatterns = [
     path("review/unskip/", views.unskip, name="review-unskip"),
     path("review/disputes/", dispute_views.disputes, name="disputes"),
     path("review/disputes/release/<int:user_id>/", dispute_views.release, name="review-release"),
-    path("items/<int:item_id>/", views.item, name="item"),
     path(f"{REVISION}/decide/", views.decide, name="item-decide"),
     path(f"{REVISION}/hints/", views.live_hints, name="item-hints"),
     path(f"{REVISION}/settle/", dispute_views.settle, name="item-settle"),

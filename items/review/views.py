@@ -57,12 +57,6 @@ def unskip(request: StaffRequest) -> HttpResponse:
     return redirect("review", request.study.slug)
 
 
-@staff_page(access.READ)
-def item(request: StaffRequest, item_id: int) -> HttpResponse:
-    found = get_object_or_404(request.study.items, pk=item_id)
-    return _screen(request, found, card(request, found.pk, in_queue=False))
-
-
 @staff_page(access.WRITE)
 @require_POST
 def live_hints(request: StaffRequest, item_id: int, number: int) -> HttpResponse:
