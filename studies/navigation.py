@@ -1,4 +1,4 @@
-"""The site's tabs, and the home page's panels and checklist, which higher packages register."""
+"""The site's tabs and the sections of its front page, which higher packages register."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,13 +6,10 @@ from operator import attrgetter
 from typing import Any
 
 from django.http import HttpRequest
-from django.template.loader import render_to_string
 from django.urls import reverse
 
 from studies.access import Rule, StaffRequest
-from studies.models import Study
 
-PanelContext = Callable[[StaffRequest], dict[str, Any]]
 FrontSection = Callable[[HttpRequest], str]
 
 
@@ -38,16 +35,7 @@ class Navigation:
     tabs: list[Place]  # of the current section
 
 
-@dataclass(frozen=True)
-class Panel:
-    template: str
-    context: PanelContext
-    rule: Rule
-    order: int
-
-
 _tabs: list[Tab] = []
-_panels: list[Panel] = []
 _front: list[FrontSection] = []
 
 
@@ -57,16 +45,6 @@ def add_tab(label: str, url_name: str, *, rule: Rule, order: int, section: str =
     A section leads to the first of its tabs that one may open. A lone tab is its own section.
     """
     _tabs.append(Tab(label, url_name, section or label, rule, order))
-
-
-def panel(template: str, *, rule: Rule, order: int) -> Callable[[PanelContext], PanelContext]:
-    """Register a function that gives the context of one home page panel."""
-
-    def register(context: PanelContext) -> PanelContext:
-        _panels.append(Panel(template, context, rule, order))
-        return context
-
-    return register
 
 
 def on_front_page(draw: FrontSection) -> FrontSection:
@@ -100,50 +78,8 @@ def navigation_for(request: StaffRequest) -> Navigation:
     )
 
 
-def panels_for(request: StaffRequest) -> list[str]:
-    """Return the panels that this person may see, less those that have nothing to show."""
-    drawn = (
-        render_to_string(each.template, each.context(request), request)
-        for each in sorted(_panels, key=attrgetter("order"))
-        if each.rule.admits(request.roles)
-    )
-    return [each for each in drawn if each.strip()]
-
-
 def context(request: StaffRequest) -> dict[str, Any]:
     """Give the templates of a study's pages the study and its tabs."""
     if not hasattr(request, "study"):
         return {}
     return {"study": request.study, "navigation": lambda: navigation_for(request)}
-
-
-@dataclass(frozen=True)
-class Step:
-    task: str
-    url_name: str
-    rule: Rule  # of that page
-    order: int
-    is_done: Callable[[Study], bool]
-    who: str  # does it, if the lead cannot
-    applies: Callable[[Study], bool]
-
-
-_steps: list[Step] = []
-
-
-def add_step(
-    task: str,
-    url_name: str,
-    *,
-    rule: Rule,
-    order: int,
-    done: Callable[[Study], bool],
-    who: str = "",
-    applies: Callable[[Study], bool] = lambda study: True,
-) -> None:
-    _steps.append(Step(task, url_name, rule, order, done, who, applies))
-
-
-def steps_of(study: Study) -> list[tuple[Step, bool]]:
-    listed = sorted(_steps, key=attrgetter("order"))
-    return [(step, step.is_done(study)) for step in listed if step.applies(study)]

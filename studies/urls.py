@@ -9,11 +9,12 @@ from studies.accounts.second_factor import views as second_factor
 from studies.accounts.sign_in import ChangePassword, SignIn
 from studies.audit_trail import views as audit_trail_views
 from studies.closing import views as closing_views
+from studies.home.views import home
 from studies.jobs import views as job_views
 from studies.mail.views import site_mail, study_mail
 
 in_study = [
-    path("", views.home, name="home"),
+    path("", home, name="home"),
     path("staff/", views.staff_list, name="staff"),
     path("staff/second-factor/", second_factor.require, name="second-factor-require"),
     path("names/", views.names, name="names"),

@@ -1,6 +1,4 @@
-"""The front page, a study's home, its names and its staff."""
-
-from typing import Any
+"""The front page, a study's names and its staff."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -11,7 +9,7 @@ from studies import access, navigation, study_settings
 from studies.access import StaffRequest, outside_studies, staff_page
 from studies.accounts import staff
 from studies.forms import AddStaffForm, NamesForm, RolesForm
-from studies.models import Role, Study, User
+from studies.models import Study, User
 from studies.pages import refusals_as_messages, refusals_on
 
 
@@ -30,17 +28,6 @@ def front(request: HttpRequest) -> HttpResponse:
         return redirect(studies[0])
     context = {"studies": studies, "sections": navigation.front_sections(request)}
     return render(request, "studies/choose.html", context)
-
-
-@staff_page(access.SEE_STUDY)
-def home(request: StaffRequest) -> HttpResponse:
-    roles = [role.label for role in Role if role in request.roles]
-    context: dict[str, Any] = {"roles": roles, "panels": navigation.panels_for(request)}
-    if Role.LEAD in request.roles and not request.study.is_forgetting:
-        listed = navigation.steps_of(request.study)
-        context["steps"] = [(step, done, step.rule.admits(request.roles)) for step, done in listed]
-        context["done"] = sum(done for _, done in listed)
-    return render(request, "studies/home.html", context)
 
 
 @staff_page(study_settings.RENAME)

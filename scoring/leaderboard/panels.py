@@ -12,15 +12,6 @@ LEADERS = 3
 
 navigation.add_tab("Leaderboard", "leaderboard", section="Scoring", rule=access.PUBLISH, order=82)
 
-navigation.add_step(
-    "Score a model, and publish its run",
-    "scoring",
-    rule=access.SEE_RUNS,
-    order=70,
-    done=lambda study: study.scoring_runs.filter(is_published=True).exists(),
-    who="A researcher",
-)
-
 
 @page_context.section
 def leaders(request: HttpRequest, release: Release) -> str:

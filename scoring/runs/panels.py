@@ -8,15 +8,3 @@ navigation.add_tab("Score a model", "scoring-new", section="Scoring", rule=acces
 navigation.add_tab(
     "Thresholds", "scoring-thresholds", section="Scoring", rule=access.SET_THRESHOLDS, order=83
 )
-
-navigation.add_step(
-    "Add a model’s endpoint, and approve it",
-    "endpoint-approvals",
-    rule=APPROVE,
-    order=65,
-    # A study whose only runs are uploads needs none.
-    done=lambda study: (
-        study.endpoint_approvals.exists() or study.scoring_runs.filter(is_published=True).exists()
-    ),
-    who="An administrator, then governance",
-)

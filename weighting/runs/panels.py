@@ -1,22 +1,4 @@
-from typing import Any
-
 from studies import navigation
-from studies.access import StaffRequest
-from tabular.smallest_cell import SMALLEST_CELL
 from weighting import access
 
 navigation.add_tab("Runs", "weighting", section="Weighting", rule=access.WEIGH, order=60)
-
-navigation.add_step(
-    "Weigh the answers",
-    "weighting",
-    rule=access.WEIGH,
-    order=50,
-    done=lambda study: study.weighting_runs.exists(),
-    who=f"A researcher, once each item has {SMALLEST_CELL} or more",
-)
-
-
-@navigation.panel("weighting/runs/panel.html", rule=access.WEIGH, order=20)
-def latest_run(request: StaffRequest) -> dict[str, Any]:
-    return {"run": request.study.weighting_runs.order_by("pk").last()}
