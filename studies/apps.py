@@ -11,4 +11,4 @@ class StudiesConfig(AppConfig):
 
         post_migrate.connect(triggers.install, sender=self)
         # Packages above this one add their tabs, home panels, kinds of job and signal receivers.
-        autodiscover_modules("panels", "home_page", "tasks", "receivers")
+        autodiscover_modules("panels", "home_page", "tasks", "receivers", "findable")

@@ -18,6 +18,7 @@ in_study = [
     path("staff/", views.staff_list, name="staff"),
     path("staff/second-factor/", second_factor.require, name="second-factor-require"),
     path("names/", views.names, name="names"),
+    path("search/", include("studies.search.urls")),
     path("closing/", closing_views.close, name="closing"),
     path("staff/<int:user_id>/", views.staff_member, name="staff-member"),
     path("staff/<int:user_id>/roles/", views.set_roles, name="staff-roles"),
