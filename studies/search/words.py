@@ -4,11 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import TypeVar
 
 # A shorter word has to match whole: too many words begin with any one or two letters.
 SHORTEST_PREFIX = 3
 LONGEST_TERM = 200
 MOST_WORDS = 40
+
+Row = TypeVar("Row")
 
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _STROKED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
@@ -58,7 +61,7 @@ class Query:
         words = words_of(text)
         return all(any(self.finds(word, sought) for word in words) for sought in self.words)
 
-    def among[Row](self, rows: Iterable[tuple[Row, str]]) -> Iterator[Row]:
+    def among(self, rows: Iterable[tuple[Row, str]]) -> Iterator[Row]:
         """Yield each row whose text matches."""
         return (row for row, text in rows if self.matches(text))
 
