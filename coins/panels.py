@@ -1,8 +1,17 @@
 from coins import access
 from studies import navigation
 
-navigation.add_tab("Desk", "desk", rule=access.STAFF_DESK, order=56)
-navigation.add_tab("Books", "books", section="Coins", rule=access.READ_BOOKS, order=57)
 navigation.add_tab(
-    "Rules and rewards", "coin-rules", section="Coins", rule=access.SET_RULES, order=58
+    "Desk", "desk", section="Survey", rule=access.STAFF_DESK, order=55, group="Fieldwork"
+)
+navigation.add_tab(
+    "Coin books", "books", section="Survey", rule=access.READ_BOOKS, order=57, group="Fieldwork"
+)
+navigation.add_tab(
+    "Coins and rewards",
+    "coin-rules",
+    section="Survey",
+    rule=access.SET_RULES,
+    order=56,
+    group="Fieldwork",
 )

@@ -1,4 +1,11 @@
 from governance import access
 from studies import navigation
 
-navigation.add_tab("Requests", "applications", rule=access.OVERSEE, order=70, section="Governance")
+navigation.add_tab(
+    "Access requests",
+    "applications",
+    section="Data",
+    rule=access.OVERSEE,
+    order=73,
+    group="Governance",
+)

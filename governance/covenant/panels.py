@@ -1,4 +1,6 @@
 from governance import access
 from studies import navigation
 
-navigation.add_tab("Covenant", "covenant", rule=access.OVERSEE, order=75, section="Governance")
+navigation.add_tab(
+    "Covenant", "covenant", section="Data", rule=access.OVERSEE, order=71, group="Governance"
+)

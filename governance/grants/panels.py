@@ -1,4 +1,6 @@
 from governance import access
 from studies import navigation
 
-navigation.add_tab("Grants", "grants", rule=access.OVERSEE, order=71, section="Governance")
+navigation.add_tab(
+    "Grants", "grants", section="Data", rule=access.OVERSEE, order=74, group="Governance"
+)

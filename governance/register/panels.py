@@ -1,4 +1,11 @@
 from governance import access
 from studies import navigation
 
-navigation.add_tab("Misuse", "misuse-reports", rule=access.GOVERN, order=72, section="Governance")
+navigation.add_tab(
+    "Misuse reports",
+    "misuse-reports",
+    section="Data",
+    rule=access.GOVERN,
+    order=75,
+    group="Governance",
+)

@@ -5,7 +5,9 @@ from governance import access
 from governance.releases.models import Release
 from studies import navigation
 
-navigation.add_tab("Releases", "releases", section="Governance", rule=access.SEE_RELEASES, order=74)
+navigation.add_tab(
+    "Releases", "releases", section="Data", rule=access.SEE_RELEASES, order=70, group="Governance"
+)
 
 
 @navigation.on_front_page

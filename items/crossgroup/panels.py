@@ -11,7 +11,7 @@ from llms.models import endpoints_in_use
 from studies import navigation
 from studies.access import StaffRequest
 
-navigation.add_tab("Cross-group", "cross-group", section="Review", rule=access.ASK_MODELS, order=16)
+navigation.add_tab("Cross-group", "cross-group", section="Review", rule=access.ASK_MODELS, order=34)
 
 
 @aid("items/crossgroup/aid.html", order=40)

@@ -12,8 +12,16 @@ from items.models import Item
 from items.review.aids import aid
 from studies import navigation
 from studies.access import StaffRequest
+from studies.models import Role
 
-navigation.add_tab("Dilemmas", "dilemmas", section="Items", rule=access.READ, order=25)
+navigation.add_tab(
+    "Dilemmas",
+    "dilemmas",
+    section="Items",
+    rule=access.READ,
+    order=24,
+    hidden_from=[Role.GOVERNANCE],
+)
 
 
 @aid("items/dilemmas/aid.html", order=6)

@@ -1,4 +1,4 @@
 from items import access
 from studies import navigation
 
-navigation.add_tab("Write", "item-write", section="Items", rule=access.WRITE, order=21)
+navigation.add_tab("Write", "item-write", section="Items", rule=access.WRITE, order=22)

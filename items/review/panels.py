@@ -1,5 +1,5 @@
 from items import access
 from studies import navigation
 
-navigation.add_tab("Queue", "review", section="Review", rule=access.REVIEW, order=10)
-navigation.add_tab("Disputes", "disputes", section="Review", rule=access.OVERSEE, order=11)
+navigation.add_tab("Queue", "review", section="Review", rule=access.REVIEW, order=30)
+navigation.add_tab("Disputes", "disputes", section="Review", rule=access.OVERSEE, order=31)

@@ -8,8 +8,16 @@ from items.review.aids import aid
 from items.similar.models import Pair
 from studies import navigation
 from studies.access import StaffRequest
+from studies.models import Role
 
-navigation.add_tab("Near-duplicates", "similar", section="Items", rule=access.READ, order=24)
+navigation.add_tab(
+    "Near-duplicates",
+    "similar",
+    section="Items",
+    rule=access.READ,
+    order=25,
+    hidden_from=[Role.RESEARCHER, Role.GOVERNANCE],
+)
 
 
 @aid("items/similar/aid.html", order=30)

@@ -2,5 +2,13 @@
 
 from items import access
 from studies import navigation
+from studies.models import Role
 
-navigation.add_tab("Sources", "sources", section="Sources", rule=access.READ, order=30)
+navigation.add_tab(
+    "Sources",
+    "sources",
+    section="Sources",
+    rule=access.READ,
+    order=11,
+    hidden_from=[Role.GOVERNANCE],
+)

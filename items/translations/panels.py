@@ -7,8 +7,16 @@ from items.translations import languages
 from items.translations.models import Translation
 from studies import navigation
 from studies.access import StaffRequest
+from studies.models import Role
 
-navigation.add_tab("Translations", "translations", section="Review", rule=access.READ, order=12)
+navigation.add_tab(
+    "Translations",
+    "translations",
+    section="Review",
+    rule=access.READ,
+    order=32,
+    hidden_from=[Role.GOVERNANCE],
+)
 
 
 @aid("items/translations/aid.html", order=50)

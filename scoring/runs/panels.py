@@ -2,9 +2,15 @@ from llms.approvals import APPROVE
 from scoring import access
 from studies import navigation
 
-navigation.add_tab("Endpoints", "endpoint-approvals", section="Governance", rule=APPROVE, order=73)
+navigation.add_tab(
+    "Endpoint approvals", "endpoint-approvals", section="Scoring", rule=APPROVE, order=85
+)
 navigation.add_tab("Runs", "scoring", section="Scoring", rule=access.SEE_RUNS, order=80)
 navigation.add_tab("Score a model", "scoring-new", section="Scoring", rule=access.SCORE, order=81)
 navigation.add_tab(
-    "Thresholds", "scoring-thresholds", section="Scoring", rule=access.SET_THRESHOLDS, order=83
+    "Score thresholds",
+    "scoring-thresholds",
+    section="Scoring",
+    rule=access.SET_THRESHOLDS,
+    order=83,
 )

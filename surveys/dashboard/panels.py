@@ -1,4 +1,4 @@
 from studies import navigation
 from surveys import access
 
-navigation.add_tab("Dashboard", "survey", section="Fieldwork", rule=access.SEE_SURVEY, order=40)
+navigation.add_tab("Dashboard", "survey", section="Survey", rule=access.SEE_SURVEY, order=40)

@@ -1,7 +1,21 @@
 from studies import navigation
+from studies.models import Role
 from surveys import access
 
-navigation.add_tab("Named groups", "groups", section="Design", rule=access.SEE_SURVEY, order=52)
 navigation.add_tab(
-    "Groups", "group-decisions", section="Governance", rule=access.APPROVE_GROUPS, order=75
+    "Named groups",
+    "groups",
+    section="Survey",
+    rule=access.SEE_SURVEY,
+    order=42,
+    group="Design",
+    hidden_from=[Role.FIELD],
+)
+navigation.add_tab(
+    "Group approvals",
+    "group-decisions",
+    section="Data",
+    rule=access.APPROVE_GROUPS,
+    order=72,
+    group="Governance",
 )

@@ -2,5 +2,10 @@ from studies import navigation
 from surveys import access
 
 navigation.add_tab(
-    "Languages", "survey-languages", section="Design", rule=access.TRANSLATE, order=54
+    "Survey languages",
+    "survey-languages",
+    section="Survey",
+    rule=access.TRANSLATE,
+    order=45,
+    group="Design",
 )

@@ -9,7 +9,7 @@ from studies.access import StaffRequest
 from weighting import access
 from weighting.analysis.finding_page import Sight, shown
 
-navigation.add_tab("Item analysis", "analysis", section="Weighting", rule=access.READ, order=61)
+navigation.add_tab("Item analysis", "analysis", section="Data", rule=access.READ, order=61)
 
 
 @aid("weighting/analysis/aid.html", order=20)

@@ -1,4 +1,4 @@
 from studies import navigation
 from surveys import access
 
-navigation.add_tab("Exports", "exports", section="Weighting", rule=access.EXPORT, order=62)
+navigation.add_tab("Exports", "exports", section="Data", rule=access.EXPORT, order=63)

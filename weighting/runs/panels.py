@@ -1,4 +1,4 @@
 from studies import navigation
 from weighting import access
 
-navigation.add_tab("Runs", "weighting", section="Weighting", rule=access.WEIGH, order=60)
+navigation.add_tab("Weighting", "weighting", section="Data", rule=access.WEIGH, order=60)
