@@ -125,6 +125,8 @@ function onShortcut(event) {
   if (event.altKey || !(isChord ? key?.toLowerCase() === "k" && !event.shiftKey : key === "/" && !isTyping)) return;
   event.preventDefault();
   event.stopPropagation();
+  // On a narrow screen the box is in the menu, which must open first.
+  if (!box.offsetParent) form.closest("[popover]").showPopover();
   box.focus();
   box.select();
 }
