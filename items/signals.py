@@ -1,4 +1,4 @@
-"""These signals tell the bank's indexes that items have changed."""
+"""These signals tell the bank's indexes and the survey that items change."""
 
 from django.dispatch import Signal
 
@@ -7,3 +7,11 @@ worded = Signal()
 
 # Sent with `item`, inside the transaction that changed its status.
 moved = Signal()
+
+# Sent with `item` and `step`, inside the transaction that undoes the step, before the item is
+# locked. A receiver takes the locks that it needs, and may raise `Refused`.
+undoing = Signal()
+
+# Sent with `item`. A receiver returns a number that is 0 if no respondent has had its current
+# wording, and that changes whenever another one gets it.
+counting_uses = Signal()

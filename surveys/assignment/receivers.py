@@ -1,4 +1,4 @@
-"""Keep an item in the field exactly while it is approved."""
+"""Keep an item in the field exactly while it is approved, and tell review how it is used there."""
 
 from typing import Any
 
@@ -6,15 +6,35 @@ from django.dispatch import receiver
 
 from items import signals
 from items.models import Item
+from surveys import sql
 from surveys.assignment.models import Tally
+from surveys.models import Answer, Respondent
 
 
 @receiver(signals.moved)
 def follow_review(item: Item, **_: Any) -> None:
     """Put an item's approved wording into the field, or take it out, when its status moves."""
-    if item.approved_revision_id is None:
-        return
     Tally.objects.filter(item=item).update(is_live=False)
     if item.status == Item.Status.APPROVED:
         facts = {"item": item, "study_id": item.study_id, "kind": item.kind, "is_live": True}
         Tally.objects.update_or_create(revision_id=item.approved_revision_id, defaults=facts)
+
+
+@receiver(signals.undoing)
+def stop_dealing(item: Item, **_: Any) -> None:
+    """Deal no block until the undoing has ended, so that its count of uses stays true."""
+    sql.lock_survey(item.study_id)
+
+
+@receiver(signals.counting_uses)
+def count_uses(item: Item, **_: Any) -> int:
+    """Return a number that is 0 until the item's wording is dealt or answered, and then grows.
+
+    A tally's turn starts below 1, and grows by 1 or more with each block or spare that holds the
+    wording. Imported answers were never dealt, so the answers are counted too.
+    """
+    turn = Tally.objects.filter(revision=item.revision).values_list("turn", flat=True).first()
+    # Answers are indexed by respondent and item, and by nothing that starts with the item.
+    people = Respondent.objects.filter(study=item.study_id).values("pk")
+    answers = Answer.objects.filter(respondent__in=people, item=item, revision=item.revision)
+    return int(turn or 0) + answers.count()
