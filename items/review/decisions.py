@@ -7,13 +7,15 @@ from dataclasses import asdict, dataclass
 from typing import TypeAlias
 
 from django.db import transaction
+from django.db.models import Max
 
 from items import access, signals
 from items.models import Item, Revision
 from items.new_items import revision_of
-from items.review import next_editor
-from items.review.models import Review
-from items.wording import Wording, options_fault
+from items.review import next_editor, steps
+from items.review.fitness import why_unfit
+from items.review.models import Review, Step
+from items.wording import Wording
 from studies import audit
 from studies.access import roles_of
 from studies.errors import Refused
@@ -64,8 +66,8 @@ def approve(
     item = _lock(revision)
     access.REVIEW.require(by, item.study)
     wording = wording or revision.wording
-    if wording.options and (fault := options_fault(wording.options)):
-        raise Refused(f"{fault} Revise the item, or reject it.")
+    if fault := why_unfit(item, wording):
+        raise Refused(fault)
     if item.revision.wording != wording:
         return _approve_edit(item, revision, wording, by, notes)
     if by.pk in (item.first_editor_id, item.second_editor_id):
@@ -77,10 +79,15 @@ def approve(
     record(item, Decision.APPROVE, by=by, notes=notes)
     if item.status in Item.SECOND_ROUND:
         pass_second_round(item, by)
-    else:
-        _pass_first_round(item, by)
+        return item
+    _pass_first_round(item, by)
+    if sender in (None, by):
+        next_editor.move(item, Status.REVIEWED)
+    elif item.status == Status.RETURNED:
         # Standing by a wording that a colleague sent back is a disagreement.
-        next_editor.move(item, Status.DISPUTED if sender and sender != by else Status.REVIEWED)
+        next_editor.move(item, Status.DISPUTED)
+    else:
+        next_editor.move(item, Status.CONFIRMING, to=sender)
     return item
 
 
@@ -111,14 +118,31 @@ def send_back(*, revision: Revision, by: User, notes: Notes) -> Item:
 
 @transaction.atomic
 def revise(*, revision: Revision, wording: Wording, by: User | None) -> Item:
-    """Replace `revision` with a wording that nobody has approved yet."""
+    """Replace `revision` with a wording that nobody has approved yet.
+
+    That would end a dispute, so only a lead may reword an item that is in one.
+    """
     item = _lock(revision)
     access.WRITE.require(by, item.study)
     if item.revision.wording != wording:
         _require_current(item, revision)
+        if reason := bar_to_rewording(item, roles_of(by, item.study) if by else frozenset()):
+            raise Refused(reason)
         _reword(item, wording, by)
+        step = steps.begin(item, Step.Action.REVISE, by=by)
         next_editor.move(item, Status.DRAFT)
+        reopen_checks(item, step)
     return item
+
+
+def bar_to_rewording(item: Item, roles: frozenset[Role]) -> str:
+    """Return why someone with these roles cannot reword the item, or "" if they can."""
+    if item.status == Status.DISPUTED and not access.OVERSEE.admits(roles):
+        return (
+            f"{item} is in dispute, so only the lead can reword it. Suggest your wording in a"
+            " comment."
+        )
+    return ""
 
 
 @transaction.atomic
@@ -133,9 +157,9 @@ def comment(*, revision: Revision, text: str, by: User) -> Item:
     return item
 
 
-def record(item: Item, decision: Decision, *, by: User, notes: Notes, edited: bool = False) -> None:
+def record(item: Item, decision: Decision, *, by: User, notes: Notes, edited: bool = False) -> Step:
     """Log a decision on the current revision, before the item's status moves."""
-    item.revision.reviews.create(
+    review = item.revision.reviews.create(
         editor=by,
         as_expert=_is_expert(by, item),
         decision=decision,
@@ -145,6 +169,7 @@ def record(item: Item, decision: Decision, *, by: User, notes: Notes, edited: bo
     )
     action = AUDIT_ACTIONS[decision]
     audit.record(action, item, study=item.study, by=by, revision=item.revision.number)
+    return steps.begin(item, Step.Action(decision.value), by=by, review=review)
 
 
 def pass_second_round(item: Item, by: User) -> None:
@@ -152,6 +177,18 @@ def pass_second_round(item: Item, by: User) -> None:
     item.second_editor, item.approved_revision = by, item.revision
     item.has_expert |= _is_expert(by, item)
     next_editor.move(item, Status.APPROVED)
+
+
+def reopen_checks(twin: Item, cause: Step) -> None:
+    """Void the approvals of an item's consistency checks, as part of the step that changed it.
+
+    Each pair was approved as two ways to say one thing, which may no longer hold. A check that is
+    in dispute stays with the lead.
+    """
+    for check in twin.rewordings.select_for_update().exclude(status=Status.REJECTED).order_by("pk"):
+        steps.begin(check, Step.Action.FOLLOW, by=cause.by, cause=cause)
+        next_editor.clear_approvals(check)
+        next_editor.move(check, check.status if check.status == Status.DISPUTED else Status.DRAFT)
 
 
 def _pass_first_round(item: Item, by: User) -> None:
@@ -178,23 +215,22 @@ def _approve_edit(item: Item, seen: Revision, wording: Wording, by: User, notes:
     in_second_round = item.status in Item.SECOND_ROUND and item.first_editor != by
     colleague = item.first_editor if in_second_round else _sender(item)
     _reword(item, wording, by)
-    record(item, Decision.APPROVE, by=by, notes=notes, edited=True)
+    step = record(item, Decision.APPROVE, by=by, notes=notes, edited=True)
     _pass_first_round(item, by)
     next_editor.move(item, Status.CONFIRMING if colleague else Status.REVIEWED, to=colleague)
+    reopen_checks(item, step)
     return item
 
 
 def _reword(item: Item, wording: Wording, by: User | None) -> None:
-    revision = revision_of(item, wording, number=item.revision.number + 1, by=by)
+    # An undone wording keeps its number, so the current one need not be the highest.
+    highest = item.revisions.aggregate(highest=Max("number"))["highest"]
+    revision = revision_of(item, wording, number=highest + 1, by=by)
     revision.save()
     item.current_revision = revision
     next_editor.clear_approvals(item)
     signals.worded.send(Item, items=[item])
     audit.record("item.revised", item, study=item.study, by=by, revision=revision.number)
-    # A pair was approved as two ways to say one thing, which may no longer hold.
-    for pair in item.rewordings.select_for_update().exclude(status=Status.REJECTED):
-        next_editor.clear_approvals(pair)
-        next_editor.move(pair, Status.DRAFT)
 
 
 def _lock(revision: Revision) -> Item:
@@ -220,11 +256,16 @@ def _is_replay(item: Item, decision: Decision, by: User) -> bool:
 
 
 def _sender(item: Item) -> User | None:
-    """Return the editor who sent the item back, while it waits for an answer to them."""
-    if item.status != Status.RETURNED:
+    """Return the editor who sent the item back, while it waits for an answer to them.
+
+    Saving a new wording as a draft is no answer, or it would be a way round them.
+    """
+    if item.status not in Item.FIRST_ROUND:
         return None
-    sent = item.revision.reviews.filter(decision=Decision.SEND_BACK).latest("pk")
-    return None if sent.round == Round.SETTLEMENT else sent.editor
+    latest = Review.objects.filter(revision__item=item).order_by("pk").last()
+    if latest and latest.decision == Decision.SEND_BACK and latest.round != Round.SETTLEMENT:
+        return latest.editor
+    return None
 
 
 def _is_expert(user: User, item: Item) -> bool:

@@ -9,7 +9,9 @@ from django.utils import timezone
 
 from items import access
 from items.models import Item
-from items.review.models import Claim, Skip
+from items.review import steps
+from items.review.models import Claim, Skip, Step
+from studies import audit
 from studies.access import roles_of
 from studies.models import Role, Study, User
 
@@ -29,11 +31,15 @@ def draw(*, study: Study, editor: User, besides: Collection[int] = ()) -> Item |
     for lane in _lanes(study, editor).values():
         free = lane.filter(~Exists(claimed), ~Exists(skipped)).exclude(pk__in=besides)
         if item := free.order_by("first_editor", "rank", "pk").first():
-            Claim.objects.update_or_create(
-                item=item, defaults={"editor": editor, "until": now + CLAIM}
-            )
+            claim(item=item, editor=editor)
             return item
     return None
+
+
+def claim(*, item: Item, editor: User) -> None:
+    """Keep an item out of other editors' queues for a while."""
+    until = timezone.now() + CLAIM
+    Claim.objects.update_or_create(item=item, defaults={"editor": editor, "until": until})
 
 
 def renew(*, item_ids: Collection[int], editor: User) -> None:
@@ -45,7 +51,12 @@ def renew(*, item_ids: Collection[int], editor: User) -> None:
 def skip(*, item: Item, by: User) -> None:
     """Give up an editor's claim on an item, and keep it out of their queue for a while."""
     access.REVIEW.require(by, item.study)
+    item = Item.objects.select_for_update().get(pk=item.pk)
     Claim.objects.filter(item=item, editor=by).delete()
+    if skips(study=item.study, editor=by).filter(item=item).exists():
+        return
+    steps.begin(item, Step.Action.SKIP, by=by)
+    audit.record("item.skipped", item, study=item.study, by=by)
     Skip.objects.update_or_create(item=item, editor=by, defaults={"until": timezone.now() + SKIP})
 
 
