@@ -6,6 +6,7 @@ let last = 0;
 
 function showTicks() {
   const count = ticks.filter((tick) => tick.checked).length;
+  document.querySelector("#ticked-rows").textContent = count ? `${count} ticked row${count === 1 ? "" : "s"}` : "Ticked rows";
   all.checked = count === ticks.length;
   all.indeterminate = count > 0 && !all.checked;
   // Whoever ticks a row means that row, even after choosing all that match.

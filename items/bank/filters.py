@@ -10,16 +10,16 @@ from django.core.exceptions import ValidationError
 from items.bank import index
 from items.bank.pagination import END
 from items.bank.search import Found, Wanted, find
-from items.bank.terms import words_of
+from items.drafting.models import Run
 from items.kinds import KINDS
 from items.models import Item
 from items.topics.models import Topic
 from items.topics.names import categories_of, topic_named
 from items.wording import DIFFICULTIES
 from studies.models import Study, User
+from studies.search.words import MOST_WORDS, words_of
 from tabular.messages import quoted
 
-MOST_WORDS = 40
 ANY = ("", "Any")
 
 
@@ -28,13 +28,17 @@ class BankFilter(forms.Form):
 
     q = forms.CharField(
         label="Search",
-        widget=forms.SearchInput({"placeholder": "Words, or an item’s id"}),
+        widget=forms.SearchInput({"placeholder": "Filter by words or code"}),
     )
     topic = forms.CharField(
-        widget=forms.TextInput({"list": "topics", "placeholder": "Any", "autocomplete": "off"})
+        widget=forms.TextInput(
+            {"list": "topics", "placeholder": "Any topic", "autocomplete": "off"}
+        )
     )
-    kind = forms.ChoiceField(choices=[ANY, *((kind.name, kind.label) for kind in KINDS.values())])
-    status = forms.ChoiceField(choices=[ANY, *Item.Status.choices])
+    kind = forms.ChoiceField(
+        choices=[("", "Any kind"), *((kind.name, kind.label) for kind in KINDS.values())]
+    )
+    status = forms.ChoiceField(choices=[("", "Any status"), *Item.Status.choices])
 
     category = forms.ChoiceField()
     assignee: "forms.ModelChoiceField[User]" = forms.ModelChoiceField(
@@ -51,6 +55,7 @@ class BankFilter(forms.Form):
     misquotes = forms.BooleanField(label="Passage not in its source")
 
     source = forms.IntegerField(widget=forms.HiddenInput, min_value=1, max_value=END)
+    run = forms.IntegerField(widget=forms.HiddenInput, min_value=1, max_value=END)
     added = forms.CharField(widget=forms.HiddenInput)
     after = forms.IntegerField(min_value=0, max_value=END)
     before = forms.IntegerField(min_value=1, max_value=END)
@@ -86,6 +91,10 @@ class BankFilter(forms.Form):
     def is_filtered(self) -> bool:
         return any(self.data.get(name) for name in self.fields)
 
+    def main(self) -> list[forms.BoundField]:
+        """Return the fields that the page always shows."""
+        return [self[name] for name in ("q", "topic", "kind", "status")]
+
     def more(self) -> list[forms.BoundField]:
         """Return the fields that the page folds away."""
         return [self[name] for name in self.MORE]
@@ -115,6 +124,13 @@ class BankFilter(forms.Form):
         if source := self.study.sources.only("study", "title").filter(pk=pk).first():
             return source
         raise ValidationError("The study has no such source.")
+
+    def clean_run(self) -> Run | None:
+        if (pk := self.cleaned_data["run"]) is None:
+            return None
+        if run := self.study.drafting_runs.filter(pk=pk).first():
+            return run
+        raise ValidationError("The study has no such drafting run.")
 
     def clean_added(self) -> range | None:
         if not (typed := self.cleaned_data["added"]):

@@ -11,14 +11,15 @@ from collections.abc import Iterable, Mapping
 from itertools import accumulate, groupby
 
 from django.db import connection, transaction
-from django.db.models import F
+from django.db.models import F, Q
 from django.db.models.expressions import RawSQL
 
 from items.bank.models import Backlog, SearchEntry
-from items.bank.terms import LONGEST_TERM, SHORTEST_PREFIX, fact_terms, words_of
+from items.bank.terms import fact_terms
 from items.bulk_insert import insert_rows
 from items.models import Item
 from studies.models import Study
+from studies.search.words import LONGEST_TERM, SHORTEST_PREFIX, words_of
 
 # One transaction indexes at most this many items.
 BLOCK = 4096
@@ -56,6 +57,20 @@ def count(matches: RawSQL) -> int:
     with connection.cursor() as cursor:
         cursor.execute(f"SELECT COUNT(*) FROM ({matches.sql}) AS matches", matches.params)
         return int(cursor.fetchone()[0])
+
+
+def oldest(study: Study, words: Iterable[str], beginning: str, most: int) -> list[int]:
+    """Return the lowest ids of the items that have these words, and one with this beginning.
+
+    The beginning may be too short for the index, so it is looked for in what the words find.
+    """
+    entries = SearchEntry.objects.filter(pk__in=matching(study, words, {}))
+    if beginning:
+        entries = entries.filter(
+            Q(terms__contains=f" {beginning}") | Q(terms__startswith=beginning)
+        )
+    # The sum keeps PostgreSQL from walking through every entry in the hope of an early match.
+    return list(entries.order_by(F("pk") + 0).values_list("pk", flat=True)[:most])
 
 
 def drafting_models(study: Study) -> list[str]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Case, Q, QuerySet, When
 
 from items.bank import index
+from items.drafting.models import Run
 from items.models import Item
 from items.sources.models import Source
 from items.topics.models import Topic
@@ -29,6 +30,7 @@ class Wanted:
     category: str = ""
     source: Source | None = None
     assignee: User | None = None
+    run: Run | None = None
     added: range | None = None  # the ids that one import took
 
 
@@ -59,6 +61,9 @@ def find(study: Study, wanted: Wanted) -> Found:
 def _conditions(study: Study, wanted: Wanted) -> list[Q]:
     """Return what must hold of the item's own columns, the narrowest first."""
     conditions = [Q(**{name: row}) for name in ("source", "topic") if (row := vars(wanted)[name])]
+    if wanted.run:
+        made = Run.items.through.objects.filter(run=wanted.run)
+        conditions.append(Q(pk__in=made.values("item")))
     if wanted.assignee:
         conditions.append(Q(assignee=wanted.assignee))
     if wanted.category:

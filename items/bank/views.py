@@ -39,6 +39,8 @@ def bank(request: StaffRequest) -> HttpResponse:
         "topics": _topic_options(request.study),
         "actions": [action for action in ACTIONS if action.rule.admits(request.roles)],
         "may_export": access.EXPORT.admits(request.roles),
+        "may_review": access.REVIEW.admits(request.roles),
+        "may_draft": access.ASK_MODELS.admits(request.roles),
         "may_import": access.WRITE.admits(request.roles),
     }
     with suppress(signing.BadSignature):

@@ -77,6 +77,7 @@ def run(request: StaffRequest, run_id: int) -> HttpResponse:
         "is_priced": found.endpoint and found.endpoint.cost(1, 1),
         "reserved": in_dollars(found.reserved_dollars),
         "again": _address_of_order(found),
+        "may_review": access.REVIEW.admits(request.roles),
         "latest": [(item, standing_of(item)) for item in latest],
     }
     return render(request, "items/drafting/run.html", context)

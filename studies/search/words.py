@@ -61,6 +61,9 @@ class Query:
         words = words_of(text)
         return all(any(self.finds(word, sought) for word in words) for sought in self.words)
 
+    def is_all_of(self, name: str) -> bool:
+        return self.words == Query.of(name).words
+
     def among(self, rows: Iterable[tuple[Row, str]]) -> Iterator[Row]:
         """Yield each row whose text matches."""
         return (row for row, text in rows if self.matches(text))

@@ -1,0 +1,70 @@
+"""The search finds items by wording or code, topics by name, and sources by title or outlet."""
+
+from itertools import islice
+
+from django.urls import reverse
+
+from items import access
+from items.bank import index
+from items.models import Item
+from studies.access import StaffRequest
+from studies.search import Hit, Hits, finder
+from studies.search.words import SHORTEST_PREFIX, Query
+
+
+@finder("Topics", rule=access.READ, order=20)
+def topics(request: StaffRequest, query: Query, most: int) -> Hits:
+    """Find topics by name or category. Those found by name come first, the shortest leading."""
+    slug = request.study.slug
+    rows = request.study.topics.values_list("pk", "name", "category")
+    found = query.among((row, f"{row[1]} {row[2]}") for row in rows)
+    best = sorted(found, key=lambda row: (not query.matches(row[1]), len(row[1]), row[1]))
+    hits = [
+        Hit(name, reverse("topic", args=[slug, pk]), category, query.is_all_of(name))
+        for pk, name, category in best[:most]
+    ]
+    more = Hit("More among the topics", reverse("topics", args=[slug], query={"q": query.typed}))
+    return Hits(hits, more if len(best) > most else None)
+
+
+@finder("Items", rule=access.READ, order=30)
+def items(request: StaffRequest, query: Query, most: int) -> Hits:
+    """Find the item whose code was typed, and then the oldest items that have all the words."""
+    study, words, unfinished = request.study, list(query.words), ""
+    if len(words) > 1 and len(words[-1]) < SHORTEST_PREFIX:
+        unfinished = words.pop()
+    index.catch_up(study.pk)
+    codes = {query.typed, query.typed.upper(), query.typed.lower()}
+    coded = list(study.items.filter(code__in=codes).values_list("pk", flat=True))
+    ids = list(dict.fromkeys([*coded, *index.oldest(study, words, unfinished, most + 1)]))
+    rows = Item.objects.select_related("current_revision").in_bulk(ids[:most])
+    hits = [
+        Hit(
+            item.revision.text,
+            reverse("item", args=[study.slug, item.pk]),
+            f"{item.code} · {item.get_status_display()}",
+            item.pk in coded,
+        )
+        for item in (rows[pk] for pk in ids[:most] if pk in rows)
+    ]
+    # The bank would take an unfinished word for a whole one.
+    sought = " ".join(words) if unfinished else query.typed
+    bank = reverse("bank", args=[study.slug], query={"q": sought})
+    return Hits(hits, Hit(f"All items with “{sought}”, in the bank", bank))
+
+
+@finder("Sources", rule=access.READ, order=40)
+def sources(request: StaffRequest, query: Query, most: int) -> Hits:
+    """Find the newest sources by title or outlet.
+
+    Each title is read here, since SQLite's LIKE knows the case of no letter outside ASCII.
+    """
+    slug = request.study.slug
+    rows = request.study.sources.order_by("-pk").values_list("pk", "title", "outlet")
+    found = query.among((row, f"{row[1]} {row[2]}") for row in rows)
+    hits = [
+        Hit(title, reverse("source", args=[slug, pk]), outlet)
+        for pk, title, outlet in islice(found, most)
+    ]
+    in_texts = reverse("sources", args=[slug], query={"q": query.typed})
+    return Hits(hits, Hit("Search the sources’ whole texts too", in_texts))
