@@ -213,7 +213,7 @@ def report(label: str, work: Callable[[], object]) -> None:
     print(said, flush=True)
 
 
-def measure(size: int, home: Path, database: str) -> dict[str, float]:
+def open_site(home: Path, database: str) -> None:
     os.environ.update(CIVIQ_HOME=str(home), DJANGO_SETTINGS_MODULE="civiq.settings")
     # Parallel workers would do work that `cpu_seconds` does not see.
     os.environ.update(DATABASE_URL=database, PGOPTIONS="-c max_parallel_workers_per_gather=0")
@@ -221,6 +221,12 @@ def measure(size: int, home: Path, database: str) -> dict[str, float]:
 
     open_database(may_found=True)
     from django.core.management import call_command
+
+    call_command("collectstatic", verbosity=0, interactive=False)
+
+
+def measure(size: int, home: Path, database: str) -> dict[str, float]:
+    open_site(home, database)
     from django.db import connection
     from django.test import Client
 
@@ -232,7 +238,6 @@ def measure(size: int, home: Path, database: str) -> dict[str, float]:
     from studies.accounts import staff
     from studies.models import Role, Study
 
-    call_command("collectstatic", verbosity=0, interactive=False)
     study = Study.objects.create(slug="bench", name="Benchmark")
     lead, first, second = (
         staff.add(study=study, username=name, roles=[role], by=None)

@@ -43,7 +43,7 @@ def _singular(word: str) -> str:
 def _pages(request: StaffRequest) -> Iterator[tuple[Hit, str]]:
     """Yield each page that this person may open, with its everyday words."""
     slug = request.study.slug
-    tabs = {tab.url_name: tab for tab in navigation._tabs if tab.rule.admits(request.roles)}
+    tabs = {tab.url_name: tab for tab in navigation.tabs_for(request)}
     for name, tab in tabs.items():
         place = "" if tab.section == tab.label else tab.section
         words = described().get(name, {}).get("words", "")
