@@ -3,7 +3,7 @@
 import math
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from decimal import Decimal
 from pathlib import Path
@@ -20,6 +20,7 @@ from tabular.cells import Grid, cell_text
 from tabular.errors import InputError
 from tabular.header import Wanted
 from tabular.messages import row_error
+from tabular.number_formats import Display
 
 SHEET_ROWS = 1_048_576
 CELL_LENGTH = 32_767
@@ -35,9 +36,10 @@ def read_excel(path: Path, wanted: Wanted) -> Grid:
     valueless: set[str] = set()
     with _workbook(path, results=True) as book:
         visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
-        sheets = {sheet.title: _rows(sheet, set()) for sheet in visible}
+        sheets = {sheet.title: map(_stored_row, sheet.iter_rows()) for sheet in visible}
         title, position = workbooks.find_sheet(sheets, wanted)
-        grid = workbooks.grid_of(_rows(book[title], valueless), position, wanted)
+        rows = _rows(book[title], position, wanted, valueless)
+        grid = workbooks.grid_of(rows, position, wanted)
     if valueless:
         _require_results(path, title, valueless, wanted.file)
     return grid
@@ -58,18 +60,36 @@ def _workbook(path: Path, *, results: bool) -> Iterator[Any]:
         yield book
 
 
-def _rows(sheet: Any, valueless: set[str]) -> Iterator[list[str]]:
-    """Each row as text. Cells that exist but hold no value are noted in `valueless`."""
-    for row in sheet.iter_rows():
+def _rows(sheet: Any, header: int, wanted: Wanted, valueless: set[str]) -> Iterator[list[str]]:
+    """Yield each row as text, with the wording and labels below the header as displayed.
+
+    Cells that exist but hold no value are noted in `valueless`.
+    """
+    display, places = Display(wanted.file), set[int]()
+    for position, row in enumerate(sheet.iter_rows()):
         valueless.update(
             cell.coordinate
             for cell in row
             if cell is not EMPTY_CELL and cell.value is None and cell.data_type == "n"
         )
-        yield [_shown(cell) for cell in row]
+        texts = [
+            display.of(cell) if place in places and _is_typed(cell) else _stored(cell)
+            for place, cell in enumerate(row)
+        ]
+        if position == header:
+            places = wanted.displayed_places(texts)
+        yield texts
 
 
-def _shown(cell: Any) -> str:
+def _is_typed(cell: Any) -> bool:
+    return cell.data_type == "e" or not isinstance(cell.value, str | None)
+
+
+def _stored_row(row: Iterable[Any]) -> list[str]:
+    return list(map(_stored, row))
+
+
+def _stored(cell: Any) -> str:
     value = cell.value
     if isinstance(value, str):
         return _ESCAPED.sub(lambda match: chr(int(match[1], 16)), value)

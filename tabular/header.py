@@ -65,6 +65,9 @@ class Wanted:
 
     Any one of `landmarks` marks the header, an earlier one more surely. `as_saved` asks for the
     file as its tool saved it, with its codes and with names that may be blank or repeated.
+
+    A workbook gives two kinds of column as displayed. `wording` is a pattern for the keys of those
+    that people will read. `labels` names those that point at wording, by its words or its number.
     """
 
     file: str
@@ -72,6 +75,8 @@ class Wanted:
     optional: Sequence[str]
     landmarks: Sequence[str] = ()
     as_saved: bool = False
+    wording: str = ""
+    labels: Sequence[str] = ()
 
     def best_fit(self, rows: Iterable[Sequence[str]]) -> Fit | None:
         """Find the row most like the header, or None if every row is blank."""
@@ -109,6 +114,17 @@ class Wanted:
             f"{name} (column {place})" if uses[name] > 1 else spelling.get(name, name)
             for place, name in enumerate(names, 1)
         ]
+
+    def wording_places(self, header: Sequence[str]) -> set[int]:
+        """Return the places, counted from 0, of the columns that hold wording."""
+        keys = enumerate(map(name_key, self.column_names(header)))
+        return {place for place, key in keys if key and re.fullmatch(self.wording, key)}
+
+    def displayed_places(self, header: Sequence[str]) -> set[int]:
+        """Return the places of the columns that hold wording or labels."""
+        labels = set(map(name_key, self.labels))
+        of_labels = {place for place, name in enumerate(header) if name_key(name) in labels}
+        return self.wording_places(header) | of_labels
 
     def no_header(self) -> InputError:
         return InputError(f"{self.file} is empty, or has no header in its first rows.")

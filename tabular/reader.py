@@ -21,14 +21,19 @@ _STRINGS = pd.StringDtype("pyarrow", na_value=np.nan)
 
 
 def read_table(
-    path: Path, *, required: Sequence[str], optional: Sequence[str] = (), name: str | None = None
+    path: Path,
+    *,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    name: str | None = None,
+    wording: str = "",
 ) -> Table:
     """Read a table whose header holds the `required` columns.
 
     `name` stands for the file in messages, and its suffix gives the format. It is for uploads
-    that sit in a temporary file.
+    that sit in a temporary file. `wording` is as for `Wanted`.
     """
-    wanted = Wanted(name or path.name, required, optional)
+    wanted = Wanted(name or path.name, required, optional, wording=wording)
     return table_of(read_grid(path, wanted, name or str(path)), wanted)
 
 

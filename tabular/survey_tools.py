@@ -46,16 +46,18 @@ def read_export(
     *,
     landmarks: Sequence[str] = (),
     optional: Sequence[str] = (),
+    labels: Sequence[str] = (),
     header_rows: int | None = None,
     name: str | None = None,
 ) -> Export:
     """Read a file, and work out which tool saved it and how many header rows it has.
 
     `landmarks` are the caller's names for the id. `header_rows` overrules what is found.
+    `labels` is as for `Wanted`.
     """
     # Old Qualtrics files call the id V1, and ResponseID only in their second row.
     marks = (*landmarks, ID_NAMES[0], "V1", *ID_NAMES[1:], PROLIFIC_IDS[0])
-    wanted = Wanted(name or path.name, (), optional, marks, as_saved=True)
+    wanted = Wanted(name or path.name, (), optional, marks, as_saved=True, labels=labels)
     grid = read_grid(path, wanted, name or str(path))
     header = [cell.strip() for cell in grid.header]
     below = list(islice(_filled_rows(grid), max(2, (header_rows or 0) - 1)))

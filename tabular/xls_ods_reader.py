@@ -7,6 +7,7 @@ from tabular import isolation, limits, workbooks
 from tabular.cells import Grid, cell_text
 from tabular.errors import InputError
 from tabular.header import Wanted
+from tabular.number_formats import require_text
 
 _PARSER = "tabular.xls_ods_parser:visible_sheets"
 
@@ -27,4 +28,5 @@ def read_xls_or_ods(path: Path, wanted: Wanted) -> Grid:
             ) from None
     sheets = {title: [list(map(cell_text, row)) for row in rows] for title, rows in values.items()}
     title, position = workbooks.find_sheet(sheets, wanted)
+    require_text(values[title], position, wanted)
     return workbooks.grid_of(sheets[title], position, wanted)

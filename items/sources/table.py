@@ -80,7 +80,7 @@ def read_listing(path: Path, *, name: str | None = None, folder: Path | None = N
 def _read(path: Path, name: str | None) -> Table:
     if path.is_file() and path.stat().st_size > limits.TABLE_BYTES:
         raise InputError(f"{name or path} is over the limit of {limits.TABLE_BYTES // MB} MB.")
-    wanted = Wanted(name or path.name, (), COLUMNS, landmarks=CONTENTS)
+    wanted = Wanted(name or path.name, (), COLUMNS, landmarks=CONTENTS, wording="title|topic")
     table = table_of(read_grid(path, wanted, name or str(path)), wanted)
     if not any(map(table.find, CONTENTS)):
         raise InputError(

@@ -20,7 +20,7 @@ def read_topics(
     path: Path, *, name: str | None = None, pool: str = "", category: str = ""
 ) -> list[NewTopic]:
     """Read and check a topics table. `pool` and `category` stand in where a row gives none."""
-    table = read_table(path, required=COLUMNS[:1], optional=COLUMNS[1:], name=name)
+    table = read_table(path, required=COLUMNS[:1], optional=COLUMNS[1:], name=name, wording="topic")
     if table.frame.empty:
         raise InputError(f"{table.name} has a header but no topics.")
     if len(table.frame) > MAX_AT_ONCE:

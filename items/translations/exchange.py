@@ -85,7 +85,7 @@ def import_translations(
     """
     access.WRITE.require(by, study)
     languages.require(study, language)
-    table = read_table(path, required=COLUMNS, name=name)
+    table = read_table(path, required=COLUMNS, name=name, wording="text|option[0-9]+")
     rows = list(_rows(table, languages.LANGUAGES[language]))
     tally: Counter[str] = Counter(blank=len(table.frame) - len(rows))
     with transaction.atomic():

@@ -68,13 +68,19 @@ class Sheet:
         return replace(self, table=replace(self.table, frame=frame))
 
 
-def read_sheet(file: File, layout: Layout, joined_by: Sequence[str] = ()) -> Sheet:
-    """Read a file. Where it has one of the columns `joined_by`, that one holds its ids."""
+def read_sheet(
+    file: File, layout: Layout, joined_by: Sequence[str] = (), *, item_ids: Sequence[str] = ()
+) -> Sheet:
+    """Read a file. Where it has one of the columns `joined_by`, that one holds its ids.
+
+    A workbook's answers to `item_ids` are read as displayed, as those items' options were.
+    """
     export = survey_tools.read_export(
         file.path,
         name=file.name,
         landmarks=(*layout.id_columns, *joined_by),
         optional=OWN_COLUMNS,
+        labels=["option", *item_ids] if item_ids else (),
         header_rows=layout.header_rows,
     )
     table = export.table

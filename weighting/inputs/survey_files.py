@@ -211,7 +211,8 @@ def read_survey(
     With `items` and no responses file, the answers are looked for beside the demographics.
     """
     codebook = read_codebook(files.value_labels, layout.recodes)
-    people = read_sheet(files.respondents, layout)
+    item_ids = [item.item_id for item in items or ()]
+    people = read_sheet(files.respondents, layout, item_ids=item_ids)
     people = replace(people, table=prolific.with_exclusions(people.table))
     if any(variables.values()):
         people = people.renamed(
@@ -228,7 +229,7 @@ def read_survey(
     answers = people
     if other and not is_one_file:
         is_prolific = people.id_columns == [people.export.table.find(PROLIFIC_IDS[0])]
-        answers = read_sheet(other, layout, PROLIFIC_IDS if is_prolific else ())
+        answers = read_sheet(other, layout, PROLIFIC_IDS if is_prolific else (), item_ids=item_ids)
     if not is_one_file and not (people.id_columns and answers.id_columns):
         raise InputError(
             message(
