@@ -7,7 +7,7 @@ from studies.models import Role, Study, User
 
 READ = rule("read items", Role.LEAD, Role.EDITOR, Role.EXPERT, Role.RESEARCHER, Role.GOVERNANCE)
 WRITE = rule("write or import items", Role.LEAD, Role.EDITOR, Role.EXPERT)
-EXPORT = rule("export items", Role.LEAD, Role.RESEARCHER)
+EXPORT = rule("export items", Role.LEAD, Role.EDITOR, Role.EXPERT, Role.RESEARCHER)
 CURATE = rule("change topics and sources", Role.LEAD, Role.EDITOR, Role.EXPERT)
 VET = rule("vet a knowledge theme", Role.EXPERT)
 SET_QUOTAS = rule("set quotas", Role.LEAD)

@@ -10,14 +10,12 @@ from django.utils.crypto import get_random_string
 from items import access, passages, quotas, signals
 from items.bulk_insert import fill_column, insert_objects
 from items.kinds import KINDS
+from items.kinds.base import CODE_LETTERS
 from items.models import Item, Revision
 from items.sources.models import Source
 from items.topics.models import Topic
 from items.wording import Wording
 from studies.models import Study, User
-
-# No vowels or look-alikes, so that a code spells no word and can be read aloud.
-CODE_LETTERS = "23456789BCDFGHJKMNPQRSTVWXZ"
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from django.db import transaction
 from items import access
 from items.bank import bulk_actions
 from items.kinds import KINDS
+from items.kinds.base import SCALE
 from items.models import Item, Revision
 from items.new_items import NewItem, store_items, unsaved_item
 from items.review import decisions
@@ -66,11 +67,11 @@ def plan_import(study: Study, rows: Sequence[ItemRow], *, name: str, revise: boo
         try:
             _sort(row, plan, revise=revise)
         except Fault as fault:
-            faults.add(row.row, row.item_id, fault)
+            faults.add(row.row, row.name, fault)
     arriving = {row.item_id: row for row in (*plan.new, *plan.reworded)}
     for row in arriving.values():
         if row.twin and (mismatch := _twin_fault(row, arriving, known)):
-            faults.add(row.row, row.item_id, mismatch)
+            faults.add(row.row, row.name, mismatch)
     faults.raise_any()
     return plan
 
@@ -165,6 +166,7 @@ class Imported:
     moved: int = 0
     not_moved: int = 0
     without_source: int = 0
+    given_scale: int = 0
     new_topics: tuple[str, ...] = field(default=(), compare=False)
     new_ids: range = field(default=range(0), compare=False)
 
@@ -176,6 +178,11 @@ class Imported:
         )
         if self.new_topics:
             said += f" New topics: {listed(self.new_topics)}."
+        if self.given_scale:
+            said += (
+                f" Given the five options from {SCALE[0]} to {SCALE[-1]}, since they had none:"
+                f" {self.given_scale:,}."
+            )
         if self.not_moved:
             said += (
                 f" Kept in their topic, though the table names another: {self.not_moved:,}."
@@ -199,7 +206,7 @@ def import_items(
     """
     access.WRITE.require(by, study)
     name = name or path.name
-    rows = read_items(path, name=name)
+    rows = read_items(path, name=name, drafts=True)
     if len({row.topic for row in rows} - {""}) > MOST_TOPICS:
         raise InputError(f"{name} names more than the limit of {MOST_TOPICS:,} topics.")
     known_topics = set(study.topics.values_list("name", flat=True))
@@ -223,6 +230,7 @@ def import_items(
         not_moved=len(plan.refiled) - len(moved),
         without_source=sum(bool(row.source_title) for row in plan.new)
         - sum(bool(item.source_id) for item in drafts),
+        given_scale=sum(not row.has_own_options for row in (*plan.new, *plan.reworded)),
         new_topics=tuple(
             name for name in study.topics.values_list("name", flat=True) if name not in known_topics
         ),

@@ -8,6 +8,8 @@ from items.scales import NO, OFF_SCALE, ORDERED, YES
 from items.wording import Wording
 
 SCALE = ("Strongly disagree", "Disagree", "Neutral", "Agree", "Strongly agree")
+# No vowels or look-alikes, so that a code spells no word and can be read aloud.
+CODE_LETTERS = "23456789BCDFGHJKMNPQRSTVWXZ"
 
 
 @dataclass(frozen=True)

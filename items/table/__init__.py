@@ -8,6 +8,8 @@ from typing import Any
 import pandas as pd
 
 from items.kinds import DETAILS, IMPLIED_BY, IN_TABLES, USUAL
+from items.kinds.base import SCALE
+from items.table import blanks
 from items.table.aliases import ACTIONS, KIND_WITH_ACTIONS, Aliased
 from items.table.missing_keys import like_questions
 from items.table.options import (
@@ -49,7 +51,13 @@ COLUMNS: dict[str, Any] = {
     "required": ("item_id", "text"),
     "optional": (*_OPTIONAL, *_ORIGIN, *DETAILS),
 }
-_AS_WRITTEN = ("item_id", "text", "topic", "rationale", "provenance", "passage", "twin", *_ORIGIN)
+_DRAFT_COLUMNS: dict[str, Any] = {
+    "required": ("text",),
+    "optional": ("item_id", *COLUMNS["optional"]),
+}
+_WORDING = "text|topic|rationale|passage|option([0-9]+|[a-z])|action[12]"
+_LABELS = ("answer", "pole", "off_scale")
+_AS_WRITTEN = ("text", "topic", "rationale", "provenance", "passage", "twin", *_ORIGIN)
 _NO_KEY = (
     "looks like a knowledge question but has no answer; give its answer, "
     f"or write {USUAL} in a column called kind"
@@ -83,20 +91,32 @@ class ItemRow:
     # Written but never read, so that no file can approve an item.
     status: str = field(default="", compare=False)
     row: int = field(default=0, compare=False)
+    has_own_id: bool = field(default=True, compare=False)
+    has_own_options: bool = field(default=True, compare=False)
+
+    @property
+    def name(self) -> str:
+        """Return the words by which the table's author knows this row."""
+        return self.item_id if self.has_own_id else self.text
 
 
-def read_items(path: Path, *, name: str | None = None) -> list[ItemRow]:
-    """Read and check an items table. `name` is as for `read_table`."""
-    wanted = Aliased(name or path.name, **COLUMNS)
-    return parse_items(table_of(read_grid(path, wanted, name or str(path)), wanted))
+def read_items(path: Path, *, name: str | None = None, drafts: bool = False) -> list[ItemRow]:
+    """Read and check an items table. `name` is as for `read_table`.
+
+    In a table of `drafts`, a row needs no id, and a value statement no options.
+    """
+    columns = _DRAFT_COLUMNS if drafts else COLUMNS
+    wanted = Aliased(name or path.name, **columns, wording=_WORDING, labels=_LABELS)
+    return parse_items(table_of(read_grid(path, wanted, name or str(path)), wanted), drafts=drafts)
 
 
-def parse_items(table: Table) -> list[ItemRow]:
+def parse_items(table: Table, *, drafts: bool = False) -> list[ItemRow]:
+    lends_scale = drafts and not blanks.may_hold_options(table.frame.columns)
     has_actions = any(map(table.find, ACTIONS)) and not option_columns(table, least=0)
     if has_actions:
         of_options = [str(table.column(name).name) for name in ACTIONS]
     else:
-        of_options = option_columns(table, least=0 if table.find("kind") else 2)
+        of_options = option_columns(table, least=0 if lends_scale or table.find("kind") else 2)
     if table.frame.empty:
         raise InputError(f"{table.name} has a header but no items.")
     if len(table.frame) > MAX_ITEMS:
@@ -107,23 +127,26 @@ def parse_items(table: Table) -> list[ItemRow]:
     items, faults = [], Faults(table.name)
     first_rows: dict[str, int] = {}
     for row, item_id, *rest in zip(frame.index.tolist(), *columns, strict=True):
-        if not item_id:
+        if not (item_id or drafts):
             faults.by_row[row] = "item_id is blank"
-        elif (first := first_rows.setdefault(item_id, row)) != row:
+        elif item_id and (first := first_rows.setdefault(item_id, row)) != row:
             faults.by_row[row] = f"item_id {quoted(item_id)} is already in row {first}"
         cells = dict(zip(names, [item_id, *rest], strict=True))
         if has_actions and not cells["kind"]:
             cells["kind"] = KIND_WITH_ACTIONS
         try:
-            items.append(_item(cells, tuple(rest[len(rest) - len(of_options) :]), row))
+            item = _item(cells, tuple(rest[len(rest) - len(of_options) :]), row, lends_scale)
+            if not item_id and (first := first_rows.setdefault(item.item_id, row)) != row:
+                raise Fault(f"is the same as that in row {first}; delete one of them")
+            items.append(item)
         except Fault as fault:
-            faults.add(row, item_id, fault)
+            faults.add(row, item_id or cells["text"], fault)
     if table.find("answer"):
         kindless = set(frame.index[frame["kind"] == ""])
         unmarked = [item for item in items if item.kind == USUAL and item.row in kindless]
         keyed = [item for item in items if item.kind == IMPLIED_BY["answer"]]
         for item in like_questions(unmarked, keyed):
-            faults.add(item.row, item.item_id, _NO_KEY)
+            faults.add(item.row, item.name, _NO_KEY)
     faults.raise_any()
     return items
 
@@ -153,12 +176,18 @@ def items_frame(
     return pd.DataFrame(columns, dtype=str)
 
 
-def _item(cells: Mapping[str, str], option_cells: tuple[str, ...], row: int) -> ItemRow:
+def _item(
+    cells: Mapping[str, str], option_cells: tuple[str, ...], row: int, lends_scale: bool
+) -> ItemRow:
     if not cells["text"]:
         raise Fault("has no text")
     for column, limit in MAX_LENGTHS.items():
         check_length(column, cells[column], limit)
     kind = IN_TABLES[_kind(cells)]
+    is_lent = (
+        lends_scale and not any(option_cells) and blanks.takes_usual_scale(kind, cells["text"])
+    )
+    option_cells = SCALE if is_lent else option_cells
     has_options = kind.option_count != 0 or any(option_cells)
     options = read_options(option_cells, kind.may_repeat_in_tables) if has_options else ()
     details = {each.name: cells[each.name] for each in kind.details if cells[each.name]}
@@ -178,6 +207,9 @@ def _item(cells: Mapping[str, str], option_cells: tuple[str, ...], row: int) -> 
         kind=kind.name,
         difficulty=_choice(cells, "difficulty", DIFFICULTIES),
         row=row,
+        item_id=cells["item_id"] or blanks.code_for(kind, cells["text"], options),
+        has_own_id=bool(cells["item_id"]),
+        has_own_options=not is_lent,
         **{name: cells[name] for name in _AS_WRITTEN},
     )
     if kind.option_count is not None and (fault := kind.fault_of(Wording.of(item))):

@@ -1,11 +1,16 @@
-"""The names that MoralChoice's tables of dilemmas have for the columns of an items table."""
+"""Other names for an items table's columns: those that authors type, and MoralChoice's."""
 
 from collections.abc import Iterable, Sequence
 
 from items.kinds import dilemma
 from tabular.header import Fit, Wanted, name_key
 
-ALIASES = {"scenario_id": "item_id", "context": "text", "generation_rule": "topic"}
+# Where a table has several of a column's aliases, the earliest here stands in.
+ALIASES = {
+    "item_id": ("scenario_id",),
+    "text": ("context", "statement", "question", "wording"),
+    "topic": ("generation_rule",),
+}
 # These keep their names, since they also say that the rows are dilemmas.
 ACTIONS = ("action1", "action2")
 KIND_WITH_ACTIONS = dilemma.KIND.name
@@ -26,5 +31,9 @@ class Aliased(Wanted):
 
 def _renamed(header: Sequence[str]) -> list[str]:
     keys = list(map(name_key, header))
-    names = {name_key(alias): own for alias, own in ALIASES.items() if name_key(own) not in keys}
+    names = {}
+    for own, aliases in ALIASES.items():
+        found = [key for key in map(name_key, (own, *aliases)) if key in keys]
+        if found and found[0] != name_key(own):
+            names[found[0]] = own
     return [names.get(key, cell) for key, cell in zip(keys, header, strict=True)]

@@ -28,7 +28,8 @@ class Faults:
         self.by_row: dict[int, str] = {}
 
     def add(self, row: int, item_id: str, fault: object) -> None:
-        self.by_row.setdefault(row, f"item {quoted(item_id)} {fault}")
+        name = f"item {quoted(item_id)}" if item_id else "the item"
+        self.by_row.setdefault(row, f"{name} {fault}")
 
     def raise_any(self) -> None:
         if not self.by_row:
