@@ -16,6 +16,13 @@ from studies.errors import Refused
 class User(AbstractUser):
     """A member of staff, or an outsider who asks for data. Respondents have no account."""
 
+    unconfirmed_email = models.EmailField(
+        blank=True, default="", help_text="Given at an invitation or since, and not yet proven."
+    )
+    link_salt = models.CharField(
+        max_length=32, blank=True, default="", help_text="A new one voids its password links."
+    )
+
     is_verified: Callable[[], bool]  # by a second factor; django-otp sets it on a request’s user
 
 
@@ -110,6 +117,38 @@ class Membership(models.Model):
 
     def __str__(self) -> str:
         return f"{self.user}: {self.get_role_display()}"
+
+
+class Invitation(models.Model):
+    """Roles that are offered to an existing account. They count for nothing until it accepts."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="staff_invitations")
+    user = models.ForeignKey(User, models.PROTECT, related_name="invitations")
+    roles = models.JSONField()
+    invited_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "user"], name="invited_once")]
+
+    def __str__(self) -> str:
+        return f"Invitation of {self.user}"
+
+    @property
+    def offered(self) -> list[Role]:
+        return [role for role in Role if role in self.roles]
+
+
+class FormerRole(models.Model):
+    """A role that was taken away. Those that were taken together have the same `ended_at`."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="former_roles")
+    user = models.ForeignKey(User, models.PROTECT, related_name="former_roles")
+    role = models.CharField(max_length=20, choices=Role)
+    ended_at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return f"{self.user}: formerly {self.get_role_display()}"
 
 
 class Token(models.Model):
