@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from items.kinds import USUAL
 from items.kinds.base import CODE_LETTERS, Kind
 from tabular.header import as_headed, name_key
+from tabular.label_match import fold
 
 # Two of 100,000 wordings share a code of this length in fewer than one table of 30,000.
 CODE_LENGTH = 10
@@ -21,7 +22,7 @@ _LIKE_OPTIONS = re.compile(
 
 def code_for(kind: Kind, text: str, options: Sequence[str]) -> str:
     """Return an id that follows from the wording, so that a second import finds the same item."""
-    digest = hashlib.sha256(json.dumps([text, options]).encode()).digest()
+    digest = hashlib.sha256(json.dumps(list(map(fold, (text, *options)))).encode()).digest()
     letters = "".join(CODE_LETTERS[byte % len(CODE_LETTERS)] for byte in digest[:CODE_LENGTH])
     return f"{kind.code_prefix}-{letters}"
 

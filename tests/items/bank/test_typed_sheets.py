@@ -52,6 +52,7 @@ def test_rows_added_to_an_export_need_no_id(study, typed, tmp_path):
     ("sheet", "said"),
     [
         ("text\nA.\nB.\nA.\n", "row 4: item 'A.' is the same as that in row 2"),
+        ("text\nA café.\na\u00a0cafe\u0301.\n", "is the same as that in row 2"),
         ("text\nWhich church?\n", "row 2: item 'Which church\\?' needs at least two options"),
         ("text,answer\nSelma is in,1\n", "needs at least two options"),
         ("text,Choice 1,Choice 2\nRent is too high.,No,Yes\n", "no column 'option_1'"),
