@@ -3,6 +3,7 @@
 from rest_framework import serializers
 
 from items.editor.forms import WordingForm
+from items.editor.option_lines import STATED
 from items.wording import DIFFICULTIES
 from studies.api.errors import invalid_fields
 from studies.api.inputs import Asked, one_of, optional_text, texts, whole
@@ -31,13 +32,14 @@ class WordingSerializer(serializers.Serializer):
 
 
 def filled_in(form: WordingForm, given: Asked) -> Asked:
-    """Return what a browser would send for this unbound form, once `given` was typed into it."""
+    """Return the data for this unbound form, with `given` in the place of what it holds."""
     given, item = dict(given), f"A {form.kind.name} item"
     details = given.pop("details", {})
     if unknown := sorted(details.keys() - {each.name for each in form.kind.details}):
         raise invalid_fields({"details": [f"{item} has no {listed(unknown)}."]})
-    if unused := [name for name, said in given.items() if said and name not in form.fields]:
+    taken = {*form.fields, *form.kind.fields}
+    if unused := [name for name, said in given.items() if said and name not in taken]:
         raise invalid_fields({name: [f"{item} takes none."] for name in unused})
     if "options" in given:
         given["options"] = "\n".join(given["options"])
-    return form.present | given | details
+    return form.present | given | details | {STATED: [*given, *details]}

@@ -1,15 +1,19 @@
 """A wording as editors type it, and the form for a new item."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from django import forms
 
+from items.editor.option_lines import rows_from_lines
+from items.editor.option_rows import OptionRows, Row, filled_lines, posted_rows, rows_of
+from items.editor.twin_choice import twin_coded, why_no_twin
 from items.kinds import USUAL
 from items.kinds.base import Detail, Kind
 from items.models import Item
-from items.scales import OFF_SCALE, ORDERED, option_scale
+from items.option_marks import KEY, Mark, mark_of
+from items.scales import NONE, OFF_SCALE, ORDERED, option_scale
 from items.sources.models import Source
 from items.topics.limits import MAX_NAME_LENGTH
 from items.wording import DIFFICULTIES, MAX_PASSAGE_LENGTH, MAX_TEXT_LENGTH, Wording, options_fault
@@ -18,21 +22,29 @@ from studies.models import Study
 from tabular.messages import listed
 
 LATEST_ITEMS = 50
+# A check's page holds its twin's rows under the first name, and a tick to take them as the second.
+TWINS, TAKES_TWINS = "twins", "takes_twins"
 
 
 class WordingForm(forms.Form):
+    """Take a wording from a page, with a row for each option, or from the API, as lines."""
+
     text = LinesField(label="Wording", rows=3, max_length=MAX_TEXT_LENGTH)
-    options = LinesField(rows=5, help_text="One on each line.")
-    answer = forms.IntegerField(label="Key", help_text="The right option’s line.", min_value=1)
+    options = forms.Field(required=False)
     difficulty = forms.ChoiceField(
         label="Expected difficulty",
         required=False,
         choices=[("", "Choose one"), *((name, name.capitalize()) for name in DIFFICULTIES)],
     )
-    rationale = LinesField(rows=2, required=False, max_length=MAX_TEXT_LENGTH)
+    rationale = LinesField(
+        rows=2,
+        required=False,
+        max_length=MAX_TEXT_LENGTH,
+        help_text="Why the key is right. Respondents do not see this.",
+    )
     passage = LinesField(
         label="Supporting passage",
-        help_text="Quote the source word for word.",
+        help_text="If the item has a source, quote it word for word.",
         rows=2,
         required=False,
         max_length=MAX_PASSAGE_LENGTH,
@@ -44,67 +56,111 @@ class WordingForm(forms.Form):
     def __init__(
         self, data: Mapping[str, Any] | None, *, kind: Kind, before: Wording, **more: Any
     ) -> None:
-        self.before, self.kind = before, kind
+        self.before, self.kind, self.mark = before, kind, mark_of(kind)
         self.present = asdict(before) | {"options": "\n".join(before.options)}
         self.present |= {each.name: each.written(before) for each in kind.details}
         del self.present["details"]
-        super().__init__(data, initial=self.present | more.pop("initial", {}), **more)
-        used = {"text", "details", *kind.fields, *(["options"] * (kind.option_count != 0))}
-        for name in asdict(before).keys() - used:
+        rows = rows_of(kind, before)
+        initial = self.present | {"options": rows} | more.pop("initial", {})
+        self.takes_twins = bool(kind.has_twin and data and data.get(TAKES_TWINS))
+        if data and self.takes_twins:
+            data = dict(data.items()) | {ORDERED: data.get(f"{TWINS}-{ORDERED}", "")}
+        super().__init__(data, initial=initial, **more)
+        for name in self.fields.keys() & asdict(before).keys() - {"text", "options", *kind.fields}:
             del self.fields[name]
-        self.fields |= {detail.name: _field_of(detail) for detail in kind.details}
+        self.details = [d for d in kind.details if not (self.mark and d.name == self.mark.name)]
+        self.fields |= {detail.name: _field_of(detail) for detail in self.details}
         if kind.has_scale:
             self.order_fields(["twin", "text", "options", *(each.name for each in kind.details)])
         self.fields["text"].widget.attrs["rows"] = kind.text_rows
+        # What the API said of the mark, as it is stored, or why that could not be read.
+        self._stated_mark: str | None = None
+        self._misread = ""
+        if kind.option_count == 0:
+            del self.fields["options"]
+            return
+        field = self.fields["options"]
+        field.widget, field.help_text = OptionRows(kind, before), _advice(self.mark)
+        is_sent = any(name.startswith("options") for name in self.data)
+        field.widget.rows = self._sent_rows() if is_sent else rows
 
-    def clean_options(self) -> tuple[str, ...]:
-        if "options" not in self.changed_data:
-            return self.before.options
-        options = tuple(filter(None, map(str.strip, self.cleaned_data["options"].splitlines())))
-        if fault := options_fault(options):
+    def _sent_rows(self) -> tuple[Row, ...]:
+        if "options" not in self.data:
+            name = TWINS if self.takes_twins else "options"
+            return posted_rows(self.data, name, self.before.options)
+        try:
+            rows, self._stated_mark = rows_from_lines(self.data, self.kind, self.before)
+        except ValueError as error:
+            self._misread = f"{str(error)[0].upper()}{str(error)[1:]}."
+            return tuple(map(Row, filled_lines(self.data["options"])))
+        return rows
+
+    def clean_options(self) -> tuple[Row, ...]:
+        if self._misread:
+            raise forms.ValidationError(self._misread)
+        sent: tuple[Row, ...] = self["options"].data
+        rows = tuple(row for row in sent if row.text)
+        options = tuple(row.text for row in rows)
+        if any("\0" in option for option in options):
+            raise forms.ValidationError("An option holds a null character.")
+        # A table may have brought options that could not be typed, and they can stay as they are.
+        if (options != self.before.options or not options) and (fault := options_fault(options)):
             raise forms.ValidationError(fault)
-        return options
+        marked = sum(row.is_marked for row in rows)
+        if self.mark and self.mark.is_single and not marked:
+            had_one = self.mark.numbers(self.before) and self._stated_mark is None
+            is_cleared = self.data.get("options-mark") == ""
+            if self.kind.has_key or rows != sent or (had_one and not is_cleared):
+                raise forms.ValidationError(f"Mark {self.mark.noun} beside its option.")
+        if self.mark and self.mark.is_single and marked > 1:
+            raise forms.ValidationError(f"Only one option can be {self.mark.noun}.")
+        if self.mark and not self.mark.is_single and marked and len(rows) - marked < 2:
+            raise forms.ValidationError("At least two options must stay on the scale.")
+        return rows
 
     def clean(self) -> dict[str, Any]:
-        options, line = self.cleaned_data.get("options"), self.cleaned_data.get("answer")
-        self._read_details(self.before.options if "options" not in self.fields else options)
         if not self.errors and (fault := self.kind.fault_of(self.wording())):
-            raise forms.ValidationError(fault)
-        if not (options and line):
-            return self.cleaned_data
-        is_retyped = "options" in self.changed_data
-        lines = [each.strip() for each in self.data["options"].splitlines()]
-        lines = lines if is_retyped else options
-        key = self.before.options[self.before.answer - 1] if self.before.answer else None
-        # An untouched key follows its option to another line.
-        if "answer" in self.changed_data or key not in options:
-            key = lines[line - 1] if line <= len(lines) else ""
-        if key:
-            self.cleaned_data["answer"] = options.index(key) + 1
-        else:
-            self.add_error("answer", f"Line {line} of the options is empty.")
+            self.add_error("options" if "options" in self.fields else "text", fault)
         return self.cleaned_data
 
-    def _read_details(self, options: Sequence[str] | None) -> None:
-        """Read even an untouched detail, so that it follows its options to other lines."""
-        for each in self.kind.details:
-            if each.read and options and (written := self.cleaned_data.get(each.name)):
-                try:
-                    self.cleaned_data[each.name] = each.read(written, options)
-                except ValueError as error:
-                    said = str(error)
-                    self.add_error(each.name, f"{said[0].upper()}{said[1:]}.")
-
     def wording(self) -> Wording:
-        parts = asdict(self.before)
-        changed = parts.keys() & self.cleaned_data.keys() & {*self.changed_data, "answer"}
         typed = {name: self.cleaned_data.get(name, "") for name in self.changed_data}
-        reread = [each.name for each in self.kind.details if each.spell]
-        typed |= {name: self.cleaned_data[name] for name in reread if name in self.cleaned_data}
-        named = [detail.name for detail in self.kind.details]
-        details = self.before.details | {name: typed[name] for name in named if name in typed}
-        parts["details"] = {name: said for name, said in details.items() if said}
-        return Wording(**parts | {name: self.cleaned_data[name] for name in changed})
+        parts = {name: typed[name] for name in ("text", *self.kind.fields) if name in typed}
+        details = {each.name: typed[each.name] for each in self.details if each.name in typed}
+        wording = replace(self.before, **parts, details=self.before.details | details)
+        if rows := self.cleaned_data.get("options"):
+            wording = self._with_rows(wording, rows)
+        return replace(wording, details={name: d for name, d in wording.details.items() if d})
+
+    def _with_rows(self, wording: Wording, rows: Sequence[Row]) -> Wording:
+        wording = replace(wording, options=tuple(row.text for row in rows))
+        marked = [n for n, row in enumerate(rows, start=1) if row.is_marked]
+        if self.mark is None:
+            return wording
+        if self.mark.name == KEY:
+            return replace(wording, answer=marked[0])
+        if self._stated_mark is not None:
+            stored = self._stated_mark
+        elif self.mark.is_single:
+            stored = "".join(map(str, marked))
+        else:
+            stored = self._off_scale(wording, marked)
+        return replace(wording, details=wording.details | {self.mark.name: stored})
+
+    def _off_scale(self, wording: Wording, ticked: list[int]) -> str:
+        """Return what to declare as off the scale, which is nothing if the labels tell the same.
+
+        A new option such as Don't know needs no tick.
+        """
+        if "options" not in self.changed_data and OFF_SCALE in self.before.details:
+            return self.before.details[OFF_SCALE]
+        undeclared = replace(wording, details=wording.details | {OFF_SCALE: ""})
+        recognised = {place + 1 for place in option_scale(undeclared).off}
+        new = {n for n in recognised if wording.options[n - 1] not in self.before.options}
+        off = set(ticked) if self.takes_twins else {*ticked, *new}
+        if off == recognised and OFF_SCALE not in self.before.details:
+            return ""
+        return ";".join(map(str, sorted(off))) or NONE
 
     def typed(self) -> dict[str, Any]:
         """Return only what the editor changed, to lay over a newer wording."""
@@ -117,12 +173,10 @@ class NewItemForm(WordingForm):
     )
     source = forms.CharField(
         required=False,
-        help_text="Words from a source’s title. The passage is checked against that source.",
+        help_text="Optional: words from a source’s title. The passage is checked against it.",
         widget=forms.TextInput({"list": "sources"}),
     )
-    twin = forms.CharField(
-        label="Value item that it rewords", help_text="Its code, as shown in the bank."
-    )
+    twin = forms.CharField(widget=forms.HiddenInput)
     field_order = ["twin", "text"]
 
     def __init__(
@@ -143,21 +197,25 @@ class NewItemForm(WordingForm):
         if "source" in self.fields and "passage" not in self.fields:
             self.fields["source"].help_text = "Words from a source’s title."
         if kind.has_twin:
-            for name in ("options", ORDERED, OFF_SCALE):  # It is answered on its twin's scale.
+            for name in ("options", ORDERED):  # It is answered on its twin's scale.
                 del self.fields[name]
         if kind.needs_expert:
-            for name in ("rationale", "difficulty", "passage"):
+            for name in ("rationale", "difficulty"):
                 self.fields[name].required = True
+            self.order_fields(["text", "options", "difficulty", "rationale", "source", "passage"])
+
+    def clean(self) -> dict[str, Any]:
+        has_source = self.kind.needs_expert and self.cleaned_data.get("source")
+        if has_source and self.cleaned_data.get("passage") == "":
+            self.add_error("passage", "Quote the words of the source that support the key.")
+        return super().clean()
 
     def clean_twin(self) -> Item:
         code = self.cleaned_data["twin"]
-        if not (twin := self.study.items.filter(kind=USUAL, code__iexact=code).first()):
+        if not (twin := twin_coded(self.study, code)):
             raise forms.ValidationError(f"No value item has the code {code}.")
-        if not option_scale(twin.revision).is_ordered:
-            raise forms.ValidationError(
-                f"The options of {twin} have no order, so two answers cannot be on opposite sides. "
-                "Choose an item with a scale."
-            )
+        if reason := why_no_twin(twin):
+            raise forms.ValidationError(reason)
         return twin
 
     def clean_source(self) -> Source | None:
@@ -176,6 +234,18 @@ class NewItemForm(WordingForm):
         return found[0]
 
 
+def _advice(mark: Mark | None) -> str:
+    if mark is None:
+        return "You can paste several lines at once."
+    if not mark.is_single:
+        return (
+            "An option that is off the scale takes no side and stands last. "
+            "Don’t know, Refused and the like are recognised when you add them."
+        )
+    meaning = "the answer that counts as right" if mark.name == KEY else "on the counted pole"
+    return f"Mark {mark.noun}, which is {meaning}. You can paste several lines at once."
+
+
 def _field_of(detail: Detail) -> forms.Field:
     common: dict[str, Any] = {"label": detail.label, "help_text": detail.help, "required": False}
     if detail.choices:
@@ -184,8 +254,6 @@ def _field_of(detail: Detail) -> forms.Field:
         return forms.ChoiceField(choices=choices, **common)
     if detail.rows > 1:
         return LinesField(rows=detail.rows, max_length=MAX_TEXT_LENGTH, **common)
-    if detail.read:
-        return forms.CharField(max_length=MAX_TEXT_LENGTH, **common)
     suggesting = forms.TextInput({"list": f"known-{detail.name}", "autocomplete": "off"})
     return forms.CharField(max_length=MAX_TEXT_LENGTH, widget=suggesting, **common)
 

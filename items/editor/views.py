@@ -9,6 +9,7 @@ from items import access
 from items.dilemmas.study_grid import grid_of
 from items.editor.forms import NewItemForm
 from items.editor.services import compose
+from items.editor.twin_choice import candidates, twin_coded, why_no_twin
 from items.kinds import KINDS, USUAL
 from studies.access import StaffRequest, staff_page
 from studies.pages import refusals_on
@@ -38,7 +39,15 @@ def write(request: StaffRequest, kind: str = USUAL) -> HttpResponse:
                 return redirect(item)
             kept = {name: form.data[name] for name in ("topic", "source") if name in form.data}
             return redirect(f"{request.path}?{urlencode(kept)}")
+    twin = twin_coded(study, form["twin"].value() or "") if rules.has_twin else None
+    refusal = why_no_twin(twin) if twin else ""
+    if rules.has_twin and not form.is_bound and (refusal or not twin):
+        words = request.GET.get("q", "")
+        choice = {"words": words, "found": candidates(study, words), "refusal": refusal}
+        choice |= {"kind": rules, "kinds": KINDS.values()}
+        return render(request, "items/editor/choose_twin.html", choice)
     context = {
+        "twin": twin,
         "form": form,
         "kind": rules,
         "labels": grid and grid.names,

@@ -15,15 +15,17 @@ def why_unfit(item: Item, wording: Wording | None = None) -> str:
         return f"{fault} Revise the item, or reject it."
     if item.rules.has_key and not 1 <= (wording.answer or 0) <= len(wording.options):
         return "No option is marked as the key. Revise the item, or reject it."
-    return why_unpaired(item, wording)
-
-
-def why_unpaired(item: Item, wording: Wording) -> str:
-    """Return why a consistency check cannot be compared with its twin as that now stands."""
     if item.twin_id is None:
         return ""
-    # It is read afresh, since it may have changed since the check was loaded.
+    # The twin is read afresh, since it may have changed since the check was loaded.
     twin = Item.objects.select_related("current_revision").get(pk=item.twin_id)
+    return why_unpaired(wording, twin)
+
+
+def why_unpaired(wording: Wording, twin: Item | None) -> str:
+    """Return why a check in this wording cannot be compared with its twin, or "" if it can."""
+    if twin is None:
+        return ""
     if twin.status == Item.Status.REJECTED:
         return f"Its twin, {twin}, was rejected. Reject this check too, or have the twin reopened."
     if not (mismatch := scale_mismatch(wording, twin.revision)):

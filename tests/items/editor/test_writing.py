@@ -37,7 +37,7 @@ def test_a_knowledge_item_is_saved_once_and_its_passage_checked(expert, study, p
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"answer": 3}, "Line 3 of the options is empty"),
+        ({"answer": 3}, "no option has that number"),
         ({"options": "Cod\ncod"}, "Two options are the same"),
         ({"source": "The Pier"}, "No source has these words"),
         ({"rationale": ""}, "required"),
