@@ -4,6 +4,7 @@ from studies.access import rule
 from studies.models import Role
 
 SEE_SURVEY = rule("see the survey", Role.LEAD, Role.FIELD, Role.RESEARCHER, Role.GOVERNANCE)
+PREVIEW = rule("preview the survey", *SEE_SURVEY.roles, Role.EDITOR, Role.EXPERT)
 # Field staff see faces, so they get totals only.
 SEE_STRATA = rule("see counts by stratum", Role.LEAD, Role.RESEARCHER, Role.GOVERNANCE)
 OPEN_SURVEY = rule("open, pause or close waves", Role.LEAD)

@@ -41,3 +41,11 @@ navigation.add_tab(
     order=49,
     group="Design",
 )
+navigation.add_tab(
+    "Preview the survey",
+    "preview-start",
+    section="Survey",
+    rule=access.PREVIEW,
+    order=49,
+    group="Design",
+)

@@ -1,18 +1,17 @@
 """Provide stand-ins that let staff walk through the respondent's own pages. They only read."""
 
 import random
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 from django.utils.translation import get_language_info
 
-from items.models import Revision
+from items.models import Item, Revision
 from items.translations import lookup
 from items.wording import Wording
-from studies.access import rule
 from studies.models import Study
-from surveys import access
 from surveys.assignment import comprehension, mix
 from surveys.assignment.item_choice import Choice, Pool, choose
 from surveys.kinds import ASKING, LONG
@@ -21,8 +20,6 @@ from surveys.models import Link
 from surveys.respondent.offers import Offer, offers_for
 from surveys.respondent.questions import Question
 
-# Whoever translates the pages has to see them.
-PREVIEW = rule("preview the survey", *access.SEE_SURVEY.roles, *access.TRANSLATE.roles)
 NOBODY = -1
 
 
@@ -68,7 +65,7 @@ def offers(visit: PreviewVisit) -> list[Offer]:
 
 def block(visit: PreviewVisit, kind: str = "") -> list[Question]:
     """Deal a main wave's block for the preview, or one item of a long kind, and store nothing."""
-    survey, language, rng = visit.study.survey, visit.language, random.Random()
+    survey, rng = visit.study.survey, random.Random()
     pool = _pool_of(visit)
     if kind in LONG:
         choices = pool.least_covered(kind, 1)
@@ -78,9 +75,21 @@ def block(visit: PreviewVisit, kind: str = "") -> list[Question]:
             pool, shares, size=survey.block_size, check_rate=survey.check_rate, rng=rng
         )
     rated = comprehension.draw([each.kind for each in choices], survey.comprehension_share, rng)
-    ids = [choice.revision_id for choice in choices]
+    return _questions(visit, choices, rated, rng)
+
+
+def alone(visit: PreviewVisit, item: Item) -> list[Question]:
+    """Return a block of one item in its present wording, approved or not."""
+    choice = Choice(item.pk, item.revision.pk, item.kind)
+    return _questions(visit, [choice], [False], random.Random())
+
+
+def _questions(
+    visit: PreviewVisit, choices: Sequence[Choice], rated: Sequence[bool], rng: random.Random
+) -> list[Question]:
+    ids, language = [choice.revision_id for choice in choices], visit.language
     revisions = Revision.objects.in_bulk(ids)
-    translations = lookup.approved(ids, language) if pool.language else {}
+    translations = lookup.approved(ids, language) if language != visit.study.language else {}
     questions = []
     for choice, is_rated in zip(choices, rated, strict=True):
         original = revisions[choice.revision_id].wording

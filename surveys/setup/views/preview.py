@@ -8,16 +8,21 @@ from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils.translation import get_language_info
 from django.views.decorators.csrf import csrf_exempt
 
+from items import access as item_access
+from items.models import Item
 from studies.access import StaffRequest, staff_page
 from surveys import keys
+from surveys.access import PREVIEW, RECORD_ETHICS
+from surveys.kinds import FIELDED
 from surveys.language import voice
 from surveys.models import Consent
 from surveys.respondent.demographics import Strata
 from surveys.respondent.welcome import welcome_of
 from surveys.setup import preview
-from surveys.setup.preview import PREVIEW, PreviewVisit
+from surveys.setup.preview import PreviewVisit
 
 NO_CODE = keys.spaced("X" * keys.SECRET_LENGTH)
 
@@ -38,9 +43,37 @@ def preview_page(view: Callable[..., HttpResponse]) -> Any:
     return visited
 
 
+@staff_page(PREVIEW)
+def start(request: StaffRequest) -> HttpResponse:
+    """Say what the preview is, and offer the places at which it can begin."""
+    study = request.study
+    context = {
+        "languages": [get_language_info(code) for code in voice.offered(study)],
+        "has_consent": Consent.published(study).exists(),
+        "has_items": study.items.filter(status=Item.Status.APPROVED, kind__in=FIELDED).exists(),
+        "may_read_items": item_access.READ.admits(request.roles),
+    }
+    return render(request, "surveys/setup/preview.html", context)
+
+
+@staff_page(item_access.READ)
+def item(request: StaffRequest, language: str, item_id: int) -> HttpResponse:
+    """Ask one item, approved or not, and go back to its page once it is answered."""
+    shown = get_object_or_404(request.study.items, pk=item_id)
+    if language not in voice.offered(request.study):
+        raise Http404
+    if request.method == "POST":
+        return redirect(shown)
+    visit = PreviewVisit(request.study, language)
+    asked = preview.alone(visit, shown)
+    return _show(request, visit, "block", number=1, questions=asked, token="preview", item=shown)
+
+
 @preview_page
 def welcome(request: StaffRequest, visit: PreviewVisit) -> HttpResponse:
     if not (latest := Consent.published(visit.study).last()):
+        if not RECORD_ETHICS.admits(request.roles):
+            return redirect("preview-start", visit.study.slug)
         messages.info(request, "Nobody can start without a consent text. Write that first.")
         return redirect("consent", visit.study.slug)
     said = welcome_of(visit.study, visit.voice)
