@@ -11,8 +11,10 @@ from items.hints.checks import hints
 from items.review import next_editor
 from items.review.aids import aids_for
 from items.review.changes import changes
+from items.review.fitness import why_unfit
 from items.review.forms import NotesForm
 from items.review.history import history
+from items.review.key_change import key_changes
 from studies.access import StaffRequest
 
 
@@ -43,6 +45,8 @@ def card(
         "unsaved": unsaved,
         "chapters": chapters,
         "since_draft": changes(chapters[0].revision.wording, wording),
+        "key_changes": key_changes(item, [chapter.revision for chapter in chapters]),
+        "unfit": why_unfit(item),
         "excerpt": item.source and passages.excerpt(wording.passage, item.source.text),
         "hints": hints(item.rules, wording, language=request.study.language),
         "aids": aids_for(request, item),
