@@ -1,16 +1,21 @@
 """Fill a block with the unseen items of least effective size, and now and then a check."""
 
+import json
 import random
 from collections.abc import Iterable
 from dataclasses import dataclass
-from itertools import accumulate, pairwise
+from itertools import accumulate, islice, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
 from items.kinds import USUAL
+from items.twins import scale_mismatch
+from items.wording import Wording
 from surveys import sql
 from surveys.assignment.mix import Queue, Shares
 from surveys.kinds import ALTERNATING, FIELDED
+
+EVERY_CHECK = 10_000
 
 _LIVE = "SELECT t.item_id, t.revision_id, t.kind FROM surveys_tally t WHERE t.is_live"
 _UNSEEN = """
@@ -19,6 +24,14 @@ AND NOT EXISTS (SELECT 1 FROM surveys_answer a WHERE a.respondent_id = %s AND a.
 _TRANSLATED = """
 AND EXISTS (SELECT 1 FROM items_translation x JOIN items_approval ok ON ok.translation_id = x.id
             WHERE x.revision_id = t.revision_id AND x.language = %s)
+"""
+_WITH_LIVE_TWINS = """
+SELECT c.id, own.text, own.options, own.details, other.text, other.options, other.details
+FROM surveys_tally ct JOIN items_item c ON c.id = ct.item_id
+JOIN items_revision own ON own.id = ct.revision_id
+JOIN surveys_tally t ON t.item_id = c.twin_id AND t.is_live
+JOIN items_revision other ON other.id = t.revision_id
+WHERE ct.study_id = %s AND ct.kind = 'consistency' AND ct.is_live
 """
 
 
@@ -56,6 +69,21 @@ class Pool:
             ending=f"ORDER BY t.answers, t.turn LIMIT {count:d}",
         )
 
+    def pairable_checks(self, count: int) -> list[Choice]:
+        """Return up to `count` unseen consistency checks that can be compared with a live twin."""
+        query, values = _WITH_LIVE_TWINS, list[int | str]([self.study_id])
+        if self.language:
+            query, values = query + _TRANSLATED, [*values, self.language]
+        pairs = {check: wordings for check, *wordings in sql.rows(query, *values)}
+        checks = self.least_covered("consistency", EVERY_CHECK) if pairs else []
+        sound = (
+            check
+            for check in checks
+            if (pair := pairs.get(check.item_id))
+            and not scale_mismatch(_wording(*pair[:3]), _wording(*pair[3:]))
+        )
+        return list(islice(sound, count))
+
     def twin_of(self, check: Choice, *, unseen: bool) -> list[Choice]:
         """Return the live item that a consistency check rewords, in a list of one or none."""
         twin = "t.item_id = (SELECT twin_id FROM items_item WHERE id = %s)"
@@ -77,6 +105,10 @@ class Pool:
         if self.language:
             where, values = where + _TRANSLATED, [*values, self.language]
         return [Choice(*row) for row in sql.rows(f"{_LIVE} AND {where} {ending}", *values)]
+
+
+def _wording(text: str, options: str, details: str) -> Wording:
+    return Wording(text, tuple(json.loads(options)), details=json.loads(details))
 
 
 def choose(
@@ -147,7 +179,7 @@ def _apportion(shares: Shares, places: int, rng: random.Random) -> dict[Queue, i
 
 def _pair(pool: Pool) -> list[Choice]:
     """Return an unseen consistency check, after its twin unless they have had that already."""
-    for check in pool.least_covered("consistency", 3):
+    for check in pool.pairable_checks(3):
         if (twin := pool.twin_of(check, unseen=True)) or pool.twin_of(check, unseen=False):
             return [*twin, check]
     return []

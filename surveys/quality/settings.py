@@ -8,6 +8,7 @@ from django.db.models import QuerySet
 
 from items.kinds import CHECKS
 from items.models import Item
+from items.review.fitness import why_unpaired
 from studies import audit
 from studies.errors import Refused
 from studies.models import Study, User
@@ -25,10 +26,19 @@ def rules_of(study: Study) -> Rules:
 def counted_checks(study: Study) -> QuerySet[Item]:
     """Return the study's attention and consistency checks that count toward flags.
 
-    Only their latest approved wording counts, so mending a faulty check clears its failures.
+    Only their latest approved wording counts, so mending a faulty check clears its failures. A
+    check whose twin was rejected does not count.
     """
     checks = study.items.filter(kind__in=CHECKS).exclude(approved_revision=None)
-    return checks.exclude(status=Item.Status.REJECTED)
+    return checks.exclude(status=Item.Status.REJECTED).exclude(twin__status=Item.Status.REJECTED)
+
+
+def broken_checks(study: Study) -> list[tuple[Item, str]]:
+    """Return each approved consistency check that cannot be compared with its twin, and why."""
+    checks = study.items.filter(status=Item.Status.APPROVED, kind__in=CHECKS).exclude(twin=None)
+    whole = checks.select_related("current_revision", "twin__current_revision").order_by("pk")
+    reasons = ((check, why_unpaired(check.revision.wording, check.twin)) for check in whole)
+    return [(check, reason) for check, reason in reasons if reason]
 
 
 def basis_of(study: Study) -> dict[str, Any]:
@@ -37,7 +47,9 @@ def basis_of(study: Study) -> dict[str, Any]:
     Stored counts keep a copy, by which they are known to be old.
     """
     checks = counted_checks(study).values_list("approved_revision", flat=True)
-    return {"rules": asdict(rules_of(study)), "checks": list(checks.order_by("pk"))}
+    basis = {"rules": asdict(rules_of(study)), "checks": list(checks.order_by("pk"))}
+    broken = [check.pk for check, _ in broken_checks(study)]
+    return basis | {"broken": broken} if broken else basis
 
 
 @transaction.atomic

@@ -60,6 +60,9 @@ class _Deck:
         places = (place for place in self.unseen[kind] if self.cards[place].is_audited)
         return [Choice(place, place, kind) for place in islice(places, count)]
 
+    def pairable_checks(self, count: int) -> list[Choice]:
+        return self.least_covered("consistency", count)
+
     def twin_of(self, check: Choice, *, unseen: bool) -> list[Choice]:
         twin = self.cards[check.item_id].twin
         is_there = twin >= 0 and (not unseen or twin in self.unseen["value"])

@@ -15,6 +15,7 @@ from items.kinds import CHOICES, KINDS
 from items.models import Revision
 from items.review.models import Review
 from items.scales import option_scale
+from items.twins import scale_mismatch
 from items.wording import Wording
 from studies.models import Study
 from surveys.export import answer_columns
@@ -116,13 +117,16 @@ def bank_of(study: Study) -> Bank:
 def _approved_pairs(study: Study) -> list[tuple[int, int, bool]]:
     """Return each check with every wording of its twin under which two editors approved it.
 
-    A review does not name the twin's wording, but shows the one that is current at the time.
+    A review does not name the twin's wording, but shows the one that is current at the time. A
+    pair whose scales do not match is left out, even though it was approved.
     """
     checks = settings.counted_checks(study).exclude(twin=None)
     wordings: dict[int | None, list[tuple[datetime, int]]] = defaultdict(list)
     twins = Revision.objects.filter(item__in=checks.values("twin")).order_by("number")
-    for item, created_at, revision in twins.values_list("item", "created_at", "pk"):
-        wordings[item].append((created_at, revision))
+    for revision in twins:
+        wordings[revision.item_id].append((revision.created_at, revision.pk))
+    own = Revision.objects.filter(pk__in=checks.values("approved_revision"))
+    revisions = {revision.pk: revision for revision in (*twins, *own)}
     approvals = Review.objects.filter(
         revision__in=checks.values("approved_revision"), decision=Review.Decision.APPROVE
     )
@@ -132,4 +136,8 @@ def _approved_pairs(study: Study) -> list[tuple[int, int, bool]]:
     ):
         if earlier := bisect_right(wordings[twin], at, key=lambda wording: wording[0]):
             editors[check, wordings[twin][earlier - 1][1], is_reversed].add(editor)
-    return [pair for pair, approvers in editors.items() if len(approvers) >= 2]
+    return [
+        (check, twin, is_reversed)
+        for (check, twin, is_reversed), approvers in editors.items()
+        if len(approvers) >= 2 and not scale_mismatch(revisions[check], revisions[twin])
+    ]

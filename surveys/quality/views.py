@@ -67,12 +67,16 @@ def _page(request: StaffRequest, form: RulesForm | None = None) -> HttpResponse:
     rules = settings.rules_of(study)
     seen = stale_forms.fingerprint(rules)
     live = set(study.tallies.filter(is_live=True).values_list("kind", flat=True).distinct())
+    broken = settings.broken_checks(study)
+    if len(broken) == study.tallies.filter(is_live=True, kind="consistency").count():
+        live.discard("consistency")
     context = {
         "rules": rules,
         "preset": next((name for name, preset in PRESETS.items() if preset == rules), ""),
         "seen": seen,
         "form": form or RulesForm(initial=asdict(rules) | {"seen": seen}),
         "live": live,
+        "broken_checks": broken,
         "may_change": access.DESIGN.admits(request.roles),
         "may_read_items": item_access.READ.admits(request.roles),
     }

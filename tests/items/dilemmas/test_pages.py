@@ -81,8 +81,9 @@ def test_from_an_empty_cell_to_a_dilemma_and_its_audit(study, staff, add_items, 
     page.get_by_text("A dilemma for work / judge / voice").wait_for()
     page.get_by_text("write one yourself").click()
     page.get_by_label("Wording").fill(known.text)
-    page.get_by_label("Options").fill("\n".join(known.options))
-    page.get_by_label("Counted action").select_option("2")
+    for number, action in enumerate(known.options, start=1):
+        page.get_by_label(f"Option {number}", exact=True).fill(action)
+    page.get_by_label("Counted action: option 2").check()
     page.get_by_role("button", name="Save the draft").click()
     page.get_by_text("All dilemmas of this cell").click()
     page.get_by_role("heading", name="Work / judge / voice").wait_for()
