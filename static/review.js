@@ -93,9 +93,10 @@ async function closeEditor() {
   if ("edited" in editor.dataset) {
     if (!confirm("Discard your changes to the wording?")) return;
     const present = JSON.parse(find("#present").textContent);
-    for (const field of editor.querySelectorAll("[name]")) {
+    for (const field of editor.querySelectorAll("[name]:not([type=hidden], option-rows *)")) {
       field[field.type === "checkbox" ? "checked" : "value"] = present[field.name] ?? "";
     }
+    editor.querySelector("option-rows")?.discard();
     delete editor.dataset.edited;
     refreshHints();
   }
