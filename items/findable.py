@@ -42,7 +42,7 @@ def items(request: StaffRequest, query: Query, most: int) -> Hits:
         Hit(
             item.revision.text,
             reverse("item", args=[study.slug, item.pk]),
-            f"{item.code} · {item.get_status_display()}",
+            _note(item, query),
             item.pk in coded,
         )
         for item in (rows[pk] for pk in ids[:most] if pk in rows)
@@ -50,7 +50,16 @@ def items(request: StaffRequest, query: Query, most: int) -> Hits:
     # The bank would take an unfinished word for a whole one.
     sought = " ".join(words) if unfinished else query.typed
     bank = reverse("bank", args=[study.slug], query={"q": sought})
-    return Hits(hits, Hit(f"All items with “{sought}”, in the bank", bank))
+    return Hits(hits, Hit(f"All items with “{sought}”, in the bank", bank) if hits else None)
+
+
+def _note(item: Item, query: Query) -> str:
+    """Return an item's code and status, and the option by which it was found, if any."""
+    facts = [item.code, item.get_status_display()]
+    if not query.matches(f"{item.code} {item.revision.text}"):
+        options = (each for each in item.revision.options if len(query.marked(each)) > 1)
+        facts += [f"option “{option}”" for option in islice(options, 1)]
+    return " · ".join(facts)
 
 
 @finder("Sources", rule=access.READ, order=40)
@@ -67,4 +76,4 @@ def sources(request: StaffRequest, query: Query, most: int) -> Hits:
         for pk, title, outlet in islice(found, most)
     ]
     in_texts = reverse("sources", args=[slug], query={"q": query.typed})
-    return Hits(hits, Hit("Search the sources’ whole texts too", in_texts))
+    return Hits(hits, Hit("Look in the sources’ whole texts", in_texts))

@@ -76,7 +76,9 @@ function open() {
 
 function leave() {
   box.blur();
-  if (cameFrom?.isConnected) cameFrom.focus({ preventScroll: true });
+  form.closest(":popover-open")?.hidePopover();
+  // The page's own keys work only while the focus is in it.
+  (cameFrom?.isConnected ? cameFrom : document.querySelector("main")).focus({ preventScroll: true });
 }
 
 function move(step) {

@@ -30,4 +30,6 @@ def people(request: StaffRequest, query: Query, most: int) -> Hits:
     )
     found = query.among((hit, f"{hit.title} {hit.note}") for hit in everyone)
     hits = sorted(found, key=lambda hit: not hit.is_exact)
-    return Hits(hits[:most], Hit("All staff", reverse("staff", args=[slug])))
+    return Hits(
+        hits[:most], Hit("All staff", reverse("staff", args=[slug])) if hits[most:] else None
+    )

@@ -28,7 +28,7 @@ class BankFilter(forms.Form):
 
     q = forms.CharField(
         label="Search",
-        widget=forms.SearchInput({"placeholder": "Filter by words or code"}),
+        widget=forms.SearchInput({"placeholder": "Words or code"}),
     )
     topic = forms.CharField(
         widget=forms.TextInput(

@@ -23,7 +23,7 @@ class Hit:
 
 @dataclass(frozen=True)
 class Hits:
-    """A finder gives its best hits first, and perhaps a page that has more."""
+    """A finder gives its best hits first, and perhaps a page that may have more."""
 
     best: list[Hit]
     more: Hit | None = None
@@ -63,5 +63,4 @@ def search(request: StaffRequest, query: Query, most: int) -> dict[str, Hits]:
         for each in sorted(_finders, key=attrgetter("order"))
         if query.words and each.rule.admits(request.roles)
     ]
-    shown = [(label, hits) for label, hits in found if hits.best]
-    return dict(sorted(shown, key=lambda pair: not pair[1].best[0].is_exact))
+    return dict(sorted(found, key=lambda pair: not any(hit.is_exact for hit in pair[1].best)))

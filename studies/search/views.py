@@ -49,15 +49,22 @@ def suggestions(request: StaffRequest) -> HttpResponse:
 def _found(request: StaffRequest, most: int) -> dict[str, Any]:
     form = SearchForm(request.GET)
     query = form.cleaned_data["q"] if form.is_valid() else Query.of("")
+    found = search(request, query, most)
     groups = [
         {
             "label": label,
             "hits": [(hit, _title(hit, query)) for hit in hits.best],
             "more": hits.more,
         }
-        for label, hits in search(request, query, most).items()
+        for label, hits in found.items()
+        if hits.best
     ]
-    return {"sought": form["q"].value() or "", "refusal": form["q"].errors, "groups": groups}
+    return {
+        "sought": form["q"].value() or "",
+        "refusal": form["q"].errors,
+        "groups": groups,
+        "further": [hits.more for hits in found.values() if hits.more and not hits.best],
+    }
 
 
 def _title(hit: Hit, query: Query) -> list[tuple[str, bool]]:

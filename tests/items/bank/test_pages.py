@@ -1,4 +1,5 @@
 from django.conf import settings
+from playwright.sync_api import expect
 
 from items.bank import table_views
 from items.bank.exchange import import_items
@@ -88,3 +89,28 @@ def test_rows_are_ticked_moved_and_exported_in_a_browser(staff, load, open_as):
         page.get_by_role("button", name="Download").click()
     topics = [row["topic"] for row in read_rows(started.value.path())]
     assert topics == ["", "Sundays", "Sundays", "Sundays", ""]
+
+
+def test_twelve_long_wordings_fit_the_first_screen(study, staff, load, open_as):
+    text = (
+        "Cities should pay for their own housing programs for families who were displaced by "
+        "highway building, even if local taxes have to rise by {} percent as a result."
+    )
+    title = "Council debates the cost of housing for displaced families"
+    study.sources.create(title=title, text="Text.", digest="1")
+    about = {"topic": "Housing and displacement", "source_title": title}
+    load(*(value_row(f"V-HCSN{n}", text.format(n), **about) for n in range(20)))
+    study.items.update(assignee=staff.editor)
+    study.is_demo = True  # Its ribbon takes a line.
+    study.save()
+    page = open_as(staff.lead, f"{BANK}?status=draft")
+    bottoms = page.locator("tbody tr").evaluate_all(
+        "rows => rows.map(row => row.getBoundingClientRect().bottom)"
+    )
+    assert sum(bottom <= 800 for bottom in bottoms) >= 12
+    assert page.locator("tbody a").first.inner_text() == text.format(0)
+
+    page.set_viewport_size({"width": 375, "height": 740})
+    page.get_by_label("Tick V-HCSN9").check()
+    expect(page.get_by_role("button", name="Move…")).to_be_in_viewport()
+    assert_usable(page)
