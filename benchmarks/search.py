@@ -26,6 +26,8 @@ SEARCHES = {
     "two common words (none)": ("should must", "matches"),
     "eight common words": ("should people strongly disagree neutral agree v agr", "V-1 "),
     "one letter": ("v", "V-0 "),
+    "a letter that begins many words": ("b", "Items"),
+    "common word and that letter": ("should b", "Items"),
     "two letters": ("ba", "Sources"),
     "start of a rare word": ("zep", "V-99993"),
     "start of a common word": ("sho", "V-1 "),

@@ -30,14 +30,13 @@ def topics(request: StaffRequest, query: Query, most: int) -> Hits:
 @finder("Items", rule=access.READ, order=30)
 def items(request: StaffRequest, query: Query, most: int) -> Hits:
     """Find the item whose code was typed, and then the oldest items that have all the words."""
-    study, words, unfinished = request.study, list(query.words), ""
-    if len(words) > 1 and len(words[-1]) < SHORTEST_PREFIX:
-        unfinished = words.pop()
+    study, (*finished, last) = request.study, query.words
     index.catch_up(study.pk)
     codes = {query.typed, query.typed.upper(), query.typed.lower()}
     coded = list(study.items.filter(code__in=codes).values_list("pk", flat=True))
-    ids = list(dict.fromkeys([*coded, *index.oldest(study, words, unfinished, most + 1)]))
-    rows = Item.objects.select_related("current_revision").in_bulk(ids[:most])
+    matches = index.matching(study, query.words, {}, unfinished=last)
+    ids = list(dict.fromkeys([*coded, *index.oldest(matches, most)]))[:most]
+    rows = Item.objects.select_related("current_revision").in_bulk(ids)
     hits = [
         Hit(
             item.revision.text,
@@ -45,12 +44,13 @@ def items(request: StaffRequest, query: Query, most: int) -> Hits:
             _note(item, query),
             item.pk in coded,
         )
-        for item in (rows[pk] for pk in ids[:most] if pk in rows)
+        for item in (rows[pk] for pk in ids if pk in rows)
     ]
-    # The bank would take an unfinished word for a whole one.
-    sought = " ".join(words) if unfinished else query.typed
+    # The bank would take a short last word for a whole one, and miss what was found here.
+    sought = " ".join(finished) if len(last) < SHORTEST_PREFIX else query.typed
     bank = reverse("bank", args=[study.slug], query={"q": sought})
-    return Hits(hits, Hit(f"All items with “{sought}”, in the bank", bank) if hits else None)
+    more = Hit(f"All items with “{sought}”, in the bank", bank)
+    return Hits(hits, more if hits and sought else None)
 
 
 def _note(item: Item, query: Query) -> str:

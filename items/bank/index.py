@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping
 from itertools import accumulate, groupby
 
 from django.db import connection, transaction
-from django.db.models import F, Q
+from django.db.models import F
 from django.db.models.expressions import RawSQL
 
 from items.bank.models import Backlog, SearchEntry
@@ -36,12 +36,15 @@ _MODELS = """
 """
 
 
-def matching(study: Study, words: Iterable[str], facts: Mapping[str, object]) -> RawSQL:
+def matching(
+    study: Study, words: Iterable[str], facts: Mapping[str, object], *, unfinished: str = ""
+) -> RawSQL:
     """Return a subquery for the ids of the study's items that have all these words and facts.
 
     The words must come from `words_of`, which leaves no sign that could end their quotation.
+    The one that is `unfinished` counts as a beginning, however short it is.
     """
-    terms = [(word, len(word) >= SHORTEST_PREFIX) for word in words]
+    terms = [(word, len(word) >= SHORTEST_PREFIX or word == unfinished) for word in words]
     terms += [(term, False) for term in fact_terms(study=study.pk, **facts)]
     if connection.vendor == "sqlite":
         sql = "SELECT rowid FROM items_search WHERE items_search MATCH %s"
@@ -59,18 +62,14 @@ def count(matches: RawSQL) -> int:
         return int(cursor.fetchone()[0])
 
 
-def oldest(study: Study, words: Iterable[str], beginning: str, most: int) -> list[int]:
-    """Return the lowest ids of the items that have these words, and one with this beginning.
-
-    The beginning may be too short for the index, so it is looked for in what the words find.
-    """
-    entries = SearchEntry.objects.filter(pk__in=matching(study, words, {}))
-    if beginning:
-        entries = entries.filter(
-            Q(terms__contains=f" {beginning}") | Q(terms__startswith=beginning)
-        )
-    # The sum keeps PostgreSQL from walking through every entry in the hope of an early match.
-    return list(entries.order_by(F("pk") + 0).values_list("pk", flat=True)[:most])
+def oldest(matches: RawSQL, most: int) -> list[int]:
+    """Return the lowest of the ids that `matching` gave."""
+    # FTS5 gives its ids in order, and stops at the limit. The sum keeps PostgreSQL from walking
+    # through every entry in the hope of an early match.
+    order = "rowid" if connection.vendor == "sqlite" else "item_id + 0"
+    with connection.cursor() as cursor:
+        cursor.execute(f"{matches.sql} ORDER BY {order} LIMIT %s", [*matches.params, most])
+        return [pk for (pk,) in cursor.fetchall()]
 
 
 def drafting_models(study: Study) -> list[str]:

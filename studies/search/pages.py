@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Iterator
 from functools import cache
+from operator import itemgetter
 from pathlib import Path
 
 from django.urls import resolve, reverse
@@ -23,7 +24,11 @@ def described() -> dict[str, dict[str, str]]:
 
 
 def find_pages(request: StaffRequest, query: Query, most: int) -> Hits:
-    """Return the pages that match, with those first that have most of the words in their name."""
+    """Return the pages that match.
+
+    Those come first that have most of the words in their name, and then those that list one of them
+    earliest among their everyday words.
+    """
     words = [word for word in query.words if word not in _FILLERS] or query.words
     singular = Query(query.typed, tuple(map(_singular, words)))
     ranked = []
@@ -31,8 +36,10 @@ def find_pages(request: StaffRequest, query: Query, most: int) -> Hits:
         if singular.matches(f"{page.title} {page.note} {everyday}"):
             named = sum(is_sought for _, is_sought in singular.marked(page.title))
             is_exact = query.is_all_of(page.title)
-            ranked.append((not is_exact, -named, Hit(page.title, page.url, page.note, is_exact)))
-    return Hits([hit for *_, hit in sorted(ranked, key=lambda row: row[:2])[:most]])
+            lead_in, _ = singular.marked(everyday)[0]
+            hit = Hit(page.title, page.url, page.note, is_exact)
+            ranked.append(((not is_exact, -named, 0 if named else lead_in.count(" ")), hit))
+    return Hits([hit for _, hit in sorted(ranked, key=itemgetter(0))[:most]])
 
 
 def _singular(word: str) -> str:

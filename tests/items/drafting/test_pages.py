@@ -54,6 +54,29 @@ def test_a_form_sent_twice_spends_one_budget(editor, study, endpoint, new_source
     assert study.jobs.get().status == "spent"
 
 
+def test_a_run_leads_to_its_own_drafts_and_on_to_review(editor, staff, new_source, draft):
+    new_source()
+    earlier = draft(per_source=2)
+    new_source(topic="Tourism")
+    run = draft(per_source=2)
+    own = set(run.items.all())
+    assert own
+    assert own.isdisjoint(earlier.items.all())
+    bank, review = f"/studies/harbour/items/?run={run.pk}", 'href="/studies/harbour/review/">Go to'
+    shown = editor.get(run.get_absolute_url()).text
+    assert f'href="{bank}"' in shown
+    assert review in shown
+    for query in ("", "&status=draft", "&kind=value"):
+        reply = editor.get(bank + query)
+        assert set(reply.context["page"].items) == own
+        assert review in reply.text
+
+    editor.force_login(staff.lead)
+    assert review not in editor.get(run.get_absolute_url()).text
+    new_study("other").memberships.create(user=staff.lead, role="lead")
+    assert "no such drafting run" in editor.get(bank.replace("harbour", "other")).text
+
+
 def test_the_pages_take_the_same_queries_however_much_there_is(editor, new_source, draft):
     def count_queries(run):
         with CaptureQueriesContext(connection) as queries:

@@ -157,8 +157,8 @@ def test_odd_searches_get_a_reason(client, staff):
 
 
 def test_a_failed_search_logs_no_typed_word(client, staff, caplog, monkeypatch):
-    def fail(study, words, *_):
-        raise ValueError(words)
+    def fail(matches, _):
+        raise ValueError(matches.params)
 
     monkeypatch.setattr(index, "oldest", fail)
     client.force_login(staff.lead)
