@@ -6,7 +6,7 @@ Nothing here looks at demographics' contents.
 from collections import Counter
 from dataclasses import dataclass, field, replace
 
-from django.db.models import Count, Exists, Max, OuterRef, Q
+from django.db.models import Count, Exists, Max, OuterRef, Q, QuerySet
 
 from studies.models import Study
 from surveys import finished_blocks
@@ -43,14 +43,23 @@ class Totals:
         ]
 
 
-def by_link(study: Study) -> dict[Link, Totals]:
-    """Count each link's people by how far they got, with their finished blocks."""
+def answering(study: Study) -> QuerySet[Respondent]:
+    """Find the people who have given at least one answer."""
+    return study.respondents.filter(_has_answered())
+
+
+def _has_answered() -> Q:
     given = Answer.objects.filter(respondent=OuterRef("pk"), status__in=GIVEN)
     # A held place implies an answer, which spares most of the look-ups.
+    return Q(place=Respondent.Place.HELD) | Exists(given)
+
+
+def by_link(study: Study) -> dict[Link, Totals]:
+    """Count each link's people by how far they got, with their finished blocks."""
     counted = study.respondents.values_list("link").annotate(
         consented=Count("pk"),
         described=Count("pk", filter=Q(demographics__isnull=False)),
-        answering=Count("pk", filter=Q(place=Respondent.Place.HELD) | Exists(given)),
+        answering=Count("pk", filter=_has_answered()),
         invented=Count("pk", filter=Q(simulated=True)),
     )
     people = {link: counts for link, *counts in counted}

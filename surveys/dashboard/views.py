@@ -50,7 +50,7 @@ def surge_news(request: StaffRequest) -> dict[str, Any]:
 
 
 def overview(request: StaffRequest) -> dict[str, Any]:
-    """Return what the page shares with the home panel."""
+    """Return the totals by link, and what the snapshot says of precision and strata."""
     study = request.study
     links = totals.by_link(study)
     snapshot = Snapshot.objects.filter(study=study).first()
