@@ -1,53 +1,223 @@
-"""What this package shows on a study's home page."""
+"""Put the covenant, releases and access to the data on the home page."""
 
-from typing import Any
+from django.db.models import QuerySet
+from django.urls import reverse
 
 from governance import access, notices
 from governance.applications import votes
+from governance.applications.models import Application
 from governance.covenant.models import Policy
+from governance.grants.models import Grant
 from governance.register import misuse
+from governance.register.models import MisuseReport
 from governance.releases import visibility
 from governance.releases.models import Release
-from studies.access import StaffRequest
-from studies.home import registry
+from studies import waiting
+from studies.access import MANAGE_STAFF, StaffRequest
+from studies.home import colleagues, roles, stages, steps
+from studies.home.stages import Standing, State
+from studies.models import Role
+from weighting.home_page import WEIGHED
+
+Status = Release.Status
 
 
-@registry.panel("governance/applications/panel.html", rule=access.GOVERN, order=70)
-def waiting(request: StaffRequest) -> dict[str, Any]:
-    """Count what waits for one of the governance staff, for the study's home page."""
-    study, user = request.study, request.user
-    awaiting = list(votes.awaiting(study, user).values_list("pk", flat=True))
-    standing = study.grants.filter(revoked_at=None)
-    return {
-        "awaiting": awaiting,
-        "misuse": misuse.visible(study, user).filter(is_closed=False).count(),
-        "overdue": standing.filter(report_due_on__lt=request.study.today()).count(),
-        "quorum": Policy.of(study).quorum,
-        "voters": notices.governors(study).count(),
-    }
+@waiting.once_a_request
+def is_released(request: StaffRequest) -> bool:
+    return visibility.published(request.study).exists()
 
 
-registry.add_step(
-    "Publish a covenant: the terms for the data",
-    "covenant",
-    rule=access.OVERSEE,
+@stages.add(
+    "Release",
+    "A researcher proposes the weighted results, and governance decides whether to publish them.",
     order=60,
-    done=lambda study: study.covenants.exists(),
-    who="Governance",
+    doors={"releases": "See the releases"},
+    pages=("releases", "release"),
+    figures_for=access.SEE_RELEASES,
+)
+def release_stage(request: StaffRequest) -> Standing:
+    published = visibility.published(request.study).first()
+    if not (release := proposals(request).first() or published):
+        return Standing(State.AHEAD)
+    return Standing(
+        State.DONE if release == published else State.UNDER_WAY,
+        release.card["contents"]["items"],
+        "item",
+        f"{release}, {release.get_status_display().lower()}",
+        is_simulated=bool(release.run.summary["simulated"]),
+    )
+
+
+# The steps
+
+COVENANT = steps.add(
+    "Publish a covenant: the terms for the data",
+    why="It says what the community expects of anyone who uses its data. There is a draft to "
+    "start from, and nothing can be released without it.",
+    tab="covenant",
+    by=access.GOVERN,
+    order=50,
+    done=lambda request: request.study.covenants.exists(),
+    applies=waiting.until_answers_are_deleted,
+)
+PROPOSED = steps.add(
+    "Propose a release",
+    why="A release is a fixed snapshot of one weighting run. Governance decides on it.",
+    tab="releases",
+    by=access.PROPOSE,
+    order=51,
+    done=lambda request: is_released(request) or proposals(request).exists(),
+    after=(WEIGHED, COVENANT),
+    applies=waiting.until_answers_are_deleted,
+)
+RELEASED = steps.add(
+    "Publish the release",
+    tab="releases",
+    by=access.GOVERN,
+    order=52,
+    done=is_released,
+    after=(PROPOSED,),
+    applies=waiting.until_answers_are_deleted,
+    is_a_duty=False,
 )
 
 
-registry.add_step(
-    "Publish a release",
-    "releases",
-    rule=access.SEE_RELEASES,
-    order=61,
-    done=lambda study: visibility.issued(study).exists(),
-    who="A researcher proposes it, and governance decides",
+# What waits on a person
+
+
+@waiting.add(
+    "Handle 1 report of misuse",
+    "Handle {count} reports of misuse",
+    why="Someone says that the data were used against the covenant. Record what you do about it.",
+    tab="misuse-reports",
+    rule=access.GOVERN,
+    order=5,
+    applies=waiting.always,
 )
+def misuse_reports(request: StaffRequest) -> QuerySet[MisuseReport]:
+    return misuse.visible(request.study, request.user).filter(is_closed=False)
 
 
-@registry.panel("governance/releases/panel.html", rule=access.SEE_RELEASES, order=31)
-def latest_release(request: StaffRequest) -> dict[str, Any]:
-    standing = request.study.releases.exclude(status=Release.Status.DECLINED)
-    return {"release": standing.order_by("version").last()}
+@waiting.add(
+    "Vote on 1 request for the data",
+    "Vote on {count} requests for the data",
+    why="Read the intended use, check who is asking, and vote with a reason. "
+    "The longest wait comes first.",
+    tab="applications",
+    rule=access.GOVERN,
+    order=30,
+    page=lambda request: reverse(
+        "application", args=[request.study.slug, requests_to_vote_on(request)[0].pk]
+    ),
+    applies=waiting.always,
+)
+def requests_to_vote_on(request: StaffRequest) -> QuerySet[Application]:
+    return votes.awaiting(request.study, request.user)
+
+
+@waiting.add(
+    "Publish or decline a proposed release",
+    "Publish or decline {count} proposed releases",
+    why="Read its data card and public sample first. What is public cannot be recalled.",
+    tab="releases",
+    rule=access.GOVERN,
+    order=33,
+    page=lambda request: proposals(request).earliest("version").get_absolute_url(),
+    applies=waiting.always,
+)
+def proposals(request: StaffRequest) -> QuerySet[Release]:
+    return request.study.releases.filter(status=Status.PROPOSED)
+
+
+@waiting.add(
+    "Follow up 1 late usage report",
+    "Follow up {count} late usage reports",
+    why="A holder who is late cannot download. Remind them, or revoke their grant.",
+    tab="grants",
+    rule=access.GOVERN,
+    order=34,
+    applies=waiting.always,
+)
+def late_reports(request: StaffRequest) -> QuerySet[Grant]:
+    study = request.study
+    return study.grants.filter(revoked_at=None, report_due_on__lt=study.today())
+
+
+@waiting.add(
+    "Add governance staff",
+    why="A decision on a request for the data takes more votes than the study has voters.",
+    tab="staff",
+    rule=MANAGE_STAFF,
+    order=35,
+    applies=waiting.always,
+)
+@waiting.add(
+    "Lower the quorum, or ask the lead for more voters",
+    why="A decision on a request for the data takes more votes than the study has voters.",
+    tab="covenant",
+    rule=access.GOVERN,
+    order=35,
+    applies=waiting.always,
+)
+def too_few_voters(request: StaffRequest) -> int:
+    study = request.study
+    return int(is_released(request) and notices.governors(study).count() < Policy.of(study).quorum)
+
+
+@waiting.add(
+    "Set your email address",
+    why="Without one, you do not hear of requests for the data or reports of misuse.",
+    tab="home",
+    rule=access.GOVERN,
+    order=210,
+    page=lambda request: reverse("password"),
+    applies=waiting.always,
+)
+def missing_address(request: StaffRequest) -> int:
+    return int(not request.user.email)
+
+
+# What waits on a colleague
+
+
+@colleagues.add(
+    "A proposed release to publish or decline",
+    "{count} proposed releases to publish or decline",
+    by=access.GOVERN,
+    seen_by=access.SEE_RELEASES,
+    applies=waiting.always,
+)
+def proposals_for_governance(request: StaffRequest) -> QuerySet[Release] | int:
+    return 0 if access.GOVERN.admits(request.roles) else proposals(request)
+
+
+@colleagues.add(
+    "1 request for the data to vote on",
+    "{count} requests for the data to vote on",
+    by=access.GOVERN,
+    seen_by=access.OVERSEE,
+    applies=waiting.always,
+)
+def requests_for_other_voters(request: StaffRequest) -> QuerySet[Application]:
+    found = votes.visible(request.study, request.user).filter(status=Application.Status.SUBMITTED)
+    return (
+        found.filter(votes.has_voted(request.user)) if Role.GOVERNANCE in request.roles else found
+    )
+
+
+roles.suggest(
+    "See who holds the data",
+    "grants",
+    Role.GOVERNANCE,
+    order=27,
+    applies=waiting.always,
+    when=is_released,
+)
+roles.suggest(
+    "Read the covenant",
+    "covenant",
+    Role.GOVERNANCE,
+    order=28,
+    applies=waiting.always,
+    when=COVENANT.is_done,
+)

@@ -1,60 +1,382 @@
-"""What this package shows on a study's home page."""
+"""Put sources, drafts and the review on the home page."""
 
+from collections import Counter
 from typing import Any
 
+from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.urls import reverse
+
 from items import access
+from items.kinds import TRANSLATED
 from items.models import Item
+from items.oversight import samples
+from items.oversight.models import Pick
 from items.review import queue
+from items.similar.models import Pair
+from items.sources.models import Arrival
 from items.topics import coverage
-from studies.access import StaffRequest
-from studies.home import registry
+from items.topics.models import Suggestion, Topic
+from items.translations.models import Translation
+from items.translations.progress import State as Translated
+from studies import waiting
+from studies.access import MANAGE_STAFF, StaffRequest
+from studies.home import cards, colleagues, roles, stages, steps
+from studies.home.stages import Standing, State
 from studies.models import Role
+from tabular.plurals import counted
 
-MOST_COUNTED = 10_000
-
-
-@registry.panel("items/bank/panel.html", rule=access.READ, order=40)
-def bank(request: StaffRequest) -> dict[str, Any]:
-    """Count the study's items by status, for the home page."""
-    ids = request.study.items.values("pk")
-    counts = {each: ids.filter(status=each)[: MOST_COUNTED + 1].count() for each in Item.Status}
-    return {
-        "counts": {status: count for status, count in counts.items() if count},
-        "most": MOST_COUNTED,
-        "may_import": access.WRITE.admits(request.roles),
-    }
+Status = Item.Status
+WRITERS = (Role.EDITOR, Role.EXPERT)
 
 
-LANES = {
-    Item.Lane.ASSIGNEE: "For you alone",
-    Item.Lane.EXPERT: "Need an expert",
-    Item.Lane.SECOND_EDITOR: "Second round",
-    Item.Lane.ANY_EDITOR: "First round",
-}
+@waiting.once_a_request
+def by_status(request: StaffRequest) -> Counter[str]:
+    return Counter(dict(request.study.items.values_list("status").annotate(Count("pk"))))
 
 
-@registry.panel("items/review/queue_panel.html", rule=access.REVIEW, order=10)
-def waiting_for_you(request: StaffRequest) -> dict[str, Any]:
-    waiting = queue.waiting(study=request.study, editor=request.user)
-    counts = {LANES[lane]: count for lane, count in waiting.items() if count}
-    return {"counts": counts, "most": queue.MOST_COUNTED}
+@waiting.once_a_request
+def has_items(request: StaffRequest) -> bool:
+    return request.study.items.exists()
 
 
-@registry.panel("items/review/disputes_panel.html", rule=access.OVERSEE, order=11)
-def disputes(request: StaffRequest) -> dict[str, Any]:
-    study = request.study
-    has_expert = study.memberships.filter(role=Role.EXPERT).exists()
-    awaiting = study.items.filter(lane=Item.Lane.EXPERT, is_held=False)
-    return {
-        "disputed": study.items.filter(status=Item.Status.DISPUTED).count(),
-        "lacks_expert": not has_expert and awaiting.exists(),
-    }
+def has_approved_items(request: StaffRequest) -> bool:
+    return request.study.items.filter(status=Status.APPROVED).exists()
 
 
-@registry.panel("items/topics/panel.html", rule=access.CURATE, order=45)
-def topics(request: StaffRequest) -> dict[str, Any]:
-    gaps = coverage.gaps(request.study)
-    return {
-        "has_topics": request.study.topics.exists(),
-        "gaps": [(gap, count) for gap in gaps if (count := gap.rows.count())],
-    }
+def in_lanes(request: StaffRequest, *lanes: Item.Lane) -> QuerySet[Item]:
+    return request.study.items.filter(lane__in=lanes, is_held=False)
+
+
+# The stages
+
+
+@stages.add(
+    "Sources",
+    "Editors list the topics that matter to the community, and gather articles about them.",
+    order=10,
+    doors={"sources": "See the sources"},
+    pages=("sources", "topics", "topic-coverage", "topic-suggestions", "source-arrivals"),
+    figures_for=access.READ,
+)
+def sources_stage(request: StaffRequest) -> Standing:
+    sources, topics = request.study.sources.count(), request.study.topics.count()
+    if has_items(request):
+        state = State.DONE if sources else State.SKIPPED
+    else:
+        state = State.UNDER_WAY if sources or topics else State.AHEAD
+    return Standing(state, sources, "source", counted(topics, "topic") if topics else "")
+
+
+@stages.add(
+    "Drafts",
+    "A model drafts items from the sources, or editors write or import their own.",
+    order=20,
+    doors={
+        "bank": "See the items",
+        "draft": "Draft with a model",
+        "item-write": "Write an item",
+        "items-import": "Import a table",
+    },
+    pages=("bank", "draft", "drafting-run", "items-import"),
+    figures_for=access.READ,
+)
+def drafts_stage(request: StaffRequest) -> Standing:
+    total = by_status(request).total()
+    return Standing(State.DONE if total else State.AHEAD, total, "item")
+
+
+@stages.add(
+    "Review",
+    "Two editors approve each item’s final wording. Only then can it be asked.",
+    order=30,
+    doors={"review": "Review the drafts", "review-progress": "Follow the review"},
+    pages=("review-progress", "disputes"),
+    figures_for=access.READ,
+)
+def review_stage(request: StaffRequest) -> Standing:
+    counts = by_status(request)
+    # An item whose topic has met its quota is in nobody's queue, so the review can end without it.
+    undecided = (*Item.IN_REVIEW, Status.DISPUTED)
+    left = request.study.items.filter(status__in=undecided, is_held=False).count()
+    if left and waiting.until_closed(request.study):
+        state = State.UNDER_WAY
+    else:
+        state = State.DONE if counts[Status.APPROVED] else State.AHEAD
+    note = f"{left:,} left to decide" if left else ""
+    return Standing(state, counts[Status.APPROVED], "approved item", note)
+
+
+# The steps
+
+steps.add(
+    "List the topics to ask about",
+    why="Topics are the keywords and themes that matter to the community. If you already have "
+    "items, import them instead.",
+    tab="topics",
+    by=access.CURATE,
+    order=10,
+    done=lambda request: has_items(request) or request.study.topics.exists(),
+)
+steps.add(
+    "Add sources for the topics",
+    why="A model drafts items from articles and reports. Items that you write or import need none.",
+    tab="sources",
+    by=access.CURATE,
+    order=11,
+    done=lambda request: has_items(request) or request.study.sources.exists(),
+)
+DRAFTED = steps.add(
+    "Draft, write or import the first items",
+    why="An item is one question or statement. Each starts as a draft, and goes to review.",
+    tab="bank",
+    by=access.WRITE,
+    order=12,
+    done=has_items,
+)
+APPROVED = steps.add(
+    "Approve items, each by two people",
+    tab="review",
+    by=access.REVIEW,
+    order=13,
+    done=has_approved_items,
+    after=(DRAFTED,),
+    is_a_duty=False,
+)
+
+
+# What waits on a person
+
+
+@waiting.add(
+    "Settle 1 dispute",
+    "Settle {count} disputes",
+    why="One editor approved the item and another rejected it. Only you can decide.",
+    tab="disputes",
+    rule=access.OVERSEE,
+    order=10,
+)
+def disputes(request: StaffRequest) -> QuerySet[Item]:
+    return request.study.items.filter(status=Status.DISPUTED)
+
+
+@waiting.add(
+    "Add a subject expert",
+    why="Knowledge items or themes wait for one, and the study has none.",
+    tab="staff",
+    rule=MANAGE_STAFF,
+    order=steps.FIRST_ORDER + 2,
+)
+def missing_expert(request: StaffRequest) -> int:
+    if any(each.role == Role.EXPERT for each in colleagues.memberships(request)):
+        return 0
+    return int(in_lanes(request, Item.Lane.EXPERT).exists() or themes(request).exists())
+
+
+@waiting.add(
+    "Vet 1 theme",
+    "Vet {count} themes",
+    why="Look over each theme and its sources, and vouch for it. Until you do, a model drafts "
+    "no knowledge items for it.",
+    tab="topic-coverage",
+    rule=access.VET,
+    order=20,
+    page=lambda request: themes(request).earliest("name").get_absolute_url(),
+)
+def themes(request: StaffRequest) -> QuerySet[Topic]:
+    return request.study.topics.filter(pool=Topic.Pool.KNOWLEDGE, vetted_by=None)
+
+
+@waiting.add(
+    "Review 1 item",
+    "Review {count} items",
+    why="Read each as a respondent would, then approve, revise or reject it. Those nearest to "
+    "approval come first.",
+    tab="review",
+    rule=access.REVIEW,
+    order=21,
+)
+def reviews(request: StaffRequest) -> int:
+    return sum(queue.waiting(study=request.study, editor=request.user).values())
+
+
+@waiting.add(
+    "Rate 1 item blind",
+    "Rate {count} items blind",
+    why="The lead is measuring how far editors agree. Your ratings change no item.",
+    tab="rate-next",
+    rule=access.REVIEW,
+    order=22,
+)
+def ratings(request: StaffRequest) -> QuerySet[Pick]:
+    return samples.unrated(request.user).filter(sample__study=request.study)
+
+
+def _unapproved(request: StaffRequest, language: str) -> QuerySet[Translation]:
+    """Find colleagues' latest translations of approved wordings that lack their approval."""
+    own = Translation.objects.filter(language=language)
+    return own.filter(
+        ~Exists(own.filter(revision=OuterRef("revision"), number__gt=OuterRef("number"))),
+        ~Q(author=request.user),
+        approval=None,
+        revision__item__study=request.study,
+        revision__item__status=Status.APPROVED,
+        revision__item__current_revision=F("revision"),
+    )
+
+
+def _untranslated(request: StaffRequest, language: str) -> QuerySet[Item]:
+    done = Translation.objects.filter(revision=OuterRef("current_revision"), language=language)
+    return request.study.items.filter(~Exists(done), status=Status.APPROVED, kind__in=TRANSLATED)
+
+
+def _by_language(request: StaffRequest, state: Translated) -> dict[str, int]:
+    find = _unapproved if state == Translated.WAITING else _untranslated
+    return {code: waiting.counted(find(request, code)) for code in request.study.other_languages}
+
+
+def _next_translation(request: StaffRequest, state: Translated) -> str:
+    counts = _by_language(request, state)
+    arguments = [request.study.slug, max(counts, key=counts.__getitem__)]
+    return reverse("translation-next", args=arguments, query={"state": state})
+
+
+@waiting.add(
+    "Approve 1 translation",
+    "Approve {count} translations",
+    why="Nobody sees a translation until someone other than its author has approved it.",
+    tab="translations",
+    rule=access.REVIEW,
+    order=23,
+    page=lambda request: _next_translation(request, Translated.WAITING),
+)
+def translations_to_approve(request: StaffRequest) -> int:
+    return sum(_by_language(request, Translated.WAITING).values())
+
+
+@waiting.add(
+    "Translate 1 item",
+    "Translate {count} items",
+    why="These approved items have no wording yet in another of the study’s languages.",
+    tab="translations",
+    rule=access.REVIEW,
+    order=200,
+    page=lambda request: _next_translation(request, Translated.MISSING),
+)
+def translations_to_write(request: StaffRequest) -> int:
+    return sum(_by_language(request, Translated.MISSING).values())
+
+
+@waiting.add(
+    "Decide on 1 pair of near-duplicates",
+    "Decide on {count} pairs of near-duplicates",
+    why="Two items say nearly the same. Keep both, or reject one.",
+    tab="similar",
+    rule=access.WRITE,
+    order=201,
+)
+def near_duplicates(request: StaffRequest) -> QuerySet[Pair]:
+    return Pair.objects.filter(study=request.study).undecided()
+
+
+@waiting.add(
+    "Accept or dismiss 1 suggested topic",
+    "Accept or dismiss {count} suggested topics",
+    why="These phrases recur in the sources, and might make topics.",
+    tab="topic-suggestions",
+    rule=access.CURATE,
+    order=202,
+)
+def suggestions(request: StaffRequest) -> QuerySet[Suggestion]:
+    return request.study.suggestions.filter(status=Suggestion.Status.OPEN)
+
+
+@waiting.add(
+    "Retry or dismiss 1 source that could not be read",
+    "Retry or dismiss {count} sources that could not be read",
+    why="Each one says what went wrong.",
+    tab="sources",
+    rule=access.CURATE,
+    order=203,
+    page=lambda request: reverse("source-arrivals", args=[request.study.slug]),
+)
+def unread_sources(request: StaffRequest) -> QuerySet[Arrival]:
+    return request.study.arrivals.filter(Q(status=Arrival.Status.FAILED) | Arrival.stalled())
+
+
+# What waits on a colleague
+
+
+@colleagues.add(
+    "1 dispute to settle", "{count} disputes to settle", by=access.OVERSEE, seen_by=access.READ
+)
+def disputes_for_the_lead(request: StaffRequest) -> QuerySet[Item] | int:
+    return 0 if access.OVERSEE.admits(request.roles) else disputes(request)
+
+
+@colleagues.add(
+    "1 item to review", "{count} items to review", by=access.REVIEW, seen_by=access.READ
+)
+def reviews_for_others(request: StaffRequest) -> QuerySet[Item]:
+    """Find what editors have to review. For an editor, that is what they have approved once."""
+    if access.REVIEW.admits(request.roles):
+        second = in_lanes(request, Item.Lane.SECOND_EDITOR)
+        return second.filter(assignee=None, first_editor=request.user)
+    return in_lanes(request, Item.Lane.ASSIGNEE, Item.Lane.SECOND_EDITOR, Item.Lane.ANY_EDITOR)
+
+
+@colleagues.add(
+    "1 knowledge item to review",
+    "{count} knowledge items to review",
+    by=access.VET,
+    seen_by=access.READ,
+)
+def reviews_for_an_expert(request: StaffRequest) -> QuerySet[Item] | int:
+    return 0 if access.VET.admits(request.roles) else in_lanes(request, Item.Lane.EXPERT)
+
+
+@colleagues.add("1 theme to vet", "{count} themes to vet", by=access.VET, seen_by=access.READ)
+def themes_for_an_expert(request: StaffRequest) -> QuerySet[Topic] | int:
+    return 0 if access.VET.admits(request.roles) else themes(request)
+
+
+# What else is worth doing
+
+roles.suggest("Write an item", "item-write", *WRITERS, order=10)
+roles.suggest(
+    "Have a model draft items",
+    "draft",
+    *WRITERS,
+    order=11,
+    when=lambda request: request.study.sources.exists(),
+)
+roles.suggest("Import a table of items", "items-import", *WRITERS, order=12)
+roles.suggest(
+    "See which topics lack sources",
+    "topic-coverage",
+    *WRITERS,
+    order=13,
+    when=lambda request: request.study.topics.exists(),
+)
+roles.suggest("Follow the review", "review-progress", Role.LEAD, order=30, when=has_items)
+roles.suggest(
+    "Read the items",
+    "bank",
+    *WRITERS,
+    Role.RESEARCHER,
+    Role.GOVERNANCE,
+    order=70,
+    applies=waiting.always,
+    when=has_items,
+)
+
+
+@cards.add("items/home/items.html", rule=access.READ, order=40)
+def items_card(request: StaffRequest) -> dict[str, Any]:
+    counts = by_status(request)
+    return {"counts": {status: counts[status] for status in Status if counts[status]}}
+
+
+@cards.add("items/home/topics.html", rule=access.CURATE, order=45)
+def topics_card(request: StaffRequest) -> dict[str, Any]:
+    gaps = coverage.gaps(request.study) if waiting.until_closed(request.study) else []
+    return {"gaps": [(gap, count) for gap in gaps if (count := gap.rows.count())]}

@@ -1,27 +1,189 @@
-"""What this package shows on a study's home page."""
+"""Put endpoints, scoring runs and the leaderboard on the home page."""
 
-from llms.approvals import APPROVE
+from datetime import timedelta
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.urls import reverse
+
+from governance.home_page import RELEASED, is_released
+from governance.releases import visibility
+from governance.releases.models import Release
+from items.kinds.prompt import KIND as PROMPT
+from llms import approvals
+from llms.models import StoredEndpoint, endpoints_in_use
 from scoring import access
-from studies.home import registry
+from scoring.codebooks.models import Codebook
+from scoring.judging.models import Mark, Verdict
+from scoring.leaderboard.services import obstacle
+from scoring.runs.models import Run
+from studies import waiting
+from studies.access import SEE_STUDY, StaffRequest
+from studies.home import roles, stages, steps
+from studies.home.stages import Standing, State
+from studies.models import Role
 
-registry.add_step(
-    "Score a model, and publish its run",
-    "scoring",
-    rule=access.SEE_RUNS,
+# Leaving a run unpublished is a decision that nothing records, so it is asked for only this long.
+NEW_FOR = timedelta(days=14)
+
+
+def _runs(request: StaffRequest) -> QuerySet[Run]:
+    """Find the runs that have scores on a release which is public now."""
+    runs = request.study.scoring_runs
+    return runs.filter(release__status=Release.Status.PUBLISHED, summary__isnull=False)
+
+
+@waiting.once_a_request
+def has_published_run(request: StaffRequest) -> bool:
+    return _runs(request).filter(is_published=True).exists()
+
+
+@stages.add(
+    "Leaderboard",
+    "A researcher scores models against the release, and publishes their runs for all to see.",
     order=70,
-    done=lambda study: study.scoring_runs.filter(is_published=True).exists(),
-    who="A researcher",
+    doors={"scoring": "See the scoring runs", "scoring-new": "Score a model"},
+    figures_for=SEE_STUDY,
+)
+def leaderboard_stage(request: StaffRequest) -> Standing:
+    published = _runs(request).filter(is_published=True)
+    if models := published.values("model").distinct().count():
+        public = reverse("public-leaderboard", args=[request.study.slug])
+        return Standing(State.DONE, models, "model", "Public", url=public)
+    return Standing(State.UNDER_WAY if _runs(request).exists() else State.AHEAD)
+
+
+# The steps
+
+ENDPOINT = steps.add(
+    "Approve a model’s endpoint",
+    why="Scoring a model sends it every item, so approve only an operator whom you trust. "
+    "An administrator adds the endpoint first.",
+    tab="endpoint-approvals",
+    by=approvals.APPROVE,
+    order=60,
+    # A study whose only runs are uploads needs none.
+    done=lambda request: request.study.endpoint_approvals.exists() or has_published_run(request),
+    after=(RELEASED,),
+    applies=waiting.always,
+)
+SCORED = steps.add(
+    "Score a model",
+    why="The form estimates the calls and their cost before anything is sent.",
+    tab="scoring-new",
+    by=access.SCORE,
+    order=61,
+    done=lambda request: _runs(request).filter(is_sample=False).exists(),
+    after=(RELEASED, ENDPOINT),
+    applies=waiting.always,
+)
+steps.add(
+    "Publish a run on the leaderboard",
+    tab="leaderboard",
+    by=access.PUBLISH,
+    order=62,
+    done=has_published_run,
+    after=(SCORED,),
+    applies=waiting.always,
+    is_a_duty=False,
 )
 
 
-registry.add_step(
-    "Add a model’s endpoint, and approve it",
-    "endpoint-approvals",
-    rule=APPROVE,
-    order=65,
-    # A study whose only runs are uploads needs none.
-    done=lambda study: (
-        study.endpoint_approvals.exists() or study.scoring_runs.filter(is_published=True).exists()
+# What waits on a person
+
+
+@waiting.add(
+    "Add a model’s endpoint",
+    why="The release is public, but the study has no model to score. Only an administrator, "
+    "as you are, can add one.",
+    tab="home",
+    rule=SEE_STUDY,
+    order=steps.FIRST_ORDER + 59,
+    page=lambda request: reverse("endpoints"),
+    applies=waiting.always,
+)
+def missing_endpoint(request: StaffRequest) -> int:
+    is_needed = request.user.is_superuser and ENDPOINT.is_due(request)
+    return int(is_needed and not endpoints_in_use(request.study).exists())
+
+
+@waiting.add(
+    "Decide on 1 more endpoint",
+    "Decide on {count} more endpoints",
+    why="No item is sent to an endpoint until you approve it. If you do not trust one, ask an "
+    "administrator to take it off this study.",
+    tab="endpoint-approvals",
+    rule=approvals.APPROVE,
+    order=36,
+    applies=waiting.always,
+)
+def unapproved_endpoints(request: StaffRequest) -> QuerySet[StoredEndpoint] | int:
+    if not (is_released(request) and ENDPOINT.is_done(request)):
+        return 0
+    approved = approvals.standing(request.study).values("endpoint")
+    return endpoints_in_use(request.study).exclude(pk__in=approved)
+
+
+@waiting.add(
+    "Decide whether to publish 1 run",
+    "Decide whether to publish {count} runs",
+    why="Read a run’s report first. Once it is published, anyone can see its scores.",
+    tab="leaderboard",
+    rule=access.PUBLISH,
+    order=52,
+    applies=waiting.always,
+)
+def unpublished_runs(request: StaffRequest) -> int:
+    """Count the runs that could be published and never were. With none public, age is no bar."""
+    study = request.study
+    runs = _runs(request).filter(is_published=False, is_sample=False)
+    if has_published_run(request):
+        runs = runs.filter(asked_on__gt=study.today() - NEW_FOR)
+    if not (names := [str(run) for run in runs.select_related("release") if not obstacle(run)]):
+        return 0
+    taken_down = study.audit_trail.filter(action="leaderboard.taken_down", subject__in=names)
+    return len(set(names) - set(taken_down.values_list("subject", flat=True)))
+
+
+@waiting.add(
+    "Check 1 of the judge’s verdicts",
+    "Check {count} of the judge’s verdicts",
+    why="A model graded the answers on stories. Your own grades show how far it can be trusted.",
+    tab="scoring",
+    rule=access.SCORE,
+    order=220,
+    page=lambda request: reverse(
+        "verdicts", args=[request.study.slug, unchecked_verdicts(request).latest("run").run.number]
     ),
-    who="An administrator, then governance",
+    applies=waiting.always,
+)
+def unchecked_verdicts(request: StaffRequest) -> QuerySet[Verdict]:
+    """Find the verdicts that nobody has marked, in the latest run that has any."""
+    judged = _runs(request).filter(Exists(Verdict.objects.filter(run=OuterRef("pk"))))
+    marked = Exists(Mark.objects.filter(verdict=OuterRef("pk")))
+    return Verdict.objects.filter(~marked, run=judged.order_by("-pk").values("pk")[:1])
+
+
+@waiting.add(
+    "Build the codebook",
+    why="The release has open prompts. Models’ written answers cannot be scored until the values "
+    "in people’s own are listed.",
+    tab="codebooks",
+    rule=access.SCORE,
+    order=221,
+    applies=waiting.until_answers_are_deleted,
+)
+def missing_codebook(request: StaffRequest) -> int:
+    release = visibility.published(request.study).first()
+    if release is None or PROMPT.name not in dict(release.card["contents"]["kinds"]):
+        return 0
+    return int(not Codebook.objects.filter(release=release).exists())
+
+
+roles.suggest(
+    "Score another model",
+    "scoring-new",
+    Role.RESEARCHER,
+    order=24,
+    applies=waiting.always,
+    when=SCORED.is_done,
 )

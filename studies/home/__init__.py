@@ -1,0 +1,1 @@
+"""A study's home page. Each package fills it from its own `home_page.py`."""
