@@ -52,7 +52,7 @@ def release_stage(request: StaffRequest) -> Standing:
 
 COVENANT = steps.add(
     "Publish a covenant: the terms for the data",
-    why="It says what the community expects of anyone who uses its data. There is a draft to "
+    why="A covenant says what the community expects of its data’s users. There is a draft to "
     "start from, and nothing can be released without it.",
     tab="covenant",
     by=access.GOVERN,

@@ -147,7 +147,7 @@ def unpublished_runs(request: StaffRequest) -> int:
 @waiting.add(
     "Check 1 of the judge’s verdicts",
     "Check {count} of the judge’s verdicts",
-    why="A model graded the answers on stories. Your own grades show how far it can be trusted.",
+    why="A judge graded a model’s answers on stories. Your own grades show how far it can be trusted.",
     tab="scoring",
     rule=access.SCORE,
     order=220,
@@ -165,8 +165,8 @@ def unchecked_verdicts(request: StaffRequest) -> QuerySet[Verdict]:
 
 @waiting.add(
     "Build the codebook",
-    why="The release has open prompts. Models’ written answers cannot be scored until the values "
-    "in people’s own are listed.",
+    why="The release has open prompts. Models’ written answers are scored against a codebook, "
+    "which is built from people’s own.",
     tab="codebooks",
     rule=access.SCORE,
     order=221,

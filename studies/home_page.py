@@ -79,7 +79,7 @@ def stopped_jobs(request: StaffRequest) -> QuerySet[Job]:
     own = listed_jobs(request).filter(started_by=request.user)
     return own.filter(
         ~Exists(own.filter(kind=OuterRef("kind"), pk__gt=OuterRef("pk"))),
-        status__in=[Job.Status.FAILED, Job.Status.SPENT],
+        status__in=[Job.Status.FAILED, Job.Status.OUT_OF_BUDGET],
         queued_at__gt=timezone.now() - STOPPED_JOBS_FOR,
     )
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from django import template
 from django.template.loader import render_to_string
-from django.utils.html import format_html
+from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 from django.utils.text import slugify
 
@@ -40,6 +40,14 @@ def term(context: template.Context, words: str) -> str:
         name=found.name,
         meaning=found.meaning,
     )
+
+
+@register.simple_tag(takes_context=True)
+def explained(context: template.Context, text: str) -> SafeString:
+    """Write one of civiq's own sentences, with `term` applied to each term in it."""
+    pieces = enumerate(terms.split(text))
+    marked = ((term(context, piece) if place % 2 else piece,) for place, piece in pieces)
+    return format_html_join("", "{}", marked)
 
 
 @register.simple_block_tag(takes_context=True)

@@ -148,7 +148,7 @@ TERMS = (
 )
 
 _BY_FORM = {form: term for term in TERMS for form in term.forms}
-_ANY_FORM = re.compile(rf"\b({'|'.join(map(re.escape, _BY_FORM))})\b")
+_ANY_FORM = re.compile(rf"\b({'|'.join(map(re.escape, _BY_FORM))})\b", re.IGNORECASE | re.ASCII)
 
 
 def named(words: str) -> Term:
@@ -156,7 +156,12 @@ def named(words: str) -> Term:
     return _BY_FORM[words.lower()]
 
 
+def split(text: str) -> list[str]:
+    """Split a text around its terms, which are the pieces at odd places."""
+    return _ANY_FORM.split(text)
+
+
 def used_in(text: str) -> list[Term]:
     """Return the terms that a text uses, in alphabetical order."""
-    found = {_BY_FORM[form] for form in _ANY_FORM.findall(text.lower())}
+    found = {named(form) for form in _ANY_FORM.findall(text)}
     return [term for term in TERMS if term in found]
