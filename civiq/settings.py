@@ -127,6 +127,7 @@ TEMPLATES = [
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
                 "django.templatetags.static",
+                "studies.tags",
                 "surveys.language.tags",
             ],
         },
