@@ -11,7 +11,7 @@ class ItemsConfig(PartedConfig):
         "dilemmas": "models panels urls",
         "stories": "models panels urls",
         "editor": "panels urls",
-        "review": "models panels urls",
+        "review": "models panels tasks receivers urls",
         "page": "urls",
         "similar": "models panels tasks receivers urls",
         "crossgroup": "models panels tasks urls",

@@ -4,20 +4,30 @@
 // A second press of the same key must not decide an item that nobody has read.
 const SETTLING_MS = 400;
 const TYPING_MS = 280;
+const PAUSE_MS = 700;
 const HINTS_AFTER_MS = 500;
 const RENEW_MS = 3 * 60 * 1000;
 const UNSAVED = "This was not saved. Your text is still here: check your connection, or sign in again in another tab, then try again.";
+const NOT_UNDONE = "This was not undone. Check your connection, or sign in again in another tab, then try again.";
+const NO_SHORTCUT = "That key does nothing here. To write a comment, press C first.";
 
 const screen = document.querySelector("#screen");
 const find = (selector) => screen.querySelector(selector);
 const card = () => screen.firstElementChild;
-const inQueue = "inQueue" in card().dataset;
+const inQueue = "inQueue" in card().dataset && "ahead" in screen.dataset;
+const sitting = document.querySelector(".sitting");
 
 let ahead = Promise.resolve(null);
 let shownAt = performance.now();
 let wasActive = false;
 let hintsTimer;
 let pending = null;
+let strayAt = -Infinity;
+let opened = null;
+let saving = null;
+let isUndoing = false;
+// The cards that an undoing pushed off the screen. They come back with whatever was typed in them.
+const setAside = [];
 
 function post(url, body, accept = "text/html") {
   // Signing in again changes the token, so it is read when it is needed.
@@ -33,9 +43,23 @@ function parse(html) {
 }
 
 function loadAhead() {
-  ahead = post(screen.dataset.ahead, new URLSearchParams({ item: card().dataset.item }))
-    .then(async (response) => (response.ok ? parse(await response.text()) : null))
+  if (setAside.length) return (ahead = Promise.resolve(setAside.pop()));
+  const asked = card();
+  ahead = post(screen.dataset.ahead, new URLSearchParams({ item: asked.dataset.item }))
+    .then((response) => response.json())
+    .then((answer) => {
+      if (asked === card()) showPlace(answer);
+      return parse(answer.card);
+    })
     .catch(() => null);
+}
+
+function showPlace({ position, total, has_more: hasMore }) {
+  const place = sitting.querySelector(".position");
+  const [first, second] = place.querySelectorAll("strong > span");
+  place.dataset.position = position;
+  first.textContent = position.toLocaleString("en");
+  if (total) second.textContent = total.toLocaleString("en") + (hasMore ? "+" : "");
 }
 
 function show(next) {
@@ -44,45 +68,84 @@ function show(next) {
   setTimeout(() => (next.dataset.ready = ""), SETTLING_MS);
 }
 
-function complain(message) {
-  const alert = find(".toolbar [role=alert]");
+function complain(message, where = find(".toolbar")) {
+  const alert = where.querySelector("[role=alert]");
   alert.hidden = false;
   alert.textContent = message;
 }
 
-async function goOn({ code, outcome, url }) {
-  card().dataset.decided = "";
-  if (!inQueue) return location.assign(url);
-  const next = await ahead;
-  if (!next) return location.reload();
+// The place is moved at once, and the server corrects it when it sends the card after this one.
+function turnTo(next, { latest, said }, step) {
   show(next);
   scrollTo(0, 0);
   shownAt = performance.now();
   document.querySelectorAll("main > .notice").forEach((notice) => notice.remove());
   document.title = document.title.replace(/^.*?(?= · )/, () => find("h1").textContent);
-  const link = Object.assign(document.createElement("a"), { href: url, textContent: code });
-  find(".last").replaceChildren(link, `: ${outcome}.`);
-  document.querySelector("#announcer").textContent = `${code}: ${outcome}. Next: ${find(".wording").textContent}`;
+  sitting.querySelector(".latest").innerHTML = latest;
+  sitting.querySelector("[role=alert]").hidden = true;
+  showPlace({ position: Math.max(Number(sitting.querySelector(".position").dataset.position) + step, 1) });
+  hint(said ?? "");
+  const news = said ?? sitting.querySelector(".said")?.textContent ?? "";
+  document.querySelector("#announcer").textContent = `${news} Now: ${find(".wording").textContent}`;
   loadAhead();
 }
 
-async function submit(event) {
+function hint(text) {
+  const line = find(".last");
+  if (line) line.textContent = text;
+}
+
+async function goOn(answer) {
+  card().dataset.decided = "";
+  const next = inQueue && (await ahead);
+  if (next) turnTo(next, answer, 1);
+  else location.assign(answer.url);
+}
+
+function submit(event) {
   if (event.target.getAttribute("id") !== "decide") return;
   event.preventDefault();
-  if (!event.submitter?.checkVisibility() || !("ready" in card().dataset)) return;
+  if (isUndoing || !event.submitter?.checkVisibility() || !("ready" in card().dataset)) return;
   delete card().dataset.ready;
   const body = new FormData(event.target, event.submitter);
   body.set("seconds", Math.round((performance.now() - shownAt) / 1000));
-  // With no card to follow, a new page is loaded, and the server puts the outcome on it.
-  if (await ahead) body.set("has_next", 1);
+  saving = save(event.target.getAttribute("action"), body).finally(() => (saving = null));
+}
+
+async function save(url, body) {
   try {
-    const response = await post(event.target.getAttribute("action"), body, "application/json");
-    const answer = await response.json();
+    await ahead;
+    const answer = await (await post(url, body, "application/json")).json();
     if (answer.card) show(parse(answer.card));
     else await goOn(answer);
+    return !answer.card;
   } catch {
     complain(UNSAVED);
     card().dataset.ready = "";
+    return false;
+  }
+}
+
+// An undo that is asked for during a save means that decision, and never the one before it.
+async function undo() {
+  if (isUndoing) return;
+  isUndoing = true;
+  try {
+    const wasSaved = await saving;
+    const form = sitting.querySelector("#undo");
+    if (wasSaved === false || !form || "decided" in card().dataset) return;
+    const answer = await (await post(form.action, new FormData(form), "application/json")).json();
+    if (answer.refusal) return complain(answer.refusal, sitting);
+    const [back, present] = [parse(answer.card), card()];
+    delete present.dataset.ready;
+    if (present.dataset.item !== back.dataset.item) setAside.push(present);
+    turnTo(back, answer, -1);
+    // The second half of a double click must not undo the decision before this one too.
+    await new Promise((resolve) => setTimeout(resolve, SETTLING_MS));
+  } catch {
+    complain(NOT_UNDONE, sitting);
+  } finally {
+    isUndoing = false;
   }
 }
 
@@ -121,33 +184,52 @@ function press(event) {
     return find(wanted)?.click();
   }
   if (key === "Escape") return target.id === "comment" ? card().focus({ preventScroll: true }) : closeEditor();
-  const isTyping = target.matches("textarea, select, input:not([type=checkbox])");
+  // The key that opened a field is no text for it, whether it is held down or pressed twice.
+  if (opened?.key === key && (event.repeat || event.timeStamp - opened.at < TYPING_MS)) return event.preventDefault();
+  opened = null;
+  const isTyping = target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
   if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (/^[1-9]$/.test(key)) screen.querySelectorAll("[name=faults]")[key - 1]?.click();
-  else if (/^\p{L}$/u.test(key) || (key === " " && pending)) pressLetter(key);
+  const isMidWord = pending || event.timeStamp - strayAt < PAUSE_MS;
+  if (isMidWord && key.length === 1) {
+    if (pending?.key !== key) ignore(event);
+  } else if (/^[1-9]$/.test(key)) screen.querySelectorAll("[name=faults]")[key - 1]?.click();
+  else if (/^\p{L}$/u.test(key)) pressLetter(event);
   else return;
   event.preventDefault();
 }
 
-// A decision waits a moment: letters in quick succession are a comment begun without pressing C.
-function pressLetter(key) {
-  const [letter, comment] = [key.toLowerCase(), find("#comment")];
-  const button = /^[a-z]$/.test(letter) && find(`[data-key=${letter}]`);
-  if (pending?.key === key) return;
-  if (pending || !(button || "ec".includes(letter))) {
-    clearTimeout(pending?.timer);
-    comment?.focus();
-    comment?.setRangeText((pending?.key ?? "") + key, comment.value.length, comment.value.length, "end");
-    pending = null;
-  } else if (letter === "c") comment?.focus();
-  else if (letter === "e") openEditor();
-  else if ("ready" in card().dataset) {
-    const decide = () => {
-      pending = null;
-      button.click();
-    };
-    pending = { key, timer: setTimeout(decide, TYPING_MS) };
+// Letters in quick succession are words typed with no field open. They decide and write nothing.
+function ignore(event) {
+  clearTimeout(pending?.timer);
+  pending = null;
+  strayAt = event.timeStamp;
+  hint(NO_SHORTCUT);
+}
+
+function pressLetter(event) {
+  const [key, letter] = [event.key, event.key.toLowerCase()];
+  if (letter === "c" || letter === "e") {
+    opened = { key, at: event.timeStamp };
+    hint("");
+    return letter === "c" ? find("#comment")?.focus() : openEditor();
   }
+  const act = actionOf(letter);
+  if (!act) return ignore(event);
+  // It waits a moment, in case the letter turns out to be the start of a word.
+  const timer = setTimeout(() => {
+    pending = null;
+    act();
+  }, TYPING_MS);
+  pending = { key, timer };
+}
+
+function actionOf(letter) {
+  if (letter === "u" && inQueue && (saving || sitting.querySelector("#undo"))) return undo;
+  const selector = letter === "u" ? "[data-undo] button, [data-key=u]" : `[data-key="${letter}"]`;
+  const button = document.querySelector("main").querySelector(selector);
+  if (!button) return null;
+  const isUnread = screen.contains(button) && !("ready" in card().dataset);
+  return () => isUnread || button.click();
 }
 
 function openEditor() {
@@ -192,6 +274,10 @@ for (const name of ["keydown", "pointermove"]) addEventListener(name, () => (was
 addEventListener("beforeunload", warnOfUnsaved);
 show(card());
 if (inQueue) {
+  sitting.addEventListener("submit", (event) => {
+    event.preventDefault();
+    undo();
+  });
   loadAhead();
   setInterval(renewClaims, RENEW_MS);
 }

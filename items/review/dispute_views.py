@@ -8,9 +8,9 @@ from django.views.decorators.http import require_POST
 
 from items import access
 from items.models import Item
-from items.review import lead_actions
+from items.review import lead_actions, stranded
 from items.review.forms import MAX_COMMENT_LENGTH, SettleForm
-from items.review.views import revision_or_404
+from items.review.views import offer_undo, revision_or_404
 from studies.access import StaffRequest, staff_page
 from studies.errors import Refused
 from studies.pages import page_of, refusals_as_messages
@@ -22,6 +22,7 @@ def disputes(request: StaffRequest) -> HttpResponse:
     shown = found.select_related("current_revision", "topic", "first_editor")
     page = page_of(request, shown.prefetch_related("current_revision__reviews__editor"))
     assigned = request.study.items.filter(lane=Item.Lane.ASSIGNEE, is_held=False)
+    short = stranded.short_of_staff(request.study)
     context = {
         "page": page,
         "disputes": [
@@ -29,6 +30,10 @@ def disputes(request: StaffRequest) -> HttpResponse:
             for item in page
         ],
         "assigned": assigned.values("assignee", "assignee__username").annotate(count=Count("pk")),
+        "short": {
+            "expert" if lane == Item.Lane.EXPERT else "editor": count
+            for lane, count in short.values_list("lane").annotate(Count("pk"))
+        },
         "longest_comment": MAX_COMMENT_LENGTH,
     }
     return render(request, "items/review/disputes.html", context)
@@ -42,7 +47,7 @@ def settle(request: StaffRequest, item_id: int, number: int) -> HttpResponse:
         if not form.is_valid():
             raise Refused("Choose a decision, and tell the editors why.")
         item = lead_actions.settle(revision=revision, by=request.user, **form.cleaned_data)
-        messages.success(request, f"{item}: {item.get_status_display().lower()}.")
+        offer_undo(request, item)
     return redirect("disputes", request.study.slug)
 
 

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from items import access
 from items.models import Item
-from items.review import steps
+from items.review import next_editor, steps
 from items.review.models import Claim, Skip, Step
 from studies import audit
 from studies.access import roles_of
@@ -25,12 +25,8 @@ def draw(*, study: Study, editor: User, besides: Collection[int] = ()) -> Item |
     """Claim the editor's next item. `besides` are those already on their screen."""
     access.REVIEW.require(editor, study)
     Study.lock(study.pk)
-    now = timezone.now()
-    claimed = Claim.objects.filter(item=OuterRef("pk"), until__gt=now).exclude(editor=editor)
-    skipped = Skip.objects.filter(item=OuterRef("pk"), editor=editor, until__gt=now)
-    for lane in _lanes(study, editor).values():
-        free = lane.filter(~Exists(claimed), ~Exists(skipped)).exclude(pk__in=besides)
-        if item := free.order_by("first_editor", "rank", "pk").first():
+    for lane in _free_lanes(study, editor):
+        if item := lane.exclude(pk__in=besides).order_by("first_editor", "rank", "pk").first():
             claim(item=item, editor=editor)
             return item
     return None
@@ -53,7 +49,8 @@ def skip(*, item: Item, by: User) -> None:
     access.REVIEW.require(by, item.study)
     item = Item.objects.select_for_update().get(pk=item.pk)
     Claim.objects.filter(item=item, editor=by).delete()
-    if skips(study=item.study, editor=by).filter(item=item).exists():
+    is_theirs = not next_editor.obstacle(item=item, editor=by, roles=roles_of(by, item.study))
+    if not is_theirs or skips(study=item.study, editor=by).filter(item=item).exists():
         return
     steps.begin(item, Step.Action.SKIP, by=by)
     audit.record("item.skipped", item, study=item.study, by=by)
@@ -68,6 +65,22 @@ def skips(*, study: Study, editor: User) -> QuerySet[Skip]:
 def waiting(*, study: Study, editor: User) -> dict[Item.Lane, int]:
     """Count the items that the editor could take in each lane, up to `MOST_COUNTED`."""
     return {lane: items[:MOST_COUNTED].count() for lane, items in _lanes(study, editor).items()}
+
+
+def left(*, study: Study, editor: User) -> int:
+    """Count the items that `draw` would still give the editor, up to `MOST_COUNTED`."""
+    count = 0
+    for lane in _free_lanes(study, editor):
+        count += lane[: MOST_COUNTED - count].count()
+    return count
+
+
+def _free_lanes(study: Study, editor: User) -> list[QuerySet[Item]]:
+    now = timezone.now()
+    claimed = Claim.objects.filter(item=OuterRef("pk"), until__gt=now).exclude(editor=editor)
+    skipped = Skip.objects.filter(item=OuterRef("pk"), editor=editor, until__gt=now)
+    lanes = _lanes(study, editor).values()
+    return [lane.filter(~Exists(claimed), ~Exists(skipped)) for lane in lanes]
 
 
 def _lanes(study: Study, editor: User) -> dict[Item.Lane, QuerySet[Item]]:

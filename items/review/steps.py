@@ -56,6 +56,17 @@ def standing() -> QuerySet[Step]:
     return Step.objects.filter(undone_at=None)
 
 
+def undone_wordings() -> QuerySet[Step, dict[str, int]]:
+    """Return a subquery for the revisions whose making was undone."""
+    return Step.objects.filter(rewords=True, undone_at__isnull=False).values("revision")
+
+
+def after(step: Step) -> QuerySet[Step]:
+    """Return the later steps that have moved a step's item and still stand. A skip moves none."""
+    later = standing().filter(item=step.item_id, pk__gt=step.pk)
+    return later.exclude(action=Step.Action.SKIP).order_by("pk")
+
+
 def latest(item: Item, by: User) -> Step | None:
     """Return the last step that this person took on the item and that still stands."""
     return standing().filter(item=item, by=by, cause=None).order_by("pk").last()

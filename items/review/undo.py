@@ -54,15 +54,15 @@ def obstacle(*, step: Step, user: User, roles: frozenset[Role]) -> str:
 def built_on(step: Step) -> str:
     """Return how someone has answered or built on a step, or "" if nobody has."""
     item = step.item
-    later = steps.standing().filter(pk__gt=step.pk).exclude(action=Step.Action.SKIP).order_by("pk")
-    if newer := later.filter(item=item).last():
+    if newer := steps.after(step).last():
         return f"{item} has since been {newer.summary} by {newer.by or 'an import'}."
     if step.action in (Step.Action.SKIP, Step.Action.ASSIGN):
         return ""
     if item.twin and item.twin.current_revision_id != step.before[steps.TWIN_WORDING]:
         return f"{item.twin}, the twin of {item}, has since been reworded."
     if step.rewords or step.action == Step.Action.REOPEN or step.effects.exists():
-        decided = later.filter(item__twin=item).exclude(cause=step).values("item")
+        later = steps.standing().filter(item__twin=item, pk__gt=step.pk)
+        decided = later.exclude(cause=step).exclude(action=Step.Action.SKIP).values("item")
         written = item.rewordings.filter(current_revision__created_at__gt=step.created_at)
         if check := (item.rewordings.filter(pk__in=decided) | written).first():
             return f"{check}, a consistency check of {item}, has since been written or reviewed."
@@ -72,8 +72,8 @@ def built_on(step: Step) -> str:
             return f"{item} has since been translated."
     if put_in_field(step) and steps.uses(item) != step.uses:
         return (
-            f"respondents have answered {item}, or have it on their phones. A lead can still send"
-            " it back or reject it, which keeps their answers."
+            f"respondents have answered {item}, or have it on their phones. A lead can still"
+            " reject it, which keeps their answers."
         )
     return ""
 

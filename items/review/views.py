@@ -1,10 +1,14 @@
 """Serve the review screen. Its script asks for parts of the same pages that work without it."""
 
-from dataclasses import replace
+from dataclasses import asdict, replace
+from typing import Any
 
 from django.contrib import messages
+from django.db.models import QuerySet
 from django.http import HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.template.loader import render_to_string
+from django.urls import reverse
 from django.utils import timezone
 from django.views.decorators.http import require_POST
 
@@ -12,10 +16,11 @@ from items import access
 from items.editor.forms import WordingForm
 from items.hints.checks import hints
 from items.models import Item, Revision
-from items.review import decisions, queue
+from items.review import decisions, queue, sitting, steps, undo
 from items.review.card import Unsaved, card
 from items.review.forms import NotesForm
-from items.review.models import Claim
+from items.review.models import Claim, Step
+from studies import undo as undo_button
 from studies.access import StaffRequest, staff_page
 from studies.errors import Refused
 
@@ -23,6 +28,10 @@ from studies.errors import Refused
 @staff_page(access.REVIEW)
 def review(request: StaffRequest) -> HttpResponse:
     """Claim and show the editor's next item, or say why there is none."""
+    asked = request.GET.get("undone", "")
+    undone = _steps_of(request).filter(undone_by=request.user)
+    if step := _is_key(asked) and undone.filter(pk=int(asked)).first():
+        return _screen(request, step.item, _back_on_screen(request, step))
     if drawn := queue.draw(study=request.study, editor=request.user):
         return _screen(request, drawn, card(request, drawn.pk, in_queue=True))
     context = {
@@ -31,6 +40,7 @@ def review(request: StaffRequest) -> HttpResponse:
             item__study=request.study, until__gt=timezone.now()
         ).count(),
         "has_held": request.study.items.filter(is_held=True).exists(),
+        **_latest(request),
     }
     return render(request, "items/review/queue_empty.html", context)
 
@@ -40,7 +50,55 @@ def review(request: StaffRequest) -> HttpResponse:
 def draw_ahead(request: StaffRequest) -> HttpResponse:
     """Claim the editor's next item, and send its card for the script to hold ready."""
     drawn = queue.draw(study=request.study, editor=request.user, besides=_on_screen(request))
-    return HttpResponse(card(request, drawn.pk, in_queue=True) if drawn else "")
+    progress = sitting.progress(study=request.study, editor=request.user)
+    shown = card(request, drawn.pk, in_queue=True) if drawn else ""
+    return JsonResponse({"card": shown, **asdict(progress)})
+
+
+@staff_page(access.REVIEW)
+def previous(request: StaffRequest, step_id: int) -> HttpResponse:
+    """Show an item that the editor has already had, with the way to undo what they did."""
+    study, editor = request.study, request.user
+    step = get_object_or_404(_steps_of(request), pk=step_id, by=editor)
+    if step.is_undone:
+        return redirect("review", study.slug)
+    context = {
+        "item": step.item,
+        "card": card(request, step.item_id, in_queue=True),
+        "looking_back": True,
+        "step": step,
+        "bar": undo.obstacle(step=step, user=editor, roles=request.roles),
+        "previous": sitting.last_step(study=study, editor=editor, before=step),
+        "following": sitting.step_after(step, editor=editor),
+        "progress": sitting.progress(study=study, editor=editor, looking_at=step),
+    }
+    return render(request, "items/review/screen.html", context)
+
+
+@staff_page(access.READ)
+@require_POST
+def undo_step(request: StaffRequest, step_id: int) -> HttpResponse:
+    """Undo a step. In the queue, its item comes back on screen."""
+    step = get_object_or_404(_steps_of(request), pk=step_id)
+    in_queue = "in_queue" in request.POST and access.REVIEW.admits(request.roles)
+    queue_url = reverse("review", args=[request.study.slug])
+    try:
+        item = undo.undo(step=step, by=request.user)
+    except Refused as refusal:
+        if _is_script(request):
+            return JsonResponse({"refusal": str(refusal)}, status=409)
+        messages.error(request, str(refusal))
+        return undo_button.back(request, queue_url if in_queue else step.item.get_absolute_url())
+    said = f"Undone: {item} is back as it was before it was {step.summary}."
+    if in_queue and item.status in Item.IN_REVIEW:
+        queue.claim(item=item, editor=request.user)
+    if _is_script(request):
+        shown = _back_on_screen(request, step)
+        return JsonResponse({"card": shown, "latest": _latest_html(request), "said": said})
+    messages.success(request, said)
+    if in_queue:
+        return redirect(f"{queue_url}?undone={step.pk}")
+    return undo_button.back(request, item.get_absolute_url())
 
 
 @staff_page(access.REVIEW)
@@ -84,7 +142,7 @@ def decide(request: StaffRequest, item_id: int, number: int) -> HttpResponse:
         unsaved = replace(unsaved, refusal=str(refusal))
     else:
         if action != "comment":
-            return _onward(request, decided, action, in_queue)
+            return _onward(request, decided, in_queue)
         changed = "" if decided.revision == seen else "This item was reworded in the meantime."
         unsaved = Unsaved(unsaved.wording, typed | {"comment": ""}, changed)
     shown = card(request, item_id, in_queue=in_queue, unsaved=unsaved)
@@ -92,6 +150,13 @@ def decide(request: StaffRequest, item_id: int, number: int) -> HttpResponse:
     if _is_script(request):
         return JsonResponse({"card": shown}, status=status)
     return _screen(request, seen.item, shown, status)
+
+
+def offer_undo(request: StaffRequest, item: Item) -> None:
+    """Say on the next page what the user has just done to an item, beside an Undo button."""
+    if step := steps.latest(item, request.user):
+        address = reverse("step-undo", args=[request.study.slug, step.pk])
+        undo_button.done(request, f"{item}: {_outcome(step)}.", undo=address)
 
 
 def revision_or_404(request: StaffRequest, item_id: int, number: int) -> Revision:
@@ -128,21 +193,51 @@ def _act(
     raise Refused("Choose what to do with the item.")
 
 
-def _onward(request: StaffRequest, decided: Item, action: str, in_queue: bool) -> HttpResponse:
-    outcome = "skipped" if action == "skip" else decided.get_status_display().lower()
-    if decided.assignee and action != "skip":
-        outcome += f", now with {decided.assignee}"
-    if "has_next" not in request.POST:
-        messages.success(request, f"{decided}: {outcome}.")
-    if _is_script(request):
-        return JsonResponse(
-            {"code": decided.code, "outcome": outcome, "url": decided.get_absolute_url()}
-        )
-    return redirect("review", request.study.slug) if in_queue else redirect(decided)
+def _onward(request: StaffRequest, decided: Item, in_queue: bool) -> HttpResponse:
+    url = reverse("review", args=[request.study.slug]) if in_queue else decided.get_absolute_url()
+    if not in_queue:
+        offer_undo(request, decided)
+    if not _is_script(request):
+        return redirect(url)
+    return JsonResponse({"url": url, "latest": _latest_html(request)})
+
+
+def _back_on_screen(request: StaffRequest, step: Step) -> str:
+    """Render the card of an item whose step was undone, with the notes that went with the step."""
+    notes = {"comment": step.review.comment, "faults": step.review.faults} if step.review else {}
+    return card(request, step.item_id, in_queue=True, unsaved=Unsaved(notes=notes))
+
+
+def _latest(request: StaffRequest) -> dict[str, Any]:
+    step = sitting.last_step(study=request.study, editor=request.user)
+    return {"step": step, "previous": step, "outcome": step and _outcome(step)}
+
+
+def _latest_html(request: StaffRequest) -> str:
+    return render_to_string("items/review/latest.html", _latest(request), request)
+
+
+def _outcome(step: Step) -> str:
+    """Say where a step left its item, or what the step was if the item has since moved on."""
+    item = step.item
+    if step.action in (Step.Action.SKIP, Step.Action.REVISE) or steps.after(step).exists():
+        return step.summary
+    status = item.get_status_display().lower()
+    return f"{status}, now with {item.assignee}" if item.assignee else status
 
 
 def _screen(request: StaffRequest, shown: Item, html: str, status: int = 200) -> HttpResponse:
-    return render(request, "items/review/screen.html", {"item": shown, "card": html}, status=status)
+    context = {
+        "item": shown,
+        "card": html,
+        "progress": sitting.progress(study=request.study, editor=request.user),
+        **_latest(request),
+    }
+    return render(request, "items/review/screen.html", context, status=status)
+
+
+def _steps_of(request: StaffRequest) -> QuerySet[Step]:
+    return Step.objects.filter(item__study=request.study)
 
 
 def _is_script(request: StaffRequest) -> bool:
@@ -150,4 +245,8 @@ def _is_script(request: StaffRequest) -> bool:
 
 
 def _on_screen(request: StaffRequest) -> list[int]:
-    return [int(pk) for pk in request.POST.getlist("item")[:2] if pk.isdecimal() and len(pk) < 19]
+    return [int(pk) for pk in request.POST.getlist("item")[:2] if _is_key(pk)]
+
+
+def _is_key(text: str) -> bool:
+    return text.isdecimal() and len(text) < 19

@@ -1,9 +1,12 @@
 """The review screen in a real browser, and without its script."""
 
+import re
+
 from playwright.sync_api import expect
 
 from items.new_items import NewItem, add_items
 from items.review import decisions
+from items.review.models import Review
 from items.sources.services import add_source
 from items.wording import Wording
 from tests.fixtures.site import PHONE, assert_usable
@@ -52,14 +55,76 @@ def test_both_rounds_by_keyboard_alone(study, staff, add_items, open_as):
     assert study.items.get(code="V5").revision.reviews.get().faults == ["One theme"]
 
 
-def test_words_typed_by_mistake_become_a_comment_which_a_skip_keeps(
-    study, staff, add_items, open_as
-):
+def test_stray_letters_decide_nothing_and_reach_no_comment(study, staff, add_items, open_as):
     first, _ = add_items(value_row("V1"), value_row("V2"))
     page = open_as(staff.editor, REVIEW)
-    press(page, "V1", "1", "bad wording", "Escape", "s")
+    press(page, "V1", "x", "bad wording, 1 case")
+    expect(page.get_by_text("press C first")).to_be_visible()
+    expect(page.locator("#comment")).to_have_value("")
+    assert page.locator(":checked[name=faults], .editor[open]").count() == 0
+    page.wait_for_timeout(750)
+    for _ in range(3):  # held down
+        page.keyboard.down("c")
+    page.keyboard.up("c")
+    press(page, "V1", "Is it clear?", "Escape", "s")
     press(page, "V2")
-    assert (states(study)["V1"], first.revision.comments.get().text) == ("draft", "bad wording")
+    assert (states(study)["V1"], first.revision.comments.get().text) == ("draft", "Is it clear?")
+
+
+def test_a_wrong_key_is_undone_by_key_and_nothing_typed_is_lost(study, staff, add_items, open_as):
+    add_items(*(value_row(f"V{n}", f"Claim {n}.") for n in range(1, 4)))
+    page = open_as(staff.editor, REVIEW)
+    place = page.locator(".sitting .position")
+    expect(place).to_have_text("1 of 3 today")
+    press(page, "V1", "c", "Too vague.", "Escape", "a")
+    press(page, "V2", "c", "Half a thought", "Escape")
+    expect(place).to_have_text("2 of 3 today")
+    press(page, "V2", "u")
+    press(page, "V1")
+    expect(place).to_have_text("1 of 3 today")
+    assert states(study)["V1"] == "draft"
+    press(page, "V1", "r")
+    press(page, "V2")
+    expect(page.locator("#comment")).to_have_value("Half a thought")
+    press(page, "V2", "a")
+    press(page, "V3", "p")
+    press(page, "V2", "p")
+    expect(page.get_by_text("You rejected this item.")).to_be_visible()
+    expect(place).to_have_text("1 of 3 today")
+    assert_usable(page)
+    assert Review.objects.get(decision="reject").comment == "Too vague."
+
+
+def test_undo_by_button_on_a_phone_and_after_the_last_item(study, staff, add_items, open_as):
+    first, _ = add_items(value_row("V1"), value_row("V2"))
+    page = open_as(staff.editor, REVIEW, PHONE)
+    press(page, "V1", "a")
+    press(page, "V2")
+    decisions.approve(revision=first.revision, by=staff.editor2)
+    page.get_by_role("button", name="Undo").click()
+    expect(page.get_by_role("alert")).to_contain_text("V1 has since been approved by editor2")
+    assert_usable(page)
+    page.get_by_role("button", name="Approve", exact=True).click()
+    expect(page.get_by_text("Nothing is waiting")).to_be_visible()
+    page.get_by_role("button", name="Undo").click()
+    press(page, "V2")
+    assert states(study) == {"V1": "approved", "V2": "draft"}
+
+
+def test_undo_and_the_way_back_need_no_script(client, staff, add_items):
+    first, _ = add_items(value_row("V1"), value_row("V2"))
+    client.force_login(staff.editor)
+    url, form = form_of(first, in_queue=1, action="reject", comment="Too vague.")
+    page = client.post(url, form, follow=True)
+    assert (page.context["progress"].position, page.context["progress"].total) == (2, 2)
+    back = client.get(re.search(r'href="([^"]+)" data-key="p"', page.text)[1])
+    address = re.search(r'id="undo" method="post" action="([^"]+)"', back.text)[1]
+    for _ in range(2):
+        page = client.post(address, {"in_queue": 1}, follow=True)
+        assert 'id="code">V1<' in page.text
+        assert "Too vague.</textarea>" in page.text
+    first.refresh_from_db()
+    assert first.status == "draft"
 
 
 def test_two_editors_saving_one_item_lose_nothing(staff, add_items, open_as):
