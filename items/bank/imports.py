@@ -16,7 +16,7 @@ from items.kinds import KINDS
 from items.kinds.base import SCALE
 from items.models import Item, Revision
 from items.new_items import NewItem, store_items, unsaved_item
-from items.review import decisions
+from items.review import decisions, steps
 from items.sources.models import Source
 from items.table import ItemRow, read_items
 from items.table.options import Fault, Faults
@@ -79,6 +79,7 @@ def plan_import(study: Study, rows: Sequence[ItemRow], *, name: str, revise: boo
 def _known(study: Study) -> dict[str, Known]:
     known: dict[str, Known] = {}
     revisions = Revision.objects.filter(item__study=study).order_by("pk")
+    revisions = revisions.exclude(pk__in=steps.undone_wordings())
     for revision_id, code, *values in revisions.values_list("pk", "item__code", *_ITEM, *_WORDING):
         item = known.setdefault(code, Known(*values[: len(_ITEM)]))
         text, options, *rest = values[len(_ITEM) :]

@@ -13,6 +13,7 @@ from django.db.models import Count
 
 from items.kinds import CHOICES, KINDS
 from items.models import Revision
+from items.review import steps
 from items.review.models import Review
 from items.scales import option_scale
 from items.twins import scale_mismatch
@@ -123,7 +124,7 @@ def _approved_pairs(study: Study) -> list[tuple[int, int, bool]]:
     checks = settings.counted_checks(study).exclude(twin=None)
     wordings: dict[int | None, list[tuple[datetime, int]]] = defaultdict(list)
     twins = Revision.objects.filter(item__in=checks.values("twin")).order_by("number")
-    for revision in twins:
+    for revision in twins.exclude(pk__in=steps.undone_wordings()):
         wordings[revision.item_id].append((revision.created_at, revision.pk))
     own = Revision.objects.filter(pk__in=checks.values("approved_revision"))
     revisions = {revision.pk: revision for revision in (*twins, *own)}

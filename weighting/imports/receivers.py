@@ -8,9 +8,13 @@ from django.dispatch import receiver
 
 from coins import books
 from coins.models import Scheme
+from items.review.models import Step
+from items.review.undo import put_in_field
+from items.signals import undoing
 from studies import closing
+from studies.errors import Refused
 from studies.models import Study
-from surveys import finished_blocks, signals
+from surveys import finished_blocks, signals, sql
 from surveys.models import Respondent
 from weighting.imports import uploads
 from weighting.imports.models import Import
@@ -24,6 +28,19 @@ def coins_not_earned(scheme: Scheme) -> int:
     """
     imported = Respondent.objects.filter(link__answer_import__study=scheme.study_id)
     return -sum(map(scheme.earned, finished_blocks.by_person(imported)))
+
+
+@receiver(undoing)
+def keep_approvals(step: Step, **_: Any) -> None:
+    """Refuse to undo an approval while an import may still store answers to that wording."""
+    study = step.item.study
+    sql.lock_survey(study.pk)
+    is_storing = study.answer_imports.filter(state=Import.State.STORING).exists()
+    if is_storing and put_in_field(Step.objects.get(pk=step.pk)):
+        raise Refused(
+            f"Answers are being imported, and some may be to {step.item}. Try again once the"
+            " import has finished or been removed."
+        )
 
 
 @receiver(signals.withdrawn)
