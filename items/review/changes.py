@@ -9,6 +9,8 @@ from items.kinds.base import Detail
 from items.wording import Wording
 
 _TOKEN = re.compile(r"\w+|\W")
+# These name an option, and two options that share words are still two answers.
+_WHOLE = {"Key", *(detail.label for detail in DETAILS.values() if detail.names_option)}
 
 
 @dataclass(frozen=True)
@@ -35,12 +37,14 @@ def changes(old: Wording, new: Wording) -> dict[str, list[Piece]]:
     """Return the pieces of each part that differs, by the part's name."""
     before, after = _parts(old), _parts(new)
     return {
-        name: pieces(before[name], after[name]) for name in after if before[name] != after[name]
+        name: [Piece(was, now)] if name in _WHOLE else pieces(was, now)
+        for name, now in after.items()
+        if (was := before[name]) != now
     }
 
 
 def _parts(wording: Wording) -> dict[str, str]:
-    key = f"{wording.answer}. {wording.options[wording.answer - 1]}" if wording.answer else ""
+    key = wording.options[wording.answer - 1] if wording.answer else ""
     return {
         "Wording": wording.text,
         "Options": " | ".join(wording.options),
@@ -55,5 +59,7 @@ def _parts(wording: Wording) -> dict[str, str]:
 
 def _said(detail: Detail, wording: Wording) -> str:
     written = detail.written(wording)
+    if detail.names_option and written:
+        return wording.options[int(written) - 1]
     labels = dict(zip(detail.choices, detail.choice_labels[1:], strict=False))
     return labels.get(written, written)
