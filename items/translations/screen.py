@@ -118,6 +118,17 @@ def _act(request: StaffRequest, item: Item, language: Language, form: Translatio
     return f"Saved {item} in {language.name}, for a different editor to approve."
 
 
+def _beside_own_options(form: TranslationForm, item: Item) -> Words:
+    """Return what was typed, each option beside its original, which may since have moved."""
+    words, options = form.words, item.revision.options
+    seen = item.revisions.filter(number=form.cleaned_data.get("revision")).first()
+    if seen is None or seen.options == options:
+        return words
+    typed = dict(zip(seen.options, words.options, strict=False))
+    left_over = (said for option, said in typed.items() if option not in options)
+    return Words(words.text, (*(typed.get(option, "") for option in options), *left_over))
+
+
 def _context(
     request: StaffRequest, item: Item, language: Language, form: TranslationForm | None
 ) -> dict[str, Any]:
@@ -129,7 +140,7 @@ def _context(
     latest = progress.latest(original, language.code)
     start = None
     if form:
-        words = form.words
+        words = _beside_own_options(form, item)
     elif latest:
         words = Words.of(latest)
     else:
