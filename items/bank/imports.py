@@ -16,6 +16,7 @@ from items.kinds import KINDS
 from items.kinds.base import SCALE
 from items.models import Item, Revision
 from items.new_items import NewItem, store_items, unsaved_item
+from items.option_marks import slide
 from items.review import decisions, steps
 from items.sources.models import Source
 from items.table import ItemRow, read_items
@@ -121,6 +122,8 @@ def _sort(row: ItemRow, plan: Plan, *, revise: bool) -> None:
                 "already has another wording; give the row a new item_id, or allow changes"
                 " (--revise)"
             )
+        if slid := slide(KINDS[row.kind], item.wordings, wording, row.mark_as_written):
+            raise Fault(slid)
         plan.reworded.append(row)
     if row.topic not in ("", item.topic) and fold(row.topic) != fold(item.topic or ""):
         plan.refiled.append(row)

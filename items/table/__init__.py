@@ -9,6 +9,7 @@ import pandas as pd
 
 from items.kinds import DETAILS, IMPLIED_BY, IN_TABLES, USUAL
 from items.kinds.base import SCALE
+from items.option_marks import mark_of
 from items.table import blanks
 from items.table.aliases import ACTIONS, KIND_WITH_ACTIONS, Aliased
 from items.table.missing_keys import like_questions
@@ -93,6 +94,7 @@ class ItemRow:
     row: int = field(default=0, compare=False)
     has_own_id: bool = field(default=True, compare=False)
     has_own_options: bool = field(default=True, compare=False)
+    mark_as_written: str = field(default="", compare=False)  # its answer, pole or off_scale
 
     @property
     def name(self) -> str:
@@ -210,6 +212,7 @@ def _item(
         item_id=cells["item_id"] or blanks.code_for(kind, cells["text"], options),
         has_own_id=bool(cells["item_id"]),
         has_own_options=not is_lent,
+        mark_as_written=cells[mark.name] if (mark := mark_of(kind)) else "",
         **{name: cells[name] for name in _AS_WRITTEN},
     )
     if kind.option_count is not None and (fault := kind.fault_of(Wording.of(item))):
