@@ -48,6 +48,13 @@ def move(item: Item, status: str, *, to: User | None = None) -> None:
     Skip.objects.filter(item=item).delete()
 
 
+def unassign(item: Item) -> None:
+    """Put a locked item in the queue of everyone who can take it. Its status stays as it is."""
+    item.assignee = None
+    item.lane = _lane(item)
+    item.save(update_fields=["assignee", "lane"])
+
+
 def clear_approvals(item: Item) -> None:
     item.first_editor = item.second_editor = None
     item.has_expert = False

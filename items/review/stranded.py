@@ -21,9 +21,10 @@ def free(study: Study) -> None:
     awaits_expert = Q(status__in=Item.SECOND_ROUND, kind__in=kinds, has_expert=False)
     assigned = study.items.filter(lane=Item.Lane.ASSIGNEE)
     stuck = assigned.filter(~Q(assignee__in=editors) | awaits_expert & ~Q(assignee__in=experts))
-    for item in stuck.select_for_update().order_by("pk"):
+    # Waiting for an item could deadlock with a decision on it. The chore takes up any that is left.
+    for item in stuck.select_for_update(skip_locked=True):
         audit.record("item.freed", item, study=study, by=None, waited_for=str(item.assignee))
-        next_editor.move(item, item.status)
+        next_editor.unassign(item)
     claims = Claim.objects.filter(item__study=study)
     claims.exclude(editor__in=editors).delete()
     claims.filter(item__lane=Item.Lane.EXPERT).exclude(editor__in=experts).delete()
