@@ -21,7 +21,7 @@ CIVIQ_URL = os.environ.get("CIVIQ_URL", "").rstrip("/")
 if CIVIQ_URL and not CIVIQ_URL.startswith(("http://", "https://")):
     raise Refused(f"CIVIQ_URL is {CIVIQ_URL!r}; start it with https:// or http://.")
 # Where it is served on this machine. The server sets this, for itself and for its workers.
-CIVIQ_LOCAL_URL = os.environ.get("CIVIQ_LOCAL_URL", "http://127.0.0.1:8000")
+CIVIQ_LOCAL_URL = os.environ.get("CIVIQ_LOCAL_URL", "")
 
 # Private networks from which sources may be fetched all the same, such as 10.2.0.0/16.
 CIVIQ_FETCH_NETWORKS = os.environ.get("CIVIQ_FETCH_NETWORKS", "")

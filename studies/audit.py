@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from typing import Any
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from studies.audit_trail import triggers
 from studies.models import AuditEntry, Study, User
@@ -19,6 +19,16 @@ def record_of_staff(action: str, user: User, *, by: User | None, **detail: Any) 
     """Record a change to an account in each study where it has a role."""
     for study in Study.objects.filter(memberships__user=user).distinct():
         record(action, user, study=study, by=by, **detail)
+
+
+def record_of_account(action: str, *, by: User, **detail: str) -> None:
+    """Tell each study that relies on this account of a change in who controls it."""
+    studies = Study.objects.all()
+    if not by.is_superuser:
+        signed = by.signatures.values("covenant__study")
+        studies = studies.filter(Q(pk__in=by.memberships.values("study")) | Q(pk__in=signed))
+    for study in studies:
+        record(action, by, study=study, by=by, **detail)
 
 
 def erase_name(entries: QuerySet[AuditEntry], user: User, *, details: Collection[str]) -> int:

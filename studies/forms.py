@@ -1,4 +1,4 @@
-"""The look of every form, and the forms about a study and its staff."""
+"""The look of every form, and the form for a study's names."""
 
 from typing import Any
 
@@ -6,7 +6,6 @@ from django import forms
 from django.forms.renderers import TemplatesSetting
 
 from studies import time_zones
-from studies.models import Role
 
 
 class Renderer(TemplatesSetting):
@@ -36,23 +35,4 @@ class NamesForm(forms.Form):
         choices=lambda: [("", "Choose one"), *time_zones.choices()],
         help_text="The study’s days end at midnight there, such as the last of its ethics "
         "approval. If its events span several zones, choose the westernmost.",
-    )
-
-
-class RolesForm(forms.Form):
-    roles = forms.TypedMultipleChoiceField(
-        choices=Role.choices, coerce=Role, widget=forms.CheckboxSelectMultiple, required=False
-    )
-
-
-class AddStaffForm(forms.Form):
-    username = forms.CharField(
-        max_length=150,
-        help_text="An existing account’s username or address, or a new username without @.",
-    )
-    roles = forms.TypedMultipleChoiceField(
-        choices=Role.choices,
-        coerce=Role,
-        widget=forms.CheckboxSelectMultiple,
-        error_messages={"required": "Choose at least one role."},
     )

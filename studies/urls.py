@@ -4,7 +4,6 @@ from django.urls import include, path
 from studies import views
 from studies.access import outside_studies
 from studies.accounts import token_views
-from studies.accounts.password_links import Welcome
 from studies.accounts.second_factor import views as second_factor
 from studies.accounts.sign_in import ChangePassword, SignIn
 from studies.audit_trail import views as audit_trail_views
@@ -15,13 +14,10 @@ from studies.mail.views import site_mail, study_mail
 
 in_study = [
     path("", home, name="home"),
-    path("staff/", views.staff_list, name="staff"),
     path("staff/second-factor/", second_factor.require, name="second-factor-require"),
     path("names/", views.names, name="names"),
     path("search/", include("studies.search.urls")),
     path("closing/", closing_views.close, name="closing"),
-    path("staff/<int:user_id>/", views.staff_member, name="staff-member"),
-    path("staff/<int:user_id>/roles/", views.set_roles, name="staff-roles"),
     path("audit-trail/", audit_trail_views.trail, name="audit-trail"),
     path("audit-trail/export/", audit_trail_views.download, name="audit-export"),
     path("mail/", study_mail, name="mail"),
@@ -41,6 +37,6 @@ urlpatterns = [
     path("account/tokens/", token_views.token_list, name="tokens"),
     path("account/tokens/<int:token_id>/revoke/", token_views.revoke, name="revoke-token"),
     path("mail/", site_mail, name="site-mail"),
-    path("welcome/<uidb64>/<token>/", outside_studies(Welcome.as_view()), name="welcome"),
+    path("", include("studies.accounts.urls")),
     path("studies/<slug:study>/", include(in_study)),
 ]

@@ -14,6 +14,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from civiq.home import DATABASE, MARKER, SECRET_KEY
+from studies import site_address
 from tabular.atomic_files import staged_file
 from tabular.errors import InputError
 from tabular.limits import MB
@@ -24,7 +25,7 @@ REPLACED = "replaced-"
 # The ID keys must not outlive their study, and mail holds sign-in links. The rest is remade.
 _LEFT_OUT = ("id-keys", "mail", "static", "embedding-model", "export-*", ".*", f"{REPLACED}*")
 # These are about this folder, and not about the site.
-_LOCAL = (MARKER, MANIFEST, "lost+found")
+_LOCAL = (MARKER, MANIFEST, site_address.NOTE, "lost+found")
 _DATABASES = "*.sqlite3*"  # the site's own, and caches of models' replies
 
 

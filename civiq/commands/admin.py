@@ -29,9 +29,8 @@ def run(args: argparse.Namespace) -> None:
         return
     open_database()
 
-    from governance.accounts import services
-    from studies import mail
-    from studies.accounts import staff
+    from studies import site_address
+    from studies.accounts import password_links, staff
     from studies.accounts.second_factor import devices
     from studies.models import User
 
@@ -42,7 +41,9 @@ def run(args: argparse.Namespace) -> None:
         if not (owner := staff.account_named(args.username)):
             raise Refused(f"There is no account called {args.username!r}.")
         if args.action == "reset-password":
-            link = mail.site() + services.reset_path(owner)
+            if not password_links.is_open_to(owner):
+                raise Refused(f"{owner} was removed before choosing a password. Add them again.")
+            link = site_address.site() + password_links.path_for(owner, "reset-password")
             print(f"Give {owner} this link, which works once, for three days: {link}")
         else:
             devices.turn_off(user=owner, by=None)
@@ -56,10 +57,10 @@ def run(args: argparse.Namespace) -> None:
 def _add(username: str) -> None:
     from django.urls import reverse
 
-    from studies import mail
+    from studies import site_address
     from studies.accounts import staff
 
-    user, site = staff.add_administrator(username=username), mail.site()
+    user, site = staff.add_administrator(username=username), site_address.site()
     print(f"{user} is an administrator, and adds endpoints at {site}{reverse('endpoints')}")
     if user.has_usable_password():
         print("The account already existed, and keeps its password.")

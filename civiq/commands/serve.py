@@ -23,10 +23,11 @@ def run(args: argparse.Namespace) -> None:
 def _serve(args: argparse.Namespace) -> None:
     print(f"Serving at http://{args.host}:{args.port}/ (Ctrl+C stops it)", file=sys.stderr)
     from civiq.first_run import first_administrator
-    from studies import mail
+    from studies import site_address
 
     if first_administrator.is_wanted():
         print(
-            f"To set this site up, open {mail.site()}{first_administrator.path()}", file=sys.stderr
+            f"To set this site up, open {site_address.site()}{first_administrator.path()}",
+            file=sys.stderr,
         )
     server.serve(args.host, args.port)

@@ -22,11 +22,13 @@ def run(args: argparse.Namespace) -> None:
     preset = presets.load(args.preset)
     with founding():
         from civiq.presets.apply import found_study
-        from studies import mail
+        from studies import site_address
         from studies.accounts import staff
 
         study, lead = found_study(slug=args.slug, preset=preset, lead=args.lead, by=None)
     print(f"Created the study {study.slug}, led by {lead}.")
-    if not lead.has_usable_password():
-        site = mail.site()
+    if lead.has_usable_password():
+        print(f"The account {lead} already existed, and keeps its password. Check whose it is.")
+    else:
+        site = site_address.site()
         print(f"Run `civiq serve`, then choose a password at {site}{staff.welcome_path(lead)}")

@@ -7,7 +7,7 @@ from governance.covenant.terms import Terms
 from governance.releases import decisions
 from governance.releases.proposals import Proposal
 from governance.releases.tasks import propose
-from studies import mail
+from studies import site_address
 from studies.jobs import worker
 from studies.models import Study, User
 from surveys.groups import approvals
@@ -50,7 +50,7 @@ def add_release(study: Study, staff: dict[str, User]) -> None:
         limits=LIMITS,
         constraints=CONSTRAINTS,
         sample_percent=20,
-        site=mail.site(),
+        site=site_address.site(),
     )
     worker.run(propose(study=study, proposal=proposal, by=staff["demo-researcher"]))
     decisions.publish(release=study.releases.get(), by=staff["demo-governance"])

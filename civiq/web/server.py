@@ -17,6 +17,7 @@ from granian.constants import HTTPModes, Interfaces
 from granian.http import HTTP1Settings
 from granian.log import LogLevels
 
+from studies import site_address
 from studies.errors import Refused
 
 LOOK_EVERY_SECONDS = 1
@@ -74,6 +75,7 @@ def serve(host: str, port: int) -> None:
     """Serve the site until it is stopped, with its workers beside it unless Redis is set."""
     from studies.mail.folder import folder_in_use  # It needs the apps loaded.
 
+    site_address.remember()
     call_command("collectstatic", verbosity=0, interactive=False)
     connections.close_all()
     if folder := folder_in_use():

@@ -37,7 +37,8 @@ def remains_of(user: User) -> Remains:
     studies = Study.objects.order_by("name")
     handed_over = user.downloads.filter(refusal="").values("release__study")
     appointed = AuditEntry.objects.filter(
-        action__in=["staff.roles_set", "administrator.added"], subject__in=_names(user)
+        action__in=["staff.roles_set", "staff.invited", "administrator.added"],
+        subject__in=_names(user),
     )
     return Remains(
         list(studies.filter(pk__in=handed_over)),
@@ -71,7 +72,7 @@ def delete_account(*, user: User, by: User | None) -> None:
         _end_access(account)
         outbox.erase(addresses=addresses, pages=list(erased.values()))
         account.username, account.password, account.is_active = stand_in, make_password(None), False
-        account.email = account.first_name = account.last_name = ""
+        account.email = account.unconfirmed_email = account.first_name = account.last_name = ""
         account.last_login = None
         account.save()
         for study in concerned:
@@ -108,6 +109,7 @@ def _end_access(user: User) -> None:
     for grant in user.grants.filter(revoked_at=None).select_related("study"):
         grant.expires_on, grant.report_due_on = min(grant.expires_on, grant.study.today()), None
         grant.save()
+    user.invitations.all().delete()
     devices.turn_off(user=user, by=None)
     tokens.revoke_all(by=user)
     user.api_tokens.exclude(pk__in=user.downloads.exclude(token=None).values("token")).delete()

@@ -3,35 +3,19 @@
 from typing import Any
 
 from django import forms
-from django.core.validators import RegexValidator
 
 from studies.accounts import staff
+from studies.accounts.addresses import AddressField
+from studies.accounts.recovery_views import PasswordForm
 from studies.models import User
 
 
 class AddressForm(forms.Form):
-    # ASCII only: a database may fold a look-alike letter into that of somebody else's address.
-    email = forms.EmailField(
-        label="Email address",
-        max_length=150,
-        validators=[
-            RegexValidator(r"^[!-~]+$", "Use an address without accents or other scripts.")
-        ],
-        widget=forms.EmailInput({"autocomplete": "email"}),
-    )
-
-    def clean_email(self) -> str:
-        return str(self.cleaned_data["email"]).lower()
+    email = AddressField()
 
 
-class OwnPasswordForm(forms.Form):
+class OwnPasswordForm(PasswordForm):
     """A form that asks for the password again, where a forgotten session must not suffice."""
-
-    password = forms.CharField(
-        label="Your password",
-        strip=False,
-        widget=forms.PasswordInput({"autocomplete": "current-password"}),
-    )
 
     def __init__(self, user: User, data: Any) -> None:
         super().__init__(data)

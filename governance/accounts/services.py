@@ -6,40 +6,41 @@ An outsider's username is that address, so nobody can sign up under a colleague'
 """
 
 from datetime import timedelta
-from typing import Any
 
-from django.conf import settings
 from django.core import signing
 from django.db import IntegrityError, transaction
-from django.db.models import Q
 from django.http import HttpRequest
 from django.urls import reverse
 
-from studies import audit, mail
-from studies.accounts import known_browsers, password_links
+from governance.accounts import deletion
+from studies import audit
+from studies.accounts import account_mail, addresses, known_browsers, password_links, staff, welcome
 from studies.errors import Refused
-from studies.models import Study, User
+from studies.models import Membership, User
 from studies.ratelimit import Pace
 
-PER_MAILBOX = Pace("links to a mailbox", burst=3, every=timedelta(minutes=20))
 PER_BROWSER = Pace("links for a known browser", burst=3, every=timedelta(minutes=20))
-PER_SITE = Pace("links to anyone", burst=100, every=timedelta(seconds=30))
-SPENT = "It was used already, or is more than three days old."
 
 
 @transaction.atomic
-def send_link(*, email: str, onward: str = "") -> None:
-    """Mail a link for signing up or, if the address has an account, for a new password.
+def send_link(*, email: str, may_sign_up: bool, onward: str = "") -> None:
+    """Mail a link into the address's account. If it has none, offer one only if `may_sign_up`.
 
     Only the mail says which it was, so the page tells nobody who has an account.
     """
+    account_mail.slow(email)
     if user := _account_at(email):
-        _mail(email, "reset", path=reset_path(user), username=user.username)
-    elif _is_taken(email):
-        _mail(email, "taken")
+        _send_reset(user)
+    elif newcomers := _awaited_at(email):
+        for each in newcomers:
+            welcome.mail_link(each.user, each.study)
+    elif not may_sign_up:
+        account_mail.send(email, "unknown")
+    elif addresses.holders(email):
+        account_mail.send(email, "taken")
     else:
         token = signing.dumps([email, onward], salt="sign-up")
-        _mail(email, "sign_up", path=reverse("finish-sign-up", args=[token]))
+        account_mail.send(email, "sign_up", path=reverse("finish-sign-up", args=[token]))
 
 
 @transaction.atomic
@@ -49,20 +50,15 @@ def send_own_link(*, email: str, request: HttpRequest) -> bool:
     mark = user and known_browsers.mark_for(request, known_browsers.password_of(user))
     if not (user and mark and PER_BROWSER.allows(user.pk)):
         return False
-    _send(email, "reset", path=reset_path(user), username=user.username)
+    _send_reset(user)
     return True
-
-
-def reset_path(user: User) -> str:
-    """Return the link at which someone who has forgotten their password chooses another."""
-    return password_links.path_for(user, "reset-password")
 
 
 def read_sign_up(token: str) -> tuple[str, str]:
     """Return the address that a link confirms, and the page to go on to."""
-    email, onward = _read(token, "sign-up")
-    if _is_taken(email):
-        raise Refused(SPENT)
+    email, onward = addresses.read_link(token, "sign-up")
+    if addresses.holders(email):
+        raise Refused(addresses.SPENT)
     return email, onward
 
 
@@ -72,84 +68,37 @@ def sign_up(*, token: str, password: str) -> User:
         with transaction.atomic():
             return User.objects.create_user(email, email, password)
     except IntegrityError:
-        raise Refused(SPENT) from None
-
-
-@transaction.atomic
-def ask_to_confirm(*, email: str, by: User) -> None:
-    if _is_taken(email, but=by):
-        _mail(email, "taken")
-    else:
-        token = signing.dumps([email, by.email], salt=_salt(by))
-        _mail(email, "confirm", path=reverse("confirm-address", args=[token]), username=by.username)
-
-
-def read_address(token: str, user: User) -> str:
-    email, before = _read(token, _salt(user))
-    if user.email not in (before, email) or _is_taken(email, but=user):
-        raise Refused(SPENT)
-    return str(email)
+        raise Refused(addresses.SPENT) from None
 
 
 @transaction.atomic
 def confirm_address(*, token: str, by: User) -> None:
-    email, before = read_address(token, by), by.email
+    """Give an account the address that a link confirms, and delete an empty one that has it."""
+    email, before = addresses.read_address(token, by), by.email
     if email == before:
         return
+    for empty in addresses.holders(email, but=by):
+        # Whoever reads this address's mail owns that account, since they could reset it.
+        deletion.delete_account(user=empty, by=empty)
     if by.username == before:
         by.username = email
-    by.email = email
-    by.save(update_fields=["username", "email"])
-    record("account.address_confirmed", by=by, address=email, before=before)
-    if before:
-        _send(before, "moved", email=email)
-
-
-def record(action: str, *, by: User, **detail: str) -> None:
-    """Tell each study that relies on this account of a change in who controls it."""
-    studies = Study.objects.all()
-    if not by.is_superuser:
-        signed = by.signatures.values("covenant__study")
-        studies = studies.filter(Q(pk__in=by.memberships.values("study")) | Q(pk__in=signed))
-    for study in studies:
-        audit.record(action, by, study=study, by=by, **detail)
+    by.email, by.unconfirmed_email = email, ""
+    by.save(update_fields=["username", "email", "unconfirmed_email"])
+    audit.record_of_account("account.address_confirmed", by=by, address=email, before=before)
+    account_mail.send(before, "moved", email=email)
 
 
 def _account_at(email: str) -> User | None:
     return User.objects.filter(email__iexact=email, is_active=True).first()
 
 
-def _salt(user: User) -> str:
-    """Return a salt under which a link works only for this account and this password."""
-    return f"address {user.pk} {user.password}"
+def _awaited_at(email: str) -> list[Membership]:
+    """Return a membership of each newcomer who was invited at this address and has not come."""
+    invited = Membership.objects.filter(user__unconfirmed_email=email)
+    one_each = {each.user_id: each for each in invited.select_related("user", "study")}
+    return [each for each in one_each.values() if staff.may_welcome(each.user, each.study)]
 
 
-def _read(token: str, salt: str) -> Any:
-    try:
-        return signing.loads(token, salt=salt, max_age=settings.PASSWORD_RESET_TIMEOUT)
-    except signing.BadSignature:
-        raise Refused(SPENT) from None
-
-
-def _is_taken(email: str, *, but: User | None = None) -> bool:
-    holders = User.objects.filter(Q(email__iexact=email) | Q(username__iexact=email))
-    return (holders.exclude(pk=but.pk) if but else holders).exists()
-
-
-def _mail(email: str, template: str, **context: str) -> None:
-    # Many providers deliver a.b+c@ to ab@, which would otherwise get around the pace.
-    name, _, host = email.rpartition("@")
-    mailbox = f"{name.partition('+')[0].replace('.', '')}@{host}"
-    if not PER_MAILBOX.allows(mailbox):
-        raise Refused(
-            "Several links went to this address just now. "
-            "Look for them, also among spam, or try again in 20 minutes."
-        )
-    if not PER_SITE.allows():
-        raise Refused("Many people are asking for links just now. Try again in a minute.")
-    _send(email, template, **context)
-
-
-def _send(to: str, template: str, **context: str) -> None:
-    name = f"governance/applications/mail/{template}.txt"
-    mail.send(study=None, to=[to], template=name, context=context)
+def _send_reset(user: User) -> None:
+    path = password_links.path_for(user, "reset-password")
+    account_mail.send(user.email, "reset", path=path, username=user.username)

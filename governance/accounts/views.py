@@ -15,11 +15,11 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from governance import rate_limits
 from governance.accounts import deletion, services
 from governance.accounts.forms import AccountNameForm, AddressForm, OwnAddressForm, OwnPasswordForm
+from studies import audit
 from studies.access import AccountRequest, administrator_page, outside_studies
-from studies.accounts import tokens
+from studies.accounts import account_mail, addresses, tokens
 from studies.accounts.password_links import ChoosePassword
 from studies.errors import Refused
-from studies.mail import folder
 from studies.models import User
 from studies.pages import refusals_on
 
@@ -41,15 +41,19 @@ def ask_for_link(request: HttpRequest, has_forgotten: bool = False) -> HttpRespo
         with refusals_on(form):
             if not services.send_own_link(email=form.cleaned_data["email"], request=request):
                 rate_limits.slow_visitor(request)
-                services.send_link(email=form.cleaned_data["email"], onward=onward)
+                services.send_link(
+                    email=form.cleaned_data["email"], may_sign_up=not has_forgotten, onward=onward
+                )
             return redirect("link-sent")
-    context = {"form": form, "has_forgotten": has_forgotten}
-    return render(request, "governance/applications/ask_for_link.html", context)
+    if has_forgotten:
+        context = {"form": form, "has_mail_server": account_mail.has_server()}
+        return render(request, "studies/accounts/forgotten.html", context)
+    return render(request, "governance/applications/ask_for_link.html", {"form": form})
 
 
 @outside_studies
 def link_sent(request: HttpRequest) -> HttpResponse:
-    context = {"has_no_server": folder.folder_in_use()}
+    context = {"has_no_server": not account_mail.has_server()}
     return render(request, "governance/applications/link_sent.html", context)
 
 
@@ -76,7 +80,7 @@ class ResetPassword(ChoosePassword):
     def form_valid(self, form: Any) -> HttpResponse:
         # Whoever had the old password may have made a token with it.
         tokens.revoke_all(by=form.user)
-        services.record("account.password_reset", by=form.user)
+        audit.record_of_account("account.password_reset", by=form.user)
         return super().form_valid(form)
 
 
@@ -86,7 +90,7 @@ def address(request: AccountRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             rate_limits.slow_visitor(request)
-            services.ask_to_confirm(email=form.cleaned_data["email"], by=request.user)
+            addresses.ask_to_confirm(email=form.cleaned_data["email"], by=request.user)
             return redirect("link-sent")
     return render(request, "governance/applications/address.html", {"form": form})
 
@@ -95,14 +99,15 @@ def address(request: AccountRequest) -> HttpResponse:
 def confirm_address(request: AccountRequest, token: str) -> HttpResponse:
     """Confirm a new address. It takes a click, since mail scanners open links."""
     try:
-        email = services.read_address(token, request.user)
+        email = addresses.read_address(token, request.user)
         if request.method == "POST":
             services.confirm_address(token=token, by=request.user)
             messages.success(request, f"Your address is now {email}.")
-            return redirect("account")
+            return redirect("front" if request.user.memberships.exists() else "account")
     except Refused:
         return render(request, "governance/applications/confirm_address.html", status=410)
-    return render(request, "governance/applications/confirm_address.html", {"email": email})
+    context = {"email": email, "has_second": addresses.holders(email, but=request.user).exists()}
+    return render(request, "governance/applications/confirm_address.html", context)
 
 
 @account_page
@@ -114,7 +119,7 @@ def delete_own(request: AccountRequest) -> HttpResponse:
 def find_account(request: AccountRequest) -> HttpResponse:
     form = AccountNameForm(request.POST or None)
     if form.is_valid():
-        return redirect("delete-account", form.cleaned_data["account"].pk)
+        return redirect("help-account", form.cleaned_data["account"].pk)
     return render(request, "governance/applications/find_account.html", {"form": form})
 
 

@@ -17,7 +17,7 @@ from governance.covenant.terms import Terms
 from governance.public import PublicRequest, public_page
 from studies.access import StaffRequest, staff_page
 from studies.pages import refusals_on
-from surveys.setup import addresses
+from studies.site_address import site_of
 from surveys.setup.stale_forms import Stale
 
 
@@ -35,7 +35,7 @@ def show(request: PublicRequest, version: int | None = None) -> HttpResponse:
         "latest": latest,
         "versions": versions.values(),
         "differences": differences(Terms.of(before), Terms.of(shown)) if before else None,
-        "address": addresses.site_of(request) + shown.get_absolute_url(),
+        "address": site_of(request) + shown.get_absolute_url(),
         "policy": Policy.of(request.benchmark),
     }
     return render(request, "governance/covenant/public.html", context)

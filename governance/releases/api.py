@@ -21,7 +21,7 @@ from studies.api.operations import operation, route
 from studies.api.replays import Once, once
 from studies.errors import Refused
 from studies.models import Job
-from surveys.setup.addresses import site_of
+from studies.site_address import site_of
 
 DECLINED = Release.Status.DECLINED
 

@@ -11,7 +11,7 @@ from governance.releases.forms import ProposalForm, ReasonForm
 from governance.releases.models import CONTROLLED, PUBLIC, Release
 from studies.access import StaffRequest, staff_page
 from studies.pages import page_of, refusals_as_messages, refusals_on
-from surveys.setup.addresses import site_of
+from studies.site_address import site_of
 
 
 @staff_page(access.SEE_RELEASES)

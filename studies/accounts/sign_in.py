@@ -3,14 +3,18 @@
 from datetime import timedelta
 from typing import Any
 
+from django.contrib import messages
 from django.contrib.auth import views
 from django.contrib.auth.forms import AuthenticationForm, UsernameField
 from django.contrib.messages.views import SuccessMessageMixin
 from django.forms import TextInput, ValidationError
-from django.urls import reverse_lazy
+from django.http import HttpResponse
+from django.urls import reverse, reverse_lazy
+from django.utils.html import format_html
+from django.utils.http import urlencode
 
 from studies import ratelimit
-from studies.accounts import known_browsers, staff
+from studies.accounts import account_mail, known_browsers, staff
 from studies.models import User
 from studies.ratelimit import Pace
 
@@ -72,6 +76,25 @@ class SignIn(views.LoginView):
     form_class = SignInForm
     template_name = "studies/sign_in.html"
     redirect_authenticated_user = True
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        user = form.get_user()
+        if not user.email and account_mail.has_server():
+            advice = format_html(
+                "Your account has no confirmed email address, so you could not reset a forgotten "
+                'password. <a href="{}">Add your address</a>.',
+                reverse("address"),
+            )
+            messages.info(self.request, advice)
+        return super().form_valid(form)
+
+    def get_success_url(self) -> str:
+        """Lead past any invitation that waits, even on the way to another page."""
+        onward, user = self.get_redirect_url(), self.request.user
+        waiting = reverse("invitations")
+        if onward and onward != waiting and isinstance(user, User) and user.invitations.exists():
+            return f"{waiting}?{urlencode({'next': onward})}"
+        return super().get_success_url()
 
 
 class ChangePassword(SuccessMessageMixin, views.PasswordChangeView):

@@ -16,6 +16,7 @@ from django.template import Context, Engine
 from django.utils import timezone
 
 from studies.models import Mail, Study
+from studies.site_address import site
 
 # Far longer than a slow server can take over one mail, given settings.EMAIL_TIMEOUT.
 LEASE = timedelta(minutes=10)
@@ -27,11 +28,6 @@ LONGEST_SUBJECT = 200
 Status = Mail.Status
 
 logger = logging.getLogger(__name__)
-
-
-def site() -> str:
-    """Return the site's absolute address, for where there is no request to take it from."""
-    return settings.CIVIQ_URL or settings.CIVIQ_LOCAL_URL
 
 
 def send(*, study: Study | None, to: Sequence[str], template: str, context: dict[str, Any]) -> None:

@@ -14,13 +14,13 @@ from django.utils.translation import get_language_info
 from studies import ratelimit
 from studies.access import outside_studies
 from studies.models import Study
+from studies.site_address import site_of
 from surveys import keys, sql
 from surveys.language import choice, voice
 from surveys.models import Link, Respondent, Survey, Wave
 from surveys.respondent import admission, cookies, seals, withdrawal
 from surveys.respondent.cookies import Person
 from surveys.respondent.errors import TurnedDown
-from surveys.setup.addresses import site_of
 
 _RESPONDENT = "surveys_respondent WHERE id = %s"
 _LINK = """

@@ -8,11 +8,11 @@ from django.views.decorators.gzip import gzip_page
 
 from coins.wallets import Earnings, earnings
 from studies.qr import qr_code
+from studies.site_address import site_of
 from surveys import sql
 from surveys.pace.coin_waits import credit_of
 from surveys.respondent import withdrawal
 from surveys.respondent.visit import Visit, respondent_page
-from surveys.setup.addresses import site_of
 
 _FINISHED = "SELECT COUNT(*) FROM surveys_block WHERE respondent_id = %s AND is_finished"
 

@@ -6,10 +6,10 @@ from django.shortcuts import render
 from coins.wallets import rewards_on_offer
 from studies.access import outside_studies
 from studies.qr import qr_code
+from studies.site_address import site_of
 from surveys.language import voice
 from surveys.respondent.visit import visit_of
 from surveys.room.progress import KEPT_SECONDS, progress_at
-from surveys.setup.addresses import site_of
 
 
 @outside_studies

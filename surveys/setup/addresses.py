@@ -1,15 +1,7 @@
-"""Find the address at which respondents reach this site."""
+"""Tell whether respondents can reach the site at its address."""
 
 from ipaddress import ip_address
 from urllib.parse import urlsplit
-
-from django.conf import settings
-from django.http import HttpRequest
-
-
-def site_of(request: HttpRequest) -> str:
-    """Return the site's address: CIVIQ_URL, or else the one by which this request came."""
-    return settings.CIVIQ_URL or request.build_absolute_uri("/").rstrip("/")
 
 
 def is_loopback(site: str) -> bool:

@@ -145,7 +145,7 @@ def test_a_lead_never_holds_a_working_link_to_an_administrators_account(client, 
     assert client.get(earlier).context["validlink"] is False
     assert client.get(staffing.welcome_path(promoted)).status_code == 302
     client.force_login(staff.lead)
-    assert "/welcome/" not in client.get(f"/studies/harbour/staff/{promoted.pk}/").text
+    assert "testserver/welcome/" not in client.get(f"/studies/harbour/staff/{promoted.pk}/").text
 
 
 def test_a_removed_administrator_is_refused_at_once(admin):

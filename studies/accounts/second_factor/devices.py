@@ -98,7 +98,7 @@ def _match_at_once(user: User, code: str) -> Device | None:
 def turn_off(*, user: User, by: User | None) -> None:
     """Remove an account's second factor.
 
-    Its owner does so after giving a code, and the operator when phone and codes are lost.
+    Its owner does so after giving a code or opening a recovery link, and the operator on request.
     """
     if is_on(user):
         audit.record_of_staff("account.second_factor_off", user, by=by)

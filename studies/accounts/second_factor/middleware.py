@@ -24,7 +24,8 @@ def ask_for_code(get_response: Handler) -> Handler:
             return get_response(request)
         if _owes_code(request):
             asking = reverse("second-factor-code")
-            if request.path_info not in (asking, reverse("sign-out")):
+            is_recovering = request.path_info.startswith("/recover/")
+            if not is_recovering and request.path_info not in (asking, reverse("sign-out")):
                 return redirect_to_login(request.get_full_path(), asking)
         before = request.session.session_key
         response = get_response(request)

@@ -13,6 +13,7 @@ from items.translations.languages import LANGUAGES
 from studies.access import StaffRequest, staff_page
 from studies.pages import refusals_on
 from studies.qr import qr_code
+from studies.site_address import site_of
 from surveys import access
 from surveys.models import Link
 from surveys.setup import addresses, links, posters, stale_forms
@@ -100,7 +101,7 @@ def _done(request: StaffRequest, link: Link, message: str) -> HttpResponse:
 
 
 def _about(request: StaffRequest, link: Link) -> dict[str, Any]:
-    address = addresses.site_of(request) + link.get_absolute_url()
+    address = site_of(request) + link.get_absolute_url()
     return {
         "link": link,
         "address": address,

@@ -8,6 +8,7 @@ from django.views.decorators.http import require_POST
 
 from studies.access import StaffRequest, staff_page
 from studies.pages import refusals_as_messages, refusals_on
+from studies.site_address import site_of
 from surveys import access
 from surveys.models import Link, Ticket, Wave
 from surveys.setup import addresses, links, waves
@@ -16,7 +17,7 @@ from surveys.setup.forms.fieldwork import EventForm, WaveForm
 
 @staff_page(access.SEE_SURVEY)
 def overview(request: StaffRequest) -> HttpResponse:
-    study, site = request.study, addresses.site_of(request)
+    study, site = request.study, site_of(request)
     tickets = Ticket.objects.filter(link__wave__study=study)
     unspent = dict(tickets.values_list("link").annotate(Count("pk")))
     links = list(counted_links(request))

@@ -112,7 +112,7 @@ def test_only_an_administrator_deletes_anothers_account_and_never_one_with_a_rol
     staffing.set_roles(study=study, user=ada.user, roles=[], by=None)
 
     assert "No account has" in root.post("/accounts/", {"account": "eda@example.org"}).text
-    assert root.post("/accounts/", {"account": "Ada@example.org"}).url == page
+    assert page in root.post("/accounts/", {"account": "Ada@example.org"}, follow=True).text
     assert "keeps their name" in root.get(page).text
     for _ in range(2):
         assert root.post(page, {"password": PASSWORD}).url == "/accounts/"

@@ -5,9 +5,8 @@ from django.test import Client
 from django_otp.oath import totp
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
-from governance.accounts import services
 from studies import ratelimit
-from studies.accounts import known_browsers, sign_in
+from studies.accounts import account_mail, known_browsers, sign_in
 from studies.accounts.second_factor import devices
 from studies.models import User
 from tests.governance.applicants import PASSWORD, link_in, take_mail, unhurried  # noqa: F401
@@ -102,7 +101,7 @@ def test_a_stranger_cannot_use_up_the_owners_reset_links():
         return browser.post("/account/forgotten/", {"email": address}).status_code == 302
 
     usual = used_by(ADA)
-    for number in range(services.PER_MAILBOX.burst):
+    for number in range(account_mail.PER_MAILBOX.burst):
         assert asks(Client(), f"ada+{number}@example.org")
     assert not asks(Client())
     assert [asks(usual) for _ in range(4)] == [True, True, True, False]

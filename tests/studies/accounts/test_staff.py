@@ -1,7 +1,6 @@
 from datetime import datetime, timedelta
 
 import pytest
-from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import PermissionDenied
 
 from studies import audit
@@ -9,7 +8,7 @@ from studies.access import roles_of
 from studies.accounts import password_links
 from studies.accounts import staff as staffing
 from studies.errors import Refused
-from studies.models import Role, User
+from studies.models import Role
 from tests.fixtures.study import new_study
 
 
@@ -40,7 +39,7 @@ def test_a_lead_cannot_take_over_an_account_of_another_study(client, staff):
     for username, has_link in (("researcher", False), ("newcomer", True)):
         added = {"username": username, "roles": ["field"]}
         page = client.post("/studies/other/staff/", added, follow=True)
-        assert ("/welcome/" in page.text) == has_link
+        assert ("testserver/welcome/" in page.text) == has_link
 
 
 def test_an_audit_entry_cannot_be_changed(study):
@@ -54,16 +53,6 @@ def test_the_audit_trail_shows_any_detail(client, study, staff):
     audit.record("items.exported", "items.csv", study=study, by=None, items=3)
     client.force_login(staff.lead)
     assert "items: 3" in client.get("/studies/harbour/audit-trail/").text
-
-
-def test_an_address_adds_its_owner_but_makes_no_new_account(client, study, staff):
-    client.force_login(staff.lead)
-    added = {"username": "Ada@example.org", "roles": ["editor"]}
-    assert "No account has the address" in client.post("/studies/harbour/staff/", added).text
-    assert staffing.account_named("ada@example.org") is None
-    ada = User.objects.create_user("ada@example.org", "ada@example.org", "three herring boats")
-    client.post("/studies/harbour/staff/", added)
-    assert roles_of(ada, study) == {Role.EDITOR}
 
 
 def test_the_password_page_leads_to_the_account(client, staff):
@@ -91,5 +80,5 @@ def test_a_link_for_a_reset_does_not_open_the_welcome_page_which_revokes_nothing
 def test_a_password_link_lasts_three_days(staff, client, monkeypatch, hours, has_run_out):
     link = password_links.path_for(staff.editor, "reset-password")
     later = datetime.now() + timedelta(hours=hours)
-    monkeypatch.setattr(default_token_generator, "_now", lambda: later)
+    monkeypatch.setattr(password_links.LINKS, "_now", lambda: later)
     assert ("run out" in client.get(link, follow=True).text) == has_run_out
