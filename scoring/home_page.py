@@ -147,7 +147,7 @@ def unpublished_runs(request: StaffRequest) -> int:
 @waiting.add(
     "Check 1 of the judge’s verdicts",
     "Check {count} of the judge’s verdicts",
-    why="A judge graded a model’s answers on stories. Your own grades show how far it can be trusted.",
+    why="A judge graded a model’s answers on stories. Your own grades show how reliable it is.",
     tab="scoring",
     rule=access.SCORE,
     order=220,
