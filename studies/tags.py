@@ -14,9 +14,9 @@ from studies.home import stages
 
 register = template.Library()
 
-# Whatever a page holds besides the words that it shows: tags, typed text and explanations.
+# Whatever a page holds besides the words that it shows: tags, choices, typed text and explanations.
 _NOT_SHOWN = re.compile(
-    r"<(textarea|script|template)\b.*?</\1>|<span popover.*?</span>|<[^>]*>", re.S
+    r"<(select|textarea|script|template)\b.*?</\1>|<span popover.*?</span>|<[^>]*>", re.S
 )
 
 

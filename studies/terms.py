@@ -116,7 +116,7 @@ TERMS = (
         "Raking",
         "Adjusting people’s weights, one demographic question after another, until the sample "
         "matches the population on all of them",
-        ("raked",),
+        ("raked", "rakes"),
     ),
     Term(
         "Release",
