@@ -33,6 +33,10 @@ def year_before(day: date) -> date:
     return day.replace(year=day.year - 1, day=day.day - is_leap_day)
 
 
+def unvetted_themes(study: Study) -> QuerySet[Topic]:
+    return study.topics.filter(pool=Topic.Pool.KNOWLEDGE, vetted_by=None)
+
+
 def gaps(study: Study) -> list[Gap]:
     """Return each kind of gap, with the topics or sources that have it."""
     topics = study.topics.annotate(source_count=source_count()).order_by(Lower("name"))
@@ -63,7 +67,7 @@ def gaps(study: Study) -> list[Gap]:
             "unvetted",
             "Themes not yet vetted",
             "A subject expert vets a theme on its page.",
-            topics.filter(pool=Topic.Pool.KNOWLEDGE, vetted_by=None),
+            topics.filter(pk__in=unvetted_themes(study)),
         ),
         Gap(
             "unsorted",

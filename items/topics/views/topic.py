@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST
 from items import access
 from items.models import Item
 from items.topics import counts, coverage, forms, pool, quotas
+from items.topics.coverage import unvetted_themes
 from items.topics.models import Topic
 from items.topics.names import categories_of
 from studies.access import StaffRequest, staff_page
@@ -116,5 +117,6 @@ def _page(request: StaffRequest, topic: Topic, **bound: BaseForm) -> HttpRespons
         "may_draft": access.ASK_MODELS.admits(request.roles),
         "may_set_quotas": access.SET_QUOTAS.admits(request.roles),
         "may_vet": access.VET.admits(request.roles),
+        "next_theme": unvetted_themes(request.study).order_by("name").first,
     }
     return render(request, "items/topics/topic.html", context | bound)
