@@ -10,10 +10,11 @@ from django.db.models import QuerySet
 
 from items.sources import addresses, parser_subprocess
 from items.sources.extraction import read_source
-from items.sources.fetch import fetch
-from items.sources.host_delays import paced
+from items.sources.fetch import Guard, fetch
+from items.sources.host_delays import Pacer, rough_time
 from items.sources.imports import import_listing
 from items.sources.models import Arrival
+from items.sources.robots import Robots
 from items.sources.services import add_source
 from items.sources.table import read_listing
 from items.sources.text import Extracted
@@ -29,15 +30,37 @@ def read_waiting(job: Job) -> Iterator[tuple[int, int]]:
     for table in _waiting(job).filter(kind=Arrival.Kind.TABLE):
         jobs.report(job, f"Checking {table}", done=0, total=1)
         _import(table, job)
-    arrivals = list(_waiting(job).order_by("pk"))
-    total = job.arrivals.exclude(kind=Arrival.Kind.TABLE).count()
-    done = total - len(arrivals)
+    robots = Robots()
+    listed: set[int] = set()  # An outlet listed these, and no person, so robots.txt has a say.
+    pacer = Pacer(
+        _host,
+        lambda arrival: _read(arrival, robots.require if arrival.pk in listed else None),
+        robots.pause_asked,
+    )
+    unread: set[int] = set()
+
+    def follow_changes() -> None:
+        """Take up arrivals that joined the job, and drop those that were withdrawn from it."""
+        now = set(_waiting(job).values_list("pk", flat=True))
+        if unread - now:
+            pacer.keep(lambda arrival: arrival.pk in now)
+        if new := now - unread:
+            listed.update(_waiting(job).exclude(articles=None).values_list("pk", flat=True))
+            pacer.add(each for each in _waiting(job).order_by("pk") if each.pk in new)
+        unread.clear()
+        unread.update(now)
+
     try:
-        for ended in paced(arrivals, _host, _read):
+        follow_changes()
+        for ended in pacer.run():
             for arrival, outcome in ended:
                 _store(arrival, outcome, job)
-            done += len(ended)
-            jobs.report(job, f"Read {done:,} of {total:,}", done=done, total=total)
+                unread.discard(arrival.pk)
+            follow_changes()
+            total = job.arrivals.exclude(kind=Arrival.Kind.TABLE).count()
+            done, seconds = max(total - len(unread), 0), pacer.seconds_left()
+            left = f"; about {rough_time(seconds)} left" if seconds and seconds >= 60 else ""
+            jobs.report(job, f"Read {done:,} of {total:,}{left}", done=done, total=total)
             yield done, total
     finally:
         parser_subprocess.dismiss_readers()
@@ -51,9 +74,9 @@ def _host(arrival: Arrival) -> str:
     return str(addresses.web_address(arrival.name).host) if arrival.kind == Arrival.Kind.URL else ""
 
 
-def _read(arrival: Arrival) -> Extracted:
+def _read(arrival: Arrival, guard: Guard | None) -> Extracted:
     if arrival.kind == Arrival.Kind.URL:
-        return fetch(arrival.name)
+        return fetch(arrival.name, guard)
     return read_source(arrival.upload, arrival.name)
 
 
@@ -72,6 +95,8 @@ def _import(table: Arrival, job: Job) -> None:
 
 @transaction.atomic
 def _store(arrival: Arrival, outcome: "Future[Extracted]", job: Job) -> None:
+    if not Arrival.objects.select_for_update().filter(pk=arrival.pk).values_list("pk"):
+        return  # It was withdrawn while it was being read.
     try:
         found = outcome.result()
     except InputError as error:

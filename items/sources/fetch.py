@@ -11,9 +11,9 @@ import ssl
 import threading
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from email.message import Message
 from ipaddress import ip_address
 from urllib.parse import urljoin
@@ -50,22 +50,53 @@ _HEADERS = {
     "Connection": "close",
 }
 _BUSY_SECONDS = 5
-_SAVE_IT = "if it opens in your browser, save it there and upload the file"
+SAVE_IT = "if it opens in your browser, save it there and upload the file"
 
 
-def fetch(url: str) -> Extracted:
-    """Fetch and read the document at `url`. Each redirect is checked as the first address was."""
-    deadline = time.monotonic() + limits.FETCH_SECONDS
+# Raises an `InputError` for an address that must not be asked for.
+Guard = Callable[[Url], None]
+
+
+class Unavailable(InputError):
+    """Report that a site has no such page, or keeps it from us."""
+
+
+class Missing(Unavailable):
+    """Report that a site has no such page."""
+
+
+@dataclass(frozen=True)
+class Download:
+    url: Url  # after any redirects
+    data: bytes
+    media_type: str
+    charset: str
+
+
+def fetch(url: str, guard: Guard | None = None) -> Extracted:
+    """Fetch and read the document at `url`."""
+    got = download(url, guard)
+    found = _extract(got, url)
+    return replace(found, outlet=found.outlet or str(got.url.host).removeprefix("www."))
+
+
+def download(url: str, guard: Guard | None = None, accept: str = _HEADERS["Accept"]) -> Download:
+    """Fetch the bytes at `url`. Each redirect is checked as the first address was."""
+    seconds_left: float = limits.FETCH_SECONDS
     target = url
     for _ in range(limits.REDIRECTS + 1):
         parts = addresses.web_address(target)
-        with _get(parts, _HEADERS, deadline) as response:
+        if guard:
+            guard(parts)
+        deadline = time.monotonic() + seconds_left
+        with _get(parts, _HEADERS | {"Accept": accept}, deadline) as response:
             if location := response.get_redirect_location():
-                target = urljoin(parts.url, location)
+                target, seconds_left = urljoin(parts.url, location), deadline - time.monotonic()
                 continue
             data = _body(response, url)
-        found = _extract(data, response.headers.get("Content-Type", ""), url)
-        return replace(found, outlet=found.outlet or str(parts.host).removeprefix("www."))
+        header = Message()
+        header["Content-Type"] = response.headers.get("Content-Type") or "text/html"
+        return Download(parts, data, header.get_content_type(), header.get_content_charset(""))
     raise InputError(f"{url} redirects more than the limit of {limits.REDIRECTS} times.")
 
 
@@ -161,7 +192,9 @@ def _body(response: BaseHTTPResponse, url: str) -> bytes:
         answer = f"{url} answered {response.status} {phrase}".strip()
         if response.status in (429, 502, 503, 504):
             raise Busy(f"{answer}; try again later.", _pause_asked(response))
-        raise InputError(f"{answer}; {_SAVE_IT}.")
+        fault = Unavailable if 400 <= response.status < 500 else InputError
+        fault = Missing if response.status in (404, 410) else fault
+        raise fault(f"{answer}; {SAVE_IT}.")
     too_large = InputError(f"{url} is over the limit of {limits.FILE_BYTES // MB} MB.")
     if (response.length_remaining or 0) > limits.FILE_BYTES:
         raise too_large
@@ -185,15 +218,13 @@ def _pause_asked(response: BaseHTTPResponse) -> float:
         return _BUSY_SECONDS
 
 
-def _extract(data: bytes, content_type: str, url: str) -> Extracted:
-    header = Message()
-    header["Content-Type"] = content_type or "text/html"
+def _extract(got: Download, url: str) -> Extracted:
     # Many servers send a PDF as a download of no particular type.
-    form = "pdf" if data.startswith(b"%PDF-") else _FORMS.get(header.get_content_type())
+    form = "pdf" if got.data.startswith(b"%PDF-") else _FORMS.get(got.media_type)
     if form is None:
         raise InputError(
-            f"{url} is {quoted(header.get_content_type())}, not a web page, text, PDF or Word file."
+            f"{url} is {quoted(got.media_type)}, not a web page, text, PDF or Word file."
         )
-    if not data:
+    if not got.data:
         raise InputError(f"{url} is empty.")
-    return extract(data, form, url, charset=header.get_content_charset(""))
+    return extract(got.data, form, url, charset=got.charset)

@@ -21,3 +21,11 @@ TABLE_BYTES = 100 * MB
 TABLE_CHARACTERS = 100_000_000
 # A table is stored in one transaction, for which respondents' answers have to wait.
 TABLE_ROWS = 20_000
+
+LISTINGS = 1_000  # pages of feeds, and sitemaps, in one check of an outlet
+OUTLET_ARTICLES = 100_000
+SUMMARY_CHARACTERS = 500
+CATEGORIES = 20
+ROBOTS_BYTES = 512_000
+# As with a table, one decision is one transaction.
+ARTICLES_AT_ONCE = 20_000

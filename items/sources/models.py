@@ -1,4 +1,4 @@
-"""Store the texts from which items are drafted."""
+"""Store the texts from which items are drafted, and the outlets that they come from."""
 
 from pathlib import Path
 
@@ -97,3 +97,105 @@ class Arrival(models.Model):
         A file that failed is not kept, since reading it again would end the same way.
         """
         return Q(status=cls.Status.FAILED, kind=cls.Kind.URL)
+
+
+class Outlet(models.Model):
+    """Store the address of a publication whose feeds and sitemaps list articles."""
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="outlets")
+    address = models.TextField()
+    key = models.CharField(max_length=64, help_text="What the address's spellings share.")
+    name = models.TextField()
+    since = models.DateField(null=True, help_text="Older articles are not listed.")
+    pause = models.FloatField(default=0, help_text="The seconds that its robots.txt asks for.")
+
+    job = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    trail = models.JSONField(default=dict, help_text="How far the latest check has come.")
+    checked_at = models.DateTimeField(null=True)
+    whole_on = models.DateField(null=True, help_text="When a check began that missed nothing.")
+    topics_digest = models.CharField(max_length=64, help_text="Of the topics at the last matching.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "key"], name="outlet_once")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("articles", args=[self.study.slug]) + f"?outlet={self.pk}"
+
+
+class ArticleDecision(models.Model):
+    """Store one action on any number of articles, with what it takes to undo it."""
+
+    class Action(models.TextChoices):
+        ACCEPT = "accept"
+        DISMISS = "dismiss"
+        SET_TOPIC = "topic"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="article_decisions")
+    action = models.CharField(max_length=7, choices=Action)
+    summary = models.TextField()
+    matches_before = models.JSONField(
+        default=list, help_text="Each is an article, topic and place."
+    )
+
+    def __str__(self) -> str:
+        return self.summary
+
+
+class Article(models.Model):
+    """Store what an outlet lists of an article. Its page is fetched only once it is accepted."""
+
+    class Status(models.TextChoices):
+        OPEN = "open", "To decide"
+        ACCEPTED = "accepted", "Accepted"
+        DISMISSED = "dismissed", "Dismissed"
+        KNOWN = "known", "Already here"
+
+    study = models.ForeignKey(Study, models.CASCADE, related_name="articles")
+    outlet = models.ForeignKey(Outlet, models.CASCADE, related_name="articles")
+    key = models.CharField(max_length=64, help_text="What the URL's spellings share.")
+    url = models.TextField()
+    title = models.TextField(blank=True)
+    summary = models.TextField(blank=True)
+    categories = models.JSONField(default=list)
+    dated_on = models.DateField(null=True)
+    is_date_firm = models.BooleanField(default=False, help_text="Otherwise it is a last change.")
+    is_in_feed = models.BooleanField(default=False)
+
+    status = models.CharField(max_length=9, choices=Status, default=Status.OPEN)
+    decision = models.ForeignKey(
+        ArticleDecision, models.SET_NULL, null=True, related_name="articles"
+    )
+    arrival = models.ForeignKey(Arrival, models.SET_NULL, null=True, related_name="articles")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["study", "key"], name="article_once")]
+        indexes = [models.Index(fields=["study", "status"], name="article_by_status")]
+
+    def __str__(self) -> str:
+        return self.title or self.url
+
+
+class TopicMatch(models.Model):
+    """Store a topic of a listed article, and where its words were found."""
+
+    class Place(models.TextChoices):
+        TITLE = "title", "in the title"
+        CATEGORY = "category", "in a category"
+        ADDRESS = "address", "in the address"
+        SUMMARY = "summary", "in the summary"
+        CHOSEN = "chosen", "chosen by hand"
+
+    article = models.ForeignKey(Article, models.CASCADE, related_name="matches")
+    topic = models.ForeignKey(Topic, models.CASCADE, related_name="matches")
+    place = models.CharField(max_length=8, choices=Place)
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["article", "topic"], name="topic_match_once")
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.topic} {self.get_place_display()}"

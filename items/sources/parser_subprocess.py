@@ -1,8 +1,9 @@
-"""Parse web pages, PDFs and Word documents apart, within the limits of `limits.py`."""
+"""Parse web pages, feeds, PDFs and Word documents apart, within the limits of `limits.py`."""
 
 import atexit
 from contextlib import suppress
 from importlib import import_module
+from typing import Any
 
 from items.sources import limits
 from items.sources.text import Extracted, check_length
@@ -17,11 +18,16 @@ _idle: list[isolation.Process] = []
 
 def parse(form: str, data: bytes, name: str, charset: str) -> Extracted:
     """Return a document's text and facts. `form` names a module in `formats`."""
-    reader, document = _reader(), {"form": form, "data": data, "name": name, "charset": charset}
+    document = {"form": form, "data": data, "name": name, "charset": charset}
+    found: Extracted = call(f"{__name__}:_parse_here", document, name, _LABELS[form])
+    return found
+
+
+def call(parser: str, document: dict[str, Any], name: str, label: str) -> Any:
+    """Return what `module:function` makes of a document. `label` says what that should be."""
+    reader = _reader()
     try:
-        found: Extracted = reader.call(
-            f"{__name__}:_parse_here", document, seconds=limits.READING_SECONDS
-        )
+        found = reader.call(parser, document, seconds=limits.READING_SECONDS)
     except MemoryError:
         most = f"{limits.READING_BYTES // MB:,} MB"
         raise InputError(f"{name} takes more than the limit of {most} of memory to read.") from None
@@ -32,7 +38,7 @@ def parse(form: str, data: bytes, name: str, charset: str) -> Extracted:
         ) from None
     except isolation.Died:
         raise InputError(
-            f"{name} cannot be read as {_LABELS[form]}; it may be damaged or in another format."
+            f"{name} cannot be read as {label}; it may be damaged or in another format."
         ) from None
     _idle.append(reader)
     return found

@@ -182,6 +182,7 @@ def merge(*, topic: Topic, into: Topic, by: User | None) -> Topic:
     moved = topic.items.update(topic=into)
     into.sources.add(*topic.sources.values_list("pk", flat=True))
     into.arrivals.add(*topic.arrivals.values_list("pk", flat=True))
+    topic.matches.exclude(article__matches__topic=into).update(topic=into)
     _move_drafting(topic, into)
     if topic.quota is not None:
         into.quota = (into.quota or 0) + topic.quota

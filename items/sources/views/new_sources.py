@@ -26,6 +26,7 @@ WAYS = {
     "sources-upload": "Upload files",
     "sources-fetch": "Fetch a URL",
     "sources-import": "Import a table",
+    "outlets": "Many, from an outlet",
 }
 
 

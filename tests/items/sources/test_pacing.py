@@ -6,7 +6,9 @@ from items.sources import host_delays
 
 
 def run(hosts, work):
-    return [each for ended in host_delays.paced(hosts, str, work) for each in ended]
+    pacer = host_delays.Pacer(str, work)
+    pacer.add(hosts)
+    return [each for ended in pacer.run() for each in ended]
 
 
 def test_a_host_gets_one_task_at_a_time_and_a_pause_after_it(monkeypatch):
