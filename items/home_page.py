@@ -13,7 +13,7 @@ from items.oversight import samples
 from items.oversight.models import Pick
 from items.review import queue
 from items.similar.models import Pair
-from items.sources.models import Arrival
+from items.sources.models import Arrival, Article, TopicMatch
 from items.topics import coverage
 from items.topics.models import Suggestion, Topic
 from items.translations.models import Translation
@@ -301,6 +301,20 @@ def suggestions(request: StaffRequest) -> QuerySet[Suggestion]:
 )
 def unread_sources(request: StaffRequest) -> QuerySet[Arrival]:
     return request.study.arrivals.filter(Q(status=Arrival.Status.FAILED) | Arrival.stalled())
+
+
+@waiting.add(
+    "Accept or dismiss 1 article",
+    "Accept or dismiss {count} articles",
+    why="An outlet has these on the study’s topics. The accepted ones become sources.",
+    tab="outlets",
+    rule=access.CURATE,
+    order=204,
+    page=lambda request: reverse("articles", args=[request.study.slug]),
+)
+def articles_to_decide(request: StaffRequest) -> QuerySet[Article]:
+    has_topic = Exists(TopicMatch.objects.filter(article=OuterRef("pk")))
+    return request.study.articles.filter(has_topic, status=Article.Status.OPEN)
 
 
 # What waits on a colleague

@@ -17,7 +17,7 @@ async function poll() {
   const shown = document.querySelector("#job[data-active]");
   if (!shown) return;
   // A server that is restarting is asked again; the job outlives it.
-  const response = await fetch(location.href).catch(() => null);
+  const response = await fetch(shown.dataset.from ?? location.href).catch(() => null);
   if (response?.redirected) return location.replace(response.url);
   if (response?.ok) {
     const page = new DOMParser().parseFromString(await response.text(), "text/html");

@@ -1,4 +1,4 @@
-"""Add the tab of sources."""
+"""Add the tabs of sources and outlets."""
 
 from items import access
 from studies import navigation
@@ -12,3 +12,4 @@ navigation.add_tab(
     order=11,
     hidden_from=[Role.GOVERNANCE],
 )
+navigation.add_tab("Outlets", "outlets", section="Sources", rule=access.CURATE, order=12)
