@@ -82,11 +82,12 @@ def write_roles(*, study: Study, user: User, roles: Collection[Role], by: User |
     other_leads = study.memberships.filter(role=Role.LEAD).exclude(user=user)
     if Role.LEAD in lost and not other_leads.exists():
         raise Refused("A study needs a lead. Give that role to someone else first.")
-    study.memberships.filter(user=user, role__in=lost).delete()
     for role in lost:
         study.former_roles.create(user=user, role=role, ended_at=now)
     for role in set(roles) - held:
         study.memberships.create(user=user, role=role)
+    # This comes second, since review then frees the items that their new roles cannot take.
+    study.memberships.filter(user=user, role__in=lost).delete()
     study.staff_invitations.filter(user=user).delete()
     if not roles:
         password_links.void(user)
