@@ -1,4 +1,4 @@
-"""The search finds items by wording or code, topics by name, and sources by title or outlet."""
+"""The search finds items by wording or code, topics by name, and sources by title."""
 
 from itertools import islice
 
@@ -64,16 +64,17 @@ def _note(item: Item, query: Query) -> str:
 
 @finder("Sources", rule=access.READ, order=40)
 def sources(request: StaffRequest, query: Query, most: int) -> Hits:
-    """Find the newest sources by title or outlet.
+    """Find the newest sources by title.
 
     Each title is read here, since SQLite's LIKE knows the case of no letter outside ASCII.
+    The outlet is read only for the hits, since SQLite has to pass over the whole text to reach it.
     """
     slug = request.study.slug
-    rows = request.study.sources.order_by("-pk").values_list("pk", "title", "outlet")
-    found = query.among((row, f"{row[1]} {row[2]}") for row in rows)
+    newest = request.study.sources.order_by("-pk")
+    ids = list(islice(query.among(newest.values_list("pk", "title")), most))
     hits = [
         Hit(title, reverse("source", args=[slug, pk]), outlet)
-        for pk, title, outlet in islice(found, most)
+        for pk, title, outlet in newest.filter(pk__in=ids).values_list("pk", "title", "outlet")
     ]
     in_texts = reverse("sources", args=[slug], query={"q": query.typed})
     return Hits(hits, Hit("Look in the sources’ whole texts", in_texts))

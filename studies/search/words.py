@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TypeVar
 
 # A shorter word has to match whole: too many words begin with any one or two letters.
@@ -18,7 +19,8 @@ _STROKED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe"}
 _STROKES = re.compile(f"[{''.join(_STROKED)}]")
 # Chinese and Japanese put no space between words, so there each character counts as one.
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff"
-_WORD = re.compile(rf"[^\W_{_UNSPACED}]{{1,{LONGEST_TERM}}}|[{_UNSPACED}]")
+_LETTER = rf"[^\W_{_UNSPACED}]"
+_WORD = re.compile(rf"{_LETTER}{{1,{LONGEST_TERM}}}|[{_UNSPACED}]")
 _ASCII_WORD = re.compile(rf"[a-z0-9]{{1,{LONGEST_TERM}}}")
 
 
@@ -35,6 +37,14 @@ def words_of(text: str) -> list[str]:
     return (_ASCII_WORD if text.isascii() else _WORD).findall(plain(text))
 
 
+def _pattern(word: str, *, is_beginning: bool) -> re.Pattern[str]:
+    """Return a pattern that finds a word in plain text where `words_of` would find it."""
+    if not re.match(_LETTER, word):
+        return re.compile(word)
+    # A pattern that starts with the word itself is far quicker than one that first looks behind.
+    return re.compile(f"{word}(?<!{_LETTER}{word})" + ("" if is_beginning else f"(?!{_LETTER})"))
+
+
 @dataclass(frozen=True)
 class Query:
     """A query is what someone typed in the search box. A text matches if it has all the words."""
@@ -46,20 +56,17 @@ class Query:
     def of(cls, typed: str) -> "Query":
         return cls(typed, tuple(dict.fromkeys(words_of(typed))))
 
-    def finds(self, word: str, sought: str) -> bool:
-        """Return whether a word of a text counts as one that is sought.
-
-        The last word that was typed may be unfinished, so it is a beginning however short it is.
-        """
-        is_beginning = len(sought) >= SHORTEST_PREFIX or sought == self.words[-1]
-        return word.startswith(sought) if is_beginning else word == sought
+    @cached_property
+    def _patterns(self) -> list[re.Pattern[str]]:
+        """Return a pattern for each word. The last may be unfinished, however short it is."""
+        return [
+            _pattern(word, is_beginning=len(word) >= SHORTEST_PREFIX or word == self.words[-1])
+            for word in self.words
+        ]
 
     def matches(self, text: str) -> bool:
-        # Most texts fail this first check, which is much quicker than splitting them.
-        if not all(map(plain(text).__contains__, self.words)):
-            return False
-        words = words_of(text)
-        return all(any(self.finds(word, sought) for word in words) for sought in self.words)
+        bare = plain(text)
+        return all(pattern.search(bare) for pattern in self._patterns)
 
     def is_all_of(self, name: str) -> bool:
         return self.words == Query.of(name).words
@@ -72,7 +79,7 @@ class Query:
         """Cut a text into pieces, and say of each whether it is a word that was sought."""
         pieces, start = [], 0
         for found in _WORD.finditer(text):
-            if any(self.finds(plain(found[0]), sought) for sought in self.words):
+            if any(pattern.search(plain(found[0])) for pattern in self._patterns):
                 pieces += [(text[start : found.start()], False), (found[0], True)]
                 start = found.end()
         return [*pieces, (text[start:], False)]

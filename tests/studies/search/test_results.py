@@ -1,4 +1,5 @@
 import logging
+import random
 from html import unescape
 
 import pytest
@@ -12,7 +13,7 @@ from studies import navigation
 from studies.accounts import staff as staffing
 from studies.models import Role
 from studies.search.pages import _pages, described
-from studies.search.words import Query
+from studies.search.words import Query, words_of
 from surveys.keys import exported_id
 from tests.fixtures.study import knowledge_row, new_study, value_row, write_rows
 
@@ -126,10 +127,10 @@ def test_a_code_leads_and_unfinished_words_count(add_items, found):
 
 def test_case_and_accents_do_not_count_in_any_sort(study, add_items, found):
     add_items(value_row("V1", "ÉCOLES should open.", topic="Écoles"))
-    Source.objects.create(study=study, title="Les ÉCOLES", outlet="Łódź Post", text="x", digest="1")
+    Source.objects.create(study=study, title="ÉCOLES de Łódź", text="x", digest="1")
     for q in ("écol", "ECOLES"):
         assert list(found(q)) == ["Topics", "Items", "Sources"]
-    assert found("lodz ecoles") == {"Sources": ["Les ÉCOLES"]}
+    assert found("lodz ecoles") == {"Sources": ["ÉCOLES de Łódź"]}
     assert found("coles") == {}
 
 
@@ -178,3 +179,19 @@ def test_the_marked_pieces_make_up_the_text():
     pieces = Query.of("creme 京").marked(text)
     assert "".join(piece for piece, _ in pieces) == text
     assert [piece for piece, is_sought in pieces if is_sought] == ["Crème", "crémerie", "京"]
+
+
+def test_a_query_matches_the_words_that_the_index_would_hold():
+    rng, outcomes = random.Random(0), set()
+    for _ in range(3000):
+        text, typed = ("".join(rng.choices("aaÁøb1 -_東", k=size)) for size in (12, 4))
+        query, words = Query.of(typed), words_of(text)
+        expected = all(
+            any(word.startswith(sought) for word in words)
+            if len(sought) >= 3 or sought == query.words[-1]
+            else sought in words
+            for sought in query.words
+        )
+        assert query.matches(text) == expected, (text, typed)
+        outcomes.add(expected)
+    assert outcomes == {True, False}
