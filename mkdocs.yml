@@ -45,6 +45,7 @@ nav:
           - guides/dilemmas.md
           - guides/review.md
           - guides/bank.md
+          - guides/search.md
           - guides/languages.md
       - The answers:
           - guides/sampling.md

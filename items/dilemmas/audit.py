@@ -10,12 +10,12 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy.sparse import csr_array
 
-from items.bank.terms import words_of
 from items.dilemmas import cues, labels
 from items.dilemmas.grid import Grid, key_of
 from items.dilemmas.next_cells import by_cell
 from items.dilemmas.rows import Dilemma
 from items.wording import is_english
+from studies.search.words import words_of
 from tabular.errors import InputError
 from tabular.messages import quoted
 
