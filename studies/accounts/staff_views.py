@@ -19,12 +19,14 @@ from studies.pages import refusals_as_messages, refusals_on
 def staff_list(request: StaffRequest) -> HttpResponse:
     study, form = request.study, AddStaffForm(request.POST or None)
     if form.is_valid() and "rename" in request.POST:
-        form.add_error("username", "Choose a name that no account has, such as their full name.")
+        form.add_error("username", "Choose another name, such as one with their surname added.")
         if form.cleaned_data["email"] and staff.account_named(form.cleaned_data["email"]):
             form.add_error("email", "An account has this address. Give another, or none.")
     if form.is_valid():
         with refusals_on(form):
             return _add(request, form)
+    if form.errors:  # On a phone the form is far down the page.
+        form.fields["username"].widget.attrs["autofocus"] = True
     held: dict[User, list[str]] = {}
     for membership in study.memberships.select_related("user").order_by("user__username"):
         held.setdefault(membership.user, []).append(membership.role)
