@@ -14,6 +14,7 @@ MODULES = (
     "studies.api.jobs",
     "items.bank.api",
     "items.review.api",
+    "items.page.api",
     "items.oversight.api",
     "surveys.dashboard.api",
     "weighting.runs.api",

@@ -12,7 +12,7 @@ class ItemsConfig(PartedConfig):
         "stories": "models panels urls",
         "editor": "panels urls",
         "review": "models panels tasks receivers urls",
-        "page": "urls",
+        "page": "models urls",
         "similar": "models panels tasks receivers urls",
         "crossgroup": "models panels tasks urls",
         "oversight": "models panels urls",

@@ -15,3 +15,9 @@ undoing = Signal()
 # Sent with `item`. A receiver returns a number that is 0 if no respondent has had its current
 # wording, and that changes whenever another one gets it.
 counting_uses = Signal()
+
+# Sent with `item`, inside the transaction that undoes the approval of one of its translations.
+unapproving = Signal()
+
+# Sent with `translation`. A receiver returns whether any respondent has been given it.
+is_dealt = Signal()

@@ -94,6 +94,12 @@ def _delete_requests(user: User, downloaded_from: list[Study]) -> dict[str, str]
     requests = user.applications.exclude(pk__in=approved.values("pk"))
     named: list[Grant | Application] = [*grants, *requests]
     erased = {str(each): each.get_absolute_url() for each in named}
+    # A grant that was undone has no row, though the trail names its holder.
+    undone = AuditEntry.objects.filter(action="grant.undone", subject__in=erased)
+    stands = {str(grant) for grant in kept}
+    for entry in undone:
+        if entry.detail["grant"] not in stands:
+            erased.setdefault(entry.detail["grant"], erased[entry.subject])
     # These rows protect one another, so their ties are cut first.
     requests.update(latest=None, grant=None)
     Submission.objects.filter(application__in=requests).update(follows=None)

@@ -28,7 +28,7 @@ def steps(application: Application, *, for_staff: bool) -> list[Step]:
         for number, each in enumerate(application.submissions.order_by("pk"))
     ]
     comments = application.comments.select_related("author")
-    for comment in comments if for_staff else comments.exclude(kind=Comment.Kind.STAFF_ONLY):
+    for comment in comments if for_staff else comments.exclude(kind__in=Comment.STAFF_KINDS):
         staff = str(comment.author) if for_staff else "Governance staff"
         who = applicant if comment.author_id == application.applicant_id else staff
         tone = "warning" if comment.kind == Comment.Kind.RETURN else ""

@@ -61,6 +61,9 @@ class Application(models.Model):
         help_text="The grant that it renews, or that it led to.",
     )
     is_renewal = models.BooleanField(default=False)
+    grant_before = models.JSONField(
+        default=dict, help_text="The grant's terms before this renewal, for undoing it."
+    )
     decided_at = models.DateTimeField(null=True)
     reason = models.TextField(blank=True, help_text="Of the decision. The applicant reads it.")
 
@@ -175,6 +178,10 @@ class Comment(WrittenOnce):
         STAFF_ONLY = "staff", "Comment for staff only"
         MESSAGE = "message", "Message"
         RETURN = "return", "Returned for changes"
+        VOTE_UNDONE = "unvote", "Vote taken back"
+        UNDONE = "undo", "Undone"
+
+    STAFF_KINDS = (Kind.STAFF_ONLY, Kind.VOTE_UNDONE)
 
     application = models.ForeignKey(Application, models.CASCADE, related_name="comments")
     author = models.ForeignKey(User, models.PROTECT, related_name="+")

@@ -1,16 +1,19 @@
 """Serve the queue of requests, and the page on which staff decide one."""
 
-from django.contrib import messages
 from django.db.models import Case, Count, Q, When
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST
 
 from governance import access, notices
 from governance.applications import history, votes
+from governance.applications import undo as verdicts
 from governance.applications.forms import CommentForm, VerdictForm
 from governance.applications.models import Application, Submission
 from governance.covenant.models import Policy
 from governance.grants import permission
+from studies import undo
 from studies.access import StaffRequest, staff_page
 from studies.models import User
 from studies.pages import page_of, refusals_on
@@ -67,7 +70,8 @@ def application(request: StaffRequest, application_id: int) -> HttpResponse:
     if verdict.is_valid():
         read = get_object_or_404(found.submissions, pk=verdict.cleaned_data["submission"])
         with refusals_on(verdict):
-            messages.success(request, _judge(request, read, verdict))
+            address = reverse("application-undo", args=[request.study.slug, found.pk])
+            undo.done(request, _judge(request, read, verdict), undo=address)
             return redirect(found)
 
     submission = found.submissions.latest("pk")
@@ -78,7 +82,10 @@ def application(request: StaffRequest, application_id: int) -> HttpResponse:
     accounts = User.objects.filter(Q(pk=found.applicant_id) | deleted)
     grants = request.study.grants.filter(holder__in=accounts).select_related("study")
     others = votes.visible(request.study, request.user).filter(applicant__in=accounts)
+    own_verdict = verdicts.own_verdict(found, request.user)
     context = {
+        "own_verdict": own_verdict,
+        "bar_to_undoing": own_verdict and verdicts.obstacle(found, own_verdict),
         "application": found,
         "submission": submission,
         "changes": history.changes(submission),
@@ -94,6 +101,17 @@ def application(request: StaffRequest, application_id: int) -> HttpResponse:
         "verdict": verdict,
     }
     return render(request, "governance/applications/application.html", context)
+
+
+@staff_page(access.GOVERN)
+@require_POST
+def take_back(request: StaffRequest, application_id: int) -> HttpResponse:
+    if own := request.user.applications.filter(study=request.study, pk=application_id).first():
+        return redirect(own.own_url)
+    found = get_object_or_404(votes.visible(request.study, request.user), pk=application_id)
+    with undo.reported(request, f"{found} is in review."):
+        verdicts.take_back(application=found, by=request.user)
+    return redirect(found)
 
 
 def _judge(request: StaffRequest, submission: Submission, form: VerdictForm) -> str:

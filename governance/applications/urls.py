@@ -30,6 +30,7 @@ public = [
 staff = [
     path("", staff_views.applications, name="applications"),
     path("<int:application_id>/", staff_views.application, name="application"),
+    path("<int:application_id>/undo/", staff_views.take_back, name="application-undo"),
 ]
 
 urlpatterns = [

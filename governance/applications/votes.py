@@ -90,14 +90,14 @@ def tally(submission: Submission) -> Tally:
 
 def comment(*, application: Application, text: str, is_for_applicant: bool, by: User) -> None:
     kind = Comment.Kind.MESSAGE if is_for_applicant else Comment.Kind.STAFF_ONLY
-    with _judging(application, by):
+    with judging(application, by):
         if submissions.add_comment(application, kind, text, by) and is_for_applicant:
-            _tell_applicant(application, "message", text=text)
+            tell_applicant(application, "message", text=text)
 
 
 def send_back(*, submission: Submission, reason: str, by: User) -> None:
     """Return a request to its applicant for changes."""
-    with _judging(submission.application, by) as application:
+    with judging(submission.application, by) as application:
         if application.status == Status.RETURNED and application.latest == submission:
             returns = application.comments.filter(kind=Comment.Kind.RETURN, author=by)
             if returns.filter(text=reason).exists():
@@ -107,12 +107,12 @@ def send_back(*, submission: Submission, reason: str, by: User) -> None:
         application.status = Status.RETURNED
         application.save()
         audit.record("access.returned", application, study=application.study, by=by, reason=reason)
-        _tell_applicant(application, "returned", text=reason)
+        tell_applicant(application, "returned", text=reason)
 
 
 def vote(*, submission: Submission, approves: bool, reason: str, by: User) -> Application:
     """Cast or change a vote. The one that completes the quorum decides."""
-    with _judging(submission.application, by) as application:
+    with judging(submission.application, by) as application:
         is_repeat = submission.votes.filter(voter=by, approves=approves, reason=reason).exists()
         if is_repeat and application.status in (Status.APPROVED, Status.REJECTED):
             return application
@@ -144,15 +144,23 @@ def _decide(application: Application, submission: Submission, votes: list[Vote],
         reason=application.reason,
     )
     if application.status == Status.APPROVED:
+        if renewed := application.grant:
+            application.grant_before = {
+                "submission": renewed.submission_id,
+                "expires_on": renewed.expires_on.isoformat(),
+                "was_over": renewed.report_due_on is None,
+                "releases": list(renewed.releases.values_list("pk", flat=True)),
+            }
         grant = application.grant = services.issue(submission=submission, by=by)
-        _tell_applicant(application, "approved", hold=permission.holds([grant])[grant.pk])
+        tell_applicant(application, "approved", hold=permission.holds([grant])[grant.pk])
     else:
-        _tell_applicant(application, "rejected")
+        tell_applicant(application, "rejected")
     application.save()
 
 
 @contextmanager
-def _judging(application: Application, by: User) -> Iterator[Application]:
+def judging(application: Application, by: User) -> Iterator[Application]:
+    """Lock a request for one of the governance staff who may decide on it, and read it afresh."""
     access.GOVERN.require(by, application.study)
     if application.applicant_id == by.pk:
         raise PermissionDenied("This is your own request, so your colleagues decide on it.")
@@ -171,7 +179,7 @@ def _require_in_review(application: Application, submission: Submission, reason:
         raise Refused("Give your reason. The applicant will read it.")
 
 
-def _tell_applicant(application: Application, what: str, **context: object) -> None:
+def tell_applicant(application: Application, what: str, **context: object) -> None:
     notices.tell(
         [application.applicant],
         f"applications/mail/{what}",

@@ -14,6 +14,7 @@ from governance.releases.records import Record
 from items.kinds import KINDS
 from items.models import Item
 from items.oversight.results import results_of
+from items.oversight.samples import note_reading
 from items.review.models import Review
 from studies.models import Study
 from surveys import keys
@@ -154,6 +155,7 @@ def _agreement(study: Study) -> dict[str, Any] | None:
         results = results_of(sample)
         is_over = results and (sample.is_closed or results.items == sample.picks.count())
         if results and is_over and results.agreement.kappa is not None:
+            note_reading(sample)
             return {
                 "kappa": round(results.agreement.kappa, 2),
                 "interval": [round(end, 2) for end in results.agreement.interval or ()],

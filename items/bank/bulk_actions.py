@@ -1,17 +1,22 @@
-"""Bulk actions change many items at once. None approves an item, and each can be repeated."""
+"""Bulk actions change many items at once.
+
+None approves an item. Each can be repeated, and is undone as one by `items.page.batches`.
+"""
 
 import time
-from collections.abc import Callable, Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import TypeVar
 
 from django.db import transaction
 
-from items import access, quotas
+from items import access
+from items.bank import moves
 from items.bank.forms import AssignForm, BulkForm, MoveForm, RejectForm
-from items.bulk_insert import fill_column
 from items.models import Item
+from items.page.models import Batch
 from items.review import lead_actions
-from items.topics.models import Topic
+from items.review.models import Step
 from items.topics.names import topics_named
 from studies import audit
 from studies.access import Rule
@@ -25,6 +30,8 @@ MOST_ITEMS = 1_000
 _PER_TRANSACTION = 50
 _PAUSE_SECONDS = 0.12
 
+Row = TypeVar("Row")
+
 
 @dataclass(frozen=True)
 class Outcome:
@@ -33,6 +40,7 @@ class Outcome:
     changed: int
     already: int
     unable: int = 0
+    undo_url: str = field(default="", compare=False)
 
 
 @transaction.atomic
@@ -45,30 +53,19 @@ def move(*, study: Study, item_ids: Collection[int], topic: str, by: User) -> Ou
         return Outcome(0, 0)
     target = topics_named(study, [topic])[topic]
     moving = [item for item in items if item.topic_id != target.pk]
-    if moving:
-        refile({item.pk: target for item in moving})
-        audit.record("items.moved", listed(map(str, moving)), study=study, by=by, to=target.name)
-    return Outcome(len(moving), len(items) - len(moving))
-
-
-def refile(targets: Mapping[int, Topic]) -> None:
-    """Give items, by id, their new topics, and keep both topics' quotas right."""
-    items = list(Item.objects.select_for_update().filter(pk__in=targets).order_by("pk"))
-    touched = {topic.pk for topic in targets.values()} | {item.topic_id for item in items}
-    locked = Topic.objects.select_for_update().filter(pk__in=touched - {None}).order_by("pk")
-    topics = {topic.pk: topic for topic in locked}
-    fill_column(Item, "topic_id", {pk: topic.pk for pk, topic in targets.items()})
-    held = {item.pk: quotas.holds(topics[targets[item.pk].pk], item) for item in items}
-    fill_column(Item, "is_held", held)
-    for topic in topics.values():
-        quotas.refresh(topic)
+    if not moving:
+        return Outcome(0, len(items))
+    batch = study.batches.create(action=Batch.Action.MOVE, by=by)
+    moves.refile({item.pk: target for item in moving}, by=by, batch=batch)
+    audit.record("items.moved", listed(map(str, moving)), study=study, by=by, to=target.name)
+    return Outcome(len(moving), len(items) - len(moving), undo_url=batch.undo_url)
 
 
 def assign(*, study: Study, item_ids: Collection[int], to: User | None, by: User) -> Outcome:
     """Put items in one editor's queue or, with nobody, release them to everyone's."""
     access.OVERSEE.require(by, study)
     return _each(
-        study,
+        Batch(study=study, action=Batch.Action.ASSIGN, by=by),
         item_ids,
         is_so=lambda item: item.assignee_id == (to and to.pk) and item.status in Item.IN_REVIEW,
         change=lambda item: lead_actions.assign(item=item, to=to, by=by),
@@ -79,7 +76,7 @@ def reject(*, study: Study, item_ids: Collection[int], reason: str, by: User) ->
     """Reject items at any stage, and record the reason in each one's history."""
     access.OVERSEE.require(by, study)
     return _each(
-        study,
+        Batch(study=study, action=Batch.Action.REJECT, by=by),
         item_ids,
         is_so=lambda item: item.status == Item.Status.REJECTED,
         change=lambda item: lead_actions.retire(item=item, reason=reason, by=by),
@@ -90,7 +87,7 @@ def reopen(*, study: Study, item_ids: Collection[int], by: User) -> Outcome:
     """Return rejected items to the first round."""
     access.OVERSEE.require(by, study)
     return _each(
-        study,
+        Batch(study=study, action=Batch.Action.REOPEN, by=by),
         item_ids,
         is_so=lambda item: item.status in Item.IN_REVIEW,
         change=lambda item: lead_actions.reopen(item=item, by=by),
@@ -110,23 +107,36 @@ def _locked(study: Study, item_ids: Collection[int]) -> list[Item]:
     return list(study.items.select_for_update().filter(pk__in=item_ids).order_by("pk"))
 
 
+def in_turns(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
+    """Yield a few rows at a time, with a pause between turns in which respondents can save."""
+    for start in range(0, len(rows), _PER_TRANSACTION):
+        time.sleep(_PAUSE_SECONDS if start else 0)
+        yield rows[start : start + _PER_TRANSACTION]
+
+
 def _each(
-    study: Study,
+    batch: Batch,
     item_ids: Collection[int],
     *,
     is_so: Callable[[Item], bool],
-    change: Callable[[Item], bool],
+    change: Callable[[Item], Step | None],
 ) -> Outcome:
-    """Change items a few at a time. Cut short, the action is finished by sending it again."""
+    """Change items a few at a time. Cut short, the action is finished by sending it again.
+
+    The batch is stored with the first change, so an action that changes nothing leaves none.
+    """
     require_few(len(item_ids))
-    ids, seen, results = sorted(item_ids), 0, list[bool]()
-    for start in range(0, len(ids), _PER_TRANSACTION):
-        time.sleep(_PAUSE_SECONDS if start else 0)
+    changed = already = unable = 0
+    for ids in in_turns(sorted(item_ids)):
         with transaction.atomic():
-            items = _locked(study, ids[start : start + _PER_TRANSACTION])
-            results += [change(item) for item in items if not is_so(item)]
-        seen += len(items)
-    return Outcome(sum(results), seen - len(results), len(results) - sum(results))
+            items = _locked(batch.study, ids)
+            results = [change(item) for item in items if not is_so(item)]
+            if taken := [step for step in results if step]:
+                batch.save()
+                batch.steps.add(*taken)
+        changed, unable = changed + len(taken), unable + len(results) - len(taken)
+        already += len(items) - len(results)
+    return Outcome(changed, already, unable, batch.undo_url if changed else "")
 
 
 @dataclass(frozen=True)
@@ -182,7 +192,8 @@ ACTIONS = (
         RejectForm,
         reject,
         effect="The items lose their approvals and leave the queue and the survey. Answers to them"
-        " are kept, and no longer counted. A reopened item needs both rounds again.",
+        " are kept, and no longer counted. Undo restores their approvals; a reopened item"
+        " needs both rounds again.",
         already="Already rejected",
     ),
     Action(

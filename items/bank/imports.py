@@ -11,7 +11,7 @@ from pathlib import Path
 from django.db import transaction
 
 from items import access
-from items.bank import bulk_actions
+from items.bank import moves
 from items.kinds import KINDS
 from items.kinds.base import SCALE
 from items.models import Item, Revision
@@ -293,7 +293,7 @@ def _apply(
     for row in plan.reworded:
         seen = Revision.objects.get(pk=plan.known[row.item_id].revision_id)
         decisions.revise(revision=seen, wording=Wording.of(row), by=by)
-    bulk_actions.refile({plan.known[row.item_id].pk: topics[row.topic] for row in moved})
+    moves.refile({plan.known[row.item_id].pk: topics[row.topic] for row in moved}, by=by)
     for row, item in zip(plan.new, drafts, strict=True):
         item.topic = topics.get(row.topic)
     store_items(study=study, items=drafts, by=by)

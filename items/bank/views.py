@@ -19,6 +19,7 @@ from items.bank.bulk_actions import ACTIONS, Action
 from items.bank.filters import BankFilter
 from items.bank.tasks import NOTICE_SALT
 from items.models import Item
+from studies import undo
 from studies.access import StaffRequest, staff_page
 from studies.errors import Refused
 from studies.models import Study
@@ -62,7 +63,9 @@ def page_for(action: Action) -> Callable[..., HttpResponse]:
                             study=request.study, by=request.user, **form.cleaned_data
                         )
                         level = messages.WARNING if outcome.unable else messages.SUCCESS
-                        messages.add_message(request, level, action.report(outcome))
+                        undo.done(
+                            request, action.report(outcome), undo=outcome.undo_url, level=level
+                        )
                         return redirect(way_back(request))
                 ids = list(form.cleaned_data.get("item_ids", ()))
             else:

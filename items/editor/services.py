@@ -14,6 +14,8 @@ from items.wording import Wording
 from studies import audit
 from studies.models import Study, User
 
+WRITTEN_BY_STAFF = "Written by staff"
+
 
 @transaction.atomic
 def compose(
@@ -39,7 +41,7 @@ def compose(
         return latest
     named = topics_named(study, [topic]).get(topic)
     new = NewItem(
-        kind.name, wording, topic=named, source=source, twin=twin, provenance="Written by staff"
+        kind.name, wording, topic=named, source=source, twin=twin, provenance=WRITTEN_BY_STAFF
     )
     (item,) = add_items(study=study, new=[new], by=by)
     audit.record("item.written", item, study=study, by=by)

@@ -54,6 +54,9 @@ class Rating(models.Model):
     pick = models.ForeignKey(Pick, models.CASCADE, related_name="ratings")
     editor = models.ForeignKey(User, models.PROTECT, related_name="+")
     verdict = models.CharField(max_length=10, choices=Verdict)
+    is_reported = models.BooleanField(
+        default=False, help_text="Results that include it were read after its editor finished."
+    )
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["pick", "editor"], name="rating_once")]

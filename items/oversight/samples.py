@@ -4,12 +4,13 @@ import random
 from collections.abc import Collection
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Count, Exists, OuterRef, QuerySet
 
 from items import access
 from items.models import Item
 from items.oversight.models import Pick, Rating, Sample
 from studies import audit
+from studies.access import roles_of
 from studies.errors import Refused
 from studies.models import Study, User
 
@@ -87,6 +88,30 @@ def rate(*, pick: Pick, verdict: str, by: User) -> None:
 
 
 @transaction.atomic
+def unrate(*, pick: Pick, by: User) -> None:
+    """Undo an editor's rating. Their last can be undone too, until someone reads the results."""
+    access.REVIEW.require(by, pick.sample.study)
+    sample = _lock(pick.sample)
+    if (own := pick.ratings.filter(editor=by).first()) is None:
+        return
+    if sample.is_closed:
+        raise Refused(f"{sample} is closed, so its ratings stand.")
+    if own.is_reported:
+        raise Refused(
+            f"The results of {str(sample).lower()} have been read, so your ratings stand."
+        )
+    own.delete()
+    audit.record("sample.rating_undone", pick, study=sample.study, by=by)
+
+
+def note_reading(sample: Sample) -> None:
+    """Fix the ratings of those who have finished, since they may now hear of the results."""
+    ratings = Rating.objects.filter(pick__sample=sample)
+    finished = ratings.values("editor").annotate(given=Count("pk")).filter(given=sample.size)
+    ratings.filter(editor__in=finished.values("editor"), is_reported=False).update(is_reported=True)
+
+
+@transaction.atomic
 def excuse(*, sample: Sample, editor: User, by: User) -> None:
     """Go on without an editor who will not finish. One who has finished cannot be left out."""
     access.OVERSEE.require(by, sample.study)
@@ -107,6 +132,48 @@ def close(*, sample: Sample, by: User) -> None:
     access.OVERSEE.require(by, sample.study)
     if Sample.objects.filter(pk=sample.pk, is_closed=False).update(is_closed=True):
         audit.record("sample.closed", sample, study=sample.study, by=by)
+
+
+@transaction.atomic
+def readmit(*, sample: Sample, editor: User, by: User) -> None:
+    """Undo going on without an editor. The ratings that they gave count again."""
+    access.OVERSEE.require(by, sample.study)
+    sample = _lock(sample)
+    if sample.editors.contains(editor):
+        return
+    if not excused(sample).contains(editor):
+        raise Refused(f"{editor} was not left out of {str(sample).lower()}.")
+    _require_blind(sample, [editor])
+    sample.editors.add(editor)
+    audit.record("sample.editor_readmitted", sample, study=sample.study, by=by, editor=str(editor))
+
+
+def excused(sample: Sample) -> QuerySet[User]:
+    """Return the study's editors without whom the sample went on."""
+    trail = sample.study.audit_trail.filter(action="sample.editor_excused", subject=str(sample))
+    names = [entry.detail["editor"] for entry in trail]
+    editors = access.editors_of(sample.study).exclude(pk__in=sample.editors.all())
+    return editors.filter(pk__in=[each.pk for each in editors if str(each) in names])
+
+
+@transaction.atomic
+def reopen(*, sample: Sample, by: User) -> None:
+    """Undo the closing of a sample."""
+    access.OVERSEE.require(by, sample.study)
+    if Sample.objects.filter(pk=sample.pk, is_closed=True).update(is_closed=False):
+        editors = sample.editors.all()
+        _require_blind(sample, [each for each in editors if unrated(each).filter(sample=sample)])
+        audit.record("sample.reopened", sample, study=sample.study, by=by)
+
+
+def _require_blind(sample: Sample, editors: Collection[User]) -> None:
+    """Refuse to ask more ratings of a lead, to whom the results were open in the meantime."""
+    for editor in editors:
+        if access.OVERSEE.admits(roles_of(editor, sample.study)):
+            raise Refused(
+                f"{editor} is a lead and could read the results, so they can no longer rate this"
+                " sample blind. Draw a new one."
+            )
 
 
 def _lock(sample: Sample) -> Sample:

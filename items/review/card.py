@@ -8,6 +8,7 @@ from django.template.loader import render_to_string
 from items import access, passages
 from items.editor.forms import WordingForm
 from items.hints.checks import hints
+from items.page.sections import sections
 from items.review import next_editor
 from items.review.aids import aids_for
 from items.review.changes import changes
@@ -33,7 +34,7 @@ NOTHING_UNSAVED = Unsaved()
 def card(
     request: StaffRequest, item_id: int, *, in_queue: bool, unsaved: Unsaved = NOTHING_UNSAVED
 ) -> str:
-    """Render one item's card for the review screen."""
+    """Render one item's card for the review screen, or for its own page."""
     related = ("current_revision", "topic", "source", "twin__current_revision", "assignee")
     item = request.study.items.select_related(*related, "first_editor").get(pk=item_id)
     wording, chapters = item.revision.wording, history(item)
@@ -58,4 +59,6 @@ def card(
         "wording_form": WordingForm(None, kind=item.rules, before=wording, initial=unsaved.wording),
         "notes_form": NotesForm(None, kind=item.rules, initial=unsaved.notes),
     }
+    if not in_queue:
+        context |= sections(request, item)
     return render_to_string("items/review/card.html", context, request)

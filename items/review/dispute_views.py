@@ -1,6 +1,5 @@
 """Serve the pages where a lead settles disputes, and frees items that wait for one editor."""
 
-from django.contrib import messages
 from django.db.models import Count
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
@@ -11,6 +10,7 @@ from items.models import Item
 from items.review import lead_actions, stranded
 from items.review.forms import MAX_COMMENT_LENGTH, SettleForm
 from items.review.views import offer_undo, revision_or_404
+from studies import undo
 from studies.access import StaffRequest, staff_page
 from studies.errors import Refused
 from studies.pages import page_of, refusals_as_messages
@@ -55,6 +55,6 @@ def settle(request: StaffRequest, item_id: int, number: int) -> HttpResponse:
 @require_POST
 def release(request: StaffRequest, user_id: int) -> HttpResponse:
     """Put the items that wait for one editor in everyone's queue."""
-    lead_actions.release(study=request.study, editor_id=user_id, by=request.user)
-    messages.success(request, "Any editor can now take those items.")
+    batch = lead_actions.release(study=request.study, editor_id=user_id, by=request.user)
+    undo.done(request, "Any editor can now take those items.", undo=batch.undo_url if batch else "")
     return redirect("disputes", request.study.slug)

@@ -1,4 +1,4 @@
-"""Gather everything that happened to an item, by revision."""
+"""Gather the remarks that stand on an item, by revision, for the review screen."""
 
 from dataclasses import dataclass
 from operator import attrgetter
@@ -16,8 +16,12 @@ class Chapter:
 
 
 def history(item: Item) -> list[Chapter]:
-    """Return a chapter for each of the item's revisions, oldest first."""
-    found = item.revisions.select_related("author").order_by("number")
+    """Return a chapter for each of the item's revisions, oldest first.
+
+    What was undone is left out, so the last chapter is the present wording's.
+    """
+    undone = item.steps.filter(rewords=True).exclude(undone_at=None).values("revision")
+    found = item.revisions.exclude(pk__in=undone).select_related("author").order_by("number")
     revisions = list(found.prefetch_related("reviews__editor", "comments__author"))
     return [
         Chapter(revision, changes(before.wording, revision.wording), _remarks(revision))

@@ -1,14 +1,18 @@
 """Let a lead settle, assign, retire, recall and reopen items.
 
-None of it can approve an item on one person's word.
+None of it can approve an item on one person's word. Each action but settling returns the step by
+which it can be undone, or None if it changed nothing.
 """
 
 from django.db import transaction
 
 from items import access
 from items.models import Item, Revision
-from items.review import next_editor
+from items.page.models import Batch
+from items.review import next_editor, steps
 from items.review.decisions import Decision, Notes, Stale, Status, pass_second_round, record
+from items.review.fitness import why_unfit
+from items.review.models import Step
 from studies import audit
 from studies.access import roles_of, rule
 from studies.errors import Refused
@@ -49,73 +53,81 @@ def bar_to_approving(item: Item, lead: User, roles: frozenset[Role]) -> str:
         return "You gave this wording its first approval, so the second must be someone else’s."
     if item.rules.needs_expert and not (item.has_expert or Role.EXPERT in roles):
         return "No subject expert has approved this wording, so you cannot approve it."
-    return ""
+    return why_unfit(item)
+
+
+def can_take(item: Item, editor: User) -> bool:
+    """Tell whether an item, as it stands, can be assigned to this editor."""
+    return not next_editor.obstacle(item=item, editor=editor, roles=roles_of(editor, item.study))
 
 
 @transaction.atomic
-def assign(*, item: Item, to: User | None, by: User) -> bool:
-    """Put an item in one editor's queue, or in everyone's. Return False if they cannot take it."""
+def assign(*, item: Item, to: User | None, by: User) -> Step | None:
+    """Put an item in one editor's queue, if they can take it, or in everyone's."""
     item = _lock(item, by)
-    if item.status not in Item.IN_REVIEW:
-        return False
-    if to and next_editor.obstacle(item=item, editor=to, roles=roles_of(to, item.study)):
-        return False
-    if item.assignee != to:
-        next_editor.move(item, item.status, to=to)
-        audit.record("item.assigned", item, study=item.study, by=by, to=str(to or "anyone"))
-    return True
+    if item.status not in Item.IN_REVIEW or item.assignee == to or (to and not can_take(item, to)):
+        return None
+    step = steps.begin(item, Step.Action.ASSIGN, by=by, assignee=to)
+    next_editor.move(item, item.status, to=to)
+    audit.record("item.assigned", item, study=item.study, by=by, to=str(to or "anyone"))
+    return step
 
 
-def release(*, study: Study, editor_id: int, by: User) -> None:
-    """Put all that waits for one editor in everyone's queue."""
-    for item in study.items.filter(assignee=editor_id):
-        assign(item=item, to=None, by=by)
+def release(*, study: Study, editor_id: int, by: User) -> Batch | None:
+    """Put all that waits for one editor in everyone's queue, as one bulk action."""
+    taken = [assign(item=item, to=None, by=by) for item in study.items.filter(assignee=editor_id)]
+    if not any(taken):
+        return None
+    batch = study.batches.create(action=Batch.Action.ASSIGN, by=by)
+    batch.steps.add(*filter(None, taken))
+    return batch
 
 
 @transaction.atomic
-def retire(*, item: Item, reason: str, by: User) -> bool:
+def retire(*, item: Item, reason: str, by: User) -> Step | None:
     """Reject an item at any stage. Its answers are kept, and no longer counted."""
     item = _lock(item, by)
     if item.status == Status.REJECTED:
-        return False
+        return None
     Notes(reason).require_reason()
     item.status = Status.DISPUTED  # so that it is logged as the lead's word, not as a round
-    record(item, Decision.REJECT, by=by, notes=Notes(reason))
+    step = record(item, Decision.REJECT, by=by, notes=Notes(reason))
     next_editor.clear_approvals(item)
     next_editor.move(item, Status.REJECTED)
-    return True
+    return step
 
 
 @transaction.atomic
-def recall(*, revision: Revision, evidence: str, by: User) -> bool:
+def recall(*, revision: Revision, evidence: str, by: User) -> Step | None:
     """Take an approved item out of the survey for two new rounds.
 
-    Return False if that was done before.
+    Return None if that was done before.
     """
     item = Item.objects.select_for_update().get(pk=revision.item_id)
     RECALL.require(by, item.study)
     if revision.reviews.filter(decision=Decision.SEND_BACK, comment=evidence).exists():
-        return False
+        return None
     if item.current_revision_id != revision.pk:
         raise Stale(f"{item} has been reworded, and this evidence is of its earlier wording.")
     if item.status != Status.APPROVED:
         raise Refused(f"{item} is not approved at present, so it cannot be sent back.")
     item.status = Status.DISPUTED  # so that it is not logged as a round
-    record(item, Decision.SEND_BACK, by=by, notes=Notes(evidence))
+    step = record(item, Decision.SEND_BACK, by=by, notes=Notes(evidence))
     next_editor.clear_approvals(item)
     next_editor.move(item, Status.RETURNED)
-    return True
+    return step
 
 
 @transaction.atomic
-def reopen(*, item: Item, by: User) -> bool:
+def reopen(*, item: Item, by: User) -> Step | None:
     """Put a rejected item back in the first round."""
     item = _lock(item, by)
     if item.status != Status.REJECTED:
-        return False
+        return None
+    step = steps.begin(item, Step.Action.REOPEN, by=by)
     next_editor.move(item, Status.DRAFT)
     audit.record("item.reopened", item, study=item.study, by=by)
-    return True
+    return step
 
 
 def _lock(item: Item, by: User) -> Item:

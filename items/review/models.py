@@ -69,6 +69,9 @@ class Step(models.Model):
     cause = models.ForeignKey(
         "self", models.CASCADE, null=True, related_name="effects", help_text="Its twin's step."
     )
+    assignee = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="+", db_index=False, help_text="Who got it."
+    )
     rewords = models.BooleanField(default=False, help_text="It made its revision.")
     before = models.JSONField(help_text="The item's status, wordings and editors before it.")
     uses = models.PositiveIntegerField(default=0, help_text="Its wording's use in the field then.")

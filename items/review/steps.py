@@ -27,6 +27,7 @@ def begin(
     by: User | None,
     review: Review | None = None,
     cause: Step | None = None,
+    assignee: User | None = None,
 ) -> Step:
     """Note a step on a locked item. Call this before `next_editor.move` saves the item."""
     before = Item.objects.values(*STATE, TWIN_WORDING).get(pk=item.pk)
@@ -40,6 +41,7 @@ def begin(
         by=by,
         review=review,
         cause=cause,
+        assignee=assignee,
         rewords=before["current_revision_id"] != item.current_revision_id,
         before=before,
         uses=uses(item) if returns else 0,

@@ -23,6 +23,13 @@ def after_rejecting_or_reopening(item: Item, **_: Any) -> None:
         search_after_commit(item)
 
 
+@receiver(signals.undoing)
+def after_undoing(item: Item, **_: Any) -> None:
+    """Compare an item again, since undoing its rejection can return it to any status."""
+    if item.status == Item.Status.REJECTED:
+        search_after_commit(item)
+
+
 def search_after_commit(item: Item) -> None:
     """Queue a search of the item's study once the present transaction has been committed."""
     # Queueing locks the study, which is never done while an item is locked. An editor's save

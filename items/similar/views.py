@@ -1,6 +1,5 @@
 """Serve the page of near-duplicates, and its buttons."""
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
@@ -8,8 +7,11 @@ from django.views.decorators.http import require_POST
 
 from items import access
 from items.models import Item
+from items.review import steps
+from items.review.models import Step
 from items.similar import decisions, methods, tasks
 from items.similar.models import Method, Pair
+from studies import undo
 from studies.access import StaffRequest, staff_page
 from studies.errors import Refused
 from studies.pages import page_of, refusals_as_messages
@@ -56,14 +58,30 @@ def decide(request: StaffRequest, pair_id: int) -> HttpResponse:
         side = {"earlier": pair.earlier, "later": pair.later}.get(request.POST.get("reject", ""))
         if side is None:
             decisions.keep_both(pair=pair, by=request.user)
-            messages.success(request, f"Kept both {pair}.")
+            address = reverse("similar-undo", args=[request.study.slug, pair.pk])
+            undo.done(request, f"Kept both {pair}.", undo=address)
         else:
             item = decisions.reject_one(pair=pair, revision=side, by=request.user)
             disputed = f"A colleague had approved {item}, so the lead will decide."
             is_rejected = item.status == Item.Status.REJECTED
-            messages.success(request, f"Rejected {item}." if is_rejected else disputed)
+            step = steps.latest(item, request.user)
+            is_own = step and step.action == Step.Action.REJECT
+            address = (
+                reverse("step-undo", args=[request.study.slug, step.pk]) if step and is_own else ""
+            )
+            undo.done(request, f"Rejected {item}." if is_rejected else disputed, undo=address)
     place = {name: request.GET[name] for name in ("item", "page") if name in request.GET}
     return redirect(reverse("similar", args=[request.study.slug], query=place))
+
+
+@staff_page(access.WRITE)
+@require_POST
+def undo_keeping(request: StaffRequest, pair_id: int) -> HttpResponse:
+    with undo.reported(request, "The pair waits for a decision again."):
+        if (pair := request.study.similar_pairs.filter(pk=pair_id).first()) is None:
+            raise Refused(decisions.DECIDED)
+        decisions.undo_keeping(pair=pair, by=request.user)
+    return undo.back(request, otherwise=reverse("similar", args=[request.study.slug]))
 
 
 @staff_page(access.WRITE)

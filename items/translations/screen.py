@@ -9,6 +9,7 @@ from django.db.models import F
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.views.decorators.http import require_POST
 
 from items import access
 from items.hints.checks import hints
@@ -21,6 +22,7 @@ from items.translations.models import Translation
 from items.translations.progress import State
 from items.translations.services import Words
 from items.translations.views import language_or_404
+from studies import undo
 from studies.access import StaffRequest, staff_page
 from studies.pages import refusals_on
 
@@ -67,7 +69,7 @@ def screen(request: StaffRequest, code: str, item_id: int) -> HttpResponse:
     form = TranslationForm(request.POST) if request.method == "POST" else None
     if form and form.is_valid():
         with refusals_on(form):
-            messages.success(request, _act(request, item, language, form))
+            _act(request, item, language, form)
             return _onward(request, language, after=item.pk)
         item.refresh_from_db()
     return render(
@@ -79,6 +81,24 @@ def screen(request: StaffRequest, code: str, item_id: int) -> HttpResponse:
 def onward(request: StaffRequest, code: str, after: int = 0) -> HttpResponse:
     """Go on to the next translation after the item `after`."""
     return _onward(request, language_or_404(request, code), after=after)
+
+
+@staff_page(access.WRITE)
+@require_POST
+def undo_approval(request: StaffRequest, translation_id: int) -> HttpResponse:
+    """Undo an approval, and show the translation again, or else the item's page if asked there."""
+    own = Translation.objects.filter(revision__item__study=request.study)
+    translation = get_object_or_404(own, pk=translation_id)
+    item, code = translation.revision.item, translation.language
+    with undo.reported(request, f"This translation of {item} waits for approval again."):
+        services.undo_approval(translation=translation, by=request.user)
+    if (
+        request.POST.get("next") == item.get_absolute_url()
+        or code not in item.study.other_languages
+    ):
+        return redirect(item)
+    arguments = [request.study.slug, code, item.pk]
+    return redirect(reverse("translation", args=arguments, query={"state": State.WAITING}))
 
 
 def _onward(request: StaffRequest, language: Language, *, after: int) -> HttpResponse:
@@ -99,8 +119,8 @@ def _onward(request: StaffRequest, language: Language, *, after: int) -> HttpRes
     return redirect("translations-in", study.slug, language.code)
 
 
-def _act(request: StaffRequest, item: Item, language: Language, form: TranslationForm) -> str:
-    """Approve or save what was posted, and return a message that says which.
+def _act(request: StaffRequest, item: Item, language: Language, form: TranslationForm) -> None:
+    """Approve or save what was posted, and say which.
 
     Approving after a change saves it instead, since nobody else has read the change.
     """
@@ -109,13 +129,15 @@ def _act(request: StaffRequest, item: Item, language: Language, form: Translatio
     shown = revision.translations.filter(language=language.code, number=seen).first()
     if shown and Words.of(shown) == form.words:
         if "approve" not in request.POST:
-            return f"{item} is unchanged."
+            return messages.success(request, f"{item} is unchanged.")
         services.approve(translation=shown, by=request.user)
-        return f"Approved {item} in {language.name}."
+        address = reverse("translation-undo", args=[request.study.slug, shown.pk])
+        return undo.done(request, f"Approved {item} in {language.name}.", undo=address)
     services.write(
         revision=revision, language=language.code, words=form.words, seen=seen, by=request.user
     )
-    return f"Saved {item} in {language.name}, for a different editor to approve."
+    said = f"Saved {item} in {language.name}, for a different editor to approve."
+    return messages.success(request, said)
 
 
 def _beside_own_options(form: TranslationForm, item: Item) -> Words:

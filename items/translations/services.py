@@ -5,16 +5,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from django.db import transaction
+from django.utils import timezone
 
-from items import access
+from items import access, signals
 from items.models import Item, Revision
+from items.page.models import Act
+from items.page.undoers import not_theirs
 from items.review.decisions import Stale
 from items.translations import languages, progress
 from items.translations.models import Approval, Translation
 from items.wording import MAX_TEXT_LENGTH, options_fault
 from studies import audit
+from studies.access import roles_of
 from studies.errors import Refused
-from studies.models import Study, User
+from studies.models import Role, Study, User
 
 
 @dataclass(frozen=True)
@@ -86,6 +90,52 @@ def approve(*, translation: Translation, by: User) -> None:
     audit.record(
         "translation.approved", translation, study=study, by=by, wording=translation.number
     )
+
+
+def approval_summary(translation: Translation) -> str:
+    return f"Translation into {languages.LANGUAGES[translation.language].name} approved"
+
+
+def bar_to_undoing(approval: Approval, user: User, roles: frozenset[Role]) -> str:
+    """Return why this person cannot undo a translation's approval, or "" if they can."""
+    if reason := not_theirs(maker=approval.editor, rule=access.REVIEW, user=user, roles=roles):
+        return reason
+    translation = approval.translation
+    if translation.revision.item.current_revision_id != translation.revision_id:
+        return "This can no longer be undone: the original has since been reworded."
+    if progress.latest(translation.revision, translation.language) != translation:
+        return "This can no longer be undone: the translation has since been corrected."
+    if any(is_so for _, is_so in signals.is_dealt.send(Translation, translation=translation)):
+        return (
+            "This can no longer be undone: respondents have answered this translation, or have it"
+            " on their phones. You can still correct it."
+        )
+    return ""
+
+
+@transaction.atomic
+def undo_approval(*, translation: Translation, by: User) -> None:
+    """Make a translation wait for approval again. The item's history keeps both decisions."""
+    item = translation.revision.item
+    access.READ.require(by, item.study)
+    Study.objects.select_for_update(no_key=True).get(pk=item.study_id)
+    signals.unapproving.send(Item, item=item)
+    found = Approval.objects.filter(translation=translation)
+    if (approval := found.first()) is None:
+        return
+    if reason := bar_to_undoing(approval, by, roles_of(by, item.study)):
+        raise Refused(reason)
+    item.acts.create(
+        kind=Act.Kind.TRANSLATION_APPROVAL,
+        summary=approval_summary(translation),
+        by=approval.editor,
+        created_at=approval.created_at,
+        undone_by=by,
+        undone_at=timezone.now(),
+    )
+    # The survey takes any row here for an approval that stands.
+    found.delete()
+    audit.record("translation.approval_undone", translation, study=item.study, by=by)
 
 
 def _lock(revision: Revision) -> Study:

@@ -38,15 +38,19 @@ def start(
 
 
 @transaction.atomic
-def rename(*, release: Release, key: UUID, names: Sequence[str], by: User | None) -> None:
+def rename(
+    *, release: Release, key: UUID, names: Sequence[str], by: User | None, seen: Sequence[str] = ()
+) -> None:
     """Give a codebook's codes new names.
 
-    `key` is that of the build whose codes were shown.
+    `key` is that of the build whose codes were shown. With `seen`, those must still be the names.
     """
     access.SCORE.require(by, release.study)
     found = Codebook.objects.select_for_update().defer("book", "people")
     if not (codebook := found.filter(release=release, key=key).first()):
         raise Refused("The codebook was built again while you were typing. Check the new codes.")
+    if seen and list(seen) != [code["name"] for code in codebook.codes]:
+        raise Refused("Someone has renamed the codes since, so their names stand.")
     pairs = list(zip(codebook.codes, names, strict=True))
     if changed := sum(code["name"] != name for code, name in pairs):
         found.filter(pk=codebook.pk).update(codes=[code | {"name": name} for code, name in pairs])

@@ -1,8 +1,8 @@
 """The codebook's page. It shows no text that a person wrote."""
 
-from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from governance.releases import visibility
@@ -11,10 +11,14 @@ from scoring import access
 from scoring.codebooks import services
 from scoring.codebooks.forms import BuildForm, NamesForm
 from scoring.codebooks.models import Codebook
+from studies import undo
 from studies.access import StaffRequest, staff_page
+from studies.errors import Refused
 from studies.pages import refusals_on
 
 SMALL = Codebook.objects.defer("book", "people")
+# The session holds the earlier names, since the audit trail would keep them past the study’s end.
+RENAMED = "renamed_codes"
 
 
 @staff_page(access.SEE_RUNS)
@@ -43,9 +47,28 @@ def rename(request: StaffRequest, version: int) -> HttpResponse:
         with refusals_on(form):
             key = form.cleaned_data["key"]
             services.rename(release=release, key=key, names=form.names(), by=request.user)
-            messages.success(request, "The names are saved. Runs’ reports follow in a moment.")
+            before = [code["name"] for code in codebook.codes]
+            if before != form.names():
+                request.session[RENAMED] = {"key": str(key), "old": before, "new": form.names()}
+            address = reverse("codebook-undo", args=[request.study.slug, version])
+            said = "The names are saved. Runs’ reports follow in a moment."
+            undo.done(request, said, undo=address)
             return redirect(codebook)
     return _page(request, release, naming=form)
+
+
+@staff_page(access.SCORE)
+@require_POST
+def undo_renaming(request: StaffRequest, version: int) -> HttpResponse:
+    release = _release(request, version)
+    codebook = get_object_or_404(SMALL, release=release)
+    with undo.reported(request, "The codes have their earlier names."):
+        if not (last := request.session.pop(RENAMED, None)):
+            raise Refused("You have no change of names to undo.")
+        services.rename(
+            release=release, key=last["key"], names=last["old"], seen=last["new"], by=request.user
+        )
+    return redirect(codebook)
 
 
 def _release(request: StaffRequest, version: int) -> Release:

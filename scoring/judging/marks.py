@@ -10,6 +10,7 @@ from scoring import access
 from scoring.judging.models import Grade, Mark, Verdict
 from scoring.runs.models import Run
 from studies import audit
+from studies.errors import Refused
 from studies.models import User
 
 
@@ -38,8 +39,8 @@ class Agreement:
         return [(judge.label, [self.counts[judge, staff] for staff in Grade]) for judge in Grade]
 
 
-def agreement(run: Run) -> Agreement:
-    marks = Mark.objects.filter(verdict__run=run)
+def agreement(run: Run, *, without: Mark | None = None) -> Agreement:
+    marks = Mark.objects.filter(verdict__run=run).exclude(pk=without and without.pk)
     return Agreement(Counter(marks.values_list("verdict__grade", "grade")))
 
 
@@ -47,9 +48,26 @@ def agreement(run: Run) -> Agreement:
 def mark(*, verdict: Verdict, grade: int, by: User) -> None:
     """Store a person's mark of one of the judge's verdicts.
 
-    The first mark stands, since the marker may have seen the judge's grade since.
+    A second mark does not replace it, since the marker may have seen the judge's grade since.
     """
     access.SEE_RUNS.require(by, verdict.run.study)
     _, is_new = verdict.marks.get_or_create(marker=by, defaults={"grade": grade})
     if is_new:
         audit.record("verdict.marked", verdict, study=verdict.run.study, by=by)
+
+
+def latest(run: Run, marker: User) -> Mark | None:
+    """Return the one mark of this person's that they can still undo."""
+    return Mark.objects.filter(verdict__run=run, marker=marker).order_by("pk").last()
+
+
+@transaction.atomic
+def unmark(*, verdict: Verdict, by: User) -> None:
+    """Undo a person's latest mark. The page keeps it out of the table, so they are still blind."""
+    access.SEE_RUNS.require(by, verdict.run.study)
+    if (own := verdict.marks.filter(marker=by).first()) is None:
+        return
+    if own != latest(verdict.run, by):
+        raise Refused("That mark stands, since the table has shown you how it compares.")
+    Mark.objects.filter(pk=own.pk).delete()
+    audit.record("verdict.mark_undone", verdict, study=verdict.run.study, by=by)

@@ -2,9 +2,11 @@
 
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from llms import approvals
+from studies import undo
 from studies.access import StaffRequest, staff_page
 from studies.pages import refusals_as_messages
 
@@ -28,6 +30,8 @@ def approve(request: StaffRequest, endpoint_id: int) -> HttpResponse:
     said = {name: request.POST.get(name, "") for name in ("base_url", "model", "reason")}
     with refusals_as_messages(request):
         approvals.approve(study=request.study, endpoint_id=endpoint_id, by=request.user, **said)
+        address = reverse("endpoint-revoke", args=[request.study.slug, endpoint_id])
+        undo.done(request, "Approved. The study’s items may now be sent there.", undo=address)
     return redirect("endpoint-approvals", request.study.slug)
 
 

@@ -6,9 +6,11 @@ from django.dispatch import receiver
 
 from items import signals
 from items.models import Item
+from items.translations.models import Translation
 from surveys import sql
+from surveys.assignment.deal import Dealt
 from surveys.assignment.models import Tally
-from surveys.models import Answer, Respondent
+from surveys.models import Answer, Respondent, Spare
 
 
 @receiver(signals.moved)
@@ -20,7 +22,7 @@ def follow_review(item: Item, **_: Any) -> None:
         Tally.objects.update_or_create(revision_id=item.approved_revision_id, defaults=facts)
 
 
-@receiver(signals.undoing)
+@receiver([signals.undoing, signals.unapproving])
 def stop_dealing(item: Item, **_: Any) -> None:
     """Deal no block until the undoing has ended, so that its count of uses stays true."""
     sql.lock_survey(item.study_id)
@@ -38,3 +40,18 @@ def count_uses(item: Item, **_: Any) -> int:
     people = Respondent.objects.filter(study=item.study_id).values("pk")
     answers = Answer.objects.filter(respondent__in=people, item=item, revision=item.revision)
     return int(turn or 0) + answers.count()
+
+
+@receiver(signals.is_dealt)
+def is_translation_dealt(translation: Translation, **_: Any) -> bool:
+    """Tell whether a translation is in anyone's block, or in a spare on their phone."""
+    item = translation.revision.item
+    people = Respondent.objects.filter(study=item.study_id).values("pk")
+    if Answer.objects.filter(respondent__in=people, item=item, translation=translation).exists():
+        return True
+    spares = Spare.objects.filter(respondent__in=people, language=translation.language)
+    return any(
+        Dealt(*question).translation_id == translation.pk
+        for questions in spares.values_list("questions", flat=True).iterator()
+        for question in questions
+    )

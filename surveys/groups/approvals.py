@@ -52,3 +52,15 @@ def decide(
     stored.save()
     said = {"rule": stored.definition.in_words} | ({"reason": reason} if reason else {})
     audit.record(f"group.{decision}", stored, study=study, by=by, **said)
+
+
+@transaction.atomic
+def take_back(*, group: NamedGroup, by: User | None) -> None:
+    """Undo the decision on a group, which then waits again and stays out of new releases."""
+    access.APPROVE_GROUPS.require(by, group.study)
+    sql.lock_survey(group.study_id)
+    decided = NamedGroup.objects.filter(pk=group.pk).exclude(decision=Decision.WAITING)
+    if decided.update(
+        decision=Decision.WAITING, decided_digest="", reason="", decided_by=None, decided_at=None
+    ):
+        audit.record("group.decision_undone", group, study=group.study, by=by)

@@ -9,4 +9,5 @@ urlpatterns = [
     path("groups/<int:pk>/remove/", views.remove, name="group-remove"),
     path("groups/decisions/", views.decisions, name="group-decisions"),
     path("groups/decisions/<int:pk>/", views.decide, name="group-decide"),
+    path("groups/decisions/<int:pk>/undo/", views.take_back, name="group-undo"),
 ]

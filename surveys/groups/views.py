@@ -3,8 +3,10 @@
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
+from studies import undo
 from studies.access import StaffRequest, staff_page
 from studies.errors import Refused
 from studies.pages import refusals_as_messages
@@ -81,5 +83,15 @@ def decide(request: StaffRequest, pk: int) -> HttpResponse:
             raise Refused(f"Nothing was decided about {group}. Try again, with a shorter reason.")
         approvals.decide(group=group, by=request.user, **form.cleaned_data)
         outcome = "may be" if form.cleaned_data["approves"] else "will not be"
-        messages.success(request, f"{group} {outcome} shown in new releases.")
+        address = reverse("group-undo", args=[request.study.slug, pk])
+        undo.done(request, f"{group} {outcome} shown in new releases.", undo=address)
+    return redirect("group-decisions", request.study.slug)
+
+
+@staff_page(access.APPROVE_GROUPS)
+@require_POST
+def take_back(request: StaffRequest, pk: int) -> HttpResponse:
+    group = get_object_or_404(request.study.named_groups, pk=pk)
+    with undo.reported(request, f"{group} waits for a decision, and stays out of new releases."):
+        approvals.take_back(group=group, by=request.user)
     return redirect("group-decisions", request.study.slug)

@@ -121,6 +121,9 @@ def test_two_models_are_ranked_placed_and_checked(release, staff, score, client,
     (family,) = (field for field, name in names.items() if "family" in name)
     stale = researcher.post(f"{CODEBOOK}names/", names | {"key": uuid4()})
     assert "built again while you were typing" in stale.text
+    researcher.post(f"{CODEBOOK}names/", names | {"key": codebook.key, family: "A slip"})
+    researcher.post(f"{CODEBOOK}names/undo/")
+    assert Codebook.objects.get().codes == codebook.codes
     researcher.post(f"{CODEBOOK}names/", names | {"key": codebook.key, family: "<b>Kin"})
     work()
     report = client.get(f"{BOARD}1/runs/{narrow.number}/").getvalue().decode()
@@ -134,6 +137,9 @@ def test_two_models_are_ranked_placed_and_checked(release, staff, score, client,
     # Only now, since the browser's event loop would be in the way of the model client's.
     page = request.getfixturevalue("open_as")(staff.researcher, alike.get_absolute_url())
     page.get_by_role("link", name="Check its verdicts").click()
+    page.get_by_role("button", name="Fully").click()
+    assert "Judge ↓" not in page.locator("main").inner_text()
+    page.get_by_role("button", name="Undo").click()
     for _ in range(alike.verdicts.count() - 1):
         page.get_by_role("button", name="Not at all").click()
     agreed = alike.verdicts.filter(grade=0, position__lt=14).count()

@@ -1,6 +1,7 @@
 """Send a flagged item back to the editors, with its evidence."""
 
 from items.review import lead_actions
+from items.review.models import Step
 from studies.errors import Refused
 from studies.models import User
 from weighting.analysis.models import Analysis, Finding
@@ -8,7 +9,7 @@ from weighting.analysis.models import Analysis, Finding
 NOT_YET = "Its figures reach editors once ten more people have answered it."
 
 
-def send_back(*, finding: Finding, by: User) -> bool:
+def send_back(*, finding: Finding, by: User) -> Step | None:
     """Send an item back. Its history gets the flags that editors may see, and keeps them."""
     if not finding.reasons:
         raise Refused(f"{finding.item} has no flag, so there is no evidence to send with it.")

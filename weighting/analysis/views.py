@@ -3,9 +3,11 @@
 from django.contrib import messages
 from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from items.review import lead_actions
+from studies import undo
 from studies.access import StaffRequest, staff_page
 from studies.models import Job
 from studies.pages import page_of, refusals_as_messages
@@ -69,8 +71,9 @@ def finding(request: StaffRequest, wave: str, item_id: int) -> HttpResponse:
 def send_back(request: StaffRequest, wave: str, item_id: int) -> HttpResponse:
     found = _finding(request, wave, item_id)
     with refusals_as_messages(request):
-        if services.send_back(finding=found, by=request.user):
-            messages.success(request, f"{found.item} is back with the editors.")
+        if step := services.send_back(finding=found, by=request.user):
+            address = reverse("step-undo", args=[request.study.slug, step.pk])
+            undo.done(request, f"{found.item} is back with the editors.", undo=address)
         else:
             messages.info(request, f"The editors have had this evidence on {found.item} already.")
     return redirect(found)

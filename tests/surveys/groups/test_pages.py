@@ -166,3 +166,13 @@ def test_a_group_is_named_and_approved_on_a_phone(open_as, study, staff):
     page.get_by_role("button", name="Approve Young fishers").click()
     page.get_by_text("Nothing waits for you").wait_for()
     assert approvals.approved(study, [YOUNG_FISHERS]) == [YOUNG_FISHERS]
+
+
+def test_an_undone_approval_waits_again(desk, study, group):
+    governor, address = desk("governance"), f"groups/decisions/{group.pk}/"
+    done = governor.send(address, {"seen": YOUNG_FISHERS.digest}, approves="true")
+    assert f'{address}undo/" data-undo' in done.text
+    governor.send(f"{address}undo/")
+    assert approvals.approved(study, [YOUNG_FISHERS]) == []
+    assert approvals.waiting(study) == [group]
+    assert actions(study, "group.")[-2:] == ["approved", "decision_undone"]
