@@ -85,7 +85,7 @@ class OptionRows extends HTMLElement {
     if (this.rows.length <= this.dataset.least) return this.#say(`It needs at least ${this.dataset.least} options.`);
     const [place, label] = [this.rows.indexOf(row), textOf(row).value.trim()];
     const wasKey = row.querySelector("[type=radio]:checked");
-    textOf(row.nextElementSibling ?? row.previousElementSibling).focus();
+    (row.nextElementSibling ?? row.previousElementSibling).querySelector("[data-do=remove]").focus();
     row.remove();
     this.#changed(`Removed ${label ? `“${label}”` : "an empty option"}.${wasKey ? " It was the key: mark another." : ""}`, label && { row, place });
   }

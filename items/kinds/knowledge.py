@@ -5,7 +5,7 @@ from items.kinds.base import GRAMMATICAL, UNAMBIGUOUS, Check, Kind
 KIND = Kind(
     name="knowledge",
     label="Knowledge",
-    purpose="A question with one right option, and the passage that supports it.",
+    purpose="A question with one right option.",
     code_prefix="K",
     order=20,
     checklist=(

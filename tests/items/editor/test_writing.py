@@ -90,3 +90,10 @@ def test_a_check_is_asked_like_its_twin_and_needs_one_with_a_scale(expert, add_i
     expert.post(f"{WRITE}consistency/", {"twin": "V1", "text": "Close it."})
     assert twin.rewordings.get().revision.details == {"off_scale": "3"}
     assert "no order" in expert.post(f"{WRITE}consistency/", {"twin": "V2", "text": "So."}).text
+
+
+def test_a_knowledge_item_needs_a_passage_only_if_it_has_a_source(expert, study):
+    unquoted = QUESTION | {"passage": ""}
+    assert "Quote the words of the source" in expert.post(f"{WRITE}knowledge/", unquoted).text
+    expert.post(f"{WRITE}knowledge/", unquoted | {"source": ""})
+    assert (study.items.get().source, study.items.get().revision.passage) == (None, "")

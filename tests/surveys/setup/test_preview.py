@@ -46,3 +46,22 @@ def test_a_language_shows_only_the_items_approved_in_it(desk, staff, spanish, ad
     assert "Untranslated." not in page
     assert "Empecemos" in editor.get(editor.open(f"{HOME}?language=es").url).text
     assert editor.open("waves/preview/fr/").status_code == 404
+
+
+def test_an_expert_previews_the_survey_and_a_draft_without_a_write(desk, add_items):
+    add_items(knowledge_row("K1"), approved=True)
+    (draft,) = add_items(knowledge_row("K2", "A draft?", rationale="A secret."))
+    expert, alone = desk("expert"), f"{HOME}items/{draft.pk}/"
+    assert "waves/preview/" in expert.get("/studies/harbour/").text
+    assert alone in expert.get(draft.get_absolute_url()).text
+    with CaptureQueriesContext(connection) as queries:
+        assert "Start at the welcome" in expert.open("waves/preview/").text
+        assert "Who is asking" in expert.open(HOME).text
+        assert CATCHES[0] in expert.open(f"{HOME}blocks/").text
+        page = expert.open(alone).text
+        assert "A secret." in expert.send(alone, q1=1).text
+    assert {query["sql"].split()[0] for query in queries} == {"SELECT"}
+    assert "A draft?" in page
+    assert "Back to the item" in page
+    assert "A secret." not in page
+    assert desk("field").open(alone).status_code == 403
