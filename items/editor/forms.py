@@ -164,7 +164,8 @@ class WordingForm(forms.Form):
 
     def typed(self) -> dict[str, Any]:
         """Return only what the editor changed, to lay over a newer wording."""
-        return {name: self[name].value() for name in self.changed_data}
+        was_shown = "text" in self.data
+        return {name: self[name].value() for name in self.changed_data} if was_shown else {}
 
 
 class NewItemForm(WordingForm):

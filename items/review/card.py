@@ -8,10 +8,12 @@ from django.template.loader import render_to_string
 from items import access, passages
 from items.editor.forms import WordingForm
 from items.hints.checks import hints
+from items.models import Item
 from items.page.sections import sections
 from items.review import next_editor
 from items.review.aids import aids_for
 from items.review.changes import changes
+from items.review.decisions import bar_to_rewording
 from items.review.fitness import why_unfit
 from items.review.forms import NotesForm
 from items.review.history import history
@@ -48,6 +50,8 @@ def card(
         "since_draft": changes(chapters[0].revision.wording, wording),
         "key_changes": key_changes(item, [chapter.revision for chapter in chapters]),
         "unfit": why_unfit(item),
+        "bar_to_rewording": bar_to_rewording(item, request.roles),
+        "checks": item.rewordings.exclude(status=Item.Status.REJECTED).order_by("pk"),
         "excerpt": item.source and passages.excerpt(wording.passage, item.source.text),
         "hints": hints(item.rules, wording, language=request.study.language),
         "aids": aids_for(request, item),
