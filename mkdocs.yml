@@ -43,6 +43,7 @@ nav:
           - guides/sources.md
           - guides/drafting.md
           - guides/dilemmas.md
+          - guides/writing.md
           - guides/review.md
           - guides/bank.md
           - guides/search.md
