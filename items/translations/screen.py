@@ -143,7 +143,7 @@ def _act(request: StaffRequest, item: Item, language: Language, form: Translatio
 def _beside_own_options(form: TranslationForm, item: Item) -> Words:
     """Return what was typed, each option beside its original, which may since have moved."""
     words, options = form.words, item.revision.options
-    seen = item.revisions.filter(number=form.cleaned_data.get("revision")).first()
+    seen = item.revisions.filter(number=form.cleaned_data.get("revision", 0)).first()
     if seen is None or seen.options == options:
         return words
     typed = dict(zip(seen.options, words.options, strict=False))
