@@ -43,8 +43,13 @@ def write(request: StaffRequest, kind: str = USUAL) -> HttpResponse:
     refusal = why_no_twin(twin) if twin else ""
     if rules.has_twin and not form.is_bound and (refusal or not twin):
         words = request.GET.get("q", "")
-        choice = {"words": words, "found": candidates(study, words), "refusal": refusal}
-        choice |= {"kind": rules, "kinds": KINDS.values()}
+        choice = {
+            "kind": rules,
+            "kinds": KINDS.values(),
+            "words": words,
+            "found": candidates(study, words),
+            "refusal": refusal,
+        }
         return render(request, "items/editor/choose_twin.html", choice)
     context = {
         "twin": twin,
