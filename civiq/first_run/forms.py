@@ -11,6 +11,7 @@ from django.core.validators import RegexValidator
 
 from civiq import presets
 from studies.forms import NamesForm
+from studies.study_settings import LONGEST_NAME
 from tabular.errors import InputError
 
 OWN = "own"
@@ -78,8 +79,14 @@ class BlankForm(StudyForm, NamesForm):
 
 
 class PresetForm(StudyForm):
-    field_order = ["source", "file", "slug"]
+    field_order = ["source", "file", "name", "slug"]
 
+    name = forms.CharField(
+        max_length=LONGEST_NAME,
+        required=False,
+        help_text="Respondents and the public see this. Left blank, it is the preset’s name, with "
+        "the short name added if another study has it.",
+    )
     source = forms.ChoiceField(label="Preset", widget=forms.RadioSelect)
     file = forms.FileField(
         label="Your own file", required=False, help_text="TOML, as in the manual."

@@ -43,7 +43,12 @@ def new_study(request: AccountRequest) -> HttpResponse:
     for form in forms.values():
         if form.is_valid():
             with refusals_on(form):
-                slug, lead = form.cleaned_data["slug"], request.user.username
-                study, _ = found_study(slug=slug, preset=form.preset(), lead=lead, by=request.user)
+                study, _ = found_study(
+                    slug=form.cleaned_data["slug"],
+                    name=form.cleaned_data["name"],
+                    preset=form.preset(),
+                    lead=request.user.username,
+                    by=request.user,
+                )
                 return redirect(study)
     return render(request, "civiq/new_study.html", forms)

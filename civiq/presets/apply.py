@@ -8,7 +8,7 @@ from civiq.presets import Preset
 from governance.covenant import services
 from governance.covenant.terms import Terms
 from items.topics.pool import NewTopic, add_topics
-from studies import audit
+from studies import audit, study_settings
 from studies.access import require_administrator
 from studies.accounts import staff
 from studies.errors import Refused
@@ -18,28 +18,36 @@ from surveys.models import Consent, Link, Survey
 
 
 @transaction.atomic
-def found_study(*, slug: str, preset: Preset, lead: str, by: User | None) -> tuple[Study, User]:
+def found_study(
+    *, slug: str, preset: Preset, lead: str, by: User | None, name: str = ""
+) -> tuple[Study, User]:
     """Create a study with its first lead, and return both."""
     require_administrator(by)
-    study = create_study(slug=slug, preset=preset, by=by)
+    study = create_study(slug=slug, preset=preset, name=name, by=by)
     return study, staff.add(study=study, username=lead, roles=[Role.LEAD], by=by)
 
 
 @transaction.atomic
 def create_study(
-    *, slug: str, preset: Preset, is_demo: bool = False, by: User | None = None
+    *, slug: str, preset: Preset, name: str = "", is_demo: bool = False, by: User | None = None
 ) -> Study:
-    """Create a study with all that its preset holds, a main wave and a link."""
+    """Create a study with all that its preset holds, a main wave and a link.
+
+    Without a `name` it takes the preset's, made distinct from those of the site's other studies.
+    """
     if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,49}", slug):
         raise Refused(f"{slug!r} cannot name a study: use small letters, digits and dashes.")
     if slug == "demo" and not is_demo:
         raise Refused("The name demo is kept for the demo study; choose another.")
     if Study.objects.filter(slug=slug).exists() or Link.objects.filter(slug=slug).exists():
         raise Refused(f"The name {slug} is taken; choose another.")
+    name = name or study_settings.own_name(preset.name, slug=slug)
+    study_settings.require_own_name(name, slug=slug)
     study = Study.objects.create(
         slug=slug,
+        name=name,
         is_demo=is_demo,
-        **preset.model_dump(include={"name", "community", "persona", "language", "time_zone"}),
+        **preset.model_dump(include={"community", "persona", "language", "time_zone"}),
     )
     Survey.objects.create(study=study, screener=preset.screener, **preset.welcome.model_dump())
     if preset.consent.strip():
