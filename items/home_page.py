@@ -11,7 +11,7 @@ from items.kinds import TRANSLATED
 from items.models import Item
 from items.oversight import samples
 from items.oversight.models import Pick
-from items.review import queue
+from items.review import queue, stranded
 from items.similar.models import Pair
 from items.sources.models import Arrival, Article, TopicMatch
 from items.topics import coverage
@@ -157,6 +157,21 @@ APPROVED = steps.add(
 )
 def disputes(request: StaffRequest) -> QuerySet[Item]:
     return request.study.items.filter(status=Status.DISPUTED)
+
+
+@waiting.add(
+    "Add a second editor",
+    why="Items wait for their second approval, and no other editor is left to give it.",
+    tab="staff",
+    rule=MANAGE_STAFF,
+    order=steps.FIRST_ORDER + 2,
+)
+def missing_editor(request: StaffRequest) -> int:
+    held = colleagues.memberships(request)
+    if len({each.user_id for each in held if each.role in access.REVIEW.roles}) > 1:
+        return 0
+    stuck = stranded.short_of_staff(request.study)
+    return int(stuck.filter(lane=Item.Lane.SECOND_EDITOR).exists())
 
 
 @waiting.add(
