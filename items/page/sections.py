@@ -15,13 +15,15 @@ from studies.access import StaffRequest
 
 def sections(request: StaffRequest, item: Item) -> dict[str, Any]:
     standing, entries = standing_of(request, item), timeline(request, item)
-    context = {
+    own = [entry for entry in entries if entry.undo_url and entry.by == request.user]
+    context: dict[str, Any] = {
         "standing": standing,
         "timeline": entries,
-        "undoable": next((entry for entry in reversed(entries) if entry.undo_url), None),
+        "undoable": own[-1] if own else None,
         "longest_reason": MAX_COMMENT_LENGTH,
     }
     if "settle" in standing.mine:
+        context["sides"] = item.revision.reviews.select_related("editor").order_by("pk")
         context["bar_to_approving"] = lead_actions.bar_to_approving(
             item, request.user, request.roles
         )

@@ -76,7 +76,7 @@ def _state(item: Item) -> str:
         case Status.CONFIRMING:
             return f"{item.first_editor} approved a new wording, which a colleague must confirm."
         case Status.DISPUTED:
-            return "It is in dispute: the review could not agree on it."
+            return "It is in dispute, and stays out of the queue until that is settled."
         case Status.APPROVED:
             return f"{item.first_editor} and {item.second_editor} approved it for the survey."
     return "It is rejected, so it is in no queue and not in the survey."

@@ -132,7 +132,7 @@ def batch(request: StaffRequest, batch_id: int) -> HttpResponse:
     parts = found.parts.select_related("item__current_revision", "undone_by", "by")
     page = page_of(request, parts.order_by(F("undone_at").asc(nulls_first=True), "pk"))
     bar = batches.bar_to_undoing(found, request.user, request.roles)
-    context = {
+    context: dict[str, Any] = {
         "batch": found,
         "page": page,
         "bar": bar,
@@ -147,6 +147,8 @@ def batch(request: StaffRequest, batch_id: int) -> HttpResponse:
             for part in page
         ],
     }
+    is_open = (not part.is_undone and not obstacle for part, obstacle in context["rows"])
+    context["may_undo"] = not bar and (any(is_open) or context["standing"] > len(page))
     return render(request, "items/page/batch.html", context)
 
 
@@ -160,7 +162,7 @@ def undo_batch(request: StaffRequest, batch_id: int) -> HttpResponse:
         if not undone.kept:
             messages.success(request, f"Undone. {said}")
             return undo.back(request, otherwise=found.get_absolute_url())
-        left = f"{counted(undone.kept, 'item')} could not be, for the reasons below."
+        left = f"{counted(undone.kept, 'item')} could not be put back: the list says why."
         messages.warning(request, f"{said} {left}")
     return redirect(found)
 

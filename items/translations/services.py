@@ -98,13 +98,13 @@ def approval_summary(translation: Translation) -> str:
 
 def bar_to_undoing(approval: Approval, user: User, roles: frozenset[Role]) -> str:
     """Return why this person cannot undo a translation's approval, or "" if they can."""
-    if reason := not_theirs(maker=approval.editor, rule=access.REVIEW, user=user, roles=roles):
-        return reason
     translation = approval.translation
     if translation.revision.item.current_revision_id != translation.revision_id:
         return "This can no longer be undone: the original has since been reworded."
     if progress.latest(translation.revision, translation.language) != translation:
         return "This can no longer be undone: the translation has since been corrected."
+    if reason := not_theirs(maker=approval.editor, rule=access.REVIEW, user=user, roles=roles):
+        return reason
     if any(is_so for _, is_so in signals.is_dealt.send(Translation, translation=translation)):
         return (
             "This can no longer be undone: respondents have answered this translation, or have it"

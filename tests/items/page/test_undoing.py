@@ -1,12 +1,19 @@
 """Undoing bulk actions, and decisions on near-duplicates, translations and blind ratings."""
 
+from importlib import import_module
+from itertools import product
+from types import SimpleNamespace
+
 import pytest
+from django.apps import apps
+from django.db import connection
 
 from items.bank import bulk_actions
 from items.oversight import samples
 from items.oversight.models import Rating
 from items.page import batches
 from items.review import lead_actions
+from items.similar.decisions import keep_both
 from items.similar.models import Method, Pair
 from items.similar.pairs import find_pairs
 from items.topics import pool
@@ -146,3 +153,31 @@ def test_closing_and_excusing_are_undone_unless_a_rater_could_read_the_results(
         refused = lead.undo(lead.post(page + action, follow=True))
         assert "no longer rate this sample blind" in refused.text
         assert not samples.unrated(staff.expert)
+
+
+def test_the_upgrade_puts_earlier_decisions_in_the_history(study, staff, member, sample):
+    first, second = study.items.order_by("pk")
+    find_pairs(study, Method.SPELLING)
+    keep_both(pair=Pair.objects.get(), by=staff.expert)
+    lead_actions.assign(item=first, to=staff.editor, by=staff.lead)
+    for pick, editor in [
+        *product(sample.picks.all(), [staff.editor]),
+        (sample.picks.first(), staff.expert),
+    ]:
+        samples.rate(pick=pick, verdict="keep", by=editor)
+    for item in (first, second):
+        item.acts.all().delete()
+        item.steps.all().delete()
+
+    import_module("items.migrations.0007_earlier_decisions").fill(
+        apps, SimpleNamespace(connection=connection)
+    )
+    entries = member("expert").read(first).context["timeline"][1:]
+    assert [(each.what, each.by, bool(each.undo_url)) for each in entries] == [
+        ("Kept beside its near-duplicate V2", staff.expert, True),
+        ("Assigned to editor", staff.lead, False),
+    ]
+    assert set(Rating.objects.values_list("editor__username", "is_reported")) == {
+        ("editor", True),
+        ("expert", False),
+    }
