@@ -45,6 +45,7 @@ nav:
           - guides/dilemmas.md
           - guides/writing.md
           - guides/review.md
+          - guides/undo.md
           - guides/bank.md
           - guides/search.md
           - guides/languages.md

@@ -233,6 +233,7 @@ def measure(size: int, home: Path, database: str) -> dict[str, float]:
     from items.bank import bulk_actions
     from items.bank.exchange import export_items, import_items
     from items.bank.imports import MOST_CHANGED
+    from items.page import batches
     from items.review import queue
     from items.sources.models import Source
     from studies.accounts import staff
@@ -282,6 +283,7 @@ def measure(size: int, home: Path, database: str) -> dict[str, float]:
     report(f"  reword {MOST_CHANGED:,}", lambda: import_items(**again))
     chosen = {"study": study, "item_ids": ids, "by": lead}
     report(f"  reject {len(ids):,}", lambda: bulk_actions.reject(reason="Benchmark", **chosen))
+    report(f"  undo {len(ids):,}", lambda: batches.undo(batch=study.batches.get(), by=lead))
     report(f"  move {len(ids):,}", lambda: bulk_actions.move(topic="Elsewhere", **chosen))
     return costs
 
