@@ -33,7 +33,7 @@ class ReviewSerializer(serializers.Serializer):
     created_at = serializers.DateTimeField()
 
 
-class StepSerializer(serializers.Serializer):
+class ItemStepSerializer(serializers.Serializer):
     id = serializers.IntegerField()
     action = serializers.CharField(help_text=f"One of: {', '.join(Step.Action.values)}.")
     by = serializers.CharField(allow_null=True, help_text="Null for the command line.")
@@ -73,7 +73,7 @@ def list_reviews(request: ApiRequest, item_id: int) -> QuerySet[Review]:
     return found.select_related("revision", "editor")
 
 
-@operation(access.READ, lists=StepSerializer)
+@operation(access.READ, lists=ItemStepSerializer)
 def list_steps(request: ApiRequest, item_id: int) -> QuerySet[Step]:
     """All that was done to an item, with who undid it, if anyone did."""
     related = ("revision", "by", "undone_by", "review__revision", "review__editor")
