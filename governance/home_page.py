@@ -36,16 +36,13 @@ def is_released(request: StaffRequest) -> bool:
     figures_for=access.SEE_RELEASES,
 )
 def release_stage(request: StaffRequest) -> Standing:
-    published = visibility.published(request.study).first()
-    if not (release := proposals(request).first() or published):
+    standing = request.study.releases.filter(status__in=[Status.PROPOSED, Status.PUBLISHED])
+    columns = ("version", "status", "card__contents__items", "run__summary__simulated")
+    if not (latest := standing.order_by("version").values_list(*columns).last()):
         return Standing(State.AHEAD)
-    return Standing(
-        State.DONE if release == published else State.UNDER_WAY,
-        release.card["contents"]["items"],
-        "item",
-        f"{release}, {release.get_status_display().lower()}",
-        is_simulated=bool(release.run.summary["simulated"]),
-    )
+    version, status, items, simulated = latest
+    state = State.DONE if status == Status.PUBLISHED else State.UNDER_WAY
+    return Standing(state, items, "item", f"Release {version}, {status}", bool(simulated))
 
 
 # The steps

@@ -90,7 +90,7 @@ def drafts_stage(request: StaffRequest) -> Standing:
     "Two editors approve each item’s final wording. Only then can it be asked.",
     order=30,
     doors={"review": "Review the drafts", "review-progress": "Follow the review"},
-    pages=("review-progress", "disputes"),
+    pages=("review", "review-progress", "disputes"),
     figures_for=access.READ,
 )
 def review_stage(request: StaffRequest) -> Standing:
@@ -150,7 +150,7 @@ APPROVED = steps.add(
 @waiting.add(
     "Settle 1 dispute",
     "Settle {count} disputes",
-    why="One editor approved the item and another rejected it. Only you can decide.",
+    why="The editors disagree on the item, or it was sent back with nobody to go to. You decide.",
     tab="disputes",
     rule=access.OVERSEE,
     order=10,
@@ -160,31 +160,28 @@ def disputes(request: StaffRequest) -> QuerySet[Item]:
 
 
 @waiting.add(
-    "Add a second editor",
-    why="Items wait for their second approval, and no other editor is left to give it.",
+    "Find a reviewer for 1 item",
+    "Find a reviewer for {count} items",
+    why="None of the present staff can give the second approval. Add another editor, or a subject "
+    "expert for knowledge items.",
     tab="staff",
     rule=MANAGE_STAFF,
-    order=steps.FIRST_ORDER + 2,
+    order=11,
 )
-def missing_editor(request: StaffRequest) -> int:
-    held = colleagues.memberships(request)
-    if len({each.user_id for each in held if each.role in access.REVIEW.roles}) > 1:
-        return 0
-    stuck = stranded.short_of_staff(request.study)
-    return int(stuck.filter(lane=Item.Lane.SECOND_EDITOR).exists())
+def without_a_reviewer(request: StaffRequest) -> QuerySet[Item]:
+    return stranded.short_of_staff(request.study)
 
 
 @waiting.add(
     "Add a subject expert",
-    why="Knowledge items or themes wait for one, and the study has none.",
+    why="Themes wait to be vetted, and the study has nobody to do it.",
     tab="staff",
     rule=MANAGE_STAFF,
     order=steps.FIRST_ORDER + 2,
 )
 def missing_expert(request: StaffRequest) -> int:
-    if any(each.role == Role.EXPERT for each in colleagues.memberships(request)):
-        return 0
-    return int(in_lanes(request, Item.Lane.EXPERT).exists() or themes(request).exists())
+    has_one = any(each.role == Role.EXPERT for each in colleagues.memberships(request))
+    return int(not has_one and themes(request).exists())
 
 
 @waiting.add(
@@ -198,7 +195,7 @@ def missing_expert(request: StaffRequest) -> int:
     page=lambda request: themes(request).earliest("name").get_absolute_url(),
 )
 def themes(request: StaffRequest) -> QuerySet[Topic]:
-    return request.study.topics.filter(pool=Topic.Pool.KNOWLEDGE, vetted_by=None)
+    return coverage.unvetted_themes(request.study)
 
 
 @waiting.add(

@@ -173,10 +173,10 @@ def unchecked_verdicts(request: StaffRequest) -> QuerySet[Verdict]:
     applies=waiting.until_answers_are_deleted,
 )
 def missing_codebook(request: StaffRequest) -> int:
-    release = visibility.published(request.study).first()
-    if release is None or PROMPT.name not in dict(release.card["contents"]["kinds"]):
-        return 0
-    return int(not Codebook.objects.filter(release=release).exists())
+    newest = visibility.published(request.study).values_list("pk", "card__contents__kinds").first()
+    release_id, kinds = newest or (None, None)
+    has_prompts = PROMPT.name in dict(kinds or ())
+    return int(has_prompts and not Codebook.objects.filter(release=release_id).exists())
 
 
 roles.suggest(

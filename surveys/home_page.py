@@ -184,7 +184,6 @@ roles.suggest(
     Role.FIELD,
     Role.RESEARCHER,
     order=23,
-    applies=waiting.until_answers_are_deleted,
     when=OPENED.is_done,
 )
 roles.suggest(

@@ -23,11 +23,11 @@ from weighting.imports.models import Import
     figures_for=access.WEIGH,
 )
 def weighting_stage(request: StaffRequest) -> Standing:
-    if not (run := request.study.weighting_runs.order_by("pk").last()):
+    runs = request.study.weighting_runs.order_by("pk")
+    if not (said := runs.values_list("summary__respondents", "summary__simulated").last()):
         return Standing(State.AHEAD)
-    said = run.summary
-    note = f"Effective size {said['effective_n']:,.0f}"
-    return Standing(State.DONE, said["respondents"], "respondent", note, bool(said["simulated"]))
+    people, simulated = said
+    return Standing(State.DONE, people, "respondent", "In the latest run", bool(simulated))
 
 
 WEIGHED = steps.add(

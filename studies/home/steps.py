@@ -28,7 +28,7 @@ class Step:
         return not self.is_done(request) and all(each.is_done(request) for each in self.after)
 
 
-_steps: list[Step] = []
+STEPS: list[Step] = []
 
 
 def add(
@@ -57,7 +57,7 @@ def add(
         is_a_duty: False if another duty already asks for the same work.
     """
     step = Step(task, tab, by, order, waiting.once_a_request(done), after, applies)
-    _steps.append(step)
+    STEPS.append(step)
     if is_a_duty:
         ask = waiting.add(
             task, why=why, tab=tab, rule=by, order=FIRST_ORDER + order, applies=applies
@@ -68,4 +68,4 @@ def add(
 
 def of(request: StaffRequest) -> list[Step]:
     """Return the steps that apply to the request's study, in order."""
-    return sorted((step for step in _steps if step.applies(request.study)), key=attrgetter("order"))
+    return sorted((step for step in STEPS if step.applies(request.study)), key=attrgetter("order"))

@@ -220,7 +220,7 @@ def test_the_lead_sees_failed_mail_without_its_body_and_retries(client, study, s
     send("c@example.org", study=new_study("other"))
     mail.deliver_due()
     client.force_login(staff.lead)
-    assert "2 mails</a> could not be sent" in client.get("/studies/harbour/").text
+    assert "2 mails that could not be sent" in client.get("/studies/harbour/").text
     page = client.get(PAGE).text
     assert "550 Full" in page
     assert "secret" not in page

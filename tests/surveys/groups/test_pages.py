@@ -124,10 +124,9 @@ def test_declining_needs_a_reason_which_the_staff_then_read(desk, study, group):
 
 def test_the_home_page_counts_what_waits_and_is_silent_without_groups(desk, study, group):
     governor = desk("governance")
-    assert "To decide on</dt><dd>1<" in governor.get("/studies/harbour/").text
+    assert "Decide on 1 named group" in governor.get("/studies/harbour/").text
     remove_group(group=group, by=None)
-    assert all(panel.strip() for panel in governor.get("/studies/harbour/").context["panels"])
-    assert "To decide on" not in governor.get("/studies/harbour/").text
+    assert "named group" not in governor.get("/studies/harbour/").text
 
 
 def test_the_presets_groups_start_unapproved(db):

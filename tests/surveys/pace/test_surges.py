@@ -72,7 +72,7 @@ def test_the_home_page_leads_to_what_to_do(transactional_db, link, staff, open_a
     join(link, 40, rushed=True)
     page = open_as(staff.lead, HOME, PHONE)
     assert_usable(page)
-    page.get_by_role("link", name="See what to do").click()
+    page.get_by_role("link", name="Start: Look at a surge").click()
     assert_usable(page)
     page.locator("#surges").get_by_role("link", name=str(link)).click()
     page.get_by_role("button", name="Pause this link").click()
