@@ -277,7 +277,7 @@ def test_each_decision_reaches_its_roles_with_a_count_and_a_page_that_opens(site
             asked = {role: task for role, user in people.items() if (task := task_of(user, title))}
             assert set(asked) == roles, title
             for task in asked.values():
-                places = navigation.navigation_for(task.request).sections
+                places = navigation.navigation_for(task.request).places
                 everything = sum(each.count for each in waiting.tasks(task.request))
                 assert sum(place.count for place in places) == everything, title
             assert title in visit(task.request.user).text
