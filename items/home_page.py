@@ -13,7 +13,8 @@ from items.oversight import samples
 from items.oversight.models import Pick
 from items.review import queue, stranded
 from items.similar.models import Pair
-from items.sources.models import Arrival, Article, TopicMatch
+from items.sources.models import Arrival, Article
+from items.sources.outlets.forms import has_topic
 from items.topics import coverage
 from items.topics.models import Suggestion, Topic
 from items.translations.models import Translation
@@ -55,7 +56,15 @@ def in_lanes(request: StaffRequest, *lanes: Item.Lane) -> QuerySet[Item]:
     "Editors list the topics that matter to the community, and gather articles about them.",
     order=10,
     doors={"sources": "See the sources"},
-    pages=("sources", "topics", "topic-coverage", "topic-suggestions", "source-arrivals"),
+    pages=(
+        "sources",
+        "topics",
+        "topic-coverage",
+        "topic-suggestions",
+        "source-arrivals",
+        "outlets",
+        "articles",
+    ),
     figures_for=access.READ,
 )
 def sources_stage(request: StaffRequest) -> Standing:
@@ -77,7 +86,7 @@ def sources_stage(request: StaffRequest) -> Standing:
         "item-write": "Write an item",
         "items-import": "Import a table",
     },
-    pages=("bank", "draft", "drafting-run", "items-import"),
+    pages=("bank", "draft", "drafting-run", "item-write", "items-import"),
     figures_for=access.READ,
 )
 def drafts_stage(request: StaffRequest) -> Standing:
@@ -114,7 +123,7 @@ steps.add(
     "items, import them instead.",
     tab="topics",
     by=access.CURATE,
-    order=10,
+    order=24,
     done=lambda request: has_items(request) or request.study.topics.exists(),
 )
 steps.add(
@@ -122,7 +131,7 @@ steps.add(
     why="A model drafts items from articles and reports. Items that you write or import need none.",
     tab="sources",
     by=access.CURATE,
-    order=11,
+    order=25,
     done=lambda request: has_items(request) or request.study.sources.exists(),
 )
 DRAFTED = steps.add(
@@ -130,14 +139,14 @@ DRAFTED = steps.add(
     why="An item is one question or statement. Each starts as a draft, and goes to review.",
     tab="bank",
     by=access.WRITE,
-    order=12,
+    order=26,
     done=has_items,
 )
 APPROVED = steps.add(
     "Approve items, each by two people",
     tab="review",
     by=access.REVIEW,
-    order=13,
+    order=27,
     done=has_approved_items,
     after=(DRAFTED,),
     is_a_duty=False,
@@ -208,7 +217,7 @@ def themes(request: StaffRequest) -> QuerySet[Topic]:
     order=21,
 )
 def reviews(request: StaffRequest) -> int:
-    return sum(queue.waiting(study=request.study, editor=request.user).values())
+    return queue.left(study=request.study, editor=request.user)
 
 
 @waiting.add(
@@ -291,6 +300,20 @@ def near_duplicates(request: StaffRequest) -> QuerySet[Pair]:
 
 
 @waiting.add(
+    "Accept or dismiss 1 article",
+    "Accept or dismiss {count} articles",
+    why="The community’s outlets list them, and they match the study’s topics. Those that you "
+    "accept become sources.",
+    tab="outlets",
+    rule=access.CURATE,
+    order=steps.FIRST_ORDER + 24,
+    page=lambda request: reverse("articles", args=[request.study.slug]),
+)
+def articles(request: StaffRequest) -> QuerySet[Article]:
+    return request.study.articles.filter(has_topic(), status=Article.Status.OPEN)
+
+
+@waiting.add(
     "Accept or dismiss 1 suggested topic",
     "Accept or dismiss {count} suggested topics",
     why="These phrases recur in the sources, and might make topics.",
@@ -313,20 +336,6 @@ def suggestions(request: StaffRequest) -> QuerySet[Suggestion]:
 )
 def unread_sources(request: StaffRequest) -> QuerySet[Arrival]:
     return request.study.arrivals.filter(Q(status=Arrival.Status.FAILED) | Arrival.stalled())
-
-
-@waiting.add(
-    "Accept or dismiss 1 article",
-    "Accept or dismiss {count} articles",
-    why="An outlet has these on the study’s topics. The accepted ones become sources.",
-    tab="outlets",
-    rule=access.CURATE,
-    order=204,
-    page=lambda request: reverse("articles", args=[request.study.slug]),
-)
-def articles_to_decide(request: StaffRequest) -> QuerySet[Article]:
-    has_topic = Exists(TopicMatch.objects.filter(article=OuterRef("pk")))
-    return request.study.articles.filter(has_topic, status=Article.Status.OPEN)
 
 
 # What waits on a colleague

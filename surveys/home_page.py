@@ -155,7 +155,7 @@ def lapsing_approval(request: StaffRequest) -> int:
     why="A release shows a group, such as women over 60, only once you have approved it.",
     tab="group-decisions",
     rule=access.APPROVE_GROUPS,
-    order=32,
+    order=steps.FIRST_ORDER + 55,
     applies=waiting.until_answers_are_deleted,
 )
 def undecided_groups(request: StaffRequest) -> int:

@@ -58,7 +58,7 @@ def test_every_page_of_a_blank_study_opens(db):
     client = signed_in(user := staffing.add_administrator(username="ada"))
     client.post("/new-study/", {"blank": 1} | {f"blank-{k}": v for k, v in BLANK.items()})
     study, home = Study.objects.get(), client.get("/studies/tal/").text
-    assert "0 of 17 done" in home
+    assert "0 of 18 done" in home
     assert "Translate the survey" in home
     assert study.survey.screener == ["Leben Sie im Tal?"]
     assert set(study.audit_trail.values_list("who", flat=True)) == {"ada"}
@@ -90,7 +90,7 @@ def test_serving_an_empty_folder_leads_to_a_study(serve, new_page, tmp_path):
     assert_usable(page)
     page.locator("[name=preset-slug]").fill("voices")
     page.get_by_role("button", name="Start from the preset").click()
-    expect(page.get_by_text("4 of 16 done")).to_be_visible()
+    expect(page.get_by_text("4 of 17 done")).to_be_visible()
     assert_usable(page)
     page.get_by_role("link", name="Start: Invite two editors").click()
     page.get_by_role("button", name="Require it of all staff").click()

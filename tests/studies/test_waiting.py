@@ -12,7 +12,7 @@ from django.utils import timezone
 from coins.models import Scheme
 from governance.register import misuse
 from items.oversight import samples
-from items.review import decisions
+from items.review import decisions, queue
 from items.review.decisions import Notes
 from items.translations import languages
 from items.translations import services as translations
@@ -111,6 +111,13 @@ def a_pair(site):
 @asks("Accept or dismiss 1 suggested topic", *CURATORS)
 def a_suggestion(site):
     site.study.suggestions.create(key="net", phrase="nets", score=1, example="", source_ids=[])
+
+
+@asks("Accept or dismiss 1 article", *CURATORS)
+def an_article_with_a_topic_and_one_without(site):
+    outlet = site.study.outlets.create(address="http://example.org/", key="1", name="Herald")
+    matched, _ = (site.study.articles.create(outlet=outlet, key=key, url=key) for key in "ab")
+    matched.matches.create(topic=site.study.topics.create(name="Nets"), place="title")
 
 
 @asks("Retry or dismiss 1 source that could not be read", *CURATORS)
@@ -293,6 +300,7 @@ STATES = {
     "items.Item.status": "Review 1 item",
     "items.Suggestion.status": "Accept or dismiss 1 suggested topic",
     "items.Arrival.status": "Retry or dismiss 1 source that could not be read",
+    "items.Article.status": "Accept or dismiss 1 article",
     "surveys.NamedGroup.decision": "Decide on 1 named group",
     "surveys.Wave.state": "Open the survey",
     "weighting.Import.state": "Finish 1 import of answers that stopped",
@@ -301,6 +309,7 @@ STATES = {
     "studies.Job.status": "Look at 1 job of yours that stopped",
     "studies.Mail.status": "Look into 1 mail that could not be sent",
     "items.Review.decision": None,  # It is a decision that was already taken.
+    "items.Article.decision": None,  # So is this.
     "surveys.Answer.status": None,  # It waits on a respondent.
     "weighting.Export.state": None,  # It waits on a worker.
     "coins.Scheme.state": None,  # A study need not pay.
@@ -329,6 +338,12 @@ def test_seven_themes_are_the_experts_next_step_until_each_is_vetted(site):
         theme = vetted.context["next_theme"]()
     assert theme is None
     assert "Nothing waits for you" in visit(site.staff.expert).text
+
+
+def test_an_item_that_a_colleague_has_open_is_not_counted(site):
+    a_draft(site)
+    queue.draw(study=site.study, editor=site.staff.editor)
+    assert (titles(site.staff.editor), titles(site.staff.expert)) == (["Review 1 item"], [])
 
 
 def test_a_run_that_was_taken_down_is_not_asked_about_again(site):

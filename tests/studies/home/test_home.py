@@ -47,7 +47,7 @@ def test_an_editor_is_told_who_has_the_second_round(staff, add_items):
     decisions.approve(revision=item.revision, by=staff.editor)
     assert titles(staff.editor) == []
     assert waits(staff.editor)["1 item to review"] == ["editor2", "expert"]
-    assert "The study is waiting for editor2, expert." in visit(staff.editor).text
+    assert "next move: 1 item to review (editor or subject expert)." in visit(staff.editor).text
     assert way(staff.editor)["Review"].state == "under-way"
 
 
