@@ -85,7 +85,7 @@ def test_the_lead_is_told_when_nobody_is_left_for_a_second_round(
     page = client.get("/studies/harbour/review/disputes/")
     assert page.context["short"] == {"editor": 1, "expert": 1}
     assert "no other editor" in page.text
-    assert "Add a second editor" in client.get("/studies/harbour/").text
+    assert "Find a reviewer for 2 items" in client.get("/studies/harbour/").text
     staffing.add(study=study, username="editor2", roles=[Role.EXPERT], by=None)
     assert not stranded.short_of_staff(study).exists()
     assert queue_of(study, staff.editor2) == ["K1", "V1"]
