@@ -29,6 +29,7 @@ nav:
   - Home: index.md
   - Guides:
       - By role:
+          - guides/home.md
           - guides/lead.md
           - guides/editor.md
           - guides/expert.md

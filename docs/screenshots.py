@@ -150,7 +150,7 @@ def found_a_study(site: Site) -> None:
             page.get_by_label(role, exact=True).check()
         press(page, "Add to the study")
     follow(page, "Home")
-    save("checklist", view(page, "section:has(.steps)"))
+    save("checklist", view(page, "section:has(.checklist-steps)"))
     page.goto("/endpoints/new/")
     fill(page, {"name": "Our server", "base_url": "http://localhost:8080/v1", "model": "my-model"})
     page.get_by_role("checkbox").first.check()
