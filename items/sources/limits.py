@@ -28,4 +28,4 @@ SUMMARY_CHARACTERS = 500
 CATEGORIES = 20
 ROBOTS_BYTES = 512_000
 # As with a table, one decision is one transaction.
-ARTICLES_AT_ONCE = 20_000
+ARTICLES_AT_ONCE = 10_000

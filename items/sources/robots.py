@@ -46,10 +46,10 @@ class Rules:
                     agents = (set() if has_rules else agents) | ({agent} & {AGENT, "*"})
                     groups.setdefault(agent, [])
                     has_rules = False
-                case "allow" | "disallow" | "crawl-delay" as field:
+                case "allow" | "disallow" | "crawl-delay":
                     has_rules = True
                     for agent in agents:
-                        groups[agent].append((field, value))
+                        groups[agent].append((name.lower(), value))
         paths, pause = [], 0.0
         for field, value in groups.get(AGENT, groups.get("*", [])):
             if field == "crawl-delay":

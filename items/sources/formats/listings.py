@@ -12,6 +12,7 @@ from html import escape, unescape
 from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
 from lxml import etree, html
+from lxml.etree import _Element as Element
 
 from items.sources import limits
 from items.sources.addresses import without_tracking
@@ -19,8 +20,6 @@ from items.sources.outlets.entries import Entry, Link, Listing
 from items.sources.text import decode, one_line
 from tabular.errors import InputError
 from tabular.limits import MB
-
-Element = etree._Element
 
 _DECLARED = re.compile(rb"\s*<\?xml[^>]{0,100}?encoding\s*=\s*[\"']([\w-]+)")
 # Servers claim these whatever they send, and the bytes themselves tell them apart.

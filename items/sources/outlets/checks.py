@@ -192,7 +192,8 @@ class Check:
         listed = self.study.articles.filter(key__in=[key for key, _ in keyed])
         articles = {article.key: article for article in listed}
         room = limits.OUTLET_ARTICLES - self.outlet.articles.count()
-        new, changed, has_news = [], set(), False
+        new: list[Article] = []
+        changed, has_news = set(), False
         for key, entry in keyed:
             if key not in articles:
                 if len(new) >= room:

@@ -21,7 +21,8 @@ from studies.errors import Refused
 from studies.models import Job, Study, User
 from tabular.plurals import counted
 
-Action, Status = ArticleDecision.Action, Article.Status
+Action = ArticleDecision.Action
+Status = Article.Status
 Row = TypeVar("Row")
 
 # A study's accepted articles all join one job, so that no outlet is asked by two at once.
@@ -34,16 +35,18 @@ def accept(
 ) -> ArticleDecision:
     """Queue the undecided ones to be fetched, with their topics. A command gives its own `job`."""
     ids = _undecided(study, articles, by)
-    holdings, wanted, known = Holdings(study), [], []
+    holdings = Holdings(study)
+    wanted: list[Article] = []
+    known: list[Article] = []
     for batch in _batches(ids):
-        for article in study.articles.filter(pk__in=batch).select_related("outlet").order_by("pk"):
+        for article in study.articles.filter(pk__in=batch).order_by("pk"):
             (known if article in holdings else wanted).append(article)
     for batch in _batches([article.pk for article in known]):
         study.articles.filter(pk__in=batch).update(status=Status.KNOWN)
     summary = f"Accepted {counted(len(wanted), 'article')}."
     if known:
         summary += f" The study has {len(known):,} more of them already."
-    if (seconds := _least_seconds(wanted)) >= 60:
+    if (seconds := _least_seconds(study, wanted)) >= 60:
         summary += f" Fetching them takes at least {host_delays.rough_time(seconds)}."
     decision = _record(study, Action.ACCEPT, summary, len(wanted), by)
     if wanted:
@@ -180,10 +183,11 @@ def _record(
     return study.article_decisions.create(action=action, summary=summary)
 
 
-def _least_seconds(articles: Sequence[Article]) -> float:
+def _least_seconds(study: Study, articles: Sequence[Article]) -> float:
     """Return the time that the pauses alone take."""
     hosts = [addresses.web_address(article.url).host for article in articles]
-    asked = {host: article.outlet.pause for host, article in zip(hosts, articles, strict=True)}
+    pauses = dict(study.outlets.values_list("pk", "pause"))
+    asked = {host: pauses[article.outlet_id] for host, article in zip(hosts, articles, strict=True)}
     loads = ((count, host_delays.pause_for(asked[host])) for host, count in Counter(hosts).items())
     return host_delays.seconds_for(loads)
 
@@ -209,7 +213,10 @@ def _queue(articles: Sequence[Article], job: Job, decision: ArticleDecision) -> 
     )
     for article, arrival in zip(articles, arrivals, strict=True):
         article.arrival = arrival
-    Article.objects.bulk_update(articles, ["arrival"])
+    # This is several times quicker than `bulk_update`, and respondents' answers wait for it.
+    Article.objects.bulk_create(
+        articles, update_conflicts=True, unique_fields=["id"], update_fields=["arrival"]
+    )
     accepted = Article.objects.filter(pk__in=[article.pk for article in articles])
     accepted.update(status=Status.ACCEPTED, decision=decision)
     links = Arrival.topics.through

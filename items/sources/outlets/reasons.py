@@ -11,7 +11,7 @@ Place = TopicMatch.Place
 Marked = list[tuple[str, bool]]  # each piece of a text, and whether it is a topic's word
 
 _PIECE = re.compile(r"\w+(?:['’]s\b)?|\W+")
-_AROUND = 12  # pieces, which is six words
+_AROUND = 4  # pieces, which is two words
 
 
 @dataclass(frozen=True)
