@@ -44,7 +44,9 @@ def add_outlet(*, study: Study, address: str, since: date | None, by: User | Non
         audit.record("outlet.added", address, study=study, by=by)
     elif (outlet.address, outlet.since) != (address, since):
         require_idle(outlet)
-        outlet.address, outlet.since, outlet.whole_on, outlet.trail = address, since, None, {}
+        if outlet.since != since:
+            outlet.whole_on, outlet.trail = None, {}
+        outlet.address, outlet.since = address, since
         outlet.save()
         audit.record("outlet.changed", address, study=study, by=by, since=str(since or ""))
     return outlet
