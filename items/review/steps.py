@@ -1,5 +1,7 @@
 """Note each step that someone takes on an item, with the state that undoing it would restore."""
 
+from typing import Any, cast
+
 from django.db.models import QuerySet
 
 from items import signals
@@ -50,7 +52,7 @@ def begin(
 
 def uses(item: Item) -> int:
     """Return a number that changes whenever another respondent gets the item's present wording."""
-    return sum(count for _, count in signals.counting_uses.send(Item, item=item))
+    return sum(cast(int, count) for _, count in signals.counting_uses.send(Item, item=item))
 
 
 def standing() -> QuerySet[Step]:
@@ -58,7 +60,7 @@ def standing() -> QuerySet[Step]:
     return Step.objects.filter(undone_at=None)
 
 
-def undone_wordings() -> QuerySet[Step, dict[str, int]]:
+def undone_wordings() -> QuerySet[Step, Any]:
     """Return a subquery for the revisions whose making was undone."""
     return Step.objects.filter(rewords=True, undone_at__isnull=False).values("revision")
 

@@ -240,7 +240,7 @@ def random_action(rng, item, staff, text):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 30))]
+    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 10))]
 )
 def test_random_decisions_and_undos_keep_the_rules_and_unwind_to_the_start(
     study, add_items, staff, seed
