@@ -21,7 +21,7 @@ def mail_link(user: User, study: Study) -> None:
     )
 
 
-class WelcomeForm(SetPasswordForm):  # type: ignore[type-arg]
+class WelcomeForm(SetPasswordForm):
     email = addresses.AddressField(
         required=False,
         help_text="With one, you can reset a forgotten password yourself, and you hear of "
