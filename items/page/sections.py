@@ -31,7 +31,7 @@ def sections(request: StaffRequest, item: Item) -> dict[str, Any]:
         editors = access.editors_of(request.study)
         context["editors"] = [each for each in editors if lead_actions.can_take(item, each)]
     if "move" in standing.mine:
-        topics = request.study.topics.exclude(pk=item.topic_id).order_by("name")
+        topics = request.study.topics.exclude(pk=item.topic_id or 0).order_by("name")
         options = topics.values_list("pk", "name")
         context["topics"] = format_html_join("", '<option value="{}">{}</option>', options)
     return context

@@ -40,7 +40,7 @@ class Agreement:
 
 
 def agreement(run: Run, *, without: Mark | None = None) -> Agreement:
-    marks = Mark.objects.filter(verdict__run=run).exclude(pk=without and without.pk)
+    marks = Mark.objects.filter(verdict__run=run).exclude(pk=without.pk if without else 0)
     return Agreement(Counter(marks.values_list("verdict__grade", "grade")))
 
 
