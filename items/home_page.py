@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any
 
-from django.db.models import Count, Exists, F, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.urls import reverse
 
 from items import access
@@ -235,13 +235,15 @@ def ratings(request: StaffRequest) -> QuerySet[Pick]:
 def _unapproved(request: StaffRequest, language: str) -> QuerySet[Translation]:
     """Find colleagues' latest translations of approved wordings that lack their approval."""
     own = Translation.objects.filter(language=language)
+    # As a join, this would be read from the items, of which a study can have far more.
+    is_fielded = request.study.items.filter(
+        pk=OuterRef("revision__item"), current_revision=OuterRef("revision"), status=Status.APPROVED
+    )
     return own.filter(
+        Exists(is_fielded),
         ~Exists(own.filter(revision=OuterRef("revision"), number__gt=OuterRef("number"))),
         ~Q(author=request.user),
         approval=None,
-        revision__item__study=request.study,
-        revision__item__status=Status.APPROVED,
-        revision__item__current_revision=F("revision"),
     )
 
 

@@ -46,16 +46,18 @@ def survey_stage(request: StaffRequest) -> Standing:
     study, opened = request.study, opened_waves(request)
     if study.is_forgotten:
         return Standing(State.DONE, note="Answers deleted")
-    people = totals.answering(study).count()
-    if not opened and not people:
+    people = totals.answering(study)
+    if not opened and not people.exists():
         return Standing(State.AHEAD)
     if study.closed_on or all(wave.state == Wave.State.CLOSED for wave in opened):
         state, note = State.DONE, ""
     else:
         state = State.UNDER_WAY
         note = "Open now" if any(wave.is_open for wave in opened) else "Not open now"
+    if not access.SEE_SURVEY.admits(request.roles):
+        return Standing(state)  # This spares a count that would not be shown.
     is_simulated = study.is_demo and study.respondents.filter(simulated=True).exists()
-    return Standing(state, people, "respondent", note, is_simulated)
+    return Standing(state, people.count(), "respondent", note, is_simulated)
 
 
 # The steps

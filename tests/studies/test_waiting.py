@@ -110,7 +110,8 @@ def a_pair(site):
 
 @asks("Accept or dismiss 1 suggested topic", *CURATORS)
 def a_suggestion(site):
-    site.study.suggestions.create(key="net", phrase="nets", score=1, example="", source_ids=[])
+    source = site.study.sources.create(title="Log", text="Nets.", digest="1")
+    site.study.suggestions.create(key="net", phrase="nets", score=1, source_ids=[source.pk])
 
 
 @asks("Accept or dismiss 1 article", *CURATORS)
@@ -212,6 +213,7 @@ def a_late_report(site):
 @asks("Publish or decline a proposed release", "governance")
 def a_proposal(site):
     a_release(site, status="proposed")
+    site.study.weighting_runs.update(summary={"respondents": 30})
 
 
 @asks("Add governance staff", "lead")
