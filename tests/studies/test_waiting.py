@@ -25,7 +25,7 @@ from studies.models import Role, Study, User
 from surveys.models import Level
 from surveys.setup import waves
 from tests.fixtures.study import knowledge_row, new_study, value_row
-from tests.governance.applicants import applicant, approve, offer, submit, unhurried  # noqa: F401
+from tests.governance.applicants import amend_covenant, applicant, approve, offer, submit, unhurried  # noqa: F401
 from tests.llms.stored import endpoint_of
 from tests.scoring.runs import site as scoring_site
 from tests.studies.home.visits import HOME, titles, visit
@@ -213,7 +213,7 @@ def a_late_report(site):
 @asks("Publish or decline a proposed release", "governance")
 def a_proposal(site):
     a_release(site, status="proposed")
-    site.study.weighting_runs.update(summary={"respondents": 30})
+    amend_covenant(site.study)  # Its page then reads none of the stand-in run’s files.
 
 
 @asks("Add governance staff", "lead")
