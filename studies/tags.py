@@ -56,7 +56,7 @@ def guided(context: template.Context, content: SafeString) -> SafeString:
 
     The list also covers the terms in headings, labels and links, where `term` cannot go.
     """
-    request = context.get("request")
+    request: Any = context.get("request")
     if not hasattr(request, "roles"):
         return content
     stage = stages.after(request.resolver_match.url_name)

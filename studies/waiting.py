@@ -17,6 +17,7 @@ MOST = 999
 
 Found = TypeVar("Found")
 Finder = Callable[[StaffRequest], QuerySet[Any] | int]
+AnyFinder = TypeVar("AnyFinder", bound=Finder)
 Condition = Callable[[Study], bool]
 
 
@@ -92,7 +93,7 @@ def add(
     order: int,
     page: Callable[[StaffRequest], str] | None = None,
     applies: Condition = until_closed,
-) -> Callable[[Finder], Finder]:
+) -> Callable[[AnyFinder], AnyFinder]:
     """Register a function that finds what waits for the request's user, as rows or as a count.
 
     The function runs for every staff page, so it must be quick in a large study.
@@ -108,7 +109,7 @@ def add(
         applies: Tells whether a study still has any use for the decision.
     """
 
-    def register(find: Finder) -> Finder:
+    def register(find: AnyFinder) -> AnyFinder:
         DUTIES.append(Duty(one, many or one, why, tab, rule, order, find, page, applies))
         return find
 

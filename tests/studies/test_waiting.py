@@ -1,10 +1,12 @@
 """Every decision that a person can be asked for reaches their home page and their counts."""
 
+import shutil
 from datetime import timedelta
 from types import SimpleNamespace
 
 import pytest
 from django.apps import apps
+from django.conf import settings
 from django.db import transaction
 from django.test import RequestFactory
 from django.utils import timezone
@@ -24,8 +26,10 @@ from studies.home import steps
 from studies.models import Role, Study, User
 from surveys.models import Level
 from surveys.setup import waves
+from tests.fixtures.instruments import add_people
 from tests.fixtures.study import knowledge_row, new_study, value_row
-from tests.governance.applicants import amend_covenant, applicant, approve, offer, submit, unhurried  # noqa: F401
+from tests.governance.applicants import applicant, approve, offer, submit, unhurried  # noqa: F401
+from tests.governance.fixtures import propose_release
 from tests.llms.stored import endpoint_of
 from tests.scoring.runs import site as scoring_site
 from tests.studies.home.visits import HOME, titles, visit
@@ -212,8 +216,10 @@ def a_late_report(site):
 
 @asks("Publish or decline a proposed release", "governance")
 def a_proposal(site):
-    a_release(site, status="proposed")
-    amend_covenant(site.study)  # Its page then reads none of the stand-in run’s files.
+    for name in ("weighting", "releases"):  # Rolled-back jobs had the same ids.
+        shutil.rmtree(settings.CIVIQ_HOME / name, ignore_errors=True)
+    add_people(site.link, 120)
+    propose_release(site.study, site.staff)
 
 
 @asks("Add governance staff", "lead")
