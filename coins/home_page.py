@@ -25,8 +25,8 @@ def state(request: StaffRequest) -> str:
     tab="coin-rules",
     rule=access.SET_RULES,
     order=40,
-    page=lambda request: reverse(
-        "venue", args=[request.study.slug, low_stock(request).earliest("pk").venue_id]
+    page=lambda request, found: reverse(
+        "venue", args=[request.study.slug, found.earliest("pk").venue_id]
     ),
     applies=waiting.always,
 )

@@ -20,6 +20,7 @@ from studies.models import Role
 from weighting.home_page import WEIGHED
 
 Status = Release.Status
+STANDING = (Status.PROPOSED, Status.PUBLISHED)
 
 
 @waiting.once_a_request
@@ -36,7 +37,7 @@ def is_released(request: StaffRequest) -> bool:
     figures_for=access.SEE_RELEASES,
 )
 def release_stage(request: StaffRequest) -> Standing:
-    standing = request.study.releases.filter(status__in=[Status.PROPOSED, Status.PUBLISHED])
+    standing = request.study.releases.filter(status__in=STANDING)
     columns = ("version", "status", "card__contents__items", "run__summary__simulated")
     if not (latest := standing.order_by("version").values_list(*columns).last()):
         return Standing(State.AHEAD)
@@ -63,7 +64,7 @@ PROPOSED = steps.add(
     tab="releases",
     by=access.PROPOSE,
     order=51,
-    done=lambda request: is_released(request) or proposals(request).exists(),
+    done=lambda request: request.study.releases.filter(status__in=STANDING).exists(),
     after=(WEIGHED, COVENANT),
     applies=waiting.until_answers_are_deleted,
 )
@@ -103,9 +104,7 @@ def misuse_reports(request: StaffRequest) -> QuerySet[MisuseReport]:
     tab="applications",
     rule=access.GOVERN,
     order=30,
-    page=lambda request: reverse(
-        "application", args=[request.study.slug, requests_to_vote_on(request)[0].pk]
-    ),
+    page=lambda request, found: reverse("application", args=[request.study.slug, found[0].pk]),
     applies=waiting.always,
 )
 def requests_to_vote_on(request: StaffRequest) -> QuerySet[Application]:
@@ -119,7 +118,7 @@ def requests_to_vote_on(request: StaffRequest) -> QuerySet[Application]:
     tab="releases",
     rule=access.GOVERN,
     order=33,
-    page=lambda request: proposals(request).earliest("version").get_absolute_url(),
+    page=lambda request, found: found.earliest("version").get_absolute_url(),
     applies=waiting.always,
 )
 def proposals(request: StaffRequest) -> QuerySet[Release]:
@@ -167,7 +166,7 @@ def too_few_voters(request: StaffRequest) -> int:
     tab="home",
     rule=access.GOVERN,
     order=210,
-    page=lambda request: reverse("password"),
+    page=lambda request, _: reverse("password"),
     applies=waiting.always,
 )
 def missing_address(request: StaffRequest) -> int:

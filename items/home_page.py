@@ -201,7 +201,7 @@ def missing_expert(request: StaffRequest) -> int:
     tab="topic-coverage",
     rule=access.VET,
     order=20,
-    page=lambda request: themes(request).earliest("name").get_absolute_url(),
+    page=lambda request, found: found.earliest("name").get_absolute_url(),
 )
 def themes(request: StaffRequest) -> QuerySet[Topic]:
     return coverage.unvetted_themes(request.study)
@@ -270,7 +270,7 @@ def _next_translation(request: StaffRequest, state: Translated) -> str:
     tab="translations",
     rule=access.REVIEW,
     order=23,
-    page=lambda request: _next_translation(request, Translated.WAITING),
+    page=lambda request, _: _next_translation(request, Translated.WAITING),
 )
 def translations_to_approve(request: StaffRequest) -> int:
     return sum(_by_language(request, Translated.WAITING).values())
@@ -283,7 +283,7 @@ def translations_to_approve(request: StaffRequest) -> int:
     tab="translations",
     rule=access.REVIEW,
     order=200,
-    page=lambda request: _next_translation(request, Translated.MISSING),
+    page=lambda request, _: _next_translation(request, Translated.MISSING),
 )
 def translations_to_write(request: StaffRequest) -> int:
     return sum(_by_language(request, Translated.MISSING).values())
@@ -309,7 +309,7 @@ def near_duplicates(request: StaffRequest) -> QuerySet[Pair]:
     tab="outlets",
     rule=access.CURATE,
     order=steps.FIRST_ORDER + 24,
-    page=lambda request: reverse("articles", args=[request.study.slug]),
+    page=lambda request, _: reverse("articles", args=[request.study.slug]),
 )
 def articles(request: StaffRequest) -> QuerySet[Article]:
     return request.study.articles.filter(has_topic(), status=Article.Status.OPEN)
@@ -334,7 +334,7 @@ def suggestions(request: StaffRequest) -> QuerySet[Suggestion]:
     tab="sources",
     rule=access.CURATE,
     order=203,
-    page=lambda request: reverse("source-arrivals", args=[request.study.slug]),
+    page=lambda request, _: reverse("source-arrivals", args=[request.study.slug]),
 )
 def unread_sources(request: StaffRequest) -> QuerySet[Arrival]:
     return request.study.arrivals.filter(Q(status=Arrival.Status.FAILED) | Arrival.stalled())

@@ -98,7 +98,7 @@ steps.add(
     tab="home",
     rule=SEE_STUDY,
     order=steps.FIRST_ORDER + 59,
-    page=lambda request: reverse("endpoints"),
+    page=lambda request, _: reverse("endpoints"),
     applies=waiting.always,
 )
 def missing_endpoint(request: StaffRequest) -> int:
@@ -151,8 +151,8 @@ def unpublished_runs(request: StaffRequest) -> int:
     tab="scoring",
     rule=access.SCORE,
     order=220,
-    page=lambda request: reverse(
-        "verdicts", args=[request.study.slug, unchecked_verdicts(request).latest("run").run.number]
+    page=lambda request, found: reverse(
+        "verdicts", args=[request.study.slug, found.latest("run").run.number]
     ),
     applies=waiting.always,
 )

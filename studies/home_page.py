@@ -58,7 +58,7 @@ def deletion(request: StaffRequest) -> int:
     tab="mail",
     rule=outbox.MIND_MAIL,
     order=60,
-    page=lambda request: reverse("mail", args=[request.study.slug], query={"status": "failed"}),
+    page=lambda request, _: reverse("mail", args=[request.study.slug], query={"status": "failed"}),
     applies=waiting.always,
 )
 def failed_mail(request: StaffRequest) -> QuerySet[Mail]:

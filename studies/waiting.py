@@ -57,7 +57,7 @@ class Duty:
     rule: Rule
     order: int
     find: Finder
-    page: Callable[[StaffRequest], str] | None
+    page: Callable[[StaffRequest, Any], str] | None
     applies: Condition
 
 
@@ -76,7 +76,7 @@ class Task:
     @property
     def url(self) -> str:
         if self.duty.page:
-            return self.duty.page(self.request)
+            return self.duty.page(self.request, self.duty.find(self.request))
         return reverse(self.duty.tab, args=[self.request.study.slug])
 
 
@@ -91,7 +91,7 @@ def add(
     tab: str,
     rule: Rule,
     order: int,
-    page: Callable[[StaffRequest], str] | None = None,
+    page: Callable[[StaffRequest, Any], str] | None = None,
     applies: Condition = until_closed,
 ) -> Callable[[AnyFinder], AnyFinder]:
     """Register a function that finds what waits for the request's user, as rows or as a count.
@@ -105,7 +105,8 @@ def add(
         tab: The name of the page whose tab shows the count.
         rule: Who is asked.
         order: The lowest is the person's next step.
-        page: Gives the address at which to start, if that is not the tab's own.
+        page: Gives the address at which to start, if that is not the tab's own. It is passed
+            the request and what was found.
         applies: Tells whether a study still has any use for the decision.
     """
 

@@ -130,7 +130,7 @@ ANSWERED = steps.add(
     tab="survey",
     rule=access.SEE_SURVEY,
     order=2,
-    page=lambda request: reverse("survey", args=[request.study.slug], fragment="surges"),
+    page=lambda request, _: reverse("survey", args=[request.study.slug], fragment="surges"),
 )
 def recent_surges(request: StaffRequest) -> int:
     return sum(surge.is_news for surge in surges.of(request.study))

@@ -50,8 +50,8 @@ WEIGHED = steps.add(
     tab="answer-imports",
     rule=access.IMPORT,
     order=50,
-    page=lambda request: reverse(
-        "answer-import", args=[request.study.slug, stopped_imports(request).earliest("pk").pk]
+    page=lambda request, found: reverse(
+        "answer-import", args=[request.study.slug, found.earliest("pk").pk]
     ),
     applies=waiting.until_answers_are_deleted,
 )
