@@ -30,7 +30,7 @@ from scoring.probe.report.page import render
 from scoring.probe.results import Results
 
 IMAGES = Path(__file__).parent / "images"
-DESKTOP = ViewportSize(width=1180, height=900)
+DESKTOP = ViewportSize(width=1280, height=900)
 TABLET = ViewportSize(width=1000, height=900)
 PHONE = ViewportSize(width=390, height=900)
 FRAME, FRAME_COLOUR, COLOURS = 12, "#dcd8cd", 128
@@ -109,9 +109,14 @@ def view(page: Page, down_to: str = "") -> Image.Image:
     page.wait_for_load_state()
     page.mouse.move(0, 0)
     page.evaluate("document.activeElement.blur(); scrollTo(0, 0)")
-    picture = Image.open(BytesIO(page.screenshot(full_page=bool(down_to))))
-    if down_to and (box := page.locator(down_to).first.bounding_box()):
-        return picture.crop((0, 0, picture.width, int(box["y"] + box["height"]) + 14))
+    if not (down_to and (box := page.locator(down_to).first.bounding_box())):
+        return Image.open(BytesIO(page.screenshot()))
+    # The sidebar is as high as the window, so the window takes the height of the picture.
+    size = page.viewport_size
+    assert size
+    page.set_viewport_size({"width": size["width"], "height": int(box["y"] + box["height"]) + 14})
+    picture = Image.open(BytesIO(page.screenshot()))
+    page.set_viewport_size(size)
     return picture
 
 
@@ -150,7 +155,7 @@ def found_a_study(site: Site) -> None:
             page.get_by_label(role, exact=True).check()
         press(page, "Add to the study")
     follow(page, "Home")
-    save("checklist", view(page, "section:has(.checklist-steps)"))
+    save("checklist", Image.open(BytesIO(page.locator("section:has(#checklist)").screenshot())))
     page.goto("/endpoints/new/")
     fill(page, {"name": "Our server", "base_url": "http://localhost:8080/v1", "model": "my-model"})
     page.get_by_role("checkbox").first.check()

@@ -9,13 +9,16 @@ import pytest
 
 from civiq.demo import plan, recorded, releases, sample
 from studies.errors import Refused
+from studies.models import Role
 from tabular.errors import InputError
-from tests.fixtures.site import DESKTOP, PHONE, assert_usable, serving
+from tests.civiq import staff_pages
+from tests.fixtures.site import PHONE, assert_usable, serving
 from tests.fixtures.study import read_rows
 from tests.surveys.respondent.phone_steps import agree, pass_steps
 from weighting.dataset import read_dataset
 
 LOGIN = re.compile(r"(demo-\S+) +([0-9a-f]{16})$", re.MULTILINE)
+NARROWEST_SIDEBAR = {"viewport": {"width": 960, "height": 800}}
 
 
 @pytest.fixture(scope="module")
@@ -27,11 +30,6 @@ def demo_folder(tmp_path_factory):
 def site(demo_folder):
     with serving(demo_folder, "demo") as url:
         yield url
-
-
-@pytest.fixture(scope="module")
-def checked():
-    return set()
 
 
 @pytest.fixture
@@ -98,41 +96,53 @@ def test_a_real_study_takes_no_simulated_answers(link):
     assert not link.study.respondents.exists()
 
 
-@pytest.mark.parametrize(
-    ("username", "device", "scheme"),
-    [
-        ("demo-editor", PHONE, "dark"),
-        ("demo-field", DESKTOP, "dark"),
-        ("demo-researcher", PHONE, "light"),
-        ("demo-lead", PHONE, "light"),
-        ("demo-expert", PHONE, "dark"),
-        ("demo-governance", PHONE, "dark"),
-    ],
-)
-def test_each_role_has_a_home_and_usable_tabs(
-    site, logins, new_page, checked, username, device, scheme
-):
-    page = new_page(device, color_scheme=scheme)
+def sign_in(page, site, username, password):
     page.goto(f"{site}/sign-in/")
     page.get_by_label("Username").fill(username)
-    page.get_by_label("Password").fill(logins[username])
+    page.get_by_label("Password").fill(password)
     page.get_by_role("button", name="Sign in").click()
+    page.locator(".sidebar").wait_for(state="attached")
+
+
+@pytest.mark.parametrize("role", Role.values)
+def test_each_role_has_a_usable_home(site, logins, new_page, role):
+    page = new_page(PHONE, color_scheme="dark")
+    sign_in(page, site, f"demo-{role}", logins[f"demo-{role}"])
     assert page.locator("main .card").count() > 0
-    waiting, seen = addresses(page, "nav.tabs a"), set()
-    while waiting:
-        seen.add(url := waiting.pop())
-        assert page.goto(url).ok
-        assert page.locator(".empty").count() == 0, url
-        assert "simulated" in page.locator(".ribbon").inner_text()
-        # axe is slow, so it reads a page once for each device, whatever the role.
-        if (url, device["viewport"]["width"]) not in checked:
-            checked.add((url, device["viewport"]["width"]))
-            assert_usable(page)
-        waiting |= addresses(page, "nav.pills a") - seen
+    assert_usable(page, besides=staff_pages.REPEATS)
 
 
-def addresses(page, links):
-    return set(page.locator(links).evaluate_all("links => links.map(link => link.href)"))
+@pytest.mark.parametrize(
+    ("device", "scheme", "runs_scripts"),
+    [
+        (PHONE, "light", False),
+        pytest.param(PHONE, "dark", True, marks=pytest.mark.slow),
+        pytest.param(NARROWEST_SIDEBAR, "light", True, marks=pytest.mark.slow),
+    ],
+)
+def test_every_staff_page_is_usable(site, in_demo, new_page, device, scheme, runs_scripts):
+    prepared = in_demo("django", "shell", "-v0", "-c", staff_pages.PREPARE)
+    assert prepared.returncode == 0, prepared.stderr
+    password, *given = prepared.stdout.split()
+    sign_in(page := new_page(device, color_scheme=scheme), site, "visitor", password)
+    tabs = page.eval_on_selector_all(".sidebar nav a", "all => all.map(a => a.href)")
+    if not runs_scripts:
+        page.goto(f"{site}/password/")  # The search box's script would outlive its page.
+    faults, without_page = [], set()
+    given = [site + path for path in given]
+    for route, outcome in staff_pages.walk(page, site, given, runs_scripts):
+        if outcome == "page":
+            try:
+                assert_usable(page, besides=staff_pages.REPEATS)
+            except AssertionError as fault:
+                faults.append(str(fault))
+            if route.startswith(staff_pages.STUDY):
+                faults += staff_pages.faults_of_frame(page, is_tab=page.url in tabs)
+        elif outcome not in (200, 405):  # A download and an action are no pages.
+            without_page.add(route.removeprefix(staff_pages.STUDY))
+    unexplained = without_page ^ (staff_pages.ONLY_LEAD_ON | staff_pages.FOLLOW_A_FORM)
+    faults += [f"{route} must either show a page or be listed" for route in unexplained]
+    assert not faults, "\n".join(faults)
 
 
 def test_the_survey_is_usable_on_a_phone_in_another_language(site, new_page):
