@@ -130,7 +130,7 @@ def _endpoint(args: Namespace) -> Endpoint | None:
 
 
 def _way_out(base_url: str) -> str:
-    from surveys.setup.addresses import is_loopback
+    from studies.site_address import is_loopback
 
     url = urlsplit(base_url)
     if not is_loopback(base_url):

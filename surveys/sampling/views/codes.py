@@ -7,13 +7,12 @@ from django.views.decorators.http import require_POST
 
 from studies.access import StaffRequest, staff_page
 from studies.pages import refusals_as_messages
-from studies.site_address import site_of
+from studies.site_address import is_loopback, site_of
 from surveys import access
 from surveys.language import voice
 from surveys.models import Link
 from surveys.sampling import codes
 from surveys.sampling.forms import CodesForm, VoidCodesForm
-from surveys.setup.addresses import is_loopback
 
 
 @staff_page(access.MANAGE_LINKS)

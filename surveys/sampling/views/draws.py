@@ -12,13 +12,12 @@ from django.views.decorators.http import require_POST
 from studies.access import StaffRequest, staff_page
 from studies.errors import Refused
 from studies.pages import page_of, refusals_on
-from studies.site_address import site_of
+from studies.site_address import is_loopback, site_of
 from surveys import access
 from surveys.sampling import draws, frame_subprocess, limits
 from surveys.sampling.allocation import Allocation
 from surveys.sampling.forms import AllocationForm, FrameForm, IssueForm
 from surveys.sampling.models import Draw
-from surveys.setup.addresses import is_loopback
 
 
 @staff_page(access.DRAW_SAMPLE)

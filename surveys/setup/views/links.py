@@ -10,13 +10,14 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from items.translations.languages import LANGUAGES
+from studies import site_address
 from studies.access import StaffRequest, staff_page
 from studies.pages import refusals_on
 from studies.qr import qr_code
 from studies.site_address import site_of
 from surveys import access
 from surveys.models import Link
-from surveys.setup import addresses, links, posters, stale_forms
+from surveys.setup import links, posters, stale_forms
 from surveys.setup.forms.fieldwork import ExclusionForm, LinkForm, NewLinkForm, PosterForm
 from surveys.setup.views.waves import counted_links
 
@@ -106,7 +107,7 @@ def _about(request: StaffRequest, link: Link) -> dict[str, Any]:
         "link": link,
         "address": address,
         "qr": qr_code(address, label=f"QR code for {address}"),
-        "is_loopback": addresses.is_loopback(address),
+        "is_loopback": site_address.is_loopback(address),
         "may_manage": access.MANAGE_LINKS.admits(request.roles),
     }
 

@@ -6,12 +6,13 @@ from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
+from studies import site_address
 from studies.access import StaffRequest, staff_page
 from studies.pages import refusals_as_messages, refusals_on
 from studies.site_address import site_of
 from surveys import access
 from surveys.models import Link, Ticket, Wave
-from surveys.setup import addresses, links, waves
+from surveys.setup import links, waves
 from surveys.setup.forms.fieldwork import EventForm, WaveForm
 
 
@@ -37,7 +38,7 @@ def overview(request: StaffRequest) -> HttpResponse:
         "is_ready": all(need.is_met for need in checklist),
         "standing": waves.standing(study),
         "site": site,
-        "is_loopback": addresses.is_loopback(site),
+        "is_loopback": site_address.is_loopback(site),
         "may_open": access.OPEN_SURVEY.admits(request.roles),
         "may_manage": access.MANAGE_LINKS.admits(request.roles),
     }

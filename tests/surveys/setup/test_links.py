@@ -1,8 +1,9 @@
 import pytest
 
+from studies import site_address
 from surveys.export.services import export_study
 from surveys.models import Link
-from surveys.setup import addresses, posters
+from surveys.setup import posters
 from tests.fixtures.study import Phone, new_study, read_rows
 from tests.surveys.setup.conftest import actions, shown
 
@@ -96,7 +97,7 @@ def test_a_loopback_address_is_marked(desk, study, settings, site, is_loopback):
     settings.CIVIQ_URL = site
     page = desk().open(f"waves/links/{Link.objects.get().pk}/poster/").text
     assert f'aria-label="QR code for {site}/join/harbour/"' in page
-    assert addresses.is_loopback(site) == ("CIVIQ_URL" in page) == is_loopback
+    assert site_address.is_loopback(site) == ("CIVIQ_URL" in page) == is_loopback
 
 
 def test_a_posters_words_are_edited_by_language(desk, study, spanish):
