@@ -133,6 +133,12 @@ def civiq(tmp_path, request):
 
 
 @pytest.fixture
+def without_counts(monkeypatch):
+    """Leave out the sidebar's counts, which have their own budget, to count a page's queries."""
+    monkeypatch.setattr("studies.waiting.DUTIES", [])
+
+
+@pytest.fixture
 def count_queries(db):
     """Return a function that makes a call and counts its queries."""
 

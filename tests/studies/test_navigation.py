@@ -89,6 +89,14 @@ def test_counts_are_ones_own_and_cost_the_same_however_much_waits(
     assert navigation_of(staff.researcher).shown_count == ""
 
 
+@pytest.mark.parametrize(("role", "most"), [("lead", 30), ("editor", 20)])
+def test_the_counts_keep_to_a_budget_of_queries(staff, request, count_queries, role, most):
+    client = signed_in(getattr(staff, role))
+    with_counts = count_queries(client.get, f"{STUDY}jobs/")
+    request.getfixturevalue("without_counts")
+    assert 0 < with_counts - count_queries(client.get, f"{STUDY}jobs/") <= most
+
+
 def test_every_path_that_the_manual_or_a_message_names_exists():
     paths = tuple(f"{tab.section} → {tab.label}" for tab in navigation._tabs)
     files = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("templates/**/*.*")]

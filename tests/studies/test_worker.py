@@ -143,6 +143,7 @@ def test_staff_see_and_stop_only_the_jobs_that_they_could_start(client, study, s
     assert "was cancelled" in client.post(f"{job.get_absolute_url()}cancel/", follow=True).text
 
 
+@pytest.mark.usefixtures("without_counts")
 def test_the_list_of_jobs_takes_few_queries(client, study, staff, django_assert_max_num_queries):
     for number in range(12):
         echo.start(study=study, by=staff.lead, url=number)

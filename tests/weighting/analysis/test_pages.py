@@ -69,6 +69,7 @@ def test_a_pilot_stands_apart_and_is_unweighted_where_it_cannot_be_raked(
         assert (OLD in page) == names_the_level
 
 
+@pytest.mark.usefixtures("without_counts")
 def test_the_list_filters_and_sorts_in_a_fixed_number_of_queries(
     client, staff, found, django_assert_max_num_queries
 ):
