@@ -51,7 +51,7 @@ def answering(study: Study) -> QuerySet[Respondent]:
 def _has_answered() -> Q:
     given = Answer.objects.filter(respondent=OuterRef("pk"), status__in=GIVEN)
     # A held place implies an answer, which spares most of the look-ups.
-    return Q(place=Respondent.Place.HELD) | Exists(given)
+    return Q(place=Respondent.Place.HELD) | Q(Exists(given))
 
 
 def by_link(study: Study) -> dict[Link, Totals]:
