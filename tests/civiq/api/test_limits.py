@@ -58,8 +58,8 @@ def test_a_server_under_a_memory_cap_refuses_what_is_too_large_or_deep(tmp_path,
     with closing(sqlite3.connect(home / empty_database.name)) as db, db:
         db.execute(
             "INSERT INTO studies_user (id, username, password, first_name, last_name, email, "
-            "is_superuser, is_staff, is_active, date_joined, link_salt) "
-            "VALUES (1, 'ada', '', '', '', '', 0, 0, 1, '2020-01-01', '')"
+            "is_superuser, is_staff, is_active, date_joined, link_salt, unconfirmed_email) "
+            "VALUES (1, 'ada', '', '', '', '', 0, 0, 1, '2020-01-01', '', '')"
         )
         db.execute(
             "INSERT INTO studies_token (owner_id, name, digest, has_second_factor, created_at) "
