@@ -5,6 +5,8 @@
 const SETTLING_MS = 400;
 const TYPING_MS = 280;
 const PAUSE_MS = 700;
+// Fewer different characters than this are more likely a slip of the hand than a word.
+const WORD_CHARACTERS = 3;
 const HINTS_AFTER_MS = 500;
 const RENEW_MS = 3 * 60 * 1000;
 const UNSAVED = "This was not saved. Your text is still here: check your connection, or sign in again in another tab, then try again.";
@@ -22,7 +24,7 @@ let shownAt = performance.now();
 let wasActive = false;
 let hintsTimer;
 let pending = null;
-let strayAt = -Infinity;
+let stray = { text: "", at: -Infinity };
 let opened = null;
 let saving = null;
 let isUndoing = false;
@@ -186,35 +188,63 @@ function press(event) {
   if (key === "Escape") return target.id === "comment" ? card().focus({ preventScroll: true }) : closeEditor();
   // The key that opened a field is no text for it, whether it is held down or pressed twice.
   if (opened?.key === key && (event.repeat || event.timeStamp - opened.at < TYPING_MS)) return event.preventDefault();
+  if (opened && continuesWord(event)) return takeBackOpening(event);
   opened = null;
   const isTyping = target.matches("textarea, select, input:not([type=checkbox], [type=radio])");
   if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  const isMidWord = pending || event.timeStamp - strayAt < PAUSE_MS;
+  const isMidWord = pending || event.timeStamp - stray.at < PAUSE_MS;
   if (isMidWord && key.length === 1) {
-    if (pending?.key !== key) ignore(event);
+    if (pending?.key !== key) collect(pending?.key ?? stray.text, event);
   } else if (/^[1-9]$/.test(key)) screen.querySelectorAll("[name=faults]")[key - 1]?.click();
   else if (/^\p{L}$/u.test(key)) pressLetter(event);
   else return;
   event.preventDefault();
 }
 
-// Letters in quick succession are words typed with no field open. They decide and write nothing.
-function ignore(event) {
+// Letters in quick succession decide nothing. Once they make a word, they begin the comment.
+function collect(before, event) {
   clearTimeout(pending?.timer);
   pending = null;
-  strayAt = event.timeStamp;
-  hint(NO_SHORTCUT);
+  const text = before + event.key;
+  const isWord = new Set(text).size >= WORD_CHARACTERS && find("#comment");
+  stray = { text, at: isWord ? -Infinity : event.timeStamp };
+  hint(isWord ? "" : NO_SHORTCUT);
+  if (isWord) addToComment(text);
+}
+
+function addToComment(text) {
+  const comment = find("#comment");
+  comment.value += (/\S$/.test(comment.value) ? " " : "") + text;
+  comment.focus();
+  comment.setSelectionRange(comment.value.length, comment.value.length);
+}
+
+// A small letter straight after C or E shows that it began a word, such as "confusing" or "every".
+function continuesWord({ key, target, timeStamp, ctrlKey, metaKey, altKey }) {
+  // A comment may well begin in lower case soon after C, but nobody adds a letter to a full stop.
+  const followsSentence = target.name === "text" && /[.?!]$/.test(target.value);
+  const isSoon = timeStamp - opened.at < (followsSentence ? PAUSE_MS : TYPING_MS);
+  return isSoon && target === opened.field && /^\p{Ll}$/u.test(key) && !(ctrlKey || metaKey || altKey);
+}
+
+function takeBackOpening(event) {
+  event.preventDefault();
+  if (!find(".editor[data-edited]")) closeEditor();
+  addToComment(opened.key + event.key);
+  opened = null;
 }
 
 function pressLetter(event) {
   const [key, letter] = [event.key, event.key.toLowerCase()];
   if (letter === "c" || letter === "e") {
-    opened = { key, at: event.timeStamp };
+    const field = find(letter === "c" ? "#comment" : "[name=text]");
+    if (!field) return collect("", event);
+    opened = { key, field, at: event.timeStamp };
     hint("");
-    return letter === "c" ? find("#comment")?.focus() : openEditor();
+    return letter === "c" ? field.focus() : openEditor(field);
   }
   const act = actionOf(letter);
-  if (!act) return ignore(event);
+  if (!act) return collect("", event);
   // It waits a moment, in case the letter turns out to be the start of a word.
   const timer = setTimeout(() => {
     pending = null;
@@ -232,9 +262,7 @@ function actionOf(letter) {
   return () => isUnread || button.click();
 }
 
-function openEditor() {
-  const text = find("[name=text]");
-  if (!text) return;
+function openEditor(text) {
   find(".editor").open = true;
   text.focus();
   text.setSelectionRange(text.value.length, text.value.length);
@@ -248,7 +276,7 @@ function type({ target }) {
 }
 
 function click(event) {
-  if (!event.target.closest(".editor[open] > summary")) return;
+  if (!event.target.closest(".editor[open] > summary, [data-cancel]")) return;
   event.preventDefault();
   closeEditor();
 }

@@ -170,7 +170,10 @@ class WordingForm(forms.Form):
 
 class NewItemForm(WordingForm):
     topic = forms.CharField(
-        required=False, max_length=MAX_NAME_LENGTH, widget=forms.TextInput({"list": "topics"})
+        required=False,
+        max_length=MAX_NAME_LENGTH,
+        help_text="Optional: choose one of the study’s topics, or name a new one.",
+        widget=forms.TextInput({"list": "topics"}),
     )
     source = forms.CharField(
         required=False,
@@ -203,7 +206,10 @@ class NewItemForm(WordingForm):
         if kind.needs_expert:
             for name in ("rationale", "difficulty"):
                 self.fields[name].required = True
+                self.fields[name].help_text = f"Required. {self.fields[name].help_text}".strip()
             self.order_fields(["text", "options", "difficulty", "rationale", "source", "passage"])
+        elif "source" in self.fields and "passage" in self.fields:
+            self.fields["passage"] = self.fields.pop("passage")  # It follows its source.
 
     def clean(self) -> dict[str, Any]:
         has_source = self.kind.needs_expert and self.cleaned_data.get("source")

@@ -41,6 +41,8 @@ def card(
     item = request.study.items.select_related(*related, "first_editor").get(pk=item_id)
     wording, chapters = item.revision.wording, history(item)
     may_write = access.WRITE.admits(request.roles)
+    obstacle = next_editor.obstacle(item=item, editor=request.user, roles=request.roles)
+    is_confirming = item.status == Item.Status.CONFIRMING and not obstacle
     context = {
         "item": item,
         "revision": item.revision,
@@ -48,6 +50,8 @@ def card(
         "unsaved": unsaved,
         "chapters": chapters,
         "since_draft": changes(chapters[0].revision.wording, wording),
+        # The notice above the item then shows the same comparison.
+        "confirms_only_change": is_confirming and len(chapters) == 2,
         "key_changes": key_changes(item, [chapter.revision for chapter in chapters]),
         "unfit": why_unfit(item),
         "bar_to_rewording": bar_to_rewording(item, request.roles),
@@ -55,7 +59,7 @@ def card(
         "excerpt": item.source and passages.excerpt(wording.passage, item.source.text),
         "hints": hints(item.rules, wording, language=request.study.language),
         "aids": aids_for(request, item),
-        "obstacle": next_editor.obstacle(item=item, editor=request.user, roles=request.roles),
+        "obstacle": obstacle,
         "lacks_expert": next_editor.lacks_expert(item),
         "may_write": may_write,
         "may_review": access.REVIEW.admits(request.roles),

@@ -199,7 +199,7 @@ class Check:
                 if len(new) >= room:
                     self.trail.note(
                         f"An outlet lists at most {limits.OUTLET_ARTICLES:,} articles, and this "
-                        "one has more. Remove it, and add it again with a later first day."
+                        "one has more. Remove it, and add it again with a later date."
                     )
                     del self.trail.waiting[1:]
                     self.trail.is_whole = False

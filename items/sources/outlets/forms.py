@@ -33,7 +33,7 @@ class OutletAddressField(CheckedField, forms.CharField):
 
 class OutletForm(forms.Form):
     address = OutletAddressField(label="Its home page, feed or sitemap")
-    since = DayField(label="First day (optional)", required=False)
+    since = DayField(label="Published since (optional)", required=False)
 
 
 class ArticleFilter(forms.Form):

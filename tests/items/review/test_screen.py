@@ -48,6 +48,7 @@ def test_both_rounds_by_keyboard_alone(study, staff, add_items, open_as):
     press(first, "V3", "s")
     press(first, "V2")
     expect(first.locator(".notice ins")).to_have_text("And more.")
+    expect(first.locator("ins")).to_have_count(1)
     press(first, "V2", "a")
     expect(first.get_by_text("that you skipped")).to_be_visible()
     expected = ["approved", "approved", "returned", "disputed", "rejected"]
@@ -58,7 +59,7 @@ def test_both_rounds_by_keyboard_alone(study, staff, add_items, open_as):
 def test_stray_letters_decide_nothing_and_reach_no_comment(study, staff, add_items, open_as):
     first, _ = add_items(value_row("V1"), value_row("V2"))
     page = open_as(staff.editor, REVIEW)
-    press(page, "V1", "x", "bad wording, 1 case")
+    press(page, "V1", "x", "a", "a")
     expect(page.get_by_text("press C first")).to_be_visible()
     expect(page.locator("#comment")).to_have_value("")
     assert page.locator(":checked[name=faults], .editor[open]").count() == 0
@@ -69,6 +70,23 @@ def test_stray_letters_decide_nothing_and_reach_no_comment(study, staff, add_ite
     press(page, "V1", "Is it clear?", "Escape", "s")
     press(page, "V2")
     assert (states(study)["V1"], first.revision.comments.get().text) == ("draft", "Is it clear?")
+
+
+def test_words_typed_with_no_field_open_become_the_comment(study, staff, add_items, open_as):
+    (item,) = add_items(value_row("V1", "Start."))
+    page = open_as(staff.editor, REVIEW)
+    typed = ["confusing wording", "every option is wrong", "awkward, 1 case", "A bit long"]
+    for words in typed:
+        press(page, "V1", words, "Escape")
+    expect(page.locator("#comment")).to_have_value(" ".join(typed))
+    assert page.locator(":checked[name=faults], .editor[open]").count() == 0
+    press(page, "V1", "e", " More.")
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("link", name="Cancel").click()
+    press(page, "V1", "s")
+    expect(page.get_by_text("that you skipped")).to_be_visible()
+    assert states(study) == {"V1": "draft"}
+    assert item.revisions.get().comments.get().text == " ".join(typed)
 
 
 def test_a_wrong_key_is_undone_by_key_and_nothing_typed_is_lost(study, staff, add_items, open_as):
