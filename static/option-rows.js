@@ -13,6 +13,7 @@ class OptionRows extends HTMLElement {
     this.addEventListener("click", this.#click);
     this.addEventListener("keydown", this.#press);
     this.addEventListener("paste", this.#paste);
+    this.addEventListener("change", this.#askForKey);
     this.#number();
   }
 
@@ -131,6 +132,14 @@ class OptionRows extends HTMLElement {
       row.querySelector("[data-do=up]").ariaDisabled = place === 0;
       row.querySelector("[data-do=down]").ariaDisabled = place === length - 1;
     });
+    this.#askForKey();
+  }
+
+  // The browser's own message, "select one of these options", does not say what for.
+  #askForKey() {
+    for (const mark of this.list.querySelectorAll("[type=radio][required]")) {
+      mark.setCustomValidity(mark.validity.valueMissing ? "Mark the right answer as the key." : "");
+    }
   }
 }
 

@@ -125,7 +125,8 @@ def _reviews_and_steps(
 
 def _review(review: Review) -> Entry:
     note = review.get_round_display() + (", as a subject expert" if review.as_expert else "")
-    faults = f"{'Mended' if review.edited else 'Fails'}: {', '.join(review.faults)}"
+    fails = "Fails the checks" if len(review.faults) > 1 else "Fails the check"
+    faults = f"{'Mended' if review.edited else fails}: {', '.join(review.faults)}"
     return Entry(
         review.created_at,
         review.get_decision_display(),
