@@ -1,5 +1,6 @@
 """Define the forms for the first administrator and for a new study."""
 
+import re
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -8,8 +9,10 @@ from django import forms
 from django.conf import global_settings
 from django.contrib.auth.password_validation import validate_password
 from django.core.validators import RegexValidator
+from django.utils.text import slugify
 
 from civiq import presets
+from studies.accounts import staff
 from studies.forms import NamesForm
 from studies.study_settings import LONGEST_NAME
 from tabular.errors import InputError
@@ -22,7 +25,10 @@ class AdministratorForm(forms.Form):
     username = forms.CharField(
         max_length=150,
         widget=forms.TextInput({"autocomplete": "username", "autofocus": True}),
-        validators=[RegexValidator("@", "Choose a name without @.", inverse_match=True)],
+        validators=[
+            RegexValidator("@", "Choose a name without @.", inverse_match=True),
+            staff.validate_username,
+        ],
         help_text="One word, such as your first name. You can add an email address later.",
     )
     password = forms.CharField(
@@ -52,7 +58,10 @@ class StudyForm(forms.Form):
     )
 
     def clean_slug(self) -> str:
-        return str(self.cleaned_data["slug"]).lower()
+        slug = str(self.cleaned_data["slug"]).lower()
+        if (tidy := slugify(slug).replace("_", "-")) and not re.fullmatch("[a-z0-9-]+", slug):
+            raise forms.ValidationError(f"Use only small letters, digits and dashes. Try {tidy}.")
+        return slug
 
     def preset(self) -> presets.Preset:
         raise NotImplementedError

@@ -12,7 +12,7 @@ from django.views.decorators.cache import never_cache
 
 from studies import site_address
 from studies.access import AccountRequest, administrator_page, outside_studies
-from studies.accounts import account_mail, recovery
+from studies.accounts import account_mail, recovery, tokens
 from studies.accounts.recovery import Case, Lost
 from studies.accounts.second_factor import devices
 from studies.errors import Refused
@@ -37,6 +37,16 @@ def offers(person: User, study: Study | None, helper: User) -> dict[str, Any]:
     }
 
 
+def link_to_copy(request: HttpRequest, path: str) -> dict[str, Any]:
+    """Return what the template `studies/accounts/link_to_copy.html` needs."""
+    site = site_address.site_of(request)
+    return {
+        "link": site + path,
+        "is_loopback": site_address.is_loopback(site),
+        "has_mail_server": account_mail.has_server(),
+    }
+
+
 def start(request: AccountRequest, person: User, study: Study | None, back: str) -> HttpResponse:
     """Make the link that a button asked for, and show it or say where it went."""
     if request.POST.get("lost") not in list(Lost):
@@ -44,8 +54,7 @@ def start(request: AccountRequest, person: User, study: Study | None, back: str)
     lost = Lost(request.POST["lost"])
     with refusals_as_messages(request):
         if path := recovery.start(lost=lost, user=person, study=study, by=request.user):
-            link = site_address.site_of(request) + path
-            context = {"person": person, "lost": lost, "link": link, "back": back}
+            context = {"person": person, "lost": lost, "back": back, **link_to_copy(request, path)}
             return render(request, "studies/accounts/link.html", context)
         if account_mail.has_server():
             messages.success(request, f"A link is on its way to {person}. It works for three days.")
@@ -85,4 +94,5 @@ def recover(request: HttpRequest, token: str) -> HttpResponse:
                 return redirect("front")
             messages.success(request, "Your old phone and spare codes no longer count.")
             return redirect("second-factor")
-    return render(request, "studies/accounts/recover.html", {"case": case, "form": form})
+    context = {"case": case, "form": form, "has_tokens": tokens.live(case.user).exists()}
+    return render(request, "studies/accounts/recover.html", context)

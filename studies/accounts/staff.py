@@ -1,5 +1,6 @@
 """Staff accounts: the roles that a lead gives, and administrators, whom the operator names."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -7,6 +8,7 @@ from datetime import datetime, timedelta
 from django.core.exceptions import ValidationError
 from django.db import transaction
 from django.utils import timezone
+from django.utils.text import slugify
 
 from studies import access, audit
 from studies.accounts import account_mail, password_links, ties, welcome
@@ -223,15 +225,40 @@ def _new_account(username: str) -> User:
     try:
         user.full_clean()
     except ValidationError as error:
-        raise Refused(
-            f"{username!r} cannot be a username: use up to 150 letters, digits and .+-_ only."
-        ) from error
+        raise Refused(_why_not(username)) from error
     user.save()
     return user
 
 
+def validate_username(name: str) -> None:
+    """Refuse, as a form's field does, a name that no account can have."""
+    try:
+        User.username_validator(name)
+    except ValidationError as error:
+        raise ValidationError(_why_not(name)) from error
+
+
+def _why_not(username: str) -> str:
+    said = f"{username!r} cannot be a username: use up to 150 letters, digits and .+-_ only."
+    if re.search(r"\s", username) and (joined := slugify(username, allow_unicode=True)):
+        return f"{said} Try {joined.replace('-', '.')}, with no space."
+    return said
+
+
 def is_complete(study: Study) -> bool:
     """Tell whether there is someone for each step from an item to a release."""
+    return not still_needed(study)
+
+
+def still_needed(study: Study) -> list[str]:
+    """Return, in words, whom the study lacks for the steps from an item to a release."""
     held = list(study.memberships.values_list("role", "user"))
     reviewers = {user for role, user in held if role in (Role.EDITOR, Role.EXPERT)}
-    return len(reviewers) > 1 and {Role.RESEARCHER, Role.GOVERNANCE} <= {role for role, _ in held}
+    filled = {role for role, _ in held}
+    lacks = {
+        "two editors or subject experts, to approve items": not reviewers,
+        "a second editor or subject expert, to approve items": len(reviewers) == 1,
+        "a researcher, to weigh the answers": Role.RESEARCHER not in filled,
+        "someone for governance, to decide what is published": Role.GOVERNANCE not in filled,
+    }
+    return [who for who, is_lacking in lacks.items() if is_lacking]

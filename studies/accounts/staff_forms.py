@@ -4,6 +4,7 @@ from typing import Any
 
 from django import forms
 
+from studies.accounts import account_mail, staff
 from studies.accounts.addresses import AddressField
 from studies.accounts.roles import DUTIES
 from studies.models import Role
@@ -39,7 +40,7 @@ class RolesForm(forms.Form):
 class AddStaffForm(forms.Form):
     username = forms.CharField(
         max_length=150,
-        help_text="The name with which they sign in, such as ada.lee.",
+        help_text="The name with which they sign in: one word, such as ada.lee.",
         widget=forms.TextInput({"autocomplete": "off", "autocapitalize": "none"}),
     )
     email = AddressField(
@@ -48,6 +49,19 @@ class AddStaffForm(forms.Form):
         help_text="With one, they can reset a forgotten password themselves.",
     )
     roles = RolesField()
+
+    def __init__(self, *given: Any, **named: Any) -> None:
+        super().__init__(*given, **named)
+        if not account_mail.has_server():
+            self.fields[
+                "email"
+            ].help_text = "Nothing is sent to it until the site has a mail server."
+
+    def clean_username(self) -> str:
+        name: str = self.cleaned_data["username"]
+        if "@" not in name:  # An address may stand for an account that exists.
+            staff.validate_username(name)
+        return name
 
 
 class WelcomeAgainForm(forms.Form):

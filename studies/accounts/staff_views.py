@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from studies import access, site_address, undo
+from studies import access, undo
 from studies.access import StaffRequest, staff_page
 from studies.accounts import account_mail, invitations, recovery_views, staff
 from studies.accounts.roles import in_words
@@ -36,6 +36,7 @@ def staff_list(request: StaffRequest) -> HttpResponse:
         "people": {person: in_words(roles) for person, roles in held.items()},
         "invitations": [(each, in_words(each.roles)) for each in invited],
         "removals": [(each, in_words(each.roles)) for each in staff.removals(study)],
+        "needed": staff.still_needed(study),
         "undo_days": staff.UNDO_WITHIN.days,
         "insiders": staff.see_faces_and_rows(study),
         "protected": User.objects.filter(totpdevice__confirmed=True, memberships__study=study),
@@ -86,7 +87,7 @@ def staff_member(request: StaffRequest, user_id: int) -> HttpResponse:
         **recovery_views.offers(person, study, request.user),
     }
     if staff.may_welcome(person, study):
-        context["link"] = site_address.site_of(request) + staff.welcome_path(person)
+        context |= recovery_views.link_to_copy(request, staff.welcome_path(person))
     return render(request, "studies/staff_member.html", context)
 
 

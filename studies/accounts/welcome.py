@@ -9,6 +9,7 @@ from django.http import HttpResponse
 
 from studies import audit
 from studies.accounts import account_mail, addresses, password_links
+from studies.accounts.roles import in_words
 from studies.models import Study, User
 from studies.pages import refusals_as_messages
 
@@ -29,6 +30,14 @@ class WelcomeForm(SetPasswordForm):
     )
     field_order = ["email"]
 
+    def __init__(self, *given: Any, **named: Any) -> None:
+        super().__init__(*given, **named)
+        if not account_mail.has_server():
+            self.fields["email"].help_text = (
+                "This site sends no mail yet, so if you forget your password, ask the study’s "
+                "lead. The study’s leads can see your address."
+            )
+
 
 class Welcome(password_links.ChoosePassword):
     """The page behind a link that a lead or a command passed on."""
@@ -41,6 +50,15 @@ class Welcome(password_links.ChoosePassword):
         """Take no account that has a password: a reset also revokes its tokens, and is audited."""
         user = super().get_user(uidb64)
         return None if user is None or user.has_usable_password() else user
+
+    def get_context_data(self, **named: Any) -> dict[str, Any]:
+        """Say which study the link is for, and in which roles."""
+        held: dict[Study, list[str]] = {}
+        if self.validlink and self.user:
+            for membership in self.user.memberships.select_related("study").order_by("study"):
+                held.setdefault(membership.study, []).append(membership.role)
+        places = [(study.name, in_words(roles)) for study, roles in held.items()]
+        return super().get_context_data(**named) | {"places": places}
 
     def get_initial(self) -> dict[str, Any]:
         return {"email": self.user.email or self.user.unconfirmed_email} if self.user else {}
@@ -78,6 +96,6 @@ def _how_to_confirm(email: str) -> str:
     if account_mail.has_server():
         return f"To confirm {email}, open the link that we have just mailed to it."
     return (
-        f"This site has no mail server, so the link that confirms {email} was saved on its "
-        "computer. Whoever runs the site can pass it on."
+        f"Your password is saved, and you can start. {email} is not confirmed yet: this site has "
+        "no mail server, so whoever runs it would have to pass you the link."
     )
