@@ -147,6 +147,7 @@ class Action:
     rule: Rule
     form: type[BulkForm]
     run: Callable[..., Outcome]
+    done: str
     effect: str
     already: str
     unable: str = ""
@@ -157,7 +158,7 @@ class Action:
 
     def report(self, outcome: Outcome) -> str:
         """Return the message that tells the user what the action did."""
-        said = f"Changed {counted(outcome.changed, 'item')}."
+        said = f"{self.done} {counted(outcome.changed, 'item')}."
         if outcome.already:
             said += f" {self.already}: {outcome.already:,}."
         if outcome.unable:
@@ -171,6 +172,7 @@ ACTIONS = (
         access.CURATE,
         MoveForm,
         move,
+        done="Moved",
         effect="The items keep their wording and approvals, and count towards the new topic’s"
         " quota.",
         already="Already in that topic",
@@ -180,6 +182,7 @@ ACTIONS = (
         access.OVERSEE,
         AssignForm,
         assign,
+        done="Changed who reviews",
         effect="Assigned items come first in that editor’s queue, and in nobody else’s. An item"
         " that its topic’s quota holds back stays held.",
         already="Already as asked",
@@ -191,6 +194,7 @@ ACTIONS = (
         access.OVERSEE,
         RejectForm,
         reject,
+        done="Rejected",
         effect="The items lose their approvals and leave the queue and the survey. Answers to them"
         " are kept, and no longer counted. Undo restores their approvals; a reopened item"
         " needs both rounds again.",
@@ -201,6 +205,7 @@ ACTIONS = (
         access.OVERSEE,
         BulkForm,
         reopen,
+        done="Reopened",
         effect="Rejected items go back to the first round, as drafts. Others stay as they are.",
         already="Already in review",
         unable="only rejected items can be reopened",

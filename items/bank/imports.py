@@ -28,6 +28,7 @@ from studies.models import Study, User
 from tabular.errors import InputError
 from tabular.label_match import fold, fold_code
 from tabular.messages import listed, quoted
+from tabular.plurals import counted
 
 _WORDING = [part.name for part in fields(Wording)]
 _ITEM = ("item", "item__kind", "item__topic__name", "item__twin__code")
@@ -175,17 +176,19 @@ class Imported:
     new_ids: range = field(default=range(0), compare=False)
 
     def __str__(self) -> str:
-        moved = f" {self.moved:,} moved to another topic," * bool(self.moved)
-        said = (
-            f"Items: {self.added:,} added as drafts, {self.revised:,} reworded,{moved}"
-            f" {self.unchanged:,} unchanged."
-        )
+        others = {
+            "reworded": self.revised,
+            "moved to another topic": self.moved,
+            "unchanged": self.unchanged,
+        }
+        rest = "".join(f", {count:,} {what}" for what, count in others.items() if count)
+        said = f"Items: {self.added:,} added as drafts{rest}."
         if self.new_topics:
             said += f" New topics: {listed(self.new_topics)}."
         if self.given_scale:
             said += (
-                f" Given the five options from {SCALE[0]} to {SCALE[-1]}, since they had none:"
-                f" {self.given_scale:,}."
+                f" {counted(self.given_scale, 'statement')} had no options, and got the five from"
+                f" {SCALE[0]} to {SCALE[-1]}."
             )
         if self.not_moved:
             said += (

@@ -49,10 +49,18 @@ class SpreadForm(_AmongCategories):
 
 class AddForm(forms.Form):
     names = forms.CharField(
-        label="Topics", required=False, widget=forms.Textarea({"rows": 7}), help_text="One a line."
+        label="Topics",
+        required=False,
+        widget=forms.Textarea({"rows": 7}),
+        help_text="One on each line, such as: Rent rises",
     )
     file = forms.FileField(label="Or a table", required=False, help_text=f"{formats.NAMES}.")
-    pool = forms.ChoiceField(required=False, choices=[("", "Choose"), *Topic.Pool.choices])
+    pool = forms.ChoiceField(
+        required=False,
+        choices=[("", "Choose"), *Topic.Pool.choices],
+        help_text="The sort of topic: in the news now (timely), long disputed (social conflict), "
+        "or a field of facts (knowledge theme). Add one sort at a time.",
+    )
     category = _category_field(help_text="Optional. It groups topics, as Housing or Education.")
     overwrite = forms.BooleanField(
         label="Replace the details of topics that the study already has", required=False

@@ -49,9 +49,9 @@ class Added:
     differing: int  # of the unchanged, those that were given with other details
 
     def __str__(self) -> str:
-        said = (
-            f"Topics: {self.added:,} added, {self.updated:,} updated, {self.unchanged:,} unchanged."
-        )
+        others = {"updated": self.updated, "unchanged": self.unchanged}
+        rest = "".join(f", {count:,} {what}" for what, count in others.items() if count)
+        said = f"Topics: {self.added:,} added{rest}."
         if self.differing:
             said += f" The study’s own pool, category or quota was kept for {self.differing:,}."
         return said

@@ -53,9 +53,9 @@ def test_assigning_says_how_many_changed_and_how_many_could_not(study, staff, ad
     own, *_ = add_items(value_row("V2"), value_row("V3"), value_row("V4"))
     decisions.approve(revision=own.revision, by=staff.editor)
     said = act("assign", "scope=all", to=staff.editor.pk)
-    assert said.startswith("Changed 2 items. Could not change 2: only items in review")
+    assert said.startswith("Changed who reviews 2 items. Could not change 2: only items in review")
     assert study.items.filter(assignee=staff.editor).count() == 2
-    assert act("assign", "scope=all&assignee=editor") == "Changed 2 items."
+    assert act("assign", "scope=all&assignee=editor") == "Changed who reviews 2 items."
     assert not study.items.exclude(assignee=None).exists()
 
 
@@ -64,9 +64,9 @@ def test_rejecting_needs_a_reason_and_reopening_starts_afresh(study, add_items, 
     refused = lead.post(f"{BANK}reject/", {"item_ids": first.pk, "reason": " "})
     assert list(refused.context["form"].errors) == ["reason"]
     assert "1 of them has passed both rounds" in refused.text
-    assert act("reject", ticked(first, second), reason="Out of date.") == "Changed 2 items."
+    assert act("reject", ticked(first, second), reason="Out of date.") == "Rejected 2 items."
     assert first.revision.reviews.latest("pk").comment == "Out of date."
-    assert act("reopen", "scope=all").startswith("Changed 2 items. Could not change 1")
+    assert act("reopen", "scope=all").startswith("Reopened 2 items. Could not change 1")
     assert list(study.items.order_by("pk").values_list("status", flat=True)) == [
         "draft",
         "draft",
@@ -107,7 +107,7 @@ def test_another_studys_items_are_left_alone(study, add_items, client):
     for action in ("move", "reject"):
         typed = {"item_ids": item.pk, "reason": "No.", "topic": "Theirs"}
         reply = client.post(f"/studies/other/items/{action}/", typed, follow=True)
-        assert "Changed 0 items." in reply.text
+        assert " 0 items." in reply.text
     assert study.items.filter(status="draft", topic=None).exists()
 
 

@@ -25,7 +25,7 @@ def test_an_import_ends_at_its_new_drafts_shown_as_text(load, lead, tmp_path):
     marked = value_row("<i>V2", "<script>alert(1)</script>", topic='"><b>')
     reply = upload(lead, tmp_path / "mine.csv", value_row("V1"), marked)
     assert [item.code for item in reply.context["page"].items] == ["<i>V2"]
-    assert "Items: 1 added as drafts, 0 reworded, 1 unchanged." in reply.text
+    assert "Items: 1 added as drafts, 1 unchanged." in reply.text
     assert not any(markup in reply.text for markup in ("<i>", "<script>alert", "<b>"))
 
 
@@ -80,7 +80,7 @@ def test_rows_are_ticked_moved_and_exported_in_a_browser(staff, load, open_as):
     page.get_by_label("Topic").fill("Sundays")
     assert_usable(page)
     page.get_by_role("button", name="Move 3 items").click()
-    assert page.get_by_role("status").inner_text() == "Changed 3 items."
+    assert page.get_by_role("status").inner_text() == "Moved 3 items."
 
     page.get_by_label("Tick every row").check()
     page.get_by_role("button", name="Export…").click()

@@ -32,7 +32,7 @@ def test_a_list_of_statements_becomes_value_items_once(study, typed):
     sheet = "Our ideas\nStatement\nRent is too high.\nBuses should be free\n"
     imported = typed(sheet)
     assert imported == Imported(2, 0, 0, given_scale=2)
-    assert "Strongly disagree to Strongly agree, since they had none: 2" in str(imported)
+    assert "2 statements had no options, and got the five from Strongly disagree" in str(imported)
     assert {(item.kind, tuple(item.revision.options)) for item in study.items.all()} == {
         ("value", SCALE)
     }

@@ -56,7 +56,7 @@ def test_a_table_is_added_whole_or_not_at_all(lead, study):
     good = "topic,pool,quota\nTolls,timely,3\n"
     assert "pool.csv, row 3" in upload(good + "Fares,soon,1\n")
     assert "1 added" in upload(good)
-    assert "0 added, 0 updated, 1 unchanged" in upload(good)
+    assert "0 added, 1 unchanged" in upload(good)
 
 
 def test_the_list_counts_and_filters(lead, new_topic, new_source, add_items):
