@@ -20,6 +20,7 @@ from coins.models import Entry, Venue
 from studies import ratelimit
 from studies.access import StaffRequest, staff_page
 from studies.keys import random_key
+from surveys.models import Link
 
 AnyForm = TypeVar("AnyForm", bound=Form)
 
@@ -50,8 +51,12 @@ def desk(request: StaffRequest) -> HttpResponse:
     post = request.session.get(_post_of(request), {})
     venue = request.study.venues.filter(pk=post.get("venue")).first()
     if venue is None or "change" in request.GET:
-        context = {"venues": request.study.venues.select_related("event")}
-        return render(request, "coins/choose_post.html", context)
+        today = request.study.today()
+        venues = sorted(
+            request.study.venues.select_related("event"),
+            key=lambda each: not each.event or each.event.held_on != today,
+        )
+        return render(request, "coins/choose_post.html", {"venues": venues, "today": today})
     return _scanner(request, venue)
 
 
@@ -124,7 +129,16 @@ def _scanner(
     at_door = request.session.get(_post_of(request), {}).get("at_door")
     context |= {"venue": venue, "at_door": at_door, "inside": venue.admissions.count}
     context |= {"nonce": str(random_key()), "reasons": ledger.REASONS}
+    context["links"] = _links_for_phones(venue)
     return render(request, "coins/scanner.html", context, status=status)
+
+
+def _links_for_phones(venue: Venue) -> list[Link]:
+    """Return the event's links by which a passer-by can join on their own phone."""
+    if venue.event is None:
+        return []
+    links = Link.objects.filter(event=venue.event, is_shared=False, needs_ticket=False)
+    return [link for link in links.select_related("wave").order_by("pk") if link.is_open]
 
 
 def _wallet(

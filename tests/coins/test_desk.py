@@ -1,13 +1,14 @@
 """From the survey to the desk."""
 
 import re
+from datetime import timedelta
 
 import pytest
 from django.test import Client
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from coins import books
+from coins import books, rules
 from coins.models import Person, Scheme, Wallet
 from coins.vouchers import check_digit
 from studies import ratelimit
@@ -170,3 +171,22 @@ def test_from_the_posters_link_to_a_redeemed_reward(
             volunteer.get_by_role("button", name="Undo").tap()
     kept = books.books_of(link.study)
     assert (kept.earned, kept.credited, kept.redeemed, kept.discrepancies) == (10, 10, 10, [])
+
+
+def test_todays_event_comes_first_among_the_posts(study, fair, staff, client):
+    for name, days in (("Last week", -7), ("Market", 0)):
+        event = study.events.create(name=name, held_on=study.today() + timedelta(days=days))
+        rules.open_venue(study=study, event=event, by=None)
+    client.force_login(staff.field)
+    page = client.get("/studies/harbour/desk/").text
+    posts = re.findall(r'<h2>([\w ]+?)(?: <span class="badge[^>]*>(\w+)</span>)?</h2>', page)
+    assert posts == [("Market", "Today"), ("Last week", "Past"), ("Fish fair", "")]
+
+
+def test_the_desk_offers_only_links_by_which_a_passer_by_can_join(link, fair, staff, client):
+    kinds = {"poster": {}, "tablet": {"is_shared": True}, "paused": {"is_paused": True}}
+    for slug, terms in (kinds | {"coded": {"needs_ticket": True}}).items():
+        link.wave.links.create(slug=slug, event=fair.venue.event, **terms)
+    client.force_login(staff.field)
+    page = client.post(reverse("desk-post", args=["harbour", fair.venue.pk]), follow=True).text
+    assert re.findall(r'/links/\d+/">(\w+)</a>', page) == ["poster"]
