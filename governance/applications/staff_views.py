@@ -83,6 +83,7 @@ def application(request: StaffRequest, application_id: int) -> HttpResponse:
     grants = request.study.grants.filter(holder__in=accounts).select_related("study")
     others = votes.visible(request.study, request.user).filter(applicant__in=accounts)
     own_verdict = verdicts.own_verdict(found, request.user)
+    tally = votes.tally(submission)
     context = {
         "own_verdict": own_verdict,
         "bar_to_undoing": own_verdict and verdicts.obstacle(found, own_verdict),
@@ -90,7 +91,9 @@ def application(request: StaffRequest, application_id: int) -> HttpResponse:
         "submission": submission,
         "changes": history.changes(submission),
         "steps": history.steps(found, for_staff=True),
-        "tally": votes.tally(submission),
+        "tally": tally,
+        "approval_decides": tally.would_decide(request.user, approves=True),
+        "rejection_decides": tally.would_decide(request.user, approves=False),
         "grants": permission.with_holds(grants.order_by("pk")),
         "others": others.exclude(pk=found.pk).select_related("study").order_by("pk"),
         "accusations": request.study.misuse_reports.filter(grant__holder__in=accounts).count(),

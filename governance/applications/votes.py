@@ -39,6 +39,11 @@ class Tally:
         voted = {vote.voter_id for vote in self.approvals + self.rejections}
         return [voter for voter in self.voters if voter.pk not in voted]
 
+    def would_decide(self, voter: User, *, approves: bool) -> bool:
+        """Say whether this person's vote, cast this way, would complete the quorum."""
+        alike = self.approvals if approves else self.rejections
+        return sum(vote.voter_id != voter.pk for vote in alike) + 1 >= self.quorum
+
     @property
     def obstacle(self) -> str:
         """Return why waiting for more votes will not decide it, and what to do."""

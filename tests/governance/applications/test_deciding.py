@@ -164,3 +164,19 @@ def test_staff_are_reminded_once_of_a_request_that_has_waited_a_week(application
         Submission.objects.update(submitted_at=timezone.now() - timedelta(days=days))
         reminders.send_due()
         assert subjects(board[0].email) == expected
+
+
+def test_a_voter_sees_their_own_vote_and_whether_the_next_would_decide(application, board):
+    def page(user):
+        return Person(user).get(application.get_absolute_url()).text
+
+    assert "decide this request" not in page(board[0])
+    judge(board[0], application, "approve")
+    assert "You voted to approve" in page(board[0])
+    assert "decide this request" not in page(board[0])
+    assert "You voted" not in page(board[1])
+    assert "Your vote to approve would decide this request" in page(board[1])
+    judge(board[1], application, "reject")
+    assert "You voted to reject" in page(board[1])
+    assert "Your vote to reject would decide this request" in page(board[0])
+    assert "Your vote decides this request" in page(board[2])

@@ -258,3 +258,11 @@ def test_the_data_card_leads_only_a_holder_to_the_downloads(release, board, ada)
         assert grant.own_url not in other.get(PUBLIC).text
     services.revoke(grant=grant, reason="Shared the files.", by=board[0])
     assert "Request the full data" in ada.get(PUBLIC).text
+
+
+def test_the_page_of_a_late_grant_offers_a_way_to_remind_its_holder(grant, board, ada, pass_days):
+    reminder = f'href="mailto:{ada.user.email}"'
+    pass_days(180)
+    assert reminder not in Person(board[0]).get(grant.get_absolute_url()).text
+    pass_days(1)
+    assert reminder in Person(board[0]).get(grant.get_absolute_url()).text
