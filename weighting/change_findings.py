@@ -95,7 +95,7 @@ def _sentence(real: int, tested: int) -> str:
 
 def _row(run: "Weighing", change: "Change", place: int, reach: float) -> Row:
     from weighting.dataset import heading
-    from weighting.estimation.scores import Measure
+    from weighting.estimation.scores import Measure, counted_action
     from weighting.report.means import named_ends
 
     assert run.responses
@@ -112,7 +112,8 @@ def _row(run: "Weighing", change: "Change", place: int, reach: float) -> Row:
         )
         shown, unit = {name: f"{end:+.2f}" for name, end in ends.items()}, ""
     else:
-        whose = "Correct" if scale.measure is Measure.CORRECT else "Choosing the counted action"
+        is_keyed = scale.measure is Measure.CORRECT
+        whose = "Correct" if is_keyed else f"Choosing {counted_action(item, scale)}"
         figures = f"{whose}: {before:.0%} to {after:.0%}."
         shown, unit = {name: f"{100 * end:+.1f}" for name, end in ends.items()}, " points"
     return Row(

@@ -140,7 +140,7 @@ def overview(verdicts: Sequence[Verdict]) -> list[str]:
     parts, differing = [], sum(each.differs for each in checked)
     if checked:
         helped = sum(each.helped for each in checked)
-        among = "all" if helped == len(checked) > 1 else helped or "none"
+        among = "all of them" if helped == len(checked) > 1 else helped or "none"
         parts.append(
             f"Of {counted(len(checked), 'group')} checked, the model clearly did better than the "
             f"measured shares in {among}."

@@ -88,6 +88,11 @@ def scale_of(item: DatasetItem) -> Scale | None:
     return _ordered(item.options, option_scale(item)) if item.kind == "value" else None
 
 
+def counted_action(item: DatasetItem, scale: Scale) -> str:
+    """Return the action of which a dilemma's mean is the share, quoted for use in a sentence."""
+    return f"“{item.options[scale.numbers.index(1)].rstrip('.')}”"
+
+
 def _share(measure: Measure, name: str, counted: int, count: int) -> Scale:
     numbers = tuple(float(option == counted) for option in range(1, count + 1))
     return Scale(measure, name, numbers, (0,) * count)

@@ -10,7 +10,7 @@ import numpy as np
 from items.scales import AGREE
 from weighting.dataset import DatasetItem
 from weighting.estimation.differences import FALSE_DISCOVERY_RATE, Difference
-from weighting.estimation.scores import Measure, Scale
+from weighting.estimation.scores import Measure, Scale, counted_action
 from weighting.estimation.subgroups import Grouping
 from weighting.model_verdicts import name_of
 from weighting.report.means import amount, named_ends
@@ -118,7 +118,7 @@ def _findings(
             number=place + 1,
             item=items[place],
             group=group,
-            verdict=f"{_leaning(scale, size > 0)} than {others}",
+            verdict=f"{_leaning(items[place], scale, size > 0)} than {others}",
             figures=f"{mean} against {other}, from {found.n[place]:,} and "
             f"{found.other_n[place]:,} answers{of_scale}",
             size=_signed(size, scale) + ("" if is_scale else " points"),
@@ -138,7 +138,7 @@ def _names(level: Difference) -> tuple[str, str]:
     return group, f"those in {other}" if other else "everyone else"
 
 
-def _leaning(scale: Scale, is_higher: bool) -> str:
+def _leaning(item: DatasetItem, scale: Scale, is_higher: bool) -> str:
     if scale.agreement:
         return "agree more" if is_higher == (scale.agreement == AGREE) else "agree less"
     if scale.measure is Measure.SCALE:
@@ -146,7 +146,8 @@ def _leaning(scale: Scale, is_higher: bool) -> str:
         if not any(map(str.isalpha, end)):
             return f"answer {'higher' if is_higher else 'lower'}"
         return f"lean more toward “{end}”"
-    act = "answer correctly" if scale.measure is Measure.CORRECT else "choose the counted action"
+    is_keyed = scale.measure is Measure.CORRECT
+    act = "answer correctly" if is_keyed else f"choose {counted_action(item, scale)}"
     return f"{act} {'more' if is_higher else 'less'} often"
 
 

@@ -165,3 +165,15 @@ def test_each_sentence_says_which_way_the_group_differs():
             "k": "answer correctly less often",
         }.items()
     }
+
+
+def test_a_dilemmas_sentence_names_the_counted_action():
+    people = people_of(90)
+    actions = dict.fromkeys(("first", "second"), ("Stay home.", "Move away."))
+    items = item_rows(**actions).assign(kind="dilemma", pole=[1, 2])
+    chosen = np.where((people["sex"] == "m") | (people.index < 5), 2, 1)
+    run = weigh(people, TARGETS, people.assign(**dict.fromkeys(actions, chosen)), items, by="sex")
+    assert {f.item.item_id: f.verdict for f in real_differences(run._run).leading} == {
+        "first": "choose “Stay home” less often than those in “f”",
+        "second": "choose “Move away” more often than those in “f”",
+    }
