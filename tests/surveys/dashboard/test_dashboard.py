@@ -236,6 +236,7 @@ def test_both_pages_are_usable_on_a_phone(transactional_db, link, staff, open_as
     chores.do_all()
     page = open_as(staff.lead, PAGE, PHONE)
     assert_usable(page)
+    page.get_by_role("button", name="Menu").click()
     page.get_by_role("link", name="Quality", exact=True).click()
     page.get_by_role("button", name="Use KorNAT’s rule").click()
     assert "fewer than three pairs" in page.locator("main").inner_text()

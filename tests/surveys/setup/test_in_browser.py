@@ -45,7 +45,7 @@ def test_the_fullest_poster_prints_on_one_page_and_the_preview_runs(
             assert "Sign out" not in printed.extract_text()
 
     page.goto(f"{live_server.url}{SURVEY}waves/")
-    page.goto(page.get_by_role("link", name="Preview").evaluate("link => link.href"))
+    page.goto(page.get_by_role("link", name="Preview in a new tab").evaluate("link => link.href"))
     join(page)
     page.get_by_role("heading", name="Round 1").wait_for()
     page.locator(".step:visible input").first.check()

@@ -91,6 +91,7 @@ def test_another_studys_rows_are_out_of_reach(desk):
     assert (wave.links.count(), other.strata.count()) == (1, 2)
 
 
+@pytest.mark.usefixtures("without_counts")
 def test_pages_cost_no_more_queries_as_the_study_grows(desk, study, link, spanish, count_queries):
     lead = desk()
     paths = ["waves/", "strata/", "consent/", "settings/", "languages/", "languages/es/strata/"]

@@ -29,7 +29,7 @@ def test_the_page_leads_with_real_changes_and_counts_the_answers_of_returners(
     assert changes.loc["V1", ["from_n", "to_n", "to_wave"]].tolist() == [89, 90, "<Autumn>"]
     client.force_login(staff.researcher)
     page, real = client.get(run.get_absolute_url()).text, (changes["q"] < 0.05).sum()
-    assert page.count("<circle") == real > 0
+    assert page.partition("<main")[2].count("<circle") == real > 0
     assert "to &lt;Autumn&gt;" in page
     assert "Left out: 1 answer that people gave in another wave" in page
 
