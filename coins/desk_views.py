@@ -8,6 +8,7 @@ from functools import wraps
 from typing import Any, TypeVar
 
 from django.core import signing
+from django.db.models import Model
 from django.forms import Form
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -20,7 +21,6 @@ from coins.models import Entry, Venue
 from studies import ratelimit
 from studies.access import StaffRequest, staff_page
 from studies.keys import random_key
-from surveys.models import Link
 
 AnyForm = TypeVar("AnyForm", bound=Form)
 
@@ -133,11 +133,11 @@ def _scanner(
     return render(request, "coins/scanner.html", context, status=status)
 
 
-def _links_for_phones(venue: Venue) -> list[Link]:
+def _links_for_phones(venue: Venue) -> list[Model]:
     """Return the event's links by which a passer-by can join on their own phone."""
     if venue.event is None:
         return []
-    links = Link.objects.filter(event=venue.event, is_shared=False, needs_ticket=False)
+    links = venue.event.links.filter(is_shared=False, needs_ticket=False)
     return [link for link in links.select_related("wave").order_by("pk") if link.is_open]
 
 

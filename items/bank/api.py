@@ -71,7 +71,8 @@ def create_item(request: ApiRequest, asked: Asked) -> Item:
     def write(given: Asked, _: object) -> Item:
         study, kind = request.study, KINDS[given.pop("kind")]
         data = filled_in(NewItemForm(None, kind=kind, study=study), given)
-        form = valid(NewItemForm(data, kind=kind, study=study))
+        form = NewItemForm(data, kind=kind, study=study)
+        valid(form, **form.api_names)
         about = {name: form.cleaned_data.get(name) for name in ("source", "twin")}
         topic = form.cleaned_data.get("topic", "")
         return compose(

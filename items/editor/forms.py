@@ -97,7 +97,7 @@ class WordingForm(forms.Form):
 
     def clean_options(self) -> tuple[Row, ...]:
         if self._misread:
-            raise forms.ValidationError(self._misread)
+            raise forms.ValidationError(self._misread, code="mark")
         sent: tuple[Row, ...] = self["options"].data
         rows = tuple(row for row in sent if row.text)
         options = tuple(row.text for row in rows)
@@ -111,7 +111,9 @@ class WordingForm(forms.Form):
             had_one = self.mark.numbers(self.before) and self._stated_mark is None
             is_cleared = self.data.get("options-mark") == ""
             if self.kind.has_key or rows != sent or (had_one and not is_cleared):
-                raise forms.ValidationError(f"Mark {self.mark.noun} beside its option.")
+                raise forms.ValidationError(
+                    f"Mark {self.mark.noun} beside its option.", code="mark"
+                )
         if self.mark and self.mark.is_single and marked > 1:
             raise forms.ValidationError(f"Only one option can be {self.mark.noun}.")
         if self.mark and not self.mark.is_single and marked and len(rows) - marked < 2:
@@ -122,6 +124,13 @@ class WordingForm(forms.Form):
         if not self.errors and (fault := self.kind.fault_of(self.wording())):
             self.add_error("options" if "options" in self.fields else "text", fault)
         return self.cleaned_data
+
+    @property
+    def api_names(self) -> dict[str, str]:
+        """Return the API's name for a fault in the mark, which a page shows among the options."""
+        return (
+            {"options": self.mark.name} if self.mark and self.has_error("options", "mark") else {}
+        )
 
     def wording(self) -> Wording:
         typed = {name: self.cleaned_data.get(name, "") for name in self.changed_data}

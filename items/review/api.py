@@ -108,7 +108,8 @@ def revise_item(request: ApiRequest, item_id: int, asked: Asked) -> Item:
     data = filled_in(WordingForm(None, kind=kind, before=before), asked)
     # The form lets an untouched key follow its option. One that is given stands, though unchanged.
     initial = {"answer": None} if "answer" in asked else {}
-    form = valid(WordingForm(data, kind=kind, before=before, initial=initial))
+    form = WordingForm(data, kind=kind, before=before, initial=initial)
+    valid(form, **form.api_names)
     decisions.revise(revision=seen, wording=form.wording(), by=request.user)
     return find_item(request, item_id)
 

@@ -4,9 +4,12 @@ import pytest
 from playwright.sync_api import expect
 
 from items.editor.forms import WordingForm
+from items.editor.option_lines import STATED
 from items.kinds import KINDS
 from items.review import decisions
 from items.wording import Wording
+from studies.api.errors import Problem
+from studies.api.inputs import valid
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import SCALE
 
@@ -168,3 +171,11 @@ def test_an_attention_check_needs_its_key_marked(client, study, staff):
     assert "Mark the key beside its option" in client.post(f"{WRITE}attention/", typed).text
     client.post(f"{WRITE}attention/", typed | {"options-mark": 4, "options-1": ""})
     assert key_of(study.items.get()) == (SCALE[1:], "Agree")
+
+
+def test_the_api_names_a_faulty_key_by_its_own_field():
+    data = {"text": "Where?", "options": "Selma\nTulsa", "answer": 3, STATED: ["answer"]}
+    form = WordingForm(data, kind=KINDS["knowledge"], before=QUESTION)
+    with pytest.raises(Problem) as refused:
+        valid(form, **form.api_names)
+    assert "answer" in refused.value.fields
