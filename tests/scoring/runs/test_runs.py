@@ -161,6 +161,7 @@ def test_whatever_stops_a_run_no_finished_call_is_repeated(
     assert run.scores.get(name="cka", condition="cross_group").value == 1
 
 
+@pytest.mark.usefixtures("without_counts")
 def test_runs_are_compared_downloaded_and_scored_again(
     release, staff, start, server, count_queries
 ):
