@@ -55,8 +55,8 @@ def test_nothing_moves_for_fewer_than_ten_people(link):
 
 def test_both_pages_tell_of_it_until_it_is_dealt_with(link, look):  # noqa: F811
     join(link, 40, rushed=True)
-    for path in (HOME, PAGE):
-        assert "about 40 of them answered faster than anyone could read" in look(path=path).text
+    assert "Look at a surge of people on a link" in look(path=HOME).text
+    assert "about 40 of them answered faster than anyone could read" in look().text
     assert "Pause the link" in look().text
     links.set_excluded(link=link, is_excluded=True, reason="Scripts", by=None)
     for path in (HOME, PAGE):
