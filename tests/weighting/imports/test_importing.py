@@ -300,6 +300,7 @@ def test_imported_people_are_never_flagged(browse, study, tmp_path, monkeypatch)
     assert [row["excluded"] for row in read_rows(tmp_path / "out/respondents.csv")] == [""]
 
 
+@pytest.mark.usefixtures("without_counts")
 def test_pages_take_the_same_queries_however_much_there_is(browse, count_queries):
     made = imported(browse)
     waiting = upload(browse, "id,V0\n1,Agree\n").request["PATH_INFO"]
