@@ -35,7 +35,7 @@ ON_A_SITE = {
     "schedule": [""],
     "django": ["migrate", "check", "shell -c pass", "flush --no-input"],
 }
-# These need no site. The last three stop at a table that is not theirs.
+# These need no site. The last four stop at a table that is not theirs.
 ON_FILES = {
     "weigh": "people.csv --targets targets.csv --out weighed",
     "prompts": "items.csv --out prompts.csv",
@@ -44,6 +44,7 @@ ON_FILES = {
     "dif": "people.csv --group age --reference young",
     "stability": "people.csv --factor age",
     "texts": "people.csv people.csv",
+    "probe": "people.csv --checkpoint none --out probed",
 }
 FOUNDERS = ("demo", "serve", "study create", "admin add", "django migrate", "restore")
 
@@ -212,7 +213,7 @@ def test_commands_on_files_leave_every_wrong_pairing_as_it_is(sites):
     before = everything(sites)
     for wrong in (site, keyless, keyless.at(url="postgres://localhost:1/down")):
         ends = [wrong.attempt(name, *words.split()) for name, words in ON_FILES.items()]
-        assert [status for status, _ in ends] == [0, 0, 0, 0, 1, 1, 1], ends
+        assert [status for status, _ in ends] == [0, 0, 0, 0, 1, 1, 1, 1], ends
         assert not any(str(wrong.home) in said for _, said in ends)
     assert everything(sites) == before
 

@@ -22,12 +22,19 @@ def welcome(page, url):
     return page
 
 
+def go(page, *names):
+    for name in names:  # A count may follow the name.
+        page.get_by_role("navigation").get_by_role(
+            "link", name=re.compile(f"^{name}")
+        ).first.click()
+
+
 def hire(lead, new_page, username, role):
-    lead.get_by_role("link", name="Staff", exact=True).first.click()
+    go(lead, "Settings", "Staff")
     lead.get_by_label("Username").fill(username)
     lead.get_by_label(role, exact=True).check()
     lead.get_by_role("button", name="Add to the study").click()
-    return welcome(new_page(), lead.locator("code").inner_text())
+    return welcome(new_page(), lead.locator("code", has_text="/welcome/").inner_text())
 
 
 def answer(phone, url, age, option):
@@ -51,22 +58,22 @@ def test_an_item_goes_from_import_to_a_scored_dataset(civiq, serve, new_page, tm
     first.get_by_label("Table").set_input_files(table)
     first.get_by_role("button", name="Import").click()
     for editor, outcome in ((first, "V1: approved once."), (second, "V1: approved.")):
-        editor.get_by_role("link", name="Review", exact=True).click()
+        go(editor, "Review")
         expect(editor.locator(".wording", has_text=STATEMENT)).to_be_visible()
         editor.locator("[data-ready]").get_by_role("button", name="Approve A").click()
         expect(editor.get_by_text(outcome)).to_be_visible()
 
-    lead.get_by_role("link", name="Design", exact=True).click()
+    go(lead, "Survey", "Consent and ethics")
     lead.get_by_label("Ethics board").fill("Harbour board")
     lead.get_by_label("Its reference number").fill("7")
     lead.get_by_label("Approved on").fill("2020-01-01")
     lead.get_by_role("button", name="Record it").click()
-    lead.get_by_role("link", name="Fieldwork", exact=True).click()
-    lead.get_by_role("link", name="Waves and links", exact=True).first.click()
+    go(lead, "Survey", "Waves and links")
     lead.get_by_role("button", name="Open").click()
     answer(new_page(PHONE), f"{site}/join/harbour/", "Under 40", "Disagree")
     answer(new_page(PHONE), f"{site}/join/harbour/", "40 or over", "Agree")
 
+    go(researcher, "Data", "Weighting")
     researcher.get_by_role("button", name="Weigh the answers").click()
     with researcher.expect_download(timeout=60_000) as download:
         researcher.get_by_role("link", name="dataset.jsonl").click(timeout=60_000)

@@ -168,4 +168,5 @@ def test_in_the_editor_an_option_stays_off_the_scale_when_it_moves():
     assert (moved := form(options="Bus\nCar\nTram\nPass", ordered="no")).is_valid()
     assert moved.wording().details == {"ordered": "no", "off_scale": "4"}
     assert list(changes(before, moved.wording())) == ["Options", "Order of the options"]
-    assert "'Pass' is not the label" in form(options="Bus\nCar").errors["off_scale"][0]
+    assert "'Pass' was off the scale" in (gone := form(options="Bus\nCar")).errors["options"][0]
+    assert gone.api_names == {"options": "off_scale"}

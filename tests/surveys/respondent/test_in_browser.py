@@ -89,6 +89,7 @@ def test_the_queue_outlives_a_hotspots_page_and_a_reload(in_block, status):
 
 
 def test_a_double_tap_a_reload_the_back_button_and_two_tabs_store_one_answer_each(in_block):
+    Survey.objects.update(comprehension_share=0)  # It would hold the first step back.
     page = in_block()
     other = page.context.new_page()
     other.goto(page.url)
