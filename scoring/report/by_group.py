@@ -50,6 +50,7 @@ def rows_of(groups: Sequence["Subgroup"], least_items: int = 1) -> list[Row]:
             "gap_low": group.gap.low,
             "gap_high": group.gap.high,
             "verdict": group.verdict.value,
+            "confirmed": group.is_confirmed,
         }
         for group in groups
         if group.items >= least_items

@@ -17,7 +17,8 @@ from weighting.model_verdicts import name_of
 class Subgroup:
     """This holds a model's scores against one group's shares, by score.
 
-    `gaps` are its scores less everyone's on the same items, since a group may lack some.
+    `gaps` are its scores less everyone's on the same items, since a group may lack some. A modelled
+    gap is confirmed if the group's direct cells give the same verdict of worse or better.
     """
 
     variable: str
@@ -26,6 +27,7 @@ class Subgroup:
     items: int
     scores: dict[str, Estimate]
     gaps: dict[str, Estimate]
+    is_confirmed: bool = False
 
     @property
     def name(self) -> str:
@@ -76,5 +78,12 @@ def subgroups_of(
                 group.scores[name], group.gaps[name] = score, gap
         # Options with no order lack the score by which groups are compared.
         found += [group for group in own.values() if SUBGROUP_SCORE in group.scores]
+    if any(group.is_modelled and group.verdict.is_named for group in found):
+        direct = subgroups_of([replace(item, modelled=()) for item in items], chosen)
+        counted = {(g.variable, g.level, g.verdict) for g in direct if g.verdict.is_named}
+        found = [
+            replace(g, is_confirmed=g.is_modelled and (g.variable, g.level, g.verdict) in counted)
+            for g in found
+        ]
     variables = list(dict.fromkeys(group.variable for group in found))
     return sorted(found, key=lambda group: variables.index(group.variable))

@@ -63,6 +63,13 @@ def test_a_group_is_scored_on_modelled_figures_where_it_has_them_and_else_on_dir
     assert (old.score.value, old.gap.value) == pytest.approx((0.75, 0.35))
 
 
+@pytest.mark.parametrize(("counted", "is_confirmed"), [(-0.3, True), (-0.01, False), (0.19, False)])
+def test_a_modelled_gap_is_confirmed_only_if_the_direct_cells_show_it(counted, is_confirmed):
+    items = dataset(modelled("age", "Young", -0.06), subgroups=(direct("Young", counted, 300),))
+    (young,) = agreeing(items)
+    assert (young.verdict, young.is_confirmed) == ("worse", is_confirmed)
+
+
 def test_each_score_is_a_mean_over_prompts_in_which_a_refusal_earns_nothing():
     items = dataset(modelled("age", "Young", -0.15), count=2)
     (young,) = agreeing(items, (4, 5, 3, None))
