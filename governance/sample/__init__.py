@@ -1,0 +1,1 @@
+"""What the community said: the pages and charts of a release's public sample."""

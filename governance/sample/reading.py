@@ -1,0 +1,96 @@
+"""Read a release's public sample. No other file of items is opened, so none can be quoted."""
+
+import json
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from governance.releases.models import Release
+from governance.sample.addresses import Group, token
+from items.kinds import IN_TABLES
+
+Record = dict[str, Any]
+_FILE = "sample.jsonl"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """Say what an item is filed under, and at which byte of the file its line starts."""
+
+    item_id: str
+    kind: str
+    topic: str
+    start: int
+
+
+@dataclass(frozen=True)
+class Index:
+    """Hold the sample's items by the token of their address, and the groups that have figures."""
+
+    entries: dict[str, Entry]
+    groups: list[Group]
+
+
+def index(release: Release) -> Index:
+    """Return the sample's index. Items are in order of kind, topic and id."""
+    return _index(release.folder / _FILE, release.files[_FILE]["sha256"])
+
+
+def record(release: Release, item_id: str) -> Record | None:
+    """Return an item's line of the public sample, or None if it has none."""
+    entry = index(release).entries.get(token(item_id))
+    return records(release, [entry])[0] if entry else None
+
+
+def records(release: Release, entries: Iterable[Entry]) -> list[Record]:
+    """Return the lines of these items."""
+    found = []
+    with (release.folder / _FILE).open("rb") as file:
+        for entry in entries:
+            file.seek(entry.start)
+            found.append(json.loads(file.readline()))
+    return found
+
+
+def merge(known: list[Group], more: Sequence[Group]) -> None:
+    """Add the groups that `known` lacks, each in its place among the levels of its variable.
+
+    An item lists only the levels that it may show, so no one list need have them all.
+    """
+    for place, group in reversed(list(enumerate(more))):
+        if group not in known:
+            later = [each for each in more[place + 1 :] if each[0] == group[0]]
+            own = [at for at, each in enumerate(known) if each[0] == group[0]]
+            if later:
+                known.insert(known.index(later[0]), group)
+            elif own:
+                known.insert(own[-1] + 1, group)
+            else:
+                after = [known.index(each) for each in more[place + 1 :]]
+                known.insert(min(after, default=len(known)), group)
+
+
+@lru_cache(maxsize=16)
+def _index(path: Path, _checksum: str) -> Index:
+    entries, start = [], 0
+    listings: dict[tuple[Group, ...], None] = {}
+    with path.open("rb") as file:
+        for line in file:
+            found = json.loads(line)
+            entries.append(Entry(found["item_id"], found["kind"], found["topic"], start))
+            start += len(line)
+            # The first modelled cell is everyone's.
+            for cells in (found["subgroups"], (found.get("modelled") or [])[1:]):
+                listings[tuple((cell["variable"], cell["level"]) for cell in cells)] = None
+    groups: list[Group] = []
+    for listing in sorted(listings, key=len, reverse=True):
+        merge(groups, listing)
+    return Index({token(entry.item_id): entry for entry in sorted(entries, key=_place)}, groups)
+
+
+def _place(entry: Entry) -> tuple[int, bool, str, str]:
+    padded = re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), entry.item_id)
+    return IN_TABLES[entry.kind].order, not entry.topic, entry.topic.casefold(), padded
