@@ -21,6 +21,7 @@ from surveys.models import Link, Respondent, Survey, Wave
 from surveys.respondent import admission, cookies, seals, withdrawal
 from surveys.respondent.cookies import Person
 from surveys.respondent.errors import TurnedDown
+from surveys.respondent.results import Results, results_of
 
 _RESPONDENT = "surveys_respondent WHERE id = %s"
 _LINK = """
@@ -30,6 +31,8 @@ JOIN surveys_survey ON surveys_survey.study_id = studies_study.id WHERE surveys_
 """
 # These turn a person away; any other refusal leaves a way back.
 _FAREWELLS = ("link_full", "quota_full")
+# After these, a person has nothing left to answer.
+_ENDINGS = ("not_open", "not_open_now", "study_over", *_FAREWELLS)
 # The title of each refusal that is not about something left unsaved.
 _TITLES = {
     "link_full": "link_full_title",
@@ -118,6 +121,10 @@ class Visit:
     def voice(self) -> voice.Voice:
         return voice.voice_of(self.study, self.language)
 
+    @cached_property
+    def results(self) -> Results | None:
+        return results_of(self.request, self.study, self.language)
+
     def languages(self) -> list[dict[str, Any]]:
         """Return the languages in which this survey can be taken."""
         return [get_language_info(code) for code in voice.offered(self.study)]
@@ -196,6 +203,7 @@ class Visit:
     def tell(self, title: str, phrase: str, status: int = 200, **context: Any) -> HttpResponse:
         """Render a message page from the keys of two phrases."""
         say = self.voice.say
+        context["is_last"] = phrase in _ENDINGS
         return self.show("message", status, title=say[title], message=say[phrase], **context)
 
     def onward(self) -> HttpResponse:
