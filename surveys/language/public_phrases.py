@@ -1,0 +1,35 @@
+"""Load the built-in phrases of the public pages.
+
+Each area of the site has one file for each language, such as `public/site.es.toml`. A phrase's key
+starts with its area, as in `site.findings`, so it never collides with a key of the survey's.
+"""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+FOLDER = Path(__file__).with_name("public")
+
+
+@cache
+def built_in(language: str) -> dict[str, str]:
+    """Return the phrases that ship for a language, by key, or none if it has no files."""
+    phrases: dict[str, str] = {}
+    for path in sorted(FOLDER.glob(f"*.{language.partition('-')[0]}.toml")):
+        phrases.update(_flattened(area_of(path.name), tomllib.loads(path.read_text("utf-8"))))
+    return phrases
+
+
+def area_of(key: str) -> str:
+    """Return the area of the site to which a phrase belongs."""
+    return key.partition(".")[0]
+
+
+def _flattened(prefix: str, table: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    for name, value in table.items():
+        if isinstance(value, dict):
+            yield from _flattened(f"{prefix}.{name}", value)
+        else:
+            yield f"{prefix}.{name}", value
