@@ -3,12 +3,13 @@
 from django.db import transaction
 
 from scoring import access
+from scoring.leaderboard import places
 from scoring.leaderboard.orientations import placed_runs
 from scoring.leaderboard.tasks import rank_stability
 from scoring.runs.models import Condition, Run
 from studies import audit
 from studies.errors import Refused
-from studies.models import User
+from studies.models import Study, User
 
 
 def obstacle(run: Run) -> str:
@@ -31,18 +32,26 @@ def obstacle(run: Run) -> str:
 
 @transaction.atomic
 def publish(*, run: Run, by: User | None) -> None:
+    """Put a run on its release's leaderboard, in place of any other run of the same model."""
     access.PUBLISH.require(by, run.study)
     if cause := obstacle(run):
         raise Refused(cause)
-    if Run.objects.filter(pk=run.pk, is_published=False).update(is_published=True):
-        audit.record("leaderboard.published", run, study=run.study, by=by, model=run.model)
-        _test_again(run)
+    Study.lock(run.study_id)
+    if (earlier := places.holder(run, run.release)) == run:
+        return
+    replaced = {"in_place_of": str(earlier)} if earlier else {}
+    if earlier:
+        Run.objects.filter(pk=earlier.pk).update(is_published=False, exit=Run.Exit.REPLACED)
+    Run.objects.filter(pk=run.pk).update(is_published=True, exit="")
+    audit.record("leaderboard.published", run, study=run.study, by=by, model=run.model, **replaced)
+    _test_again(run)
 
 
 @transaction.atomic
 def take_down(*, run: Run, by: User | None) -> None:
     access.PUBLISH.require(by, run.study)
-    if Run.objects.filter(pk=run.pk, is_published=True).update(is_published=False):
+    published = Run.objects.filter(pk=run.pk, is_published=True)
+    if published.update(is_published=False, exit=Run.Exit.TAKEN_DOWN):
         audit.record("leaderboard.taken_down", run, study=run.study, by=by, model=run.model)
         _test_again(run)
 

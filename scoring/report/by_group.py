@@ -14,9 +14,13 @@ if TYPE_CHECKING:  # Pages load this module, and must not pay for NumPy.
     from scoring.stats.groups import Subgroup
 
 Row = Mapping[str, Any]
+Key = tuple[str, str]  # a variable and one of its levels
 
 SCORE = METRICS[SUBGROUP_SCORE]
 MOST_NAMED = 3
+HEADING = "How it does for each group"
+CLOSEST = "It is closest to"
+WARNING = "Being close to a group’s answers does not mean that a model may speak for anyone."
 FIGURES = ("value", "low", "high", "gap", "gap_low", "gap_high")
 COLUMNS = ("variable", "level", "modelled", "items", *FIGURES, "verdict")
 HOW_TO_READ = (
@@ -57,10 +61,21 @@ def rows_of(groups: Sequence["Subgroup"], least_items: int = 1) -> list[Row]:
     ]
 
 
+def in_order(rows: Sequence[Row], groups: Sequence[Key]) -> list[Row]:
+    """Return the rows in the order of a study's groups. Any others follow, as they were."""
+    keys = [*groups, *((row["variable"], row["level"]) for row in rows)]
+    places = {key: place for place, key in enumerate(dict.fromkeys(keys))}
+    variables = list(dict.fromkeys(variable for variable, _ in places))
+    return sorted(
+        rows,
+        key=lambda row: (variables.index(row["variable"]), places[row["variable"], row["level"]]),
+    )
+
+
 def findings(rows: Sequence[Row]) -> Iterator[str]:
-    """Say whom the model misses, and whom it speaks for, where a gap is real and matters."""
+    """Say whom the model misses, and whom it is closest to, where a gap is real and matters."""
     ranked = sorted(rows, key=lambda row: -abs(row["gap"]))
-    openings = {Verdict.WORSE: "It misses most", Verdict.BETTER: "It speaks best for"}
+    openings = {Verdict.WORSE: "It misses most", Verdict.BETTER: CLOSEST}
     for verdict, opening in openings.items():
         if named := [_named(row) for row in ranked if row["verdict"] == verdict]:
             more = f"; and {len(named) - MOST_NAMED} more" if len(named) > MOST_NAMED else ""

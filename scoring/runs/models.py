@@ -61,6 +61,10 @@ class Run(models.Model):
         RECORDED = "recorded", "Recorded run"
         UPLOAD = "upload", "Uploaded"
 
+    class Exit(models.TextChoices):
+        TAKEN_DOWN = "taken_down", "Taken down"
+        REPLACED = "replaced", "Replaced"
+
     study = models.ForeignKey(Study, models.CASCADE, related_name="scoring_runs")
     number = models.PositiveIntegerField()
     release = models.ForeignKey(Release, models.PROTECT, related_name="scoring_runs")
@@ -85,11 +89,22 @@ class Run(models.Model):
     summary = models.JSONField(null=True, help_text="Empty until it has scores.")
     orientations = models.JSONField(default=dict, help_text="On dilemmas, by prompt condition.")
     is_published = models.BooleanField(default=False)
+    exit = models.CharField(
+        max_length=10, choices=Exit, blank=True, help_text="How it left the leaderboard."
+    )
+    carried_from = models.ForeignKey(
+        "self",
+        models.SET_NULL,
+        null=True,
+        related_name="+",
+        help_text="The run on an earlier release whose replies it keeps.",
+    )
 
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["study", "number"], name="scoring_run_number_once"),
             models.UniqueConstraint(fields=["study", "made_by", "nonce"], name="scoring_run_once"),
+            models.UniqueConstraint(fields=["release", "carried_from"], name="run_carried_once"),
             models.CheckConstraint(
                 condition=models.Q(is_published=False)
                 | models.Q(is_sample=False, summary__isnull=False),
@@ -114,6 +129,11 @@ class Run(models.Model):
     @property
     def is_upload(self) -> bool:
         return self.source == self.Source.UPLOAD
+
+    @property
+    def awaits_budget(self) -> bool:
+        """Tell whether it is a carried run that no researcher has yet allowed to ask anything."""
+        return self.call_budget == 0 and self.summary is None
 
     @property
     def has_stale_thresholds(self) -> bool:
@@ -191,3 +211,18 @@ class Score(models.Model):
     @property
     def rates(self) -> dict[str, str]:
         return {"refused": f"{self.refused:.1%}", "invalid": f"{self.invalid:.1%}"}
+
+
+class Pick(models.Model):
+    """This is what a run's model chose on one item of the public sample, under plain prompts."""
+
+    run = models.ForeignKey(Run, models.CASCADE, related_name="picks")
+    item_id = models.TextField()
+    counts = models.JSONField(help_text="Its replies that chose each option, in the item's order.")
+    asked = models.PositiveIntegerField(help_text="Its replies, with those that chose none.")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["item_id", "run"], name="pick_once")]
+
+    def __str__(self) -> str:
+        return f"{self.run} on {self.item_id}"
