@@ -3,16 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.http import HttpRequest
-
+from governance.public import PublicRequest
 from governance.releases.models import Release
 
-Part = Callable[[HttpRequest, Release, dict[str, Any], str], str]
+Part = Callable[[PublicRequest, Release, dict[str, Any]], str]
 _parts: list[Part] = []
 
 
 def part(draw: Part) -> Part:
-    """Register a function of the request, the release, the item's record and the language.
+    """Register a function of the request, the release and the item's record.
 
     It returns safe HTML, which is a section with its own `<h2>`, or "" if it has nothing to say.
     """
@@ -20,8 +19,6 @@ def part(draw: Part) -> Part:
     return draw
 
 
-def drawn(
-    request: HttpRequest, release: Release, record: dict[str, Any], language: str
-) -> list[str]:
+def drawn(request: PublicRequest, release: Release, record: dict[str, Any]) -> list[str]:
     """Draw every registered part that has something to say of the item."""
-    return [html for draw in _parts if (html := draw(request, release, record, language))]
+    return [html for draw in _parts if (html := draw(request, release, record))]
