@@ -1,7 +1,9 @@
+from django.apps.registry import Apps
 from django.db import migrations
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 
-def note_exits(apps, schema_editor):
+def note_exits(apps: Apps, schema_editor: BaseDatabaseSchemaEditor) -> None:
     """Keep each model's newest published run on a release, and mark those that were taken down."""
     runs = apps.get_model("scoring", "Run").objects.using(schema_editor.connection.alias)
     entries = apps.get_model("studies", "AuditEntry").objects.using(runs.db)

@@ -1,7 +1,7 @@
 """A study's groups, in the order in which its survey lists them."""
 
 from studies.models import Study
-from surveys.models import Level
+from surveys.models.design import Level
 
 
 def groups_of(study: Study) -> list[tuple[str, str]]:
