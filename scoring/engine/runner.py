@@ -24,6 +24,7 @@ from scoring.engine.exchanges import Exchange
 from scoring.engine.extra_body import hide_secrets_in
 from scoring.engine.interview import Interview
 from scoring.engine.journal import Journal, journal_in
+from scoring.engine.kept import Kept
 from scoring.engine.options import settings_of
 from scoring.engine.plan import plan, require_calls
 from scoring.engine.protocol import EXTRACTION, JUDGE, TEXT, Call, Protocol
@@ -56,19 +57,22 @@ def run(
     reuse: bool = False,
     gate: Gate | None = None,
     before_recheck: Callable[[], object] = lambda: None,
+    kept: Kept | None = None,
 ) -> Record:
     """Ask the model every call that the protocol plans, and return the record of the run.
 
     A failed request, or the end of the budget, gives a record that is incomplete.
     `judge` serves the model that the protocol names as its judge. With `reuse`, cached replies are
-    taken on trust, even those of a finished run.
+    taken on trust, even those of a finished run. Calls that are `kept` are not asked, and are left
+    out of the record.
     """
     calls = require_calls(plan(items, protocol))
     account, name = Account(budget), f"{endpoint.base_url} {endpoint.model} {items[0].text}"
     with journal_in(cache, reads_finished=reuse) as journal:
-        going = _Run(items, protocol, account, journal, progress, reuse=reuse)
+        going = _Run(items, protocol, account, journal, progress, reuse=reuse, kept=kept or Kept())
         model = going.interview(endpoint, prices)
         model.take(going.exchanges(calls))
+        going.answered = kept.among(calls) if kept else []
         if judge:
             going.interview(judge, judge_prices)
         try:
@@ -101,9 +105,11 @@ class _Run:
         progress: Progress,
         *,
         reuse: bool,
+        kept: Kept,
     ) -> None:
         self._items, self._protocol, self._account = items, protocol, account
         self._journal, self._progress, self._reuse = journal, progress, reuse
+        self._kept, self.answered = kept, list[Call]()  # The judge grades kept replies too.
         self._interviews: list[Interview] = []
         self._rechecks: list[Recheck] = []
 
@@ -122,14 +128,15 @@ class _Run:
     def exchanges(self, calls: Iterable[Call]) -> Iterator[Exchange]:
         by_id = {item.item_id: item for item in self._items}
         for call in calls:
-            yield Exchange(call, by_id[call.item_id], request_for(call, self._protocol))
+            if call not in self._kept:
+                yield Exchange(call, by_id[call.item_id], request_for(call, self._protocol))
 
     def finish(self) -> None:
         """Ask whatever lacks a reply. The judge's calls follow from the model's replies."""
         model, *judges = self._interviews
         model.finish()
         for judge in judges:
-            judge.take(self.exchanges(judgements(self._items, model.calls)))
+            judge.take(self.exchanges(judgements(self._items, [*self.answered, *model.calls])))
             judge.finish()
 
     def recheck(self, gate: Gate | None) -> None:
