@@ -7,6 +7,7 @@ class GovernanceConfig(PartedConfig):
     parts = {
         "covenant": "models panels urls",
         "releases": "models panels tasks receivers urls",
+        "findings": "models",
         "applications": "models panels urls",
         "grants": "models panels tasks receivers urls",
         "register": "models panels urls",

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from governance import access, notices
+from governance.findings import services as findings
 from governance.releases import approvals, checksums, ledger, named_groups, signals
 from governance.releases.models import PREMISES, Release
 from governance.releases.proposals import import_statements, require_whole
@@ -50,8 +51,12 @@ def obstacle(release: Release) -> str:
     return ""
 
 
-def publish(*, release: Release, by: User | None) -> None:
-    """Make a proposed release public and enter it in the ledger, unless it is stale or damaged."""
+def publish(*, release: Release, by: User | None, findings_read: int | None = None) -> None:
+    """Make a proposed release public and enter it in the ledger, unless it is stale or damaged.
+
+    Its findings are approved with it. A page passes the number of the version that it showed as
+    `findings_read`, and with 0 they go on waiting.
+    """
     access.GOVERN.require(by, release.study)
     # Before the lock, since hashing large files would keep respondents waiting.
     damaged = checksums.damaged(release)
@@ -61,6 +66,7 @@ def publish(*, release: Release, by: User | None) -> None:
                 raise Refused(cause)
             if damaged:
                 raise Refused(f"{damaged[0]} has changed on disk. Have it proposed again.")
+            findings.approve_with_release(release=release, read=findings_read, by=by)
             _decide(release, Status.PUBLISHED, by, checksum=release.digest)
             signals.published.send(Release, release=release)
             # Before the commit, so that no release is ever public without its entry.

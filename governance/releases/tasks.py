@@ -6,6 +6,7 @@ import uuid
 from django.db import transaction
 
 from governance import access, notices
+from governance.findings import drafts, services
 from governance.releases import ledger
 from governance.releases.models import Release, folder_of
 from governance.releases.proposals import Proposal, check
@@ -50,6 +51,7 @@ def build_release(job: Job) -> str:
     folder.mkdir(parents=True)
     try:
         build(release, proposal, earlier, folder)
+        findings, is_default = drafts.first(release)
         with transaction.atomic():
             Study.lock(study.pk)
             check(study, proposal)
@@ -59,6 +61,7 @@ def build_release(job: Job) -> str:
             audit.record(
                 "release.proposed", release, study=study, by=job.started_by, run=release.run.number
             )
+            services.begin(release=release, chosen=findings, is_default=is_default)
             notices.tell(
                 notices.governors(study), "releases/proposed", study=study, release=release
             )
