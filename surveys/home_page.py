@@ -4,7 +4,7 @@ from typing import Any
 
 from django.urls import reverse
 
-from items.home_page import APPROVED
+from items.home_page.progress import APPROVED
 from studies import waiting
 from studies.access import StaffRequest
 from studies.home import cards, colleagues, roles, stages, steps
