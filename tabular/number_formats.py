@@ -4,16 +4,13 @@ A spreadsheet turns the typed option `19-Jun` into a date, and `$1,250,000` into
 cell's format says what its author wrote.
 """
 
-from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS
-from openpyxl.utils import get_column_letter
 
 from tabular.cells import cell_text
 from tabular.errors import InputError
-from tabular.header import Wanted
 from tabular.messages import quoted, row_error
 
 # Each computer shows these as its own short date, so 7/2 on one is 2/7 on another.
@@ -58,20 +55,3 @@ class Display:
 
     def _refusal(self, cell: Any, cause: str) -> InputError:
         return row_error(self._file, cell.row, f"cell {cell.coordinate} {cause}; {_RETYPE}")
-
-
-def require_text(rows: Sequence[Sequence[Any]], position: int, wanted: Wanted) -> None:
-    """Refuse wording that is stored as a number or a date, in a file whose formats are unknown.
-
-    `position` is that of the header among the rows.
-    """
-    header = list(map(cell_text, rows[position]))
-    places = sorted(wanted.wording_places(header))
-    for number, row in enumerate(rows[position + 1 :], position + 2) if places else ():
-        for place in places:
-            if not isinstance(row[place], str):
-                message = (
-                    f"cell {get_column_letter(place + 1)}{number} holds a number or a date, and "
-                    "its format cannot be read from this kind of file; save it as .xlsx or CSV"
-                )
-                raise row_error(wanted.file, number, message)

@@ -14,6 +14,7 @@ from items.table import blanks
 from items.table.aliases import ACTIONS, KIND_WITH_ACTIONS, Aliased
 from items.table.missing_keys import like_questions
 from items.table.options import (
+    OPTION_COLUMN,
     Fault,
     Faults,
     answer_cell,
@@ -56,7 +57,7 @@ _DRAFT_COLUMNS: dict[str, Any] = {
     "required": ("text",),
     "optional": ("item_id", *COLUMNS["optional"]),
 }
-_WORDING = "text|topic|rationale|passage|option([0-9]+|[a-z])|action[12]"
+_WORDING = "|".join(("text", "topic", "rationale", "passage", OPTION_COLUMN.pattern, *ACTIONS))
 _LABELS = ("answer", "pole", "off_scale")
 _AS_WRITTEN = ("text", "topic", "rationale", "provenance", "passage", "twin", *_ORIGIN)
 _NO_KEY = (

@@ -14,7 +14,7 @@ from tabular.table import Table
 
 MOST_SHOWN = 5
 
-_OPTION_COLUMN = re.compile(r"option([0-9]{1,9}|[a-z])")
+OPTION_COLUMN = re.compile(r"option([0-9]{1,9}|[a-z])")
 _POSITION = re.compile(r"(?:option[ _]?)?\(?(?:([0-9]{1,9})(?:[.,]0+)?|([a-z]))[.)]?")
 
 
@@ -48,7 +48,7 @@ def option_columns(table: Table, least: int = 2) -> list[str]:
     """Return the options' columns, in order of their numbers (or letters, as in `Option A`)."""
     found: dict[int, str] = {}
     for column in table.frame.columns:
-        match = _OPTION_COLUMN.fullmatch(name_key(as_headed(column)))
+        match = OPTION_COLUMN.fullmatch(name_key(as_headed(column)))
         if match and match[0] != "options":
             number = _number(match[1])
             if number in found:
