@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
 
 from governance.findings.approved import Shown
 from governance.findings.claims import claims_of
@@ -25,7 +24,7 @@ class Story:
 
     topic: str
     wording: Wording
-    chart: Any
+    chart: charts.Chart | None
     address: str
     shown: Shown | None = None
 
@@ -65,7 +64,9 @@ def of_topics(
         if record["item_id"] in usable:
             topics[record["topic"] or ""].append(record)
     best = {topic: min(records, key=_preference) for topic, records in topics.items()}
-    ranked = sorted(best, key=lambda topic: (_preference(best[topic])[0], -len(topics[topic]), topic))
+    ranked = sorted(
+        best, key=lambda topic: (_preference(best[topic])[0], -len(topics[topic]), topic)
+    )
     return [_of_question(release, best[topic], reader) for topic in ranked[:most]]
 
 
