@@ -8,6 +8,7 @@ class GovernanceConfig(PartedConfig):
         "covenant": "models panels urls",
         "releases": "models panels tasks receivers urls",
         "findings": "models",
+        "front": "panels urls",
         "applications": "models panels urls",
         "grants": "models panels tasks receivers urls",
         "register": "models panels urls",

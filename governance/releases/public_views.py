@@ -3,16 +3,9 @@
 from django.http import Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import render
 
-from governance.public import PublicRequest, public_page
+from governance.public import PublicRequest
 from governance.releases import croissant, page_context, visibility
 from governance.releases.models import CONTROLLED, PUBLIC, Release
-
-
-@public_page
-def benchmark(request: PublicRequest) -> HttpResponse:
-    """Show the newest release that stands."""
-    newest = visibility.published(request.benchmark).first()
-    return _page(request, newest) if newest else visibility.none_yet(request, "releases")
 
 
 @visibility.release_page("releases")

@@ -13,7 +13,6 @@ for_staff = [
     path("<int:release_id>/withdraw/", staff_views.withdraw, name="release-withdraw"),
 ]
 for_anyone = [
-    path("", public_views.benchmark, name="benchmark"),
     path("releases/<int:version>/", public_views.release, name="public-release"),
     path("releases/<int:version>/sample/", public_views.sample, name="public-sample"),
     path("releases/<int:version>/<str:name>", public_views.file, name="public-file"),
