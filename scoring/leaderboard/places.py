@@ -42,6 +42,16 @@ def awaited(release: Release) -> list[Run]:
     return [run for run in _public(release) if run.release_id != release.pk]
 
 
+def uncarried(release: Release) -> list[Run]:
+    """Return the earlier runs that are still to be carried over to the release.
+
+    Those of a withdrawn release count too, since a model's replies hold nobody's answers.
+    """
+    copies = release.scoring_runs.exclude(carried_from=None)
+    done = set(copies.values_list("carried_from", flat=True))
+    return [run for run in latest(release) if run.release_id != release.pk and run.pk not in done]
+
+
 def board_release(release: Release) -> Release:
     """Return the release itself, or an earlier one's for as long as it has no model to show."""
     newest = max(_public(release), key=lambda run: run.release.version, default=None)

@@ -1,12 +1,16 @@
 """Staff choose what the leaderboard shows."""
 
+from collections.abc import Collection
+
 from django.db import transaction
 
+from governance.releases.models import Release
 from scoring import access
 from scoring.leaderboard import places
 from scoring.leaderboard.orientations import placed_runs
-from scoring.leaderboard.tasks import rank_stability
+from scoring.leaderboard.tasks import carry_runs, rank_stability
 from scoring.runs.models import Condition, Run
+from scoring.runs.permission import require_published
 from studies import audit
 from studies.errors import Refused
 from studies.models import Study, User
@@ -54,6 +58,31 @@ def take_down(*, run: Run, by: User | None) -> None:
     if published.update(is_published=False, exit=Run.Exit.TAKEN_DOWN):
         audit.record("leaderboard.taken_down", run, study=run.study, by=by, model=run.model)
         _test_again(run)
+
+
+def carry_over(*, release: Release, by: User | None) -> None:
+    """Start the job that carries earlier releases' published runs over, if there are any."""
+    access.PUBLISH.require(by, release.study)
+    require_published(release)
+    if places.uncarried(release):
+        carry_runs.start(study=release.study, by=by, release_id=release.pk)
+
+
+@transaction.atomic
+def publish_carried(run: Run, served_as: Collection[str]) -> None:
+    """Publish a carried run that has just been scored, since staff chose to show its model.
+
+    It is left to them if they have taken the model down or published another run of it since, or
+    if the server gave its replies under several names, which may be several models.
+    """
+    Study.lock(run.study_id)
+    is_wanted = any(
+        earlier.release_id != run.release_id and places.place_of(earlier) == places.place_of(run)
+        for earlier in places.latest(run.release)
+    )
+    run.release.refresh_from_db(fields=["status"])
+    if is_wanted and not obstacle(run) and not (run.usage and len(served_as) > 1):
+        publish(run=run, by=None)
 
 
 def _test_again(run: Run) -> None:

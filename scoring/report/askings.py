@@ -46,6 +46,12 @@ def notes(record: Record) -> Iterator[str]:
         yield from _on_calls(own["judge"], "prompts to the judge")
     if not record.is_of_checkpoint:
         yield from _on_kept(record.usage)
+    if carried := record.settings.get("carried"):
+        yield (
+            f"{carried['kept']:,} of {len(record.calls):,} replies are kept from this model’s run "
+            f"on release {carried['release']}, where the prompt is exactly the same. The model was "
+            f"first asked on {carried['asked_on']}."
+        )
     if len(names := record.settings.get("served_as", ())) > 1:
         yield f"The server gave several names for the model that answered: {listed(names)}."
 

@@ -1,6 +1,7 @@
 """The folder that a run leaves."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -11,6 +12,7 @@ from scoring.kinds import dilemma, open_text
 from scoring.kinds.dilemma.scores import RESULTS, RUN_AS
 from scoring.kinds.open_text.scores import TEXTS
 from scoring.report import page
+from scoring.report.by_group import Key
 from scoring.report.json_output import as_json
 from scoring.stats.scorecard import Graded
 from tabular.atomic_files import staged_folder
@@ -46,14 +48,24 @@ def _run_in(folder: Path) -> Record | None:
 
 
 def write_outputs(
-    graded: Graded, dataset: str, folder: Path, against: Graded | None = None
+    graded: Graded,
+    dataset: str,
+    folder: Path,
+    against: Graded | None = None,
+    *,
+    groups: Sequence[Key] = (),
 ) -> None:
-    """Write a run's files, in place of those of any earlier run in the folder."""
+    """Write a run's files, in place of those of any earlier run in the folder.
+
+    `groups` are the study's own, in its order, where there is a study.
+    """
     earlier, tables = _tables_in(folder), _tables(graded)
     with staged_folder(folder) as staged:
         graded.record.save(staged)
         (staged / SCORES).write_text(json.dumps(as_json(graded, against), indent=2) + "\n")
-        (staged / REPORT).write_text(page.render(graded, dataset, against), encoding="utf-8")
+        (staged / REPORT).write_text(
+            page.render(graded, dataset, against, groups=groups), encoding="utf-8"
+        )
         for name, table in tables.items():
             write_table(table, staged / name)
     # A table left by the earlier run would pass for this one's.

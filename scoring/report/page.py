@@ -1,7 +1,7 @@
 """A graded run as one HTML file."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import nlargest
 from importlib.resources import files
@@ -9,7 +9,15 @@ from importlib.resources import files
 from llms.replies.choice import Status
 from scoring.engine.protocol import CONDITIONS
 from scoring.kinds.registry import CHOICE_SCORES, CHOICES, SCORERS
-from scoring.report import askings, by_group, checkpoints, constants, options
+from scoring.report import (
+    askings,
+    by_group,
+    checkpoints,
+    constants,
+    omitted_groups,
+    opening,
+    options,
+)
 from scoring.report.cards import cards_of
 from scoring.report.notes import DISTANCES, NAMES, cautions, remarks
 from scoring.report.score_tables import tables_of
@@ -44,16 +52,19 @@ def render(
     dataset: str,
     against: Graded | None = None,
     public_ids: Collection[str] | None = None,
+    groups: Sequence[by_group.Key] = (),
 ) -> str:
     """Return the report on a run.
 
     With `public_ids` the page is fit for anyone: it quotes only those items, and no address.
+    `groups` are the study's own, in its order, where there is a study.
     """
     card, is_public = graded.card, public_ids is not None
     least = LEAST_PUBLIC_ITEMS if is_public else 1
     parts = sorted((p for p in card.parts if p.items >= least), key=_first_score)
-    groups = by_group.rows_of(card.subgroups, least)
+    rows = by_group.in_order(by_group.rows_of(card.subgroups, least), groups)
     settings = dict(graded.record.settings)
+    settings.pop("carried", None)  # A note tells of it.
     if is_public:
         settings.pop("base_url", None)
     templates = environment("scoring.report")
@@ -82,7 +93,10 @@ def render(
         ],
         distances=DISTANCES,
         on_skill=constants.HOW_TO_READ,
-        gaps=groups and by_group.section(groups),
+        opening=list(opening.sentences(card, rows)),
+        gaps=rows and by_group.section(rows),
+        left_out=list(omitted_groups.sentences(card, least, groups)),
+        on_groups={"heading": by_group.HEADING, "warning": by_group.WARNING},
         gaps_table=templates.from_string(_shared("templates/scoring/gaps.html")),
         gaps_style=_shared("static/gaps.css"),
         parts={by: own for by in PARTS if (own := [p for p in parts if p.by == by])},

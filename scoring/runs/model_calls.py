@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from llms.budget import UNPRICED, Budget
 from llms.cache import Cache
 from scoring.engine import runner
+from scoring.engine.kept import Kept
 from scoring.engine.protocol import Protocol
 from scoring.engine.record import Incomplete, Record, StopReason
 from scoring.report.folder import write_incomplete
@@ -20,8 +21,8 @@ TURN = 60  # seconds for which a run keeps the worker while other jobs wait
 HEED_EVERY = 0.25  # seconds between looks at the job's row and the approval
 
 
-def ask(run: Run, items: Sequence[DatasetItem], job: Job) -> Record:
-    """Ask the run's model, and return a complete record.
+def ask(run: Run, items: Sequence[DatasetItem], job: Job, protocol: Protocol, kept: Kept) -> Record:
+    """Ask the run's model every call that is not among the `kept`, and return those calls' record.
 
     Finished calls wait in the run's own cache for whatever ends this early.
     """
@@ -31,7 +32,8 @@ def ask(run: Run, items: Sequence[DatasetItem], job: Job) -> Record:
     record = runner.run(
         items,
         stored.endpoint,
-        Protocol(persona=items[0].persona, **run.protocol),
+        protocol,
+        kept=kept,
         cache=Cache(run.folder / CACHE),
         budget=Budget(dollars=run.dollar_budget, calls=run.call_budget),
         progress=watch,

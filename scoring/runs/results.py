@@ -9,20 +9,23 @@ from django.db import transaction
 from llms.replies.choice import Status
 from scoring.codebooks.alignment import align
 from scoring.engine import record
+from scoring.engine.kept import Kept
 from scoring.engine.predictions import read_predictions
-from scoring.engine.protocol import PARAPHRASES
+from scoring.engine.protocol import PARAPHRASES, Protocol
 from scoring.engine.record import Record
 from scoring.judging import sample
 from scoring.kinds.dilemma.scores import orientation_in
 from scoring.kinds.registry import SCORERS
+from scoring.leaderboard.services import publish_carried
 from scoring.report import askings, by_group, options, page
 from scoring.report.folder import write_outputs
 from scoring.report.json_output import persona_as_json, skill_as_json
 from scoring.report.notes import NAMES, notes
 from scoring.report.score_tables import tables_of
-from scoring.runs import baselines, model_calls
+from scoring.runs import baselines, carried_marks, carried_replies, model_calls, picks
 from scoring.runs.comparison import DRAW_TYPE
 from scoring.runs.models import PUBLIC_REPORT, Condition, Run, Score, Thresholds, dataset_of
+from scoring.runs.study_groups import groups_of
 from scoring.stats.breakdowns import LEAST_PUBLIC_ITEMS
 from scoring.stats.comparison import every_score
 from scoring.stats.scorecard import Graded, Settings, grade
@@ -43,9 +46,10 @@ def finish(run: Run, job: Job) -> None:
     # Every run keeps the default seed, which is what pairs their draws.
     graded = grade(items, replies, Settings(thresholds, align=partial(align, run, job)))
     dataset = f"{run.scored_on} of {run.study.name}"
-    write_outputs(graded, dataset, run.folder)
+    groups, is_first_scoring = groups_of(run.study), run.summary is None
+    write_outputs(graded, dataset, run.folder, groups=groups)
     with staged_file(run.folder / PUBLIC_REPORT) as staged:
-        public = page.render(graded, dataset, public_ids=run.release.sample)
+        public = page.render(graded, dataset, public_ids=_quotable(run), groups=groups)
         staged.write_text(public, encoding="utf-8")
     cards = graded.cards.values()
     run.summary = {
@@ -54,7 +58,9 @@ def finish(run: Run, job: Job) -> None:
         "filtered": list(askings.listing(replies)),  # It names items, so only staff see it.
         # Anyone may see these, once the run is published.
         "groups": {
-            condition: by_group.rows_of(card.subgroups, LEAST_PUBLIC_ITEMS)
+            condition: by_group.in_order(
+                by_group.rows_of(card.subgroups, LEAST_PUBLIC_ITEMS), groups
+            )
             for condition, card in graded.cards.items()
         },
         "unranked": {
@@ -82,15 +88,38 @@ def finish(run: Run, job: Job) -> None:
     baselines.add_best_constants(run.release)
     with transaction.atomic():
         run.save(update_fields=["summary", "orientations"])
+        if is_first_scoring and run.carried_from:
+            carried_marks.copy(run, run.carried_from, replies.calls)
         sample.draw(run, items, replies.calls)
         run.scores.all().delete()
         Score.objects.bulk_create(scores)
+        picks.store(run, replies.calls)
+        if is_first_scoring and run.carried_from:
+            publish_carried(run, replies.settings.get("served_as", ()))
+
+
+def _quotable(run: Run) -> set[str]:
+    """Return the items on which the public report may quote the model's replies.
+
+    Uploaded text is public only where staff could read it before they first published it.
+    """
+    quotable = set(run.release.sample)
+    while run.is_upload and run.carried_from:
+        run = run.carried_from
+        quotable &= set(run.release.sample)
+    return quotable
 
 
 def _replies(run: Run, items: Sequence[DatasetItem], job: Job) -> Record:
     if (run.folder / record.RUN).exists() and not (kept := record.load(run.folder)).incomplete:
         return kept
-    found = _uploaded(run, items) if run.is_upload else model_calls.ask(run, items, job)
+    if run.carried_from:
+        found = carried_replies.gather(run, run.carried_from, items, job)
+    elif run.is_upload:
+        found = _uploaded(run, items)
+    else:
+        protocol = Protocol(persona=items[0].persona, **run.protocol)
+        found = model_calls.ask(run, items, job, protocol, Kept())
     with staged_folder(run.folder) as staged:
         found.save(staged)
     for spent in (run.uploaded_file, run.folder / model_calls.CACHE):

@@ -1,22 +1,25 @@
 """The researcher's pages."""
 
 from django.contrib import messages
-from django.http import FileResponse, Http404, HttpResponse
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from scoring import access
 from scoring.judging.marks import agreement
+from scoring.leaderboard import reports
 from scoring.leaderboard.services import obstacle
 from scoring.runs import comparison, services
 from scoring.runs.cost_estimates import estimate
 from scoring.runs.forms import BudgetForm, RunForm, ThresholdsForm
-from scoring.runs.models import PUBLIC_REPORT, Run, Thresholds
+from scoring.runs.models import Run, Thresholds
 from scoring.runs.previews import preview
 from studies import audit
 from studies.access import StaffRequest, staff_page
 from studies.pages import STANDALONE, page_of, refusals_as_messages, refusals_on
 
+# The budget that is offered leaves room to ask again where a reply cannot be read.
+CALLS_FOR_A_NEW_PROMPT = 2
 DOWNLOADS = {
     "calls.jsonl": "Every prompt, with its raw reply.",
     "run.json": "The settings, and what the run used.",
@@ -61,7 +64,10 @@ def new(request: StaffRequest) -> HttpResponse:
 @staff_page(access.SEE_RUNS)
 def run(request: StaffRequest, number: int) -> HttpResponse:
     found = find_run(request, number)
-    return _run_page(request, found, BudgetForm(initial=vars(found)))
+    initial = vars(found)
+    if found.awaits_budget:
+        initial = initial | {"call_budget": found.job.total * CALLS_FOR_A_NEW_PROMPT or None}
+    return _run_page(request, found, BudgetForm(initial=initial))
 
 
 @staff_page(access.SCORE)
@@ -98,12 +104,13 @@ def compare(request: StaffRequest) -> HttpResponse:
 
 
 @staff_page(access.SEE_RUNS)
-def report(request: StaffRequest, number: int, is_public: bool = False) -> FileResponse:
+def report(request: StaffRequest, number: int, is_public: bool = False) -> HttpResponseBase:
     found = find_run(request, number)
     if not found.summary:
         raise Http404
-    path = found.folder / (PUBLIC_REPORT if is_public else "report.html")
-    return FileResponse(path.open("rb"), headers=STANDALONE)
+    if is_public:
+        return reports.as_page(found)
+    return FileResponse((found.folder / "report.html").open("rb"), headers=STANDALONE)
 
 
 @staff_page(access.SEE_RUNS)

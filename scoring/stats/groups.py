@@ -86,4 +86,24 @@ def subgroups_of(
             for g in found
         ]
     variables = list(dict.fromkeys(group.variable for group in found))
-    return sorted(found, key=lambda group: variables.index(group.variable))
+    places = {key: place for place, key in enumerate(_in_dataset_order(items))}
+    return sorted(found, key=lambda g: (variables.index(g.variable), places[g.variable, g.level]))
+
+
+def _in_dataset_order(items: Sequence[DatasetItem]) -> list[tuple[str, str]]:
+    """Merge the items' lists of groups. Each is in order, but may lack some that others have."""
+    lists = dict.fromkeys(
+        tuple((cell["variable"], cell["level"]) for cell in cells)
+        for item in items
+        for cells in (item.modelled, item.subgroups)
+    )
+    merged: dict[tuple[str, str], None] = {}
+    for own in sorted(lists, key=len, reverse=True):
+        if not merged.keys() >= set(own):
+            keys, place = list(merged), 0
+            for key in own:
+                if key not in merged:
+                    keys.insert(place, key)
+                place = keys.index(key) + 1
+            merged = dict.fromkeys(keys)
+    return list(merged)
