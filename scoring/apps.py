@@ -6,7 +6,7 @@ class ScoringConfig(PartedConfig):
     name = "scoring"
     parts = {
         "runs": "models panels tasks receivers urls",
-        "leaderboard": "panels tasks urls",
+        "leaderboard": "panels tasks receivers urls",
         "uploads": "urls",
         "codebooks": "models panels tasks urls",
         "judging": "models urls",
