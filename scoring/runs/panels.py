@@ -1,6 +1,10 @@
+from governance.sample import item_parts
 from llms.approvals import APPROVE
 from scoring import access
+from scoring.leaderboard import item_answers
 from studies import navigation
+
+item_parts.part(item_answers.section)
 
 navigation.add_tab(
     "Endpoint approvals", "endpoint-approvals", section="Scoring", rule=APPROVE, order=85

@@ -13,8 +13,7 @@ from weighting.dataset import read_dataset
 
 def store(run: Run, calls: Iterable[Call]) -> None:
     """Count the options that the model chose under plain prompts, in the items' own language."""
-    sample = dataset_of(run.release, is_sample=True)
-    items = read_dataset(sample) if sample.stat().st_size else []
+    items = read_dataset(dataset_of(run.release, is_sample=True))
     options = {item.item_id: item.options for item in items if item.options}
     chosen = defaultdict[str, Counter[int | None]](Counter)
     for call in calls:
