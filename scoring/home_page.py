@@ -20,7 +20,7 @@ from studies import waiting
 from studies.access import SEE_STUDY, StaffRequest
 from studies.home import roles, stages, steps
 from studies.home.stages import Standing, State
-from studies.models import Role
+from studies.models import Job, Role
 
 # Leaving a run unpublished is a decision that nothing records, so it is asked for only this long.
 NEW_FOR = timedelta(days=14)
@@ -135,13 +135,30 @@ def unapproved_endpoints(request: StaffRequest) -> QuerySet[StoredEndpoint] | in
 def unpublished_runs(request: StaffRequest) -> int:
     """Count the runs that could be published and never were. With none public, age is no bar."""
     study = request.study
-    runs = _runs(request).filter(is_published=False, is_sample=False)
+    runs = _runs(request).filter(is_published=False, is_sample=False, exit="")
     if has_published_run(request):
         runs = runs.filter(asked_on__gt=study.today() - NEW_FOR)
-    if not (names := [str(run) for run in runs.select_related("release") if not obstacle(run)]):
-        return 0
-    taken_down = study.audit_trail.filter(action="leaderboard.taken_down", subject__in=names)
-    return len(set(names) - set(taken_down.values_list("subject", flat=True)))
+    return sum(not obstacle(run) for run in runs.select_related("release"))
+
+
+@waiting.add(
+    "Ask 1 model what is new in the release",
+    "Ask {count} models what is new in the release",
+    why="A model joins the new release’s leaderboard once it has replied to every prompt. Its "
+    "old replies are kept, and nothing is sent until you give a budget.",
+    tab="leaderboard",
+    rule=access.SCORE,
+    order=53,
+    applies=waiting.always,
+)
+def carried_runs_that_wait(request: StaffRequest) -> QuerySet[Run]:
+    """Find the newest release's carried runs that need calls, unless the model is there anyway."""
+    runs = request.study.scoring_runs.filter(
+        release__in=visibility.published(request.study).values("pk")[:1]
+    )
+    placed = runs.filter(is_published=True).values("model")
+    stopped = runs.filter(carried_from__isnull=False, job__status=Job.Status.OUT_OF_BUDGET)
+    return stopped.exclude(model__in=placed)
 
 
 @waiting.add(

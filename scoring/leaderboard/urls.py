@@ -4,6 +4,7 @@ from scoring.leaderboard import public_views, staff_views
 
 for_staff = [
     path("", staff_views.choose, name="leaderboard"),
+    path("carry-over/", staff_views.carry_over, name="leaderboard-carry"),
     path("<int:number>/publish/", staff_views.publish, name="leaderboard-publish"),
     path("<int:number>/take-down/", staff_views.take_down, name="leaderboard-take-down"),
 ]

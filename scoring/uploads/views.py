@@ -10,11 +10,12 @@ from governance.grants.views import refused_download
 from governance.public import PublicRequest
 from governance.releases import visibility
 from governance.releases.models import Release
-from scoring.runs.models import PUBLIC_REPORT, Run
+from scoring.leaderboard import reports
+from scoring.runs.models import Run
 from scoring.uploads import kits, services
 from scoring.uploads.forms import UploadForm
 from studies.models import User
-from studies.pages import STANDALONE, page_of, refusals_on
+from studies.pages import page_of, refusals_on
 
 
 @visibility.release_page("leaderboard")
@@ -61,7 +62,7 @@ def result(
     own = release.scoring_runs.filter(source=Run.Source.UPLOAD, made_by=request.user)
     if is_report:
         run = get_object_or_404(own, number=number, summary__isnull=False)
-        return FileResponse((run.folder / PUBLIC_REPORT).open("rb"), headers=STANDALONE)
+        return reports.as_page(run)
     run = get_object_or_404(own.select_related("job"), number=number)
     context = {
         "section": "leaderboard",

@@ -251,6 +251,15 @@ def a_scored_run(site):
     )
 
 
+@asks("Ask 1 model what is new in the release", "researcher")
+def a_carried_run_with_new_prompts(site):
+    release = a_release(site)
+    job = site.study.jobs.create(kind="scoring", status="spent")
+    about = {"release": release, "source": "endpoint", "model": "m"}
+    earlier = site.study.scoring_runs.create(number=1, job=release.job, **about)
+    site.study.scoring_runs.create(number=2, job=job, carried_from=earlier, **about)
+
+
 @asks("Check 1 of the judge’s verdicts", "researcher")
 def a_verdict(site):
     a_scored_run(site).verdicts.create(position=1, entries=[], statement="Fish.", grade=2)
