@@ -1,6 +1,7 @@
 """Give the addresses of the sample's pages and charts, whatever an item or a group is called."""
 
 import re
+from collections.abc import Sequence
 from typing import Literal
 
 from django.urls import reverse
@@ -35,9 +36,9 @@ def item(release: Release, item_id: str, group: Group | None = None) -> str:
     return _address(release, "item", token(item_id), group=group and group_token(group))
 
 
-def chart(release: Release, item_id: str, group: Group | None = None, waves: bool = False) -> str:
+def chart(release: Release, item_id: str, groups: Sequence[Group] = (), waves: bool = False) -> str:
     """Return the address of an item's chart as a file."""
-    chosen = {"group": group and group_token(group), "waves": "1" if waves else None}
+    chosen = {"group": ",".join(map(group_token, groups)), "waves": "1" if waves else None}
     return _address(release, "chart", token(item_id), **chosen)
 
 

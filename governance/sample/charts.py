@@ -22,6 +22,7 @@ _PALEST = 0.45
 # A plot reaches at least this share, so that a small one does not look large.
 _LEAST_REACH = 0.6
 _BRIEF_BARS = 6
+_MOST_BARS = 30
 
 
 @dataclass(frozen=True)
@@ -30,10 +31,6 @@ class Series:
 
     name: str
     totals: Totals
-    heading: str = ""  # It is set on the first level of a variable.
-    href: str = ""
-    remark: str = ""
-    full_name: str = ""  # for the table, where a level has no heading above it
 
 
 @dataclass(frozen=True)
@@ -115,10 +112,10 @@ class Chart:
         return len(self.series) > 1 or self.has_modelled
 
     @property
-    def table(self) -> list[tuple[Series, list[tuple[str, int]]]]:
-        """Return each series with every option's percentage and margin."""
+    def table(self) -> list[tuple[Series, list[tuple[str, Share]]]]:
+        """Return each series with every option's percentage and share."""
         return [
-            (each, [(self.reader.percent(o.value), o.margin) for o in each.totals.options])
+            (each, [(self.reader.percent(share.value), share) for share in each.totals.options])
             for each in self.series
         ]
 
@@ -189,8 +186,7 @@ def _options_to_draw(series: Sequence[Series], is_listed: bool) -> list[int]:
     places = list(range(len(first.options)))
     if not first.correct:
         places.sort(key=lambda place: -first.options[place].value)
-        if is_listed or len(series) > 3:
-            return places[: max(_BRIEF_BARS // len(series), 1)]
+        return places[: max((_BRIEF_BARS if is_listed else _MOST_BARS) // len(series), 1)]
     return places
 
 

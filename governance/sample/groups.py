@@ -2,17 +2,20 @@
 
 from django.utils.text import capfirst
 
+from governance.findings import sentences
+from governance.findings.claims import claims_of
 from governance.findings.totals import Cell, Record
 from governance.releases.models import Release
 from governance.sample import reading
-from governance.sample.addresses import Group
+from governance.sample.addresses import Group, group_token
 from surveys.language.reader import Reader
 
 
-def offered(release: Release) -> list[Group]:
+def by_token(release: Release) -> dict[str, Group]:
     """Return the groups with figures in the sample, and those that the data card names without.
 
-    So someone who looks for a small group of their own is told why it is not shown.
+    Each is under its value of `?group=`. Someone who looks for a small group of their own finds it,
+    and is told why it is not shown.
     """
     groups = list(reading.index(release).groups)
     for margin in release.card["margins"]:
@@ -22,7 +25,7 @@ def offered(release: Release) -> list[Group]:
     for name in (release.card.get("modelled") or {}).get("too_small", ()):
         variable, _, level = name.partition(": ")
         reading.merge(groups, [(variable, level or variable)])
-    return groups
+    return {group_token(group): group for group in groups}
 
 
 def cell_of(record: Record, group: Group) -> Cell | None:
@@ -36,17 +39,33 @@ def is_modelled(cell: Cell) -> bool:
     return "low" in cell
 
 
-def heading_of(group: Group, reader: Reader) -> str:
-    """Return what a group is listed under. A named group's variable and level are both its name."""
+def family_of(group: Group) -> str:
+    """Return the variable that a group is a level of, or "" for a named group, which is both."""
     variable, level = group
-    if variable == level:
-        return reader.say("chart.named_groups")
-    return capfirst(reader.of(variable).replace("_", " "))
+    return "" if variable == level else variable
+
+
+def heading_of(group: Group, reader: Reader) -> str:
+    """Return what a group is listed under."""
+    family = family_of(group)
+    return capfirst(reader.of(family).replace("_", " ")) or reader.say("chart.named_groups")
 
 
 def name_of(group: Group, reader: Reader) -> str:
     """Return a group's name, with what it is a level of, since "Yes" or "Other" says nothing."""
-    variable, level = group
-    if variable == level:
-        return reader.of(level)
-    return reader.say("chart.group", variable=heading_of(group, reader), level=reader.of(level))
+    return sentences.name_of({"variable": group[0], "level": group[1]}, reader)
+
+
+def menu(offered: dict[str, Group], reader: Reader) -> dict[str, list[tuple[str, str]]]:
+    """Return each group's token and its level's name, by heading."""
+    found: dict[str, list[tuple[str, str]]] = {}
+    for token, group in offered.items():
+        found.setdefault(heading_of(group, reader), []).append((token, reader.of(group[1])))
+    return found
+
+
+def remark(release: Release, record: Record, group: Group, reader: Reader) -> str:
+    """Say whether a group differs from everyone on an item, or that it is too small to show."""
+    if cell := cell_of(record, group):
+        return sentences.verdict(claims_of(release).compare(record, cell), record, reader)
+    return reader.say("sample.too_small", name=name_of(group, reader))

@@ -25,17 +25,23 @@ class Entry:
     topic: str
     start: int
 
+    @property
+    def shelf(self) -> str:
+        """Return the value of `?topic=` that lists it. Items without a topic go by their kind."""
+        return self.topic or f"~{self.kind}"
+
 
 @dataclass(frozen=True)
 class Index:
-    """Hold the sample's items by the token of their address, and the groups that have figures."""
+    """Hold the items by their address's token and by topic, and the groups that have figures."""
 
     entries: dict[str, Entry]
+    shelves: dict[str, list[Entry]]
     groups: list[Group]
 
 
 def index(release: Release) -> Index:
-    """Return the sample's index. Items are in order of kind, topic and id."""
+    """Return the sample's index. Items are in order of topic, kind and id."""
     return _index(release.folder / _FILE, release.files[_FILE]["sha256"])
 
 
@@ -88,9 +94,14 @@ def _index(path: Path, _checksum: str) -> Index:
     groups: list[Group] = []
     for listing in sorted(listings, key=len, reverse=True):
         merge(groups, listing)
-    return Index({token(entry.item_id): entry for entry in sorted(entries, key=_place)}, groups)
+    entries.sort(key=lambda entry: (not entry.topic, _natural(entry)))
+    shelves: dict[str, list[Entry]] = {}
+    for entry in entries:
+        shelves.setdefault(entry.shelf, []).append(entry)
+    by_token = {token(entry.item_id): entry for shelf in shelves.values() for entry in shelf}
+    return Index(by_token, shelves, groups)
 
 
-def _place(entry: Entry) -> tuple[int, bool, str, str]:
+def _natural(entry: Entry) -> tuple[int, str, str]:
     padded = re.sub(r"[0-9]+", lambda digits: digits[0].zfill(12), entry.item_id)
-    return IN_TABLES[entry.kind].order, not entry.topic, entry.topic.casefold(), padded
+    return IN_TABLES[entry.kind].order, entry.topic.casefold(), padded

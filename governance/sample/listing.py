@@ -1,0 +1,87 @@
+"""Gather one page of the sample's items, of one topic or of all, with a chosen group."""
+
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import QueryDict
+
+from governance.findings import sentences
+from governance.findings.claims import claims_of
+from governance.releases.models import Release
+from governance.sample import addresses, charts, groups, reading
+from governance.sample.addresses import Group
+from governance.sample.reading import Entry, Record
+from items.kinds import IN_TABLES
+from surveys.language.reader import Reader
+
+ITEMS_AT_ONCE = 10
+# More topics than this are in the menu alone.
+_MOST_CHIPS = 30
+
+
+def context(release: Release, reader: Reader, query: QueryDict) -> dict[str, Any]:
+    """Return what the page shows. A topic or group that the release lacks is said to be missing."""
+    index, offered = reading.index(release), groups.by_token(release)
+    topic, group = query.get("topic", ""), offered.get(query.get("group", ""))
+    entries = index.shelves.get(topic) or list(index.entries.values())
+    page = Paginator(entries, ITEMS_AT_ONCE).get_page(query.get("page"))
+    items = [
+        _listed(release, record, reader, group) | {"shelf": shelf_name(entry, reader)}
+        for entry, record in zip(page, reading.records(release, page), strict=True)
+    ]
+    topics = [(shelf, shelf_name(own[0], reader), len(own)) for shelf, own in index.shelves.items()]
+    has_chips = 1 < len(topics) <= _MOST_CHIPS
+    return {
+        "release": release,
+        "reader": reader,
+        "page": page,
+        "items": items,
+        "sampled": len(index.entries),
+        "topics": topics,
+        "chips": [
+            (shelf, name, reader.keep(addresses.sample(release, shelf, group)))
+            for shelf, name, _ in (topics if has_chips else ())
+        ],
+        "topic": topic if topic in index.shelves else "",
+        "topic_name": shelf_name(entries[0], reader) if topic in index.shelves else "",
+        "everything": reader.keep(addresses.sample(release, group=group)),
+        "lacks_topic": topic and topic not in index.shelves,
+        "has_modelled": any(each["chart"] and each["chart"].has_modelled for each in items),
+        **group_choice(offered, reader, query),
+    }
+
+
+def group_choice(offered: dict[str, Group], reader: Reader, query: QueryDict) -> dict[str, Any]:
+    """Return what the menu of groups needs."""
+    asked = query.get("group", "")
+    return {
+        "menu": list(groups.menu(offered, reader).items()),
+        "group": asked if asked in offered else "",
+        "lacks_group": asked and asked not in offered,
+    }
+
+
+def shelf_name(entry: Entry, reader: Reader) -> str:
+    """Return an item's topic, or what items of its kind are called if it has none."""
+    if entry.topic:
+        return reader.of(entry.topic)
+    key = f"sample.kind.{entry.kind}"
+    return reader.say(key) if reader.has(key) else IN_TABLES[entry.kind].label
+
+
+def _listed(
+    release: Release, record: Record, reader: Reader, group: Group | None
+) -> dict[str, Any]:
+    chart = charts.chart(release, record, reader, [group] if group else [], is_listed=True)
+    changes = [each for each in claims_of(release).changes(record) if each.differs]
+    remarks = [sentences.verdict(each, record, reader) for each in changes[-1:]]
+    cell = group and groups.cell_of(record, group)
+    # One note at the top of the page speaks for all the modelled bars.
+    if chart and group and not (cell and groups.is_modelled(cell)):
+        remarks.append(groups.remark(release, record, group, reader))
+    return {
+        "wording": reader.item(record),
+        "address": reader.keep(addresses.item(release, record["item_id"], group)),
+        "chart": chart,
+        "remarks": remarks,
+    }
