@@ -9,6 +9,7 @@ class GovernanceConfig(PartedConfig):
         "releases": "models panels tasks receivers urls",
         "findings": "models",
         "front": "panels urls",
+        "sample": "urls",
         "applications": "models panels urls",
         "grants": "models panels tasks receivers urls",
         "register": "models panels urls",

@@ -14,16 +14,6 @@ def release(request: PublicRequest, found: Release) -> HttpResponse:
 
 
 @visibility.release_page("releases")
-def sample(request: PublicRequest, found: Release) -> HttpResponse:
-    context = {
-        "section": "releases",
-        "release": found,
-        "page": page_context.sample_page(request, found),
-    }
-    return render(request, "governance/releases/public_sample.html", context)
-
-
-@visibility.release_page("releases")
 def file(request: PublicRequest, found: Release, name: str) -> HttpResponseBase:
     if name not in PUBLIC:
         raise Http404

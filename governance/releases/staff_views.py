@@ -53,13 +53,6 @@ def release(request: StaffRequest, release_id: int) -> HttpResponse:
 
 
 @staff_page(access.SEE_RELEASES)
-def sample(request: StaffRequest, release_id: int) -> HttpResponse:
-    found = _with_files(request, release_id)
-    context = {"release": found, "page": page_context.sample_page(request, found)}
-    return render(request, "governance/releases/staff_sample.html", context)
-
-
-@staff_page(access.SEE_RELEASES)
 def file(request: StaffRequest, release_id: int, name: str) -> FileResponse:
     found = _with_files(request, release_id)
     return page_context.staff_download(release=found, name=name, by=request.user)

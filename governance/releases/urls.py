@@ -6,7 +6,6 @@ for_staff = [
     path("", staff_views.releases, name="releases"),
     path("propose/", staff_views.propose, name="release-propose"),
     path("<int:release_id>/", staff_views.release, name="release"),
-    path("<int:release_id>/sample/", staff_views.sample, name="release-sample"),
     path("<int:release_id>/files/<str:name>", staff_views.file, name="release-file"),
     path("<int:release_id>/publish/", staff_views.publish, name="release-publish"),
     path("<int:release_id>/decline/", staff_views.decline, name="release-decline"),
@@ -14,7 +13,6 @@ for_staff = [
 ]
 for_anyone = [
     path("releases/<int:version>/", public_views.release, name="public-release"),
-    path("releases/<int:version>/sample/", public_views.sample, name="public-sample"),
     path("releases/<int:version>/<str:name>", public_views.file, name="public-file"),
 ]
 
