@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import Any
 
-from governance.releases import named_groups
+from governance.releases import margin_shares, named_groups
 from governance.releases.disclosure import EVERYONE, Figures, Key, band, band_label
 from governance.releases.figures import SAMPLE, WEIGHTS, Basis, Shown
 from tabular.reader import read_table
@@ -39,7 +39,10 @@ def basis_of(run: Run) -> Basis:
 
 
 def figures(run: Run, people: Membership, version: int) -> dict[str, dict[Key, Figures]]:
-    """Return the rounded figures of the sample and its weights, before any is hidden."""
+    """Return the rounded figures of the sample and its weights, before any is hidden.
+
+    The levels among them are those without a population figure, as shares of everyone.
+    """
     summary, reasons = run.summary, Counter[str]()
     for reason, count in run.exclusions["respondents"].items():
         # What follows a colon is a detail, or a note by staff.
@@ -63,6 +66,7 @@ def figures(run: Run, people: Membership, version: int) -> dict[str, dict[Key, F
         | {
             (row["variable"], row["level"]): {share: round(100 * row[share])} | source
             for row in people.levels
+            if row["kept"]
         }
         for name, share in ((SAMPLE, "sample"), (WEIGHTS, "weighted"))
     }
@@ -86,23 +90,38 @@ def totals(run: Run, shown: Mapping[str, Shown]) -> dict[str, Any]:
 def margins(run: Run, people: Membership, shown: Mapping[str, Shown]) -> list[dict[str, Any]]:
     """Describe each margin's levels by their shares of the population and the sample.
 
-    Levels without a population figure are named only where they are large enough to show.
+    The three shares of a level with a population figure are of the people in such levels. The other
+    levels have shares of everyone, and are named only where they are large enough to show.
     """
     sources = {} if run.choices["targets"] else {s.name: s for s in run.study.strata.all()}
     described = []
     for variable in (each.variable for each in people.margins):
         rows = [row for row in people.levels if row["variable"] == variable]
         targeted = sum(row["target"] for row in rows if not row["kept"])
+        sample, weighted = (
+            margin_shares.newest(shown[margin_shares.key_of(column, variable)])
+            for column in (SAMPLE, WEIGHTS)
+        )
         levels = []
-        for row in rows:
-            shares = _shares(row, shown)
-            population = None if row["kept"] else round(100 * row["target"] / targeted)
-            if shares or population is not None:
-                levels.append({"level": row["level"], "population": population, **shares})
+        for row, level in ((row, row["level"]) for row in rows):
+            if not row["kept"]:
+                columns = {"sample": sample, "weighted": weighted} if level in sample else {}
+                shares = {n: c[level].figures["percent"] for n, c in columns.items() if level in c}
+                population = round(100 * row["target"] / targeted)
+                levels.append({"level": level, "population": population, **shares})
+            elif shares := _shares(row, shown):
+                levels.append({"level": level, "population": None, **shares})
         stratum = sources.get(variable)
         said = (stratum.source, stratum.caveat, stratum.assumption) if stratum else ()
-        source = " ".join(filter(None, said))
-        described.append({"variable": variable, "source": source, "levels": levels})
+        described.append(
+            {
+                "variable": variable,
+                "source": " ".join(filter(None, said)),
+                "levels": levels,
+                "has_one_base": True,
+                "figures_from": next((cell.source for cell in sample.values()), None),
+            }
+        )
     return described
 
 

@@ -74,6 +74,7 @@ class Present:
 
     `turn` is any number that differs between items, and says nothing of their people.
     `smallest` is the fewest people in a new cell of a subgroup, and in the rest that it leaves.
+    `is_head_count` means that the figures count people, so a dominant level's is not everyone's.
     """
 
     weights: np.ndarray
@@ -81,6 +82,7 @@ class Present:
     figures: Mapping[Key, Figures]
     turn: int = 0
     smallest: int = SMALLEST_CELL
+    is_head_count: bool = False
 
     def cell(self, key: Key) -> Cell:
         """Work a cell out afresh, from the present people."""
@@ -394,7 +396,7 @@ class _Judge:
             return ordered
         spare = [key for key in ordered if not self._repeatable(key)] or ordered
         most, least = sizes[spare[0]], sizes[spare[-1]]
-        if most >= max(DOMINANT * len(rest), MUCH_SMALLER * least):
+        if not self.now.is_head_count and most >= max(DOMINANT * len(rest), MUCH_SMALLER * least):
             last = spare[0]
         else:
             similar = [key for key in reversed(spare) if sizes[key] < SIMILAR * least]

@@ -142,7 +142,7 @@ class Comparison:
         rows, weights = self.basis.behind(place)
         members, turn = self.basis.members(place, rows), crc32(item_id.encode())
         smallest = SMALLEST_CELL if place is None else self.smallest
-        now = Present(weights, members, figures, turn, smallest)
+        now = Present(weights, members, figures, turn, smallest, is_head_count=place is None)
         return Shown(item_id, place, disclose(now, self.earlier(key, place, item_id)))
 
     def weights_of(self, shown: Shown) -> np.ndarray:

@@ -19,14 +19,16 @@ from governance.releases import (
     croissant,
     data_card,
     history,
+    margin_shares,
     records,
     selection,
     visibility,
     waves,
 )
+from governance.releases.about import about
 from governance.releases.data_card import Source
 from governance.releases.differences import LEAST_CHANGE
-from governance.releases.figures import Comparison, Shown, key_of
+from governance.releases.figures import SAMPLE, Comparison, Shown, key_of
 from governance.releases.ledger import Entry
 from governance.releases.modelled import card as modelled_card
 from governance.releases.modelled.selection import Selection, select
@@ -35,6 +37,7 @@ from governance.releases.proposals import STALE, Proposal, has_model, import_sta
 from governance.releases.public_sample import draw, may_be_public
 from governance.releases.records import Record
 from studies.errors import Refused
+from surveys.language.reader import reader_of
 from tabular.smallest_cell import SMALLEST_BESIDE_MODELLED, SMALLEST_CELL
 from weighting.dataset import MEASURED, MODELLED, DatasetItem, stream_dataset
 
@@ -60,6 +63,7 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
         name: comparison.of(name, figures)
         for name, figures in composition.figures(run, basis.pooled, version).items()
     }
+    of_card |= margin_shares.choose(comparison, of_card[SAMPLE], version)
     everything = [
         records.record_of(item, shown.cells, study.persona, basis.wave_names)
         for item, shown in zip(items, of_items, strict=True)
@@ -211,15 +215,24 @@ def _write(release: Release, sample: list[Record], everything: list[Record], fol
     records.write_parquet(controlled, folder / "dataset.parquet")
     records.write_lines(records.shapes_first(sample), folder / "sample.jsonl")
     metadata = croissant.metadata(release, checksums.sha256(folder / "sample.jsonl"))
-    sheets = (Path(str(finders.find(name))) for name in ("civiq.css", "releases.css"))
-    styles = "".join(sheet.read_text("utf-8") for sheet in sheets)
     texts = {
         "croissant.json": json.dumps(metadata, indent=2),
         "citation.bib": croissant.bibtex(release),
         "covenant.txt": release.covenant.as_text(),
-        "data-card.html": render_to_string(
-            "governance/releases/card_file.html", {"card": release.card, "styles": styles}
-        ),
+        "data-card.html": _card_file(release),
     }
     for name, text in texts.items():
         (folder / name).write_bytes(text.encode())
+
+
+def _card_file(release: Release) -> str:
+    """Render the card as a page that needs no other file, in the study's own language."""
+    reader = reader_of(release.study, release.study.language)
+    names = ("civiq.css", "public.css", "releases.css")
+    context = {
+        "card": release.card,
+        "about": about(release.card, reader),
+        "reader": reader,
+        "styles": "".join(Path(str(finders.find(name))).read_text("utf-8") for name in names),
+    }
+    return render_to_string("governance/releases/card_file.html", context)

@@ -33,9 +33,14 @@ def sections(request: HttpRequest, release: Release) -> list[str]:
 
 
 def listing(release: Release, purposes: Mapping[str, str]) -> list[dict[str, Any]]:
-    """Return the name, purpose, size and checksum of each file in `purposes`."""
+    """Return the name, purpose, size and checksum of each file in `purposes`.
+
+    `phrase` is the key of the public phrase that says its purpose.
+    """
     return [
-        {"name": name, "purpose": said, **release.files[name]} for name, said in purposes.items()
+        {"name": name, "purpose": said, "phrase": phrase, **release.files[name]}
+        for name, said in purposes.items()
+        for phrase in ["card.file." + name.lower().replace(".", "_").replace("-", "_")]
     ]
 
 

@@ -5,6 +5,7 @@ from django.shortcuts import render
 
 from governance.public import PublicRequest
 from governance.releases import croissant, page_context, visibility
+from governance.releases.about import about
 from governance.releases.models import CONTROLLED, PUBLIC, Release
 
 
@@ -27,10 +28,11 @@ def _page(request: PublicRequest, found: Release) -> HttpResponse:
         "section": "releases",
         "release": found,
         "card": found.card,
+        "about": about(found.card, request.reader),
         "issued": list(visibility.issued(request.benchmark)),
+        "newer": next((each for each in request.standing if each > found.version), None),
         "public": page_context.listing(found, PUBLIC),
         "controlled": page_context.listing(found, CONTROLLED),
         "citation": croissant.bibtex(found),
-        "sections": page_context.sections(request, found),
     }
     return render(request, "governance/releases/public.html", context)

@@ -7,11 +7,13 @@ from django.views.decorators.http import require_POST
 
 from governance import access
 from governance.releases import decisions, page_context, tasks
+from governance.releases.about import about
 from governance.releases.forms import ProposalForm, ReasonForm
 from governance.releases.models import CONTROLLED, PUBLIC, Release
 from studies.access import StaffRequest, staff_page
 from studies.pages import page_of, refusals_as_messages, refusals_on
 from studies.site_address import site_of
+from surveys.language.reader import Reader
 
 
 @staff_page(access.SEE_RELEASES)
@@ -41,6 +43,7 @@ def release(request: StaffRequest, release_id: int) -> HttpResponse:
     context = {
         "release": found,
         "card": found.card,
+        "about": about(found.card, Reader(original=request.study.language)),
         "since": found.changes.get("since", found.version - 1),
         "public": page_context.listing(found, PUBLIC),
         "controlled": page_context.listing(found, CONTROLLED),

@@ -56,7 +56,7 @@ def test_the_card_says_which_figures_come_from_which_release(release, study, sta
         (1, 12),
     ]
     card = (second.folder / "data-card.html").read_text()
-    assert "12 items or subgroups, repeated from release 1" in card
+    assert "12 figures repeated from release 1" in card
 
 
 def test_the_weights_that_are_compared_are_those_behind_kornats_shares(

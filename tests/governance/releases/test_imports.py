@@ -165,7 +165,10 @@ def test_the_card_gives_an_imports_own_dates_and_source(study, staff, link, brin
     assert bring(panel(), "Panel", *DATES) == 0
     release = publish_release(study, staff)
     card, metadata = card_and_metadata(release)
-    assert "April 2016 to 19 November 2016: imported. <bdi>Panel &lt;i&gt;of the quay" in card
+    assert (
+        "April 2016 to 19 November 2016: gathered elsewhere. <bdi>Panel &lt;i&gt;of the quay"
+        in card
+    )
     assert f"{date.today():%B %Y}" not in card
     assert metadata["temporalCoverage"] == "2016-04/2016-11-19"
     assert "Panel <i>of the quay" in metadata["rai:dataCollection"]
@@ -179,7 +182,10 @@ def test_the_card_gives_an_imports_own_dates_and_source(study, staff, link, brin
 def test_unknown_dates_are_said_to_be_so_until_they_are_corrected(study, staff, link, bring):
     bring(panel())
     card, metadata = card_and_metadata(publish_release(study, staff))
-    assert ("Dates not known: imported" in card, "temporalCoverage" in metadata) == (True, False)
+    assert ("Dates not known: gathered elsewhere" in card, "temporalCoverage" in metadata) == (
+        True,
+        False,
+    )
     waiting = propose_release(study, staff)
     assert answers("correct", "Panel", "--fielded-from=2016", "--fielded-to=2016") == 0
     with pytest.raises(Refused, match="have been corrected"):
@@ -187,7 +193,7 @@ def test_unknown_dates_are_said_to_be_so_until_they_are_corrected(study, staff, 
     decisions.decline(release=waiting, reason="The dates.", by=staff.governance)
     card, _ = card_and_metadata(publish_release(study, staff))
     assert "repeated from release 1" in card
-    assert "2016: imported. <bdi>Panel" in card
+    assert "2016: gathered elsewhere. <bdi>Panel" in card
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,8 @@ def test_the_ledger_keeps_no_hidden_cell_and_nobody_who_has_gone(
     release = publish_release(study, staff)
     entry = ledger.entry_of(release)
     lose(release)
-    sizes = {cell[3] for item in entry.record["items"].values() for cell in item["cells"]}
+    items = [item for item in entry.record["items"].values() if item["item_id"]]
+    sizes = {cell[3] for item in items for cell in item["cells"]}
     assert sizes == {123, 80}
     assert 'people": 3' not in (entry.folder / ledger.GROUPS).read_text()
 
