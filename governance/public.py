@@ -13,8 +13,8 @@ from governance.releases.models import Release
 from items.translations.languages import LANGUAGES, Language
 from studies.access import outside_studies
 from studies.models import Study
-from surveys.language.choice import of_phone
-from surveys.language.reader import PARAMETER, Reader, reader_of
+from surveys.language.choice import of_address, of_phone
+from surveys.language.reader import Reader, reader_of
 from surveys.language.voice import ENGLISH
 
 
@@ -58,7 +58,7 @@ def languages_of(study: Study) -> list[str]:
 def reader_for(request: HttpRequest, study: Study) -> Reader:
     """Return the words in the language of the address, or else the browser's or the study's."""
     codes = languages_of(study)
-    if (picked := request.GET.get(PARAMETER, "").lower()) in codes:
+    if picked := of_address(request, codes):
         return reader_of(study, picked, is_in_links=True)
     return reader_of(study, of_phone(request, codes) or study.language)
 

@@ -4,8 +4,8 @@ from datetime import timedelta
 
 from django.http import HttpRequest
 
+from governance.public_forms import PublicRefusal
 from studies import ratelimit
-from studies.errors import Refused
 from studies.ratelimit import Pace
 
 _WRITING = Pace("an applicant's writing", burst=20, every=timedelta(minutes=10))
@@ -17,7 +17,7 @@ def slow_writer(user_id: int) -> None:
     Each submission, message and report of theirs mails the staff.
     """
     if not _WRITING.allows(user_id):
-        raise Refused("You have sent a lot in a short time. Try again in ten minutes.")
+        raise PublicRefusal("access.sent_a_lot")
 
 
 def slow_visitor(request: HttpRequest) -> None:
@@ -27,5 +27,5 @@ def slow_visitor(request: HttpRequest) -> None:
     """
     visitor = f"visitor {request.META['REMOTE_ADDR']}"
     if ratelimit.must_wait(visitor):
-        raise Refused("Too many forms came from your network. Wait a few seconds, then try again.")
+        raise PublicRefusal("access.many_forms")
     ratelimit.record_failure(visitor)

@@ -4,7 +4,9 @@ from typing import Any
 from uuid import uuid4
 
 from django import forms
+from django.utils.html import format_html
 
+from governance import public_forms
 from governance.applications import signatures
 from governance.applications.models import Submission
 from governance.applications.submissions import Statement
@@ -13,54 +15,38 @@ from governance.releases import visibility
 from governance.releases.models import Release
 from studies.forms import LinesField
 from studies.models import Study
+from surveys.language.reader import IN_ENGLISH, Reader
 
 LONGEST = 4000
 
 
 class StatementForm(forms.Form):
     title = forms.CharField(max_length=200)
-    affiliation = forms.CharField(max_length=200, help_text="Or “Independent”.")
-    summary = LinesField(
-        rows=3, max_length=600, help_text="A few plain sentences, for the community to read."
-    )
-    intended_use = LinesField(
-        rows=5,
-        max_length=LONGEST,
-        help_text="What you will do with the data, which models it will touch, "
-        "and what you will publish.",
-    )
-    safeguards = LinesField(
-        rows=5,
-        max_length=LONGEST,
-        help_text="Where the files will be kept, who can reach them, "
-        "and how you will prevent harm.",
-    )
-    community_benefit = LinesField(
-        rows=5, max_length=LONGEST, help_text="What the community gains, and how it will hear."
-    )
-    oversight = LinesField(
-        rows=2,
-        max_length=LONGEST,
-        required=False,
-        help_text="Optional: an approval’s number, a course, or somebody who can vouch for you.",
-    )
+    affiliation = forms.CharField(max_length=200)
+    summary = LinesField(rows=3, max_length=600)
+    intended_use = LinesField(rows=5, max_length=LONGEST)
+    safeguards = LinesField(rows=5, max_length=LONGEST)
+    community_benefit = LinesField(rows=5, max_length=LONGEST)
+    oversight = LinesField(rows=2, max_length=LONGEST, required=False)
     releases = forms.ModelMultipleChoiceField(
-        Release.objects.none(),
-        widget=forms.CheckboxSelectMultiple,
-        error_messages={
-            "required": "Choose at least one release.",
-            "invalid_choice": "A release that you chose is no longer offered. Choose again.",
-        },
+        Release.objects.none(), widget=forms.CheckboxSelectMultiple
     )
     nonce = forms.UUIDField(widget=forms.HiddenInput, initial=uuid4)
 
-    def __init__(self, study: Study, data: Any, *, initial: dict[str, Any]) -> None:
+    def __init__(
+        self, study: Study, data: Any, *, initial: dict[str, Any], reader: Reader = IN_ENGLISH
+    ) -> None:
         super().__init__(data, initial=initial)
         self.is_draft = bool(data and "draft" in data)
-        published = visibility.published(study)
-        self.fields["releases"].queryset = published  # type: ignore[attr-defined]
-        for name, field in self.fields.items():
-            field.label = Submission.PARTS.get(name, field.label)
+        public_forms.word(self, "access.statement", reader)
+        releases: Any = self.fields["releases"]
+        releases.label_from_instance = lambda each: reader.say("site.release", version=each.version)
+        releases.queryset = visibility.published(study)
+        releases.error_messages |= {
+            "required": reader.say("access.choose_release"),
+            "invalid_choice": reader.say("access.release_gone").replace("%", "%%"),
+        }
+        for field in self.fields.values():
             field.required = field.required and not self.is_draft
 
     @property
@@ -76,29 +62,27 @@ class SignatureForm(forms.Form):
     """
 
     version = forms.IntegerField(widget=forms.HiddenInput)
-    agrees = forms.BooleanField(
-        label="I accept the covenant and the data use agreement",
-        error_messages={"required": "Accept the terms to go on."},
-    )
-    name = forms.CharField(
-        label="Your full name", max_length=150, help_text="Typing it here is your signature."
-    )
+    agrees = forms.BooleanField()
+    name = forms.CharField(max_length=150)
 
-    def __init__(self, covenant: Covenant, data: Any) -> None:
-        self.covenant = covenant
+    def __init__(self, covenant: Covenant, data: Any, reader: Reader = IN_ENGLISH) -> None:
+        self.covenant, self.reader = covenant, reader
         self.is_outdated = bool(data) and data.get("version") != str(covenant.version)
         if self.is_outdated:
             data = {"version": covenant.version, "name": data.get("name", "")}
         super().__init__(data, initial={"version": covenant.version})
+        public_forms.word(self, "access.signature", reader)
+        self.fields["agrees"].error_messages["required"] = reader.say("access.must_accept")
         self.uses = {f"use_{n}": use for n, use in enumerate(covenant.forbidden_uses, start=1)}
         for name, use in self.uses.items():
             self.fields[name] = forms.BooleanField(
-                label=use, error_messages={"required": "Renounce this use to go on."}
+                label=format_html("<span {}>{}</span>", reader.original_attributes, use),
+                error_messages={"required": reader.say("access.must_renounce")},
             )
 
     def clean(self) -> None:
         if self.is_outdated:
-            raise forms.ValidationError(signatures.OUTDATED)
+            raise forms.ValidationError(self.reader.say("access.outdated"))
 
     @property
     def renunciations(self) -> list[forms.BoundField]:

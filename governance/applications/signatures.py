@@ -7,14 +7,10 @@ from governance import notices
 from governance.applications import lock
 from governance.applications.models import Signature
 from governance.covenant.models import Covenant
+from governance.public_forms import PublicRefusal
 from studies import audit
 from studies.errors import Refused
 from studies.models import User
-
-OUTDATED = (
-    "The covenant changed while this page was open. What you typed is kept: "
-    "read the new version below, tick each box again, and sign."
-)
 
 
 @dataclass(frozen=True)
@@ -35,7 +31,7 @@ def sign(*, assent: Assent, by: User) -> Signature:
     if not by.email:
         raise Refused("Confirm an email address on your account page first.")
     if covenant != study.covenants.latest():
-        raise Refused(OUTDATED)
+        raise PublicRefusal("access.outdated")
     if missing := [use for use in covenant.forbidden_uses if use not in assent.renounced]:
         raise Refused(f"Renounce every forbidden use. This one is left: {missing[0]}")
     if not assent.name.strip():

@@ -11,6 +11,7 @@ from governance import notices, rate_limits
 from governance.applications import lock, signatures
 from governance.applications.models import Application, Comment, Submission
 from governance.grants.models import Grant
+from governance.public_forms import PublicRefusal
 from governance.releases import visibility
 from governance.releases.models import Release
 from studies import audit
@@ -18,8 +19,6 @@ from studies.errors import Refused
 from studies.models import Study, User
 
 Status = Application.Status
-
-REVOKED = "A revoked grant cannot be renewed. Make a new request instead."
 
 
 @dataclass(frozen=True)
@@ -64,7 +63,7 @@ def submit(
         asked = {release.pk for release in statement.releases}
         published = visibility.published(study).filter(pk__in=asked)
         if not asked or published.count() < len(asked):
-            raise Refused("Choose at least one release, and only among those that are published.")
+            raise PublicRefusal("access.choose_published")
         rate_limits.slow_writer(by.pk)
         renewed = None
         if grant := application.grant:
@@ -135,12 +134,9 @@ def _editable(study: Study, renews: Grant | None, by: User) -> Application:
         study=study, grant=renews, is_renewal=renews is not None
     )
     if application.is_in_review or (renews and application.grant != renews):
-        raise Refused(
-            "You have another request open with this study. "
-            "Wait for its decision, or withdraw it on your account page."
-        )
+        raise PublicRefusal("access.another_open")
     if Grant.objects.filter(pk=application.grant_id or 0).exclude(revoked_at=None).exists():
-        raise Refused(REVOKED)
+        raise PublicRefusal("access.not_renewable")
     return application
 
 

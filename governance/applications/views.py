@@ -16,6 +16,7 @@ from governance.applications.models import Application
 from governance.covenant.models import Policy
 from governance.grants.models import Grant
 from governance.public import PublicRequest, public_page
+from governance.public_forms import public_refusals_on
 from governance.releases import visibility
 from governance.releases.models import Release
 from studies.access import AccountRequest
@@ -26,7 +27,7 @@ from studies.pages import refusals_as_messages, refusals_on
 @public_page
 def request_access(request: PublicRequest, grant_id: int | None = None) -> HttpResponse:
     """Serve one form for a new request, a draft, a returned request and a grant's renewal."""
-    study, user = request.benchmark, request.user
+    study, user, reader = request.benchmark, request.user, request.reader
     newest = visibility.published(study).first()
     context: dict[str, Any] = {"section": "access", "policy": Policy.of(study), "newest": newest}
     if not isinstance(user, User) and grant_id:
@@ -35,24 +36,25 @@ def request_access(request: PublicRequest, grant_id: int | None = None) -> HttpR
         return render(request, "governance/applications/how_to_apply.html", context)
     renews = get_object_or_404(user.grants, study=study, pk=grant_id) if grant_id else None
     if renews and renews.revoked_at and not request.POST:
-        messages.error(request, submissions.REVOKED)
-        return redirect("request-access", study.slug)
+        messages.error(request, reader.say("access.not_renewable"))
+        return redirect(reader.url("request-access", study.slug))
     begun = submissions.open_application(study, user)
     if begun and not request.POST and (begun.is_in_review or (renews and begun.grant != renews)):
-        messages.info(request, "You have this request open. A study takes one at a time.")
+        messages.info(request, reader.say("access.one_at_a_time"))
         return redirect(begun.own_url)
 
-    form = StatementForm(study, request.POST or None, initial=_filled_in(begun, renews, newest))
+    initial = _filled_in(begun, renews, newest)
+    form = StatementForm(study, request.POST or None, initial=initial, reader=reader)
     signed = None if form.is_draft else request.POST or None
-    signature = SignatureForm(study.covenants.latest(), signed)
+    signature = SignatureForm(study.covenants.latest(), signed, reader)
     if form.is_valid():
-        with refusals_on(form):
+        with public_refusals_on(form, reader):
             if form.is_draft:
                 submissions.save_draft(
                     study=study, statement=form.statement, renews=renews, by=user
                 )
-                messages.success(request, "Your draft is saved. Staff cannot see it.")
-                return redirect("request-access", study.slug)
+                messages.success(request, reader.say("access.draft_saved"))
+                return redirect(reader.url("request-access", study.slug))
             if signature.is_valid():
                 sent = submissions.submit(
                     statement=form.statement,
@@ -61,7 +63,7 @@ def request_access(request: PublicRequest, grant_id: int | None = None) -> HttpR
                     renews=renews,
                     by=user,
                 )
-                messages.success(request, "Your request is in. A signed copy is on its way to you.")
+                messages.success(request, reader.say("access.submitted"))
                 return redirect(sent.own_url)
     context |= {
         "form": form,
@@ -76,17 +78,17 @@ def request_access(request: PublicRequest, grant_id: int | None = None) -> HttpR
 @public_page
 def sign_covenant(request: PublicRequest) -> HttpResponse:
     """Let someone who signed an earlier covenant sign the one in force."""
-    study, user = request.benchmark, request.user
+    study, user, reader = request.benchmark, request.user, request.reader
     if not isinstance(user, User):
         return redirect_to_login(request.get_full_path())
     if not user.signatures.filter(covenant__study=study).exists():
-        return redirect("request-access", study.slug)
-    form = SignatureForm(study.covenants.latest(), request.POST or None)
+        return redirect(reader.url("request-access", study.slug))
+    form = SignatureForm(study.covenants.latest(), request.POST or None, reader)
     if form.is_valid():
-        with refusals_on(form):
+        with public_refusals_on(form, reader):
             signatures.sign_new_version(assent=form.assent, by=user)
     if user.signatures.filter(covenant=form.covenant).exists():
-        messages.success(request, f"You have signed version {form.covenant.version}.")
+        messages.success(request, reader.say("access.signed", version=form.covenant.version))
         return redirect("account")
     context = {"section": "access", "signature": form}
     return render(request, "governance/applications/sign.html", context)

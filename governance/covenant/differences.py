@@ -15,11 +15,11 @@ Paragraph = list[Piece]
 
 
 def differences(old: Terms, new: Terms) -> dict[str, list[Paragraph]]:
-    """Return the changed paragraphs, by the name of each part that differs."""
+    """Return the changed paragraphs, by the phrase that names each part that differs."""
     parts = {
-        "Covenant": (old.text.split("\n"), new.text.split("\n")),
-        "Forbidden uses": (list(old.forbidden_uses), list(new.forbidden_uses)),
-        "Data use agreement": (old.agreement.split("\n"), new.agreement.split("\n")),
+        "covenant.text": (old.text.split("\n"), new.text.split("\n")),
+        "covenant.forbidden": (list(old.forbidden_uses), list(new.forbidden_uses)),
+        "covenant.agreement": (old.agreement.split("\n"), new.agreement.split("\n")),
     }
     return {name: list(_changed(*both)) for name, both in parts.items() if both[0] != both[1]}
 

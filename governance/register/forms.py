@@ -4,10 +4,12 @@ from typing import Any
 
 from django import forms
 
+from governance import public_forms
 from governance.applications.forms import LONGEST
 from governance.grants.models import Grant
 from studies.forms import LinesField
 from studies.models import Study
+from surveys.language.reader import Reader
 
 
 class UseField(forms.ModelChoiceField):
@@ -16,29 +18,15 @@ class UseField(forms.ModelChoiceField):
 
 
 class MisuseForm(forms.Form):
-    text = LinesField(label="What happened?", rows=6, max_length=LONGEST)
-    grant = UseField(
-        Grant.objects.none(),
-        label="Is it one of the approved uses?",
-        required=False,
-        empty_label="No, or I don’t know",
-    )
-    evidence = LinesField(
-        label="Where can we see it?",
-        rows=2,
-        max_length=LONGEST,
-        required=False,
-        help_text="Optional: links, a product’s name, a paper.",
-    )
-    contact = forms.CharField(
-        label="How can we reach you?",
-        max_length=200,
-        required=False,
-        help_text="Leave it empty to stay anonymous.",
-    )
+    text = LinesField(rows=6, max_length=LONGEST)
+    grant = UseField(Grant.objects.none(), required=False)
+    evidence = LinesField(rows=2, max_length=LONGEST, required=False)
+    contact = forms.CharField(max_length=200, required=False)
 
-    def __init__(self, study: Study, data: Any, *, initial: dict[str, Any]) -> None:
+    def __init__(self, study: Study, data: Any, *, initial: dict[str, Any], reader: Reader) -> None:
         super().__init__(data, initial=initial)
+        public_forms.word(self, "access.misuse", reader)
+        self.fields["grant"].empty_label = reader.say("access.misuse_unknown")  # type: ignore[attr-defined]
         grants = study.grants.select_related("submission").order_by("submission__title")
         self.fields["grant"].queryset = grants  # type: ignore[attr-defined]
 

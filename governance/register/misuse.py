@@ -8,9 +8,9 @@ from django.db.models import QuerySet
 
 from governance import access, notices
 from governance.grants.models import Grant
+from governance.public_forms import PublicRefusal
 from governance.register.models import MisuseReport
 from studies import audit
-from studies.errors import Refused
 from studies.models import Study, User
 from studies.ratelimit import Pace
 
@@ -36,7 +36,7 @@ def report(
     if sent := study.misuse_reports.filter(reported_on=today, **said).first():
         return sent
     if not REPORTS.allows(study.pk):
-        raise Refused("Many reports came in just now. Send yours again in a minute.")
+        raise PublicRefusal("access.many_reports")
     filed = study.misuse_reports.create(reported_on=today, **said)
     if MAILS.allows(study.pk):
         staff = notices.governors(study, but=grant.holder_id if grant else None)

@@ -6,10 +6,11 @@ from django.shortcuts import get_object_or_404, redirect, render
 
 from governance import access, rate_limits
 from governance.public import PublicRequest, public_page
+from governance.public_forms import public_refusals_on
 from governance.register import misuse
 from governance.register.forms import ActionForm, MisuseForm
 from studies.access import StaffRequest, staff_page
-from studies.pages import page_of, refusals_on
+from studies.pages import page_of
 
 
 @public_page
@@ -22,14 +23,15 @@ def register(request: PublicRequest) -> HttpResponse:
 
 @public_page
 def report_misuse(request: PublicRequest) -> HttpResponse:
-    study = request.benchmark
-    form = MisuseForm(study, request.POST or None, initial={"grant": request.GET.get("use")})
+    study, reader = request.benchmark, request.reader
+    initial = {"grant": request.GET.get("use")}
+    form = MisuseForm(study, request.POST or None, initial=initial, reader=reader)
     if form.is_valid():
-        with refusals_on(form):
+        with public_refusals_on(form, reader):
             rate_limits.slow_visitor(request)
             misuse.report(study=study, **form.cleaned_data)
-            messages.success(request, "Thank you. Your report is with the governance staff.")
-            return redirect("report-misuse", study.slug)
+            messages.success(request, reader.say("access.misuse_thanks"))
+            return redirect(reader.url("report-misuse", study.slug))
     return render(request, "governance/register/misuse.html", {"section": "misuse", "form": form})
 
 

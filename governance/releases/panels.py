@@ -2,6 +2,7 @@ from django.http import HttpRequest
 from django.template.loader import render_to_string
 
 from governance import access
+from governance.public import reader_for
 from governance.releases.models import Release
 from studies import navigation
 
@@ -15,4 +16,5 @@ def benchmarks(request: HttpRequest) -> str:
     """List each study's newest published release on the front page."""
     published = Release.objects.filter(status=Release.Status.PUBLISHED).select_related("study")
     newest = {each.study: each for each in published.order_by("study__name", "version")}
-    return render_to_string("governance/releases/front.html", {"releases": newest.values()})
+    releases = [(release, reader_for(request, study)) for study, release in newest.items()]
+    return render_to_string("governance/releases/front.html", {"releases": releases})

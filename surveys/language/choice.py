@@ -11,7 +11,10 @@ from django.utils.translation.trans_real import parse_accept_lang_header
 
 from items.translations.models import Translation
 from surveys.language import voice
+from surveys.language.reader import PARAMETER
 from surveys.models import Link
+
+LONGEST_TAG = 35
 
 
 def language_of(request: HttpRequest, link: Link, remembered: str) -> str:
@@ -31,6 +34,11 @@ def language_of(request: HttpRequest, link: Link, remembered: str) -> str:
         code for code in voice.offered(study)[1:] if translated.filter(language=code).exists()
     ]
     return of_phone(request, [study.language, *others]) or study.language
+
+
+def of_address(request: HttpRequest, codes: Sequence[str]) -> str:
+    """Return which of the languages a public page's address asks for, or "" if none of them."""
+    return _nearest(request.GET.get(PARAMETER, "")[:LONGEST_TAG].lower(), codes)
 
 
 def of_phone(request: HttpRequest, codes: Sequence[str]) -> str:

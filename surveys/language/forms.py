@@ -25,7 +25,7 @@ class PhrasesForm(forms.Form):
         for name, line in self.lines.items():
             field = self.fields[name] = SentenceField(
                 rows=1 + len(line.original) // CHARACTERS_A_ROW,
-                max_length=LONGEST,
+                max_length=max(LONGEST, 2 * len(line.original)),
                 required=False,
                 initial=line.own,
                 show_hidden_initial=True,

@@ -1,6 +1,6 @@
 """List what a study has to translate besides items and consent, and store its translations."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
 from django.db import models, transaction
@@ -9,8 +9,9 @@ from studies import audit
 from studies.errors import Refused
 from studies.models import Study, User
 from surveys import access, sql
-from surveys.language import voice
+from surveys.language import public_phrases, voice
 from surveys.language.models import Phrase
+from surveys.language.reader import LINK
 from tabular.label_match import fold
 from tabular.messages import quoted
 
@@ -21,6 +22,21 @@ class Part(models.TextChoices):
     STRATA = "strata", "Strata"
     REWARDS = "rewards", "Rewards"
     PAGES = "pages", "Page phrases"
+    NAMES = "names", "Topics and groups"
+    PUBLIC = "public", "Public phrases"
+
+
+# The parts whose lines are stored by key. The others are the study's own texts.
+KEYED = (Part.PAGES, Part.PUBLIC)
+
+Names = Callable[[Study], Mapping[str, Iterable[str]]]
+_public_names: list[Names] = []
+
+
+def on_public_pages(names: Names) -> Names:
+    """Register a function that lists the study's texts that public pages show, by heading."""
+    _public_names.append(names)
+    return names
 
 
 @dataclass(frozen=True)
@@ -36,13 +52,19 @@ class Line:
     def is_translated(self) -> bool:
         return bool(self.own or self.default)
 
+    @property
+    def number(self) -> str:
+        """Say which counts the line is for, if its phrase has a singular and a plural."""
+        forms = {"one": "For a count of 1", "other": "For any other count"}
+        return forms.get(self.key.rpartition(".")[2], "") if "." in self.key else ""
+
 
 def lines(study: Study, language: str) -> dict[Part, list[Line]]:
     """Return the lines to translate into a language, by part.
 
     Each wording comes once in a part, since a translation holds wherever its original appears.
     """
-    pages = _page_lines(study, language)
+    pages = _keyed_lines(study, language, Part.PAGES)
     if language == study.language:
         return {Part.PAGES: pages}
     own = voice.voice_of(study, language).translations
@@ -65,20 +87,44 @@ def lines(study: Study, language: str) -> dict[Part, list[Line]]:
     return {part: lines for part, lines in parts.items() if lines}
 
 
-def retired(study: Study, language: str) -> list[Phrase]:
-    """Return the study's translations of phrases that the pages no longer have."""
-    keys = ["", *voice.built_in(voice.ENGLISH)]
-    return list(study.phrases.filter(language=language).exclude(key__in=keys).order_by("key"))
+def public_lines(study: Study, language: str) -> dict[Part, list[Line]]:
+    """Return the lines of the public pages, which the survey does not wait for.
+
+    Their English phrases are the originals, and cannot be replaced.
+    """
+    names: dict[str, Line] = {}
+    if language != study.language:
+        own = voice.voice_of(study, language).translations
+        for heading, texts in (pair for each in _public_names for pair in each(study).items()):
+            for text in filter(None, texts):
+                names.setdefault(text, Line(text, heading, own.get(text, "")))
+    phrases = [] if language == voice.ENGLISH else _keyed_lines(study, language, Part.PUBLIC)
+    parts = {Part.NAMES: list(names.values()), Part.PUBLIC: phrases}
+    return {part: lines for part, lines in parts.items() if lines}
 
 
-def _page_lines(study: Study, language: str) -> list[Line]:
+def retired(study: Study, language: str, part: Part = Part.PAGES) -> list[Phrase]:
+    """Return the study's translations of phrases that a keyed part no longer has."""
+    current = _built_in(part, voice.ENGLISH)
+    stored = study.phrases.filter(language=language).exclude(key="").order_by("key")
+    return [e for e in stored if e.key not in current and ("." in e.key) == (part == Part.PUBLIC)]
+
+
+def _built_in(part: Part, language: str) -> dict[str, str]:
+    return public_phrases.built_in(language) if part == Part.PUBLIC else voice.built_in(language)
+
+
+def _keyed_lines(study: Study, language: str, part: Part) -> list[Line]:
     stored = {each.key: each for each in study.phrases.filter(language=language).exclude(key="")}
-    ours, lines = voice.built_in(language), []
-    for key, english in voice.built_in(voice.ENGLISH).items():
+    ours, headings, lines = _built_in(part, language), public_phrases.areas(), []
+    for key, english in _built_in(part, voice.ENGLISH).items():
         own = stored.get(key)
         earlier = own.original if own and own.original != english else ""
-        lines.append(Line(english, "", own.text if own else "", ours.get(key, ""), key, earlier))
-    return lines
+        heading = headings[public_phrases.area_of(key)] if part == Part.PUBLIC else ""
+        text = own.text if own else ""
+        lines.append(Line(english, heading, text, ours.get(key, ""), key, earlier))
+    order = ["", *headings.values()]
+    return sorted(lines, key=lambda line: order.index(line.heading))
 
 
 @transaction.atomic
@@ -110,9 +156,11 @@ def translate_pages(
     A blank removes one. Storing the same words again confirms them for a reworded phrase.
     """
     _begin(study, language, by)
+    parts = [Part.PAGES] if language == voice.ENGLISH else KEYED
     changed = [
         line
-        for line in _page_lines(study, language)
+        for part in parts
+        for line in _keyed_lines(study, language, part)
         if line.key in words and (words[line.key] != line.own or line.earlier)
     ]
     stored = study.phrases.filter(language=language)
@@ -120,6 +168,7 @@ def translate_pages(
     for line in changed:
         if text := words[line.key]:
             _require_placeholders(line.original, text)
+            _require_link(line.original, text)
             stored.create(
                 study=study, language=language, key=line.key, original=line.original, text=text
             )
@@ -145,10 +194,18 @@ def _require_placeholders(english: str, text: str) -> None:
     if lost := wanted - found:
         raise Refused(
             f"Keep {{{min(lost)}}} as it is in the translation of {quoted(english)}. "
-            "The survey puts a number or a name there."
+            "The page puts a number or a name there."
         )
     if extra := found - wanted:
         raise Refused(f"Take {{{min(extra)}}} out of the translation of {quoted(english)}.")
+
+
+def _require_link(english: str, text: str) -> None:
+    """Refuse a translation that loses the square brackets around a link's words."""
+    if LINK.search(english) and not LINK.search(text):
+        raise Refused(
+            f"Put square brackets around the link’s words in the translation of {quoted(english)}."
+        )
 
 
 def _require_distinct_levels(

@@ -11,6 +11,20 @@ from pathlib import Path
 from typing import Any
 
 FOLDER = Path(__file__).with_name("public")
+# What translators call each area, with the most read first. Any other area comes after these.
+HEADINGS = {
+    "site": "Navigation and common words",
+    "front": "Front page and community report",
+    "findings": "Findings",
+    "chart": "Charts",
+    "sample": "What people said",
+    "answers": "What the models answered",
+    "board": "Models",
+    "card": "About the data",
+    "covenant": "Covenant",
+    "access": "Approved uses, requests and misuse",
+    "home": "The list of studies",
+}
 
 
 @cache
@@ -20,6 +34,13 @@ def built_in(language: str) -> dict[str, str]:
     for path in sorted(FOLDER.glob(f"*.{language.partition('-')[0]}.toml")):
         phrases.update(_flattened(area_of(path.name), tomllib.loads(path.read_text("utf-8"))))
     return phrases
+
+
+def areas() -> dict[str, str]:
+    """Return each area's heading by its name, in the order in which to translate them."""
+    found = dict.fromkeys(map(area_of, built_in("en")))
+    known = {area: heading for area, heading in HEADINGS.items() if area in found}
+    return known | {area: area.capitalize() for area in found if area not in known}
 
 
 def area_of(key: str) -> str:

@@ -19,6 +19,8 @@ from surveys.language import public_phrases, voice
 from surveys.language.voice import ENGLISH
 
 PARAMETER = "lang"
+# These hold no sentence, so they take the direction of what is around them.
+JOINERS = ("site.percent", "site.and")
 LINK = re.compile(r"\[([^\[\]]+)\]")
 
 
@@ -124,10 +126,10 @@ class Reader:
 
     @cached_property
     def page_language(self) -> str:
-        """Return the language of most of the phrases: English, until the study translates them."""
-        english = public_phrases.built_in(ENGLISH)
-        translated = {*public_phrases.built_in(self.language), *self.own_phrases}
-        return self.language if 2 * len(translated & english.keys()) > len(english) else ENGLISH
+        """Return the page's language, which is English until most of its frame is translated."""
+        frame = {key for key in public_phrases.built_in(ENGLISH) if key.startswith("site.")}
+        translated = frame & {*public_phrases.built_in(self.language), *self.own_phrases}
+        return self.language if 2 * len(translated) > len(frame) else ENGLISH
 
     @property
     def attributes(self) -> SafeString:
@@ -149,7 +151,18 @@ class Reader:
             values = values | {"count": self.number(count)}
             if key not in self._phrases:
                 key += ".one" if values["count"] == "1" else ".other"
-        return self._phrases[key], values
+        phrase = self._phrases[key]
+        if self._is_right_to_left and key not in self.own_phrases and key not in JOINERS:
+            phrase = f"\N{LEFT-TO-RIGHT ISOLATE}{phrase}\N{POP DIRECTIONAL ISOLATE}"
+        return phrase, values
+
+    @cached_property
+    def _is_right_to_left(self) -> bool:
+        """Say whether a phrase that is still in English needs its direction kept."""
+        return self.page_language != ENGLISH and LANGUAGES[self.page_language].direction == "rtl"
+
+
+IN_ENGLISH = Reader()
 
 
 def reader_of(study: Study, language: str, *, is_in_links: bool = False) -> Reader:

@@ -8,19 +8,24 @@ from django import template
 from django.template import Context
 from django.utils.html import format_html
 
-from surveys.language import voice
-from surveys.language.reader import PARAMETER, Reader, Wording
+from items.translations.languages import LANGUAGES, Language
+from surveys.language import choice, voice
+from surveys.language.reader import IN_ENGLISH, PARAMETER, Reader, Wording
 
 register = template.Library()
 register.simple_tag(voice.fill)
-
-_IN_ENGLISH = Reader()
 
 
 @register.filter
 def said(text: str, spoken: voice.Voice | Reader) -> str:
     """Return a text that the study wrote, in the respondent's language."""
     return spoken.of(text)
+
+
+@register.filter
+def as_code(text: str) -> str:
+    """Return a command or a digest as code, to be a phrase's value."""
+    return format_html('<code dir="ltr">{}</code>', text)
 
 
 @register.simple_tag(takes_context=True)
@@ -73,7 +78,22 @@ def keep_language(context: Context) -> str:
     return format_html('<input type="hidden" name="{}" value="{}">', PARAMETER, reader.language)
 
 
+@register.simple_tag(takes_context=True)
+def visitor(context: Context) -> Reader:
+    """Return the reader of a page that belongs to no study, in one of the built-in languages."""
+    request, codes = context["request"], voice.built_in_languages()
+    picked = choice.of_address(request, codes)
+    language = picked or choice.of_phone(request, codes) or voice.ENGLISH
+    return Reader(language, is_in_links=bool(picked))
+
+
+@register.simple_tag
+def built_in_languages() -> list[Language]:
+    """Return the languages whose phrases ship."""
+    return [LANGUAGES[code] for code in voice.built_in_languages()]
+
+
 def _reader(context: Context) -> Reader:
     """Return the template's `reader`, or else the request's. Staff pages have neither."""
     request = getattr(context, "request", None)
-    return context.get("reader") or getattr(request, "reader", _IN_ENGLISH)
+    return context.get("reader") or getattr(request, "reader", IN_ENGLISH)

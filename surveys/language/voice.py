@@ -18,7 +18,9 @@ from surveys.models import Consent
 ENGLISH = "en"
 PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
-_PHRASES = 'SELECT "key", original, text FROM surveys_phrase WHERE study_id = %s AND language = %s'
+# A key with a dot is one of the public pages', which respondents' pages need not load.
+_PHRASES = """SELECT "key", original, text FROM surveys_phrase
+    WHERE study_id = %s AND language = %s AND "key" NOT LIKE %s"""
 
 
 @dataclass(frozen=True)
@@ -52,7 +54,7 @@ def built_in_languages() -> tuple[str, ...]:
 
 def voice_of(study: Study, language: str) -> Voice:
     """Load the words of a study's pages in one language."""
-    rows = sql.rows(_PHRASES, study.pk, language)
+    rows = sql.rows(_PHRASES, study.pk, language, "%.%")
     pages = {key: text for key, _, text in rows if key}
     own = {original: text for key, original, text in rows if not key}
     return Voice(language, built_in(ENGLISH) | built_in(language) | pages, own)

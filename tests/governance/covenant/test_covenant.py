@@ -126,11 +126,11 @@ def test_a_comparison_holds_only_what_differs():
         FIRST, text="Be kind to all boats.\n\nCite us.", forbidden_uses=("Piracy", "Theft")
     )
     found = differences(FIRST, new)
-    assert list(found) == ["Covenant", "Forbidden uses"]
-    (paragraph,) = found["Covenant"]
+    assert list(found) == ["covenant.text", "covenant.forbidden"]
+    (paragraph,) = found["covenant.text"]
     assert "".join(piece.kept + piece.added for piece in paragraph) == "Be kind to all boats."
     assert "".join(piece.kept + piece.removed for piece in paragraph) == "Be kind to boats."
-    assert found["Forbidden uses"] == [[Piece(removed="Smuggling")], [Piece(added="Theft")]]
+    assert found["covenant.forbidden"] == [[Piece(removed="Smuggling")], [Piece(added="Theft")]]
 
 
 def test_anyone_reads_cites_and_checks_each_version(client, study, first):
