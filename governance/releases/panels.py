@@ -1,14 +1,16 @@
 from django.http import HttpRequest
 from django.template.loader import render_to_string
 
-from governance import access
+from governance import access, public_names
 from governance.public import reader_for
 from governance.releases.models import Release
 from studies import navigation
+from surveys.language import phrases
 
 navigation.add_tab(
     "Releases", "releases", section="Data", rule=access.SEE_RELEASES, order=70, group="Governance"
 )
+phrases.on_public_pages(public_names.names)
 
 
 @navigation.on_front_page
