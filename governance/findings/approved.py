@@ -50,7 +50,7 @@ def as_shown(release: Release, chosen: Sequence[Worded], language: str) -> list[
 
     A language that the study added later has no approved words, and gets the first language's.
     """
-    found = standing(release, (each.key for each in chosen)) if chosen else {}
+    found = standing(release, (each.key for each in chosen))
     result = []
     for each in chosen:
         if each.key in found:
@@ -69,7 +69,8 @@ def supported(release: Release) -> dict[str, Finding]:
 
 def standing(release: Release, keys: Iterable[str]) -> dict[str, Finding]:
     """Return those of the named findings that the figures support and whose items are approved."""
-    wanted = set(keys)
+    if not (wanted := set(keys)):
+        return {}
     return _of_approved_items(release, [f for f in candidates(release) if f.key in wanted])
 
 

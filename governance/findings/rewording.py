@@ -13,7 +13,7 @@ from items.models import Revision
 from items.translations.models import Translation
 from studies.search.words import plain, words_of
 
-LONGEST = 240
+LONGEST = 300
 # So many words in a row make a quotation. A shorter item is quoted by giving it whole.
 QUOTATION = 6
 SHORTEST_ITEM = 3
