@@ -4,7 +4,11 @@ from dataclasses import replace
 
 from governance.covenant import services
 from governance.covenant.terms import Terms
+from governance.findings.candidates import candidates, pick
+from governance.findings.drafts import Entry
+from governance.findings.services import choose
 from governance.releases import decisions
+from governance.releases.models import Release
 from governance.releases.proposals import Proposal
 from governance.releases.tasks import propose
 from studies import site_address
@@ -49,8 +53,23 @@ def add_release(study: Study, staff: dict[str, User]) -> None:
         authors="The civiq demo",
         limits=LIMITS,
         constraints=CONSTRAINTS,
-        sample_percent=20,
+        sample_percent=40,
         site=site_address.site(),
     )
     worker.run(propose(study=study, proposal=proposal, by=staff["demo-researcher"]))
-    decisions.publish(release=study.releases.get(), by=staff["demo-governance"])
+    release = study.releases.get()
+    choose(release=release, entries=_findings(release), by=staff["demo-researcher"])
+    decisions.publish(release=release, by=staff["demo-governance"])
+
+
+def _findings(release: Release) -> list[Entry]:
+    """Pick findings on opinions that read well in both languages.
+
+    An invented gap in knowledge would read as a slur on a front page, however marked.
+    """
+    usable = [
+        each
+        for each in candidates(release)
+        if each.record["translations"] and not each.totals.correct
+    ]
+    return [Entry(each.key) for each in pick(usable)]

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from governance.findings.approved import Shown
 from governance.findings.claims import claims_of
+from governance.findings.models import Selection
 from governance.findings.totals import Form, Record, parts_of
 from governance.releases.models import Release
 from governance.sample import addresses, charts, reading
@@ -16,6 +17,7 @@ from surveys.language.reader import Reader, Wording
 LONG = 170
 # Views tell more of a topic than a quiz does.
 _FORMS = (Form.AGREEMENT, Form.SIDES, Form.CHOICE, Form.DILEMMA, Form.KNOWLEDGE)
+_REFUSED = (Selection.Status.DECLINED, Selection.Status.TAKEN_DOWN)
 
 
 @dataclass(frozen=True)
@@ -55,10 +57,13 @@ def of_topics(
     """Chart the most precisely measured question of each of the largest topics.
 
     The choice never looks at the answers, so it makes no claim that governance has not seen.
-    `without` names items to pass over, as are those that have lost their approval since.
+    It passes over the items in `without`, those that have lost their approval, and those of
+    findings that governance declined or took down.
     """
     approved = release.study.items.filter(status=Item.Status.APPROVED)
     usable = set(approved.values_list("code", flat=True)) - set(without)
+    for refused in release.selections.filter(status__in=_REFUSED):
+        usable -= {each.item_id for each in refused.worded}
     topics: dict[str, list[Record]] = defaultdict(list)
     for record in claims_of(release).records:
         if record["item_id"] in usable:
