@@ -19,6 +19,7 @@ MODULES = (
     "surveys.dashboard.api",
     "weighting.runs.api",
     "governance.releases.api",
+    "governance.findings.api",
     "governance.grants.api",
     "governance.applications.api",
     "governance.applications.staff_api",

@@ -7,7 +7,7 @@ class GovernanceConfig(PartedConfig):
     parts = {
         "covenant": "models panels urls",
         "releases": "models panels tasks receivers urls",
-        "findings": "models",
+        "findings": "models panels urls",
         "front": "panels urls",
         "sample": "urls",
         "applications": "models panels urls",

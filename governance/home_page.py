@@ -7,6 +7,8 @@ from governance import access, notices
 from governance.applications import votes
 from governance.applications.models import Application
 from governance.covenant.models import Policy
+from governance.findings import approved
+from governance.findings.models import Selection
 from governance.grants.models import Grant
 from governance.register import misuse
 from governance.register.models import MisuseReport
@@ -114,7 +116,7 @@ def requests_to_vote_on(request: StaffRequest) -> QuerySet[Application]:
 @waiting.add(
     "Publish or decline a proposed release",
     "Publish or decline {count} proposed releases",
-    why="Read its data card and public sample first. What is public cannot be recalled.",
+    why="Read its findings, data card and public sample first. What is public cannot be recalled.",
     tab="releases",
     rule=access.GOVERN,
     order=33,
@@ -123,6 +125,41 @@ def requests_to_vote_on(request: StaffRequest) -> QuerySet[Application]:
 )
 def proposals(request: StaffRequest) -> QuerySet[Release]:
     return request.study.releases.filter(status=Status.PROPOSED)
+
+
+@waiting.add(
+    "Approve or decline new findings",
+    "Approve or decline new findings for {count} releases",
+    why="Read each sentence beside its figures. The public site stays as it is until you approve.",
+    tab="findings",
+    rule=access.GOVERN,
+    order=33,
+    page=lambda request, found: found.latest("release__version").get_absolute_url(),
+    applies=waiting.always,
+)
+def new_findings(request: StaffRequest) -> QuerySet[Selection]:
+    return Selection.objects.filter(
+        release__study=request.study,
+        release__status=Status.PUBLISHED,
+        status=Selection.Status.PROPOSED,
+    )
+
+
+@waiting.add(
+    "Choose findings for the public site",
+    why="The newest release has no approved findings, so its front page claims nothing. "
+    "A few are drawn for you to start from.",
+    tab="findings",
+    rule=access.CHOOSE_FINDINGS,
+    order=150,
+    page=lambda request, _: reverse(
+        "findings-choose", args=[request.study.slug, visibility.published(request.study)[0].pk]
+    ),
+    applies=waiting.always,
+)
+def missing_findings(request: StaffRequest) -> int:
+    newest = visibility.published(request.study).only("study", "status").first()
+    return int(bool(newest and not (approved.public(newest) or approved.waiting(newest))))
 
 
 @waiting.add(
@@ -185,6 +222,17 @@ def missing_address(request: StaffRequest) -> int:
 )
 def proposals_for_governance(request: StaffRequest) -> QuerySet[Release] | int:
     return 0 if access.GOVERN.admits(request.roles) else proposals(request)
+
+
+@colleagues.add(
+    "New findings to approve or decline",
+    "New findings for {count} releases to approve or decline",
+    by=access.GOVERN,
+    seen_by=access.SEE_RELEASES,
+    applies=waiting.always,
+)
+def findings_for_governance(request: StaffRequest) -> QuerySet[Selection] | int:
+    return 0 if access.GOVERN.admits(request.roles) else new_findings(request)
 
 
 @colleagues.add(

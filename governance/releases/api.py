@@ -128,6 +128,11 @@ class ProposalSerializer(Once):
 
 class PublicationSerializer(serializers.Serializer):
     checksum = serializers.CharField(help_text="That of the proposal that you read.")
+    findings = whole(
+        default=0,
+        help_text="The `number` of the waiting findings that you read, which are approved with "
+        "the release. Without it they go on waiting.",
+    )
 
 
 class WithdrawalSerializer(serializers.Serializer):
@@ -175,7 +180,7 @@ def publish_release(request: ApiRequest, version: int, asked: Asked) -> Release:
     release = _release(request, version)
     if asked["checksum"] != release.digest:
         raise Refused(f"{release} has another checksum, so it is not what you read. Read it again.")
-    decisions.publish(release=release, by=request.user)
+    decisions.publish(release=release, by=request.user, findings_read=asked["findings"])
     return release
 
 

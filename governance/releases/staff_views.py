@@ -6,6 +6,8 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from governance import access
+from governance.findings import previews
+from governance.findings.editor import number_in
 from governance.releases import decisions, page_context, tasks
 from governance.releases.about import about
 from governance.releases.forms import ProposalForm, ReasonForm
@@ -50,6 +52,7 @@ def release(request: StaffRequest, release_id: int) -> HttpResponse:
         "obstacle": found.status == Release.Status.PROPOSED and decisions.obstacle(found),
         "governs": access.GOVERN.admits(request.roles),
         "holds_data": access.HOLD_DATA.admits(request.roles),
+        "findings": previews.of_release(request, found),
         "form": ReasonForm(),
     }
     return render(request, "governance/releases/release.html", context)
@@ -65,8 +68,9 @@ def file(request: StaffRequest, release_id: int, name: str) -> FileResponse:
 @require_POST
 def publish(request: StaffRequest, release_id: int) -> HttpResponse:
     found = _release(request, release_id)
+    read = number_in(request.POST.get("findings")) or 0
     with refusals_as_messages(request):
-        decisions.publish(release=found, by=request.user)
+        decisions.publish(release=found, by=request.user, findings_read=read)
         messages.success(request, f"{found} is public.")
     return redirect(found)
 

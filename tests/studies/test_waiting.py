@@ -13,6 +13,7 @@ from django.utils import timezone
 
 from coins.models import Scheme
 from governance.register import misuse
+from governance.releases.decisions import publish as publish_release
 from items.oversight import samples
 from items.review import decisions, queue
 from items.review.decisions import Notes
@@ -222,6 +223,18 @@ def a_proposal(site):
     propose_release(site.study, site.staff)
 
 
+@asks("Approve or decline new findings", "governance")
+def findings_that_wait(site):
+    a_proposal(site)
+    publish_release(release=site.study.releases.get(), by=None, findings_read=0)
+
+
+@asks("Choose findings for the public site", "lead", "researcher")
+def a_release_without_findings(site):
+    findings_that_wait(site)
+    site.study.releases.get().selections.all().delete()
+
+
 @asks("Add governance staff", "lead")
 @asks("Lower the quorum, or ask the lead for more voters", "governance")
 def one_voter(site):
@@ -322,6 +335,7 @@ STATES = {
     "surveys.Wave.state": "Open the survey",
     "weighting.Import.state": "Finish 1 import of answers that stopped",
     "governance.Release.status": "Publish or decline a proposed release",
+    "governance.Selection.status": "Approve or decline new findings",
     "governance.Application.status": "Vote on 1 request for the data",
     "studies.Job.status": "Look at 1 job of yours that stopped",
     "studies.Mail.status": "Look into 1 mail that could not be sent",
