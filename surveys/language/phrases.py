@@ -111,7 +111,7 @@ def retired(study: Study, language: str, part: Part = Part.PAGES) -> list[Phrase
 
 
 def _built_in(part: Part, language: str) -> dict[str, str]:
-    return public_phrases.built_in(language) if part == Part.PUBLIC else voice.built_in(language)
+    return public_phrases.of_a_study(language) if part == Part.PUBLIC else voice.built_in(language)
 
 
 def _keyed_lines(study: Study, language: str, part: Part) -> list[Line]:

@@ -23,8 +23,9 @@ HEADINGS = {
     "card": "About the data",
     "covenant": "Covenant",
     "access": "Approved uses, requests and misuse",
-    "home": "The list of studies",
 }
+# The site's own front page belongs to no study, so no study translates it.
+SITE_WIDE = "home"
 
 
 @cache
@@ -36,9 +37,14 @@ def built_in(language: str) -> dict[str, str]:
     return phrases
 
 
+def of_a_study(language: str) -> dict[str, str]:
+    """Return those of the built-in phrases that a study can translate."""
+    return {key: text for key, text in built_in(language).items() if area_of(key) != SITE_WIDE}
+
+
 def areas() -> dict[str, str]:
     """Return each area's heading by its name, in the order in which to translate them."""
-    found = dict.fromkeys(map(area_of, built_in("en")))
+    found = dict.fromkeys(map(area_of, of_a_study("en")))
     known = {area: heading for area, heading in HEADINGS.items() if area in found}
     return known | {area: area.capitalize() for area in found if area not in known}
 

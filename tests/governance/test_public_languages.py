@@ -83,7 +83,7 @@ def test_staff_translate_the_frame_without_touching_the_survey(client, desk, stu
     assert phrases.lines(study, "ar") == before
     assert voice.voice_of(study, "ar").say == voice.built_in("en")
     assert phrases.retired(study, "ar") == []
-    total = len(public_phrases.built_in("en"))
+    total = len(public_phrases.of_a_study("en"))
     assert f"{len(sent) // 2} of {total}" in editor.open("languages/").text
     for missing in ("languages/ar/public/?area=nowhere", "languages/en/public/"):
         assert editor.open(missing).status_code == 404
