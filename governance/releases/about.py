@@ -88,12 +88,12 @@ def _group(name: str, reader: Reader) -> str:
 
 
 def _source(source: Mapping[str, str], reader: Reader) -> dict[str, str]:
-    first, last = (_time(source[end], reader) for end in ("first", "last"))
+    first, last = (date_in_words(source[end], reader) for end in ("first", "last"))
     period = first if first == last else reader.say("card.period", first=first, last=last)
     return {"source": source["source"], "period": period or reader.say("card.undated")}
 
 
-def _time(iso: str, reader: Reader) -> str:
+def date_in_words(iso: str, reader: Reader) -> str:
     """Word a year, a month or a day."""
     if iso.count("-") != 1:
         return reader.date(iso) if "-" in iso else iso
