@@ -54,7 +54,7 @@ def of_finding(release: Release, shown: Shown, reader: Reader) -> Story:
 def of_topics(
     release: Release, reader: Reader, most: int, without: Collection[str] = ()
 ) -> list[Story]:
-    """Chart the most precisely measured question of each of the largest topics.
+    """Chart one question from each of the largest topics, all on one scale.
 
     The choice never looks at the answers, so it makes no claim that governance has not seen.
     It passes over the items in `without`, those that have lost their approval, and those of
@@ -75,11 +75,13 @@ def of_topics(
     return [_of_question(release, best[topic], reader) for topic in ranked[:most]]
 
 
-def _preference(record: Record) -> tuple[int, float, str]:
-    return _FORMS.index(parts_of(record)[0]), -(record["effective_n"] or 0), record["item_id"]
+def _preference(record: Record) -> tuple[int, int, float, str]:
+    """Put views first, then what the most people can read, then what was measured best."""
+    form, languages = _FORMS.index(parts_of(record)[0]), len(record.get("translations") or ())
+    return form, -languages, -(record["effective_n"] or 0), record["item_id"]
 
 
 def _of_question(release: Release, record: Record, reader: Reader) -> Story:
     address = reader.keep(addresses.item(release, record["item_id"]))
-    chart = charts.chart(release, record, reader)
+    chart = charts.chart(release, record, reader, is_listed=True)
     return Story(record["topic"] or "", reader.item(record), chart, address)

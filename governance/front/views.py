@@ -11,13 +11,14 @@ from governance.findings.approved import shown
 from governance.front import fieldwork, sections, stories
 from governance.public import PublicRequest, public_page
 from governance.releases import visibility
+from governance.releases.about import about
 from governance.releases.models import Release
 from governance.sample import addresses, reading
 from studies.qr import qr_code
 from studies.site_address import is_loopback, site_of
 
 # The questions that stand in for findings, the topics that are linked, and those in the report.
-FIRST_LOOK, LINKED_TOPICS, REPORTED_TOPICS = 4, 18, 8
+FIRST_LOOK, LINKED_TOPICS, REPORTED_TOPICS = 4, 12, 8
 
 
 @public_page
@@ -45,12 +46,16 @@ def report(request: PublicRequest, release: Release) -> HttpResponse:
     reader, site = request.reader, site_of(request)
     context = _context(request, release, sections.of_report(request, release))
     told = [story.shown.finding.item_id for story in context["findings"]]
-    margins = fieldwork.margins(release.card, reader)
+    margins = [
+        (each["name"], [(label, row, fieldwork.is_short(row)) for label, row in each["rows"]])
+        for each in context["about"]["tables"]
+        if any(row.sample is not None for _, row in each["rows"])
+    ]
     address = site + reader.url("benchmark", request.benchmark.slug)
     context |= {
         "topics": stories.of_topics(release, reader, REPORTED_TOPICS, without=told),
         "margins": margins,
-        "has_short": any(level.is_short for margin in margins for level in margin.levels),
+        "has_short": any(is_short for _, rows in margins for *_, is_short in rows),
         "covenant": request.benchmark.covenants.latest(),
         "address": address,
         "qr": qr_code(address, label=reader.say("front.code", address=address)),
@@ -65,7 +70,8 @@ def _context(
     """Gather what both pages say."""
     card, reader = release.card, request.reader
     findings = [stories.of_finding(release, f, reader) for f in shown(release, reader.language)]
-    who, margin = fieldwork.who_and_when(card, reader), fieldwork.typical_margin(card)
+    who, worded = fieldwork.who_and_when(card, reader), about(card, reader)
+    margin = worded["bound"]
     # A preview travels without its page, so it carries the margin and the mark of simulation.
     preview = [reader.say("front.simulated") if card["simulated"] else "", who]
     if findings and (first := findings[0].shown):
@@ -75,11 +81,11 @@ def _context(
         "release": release,
         "card": card,
         "who": who,
-        "respondents": fieldwork.respondents(card),
+        "about": worded,
         "findings": findings,
         "margin": margin,
         "ends": {"low": max(50 - margin, 0) / 100, "high": min(50 + margin, 100) / 100},
-        "weighted_by": fieldwork.weighted_by(card, reader),
+        "weighted_by": reader.listed(each["name"] for each in worded["tables"]),
         "parts": parts,
         "stylesheets": list(dict.fromkeys(name for part in parts for name in part.stylesheets)),
         "site": site_of(request),
