@@ -3,14 +3,14 @@
 Runs are scored on the release's own dataset, so nothing here goes beyond what it allows.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from governance.releases.models import Release
 from scoring.kinds.registry import SUBGROUP_SCORE
 from scoring.report import by_group
 from scoring.runs.models import Run, Score
+from scoring.runs.study_groups import groups_of
 
 
 @dataclass(frozen=True)
@@ -25,39 +25,20 @@ class Model:
         return self.score.run
 
 
-def models(release: Release, condition: str) -> list[Model]:
-    """Return the ranked models, the best for everyone first, and then the uploads."""
+def models(release: Release, condition: str, runs: Sequence[Run] | None = None) -> list[Model]:
+    """Return the ranked models, the best for everyone first, and then the uploads.
+
+    With `runs`, only those are returned.
+    """
     published = Score.objects.filter(run__release=release, run__is_published=True)
+    if runs is not None:
+        published = published.filter(run__in=runs)
     scores = published.filter(name=SUBGROUP_SCORE, condition=condition).select_related("run")
     scores = scores.defer("draws", "run__orientations").order_by("-value", "run__number")
-    found = (Model(score, score.run.groups.get(condition)) for score in scores)
+    order = groups_of(release.study)
+    found = (
+        Model(score, rows and by_group.in_order(rows, order))
+        for score in scores
+        for rows in [score.run.groups.get(condition)]
+    )
     return sorted(found, key=lambda model: model.run.is_upload)
-
-
-def names(found: list[Model]) -> list[str]:
-    return list(dict.fromkeys(row["name"] for model in found for row in model.rows or ()))
-
-
-def by_model(found: list[Model], url_of: Callable[[str], str]) -> Iterator[dict[str, Any]]:
-    """Yield each model with its groups, all on one scale. `url_of` gives a group's own page."""
-    reach = by_group.reach_of([row for model in found for row in model.rows or ()])
-    for model in found:
-        if rows := [{**row, "url": url_of(row["name"])} for row in model.rows or ()]:
-            yield {"model": model, "gaps": by_group.section(rows, reach)}
-
-
-def of_group(found: list[Model], name: str, url_of: Callable[[Run], str]) -> dict[str, Any]:
-    """Return one group's models, the best for it first. `url_of` gives a run's report."""
-    rows = [
-        {
-            **row,
-            "heading": "Uploaded, and not ranked" if model.run.is_upload else "",
-            "label": model.run.model,
-            "url": url_of(model.run),
-        }
-        for model in found
-        for row in model.rows or ()
-        if row["name"] == name
-    ]
-    rows.sort(key=lambda row: (row["heading"], -row["value"]))
-    return by_group.section(rows) | {"heading": "Model"}

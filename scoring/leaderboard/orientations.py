@@ -30,10 +30,12 @@ def of(release: Release, condition: str) -> dict[str, Any] | None:
 
 
 def by_axis(found: dict[str, Any]) -> list[dict[str, Any]]:
-    """Return the figures behind the map: rows of name, share, role sensitivity and dilemmas."""
-    rows = {
-        axis: [("The community", place, None, place["dilemmas"])]
-        for axis, place in found["community"].items()
+    """Return the figures behind the map: rows of name, share, role sensitivity and dilemmas.
+
+    The community's row has no name.
+    """
+    rows: dict[str, list[tuple[Any, ...]]] = {
+        axis: [(None, place, None, place["dilemmas"])] for axis, place in found["community"].items()
     }
     for model in found["models"]:
         for axis in model["axes"]:

@@ -15,6 +15,7 @@ for_anyone = [
     path("<int:version>/leaderboard.json", public_views.as_json, name="leaderboard-json"),
     path("<int:version>/groups/", public_views.of_groups, name="leaderboard-groups"),
     path("<int:version>/groups.csv", public_views.groups_as_csv, name="leaderboard-groups-csv"),
+    path("<int:version>/compare/", public_views.compare, name="leaderboard-compare"),
     path("<int:version>/map/", public_views.value_map, name="value-map"),
     path("<int:version>/runs/<int:number>/", public_views.report, name="public-report"),
 ]
