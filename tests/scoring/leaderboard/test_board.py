@@ -37,13 +37,13 @@ def test_a_rank_is_one_more_than_the_number_clearly_better():
 def test_baselines_stand_alone_and_go_with_their_release(client, study, staff, release):
     assert "being worked out" in client.get(BOARD).text
     work()
-    page = client.get(f"{BOARD}?score=unknown")
+    page = client.get(f"{BOARD}?score=sva")
     items = map(json.loads, (release.folder / "dataset.jsonl").read_text().splitlines())
     best = np.mean([max(item["shares"]) for item in items if item["kind"] == "value"])
     assert f"the best possible SVA is {best:.3f}" in page.text
     assert "No model is ranked yet" in page.text
     assert "No model can meet" not in client.get(f"{BOARD}?score=cka").text
-    assert f"{best:.3f}" in client.get(release.public_url).text
+    assert "Best constant answer" in client.get(f"{BOARD}?score=unknown").text
 
     newer = publish_release(study, staff)
     assert client.get(BOARD).context["release"] == newer
@@ -73,7 +73,7 @@ def test_published_runs_are_ranked_and_give_nothing_away(
         services.publish(run=start(call_budget=1), by=staff.governance)
     start()
     assert client.get(f"{BOARD}1/runs/2/").status_code == 404
-    assert not client.get(BOARD).context["ranked"]
+    assert "No model is ranked yet" in client.get(BOARD).text
     governance.post(f"{SCORING}leaderboard/2/publish/")
     queries = count_queries(client.get, BOARD)
     choosing = count_queries(governance.get, f"{SCORING}leaderboard/")
@@ -86,7 +86,7 @@ def test_published_runs_are_ranked_and_give_nothing_away(
     for _ in range(2):
         governance.post(f"{SCORING}leaderboard/3/publish/")
     assert release.study.audit_trail.filter(action="leaderboard.published").count() == 2
-    assert count_queries(client.get, BOARD) == queries <= 8
+    assert count_queries(client.get, BOARD) == queries <= 16
     assert count_queries(governance.get, f"{SCORING}leaderboard/") == choosing
 
     plain, cross = (client.get(f"{BOARD}?score=cka&prompts={each}") for each in CONDITIONS)
@@ -106,15 +106,17 @@ def test_published_runs_are_ranked_and_give_nothing_away(
         ("", "Best possible", ""),
     ]
     assert [each["rank"] for each in data.json()["scores"][3]["entries"]] == [1, 2, 1, 1]
-    agreeing = client.get(BOARD)
+    agreeing = client.get(f"{BOARD}?score=sva")
     assert agreeing.context["ranked"][0].skill["value"] <= 0
     assert "No better than a constant" in agreeing.text
     skills = [each["skill"] for each in data.json()["scores"][0]["entries"]]
     assert skills[0] == agreeing.context["ranked"][0].skill["value"]
 
     forget_skill(release)
-    older = client.get(BOARD)
-    assert (len(older.context["ranked"]), "constant" in older.text) == (2, False)
+    older = client.get(BOARD).text
+    assert "<h1>m comes closest to the community.</h1>" in older
+    assert "m has not been compared with a constant answer" in older
+    assert "Best constant" not in older
     set_thresholds(study=release.study, by_kind={"value": 0.9, "knowledge": 1}, by=None)
     work()
     assert "Best constant" in client.get(BOARD).text

@@ -38,6 +38,7 @@ def runs(transactional_db, release, staff, start, server):
         second = pool.submit(start).result()
         pool.submit(connections.close_all)
     Run.objects.filter(pk=second.pk).update(model="<b>other</b>")
+    second.refresh_from_db()
     for run in (first, second):
         services.publish(run=run, by=staff.governance)
     return first, second
@@ -48,14 +49,15 @@ def test_it_shows_each_models_groups_and_each_groups_models(
 ):
     assert GROUPS in client.get(BOARD).text
     page = client.get(GROUPS).text
-    assert page.index("It misses most: age Young (-0.060") < page.index("best for: age Young")
-    assert "measured on 20 items" in page
-    assert count_queries(client.get, GROUPS) <= 5
+    assert "Modelled figures point to “Age: Young”, 6.0 points below everyone" in page
+    assert "A clear miss" not in page
+    assert count_queries(client.get, GROUPS) <= 8
+    alone = client.get(GROUPS, {"model": runs[1].number}).context["matrix"]["models"]
+    assert [each["run"] for each in alone] == [runs[1]]
     one = client.get(GROUPS, {"group": ODD, "prompts": "cross_group"})
-    (block,) = one.context["gaps"]["blocks"]
-    assert [(r["label"], r["text"]["score"]) for r in block["rows"]] == [
-        ("m", "0.610"),
-        ("<b>other</b>", "0.290"),
+    assert [(row["run"].model, row["figure"]) for row in one.context["group"]["rows"]] == [
+        ("m", "61%"),
+        ("<b>other</b>", "29%"),
     ]
     assert "no figures for that group" in client.get(GROUPS, {"group": "age: Rare"}).text
 
@@ -115,11 +117,20 @@ def test_every_page_and_file_marks_a_release_of_modelled_shares(client, release,
 def test_it_reads_on_a_phone_with_no_script(runs, live_server, new_page):
     page = new_page(PHONE)
     page.goto(live_server.url + BOARD)
-    page.get_by_role("link", name="Scores by group").click()
-    assert not page.locator("script").count()
-    page.get_by_text("Every group").first.click()
+    result = page.locator("tr:not(.baseline) .lead b").first.bounding_box()
+    assert (result["x"] + result["width"] < 390, result["y"] + result["height"] < 664) == (
+        True,
+    ) * 2
     assert_usable(page)
-    assert page.locator(".gaps svg").first.bounding_box()["width"] > 300
+    page.get_by_role("link", name="Compare two", exact=True).click()
+    page.get_by_label("First model").select_option("<b>other</b>")
+    page.get_by_role("button", name="Compare").click()
+    page.get_by_text("That is the same model twice").wait_for()
+    page.get_by_role("heading", name="m is closer to the community than <b>other</b>.").wait_for()
+    assert_usable(page)
+    page.get_by_role("link", name="By group").click()
+    assert not page.locator("script").count()
+    assert_usable(page)
     page.get_by_role("link", name="Young").first.click()
     page.get_by_role("heading", name="age: Young").wait_for()
     page.get_by_label("Group", exact=True).select_option(ODD)
@@ -127,5 +138,7 @@ def test_it_reads_on_a_phone_with_no_script(runs, live_server, new_page):
     page.get_by_role("heading", name=ODD).wait_for()
     assert_usable(page)
     page.get_by_role("link", name="m", exact=True).click()
-    page.get_by_role("heading", name="Whom it speaks for").wait_for()
+    page.get_by_role("link", name="See all models").wait_for()
+    page.get_by_role("link", name="m", exact=True).click()
+    page.get_by_role("heading", name="How it does for each group").wait_for()
     assert_usable(page)

@@ -36,6 +36,6 @@ def test_a_model_goes_from_approval_to_the_public_leaderboard(
     page.get_by_role("link", name="See the public page").click()
     page.get_by_role("link", name="CKA").click()
     page.get_by_role("link", name="Cross-group").click()
-    page.get_by_role("heading", name="CKA under cross-group prompts").wait_for()
+    page.get_by_text("The model is told to answer as").wait_for()
     assert page.locator(".entries .figure").all_inner_texts() == ["1.000"]
     assert_usable(page)
