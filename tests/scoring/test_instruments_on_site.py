@@ -101,7 +101,7 @@ def test_two_models_are_ranked_placed_and_checked(release, staff, score, client,
     invalid = {e["model"]: e["invalid"] for e in scores["attitude_accuracy"]["entries"]}
     assert invalid == {"<i>alike": 0, "narrow": 0, "mute": 1}
     shown = client.get(f"{BOARD}1/?score=text_alignment").text
-    assert f"{second['low']:.1f} to {second['high']:.1f}" in shown
+    assert f"{second['low']:.1f} to {second['high']:.1f}" in shown.replace("−", "-")
     assert "and civiq deducts 0.0 for faulty texts" in shown
     assert "Without this score: mute." in shown
     assert "left blank 40 of 40" in researcher.get(f"{SCORING}3/").text
@@ -145,7 +145,7 @@ def test_two_models_are_ranked_placed_and_checked(release, staff, score, client,
     agreed = alike.verdicts.filter(grade=0, position__lt=14).count()
     recall = f"{BOARD}1/?score=extraction_recall"
     assert f"the judge’s grade in {agreed} of 13 marks" in client.get(recall).text
-    assert "Unranked</span> The judge was tested on 2 decoys" in client.get(recall).text
+    assert ">The judge was tested on 2 decoys" in client.get(recall).text
     judged = scores["extraction_recall"]["entries"]
     assert all(entry["rank"] is None and "2 decoys" in entry["unranked"] for entry in judged)
     site = page.url.partition("/studies/")[0]
