@@ -75,6 +75,6 @@ class Migration(migrations.Migration):
         ),
         migrations.AddConstraint(
             model_name="pick",
-            constraint=models.UniqueConstraint(fields=("item_id", "run"), name="pick_once"),
+            constraint=models.UniqueConstraint(fields=("item_id", "run"), name="model_pick_once"),
         ),
     ]

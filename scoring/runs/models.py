@@ -222,7 +222,7 @@ class Pick(models.Model):
     asked = models.PositiveIntegerField(help_text="Its replies, with those that chose none.")
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["item_id", "run"], name="pick_once")]
+        constraints = [models.UniqueConstraint(fields=["item_id", "run"], name="model_pick_once")]
 
     def __str__(self) -> str:
         return f"{self.run} on {self.item_id}"
