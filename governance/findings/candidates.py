@@ -129,9 +129,9 @@ def of_everyone(claims: Claims, record: Record) -> Finding | None:
     if totals.correct and high < 0.5:
         return Finding(Kind.MINORITY, record, totals, (first,), 1 - high)
     if rest and (totals.agree or totals.form is Form.DILEMMA):
-        least, most = rest[0].ends(z)
-        if low > most:
-            return Finding(Kind.LEAN, record, totals, (first, rest[0]), low - most)
+        if totals.agree and (lead := first.least_lead(rest[0], z)) > 0:
+            return Finding(Kind.LEAN, record, totals, (first, rest[0]), lead)
+        least, _ = rest[0].ends(z)
         if least > LEAST_SIDE and round(first.value - rest[0].value, 6) <= WIDEST_DIVIDE:
             return Finding(Kind.DIVIDED, record, totals, totals.main, least)
     quoted = totals.main if totals.agree else (first,)

@@ -15,6 +15,7 @@ from statistics import NormalDist
 from typing import TYPE_CHECKING, Any
 
 from governance.findings import totals
+from governance.findings.effective_sizes import EffectiveSizes
 from governance.findings.totals import ROUNDING, Cell, Form, Record, Share, Totals
 
 if TYPE_CHECKING:
@@ -83,6 +84,7 @@ class Claims:
             for record in records
             if record["shares"]
         ]
+        self._sizes = EffectiveSizes(self.records, card)
         self._margins = {
             (margin["variable"], level["level"]): level
             for margin in card.get("margins") or ()
@@ -145,7 +147,7 @@ class Claims:
             return totals.modelled(record, record["modelled"][0])
         if "low" in cell:
             return totals.modelled(record, cell)
-        return totals.measured(record, cell["shares"], cell["effective_n"])
+        return totals.measured(record, cell["shares"], self._sizes.of(record, cell))
 
     def _part_of_everyone(self, record: Record, cell: Cell) -> float:
         """Return the group's part of the item's weight, erring low, or 0 if the card lacks it."""

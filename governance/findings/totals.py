@@ -70,6 +70,17 @@ class Share:
         below, above = ((end - self.value) * z / Z for end in (self.low, self.high))
         return max(self.value + below, 0), min(self.value + above, 1)
 
+    def least_lead(self, other: "Share", z: float) -> float:
+        """Return the least by which it exceeds another share of the same cell, at `z`.
+
+        If two shares a and b are in truth equal, a − b has the variance (a + b) / size.
+        """
+        if self.size is None:
+            return self.ends(z)[0] - other.ends(z)[1]
+        rounding = (len(self.places) + len(other.places)) * ROUNDING
+        error = math.sqrt((self.value + other.value) / self.size + rounding)
+        return self.value - other.value - z * error
+
 
 @dataclass(frozen=True)
 class Totals:
