@@ -94,7 +94,7 @@ def draw(release: Release, record: Record, chart: Chart, site: str) -> str:
     notes = [
         chart.left_out and reader.say("chart.left_out", count=chart.left_out),
         reader.say("chart.margins"),
-        chart.has_modelled and reader.say("chart.modelled"),
+        " ".join(chart.notes) or None,
         reader.say("chart.source", version=release.version, **source),
         release.is_published and site + reader.keep(addresses.item(release, record["item_id"])),
     ]

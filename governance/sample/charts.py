@@ -6,7 +6,7 @@ screen while its text keeps its size.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from governance.findings.claims import claims_of
@@ -98,6 +98,7 @@ class Chart:
     rest: str = ""
     legend: tuple[Swatch, ...] = ()
     left_out: int = 0  # how many options have no bars, and are in the table alone
+    repeated: tuple[int, ...] = ()  # the earlier releases whose figures it repeats
 
     @property
     def form(self) -> Form:
@@ -106,6 +107,16 @@ class Chart:
     @property
     def has_modelled(self) -> bool:
         return any(each.totals.is_modelled for each in self.series)
+
+    @property
+    def notes(self) -> list[str]:
+        """Return what a reader must know of its modelled and its repeated figures."""
+        say, notes = self.reader.say, []
+        if self.has_modelled:
+            notes.append(say("chart.modelled"))
+            if not self.series[0].totals.is_modelled:
+                notes.append(say("chart.twice"))
+        return notes + [say("chart.repeated", version=version) for version in self.repeated]
 
     @property
     def names_rows(self) -> bool:
@@ -151,12 +162,13 @@ def chart(
             modelled.insert(0, (everyone, record["modelled"][0]))
         named = measured + modelled
     series = [Series(name, found) for name, cell in named if (found := totals(cell))]
-    return laid_out(record, reader, series, is_listed=is_listed) if series else None
+    if not series:
+        return None
+    repeated = {cell["figures_from"] for _, cell in named} - {release.version}
+    return replace(_laid_out(record, reader, series, is_listed), repeated=tuple(sorted(repeated)))
 
 
-def laid_out(
-    record: Record, reader: Reader, series: list[Series], *, is_listed: bool = False
-) -> Chart:
+def _laid_out(record: Record, reader: Reader, series: list[Series], is_listed: bool) -> Chart:
     """Lay out these series. Charts that are listed together share one scale, and are kept short."""
     wording, first = reader.item(record), series[0].totals
     if first.agree or first.form is Form.DILEMMA:

@@ -9,6 +9,7 @@ from governance.releases.models import Release
 from governance.sample import reading
 from governance.sample.addresses import Group, group_token
 from surveys.language.reader import Reader
+from surveys.sampling.population import OTHERS
 
 
 def by_token(release: Release) -> dict[str, Group]:
@@ -18,13 +19,21 @@ def by_token(release: Release) -> dict[str, Group]:
     and is told why it is not shown.
     """
     groups = list(reading.index(release).groups)
-    for margin in release.card["margins"]:
-        levels = [each["level"] for each in margin["levels"] if each["population"] is not None]
-        if any(variable == margin["variable"] for variable, _ in groups):
-            reading.merge(groups, [(margin["variable"], level) for level in levels])
+    variables = {variable for variable, _ in groups}
+    named = [
+        (margin["variable"], each["level"])
+        for margin in release.card["margins"]
+        for each in margin["levels"]
+        # Levels that were pooled for weighting are nobody's own group.
+        if margin["variable"] in variables and each["population"] is not None
+        if each["level"] != OTHERS and " + " not in each["level"]
+    ]
     for name in (release.card.get("modelled") or {}).get("too_small", ()):
         variable, _, level = name.partition(": ")
-        reading.merge(groups, [(variable, level or variable)])
+        named.append((variable, level or variable))
+    # The population's table may spell a level otherwise than the answers do.
+    spellings = {_letters(group): group for group in groups}
+    reading.merge(groups, list(dict.fromkeys(spellings.setdefault(_letters(g), g) for g in named)))
     return {group_token(group): group for group in groups}
 
 
@@ -69,3 +78,7 @@ def remark(release: Release, record: Record, group: Group, reader: Reader) -> st
     if cell := cell_of(record, group):
         return sentences.verdict(claims_of(release).compare(record, cell), record, reader)
     return reader.say("sample.too_small", name=name_of(group, reader))
+
+
+def _letters(group: Group) -> Group:
+    return group[0], "".join(filter(str.isalnum, group[1].casefold()))

@@ -14,7 +14,8 @@ from governance.sample.reading import Entry, Record
 from items.kinds import IN_TABLES
 from surveys.language.reader import Reader
 
-ITEMS_AT_ONCE = 10
+# A page holds fewer items where they have many options, so that it stays light.
+_MOST_ITEMS, _MOST_OPTIONS = 10, 50
 # More topics than this are in the menu alone.
 _MOST_CHIPS = 30
 
@@ -24,7 +25,10 @@ def context(release: Release, reader: Reader, query: QueryDict) -> dict[str, Any
     index, offered = reading.index(release), groups.by_token(release)
     topic, group = query.get("topic", ""), offered.get(query.get("group", ""))
     entries = index.shelves.get(topic) or list(index.entries.values())
-    page = Paginator(entries, ITEMS_AT_ONCE).get_page(query.get("page"))
+    longest = max(1, *(entry.options for entry in entries))
+    page = Paginator(entries, min(_MOST_ITEMS, _MOST_OPTIONS // longest + 1)).get_page(
+        query.get("page")
+    )
     items = [
         _listed(release, record, reader, group) | {"shelf": shelf_name(entry, reader)}
         for entry, record in zip(page, reading.records(release, page), strict=True)
@@ -46,7 +50,9 @@ def context(release: Release, reader: Reader, query: QueryDict) -> dict[str, Any
         "topic_name": shelf_name(entries[0], reader) if topic in index.shelves else "",
         "everything": reader.keep(addresses.sample(release, group=group)),
         "lacks_topic": topic and topic not in index.shelves,
-        "has_modelled": any(each["chart"] and each["chart"].has_modelled for each in items),
+        "notes": list(
+            dict.fromkeys(n for each in items if each["chart"] for n in each["chart"].notes)
+        ),
         **group_choice(offered, reader, query),
     }
 

@@ -18,11 +18,12 @@ _FILE = "sample.jsonl"
 
 @dataclass(frozen=True)
 class Entry:
-    """Say what an item is filed under, and at which byte of the file its line starts."""
+    """Say what an item is filed under, how many options it has, and where its line starts."""
 
     item_id: str
     kind: str
     topic: str
+    options: int
     start: int
 
     @property
@@ -86,7 +87,8 @@ def _index(path: Path, _checksum: str) -> Index:
     with path.open("rb") as file:
         for line in file:
             found = json.loads(line)
-            entries.append(Entry(found["item_id"], found["kind"], found["topic"], start))
+            options = len(found["options"])
+            entries.append(Entry(found["item_id"], found["kind"], found["topic"], options, start))
             start += len(line)
             # The first modelled cell is everyone's.
             for cells in (found["subgroups"], (found.get("modelled") or [])[1:]):
