@@ -90,7 +90,7 @@ def test_every_group_of_fifty_has_marked_figures_in_every_file(study, staff, lin
     assert card["groups"][3]["differs"]
     assert release.card["dif_audit"] == {"items": 6, "unaudited": 6, "needed": 500}
     page = client.get(release.public_url).text
-    assert "No evidence was found that it differs" in page
+    assert "Fewer than 50 respondents:</strong> Trade: Other." in page
     assert "6 of the 6 knowledge" in page
     assert "Modelled, not measured" in client.get(f"{release.public_url}sample/").text
 
