@@ -61,6 +61,10 @@ def test_it_shows_each_models_groups_and_each_groups_models(
     ]
     assert "no figures for that group" in client.get(GROUPS, {"group": "age: Rare"}).text
 
+    front = client.get("/benchmarks/harbour/").text
+    assert "m comes closest to the community, but no model clearly beats a constant" in front
+    assert "not on this leaderboard" in client.get(f"{BOARD}1/compare/?a=99&b=x").text
+
     table = client.get(f"{BOARD}1/groups.csv").text
     rows = list(csv.DictReader(io.StringIO(table)))
     assert len(rows) == len(client.get(f"{BOARD}1/leaderboard.json").json()["groups"]) == 12
@@ -74,7 +78,7 @@ def test_it_shows_each_models_groups_and_each_groups_models(
     # A group's score on so few items would tell its answers to them.
     assert "Rare" not in page + table + staff_page
     assert not items_in(page + table)
-    assert not any(tag in page + one.text for tag in ("<b>other", "<i>"))
+    assert not any(tag in page + one.text + front for tag in ("<b>other", "<i>"))
 
     services.take_down(run=runs[1], by=staff.governance)
     assert "other" not in client.get(f"{BOARD}1/groups.csv").text
