@@ -10,7 +10,7 @@ from governance.releases.models import Release
 from scoring.judging.marks import Agreement, agreement
 from scoring.kinds.base import Metric, Scorer
 from scoring.kinds.registry import METRICS, SCORERS
-from scoring.report.table import decimals, interval
+from scoring.report.table import decimals
 from scoring.runs import comparison
 from scoring.runs.models import Run, Score, Thresholds, Yardstick
 from scoring.stats.verdicts import BeatsConstant
@@ -55,10 +55,6 @@ class Entry:
     def agreement(self) -> Agreement:
         """Return how well staff agree with the run's judge."""
         return agreement(self.score.run)
-
-    @property
-    def interval(self) -> str:
-        return interval(self.score.name, self.score.low, self.score.high)
 
 
 @dataclass(frozen=True, kw_only=True)

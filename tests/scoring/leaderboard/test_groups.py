@@ -62,7 +62,7 @@ def test_it_shows_each_models_groups_and_each_groups_models(
     assert "no figures for that group" in client.get(GROUPS, {"group": "age: Rare"}).text
 
     front = client.get("/benchmarks/harbour/").text
-    assert "m comes closest to the community, but no model clearly beats a constant" in front
+    assert "m is 30.0 points ahead of &lt;b&gt;other&lt;/b&gt;" in front
     assert "not on this leaderboard" in client.get(f"{BOARD}1/compare/?a=99&b=x").text
 
     table = client.get(f"{BOARD}1/groups.csv").text
