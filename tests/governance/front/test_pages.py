@@ -3,7 +3,6 @@
 import re
 from html import escape, unescape
 
-import pytest
 from django.test import Client
 
 from governance.findings import approved, services
