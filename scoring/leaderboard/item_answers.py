@@ -7,7 +7,9 @@ from django.template.loader import render_to_string
 
 from governance.public import PublicRequest
 from governance.releases.models import Release
-from scoring.runs.models import Pick
+from scoring.runs.models import Pick, Run
+
+MOST_MODELS = 30  # More would make the page slow to load.
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ def section(request: PublicRequest, release: Release, record: dict[str, Any]) ->
         {
             "name": pick["run__model"],
             "number": pick["run__number"],
-            "is_upload": pick["run__source"] == "upload",
+            "is_upload": pick["run__source"] == Run.Source.UPLOAD,
             "asked": pick["asked"],
             "chosen": _chosen(pick["counts"], list(wording.options), record),
             "none": pick["asked"] - sum(pick["counts"]),
@@ -42,7 +44,8 @@ def section(request: PublicRequest, release: Release, record: dict[str, Any]) ->
     models.sort(key=lambda model: (model["is_upload"], model["name"].casefold()))
     context = {
         "release": release,
-        "models": models,
+        "models": models[:MOST_MODELS],
+        "others": len(models[MOST_MODELS:]),
         "wording": wording,
         "is_modelled": record.get("ground_truth") == "modelled",
     }

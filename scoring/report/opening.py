@@ -69,4 +69,4 @@ def _on_groups(groups: Sequence[Row]) -> str:
             "Modelled figures suggest that it misses some groups, but those groups’ own answers "
             "are too few to confirm it."
         )
-    return "No group was clearly missed more than the rest, though the survey cannot rule that out."
+    return "It misses no group clearly more than the rest, though gaps too small to see may remain."

@@ -3,10 +3,14 @@
 import json
 import random
 from dataclasses import replace
+from importlib import import_module
+from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 
 from governance.releases import decisions
 from governance.sample import addresses
@@ -146,6 +150,12 @@ def test_a_model_has_one_place_and_its_choices_on_an_items_page(
     page = addresses.item(release, record["item_id"])
     said = signed_in(staff.governance).post(f"{SCORING}leaderboard/2/publish/", follow=True)
     assert "Run 2 has taken the place of run 1" in said.text
+    assert board_of(release) == [second]
+    assert client.get(f"{BOARD}1/runs/{first.number}/").url == f"{BOARD}1/runs/2/"
+
+    Run.objects.update(is_published=True, exit="")  # An earlier version allowed both.
+    upgrade = import_module("scoring.migrations.0003_one_place_for_each_model")
+    upgrade.note_exits(apps, SimpleNamespace(connection=connection))
     assert board_of(release) == [second]
     assert client.get(f"{BOARD}1/runs/{first.number}/").url == f"{BOARD}1/runs/2/"
 
