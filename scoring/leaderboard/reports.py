@@ -17,7 +17,7 @@ MOST_BYTES = 99_000
 # The words in which earlier versions stored a report, with today's.
 _REWORDED = {
     "<h2>Whom it speaks for</h2>": f"<h2>{by_group.HEADING}</h2><p>{by_group.WARNING}</p>",
-    "<p>It speaks best for: ": f"<p>{by_group.CLOSEST}: ",
+    ">It speaks best for": f">{by_group.CLOSEST}",
 }
 
 
