@@ -23,6 +23,12 @@ def said(text: str, spoken: voice.Voice | Reader) -> str:
 
 
 @register.filter
+def in_english(text: str) -> str:
+    """Return a text that is always in English, such as a persona, marked as that."""
+    return format_html("<span {}>{}</span>", IN_ENGLISH.attributes, text)
+
+
+@register.filter
 def as_code(text: str) -> str:
     """Return a command or a digest as code, to be a phrase's value."""
     return format_html('<code dir="ltr">{}</code>', text)
