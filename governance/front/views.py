@@ -18,7 +18,7 @@ from studies.qr import qr_code
 from studies.site_address import is_loopback, site_of
 
 # The questions that stand in for findings, the topics that are linked, and those in the report.
-FIRST_LOOK, LINKED_TOPICS, REPORTED_TOPICS = 4, 12, 8
+FIRST_LOOK, LINKED_TOPICS, REPORTED_TOPICS = 4, 12, 6
 
 
 @public_page

@@ -151,7 +151,7 @@ def test_a_shared_device_shows_a_code_and_no_link(client, release, study, staff,
     assert f'href="{PUBLIC}' not in page
 
 
-def test_a_finding_fits_a_phones_first_screen_and_the_report_four_pages(
+def test_a_finding_fits_a_phones_first_screen_and_the_report_a_few_pages(
     release, live_server, new_page
 ):
     page = new_page(SMALL_PHONE)
