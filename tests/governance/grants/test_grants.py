@@ -253,11 +253,11 @@ def test_the_account_page_tells_of_a_withdrawal_and_offers_no_files(grant, offer
 
 def test_the_data_card_leads_only_a_holder_to_the_downloads(release, board, ada):
     grant = approve(submit(ada, release), board)
-    assert grant.own_url in ada.get(PUBLIC).text
+    assert grant.own_url in ada.get(release.public_url).text
     for other in (Client(), applicant("ben@example.org")):
-        assert grant.own_url not in other.get(PUBLIC).text
+        assert grant.own_url not in other.get(release.public_url).text
     services.revoke(grant=grant, reason="Shared the files.", by=board[0])
-    assert "Request the full data" in ada.get(PUBLIC).text
+    assert "Request the full data" in ada.get(release.public_url).text
 
 
 def test_the_page_of_a_late_grant_offers_a_way_to_remind_its_holder(grant, board, ada, pass_days):
