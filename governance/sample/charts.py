@@ -16,7 +16,7 @@ from governance.sample import groups as grouping
 from governance.sample.addresses import Group
 from surveys.language.reader import Reader, Wording
 
-# The fills of the two sides. A bar that stands alone has the second, unless it is a wrong answer.
+# The fills of the two sides, and of a wrong answer or a bar that others are compared with.
 LEFT, RIGHT, PLAIN = "left", "right", "plain"
 _PALEST = 0.45
 # A plot reaches at least this share, so that a small one does not look large.
@@ -178,9 +178,11 @@ def _laid_out(record: Record, reader: Reader, series: list[Series], is_listed: b
     blocks = []
     for place in places:
         is_correct = first.correct is not None and place in first.correct.places
-        swatch = Swatch("", RIGHT if is_correct or not first.correct else PLAIN, 1)
         rows = []
         for each in series:
+            is_base = len(series) > 1 and each is series[0]
+            is_plain = not is_correct if first.correct else is_base
+            swatch = Swatch("", PLAIN if is_plain else RIGHT, 1)
             share = each.totals.options[place]
             end = _end(reader, share, lambda value: round(100 * value / reach, 1))
             spoken = reader.say("chart.share", percent=end.percent, margin=end.margin)
@@ -268,7 +270,7 @@ def _side_name(reader: Reader, wording: Wording, places: Sequence[int]) -> str:
 def _rest_name(reader: Reader, wording: Wording, totals: Totals, aside: Sequence[int]) -> str:
     if len(aside) == 1 and (totals.off or totals.form is Form.SIDES):
         return wording.options[aside[0]]
-    return reader.say("chart.no_side" if totals.off else "chart.neither") if aside else ""
+    return reader.say("chart.others" if totals.off else "chart.neither") if aside else ""
 
 
 def _opacity(step: int, steps: int) -> float:

@@ -45,6 +45,7 @@ def context(release: Release, record: Record, reader: Reader, query: QueryDict) 
         return found
     found |= listing.group_choice(offered, reader, query) | {
         "headline": finding.headline(reader),
+        "effective_size": finding.totals.options[0].size,
         "main": _figure(release, record, reader, [group] if group else []),
         "remark": group and groups.remark(release, record, group, reader),
         "by_group": _by_group(release, record, reader, query, list(offered.values()), group),

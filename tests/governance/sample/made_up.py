@@ -38,6 +38,7 @@ def line(item_id="V1", options=AGREEMENT, shares=SHARES, **more):
         "translations": [],
         "subgroups": [],
         **cell(shares, 400, 1000),
+        "se": shares and [round((share * (1 - share) / 400) ** 0.5, 2) for share in shares],
         **more,
     }
 

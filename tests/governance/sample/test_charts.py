@@ -17,13 +17,14 @@ YOUNG, OLD = ("age", "Young"), ("age", "Old")
 def release_of(tmp_path):
     def made(*lines, version=1, **card):
         about = {"name": "Harbour", "community": "Its people", "date": "2026-05-01", "margins": []}
+        unclustered = {"weighting": [["Clusters", "None"]]}
         release = SimpleNamespace(
             folder=tmp_path,
             files={},
             version=version,
             is_published=True,
             study=SimpleNamespace(slug="harbour"),
-            card=about | {"simulated": False} | card,
+            card=about | {"simulated": False, "people": unclustered} | card,
         )
         fill(release, tmp_path, lines)
         release.digest = str(release.files)
@@ -58,7 +59,7 @@ def test_disagreement_is_on_the_left_whichever_end_is_listed_first(chart_of, ste
         (
             line(options=[*AGREEMENT, "Don't know"], shares=[0.1, 0.2, 0.1, 0.2, 0.2, 0.2]),
             ("Disagree", "Agree"),
-            ("No side", "30%"),
+            ("Other answers", "30%"),
         ),
         (
             line(options=AGREEMENT[:2] + AGREEMENT[3:], shares=[0.1, 0.2, 0.3, 0.4]),
