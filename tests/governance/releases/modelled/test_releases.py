@@ -92,7 +92,8 @@ def test_every_group_of_fifty_has_marked_figures_in_every_file(study, staff, lin
     page = client.get(release.public_url).text
     assert "Fewer than 50 respondents:</strong> Trade: Other." in page
     assert "6 of the 6 knowledge" in page
-    assert "Modelled, not measured" in client.get(f"{release.public_url}sample/").text
+    item = client.get(f"{release.public_url}sample/{release.sample[0]}/", {"by": "trade"})
+    assert "Striped bars are modelled" in item.text
 
 
 def test_a_figure_is_the_model_at_the_safe_totals_with_no_residual(
