@@ -55,6 +55,16 @@ def runs_in(found: list[Column]) -> list[Run]:
     return list(dict.fromkeys(entry.score.run for entry in entries))
 
 
+def beating_elsewhere(found: list[Column]) -> list[tuple[Measure, Run]]:
+    """If no model beats a constant on the leading score, return the others on which one does."""
+    lead, *others = found
+    return [
+        (column.measure, column.verdict.beating[0].score.run)
+        for column in others
+        if column.verdict.beating and not lead.verdict.beating
+    ]
+
+
 def upsets(found: list[Column]) -> list[tuple[Measure, Run]]:
     """Return the other scores on which a model is clearly above the table's first, with it."""
     lead, *others = found

@@ -28,6 +28,7 @@ def table(words: Words, columns: list[Column], most: int | None = None) -> Conte
         rows.insert(above, _baseline(words, columns, "constant", skill=0))
     return {
         "verdict": words.verdict(verdict),
+        "asked": words.say("asked_value" if lead.measure.kind == "value" else "asked"),
         "has_verdict": bool(verdict.entries),
         "headings": [_heading(words, column) for column in columns],
         "has_skill": constant is not None,
@@ -56,6 +57,10 @@ def answers(words: Words, release: Release, condition: str, columns: list[Column
         "against_constant": list(
             dict.fromkeys(words.against_constant(lead.measure, entry) for entry in highest)
         ),
+        "elsewhere": [
+            words.say("beats_elsewhere", score=words.title(measure), model=run.model)
+            for measure, run in overview.beating_elsewhere(columns)
+        ],
         "misses": missed(words, groups.models(release, condition, runs)),
     }
 
@@ -139,7 +144,7 @@ def pair(words: Words, columns: list[Column], first: Run, second: Run) -> Contex
     for column in columns:
         measure, own, other = column.measure, column.of(first), column.of(second)
         row = _heading(words, column) | {
-            "cells": [words.cell(measure, own), words.cell(measure, other)],
+            "cells": [(first, words.cell(measure, own)), (second, words.cell(measure, other))],
             "constant": measure.constant is not None and words.figure(measure, measure.constant),
         }
         if own and other:
@@ -148,7 +153,7 @@ def pair(words: Words, columns: list[Column], first: Run, second: Run) -> Contex
             row |= {
                 "difference": words.points(gap.value, measure.metric.out_of),
                 "span": words.span(gap, measure.metric.out_of),
-                "ahead": ahead.model if gap.sign else "",
+                "ahead": ahead if gap.sign else None,
             }
             if column is columns[0]:
                 verdict = "pair_clear" if gap.sign else "pair_unclear"
@@ -157,7 +162,8 @@ def pair(words: Words, columns: list[Column], first: Run, second: Run) -> Contex
                     "closer": words.difference(measure, own, other, gap),
                     "against_constant": [words.against_constant(measure, e) for e in (own, other)],
                 }
-        rows.append(row)
+        if own or other:
+            rows.append(row)
     skills = [words.skill(columns[0].of(run)) for run in (first, second)]
     return {"runs": [first, second], "rows": rows, "skills": any(skills) and skills, **sentences}
 

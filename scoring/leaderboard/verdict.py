@@ -65,9 +65,9 @@ class Verdict:
         return len(self.entries) > 1 and not self.first.ties
 
     @property
-    def beating(self) -> int:
-        """Return how many models clearly beat the constant answer."""
-        return sum(standing(entry) is Standing.BETTER for entry in self.entries)
+    def beating(self) -> list[Entry]:
+        """Return the entries that clearly beat the constant answer."""
+        return [entry for entry in self.entries if standing(entry) is Standing.BETTER]
 
     @property
     def phrase(self) -> str:

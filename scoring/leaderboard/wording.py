@@ -101,7 +101,7 @@ class Words:
             return self.say("none_yet")
         model, total = verdict.first.score.run.model, len(verdict.entries)
         return self.say(
-            f"verdict_{verdict.phrase}", model=model, count=verdict.beating, total=total
+            f"verdict_{verdict.phrase}", model=model, count=len(verdict.beating), total=total
         )
 
     def closer(self, column: Column) -> str:
@@ -149,8 +149,8 @@ class Words:
         if not miss:
             return self.say("miss_none")
         name = f"miss_{miss.ground}"
-        if miss.ground is Ground.CLEAR and miss.row is not miss.lowest:
-            name = "miss_clear_not_lowest"
+        if miss.ground is Ground.CLEAR and not miss.is_surely_worst:
+            name += "_widest" if miss.row is miss.lowest else "_not_lowest"
         points = self.size(gap_of(miss.row))["points"]
         return self.say(name, group=self.group(miss.row), points=points)
 
@@ -162,8 +162,8 @@ class Words:
         yield self.say(f"sure_{miss.ground}")
         if miss.row["modelled"] and miss.ground is not Ground.MODELLED:
             yield self.say("sure_confirmed" if miss.ground is Ground.CLEAR else "sure_is_modelled")
-        if miss.ground is Ground.CLEAR and groups > 1:
-            yield self.say("sure_worst" if miss.is_surely_worst else "sure_not_worst")
+        if miss.is_surely_worst and groups > 1:
+            yield self.say("sure_worst")
         if miss.also:
             yield self.say("miss_also", count=len(miss.also), group=self.group(miss.also[0]))
 

@@ -27,15 +27,15 @@ OLD = row("Old", 0.01, 0.02)
     ("young", "opening", "doubt"),
     [
         (row("Young", -0.1, 0.03), "It misses “Age: Young” most", "No other group comes near"),
-        (row("Young", -0.035, 0.03), "It misses “Age: Young” most", "Another group may be"),
+        (row("Young", -0.035, 0.03), "It clearly misses “Age: Young”", "another group may be"),
         (row("Young", -0.1, 0.12), "It cannot be told. It scores lowest for", "within the margin"),
         (row("Young", -0.1, 0.03, items=6), "It cannot be told.", "too few questions"),
         (row("Young", -0.01, 0.005), "It scores lowest for “Age: Young”, but only 1.0", "small"),
         (row("Young", -0.1, 0.03, modelled=True), "Modelled figures point to", "not a finding"),
         (
             row("Young", -0.1, 0.03, modelled=True, confirmed=True),
-            "It misses “Age: Young” most",
-            "counted answers show the miss too. Another group may be",
+            "It clearly misses “Age: Young”",
+            "counted answers show the miss too",
         ),
         (row("Young", 0.0, 0.03), "No group that has figures scores below everyone", ""),
     ],

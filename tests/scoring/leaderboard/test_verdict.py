@@ -48,7 +48,7 @@ def column(name="a_sva", **means):
         ([0.2, 0.21], "Every model does worse than a constant answer, and none is clearly closest"),
         ([0.4, 0.41], "No model clearly beats a constant answer, and none is clearly closest"),
         ([0.5, 0.51], "Every model beats a constant answer, but none is clearly closest"),
-        ([0.5, 0.2, 0.51], "2 of the 3 models clearly beat a constant answer, but none is"),
+        ([0.5, 0.2, 0.51], "2 of the 3 models clearly beat a constant answer, but no model"),
     ],
 )
 def test_the_verdict_follows_the_intervals_in_both_languages(means, words):
@@ -77,6 +77,13 @@ def test_a_score_that_clearly_turns_the_order_round_is_named():
     lead = column(a=0.5, b=0.3)
     others = [column("sva", a=0.3, b=0.305), column("cka", a=0.3, b=0.5)]
     assert [(m.name, run.model) for m, run in overview.upsets([lead, *others])] == [("cka", "b")]
+
+
+def test_a_score_on_which_alone_a_model_beats_the_constant_is_named():
+    others = [column("sva", a=0.41, b=0.3), column("cka", a=0.3, b=0.5)]
+    found = overview.beating_elsewhere([column(a=0.3, b=0.2), *others])
+    assert [(measure.name, run.model) for measure, run in found] == [("cka", "b")]
+    assert not overview.beating_elsewhere([column(a=0.5, b=0.2), *others])
 
 
 def test_a_comparison_gives_the_same_verdict_either_way_round():
