@@ -40,7 +40,7 @@ def columns(
     """
     measures = sorted(measures, key=lambda each: each.name != SUBGROUP_SCORE)
     plain = [m for m in measures if m.name not in UNDER_METHOD and not m.scorer.warning(m.items)]
-    found = []
+    found: list[Column] = []
     for measure in (plain or measures[:1])[:most]:
         own, uploads = ranks.entries(release, measure.name, condition)
         entries = {entry.score.run.number: entry for entry in (*own, *uploads)}
