@@ -1,9 +1,9 @@
 """Gather what both the public's and the staff's pages show of a release."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
-from django.http import FileResponse, Http404, HttpRequest
+from django.http import FileResponse, Http404
 
 from governance import access
 from governance.releases.models import CONTROLLED, PUBLIC, Release
@@ -16,20 +16,6 @@ TYPES = {
     "parquet": "application/vnd.apache.parquet",
     "html": "text/html; charset=utf-8",
 }
-
-Section = Callable[[HttpRequest, Release], str]
-_sections: list[Section] = []
-
-
-def section(draw: Section) -> Section:
-    """Register a function that draws a part of a published release's public page."""
-    _sections.append(draw)
-    return draw
-
-
-def sections(request: HttpRequest, release: Release) -> list[str]:
-    """Draw every registered part of a release's public page."""
-    return [draw(request, release) for draw in _sections]
 
 
 def listing(release: Release, purposes: Mapping[str, str]) -> list[dict[str, Any]]:

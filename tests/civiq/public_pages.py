@@ -1,5 +1,6 @@
 """Crawl a study's public site as a reader without JavaScript can, and weigh its pages."""
 
+import re
 from collections import Counter, deque
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -10,8 +11,9 @@ from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
 
 from django.contrib.staticfiles import finders
 
-from tests.civiq.staff_pages import route_of
+from tests.civiq.staff_pages import REPEATS, SWAP, route_of
 from tests.civiq.test_urls import routes
+from tests.fixtures.site import assert_usable
 
 SITE = "/benchmarks/<slug:study>/"
 MOST_BYTES = 100_000
@@ -121,6 +123,30 @@ def faults_of_reach(visits):
     ]
 
 
+def kind_of_page(address):
+    """Tell pages apart by their route and the choices made on it, in whichever language."""
+    parts = urlsplit(address)
+    name = parts.path.rpartition("/")[2]
+    return route_of(address), name, frozenset(dict(parse_qsl(parts.query))) - {"lang", "prompts"}
+
+
+def faults_of_use(page, blank, site, visits):
+    """Run axe on each page with all of it unfolded. `blank` shows those that are whole files."""
+    faults = []
+    for visit in (each for each in visits if each.is_page and each.status == 200):
+        if "<style" in visit.text:
+            (shown := blank).set_content(visit.text)
+        else:
+            (shown := page).evaluate(SWAP, [site + visit.address, visit.text])
+        shown.eval_on_selector_all("details", "all => all.forEach(each => each.open = true)")
+        try:
+            assert_usable(shown, besides=REPEATS)
+        except AssertionError as fault:
+            faults.append(f"{visit.address}: {fault}")
+    return faults
+
+
 @cache
 def _static_size(address):
-    return Path(finders.find(urlsplit(address).path.removeprefix("/static/"))).stat().st_size
+    name = re.sub(r"\.[0-9a-f]{12}(?=\.)", "", address.removeprefix("/static/"))
+    return Path(finders.find(name)).stat().st_size
