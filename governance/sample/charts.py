@@ -154,7 +154,8 @@ def chart(
         named = [(reader.of(cell["wave"]), cell) for cell in record.get("waves") or ()]
     else:
         cells = [cell for group in groups if (cell := grouping.cell_of(record, group))]
-        measured, modelled = [(everyone, record)], []
+        measured = [(everyone, record)]
+        modelled: list[tuple[str, Cell]] = []
         for cell in cells:
             name = grouping.name_of((cell["variable"], cell["level"]), reader)
             (modelled if grouping.is_modelled(cell) else measured).append((name, cell))
