@@ -6,13 +6,14 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
+from playwright.sync_api import expect
 
 from civiq.demo import plan, recorded, releases, sample
 from studies.errors import Refused
 from studies.models import Role
 from tabular.errors import InputError
-from tests.civiq import staff_pages
-from tests.fixtures.site import PHONE, assert_usable, serving
+from tests.civiq import public_pages, staff_pages
+from tests.fixtures.site import DESKTOP, PHONE, assert_usable, serving
 from tests.fixtures.study import read_rows
 from tests.surveys.respondent.phone_steps import agree, pass_steps
 from weighting.dataset import read_dataset
@@ -143,6 +144,34 @@ def test_every_staff_page_is_usable(site, in_demo, new_page, device, scheme, run
     unexplained = without_page ^ (staff_pages.ONLY_LEAD_ON | staff_pages.FOLLOW_A_FORM)
     faults += [f"{route} must either show a page or be listed" for route in unexplained]
     assert not faults, "\n".join(faults)
+
+
+@pytest.mark.parametrize(
+    ("device", "scheme", "language"),
+    [(PHONE, "light", "en"), pytest.param(DESKTOP, "dark", "es", marks=pytest.mark.slow)],
+)
+def test_every_public_page_is_light_and_usable_and_the_first_screens_hold_results(
+    site, new_page, device, scheme, language
+):
+    home, options = "/benchmarks/demo/", {"color_scheme": scheme, "locale": language}
+    plain = new_page(device, java_script_enabled=False, **options)
+    for path, parts in (
+        ("", ("#findings .claim", "#findings svg")),
+        ("leaderboard/", ("h1", "table.board tbody th", "table.board tbody td")),
+    ):
+        plain.goto(site + home + path)
+        for part in parts:
+            expect(plain.locator(part).first).to_be_in_viewport(ratio=0.99)
+
+    def fetch(address):
+        response = plain.request.get(site + address, headers={"Accept-Language": language})
+        text = response.body().decode(errors="replace")
+        return response.status, response.headers["content-type"], text
+
+    visits = list(public_pages.crawl(fetch, home, kind_of=public_pages.kind_of_page))
+    (page := new_page(device, **options)).goto(site + home)
+    faults = public_pages.faults_of_use(page, new_page(device, **options), site, visits)
+    assert not (faults := [*public_pages.faults_of_reach(visits), *faults]), "\n".join(faults)
 
 
 def test_the_survey_is_usable_on_a_phone_in_another_language(site, new_page):
