@@ -10,8 +10,12 @@ from django.utils import translation
 from django.utils.dates import MONTHS
 from lxml import html
 
+from governance import public_names
 from items.translations.models import Translation
+from scoring.kinds.registry import METRICS
 from surveys.language import public_phrases, voice
+from surveys.models import Level
+from tests.governance.fixtures import lines
 from tests.surveys.language.test_no_english import words_in
 
 SAID_IN_SPANISH = "[ancestor-or-self::*[@lang][1][@lang='es']]"
@@ -23,6 +27,34 @@ WORDS = " | ".join(
     f"{nodes}{SAID_IN_SPANISH}{NOT_OURS}"
     for nodes in ("//text()", "//@aria-label", "//@alt", "//@title", "//@placeholder")
 )
+
+
+def faults(release, visits):
+    """Return the faults of a crawl's Spanish pages. A model's report is in English."""
+    spanish, names = spanish_words(release.study), names_in(release)
+    pages = [
+        visit
+        for visit in visits
+        if "lang=es" in visit.address and visit.is_page and "/runs/" not in visit.address
+    ]
+    assert len({visit.route for visit in pages}) > 10
+    return [each for v in pages for each in faults_in_spanish(v.address, v.text, spanish, names)]
+
+
+def names_in(release):
+    """Return what the study wrote, and the names of its models and of the scores in files."""
+    study, card = release.study, release.card
+    names = [study.name, card["authors"], *card["ethics"]]
+    names += [name for texts in public_names.names(study).values() for name in texts]
+    names += Level.objects.values_list("label", flat=True)
+    names += release.scoring_runs.values_list("model", flat=True)
+    names += [metric.title for metric in METRICS.values()]
+    for record in lines(release, "sample.jsonl"):
+        names += [record["text"], *record["options"]]
+    names += [name for record in lines(release) for name in (record["details"] or {}).values()]
+    return {
+        form for name in names if name for form in (name, name.replace("_", " "), name.rstrip("."))
+    }
 
 
 def spanish_words(study):
@@ -37,7 +69,10 @@ def spanish_words(study):
 
 def english_in(text, spanish, names):
     """Return the words that are neither Spanish, nor in one of the names, nor a code."""
-    for name in sorted(names, key=len, reverse=True):
+    if not words_in(text) - spanish:
+        return []
+    held = [name for name in names if name.lower() in text.lower()]
+    for name in sorted(held, key=len, reverse=True):
         text = re.sub(rf"(?<!\w){re.escape(name)}(?!\w)", " ", text, flags=re.IGNORECASE)
     return sorted(words_in(CODE.sub(" ", text)) - spanish)
 

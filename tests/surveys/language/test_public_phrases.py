@@ -43,7 +43,8 @@ def test_every_key_can_be_stored_and_every_singular_has_a_plural():
 
 
 def test_every_phrase_that_the_source_names_exists():
-    named = re.compile(r"""(?:\{% say |\.say\(|\.html\(|PublicRefusal\()\s*["']([\w.]+)["'][ ,)]""")
+    calls = r"\{% say |\.say\(|\.html\(|PublicRefusal\("
+    named = re.compile(rf"""(?:{calls})\s*["'](\w+\.[\w.]+)["'][ ,)]""")
     folders = {"templates": "*.html", "governance": "*.py", "scoring": "*.py"}
     paths = [path for name, kind in folders.items() for path in (ROOT / name).rglob(kind)]
     keys = {key for path in paths for key in named.findall(path.read_text("utf-8"))}
