@@ -15,7 +15,7 @@ from governance.sample import addresses, item_parts
 from scoring.leaderboard.services import publish
 from scoring.runs import services
 from surveys.models import Answer, Respondent
-from tests.civiq import public_pages
+from tests.civiq import public_pages, spanish_pages
 from tests.civiq.test_urls import text_of
 from tests.fixtures.instruments import dilemma_row
 from tests.fixtures.waves import add_wave, agreeing
@@ -106,6 +106,7 @@ def test_nothing_public_holds_a_controlled_item_or_a_small_cell(site, client, mo
         visits = list(public_pages.crawl(fetch, HOME))
     assert leaks(visits, secrets) == set()
     assert public_pages.faults_of_reach(visits) == []
+    assert spanish_pages.faults(site, visits) == []
     for part in ("lang=es", "group=", "waves=", "topic="):
         assert any(part in visit.address for visit in visits), part
 
