@@ -68,6 +68,9 @@ job.save()
 runs = "&".join(f"run={run.pk}" for run in study.weighting_runs.all())
 print("for-this-test-only", job.get_absolute_url(), f"/studies/demo/weighting/compare/?{runs}")
 print("/studies/demo/review/translations/es/import/")
+release = study.releases.first()
+print(f"{release.get_absolute_url()}sample/{max(release.sample)}/")
+print(f"{release.get_absolute_url()}sample/{max(release.sample)}/chart.svg")
 """
 PARAMETER = re.compile(r"<[\w:]+>")
 MOST_TRIED = 20

@@ -150,6 +150,7 @@ def test_every_visitor_gets_only_what_is_theirs(study, staff, release, people, a
         "study": ["harbour"],
         "link": ["harbour"],
         "release_id": [release.pk],
+        "token": [release.sample[0], hidden[0]["item_id"]],
         "run_id": [study.weighting_runs.get().number],
         "job_id": [release.job_id],
         "item_id": [study.items.get(code=hidden[0]["item_id"]).pk],

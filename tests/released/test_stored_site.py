@@ -37,7 +37,9 @@ for name, rows in {
     (client := Client(SERVER_NAME="localhost")).force_login(User.objects.get(username=name))
     for page in (row.get_absolute_url() for row in rows):
         seen[page] = client.get(page).status_code
-for page in ("", "leaderboard/", "releases/1/", "releases/1/sample.jsonl"):
+item = f"releases/1/sample/{max(study.releases.first().sample)}/"
+sampled = ("releases/1/sample/", item, f"{item}chart.svg", "releases/1/sample.jsonl")
+for page in ("", "leaderboard/", "releases/1/", *sampled):
     seen[page] = Client(SERVER_NAME="localhost").get(f"/benchmarks/demo/{page}").status_code
 print(json.dumps(seen))
 """
@@ -114,7 +116,7 @@ def test_every_row_file_and_page_is_there(release, given_as, environment, shared
                 assert written == exported.read(name), name
     civiq("django", "collectstatic", "--no-input")
     pages = json.loads(civiq("django", "shell", "-v0", "-c", VISIT))
-    assert (len(pages), set(pages.values())) == (11, {200}), pages
+    assert (len(pages), set(pages.values())) == (14, {200}), pages
 
 
 def columns_of(database):
