@@ -60,6 +60,7 @@ nav:
           - guides/waves.md
       - The benchmark:
           - guides/releases.md
+          - guides/public-site.md
           - guides/access.md
           - guides/leaderboard.md
           - guides/open-text.md
