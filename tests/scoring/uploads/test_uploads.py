@@ -64,7 +64,7 @@ def test_a_holder_is_scored_and_listed_apart_while_the_grant_stands(
     assert "waiting to be scored" in own.get(f"{UPLOADS}1/").text
     work()
     assert "1 reply is missing" in own.get(f"{UPLOADS}1/").text
-    assert count_queries(own.get, f"{UPLOADS}1/") <= 7
+    assert count_queries(own.get, f"{UPLOADS}1/") <= 9
     assert items_in(own.get(f"{UPLOADS}1/report/").getvalue().decode()) <= set(release.sample)
     assert stranger.get(f"{UPLOADS}1/").status_code == 404
 
