@@ -9,14 +9,19 @@ import argparse
 import os
 import sys
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import django
 import numpy as np
 import pandas as pd
+from django.apps import apps
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
-os.environ.setdefault("DJANGO_SETTINGS_MODULE", "civiq.settings")
-django.setup()
+
+if not apps.ready:  # The code that writes releases imports models. It opens no database here.
+    _home = TemporaryDirectory()
+    os.environ.update(CIVIQ_HOME=_home.name, DJANGO_SETTINGS_MODULE="civiq.settings")
+    django.setup()
 
 from tests.governance.findings.simulated_releases import Scenario, judged, release
 

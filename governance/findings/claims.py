@@ -152,7 +152,7 @@ class Claims:
     def _part_of_everyone(self, record: Record, cell: Cell) -> float:
         """Return the group's part of the item's weight, erring low, or 0 if the card lacks it."""
         level = self._margins.get((cell["variable"], cell["level"]), {})
-        if not level.get("sample"):
+        if not (level.get("sample") and level.get("weighted")):
             return 0
         # An item may have been put to fewer of the group than the sample holds.
         asked = min(cell["n"] / record["n"] / (level["sample"] / 100), 1)
