@@ -94,6 +94,7 @@ nav:
       - methods/modelled.md
       - methods/item-analysis.md
       - methods/disclosure.md
+      - methods/findings.md
       - methods/scoring.md
       - methods/samples.md
       - methods/dilemmas.md

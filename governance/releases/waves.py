@@ -18,7 +18,7 @@ from tabular.smallest_cell import SMALLEST_CELL
 from weighting.calibration.margins import BLANK
 from weighting.dataset import DatasetItem, WaveCell
 from weighting.estimation.changes import compared
-from weighting.estimation.differences import FALSE_DISCOVERY_RATE, q_values
+from weighting.estimation.differences import q_values
 from weighting.estimation.scores import Scale, scale_of
 from weighting.estimation.subgroups import Grouping
 from weighting.runs.membership import Membership
@@ -73,17 +73,12 @@ def with_changes(
 
 
 def described(records: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
-    """Count, for the data card, the items shown in each wave and those that changed."""
+    """Count, for the data card, the items shown in each wave and those that can be compared."""
     cells = sorted((cell["order"], cell["wave"]) for each in records for cell in each["waves"])
     return {
         "shown": [[wave, cells.count((order, wave))] for order, wave in dict.fromkeys(cells)],
         "compared": sum(bool(record["changes"]) for record in records),
-        "changed": sum(any(map(is_real, record["changes"])) for record in records),
     }
-
-
-def is_real(change: Mapping[str, Any]) -> bool:
-    return bool(change["q"] < FALSE_DISCOVERY_RATE)
 
 
 def pooled(people: Membership) -> Membership:

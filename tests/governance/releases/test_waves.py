@@ -7,8 +7,12 @@ import pandas as pd
 import pytest
 
 import scoring
+from governance.findings.candidates import candidates
+from governance.findings.claims import Claims
 from governance.releases import ledger, waves
 from governance.releases.models import CONTROLLED, PUBLIC
+from governance.sample import addresses
+from surveys.language.reader import Reader
 from surveys.respondent.withdrawal import withdraw
 from tests.fixtures.waves import add_wave, agreeing
 from tests.governance.fixtures import add_people, lines, publish_release
@@ -58,12 +62,17 @@ def test_waves_and_their_changes_are_released_and_load_in_other_tools(study, pub
         for name, within in {"change": 0.011, "low": 0.06, "high": 0.06}.items():
             assert change[name] == pytest.approx(exact.loc[item_id, name], abs=within)
     values = {item_id for item_id, record in records.items() if record["kind"] == "value"}
-    assert {i for i, record in records.items() if waves.is_real(record["changes"][0])} == values
-    assert release.card["waves"]["changed"] == len(values)
+    assert {i for i, record in records.items() if record["changes"][0]["q"] < 0.05} == values
+    assert release.card["waves"]["compared"] == len(records)
+    claims = Claims(records.values(), release.card)
+    changed = {i for i, record in records.items() if claims.changes(record)[0].differs}
+    assert set() < changed <= values
     (margin,) = release.card["margins"]
     assert [row["level"] for row in margin["levels"]] == ["Under 40", "40 or over"]
     assert [row["sample"] for row in margin["levels"]] == [33, 67]
-    assert b"That is more than chance explains." in everything_public(release, client)
+    for finding in candidates(release):
+        page = client.get(addresses.item(release, finding.item_id)).text
+        assert not finding.waves or finding.headline(Reader()) in page
 
     table = pd.read_parquet(release.folder / "dataset.parquet").set_index("item_id")
     assert table.loc["V1", "changes"].tolist() == records["V1"]["changes"]
