@@ -102,4 +102,5 @@ def built_in_languages() -> list[Language]:
 def _reader(context: Context) -> Reader:
     """Return the template's `reader`, or else the request's. Staff pages have neither."""
     request = getattr(context, "request", None)
-    return context.get("reader") or getattr(request, "reader", IN_ENGLISH)
+    reader = context.get("reader") or getattr(request, "reader", None)
+    return reader if isinstance(reader, Reader) else IN_ENGLISH
