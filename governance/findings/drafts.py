@@ -1,7 +1,7 @@
 """Turn a choice of findings into what governance reads, and make a release's first choice."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from governance.findings import approved, rewording
 from governance.findings.candidates import Finding, defaults
@@ -95,12 +95,7 @@ def first(release: Release) -> tuple[list[Worded], bool]:
     """
     drafter, before = Drafter(release), earlier(release)
     were = before.worded if before and not before.is_default else []
-    kept = []
-    for each in were:
-        if each.key in drafter.supported:
-            faults = drafter.faults(drafter.worded(Entry(each.key, each.words)))
-            sound = {code: text for code, text in each.words.items() if code not in faults}
-            kept.append(drafter.worded(Entry(each.key, sound)))
+    kept = [_carried(drafter, each) for each in were if each.key in drafter.supported]
     items = {each.item_id for each in kept}
     spare: list[Finding] = [
         each
@@ -109,3 +104,18 @@ def first(release: Release) -> tuple[list[Worded], bool]:
     ]
     added = spare[: len(were) - len(kept)] if kept else spare
     return [*kept, *(drafter.worded(Entry(each.key)) for each in added)], not kept
+
+
+def _carried(drafter: Drafter, earlier: Worded) -> Worded:
+    """Word an earlier release's finding for this one, with those of its words that still hold.
+
+    If the figures have moved, a number must be in the new sentence itself. An old share could
+    otherwise pass for being an end of the new interval.
+    """
+    now = drafter.worded(Entry(earlier.key, earlier.words))
+    unsound = set(drafter.faults(now))
+    for code, text in now.words.items():
+        has_moved = now.figure[code] != earlier.figure.get(code)
+        if has_moved and rewording.unsupported_number(text, code, now.drawn.values()):
+            unsound.add(code)
+    return replace(now, words={c: text for c, text in now.words.items() if c not in unsound})

@@ -1,5 +1,6 @@
 """Staff choose and word findings, and the public gets only what governance approved."""
 
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -171,7 +172,10 @@ def test_a_new_release_keeps_the_earlier_words_that_still_hold(study, staff, rel
     services.approve(selection=chosen, by=staff.governance)
     # As if the figures had moved: one sentence's number is out of date, and one claim is gone.
     kept, plain = chosen.worded
-    moved = [kept, replace(plain, words={"en": "All 9999 agree"}), replace(plain, key="lean-0")]
+    # The old share happens to be the upper end of the new interval.
+    stale = re.findall(r"\d+%", plain.figure["en"])[-1] + " say so"
+    outdated = replace(plain, words={"en": stale}, figure={"en": stale})
+    moved = [kept, outdated, replace(plain, key="lean-0")]
     release.selections.filter(pk=chosen.pk).update(entries=list(map(asdict, moved)))
 
     second = propose_last_run(study, staff)
@@ -179,7 +183,7 @@ def test_a_new_release_keeps_the_earlier_words_that_still_hold(study, staff, rel
     assert [(each.key, each.words) for each in offered[:2]] == [(two, {"en": OWN}), (one, {})]
     assert len({each.item_id for each in offered}) == 3
     editor = Person(staff.lead).get(f"{HOME}governance/findings/{second.pk}/choose/")
-    assert 'The release before said: “<bdi lang="en">All 9999 agree' in editor.text
+    assert f'The release before said: “<bdi lang="en">{stale}' in editor.text
 
 
 def test_a_release_from_before_findings_has_none_until_staff_choose_them(study, staff, release):
