@@ -43,12 +43,12 @@ def choose(comparison: Comparison, sample: Shown, version: int) -> dict[str, Sho
         for column in _COLUMNS:
             figures = _figures(basis, column, version)
             cells = own.of(column, figures if may_renew else {EVERYONE: figures[EVERYONE]}).cells
-            cells = _on_one_base(cells, figures, members, version)
-            columns[column] = _apart_from(others, cells, members, version)
+            columns[column] = _on_one_base(cells, figures, members, version)
+        safe = _apart_from(others, columns[SAMPLE], members, version)
         for column, cells in columns.items():
-            shown = {key: cell for key, cell in cells.items() if key in columns[SAMPLE]}
+            shown = {key: cell for key, cell in cells.items() if key in safe}
             chosen[key_of(column, variable)] = Shown("", None, shown)
-        others.append({key: members[key] for key in (EVERYONE, *columns[SAMPLE])})
+        others.append({key: members[key] for key in (EVERYONE, *safe)})
     return chosen
 
 
@@ -152,7 +152,8 @@ def _narrows(other: Members, cell: np.ndarray, known: list[np.ndarray], base: np
 
     if both.sum() <= SMALLEST_CELL:
         return False
-    return 0 < fewest([*known, *other.values()]) < min(fewest(known), SMALLEST_CELL)
+    left = fewest([*known, *other.values()])
+    return 0 < left < SMALLEST_CELL and left < fewest(known)
 
 
 def _count_outside(keys: Iterable[Key], members: Members) -> int:

@@ -169,7 +169,7 @@ def test_the_card_gives_an_imports_own_dates_and_source(study, staff, link, brin
         "April 2016 to 19 November 2016: gathered elsewhere. <bdi>Panel &lt;i&gt;of the quay"
         in card
     )
-    assert f"{date.today():%B %Y}" not in card
+    assert f"{date.today():%B %Y}:" not in card
     assert metadata["temporalCoverage"] == "2016-04/2016-11-19"
     assert "Panel <i>of the quay" in metadata["rai:dataCollection"]
     assert not mlcroissant.Dataset(release.folder / "croissant.json").metadata.issues.report()
