@@ -34,7 +34,7 @@ DESKTOP = ViewportSize(width=1280, height=900)
 TABLET = ViewportSize(width=1000, height=900)
 PHONE = ViewportSize(width=390, height=900)
 FRAME, FRAME_COLOUR, COLOURS = 12, "#dcd8cd", 128
-DEMO = "/studies/demo/"
+DEMO, PUBLIC = "/studies/demo/", "/benchmarks/demo/"
 # Any faster, and the coins of a round would still be waiting at its end.
 SECONDS_A_STEP = 1.5
 
@@ -221,11 +221,17 @@ def review(site: Site, role: str, kind: str) -> Image.Image:
     return view(page)
 
 
+def show_the_public_site(site: Site, question: Image.Image) -> None:
+    front, board = site.open(PUBLIC, TABLET), site.open(f"{PUBLIC}leaderboard/", PHONE)
+    save("overview", question, view(front), view(board))
+    save("leaderboard", view(site.open(f"{PUBLIC}leaderboard/"), "main table.board"))
+
+
 def tour_the_demo(site: Site) -> None:
     question, code = take_the_survey(site)
     staff_the_desk(site, code)
-    save("review", screen := review(site, "editor-2", "value"))
-    save("overview", screen, question)
+    show_the_public_site(site, question)
+    save("review", review(site, "editor-2", "value"))
     save("knowledge", review(site, "expert", "knowledge"))
 
     page = site.sign_in("researcher", f"{DEMO}weighting/")
@@ -237,12 +243,11 @@ def tour_the_demo(site: Site) -> None:
     page.get_by_label("Order").select_option("Modelled: farthest from everyone")
     (item := page.locator("#list article").first).locator(".hatched").first.wait_for()
     save("modelled", Image.open(BytesIO(item.screenshot())))
-    save("leaderboard", view(site.open("/benchmarks/demo/leaderboard/"), "main .card:has(svg)"))
 
     page = site.sign_in("governance", f"{DEMO}governance/requests/")
     page.locator("tr", has_text="Needs your vote").get_by_role("link").first.click()
     save("request", view(page))
-    save("applying", view(site.sign_in("applicant", "/benchmarks/demo/access/")))
+    save("applying", view(site.sign_in("applicant", f"{PUBLIC}access/")))
 
 
 def show_the_probe(browser: Browser, results: Path) -> None:
