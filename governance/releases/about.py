@@ -38,9 +38,11 @@ def about(card: Card, reader: Reader) -> dict[str, Any]:
             part | {"sources": [_source(each, reader) for each in part["sources"]]}
             for part in card.get("fieldwork", ())
         ],
-        "kinds": reader.listed(_kind(*each, reader) for each in card["contents"]["kinds"]),
-        "exclusions": [_exclusion(*each, reader) for each in card["people"].get("exclusions", ())],
-        "weighting": [_choice(*each, reader) for each in card["people"]["weighting"]],
+        "kinds": reader.listed(_kind(kind, n, reader) for kind, n in card["contents"]["kinds"]),
+        "exclusions": [
+            _exclusion(why, n, reader) for why, n in card["people"].get("exclusions", ())
+        ],
+        "weighting": [_choice(name, said, reader) for name, said in card["people"]["weighting"]],
         "subgroups": reader.listed(_variable(n, reader) for n in card["contents"]["subgroups"]),
         "groups": [(_group(each["name"], reader), each) for each in modelled.get("groups", ())],
         "without": {
@@ -118,6 +120,8 @@ def _exclusion(reason: str, band: str, reader: Reader) -> tuple[str, str]:
 
 
 def _choice(name: str, chosen: str, reader: Reader) -> tuple[str, str]:
+    if name == "Margins":
+        chosen = ", ".join(_variable(each, reader) for each in chosen.split(", "))
     return _stored("choice", name, reader), _stored("chosen", chosen, reader)
 
 

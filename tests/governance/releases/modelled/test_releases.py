@@ -92,7 +92,8 @@ def test_every_group_of_fifty_has_marked_figures_in_every_file(study, staff, lin
     page = client.get(release.public_url).text
     assert "Fewer than 50 respondents:</strong> Trade: Other." in page
     assert "6 of the 6 knowledge" in page
-    item = client.get(f"{release.public_url}sample/{release.sample[0]}/", {"by": "trade"})
+    # One age covers for the three blanks, so only its modelled figure can be shown.
+    item = client.get(f"{release.public_url}sample/{release.sample[0]}/", {"by": "age"})
     assert "Striped bars are modelled" in item.text
 
 
