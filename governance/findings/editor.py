@@ -1,7 +1,7 @@
 """Hold the findings that someone is choosing and wording.
 
 Every button sends the whole form, and the page is drawn again from it. So the editor needs no
-script, and stores nothing until its findings are sent to governance.
+script, and nobody else sees its findings until they are sent to governance.
 """
 
 from collections.abc import Sequence
@@ -52,22 +52,25 @@ def number_in(text: str | None) -> int | None:
     return int(text) if text and text.isdecimal() and len(text) < 10 else None
 
 
-def entries_in(posted: QueryDict, languages: Sequence[str]) -> list[Entry]:
-    """Read the findings from the editor's form."""
+def entries_in(posted: QueryDict, languages: Sequence[str], prefix: str = "") -> list[Entry]:
+    """Read the findings from the editor's form. Those that were taken out have a `prefix`."""
     return [
-        Entry(key, {code: posted.get(f"words-{place}-{code}", "") for code in languages})
-        for place, key in enumerate(posted.getlist("key")[:MOST], 1)
+        Entry(key, {code: posted.get(f"{prefix}words-{place}-{code}", "") for code in languages})
+        for place, key in enumerate(posted.getlist(f"{prefix}key")[:MOST], 1)
     ]
 
 
 class Editor:
     """Keep the entries that the release supports, and note in `dropped` those that it does not."""
 
-    def __init__(self, drafter: Drafter, entries: Sequence[Entry]) -> None:
+    def __init__(
+        self, drafter: Drafter, entries: Sequence[Entry], taken_out: Sequence[Entry]
+    ) -> None:
         self.drafter, self.language = drafter, drafter.release.study.language
         once = {entry.key: entry for entry in entries}.values()
         self.entries = [entry for entry in once if entry.key in drafter.supported]
         self.dropped = [entry for entry in once if entry.key not in drafter.supported]
+        self._out = {entry.key: entry for entry in taken_out if entry.key in drafter.supported}
         before = drafts.earlier(drafter.release)
         self._earlier = {each.key: each.words for each in before.worded} if before else {}
 
@@ -79,17 +82,25 @@ class Editor:
     def worded(self) -> list[Worded]:
         return [self.drafter.worded(entry) for entry in self.entries]
 
+    @property
+    def taken_out(self) -> list[tuple[Worded, str]]:
+        """Return the findings that were last taken out, each with its sentence, newest first."""
+        worded = map(self.drafter.worded, self._out.values())
+        return [(each, each.sentence(self.language)) for each in worded]
+
     def press(self, posted: QueryDict) -> None:
         """Do what the pressed button asks. Each button's value is the key of its finding."""
         keys = [entry.key for entry in self.entries]
         added = posted.get("add", "")
         if added in self.drafter.supported and added not in keys and not self.is_full:
-            self.entries.append(Entry(added, self._earlier.get(added, {})))
+            self.entries.append(self._out.pop(added, Entry(added, self._earlier.get(added, {}))))
         for button, step in (("up", -1), ("down", 1), ("remove", 0)):
             if (key := posted.get(button, "")) in keys:
                 entry = self.entries.pop(place := keys.index(key))
                 if step:
                     self.entries.insert(max(place + step, 0), entry)
+                else:
+                    self._out = {key: entry, **dict(list(self._out.items())[: MOST - 1])}
                 return
 
     def rows(self) -> list[Row]:

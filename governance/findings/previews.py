@@ -23,6 +23,8 @@ class Line:
     sentence: str
     drawn: str
     figure: str
+    public: str  # the sentence that this one would replace
+    is_left_behind: bool  # the staff's words stay, though those in another language changed
 
 
 @dataclass(frozen=True)
@@ -50,18 +52,30 @@ def of(
     before = {each.key: each for each in public or ()}
     own = release.study.language
     reader, findings = reader_of(release.study, own), []
+    order = [each.key for each in chosen if each.key in before]
+    moved = {
+        a for a, b in zip(order, (key for key in before if key in order), strict=True) if a != b
+    }
     for each in chosen:
+        was = before.pop(each.key, None)
+        replaced = {
+            code: was.sentence(code)
+            for code in each.drawn
+            if was and code in was.drawn and was.sentence(code) != each.sentence(code)
+        }
         lines = [
             Line(
                 LANGUAGES[code],
                 each.sentence(code),
                 each.drawn[code] if code in each.words else "",
                 each.figure[code],
+                replaced.get(code, ""),
+                bool(replaced and was and code in was.words and code not in replaced),
             )
             for code in sorted(each.drawn, key=lambda code: (code != own, code))
         ]
-        was = before.pop(each.key, None)
         change = "" if public is None or was == each else "Words changed" if was else "New"
+        change = change or ("Moved" if each.key in moved else "")
         found = standing.get(each.key)
         chart = _chart(release, found, reader) if found else None
         findings.append(Preview(each.item_id, lines, found, chart, change))

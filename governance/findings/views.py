@@ -4,13 +4,13 @@ from typing import Any
 
 from django.contrib import messages
 from django.db.models import QuerySet
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from governance import access
-from governance.findings import approved, drafts, previews, services
+from governance.findings import approved, drafts, previews, services, steps
 from governance.findings.drafts import Drafter, Entry
 from governance.findings.editor import Editor, entries_in, number_in
 from governance.findings.models import Selection
@@ -62,19 +62,26 @@ def findings(request: StaffRequest, release_id: int | None = None) -> HttpRespon
 @staff_page(access.CHOOSE_FINDINGS)
 def choose(request: StaffRequest, release_id: int) -> HttpResponse:
     """Show the editor or its preview, and send the findings once they have been previewed."""
-    release, posted = _release(request, release_id), request.POST
+    release = _release(request, release_id)
+    posted: QueryDict = request.POST
+    if posted and "send" not in posted and (step := steps.keep(request, release)):
+        return redirect(f"{request.path}?step={step}")
+    if not posted and (step := request.GET.get("step")):
+        posted = steps.form_of(request, release, step)
+        if not posted:
+            messages.info(request, "That step is no longer kept, so these are the saved findings.")
     drafter, after = Drafter(release), number_in(posted.get("after"))
     if after is None:
         after, entries = services.last_number(release), _to_begin_with(request, release)
     else:
         entries = entries_in(posted, list(drafter.readers))
-    editor = Editor(drafter, entries)
+    editor = Editor(drafter, entries, entries_in(posted, list(drafter.readers), "out-"))
     editor.press(posted)
     rows = editor.rows()
     faults = [box for row in rows for box in row.boxes if box.fault]
     is_sound = not (faults or editor.dropped)
     context: dict[str, Any] = {"release": release, "editor": editor, "rows": rows, "after": after}
-    if is_sound and "send" in posted:
+    if is_sound and "send" in request.POST:
         try:
             return _send(request, release, editor.entries, after)
         except services.Overtaken:

@@ -5,13 +5,14 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import asdict, replace
+from html import unescape
 
 import pytest
 from django.core.exceptions import PermissionDenied
 from django.db import connection
 from django.utils.html import escape
 
-from governance.findings import approved, drafts, services
+from governance.findings import approved, drafts, previews, services, steps
 from governance.findings.candidates import defaults
 from governance.findings.drafts import Entry
 from governance.findings.models import Selection
@@ -221,6 +222,44 @@ def test_a_release_from_before_findings_has_none_until_staff_choose_them(study, 
     approve = f"{sent.get_absolute_url()}1/approve/"
     assert "1/undo/approved/" in Person(staff.governance).post(approve, follow=True).text
     assert sentences(release)[0] == OWN
+
+
+def test_back_and_put_back_keep_the_words(staff, release, monkeypatch):
+    lead, choose = Person(staff.lead), f"{HOME}governance/findings/{release.pk}/choose/"
+    one, two, *_ = keys(release)
+    form = {"after": 1, "key": [one, two], "words-1-en": OWN}
+    preview = lead.post(choose, form | {"preview": ""}).url
+    without = lead.post(choose, form | {"remove": one}, follow=True)
+    assert [row.key for row in without.context["rows"]] == [two]
+    hidden = re.findall(r'name="(out-[^"]+)" value="([^"]*)"', without.text)
+    form = {"after": 1, "key": two, "add": one} | {name: unescape(text) for name, text in hidden}
+    again = lead.post(choose, form, follow=True)
+    assert [row.boxes[0].text for row in again.context["rows"]] == ["", OWN]
+    assert "Put back" not in again.text
+
+    assert escape(OWN) in lead.get(preview).text
+    assert approved.waiting(release) is None
+    assert escape(OWN) not in Person(staff.researcher).get(preview).text
+    monkeypatch.setattr(steps, "KEPT", 1)
+    lead.post(choose, form)
+    assert "no longer kept" in lead.get(preview).text
+
+
+def test_a_preview_shows_what_would_change(release):
+    one, two, three, *_ = approved.public(release).worded
+    one = replace(
+        one,
+        drawn=one.drawn | {"es": "Cifras"},
+        figure=one.figure | {"es": "Cifras"},
+        words={"en": "Old", "es": "Viejo"},
+    )
+    changed = replace(one, words={"en": "New", "es": "Viejo"})
+    shown = previews.of(release, [changed, three, two], [one, two, three]).findings
+    assert [each.change for each in shown] == ["Words changed", "Moved", "Moved"]
+    lines = [(line.public, line.is_left_behind) for line in shown[0].lines]
+    assert lines == [("Old", False), ("", True)]
+    shown = previews.of(release, [two, three], [one, two, three]).findings
+    assert [each.change for each in shown] == ["", ""]
 
 
 @pytest.mark.django_db(transaction=True)
