@@ -6,6 +6,7 @@ from django.core.paginator import Paginator
 from django.http import QueryDict
 
 from governance.findings import sentences
+from governance.findings.candidates import of_everyone
 from governance.findings.claims import claims_of
 from governance.releases.models import Release
 from governance.sample import addresses, charts, groups, reading
@@ -35,6 +36,7 @@ def context(release: Release, reader: Reader, query: QueryDict) -> dict[str, Any
     ]
     topics = [(shelf, shelf_name(own[0], reader), len(own)) for shelf, own in index.shelves.items()]
     has_chips = 1 < len(topics) <= _MOST_CHIPS
+    is_modelled = [each["is_modelled"] for each in items if each["chart"]]
     return {
         "release": release,
         "reader": reader,
@@ -50,6 +52,10 @@ def context(release: Release, reader: Reader, query: QueryDict) -> dict[str, Any
         "topic_name": shelf_name(entries[0], reader) if topic in index.shelves else "",
         "everything": reader.keep(addresses.sample(release, group=group)),
         "lacks_topic": topic and topic not in index.shelves,
+        "only_modelled": group
+        and is_modelled
+        and all(is_modelled)
+        and groups.name_of(group, reader),
         "notes": list(
             dict.fromkeys(n for each in items if each["chart"] for n in each["chart"].notes)
         ),
@@ -82,12 +88,17 @@ def _listed(
     changes = [each for each in claims_of(release).changes(record) if each.differs]
     remarks = [sentences.verdict(each, record, reader) for each in changes[-1:]]
     cell = group and groups.cell_of(record, group)
+    is_modelled = bool(cell and groups.is_modelled(cell))
+    # Beside a chosen group, a sentence on everyone could be taken for the group's.
+    finding = None if group else of_everyone(claims_of(release), record)
     # One note at the top of the page speaks for all the modelled bars.
-    if chart and group and not (cell and groups.is_modelled(cell)):
+    if chart and group and not is_modelled:
         remarks.append(groups.remark(release, record, group, reader))
     return {
         "wording": reader.item(record),
         "address": reader.keep(addresses.item(release, record["item_id"], group)),
         "chart": chart,
+        "headline": finding and finding.headline(reader),
+        "is_modelled": is_modelled,
         "remarks": remarks,
     }

@@ -72,6 +72,25 @@ def test_a_group_is_said_to_differ_only_if_it_passes_the_test(client, release, h
     assert "no figures for that group" in words(client, f"{sample}?group=age.%00&page=x")
 
 
+def test_the_list_gives_each_items_own_headline(client, release, holding):
+    sample = holding(line("V1", shares=AGAINST, subgroups=AGES))
+    assert "Most people" not in words(client, f"{sample}?group=age.Old")
+    listed = page_of(client, sample)
+    own = page_of(client, addresses.item(release, "V1")).xpath("//p[@class='lede']/text()")
+    assert listed.xpath("//article//h3/following-sibling::p/text()") == own
+    assert own == ["Most people (80%) disagree."]
+
+
+def test_the_list_says_first_when_a_group_has_only_modelled_figures(client, holding):
+    cells = [modelled("all", "all"), modelled("age", "Young"), modelled("age", "Old")]
+    sample = holding(line("V1", modelled=cells), line("V2", subgroups=AGES[1:], modelled=cells))
+    assert "cannot tell whether the group “Age: Young”" in words(
+        client, f"{sample}?group=age.Young"
+    )
+    for address in (sample, f"{sample}?group=age.Old"):
+        assert "only estimates" not in words(client, address)
+
+
 def test_a_topic_lists_its_own_items_and_keeps_the_group_and_language(client, study, holding):
     study.other_languages = ["es"]
     study.save()

@@ -47,7 +47,9 @@ def runs(transactional_db, release, staff, start, server):
 def test_it_shows_each_models_groups_and_each_groups_models(
     client, release, staff, runs, count_queries
 ):
-    assert GROUPS in client.get(BOARD).text
+    board = client.get(BOARD).text
+    assert GROUPS in board
+    assert board.count("No AI model made the figure") == 1
     page = client.get(GROUPS).text
     assert "Modelled figures point to “Age: Young”, 6.0 points below everyone" in page
     assert "A clear miss" not in page

@@ -28,8 +28,8 @@ OLD = row("Old", 0.01, 0.02)
     [
         (row("Young", -0.1, 0.03), "It misses “Age: Young” most", "No other group comes near"),
         (row("Young", -0.035, 0.03), "It clearly misses “Age: Young”", "another group may be"),
-        (row("Young", -0.1, 0.12), "It cannot be told. It scores lowest for", "within the margin"),
-        (row("Young", -0.1, 0.03, items=6), "It cannot be told.", "too few questions"),
+        (row("Young", -0.1, 0.12), "No group clearly stands out. The model", "within the margin"),
+        (row("Young", -0.1, 0.03, items=6), "No group clearly stands out.", "too few questions"),
         (row("Young", -0.01, 0.005), "It scores lowest for “Age: Young”, but only 1.0", "small"),
         (row("Young", -0.1, 0.03, modelled=True), "Modelled figures point to", "not a finding"),
         (

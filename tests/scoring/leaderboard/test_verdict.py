@@ -61,7 +61,7 @@ def test_a_lead_is_clear_by_its_paired_interval_though_the_margins_overlap():
     clear = WORDS.closer(column(a=0.5, b=0.53))
     assert "b is 3.0 points ahead of a" in clear
     assert "between 1.6 and 4.3 points" in clear
-    assert WORDS.closer(column(a=0.5, b=0.51)).startswith("It cannot be told. b is 1.0 points")
+    assert WORDS.closer(column(a=0.5, b=0.51)).startswith("Too close to call. b is 1.0 points")
 
 
 def test_the_constant_answer_stands_in_the_table_where_it_scores():
