@@ -21,6 +21,11 @@ _SENTENCES = {
 }
 
 
+def is_clearly_worse(score: Score) -> bool:
+    """Tell whether the whole interval of a score's skill is below zero."""
+    return score.skill is not None and round(score.skill.high, 9) < 0
+
+
 def findings(by_title: Mapping[str, Score], *, is_sample: bool) -> Iterator[str]:
     """Yield a sentence for each way in which these scores fail to beat a constant."""
     for sentence in _findings(by_title):

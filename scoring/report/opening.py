@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from scoring.report.by_group import Row
+from scoring.report.constants import is_clearly_worse
 from scoring.stats.scorecard import Scorecard
 from scoring.stats.scores import BEST_CONSTANT, Score
 from scoring.stats.verdicts import BeatsConstant, Verdict
@@ -23,6 +24,7 @@ _VERDICTS = {
     BeatsConstant.NO: f"That is no better than {_CONSTANT}",
     BeatsConstant.IMPOSSIBLE: f"No model could do better here than {_CONSTANT}",
 }
+_WORSE = f"That is clearly worse than {_CONSTANT}"
 MOST_NAMED = 3
 
 
@@ -46,7 +48,8 @@ def sentences(card: Scorecard, groups: Sequence[Row]) -> Iterator[str]:
 
 def _against_rivals(score: Score) -> Iterator[str]:
     if score.beats_constant:
-        yield _VERDICTS[score.beats_constant].format(f"{score.baselines[BEST_CONSTANT].value:.0%}")
+        sentence = _WORSE if is_clearly_worse(score) else _VERDICTS[score.beats_constant]
+        yield sentence.format(f"{score.baselines[BEST_CONSTANT].value:.0%}")
     yield (
         f"People disagree with each other, so the most that any model could score is "
         f"{score.baselines['best_possible'].value:.0%}. On other questions like these, this model "

@@ -77,7 +77,7 @@ def render(
         marks=options.marks(graded),
         is_public=is_public,
         asked=list(_asked(graded)),
-        headline=cards_of(card),
+        headline=cards_of(card, is_public=is_public),
         value_map=map_of_run(graded),
         methods=list(_methods(card)),
         tables=tables_of(graded, against),

@@ -1,13 +1,16 @@
 """A report's groups, its opening words and its size."""
 
 import re
+import tomllib
 from dataclasses import replace
+from importlib.resources import files
 
 import pytest
 
 from scoring.engine.plan import plan
 from scoring.engine.protocol import Protocol
 from scoring.engine.record import Record
+from scoring.report.cards import PLAIN_NAMES
 from scoring.report.page import render
 from scoring.report.shortening import shortened
 from scoring.stats.scorecard import Settings, grade
@@ -60,6 +63,24 @@ def test_a_report_opens_in_plain_words(graded):
     assert "than giving one constant answer to every question, which scores 50%" in opening
     assert "age: Middle (10 points below everyone)" in opening
     assert "SVA" not in opening
+
+
+def test_a_public_reports_cards_have_the_leaderboards_names_and_percentages(graded):
+    board = tomllib.loads((files("surveys.language") / "public/board.en.toml").read_text("utf-8"))
+    assert {name: board[f"score_{name}"] for name in PLAIN_NAMES} == PLAIN_NAMES
+    assert "(A-SVA)</span></dt><dd>30%" in render(graded, "d", public_ids=[])
+    assert "<dd>0.300" in render(graded, "d")
+
+
+@pytest.mark.parametrize(("reply", "said"), [("Agree", "worse"), ("Disagree", "no better")])
+def test_a_report_says_worse_than_a_constant_only_where_that_is_clear(reply, said):
+    items = [replace(item(n), shares=(0.3, 0.3, 0.4)) if n < 8 else item(n) for n in range(24)]
+    calls = [replace(call, reply=reply) for call in plan(items, Protocol())]
+    graded = grade(items, Record(model="m", calls=calls), Settings())
+    skill = {"Agree": "-300%", "Disagree": "0%"}[reply]
+    page = render(graded, "d", public_ids=[])
+    assert f"{said} than giving one constant answer" in page
+    assert f"{said.capitalize()} than a constant (skill {skill})" in page
 
 
 def test_a_long_report_loses_its_last_items_first_and_says_so(graded):
