@@ -1,0 +1,1 @@
+"""The rows of the table of waits, one module for each subject."""
