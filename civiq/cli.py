@@ -7,6 +7,7 @@ from importlib import import_module
 from importlib.metadata import version
 from typing import NoReturn
 
+from civiq.commands.progress import command_clock
 from tabular.errors import UserError
 
 # Only the chosen command's module is imported, so `weigh` never pays for Django or a model client.
@@ -42,6 +43,7 @@ class Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message}; see `{self.prog} --help`.\n")
 
 
+@command_clock()
 def main(argv: list[str] | None = None) -> int:
     """Run the subcommand that the arguments name, and return the exit status."""
     # Our matrices are small or sparse: idle BLAS threads cost more than they give.

@@ -30,6 +30,7 @@ pytest_plugins = [
 ]
 
 gc.set_threshold(50_000)  # Each full collection would walk all the libraries that tests import.
+os.environ["CIVIQ_PROGRESS_AFTER"] = "3600"  # A busy machine must not change what a test reads.
 
 ROOT = Path(__file__).parent.parent
 FILE_COMMANDS = ("weigh", "dif", "score", "stability", "texts")
