@@ -75,13 +75,14 @@ def _write_delimited(table: pa.Table, path: Path, separator: str) -> None:
         file.write(separator.join(header.to_pylist()).encode() + b"\n")
         rows = min(_BATCH_ROWS, _BATCH_CELLS // max(table.num_columns, 1))
         for start in range(0, table.num_rows, rows):
-            columns = map(_fields, table.slice(start, rows).columns)
-            lines = _joined(_joined(*columns, between=separator), "\n").combine_chunks()
-            ends = np.frombuffer(lines.buffers()[1], np.int64)
-            file.write(lines.buffers()[2][ends[0] : ends[len(lines)]])
+            *columns, last = map(_fields, table.slice(start, rows).columns)
+            for lines in _joined(*columns, _joined(last, "\n"), between=separator).chunks:
+                ends = np.frombuffer(lines.buffers()[1], np.int64)[lines.offset :]
+                file.write(lines.buffers()[2][ends[0] : ends[len(lines)]])
 
 
 def _fields(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Return each cell as it stands in the file. An empty one may be null."""
     if pa.types.is_dictionary(column.type):
         return pa.chunked_array(
             [
@@ -89,10 +90,11 @@ def _fields(column: pa.ChunkedArray) -> pa.ChunkedArray:
                 for chunk in column.chunks
             ],
             TEXT,
-        ).fill_null("")
-    if pa.types.is_floating(column.type) or pa.types.is_integer(column.type):
-        # Arrow prints the shortest text that reads back as the same number.
-        return column.cast(TEXT).fill_null("")
+        )
+    if pa.types.is_integer(column.type) or pa.types.is_boolean(column.type):
+        return column.cast(TEXT)
+    if pa.types.is_floating(column.type):
+        return _decimals(column)
     text = guard(column_text(column))
     # Every separator is quoted, since a spreadsheet may split on another than ours.
     special = pc.match_substring_regex(text, r'[",;|\t\r\n]')
@@ -101,6 +103,17 @@ def _fields(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(special, _joined('"', pc.replace_substring(text, '"', '""'), '"'), text)
 
 
+def _decimals(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Return the shortest texts that read back as the same numbers.
+
+    Finding one is slow, and results repeat an item's figure on each of its rows, so a run of equal
+    numbers is printed once.
+    """
+    runs = pc.run_end_encode(column.combine_chunks())
+    texts = pa.RunEndEncodedArray.from_arrays(runs.run_ends, runs.values.cast(TEXT))
+    return pa.chunked_array([pc.run_end_decode(texts)])
+
+
 def _joined(*parts: pa.ChunkedArray | str, between: str = "") -> pa.ChunkedArray:
     typed = (pa.scalar(part, TEXT) if isinstance(part, str) else part for part in (*parts, between))
-    return pc.binary_join_element_wise(*typed)
+    return pc.binary_join_element_wise(*typed, null_handling="replace")

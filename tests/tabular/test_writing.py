@@ -71,3 +71,11 @@ def test_a_table_that_cannot_be_written_leaves_nothing(tmp_path, name, message):
     with pytest.raises(InputError, match=message):
         write_table(pd.DataFrame({"a": ["x" * 40_000]}), tmp_path / name)
     assert not list(tmp_path.iterdir())
+
+
+def test_csv_keeps_repeated_numbers_gaps_and_signed_zeros_in_their_rows(tmp_path):
+    numbers = [0.1, 0.1, np.nan, np.nan, 0.0, -0.0, 0.1]
+    flags = pd.array([True, None, None, False, False, True, None], "boolean")
+    write_table(pd.DataFrame({"n": numbers, "flag": flags}), tmp_path / "t.csv")
+    expected = "n,flag\n0.1,true\n0.1,\n,\n,false\n0,false\n-0,true\n0.1,\n"
+    assert (tmp_path / "t.csv").read_text() == expected
