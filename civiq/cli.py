@@ -1,6 +1,7 @@
 """Run the `civiq` command: pick a subcommand, and turn its errors into one sentence."""
 
 import argparse
+import gc
 import os
 import sys
 from importlib import import_module
@@ -9,6 +10,10 @@ from typing import NoReturn
 
 from civiq.commands.progress import command_clock
 from tabular.errors import UserError
+
+# New objects between two garbage collections. At Python's 700, a command spends a tenth of its time
+# walking the libraries that it imports.
+COLLECT_AFTER = 50_000
 
 # Only the chosen command's module is imported, so `weigh` never pays for Django or a model client.
 COMMANDS = {
@@ -48,6 +53,7 @@ def main(argv: list[str] | None = None) -> int:
     """Run the subcommand that the arguments name, and return the exit status."""
     # Our matrices are small or sparse: idle BLAS threads cost more than they give.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(COLLECT_AFTER)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "civiq.settings")
     words = sys.argv[1:] if argv is None else argv
     name = _top_parser().parse_args(words[:1] or ["--help"]).command
