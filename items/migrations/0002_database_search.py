@@ -80,6 +80,6 @@ class Migration(migrations.Migration):
                 "indexes": [models.Index(fields=["study", "model"], name="search_entry_models")]
             },
         ),
-        migrations.RunPython(add_full_text_index),
+        migrations.RunPython(add_full_text_index, hints={"is_schema": True}),
         migrations.RunSQL(ALL_INTO_BACKLOG),
     ]

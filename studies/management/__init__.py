@@ -1,0 +1,1 @@
+"""What civiq changes about Django's own commands."""
