@@ -43,9 +43,11 @@ def study_of(*, times: float, items: int) -> Study:
 def _build(people: int, answers: int, items: int) -> None:
     study = demo.build()
     workshop.fill(study, items)
-    people, answers = people - study.respondents.count(), answers - Answer.objects.count()
-    if people < 1:
-        raise SystemExit("The demo alone has more respondents than that. Raise --times.")
+    # The demo has a fifth of the paper's people, so a smaller study gets more than its share.
+    people = max(people - study.respondents.count(), people * 3 // 4)
+    answers -= Answer.objects.count()
+    if answers < people:
+        raise SystemExit("The demo alone has as many answers as that. Raise --times.")
     for setting in ("journal_mode=MEMORY", "synchronous=OFF", "cache_size=-2000000"):
         sql.run(f"PRAGMA {setting}")
     fieldwork.fill(study, people=people, answers=answers)

@@ -12,6 +12,7 @@ from benchmarks.scale.building import USERNAME
 from benchmarks.scale.measuring import Cost, heading, measure
 from civiq.demo.releases import CONSTRAINTS, LIMITS
 from governance.releases import decisions
+from governance.releases.models import Release
 from governance.releases.proposals import Proposal
 from governance.releases.records import read_lines
 from governance.releases.tasks import propose
@@ -62,19 +63,33 @@ def dataset(study: Study) -> bool:
 
 def results(study: Study) -> bool:
     heading("Other jobs")
-    who, run = {"study": study, "by": _user()}, study.weighting_runs.latest("number")
-    proposal = Proposal(
-        run_id=run.pk, authors="Nobody", limits=LIMITS, constraints=CONSTRAINTS, sample_percent=10
-    )
+    who = {"study": study, "by": _user()}
     costs = [
         _job("Item analysis", analyse_items.start(wave="main", **who)),
         _job("Export, as zipped CSV", start_export(choice=Choice("csv", "long"), **who)),
-        _job("Release", propose(proposal=proposal, **who)),
+        _job("Release", propose_release(study)),
     ]
     release = study.releases.latest("pk")
     decisions.publish(release=release, by=None)
+    scored = score_replies(release)
+    costs.append(_job("Scoring a file of replies", scored.job))
+    scored.refresh_from_db()
+    services.publish(run=scored, by=None)
+    return all(cost.lets_others_write for cost in costs)
+
+
+def propose_release(study: Study) -> Job:
+    run = study.weighting_runs.latest("number")
+    proposal = Proposal(
+        run_id=run.pk, authors="Nobody", limits=LIMITS, constraints=CONSTRAINTS, sample_percent=10
+    )
+    return propose(study=study, proposal=proposal, by=_user())
+
+
+def score_replies(release: Release) -> Run:
+    """Queue the scoring of a file with a random reply to each item."""
     scored = Run(
-        study=study,
+        study=release.study,
         release=release,
         source=Run.Source.UPLOAD,
         model="Simulated replies",
@@ -86,10 +101,7 @@ def results(study: Study) -> bool:
     replies = (f"{each['item_id']},{rng.randint(1, 2)}\n" for each in items if each["options"])
     scored.uploaded_file.write_text("item_id,reply\n" + "".join(replies))
     run_services.queue(scored, _user())
-    costs.append(_job("Scoring a file of replies", scored.job))
-    scored.refresh_from_db()
-    services.publish(run=scored, by=None)
-    return all(cost.lets_others_write for cost in costs)
+    return scored
 
 
 def leaving(study: Study) -> bool:

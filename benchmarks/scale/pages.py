@@ -20,7 +20,7 @@ from studies.models import Study, User
 
 MOST_SECONDS, SLOWEST_SHOWN, REPEATS = 1, 12, 3
 SHOWN, POST_ONLY = (200, 204, 302), 405
-_PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
+PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 
 
 class Visit(NamedTuple):
@@ -56,11 +56,11 @@ def signed_in(user: User) -> Client:
 
 def walk(study: Study) -> bool:
     logging.getLogger("django.request").setLevel(logging.ERROR)
-    client, rows = signed_in(User.objects.get(username=USERNAME)), _rows(study)
+    client, rows = signed_in(User.objects.get(username=USERNAME)), rows_of(study)
     home = f"/studies/{study.slug}/"
-    routes = [each for each in _routes(get_resolver().url_patterns) if each.startswith("/studies/")]
-    addresses = [address for route in routes for address in _addresses(route, rows)]
-    for page, query in _queries(study).items():
+    staff = [each for each in routes(get_resolver().url_patterns) if each.startswith("/studies/")]
+    addresses = [address for route in staff for address in addresses_of(route, rows)]
+    for page, query in queries_of(study).items():
         addresses[addresses.index(home + page)] += query
     visits = [visit(client, address) for address in addresses]
     pages = sorted((each for each in visits if each.status in SHOWN), reverse=True)
@@ -73,17 +73,17 @@ def walk(study: Study) -> bool:
     return not unseen and pages[0].cpu < MOST_SECONDS
 
 
-def _routes(patterns: list[Any], prefix: str = "/") -> Iterator[str]:
+def routes(patterns: list[Any], prefix: str = "/") -> Iterator[str]:
     for each in patterns:
         if isinstance(each, URLResolver):
-            yield from _routes(each.url_patterns, prefix + str(each.pattern))
+            yield from routes(each.url_patterns, prefix + str(each.pattern))
         else:
             yield prefix + str(each.pattern)
 
 
-def _addresses(route: str, rows: dict[str, list[Any]]) -> Iterator[str]:
+def addresses_of(route: str, rows: dict[str, list[Any]]) -> Iterator[str]:
     """A parameter that `rows` lacks is 1, the demo's first row. If there is none, it is told."""
-    pieces = _PARAMETER.split(route)
+    pieces = PARAMETER.split(route)
     choices = [[piece] for piece in pieces]
     for place in range(1, len(pieces), 2):
         name, words = pieces[place], "".join(pieces[:place:2]).split("/")
@@ -92,7 +92,7 @@ def _addresses(route: str, rows: dict[str, list[Any]]) -> Iterator[str]:
     return ("".join(map(str, chosen)) for chosen in product(*choices))
 
 
-def _rows(study: Study) -> dict[str, list[Any]]:
+def rows_of(study: Study) -> dict[str, list[Any]]:
     """By a parameter's name, or by that and a word before it: the large study's own rows."""
     item, release = study.items.get(code="1"), study.releases.latest("pk")
     return {
@@ -118,7 +118,7 @@ def _rows(study: Study) -> dict[str, list[Any]]:
     }
 
 
-def _queries(study: Study) -> dict[str, str]:
+def queries_of(study: Study) -> dict[str, str]:
     """For the pages that need one, or are dearer with it. benchmarks/bank.py has more filters."""
     first, second = study.weighting_runs.order_by("-pk")[:2]
     return {
