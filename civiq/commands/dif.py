@@ -7,6 +7,7 @@ from pathlib import Path
 
 from rich.console import Console
 
+from civiq.commands.progress import progress_bar
 from tabular.plurals import counted
 from weighting.psychometrics import dif, dif_report
 from weighting.psychometrics.scored_file import read_scored
@@ -35,15 +36,18 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    scored = read_scored(
-        args.scored,
-        group=args.group,
-        reference=args.reference,
-        focal=args.focal,
-        ignore=args.ignore,
-    )
-    matching = dif.match(scored.scores)
-    tests = dif.compare(scored.scores, matching, list(scored.contrasts.values()))
+    with progress_bar("Reading the table") as show:
+        scored = read_scored(
+            args.scored,
+            group=args.group,
+            reference=args.reference,
+            focal=args.focal,
+            ignore=args.ignore,
+        )
+        show("Estimating abilities")
+        matching = dif.match(scored.scores)
+        show("Comparing the groups")
+        tests = dif.compare(scored.scores, matching, list(scored.contrasts.values()))
     if args.json:
         print(json.dumps(dif_report.as_json(scored, matching, tests), allow_nan=False), flush=True)
     else:

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 from civiq.commands import items_audit, items_draft
+from civiq.commands.progress import progress_bar
 from civiq.database import open_database
 
 
@@ -41,17 +42,20 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _import(args: argparse.Namespace) -> str:
-    from items.bank.exchange import import_items
-    from studies.models import Study
+    with progress_bar("Checking and storing the items"):
+        from items.bank.exchange import import_items
+        from studies.models import Study
 
-    return str(
-        import_items(study=Study.named(args.study), path=args.file, revise=args.revise, by=None)
-    )
+        study = Study.named(args.study)
+        return str(import_items(study=study, path=args.file, revise=args.revise, by=None))
 
 
 def _export(args: argparse.Namespace) -> str:
-    from items.bank.exchange import export_items
-    from studies.models import Study
+    with progress_bar("Writing the items"):
+        from items.bank.exchange import export_items
+        from studies.models import Study
 
-    count = export_items(study=Study.named(args.study), path=args.out, status=args.status, by=None)
+        count = export_items(
+            study=Study.named(args.study), path=args.out, status=args.status, by=None
+        )
     return f"Wrote {count:,} items to {args.out}"

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from civiq.commands.progress import progress_bar
 from civiq.database import open_database
 from items.kinds import dilemma
 from tabular.errors import InputError
@@ -41,12 +42,13 @@ def audit(args: Namespace) -> str:
 
         study = Study.named(args.study)
         grid, language, dilemmas = grid_of(study), study.language, dilemmas_of(study)
-    if args.file:
-        rows = (row for row in read_items(args.file) if row.kind == dilemma.KIND.name)
-        dilemmas = [Dilemma(row.item_id, row.text, row.options, row.details) for row in rows]
-    if not dilemmas:
-        raise InputError(f"{args.file or args.study} has no dilemmas to audit.")
-    sections = dilemma_audit.audit(dilemmas, grid, language).values()
+    with progress_bar("Auditing the dilemmas"):
+        if args.file:
+            rows = (row for row in read_items(args.file) if row.kind == dilemma.KIND.name)
+            dilemmas = [Dilemma(row.item_id, row.text, row.options, row.details) for row in rows]
+        if not dilemmas:
+            raise InputError(f"{args.file or args.study} has no dilemmas to audit.")
+        sections = dilemma_audit.audit(dilemmas, grid, language).values()
     for section in sections:
         for line in _lines(section, None if args.all else _SHOWN):
             print("".join(letter if letter.isprintable() else " " for letter in line))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from civiq.commands import flags
 from civiq.commands.flags import number
+from civiq.commands.progress import progress_bar
 from scoring.engine.datasets import Dataset
 from scoring.engine.options import options_of
 from scoring.engine.predictions import write_prompts
@@ -25,12 +26,14 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    dataset = Dataset(args.dataset)
-    if args.out.resolve() == args.dataset.resolve():
-        raise InputError(f"--out would overwrite the dataset {args.dataset}.")
-    protocol = flags.protocol(args, dataset)
-    count = write_prompts(dataset.items, protocol, args.out)
-    _, sample = sample_in(dataset.items, options_of(protocol, dataset.items), ())
+    with progress_bar("Reading the dataset") as show:
+        dataset = Dataset(args.dataset)
+        if args.out.resolve() == args.dataset.resolve():
+            raise InputError(f"--out would overwrite the dataset {args.dataset}.")
+        protocol = flags.protocol(args, dataset)
+        show("Writing the prompts")
+        count = write_prompts(dataset.items, protocol, args.out)
+        _, sample = sample_in(dataset.items, options_of(protocol, dataset.items), ())
     which = f", for {sample}" if sample else ""
     system = " Send each with the system prompt beside it." if protocol.system else ""
     print(

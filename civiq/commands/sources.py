@@ -6,6 +6,7 @@ from datetime import date
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from civiq.commands.progress import progress_bar
 from civiq.database import open_database
 from studies.errors import Refused
 from tabular.plurals import counted
@@ -50,7 +51,6 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _outlet(args: argparse.Namespace) -> None:
-    from civiq.commands.progress import progress_bar
     from items.sources.models import Arrival, Article
     from items.sources.outlets import services
     from items.sources.outlets.checks import Check
@@ -96,8 +96,11 @@ def _import(args: argparse.Namespace) -> None:
     from studies.models import Study
 
     study = Study.named(args.study)
-    listing = read_listing(args.file, folder=args.file.parent)
-    print(import_listing(study=study, listing=listing, by=None), file=sys.stderr)
+    with progress_bar("Reading the table") as show:
+        listing = read_listing(args.file, folder=args.file.parent)
+        show("Storing the sources")
+        imported = import_listing(study=study, listing=listing, by=None)
+    print(imported, file=sys.stderr)
 
     listed = {row.digest for row in listing.rows if not row.text}
     unread = study.arrivals.filter(kind=Arrival.Kind.URL, source=None).order_by("pk")
@@ -120,7 +123,6 @@ def _print_failures(failed: list["Arrival"]) -> None:
 
 def _fetch(study: "Study", ids: list[int], articles: "QuerySet[Article] | None" = None) -> None:
     """Fetch these arrivals, and accept and fetch these articles."""
-    from civiq.commands.progress import progress_bar
     from items.sources.arrivals import read_waiting
     from items.sources.outlets.decisions import accept
     from items.sources.queue import hand_over

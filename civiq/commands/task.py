@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 
 from civiq.commands import flags
+from civiq.commands.progress import progress_bar
 from items.kinds import KINDS
 from scoring.engine.datasets import Dataset
 from scoring.engine.protocol import DISTRIBUTIONS, LAYOUTS, MAX_SAMPLES, Protocol
@@ -55,17 +56,19 @@ def run(args: Namespace) -> None:
         )
     if args.harness == INSPECT and args.layout:
         raise InputError(f"--layout needs --harness {LM_EVAL}; a server always gets options last.")
-    dataset, folder = Dataset(args.dataset), args.out.resolve()
-    _require_own_folder(args.out, args.harness)
-    protocol = Protocol(
-        prompts=args.prompts,
-        persona=flags.persona(args, dataset),
-        distribution=args.distribution or "",
-        samples=args.samples,
-        layout=args.layout or "",
-    )
-    name, write = args.name or folder.name, WRITERS[args.harness]
-    count = write(dataset.items, protocol, args.out, name, canary_in(args.dataset))
+    with progress_bar("Reading the dataset") as show:
+        dataset, folder = Dataset(args.dataset), args.out.resolve()
+        _require_own_folder(args.out, args.harness)
+        protocol = Protocol(
+            prompts=args.prompts,
+            persona=flags.persona(args, dataset),
+            distribution=args.distribution or "",
+            samples=args.samples,
+            layout=args.layout or "",
+        )
+        name, write = args.name or folder.name, WRITERS[args.harness]
+        show("Writing the task")
+        count = write(dataset.items, protocol, args.out, name, canary_in(args.dataset))
     print(
         f"Wrote a task of {count:,} prompts to {args.out}. Its README.md says how to run it.",
         file=sys.stderr,

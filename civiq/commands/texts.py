@@ -85,14 +85,14 @@ def run(args: Namespace) -> None:
         )
         sides: dict[str, Any] = {"weights": people.weights, "model_weights": written.weights}
         found = align(codebook, human, model, groups=people.groups, **sides, **shared)
-    deduction = deduction_against(
-        codebook,
-        [share.human for share in found.codes],
-        (people.texts, human, people.weights),
-        (written.texts, model, written.weights_with_blanks),
-        written.prompts,
-        args.seed,
-    )
+        deduction = deduction_against(
+            codebook,
+            [share.human for share in found.codes],
+            (people.texts, human, people.weights),
+            (written.texts, model, written.weights_with_blanks),
+            written.prompts,
+            args.seed,
+        )
     found = replace(found.less(deduction), in_codebook=not args.codebook)
     if args.json:
         more = {
