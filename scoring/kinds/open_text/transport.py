@@ -9,7 +9,10 @@ BEST = 100.0
 _DAMPING = RHO / (RHO + EPSILON)
 # The value's error is of the order of this squared, since the dual is flat at its maximum.
 _TOLERANCE = 1e-4
-_MOST_STEPS = 5_000  # Each step shrinks the error by at least _DAMPING², so this is never reached.
+# A plain step shrinks the error by _DAMPING², or 0.98. With Young's over-relaxation that is 0.75.
+_OVERSHOOT = 2 / (1 + (1 - _DAMPING**2) ** 0.5) - 1
+_MOST_OVERSHOOT = 0.5
+_MOST_STEPS = 5_000  # A hundred or two are enough.
 _NO_MASS = 1e-100
 
 
@@ -26,13 +29,14 @@ def unbalanced(a: np.ndarray, b: np.ndarray, costs: np.ndarray) -> np.ndarray:
 
     U(a,b) = min over P of ⟨P,D⟩ + ε·Σ P(ln P − 1) + ρ·KL(P1‖a) + ρ·KL(Pᵀ1‖b).
 
-    Sinkhorn's iteration on the dual, where P = exp(x_i + y_j − D_ij/ε).
+    Sinkhorn's iteration on the dual, over-relaxed, where P = exp(x_i + y_j − D_ij/ε).
     """
     kernel, log_a, log_b = np.exp(-costs / EPSILON), _log(a), _log(b)
     y = np.zeros_like(log_b)
+    x = _reply(log_a, y, kernel.T)
     for _ in range(_MOST_STEPS):
-        x = _reply(log_a, y, kernel.T)
-        y, before = _reply(log_b, x, kernel), y
+        y, before = _beyond(_reply(log_b, x, kernel), y), y
+        x = _beyond(_reply(log_a, y, kernel.T), x)
         if np.abs(y - before).max() < _TOLERANCE:
             break
     return _dual(a, b, x, y, kernel)
@@ -51,6 +55,14 @@ def _own(a: np.ndarray, costs: np.ndarray) -> np.ndarray:
 
 def _reply(log_mass: np.ndarray, other: np.ndarray, kernel: np.ndarray) -> np.ndarray:
     return _DAMPING * (log_mass - _log_sums(other, kernel))
+
+
+def _beyond(best: np.ndarray, before: np.ndarray) -> np.ndarray:
+    """Step past each potential's best value, but only so far that the dual still rises.
+
+    The dual falls exponentially above the best value and gently below, so only a rise is capped.
+    """
+    return best + np.minimum(_OVERSHOOT * (best - before), _MOST_OVERSHOOT)
 
 
 def _log_sums(potential: np.ndarray, kernel: np.ndarray) -> np.ndarray:
