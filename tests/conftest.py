@@ -1,10 +1,7 @@
-"""Fixtures for the parts outside the repository: shared data, a model server and the command."""
+"""Fixtures for the parts outside the repository, shared data and a model server, and the marks."""
 
 import gc
 import os
-import shutil
-import subprocess
-import sys
 from contextlib import nullcontext
 from pathlib import Path
 
@@ -12,15 +9,15 @@ import pytest
 from django.db import connection
 from django.db.backends.base.operations import BaseDatabaseOperations
 from django.test.utils import CaptureQueriesContext
-from filelock import FileLock
 
 from studies.audit_trail import triggers
 from studies.jobs import worker
-from tests.fixtures import SHARED, command_environment, lacking_from_shared
+from tests.fixtures import SHARED, lacking_from_shared
 from tests.fixtures.tables import filled_tables
 
 pytest_plugins = [
     "tests.fixtures.checkpoints",
+    "tests.fixtures.commands",
     "tests.civiq.sites",
     "tests.fixtures.replay",
     "tests.fixtures.study",
@@ -29,11 +26,10 @@ pytest_plugins = [
     "tests.governance.fixtures",
 ]
 
-gc.set_threshold(50_000)  # Each full collection would walk all the libraries that tests import.
+gc.set_threshold(50_000)
 os.environ["CIVIQ_PROGRESS_AFTER"] = "3600"  # A busy machine must not change what a test reads.
 
 ROOT = Path(__file__).parent.parent
-FILE_COMMANDS = ("weigh", "dif", "score", "stability", "texts")
 MARKS = {
     "database": {"db", "transactional_db", "live_server"},
     "browser": {"browser"},
@@ -49,6 +45,10 @@ def pytest_collection_modifyitems(items):
         for mark, fixtures in MARKS.items():
             if used & fixtures:
                 item.add_marker(mark)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # Each full collection would walk all the libraries that tests import.
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -101,36 +101,6 @@ def model_server():
     if not url:
         lacking_from_shared("needs a model server: set CIVIQ_TEST_MODEL_URL")
     return url
-
-
-@pytest.fixture(scope="session")
-def empty_database(tmp_path_factory, worker_id):
-    """Return a migrated database to copy with its folder. Migrating takes longer than a command."""
-    own = tmp_path_factory.getbasetemp()
-    folder = (own if worker_id == "master" else own.parent) / "empty"
-    migrate = [sys.executable, "-m", "civiq", "django", "migrate"]
-    with FileLock(folder.with_suffix(".lock")):
-        subprocess.run(migrate, env=command_environment(folder), check=True, capture_output=True)
-    return folder / "home" / "db.sqlite3"
-
-
-@pytest.fixture
-def civiq(tmp_path, request):
-    """Run the real command in `tmp_path`, with a home and a cache of its own."""
-
-    def run(*words, **environment):
-        if words and words[0] not in FILE_COMMANDS and not (home := tmp_path / "home").exists():
-            shutil.copytree(request.getfixturevalue("empty_database").parent, home)
-        return subprocess.run(
-            [sys.executable, "-m", "civiq", *map(str, words)],
-            cwd=tmp_path,
-            env=command_environment(tmp_path) | environment,
-            capture_output=True,
-            text=True,
-            timeout=300,
-        )
-
-    return run
 
 
 @pytest.fixture

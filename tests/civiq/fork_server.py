@@ -10,7 +10,6 @@ import os
 import signal
 import sys
 import traceback
-from pathlib import Path
 
 import django
 from django.conf import settings
@@ -30,15 +29,15 @@ LOADED_LATE = (
 )
 
 
-def run(words, environment, folder, log):
+def run(words, environment, folder, logs):
     os.setsid()
     signal.signal(signal.SIGALRM, lambda *_: os.killpg(0, signal.SIGKILL))
     signal.alarm(MOST_SECONDS)
     os.chdir(folder)
+    os.environ.clear()
     os.environ.update(environment)
-    with Path(log).open("w") as file:
-        for stream in (sys.stdout, sys.stderr):
-            os.dup2(file.fileno(), stream.fileno())
+    for stream, path in zip((sys.stdin, sys.stdout, sys.stderr), (os.devnull, *logs), strict=True):
+        os.dup2(os.open(path, os.O_RDWR | os.O_APPEND), stream.fileno())
     try:
         for name, value in vars(importlib.reload(source)).items():
             if name.isupper():

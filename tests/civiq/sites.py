@@ -3,7 +3,6 @@
 import json
 import shutil
 import subprocess
-import sys
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -12,8 +11,8 @@ import psycopg
 import pytest
 from django.db import connection
 
-from tests.conftest import ROOT
 from tests.fixtures import command_environment
+from tests.fixtures.commands import Forks
 
 IS_POSTGRESQL = connection.vendor == "postgresql"
 _numbers = count()
@@ -29,7 +28,7 @@ def on_server(statement, url="postgres:///postgres"):
 class Site:
     """A CIVIQ_HOME and a DATABASE_URL, which need not belong together."""
 
-    server: subprocess.Popen
+    forks: Forks
     home: Path
     url: str
     work: Path  # where the commands are run
@@ -38,14 +37,10 @@ class Site:
         return replace(self, **changes)
 
     def attempt(self, *words, **environment):
-        request = {
-            "words": list(map(str, words)),
-            "environment": {"CIVIQ_HOME": str(self.home), "DATABASE_URL": self.url} | environment,
-            "folder": str(self.work),
-            "log": str(log := self.work / "log"),
-        }
-        print(json.dumps(request), file=self.server.stdin, flush=True)
-        return int(self.server.stdout.readline()), log.read_text()
+        own = {"CIVIQ_HOME": str(self.home), "DATABASE_URL": self.url}
+        variables = command_environment(self.forks.folder) | own | environment
+        done = self.forks.run(*words, env=variables, cwd=self.work, stderr=subprocess.STDOUT)
+        return done.returncode, done.stdout
 
     def run(self, *words):
         status, said = self.attempt(*words)
@@ -88,18 +83,18 @@ class Site:
 
 
 class Sites:
-    def __init__(self, server, folder, template=None):
-        self.server, self.folder, self.template, self.databases = server, folder, template, []
+    def __init__(self, forks, folder, template=None):
+        self.forks, self.folder, self.template, self.databases = forks, folder, template, []
         (folder / "work").mkdir()
 
     def empty(self, *, like="template0"):
         """Return a folder that does not exist, with a database that is missing or empty."""
-        name, url = f"site_{self.server.pid}_{next(_numbers)}", ""
+        name, url = f"site_{self.forks.server.pid}_{next(_numbers)}", ""
         if IS_POSTGRESQL:
             on_server(f"CREATE DATABASE {name} TEMPLATE {like}")
             self.databases.append(name)
             url = f"postgres:///{name}"
-        return Site(self.server, self.folder / "homes" / name, url, self.folder / "work")
+        return Site(self.forks, self.folder / "homes" / name, url, self.folder / "work")
 
     def unmarked(self):
         """Return a site with a study, as a release stored it that wrote no marker or record."""
@@ -131,25 +126,16 @@ class Sites:
 
 
 @pytest.fixture(scope="session")
-def template_site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("sites")
-    with subprocess.Popen(
-        [sys.executable, "-m", "tests.civiq.fork_server"],
-        cwd=ROOT,
-        env=command_environment(folder) | {"PYTHONPATH": str(ROOT)},
-        stdin=subprocess.PIPE,
-        stdout=subprocess.PIPE,
-        text=True,
-    ) as server:
-        site = (made := Sites(server, folder)).empty()
-        site.run("django", "migrate")
-        site.call("build")
-        assert not (folder / "home").exists(), "Loading the settings made a folder."
-        yield site
-        made.drop()
+def template_site(forks, tmp_path_factory):
+    site = (made := Sites(forks, tmp_path_factory.mktemp("sites"))).empty()
+    site.run("django", "migrate")
+    site.call("build")
+    assert not (forks.folder / "home").exists(), "Loading the settings made a folder."
+    yield site
+    made.drop()
 
 
 @pytest.fixture
 def sites(template_site, tmp_path):
-    yield (made := Sites(template_site.server, tmp_path, template_site))
+    yield (made := Sites(template_site.forks, tmp_path, template_site))
     made.drop()

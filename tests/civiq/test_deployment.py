@@ -26,7 +26,8 @@ from weighting.runs.tasks import weigh_study
 
 def test_behind_tls_djangos_deployment_check_is_clean(civiq):
     words = ("django", "check", "--deploy", "--fail-level", "WARNING")
-    done = civiq(*words, CIVIQ_URL="https://survey.example.org", DJANGO_ALLOW_ASYNC_UNSAFE="")
+    tls = {"CIVIQ_URL": "https://survey.example.org", "DJANGO_ALLOW_ASYNC_UNSAFE": ""}
+    done = civiq(*words, afresh=True, **tls)
     assert done.returncode == 0, done.stderr
 
 
@@ -40,7 +41,7 @@ def test_behind_tls_djangos_deployment_check_is_clean(civiq):
     ],
 )
 def test_a_malformed_address_is_refused_in_one_sentence(civiq, variable, value):
-    done = civiq("admin", "list", **{variable: value})
+    done = civiq("admin", "list", afresh=True, **{variable: value})
     assert done.stderr.startswith(f"civiq admin: {variable} ")
     assert (done.returncode, done.stderr.count("\n"), "hush" in done.stderr) == (1, 1, False)
 

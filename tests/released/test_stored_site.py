@@ -68,10 +68,11 @@ def environment(transactional_db, tmp_path):
 
 @pytest.mark.parametrize("given_as", ["backup", "folder"])
 @pytest.mark.parametrize("release", RELEASES)
-def test_every_row_file_and_page_is_there(release, given_as, environment, shared_data, tmp_path):
+def test_every_row_file_and_page_is_there(
+    release, given_as, environment, forks, shared_data, tmp_path
+):
     def civiq(*words):
-        command = [sys.executable, "-m", "civiq", *map(str, words)]
-        done = subprocess.run(command, env=environment, capture_output=True, text=True)
+        done = forks.run(*words, env=environment)
         assert done.returncode == 0, done.stderr
         return done.stdout
 

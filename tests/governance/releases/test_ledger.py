@@ -2,8 +2,6 @@
 
 import json
 import shutil
-import subprocess
-import sys
 
 import pytest
 from django.conf import settings
@@ -16,7 +14,6 @@ from studies.errors import Refused
 from studies.models import Study
 from surveys.models import Tombstone
 from surveys.respondent.withdrawal import withdraw
-from tests.fixtures import command_environment
 from tests.governance.fixtures import add_people, lines, propose_release, publish_release
 
 # Takes one imported person out of the demo, and proposes a release that is weighed like its first.
@@ -107,17 +104,12 @@ def test_merging_keeps_the_entries_of_both_folders(release, study, tmp_path):
 
 
 @pytest.mark.django_db
-def test_a_release_from_before_the_ledger_is_compared_too(shared_data, tmp_path):
+def test_a_release_from_before_the_ledger_is_compared_too(shared_data, civiq, tmp_path):
     if connection.vendor != "sqlite":
         pytest.skip("The stored site is a SQLite folder.")
     shutil.unpack_archive(shared_data.parent / "released/c562af1/site.zip", tmp_path / "home")
     for words in (["admin", "list"], ["django", "shell", "-v0", "-c", RELEASE_AGAIN]):
-        done = subprocess.run(
-            [sys.executable, "-m", "civiq", *words],
-            env=command_environment(tmp_path),
-            capture_output=True,
-            text=True,
-        )
+        done = civiq(*words)
         assert done.returncode == 0, done.stderr
     first, second = (tmp_path / folder for folder in done.stdout.splitlines())
     assert (second / "dataset.jsonl").read_bytes() == (first / "dataset.jsonl").read_bytes()
