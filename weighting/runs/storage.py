@@ -11,6 +11,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, F
+from django.dispatch import Signal
 from django.http import FileResponse, Http404
 
 from studies import audit
@@ -22,6 +23,9 @@ from tabular.atomic_files import staged_file
 from weighting import access
 from weighting.imports.models import Import
 from weighting.runs.models import Run, folder_of, shelf
+
+# Sent before a finished run gets its number, while no lock is held.
+keeping = Signal()
 
 DOWNLOADS = {
     "dataset.jsonl": "Each item with its weighted shares, ready for civiq score.",
@@ -178,6 +182,7 @@ def removals(study: Study) -> int:
 
 
 def keep(job: Job, draft: Draft) -> Run:
+    keeping.send(Run)
     # Someone may have withdrawn meanwhile. Only the very latest are left for the lock.
     forget(draft.folder, forgotten := withdrawn_ids(job.study))
     with transaction.atomic():
