@@ -1,12 +1,14 @@
 """Write SPSS and Stata files, whose variables and codes carry labels."""
 
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -25,7 +27,9 @@ SPSS_TEXT_BYTES = 32_767
 STATA_TEXT_BYTES = 2_045
 
 # Codes with gaps would otherwise become doubles, at several times the memory.
-_CODES = {pa.int8(): pd.Int8Dtype(), pa.int32(): pd.Int32Dtype()}
+_CODES = {pa.int32(): pd.Int32Dtype()}
+# The number that an SPSS file holds for a missing one.
+_SYSTEM_MISSING = -sys.float_info.max
 _LEGAL = re.compile(r"[A-Za-z]([A-Za-z0-9_]*[A-Za-z0-9])?")
 _RESERVED = re.compile(
     "all|and|by|eq|ge|gt|le|lt|ne|not|or|to|with"  # SPSS
@@ -82,8 +86,9 @@ def legal_names(wanted: Iterable[str]) -> list[str]:
     """
     texts = list(wanted)
     names, taken = [""] * len(texts), set()
-    for place in sorted(range(len(texts)), key=lambda at: _respelled(texts[at]) != texts[at]):
-        name = stem = _respelled(texts[place])
+    stems = list(map(_respelled, texts))
+    for place in sorted(range(len(texts)), key=lambda at: stems[at] != texts[at]):
+        name = stem = stems[place]
         seed = texts[place]
         is_whole = len(name) <= NAME_LENGTH and seed.isascii()
         while not is_whole or name_key(name) in taken:
@@ -136,7 +141,9 @@ def _write_spss(table: pa.Table, path: Path, labels: Labels) -> None:
         message = f"{name} is over SPSS's {SPSS_TEXT_BYTES:,} bytes; choose another format"
         raise row_error(path.name, row + 1, message)
     pyreadstat.write_sav(
-        table.to_pandas(types_mapper=_CODES.get),
+        pd.DataFrame(
+            dict(zip(table.column_names, map(_spss_cells, table.columns), strict=True)), copy=False
+        ),
         path,
         file_label=labels.title,
         column_labels=[label or None for label in labels.variables.values()],
@@ -148,11 +155,32 @@ def _write_spss(table: pa.Table, path: Path, labels: Labels) -> None:
     )
 
 
+def _spss_cells(column: pa.ChunkedArray) -> np.ndarray:
+    """Return a column as SPSS stores it: as text, or as doubles without NaN.
+
+    In a column that has gaps, pyreadstat asks pandas about every cell, which is slow.
+    """
+    if pa.types.is_large_string(column.type):
+        return column.to_numpy()
+    numbers = column.to_numpy().astype(float, copy=False)
+    return np.where(np.isnan(numbers), _SYSTEM_MISSING, numbers)
+
+
 class _StataWriter(StataWriterUTF8):
     """Write as pandas does, but keep names such as `class`, which only Mata reserves."""
 
     def _check_column_names(self, data: pd.DataFrame) -> pd.DataFrame:
         return data
+
+    def _replace_nans(self, data: pd.DataFrame) -> pd.DataFrame:
+        """Fill the gaps of all columns of a type at once. pandas takes them one by one."""
+        singles, doubles = data.dtypes == np.float32, data.dtypes == np.float64
+        parts = [
+            data.loc[:, singles].fillna(self.MISSING_VALUES["f"]),
+            data.loc[:, doubles].fillna(self.MISSING_VALUES["d"]),
+            data.loc[:, ~(singles | doubles)],
+        ]
+        return pd.concat(parts, axis="columns")[data.columns]
 
 
 def _write_stata(table: pa.Table, path: Path, labels: Labels) -> None:
@@ -180,6 +208,8 @@ def _storable(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if pa.types.is_floating(column.type):
         return column
     if pa.types.is_integer(column.type):
+        if column.type.bit_width < 64:
+            return column
         ends = pc.min_max(column).as_py().values()
         if all(abs(end or 0) <= 2**53 for end in ends):
             return column

@@ -1,6 +1,7 @@
 """Describe what each exported column holds."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import pandas as pd
 
@@ -130,7 +131,12 @@ class Sheet:
         )
 
     def is_number(self, name: str) -> bool:
-        return pd.api.types.is_numeric_dtype(self.frame[name])
+        return name in self._numbers
+
+    @cached_property
+    def _numbers(self) -> set[str]:
+        kinds = self.frame.dtypes.items()
+        return {str(name) for name, kind in kinds if pd.api.types.is_numeric_dtype(kind)}
 
     def is_coded(self, name: str) -> bool:
         return bool(self.variables[name].values) and self.is_number(name)
