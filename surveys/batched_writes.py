@@ -1,42 +1,88 @@
 """Write in short transactions with pauses between, so that live respondents' saves go on."""
 
 import time
+from collections import deque
 from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from django.db import connection
 
 from studies import jobs
 from studies.models import Job
+from surveys import sql
 
+# The size of the first batch. Later ones take about `BATCH_SECONDS`, however fast the disk is.
 ANSWERS_AT_ONCE = 2_000
-PEOPLE_AT_ONCE = 200
+BATCH_SECONDS = 0.35
+# A person's own rows cost about as much as this many answers.
+ANSWERS_A_PERSON = 10
+# This keeps a batch's keys within the 999 parameters that any SQLite takes in a statement.
+MOST_PEOPLE = 900
 # Longer than SQLite's longest sleep between tries for its lock, so that a waiting save gets in.
 PAUSE_SECONDS = 0.12
 TURN_SECONDS = 60
 
+# Keys are random, so a batch changes pages all over the file. These settings keep the pages in
+# memory until the commit, and leave it to the pause to copy them out of the write-ahead log.
+_PRAGMAS = {"cache_size": -128_000, "wal_autocheckpoint": 0}
+
 
 def batches(job: Job, doing: str, answers: Mapping[int, int], total: int) -> Iterator[list[int]]:
-    """Yield a few people at a time, pausing and reporting progress between batches.
+    """Yield some people at a time, pausing and reporting progress between batches.
 
     `answers` gives each person's number of answers.
     """
-    is_over, done = jobs.turn(TURN_SECONDS), total - len(answers)
-    for number, batch in enumerate(_split(answers)):
-        if number:
-            if not job.is_command and is_over():
-                raise jobs.GaveWay
-            time.sleep(PAUSE_SECONDS)
-        jobs.report(job, doing, done=done, total=total)
-        yield batch
-        done += len(batch)
+    is_over, waiting, room = jobs.turn(TURN_SECONDS), deque(answers.items()), ANSWERS_AT_ONCE
+    with _for_large_transactions():
+        while waiting:
+            jobs.report(job, doing, done=total - len(waiting), total=total)
+            batch, size = _take(waiting, room)
+            began = time.perf_counter()
+            yield batch
+            room = int(size * min(2, BATCH_SECONDS / (time.perf_counter() - began)))
+            if waiting:
+                if not job.is_command and is_over():
+                    raise jobs.GaveWay
+                _pause()
 
 
-def _split(answers: Mapping[int, int]) -> Iterator[list[int]]:
+def _take(waiting: deque[tuple[int, int]], room: int) -> tuple[list[int], int]:
+    """Take at least one person off the queue, and return their keys and their size in answers."""
     batch: list[int] = []
     size = 0
-    for person, count in answers.items():
-        if batch and (size + count > ANSWERS_AT_ONCE or len(batch) == PEOPLE_AT_ONCE):
-            yield batch
-            batch, size = [], 0
+    while waiting and len(batch) < MOST_PEOPLE and (not batch or size + waiting[0][1] <= room):
+        person, count = waiting.popleft()
         batch.append(person)
-        size += count
-    if batch:
-        yield batch
+        size += count + ANSWERS_A_PERSON
+    return batch, size
+
+
+def _pause() -> None:
+    """Let others write, and meanwhile copy the log into the database, which stops no writer."""
+    ends = time.perf_counter() + PAUSE_SECONDS
+    _checkpoint()
+    time.sleep(max(0, ends - time.perf_counter()))
+    # The log starts afresh only if nothing in it is left to copy, and others have added to it.
+    _checkpoint()
+
+
+def _checkpoint() -> None:
+    if _owns_log():
+        sql.run("PRAGMA wal_checkpoint(PASSIVE)")
+
+
+@contextmanager
+def _for_large_transactions() -> Iterator[None]:
+    usual = {name: sql.rows(f"PRAGMA {name}")[0][0] for name in _PRAGMAS if _owns_log()}
+    for name in usual:
+        sql.run(f"PRAGMA {name}={_PRAGMAS[name]}")
+    try:
+        yield
+    finally:
+        for name, value in usual.items():
+            sql.run(f"PRAGMA {name}={value}")
+    _checkpoint()
+
+
+def _owns_log() -> bool:
+    return connection.vendor == "sqlite" and not connection.in_atomic_block

@@ -9,6 +9,7 @@ from studies import closing
 from studies.models import Job, Study, User
 from surveys import batched_writes, erasure_record, sql
 from surveys.closing import erasures
+from surveys.closing.deletion import delete_people
 from surveys.models import Ticket, Wave
 from surveys.setup import waves
 
@@ -37,8 +38,9 @@ def delete_respondents(study: Study, job: Job, **_: Any) -> None:
         Count("blocks")
     )
     answers = {pk: size * count for pk, size, count in blocks}
+    total = max(job.total, len(answers))  # A job that was cut off counts on from where it was.
     # Other studies' respondents wait for each batch.
-    for batch in batched_writes.batches(job, "Deleting respondents", answers, len(answers)):
+    for batch in batched_writes.batches(job, "Deleting respondents", answers, total):
         with sql.writing():
-            study.respondents.filter(pk__in=batch).delete()
+            delete_people(batch)
     sql.empty_log()

@@ -8,6 +8,7 @@ from studies.models import Job, Study
 from surveys import batched_writes, erasure_record, keys, signals, sql
 from surveys.assignment import tallies
 from surveys.assignment.places import Sample
+from surveys.closing.deletion import delete_people
 from surveys.dashboard.models import Snapshot
 from surveys.erasure_record import Facts
 from surveys.models import Answer, Respondent, Wave
@@ -53,7 +54,7 @@ def _delete(study: Study, batch: list[int]) -> None:
         sample.shift(person.demographics or {}, -1)
     counted = Answer.objects.filter(respondent__in=batch).values_list("revision", "block__weight")
     tallies.reweigh((revision, weight, 0) for revision, weight in counted)
-    study.respondents.filter(pk__in=batch).delete()
+    delete_people(batch)
 
 
 @transaction.atomic
