@@ -1,13 +1,14 @@
-"""Run the web server, and keep the job workers beside it alive."""
+"""Run the web server, and keep the dispatcher of jobs beside it alive."""
 
 import argparse
 import os
+import secrets
 import socket
 import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 
 from django.conf import settings
 from django.core.management import call_command
@@ -20,7 +21,8 @@ from granian.log import LogLevels
 from studies import site_address
 from studies.errors import Refused
 
-LOOK_EVERY_SECONDS = 1
+LOOK_EVERY_SECONDS = 0.5
+WORK = (sys.executable, "-m", "civiq", "work", "--with-parent")
 
 LOOPBACK = "127.0.0.1"
 THREADS = 4
@@ -31,17 +33,20 @@ SILENCE_SECONDS = 30
 
 
 @contextmanager
-def workers(count: int) -> Iterator[None]:
-    """Keep `count` worker processes running for the length of the block.
+def dispatching() -> Iterator[None]:
+    """Keep the dispatcher running for the length of the block.
 
-    Jobs get processes of their own, so that a long one never keeps a respondent waiting.
+    Jobs and upkeep get processes of their own, so that they never keep a respondent waiting.
     """
-    command, stop = [sys.executable, "-m", "civiq", "work", "--with-parent"], threading.Event()
-    running = [subprocess.Popen(command) for _ in range(count)]
+    worker_count()  # A wrong number stops the server, and not one dispatcher after another.
+    command, stop = [*WORK, "--stand-by", secrets.token_hex(8)], threading.Event()
+    process = subprocess.Popen(command)
 
     def watch() -> None:
+        nonlocal process
         while not stop.wait(LOOK_EVERY_SECONDS):
-            running[:] = [p if p.poll() is None else subprocess.Popen(command) for p in running]
+            if process.poll() is not None:
+                process = subprocess.Popen(command)
 
     watcher = threading.Thread(target=watch, daemon=True)
     watcher.start()
@@ -50,9 +55,8 @@ def workers(count: int) -> Iterator[None]:
     finally:
         stop.set()
         watcher.join()
-        for process in running:
-            process.terminate()
-            process.wait()
+        process.terminate()
+        process.wait()
 
 
 def add_port_argument(parser: argparse.ArgumentParser) -> None:
@@ -97,7 +101,7 @@ def serve(host: str, port: int) -> None:
         respawn_failed_workers=True,
         workers_kill_timeout=5,
     )
-    with workers(0 if settings.REDIS_URL else worker_count()):
+    with nullcontext() if settings.REDIS_URL else dispatching():
         server.serve()
 
 
@@ -114,7 +118,7 @@ def _allow_open_files() -> None:
 
 
 def worker_count() -> int:
-    """Return the number of job workers.
+    """Return how many jobs may run at once.
 
     It is two by default, so that a job that waits for a slow model does not hold up the others.
     """

@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from studies import audit, closing, mail
 from studies.errors import Refused
-from studies.jobs.chores import chore
+from studies.jobs.chores import chore, memory
 from studies.models import Countdown, Role, Study, User
 
 # No more is counted between two rounds, in case a virtual machine's steady clock leaps too.
@@ -25,7 +25,7 @@ PATIENCE = timedelta(hours=12)
 REMIND_EVERY = timedelta(days=7)
 
 # By study: the count that this process last saw, and the steady clock's reading then.
-_last_seen: dict[int, tuple[datetime, float]] = {}
+_last_seen: dict[int, tuple[datetime, float]] = memory(__name__)
 
 
 @receiver(closing.closed)

@@ -3,8 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from datetime import timedelta
 
 from django.core.exceptions import PermissionDenied
@@ -40,15 +40,26 @@ def run_next() -> bool:
 
 
 def take_turn() -> bool:
-    """Run the next job, and outlive a restart of the database or a full disk."""
+    """Run the next job, and say whether there was one."""
+    return bool(_despite_outages(run_next))
+
+
+def wanted() -> int:
+    """Return how many workers the jobs could use, or 0 if none waits for a worker."""
+    active = Job.objects.filter(status__in=Job.ACTIVE, is_command=False)
+    return _despite_outages(lambda: active.count() if _unheld().exists() else 0)
+
+
+def _despite_outages(read_queue: Callable[[], int]) -> int:
+    """Outlive a restart of the database or a full disk, during which the result is 0."""
     try:
         connection.close_if_unusable_or_obsolete()
-        return run_next()
+        return read_queue()
     except _OUTAGES:
         logger.exception("The queue of jobs cannot be read")
         connection.close()
         time.sleep(OUTAGE_SECONDS)
-        return False
+        return 0
 
 
 def run(job: Job) -> None:
@@ -84,14 +95,25 @@ def as_command(kind: Kind, study: Study) -> Iterator[Job]:
         raise Refused("It was cancelled on the site; run it again to go on.") from None
 
 
-def start_sending_mail() -> None:
+def start_sending_mail() -> threading.Lock:
     """Send mail from a thread of its own, so that a sign-in link never waits for a long job."""
-    _repeat(mail.deliver_due, MAIL_EVERY_SECONDS, "Sending mail")
+    return _repeat(mail.deliver_due, MAIL_EVERY_SECONDS, "Sending mail")
 
 
-def start_upkeep() -> None:
+def start_upkeep(*, at_once: bool = True) -> threading.Lock:
     """Do the chores in a thread of their own, so that they never wait for a long job."""
-    _repeat(_keep_up, chores.EVERY_SECONDS, "The upkeep")
+    return _repeat(_keep_up, chores.EVERY_SECONDS, "The upkeep", at_once=at_once)
+
+
+def stop_between_rounds(loops: Iterable[threading.Lock]) -> bool:
+    """Stop these threads for good, unless one is at work. Say whether they were stopped."""
+    with ExitStack() as stopped:
+        for loop in loops:
+            if not loop.acquire(blocking=False):
+                return False
+            stopped.callback(loop.release)
+        stopped.pop_all()
+    return True
 
 
 def _keep_up() -> None:
@@ -100,17 +122,26 @@ def _keep_up() -> None:
         run(job)
 
 
-def _repeat(work: Callable[[], object], seconds: float, name: str) -> None:
+def _repeat(
+    work: Callable[[], object], seconds: float, name: str, *, at_once: bool = True
+) -> threading.Lock:
+    """Start a thread that repeats `work`, and return the lock that it holds during each round."""
+    at_work = threading.Lock()
+
     def keep_on() -> None:
+        if not at_once:
+            time.sleep(seconds)
         while True:
             try:
-                work()
+                with at_work:
+                    work()
             except Exception:
                 logger.exception("%s failed", name)
                 connection.close()  # It may be broken; the next round opens another.
             time.sleep(seconds)
 
     threading.Thread(target=keep_on, daemon=True).start()
+    return at_work
 
 
 def _unheld() -> QuerySet[Job]:
