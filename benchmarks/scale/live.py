@@ -17,10 +17,10 @@ PHONES, READING_SECONDS = 40, 1
 
 
 def answer_during_job(study: Study) -> bool:
-    """The server starts afresh, so both its workers also do their upkeep meanwhile."""
+    """The server starts afresh, so it also does its upkeep meanwhile."""
     is_over = threading.Event()
     with servers.civiq() as server, ThreadPoolExecutor(1) as thread:
-        crowd = thread.submit(asyncio.run, _crowd(server.url, study.slug, is_over))
+        answering = thread.submit(asyncio.run, crowd(server.url, study.slug, is_over))
         began, job = time.perf_counter(), weigh_study.start(study=study, by=None)
         try:
             while job.is_active:
@@ -29,7 +29,7 @@ def answer_during_job(study: Study) -> bool:
         finally:
             is_over.set()
         clock = time.perf_counter() - began
-        phones, errors = crowd.result()
+        phones, errors = answering.result()
     print(f"\n{PHONES} phones answer until the weighting job is {job.status}, after {clock:.0f} s")
     print_waits(phones)
     print(f"{len(errors)} errors", *(repr(error)[:300] for error in errors[:5]), sep="\n")
@@ -44,7 +44,7 @@ def answer_during_job(study: Study) -> bool:
     return job.status == Job.Status.DONE and stored == acknowledged
 
 
-async def _crowd(
+async def crowd(
     url: str, slug: str, is_over: threading.Event
 ) -> tuple[list[Phone], list[BaseException]]:
     phones = [Phone(url, slug, seed) for seed in range(PHONES)]

@@ -173,9 +173,10 @@ def items_frame(
     }
     for name in (*_OPTIONAL, "status", *_ORIGIN) if with_origin else _OPTIONAL:
         columns[name] = spelled[name] if name in spelled else [getattr(i, name) for i in items]
+    wordings = [Wording.of(item) for item in items]
     for name, detail in DETAILS.items():
         if any(name in item.details for item in items):
-            columns[name] = [detail.written(Wording.of(item)) for item in items]
+            columns[name] = [detail.written(wording) for wording in wordings]
     return pd.DataFrame(columns, dtype=str)
 
 

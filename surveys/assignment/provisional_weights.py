@@ -9,6 +9,7 @@ from collections import defaultdict
 from statistics import fmean
 
 from studies import jobs
+from studies.jobs import chores
 from surveys import sql
 from surveys.assignment import tallies
 from surveys.batched_writes import PAUSE_SECONDS
@@ -29,7 +30,7 @@ WHERE b.id IN ({blocks}) AND (a.status = 'answered' OR l.id IS NOT NULL)
 """
 
 # By study, its number of blocks and its design when this process last reweighed it.
-_last: dict[int, tuple[int, object]] = {}
+_last: dict[int, tuple[int, object]] = chores.memory(__name__)
 
 
 def reweigh_where_due(pause: float = PAUSE_SECONDS) -> None:

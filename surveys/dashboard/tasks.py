@@ -2,7 +2,7 @@
 
 import time
 
-from studies.jobs.chores import EVERY_SECONDS, chore
+from studies.jobs.chores import EVERY_SECONDS, chore, memory
 from studies.models import Study
 from surveys.dashboard import snapshots
 from surveys.pace import surges
@@ -12,7 +12,7 @@ from surveys.sampling import pilot
 # A recount reads every answer. Spacing long ones out leaves the processor to respondents.
 REST_PER_SECOND = 20
 
-_resting_until: dict[int, float] = {}
+_resting_until: dict[int, float] = memory(__name__)
 
 
 @chore
