@@ -13,7 +13,7 @@ handler500 = error_pages.server_error
 urlpatterns = [
     # First, since nearly every request is a respondent's.
     path("join/<slug:link>/", include("surveys.respondent.urls")),
-    path("join/worker.js", offline_views.worker),
+    path("join/worker.js", offline_views.worker, name="join-worker"),
     path("", include("studies.urls")),
     path("health/", health),
     path("set-up/<token>/", first_run.set_up, name="set-up"),

@@ -6,7 +6,7 @@ read aloud, and looks unlike a recovery code.
 
 import unicodedata
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 
 from django.utils.crypto import constant_time_compare, salted_hmac
 
@@ -50,7 +50,7 @@ class Voucher:
         """Return the voucher for `total` coins of whoever holds this secret."""
         return cls(study, _digits(study, "wallet", secret, WALLET_DIGITS), total)
 
-    @property
+    @cached_property
     def code(self) -> str:
         """Return the 24 digits: the wallet, the total, the signature and a check digit."""
         signed = f"{self.wallet}{self.total:0{TOTAL_DIGITS}}"

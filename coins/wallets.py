@@ -8,18 +8,19 @@ from django.db.models import F
 
 from coins.models import Reward, Scheme, Stock
 from coins.vouchers import Voucher
+from studies import plain_sql
 from studies.models import Study
 
-# Both are raw, as they run for every block.
-_RULES_AND_WALLET = """
-SELECT s.*, COALESCE(w.credited, 0) AS credited, COALESCE(w.credited - w.balance, 0) AS spent
-FROM coins_scheme s LEFT JOIN coins_wallet w ON w.id = %s
-WHERE s.study_id = %s AND s.state = 'running'
+# Both are plain SQL, as they run for every block.
+_RULES_AND_WALLET = f"""
+SELECT {plain_sql.columns(Scheme)}, COALESCE(w.credited, 0), COALESCE(w.credited - w.balance, 0)
+FROM coins_scheme LEFT JOIN coins_wallet w ON w.id = %s
+WHERE coins_scheme.study_id = %s AND coins_scheme.state = 'running'
 """
 _IN_STOCK = """
-SELECT r.* FROM coins_reward r WHERE r.study_id = %s
-AND EXISTS (SELECT 1 FROM coins_stock s WHERE s.reward_id = r.id AND s.handed < s.supplied)
-ORDER BY r.price, r.id
+coins_reward WHERE study_id = %s AND EXISTS
+    (SELECT 1 FROM coins_stock s WHERE s.reward_id = coins_reward.id AND s.handed < s.supplied)
+ORDER BY price, id
 """
 
 
@@ -47,7 +48,7 @@ class Earnings:
         voucher = replace(self.voucher, total=self.scheme.earned(finished_blocks - waiting))
         return replace(self, voucher=voucher, finished_blocks=finished_blocks)
 
-    @property
+    @cached_property
     def total(self) -> int:
         """Return the coins that were earned, with those that wait."""
         return self._total_after(0)
@@ -82,7 +83,7 @@ class Earnings:
     @cached_property
     def milestones(self) -> list[Milestone]:
         """Return the rewards in stock, the cheapest first."""
-        return list(map(self._milestone, Reward.objects.raw(_IN_STOCK, [self.scheme.pk])))
+        return list(map(self._milestone, plain_sql.every(Reward, _IN_STOCK, self.scheme.pk)))
 
     @property
     def next_milestone(self) -> Milestone | None:
@@ -109,8 +110,8 @@ class Earnings:
 def earnings(study: Study, *, secret: str) -> Earnings | None:
     """Return a respondent's coins before any block is counted, or None if the study pays none."""
     voucher = Voucher.of(study, secret=secret, total=0)
-    for scheme in Scheme.objects.raw(_RULES_AND_WALLET, [voucher.key("row"), study.pk]):
-        return Earnings(voucher, scheme, 0, vars(scheme)["credited"], vars(scheme)["spent"])
+    for *rules, credited, spent in plain_sql.rows(_RULES_AND_WALLET, voucher.key("row"), study.pk):
+        return Earnings(voucher, plain_sql.instance(Scheme, iter(rules)), 0, credited, spent)
     return None
 
 

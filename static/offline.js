@@ -3,6 +3,7 @@
 //   now     the round in hand, if any      spares   rounds not yet opened, in order
 //   pages   other pages, by their address  done     rounds finished since the pack was made
 //   unused  spares thrown away unopened, which the server is yet to take back
+//   coins   the count of coins, which goes into whichever round is shown
 "use strict";
 
 // With a weak signal, a person waits this long for the server before the pack takes over.
@@ -111,12 +112,16 @@ function keepPack() {
     const before = await read();
     const returned = before?.unused ?? [];
     const body = new URLSearchParams([["owner", owner], ["now", token ?? before?.now?.token ?? ""], ...returned.map((block) => ["unused", block])]);
+    // The server leaves out the page of any round whose mark shows that it is here already.
+    const kept = new Map([before?.now, ...(before?.spares ?? [])].filter((round) => round?.mark).map(({ mark, html }) => [mark, html]));
+    for (const mark of kept.keys()) body.append("kept", mark);
     const reply = await post(address, body);
     if (reply?.says("Refused")) await (await opened).delete(address);
     if (!reply?.says("Pack")) return reply?.says("Refused");
     const fresh = { ...JSON.parse(reply.text), policy: reply.headers.get("Content-Security-Policy") };
     const rounds = [fresh.now, ...fresh.spares].filter(Boolean);
-    await keepParts(await opened, [...rounds.map(({ html }) => html), ...Object.values(fresh.pages)]);
+    for (const round of rounds) round.html ??= kept.get(round.mark);
+    await keepParts(await opened, [fresh.coins, ...rounds.map(({ html }) => html), ...Object.values(fresh.pages)]);
     const pack = await update((old) => {
       // The reply is out of date if it was made without some round that this phone has begun.
       const isUnknown = (block) => load(block).finish || block !== fresh.now?.token;
@@ -153,7 +158,7 @@ function keepPack() {
 
 if (navigator.serviceWorker && self.caches) {
   if (!has("copy")) {
-    navigator.serviceWorker.register("/join/worker.js").catch(() => {});
+    navigator.serviceWorker.register("/join/worker.js", { updateViaCache: "all" }).catch(() => {});
     keepNoSignalPage().catch(() => {});
   }
   if (has("joined") && !isCleared) keepPack();

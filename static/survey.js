@@ -218,7 +218,16 @@ function tell() {
 
 // Other forms wait for the queue and for a signal, where a browser would show an error page.
 
-const hasSignal = async (patienceMs) => (await post(`${home}signal/`, "", { patienceMs }))?.status === 204;
+// One tap on a button asks twice in a row, and the first answer does for both.
+const SIGNAL_HOLDS_MS = 100;
+let heardAt = -Infinity;
+
+async function hasSignal(patienceMs) {
+  if (performance.now() - heardAt < SIGNAL_HOLDS_MS) return true;
+  const isHeard = (await post(`${home}signal/`, "", { patienceMs }))?.status === 204;
+  if (isHeard) heardAt = performance.now();
+  return isHeard;
+}
 
 // Waits for a signal and until `isBusy` is false. If that takes long, it says so after `place`.
 async function signal(place, isBusy = () => false) {

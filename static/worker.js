@@ -16,7 +16,8 @@ async function dropPacks() {
 async function kept(url) {
   const home = homeOf(url);
   const pack = await (await caches.match(`${home}pack/`))?.json();
-  const html = pack && ((url.pathname === home && pack.now?.html) || pack.pages[url.pathname]);
+  const round = url.pathname === home && pack?.now?.html.replace("<!--coins-->", () => pack.coins ?? "");
+  const html = round || pack?.pages[url.pathname];
   const headers = { "Content-Type": "text/html; charset=utf-8", "Content-Security-Policy": pack?.policy, "Cache-Control": "no-store" };
   return html && new Response(html, { headers });
 }

@@ -20,6 +20,7 @@ pytest_plugins = [
     "tests.fixtures.commands",
     "tests.civiq.sites",
     "tests.fixtures.replay",
+    "tests.fixtures.respondent_pages",
     "tests.fixtures.study",
     "tests.fixtures.site",
     "tests.fixtures.smtp",

@@ -54,6 +54,7 @@ class Phone(Browser):
         super().__init__(url, seed)
         self.home = f"/join/{slug}/"
         self.acknowledged: list[Said] = []
+        self.kept: list[str] = []  # the marks of the rounds in its pack
 
     async def join(self) -> None:
         """The welcome, consent, the screener and the first strata, which end on the first block."""
@@ -109,6 +110,7 @@ class Phone(Browser):
         """The pages for a lost signal, which each block's page asks for in the background."""
         shown = self.page
         if now := re.search(r'name="block" value="([^"]+)"', shown):
-            form = {"owner": self.find(r'data-owner="(\w+)"'), "now": now[1]}
-            await self.send(kind, f"{self.home}pack/", form)
+            form = [("owner", self.find(r'data-owner="(\w+)"')), ("now", now[1])]
+            await self.send(kind, f"{self.home}pack/", form + [("kept", m) for m in self.kept])
+            self.kept = re.findall(r'"mark": "(\w+)"', self.page)
         self.page = shown

@@ -15,11 +15,14 @@ from tempfile import TemporaryFile
 from typing import IO, Any
 from wsgiref.util import FileWrapper
 
+from django.db import connection
 from granian.rsgi import HTTPProtocol, Scope
 
 from civiq import wsgi
+from civiq.web import short_cut
 from civiq.web.middleware import BODY_UNREAD
 from civiq.web.server import SILENCE_SECONDS, THREADS
+from civiq.web.turns import Queue, Turns
 from studies import scratch
 
 # A larger body goes to a temporary file, and only once the site has agreed to take it.
@@ -31,6 +34,27 @@ Environ = dict[str, Any]
 
 _threads = ThreadPoolExecutor(THREADS)
 scratch.use()
+
+# Nobody waits for the pages that a phone keeps for a lost signal, so their turns are short.
+_forms, _pages = Queue(0.02, writes=True), Queue(0.02, writes=False)
+_saves, _packs = Queue(0.02, writes=True), Queue(0.005, writes=True)
+_turns = Turns(_forms, _pages, _saves, _packs)
+# By method and route. With PostgreSQL, threads are of use: one works while another waits for it.
+_QUEUES = {
+    ("GET", "join"): _pages,
+    ("GET", "join-consent"): _pages,
+    ("GET", "join-demographics"): _pages,
+    ("GET", "join-wallet"): _pages,
+    ("POST", "join-consent"): _forms,
+    ("POST", "join-demographics"): _forms,
+    ("POST", "join-blocks"): _forms,
+    ("POST", "join-save"): _saves,
+    ("POST", "join-pack"): _packs,
+}
+if connection.vendor != "sqlite":
+    _QUEUES.clear()
+# These wait for nothing, and take less time than handing them to a thread would.
+_INSTANT = ("join-signal", "join-worker")
 
 
 @dataclass
@@ -75,6 +99,12 @@ async def _reply_to(environ: Environ, protocol: HTTPProtocol) -> Reply:
     with TemporaryFile() if is_large else BytesIO() as body:
         if length and not await _receive(protocol, length, body):
             return _INCOMPLETE
+        if isinstance(body, BytesIO) and (route := short_cut.route_of(environ)):
+            if route.url_name in _INSTANT:
+                return _run(environ, body)
+            if queue := _QUEUES.get((environ["REQUEST_METHOD"], route.url_name or "")):
+                content = body.getvalue()
+                return await _turns.add(queue, lambda: _run(environ.copy(), BytesIO(content)))
         return await loop.run_in_executor(_threads, _run, environ, body)
 
 

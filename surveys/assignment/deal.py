@@ -5,15 +5,14 @@ Call these with the survey locked.
 
 import json
 import random
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from items.translations import lookup
-from items.wording import Wording
 from studies.errors import Refused
 from surveys import keys, sql
-from surveys.assignment import comprehension, leases, mix, tallies
+from surveys.assignment import comprehension, leases, mix, tallies, wordings
 from surveys.assignment.item_choice import Choice, Pool, choose
 from surveys.assignment.places import Sample
 from surveys.kinds import ASKING, LONG
@@ -58,16 +57,28 @@ def questions(pool: Pool, link: Link, rng: random.Random, *, kind: str = "") -> 
         # The stored mix may not know yet of the only kind that is left for this person.
         choices = by_mix(mix.current(survey.pk, rng)) or by_mix(mix.afresh(survey.pk))
     share = 1 if link.wave.is_pilot else survey.comprehension_share
-    return worded(_drawn(choices, share, rng), pool.language) if choices else []
+    if not choices:
+        return []
+    found = translations([choice.revision_id for choice in choices], pool.language)
+    return with_translations(_drawn(choices, share, rng), found)
 
 
-def worded(dealt: Sequence[Dealt], language: str | None) -> list[Dealt]:
-    """Return those of the questions that exist in a language, which is None for the study's own."""
+def translations(revisions: Collection[int], language: str | None) -> dict[int, int | None]:
+    """Return the translation to show of each of the revisions that exist in a language.
+
+    The study's own language is None, and so is every translation into it.
+    """
     if language is None:
-        return [each._replace(translation_id=None) for each in dealt]
-    found = lookup.approved([each.revision_id for each in dealt], language)
+        return dict.fromkeys(revisions)
+    return {pk: row.pk for pk, row in lookup.approved(revisions, language).items()}
+
+
+def with_translations(dealt: Sequence[Dealt], found: Mapping[int, int | None]) -> list[Dealt]:
+    """Return those of the questions whose revision is in `found`, each with its translation."""
     return [
-        each._replace(translation_id=found[each.revision_id].pk)
+        each
+        if each.translation_id == found[each.revision_id]
+        else each._replace(translation_id=found[each.revision_id])
         for each in dealt
         if each.revision_id in found
     ]
@@ -121,20 +132,9 @@ def store(
 
 def _drawn(choices: list[Choice], comprehension_share: float, rng: random.Random) -> list[Dealt]:
     """Draw each question's part, the order of its options, and whether comprehension is asked."""
-    revisions = [choice.revision_id for choice in choices]
-    found = sql.rows(
-        "SELECT id, text, options, details FROM items_revision"
-        f" WHERE id IN ({sql.marks(revisions)})",
-        *revisions,
-    )
-    wordings = {
-        pk: Wording(
-            text, json.loads(options), details=json.loads(details) if details != "{}" else {}
-        )
-        for pk, text, options, details in found
-    }
+    worded = wordings.of_revisions([choice.revision_id for choice in choices])
     rated = comprehension.draw([choice.kind for choice in choices], comprehension_share, rng)
     return [
-        Dealt(item, revision, kind, None, *ASKING[kind].deal(wordings[revision], rng), is_rated)
+        Dealt(item, revision, kind, None, *ASKING[kind].deal(worded[revision], rng), is_rated)
         for (item, revision, kind), is_rated in zip(choices, rated, strict=True)
     ]

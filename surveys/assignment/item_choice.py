@@ -1,6 +1,5 @@
 """Fill a block with the unseen items of least effective size, and now and then a check."""
 
-import json
 import random
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -10,9 +9,9 @@ from typing import NamedTuple
 
 from items.kinds import USUAL
 from items.twins import scale_mismatch
-from items.wording import Wording
 from surveys import sql
 from surveys.assignment.mix import Queue, Shares
+from surveys.assignment.wordings import decoded
 from surveys.kinds import ALTERNATING, FIELDED
 
 EVERY_CHECK = 10_000
@@ -80,7 +79,7 @@ class Pool:
             check
             for check in checks
             if (pair := pairs.get(check.item_id))
-            and not scale_mismatch(_wording(*pair[:3]), _wording(*pair[3:]))
+            and not scale_mismatch(decoded(*pair[:3]), decoded(*pair[3:]))
         )
         return list(islice(sound, count))
 
@@ -105,10 +104,6 @@ class Pool:
         if self.language:
             where, values = where + _TRANSLATED, [*values, self.language]
         return [Choice(*row) for row in sql.rows(f"{_LIVE} AND {where} {ending}", *values)]
-
-
-def _wording(text: str, options: str, details: str) -> Wording:
-    return Wording(text, tuple(json.loads(options)), details=json.loads(details))
 
 
 def choose(

@@ -12,7 +12,7 @@ from django.utils import timezone
 from surveys import keys, sql
 from surveys.assignment import tallies
 from surveys.assignment.places import Sample
-from surveys.models import Answer, Block, Lease, Respondent
+from surveys.models import Block, Lease, Respondent
 
 LEASE = timedelta(minutes=20)
 Place = Respondent.Place
@@ -70,7 +70,8 @@ def end(block_id: int, *, is_finished: bool) -> None:
         statement = "UPDATE surveys_block SET is_finished = %s, seconds = %s WHERE id = %s"
         sql.run(statement, True, seconds, block_id)
     if place == Place.RESERVED:
-        _settle_place(Respondent.objects.get(pk=respondent_id), block_id, is_finished)
+        (respondent,) = sql.every(Respondent, "surveys_respondent WHERE id = %s", respondent_id)
+        _settle_place(respondent, block_id, is_finished)
 
 
 def expire(study_id: int) -> None:
@@ -97,8 +98,8 @@ def expire_everywhere() -> None:
 
 
 def _settle_place(respondent: Respondent, block_id: int, is_finished: bool) -> None:
-    given = Answer.objects.filter(block=block_id).exclude(status=Answer.Status.PENDING)
-    if is_finished or given.exists():
+    given = "SELECT 1 FROM surveys_answer WHERE block_id = %s AND status <> 'pending' LIMIT 1"
+    if is_finished or sql.rows(given, block_id):
         _set_place(respondent, Place.HELD)
     else:
         Sample.of(respondent.study_id).shift(respondent.demographics or {}, -1)

@@ -63,7 +63,8 @@ def _next(pool: Pool, link: Link, kind: str, rng: random.Random) -> tuple[int, l
     """Return the id and the questions of the block to open, using up a spare where one will do."""
     held = [] if kind else spares.of(pool.respondent_id)
     for spare in held:
-        if spare.wave_id == link.wave_id and (dealt := spares.as_fielded(spare, pool.language)):
+        (dealt,) = spares.as_fielded([spare], pool.language)
+        if spare.wave_id == link.wave_id and dealt:
             spares.discard([spare])
             return spare.pk, dealt
     dealt = deal.questions(spares.without(pool, held), link, rng, kind=kind)

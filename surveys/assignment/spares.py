@@ -5,8 +5,9 @@ on the tallies: most spares are never opened, and counting them would hide which
 It does not lapse, since it may have been answered on a phone that has not been heard from.
 """
 
+import json
 import random
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
 from surveys import keys, sql
@@ -24,13 +25,16 @@ _STANDING = """
 SELECT r.place, MAX(b.number) FROM surveys_respondent r
 JOIN surveys_block b ON b.respondent_id = r.id WHERE r.id = %s GROUP BY r.place
 """
+_LIVE = "SELECT revision_id FROM surveys_tally WHERE is_live AND revision_id IN ({})"
+_STORE = """
+INSERT INTO surveys_spare (id, respondent_id, wave_id, turn, language, weight, questions)
+VALUES (%s, %s, %s, %s, %s, %s, %s)
+"""
 
 
 def of(respondent_id: int) -> list[Spare]:
     """Return a respondent's spares, in the order in which they are to be opened."""
-    if not sql.rows("SELECT 1 FROM surveys_spare WHERE respondent_id = %s LIMIT 1", respondent_id):
-        return []
-    return list(Spare.objects.filter(respondent=respondent_id).order_by("turn"))
+    return sql.every(Spare, "surveys_spare WHERE respondent_id = %s ORDER BY turn", respondent_id)
 
 
 def questions_of(spare: Spare) -> list[Dealt]:
@@ -38,18 +42,28 @@ def questions_of(spare: Spare) -> list[Dealt]:
     return [Dealt(*each) for each in spare.questions]
 
 
-def as_fielded(spare: Spare, language: str | None) -> list[Dealt]:
-    """Return a spare's questions in a language; none if any is untranslated or out of the field."""
-    revisions = spare.revision_ids
-    statement = "SELECT 1 FROM surveys_tally WHERE is_live AND revision_id IN ({})"
-    live = sql.rows(statement.format(sql.marks(revisions)), *revisions)
-    dealt = deal.worded(questions_of(spare), language)
-    return dealt if len(live) == len(dealt) == len(revisions) else []
+def as_fielded(held: Sequence[Spare], language: str | None) -> list[list[Dealt]]:
+    """Return each spare's questions in a language.
+
+    A spare gets none if any of them is untranslated or out of the field.
+    """
+    dealt = [questions_of(spare) for spare in held]
+    revisions = [each.revision_id for questions in dealt for each in questions]
+    if not revisions:
+        return dealt
+    live = {pk for (pk,) in sql.rows(_LIVE.format(sql.marks(revisions)), *revisions)}
+    found = deal.translations(live, language)
+    return [
+        deal.with_translations(questions, found)
+        if all(each.revision_id in found for each in questions)
+        else []
+        for questions in dealt
+    ]
 
 
 def without(pool: Pool, held: Iterable[Spare]) -> Pool:
     """Return the pool less the items of some spares, so that nobody is asked an item twice."""
-    return replace(pool, held=tuple(q.item_id for spare in held for q in questions_of(spare)))
+    return replace(pool, held=tuple(item for spare in held for item, *_ in spare.questions))
 
 
 @sql.writing()
@@ -69,9 +83,9 @@ def top_up(
     pool, held = deal.pool_of(respondent, link, language), of(respondent.pk)
     current = [
         spare
-        for spare in held
+        for spare, fielded in zip(held, as_fielded(held, pool.language), strict=True)
         if (spare.wave_id, spare.language) == (link.wave_id, language)
-        and as_fielded(spare, pool.language) == questions_of(spare)
+        and list(map(list, fielded)) == spare.questions
     ]
     has_place = link.wave.is_pilot or respondent.place in leases.TAKEN
     while has_place and len(current) < AHEAD and len(held) < MOST_HELD:
@@ -79,14 +93,19 @@ def top_up(
         # What a short block lacks may be in outdated spares, which the phone is about to give back.
         if not dealt or (len(dealt) < survey.block_size and len(held) > len(current)):
             break
-        spare = Spare.objects.create(
+        spare = Spare(
             pk=keys.random_key(),
-            respondent=respondent,
-            wave=link.wave,
+            respondent_id=respondent.pk,
+            wave_id=link.wave_id,
             turn=held[-1].turn + 1 if held else 1,
             language=language,
             weight=deal.admit(respondent, link),
             questions=dealt,
+        )
+        sql.run(
+            _STORE,
+            *(spare.pk, spare.respondent_id, spare.wave_id, spare.turn),
+            *(language, spare.weight, json.dumps(dealt)),
         )
         tallies.add(spare.revision_ids, 0, rng)  # Only so that checks, and ties, take turns.
         stopwatches.start(spare.pk, key=respondent.pk)
@@ -116,7 +135,7 @@ def open_late(block_id: int) -> None:
 
     Call this with the survey locked. The block has no lease yet.
     """
-    if spare := Spare.objects.filter(pk=block_id).first():
+    for spare in sql.every(Spare, "surveys_spare WHERE id = %s", block_id):
         ((_, number),) = sql.rows(_STANDING, spare.respondent_id) or [(None, 0)]
         discard([spare])
         deal.store(

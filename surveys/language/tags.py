@@ -13,7 +13,6 @@ from surveys.language import choice, voice
 from surveys.language.reader import IN_ENGLISH, PARAMETER, Reader, Wording
 
 register = template.Library()
-register.simple_tag(voice.fill)
 
 
 @register.filter

@@ -1,5 +1,7 @@
 """Store waves, which say when the survey is open, and the links and tickets that lead in."""
 
+from functools import lru_cache
+
 from django.db import models
 from django.urls import reverse
 
@@ -60,7 +62,7 @@ class Link(models.Model):
         return self.name or self.slug
 
     def get_absolute_url(self) -> str:
-        return reverse("join", args=[self.slug])
+        return _address_of(self.slug)
 
     @property
     def study(self) -> Study:
@@ -69,6 +71,12 @@ class Link(models.Model):
     @property
     def is_open(self) -> bool:
         return self.wave.is_open and not self.is_paused
+
+
+@lru_cache(maxsize=4096)
+def _address_of(slug: str) -> str:
+    """Return a link's address. A respondent's every request asks for it, some several times."""
+    return reverse("join", args=[slug])
 
 
 class Ticket(models.Model):

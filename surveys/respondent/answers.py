@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Any
 
-from django.db import connection
 from django.http import QueryDict
 from django.utils.crypto import constant_time_compare, salted_hmac
 
@@ -142,7 +141,7 @@ def save(*, block_id: int, said: Mapping[int, Said], finish: bool = False) -> in
 
     Finishing counts what was never answered as skipped.
     """
-    if connection.features.has_select_for_update:
+    if sql.database().features.has_select_for_update:
         for (study_id,) in sql.rows(_STUDY, block_id, block_id):
             sql.lock_survey(study_id)
     statement = _STANDING.format(positions=sql.marks(said))

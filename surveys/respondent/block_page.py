@@ -18,24 +18,26 @@ def show_block(
     number: int,
     language: str,
     drafts: Mapping[int, tuple[str, ...]] | None = None,
-    asked: list[questions.Question] | None = None,
     **context: object,
 ) -> HttpResponse:
-    """Render one of the visitor's blocks, with any written fields put back by their position.
-
-    A spare block has no stored questions, so they are given as `asked`.
-    """
+    """Reply with one of the visitor's blocks, with any written fields put back by position."""
     visit.language = language  # a block keeps the language in which it was handed out
-    asked = asked or questions.in_block(block_id, visit.voice)
+    asked = questions.in_block(block_id, visit.voice)
     if drafts:
         asked = [replace(each, draft=drafts.get(n, ())) for n, each in enumerate(asked, start=1)]
-    return visit.show(
+    coins = coin_count(visit)
+    return HttpResponse(block_html(visit, block_id, number, asked, coins=coins, **context))
+
+
+def block_html(
+    visit: Visit, block_id: int, number: int, asked: list[questions.Question], **context: object
+) -> str:
+    """Return the page of a block, or of a spare one, with these questions."""
+    return visit.render(
         "block",
-        200,
         number=number,
         questions=asked,
         token=answers.token_of(block_id),
         whose=keys.masked(visit.key, salt=visit.study.survey.salt, block_id=block_id),
-        coins=coin_count(visit),
         **context,
     )

@@ -8,11 +8,10 @@ from contextlib import suppress
 
 from django.db import Error
 from django.http import Http404, HttpRequest, HttpResponse
-from django.template.loader import render_to_string
 from django.views import csrf, defaults
 
 from surveys.language import choice, voice
-from surveys.respondent import cookies, visit
+from surveys.respondent import cookies, pages, visit
 
 _SURVEY = re.compile(r"/join(?:/([-\w]*)|$)", re.ASCII)
 
@@ -56,7 +55,8 @@ def _page(request: HttpRequest, status: int, phrase: str) -> HttpResponse | None
         "title": spoken.say[f"{phrase}_title"],
         "message": spoken.say[phrase],
     }
-    return HttpResponse(render_to_string("surveys/respondent/error.html", context), status=status)
+    page = pages.render(request, "surveys/respondent/error.html", context)
+    return HttpResponse(page, status=status)
 
 
 def _built_in_voice(request: HttpRequest) -> voice.Voice:

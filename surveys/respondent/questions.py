@@ -2,14 +2,12 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
-from items.models import Revision
-from items.translations.models import Translation
 from items.wording import Wording
 from surveys import sql
-from surveys.assignment import spares
+from surveys.assignment import spares, wordings
 from surveys.kinds import ASKING, story
 from surveys.kinds.prompt import Writing
 from surveys.language.voice import Voice
@@ -77,17 +75,17 @@ class Question:
         """Lay out an item in `words`. Its scale is read from the `original`, in any language."""
         asking = ASKING[kind]
         instruction = voice.say[asking.instruction_of(original, part)]
-        question = cls(kind, instruction, words.text, asking.shown(words, order), part, *more)
         apart = tuple(order.index(number) + 1 for number in asking.set_apart(original))
-        return replace(question, apart=apart) if apart else question
+        shown = asking.shown(words, order)
+        return cls(kind, instruction, words.text, shown, part, *more, apart=apart)  # type: ignore[misc]
 
 
 def in_block(block_id: int, voice: Voice) -> list[Question]:
     """Return a block's questions in their order and their language."""
     questions = []
     for kind, text, own, translated, details, order, part, *more in sql.rows(_IN_BLOCK, block_id):
-        original = Wording(text, json.loads(own), details=json.loads(details))
-        words = replace(original, options=json.loads(translated)) if translated else original
+        original = wordings.decoded(text, own, details)
+        words = wordings.decoded(text, translated, details) if translated else original
         questions.append(Question.of(kind, original, words, json.loads(order), part, voice, *more))
     return questions
 
@@ -95,17 +93,16 @@ def in_block(block_id: int, voice: Voice) -> list[Question]:
 def in_spare(spare: Spare, voice: Voice) -> list[Question]:
     """Return a spare block's questions as `in_block` will once it is opened."""
     dealt = spares.questions_of(spare)
-    revisions = Revision.objects.in_bulk(spare.revision_ids)
-    translations = Translation.objects.in_bulk(
-        [q.translation_id for q in dealt if q.translation_id]
+    originals = wordings.of_revisions(spare.revision_ids)
+    translated = wordings.translated(
+        originals, [q.translation_id for q in dealt if q.translation_id]
     )
     questions = []
     for each in dealt:
-        revision = revisions[each.revision_id]
-        words = translations.get(each.translation_id, revision)
-        wording = Wording(words.text, words.options, details=revision.details)
+        original = originals[each.revision_id]
+        words = translated[each.translation_id] if each.translation_id else original
         more = (spare.language, each.asks_comprehension)
         questions.append(
-            Question.of(each.kind, revision.wording, wording, each.order, each.part, voice, *more)
+            Question.of(each.kind, original, words, each.order, each.part, voice, *more)
         )
     return questions

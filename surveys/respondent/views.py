@@ -15,6 +15,7 @@ from surveys.respondent.demographics import Strata
 from surveys.respondent.errors import TurnedDown
 from surveys.respondent.round_end import show_round_end
 from surveys.respondent.visit import Visit, posted_only, respondent_page
+from surveys.respondent.wallet import finished_by
 
 _LATEST_BLOCK = """
 SELECT b.id, b.number, b.is_finished, w.id, w.state, w.approved_until,
@@ -140,7 +141,7 @@ def _take_block(visit: Visit, code: str = "") -> None:
 
 
 def _is_due_more_strata(respondent: Respondent, visit: Visit) -> bool:
-    if not (respondent.unasked and respondent.blocks.filter(is_finished=True).exists()):
+    if not (respondent.unasked and finished_by(visit)):
         return False
     try:
         admission.require_ready(respondent, visit.link)

@@ -8,7 +8,7 @@ from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import rotate_token
-from django.shortcuts import redirect, render
+from django.shortcuts import redirect
 from django.utils.translation import get_language_info
 
 from studies import ratelimit
@@ -18,7 +18,7 @@ from studies.site_address import site_of
 from surveys import keys, sql
 from surveys.language import choice, voice
 from surveys.models import Link, Respondent, Survey, Wave
-from surveys.respondent import admission, cookies, seals, withdrawal
+from surveys.respondent import admission, cookies, pages, seals, withdrawal
 from surveys.respondent.cookies import Person
 from surveys.respondent.errors import TurnedDown
 from surveys.respondent.results import Results, results_of
@@ -191,14 +191,18 @@ class Visit:
         return f"{said}\n{code}\n\n{link}"
 
     def show(self, page: str, status: int = 200, **context: Any) -> HttpResponse:
-        """Render one of the respondent's pages."""
+        """Reply with one of the respondent's pages."""
+        return HttpResponse(self.render(page, **context), status=status)
+
+    def render(self, page: str, **context: Any) -> str:
+        """Return the HTML of one of the respondent's pages, or of a part of one."""
         context |= {"visit": self, "study": self.study, "say": self.voice.say}
         context["home"] = self.link.get_absolute_url()
         context["is_personal"] = not self.is_leaving and bool(
             page not in _IMPERSONAL_PAGES or self.found or context.get("typed")
         )
         context["idle"] = {"life": cookies.SHARED_LIFE, "warning": cookies.SHARED_WARNING}
-        return render(self.request, f"surveys/respondent/{page}.html", context, status=status)
+        return pages.render(self.request, f"surveys/respondent/{page}.html", context)
 
     def tell(self, title: str, phrase: str, status: int = 200, **context: Any) -> HttpResponse:
         """Render a message page from the keys of two phrases."""

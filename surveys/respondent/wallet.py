@@ -58,14 +58,14 @@ def show_wallet(visit: Visit) -> HttpResponse:
         wallet = wallet_of(visit, tombstone.finished_blocks)
     else:
         wallet = None
-    return visit.onward() if wallet is None else wallet_page(visit, wallet)
+    return visit.onward() if wallet is None else HttpResponse(wallet_html(visit, wallet))
 
 
-def wallet_page(visit: Visit, wallet: Wallet) -> HttpResponse:
-    """Render the page of a wallet."""
+def wallet_html(visit: Visit, wallet: Wallet) -> str:
+    """Return the page of a wallet."""
     # The code is also a pass for the door, which takes a finished block.
     voucher, qr = wallet.earned.voucher, ""
     if voucher.total or wallet.earned.credited:
         desk = site_of(visit.request) + reverse("desk", args=[visit.study.slug])
         qr = qr_code(f"{desk}#{voucher.code}", label=visit.voice.say["wallet_code"])
-    return visit.show("wallet_page", wallet=wallet, qr=qr)
+    return visit.render("wallet_page", wallet=wallet, qr=qr)

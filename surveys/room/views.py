@@ -1,13 +1,13 @@
 """Serve the screen that an event projects."""
 
 from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import render
 
 from coins.wallets import rewards_on_offer
 from studies.access import outside_studies
 from studies.qr import qr_code
 from studies.site_address import site_of
 from surveys.language import voice
+from surveys.respondent import pages
 from surveys.respondent.visit import visit_of
 from surveys.room.progress import KEPT_SECONDS, progress_at
 
@@ -38,4 +38,4 @@ def screen(request: HttpRequest, link: str) -> HttpResponse:
         address = site_of(request) + visit.link.get_absolute_url()
         context["address"] = address.partition("://")[2].rstrip("/")
         context["qr"] = qr_code(address, label=visit.voice.say["screen_scan"])
-    return render(request, "surveys/room/screen.html", context)
+    return HttpResponse(pages.render(request, "surveys/room/screen.html", context))

@@ -39,6 +39,9 @@ class PreviewVisit:
     def languages(self) -> list[dict[str, Any]]:
         return [get_language_info(code) for code in voice.offered(self.study)]
 
+    def code_note(self) -> str:
+        return ""
+
 
 class AnyItems(Pool):
     """Offer items at random, since the least covered would be the same at every look."""

@@ -19,6 +19,7 @@ from surveys.access import PREVIEW, RECORD_ETHICS
 from surveys.kinds import FIELDED
 from surveys.language import voice
 from surveys.models import Consent
+from surveys.respondent import pages
 from surveys.respondent.demographics import Strata
 from surveys.respondent.welcome import welcome_of
 from surveys.setup import preview
@@ -152,7 +153,8 @@ def _home(visit: PreviewVisit) -> str:
 
 def _show(request: StaffRequest, visit: PreviewVisit, page: str, **context: Any) -> HttpResponse:
     context |= {"visit": visit, "say": visit.voice.say, "home": _home(visit), "is_preview": True}
-    return render(request, f"surveys/respondent/{page}.html", context)
+    context["study"] = visit.study
+    return HttpResponse(pages.render(request, f"surveys/respondent/{page}.html", context))
 
 
 def _tell(request: StaffRequest, visit: PreviewVisit, title: str, message: str) -> HttpResponse:
