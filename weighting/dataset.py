@@ -14,6 +14,8 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
+from pydantic_core import from_json, to_json
+
 from items.kinds import CHECKS, DETAILS, IN_TABLES
 from items.scale_details import declarations
 from items.table import ItemRow, read_items
@@ -138,10 +140,12 @@ _TEXT_FIELDS = (
 
 
 def write_dataset(items: Iterable[DatasetItem], path: Path) -> None:
-    with staged_file(path) as staged, staged.open("w", encoding="utf-8", newline="\n") as file:
-        encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
+    with staged_file(path) as staged, staged.open("wb") as file:
         for item in items:
-            print(encode(_record(item)), file=file)
+            line = to_json(_record(item))
+            if b"NaN" in line or b"Infinity" in line:
+                from_json(line, allow_inf_nan=False)  # As a number, either would not be JSON.
+            file.write(line + b"\n")
 
 
 def format_version(details: Mapping[str, str], ground_truth: str) -> int:

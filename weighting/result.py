@@ -1,6 +1,6 @@
 """Hold the result of one run: weights, margins and estimates."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -35,7 +35,7 @@ class Weighing:
     """Hold all that one run found.
 
     `responses`, `answers` and `estimates` are None in a run for the weights alone. `answers` are
-    those of `responses`, with any adjustment that the method makes by item.
+    those of `responses` in any order, with any adjustment that the method makes by item.
 
     `raked` holds raked weights to show beside KorNAT's. `without_options` are the stories and open
     prompts, which have no shares of their own, and end the dataset. `trimming` says what a cap did.
@@ -119,6 +119,7 @@ class Weighing:
     def _dataset(self, found: Estimates) -> Iterator[DatasetItem]:
         simulated = self.simulated
         shares, errors, counts = found.share.tolist(), found.se.tolist(), found.n.tolist()
+        measured, modelled = self._cells(), self._modelled_cells()
         for place, (item, own) in enumerate(self.item_columns()):
             n = counts[own.start]
             yield replace(
@@ -128,36 +129,53 @@ class Weighing:
                 n=n,
                 effective_n=float(found.effective_n[own.start]) if n else None,
                 simulated=simulated,
-                subgroups=tuple(self._cells(own)),
-                modelled=tuple(self._modelled_cells(own)) if n else (),
+                subgroups=measured(own),
+                modelled=modelled(own) if n else (),
                 waves=tuple(wave_cells(self.by_wave, place, own)) if self.by_wave else (),
             )
 
-    def _modelled_cells(self, own: slice) -> Iterator[ModelledCell]:
-        for group in self.modelled:
-            figures = group.figures
-            yield ModelledCell(
-                variable=group.variable,
-                level=group.level,
-                shares=figures.share[own].tolist(),
-                low=figures.low[own].tolist(),
-                high=figures.high[own].tolist(),
-                shared_error=group.shared_error,
+    def _modelled_cells(self) -> Callable[[slice], tuple[ModelledCell, ...]]:
+        """Return what gives an item's cells. One array for all groups makes that quick."""
+        if not self.modelled:
+            return lambda _: ()
+        names = [(group.variable, group.level, group.shared_error) for group in self.modelled]
+        figures = np.array([list(vars(group.figures).values()) for group in self.modelled])
+        return lambda own: tuple(
+            {"variable": v, "level": level, "shares": s, "low": lo, "high": hi, "shared_error": e}
+            for (v, level, e), (s, lo, hi) in zip(names, figures[:, :, own].tolist(), strict=True)
+        )
+
+    def _cells(self) -> Callable[[slice], tuple[Cell, ...]]:
+        """Return what gives an item's cells, for the groups in which someone answered it."""
+        found = [level for each in self.breakdowns for level in each.estimates]
+        names = [
+            (each.grouping.variable, level, error)
+            for each in self.breakdowns
+            for level, error in zip(each.grouping.levels, each.shared_errors, strict=True)
+        ]
+        if not found:
+            return lambda _: ()
+        shares, counts, sizes = (
+            np.array([vars(each)[name] for each in found]) for name in ("share", "n", "effective_n")
+        )
+
+        def cells(own: slice) -> tuple[Cell, ...]:
+            figures = shares[:, own], counts[:, own.start], sizes[:, own.start]
+            rows = zip(names, *(each.tolist() for each in figures), strict=True)
+            return tuple(
+                {
+                    "variable": variable,
+                    "level": level,
+                    "shares": own_shares,
+                    "n": n,
+                    "effective_n": size,
+                    "shared_error": error,
+                }
+                for (variable, level, error), own_shares, n, size in rows
+                if n
             )
 
-    def _cells(self, own: slice) -> Iterator[Cell]:
-        for breakdown in self.breakdowns:
-            levels = breakdown.grouping.levels, breakdown.estimates, breakdown.shared_errors
-            for level, found, shared_error in zip(*levels, strict=True):
-                if n := int(found.n[own.start]):
-                    yield Cell(
-                        variable=breakdown.grouping.variable,
-                        level=level,
-                        shares=found.share[own].tolist(),
-                        n=n,
-                        effective_n=float(found.effective_n[own.start]),
-                        shared_error=shared_error,
-                    )
+        return cells
 
     def clustering(self) -> dict[str, int | None]:
         """Count the clusters, and the intervals' degrees of freedom.
