@@ -120,6 +120,8 @@ def _with_estimates(run: Weighing, tables: Tables, fitted: Fit) -> Weighing:
         tables.responses, run.respondents, tables.items, _not_items(run, tables)
     )
     items, answers, design = responses.items, fitted.adjusted(responses.answers), run.design
+    if design.clusters is not None or design.strata is not None or run.waves:
+        answers = answers.by_unit(design.units)  # This spares each group a sort of its own.
     groupings = [*(_grouping(name, table, responses, tables) for name in by), *named]
     breakdowns = [break_down(grouping, answers, design) for grouping in groupings]
     return replace(

@@ -1,6 +1,7 @@
 """Compute with the matrix X of level indicators, held as one level code per row and margin."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate, combinations
 
 import numpy as np
@@ -43,17 +44,20 @@ class Indicators:
         count: int,
         values: np.ndarray,
         rows: np.ndarray | slice = slice(None),
+        needs_scipy: bool = False,
     ) -> np.ndarray:
-        """Return Xᵀv within each of `count` groups, as levels × groups.
+        """Return Xᵀv within each of `count` groups, as groups × levels.
 
-        A row may recur in `rows`.
+        A row may recur in `rows`. A caller that `needs_scipy` anyway has paid for its import.
         """
-        if len(groups) * len(self.codes) > SPARSE_FROM and sum(self.sizes) <= SPARSE_LEVELS:
+        width = sum(self.sizes)
+        is_long = len(groups) * len(self.codes) > SPARSE_FROM
+        if (is_long or needs_scipy) and width <= SPARSE_LEVELS:
             return self._totals_at_once(groups, count, values, rows)
-        pairs = zip(self.codes, self.sizes, strict=True)
-        return np.vstack(
-            [_crosstab(codes[rows], groups, (size, count), values) for codes, size in pairs]
-        )
+        totals, starts = np.zeros(count * width), groups * np.intp(width)
+        for codes, block in zip(self.codes, self.blocks, strict=True):
+            np.add.at(totals, starts + (codes + np.intp(block.start))[rows], values)
+        return totals.reshape(count, width)
 
     def _totals_at_once(
         self, groups: np.ndarray, count: int, values: np.ndarray, rows: np.ndarray | slice
@@ -61,14 +65,17 @@ class Indicators:
         """The same sums in the same order, in one pass for all margins."""
         from scipy import sparse
 
+        people = len(self.codes[0])
+        where = groups, np.arange(people)[rows] if isinstance(rows, slice) else rows
+        return sparse.coo_array((values, where), (count, people)) @ self._dense
+
+    @cached_property
+    def _dense(self) -> np.ndarray:
         people = np.arange(len(self.codes[0]))
         dense = np.zeros((len(people), sum(self.sizes)))
         for codes, block in zip(self.codes, self.blocks, strict=True):
             dense[people, block.start + codes] = 1
-        where = groups, people[rows] if isinstance(rows, slice) else rows
-        return np.ascontiguousarray(
-            (sparse.coo_array((values, where), (count, len(people))) @ dense).T
-        )
+        return dense
 
     def gram(self, values: np.ndarray) -> np.ndarray:
         """Return Xᵀ diag(v) X."""

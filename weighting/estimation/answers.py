@@ -33,13 +33,13 @@ class Answers:
     def item_of_column(self) -> np.ndarray:
         return np.repeat(np.arange(len(self.option_counts)), self.option_counts)
 
-    @property
+    @cached_property
     def item(self) -> np.ndarray:
-        return self.item_of_column[self.column]
+        return self.item_of_column.take(self.column)
 
     def weighted(self, weights: np.ndarray) -> np.ndarray:
         """Return each answer's weight, from its respondent's."""
-        own = weights[self.respondent]
+        own = weights.take(self.respondent)
         return own if self.adjustment is None else own * self.adjustment
 
     def by_option(self, values: np.ndarray | None = None) -> np.ndarray:
@@ -66,6 +66,26 @@ class Answers:
         This is the total variation distance, Σ|p − q| / 2.
         """
         return self.per_item(np.abs(shares - others)) / 2
+
+    def by_unit(self, units: np.ndarray) -> "Answers":
+        """Return the answers in order of item, and then of their respondents' `units`."""
+        key = self.item * (units.max() + 1) + units.take(self.respondent)
+        return self.take(key.argsort(kind="stable"))
+
+    def answered(self) -> tuple["Answers", np.ndarray]:
+        """Return these answers among fewer columns, with the new place of each old column.
+
+        All items that have no answer become one, which comes last and has one option.
+        """
+        is_kept = self.per_item(self.by_option()) > 0
+        has_place = is_kept[self.item_of_column]
+        place = np.where(has_place, has_place.cumsum() - 1, has_place.sum())
+        counts = np.append(self.option_counts[is_kept], 1)
+        return Answers(self.respondent, place.take(self.column), counts, self.adjustment), place
+
+    def among(self, members: np.ndarray) -> "Answers":
+        """Return the answers of the respondents whom `members` marks."""
+        return self.take(np.flatnonzero(members.take(self.respondent)))
 
     def take(self, chosen: np.ndarray) -> "Answers":
         adjustment = None if self.adjustment is None else self.adjustment[chosen]

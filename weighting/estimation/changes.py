@@ -7,11 +7,11 @@ import numpy as np
 from weighting.estimation.answers import Answers
 from weighting.estimation.differences import FALSE_DISCOVERY_RATE, Contrast, contrast, q_values
 from weighting.estimation.scores import Scale, Scores
-from weighting.estimation.shares import Estimates, estimate
+from weighting.estimation.shares import Estimates, estimate_among
 from weighting.estimation.subgroups import Grouping
 from weighting.estimation.uncertainty import uncertainty
-from weighting.estimation.values import Values, averages, influence_on_mean
-from weighting.estimation.variance import Design, Influence
+from weighting.estimation.values import Values
+from weighting.estimation.variance import Design
 
 
 @dataclass(frozen=True)
@@ -72,20 +72,20 @@ def compared(count: int) -> list[tuple[int, int]]:
 def by_wave(waves: Grouping, answers: Answers, scores: Scores, design: Design) -> ByWave:
     """Estimate each wave's figures as a domain, and the changes as contrasts of two."""
     numbers, agreeing = (
-        Values.of(answers, each, design.weights) for each in (scores.numbers, scores.agreeing)
+        Values.of(answers, each, design) for each in (scores.numbers, scores.agreeing)
     )
     members = [waves.codes == code for code in range(len(waves.levels))]
     found = [
         Wave(
             name,
-            estimate(answers.take(own[answers.respondent]), design),
-            *(_means(each.take(own[each.respondent]), design) for each in (numbers, agreeing)),
+            estimate_among(own, answers, design),
+            *(_means(each.take(own[each.respondent])) for each in (numbers, agreeing)),
         )
         for name, own in zip(waves.levels, members, strict=True)
     ]
     pairs = compared(len(members))
     means, agrees = (
-        [contrast(values, design, members[later], members[earlier]) for earlier, later in pairs]
+        [contrast(values, members[later], members[earlier]) for earlier, later in pairs]
         for values in (numbers, agreeing)
     )
     q, agree_q = (q_values(np.array([each.p for each in own])) for own in (means, agrees))
@@ -94,9 +94,7 @@ def by_wave(waves: Grouping, answers: Answers, scores: Scores, design: Design) -
     return ByWave(found, changes, scores.scales, highest - lowest)
 
 
-def _means(values: Values, design: Design) -> WaveMeans:
-    found = averages(values, values.item, values.width)
-    z = influence_on_mean(values, values.item, found, design.weights)
-    influence = Influence(values.respondent, values.item, z, values.width)
-    errors = uncertainty(design, influence, values.weight)
+def _means(values: Values) -> WaveMeans:
+    found = values.averages()
+    errors = uncertainty(values.influence_on(found), values.weight)
     return WaveMeans(found.mean, errors.se * errors.support.widening, errors.support.df, found.n)

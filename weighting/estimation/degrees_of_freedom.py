@@ -12,14 +12,15 @@ In the model, a cluster with the share h of a mean's weight adds v = ρ·h² + (
 variance V, where s is each member's share. Without clusters, each person is one.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property, reduce
 
 import numpy as np
-import pandas as pd
 
 from surveys.sampling.error_bound import Z
-from weighting.estimation.variance import Design
+from weighting.estimation.bins import Bins, run_totals
+from weighting.estimation.variance import Design, Layout
 
 # The ρ of the working model: how much two people of one cluster are taken to resemble each other.
 ALIKE = 0.1
@@ -40,7 +41,8 @@ class Support:
     `clusters` counts those with an answer, and `effective_clusters` is the number of equal ones
     that would tell as much. Where `is_lone`, the answers come from one cluster, or from one on each
     side of a contrast, and the standard error to widen is the unclustered one. `least_size` is the
-    effective size if everyone in a cluster answered alike.
+    effective size if everyone in a cluster answered alike. `concentration` is Σh², on the side
+    where that is greater.
     """
 
     df: np.ndarray
@@ -49,8 +51,9 @@ class Support:
     effective_clusters: np.ndarray
     is_lone: np.ndarray
     least_size: np.ndarray
+    concentration: np.ndarray
 
-    @property
+    @cached_property
     def t(self) -> np.ndarray:
         """Return the quantile of a 95% interval."""
         from scipy import special  # It takes longer to import than most runs take.
@@ -74,40 +77,29 @@ class Support:
         return 2 * special.stdtr(self.df, -ratio)
 
 
-def support(
-    design: Design,
-    respondent: np.ndarray,
-    column: np.ndarray,
-    width: int,
-    weights: np.ndarray | None = None,
-    second: np.ndarray | None = None,
-) -> Support:
-    """Return the degrees of freedom and the widening of `width` means, or contrasts of two.
+def support(layout: Layout, *sides: np.ndarray) -> Support:
+    """Return the degrees of freedom and the widening of some means, or contrasts of two.
 
     Args:
-        design: The design of the whole sample.
-        respondent: Who gave each answer that counts. For a group, give only its answers.
-        column: The statistic that each answer counts in. No respondent comes twice in one.
-        width: The number of statistics.
-        weights: Each answer's weight, on any scale. By default it is its respondent's.
-        second: For a contrast, which answers are of the group that is subtracted.
+        layout: The answers that count, in the design of the whole sample. For a group, give only
+            its answers.
+        sides: Each answer's weight, on any scale. By default it is its respondent's. A contrast has
+            one array for each group, with 0 for the answers of the other.
     """
-    own = design.weights[respondent] if weights is None else weights
-    sides = [own] if second is None else [own * ~second, own * second]
+    sides = sides or (layout.weights,)
     with np.errstate(divide="ignore", invalid="ignore"):
-        shares = [side / np.bincount(column, side, width)[column] for side in sides]
-        cells = _Cells(design, respondent, column, width, shares)
+        cells = _Shares(layout, sides)
         df, widening = cells.corrections()
-        is_lone = np.isnan(df) & (cells.variance > 0) & (design.clusters is not None)
+        is_lone = np.isnan(df) & (cells.variance > 0) & (layout.design.clusters is not None)
         if is_lone.any():
-            some = is_lone[column]
-            theirs = [side[some] for side in shares]
-            people = _Cells(design.unclustered, respondent[some], column[some], width, theirs)
+            theirs, rows = layout.unclustered(is_lone)
+            people = _Shares(theirs, [side[rows] for side in sides])
             df_apart, widening_apart = people.corrections()
             widening_apart *= np.sqrt(cells.variance / people.variance)
             df, widening = np.where(is_lone, (df_apart, widening_apart), (df, widening))
-        least_size = 1 / reduce(np.add, (cells.total(h**2) for h in cells.h))
-        return Support(df, widening, cells.count, cells.effective_count, is_lone, least_size)
+        squares = np.array([cells.total(each) for each in cells.hh])
+        counts = cells.count, cells.effective_count
+        return Support(df, widening, *counts, is_lone, 1 / squares.sum(axis=0), squares.max(axis=0))
 
 
 def group_support(design: Design, members: np.ndarray) -> Support:
@@ -116,38 +108,27 @@ def group_support(design: Design, members: np.ndarray) -> Support:
     A mark may be a number, which multiplies their weight.
     """
     who = np.flatnonzero(members)
-    return support(design, who, np.zeros_like(who), 1, (design.weights * members)[who])
+    return support(Layout(design, who, np.zeros_like(who), 1), (design.weights * members)[who])
 
 
-class _Cells:
+class _Shares:
     """Hold h and v for each pair of a cluster and a statistic, on each side of a contrast."""
 
-    def __init__(
-        self,
-        design: Design,
-        respondent: np.ndarray,
-        column: np.ndarray,
-        width: int,
-        shares: list[np.ndarray],
-    ) -> None:
-        self.design, self.width = design, width
-        if design.clusters is None:
-            self.unit, self.column = respondent, column
-            self.h, self.v = shares, [side**2 for side in shares]
-        else:
-            cell, self.unit, self.column = _pairs(design.clusters[respondent], column, width)
-            self.h = [np.bincount(cell, side) for side in shares]
-            self.v = [
-                ALIKE * h**2 + (1 - ALIKE) * np.bincount(cell, side**2)
-                for h, side in zip(self.h, shares, strict=True)
-            ]
-        self.count = np.bincount(self.column, minlength=width)
+    def __init__(self, layout: Layout, sides: Sequence[np.ndarray]) -> None:
+        self.layout, self.design, cells = layout, layout.design, layout.in_units
+        self.columns, self.total = cells.columns, cells.columns.total
+        self.h, self.hh, self.v = [], [], []
+        for side in sides:
+            weights = cells.entries.total(side)
+            whole = self.columns.each(self.total(weights))
+            self.h.append(weights / whole)
+            self.hh.append(self.h[-1] ** 2)
+            own = cells.entries.total(side**2) / whole**2
+            self.v.append(ALIKE * self.hh[-1] + (1 - ALIKE) * own)
+        self.count = self.columns.sizes
         self.totals = [self.total(v) for v in self.v]
         self.variance, self.both = reduce(np.add, self.totals), reduce(np.add, self.v)
         self.effective_count = self.variance**2 / self.total(self.both**2)
-
-    def total(self, values: np.ndarray) -> np.ndarray:
-        return np.bincount(self.column, values, self.width)
 
     def corrections(self) -> tuple[np.ndarray, np.ndarray]:
         """Return the degrees of freedom and the widening, or NaN where clusters tell nothing."""
@@ -155,9 +136,9 @@ class _Cells:
         rest = reduce(np.add, map(self._without_largest, self.v))
         # Strata and margins use up degrees of freedom, in proportion.
         steady = self._perplexity(rest) * np.minimum(counted / self.total(rest > 0), 1)
-        kept = np.ones(self.width)
+        kept = np.ones(self.layout.width)
         if self.design.clusters is not None and self.design.indicators:
-            left = _left_by_calibration(self.design)[self.unit]
+            left = self.design.left_by_calibration.take(self.layout.in_units.group)
             kept = self.total(self.both * left) / self.variance
             steady *= self.total(rest * left) / self.total(rest)
         found = expected * kept / self.variance
@@ -173,52 +154,27 @@ class _Cells:
         That is V + Σ_h n_h/(n_h−1)·Σ(V·d² − 2·v·d), where d is h less its mean in the stratum. A
         stratum costs a degree of freedom only where two of its clusters have answers.
         """
-        design = self.design
-        if design.strata is None:
-            cell, stratum, column = self.column, np.zeros(self.width, int), np.arange(self.width)
+        if self.design.strata is None:
+            strata, stratum = self.columns, np.zeros(self.layout.width, int)
+            columns = Bins(np.arange(self.layout.width), self.layout.width)
         else:
-            strata = design.stratum_of_unit[self.unit]
-            cell, stratum, column = _pairs(strata, self.column, self.width)
-        n, expected = design.units_in_stratum[stratum], self.variance
-        for h, v, total in zip(self.h, self.v, self.totals, strict=True):
-            of_h, of_v, of_hh, of_hv = (np.bincount(cell, x, len(n)) for x in (h, v, h * h, h * v))
-            gain = total[column] * (of_hh - of_h**2 / n) - 2 * (of_hv - of_h * of_v / n)
-            expected = expected + np.bincount(column, gain * n / (n - 1), self.width)
-        costs = np.bincount(column, np.bincount(cell, minlength=len(n)) > 1, self.width)
-        return self.count - np.maximum(costs, 1), expected
+            cells = self.layout.units_in_strata
+            strata, stratum, columns = cells.entries, cells.group, cells.columns
+        n, expected = self.design.units_in_stratum[stratum], self.variance
+        for h, hh, v, total in zip(self.h, self.hh, self.v, self.totals, strict=True):
+            of_h, of_v, of_hh, of_hv = map(strata.total, (h, v, hh, h * v))
+            gain = columns.each(total) * (of_hh - of_h**2 / n) - 2 * (of_hv - of_h * of_v / n)
+            expected = expected + columns.total(gain * n / (n - 1))
+        return self.count - np.maximum(columns.total(strata.sizes > 1), 1), expected
 
     def _without_largest(self, v: np.ndarray) -> np.ndarray:
         """Set each statistic's largest v to zero: that cluster mostly fixes the mean itself."""
-        largest = np.zeros(self.width)
-        np.fmax.at(largest, self.column, v)
-        tied = np.flatnonzero(v == largest[self.column])
+        tied = np.flatnonzero(v == self.columns.each(run_totals(v, self.count, np.maximum)))
         rest = v.copy()
-        rest[tied[np.unique(self.column[tied], return_index=True)[1]]] = 0
+        rest[tied[np.diff(self.columns.index[tied], prepend=-1) > 0]] = 0
         return rest
 
     def _perplexity(self, v: np.ndarray) -> np.ndarray:
         """Return exp(−Σq·ln q), where q is v over its sum: k for k equal parts, or else fewer."""
         total = self.total(v)
         return total * np.exp(-self.total(v * np.log(np.where(v > 0, v, 1))) / total)
-
-
-def _left_by_calibration(design: Design) -> np.ndarray:
-    """Return the part of each cluster's own effect that stays in the calibration's residuals.
-
-    A margin such as region, which everyone at an event shares, takes up much of that effect. The
-    part is one less the cluster's leverage, over what its stratum's mean alone would leave.
-    """
-    assert design.indicators
-    count, strata = len(design.stratum_of_unit), design.stratum_of_unit
-    totals = design.indicators.totals_by(design.units, count, design.base)
-    sizes = np.bincount(design.units, design.base)
-    leverage = (totals * (design.inverse @ totals)).sum(axis=0) / sizes
-    return np.clip((1 - leverage) / (1 - sizes / np.bincount(strata, sizes)[strata]), 0, 1)
-
-
-def _pairs(
-    groups: np.ndarray, column: np.ndarray, width: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the number of each entry's pair of a group and a column, and each pair's two parts."""
-    pair, keys = pd.factorize(groups.astype(np.int64) * width + column)
-    return pair, keys // width, keys % width

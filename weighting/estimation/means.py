@@ -12,8 +12,8 @@ from weighting.estimation.answers import Answers
 from weighting.estimation.scores import Measure, Scale, Scores, scores_of
 from weighting.estimation.shares import Estimates, estimate
 from weighting.estimation.uncertainty import uncertainty
-from weighting.estimation.values import Values, averages, influence_on_mean
-from weighting.estimation.variance import Design, Influence, variance
+from weighting.estimation.values import Values
+from weighting.estimation.variance import Design, Influence, Layout, variance
 
 
 @dataclass(frozen=True)
@@ -78,12 +78,10 @@ def _item_means(answers: Answers, scores: Scores, design: Design, shares: Estima
     answered, so that it is the sum of its options' shares.
     """
     is_scale, count = scores.has(Measure.SCALE), len(answers.starts)
-    values = Values.of(answers, np.where(scores.has_sides, scores.numbers, np.nan), design.weights)
-    found = averages(values, values.item, count)
-    z = influence_on_mean(values, values.item, found, design.weights)
+    values = Values.of(answers, np.where(scores.has_sides, scores.numbers, np.nan), design)
+    found = values.averages()
     ends = (end.reduceat(scores.numbers, answers.starts) for end in (np.fmin, np.fmax))
-    influence = Influence(values.respondent, values.item, z, count)
-    mean = _bounded(found.mean, influence, values.weight, design, *ends)
+    mean = _bounded(found.mean, values.influence_on(found), values.weight, *ends)
 
     # The mean of an item with a key or a pole is one option's share, which is known already.
     counted = np.zeros(count, np.intp)
@@ -123,9 +121,7 @@ def _topic_means(topics: list[Topic], answers: Answers, scores: Scores, design: 
     for place, topic in enumerate(topics):
         topic_of[topic.items], part[topic.items] = place, 1 / len(topic.items)
     used = np.flatnonzero(topic_of >= 0)
-    every = Values.of(
-        answers, np.where(topic_of < 0, np.nan, 0)[answers.item_of_column], design.weights
-    )
+    every = Values.of(answers, np.where(topic_of < 0, np.nan, 0)[answers.item_of_column], design)
     column = answers.column[topic_of[answers.item] >= 0]
     pair, pairs = pd.factorize(every.respondent * count + topic_of[every.item])
     respondent, topic_of_pair = np.divmod(pairs, count)
@@ -133,14 +129,14 @@ def _topic_means(topics: list[Topic], answers: Answers, scores: Scores, design: 
     def figure(numbers: np.ndarray, lowest: np.ndarray, highest: np.ndarray) -> Figure:
         has_number = ~np.isnan(value := numbers[column])
         values, own = replace(every, value=value).take(has_number), pair[has_number]
-        found = averages(values, values.item, items)
-        z = influence_on_mean(values, values.item, found, design.weights) * part[values.item]
+        found = values.averages()
+        z = values.influence_on(found).z * part[values.item]
         weight = np.bincount(own, values.weight * (part / found.total)[values.item], len(pairs))
         kept = weight > 0
         z = np.bincount(own, z, len(pairs))[kept]
         mean = np.bincount(topic_of[used], (part * found.mean)[used], count)
-        influence = Influence(respondent[kept], topic_of_pair[kept], z, count)
-        return _bounded(mean, influence, weight[kept], design, lowest, highest)
+        layout = Layout(design, respondent[kept], topic_of_pair[kept], count)
+        return _bounded(mean, Influence(layout, z), weight[kept], lowest, highest)
 
     def share(side: int) -> Figure:
         return figure(scores.on_side(side), np.zeros(count), np.ones(count))
@@ -158,7 +154,6 @@ def _bounded(
     mean: np.ndarray,
     influence: Influence,
     weights: np.ndarray,
-    design: Design,
     lowest: np.ndarray,
     highest: np.ndarray,
 ) -> Figure:
@@ -167,14 +162,13 @@ def _bounded(
     A few answers that agree have a standard error near zero. So each end of the interval leaves
     room for z² / (n + z²) of the population, as in Wilson's, to stand at that end of the scale.
     """
-    n, total, squares = (
-        np.bincount(influence.column, each, influence.width) for each in (None, weights, weights**2)
-    )
-    if design.clusters is None:
-        se = np.where(n > 1, np.sqrt(variance(design, influence)), np.nan)
+    columns = influence.layout.columns
+    n, total, squares = columns.sizes, columns.total(weights), columns.total(weights**2)
+    if influence.layout.design.clusters is None:
+        se = np.where(n > 1, np.sqrt(variance(influence)), np.nan)
         reach = Z * se
     else:
-        found = uncertainty(design, influence, weights)
+        found = uncertainty(influence, weights)
         se, reach = found.se, found.half_width
     unseen = Z**2 / (total**2 / np.where(n > 0, squares, np.nan) + Z**2)
     low = mean - np.maximum(reach, unseen * (mean - lowest))

@@ -1,18 +1,16 @@
 """Estimate the weighted share of every option of every item, with its uncertainty."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from functools import cached_property
 
 import numpy as np
 
 from surveys.sampling.error_bound import Z, error_bound
 from weighting.calibration.indicators import Indicators
 from weighting.estimation.answers import Answers
+from weighting.estimation.bins import Cells
 from weighting.estimation.degrees_of_freedom import support
-from weighting.estimation.variance import Design, Influence, Residuals
-
-if TYPE_CHECKING:
-    from scipy import sparse
+from weighting.estimation.variance import Design, Influence, Layout, Residuals
 
 
 @dataclass(frozen=True)
@@ -68,14 +66,23 @@ class _ShareInfluence:
     and then centred, so that an answer still has one entry.
     """
 
-    def __init__(self, answers: Answers, share: np.ndarray) -> None:
+    def __init__(self, answers: Answers, share: np.ndarray, design: Design) -> None:
         self.answers, self.share = answers, np.nan_to_num(share)
         ones = np.broadcast_to(1.0, len(answers.column))
         y = ones if answers.adjustment is None else answers.adjustment
-        self.chosen = Influence(answers.respondent, answers.column, y, answers.width)
+        self.chosen = Influence(
+            Layout(design, answers.respondent, answers.column, answers.width), y
+        )
+
+    @cached_property
+    def layout(self) -> Layout:
+        """Return the answers' layout by item, whose cells each option of the item shares."""
+        answers, design = self.answers, self.chosen.layout.design
+        return Layout(design, answers.respondent, answers.item, len(answers.starts))
 
     def total(self, values: np.ndarray) -> np.ndarray:
-        return self._centred(self.chosen.total(values))
+        chosen = self.chosen.total(values)
+        return chosen - self.share * self.answers.by_item(chosen)
 
     def squares(self, values: np.ndarray) -> np.ndarray:
         chosen = self.chosen.squares(values)
@@ -83,18 +90,26 @@ class _ShareInfluence:
         return chosen * (1 - self.share) ** 2 + others * self.share**2
 
     def by_level(self, indicators: Indicators, values: np.ndarray) -> np.ndarray:
-        return self._centred(self.chosen.by_level(indicators, values))
+        chosen, answers = self.chosen.by_level(indicators, values), self.answers
+        # Adding up whole rows is several times quicker than `reduceat` down the columns.
+        of_items = chosen.take(answers.starts, axis=0)
+        for option in range(1, answers.option_counts.max()):
+            items = np.flatnonzero(answers.option_counts > option)
+            of_items[items] += chosen.take(answers.starts[items] + option, axis=0)
+        expected = of_items.repeat(answers.option_counts, axis=0)
+        expected *= self.share[:, None]
+        chosen -= expected
+        return chosen
 
-    def by_group(self, groups: np.ndarray, count: int, values: np.ndarray) -> "sparse.csc_array":
-        from scipy import sparse  # It takes longer to import than most runs take.
-
-        item, width = self.answers.item_of_column, self.answers.width
-        to_items = sparse.csc_array((np.ones(width), (np.arange(width), item)))
-        chosen = self.chosen.by_group(groups, count, values)
-        return chosen - (chosen @ to_items)[:, item] * self.share
-
-    def _centred(self, chosen: np.ndarray) -> np.ndarray:
-        return chosen - self.share * self.answers.by_item(chosen)
+    def by_cell(self, cells: Cells, values: np.ndarray) -> tuple[np.ndarray, ...]:
+        own, item, counts = self.chosen.times(values), self.answers.item_of_column, cells.columns
+        sizes = counts.sizes[item]
+        # How far each option's cells lie beyond the same cells of its item.
+        shift = sizes.cumsum() - counts.sizes.cumsum()[item]
+        of_item = np.arange(sizes.sum()) - shift.repeat(sizes)
+        sums = cells.entries.total(own).take(of_item) * (-self.share).repeat(sizes)
+        sums += np.bincount(cells.entries.index + shift.take(self.answers.column), own, len(sums))
+        return sums, cells.group.take(of_item), sizes
 
 
 def estimate(answers: Answers, design: Design) -> Estimates:
@@ -106,12 +121,12 @@ def estimate(answers: Answers, design: Design) -> Estimates:
     """
     found = weighted_shares(answers, design.weights)
     n, total, share, effective_n = found.n, found.total, found.share, found.effective_n
-    residuals = Residuals(design, _ShareInfluence(answers, share))
+    residuals = Residuals(_ShareInfluence(answers, share, design))
     spread = residuals.variance(clustered=False)
     df, is_lone = np.full(answers.width, np.inf), np.zeros(answers.width, dtype=bool)
     if design.clusters is not None:
         item, weights = answers.item_of_column, answers.weighted(design.weights)
-        rests_on = support(design, answers.respondent, answers.item, len(answers.starts), weights)
+        rests_on = support(residuals.layout, weights)
         df, is_lone, apart = rests_on.df[item], rests_on.is_lone[item], answers.by_item(spread)
         spread = np.where(is_lone, spread, residuals.variance())
         # The item's cluster design effect. It has none where its shares have no variance.
@@ -134,6 +149,13 @@ def estimate(answers: Answers, design: Design) -> Estimates:
         df=df,
         is_lone=is_lone,
     )
+
+
+def estimate_among(members: np.ndarray, answers: Answers, design: Design) -> Estimates:
+    """Estimate the shares among the respondents whom `members` marks, as a domain."""
+    # A small group leaves most items unanswered, and those are worked out only once.
+    own, place = answers.among(members).answered()
+    return Estimates(**{name: each[place] for name, each in vars(estimate(own, design)).items()})
 
 
 def effective_size(weights: np.ndarray) -> float:

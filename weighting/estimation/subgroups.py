@@ -13,7 +13,7 @@ from weighting.calibration.margins import is_blank, spellings_of
 from weighting.dataset import DatasetItem
 from weighting.estimation.answers import Answers
 from weighting.estimation.shared_bound import shared_bound
-from weighting.estimation.shares import Estimates, estimate
+from weighting.estimation.shares import Estimates, estimate_among
 from weighting.estimation.variance import Design
 from weighting.inputs.codes import code_number
 from weighting.inputs.targets import level_key
@@ -122,10 +122,9 @@ def break_down(grouping: Grouping, answers: Answers, design: Design) -> Breakdow
     """
     if grouping.item is not None:
         answers = answers.take(answers.item != grouping.item)
-    codes = grouping.codes.astype(np.int8)[answers.respondent]
-    levels = (np.flatnonzero(codes == code) for code in range(len(grouping.levels)))
-    errors = [shared_bound(design, grouping.codes == code) for code in range(len(grouping.levels))]
-    return Breakdown(grouping, [estimate(answers.take(own), design) for own in levels], errors)
+    levels = [grouping.codes == code for code in range(len(grouping.levels))]
+    estimates = [estimate_among(members, answers, design) for members in levels]
+    return Breakdown(grouping, estimates, [shared_bound(design, members) for members in levels])
 
 
 def hellinger(answers: Answers, shares: np.ndarray, others: np.ndarray) -> np.ndarray:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from weighting.estimation.degrees_of_freedom import Support, support
-from weighting.estimation.variance import Design, Influence, Residuals
+from weighting.estimation.variance import Influence, variance
 
 
 @dataclass(frozen=True)
@@ -25,25 +25,15 @@ class Uncertainty:
         return self.support.p_value(estimate, self.se)
 
 
-def uncertainty(
-    design: Design,
-    influence: Influence,
-    weights: np.ndarray | None = None,
-    second: np.ndarray | None = None,
-) -> Uncertainty:
+def uncertainty(influence: Influence, *sides: np.ndarray) -> Uncertainty:
     """Return the standard errors of some statistics, with what their intervals and tests need.
 
     Args:
-        design: The design of the whole sample, also for a statistic of one group.
         influence: An entry for every answer that counts, even where its z is zero.
-        weights: Each entry's weight in its mean, on any scale. By default it is its respondent's.
-        second: For a contrast, which entries are of the group that is subtracted.
+        sides: Each entry's weight in its mean, as `support` takes them.
     """
-    found = support(
-        design, influence.respondent, influence.column, influence.width, weights, second
-    )
-    residuals = Residuals(design, influence)
-    variance = residuals.variance()
+    found, spread = support(influence.layout, *sides), variance(influence)
     if found.is_lone.any():
-        variance = np.where(found.is_lone, residuals.variance(clustered=False), variance)
-    return Uncertainty(np.where(np.isnan(found.df), np.nan, np.sqrt(variance)), found)
+        theirs, rows = influence.layout.unclustered(found.is_lone)
+        spread = np.where(found.is_lone, variance(Influence(theirs, influence.z[rows])), spread)
+    return Uncertainty(np.where(np.isnan(found.df), np.nan, np.sqrt(spread)), found)

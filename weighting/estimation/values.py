@@ -1,66 +1,95 @@
 """Hold a number for each answer, and take weighted means of them by item."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from weighting.estimation.answers import Answers
+from weighting.estimation.variance import Design, Influence, Layout
 
-
-@dataclass(frozen=True)
-class Values:
-    """Hold one entry for each answer that has a number, among the answers to `width` items."""
-
-    respondent: np.ndarray
-    item: np.ndarray
-    value: np.ndarray
-    weight: np.ndarray
-    width: int
-
-    @classmethod
-    def of(cls, answers: Answers, numbers: np.ndarray, weights: np.ndarray) -> "Values":
-        """Give each answer the number of its column, and leave out those for which that is NaN."""
-        value, width = numbers[answers.column], len(answers.starts)
-        every = cls(answers.respondent, answers.item, value, answers.weighted(weights), width)
-        return every.take(~np.isnan(value))
-
-    def take(self, chosen: np.ndarray) -> "Values":
-        """Return the entries that `chosen` marks."""
-        if chosen.all():
-            return self
-        rows = np.flatnonzero(chosen)
-        return Values(
-            self.respondent[rows], self.item[rows], self.value[rows], self.weight[rows], self.width
-        )
+# A variance under this is the rounding error of answers that are all the same.
+_NO_SPREAD = 1e-12
 
 
 @dataclass(frozen=True)
 class Averages:
-    """Hold each cell's number of answers, their weight, their mean and Kish's effective size.
+    """Hold each item's number of answers, their weight, their mean and Kish's effective size.
 
-    All but `n` are NaN for a cell without answers.
+    All but `n` are NaN for an item without answers. `weights` are the entries' own.
     """
 
     n: np.ndarray
     total: np.ndarray
     mean: np.ndarray
     effective_n: np.ndarray
+    weights: np.ndarray
 
 
-def averages(values: Values, cell: np.ndarray, count: int) -> Averages:
-    """Return Σw·y / Σw within each of `count` cells, given the cell of each entry."""
-    n = np.bincount(cell, minlength=count)
-    total = np.where(n > 0, np.bincount(cell, values.weight, count), np.nan)
-    mean = np.bincount(cell, values.weight * values.value, count) / total
-    return Averages(n, total, mean, total**2 / np.bincount(cell, values.weight**2, count))
+@dataclass(frozen=True)
+class Values:
+    """Hold one entry for each answer that has a number. The layout's columns are the items."""
 
+    layout: Layout
+    value: np.ndarray
+    weight: np.ndarray
 
-def influence_on_mean(
-    values: Values, cell: np.ndarray, found: Averages, weights: np.ndarray
-) -> np.ndarray:
-    """Return each entry's z = (y − mean) / W, given the respondents' `weights`.
+    @classmethod
+    def of(cls, answers: Answers, numbers: np.ndarray, design: Design) -> "Values":
+        """Give each answer the number of its column, and leave out those for which that is NaN."""
+        layout = Layout(design, answers.respondent, answers.item, len(answers.starts))
+        value = numbers.take(answers.column)
+        return cls(layout, value, answers.weighted(design.weights)).take(~np.isnan(value))
 
-    Where a method adjusts the weight of an answer, z carries the adjustment.
-    """
-    adjustment = values.weight / weights[values.respondent]
-    return adjustment * (values.value - found.mean[cell]) / found.total[cell]
+    @property
+    def respondent(self) -> np.ndarray:
+        return self.layout.respondent
+
+    @property
+    def item(self) -> np.ndarray:
+        return self.layout.column
+
+    def take(self, chosen: np.ndarray) -> "Values":
+        """Return the entries that `chosen` marks."""
+        if chosen.all():
+            return self
+        rows = np.flatnonzero(chosen)
+        layout = replace(self.layout, respondent=self.respondent[rows], column=self.item[rows])
+        return Values(layout, self.value[rows], self.weight[rows])
+
+    def averages(self, among: np.ndarray | None = None) -> Averages:
+        """Return Σw·y / Σw for each item, over all entries or those that `among` marks."""
+        items = self.layout.columns
+        n = items.sizes if among is None else items.total(among).astype(int)
+        weights = self.weight if among is None else self.weight * among
+        total = np.where(n > 0, items.total(weights), np.nan)
+        mean = items.total(weights * self.value) / total
+        return Averages(n, total, mean, total**2 / items.total(weights**2), weights)
+
+    def influence(self, mean: np.ndarray, total: np.ndarray) -> Influence:
+        """Return each entry's z = (y − mean) / W, given the mean and the W that it counts in.
+
+        Where a method adjusts the weight of an answer, z carries the adjustment.
+        """
+        z = self.value - mean
+        z *= self._adjustment
+        z /= total
+        return Influence(self.layout, z)
+
+    def influence_on(self, found: Averages) -> Influence:
+        """Return the entries' influence on their items' means."""
+        return self.influence(*map(self.layout.columns.each, (found.mean, found.total)))
+
+    @cached_property
+    def moments(self) -> tuple[np.ndarray, np.ndarray]:
+        """Return each item's weighted variance and skewness, or NaN where all answers agree."""
+        items, found = self.layout.columns, self.averages()
+        deviation = self.value - items.each(found.mean)
+        squares = self.weight * deviation**2
+        spread = items.total(squares) / found.total
+        spread[spread < _NO_SPREAD] = np.nan
+        return spread, items.total(squares * deviation) / found.total / spread**1.5
+
+    @cached_property
+    def _adjustment(self) -> np.ndarray:
+        return self.weight / self.layout.weights

@@ -11,14 +11,12 @@ entries, so no respondents × items matrix is needed.
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from weighting.calibration.indicators import Indicators
-
-if TYPE_CHECKING:
-    from scipy import sparse
+from weighting.estimation.bins import Bins, Cells, run_totals
 
 
 @dataclass(frozen=True)
@@ -67,11 +65,102 @@ class Design:
 
     @cached_property
     def unclustered(self) -> "Design":
+        if self.clusters is None:
+            return self
         return Design(self.weights, self.base, self.indicators, None, self.strata)
+
+    @cached_property
+    def left_by_calibration(self) -> np.ndarray:
+        """Return the part of each cluster's own effect that stays in the calibration's residuals.
+
+        A margin such as region, which everyone at an event shares, takes up much of that effect.
+        The part is one less the cluster's leverage, over what its stratum's mean alone would leave.
+        """
+        assert self.indicators
+        count, strata = len(self.stratum_of_unit), self.stratum_of_unit
+        totals = self.indicators.totals_by(self.units, count, self.base)
+        sizes = np.bincount(self.units, self.base)
+        leverage = (totals * (totals @ self.inverse)).sum(axis=1) / sizes
+        return np.clip((1 - leverage) / (1 - sizes / np.bincount(strata, sizes)[strata]), 0, 1)
+
+    @cached_property
+    def terms(self) -> tuple["_Term", "_Term"]:
+        """Return the variance's two sums of squares: over units, and the one over strata."""
+        sizes, stratum = self.units_in_stratum, self.stratum_of_unit[self.units]
+        spare = np.maximum(sizes - 1, 1)
+        return (
+            _Term(self.clusters, self.weights * np.sqrt(sizes / spare)[stratum], self.indicators),
+            _Term(stratum, self.weights / np.sqrt(spare)[stratum], self.indicators),
+        )
+
+
+class _Term:
+    """Hold what every statistic shares of Σ(Σu)² over `groups`, or over people if that is None.
+
+    `weights` stand for w. `totals` are each group's Σw·x, and `gram` is their sum of squares.
+    """
+
+    def __init__(
+        self, groups: np.ndarray | None, weights: np.ndarray, indicators: Indicators | None
+    ) -> None:
+        self.groups, self.weights = groups, weights
+        self.count = len(weights) if groups is None else int(groups.max()) + 1
+        if indicators and groups is None:
+            self.gram = indicators.gram(weights**2)
+        elif indicators and groups is not None:
+            self.totals = indicators.totals_by(groups, self.count, weights)
+            self.gram = self.totals.T @ self.totals
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Hold the respondent of each entry, and which of `width` statistics it counts in.
+
+    No pair of a respondent and a column may come twice. Statistics of the same entries share a
+    layout, so that the entries are sorted into clusters and strata only once.
+    """
+
+    design: Design
+    respondent: np.ndarray
+    column: np.ndarray
+    width: int
+
+    @cached_property
+    def columns(self) -> Bins:
+        return Bins(self.column, self.width)
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """Return the weight of each entry's respondent."""
+        return self.design.weights.take(self.respondent)
+
+    @cached_property
+    def in_units(self) -> Cells:
+        return Cells(self.design.units.take(self.respondent), self.column, self.width)
+
+    @cached_property
+    def in_strata(self) -> Cells:
+        strata = self.design.stratum_of_unit[self.design.units]
+        return Cells(strata.take(self.respondent), self.column, self.width)
+
+    @cached_property
+    def units_in_strata(self) -> Cells:
+        """Return the strata's cells, with those of `in_units` for their entries."""
+        units = self.in_units
+        return Cells(self.design.stratum_of_unit[units.group], units.columns.index, self.width)
+
+    def unclustered(self, is_kept: np.ndarray) -> tuple["Layout", np.ndarray]:
+        """Return the marked columns' layout with each person a unit, and its entries' places."""
+        rows = np.flatnonzero(self.columns.each(is_kept))
+        kept = self.respondent[rows], self.column[rows]
+        return Layout(self.design.unclustered, *kept, self.width), rows
 
 
 class InfluenceSums(Protocol):
     """Give the sums of z that a variance needs. Each takes a factor v for every respondent."""
+
+    @property
+    def layout(self) -> Layout: ...
 
     def total(self, values: np.ndarray) -> np.ndarray:
         """Return Σv·z for each column."""
@@ -80,92 +169,94 @@ class InfluenceSums(Protocol):
         """Return Σ(v·z)² for each column."""
 
     def by_level(self, indicators: Indicators, values: np.ndarray) -> np.ndarray:
-        """Return Xᵀ diag(v) z, as levels × columns."""
+        """Return zᵀ diag(v) X, as columns × levels."""
 
-    def by_group(self, groups: np.ndarray, count: int, values: np.ndarray) -> "sparse.csc_array":
-        """Return Σv·z within each of `count` groups of respondents, as groups × columns."""
+    def by_cell(self, cells: Cells, values: np.ndarray) -> tuple[np.ndarray, ...]:
+        """Return Σv·z in each cell by order of column, their groups, and each column's count."""
 
 
 @dataclass(frozen=True)
 class Influence:
-    """Hold the influence z of respondents on each of `width` statistics, where it is not zero.
+    """Hold the influence z of each entry of a layout on its statistic. All others have none.
 
     A statistic's error is about Σw·z, so z leaves the respondent's weight out: for a mean it is
-    (y − mean) / W. No pair of a respondent and a column may come twice.
+    (y − mean) / W.
     """
 
-    respondent: np.ndarray
-    column: np.ndarray
+    layout: Layout
     z: np.ndarray
-    width: int
 
     def total(self, values: np.ndarray) -> np.ndarray:
-        return np.bincount(self.column, self._times(values), self.width)
+        return self.layout.columns.total(self.times(values))
 
     def squares(self, values: np.ndarray) -> np.ndarray:
-        return np.bincount(self.column, self._times(values) ** 2, self.width)
+        return self.layout.columns.total(self.times(values) ** 2)
 
     def by_level(self, indicators: Indicators, values: np.ndarray) -> np.ndarray:
-        return indicators.totals_by(self.column, self.width, self._times(values), self.respondent)
+        own, has_clusters = self.layout, self.layout.design.clusters is not None
+        return indicators.totals_by(
+            own.column, own.width, self.times(values), own.respondent, needs_scipy=has_clusters
+        )
 
-    def by_group(self, groups: np.ndarray, count: int, values: np.ndarray) -> "sparse.csc_array":
-        from scipy import sparse  # It takes longer to import than most runs take.
+    def by_cell(self, cells: Cells, values: np.ndarray) -> tuple[np.ndarray, ...]:
+        return cells.entries.total(self.times(values)), cells.group, cells.columns.sizes
 
-        where = groups[self.respondent], self.column
-        return sparse.csc_array((self._times(values), where), (count, self.width))
+    def times(self, values: np.ndarray) -> np.ndarray:
+        """Return v·z for each entry."""
+        product = values.take(self.layout.respondent)
+        product *= self.z
+        return product
 
-    def _times(self, values: np.ndarray) -> np.ndarray:
-        return values[self.respondent] * self.z
 
-
-def variance(design: Design, influence: InfluenceSums) -> np.ndarray:
+def variance(influence: InfluenceSums) -> np.ndarray:
     """Return the linearised variance of each statistic, under calibration, clusters and strata."""
-    return Residuals(design, influence).variance()
+    return Residuals(influence).variance()
 
 
 class Residuals:
-    """Stand for u = w·(z − Xβ), which has a column for each statistic."""
+    """Stand for u = w·(z − Xβ) of each statistic, which has a row of `beta`."""
 
-    def __init__(self, design: Design, influence: InfluenceSums) -> None:
-        self.design, self.influence = design, influence
+    def __init__(self, influence: InfluenceSums) -> None:
+        self.layout, self.influence = influence.layout, influence
+        self.design = design = self.layout.design
         if design.indicators:
-            self.beta = design.inverse @ influence.by_level(design.indicators, design.base)
+            self.beta = influence.by_level(design.indicators, design.base) @ design.inverse
 
     def variance(self, clustered: bool = True) -> np.ndarray:
         """Return Σ_h n_h/(n_h−1)·Σ(u − ū_h)², over clusters if there are any and `clustered`."""
-        design = self.design if clustered else self.design.unclustered
-        sizes = design.units_in_stratum
-        spare = np.maximum(sizes - 1, 1)
-        stratum = design.stratum_of_unit[design.units]
-        scaled = design.weights * np.sqrt(sizes / spare)[stratum]
-        if design.clusters is None:
-            squares = self._squares(scaled)
+        units, strata = (self.design if clustered else self.design.unclustered).terms
+        if units.groups is None:
+            squares = self._squares(units)
         else:
-            squares = self._squared_sums(design.clusters, scaled)
-        centres = self._squared_sums(stratum, design.weights / np.sqrt(spare)[stratum])
+            squares = self._squared_sums(units, self.layout.in_units)
+        if strata.count == 1:
+            fitted = self.beta @ strata.totals[0] if self.design.indicators else 0
+            centres = (self.influence.total(strata.weights) - fitted) ** 2
+        else:
+            centres = self._squared_sums(strata, self.layout.in_strata)
         return np.maximum(squares - centres, 0)
 
-    def _squares(self, weights: np.ndarray) -> np.ndarray:
-        """Return Σu², with `weights` for w."""
-        squares = self.influence.squares(weights)
+    def _squares(self, term: _Term) -> np.ndarray:
+        """Return Σu²."""
+        squares = self.influence.squares(term.weights)
         if indicators := self.design.indicators:
-            cross = self.influence.by_level(indicators, weights**2)
-            squares = squares + self._fitted(indicators.gram(weights**2), cross)
+            squares += self._fitted(term, self.influence.by_level(indicators, term.weights**2))
         return squares
 
-    def _squared_sums(self, groups: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        """Return the sum over groups of (Σu)², with `weights` for w."""
-        count, indicators = int(groups.max()) + 1, self.design.indicators
-        if count == 1:
-            fitted = indicators.totals(weights) @ self.beta if indicators else 0
-            return (self.influence.total(weights) - fitted) ** 2
-        sums = self.influence.by_group(groups, count, weights)
-        squares = sums.power(2).sum(axis=0)
-        if indicators:
-            totals = indicators.totals_by(groups, count, weights)
-            squares = squares + self._fitted(totals @ totals.T, totals @ sums)
+    def _squared_sums(self, term: _Term, cells: Cells) -> np.ndarray:
+        """Return the sum over groups of (Σu)²."""
+        sums, groups, sizes = self.influence.by_cell(cells, term.weights)
+        squares = run_totals(sums**2, sizes)
+        if self.design.indicators:
+            from scipy import sparse  # It takes longer to import than most runs take.
+
+            rows = sums, groups, np.append(0, sizes.cumsum())
+            cross = sparse.csr_array(rows, (len(sizes), term.count)) @ term.totals
+            squares += self._fitted(term, cross)
         return squares
 
-    def _fitted(self, gram: np.ndarray, cross: np.ndarray) -> np.ndarray:
+    def _fitted(self, term: _Term, cross: np.ndarray) -> np.ndarray:
         """Return what the terms in Xβ add to a sum of squares."""
-        return (self.beta * (gram @ self.beta - 2 * cross)).sum(axis=0)
+        cross *= -2
+        cross += self.beta @ term.gram
+        return np.einsum("ij,ij->i", self.beta, cross)

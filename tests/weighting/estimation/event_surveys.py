@@ -15,7 +15,7 @@ from weighting.calibration.indicators import Indicators
 from weighting.calibration.raking import rake
 from weighting.estimation.answers import Answers
 from weighting.estimation.uncertainty import Uncertainty, uncertainty
-from weighting.estimation.variance import Design, Influence
+from weighting.estimation.variance import Design, Influence, Layout
 
 PEOPLE, ITEMS, SPARSE_ANSWERS = 1200, 20, 219
 CUTS = np.array([-1.2, -0.4, 0.3, 1.1])
@@ -65,7 +65,7 @@ class Survey:
         mean, item = means_of(answers, weights), answers.item
         total = np.bincount(item, answers.weighted(weights), ITEMS)
         z = (NUMBERS[answers.column % 5] - mean[item]) / total[item]
-        return mean, uncertainty(self.design, Influence(answers.respondent, item, z, ITEMS))
+        return mean, uncertainty(Influence(Layout(self.design, answers.respondent, item, ITEMS), z))
 
 
 def means_of(answers: Answers, weights: np.ndarray) -> np.ndarray:

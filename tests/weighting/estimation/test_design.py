@@ -11,7 +11,7 @@ from weighting import weigh
 from weighting.estimation.degrees_of_freedom import group_support, support
 from weighting.estimation.sampling_units import Labels, sampling_units
 from weighting.estimation.shares import wilson
-from weighting.estimation.variance import Design
+from weighting.estimation.variance import Design, Layout
 
 SEX = {"sex": {"Male": 0.5, "Female": 0.5}}
 
@@ -143,8 +143,9 @@ def test_degrees_of_freedom_are_those_of_the_clusters_in_the_group():
     found = [group_support(design, clusters < count).df[0] for count in (2, 5, 60, 100)]
     assert found == pytest.approx([1, 4, 59, 99])
     some = everyone[clusters < 12]
-    assert support(design, some, 0 * some, 1, second=clusters[some] < 6).df == pytest.approx(10)
-    assert support(design, some, 0 * some, 1, second=some % 2 == 0).df == pytest.approx(11)
+    layout, is_second = Layout(design, some, 0 * some, 1), clusters[some] < 6
+    assert support(layout, 1.0 - is_second, 1.0 * is_second).df == pytest.approx(10)
+    assert support(layout, some % 2.0, 1 - some % 2.0).df == pytest.approx(11)
 
 
 def test_groups_and_items_in_very_few_events_are_named_and_get_wide_intervals():

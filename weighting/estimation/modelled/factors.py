@@ -4,15 +4,17 @@ A code y of person p on item i is bᵢ·(tₚ − cᵢ) plus noise, where cᵢ i
 answered the item. Scores have a Gaussian prior whose mean is linear in the person's demographics.
 Slopes have one that is learnt over all items of a family. Both are fitted by variational EM (Ilin
 and Raiko, 2010), which shrinks to nothing the scores that the answers do not support.
+
+Covariances are stacks of `triangles`, with one matrix for each person or item.
 """
 
 from dataclasses import dataclass
-from functools import cache
 
 import numpy as np
 from scipy import sparse
 
 from weighting.estimation.answers import Answers
+from weighting.estimation.modelled import triangles
 from weighting.estimation.modelled.contrasts import Contrasts
 
 MOST_SCORES = 20
@@ -33,6 +35,11 @@ class Slopes:
     mean: np.ndarray
     covariance: np.ndarray
     noise: np.ndarray
+
+    @property
+    def is_used(self) -> np.ndarray:
+        """Say of each item whether its answers vary in this contrast."""
+        return self.covariance[0] > 0
 
 
 @dataclass(frozen=True)
@@ -60,80 +67,105 @@ def fit(
     places = (answers.item, answers.respondent)
     asked = sparse.csr_array((np.ones(len(answers.column)), places), shape)
     coded = [sparse.csr_array((code[answers.column], places), shape) for code in contrasts.codes]
-    regressions = [_Regression(each, families) for each in coded]
-    shaping = regressions[:SHAPING]
+    shaping = [_Regression(each, families, np.arange(shape[0])) for each in coded[:SHAPING]]
+    later = [
+        _Regression(each, families, np.flatnonzero(abs(each).sum(axis=1)))
+        for each in coded[SHAPING:]
+    ]
     if start:
         scores, covariance = start.scores, start.covariance
-        for regression, slopes in zip(regressions, start.slopes, strict=True):
-            regression.learn_from(slopes)
+        for regression, slopes in zip(shaping + later, start.slopes, strict=True):
+            regression.start_from(slopes)
     else:
         scores = _first_scores(coded[:SHAPING], _score_count(*shape, asked.nnz))
-        covariance = np.zeros((*scores.shape, scores.shape[1]))
+        covariance = np.zeros_like(triangles.outer(scores))
     askers = asked.T
     ridge = traits.T @ traits + RIDGE * np.eye(traits.shape[1])
     for _ in range(ROUNDS_FROM_A_START if start else ROUNDS):
         centre, gram = _moments(asked, scores, covariance)
         expected = traits @ np.linalg.solve(ridge, traits.T @ scores)
-        spread = (scores - expected).T @ (scores - expected) / len(scores) + covariance.mean(axis=0)
+        spread = (scores - expected).T @ (scores - expected) / len(scores)
+        spread += triangles.unpacked(covariance.mean(axis=1))
         prior = np.linalg.inv(spread + 1e-6 * np.eye(len(spread)))
         precision, pull = np.zeros_like(gram), expected @ prior
         for regression in shaping:
-            slopes = regression.update(scores, gram)
-            precision += _squares(slopes) * (regression.is_used / slopes.noise)[:, None, None]
+            slopes, squares = regression.update(scores, gram)
+            squares /= slopes.noise
+            precision += squares
             pull += regression.by_person @ (slopes.mean / slopes.noise[:, None])
-        pull += askers @ _times(precision, centre)
-        covariance = np.linalg.inv(_summed(askers, precision) + prior)
-        scores = _times(covariance, pull)
+        pull += askers @ triangles.times(precision, centre)
+        precision = _summed(askers, precision)
+        precision += triangles.packed(prior)[:, None]
+        covariance = triangles.inverse(precision)
+        scores = triangles.times(covariance, pull)
         scores -= scores.mean(axis=0)
     centre, gram = _moments(asked, scores, covariance)
-    # The scores were not drawn from these codes, so their own uncertainty biases no slope.
-    plain = _moments(asked, scores, np.zeros_like(covariance))[1]
-    for regression in regressions[SHAPING:]:
+    last = [regression.update(scores, gram)[0] for regression in shaping]
+    for regression in later:
+        # The scores were not drawn from these codes, so their own uncertainty biases no slope.
+        plain = _moments(asked[regression.items], scores, 0)[1]
         for _ in range(ROUNDS_FROM_A_START if start else ROUNDS // 2):
             regression.update(scores, plain)
-    last = [r.update(scores, gram if r in shaping else plain) for r in regressions]
+        last.append(_of_all(regression.update(scores, plain)[0], regression.items, shape[0]))
     return Factors(scores, covariance, centre, last)
 
 
 class _Regression:
-    """One contrast's regressions on the scores, with the priors that they have learnt so far."""
+    """One contrast's regressions of some `items` on the scores, with the priors learnt so far."""
 
-    def __init__(self, coded: sparse.csr_array, families: np.ndarray) -> None:
-        self.coded, self.by_person = coded, coded.T
-        self.total = coded.power(2).sum(axis=1)
+    def __init__(self, coded: sparse.csr_array, families: np.ndarray, items: np.ndarray) -> None:
+        self.items, self.coded = items, coded[items]
+        self.by_person, self.total = self.coded.T, self.coded.power(2).sum(axis=1)
         self.is_used = self.total > 0
-        self.members = {each: np.flatnonzero(families == each) for each in np.unique(families)}
-        used = {family: items[self.is_used[items]] for family, items in self.members.items()}
-        self.used = {family: items for family, items in used.items() if len(items)}
-        self.noise = np.full(len(families), 0.8)
+        # As families × items. An item that does not use the contrast has no part in its prior.
+        self.members = (np.unique(families)[:, None] == families[items]).astype(float)
+        self.used = self.members * self.is_used
+        self.noise = np.full(len(items), 0.8)
         self.priors: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
-    def update(self, scores: np.ndarray, gram: np.ndarray) -> Slopes:
-        """Return each item's posterior slopes, and learn the priors and the noise from them."""
+    def update(self, scores: np.ndarray, gram: np.ndarray) -> tuple[Slopes, np.ndarray]:
+        """Return each item's posterior slopes and their E[bbᵀ], and learn the priors and noise."""
         cross, count = self.coded @ scores, scores.shape[1]
-        precision, pull = gram / self.noise[:, None, None], cross / self.noise[:, None]
-        for family, items in self.members.items():
-            mean, inverse = self.priors.get(family) or (np.zeros(count), 50 * np.eye(count))
-            precision[items] += inverse
-            pull[items] += inverse @ mean
-        covariance = np.linalg.inv(precision) * self.is_used[:, None, None]
-        mean = _times(covariance, pull)
-        squares = _squares(Slopes(mean, covariance, self.noise))
-        left = self.total - 2 * (mean * cross).sum(axis=1) + np.einsum("ijk,ijk->i", squares, gram)
+        vague = np.zeros(count), 50 * np.eye(count)
+        priors = [self.priors.get(family, vague) for family in range(len(self.members))]
+        precision = gram / self.noise
+        precision += np.transpose([triangles.packed(each) for _, each in priors]) @ self.members
+        pull = cross / self.noise[:, None] + self.members.T @ [each @ mean for mean, each in priors]
+        covariance = triangles.inverse(precision)
+        covariance *= self.is_used
+        mean = triangles.times(covariance, pull)
+        squares = triangles.outer(mean)
+        squares += covariance
+        left = self.total - 2 * (mean * cross).sum(axis=1) + triangles.inner(squares, gram)
         noise = np.clip((left + 1) / (self.total + 1), LEAST_NOISE, 1)
-        self.learn_from(slopes := Slopes(mean, covariance, noise))
-        return slopes
+        self._learn_from(slopes := Slopes(mean, covariance, noise))
+        return slopes, squares
 
-    def learn_from(self, slopes: Slopes) -> None:
+    def start_from(self, slopes: Slopes) -> None:
+        """Learn the priors and the noise from an earlier fit's slopes of all items."""
+        own = self.items
+        self._learn_from(Slopes(slopes.mean[own], slopes.covariance[:, own], slopes.noise[own]))
+
+    def _learn_from(self, slopes: Slopes) -> None:
         self.noise = slopes.noise
-        for family, own in self.used.items():
-            count, means = len(own), slopes.mean[own]
-            mean = means.sum(axis=0) / (count + PRIOR_ITEMS)
-            apart = means - mean
-            spread = apart.T @ apart + slopes.covariance[own].sum(axis=0)
+        for family, own in enumerate(self.used):
+            if not (count := own.sum()):
+                continue
+            mean = own @ slopes.mean / (count + PRIOR_ITEMS)
+            apart = slopes.mean[own > 0] - mean
+            spread = apart.T @ apart + triangles.unpacked(slopes.covariance @ own)
             even = np.eye(len(mean)) * (np.trace(spread) / len(mean) / count + 1e-9)
             covariance = (spread + PRIOR_ITEMS * even) / (count + PRIOR_ITEMS)
             self.priors[family] = (mean, np.linalg.inv(covariance))
+
+
+def _of_all(some: Slopes, items: np.ndarray, count: int) -> Slopes:
+    """Return the slopes of all `count` items, with none for those that are not among `items`."""
+    shapes = (count, some.mean.shape[1]), (len(some.covariance), count)
+    every = Slopes(*map(np.zeros, shapes), np.ones(count))
+    every.mean[items], every.noise[items] = some.mean, some.noise
+    every.covariance[:, items] = some.covariance
+    return every
 
 
 def _score_count(items: int, people: int, answers: int) -> int:
@@ -151,37 +183,16 @@ def _first_scores(coded: list[sparse.csr_array], count: int) -> np.ndarray:
 
 
 def _moments(
-    asked: sparse.csr_array, scores: np.ndarray, covariance: np.ndarray
+    asked: sparse.csr_array, scores: np.ndarray, covariance: np.ndarray | float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the mean score of those who answered each item, and their sum of squares about it."""
     counts = np.maximum(asked.sum(axis=1), 1)[:, None]
     centre = asked @ scores / counts
-    gram = _summed(asked, _outer(scores) + covariance)
-    return centre, gram - counts[:, :, None] * _outer(centre)
+    gram = _summed(asked, triangles.outer(scores) + covariance)
+    gram -= triangles.outer(centre * np.sqrt(counts))
+    return centre, gram
 
 
-def _summed(rows: sparse.sparray, matrices: np.ndarray) -> np.ndarray:
-    """Sum symmetric matrices as `rows` says. Only one triangle is summed, which halves the work."""
-    upper, place = _triangle(matrices.shape[1])
-    return (rows @ np.ascontiguousarray(matrices[:, *upper]))[:, place]
-
-
-@cache
-def _triangle(size: int) -> tuple[tuple[np.ndarray, np.ndarray], np.ndarray]:
-    """Return the indices of a square's upper triangle, and each cell's place among them."""
-    upper = np.triu_indices(size)
-    place = np.zeros((size, size), int)
-    place[upper] = place.T[upper] = np.arange(len(upper[0]))
-    return upper, place
-
-
-def _outer(vectors: np.ndarray) -> np.ndarray:
-    return vectors[:, :, None] * vectors[:, None, :]
-
-
-def _squares(slopes: Slopes) -> np.ndarray:
-    return _outer(slopes.mean) + slopes.covariance
-
-
-def _times(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    return (matrices @ vectors[:, :, None])[:, :, 0]
+def _summed(rows: sparse.sparray, stack: np.ndarray) -> np.ndarray:
+    """Sum a stack's matrices as `rows` says."""
+    return np.ascontiguousarray((rows @ stack.T).T)

@@ -50,12 +50,12 @@ def trials(model: Estimator, held: Answers, groups: Sequence[np.ndarray]) -> lis
     """Score each group, of which the first is everyone, on answers that `model` has not seen."""
     seen, weights = model.answers, model.design.weights
     held = held.take(model.n[held.item] > 0)
-    alike, overall = model.figures(groups[0]).share, seen.shares(weights)
+    alike, overall = model.shares(groups[0]), seen.shares(weights)
     found = []
     for inside in groups:
-        own = held.take(inside[held.respondent])
-        direct = weighted_shares(seen.take(inside[seen.respondent]), weights)
-        modelled = _brier(own, model.figures(inside).share)
+        own = held.among(inside)
+        direct = weighted_shares(seen.among(inside), weights)
+        modelled = _brier(own, model.shares(inside))
         of_direct = _brier(own, np.where(np.isnan(direct.share), overall, direct.share))
         # With H = 1 − Σp², shares from n effective answers err by H / n, and score H + H / n.
         error = np.nan_to_num(_brier(own, direct.share) / (1 + direct.effective_n[own.column]))

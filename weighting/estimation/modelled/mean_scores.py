@@ -10,6 +10,7 @@ import numpy as np
 from scipy import sparse
 
 from weighting.estimation.degrees_of_freedom import Support, group_support
+from weighting.estimation.modelled import triangles
 from weighting.estimation.modelled.factors import Factors
 from weighting.estimation.shared_bound import rounded_up
 from weighting.estimation.variance import Design
@@ -70,7 +71,7 @@ def _sampled(
 
 
 def _unplaced(weights: np.ndarray, factors: Factors) -> np.ndarray:
-    return np.tensordot(weights**2, factors.covariance, 1)
+    return triangles.unpacked(factors.covariance @ weights**2)
 
 
 def clusters_support(design: Design, members: np.ndarray) -> Support:

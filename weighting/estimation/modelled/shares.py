@@ -13,6 +13,7 @@ from scipy import special
 from surveys.sampling.error_bound import Z
 from tabular.smallest_cell import SMALLEST_CELL
 from weighting.estimation.answers import Answers
+from weighting.estimation.modelled import triangles
 from weighting.estimation.modelled.contrasts import Contrasts
 from weighting.estimation.modelled.factors import Factors, Slopes
 from weighting.estimation.modelled.mean_scores import MeanScores, clusters_support
@@ -22,7 +23,7 @@ from weighting.estimation.variance import Design
 
 # Far finer than any interval, and a third the size in a file.
 DECIMALS = 5
-_ANSWERS_AT_ONCE = 200_000
+_ANSWERS_AT_ONCE = 5_000
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Estimator:
                 for code, slopes in zip(contrasts.codes, factors.slopes, strict=True)
             ]
         )
+        self.centred = [self._at_centre(slopes) for slopes in factors.slopes]
         self.of_events = self._event_variances()
         self.base = contrasts.share + self._pull()
 
@@ -58,44 +60,73 @@ class Estimator:
         A mark may be a number, which multiplies their weight. `with_own` lets a group's own answers
         to an item move its figure, where it gave 30 or more.
         """
-        factors, group = self.factors, MeanScores(self.factors, self.design, members)
-        weights, apart = group.weights, group.mean - factors.centre
-        unasked = weights @ weights - 2 / len(weights)
-        own = np.flatnonzero(members[self.answers.respondent])
-        cell = _Cell(self.item[own], weights[self.answers.respondent[own]], len(self.n))
-        shifts, variances = [], []
-        for slopes, residuals, of_events in zip(
-            factors.slopes, self.residuals, self.of_events, strict=True
-        ):
-            of_fit = slopes.noise / np.maximum(self.n, 1) + _form(slopes.covariance, apart)
-            is_used = slopes.covariance[:, 0, 0] > 0
-            shift, peculiar = cell.departure(
-                residuals[own], slopes.noise, of_fit, is_used, with_own
-            )
-            shifts.append((slopes.mean * apart).sum(axis=1) + shift)
+        group = MeanScores(self.factors, self.design, members)
+        unasked = group.weights @ group.weights - 2 / len(group.weights)
+        shifts, variances = self._shifts(group.weights, with_own)
+        for slopes, own in zip(self.factors.slopes, variances, strict=True):
             # Wide enough for the population, and for the members themselves had all been asked.
-            of_members = _form(group.unplaced, slopes.mean) + np.maximum(
+            own += _form(group.unplaced, slopes.mean) + np.maximum(
                 _form(group.sampled, slopes.mean), slopes.noise * unasked
             )
-            variances.append(of_fit + peculiar + of_members + of_events)
-        return self._in_shares(np.array(shifts), np.array(variances))
+        share = self._in_shares(shifts)
+        bounds = wilson(share, self._sizes(variances + self.of_events))
+        return Figures(*(values.round(DECIMALS) for values in (share, *bounds)))
 
-    def _in_shares(self, shifts: np.ndarray, variances: np.ndarray) -> Figures:
-        """Turn each contrast's shift and variance, by item, into figures by option."""
+    def shares(self, members: np.ndarray) -> np.ndarray:
+        """Return the shares of `figures`, without the work of their intervals."""
+        weights = self.design.weights * members
+        shifts, _ = self._shifts(weights / weights.sum(), with_own=True)
+        return self._in_shares(shifts).round(DECIMALS)
+
+    def _shifts(self, weights: np.ndarray, with_own: bool) -> tuple[np.ndarray, np.ndarray]:
+        """Return a group's mean codes and the fit's part of their variance, as contrasts × items.
+
+        `weights` are every respondent's share of the group.
+        """
+        respondent, scores = self.answers.respondent, weights @ self.factors.scores
+        own = np.flatnonzero((weights != 0).take(respondent))
+        cell = _Cell(self.item.take(own), weights.take(respondent.take(own)), len(self.n))
+        shifts, variances = [], []
+        for slopes, residuals, (level, pull, floor) in zip(
+            self.factors.slopes, self.residuals, self.centred, strict=True
+        ):
+            of_fit = floor + triangles.form(slopes.covariance, scores) - 2 * (pull @ scores)
+            shift, peculiar = cell.departure(
+                residuals.take(own), slopes.noise, of_fit, slopes.is_used, with_own
+            )
+            shifts.append(slopes.mean @ scores - level + shift)
+            variances.append(of_fit + peculiar)
+        return np.array(shifts), np.array(variances)
+
+    def _at_centre(self, slopes: Slopes) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Return what all groups share: b·c, Vc, and the fit's variance at scores of zero.
+
+        Here c is an item's centre, and V the covariance of its slopes b.
+        """
+        centre = self.factors.centre
+        pull = triangles.times(slopes.covariance, centre)
+        floor = slopes.noise / np.maximum(self.n, 1) + (pull * centre).sum(axis=1)
+        return (slopes.mean * centre).sum(axis=1), pull, floor
+
+    def _in_shares(self, shifts: np.ndarray) -> np.ndarray:
+        """Turn each contrast's shift, by item, into shares by option."""
+        share = np.maximum(self.base + self._moved(shifts), 0)
+        is_answered = self.n[self.answers.item_of_column] > 0
+        return share / np.where(is_answered, self.answers.by_item(share), np.nan)
+
+    def _sizes(self, variances: np.ndarray) -> np.ndarray:
+        """Turn each contrast's variance, by item, into effective sizes by option."""
         answers, item = self.answers, self.answers.item_of_column
         plain, codes = self.contrasts.share, self.contrasts.codes
-        share = np.maximum(self.base + self._moved(shifts), 0)
-        share /= np.where(self.n[item] > 0, answers.by_item(share), np.nan)
         # The part of an option's variance that each contrast carries. The rest gets the largest.
         parts = plain * codes**2 / np.maximum(1 - plain, 1e-12)
         in_use = np.where(answers.per_item(codes**2) > 0, variances, variances[0])
         rest = np.maximum(1 - parts.sum(axis=0), 0) * in_use.max(axis=0)[item]
-        bounds = wilson(share, 1 / ((parts * variances[:, item]).sum(axis=0) + rest))
-        return Figures(*(values.round(DECIMALS) for values in (share, *bounds)))
+        return 1 / ((parts * variances.take(item, axis=1)).sum(axis=0) + rest)
 
     def _moved(self, shifts: np.ndarray) -> np.ndarray:
         """Return how each option's share moves when its item's mean codes move by `shifts`."""
-        of_columns = shifts[:, self.answers.item_of_column]
+        of_columns = shifts.take(self.answers.item_of_column, axis=1)
         return self.contrasts.share * (self.contrasts.codes * of_columns).sum(axis=0)
 
     def _pull(self) -> np.ndarray:
@@ -112,8 +143,8 @@ class Estimator:
         left = code[self.answers.column] + at_centre[self.item]
         for start in range(0, len(left), _ANSWERS_AT_ONCE):
             some = slice(start, start + _ANSWERS_AT_ONCE)
-            scores = self.factors.scores[self.answers.respondent[some]]
-            left[some] -= np.einsum("ak,ak->a", slopes.mean[self.item[some]], scores)
+            scores = self.factors.scores.take(self.answers.respondent[some], axis=0)
+            left[some] -= np.einsum("ak,ak->a", slopes.mean.take(self.item[some], axis=0), scores)
         return left
 
     def _event_variances(self) -> np.ndarray:
@@ -135,10 +166,9 @@ class Estimator:
         widening = (clusters_support(self.design, np.ones(len(clusters))).t[0] / Z) ** 2
         variances = []
         for residuals, slopes in zip(self.residuals, self.factors.slopes, strict=True):
-            is_used = slopes.covariance[:, 0, 0] > 0
             pairs = (np.bincount(cell, residuals) ** 2).sum() - residuals @ residuals
             pairs += (self._by_item(self.item, residuals**2) * (concentration - 1 / n)).sum()
-            variance = max(pairs, 0) / max(expected[is_used].sum(), 1)
+            variance = max(pairs, 0) / max(expected[slopes.is_used].sum(), 1)
             variances.append(variance * concentration * widening)
         return np.array(variances)
 
@@ -193,7 +223,6 @@ def _likely_variance(found: float, se: float) -> float:
     return float(special.softmax(-(((grid - found) / se) ** 2) / 2) @ grid)
 
 
-def _form(matrices: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    """Return vᵀMv for each vector, with one matrix for all of them or one for each."""
-    times = vectors @ matrices if matrices.ndim == 2 else (vectors[:, None] @ matrices)[:, 0]
-    return np.einsum("ij,ij->i", times, vectors)
+def _form(matrix: np.ndarray, vectors: np.ndarray) -> np.ndarray:
+    """Return vᵀMv for each vector."""
+    return np.einsum("ij,ij->i", vectors @ matrix, vectors)
