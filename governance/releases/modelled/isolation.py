@@ -13,7 +13,10 @@ from scipy.optimize import linprog
 from tabular.smallest_cell import SMALLEST_CELL
 
 _ROUNDING = 1e-6
-_PROJECTIONS = 40
+_PROJECTIONS = 200
+_MOMENTUM = 0.9
+# Where a combination is narrow, one of the first few suspects usually shows it.
+_FIRST_SUSPECTS = 8
 
 
 @dataclass(frozen=True)
@@ -41,9 +44,10 @@ def too_narrow(members: np.ndarray) -> Combination | None:
     atoms = members[:, first].astype(float)
     leverage = leverages(atoms, np.sqrt(counts)) / counts
     suspects = np.argsort(-leverage, kind="stable")[: (leverage > 1 / SMALLEST_CELL).sum()]
-    for atom in _not_cleared(atoms, counts, suspects):
-        if (coefficient := _narrowest(atoms, counts, atom)) is not None:
-            return Combination(coefficient, coefficient @ members)
+    for some in np.split(suspects, [_FIRST_SUSPECTS]):
+        for atom in _not_cleared(atoms, counts, some):
+            if (coefficient := _narrowest(atoms, counts, atom)) is not None:
+                return Combination(coefficient, coefficient @ members)
     return None
 
 
@@ -63,14 +67,19 @@ def is_implied(members: np.ndarray) -> np.ndarray:
 def _not_cleared(atoms: np.ndarray, counts: np.ndarray, suspects: np.ndarray) -> np.ndarray:
     """Return the suspects that a quick search cannot clear, since a programme for each is slow.
 
-    It looks for a solution of the dual programme of `_narrowest` by alternating projections.
+    It looks for a solution of the dual programme of `_narrowest` by alternating projections, with
+    momentum. A suspect is cleared only by a solution that meets both the sums and the bounds.
     """
-    lifted = np.linalg.pinv(atoms * counts @ atoms.T, 1e-11, hermitian=True) @ atoms
-    taken = np.zeros((len(suspects), len(counts)))
+    weighted = atoms * counts
+    lifted = np.linalg.pinv(weighted @ atoms.T, 1e-11, hermitian=True) @ atoms
+    guess = before = np.zeros((len(suspects), len(counts)))
     for _ in range(_PROJECTIONS):
-        taken += (SMALLEST_CELL * atoms[:, suspects].T - taken @ (atoms * counts).T) @ lifted
-        is_left = np.abs(taken).max(axis=1, initial=0) > 1 + _ROUNDING
-        suspects, taken = suspects[is_left], taken[is_left].clip(-0.9, 0.9)
+        if not len(suspects):
+            break
+        taken = guess + (SMALLEST_CELL * atoms[:, suspects].T - guess @ weighted.T) @ lifted
+        is_left = np.abs(taken).max(axis=1) > 1 + _ROUNDING
+        suspects, taken, before = suspects[is_left], taken[is_left], before[is_left]
+        guess, before = (taken + _MOMENTUM * (taken - before)).clip(-0.97, 0.97), taken
     return suspects
 
 
