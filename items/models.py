@@ -36,6 +36,8 @@ class Item(models.Model):
     FIRST_ROUND = (Status.DRAFT, Status.RETURNED)
     SECOND_ROUND = (Status.REVIEWED, Status.CONFIRMING)
     IN_REVIEW = (*FIRST_ROUND, *SECOND_ROUND)
+    # Rewording an item locks it and then its checks, so whatever locks several does likewise.
+    LOCKING_ORDER = (F("twin").asc(nulls_first=True), "pk")
 
     study = models.ForeignKey(Study, models.CASCADE, related_name="items")
     code = models.TextField(help_text="The item_id in every file.")

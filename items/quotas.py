@@ -1,5 +1,8 @@
 """Hold a topic's items out of the queue once it has enough, and let them back if it falls short."""
 
+from collections import defaultdict
+from collections.abc import Collection
+
 from django.db.models import Count
 
 from items.kinds import CHECKS
@@ -19,23 +22,30 @@ def refresh(topic: Topic | None) -> None:
 
     Call this in the transaction that changes a topic's quota, or its items' statuses.
     """
-    if topic is None:
-        return
-    topic = Topic.objects.select_for_update().get(pk=topic.pk)
-    fill = _fill(topic)
-    if fill != topic.fill:
-        Topic.objects.filter(pk=topic.pk).update(fill=fill)
-        topic.items.filter(is_held=True).update(is_held=False)
-        topic.items.filter(status__in=_held_statuses(fill)).exclude(kind__in=CHECKS).update(
-            is_held=True
-        )
+    if topic is not None:
+        refresh_locked([Topic.objects.select_for_update().get(pk=topic.pk)])
 
 
-def _fill(topic: Topic) -> Topic.Fill:
+def refresh_locked(topics: Collection[Topic]) -> None:
+    """Refresh topics that this transaction has just read and locked."""
+    counted = Item.objects.filter(
+        topic__in=[topic for topic in topics if topic.quota is not None],
+        status__in=[Item.Status.APPROVED, *Item.SECOND_ROUND],
+    ).exclude(kind__in=CHECKS)
+    counts: dict[int | None, dict[str, int]] = defaultdict(dict)
+    for key, status, count in counted.values_list("topic", "status").annotate(Count("pk")):
+        counts[key][status] = count
+    for topic in topics:
+        if (fill := _fill(topic, counts[topic.pk])) != topic.fill:
+            Topic.objects.filter(pk=topic.pk).update(fill=fill)
+            topic.items.filter(is_held=True).update(is_held=False)
+            held = topic.items.filter(status__in=_held_statuses(fill)).exclude(kind__in=CHECKS)
+            held.update(is_held=True)
+
+
+def _fill(topic: Topic, counts: dict[str, int]) -> Topic.Fill:
     if topic.quota is None:
         return Topic.Fill.OPEN
-    counted = topic.items.filter(status__in=[Item.Status.APPROVED, *Item.SECOND_ROUND])
-    counts = dict(counted.exclude(kind__in=CHECKS).values_list("status").annotate(Count("pk")))
     if counts.get(Item.Status.APPROVED, 0) >= topic.quota:
         return Topic.Fill.MET
     return Topic.Fill.ENOUGH_IN_REVIEW if sum(counts.values()) >= topic.quota else Topic.Fill.OPEN

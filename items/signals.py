@@ -5,10 +5,10 @@ from django.dispatch import Signal
 # Sent with `items`, inside the transaction that gave each a new current revision.
 worded = Signal()
 
-# Sent with `item`, inside the transaction that changed its status.
+# Sent with `items`, inside the transaction that changed the status of each.
 moved = Signal()
 
-# Sent with `item` and `step`, inside the transaction that undoes the step, before the item is
+# Sent with `study` and `steps`, inside the transaction that undoes them, before their items are
 # locked. A receiver takes the locks that it needs, and may raise `Refused`.
 undoing = Signal()
 
@@ -16,7 +16,7 @@ undoing = Signal()
 # wording, and that changes whenever another one gets it.
 counting_uses = Signal()
 
-# Sent with `item`, inside the transaction that undoes the approval of one of its translations.
+# Sent with `study`, inside the transaction that undoes the approval of a translation.
 unapproving = Signal()
 
 # Sent with `translation`. A receiver returns whether any respondent has been given it.

@@ -1,6 +1,6 @@
 """The audit trail. Call `record` inside the transaction that makes the change."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -10,8 +10,16 @@ from studies.models import AuditEntry, Study, User
 
 
 def record(action: str, subject: object, *, study: Study, by: User | None, **detail: Any) -> None:
-    AuditEntry.objects.create(
-        study=study, actor=by, who=str(by or ""), action=action, subject=str(subject), detail=detail
+    record_each(action, [(subject, detail)], study=study, by=by)
+
+
+def record_each(
+    action: str, subjects: Iterable[tuple[object, dict[str, Any]]], *, study: Study, by: User | None
+) -> None:
+    """Record one action on several subjects, each with its own details."""
+    known = {"study": study, "actor": by, "who": str(by or ""), "action": action}
+    AuditEntry.objects.bulk_create(
+        AuditEntry(subject=str(subject), detail=detail, **known) for subject, detail in subjects
     )
 
 

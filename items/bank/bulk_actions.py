@@ -6,6 +6,8 @@ None approves an item. Each can be repeated, and is undone as one by `items.page
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
+from operator import attrgetter
 from typing import TypeVar
 
 from django.db import transaction
@@ -27,7 +29,7 @@ from tabular.plurals import counted
 
 MOST_ITEMS = 1_000
 # SQLite has one writer at a time, and a respondent's save that waits tries every tenth of a second.
-_PER_TRANSACTION = 50
+_PER_TRANSACTION = 250
 _PAUSE_SECONDS = 0.12
 
 Row = TypeVar("Row")
@@ -68,7 +70,7 @@ def assign(*, study: Study, item_ids: Collection[int], to: User | None, by: User
         Batch(study=study, action=Batch.Action.ASSIGN, by=by),
         item_ids,
         is_so=lambda item: item.assignee_id == (to and to.pk) and item.status in Item.IN_REVIEW,
-        change=lambda item: lead_actions.assign(item=item, to=to, by=by),
+        change=partial(lead_actions.assign_locked, to=to, by=by),
     )
 
 
@@ -79,7 +81,7 @@ def reject(*, study: Study, item_ids: Collection[int], reason: str, by: User) ->
         Batch(study=study, action=Batch.Action.REJECT, by=by),
         item_ids,
         is_so=lambda item: item.status == Item.Status.REJECTED,
-        change=lambda item: lead_actions.retire(item=item, reason=reason, by=by),
+        change=partial(lead_actions.retire_locked, reason=reason, by=by),
     )
 
 
@@ -90,7 +92,7 @@ def reopen(*, study: Study, item_ids: Collection[int], by: User) -> Outcome:
         Batch(study=study, action=Batch.Action.REOPEN, by=by),
         item_ids,
         is_so=lambda item: item.status in Item.IN_REVIEW,
-        change=lambda item: lead_actions.reopen(item=item, by=by),
+        change=partial(lead_actions.reopen_locked, by=by),
     )
 
 
@@ -104,7 +106,8 @@ def require_few(count: int) -> None:
 
 
 def _locked(study: Study, item_ids: Collection[int]) -> list[Item]:
-    return list(study.items.select_for_update().filter(pk__in=item_ids).order_by("pk"))
+    found = study.items.select_for_update().filter(pk__in=item_ids).order_by(*Item.LOCKING_ORDER)
+    return sorted(found, key=attrgetter("pk"))
 
 
 def in_turns(rows: Sequence[Row]) -> Iterator[Sequence[Row]]:
@@ -119,7 +122,7 @@ def _each(
     item_ids: Collection[int],
     *,
     is_so: Callable[[Item], bool],
-    change: Callable[[Item], Step | None],
+    change: Callable[[list[Item]], list[Step]],
 ) -> Outcome:
     """Change items a few at a time. Cut short, the action is finished by sending it again.
 
@@ -129,13 +132,13 @@ def _each(
     changed = already = unable = 0
     for ids in in_turns(sorted(item_ids)):
         with transaction.atomic():
-            items = _locked(batch.study, ids)
-            results = [change(item) for item in items if not is_so(item)]
-            if taken := [step for step in results if step]:
+            items = lead_actions.locked(batch.study, batch.by, pk__in=ids)
+            others = [item for item in items if not is_so(item)]
+            if taken := change(others):
                 batch.save()
                 batch.steps.add(*taken)
-        changed, unable = changed + len(taken), unable + len(results) - len(taken)
-        already += len(items) - len(results)
+        changed, unable = changed + len(taken), unable + len(others) - len(taken)
+        already += len(items) - len(others)
     return Outcome(changed, already, unable, batch.undo_url if changed else "")
 
 

@@ -1,6 +1,7 @@
 """Move items from one topic to another, and undo that."""
 
 from collections.abc import Mapping, Sequence
+from operator import attrgetter
 
 from django.db import transaction
 from django.utils import timezone
@@ -37,27 +38,38 @@ def obstacle(*, act: Act, user: User, roles: frozenset[Role]) -> str:
     return ""
 
 
-@transaction.atomic
 def undo(*, act: Act, by: User) -> None:
     """Give an item its earlier topic back. Undoing a move again changes nothing."""
-    study = act.item.study
-    access.READ.require(by, study)
-    item = Item.objects.select_for_update().get(pk=act.item_id)
-    act = item.acts.get(pk=act.pk)
-    if act.is_undone:
-        return
-    earlier = Topic.objects.select_for_update().filter(pk=act.keys["from"] or 0).first()
-    if reason := obstacle(act=act, user=by, roles=roles_of(by, study)):
+    for reason in undo_each([act], by=by):
         raise Refused(reason)
-    _file({item.pk: earlier})
-    Act.objects.filter(pk=act.pk).update(undone_by=by, undone_at=timezone.now())
-    audit.record("item.undone", item, study=study, by=by, undid=act.summary)
+
+
+@transaction.atomic
+def undo_each(wanted: Sequence[Act], *, by: User) -> list[str]:
+    """Undo moves of different items of one study, and return why any others must stand."""
+    study = wanted[0].item.study
+    access.READ.require(by, study)
+    items = Item.objects.select_for_update().filter(pk__in=[act.item_id for act in wanted])
+    list(items.order_by(*Item.LOCKING_ORDER).values_list("pk"))
+    found = Act.objects.filter(pk__in=[act.pk for act in wanted], undone_at=None).order_by("-pk")
+    acts, roles = list(found.select_related("item", "by")), roles_of(by, study)
+    touched = {key for act in acts for key in (act.keys["from"], act.item.topic_id)}
+    topics = Topic.objects.select_for_update().filter(pk__in=touched).order_by("pk").in_bulk()
+    reasons = {act: obstacle(act=act, user=by, roles=roles) for act in acts}
+    undone = [act for act in acts if not reasons[act]]
+    if undone:
+        _file({act.item_id: topics.get(act.keys["from"]) for act in undone})
+        marked = Act.objects.filter(pk__in=[act.pk for act in undone])
+        marked.update(undone_by=by, undone_at=timezone.now())
+        subjects = ((act.item, {"undid": act.summary}) for act in undone)
+        audit.record_each("item.undone", subjects, study=study, by=by)
+    return list(filter(None, reasons.values()))
 
 
 def _file(targets: Mapping[int, Topic | None]) -> Sequence[Item]:
     """Store the new topics, keep every quota right, and return the items as they were."""
-    found = Item.objects.select_for_update().filter(pk__in=targets).order_by("pk")
-    items = list(found.prefetch_related("topic"))
+    found = Item.objects.select_for_update().filter(pk__in=targets).order_by(*Item.LOCKING_ORDER)
+    items = sorted(found.prefetch_related("topic"), key=attrgetter("pk"))
     keys = {pk: topic.pk if topic else None for pk, topic in targets.items()}
     touched = set(keys.values()) | {item.topic_id for item in items}
     locked = Topic.objects.select_for_update().filter(pk__in=touched - {None}).order_by("pk")
@@ -65,8 +77,7 @@ def _file(targets: Mapping[int, Topic | None]) -> Sequence[Item]:
     fill_column(Item, "topic_id", keys)
     held = {item.pk: quotas.holds(topics.get(keys[item.pk]), item) for item in items}
     fill_column(Item, "is_held", held)
-    for topic in topics.values():
-        quotas.refresh(topic)
+    quotas.refresh_locked(topics.values())
     return items
 
 

@@ -1,5 +1,6 @@
 """Undo a bulk action, and say which of its items could not be put back."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from items import access
@@ -41,18 +42,9 @@ def undo(*, batch: Batch, by: User) -> Undone:
     if reason := bar_to_undoing(batch, by, roles_of(by, batch.study)):
         raise Refused(reason)
     # The last first, since a twin's step may be built on by its check's in the same batch.
-    standing = batch.parts.filter(undone_at=None).select_related("item__study").order_by("-pk")
-    parts: list[Step | Act] = list(standing)
-    kept = sum(not _try(part, by) for turn in in_turns(parts) for part in turn)
+    standing = batch.parts.filter(undone_at=None).select_related("item").order_by("-pk")
+    undo_each: Callable[..., list[str]] = (
+        moves.undo_each if batch.action == Batch.Action.MOVE else step_undo.undo_each
+    )
+    kept = sum(len(undo_each(turn, by=by)) for turn in in_turns(list(standing)))
     return Undone(batch.parts.count() - kept, kept)
-
-
-def _try(part: Step | Act, by: User) -> bool:
-    try:
-        if isinstance(part, Step):
-            step_undo.undo(step=part, by=by)
-        else:
-            moves.undo(act=part, by=by)
-    except Refused:
-        return False
-    return True

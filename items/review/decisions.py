@@ -3,6 +3,7 @@
 An item is approved once two different people have approved one wording.
 """
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import TypeAlias
 
@@ -159,17 +160,27 @@ def comment(*, revision: Revision, text: str, by: User) -> Item:
 
 def record(item: Item, decision: Decision, *, by: User, notes: Notes, edited: bool = False) -> Step:
     """Log a decision on the current revision, before the item's status moves."""
-    review = item.revision.reviews.create(
-        editor=by,
-        as_expert=_is_expert(by, item),
-        decision=decision,
-        round=ROUNDS.get(item.status, Round.FIRST),
-        edited=edited,
-        **asdict(notes),
+    return record_each([item], decision, by=by, notes=notes, edited=edited)[0]
+
+
+def record_each(
+    items: Sequence[Item], decision: Decision, *, by: User, notes: Notes, edited: bool = False
+) -> list[Step]:
+    """Log the same decision on one or more items of a study."""
+    said = {"as_expert": _is_expert(by, items[0]), "edited": edited, **asdict(notes)}
+    reviews = Review.objects.bulk_create(
+        Review(
+            revision=item.revision,
+            editor=by,
+            decision=decision,
+            round=ROUNDS.get(item.status, Round.FIRST),
+            **said,
+        )
+        for item in items
     )
-    action = AUDIT_ACTIONS[decision]
-    audit.record(action, item, study=item.study, by=by, revision=item.revision.number)
-    return steps.begin(item, Step.Action(decision.value), by=by, review=review)
+    subjects = ((item, {"revision": item.revision.number}) for item in items)
+    audit.record_each(AUDIT_ACTIONS[decision], subjects, study=items[0].study, by=by)
+    return steps.begin_each(items, Step.Action(decision.value), by=by, reviews=reviews)
 
 
 def pass_second_round(item: Item, by: User) -> None:

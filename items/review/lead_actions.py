@@ -4,13 +4,24 @@ None of it can approve an item on one person's word. Each action but settling re
 which it can be undone, or None if it changed nothing.
 """
 
+from collections.abc import Sequence
+from operator import attrgetter
+
 from django.db import transaction
 
 from items import access
 from items.models import Item, Revision
 from items.page.models import Batch
 from items.review import next_editor, steps
-from items.review.decisions import Decision, Notes, Stale, Status, pass_second_round, record
+from items.review.decisions import (
+    Decision,
+    Notes,
+    Stale,
+    Status,
+    pass_second_round,
+    record,
+    record_each,
+)
 from items.review.fitness import why_unfit
 from items.review.models import Step
 from studies import audit
@@ -64,37 +75,56 @@ def can_take(item: Item, editor: User) -> bool:
 @transaction.atomic
 def assign(*, item: Item, to: User | None, by: User) -> Step | None:
     """Put an item in one editor's queue, if they can take it, or in everyone's."""
-    item = _lock(item, by)
-    if item.status not in Item.IN_REVIEW or item.assignee == to or (to and not can_take(item, to)):
-        return None
-    step = steps.begin(item, Step.Action.ASSIGN, by=by, assignee=to)
-    next_editor.move(item, item.status, to=to)
-    audit.record("item.assigned", item, study=item.study, by=by, to=str(to or "anyone"))
-    return step
+    return next(iter(assign_locked([_lock(item, by)], to=to, by=by)), None)
 
 
+def assign_locked(items: Sequence[Item], *, to: User | None, by: User) -> list[Step]:
+    """Assign those of the items from `locked` that can be, and return a step for each."""
+    items = [i for i in items if i.status in Item.IN_REVIEW and i.assignee_id != (to and to.pk)]
+    if items and to:
+        roles = roles_of(to, items[0].study)
+        items = [i for i in items if not next_editor.obstacle(item=i, editor=to, roles=roles)]
+    if not items:
+        return []
+    taken = steps.begin_each(items, Step.Action.ASSIGN, by=by, assignee=to)
+    for item in items:
+        item.assignee = to
+    next_editor.save_moves(items)
+    subjects = ((item, {"to": str(to or "anyone")}) for item in items)
+    audit.record_each("item.assigned", subjects, study=items[0].study, by=by)
+    return taken
+
+
+@transaction.atomic
 def release(*, study: Study, editor_id: int, by: User) -> Batch | None:
     """Put all that waits for one editor in everyone's queue, as one bulk action."""
-    taken = [assign(item=item, to=None, by=by) for item in study.items.filter(assignee=editor_id)]
-    if not any(taken):
+    theirs = locked(study, by, assignee=editor_id)
+    if not (taken := assign_locked(theirs, to=None, by=by)):
         return None
     batch = study.batches.create(action=Batch.Action.ASSIGN, by=by)
-    batch.steps.add(*filter(None, taken))
+    batch.steps.add(*taken)
     return batch
 
 
 @transaction.atomic
 def retire(*, item: Item, reason: str, by: User) -> Step | None:
     """Reject an item at any stage. Its answers are kept, and no longer counted."""
-    item = _lock(item, by)
-    if item.status == Status.REJECTED:
-        return None
+    return next(iter(retire_locked([_lock(item, by)], reason=reason, by=by)), None)
+
+
+def retire_locked(items: Sequence[Item], *, reason: str, by: User) -> list[Step]:
+    """Reject the items from `locked`, and return a step for each that was not rejected before."""
+    if not (items := [item for item in items if item.status != Status.REJECTED]):
+        return []
     Notes(reason).require_reason()
-    item.status = Status.DISPUTED  # so that it is logged as the lead's word, not as a round
-    step = record(item, Decision.REJECT, by=by, notes=Notes(reason))
-    next_editor.clear_approvals(item)
-    next_editor.move(item, Status.REJECTED)
-    return step
+    for item in items:
+        item.status = Status.DISPUTED  # so that it is logged as the lead's word, not as a round
+    taken = record_each(items, Decision.REJECT, by=by, notes=Notes(reason))
+    for item in items:
+        next_editor.clear_approvals(item)
+        item.status, item.assignee = Status.REJECTED, None
+    next_editor.save_moves(items)
+    return taken
 
 
 @transaction.atomic
@@ -121,15 +151,27 @@ def recall(*, revision: Revision, evidence: str, by: User) -> Step | None:
 @transaction.atomic
 def reopen(*, item: Item, by: User) -> Step | None:
     """Put a rejected item back in the first round."""
-    item = _lock(item, by)
-    if item.status != Status.REJECTED:
-        return None
-    step = steps.begin(item, Step.Action.REOPEN, by=by)
-    next_editor.move(item, Status.DRAFT)
-    audit.record("item.reopened", item, study=item.study, by=by)
-    return step
+    return next(iter(reopen_locked([_lock(item, by)], by=by)), None)
+
+
+def reopen_locked(items: Sequence[Item], *, by: User) -> list[Step]:
+    """Reopen those of the items from `locked` that are rejected, and return a step for each."""
+    if not (items := [item for item in items if item.status == Status.REJECTED]):
+        return []
+    taken = steps.begin_each(items, Step.Action.REOPEN, by=by)
+    for item in items:
+        item.status, item.assignee = Status.DRAFT, None
+    next_editor.save_moves(items)
+    audit.record_each("item.reopened", ((i, {}) for i in items), study=items[0].study, by=by)
+    return taken
+
+
+def locked(study: Study, by: User, **which: object) -> list[Item]:
+    """Lock some of a study's items for an action of its lead's, and refuse anyone else."""
+    access.OVERSEE.require(by, study)
+    found = study.items.select_for_update().filter(**which).order_by(*Item.LOCKING_ORDER)
+    return sorted(found.prefetch_related("current_revision"), key=attrgetter("pk"))
 
 
 def _lock(item: Item, by: User) -> Item:
-    access.OVERSEE.require(by, item.study)
-    return Item.objects.select_for_update().get(pk=item.pk)
+    return locked(item.study, by, pk=item.pk)[0]

@@ -1,7 +1,11 @@
 """Work out whom an item waits for, and move it to their queue."""
 
+from collections.abc import Sequence
+from functools import cache
+
 from items import access, quotas, signals
 from items.models import Item
+from items.review import steps
 from items.review.models import Claim, Skip
 from items.topics.models import Topic
 from studies.access import roles_of
@@ -35,17 +39,27 @@ def lacks_expert(item: Item) -> bool:
 
 def move(item: Item, status: str, *, to: User | None = None) -> None:
     """Save a locked item with a new status, in the queue of `to` if they can take it."""
-    item.status = status
-    can_take = to and not obstacle(item=item, editor=to, roles=roles_of(to, item.study))
-    item.assignee = to if can_take else None
-    item.lane = _lane(item)
-    topic = Topic.objects.select_for_update().get(pk=item.topic_id) if item.topic_id else None
-    item.is_held = quotas.holds(topic, item)
-    item.save()
-    quotas.refresh(topic)
-    signals.moved.send(Item, item=item)
-    Claim.objects.filter(item=item).delete()
-    Skip.objects.filter(item=item).delete()
+    item.status, item.assignee = status, to
+    save_moves([item])
+
+
+def save_moves(items: Sequence[Item]) -> None:
+    """Save locked items of one study, whose status and wished-for assignee have been set."""
+    if not items:
+        return
+    roles = cache(lambda editor: roles_of(editor, items[0].study))
+    locked = Topic.objects.select_for_update().filter(pk__in={item.topic_id for item in items})
+    topics: dict[int | None, Topic] = {topic.pk: topic for topic in locked.order_by("pk")}
+    for item in items:
+        if (to := item.assignee) and obstacle(item=item, editor=to, roles=roles(to)):
+            item.assignee = None
+        item.lane = _lane(item)
+        item.is_held = quotas.holds(topics.get(item.topic_id), item)
+        item.save(update_fields=[*steps.STATE, "lane", "is_held"])
+    quotas.refresh_locked(topics.values())
+    signals.moved.send(Item, items=items)
+    Claim.objects.filter(item__in=items).delete()
+    Skip.objects.filter(item__in=items).delete()
 
 
 def unassign(item: Item) -> None:

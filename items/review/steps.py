@@ -1,5 +1,7 @@
 """Note each step that someone takes on an item, with the state that undoing it would restore."""
 
+from collections.abc import Sequence
+from itertools import starmap, zip_longest
 from typing import Any, cast
 
 from django.db.models import QuerySet
@@ -22,32 +24,42 @@ STATE = (
 TWIN_WORDING = "twin__current_revision"
 
 
-def begin(
-    item: Item,
+def begin(item: Item, action: Step.Action, *, by: User | None, cause: Step | None = None) -> Step:
+    """Note a step on a locked item. Call this before `next_editor.move` saves the item."""
+    return begin_each([item], action, by=by, cause=cause)[0]
+
+
+def begin_each(
+    items: Sequence[Item],
     action: Step.Action,
     *,
     by: User | None,
-    review: Review | None = None,
+    reviews: Sequence[Review] = (),
     cause: Step | None = None,
     assignee: User | None = None,
-) -> Step:
-    """Note a step on a locked item. Call this before `next_editor.move` saves the item."""
-    before = Item.objects.values(*STATE, TWIN_WORDING).get(pk=item.pk)
-    # Only a wording that was approved before can have been in the field already.
-    returns = (
-        action == Step.Action.APPROVE and before["approved_revision_id"] == item.current_revision_id
-    )
-    return item.steps.create(
-        revision=item.revision,
-        action=action,
-        by=by,
-        review=review,
-        cause=cause,
-        assignee=assignee,
-        rewords=before["current_revision_id"] != item.current_revision_id,
-        before=before,
-        uses=uses(item) if returns else 0,
-    )
+) -> list[Step]:
+    """Note the same step on several locked items. `reviews` has one for each item, or none."""
+    stored = Item.objects.filter(pk__in=[item.pk for item in items])
+    states = {row.pop("pk"): row for row in stored.values("pk", *STATE, TWIN_WORDING)}
+
+    def step(item: Item, review: Review | None) -> Step:
+        before, wording = states[item.pk], item.current_revision_id
+        # Only a wording that was approved before can have been in the field already.
+        returns = action == Step.Action.APPROVE and before["approved_revision_id"] == wording
+        return Step(
+            item=item,
+            revision=item.revision,
+            action=action,
+            by=by,
+            review=review,
+            cause=cause,
+            assignee=assignee,
+            rewords=before["current_revision_id"] != wording,
+            before=before,
+            uses=uses(item) if returns else 0,
+        )
+
+    return Step.objects.bulk_create(starmap(step, zip_longest(items, reviews)))
 
 
 def uses(item: Item) -> int:

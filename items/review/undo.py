@@ -4,7 +4,10 @@ Undoing puts the item back as it was, and only its latest step can be undone. So
 reaches a state that the rules of review did not give it. Nothing is deleted.
 """
 
+from collections.abc import Sequence
+
 from django.db import transaction
+from django.db.models import Prefetch, Q
 from django.utils import timezone
 
 from items import access, signals
@@ -21,17 +24,34 @@ from studies.models import Role, Study, User
 @transaction.atomic
 def undo(*, step: Step, by: User) -> Item:
     """Put an item back as it was before this step. Undoing a step again changes nothing."""
-    access.READ.require(by, step.item.study)
-    item = _lock(step)
-    step = item.steps.get(pk=step.pk)
-    if step.is_undone:
-        return item
-    if reason := obstacle(step=step, user=by, roles=roles_of(by, item.study)):
+    for reason in undo_each([step], by=by):
         raise Refused(reason)
-    _put_back(item, step, by)
-    for effect in step.effects.order_by("item"):
-        _put_back(effect.item, effect, by)
-    return item
+    return Item.objects.get(pk=step.item_id)
+
+
+@transaction.atomic
+def undo_each(wanted: Sequence[Step], *, by: User) -> list[str]:
+    """Undo one step, or several of one bulk action, and return why any others must stand.
+
+    The last goes first, since a twin's step may be built on by its check's.
+    """
+    study = wanted[0].item.study
+    access.READ.require(by, study)
+    _lock(study, wanted)
+    roles, now, reasons, undone = roles_of(by, study), timezone.now(), [], []
+    found = steps.standing().filter(pk__in=[step.pk for step in wanted]).order_by("-pk")
+    effects = Prefetch("effects", Step.objects.order_by("item"))
+    for step in found.select_related("item", "by").prefetch_related(effects):
+        step.item.study = study
+        if reason := obstacle(step=step, user=by, roles=roles):
+            reasons.append(reason)
+        else:
+            together = [step, *step.effects.all()]
+            marked = Step.objects.filter(pk__in=[each.pk for each in together])
+            marked.update(undone_by=by, undone_at=now)
+            undone += together
+    _put_back(study, undone, by)
+    return reasons
 
 
 def obstacle(*, step: Step, user: User, roles: frozenset[Role]) -> str:
@@ -97,30 +117,33 @@ def _still_entitled(step: Step, roles: frozenset[Role]) -> bool:
     return access.REVIEW.admits(roles)
 
 
-def _lock(step: Step) -> Item:
-    """Lock all that could build on a step, in the order in which everything else locks it."""
+def _lock(study: Study, wanted: Sequence[Step]) -> None:
+    """Lock all that could build on these steps, in the order in which everything else locks it."""
     # This waits for translations. A full lock would also stop the audit entry of a decision that
     # holds the item, and each would then wait for the other.
-    Study.objects.select_for_update(no_key=True).get(pk=step.item.study_id)
-    signals.undoing.send(Item, item=step.item, step=step)
-    locked = Item.objects.select_for_update()
-    if step.item.twin_id:
-        locked.get(pk=step.item.twin_id)
-    item = locked.get(pk=step.item_id)
-    list(locked.filter(twin=item).order_by("pk"))
-    return item
+    Study.objects.select_for_update(no_key=True).get(pk=study.pk)
+    signals.undoing.send(Item, study=study, steps=wanted)
+    locked = Item.objects.select_for_update().order_by(*Item.LOCKING_ORDER).values_list("pk")
+    items, twins = [s.item_id for s in wanted], [s.item.twin_id for s in wanted]
+    list(locked.filter(Q(pk__in=items + twins) | Q(twin__in=items)))
+    list(locked.filter(twin__in=items))  # One may have been written during that wait.
 
 
-def _put_back(item: Item, step: Step, by: User) -> None:
-    Step.objects.filter(pk=step.pk).update(undone_by=by, undone_at=timezone.now())
-    Review.objects.filter(pk=step.review_id or 0).update(is_undone=True)
-    detail = {"undid": step.summary, "done_by": str(step.by or ""), "step": step.pk}
-    audit.record("item.undone", item, study=item.study, by=by, **detail)
-    if step.action == Step.Action.SKIP:
-        Skip.objects.filter(item=item, editor=step.by).delete()
-        return
-    for name in steps.STATE:
-        setattr(item, name, step.before[name])
-    next_editor.move(item, item.status, to=item.assignee)
-    if step.rewords:
-        signals.worded.send(Item, items=[item])
+def _put_back(study: Study, undone: Sequence[Step], by: User) -> None:
+    Review.objects.filter(pk__in=[step.review_id for step in undone]).update(is_undone=True)
+    subjects = (
+        (step.item, {"undid": step.summary, "done_by": str(step.by or ""), "step": step.pk})
+        for step in undone
+    )
+    audit.record_each("item.undone", subjects, study=study, by=by)
+    moved = []
+    for step in undone:
+        if step.action == Step.Action.SKIP:
+            Skip.objects.filter(item=step.item, editor=step.by).delete()
+        else:
+            for name in steps.STATE:
+                setattr(step.item, name, step.before[name])
+            moved.append(step.item)
+    next_editor.save_moves(moved)
+    if reworded := [step.item for step in undone if step.rewords]:
+        signals.worded.send(Item, items=reworded)

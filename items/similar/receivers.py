@@ -8,6 +8,7 @@ from django.dispatch import receiver
 
 from items import signals
 from items.models import Item
+from items.review.models import Step
 from items.similar.tasks import queue_search
 
 
@@ -18,16 +19,16 @@ def after_wording(items: Sequence[Item], **_: Any) -> None:
 
 
 @receiver(signals.moved)
-def after_rejecting_or_reopening(item: Item, **_: Any) -> None:
-    if item.status in (Item.Status.REJECTED, Item.Status.DRAFT):
-        search_after_commit(item)
+def after_rejecting_or_reopening(items: Sequence[Item], **_: Any) -> None:
+    if any(item.status in (Item.Status.REJECTED, Item.Status.DRAFT) for item in items):
+        search_after_commit(items[0])
 
 
 @receiver(signals.undoing)
-def after_undoing(item: Item, **_: Any) -> None:
-    """Compare an item again, since undoing its rejection can return it to any status."""
-    if item.status == Item.Status.REJECTED:
-        search_after_commit(item)
+def after_undoing(steps: Sequence[Step], **_: Any) -> None:
+    """Compare the items again, since undoing a rejection can return one to any status."""
+    if any(step.item.status == Item.Status.REJECTED for step in steps):
+        search_after_commit(steps[0].item)
 
 
 def search_after_commit(item: Item) -> None:

@@ -119,7 +119,7 @@ def undo_approval(*, translation: Translation, by: User) -> None:
     item = translation.revision.item
     access.READ.require(by, item.study)
     Study.objects.select_for_update(no_key=True).get(pk=item.study_id)
-    signals.unapproving.send(Item, item=item)
+    signals.unapproving.send(Item, study=item.study)
     found = Approval.objects.filter(translation=translation)
     if (approval := found.first()) is None:
         return

@@ -1,5 +1,6 @@
 """Keep an item in the field exactly while it is approved, and tell review how it is used there."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django.dispatch import receiver
@@ -7,6 +8,7 @@ from django.dispatch import receiver
 from items import signals
 from items.models import Item
 from items.translations.models import Translation
+from studies.models import Study
 from surveys import sql
 from surveys.assignment.deal import Dealt
 from surveys.assignment.models import Tally
@@ -14,18 +16,23 @@ from surveys.models import Answer, Respondent, Spare
 
 
 @receiver(signals.moved)
-def follow_review(item: Item, **_: Any) -> None:
-    """Put an item's approved wording into the field, or take it out, when its status moves."""
-    Tally.objects.filter(item=item).update(is_live=False)
-    if item.status == Item.Status.APPROVED:
-        facts = {"item": item, "study_id": item.study_id, "kind": item.kind, "is_live": True}
-        Tally.objects.update_or_create(revision_id=item.approved_revision_id, defaults=facts)
+def follow_review(items: Sequence[Item], **_: Any) -> None:
+    """Put items' approved wordings into the field, or take them out, when their status moves."""
+    Tally.objects.filter(item__in=items).update(is_live=False)
+    approved = (item for item in items if item.status == Item.Status.APPROVED)
+    live = (
+        Tally(pk=i.approved_revision_id, item=i, study_id=i.study_id, kind=i.kind, is_live=True)
+        for i in approved
+    )
+    Tally.objects.bulk_create(
+        live, update_conflicts=True, update_fields=["is_live"], unique_fields=["revision"]
+    )
 
 
 @receiver([signals.undoing, signals.unapproving])
-def stop_dealing(item: Item, **_: Any) -> None:
+def stop_dealing(study: Study, **_: Any) -> None:
     """Deal no block until the undoing has ended, so that its count of uses stays true."""
-    sql.lock_survey(item.study_id)
+    sql.lock_survey(study.pk)
 
 
 @receiver(signals.counting_uses)

@@ -1,6 +1,7 @@
 """Tell lower packages what they need to know of imports, and clear up after withdrawals."""
 
 import secrets
+from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import Count, F
@@ -31,12 +32,13 @@ def coins_not_earned(scheme: Scheme) -> int:
 
 
 @receiver(undoing)
-def keep_approvals(step: Step, **_: Any) -> None:
+def keep_approvals(study: Study, steps: Sequence[Step], **_: Any) -> None:
     """Refuse to undo an approval while an import may still store answers to that wording."""
-    study = step.item.study
     sql.lock_survey(study.pk)
-    is_storing = study.answer_imports.filter(state=Import.State.STORING).exists()
-    if is_storing and put_in_field(Step.objects.get(pk=step.pk)):
+    if not study.answer_imports.filter(state=Import.State.STORING).exists():
+        return
+    fresh = Step.objects.filter(pk__in=[step.pk for step in steps]).select_related("item")
+    if step := next(filter(put_in_field, fresh), None):
         raise Refused(
             f"Answers are being imported, and some may be to {step.item}. Try again once the"
             " import has finished or been removed."

@@ -4,6 +4,7 @@ from django.core.exceptions import PermissionDenied
 from items import quotas
 from items.bank import bulk_actions
 from items.bank.bulk_actions import Outcome
+from items.page import batches
 from items.review import decisions
 from studies.accounts import staff as staffing
 from studies.models import Role
@@ -127,3 +128,25 @@ def test_too_many_or_no_items_are_refused(load, lead, query, message):
         )
     )
     assert message in lead.get(f"{BANK}reject/?{query}", follow=True).text
+
+
+def test_many_items_at_once_keep_each_topics_quota_right(study, staff, add_items):
+    rows = (value_row(f"V{n}", f"Claim {n}.", topic=f"Topic {n % 2}") for n in range(6))
+    items = add_items(*rows)
+    study.topics.update(quota=1)
+    for item in items[:2]:
+        for editor in (staff.editor, staff.editor2):
+            decisions.approve(revision=item.revision, by=editor)
+
+    def state():
+        live = set(study.tallies.filter(is_live=True).values_list("item__code", flat=True))
+        return live, set(study.items.filter(is_held=True).values_list("code", flat=True))
+
+    before = state()
+    assert before == ({"V0", "V1"}, {"V2", "V3", "V4", "V5"})
+    bulk_actions.reject(
+        study=study, item_ids=[items[n].pk for n in (0, 3)], reason="No.", by=staff.lead
+    )
+    assert state() == ({"V1"}, {"V5"})
+    batches.undo(batch=study.batches.get(), by=staff.lead)
+    assert state() == before
