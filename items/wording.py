@@ -27,8 +27,11 @@ class Wording:
     @classmethod
     def of(cls, holder: Any) -> "Wording":
         """Return the wording of a revision or of a table's row."""
-        parts = {part.name: getattr(holder, part.name) for part in fields(cls)}
+        parts = {name: getattr(holder, name) for name in _PARTS}
         return cls(**parts | {"options": tuple(holder.options)})
+
+
+_PARTS = [part.name for part in fields(Wording)]
 
 
 def is_english(language: str) -> bool:

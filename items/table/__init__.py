@@ -1,5 +1,6 @@
 """The items table: one item a row, as it is imported, exported, weighed and scored."""
 
+import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -126,7 +127,7 @@ def parse_items(table: Table, *, drafts: bool = False) -> list[ItemRow]:
         raise InputError(f"{table.name} has more than the limit of {MAX_ITEMS:,} items.")
     names = ["item_id", "text", *_OPTIONAL, *_ORIGIN, *DETAILS, *of_options]
     frame = table.frame.reindex(columns=names, fill_value="")
-    columns = [frame[name].str.replace(r"\r\n?", "\n", regex=True).tolist() for name in names]
+    columns = [_texts(frame[n]) if n in table.frame else [""] * len(frame) for n in names]
     items, faults = [], Faults(table.name)
     first_rows: dict[str, int] = {}
     for row, item_id, *rest in zip(frame.index.tolist(), *columns, strict=True):
@@ -180,13 +181,20 @@ def items_frame(
     return pd.DataFrame(columns, dtype=str)
 
 
+def _texts(cells: pd.Series) -> list[str]:
+    """Return a column's cells, with one kind of line ending."""
+    texts = cells.to_numpy(object).tolist()
+    return [re.sub(r"\r\n?", "\n", text) if "\r" in text else text for text in texts]
+
+
 def _item(
     cells: Mapping[str, str], option_cells: tuple[str, ...], row: int, lends_scale: bool
 ) -> ItemRow:
     if not cells["text"]:
         raise Fault("has no text")
     for column, limit in MAX_LENGTHS.items():
-        check_length(column, cells[column], limit)
+        if cells[column]:
+            check_length(column, cells[column], limit)
     kind = IN_TABLES[_kind(cells)]
     is_lent = (
         lends_scale and not any(option_cells) and blanks.takes_usual_scale(kind, cells["text"])
