@@ -28,6 +28,7 @@ from surveys.respondent.withdrawal import withdraw
 from weighting.analysis.tasks import analyse_items
 from weighting.exports.choices import Choice
 from weighting.exports.tasks import start_export
+from weighting.runs.choices import Choices
 from weighting.runs.tasks import weigh_study
 
 MOST_RATIO = 3
@@ -49,16 +50,23 @@ def upkeep(study: Study) -> bool:
 
 
 def dataset(study: Study) -> bool:
+    raw, measured, modelled = weighing_costs(study)
+    ratio = measured.cpu / raw.cpu
+    print(f"The job takes {ratio:.1f} times the raw read; the goal is {MOST_RATIO}.")
+    print(f"Modelled shares add {modelled.cpu - measured.cpu:.1f} s.")
+    return ratio <= MOST_RATIO and measured.lets_others_write and modelled.lets_others_write
+
+
+def weighing_costs(study: Study) -> list[Cost]:
+    """Those of the raw read, the usual weighting job without modelled shares, and with them."""
     heading("From the database to a dataset")
-    raw = measure("The raw read", f"{__name__}:_read_raw")
-    job = _job("The weighting job", weigh_study.start(study=study, by=_user()))
-    for stage, seconds in job.result:
-        print(f"  {stage:42}{seconds:8.1f}")
-    stages, seconds = zip(*job.result, strict=True)
-    ratio = sum(seconds[: stages.index("Writing the dataset") + 1]) / raw.cpu
-    print(f"The dataset is written in {ratio:.1f} times the raw read; the goal is {MOST_RATIO}.")
-    print(f"With its tables and report, the job takes {job.cpu / raw.cpu:.1f} times.")
-    return ratio <= MOST_RATIO and job.lets_others_write
+    costs = [measure("The raw read", f"{__name__}:_read_raw")]
+    for label, modelled in (("The weighting job", False), ("With modelled shares", True)):
+        choices = vars(Choices.usual(study)) | {"modelled": modelled}
+        costs.append(_job(label, weigh_study.start(study=study, by=_user(), **choices)))
+        for stage, seconds in costs[-1].result:
+            print(f"  {stage:42}{seconds:8.1f}")
+    return costs
 
 
 def results(study: Study) -> bool:
