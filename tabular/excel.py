@@ -9,14 +9,16 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import openpyxl
 import pyarrow as pa
+import pyarrow.compute as pc
 from openpyxl.cell import WriteOnlyCell
 from openpyxl.cell.read_only import EMPTY_CELL
 from openpyxl.styles import Font
 
 from tabular import limits, workbooks
-from tabular.cells import Grid, cell_text
+from tabular.cells import Grid, cell_text, column_text
 from tabular.errors import InputError
 from tabular.header import Wanted
 from tabular.messages import row_error
@@ -24,6 +26,7 @@ from tabular.number_formats import Display
 
 SHEET_ROWS = 1_048_576
 CELL_LENGTH = 32_767
+_BATCH_CELLS = 8_000_000
 # A workbook holds a character that XML forbids as _xHHHH_ (ECMA-376, ST_Xstring).
 _ESCAPED = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_", re.IGNORECASE)
 _TO_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=[xX][0-9A-Fa-f]{4})")
@@ -119,21 +122,43 @@ def write_excel(table: pa.Table, path: Path) -> None:
     """Write a table as a workbook."""
     if table.num_rows >= SHEET_ROWS or table.num_columns > limits.COLUMNS:
         raise InputError(f"The table is too large for an Excel sheet; write {path.stem}.csv.")
-    rows = [table.column_names, *zip(*(column.to_pylist() for column in table), strict=True)]
-    for number, row in enumerate(rows, 1):
-        if any(isinstance(value, str) and len(_escaped(value)) > CELL_LENGTH for value in row):
-            message = f"a cell is longer than Excel's {CELL_LENGTH:,} characters; write CSV instead"
-            raise row_error(path.name, number, message)
+    _require_short_cells(table, path.name)
     book = openpyxl.Workbook(write_only=True)
     sheet = book.create_sheet("Table")
     sheet.freeze_panes = "A2"
-    header = [_cell(sheet, name) for name in rows[0]]
+    header = [_typed_cell(sheet, name, "s") if name else None for name in table.column_names]
     for cell in filter(None, header):
         cell.font = Font(bold=True)
     sheet.append(header)
-    for row in rows[1:]:
-        sheet.append([_cell(sheet, value) for value in row])
+    for row in _values_by_row(table):
+        sheet.append([value if value is None else _cell(sheet, value) for value in row])
     book.save(path)
+
+
+def _require_short_cells(table: pa.Table, file: str) -> None:
+    too_long = [1 for name in table.column_names if len(_escaped(name)) > CELL_LENGTH]
+    for column in table.columns:
+        if pa.types.is_primitive(column.type):
+            continue
+        texts = column_text(column)
+        # An escaped character takes seven.
+        for place in np.flatnonzero(pc.utf8_length(texts).to_numpy() > CELL_LENGTH // 7):
+            if len(_escaped(texts[place].as_py())) > CELL_LENGTH:
+                too_long.append(int(place) + 2)
+    if too_long:
+        message = f"a cell is longer than Excel's {CELL_LENGTH:,} characters; write CSV instead"
+        raise row_error(file, min(too_long), message)
+
+
+def _values_by_row(table: pa.Table) -> Iterator[list[Any]]:
+    """Yield each row. Only filled cells are converted, since a wide table is mostly gaps."""
+    for batch in table.to_batches(max(1, _BATCH_CELLS // max(table.num_columns, 1))):
+        values = np.full((batch.num_rows, batch.num_columns), None)
+        for place, column in enumerate(batch.columns):
+            is_filled = column.is_valid()
+            filled = np.fromiter(column.filter(is_filled).to_pylist(), object)
+            values[is_filled.to_numpy(zero_copy_only=False), place] = filled
+        yield from map(np.ndarray.tolist, values)
 
 
 def _escaped(text: str) -> str:
@@ -141,13 +166,19 @@ def _escaped(text: str) -> str:
 
 
 def _cell(sheet: Any, value: Any) -> Any:
-    if isinstance(value, bool):
+    """Return the value as openpyxl should get it. It is slower with a cell than a plain value."""
+    # Excel would round a longer whole number, such as an id, so that becomes text.
+    if isinstance(value, int) and abs(value) < 10**15:
         return value
     if not (text := cell_text(value)):
         return None
-    # The type is set by hand: openpyxl would take "=1+1" for a formula, and round a float to 16
-    # digits. Excel itself would round a longer whole number, such as an id, so that stays text.
+    # openpyxl would round a float to 16 digits, and take "=1+1" or "#N/A" for more than text.
+    if isinstance(value, float) and math.isfinite(value):
+        return _typed_cell(sheet, text, "n")
+    return _typed_cell(sheet, text, "s") if text.startswith(("=", "#")) else _escaped(text)
+
+
+def _typed_cell(sheet: Any, text: str, kind: str) -> Any:
     cell = WriteOnlyCell(sheet, _escaped(text))
-    is_float = isinstance(value, float) and math.isfinite(value)
-    cell.data_type = "n" if is_float or (isinstance(value, int) and abs(value) < 10**15) else "s"
+    cell.data_type = kind
     return cell

@@ -56,6 +56,16 @@ def test_excel_holds_formulas_as_text_and_numbers_as_numbers(tmp_path):
     assert [(cell.value, cell.data_type) for cell in row] == [("=1+1", "s"), (0.1 + 0.2, "n")]
 
 
+def test_excel_keeps_each_cell_in_its_place_among_gaps(tmp_path, monkeypatch):
+    monkeypatch.setattr("tabular.excel._BATCH_CELLS", 6)
+    rows = [["#N/A", None, 1], [None, 2, None], ["b", None, None], [None, 3, 10**15 - 1]]
+    frame = pd.DataFrame(rows, columns=["a", "b", "c"]).astype({"b": "Int8", "c": "Int64"})
+    write_table(frame, tmp_path / "t.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "t.xlsx").active
+    assert [list(row) for row in sheet.values][1:] == rows
+    assert sheet["A2"].data_type == "s"
+
+
 def test_no_row_is_lost_between_batches(tmp_path):
     frame = pd.DataFrame({"id": range(450_000), "text": "two\nlines"})
     write_table(frame, tmp_path / "t.csv")
