@@ -62,6 +62,8 @@ class Kind:
 
 
 KINDS: dict[str, Kind] = {}
+# By the job's key: where a command shows the progress of a job that it runs itself.
+LISTENERS: dict[int, Callable[[str, int, int], None]] = {}
 
 
 def kind(
@@ -82,6 +84,8 @@ def report(job: Job, message: str, *, done: int, total: int) -> None:
     # Only a job that dies again and again at the same point is given up.
     got_further = {"crashes": 0} if done > job.done else {}
     held.update(message=message, done=done, total=total, **got_further)
+    if show := LISTENERS.get(job.pk):
+        show(message, done, total)
     stop_if_cancelled(job)
 
 

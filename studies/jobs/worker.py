@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from studies import mail
 from studies.errors import Refused
-from studies.jobs import KINDS, Cancelled, GaveWay, Kind, OutOfBudget, chores
+from studies.jobs import KINDS, LISTENERS, Cancelled, GaveWay, Kind, OutOfBudget, chores
 from studies.models import Job, Study
 from tabular.errors import UserError
 
@@ -80,19 +80,27 @@ def run(job: Job) -> None:
 
 
 @contextmanager
-def as_command(kind: Kind, study: Study) -> Iterator[Job]:
-    """Show a command's own work as a job, which staff can follow and cancel."""
+def as_command(
+    kind: Kind, study: Study, progress: Callable[[str, int, int], None] = lambda *_: None
+) -> Iterator[Job]:
+    """Show a command's own work as a job, which staff can follow and cancel.
+
+    `progress` is told of all that the job reports.
+    """
     job = study.jobs.create(
         kind=kind.name,
         is_command=True,
         status=Status.RUNNING,
         lease_until=timezone.now() + COMMAND_LEASE,
     )
+    LISTENERS[job.pk] = progress
     try:
         with _holding(job, COMMAND_LEASE):
             yield job
     except Cancelled:
         raise Refused("It was cancelled on the site; run it again to go on.") from None
+    finally:
+        del LISTENERS[job.pk]
 
 
 def start_sending_mail() -> threading.Lock:

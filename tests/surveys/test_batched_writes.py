@@ -3,6 +3,8 @@ from types import SimpleNamespace
 import pytest
 from django.db import connection
 
+from studies import closing
+from studies.jobs import worker
 from surveys import batched_writes, sql
 
 
@@ -39,3 +41,11 @@ def test_a_job_that_stops_midway_leaves_its_connection_as_it_was(transactional_d
     assert settings()[2:] == usual[2:]
     batches.close()
     assert settings() == usual
+
+
+def test_a_command_is_told_how_far_its_job_has_come(study, monkeypatch):
+    monkeypatch.setattr(batched_writes, "MOST_PEOPLE", 2)
+    told = []
+    with worker.as_command(closing.forget, study, lambda *step: told.append(step)) as job:
+        list(batched_writes.batches(job, "Deleting", dict.fromkeys(range(3), 1), 5))
+    assert told == [("Deleting", 2, 5), ("Deleting", 4, 5)]

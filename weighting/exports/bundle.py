@@ -13,7 +13,7 @@ from studies.errors import Refused
 from studies.models import Study, User
 from surveys import access
 from surveys.export.services import Exported
-from surveys.export.tables import study_tables
+from surveys.export.tables import COLUMNS, WEIGHED, study_tables
 from surveys.groups.models import definitions_of
 from tabular.atomic_files import staged_folder
 from tabular.plurals import counted
@@ -72,20 +72,8 @@ def write_export(
     access.EXPORT.require(by, study)
     require_room(study, choice)
     run = None if choice.run is None else _run(study, choice.run)
-    groups = definitions_of(study)
     with_pilot = choice.with_pilot or bool(run and run.chosen.with_pilot)
-    tables = study_tables(study, with_pilot=with_pilot, groups=groups)
-    strata = list(study.strata.prefetch_related("levels"))
-    if run:
-        tables, design, written = _with_run(tables, run)
-    else:
-        design = design_columns.without_run(tables["respondents"], [s.name for s in strata])
-        written = Written(**asdict(Exported.of(tables)))
-    sheets = lay_out(tables, strata, choice.shape, design, groups)
-    if choice.format != "csv":
-        sheets = {name: sheet.plain() for name, sheet in sheets.items()}
-    if dialect := LABELLED.get(f".{choice.format}"):
-        sheets = {name: sheet.coded(dialect.value) for name, sheet in sheets.items()}
+    sheets, written = sheets_of(study, replace(choice, with_pilot=with_pilot), run)
     title = f"{'SIMULATED: ' if written.simulated else ''}{study.name}"
     with staged_folder(folder) as draft:
         for done, (name, sheet) in enumerate(sheets.items(), 1):
@@ -98,6 +86,25 @@ def write_export(
         subject = f"{written.respondents:,} respondents"
         audit.record("answers.exported", subject, study=study, by=by, **asdict(choice))
     return written
+
+
+def sheets_of(study: Study, choice: Choice, run: Run | None) -> tuple[dict[str, Sheet], Written]:
+    """Return an export's sheets by file name, ready for its format, and what they hold."""
+    groups = definitions_of(study)
+    columns = WEIGHED if choice.shape == "wide" else COLUMNS
+    tables = study_tables(study, with_pilot=choice.with_pilot, groups=groups, columns=columns)
+    strata = list(study.strata.prefetch_related("levels"))
+    if run:
+        tables, design, written = _with_run(tables, run)
+    else:
+        design = design_columns.without_run(tables["respondents"], [s.name for s in strata])
+        written = Written(**asdict(Exported.of(tables)))
+    sheets = lay_out(tables, strata, choice.shape, design, groups)
+    if choice.format != "csv":
+        sheets = {name: sheet.plain() for name, sheet in sheets.items()}
+    if dialect := LABELLED.get(f".{choice.format}"):
+        sheets = {name: sheet.coded(dialect.value) for name, sheet in sheets.items()}
+    return sheets, written
 
 
 def _with_run(

@@ -52,7 +52,7 @@ def as_in_run(tables: Mapping[str, pd.DataFrame], folder: Path, people: Membersh
     row = _places(answers["respondent_id"], pd.Series(people.ids))
     item = _places(answers["item_id"], pd.Series(asked))
     pairs = people.row * len(asked) + people.item
-    was_counted = (row >= 0) & (item >= 0) & np.isin(row * len(asked) + item, pairs)
+    was_counted = (row >= 0) & (item >= 0) & pd.Index(row * len(asked) + item).isin(pairs)
     was_counted &= (answers["option"] != "").to_numpy()
 
     reasons = answers["excluded"].cat.add_categories([NOT_IN_RUN, LATER_WORDING])

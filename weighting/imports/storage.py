@@ -101,8 +101,10 @@ def _insert(made: Import, rows: Rows, answers_of: dict[int, slice], expected: Sa
             if not position:
                 facts = {"number": number + 1, "weight": weight, "is_finished": True}
                 blocks.append(Block(respondent_id=key, wave_id=link.wave_id, **facts))
-            where = (key, blocks[-1].pk, position + 1, item, revision, study.language)
-            answers.append((keys.random_key(), *where, _order_of(options), str(option)))
+                # As in the survey, a block's answers are neighbours, and so share a page on disk.
+                block, first_key = blocks[-1].pk, keys.random_key() // 2
+            where = (key, block, position + 1, item, revision, study.language)
+            answers.append((first_key + position, *where, _order_of(options), str(option)))
             counted.append((revision, 0.0, weight))
     Respondent.objects.bulk_create(people)
     Block.objects.bulk_create(blocks)
