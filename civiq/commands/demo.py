@@ -3,6 +3,7 @@
 import argparse
 import sys
 
+from civiq.commands.progress import progress_bar
 from civiq.database import founding
 from civiq.web import server
 
@@ -15,12 +16,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if not args.no_serve:
         server.claim_port(server.LOOPBACK, args.port)
-    with founding():
+    with progress_bar("Opening the site") as show, founding():
         from civiq.demo import accounts, build
 
         if build.is_missing():
             print("Building the demo study...", file=sys.stderr)
-            build.build()
+            build.build(show)
     site = f"http://{server.LOOPBACK}:{args.port}"
     print("The demo's items are model-written, and its answers are simulated.\n")
     print(f"  Take the survey   {site}/join/{build.SLUG}/")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from django.contrib.auth.hashers import PBKDF2PasswordHasher, check_password
 from django.db.models import TextChoices
 from django.utils.crypto import salted_hmac
 
@@ -13,6 +14,9 @@ USERNAMES = {f"demo-{role.value}": role for role in Role} | {
     "demo-governance-2": Role.GOVERNANCE,
 }
 APPLICANT = "demo-applicant"
+# A slow hash guards passwords that people choose. These are 64 random bits, which would take 2⁷⁷
+# hashes to guess even so. Django hashes each at its usual strength on its first use.
+ITERATIONS = 10_000
 
 
 class Outsider(TextChoices):
@@ -39,7 +43,7 @@ def logins() -> list[Login]:
 
     The passwords follow from this installation's random secret key.
     """
-    found = []
+    found, hasher = [], PBKDF2PasswordHasher()
     people: list[tuple[str, Role | Outsider]] = [
         *sorted(USERNAMES.items(), key=lambda pair: list(Role).index(pair[1])),
         (APPLICANT, Outsider.APPLICANT),
@@ -47,8 +51,8 @@ def logins() -> list[Login]:
     for username, role in people:
         password = salted_hmac("demo password", username, algorithm="sha256").hexdigest()[:16]
         user = User.objects.get(username=username)
-        if not (user.has_usable_password() and user.check_password(password)):
-            user.set_password(password)
+        if not (user.has_usable_password() and check_password(password, user.password)):
+            user.password = hasher.encode(password, hasher.salt(), ITERATIONS)
             user.save()
         found.append(Login(role, username, password))
     return found

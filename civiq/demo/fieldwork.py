@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 import pandas as pd
+from django.db import transaction
 from django.utils import timezone
 
 from civiq.demo import DATA
@@ -139,8 +140,8 @@ def add_dashboard(study: Study, staff: dict[str, User]) -> None:
 
 
 def add_coins(study: Study, staff: dict[str, User]) -> None:
-    """Start the coins, stock the desks, and hand rewards to simulated visitors."""
-    lead, volunteer, rng = staff["demo-lead"], staff["demo-field"], random.Random(5)
+    """Start the coins, and stock the desks."""
+    lead = staff["demo-lead"]
     rules.set_rules(
         study=study, per_block=10, cap=100, scope="study", alternative=PHOTO_ID_ALTERNATIVE, by=lead
     )
@@ -154,6 +155,13 @@ def add_coins(study: Study, staff: dict[str, User]) -> None:
         supplied = dict(zip(rewards, (200, 80, 40), strict=True))
         rules.equip(venue=venue, supplied=supplied, budget=Decimal(1500), by=lead, **limits)
     rules.start(study=study, by=lead)
+
+
+@transaction.atomic
+def add_visitors(study: Study, staff: dict[str, User]) -> None:
+    """Let simulated visitors in at the door, and hand them rewards."""
+    volunteer, rng = staff["demo-field"], random.Random(5)
+    rewards, venues = list(study.rewards.order_by("pk")), list(study.venues.order_by("pk"))
     for number, venue in enumerate(venues * VISITORS_A_VENUE):
         voucher = Voucher.of(study, secret=f"simulated {number}", total=10 * rng.randint(1, 10))
         if venue.event:

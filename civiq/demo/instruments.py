@@ -6,6 +6,8 @@ No model has checked the stories, so they have no verdicts, and their pages say 
 import tomllib
 from collections.abc import Iterator
 
+from django.db import transaction
+
 from civiq.demo import DATA
 from civiq.demo.workshop import PROVENANCE
 from items.kinds import story
@@ -24,17 +26,23 @@ LEFT_IN_REVIEW = ("D017", "D018")
 
 
 def add(study: Study, staff: dict[str, User]) -> None:
-    """Add the dilemmas, prompts and stories, approve all but two, and add their Spanish."""
+    """Add the dilemmas, prompts and stories, and approve all but two."""
     first, second = staff["demo-editor"], staff["demo-editor-2"]
     new = [
         NewItem(row.kind, Wording.of(row), row.item_id, provenance=PROVENANCE)
         for row in read_items(ITEMS)
     ]
     added = add_items(study=study, new=[*new, *_stories(study)], by=None)
-    revisions = {item.code: item.revision for item in added if item.code not in LEFT_IN_REVIEW}
-    for revision in revisions.values():
+    for revision in (item.revision for item in added if item.code not in LEFT_IN_REVIEW):
         for editor in (first, second):
             decisions.approve(revision=revision, by=editor)
+
+
+@transaction.atomic
+def add_translations(study: Study, staff: dict[str, User]) -> None:
+    first, second = staff["demo-editor"], staff["demo-editor-2"]
+    items = study.items.select_related("current_revision")
+    revisions = {item.code: item.revision for item in items}
     table = read_table(SPANISH, required=("item_id", "text"))
     for code, text, *options in table.frame.itertuples(index=False):
         words = services.Words.typed(text, filter(None, options))

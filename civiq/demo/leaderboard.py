@@ -5,21 +5,24 @@
 
 from datetime import datetime
 
-from civiq.demo import recorded
-from governance.releases.models import Release
+from civiq.demo import jobs, recorded
 from items.similar import methods
 from scoring.codebooks import services as codebook_services
 from scoring.leaderboard import services
 from scoring.runs import services as run_services
 from scoring.runs.models import Run, dataset_of
-from studies.jobs import worker
+from scoring.runs.tasks import measure_release, score_model
 from studies.models import Study, User
 from weighting.dataset import read_dataset
 
 
-def add_leaderboard(study: Study, staff: dict[str, User]) -> None:
-    """Score and publish each recorded run, and start a codebook."""
-    release = study.releases.filter(status=Release.Status.PUBLISHED).latest("version")
+def add_baselines(study: Study, staff: dict[str, User]) -> None:
+    jobs.run_queued(study, measure_release)
+
+
+def add_runs(study: Study, staff: dict[str, User]) -> None:
+    """Score and publish each recorded run."""
+    release = study.releases.get()
     items, researcher = read_dataset(dataset_of(release)), staff["demo-researcher"]
     for path in recorded.recordings():
         record = recorded.load(path, items)
@@ -35,9 +38,15 @@ def add_leaderboard(study: Study, staff: dict[str, User]) -> None:
         run.folder.mkdir(parents=True)
         record.save(run.folder)
         run_services.queue(run, researcher)
-        worker.run(run.job)
+        jobs.run(run.job)
         run.refresh_from_db()
         services.publish(run=run, by=researcher)
+
+
+def add_codebook(study: Study, staff: dict[str, User]) -> None:
+    """Build the codebook from people's and the models' texts, and score those texts with it."""
+    release, by = study.releases.get(), staff["demo-researcher"]
     # By meaning only where that model is at hand, since the demo downloads nothing.
     embedding = methods.best_for(study)
-    codebook_services.start(release=release, embedding=embedding, endpoint=None, by=researcher)
+    jobs.run(codebook_services.start(release=release, embedding=embedding, endpoint=None, by=by))
+    jobs.run_queued(study, score_model)

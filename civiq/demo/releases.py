@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from civiq.demo import jobs
 from governance.covenant import services
 from governance.covenant.terms import Terms
 from governance.findings.candidates import candidates, pick
@@ -12,7 +13,6 @@ from governance.releases.models import Release
 from governance.releases.proposals import Proposal
 from governance.releases.tasks import propose
 from studies import site_address
-from studies.jobs import worker
 from studies.models import Study, User
 from surveys.groups import approvals
 
@@ -56,7 +56,7 @@ def add_release(study: Study, staff: dict[str, User]) -> None:
         sample_percent=40,
         site=site_address.site(),
     )
-    worker.run(propose(study=study, proposal=proposal, by=staff["demo-researcher"]))
+    jobs.run(propose(study=study, proposal=proposal, by=staff["demo-researcher"]))
     release = study.releases.get()
     choose(release=release, entries=_findings(release), by=staff["demo-researcher"])
     decisions.publish(release=release, by=staff["demo-governance"])

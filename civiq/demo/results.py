@@ -1,12 +1,17 @@
 """Build the demo's two weighting runs, its item analysis, its exports and a simulated import."""
 
+import multiprocessing
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from civiq.demo import jobs
 from items.models import Item
+from studies.errors import Refused
 from studies.models import Study, User
 from tabular.writer import write_table
 from weighting.analysis.models import Analysis
@@ -16,6 +21,7 @@ from weighting.exports.tasks import start_export
 from weighting.imports import plans, services, tasks
 from weighting.imports.planner import make_plan
 from weighting.inputs.layout import File, Files, Layout
+from weighting.runs import storage
 from weighting.runs.choices import Choices
 from weighting.runs.tasks import weigh_study
 
@@ -30,21 +36,42 @@ STATEMENT = services.Statement(
 )
 
 
-def add_weighting_runs(study: Study, staff: dict[str, User]) -> None:
+def queue_weighting_runs(study: Study, staff: dict[str, User]) -> None:
     usual = Choices.usual(study)
     trial = Choices(label="With flagged people", margins=usual.margins, with_flagged=True)
     for choices in (trial, usual):
         weigh_study.start(study=study, by=staff["demo-researcher"], **vars(choices))
 
 
+def weigh_trial(study: Study, staff: dict[str, User]) -> None:
+    jobs.run(study.jobs.filter(kind=weigh_study.name).earliest("pk"))
+
+
+def weigh(study: Study, staff: dict[str, User]) -> None:
+    """Make the usual run while another process makes the trial, and keep it after the trial.
+
+    Runs are numbered as they are kept, and pages offer the latest first.
+    """
+
+    def await_trial(**_: Any) -> None:
+        while not study.weighting_runs.exists():
+            if not (first := multiprocessing.parent_process()) or not first.is_alive():
+                raise Refused("Nobody is making the demo’s trial run.")
+            time.sleep(0.01)
+
+    storage.keeping.connect(await_trial)  # The signal holds it only as long as this function does.
+    jobs.run(study.jobs.filter(kind=weigh_study.name).latest("pk"))
+
+
 def add_analysis(study: Study, staff: dict[str, User]) -> None:
-    analyse_items.start(study=study, by=staff["demo-researcher"], wave=Analysis.Wave.MAIN.value)
+    by = staff["demo-researcher"]
+    jobs.run(analyse_items.start(study=study, by=by, wave=Analysis.Wave.MAIN.value))
 
 
 def add_exports(study: Study, staff: dict[str, User]) -> None:
     run = study.weighting_runs.earliest("number")
     for choice in (Choice("csv", "long"), Choice("sav", "wide", run=run.number)):
-        start_export(study=study, choice=choice, by=staff["demo-researcher"])
+        jobs.run(start_export(study=study, choice=choice, by=staff["demo-researcher"]))
 
 
 def add_import(study: Study, staff: dict[str, User]) -> None:
@@ -69,3 +96,4 @@ def add_import(study: Study, staff: dict[str, User]) -> None:
         plan = make_plan(study, files, Layout(), folder)
         made = services.confirm(study=study, plan=plan, folder=folder, statement=STATEMENT, by=by)
     tasks.go_on(made=made, by=by)
+    jobs.run_queued(study, tasks.store_import)

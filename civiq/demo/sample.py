@@ -10,6 +10,7 @@ import random
 import tomllib
 from functools import cache
 from math import exp
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -220,37 +221,39 @@ def _answers(
 def _store(link: Link, people: list[Respondent], items: list[Item], answers: pd.DataFrame) -> None:
     sample, language = Sample.of(link.study.pk), link.study.language
     weights = [float(f"{sample.weight(person.demographics or {}):.2g}") for person in people]
-    blocks: dict[tuple[int, int], Block] = {}
-    rows = []
-    for row in answers.astype(object).itertuples():
-        person, item = people[row.respondent], items[row.revision]
-        if (block := blocks.get((person.pk, row.block))) is None:
-            block = blocks[person.pk, row.block] = Block(
-                respondent=person,
-                wave=link.wave,
-                number=row.block,
-                weight=weights[row.respondent],
-                is_finished=True,
-                seconds=row.seconds,
-            )
-        if row.status == Answer.Status.PENDING:
-            block.is_finished, block.seconds = False, None
-        where = (person.pk, block.pk, row.position, item.pk, item.current_revision_id, language)
-        repeat = row.block if item.kind == "attention" else 0
-        value = str(row.option) if row.option else None
-        said = (1, row.order, value, row.status, row.comprehension)
-        rows.append(
-            (
-                keys.random_key(),
-                *where,
-                repeat,
-                *said,
-                row.asks_comprehension,
-                row.milliseconds or None,
-            )
+    is_pending = answers["status"] == Answer.Status.PENDING
+    by_block = answers.assign(is_pending=is_pending).groupby(["respondent", "block"])
+    ends = by_block.agg({"seconds": "first", "is_pending": "any"}).reset_index()
+    blocks = Block.objects.bulk_create(
+        Block(
+            respondent_id=people[person].pk,
+            wave_id=link.wave_id,
+            number=number,
+            weight=weights[person],
+            is_finished=not is_open,
+            seconds=None if is_open else seconds,
         )
-    Block.objects.bulk_create(blocks.values())
-    sql.run_each(_ANSWER, rows)
+        for person, number, seconds, is_open in ends.itertuples(index=False)
+    )
+    its_block = [blocks[place] for place in by_block.ngroup().tolist()]
+    its_item = [items[place] for place in answers["revision"].tolist()]
+    columns = (
+        [keys.random_key() for _ in its_block],
+        [block.respondent_id for block in its_block],
+        [block.id for block in its_block],
+        answers["position"].tolist(),
+        [item.id for item in its_item],
+        [item.current_revision_id for item in its_item],
+        [language] * len(answers),
+        (answers["block"] * [item.kind == "attention" for item in its_item]).tolist(),
+        [1] * len(answers),
+        answers["order"].tolist(),
+        [str(option) if option else None for option in answers["option"].tolist()],
+        *(answers[name].tolist() for name in ("status", "comprehension", "asks_comprehension")),
+        [each or None for each in answers["milliseconds"].tolist()],
+    )
+    # In the order of their keys, which is the table's own.
+    sql.run_each(_ANSWER, sorted(zip(*columns, strict=True), key=itemgetter(0)))
 
 
 def _accept_offers(

@@ -12,10 +12,10 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
-from django.db.models import Q
+from django.db import transaction
 from django.utils import timezone
 
-from civiq.demo import DATA
+from civiq.demo import DATA, jobs
 from items.bank.exchange import import_items
 from items.crossgroup import backlog
 from items.crossgroup.comparisons import VARIANTS, store
@@ -30,6 +30,7 @@ from items.review import decisions
 from items.review.decisions import Notes
 from items.similar.models import Method
 from items.similar.pairs import find_pairs
+from items.similar.tasks import search
 from items.sources.models import Arrival
 from items.sources.queue import Offer, queue
 from items.topics import pool
@@ -40,7 +41,6 @@ from items.translations import languages, services
 from items.wording import Wording
 from llms.replies.choice import Reading, Status
 from studies import audit
-from studies.jobs import worker
 from studies.models import Job, Study, User
 from tabular.reader import read_table
 from tabular.writer import write_table
@@ -147,7 +147,7 @@ def add_topics(study: Study, staff: dict[str, User]) -> None:
     pool.add_topics(study=study, topics=topics, by=staff["demo-lead"], overwrite=True)
     for theme in study.topics.filter(pool=KNOWLEDGE).exclude(name=UNVETTED_THEME):
         pool.vet(topic=theme, name=theme.name, by=staff["demo-expert"])
-    # It waits in the queue until the demo is served, and by then the sources are in.
+    # It waits in the queue until `run_jobs`, and by then the sources are in.
     suggest_keywords.start(study=study, by=staff["demo-lead"])
 
 
@@ -159,7 +159,7 @@ def add_sources(study: Study, staff: dict[str, User]) -> None:
         table = Path(folder) / "model-written-notes.csv"
         write_table(pd.DataFrame(map(_source_row, notes)), table)
         offer = Offer.of_upload(Arrival.Kind.TABLE, table.name, table)
-        worker.run(queue(study=study, offers=[offer], by=lead))
+        jobs.run(queue(study=study, offers=[offer], by=lead))
     drafts = []
     for note in notes:
         source = study.sources.get(title=note["title"])
@@ -242,16 +242,21 @@ def _add_model_written(study: Study, new: list[NewItem]) -> list[Item]:
     return add_items(study=study, new=[replace(n, provenance=PROVENANCE) for n in new], by=None)
 
 
+def offer_spanish(study: Study, staff: dict[str, User]) -> None:
+    languages.offer(study=study, code="es", is_offered=True, by=staff["demo-lead"])
+
+
+@transaction.atomic
 def add_translations(study: Study, staff: dict[str, User]) -> None:
     """Add the model-written Spanish of most items and every check: enough to earn every coin."""
-    languages.offer(study=study, code="es", is_offered=True, by=staff["demo-lead"])
     table = read_table(TRANSLATIONS, required=("item_id", "text"))
     editors = [staff["demo-editor"], staff["demo-editor-2"]]
+    items = study.items.select_related("current_revision")
+    # A check has no code of its own, so its row names it by its English.
+    named = {item.revision.text if item.rules.is_check else item.code: item for item in items}
     for number, (code, text, *options) in enumerate(table.frame.itertuples(index=False)):
-        # A check has no code of its own, so its row names it by its English.
-        item = study.items.get(Q(code=code) | Q(current_revision__text=code))
         translation = services.write(
-            revision=item.revision,
+            revision=named[code].revision,
             language="es",
             words=services.Words.typed(text, filter(None, options)),
             seen=0,
@@ -261,13 +266,17 @@ def add_translations(study: Study, staff: dict[str, User]) -> None:
             services.approve(translation=translation, by=editors[1 - number % 2])
 
 
-def add_ratings(study: Study, staff: dict[str, User]) -> None:
-    """Draw a blind sample, and give it seeded random ratings."""
+def add_blind_sample(study: Study, staff: dict[str, User]) -> None:
     editors = [staff[name] for name in RATED]
-    sample = samples.draw(
+    samples.draw(
         study=study, size=SAMPLE_SIZE, editors=editors, seed=RATING_SEED, by=staff["demo-lead"]
     )
-    rng = random.Random(RATING_SEED)
+
+
+@transaction.atomic
+def add_ratings(study: Study, staff: dict[str, User]) -> None:
+    """Give the blind sample seeded random ratings."""
+    sample, rng = study.samples.get(), random.Random(RATING_SEED)
     for pick in sample.picks.order_by("position"):
         usual, *whims = rng.choices(Rating.Verdict.values, VERDICT_SHARES, k=1 + len(RATED))
         for (name, rated), whim in zip(RATED.items(), whims, strict=True):
@@ -329,3 +338,8 @@ def add_near_duplicates(study: Study, staff: dict[str, User]) -> None:
     ]
     add_items(study=study, new=new, by=staff["demo-lead"])
     find_pairs(study, Method.SPELLING)
+
+
+def run_jobs(study: Study, staff: dict[str, User]) -> None:
+    """Suggest keywords and search for similar items, now that all sources and items are in."""
+    jobs.run_queued(study, suggest_keywords, search)
