@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from civiq.commands import weigh_inputs
+from civiq.commands.progress import progress_bar
 from civiq.database import open_database
 from studies.errors import Refused
 from tabular.plurals import counted
@@ -92,7 +93,8 @@ def _import(study: "Study", args: argparse.Namespace) -> None:
     layout = replace(weigh_inputs.layout_of(args), design=design)
     scratch().mkdir(mode=0o700, exist_ok=True)
     with TemporaryDirectory(dir=scratch(), prefix="command-") as folder:
-        plan = make_plan(study, files, layout, Path(folder))
+        with progress_bar("Reading the files"):
+            plan = make_plan(study, files, layout, Path(folder))
         if args.preview:
             weigh_inputs.show(plan.preview)
             print(f"Would store {_counts(plan.people, plan.answers)}.")
@@ -177,7 +179,7 @@ def _run_job(made: "Import") -> None:
     from weighting.imports import tasks
 
     kind = tasks.due_for(made)
-    with worker.as_command(kind, made.study) as job:
+    with progress_bar(kind.title) as show, worker.as_command(kind, made.study, show) as job:
         made.job, job.arguments = job, {"pk": made.pk}
         made.save(update_fields=["job"])
         job.result_url = kind.work(job)
