@@ -37,8 +37,9 @@ def demo(db):
     study = create_study(slug="demo", preset=presets.load("black-us-adults"), is_demo=True)
     staff = accounts.hire(study)
     for add in (
-        *(workshop.add_bank, workshop.add_review_cases, workshop.add_translations),
-        *(instruments.add, fieldwork.add_waves, fieldwork.add_spanish, fieldwork.add_coins),
+        *(workshop.add_bank, workshop.add_review_cases, workshop.offer_spanish),
+        *(workshop.add_translations, instruments.add, instruments.add_translations),
+        *(fieldwork.add_waves, fieldwork.add_spanish, fieldwork.add_coins),
     ):
         add(study, staff)
     return study
