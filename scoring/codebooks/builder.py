@@ -25,7 +25,7 @@ from scoring.kinds.open_text.descriptions import describe
 from scoring.kinds.open_text.scores import TEXTS
 from scoring.kinds.open_text.voices import people_of
 from scoring.runs import services
-from scoring.runs.baselines import measure
+from scoring.runs.baselines import measure_texts
 from scoring.runs.models import Run, dataset_of
 from studies import audit
 from studies.models import Job
@@ -90,7 +90,7 @@ def build(job: Job, version: int, embedding: str, endpoint_id: int | None) -> Co
         codebook, _ = Codebook.objects.update_or_create(release=release, defaults=built)
         audit.record("codebook.built", codebook, study=job.study, by=job.started_by)
         services.rescore_written(release)
-    measure(release)
+    measure_texts(release)
     return codebook
 
 

@@ -47,6 +47,16 @@ def measure(release: Release) -> None:
     Yardstick.objects.update_or_create(release=release, defaults=found)
 
 
+def measure_texts(release: Release) -> None:
+    """Replace the baselines of open text, which are all that a new codebook changes."""
+    if yardstick := Yardstick.objects.filter(release=release).first():
+        others = [each for each in yardstick.scores if each["name"] != open_text.ALIGNMENT]
+        yardstick.scores = [*others, *_of_texts(release)]
+        yardstick.save(update_fields=["scores"])
+    else:
+        measure(release)
+
+
 def add_best_constants(release: Release) -> None:
     """Measure a release again if its baselines were stored before there were best constants."""
     for scores in Yardstick.objects.filter(release=release).values_list("scores", flat=True):
