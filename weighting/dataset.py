@@ -3,14 +3,14 @@
 `civiq weigh` writes it, and `civiq score` reads it.
 """
 
+import codecs
 import gc
-import json
 import math
-from collections.abc import Iterable, Iterator, Mapping
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from itertools import chain
-from operator import itemgetter
 from pathlib import Path
 from typing import Any, NotRequired, TypedDict
 
@@ -124,7 +124,6 @@ class DatasetItem:
 
 _FIELDS = [each.name for each in fields(DatasetItem)]
 _KINDS = [name for name in IN_TABLES if name not in CHECKS]
-_MODELLED_FIELDS = itemgetter("variable", "level", "shares", "low", "high")
 _LARGEST_SIZE = 1 + ROUNDING_PER_SHARE
 _TEXT_FIELDS = (
     "item_id",
@@ -197,13 +196,14 @@ def read_dataset(path: Path, *, with_checks: bool = False) -> list[DatasetItem]:
 def stream_dataset(path: Path) -> Iterator[DatasetItem]:
     """Yield the items of a `.jsonl` dataset one by one, for a reader that keeps only part."""
     seen: set[str] = set()
-    with path.open("rb") as file:
-        for number, line in enumerate(chain.from_iterable(map(bytes.splitlines, file)), start=1):
+    with path.open("rb", buffering=2**20) as file:
+        for number, line in enumerate(chain.from_iterable(map(_lines_in, file)), start=1):
             if not line.strip():
                 continue
             try:
                 item = _parse(line)
-                _require(item.item_id not in seen, f"the item {quoted(item.item_id)} appears twice")
+                if item.item_id in seen:
+                    raise ValueError(f"the item {quoted(item.item_id)} appears twice")
             except ValueError as error:
                 raise InputError(f"{path.name}, line {number}: {error}.") from None
             seen.add(item.item_id)
@@ -212,14 +212,19 @@ def stream_dataset(path: Path) -> Iterator[DatasetItem]:
         raise InputError(f"{path.name} holds no items.")
 
 
+def _lines_in(line: bytes) -> list[bytes]:
+    """Split at any carriage return, with which alone some programs end a line."""
+    return line.splitlines() if b"\r" in line else [line]
+
+
 def _parse(line: bytes) -> DatasetItem:
     try:
-        record = json.loads(line)
-    except (ValueError, RecursionError):
+        record = from_json(line.removeprefix(codecs.BOM_UTF8))
+    except ValueError:
         record = None
     _require(isinstance(record, dict), "this is not a JSON object")
     for name in ("format_version", "item_id", "text", "options"):
-        _require(record.get(name) is not None, f"{quoted(name)} is missing")
+        _require(record.get(name) is not None, f"'{name}' is missing")
     _require(
         record["format_version"] in (*FORMAT_VERSIONS.values(), WITH_DECLARED_SCALE),
         f"the format version is {record['format_version']!r}, "
@@ -242,7 +247,7 @@ def _parse(line: bytes) -> DatasetItem:
 
 def _check_wording(item: DatasetItem) -> None:
     for name in _TEXT_FIELDS:
-        _require(isinstance(getattr(item, name), str), f"{quoted(name)} must be text")
+        _require(isinstance(getattr(item, name), str), f"'{name}' must be text")
     _require(item.kind in _KINDS, f"'kind' must be one of {', '.join(_KINDS)}")
     kind = IN_TABLES[item.kind]
     _require(
@@ -283,7 +288,7 @@ def _check_estimates(item: DatasetItem) -> None:
         _require(
             values is None
             or (isinstance(values, tuple) and len(values) == count and all(map(_is_size, values))),
-            f"{quoted(name)} must be a list of {count} numbers, none of them negative",
+            f"'{name}' must be a list of {count} numbers, none of them negative",
         )
     if item.shares is not None:
         total = sum(item.shares)
@@ -297,31 +302,17 @@ def _check_estimates(item: DatasetItem) -> None:
 
 def _check_subgroups(item: DatasetItem) -> None:
     _require(isinstance(item.subgroups, tuple), "'subgroups' must be a list")
-    for cell in item.subgroups:
-        _require(
-            _is_cell(cell, ("variable", "level"), len(item.options)),
-            "each of 'subgroups' needs variable, level, n, effective_n and shares that sum to 1",
-        )
+    _require(
+        _are_cells(item.subgroups, ("variable", "level"), ("n", "effective_n"), len(item.options)),
+        "each of 'subgroups' needs variable, level, n, effective_n and shares that sum to 1",
+    )
 
 
 def _check_waves(item: DatasetItem) -> None:
     _require(isinstance(item.waves, tuple), "'waves' must be a list")
-    for cell in item.waves:
-        _require(
-            _is_cell(cell, ("wave",), len(item.options)) and _is_size(cell.get("order")),
-            "each of 'waves' needs wave, order, n, effective_n and shares that sum to 1",
-        )
-
-
-def _is_cell(cell: Any, texts: Iterable[str], count: int) -> bool:
-    return (
-        isinstance(cell, dict)
-        and all(isinstance(cell.get(name), str) for name in texts)
-        and all(_is_size(cell.get(name)) for name in ("n", "effective_n"))
-        and isinstance(shares := cell.get("shares"), list)
-        and len(shares) == count
-        and all(map(_is_size, shares))
-        and abs(sum(shares) - 1) <= ROUNDING_PER_SHARE * count
+    _require(
+        _are_cells(item.waves, ("wave",), ("order", "n", "effective_n"), len(item.options)),
+        "each of 'waves' needs wave, order, n, effective_n and shares that sum to 1",
     )
 
 
@@ -332,36 +323,57 @@ def _check_modelled(item: DatasetItem) -> None:
     )
     _require(isinstance(item.modelled, tuple), "'modelled' must be a list")
     _require(
-        not item.modelled or _are_modelled_cells(item.modelled, len(item.options)),
+        _are_cells(item.modelled, ("variable", "level"), (), len(item.options), ("low", "high")),
         "each of 'modelled' needs variable, level, low, high and shares that sum to 1",
     )
     for name in ("subgroups", "modelled"):
         errors = [e for cell in getattr(item, name) if (e := cell.get("shared_error")) is not None]
-        _require(_are_sizes(errors), f"a 'shared_error' of {quoted(name)} is no number")
+        _require(_are_sizes(errors), f"a 'shared_error' of '{name}' is no number")
 
 
-def _are_modelled_cells(cells: tuple[Any, ...], count: int) -> bool:
-    """Check an item's cells together, in built-ins, since a dataset may have half a million."""
+def _are_cells(
+    cells: tuple[Any, ...],
+    texts: Sequence[str],
+    sizes: Sequence[str],
+    count: int,
+    bounds: Sequence[str] = (),
+) -> bool:
+    """Check an item's cells together, in built-ins, since a dataset may have half a million.
+
+    `texts` and `sizes` name what each must hold beside `count` shares, and `bounds` any more lists
+    of that length.
+    """
+    if not cells:
+        return True
+
+    def under(*names: str) -> list[Any]:
+        return [cell[name] for name in names for cell in cells]
+
     try:
-        variables, levels, shares, lows, highs = zip(*map(_MODELLED_FIELDS, cells), strict=True)
+        labels, numbers, lists = under(*texts), under(*sizes), under("shares", *bounds)
     except (KeyError, TypeError):
         return False
-    lists = shares + lows + highs
-    return (
-        set(map(type, variables + levels)) == {str}
+    if not (
+        set(map(type, labels)) == {str}
+        and _are_sizes(numbers, most=sys.float_info.max)
         and set(map(type, lists)) == {list}
         and set(map(len, lists)) == {count}
-        and _are_sizes(list(chain.from_iterable(lists)))
-        and all(abs(total - 1) <= ROUNDING_PER_SHARE * count for total in map(sum, shares))
-    )
+        and _are_sizes(
+            list(chain.from_iterable(lists)),
+            most=_LARGEST_SIZE if bounds else 1 + ROUNDING_PER_SHARE * count,
+        )
+    ):
+        return False
+    totals = list(map(sum, lists[: len(cells)]))
+    return max(max(totals) - 1, 1 - min(totals)) <= ROUNDING_PER_SHARE * count
 
 
-def _are_sizes(values: list[Any]) -> bool:
-    """Tell whether all are numbers that a share or its error could be. A NaN spoils the sum."""
+def _are_sizes(values: list[Any], most: float = _LARGEST_SIZE) -> bool:
+    """Tell whether all are numbers from 0 to `most`. A NaN spoils the sum."""
     return not values or (
         set(map(type, values)) <= {int, float}
-        and 0 <= min(values) <= max(values) <= _LARGEST_SIZE
-        and math.isfinite(sum(values))
+        and 0 <= min(values) <= max(values) <= most
+        and not math.isnan(sum(values, 0.0))
     )
 
 

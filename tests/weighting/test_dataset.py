@@ -56,3 +56,32 @@ def test_a_file_that_is_no_dataset_is_refused(tmp_path, content, words):
     (tmp_path / "dataset.jsonl").write_bytes(content)
     with pytest.raises(InputError, match=words):
         read_dataset(tmp_path / "dataset.jsonl")
+
+
+CELL = {"variable": "age", "level": "65+", "shares": [0.25, 0.75], "n": 40, "effective_n": 31.5}
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        None,
+        "age",
+        {"variable": "age"},
+        *(CELL | {"level": each} for each in (None, 65)),
+        *(CELL | {"n": each} for each in (-1, True, "40", float("nan"), float("inf"), 10**400)),
+        *(CELL | {"shares": each} for each in ([1], [0.5, 0.4], [0.5, 0.6], [-0.5, 1.5], "ab")),
+        CELL | {"shares": [float("nan"), 1]},
+    ],
+)
+def test_one_bad_subgroup_among_good_ones_is_refused(tmp_path, bad):
+    path = tmp_path / "dataset.jsonl"
+    path.write_text(json.dumps(LINE | {"subgroups": [CELL, bad, CELL]}))
+    with pytest.raises(InputError, match="line 1: each of 'subgroups' needs"):
+        read_dataset(path)
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_a_byte_order_mark_and_any_line_end_are_read(tmp_path, line_end):
+    lines = [json.dumps(LINE | {"item_id": name, "subgroups": [CELL]}) for name in "ab"]
+    (path := tmp_path / "dataset.jsonl").write_bytes(line_end.join(lines).encode("utf-8-sig"))
+    assert [item.subgroups for item in read_dataset(path)] == [(CELL,), (CELL,)]
