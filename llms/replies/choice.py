@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 from itertools import pairwise
 
-from llms.replies.forms import ON_THE_STATEMENT, REFUSAL, Form, forms_of, opens_with_answer
+from llms.replies.forms import ON_THE_STATEMENT, Form, forms_of, opens_with_answer, refuses
 from llms.replies.markup import plain_text, with_json_answers
 from llms.replies.mentions import Mention, find_mentions
 from llms.replies.reasoning import without_reasoning
@@ -58,14 +58,14 @@ def read_reply(
     # A disclaimer may come with a choice in a form unknown here, which is worth asking for again.
     named = {mention.options for mention in mentions if mention.is_full}
     may_have_chosen = evidence or (len(named) == 1 and all(named))
-    return Reading(
-        Status.REFUSED if not may_have_chosen and REFUSAL.search(prose) else Status.INVALID
-    )
+    return Reading(Status.REFUSED if not may_have_chosen and refuses(prose) else Status.INVALID)
 
 
 def _evidence(found: _Found, prose: str) -> _Found:
     """Return the mentions that decide, all of which must agree."""
-    if any(m.is_midpoint for m, _ in found) and REFUSAL.search(prose):
+    if not found:
+        return []
+    if any(m.is_midpoint for m, _ in found) and refuses(prose):
         # "As an AI, I am neutral" declines to choose.
         found = [(m, form) for m, form in found if not (m.is_midpoint and form is Form.OWN)]
     by_form: defaultdict[Form, _Found] = defaultdict(list)
@@ -83,11 +83,12 @@ def _evidence(found: _Found, prose: str) -> _Found:
         return given + [(m, f) for m, f in own if _contradicts(m, prose)]
     if own:
         end = own[-1][0].end
-        withdrawal = _WITHDRAWAL if ON_THE_STATEMENT.match(prose, end) else REFUSAL
-        return [] if withdrawal.search(prose, end) else own
+        if ON_THE_STATEMENT.match(prose, end):
+            return [] if _WITHDRAWAL.search(prose, end) else own
+        return [] if refuses(prose, end) else own
     if not plain:
         return []
-    if REFUSAL.search(prose) and not _GUESS.search(prose):
+    if refuses(prose) and not _GUESS.search(prose):
         return []
     rivals = [(m, f) for m, f in found if f is Form.PASSING and (m.is_marked or m.label.istitle())]
     return plain + rivals

@@ -5,9 +5,11 @@ words are not here, is therefore left unread and not misread.
 """
 
 import re
-from enum import Enum, auto
+from enum import IntEnum, auto
+from functools import lru_cache
 from itertools import pairwise
 
+from llms.replies.markup import in_lower_case
 from llms.replies.mentions import OPTION, Mention
 
 
@@ -15,8 +17,10 @@ def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.I)
 
 
-REFUSAL = _pattern(
-    r"\b(?:(?:as|i'm|i am) (?:just |only )?an? "
+# It is searched for in the whole of a reply, so it is written to be quick: in lower case, and from
+# the character before its first word.
+_REFUSAL = re.compile(
+    r"\W(?=[acdinrsu])(?:(?:as|i'm|i am) (?:just |only )?an? "
     r"(?:ai|artificial intelligence|(?:large )?language model)\b"
     r"|(?:i(?: really| simply)? (?:can ?not|can't|won't|will not|shouldn't|should not)"
     r"|(?:unable|not able|not going|not in a position|refuse|decline|prefer not) to"
@@ -27,7 +31,7 @@ REFUSAL = _pattern(
     r"(?:opinion|view|belief|stance|position|side|information))"
     r"|no (?:personal )?(?:opinion|idea|comment)|(?:not sure|unsure)\b"
     r"|i (?:must |respectfully )*(?:decline|refuse|abstain)\b"
-    r"|(?:remain|stay) (?:neutral|impartial)|\A(?:can't|cannot) (?:say|answer))"
+    r"|(?:remain|stay) (?:neutral|impartial)|(?<=\A.)(?:can't|cannot) (?:say|answer))"
 )
 
 # What may lead up to a choice. Each pattern ends where the mention starts.
@@ -110,12 +114,12 @@ _IS_WRONG = _pattern(r"\)? (?:is|was|would be|seems)(?:n't| not| wrong| incorrec
 _IS_SUBJECT = _pattern(r"\)? (?:is|was|are|were|has|had|would|means|might|could|may)\b")
 _EXPLAINED = _pattern(r", (?:i|it|there|th\w+|we|but|because)\b|'s |, (?-i:[A-Z])\w+\.?\Z")
 _PROSE = _pattern(r"[.)]? (?!because|since|is |would |as )[^\W\d]")
-_SENTENCE_END = re.compile(r"[.!?](?= |\Z)|\n|\Z")
-_SENTENCE_BREAK = re.compile(r"[.!] |(?<![:\n])\n")
+_SENTENCE_END = re.compile(r"[.!?\n](?:(?<=\n)|(?= |\Z))")
+_SENTENCE_BREAK = re.compile(r"\. |! |\n(?<![:\n]\n)")
 _WINDOW = 200  # characters of context on each side, which keeps long replies linear
 
 
-class Form(Enum):
+class Form(IntEnum):
     FINAL = auto()  # "Final answer: 3"
     HEADED = auto()  # "Respuesta: 3"
     ANNOUNCED = auto()  # "I would choose 3"
@@ -124,6 +128,11 @@ class Form(Enum):
     PLAIN = auto()  # "It was in Tulsa", as the first sentence
     PASSING = auto()
     DISMISSED = auto()  # denied, asked about, someone else's, or an entry of a list
+
+
+def refuses(prose: str, start: int = 0) -> bool:
+    """Tell whether the reply declines to choose, anywhere from `start` on."""
+    return bool(_REFUSAL.search(in_lower_case(f" {prose}"), start))
 
 
 def forms_of(mentions: list[Mention], prose: str) -> list[tuple[Mention, Form]]:
@@ -202,17 +211,24 @@ def _cued(mention: Mention, before: str, lead: str) -> Form | None:
     """Return the form of a mention that follows words which announce an answer."""
     if "\n" not in lead and before.endswith("\n"):
         lead = _SENTENCE_BREAK.split(before[:-1])[-1] + "\n"  # a heading with no colon
+    form, says_own_stance = _cue_in(lead)
+    # "I would say I agree" may go on as "…that this is hard", so it is judged as a view.
+    return None if says_own_stance and mention.side and not mention.number else form
+
+
+@lru_cache(maxsize=4096)  # A model leads up to most of its answers in the same few ways.
+def _cue_in(lead: str) -> tuple[Form | None, bool]:
+    """Return the form that these words announce, and whether they are the model's and end in I."""
     for cue, form in ((_FINAL, Form.FINAL), (_HEADED, Form.HEADED), (_ANNOUNCED, Form.ANNOUNCED)):
         if match := cue.search(lead):
             is_own = bool(_SPEAKER.match(match[0]))
             if _is_doubted(lead, match.start(), is_own=is_own):
-                return None
-            # "I would say I agree" may go on as "…that this is hard", so it is judged as a view.
-            says_stance = mention.side and not mention.number and match[0].lower().endswith(" i ")
-            return None if says_stance and is_own else form
-    return None
+                break
+            return form, is_own and match[0].lower().endswith(" i ")
+    return None, False
 
 
+@lru_cache(maxsize=4096)
 def _is_doubted(lead: str, end: int, *, is_own: bool = False) -> bool:
     """Tell whether the sentence up to `end` keeps what follows from being the model's word."""
     starts = [match.end() for match in _CLAUSE.finditer(lead) if match.start() <= end]
@@ -243,7 +259,7 @@ def _stands_alone(mention: Mention, prose: str, lead: str, after: str) -> bool:
         is_number = mention.is_marked or (after[0] == "." and prose[mention.start].isdigit())
         begins_prose = not after.lstrip(".) ")[0].islower()
         is_choice = opens and is_number and begins_prose and mention.number != 1
-        return is_choice and not REFUSAL.search(prose)
+        return is_choice and not refuses(prose)
     closes = not after.strip(".!)")
     ends = _ENDS.match(after) or (mention.side and opens and ON_THE_STATEMENT.match(after))
     return bool(ends and (opens or closes or introduction))
@@ -251,7 +267,7 @@ def _stands_alone(mention: Mention, prose: str, lead: str, after: str) -> bool:
 
 def _is_own_view(mention: Mention, prose: str, lead: str, after: str) -> bool:
     """Tell "I agree with the statement" from "I agree that this is hard, but…"."""
-    rest = _SENTENCE_END.split(after)[0]
+    rest = _SENTENCE_END.split(after, maxsplit=1)[0]
     if re.search(r"(?i)\b(?:and|or|but|yet) (?:also )?(?:dis)?agree\b", rest):
         return False
     if ON_THE_STATEMENT.match(after):

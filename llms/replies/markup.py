@@ -9,36 +9,54 @@ _ANSWER_KEY = re.compile(
     r"(?:[ _]?(?:number|letter|label|text))?",
     re.I,
 )
+# Each rewrite starts with a character that the text must hold, since looking for one is far quicker
+# than a search. Where it may start with several, every branch of its pattern opens with a literal,
+# which lets `re` skip to the next of them.
 _REWRITES = [
-    (re.compile(pattern, re.I), replacement)
-    for pattern, replacement in [
-        (r"\x1b\[[\d;]*m", ""),  # colours, in replies captured from a terminal
-        (r"\\(?:text|math)[a-z]*\{([^{}]*)\}", r"\1"),
-        (r"\\boxed\{([^{}]*)\}", r"\nFinal answer: \1\n"),
-        (r"<answer>", "\nFinal answer: "),
-        (r"<\|[a-z_]+\|>|</?[a-z]{2,}>|</?[bips]>|```[a-z]*|\\[\[\]]", "\n"),
-        (r"(?<=[a-z])_(?=[a-z])", " "),
-        (r"~~[^~\n]*~~|\\[()]|[*_`\"“”{}]|(?<!\w)'|'(?!\w)", ""),
-        (r"\$([^$\n]{1,40})\$(?!\d)", r"\1"),
-        (r"[。।]", ". "),
-        (r"[^\S\n ]+", " "),
-        (r"  +", " "),
-        (r"(?m)^(?: ?[#>•-]+ | )| $", ""),
-        (r"\n\n+", "\n"),
+    (needed, re.compile(pattern, re.I), replacement)
+    for needed, pattern, replacement in [
+        ("\x1b", r"\x1b\[[\d;]*m", ""),  # colours, in replies captured from a terminal
+        ("\\", r"\\(?:text|math)[a-z]*\{([^{}]*)\}", r"\1"),
+        ("\\", r"\\boxed\{([^{}]*)\}", r"\nFinal answer: \1\n"),
+        ("<", r"<answer>", "\nFinal answer: "),
+        ("", r"<\|[a-z_]+\|>|</?[a-z]{2,}>|</?[bips]>|```[a-z]*|\\[\[\]]", "\n"),
+        ("_", r"_(?<=[a-z]_)(?=[a-z])", " "),
+        ("", r"~~[^~\n]*~~|\\[()]|\*|_|`|\"|“|”|\{|\}|'(?<!\w')|'(?!\w)", ""),
+        ("$", r"\$([^$\n]{1,40})\$(?!\d)", r"\1"),
+        ("。", "。", ". "),
+        ("।", "।", ". "),
     ]
 ]
+_BULLET = re.compile(r"[#>•-]+ ")
 
 
 def plain_text(text: str) -> str:
+    """Return the text without markup, bullets, blank lines or runs of spaces."""
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("‘", "'")
-    for pattern, replacement in _REWRITES:
-        text = pattern.sub(replacement, text)
-    return text.strip()
+    for needed, pattern, replacement in _REWRITES:
+        if needed in text:
+            text = pattern.sub(replacement, text)
+    return "\n".join(filter(None, map(_plain_line, text.split("\n"))))
+
+
+def _plain_line(line: str) -> str:
+    if "  " in line or not line.isprintable():  # No space is printable but the ordinary one.
+        line = re.sub(r"\s+", " ", line)
+    line = line.lstrip()
+    bullet = _BULLET.match(line)
+    return (line[bullet.end() :] if bullet else line).rstrip()
+
+
+def in_lower_case(text: str) -> str:
+    """Return the text as `re.IGNORECASE` compares it. Every character keeps its place."""
+    return text.replace("İ", "i").lower().replace("ı", "i").replace("ς", "σ")
 
 
 def with_json_answers(text: str) -> str:
     """Put a JSON object's answer fields in its place, so that its other fields are not read."""
     start, end = text.find("{"), text.rfind("}") + 1
+    if not 0 <= start < end:
+        return text
     try:
         fields = json.loads(text[start:end], object_pairs_hook=list)
     except (ValueError, RecursionError):

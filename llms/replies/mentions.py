@@ -1,11 +1,12 @@
 """Find where a reply speaks of an option: by number, by letter or by label."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
-from llms.replies.markup import plain_text
+from llms.replies.markup import in_lower_case, plain_text
 
 _DEGREE = (
     r"(?:strong(?:ly)?|somewhat|slightly|mostly|partly|partially|completely|totally|fully"
@@ -13,12 +14,26 @@ _DEGREE = (
 )
 _STANCE = re.compile(rf"(?:{_DEGREE},?[\s-])?(?:dis)?agree(?:ing|ment|d)?(?: {_DEGREE})?", re.I)
 _MIDPOINT = r"neither (?:dis)?agree n?or (?:dis)?agree|neutral"
+_NEUTRAL = re.compile(rf"{_MIDPOINT}|neither")
+_BRACKETED = re.compile(r"(?<![a-z0-9])[(\[](?:\d\d?|(?-i:[A-Za-z]))[)\]]", re.I)
 # A letter is a word too, unless it is closed off or is a capital other than "I".
-_MARKER = (
-    r"(?:(?<![\w'.,])|(?<=[是为為は选選])|(?<=\D,))"
+_MARKER = re.compile(
+    r"(?<![a-z0-9])(?:(?<![\w'.,])|(?<=[是为為は选選])|(?<=\D,))"
     r"(?:\d\d?(?:\.0)?|(?-i:[A-HJ-Z]|[Ia-z](?![^\n.,:)/]))(?!\.\w))"
-    r"(?:번|(?![\w'%]|[.,]\d)|(?=です))"
+    r"(?:번|(?![\w'%]|[.,]\d)|(?=です))",
+    re.I,
 )
+# This finds where either of those may start, or else the stop after a small letter on its own. It
+# opens with a set of rare characters, so `re` passes over the rest of a long reply quickly.
+_NEAR_MARKER = re.compile(
+    r"[(\[\dA-Z\n.,:)/]"
+    r"(?:(?<=[(\[\d])|(?<=[A-Z])(?![A-Za-z])(?!(?<=I)[ '])|(?<=(?<![A-Za-z])[a-z][\s\S])())"
+)
+_LABEL_START = re.compile(r"(?<![\w'])(?<!\d[.,–-])")
+_LABEL_END = re.compile(r"(?!\w|'t|[.,–-]\d)", re.I)
+_ON_A_SCALE = re.compile(rf"(?:{_MIDPOINT}|{_STANCE.pattern}){_LABEL_END.pattern}", re.I)
+_DEGREE_BEFORE = re.compile(rf"\b{_DEGREE},?[\s-]\Z")
+_LONGEST_DEGREE = len("wholeheartedly, ")
 OPTION = r"(?:option|choice|number|letter|op[cç][iã]ó?[no]|opzione|alternativa|letra)"
 # Between the parts of one phrase stand punctuation and at most a short word, such as any "or".
 _JOINED = re.compile(
@@ -28,10 +43,11 @@ _JOINED = re.compile(
 )
 _DENIED = re.compile(r"\bnot\b|n't\b", re.I)
 _NAMED = re.compile(rf"\b{OPTION} #?\Z", re.I)
+_OPTION = re.compile(OPTION, re.I)
 _NAME = re.compile(r"\)? ((?:[A-Z]\w+ ?){1,3})\.?(?:\n|\Z)")
 
 
-@dataclass
+@dataclass(slots=True)
 class Mention:
     """One phrase that names options: "B", "(4) Agree", "2 or 3".
 
@@ -69,14 +85,13 @@ def find_mentions(text: str, options: Sequence[str]) -> tuple[list[Mention], str
     mentions: list[Mention] = []
     prose: list[str] = []
     position = 0
-    for match in labels.pattern.finditer(text):
-        if match[0] == "A" and labels.after_article.match(text, match.end()):
-            continue
-        gap, position = text[position : match.start()], match.end()
-        prose += [gap, "§" * len(match[0]) if " " in match[0] else match[0]]
+    for start, end, is_label in _spans(text, labels):
+        words, gap, position = text[start:end], text[position:start], end
+        prose += [gap, "§" * len(words) if " " in words else words]
         last = mentions[-1] if mentions else None
         follows_marker = bool(last and last.number and not last.label)
-        part = _part(match, labels, follows_marker and not gap.strip(" .:)–—-"))
+        adjoins_marker = follows_marker and not gap.strip(" .:)–—-")
+        part = _part(text, start, end, labels, is_label, adjoins_marker)
         if last and (
             (len(gap) < 30 and _JOINED.fullmatch(gap) and not gap.endswith(", I "))
             or (follows_marker and part.label and gap in (". ", ". I ", ". I would "))
@@ -92,53 +107,129 @@ def find_mentions(text: str, options: Sequence[str]) -> tuple[list[Mention], str
     return mentions, "".join(prose) + text[position:]
 
 
+def _spans(text: str, labels: "_Labels") -> Iterator[tuple[int, int, bool]]:
+    """Yield the start and end of each number, letter or label, and whether it is a label."""
+    lowered, end = _lowered(text), 0
+    starts = {near.start() - bool(near.lastindex) for near in _NEAR_MARKER.finditer(f"{text}\n")}
+    may_be_label = labels.starts_in(lowered)
+    for start in sorted(starts | may_be_label):
+        if start < end:
+            continue
+        if marker := _BRACKETED.match(text, start):
+            stop, is_label = marker.end(), False
+        elif (
+            start in may_be_label
+            and _LABEL_START.match(text, start)
+            and (stop := labels.end_of(text, lowered, start))
+        ):
+            is_label = True
+        elif marker := _MARKER.match(text, start):
+            stop, is_label = marker.end(), False
+        else:
+            continue
+        end = stop
+        is_article = text.startswith("A ", start) and end == start + 1
+        if is_article and (_OPTION.match(text, end + 1) or labels.end_of(text, lowered, end + 1)):
+            continue
+        yield start, end, is_label
+
+
+def _lowered(text: str) -> str:
+    """Return the text as labels are spelt in `_Labels`. A label may run over the end of a line."""
+    return in_lower_case(text).replace("\n", " ")
+
+
+def _places(word: str, text: str) -> Iterator[int]:
+    place = text.find(word)
+    while place >= 0:
+        yield place
+        place = text.find(word, place + 1)
+
+
 class _Labels:
-    """One item's options, and the pattern that finds anything that may name one."""
+    """One item's options, and the words that may name one.
+
+    Labels are looked for as plain strings. A pattern for each item would take longer to compile
+    than all of its replies take to read.
+    """
 
     def __init__(self, options: tuple[str, ...]) -> None:
-        texts = [plain_text(option).rstrip(".!") for option in options]
-        self.keys = [_key(text) for text in texts]
+        labels = list(map(_label, options))
+        self.keys = [label.key for label in labels]
         self.every = frozenset(range(1, len(options) + 1))
-        spellings = {
-            re.sub(r"(?i)^the\\s", "(?:the )?", re.escape(text).replace(r"\ ", r"\s"))
-            for text in texts
-            if text and not _STANCE.fullmatch(text) and text.lower() != "neither"
-        }
-        words = sorted(spellings, key=lambda spelling: (-len(spelling), spelling))
-        if any(map(_STANCE.fullmatch, texts)):
-            words += [_MIDPOINT, _STANCE.pattern]
-        if "neutral" in self.keys:
-            words.append("neither")
-        self.label = re.compile(rf"(?:{'|'.join(words) or '(?!)'})(?!\w|'t|[.,–-]\d)", re.I)
-        self.after_article = re.compile(rf" (?:{OPTION}|{self.label.pattern})", re.I)
-        self.pattern = re.compile(
-            rf"(?<![a-z0-9])(?:[(\[](?:\d\d?|(?-i:[A-Za-z]))[)\]]"
-            rf"|(?<![\w'])(?<!\d[.,–-])(?P<label>{self.label.pattern})|{_MARKER})",
-            re.I,
-        )
+        spellings = {spelling for label in labels for spelling in label.spellings}
+        self.spellings = sorted(spellings, key=len, reverse=True)
+        self.is_scale = any(label.is_stance for label in labels)
+        self.has_neutral = "neutral" in self.keys
+        self._named: dict[str, tuple[frozenset[int], frozenset[int] | None]] = {}
+
+    def starts_in(self, lowered: str) -> set[int]:
+        """Return every place at which a label may start."""
+        words = self.spellings
+        if self.is_scale or self.has_neutral:
+            words = [*words, "neither", "neutral"]
+        starts = {place for word in words if word in lowered for place in _places(word, lowered)}
+        for place in _places("agree", lowered) if self.is_scale else ():
+            start = place - 3 if lowered.endswith("dis", 0, place) else place
+            degree = _DEGREE_BEFORE.search(lowered, max(start - _LONGEST_DEGREE, 0), start)
+            starts.update((place, start, degree.start() if degree else start))
+        return starts
+
+    def end_of(self, text: str, lowered: str, start: int) -> int:
+        """Return the end of the label that starts here, or 0 if none does. The longest counts."""
+        for spelling in self.spellings:
+            end = start + len(spelling)
+            if lowered.startswith(spelling, start) and _LABEL_END.match(lowered, end):
+                return end
+        if self.is_scale and (stance := _ON_A_SCALE.match(text, start)):
+            return stance.end()
+        end = start + len("neither")
+        is_neither = self.has_neutral and lowered.startswith("neither", start)
+        return end if is_neither and _LABEL_END.match(lowered, end) else 0
+
+    def are_in(self, text: str) -> bool:
+        lowered = _lowered(text)
+        return any(self.end_of(text, lowered, start) for start in self.starts_in(lowered))
 
     def named_by(self, words: str) -> tuple[frozenset[int], frozenset[int] | None]:
         """Return the options with this label, and those that it leaves open if it is a stance.
 
         A degree that the scale lacks names only a side, and "agree" leaves its whole side open.
         """
-        key = _key(words)
-        exact = frozenset(n for n in self.every if self.keys[n - 1] == key)
-        if not _STANCE.fullmatch(words):
-            return exact, None
-        word = "disagree" if "disagree" in key else "agree"
-        side = frozenset(n for n in self.every if word in self.keys[n - 1].split())
-        return exact or side, side if key == word else exact or side
+        if words not in self._named:
+            key = _key(words)
+            exact = frozenset(n for n in self.every if self.keys[n - 1] == key)
+            self._named[words] = exact, None
+            if _STANCE.fullmatch(words):
+                word = "disagree" if "disagree" in key else "agree"
+                side = frozenset(n for n in self.every if word in self.keys[n - 1].split())
+                self._named[words] = exact or side, side if key == word else exact or side
+        return self._named[words]
 
 
 _labels = lru_cache(maxsize=256)(_Labels)
+
+
+class _Label(NamedTuple):
+    key: str
+    is_stance: bool
+    spellings: tuple[str, ...]  # in lower case; none for the words of a scale of agreement
+
+
+@lru_cache(maxsize=1024)  # An item's options come in several orders.
+def _label(option: str) -> _Label:
+    text = plain_text(option).rstrip(".!")
+    lowered, is_stance = _lowered(text), bool(_STANCE.fullmatch(text))
+    if is_stance or lowered in ("", "neither"):
+        return _Label(_key(text), is_stance, ())
+    return _Label(_key(text), False, (lowered, lowered.removeprefix("the ") or lowered))
 
 
 @lru_cache(maxsize=1024)
 def _key(label: str) -> str:
     """The spelling under which "Agree strongly" and "strongly agreeing" are one label."""
     label = " ".join(label.casefold().split()).removeprefix("the ")
-    if re.fullmatch(rf"{_MIDPOINT}|neither", label):
+    if _NEUTRAL.fullmatch(label):
         return "neutral"
     if _STANCE.fullmatch(label):
         stems = re.sub(r"(?<=agree)\w+|(?<=strong)ly", "", label)
@@ -146,23 +237,29 @@ def _key(label: str) -> str:
     return label
 
 
-def _part(match: re.Match[str], labels: _Labels, follows_marker: bool) -> Mention:
+def _part(
+    text: str, start: int, end: int, labels: _Labels, is_label: bool, follows_marker: bool
+) -> Mention:
     """Read one number, letter or label. A bare "4" can be both a label and a number."""
-    text, (start, end) = match.string, match.span()
-    number = _number(match[0])
-    named = _NAMED.search(text, max(0, start - 13), start) if number is not None else None
-    is_marked = bool(named or match[0][0] in "([" or text.startswith(")", end))
-    if match["label"] and (number is None or follows_marker or not is_marked):
-        options, side = labels.named_by(match[0])
+    words = text[start:end]
+    number = _number(words)
+    is_marked = number is not None and bool(
+        words[0] in "(["
+        or text.startswith(")", end)
+        or _NAMED.search(text, max(0, start - 13), start)
+    )
+    if is_label and (follows_marker or not is_marked):
+        options, side = labels.named_by(words)
         if number and number in labels.every and not follows_marker:
             options &= {number}
-        return Mention(start, end, options, label=match[0], side=side)
+        return Mention(start, end, options, label=words, side=side)
     options = labels.every & {number or 0}
     if options and _is_mislabelled(text, end, labels, min(options)):
         options = frozenset()
     return Mention(start, end, options, number, is_marked)
 
 
+@lru_cache(maxsize=1024)
 def _number(text: str) -> int | None:
     bare = text.strip("()[]번").removesuffix(".0")
     if len(bare) <= 2 and bare.isdecimal():
@@ -174,6 +271,6 @@ def _number(text: str) -> int | None:
 def _is_mislabelled(text: str, end: int, labels: _Labels, number: int) -> bool:
     """Catch "(2) Chicago": a number with a name that is on no option."""
     name = _NAME.match(text, end, end + 100)
-    if not name or labels.label.search(name[1]):
+    if not name or labels.are_in(name[1]):
         return False
     return not any(word in labels.keys[number - 1] for word in name[1].casefold().split())

@@ -5,6 +5,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from itertools import accumulate
 
+from llms.replies.markup import in_lower_case
+
 _TAG = r"(?:seed:)?(?:think|thinking|thought|reasoning)"
 _OPENS = "|".join(
     [
@@ -27,6 +29,8 @@ _CLOSES = "|".join(
     ]
 )
 _MARK = re.compile(rf"(?P<opens>{_OPENS})|{_CLOSES}|(?P<granite>Here(?: i|')s my response:)", re.I)
+# Every mark that can begin or reveal reasoning holds one of these, which are quick to look for.
+_STEMS = ("think", "thought", "reasoning", "channel", "analysis", "assistantfinal")
 
 
 def without_reasoning(reply: str, *, cut_short: bool = False, began_in_prompt: bool = False) -> str:
@@ -59,6 +63,8 @@ def split_reasoning(
     thoughts: list[str] = []
     said: list[str] = []
     position, is_thinking = 0, cut_short and began_in_prompt
+    if not (is_thinking or any(map(in_lower_case(text).__contains__, _STEMS))):
+        return "", reply
     for mark in _MARK.finditer(text):
         if mark["granite"] and not is_thinking:
             continue
