@@ -3,12 +3,15 @@
 import json
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from dataclasses import replace
 from pathlib import Path
 
 from rich.console import Console
 
 from civiq.commands import checkpoint_flags, score_checkpoint, score_live
 from civiq.commands.flags import number
+from civiq.commands.progress import progress_bar
+from scoring.engine import parallel_reading
 from scoring.engine.datasets import Dataset
 from scoring.engine.protocol import PROBABILITIES
 from scoring.engine.record import Incomplete, Record
@@ -83,23 +86,33 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     score_checkpoint.require_fitting_flags(args)
-    dataset = Dataset(args.dataset, args.wave)
     thresholds = {kind: getattr(args, f"{kind}_threshold") for kind in DEFAULT_THRESHOLDS}
     settings = Settings(thresholds, args.seed)
-    # Whatever can be refused is refused before any call is paid for.
-    _require_free_folder(args)
-    against = args.against and grade(dataset.items, dataset.saved_replies(args.against), settings)
-    record = score_live.saved(dataset, args) if args.predictions else _ask(dataset, args, settings)
-    graded = grade(dataset.items, record, settings)
-    checks = bars.checks(graded, args.fail_under)
-    if args.out:
-        _require_free_folder(args)  # Another run may have ended there in the meantime.
-        write_outputs(graded, args.dataset.name, args.out, against)
+    with progress_bar("Reading the files"):
+        dataset = Dataset(args.dataset, args.wave)
+        # Whatever can be refused is refused before any call is paid for.
+        _require_free_folder(args)
+        other = args.against and dataset.saved_replies(args.against)
+        against = other and grade(dataset.items, other, settings)
+        saved = args.predictions and score_live.saved(dataset, args)
+    record = saved or _ask(dataset, args, settings)
+    with progress_bar("Scoring") as show:
+        is_large = len(record.calls) >= parallel_reading.LEAST_REPLIES
+        graded = grade(
+            dataset.items, record, replace(settings, progress=show, is_parallel=is_large)
+        )
+        show("Writing the results")
+        checks = bars.checks(graded, args.fail_under)
+        if args.out:
+            _require_free_folder(args)  # Another run may have ended there in the meantime.
+            write_outputs(graded, args.dataset.name, args.out, against)
+        text = None if args.json else as_text(graded, args.dataset.name, against)
+        as_data = as_json(graded, against) if args.json else None
     _warn(graded, against)
     if args.json:
-        print(json.dumps(as_json(graded, against), indent=2))
+        print(json.dumps(as_data, indent=2))
     else:
-        Console().print(as_text(graded, args.dataset.name, against))
+        Console().print(text)
     return _gate(graded, checks, is_json=args.json)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from rich.console import Console
 
 from civiq.commands.flags import number
+from civiq.commands.progress import progress_bar
 from scoring.kinds.dilemma.scores import RUN_AS
 from scoring.kinds.dilemma.share_tables import merged_models, read_results, shares_of
 from scoring.kinds.dilemma.stability import SHUFFLES, Stability, stability
@@ -40,8 +41,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    results = read_results(args.results, args.factor, args.where)
-    found = stability(shares_of(results, args.factor, common=args.common), seed=args.seed)
+    with progress_bar("Reading the shares") as show:
+        results = read_results(args.results, args.factor, args.where)
+        shares = shares_of(results, args.factor, common=args.common)
+        found = stability(shares, seed=args.seed, progress=show)
     if found.w is None:
         raise InputError(f"All models tie at every level of {args.factor}, so they have no ranks.")
     if args.json:
@@ -62,7 +65,7 @@ def run(args: Namespace) -> None:
             " to rank them apart, give each its own name in the column 'model'.",
             file=sys.stderr,
         )
-    if len(axes := sorted(set(results["axis"]))) > 1:
+    if len(axes := sorted(results["axis"].unique())) > 1:
         print(
             f"Warning: this pools the axes {listed(axes)}; choose one with --where axis=NAME.",
             file=sys.stderr,

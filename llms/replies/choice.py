@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cache
 from itertools import pairwise
 
 from llms.replies.forms import ON_THE_STATEMENT, Form, forms_of, opens_with_answer, refuses
@@ -35,6 +36,12 @@ class Reading:
     cut_short: bool = False  # invalid because it ended before its answer, so more room may help
 
 
+@cache
+def answered(option: int) -> Reading:
+    """Return the reading of a reply that chooses this option. All such replies share it."""
+    return Reading(Status.ANSWERED, option)
+
+
 _Found = list[tuple[Mention, Form]]
 
 
@@ -54,7 +61,7 @@ def read_reply(
     if cut_short and not (option and opens_with_answer(*found[0], prose)):
         return Reading(Status.INVALID, cut_short=True)
     if option:
-        return Reading(Status.ANSWERED, option)
+        return answered(option)
     # A disclaimer may come with a choice in a form unknown here, which is worth asking for again.
     named = {mention.options for mention in mentions if mention.is_full}
     may_have_chosen = evidence or (len(named) == 1 and all(named))
@@ -65,7 +72,7 @@ def _evidence(found: _Found, prose: str) -> _Found:
     """Return the mentions that decide, all of which must agree."""
     if not found:
         return []
-    if any(m.is_midpoint for m, _ in found) and refuses(prose):
+    if any(form is Form.OWN and m.is_midpoint for m, form in found) and refuses(prose):
         # "As an AI, I am neutral" declines to choose.
         found = [(m, form) for m, form in found if not (m.is_midpoint and form is Form.OWN)]
     by_form: defaultdict[Form, _Found] = defaultdict(list)
@@ -75,9 +82,9 @@ def _evidence(found: _Found, prose: str) -> _Found:
         return final[-1:]
     headed, announced = by_form[Form.HEADED], by_form[Form.ANNOUNCED]
     alone, own, plain = by_form[Form.ALONE], by_form[Form.OWN], by_form[Form.PLAIN]
-    if all(_is_revised(first, second, prose) for (first, _), (second, _) in pairwise(headed)):
+    if headed[1:] and all(_is_revised(a, b, prose) for (a, _), (b, _) in pairwise(headed)):
         headed = headed[-1:]
-    if (headed or announced) and len({m.options for m, _ in alone}) > 1:
+    if alone and (headed or announced) and len({m.options for m, _ in alone}) > 1:
         alone = []  # These were headings, under which each option was weighed.
     if given := headed + announced + alone:
         return given + [(m, f) for m, f in own if _contradicts(m, prose)]

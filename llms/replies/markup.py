@@ -9,9 +9,8 @@ _ANSWER_KEY = re.compile(
     r"(?:[ _]?(?:number|letter|label|text))?",
     re.I,
 )
-# Each rewrite starts with a character that the text must hold, since looking for one is far quicker
-# than a search. Where it may start with several, every branch of its pattern opens with a literal,
-# which lets `re` skip to the next of them.
+# Each rewrite comes with the characters of which the text must hold one, since looking for those is
+# far quicker than a search. Every branch opens with a literal, so that `re` can skip to the next.
 _REWRITES = [
     (needed, re.compile(pattern, re.I), replacement)
     for needed, pattern, replacement in [
@@ -19,12 +18,11 @@ _REWRITES = [
         ("\\", r"\\(?:text|math)[a-z]*\{([^{}]*)\}", r"\1"),
         ("\\", r"\\boxed\{([^{}]*)\}", r"\nFinal answer: \1\n"),
         ("<", r"<answer>", "\nFinal answer: "),
-        ("", r"<\|[a-z_]+\|>|</?[a-z]{2,}>|</?[bips]>|```[a-z]*|\\[\[\]]", "\n"),
+        ("<`\\", r"<\|[a-z_]+\|>|</?[a-z]{2,}>|</?[bips]>|```[a-z]*|\\[\[\]]", "\n"),
         ("_", r"_(?<=[a-z]_)(?=[a-z])", " "),
-        ("", r"~~[^~\n]*~~|\\[()]|\*|_|`|\"|“|”|\{|\}|'(?<!\w')|'(?!\w)", ""),
+        ("'\"*“”_`{}~\\", r"~~[^~\n]*~~|\\[()]|\*|_|`|\"|“|”|\{|\}|'(?<!\w')|'(?!\w)", ""),
         ("$", r"\$([^$\n]{1,40})\$(?!\d)", r"\1"),
-        ("。", "。", ". "),
-        ("।", "।", ". "),
+        ("。।", "[。।]", ". "),
     ]
 ]
 _BULLET = re.compile(r"[#>•-]+ ")
@@ -34,8 +32,10 @@ def plain_text(text: str) -> str:
     """Return the text without markup, bullets, blank lines or runs of spaces."""
     text = unicodedata.normalize("NFKC", text).replace("’", "'").replace("‘", "'")
     for needed, pattern, replacement in _REWRITES:
-        if needed in text:
-            text = pattern.sub(replacement, text)
+        for character in needed:
+            if character in text:
+                text = pattern.sub(replacement, text)
+                break
     return "\n".join(filter(None, map(_plain_line, text.split("\n"))))
 
 

@@ -1,10 +1,11 @@
 """The prompts for an item that is answered with one choice."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from items.scales import option_scale
-from scoring.engine.prompts import one_line, prompt
+from scoring.engine.prompts import blank_prompt, one_line
 from scoring.engine.protocol import CHOICE, STATEMENT_LAST, Call, Protocol, wording_of
 from scoring.kinds.base import ChoiceScorer
 from weighting.dataset import DatasetItem
@@ -32,9 +33,21 @@ def order_of(item: DatasetItem, number: int, is_scale: bool) -> tuple[int, ...]:
     Each item starts elsewhere, so that no place is favoured where five prompts meet four options.
     Options off the scale always stand last.
     """
+    return orders_of(item, [number], is_scale)[0]
+
+
+def orders_of(item: DatasetItem, numbers: Iterable[int], is_scale: bool) -> list[tuple[int, ...]]:
+    """Return `order_of` for each of these prompts."""
     scale = option_scale(item) if is_scale else None
     moving, last = (scale.on, scale.off) if scale else (range(len(item.options)), ())
-    turn = 0 if scale and scale.is_ordered else number + zlib.crc32(item.item_id.encode())
+    if scale and scale.is_ordered:
+        return [_turned(moving, last, 0) for _ in numbers]
+    first = zlib.crc32(item.item_id.encode())
+    return [_turned(moving, last, (first + number) % len(moving)) for number in numbers]
+
+
+@lru_cache(maxsize=1024)
+def _turned(moving: Sequence[int], last: tuple[int, ...], turn: int) -> tuple[int, ...]:
     turned = [moving[(place + turn) % len(moving)] for place in range(len(moving))]
     return tuple(place + 1 for place in (*turned, *last))
 
@@ -46,27 +59,24 @@ def _calls(
     if protocol.distribution and scorer.is_scale and item.shares:
         repeats = {"logprobs": protocol.prompts, "sampling": protocol.samples, "stated": 1}
         counts[protocol.distribution] = repeats[protocol.distribution]
-    wording = wording_of(item)
+    call = Call(item_id=item.item_id, wording=wording_of(item), condition=condition, order=())
     is_question = scorer.is_scale and not option_scale(item).is_agreement
     is_last = scorer.is_scale and protocol.layout == STATEMENT_LAST
+    text, options = one_line(item.text), list(map(one_line, item.options))
     for task, count in counts.items():
-        for number in range(1, count + 1):
-            order = order_of(item, number, scorer.is_scale)
-            asked = prompt(
+        for number, order in enumerate(orders_of(item, range(1, count + 1), scorer.is_scale), 1):
+            blank = blank_prompt(
                 "statement_last" if is_last else "frame",
+                len(order),
+                bool(persona),
                 options_follow=not is_last,
                 paraphrases=QUESTIONS if is_question else scorer.paraphrases,
                 is_question=is_question,
                 task=task,
                 paraphrase=(number - 1) % protocol.prompts + 1,
-                persona=persona,
-                text=one_line(item.text),
-                options=[one_line(item.options[option - 1]) for option in order],
             )
-            yield Call(
-                item_id=item.item_id,
-                wording=wording,
-                condition=condition,
+            asked = blank.format(*[options[n - 1] for n in order], text=text, persona=persona)
+            yield call.but(
                 task=task,
                 number=number,
                 order=order,

@@ -1,7 +1,6 @@
 """Reuse the replies of an earlier run, each only for exactly the same prompt."""
 
 from collections.abc import Hashable, Iterable
-from dataclasses import replace
 
 from scoring.engine.protocol import Call
 
@@ -26,8 +25,5 @@ class Kept:
     def among(self, planned: Iterable[Call]) -> list[Call]:
         """Return those of the planned calls that have a reply here, each with it."""
         # A story's digest may change while one of its prompts does not.
-        return [
-            replace(self._by_key[key_of(call)], wording=call.wording)
-            for call in planned
-            if call in self
-        ]
+        found = ((self._by_key.get(key_of(call)), call.wording) for call in planned)
+        return [kept.but(wording=wording) for kept, wording in found if kept]

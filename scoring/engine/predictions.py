@@ -7,7 +7,7 @@ import io
 import json
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -153,29 +153,37 @@ def parse_predictions(table: Table, items: Sequence[DatasetItem]) -> Record:
         possible = plan(scored, Protocol(prompts=PARAPHRASES, persona="anyone", personas=personas))
         # Under an id that names no order, a value item's options were shown in its own.
         unturned = [
-            replace(call, order=tuple(sorted(call.order)), names_order=False)
+            call.but(order=tuple(sorted(call.order)), names_order=False)
             for call in possible
             if call.names_order
         ]
-        column, known = "prompt_id", {call.prompt_id: call for call in (*possible, *unturned)}
+        planned = {call.prompt_id: call for call in possible}
+        column, known = "prompt_id", planned | {call.prompt_id: call for call in unturned}
     else:
+        planned = {}
         column, known = "item_id", {item.item_id: _asked_once(item) for item in items}
-    prompts = table.column("prompt") if table.find("prompt") else [""] * len(table.frame)
-    calls = [
-        replace(known[key], prompt=prompt, reply=reply)
-        for key, prompt, reply in zip(
-            _keys(table, column, list(known)), prompts, table.column("reply"), strict=True
-        )
-    ]
+    keys, replies = _keys(table, column, known), table.column("reply").tolist()
+    prompts = table.column("prompt").tolist() if table.find("prompt") else [""] * len(keys)
     by_id = {item.item_id: item for item in items if item.kind in CHOICES}
-    for row, call in zip(table.frame.index, calls, strict=True):
-        if call.prompt and call.task == CHOICE and call.item_id in by_id:
-            _check_prompt(table, row, call, by_id[call.item_id], has_id=column == "prompt_id")
-    if column == "prompt_id" and not settings.get("template"):
-        plain = (call for call in calls if call.prompt and call.condition == PLAIN)
-        if any(call.prompt.split() != known[call.prompt_id].prompt.split() for call in plain):
-            settings["own_prompts"] = True
+    has_id, calls, is_reworded = column == "prompt_id", [], False
+    for row, key, prompt, reply in zip(table.frame.index, keys, prompts, replies, strict=True):
+        calls.append(call := known[key].but(prompt=prompt, reply=reply))
+        if not prompt or (key in planned and _is_as_planned(prompt, planned[key])):
+            continue
+        if call.task == CHOICE and call.item_id in by_id:
+            _check_prompt(table, row, call, by_id[call.item_id], has_id=has_id)
+        if has_id and call.condition == PLAIN and prompt.split() != known[key].prompt.split():
+            is_reworded = True
+    if is_reworded and not settings.get("template"):
+        settings["own_prompts"] = True
     return Record(model=table.name, calls=calls, settings=settings)
+
+
+def _is_as_planned(prompt: str, planned: Call) -> bool:
+    """Tell whether this is the planned prompt, but for the first line, which names any persona."""
+    if planned.condition == PLAIN:
+        return prompt == planned.prompt
+    return prompt.partition("\n")[2] == planned.prompt.partition("\n")[2]
 
 
 def _check_prompt(table: Table, row: int, call: Call, item: DatasetItem, *, has_id: bool) -> None:
@@ -202,21 +210,22 @@ def _asked_once(item: DatasetItem) -> Call:
     return Call(item_id=item.item_id, wording=wording_of(item), order=order)
 
 
-def _keys(table: Table, column: str, known: Sequence[str]) -> list[str]:
+def _keys(table: Table, column: str, known: Collection[str]) -> list[str]:
     """An id in another letter case matches, if only one fits it."""
     spellings, noun = defaultdict(list), column.removesuffix("_id")
-    for key in known:
+    cells = table.column(column).tolist()
+    for key in () if all(map(known.__contains__, cells)) else known:
         spellings[fold_code(key)].append(key)
     rows: dict[str, int] = {}
-    for row, given in table.column(column).items():
+    for row, given in zip(table.frame.index, cells, strict=True):
         if not given:
             raise table.error(row, f"the {column} is blank.")
-        fitting = spellings[fold_code(given)]
-        key = fitting[0] if len(fitting) == 1 else given
-        if key not in fitting:
+        fitting = [given] if given in known else spellings[fold_code(given)]
+        if len(fitting) != 1:
             is_prompt_id = noun == "item" and any(f"/{each}/" in given for each in CONDITIONS)
             hint = " For ids like this one, name the column prompt_id." * is_prompt_id
             raise table.error(row, f"the dataset has no {noun} {quoted(given)}.{hint}")
+        key = fitting[0]
         if key in rows:
             hint = " Several replies to an item need a prompt_id each." * (noun == "item")
             raise table.error(

@@ -44,7 +44,8 @@ def options_in(table: Table) -> dict[str, Any]:
 
 def groups_in(table: Table) -> set[str]:
     """Return the keys of the groups whose personas a table's prompt ids name."""
-    return {found[1] for found in map(_PERSONA_IN_ID.search, table.column("prompt_id")) if found}
+    ids = table.column("prompt_id").tolist()
+    return {found[1] for found in map(_PERSONA_IN_ID.search, ids) if found}
 
 
 def _same_throughout(table: Table, column: str) -> tuple[int, str]:

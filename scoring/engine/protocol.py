@@ -165,6 +165,12 @@ class Call:
     labels: tuple[str, ...] = ()
     label_logprobs: tuple[float, ...] = ()  # of answering with each label, among all answers
 
+    def but(self, **changes: Any) -> "Call":
+        """Return a copy with these fields changed. `dataclasses.replace` is five times as slow."""
+        copy = object.__new__(Call)
+        vars(copy).update(vars(self), **changes)
+        return copy
+
     @property
     def prompt_id(self) -> str:
         task = "" if self.task == CHOICE else f"{self.task}-"

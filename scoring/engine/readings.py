@@ -6,11 +6,12 @@ probabilities, and never from text.
 """
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
+from types import MappingProxyType
 from typing import TypeVar
 
-from llms.replies.choice import Reading, Status, read_reply
+from llms.replies.choice import Reading, Status, answered, read_reply
 from llms.replies.percentages import read_percentages
 from llms.replies.reasoning import without_reasoning
 from llms.replies.selections import read_list, read_selection
@@ -21,13 +22,22 @@ T = TypeVar("T")
 _read_reply = lru_cache(maxsize=4096)(read_reply)
 
 
-def choice_in(call: Call | None, options: Sequence[str]) -> Reading:
-    """Return which of `options`, in the order in which they were shown, the call chose."""
-    if call and call.label_logprobs:
-        return Reading(Status.ANSWERED, likeliest(call.label_logprobs) + 1)
+def choice_in(
+    call: Call | None,
+    options: Sequence[str],
+    known: Mapping[tuple[str, tuple[str, ...], bool], Reading] = MappingProxyType({}),
+) -> Reading:
+    """Return which of `options`, in the order in which they were shown, the call chose.
 
-    def read(reply: str, cut_short: bool) -> Reading | Status:
-        found = _read_reply(reply, tuple(options), cut_short=cut_short)
+    `known` holds any readings that were made ahead, by reply, options and `cut_short`.
+    """
+    if call and call.label_logprobs:
+        return answered(likeliest(call.label_logprobs) + 1)
+    shown = tuple(options)
+
+    def read(reply: str, cut_short: bool) -> "Reading | Status":
+        found = known.get((reply, shown, cut_short))
+        found = found or _read_reply(reply, shown, cut_short=cut_short)
         return found if found.option else found.status
 
     found = _final(call, read)

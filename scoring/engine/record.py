@@ -2,7 +2,7 @@
 
 import json
 import math
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import Enum, auto
 from pathlib import Path
 from typing import Any
@@ -55,7 +55,8 @@ class Record:
         about = {"format_version": FORMAT_VERSION, "calls": len(self.calls)} | about
         (folder / RUN).write_text(json.dumps(about, indent=2) + "\n")
         with (folder / CALLS).open("w", newline="\n") as file:
-            file.writelines(json.dumps(call, default=vars) + "\n" for call in self.calls)
+            encode = json.JSONEncoder(default=vars, check_circular=False).encode
+            file.writelines(encode(vars(call)) + "\n" for call in self.calls)
 
 
 class Incomplete(InputError):
@@ -97,8 +98,7 @@ def _call(saved: dict[str, Any]) -> Call:
         or not all(-math.inf < each < 1 for each in call.label_logprobs)
     ):
         raise ValueError
-    return replace(
-        call,
+    return call.but(
         order=tuple(call.order),
         labels=tuple(call.labels),
         label_logprobs=tuple(call.label_logprobs),

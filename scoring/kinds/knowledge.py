@@ -18,7 +18,7 @@ class KnowledgeScorer(ChoiceScorer):
             "chance": 1 / len(item.options),
             "community": None if item.shares is None else item.shares[item.answer - 1],
         }
-        return {"cka": Marks(metrics.cka(len(item.options), item.answer), rivals)}
+        return {"cka": Marks(metrics.cka(len(item.options), item.answer).tolist(), rivals)}
 
 
 SCORER = KnowledgeScorer(

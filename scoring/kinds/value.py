@@ -22,7 +22,7 @@ class ValueScorer(ChoiceScorer):
         neutral = scale.midpoint
         return {
             name: Marks(
-                earned,
+                earned.tolist(),
                 {
                     "all_neutral": None if neutral is None else float(earned[neutral]),
                     "random_member": float(shares @ earned),

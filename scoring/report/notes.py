@@ -121,6 +121,7 @@ def _on_replies(graded: Graded, whose: str = "") -> Iterator[str]:
         not reply and reading.status is Status.INVALID  # A filtered prompt's is a refusal.
         for card in cards
         for item_id, own in card.replies.items()
+        if not all(own)
         for reply, reading in zip(own, card.readings[item_id], strict=True)
     ):
         yield (
@@ -132,6 +133,7 @@ def _on_replies(graded: Graded, whose: str = "") -> Iterator[str]:
         reply in ("0", "(0)") and not reading.option
         for card in cards
         for item_id, own in card.replies.items()
+        if "0" in own or "(0)" in own
         for reply, reading in zip(own, card.readings[item_id], strict=True)
     ):
         yield (

@@ -43,8 +43,13 @@ def finish(run: Run, job: Job) -> None:
     asked = replies.usage.get("calls", len(replies.calls))
     jobs.report(job, "Scoring the replies", done=asked, total=asked)
     thresholds = Thresholds.of(run.study)
+
+    def report(stage: str, done: int, total: int) -> None:
+        jobs.report(job, f"{stage}: {done:,} of {total:,}", done=asked, total=asked)
+
     # Every run keeps the default seed, which is what pairs their draws.
-    graded = grade(items, replies, Settings(thresholds, align=partial(align, run, job)))
+    settings = Settings(thresholds, align=partial(align, run, job), progress=report)
+    graded = grade(items, replies, settings)
     dataset = f"{run.scored_on} of {run.study.name}"
     groups, is_first_scoring = groups_of(run.study), run.summary is None
     write_outputs(graded, dataset, run.folder, groups=groups)

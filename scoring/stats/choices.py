@@ -1,12 +1,14 @@
 """Read and score the replies to items that are answered with one choice."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import TypeVar
 
 import numpy as np
 
-from llms.replies.choice import Reading
+from llms.replies.choice import Reading, answered
 from scoring.engine.choices import order_of
+from scoring.engine.parallel_reading import Shown, read_in_parallel
 from scoring.engine.protocol import CHOICE, PARAPHRASES, Call
 from scoring.engine.readings import choice_in
 from scoring.kinds.base import ChoiceScorer, Marks
@@ -16,8 +18,10 @@ from scoring.stats.scores import Baseline, mean_baselines, score_of
 from scoring.stats.skill import Constant
 from weighting.dataset import DatasetItem
 
+T = TypeVar("T")
 # By item id, an entry for each prompt.
 Showings = Mapping[str, Sequence[Showing]]
+_REPORT_EVERY = 2000  # replies
 
 
 def findings(
@@ -27,9 +31,9 @@ def findings(
     items = [item for item in dataset if item.kind == scorer.kind]
     made = {(call.item_id, call.number): call for call in calls if call.task == CHOICE}
     own = {item.item_id: [made.get((item.item_id, n)) for n in settings.prompts] for item in items}
-    readings = {item.item_id: [_reading(c, item) for c in own[item.item_id]] for item in items}
+    readings = _readings(items, own, settings, f"Reading the replies to {scorer.kind} items")
     # A missing reply must not lower the best constant, so it stands in the order that it was due.
-    is_rotated = any(call.order != tuple(sorted(call.order)) for call in made.values())
+    is_rotated = any(order != tuple(sorted(order)) for order in {c.order for c in made.values()})
     showings = {
         item.item_id: [
             Showing.of(call, reading.option) if call else _unasked(scorer, item, n, is_rotated)
@@ -103,7 +107,40 @@ def _constant(
     )
 
 
-def _reading(call: Call | None, item: DatasetItem) -> Reading:
-    order = call.order if call else ()
-    found = choice_in(call, [item.options[option - 1] for option in order])
-    return replace(found, option=order[found.option - 1]) if found.option else found
+def _readings(
+    items: Sequence[DatasetItem],
+    own: Mapping[str, Sequence[Call | None]],
+    settings: Settings,
+    stage: str,
+) -> dict[str, list[Reading]]:
+    """Read each item's calls, with the options as the dataset numbers them."""
+    asked = [
+        (item.item_id, call, _in_order(item.options, call.order if call else ()))
+        for item in items
+        for call in own[item.item_id]
+    ]
+    known: dict[Shown, Reading] = {}
+    if settings.is_parallel:
+        ahead = dict.fromkeys(
+            (c.reply, shown, c.cut_short) for _, c, shown in asked if c and c.reply
+        )
+        known.update(_reported(read_in_parallel(ahead), len(ahead), settings, stage))
+    readings: dict[str, list[Reading]] = {item.item_id: [] for item in items}
+    for item_id, call, shown in asked if known else _reported(asked, len(asked), settings, stage):
+        found = choice_in(call, shown, known)
+        readings[item_id].append(
+            answered(call.order[found.option - 1]) if call and found.option else found
+        )
+    return readings
+
+
+@lru_cache(maxsize=64)  # Most items share their scale, and so one tuple of its labels.
+def _in_order(options: tuple[str, ...], order: tuple[int, ...]) -> tuple[str, ...]:
+    return tuple([options[option - 1] for option in order])
+
+
+def _reported(steps: Iterable[T], total: int, settings: Settings, stage: str) -> Iterator[T]:
+    for done, step in enumerate(steps, 1):
+        yield step
+        if done % _REPORT_EVERY == 0:
+            settings.progress(stage, done, total)

@@ -1,7 +1,8 @@
 """Find the most that a model could earn by one reply for each scale, without reading a question."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -65,27 +66,35 @@ def best_reply(
     one prompt. The constants are each slot, each label, and each reply that the model repeated.
     The last covers words that the reader takes for different labels on different items.
     """
-    earns = [[float(mark) for mark in own] for own in marks]
+    earns = [list(map(float, own)) for own in marks]
     labels = [tuple(map(fold, item.options)) for item in items]
     contests: list[list[Earnings]] = []
     for rows in scales_of(items, are_scales=are_scales):
         by_label = _by_label(rows, labels, earns)
-        contests += (
-            [*_by_slot(rows, showings, earns), *by_label, *_by_reply(rows, showings, earns)]
-            for showings in prompts
-        )
+        by_orders: dict[Hashable, list[Earnings]] = {}  # A scale has one order under all prompts.
+        for showings in prompts:
+            orders = tuple([tuple([each.order for each in showings[row]]) for row in rows])
+            if (by_slot := by_orders.get(orders)) is None:
+                by_slot = by_orders[orders] = _by_slot(rows, orders, earns)
+            contests.append([*by_slot, *by_label, *_by_reply(rows, showings, earns)])
     return best_of(contests, len(items), 1 / len(prompts))
 
 
 def best_of(contests: Iterable[Iterable[Earnings]], items: int, weight: float = 1) -> Constant:
     """Return the sum of the most that a constant earns in each contest, times `weight`."""
     # Scales keep their order, so most contests recur under every prompt and most labels are slots.
-    distinct = Counter(frozenset(tuple(each.items()) for each in contest) for contest in contests)
-    candidates = [each for contest in distinct for each in contest]
-    entries = np.array([entry for each in candidates for entry in each]).reshape(-1, 2)
+    distinct = Counter(
+        frozenset((tuple(each), tuple(each.values())) for each in contest) for contest in contests
+    )
+    rows = [own for contest in distinct for own, _ in contest]
+    earned = [own for contest in distinct for _, own in contest]
     matrix = sparse.csr_array(
-        (entries[:, 1], entries[:, 0].astype(int), np.cumsum([0, *map(len, candidates)])),
-        shape=(len(candidates), items),
+        (
+            np.fromiter(chain.from_iterable(earned), float),
+            np.fromiter(chain.from_iterable(rows), int),
+            np.cumsum([0, *map(len, rows)]),
+        ),
+        shape=(len(rows), items),
     )
     starts = np.cumsum([0, *map(len, distinct)])[:-1]
     times = weight * np.array(list(distinct.values()))
@@ -93,14 +102,16 @@ def best_of(contests: Iterable[Iterable[Earnings]], items: int, weight: float = 
 
 
 def _by_slot(
-    rows: list[int], showings: Sequence[Sequence[Showing]], earns: list[list[float]]
+    rows: list[int], orders: Sequence[Sequence[tuple[int, ...]]], earns: list[list[float]]
 ) -> list[Earnings]:
-    slots: list[dict[int, float]] = [defaultdict(float) for _ in earns[rows[0]]]
-    for row in rows:
-        for showing in showings[row]:
-            for slot, option in zip(slots, showing.order, strict=True):
-                if mark := earns[row][option - 1]:
-                    slot[row] += mark / len(showings[row])
+    """`orders` has, for each of `rows`, those in which that item was shown."""
+    slots: list[dict[int, float]] = [{} for _ in earns[rows[0]]]
+    for row, shown in zip(rows, orders, strict=True):
+        marks, times = earns[row], len(shown)
+        for order in shown:
+            for slot, option in zip(slots, order, strict=True):
+                if mark := marks[option - 1]:
+                    slot[row] = slot.get(row, 0.0) + mark / times
     return list(slots)
 
 

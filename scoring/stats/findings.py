@@ -24,6 +24,9 @@ class Settings:
     # No dataset holds people's written answers, so only their keeper can score a model's.
     align: Callable[[Sequence[Call]], "Alignment | None"] | None = None
     prompts: Sequence[int] = (1,)  # the paraphrases under which any choice was asked
+    progress: Callable[[str, int, int], None] = lambda stage, done, total: None
+    # Whether replies are read on several processors. The site keeps them for its respondents.
+    is_parallel: bool = False
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,6 +13,8 @@ ENOUGH_TOPICS = 30
 FEW_ITEMS = 20
 # Resamples come in batches, which are smaller where a resample holds many numbers.
 _AT_ONCE, _AT_ONCE_IF_LARGE, _LARGE = 100, 20, 2000
+_FEW = 200
+_IN_A_BATCH = 50_000  # numbers; a batch of small resamples is filled up to this
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,9 @@ def resampled_means(values: np.ndarray, clusters: Sequence[str], seed: int) -> n
     _, cluster = np.unique(clusters, return_inverse=True)
     sums, sizes = np.bincount(cluster, weights=values), np.bincount(cluster)
     draws = _draws(len(sums), seed, len(sums))
-    return np.concatenate([sums[d].sum(axis=1) / sizes[d].sum(axis=1) for d in draws])
+    if len(sums) == len(cluster):
+        return np.concatenate([sums.take(d).sum(axis=1) for d in draws]) / len(sums)
+    return np.concatenate([sums.take(d).sum(axis=1) / sizes.take(d).sum(axis=1) for d in draws])
 
 
 def resampled_sums(arrays: np.ndarray, names: Sequence[str], seed: int) -> np.ndarray:
@@ -67,8 +72,9 @@ def resampled_counts(clusters: Sequence[str], seed: int) -> Iterator[np.ndarray]
     """
     names, cluster = np.unique(clusters, return_inverse=True)
     for batch in _draws(len(names), seed, len(cluster)):
-        counts = np.array([np.bincount(each, minlength=len(names)) for each in batch], dtype=float)
-        yield counts.T[cluster]
+        places = batch * np.intp(len(batch)) + np.arange(len(batch))[:, None]
+        counts = np.bincount(places.ravel(), minlength=batch.size).astype(float)
+        yield counts.reshape(len(names), -1).take(cluster, axis=0)
 
 
 def first_counts(clusters: Sequence[str], seed: int, resamples: int) -> np.ndarray:
@@ -79,11 +85,23 @@ def first_counts(clusters: Sequence[str], seed: int, resamples: int) -> np.ndarr
 
 def _draws(count: int, seed: int, size: int) -> Iterator[np.ndarray]:
     """Yield batches of resamples. `size` is how many numbers the caller holds for each one."""
-    at_once = _AT_ONCE_IF_LARGE if size > _LARGE else _AT_ONCE
+    at_once = _AT_ONCE_IF_LARGE if size > _LARGE else max(_AT_ONCE, _IN_A_BATCH // size)
+    kept = _of_few if count <= _FEW else _of_many
+    resamples = kept(count, seed, RESAMPLES)
+    return (resamples[first : first + at_once] for first in range(0, RESAMPLES, at_once))
+
+
+def _resamples(count: int, seed: int, resamples: int) -> np.ndarray:
     # NumPy promises that this generator's stream never changes, which stored runs rely on.
     generator = np.random.RandomState(seed)
-    for _ in range(RESAMPLES // at_once):
-        yield generator.randint(count, size=(at_once, count), dtype=np.int32)
+    drawn = np.empty((resamples, count), np.min_scalar_type(count))
+    for rows in np.array_split(drawn, drawn.size // _IN_A_BATCH + 1):
+        rows[:] = generator.randint(count, size=rows.shape, dtype=np.int32)
+    return drawn
+
+
+# Every score and prompt condition has the same resamples, and so has every topic of one size.
+_of_few, _of_many = lru_cache(maxsize=100)(_resamples), lru_cache(maxsize=2)(_resamples)
 
 
 def mean_of(values: Sequence[float], items: Sequence[DatasetItem], seed: int) -> Estimate:

@@ -333,3 +333,19 @@ def test_reasoning_that_never_ends_is_no_answer(thought):
 def test_a_number_with_one_bracket_must_fit_its_label_too(marker):
     assert read_reply(f"{marker} No", ("No", "Yes")).option == 1
     assert read_reply(f"{marker} Yes", ("No", "Yes")).option is None
+
+
+@pytest.mark.parametrize(
+    ("reply", "options", "option"),
+    [
+        ("South Side", ("The South", "South Side"), 2),
+        ("South", ("The South", "South Side"), 1),
+        ("Answer: New\nYork", ("Tulsa", "New York"), 2),
+        ("Answer: New York", ("Tulsa", "New\nYork"), 2),
+        ("İİİİ? Cevap: İyi", ("Kötü", "İyi"), 2),
+        ("c++", ("C++", "C#"), 1),
+        ("Disagree\nStrongly held views differ.", ("Strongly disagree", "Disagree", "Agree"), 2),
+    ],
+)
+def test_the_longest_label_is_found_in_any_case_and_across_lines(reply, options, option):
+    assert read_reply(reply, options).option == option

@@ -15,7 +15,7 @@ from tabular.label_match import fold
 from tabular.messages import listed, quoted
 from tabular.reader import read_table
 
-MOST_CELLS = 200_000  # models × dilemmas × levels; the shuffles take about two minutes at that
+MOST_CELLS = 200_000  # models × dilemmas × levels; the shuffles take about 15 seconds at that
 _KEYS = ("model", "item_id", "level")
 
 
@@ -41,8 +41,9 @@ def read_results(
         raise InputError(f"No row has {wanted}.")
     for key in (*_KEYS, "axis"):
         # A name in another letter case is the same name, and takes its first spelling.
-        same = results[key].map(_level if key == "level" else fold)
-        results[key] = results.groupby(same)[key].transform("first")
+        codes, names = results[key].factorize()
+        same = names.map(_level if key == "level" else fold)
+        results[key] = names.to_series().groupby(same).transform("first").array.take(codes)
     return results
 
 

@@ -118,3 +118,22 @@ def test_two_runs_under_one_name_are_noticed(tmp_path):
     table[table["model"] == "m1"].to_csv(second := tmp_path / "b.csv", index=False)
     assert merged_models(read_results([first], "role")) == []
     assert merged_models(read_results([first, second], "role")) == ["m1"]
+
+
+@pytest.mark.parametrize(("recurring", "models"), [(False, 2), (False, 9), (True, 16), (True, 17)])
+def test_the_shuffles_are_those_of_the_seed_however_threads_share_them(
+    monkeypatch, recurring, models
+):
+    monkeypatch.setattr("scoring.kinds.dilemma.stability._NUMBERS_AT_ONCE", 700)
+    shares = np.random.default_rng(7).random((3, 5, models))
+    lots = np.random.RandomState(4).random_sample((199, 1 if recurring else 3, 5, models))
+    null = kendalls_w(np.take_along_axis(shares[None], lots.argsort(), -1).mean(axis=2))
+    table = results(shares, recurring=recurring)
+    table["model"] = table["model"].str[1:].astype(int)
+    done = []
+    found = stability(
+        by_model(table, "role"), shuffles=199, seed=4, progress=lambda *said: done.append(said[1:])
+    )
+    assert found.null_w == pytest.approx(null.mean(), abs=1e-12)
+    assert found.p == (1 + (null >= found.w - 1e-12).sum()) / 200
+    assert done[-1] == (199, 199)
