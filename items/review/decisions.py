@@ -5,6 +5,7 @@ An item is approved once two different people have approved one wording.
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
+from operator import attrgetter
 from typing import TypeAlias
 
 from django.db import transaction
@@ -20,7 +21,7 @@ from items.wording import Wording
 from studies import audit
 from studies.access import roles_of
 from studies.errors import Refused
-from studies.models import Role, User
+from studies.models import Role, Study, User
 
 Status: TypeAlias = Item.Status
 Decision: TypeAlias = Review.Decision
@@ -71,25 +72,25 @@ def approve(
         raise Refused(fault)
     if item.revision.wording != wording:
         return _approve_edit(item, revision, wording, by, notes)
-    if by.pk in (item.first_editor_id, item.second_editor_id):
-        return item
-    _require_turn(item, by)
-    if notes.faults:
-        raise Refused(f"You marked “{notes.faults[0]}” as failing. Revise the item, or untick it.")
-    sender = _sender(item)
-    record(item, Decision.APPROVE, by=by, notes=notes)
-    if item.status in Item.SECOND_ROUND:
-        pass_second_round(item, by)
-        return item
-    _pass_first_round(item, by)
-    if sender in (None, by):
-        next_editor.move(item, Status.REVIEWED)
-    elif item.status == Status.RETURNED:
-        # Standing by a wording that a colleague sent back is a disagreement.
-        next_editor.move(item, Status.DISPUTED)
-    else:
-        next_editor.move(item, Status.CONFIRMING, to=sender)
+    _approve_as_worded([item], by, notes)
     return item
+
+
+@transaction.atomic
+def approve_each(*, study: Study, revisions: Sequence[Revision], by: User) -> None:
+    """Approve several wordings of a study as they stand, or none if one is refused.
+
+    No page offers this, since an editor reads each item before approving it.
+    """
+    access.REVIEW.require(by, study)
+    seen = {revision.item_id: revision for revision in revisions}
+    locked = study.items.select_for_update().filter(pk__in=seen).order_by(*Item.LOCKING_ORDER)
+    items = sorted(locked.prefetch_related("current_revision"), key=attrgetter("pk"))
+    for item in items:
+        _require_current(item, seen[item.pk])
+        if fault := why_unfit(item):
+            raise Refused(fault)
+    _approve_as_worded(items, by, NO_NOTES)
 
 
 @transaction.atomic
@@ -185,8 +186,7 @@ def record_each(
 
 def pass_second_round(item: Item, by: User) -> None:
     """Approve an item on its second editor's word."""
-    item.second_editor, item.approved_revision = by, item.revision
-    item.has_expert |= _is_expert(by, item)
+    _give_second_approval(item, by)
     next_editor.move(item, Status.APPROVED)
 
 
@@ -200,6 +200,38 @@ def reopen_checks(twin: Item, cause: Step) -> None:
         steps.begin(check, Step.Action.FOLLOW, by=cause.by, cause=cause)
         next_editor.clear_approvals(check)
         next_editor.move(check, check.status if check.status == Status.DISPUTED else Status.DRAFT)
+
+
+def _approve_as_worded(locked: Sequence[Item], by: User, notes: Notes) -> None:
+    """Store an editor's approval of each item's present wording, unless it has theirs already."""
+    items = [item for item in locked if by.pk not in (item.first_editor_id, item.second_editor_id)]
+    if not items:
+        return
+    for item in items:
+        _require_turn(item, by)
+    if notes.faults:
+        raise Refused(f"You marked “{notes.faults[0]}” as failing. Revise the item, or untick it.")
+    senders = list(map(_sender, items))
+    record_each(items, Decision.APPROVE, by=by, notes=notes)
+    for item, sender in zip(items, senders, strict=True):
+        if item.status in Item.SECOND_ROUND:
+            _give_second_approval(item, by)
+            item.status, item.assignee = Status.APPROVED, None
+            continue
+        _pass_first_round(item, by)
+        if sender in (None, by):
+            item.status, item.assignee = Status.REVIEWED, None
+        elif item.status == Status.RETURNED:
+            # Standing by a wording that a colleague sent back is a disagreement.
+            item.status, item.assignee = Status.DISPUTED, None
+        else:
+            item.status, item.assignee = Status.CONFIRMING, sender
+    next_editor.save_moves(items)
+
+
+def _give_second_approval(item: Item, by: User) -> None:
+    item.second_editor, item.approved_revision = by, item.revision
+    item.has_expert |= _is_expert(by, item)
 
 
 def _pass_first_round(item: Item, by: User) -> None:

@@ -33,6 +33,23 @@ def test_one_editor_cannot_give_both_approvals(item, staff):
     assert item.revision.reviews.count() == 2
 
 
+def test_several_items_are_approved_together_or_not_at_all(add_items, study, staff):
+    revisions = [item.revision for item in add_items(value_row("V1"), value_row("V2"))]
+    with pytest.raises(PermissionDenied):
+        decisions.approve_each(study=study, revisions=revisions, by=staff.field)
+    for _ in range(2):
+        decisions.approve_each(study=study, revisions=revisions, by=staff.editor)
+    assert [revision.reviews.count() for revision in revisions] == [1, 1]
+
+    decisions.revise(revision=revisions[1], wording=reworded(revisions[1].item), by=staff.editor)
+    with pytest.raises(Stale):
+        decisions.approve_each(study=study, revisions=revisions, by=staff.editor2)
+    current = [item.revision for item in study.items.all()]
+    assert set(study.items.values_list("status", flat=True)) == {"reviewed", "draft"}
+    decisions.approve_each(study=study, revisions=current, by=staff.editor2)
+    assert dict(study.items.values_list("code", "status")) == {"V1": "approved", "V2": "reviewed"}
+
+
 @pytest.mark.parametrize(
     ("decision", "action"),
     [
