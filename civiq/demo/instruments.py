@@ -33,9 +33,9 @@ def add(study: Study, staff: dict[str, User]) -> None:
         for row in read_items(ITEMS)
     ]
     added = add_items(study=study, new=[*new, *_stories(study)], by=None)
-    for revision in (item.revision for item in added if item.code not in LEFT_IN_REVIEW):
-        for editor in (first, second):
-            decisions.approve(revision=revision, by=editor)
+    revisions = [item.revision for item in added if item.code not in LEFT_IN_REVIEW]
+    for editor in (first, second):
+        decisions.approve_each(study=study, revisions=revisions, by=editor)
 
 
 @transaction.atomic

@@ -128,14 +128,14 @@ def add_bank(study: Study, staff: dict[str, User]) -> None:
     """Import the value and knowledge items, and approve most of them twice."""
     import_items(study=study, path=ITEMS, by=staff["demo-lead"])
     items = study.items.select_related("current_revision").order_by("pk")
+    read: dict[str, list[Revision]] = {"demo-editor-2": [], "demo-expert": [], "demo-editor": []}
     for number, item in enumerate(items, start=1):
-        editors = [
-            staff["demo-expert" if item.rules.needs_expert else "demo-editor-2"],
-            staff["demo-editor"],
-        ]
+        editors = ["demo-expert" if item.rules.needs_expert else "demo-editor-2", "demo-editor"]
         turn, place = divmod(number, LEFT_IN_REVIEW)
         for editor in editors if place else editors[: turn % 2]:
-            decisions.approve(revision=item.revision, by=editor)
+            read[editor].append(item.revision)
+    for editor, revisions in read.items():
+        decisions.approve_each(study=study, revisions=revisions, by=staff[editor])
 
 
 def add_topics(study: Study, staff: dict[str, User]) -> None:
@@ -220,9 +220,9 @@ def add_review_cases(study: Study, staff: dict[str, User]) -> None:
     for code, (text, is_reversed) in REWORDINGS.items():
         wording = Wording(text, SCALE, is_reversed=is_reversed)
         checks.append(NewItem("consistency", wording, twin=study.items.get(code=code)))
-    for item in _add_model_written(study, checks):
-        for editor in (first, second):
-            decisions.approve(revision=item.revision, by=editor)
+    revisions = [item.revision for item in _add_model_written(study, checks)]
+    for editor in (first, second):
+        decisions.approve_each(study=study, revisions=revisions, by=editor)
 
     drafts = [NewItem("value", Wording(text, SCALE)) for text in CONTESTED]
     edited, disputed, returned = (item.revision for item in _add_model_written(study, drafts))
