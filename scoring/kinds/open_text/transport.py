@@ -8,7 +8,7 @@ BEST = 100.0
 
 _DAMPING = RHO / (RHO + EPSILON)
 # The value's error is of the order of this squared, since the dual is flat at its maximum.
-_TOLERANCE = 1e-4
+_TOLERANCE = 1e-3
 # A plain step shrinks the error by _DAMPING², or 0.98. With Young's over-relaxation that is 0.75.
 _OVERSHOOT = 2 / (1 + (1 - _DAMPING**2) ** 0.5) - 1
 _MOST_OVERSHOOT = 0.5
@@ -48,7 +48,7 @@ def _own(a: np.ndarray, costs: np.ndarray) -> np.ndarray:
     x = np.zeros_like(log_a)
     for _ in range(_MOST_STEPS):
         x, before = (x + _reply(log_a, x, kernel)) / 2, x
-        if np.abs(x - before).max() < _TOLERANCE / 10:
+        if np.abs(x - before).max() < _TOLERANCE / 30:
             break
     return _dual(a, a, x, x, kernel)
 
