@@ -8,9 +8,9 @@ from typing import Any, TypeVar
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
-from django.db import connection
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 
+from studies import plain_sql
 from studies.models import Membership, Role, Study, User
 
 View = TypeVar("View", bound=Callable[..., Any])
@@ -52,10 +52,8 @@ READ_AUDIT_TRAIL = rule("read the audit trail", Role.LEAD, Role.GOVERNANCE)
 
 
 def roles_of(user: User, study: Study) -> frozenset[Role]:
-    # Every action asks this, often more than once, and the ORM would take ten times as long.
-    with connection.cursor() as cursor:
-        cursor.execute(_ROLES, [user.pk, study.pk])
-        return frozenset(Role(role) for (role,) in cursor.fetchall())
+    # Every action asks this, often more than once.
+    return frozenset(Role(role) for (role,) in plain_sql.rows(_ROLES, user.pk, study.pk))
 
 
 class AccountRequest(HttpRequest):
