@@ -83,7 +83,7 @@ class BankFilter(forms.Form):
         A filter that cannot be read matches nothing, so that no action reaches too far.
         """
         if not self.is_valid():
-            return Found(Item.objects.none(), 0)
+            return Found(Item.objects.none())
         chosen = dict(self.cleaned_data)
         del chosen["after"], chosen["before"]
         return find(self.study, Wanted(words=chosen.pop("q"), **chosen))

@@ -55,11 +55,11 @@ def matching(
     return RawSQL(sql, [query])
 
 
-def count(matches: RawSQL) -> int:
-    """Count the ids that `matching` gave, without reading the items."""
+def ids(matches: RawSQL) -> list[int]:
+    """Return the ids that `matching` gave, in no order, without reading the items."""
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT COUNT(*) FROM ({matches.sql}) AS matches", matches.params)
-        return int(cursor.fetchone()[0])
+        cursor.execute(matches.sql, matches.params)
+        return [pk for (pk,) in cursor.fetchall()]
 
 
 def oldest(matches: RawSQL, most: int) -> list[int]:
@@ -81,7 +81,7 @@ def drafting_models(study: Study) -> list[str]:
 
 def note(study_id: int, item_ids: Iterable[int]) -> None:
     """Add items to the backlog. Call this in the transaction that rewords or adds them."""
-    runs = (list(ids) for _, ids in groupby(sorted(item_ids), lambda pk: pk // BLOCK))
+    runs = (list(run) for _, run in groupby(sorted(item_ids), lambda pk: pk // BLOCK))
     Backlog.objects.bulk_create(
         Backlog(study_id=study_id, first=run[0], last=run[-1]) for run in runs
     )

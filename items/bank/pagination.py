@@ -30,9 +30,10 @@ def page_of(found: Found, *, after: int | None = None, before: int | None = None
     """Return the items that follow the id `after`, or lead up to the id `before`."""
     low, high = (0, before) if before else (after or 0, END)
     ids = found.items.values_list("pk", flat=True)
-    counted = list(ids[: MOST_COUNTED + 1]) if found.count is None else None
-    if counted is not None and len(counted) <= MOST_COUNTED:
-        # Few and far between: finding them a second time might cost as much again.
+    counted = list(ids[: MOST_COUNTED + 1]) if found.ids is None else found.ids
+    is_capped = found.ids is None and len(counted) > MOST_COUNTED
+    if not is_capped:
+        # Finding them a second time might cost as much again.
         inside = sorted((pk for pk in counted if low < pk < high), reverse=bool(before))
         window = Item.objects.filter(pk__in=inside[: PAGE_SIZE + 1])
     else:
@@ -43,8 +44,8 @@ def page_of(found: Found, *, after: int | None = None, before: int | None = None
     has_more = len(items) > PAGE_SIZE
     return Page(
         items=items[-PAGE_SIZE:] if before else items[:PAGE_SIZE],
-        count=found.count or min(len(counted or ()), MOST_COUNTED),
-        is_capped=len(counted or ()) > MOST_COUNTED,
+        count=MOST_COUNTED if is_capped else len(counted),
+        is_capped=is_capped,
         has_previous=has_more if before else bool(after),
         has_next=before != END if before else has_more,
     )

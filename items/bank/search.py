@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from django.db.models import Case, Q, QuerySet, When
+from django.db.models.expressions import RawSQL
 
 from items.bank import index
 from items.drafting.models import Run
@@ -39,23 +41,32 @@ class Found:
     """A search gives its items, in no order."""
 
     items: QuerySet[Item]
-    count: int | None = None  # where the search index alone can tell
+    matches: RawSQL | None = None  # where the search index alone can tell
+
+    @cached_property
+    def ids(self) -> list[int] | None:
+        """Return the ids of all the items, if the search index alone can tell."""
+        return None if self.matches is None else index.ids(self.matches)
+
+    @property
+    def count(self) -> int | None:
+        return None if self.ids is None else len(self.ids)
 
 
 def find(study: Study, wanted: Wanted) -> Found:
     """Return the study's items that are wanted."""
-    conditions, count = _conditions(study, wanted), None
+    conditions, alone = _conditions(study, wanted), None
     facts = {name: value for name in _FACTS if (value := getattr(wanted, name))}
     if wanted.words or facts:
         index.catch_up(study.pk)
         matches = index.matching(study, wanted.words, facts)
         if not conditions and wanted.added is None:
-            count = index.count(matches)
+            alone = matches
         conditions.insert(0, Q(pk__in=matches))
     items = Item.objects.all()
     if wanted.added is not None:
         items = items.filter(pk__gte=wanted.added.start, pk__lt=wanted.added.stop)
-    return Found(_led_by_first(items, [*conditions, Q(study=study)]), count)
+    return Found(_led_by_first(items, [*conditions, Q(study=study)]), alone)
 
 
 def _conditions(study: Study, wanted: Wanted) -> list[Q]:
