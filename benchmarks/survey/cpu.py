@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Awaitable, Iterable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 from benchmarks.survey import peer, servers, study
 from benchmarks.survey.phones import Phone
@@ -13,6 +14,14 @@ from surveys.models import Answer
 
 MOST_SHARE = 1 / 5
 PEOPLE, BLOCK = 20, 10
+
+
+class Spent(NamedTuple):
+    """Seconds of server CPU: civiq's by kind of step, and oTree's, for so many answers each."""
+
+    ours: Counter[str]
+    theirs: float
+    answers: int
 
 
 class Meter:
@@ -33,20 +42,28 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> bool:
+    with TemporaryDirectory() as folder:
+        peer.install(venv := args.venv or Path(folder, "venv"))
+        spent = measure(venv, args.blocks)
+    return spent.ours.total() <= MOST_SHARE * spent.theirs
+
+
+def measure(venv: Path, blocks: int) -> Spent:
+    """Have everyone answer so many blocks on both servers, and print what each step took."""
     # One block more warms both servers up, and yet another is handed out at the end.
-    count = (args.blocks + 2) * BLOCK
+    count = (blocks + 2) * BLOCK
     study.pay_coins(study.open_survey("bench", items=count).study)
     with TemporaryDirectory() as folder:
-        venv, project = args.venv or Path(folder, "venv"), Path(folder, "project")
-        peer.install(venv)
+        project = Path(folder, "project")
         questions = [study.question(number) for number in range(count)]
         with servers.civiq() as our_server, peer.serving(venv, project, questions) as their_server:
             ours, theirs = Meter(our_server), Meter(their_server)
-            joining = asyncio.run(_answer(ours, theirs, args.blocks))
+            joining = asyncio.run(_answer(ours, theirs, blocks))
         stored = (Answer.objects.filter(status="answered").count(), peer.stored_answers(project))
-    if set(stored) != {PEOPLE * (args.blocks + 1) * BLOCK}:
+    if set(stored) != {PEOPLE * (blocks + 1) * BLOCK}:
         raise RuntimeError(f"civiq and oTree stored {stored} answers, which is not what was sent.")
-    return _report(ours.seconds, theirs.seconds.total(), joining, PEOPLE * args.blocks)
+    _report(ours.seconds, theirs.seconds.total(), joining, PEOPLE * blocks)
+    return Spent(ours.seconds, theirs.seconds.total(), PEOPLE * blocks * BLOCK)
 
 
 async def _answer(ours: Meter, theirs: Meter, blocks: int) -> float:
@@ -65,7 +82,9 @@ async def _answer(ours: Meter, theirs: Meter, blocks: int) -> float:
             kind = "save" if position < BLOCK else "last save, with the finish"
             await ours.step(kind, (phone.answer(position) for phone in answering))
         await ours.step("thanks page", (phone.see_thanks() for phone in answering))
-        await ours.step("handing out, block page", (phone.take_block() for phone in answering))
+        await ours.step(
+            "next block, its page, the pack", (phone.take_block() for phone in answering)
+        )
         for _ in range(BLOCK):
             await theirs.step("answer", (each.answer() for each in participants))
     await ours.step("joining", (phone.join() for phone in latecomers))
@@ -73,7 +92,7 @@ async def _answer(ours: Meter, theirs: Meter, blocks: int) -> float:
     return ours.seconds.pop("joining") / PEOPLE
 
 
-def _report(ours: Counter[str], theirs: float, joining: float, blocks: int) -> bool:
+def _report(ours: Counter[str], theirs: float, joining: float, blocks: int) -> None:
     answers = blocks * BLOCK
     print(f"{answers:,} answers each from {PEOPLE} people at once; milliseconds of server CPU\n")
     print(f"{'civiq':34}{'each':>8}{'per answer':>12}")
@@ -85,4 +104,3 @@ def _report(ours: Counter[str], theirs: float, joining: float, blocks: int) -> b
     save = ours["save"] / (answers - blocks) / (theirs / answers)
     print(f"\nciviq takes 1/{theirs / ours.total():.1f} of oTree's CPU; a save, 1/{1 / save:.1f}.")
     print(f"Joining, once a person and counted for neither, takes civiq {1000 * joining:.0f} ms.")
-    return ours.total() <= MOST_SHARE * theirs

@@ -25,17 +25,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> bool:
+    return measure(args.people, args.blocks)[1]
+
+
+def measure(people: int, blocks: int) -> tuple[list[Phone], bool]:
+    """Return the phones with their waits, and whether no request failed and no answer was lost."""
     link = study.open_survey("bench", items=ITEMS, checks=CHECKS)
     study.pay_coins(link.study)
     with servers.civiq() as server:
         clock, cpu = time.perf_counter(), server.cpu_seconds()
-        phones, errors = asyncio.run(answer_together(server.url, args.people, args.blocks))
+        phones, errors = asyncio.run(answer_together(server.url, people, blocks))
         clock, cpu = time.perf_counter() - clock, server.cpu_seconds() - cpu
-    print(f"{args.people} people at once: {clock:.0f} s, with {cpu:.0f} s of server CPU\n")
+    print(f"{people} people at once: {clock:.0f} s, with {cpu:.0f} s of server CPU\n")
     print_waits(phones)
     print(f"\n{len(errors)} errors", *(repr(error)[:300] for error in errors[:5]), sep="\n")
     if errors:
-        return False
+        return phones, False
     acknowledged = [
         (_exported_id(phone, link.study.survey.salt), *said)
         for phone in phones
@@ -45,7 +50,7 @@ def run(args: argparse.Namespace) -> bool:
     is_same = sorted(acknowledged) == sorted(exported)
     verdict = "the same people, items and options" if is_same else "they DIFFER"
     print(f"{len(acknowledged):,} answers acknowledged and {len(exported):,} exported: {verdict}")
-    return is_same
+    return phones, is_same
 
 
 async def answer_together(

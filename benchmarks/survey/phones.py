@@ -14,6 +14,9 @@ _OPTION = re.compile(r'name="q\d+" value="\d+"> ([^<]*)')
 _NUMBER = re.compile(r"Item (\d+):")
 _LEVEL = re.compile(r'name="(d-[^"]+)" value="([^"]+)"')
 
+# The wait that a person sees: the check for a signal, the form, and the block's page.
+TAP_TO_BLOCK = "tap to next block"
+
 
 class Said(NamedTuple):
     item_id: str
@@ -95,7 +98,9 @@ class Phone(Browser):
         await self.send("thanks page", self.home)
 
     async def take_block(self) -> None:
+        start = time.perf_counter()
         await self._submit("next block", "blocks/")
+        self.waits[TAP_TO_BLOCK].append(time.perf_counter() - start)
         await self._fetch_pack("next block")
 
     def recovery_code(self) -> str:
