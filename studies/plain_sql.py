@@ -5,7 +5,7 @@ Building a query costs the ORM ten times what running one of these costs the dat
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from django.db import DEFAULT_DB_ALIAS, connections
@@ -25,7 +25,8 @@ def rows(statement: str, *values: Any) -> list[tuple[Any, ...]]:
     """Run a query, and return all its rows."""
     cursor = _cursor()
     cursor.execute(statement, values)
-    return cursor.fetchall()
+    with cursor.db.wrap_database_errors:
+        return cursor.cursor.fetchall()
 
 
 def run(statement: str, *values: Any) -> int:
@@ -118,4 +119,6 @@ def _cursor() -> Any:
     if made_for != (connection.connection, connection.queries_logged):
         cursor = connection.cursor()
         connection.plain_cursor = (connection.connection, connection.queries_logged), cursor
+        if connection.vendor == "sqlite":  # Django would respell the placeholders every time.
+            cursor.cursor.convert_query = lru_cache(maxsize=512)(cursor.cursor.convert_query)
     return cursor

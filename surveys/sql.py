@@ -19,14 +19,15 @@ _one_writer = threading.Lock()
 
 
 @contextmanager
-def writing() -> Iterator[None]:
+def writing(*, savepoint: bool = True) -> Iterator[None]:
     """Open a transaction for which this process's threads queue.
 
     Left to SQLite, they would poll for its one write lock, with ever longer sleeps in between.
+    `savepoint` is as for `transaction.atomic`.
     """
     own = database()
     queues = own.vendor == "sqlite" and not own.in_atomic_block
-    with _one_writer if queues else nullcontext(), transaction.atomic():
+    with _one_writer if queues else nullcontext(), transaction.atomic(savepoint=savepoint):
         yield
 
 

@@ -19,8 +19,8 @@ from django.db import Error, transaction
 
 from surveys import sql
 
-# After a turn that used all its time, other processes get this long to take the write lock.
-PAUSE_SECONDS = 0.002
+# Requests gather in this pause before each rotation, and other processes can take the write lock.
+PAUSE_SECONDS = 0.004
 
 logger = logging.getLogger(__name__)
 
@@ -61,11 +61,11 @@ class Turns:
         return reply
 
     async def _serve(self) -> None:
-        while busy := [queue for queue in self._queues if queue.waiting]:
-            for queue in busy:
-                await self._give_turn(queue)
-                if queue.writes and len(queue.waiting) > 1:
-                    await asyncio.sleep(PAUSE_SECONDS)
+        while any(queue.waiting for queue in self._queues):
+            await asyncio.sleep(PAUSE_SECONDS)
+            for queue in self._queues:
+                if queue.waiting:
+                    await self._give_turn(queue)
 
     async def _give_turn(self, queue: Queue) -> None:
         taken = [queue.waiting.popleft()]
@@ -99,6 +99,7 @@ def _take_turn(queue: Queue, taken: list[Waiting]) -> list[HasStatus]:
 def _run(queue: Queue, taken: list[Waiting], *, is_growing: bool) -> list[HasStatus]:
     ends, replies = time.monotonic() + queue.seconds, []
     for work, _ in taken:
+        sql.database().clean_savepoints()  # With the same names, SQLite can reuse the statements.
         replies.append(work())
         has_time = is_growing and time.monotonic() < ends
         if has_time and queue.waiting and not _has_failed(replies[-1]):

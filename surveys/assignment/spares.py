@@ -88,18 +88,20 @@ def top_up(
         and list(map(list, fielded)) == spare.questions
     ]
     has_place = link.wave.is_pilot or respondent.place in leases.TAKEN
+    weight = None
     while has_place and len(current) < AHEAD and len(held) < MOST_HELD:
         dealt = deal.questions(without(pool, held), link, rng)
         # What a short block lacks may be in outdated spares, which the phone is about to give back.
         if not dealt or (len(dealt) < survey.block_size and len(held) > len(current)):
             break
+        weight = deal.admit(respondent, link) if weight is None else weight
         spare = Spare(
             pk=keys.random_key(),
             respondent_id=respondent.pk,
             wave_id=link.wave_id,
             turn=held[-1].turn + 1 if held else 1,
             language=language,
-            weight=deal.admit(respondent, link),
+            weight=weight,
             questions=dealt,
         )
         sql.run(

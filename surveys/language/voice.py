@@ -3,6 +3,7 @@
 A study's own translation comes first, then a built-in one, then English.
 """
 
+import json
 import re
 import tomllib
 from dataclasses import dataclass
@@ -21,6 +22,8 @@ PLACEHOLDER = re.compile(r"\{(\w+)\}")
 # A key with a dot is one of the public pages', which respondents' pages need not load.
 _PHRASES = """SELECT "key", original, text FROM surveys_phrase
     WHERE study_id = %s AND language = %s AND "key" NOT LIKE %s"""
+_LATEST_CONSENT = """SELECT translations FROM surveys_consent
+    WHERE study_id = %s AND version <> %s ORDER BY version DESC LIMIT 1"""
 
 
 @dataclass(frozen=True)
@@ -52,12 +55,17 @@ def built_in_languages() -> tuple[str, ...]:
     return tuple(sorted(path.stem for path in Path(__file__).parent.glob("*.toml")))
 
 
+@cache
+def _all_built_in(language: str) -> dict[str, str]:
+    return built_in(ENGLISH) | built_in(language)
+
+
 def voice_of(study: Study, language: str) -> Voice:
     """Load the words of a study's pages in one language."""
     rows = sql.rows(_PHRASES, study.pk, language, "%.%")
     pages = {key: text for key, _, text in rows if key}
     own = {original: text for key, original, text in rows if not key}
-    return Voice(language, built_in(ENGLISH) | built_in(language) | pages, own)
+    return Voice(language, _all_built_in(language) | pages, own)
 
 
 def fill(phrase: str, **values: object) -> str:
@@ -67,6 +75,6 @@ def fill(phrase: str, **values: object) -> str:
 
 def offered(study: Study) -> list[str]:
     """Return the languages in which people can give consent, the study's own first."""
-    if not (study.other_languages and (consent := Consent.published(study).last())):
-        return [study.language]
-    return [study.language, *(e for e in study.other_languages if e in consent.translations)]
+    found = study.other_languages and sql.rows(_LATEST_CONSENT, study.pk, Consent.ELSEWHERE)
+    translated = json.loads(found[0][0]) if found else {}
+    return [study.language, *(code for code in study.other_languages if code in translated)]

@@ -31,7 +31,7 @@ SELECT s.id, s.started_at, s.read_elsewhere, s.paid_elsewhere, r.id, i.kind, a.s
 FROM surveys_stopwatch s LEFT JOIN surveys_rush r ON r.block_id = s.id
 LEFT JOIN surveys_answer a ON a.block_id = s.id AND (a.status = 'answered' OR %s)
 LEFT JOIN items_item i ON i.id = a.item_id
-WHERE s.respondent_id = %s AND s.started_at <= %s
+WHERE s.respondent_id = %s AND s.started_at <= %s AND (%s OR s.id = %s OR a.id IS NOT NULL)
 """
 _RUSH = "INSERT INTO surveys_rush (id, block_id) VALUES (%s, %s)"
 _NO_RUSH = "DELETE FROM surveys_rush WHERE block_id = %s"
@@ -72,7 +72,7 @@ def judge(block_id: int, *, key: int, is_finishing: bool) -> None:
     forgotten once the rest has been answered at a human pace.
     """
     now = timezone.now()
-    timed = _running(key, now, with_unanswered=is_finishing)
+    timed = _running(block_id, key, now, with_unanswered=is_finishing)
     block = timed.get(block_id)
     is_rushed = block is not None and bool(block.answered) and _read_by(timed.values()) > 0
     if block is None or (block.is_rushed and not is_rushed):
@@ -85,9 +85,10 @@ def judge(block_id: int, *, key: int, is_finishing: bool) -> None:
             _settle(timed.pop(block_id), timed, key, now)
 
 
-def _running(key: int, now: datetime, *, with_unanswered: bool) -> dict[int, _Timed]:
+def _running(block_id: int, key: int, now: datetime, *, with_unanswered: bool) -> dict[int, _Timed]:
+    """Return this block and the person's others, less any with no answer unless they are wanted."""
     timed: dict[int, _Timed] = {}
-    found = sql.rows(_RUNNING, with_unanswered, key, sql.moment(now))
+    found = sql.rows(_RUNNING, with_unanswered, key, sql.moment(now), with_unanswered, block_id)
     for pk, started_at, read, paid, rush, kind, status in found:
         if pk not in timed:
             started = (started_at.replace(tzinfo=UTC) - now).total_seconds()

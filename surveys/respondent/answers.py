@@ -3,10 +3,10 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
+from django.db import transaction
 from django.http import QueryDict
 from django.utils.crypto import constant_time_compare, salted_hmac
 
@@ -55,8 +55,7 @@ UPDATE surveys_answer SET status = 'skipped' WHERE block_id = %s AND status = 'p
 """
 
 
-@dataclass(frozen=True)
-class Said:
+class Said(NamedTuple):
     """Hold what was chosen on one question. Options travel as slots, so no page hints at a key."""
 
     slot: int | None = None
@@ -135,21 +134,38 @@ def read(form: QueryDict) -> dict[int, Said]:
     return said
 
 
-@sql.writing()
 def save(*, block_id: int, said: Mapping[int, Said], finish: bool = False) -> int:
     """Store all of `said` or none of it, and return the key of the block's respondent.
 
     Finishing counts what was never answered as skipped.
     """
+    # A savepoint would add a fifth to a save's cost, and a refusal has written nothing to undo.
+    with sql.writing(savepoint=False):
+        try:
+            return _save(block_id, said, finish)
+        except TurnedDown as error:
+            refusal = error
+    raise refusal
+
+
+def _save(block_id: int, said: Mapping[int, Said], finish: bool) -> int:
     if sql.database().features.has_select_for_update:
         for (study_id,) in sql.rows(_STUDY, block_id, block_id):
             sql.lock_survey(study_id)
     statement = _STANDING.format(positions=sql.marks(said))
-    if not (standing := sql.rows(statement, *said, block_id)):
+    if standing := sql.rows(statement, *said, block_id):
+        return _store(block_id, standing, said, finish)
+    with transaction.atomic():  # A spare whose answers are refused stays a spare.
         spares.open_late(block_id)
-        standing = sql.rows(statement, *said, block_id)
-    if not standing:
-        raise UnknownBlock(block_id)
+        if not (standing := sql.rows(statement, *said, block_id)):
+            raise UnknownBlock(block_id)
+        return _store(block_id, standing, said, finish)
+
+
+def _store(
+    block_id: int, standing: list[tuple[Any, ...]], said: Mapping[int, Said], finish: bool
+) -> int:
+    """Write what has changed. Every refusal must come before the first write."""
     key, is_finished, lease, *terms = standing[0][:6]
     changes, is_news = _changes({row[6]: row[7:] for row in standing}, said, finish)
     if refusal := TurnedDown("block_finished") if is_finished else refusal_of_answers(*terms):

@@ -29,7 +29,10 @@ class _Environment(Environment):
         """Look in a dictionary first. Most of a page is phrases, and each would raise an error."""
         if type(obj) is dict and attribute in obj:
             return obj[attribute]
-        return super().getattr(obj, attribute)
+        try:
+            return getattr(obj, attribute)
+        except AttributeError:
+            return super().getattr(obj, attribute)
 
 
 def render(request: HttpRequest, template: str, context: dict[str, Any]) -> str:

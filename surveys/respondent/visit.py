@@ -62,7 +62,7 @@ class Visit:
     is_leaving: bool = False  # the device is to forget them
     is_copy: bool = False  # the page is to be kept on the phone, for when it has no signal
 
-    @property
+    @cached_property
     def study(self) -> Study:
         return self.link.study
 
@@ -70,7 +70,7 @@ class Visit:
     def secret(self) -> str:
         return self.person.secret
 
-    @property
+    @cached_property
     def key(self) -> int:
         return admission.key_of(self.link, self.secret)
 
@@ -159,8 +159,13 @@ class Visit:
         if self.is_returning and not self.link.is_shared and self.knows(self.person):
             self.set_aside.append(self.person)
         self.set_aside = [each for each in self.set_aside if each.secret != person.secret]
+        self.become(person)
+
+    def become(self, person: Person) -> None:
+        """Take `person` to be the visitor, and forget what was worked out for the one before."""
         self.person, self.is_returning = person, True
-        vars(self).pop("found", None)
+        for name in ("key", "found"):
+            vars(self).pop(name, None)
 
     def present(self, ticket: str) -> None:
         """Begin afresh with a new person, if a ticket is not that of whoever has the browser."""
@@ -273,14 +278,16 @@ def visit_of(request: HttpRequest, slug: str) -> tuple[Visit, bool]:
     link = link_named(slug)
     held, is_signed = cookies.read(request, link)
     language = choice.language_of(request, link, held.language if held else "")
-    visit = Visit(request, link, Person(), language, False, cookies.read_set_aside(request, link))
+    set_aside = cookies.read_set_aside(request, link)
+    if held and is_signed:
+        return Visit(request, link, held, language, True, set_aside), True
+    visit = Visit(request, link, Person(), language, False, set_aside)
     if held:
         try:
-            if not is_signed:
-                visit.try_secret(held)
+            visit.try_secret(held)
         except TurnedDown:
             return visit, False
-        visit.person, visit.is_returning = held, True
+        visit.become(held)
     return visit, True
 
 

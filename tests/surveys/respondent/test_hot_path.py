@@ -1,5 +1,6 @@
 """What keeps the respondent's requests cheap, and that the short cuts change nothing."""
 
+import re
 from urllib.parse import urlencode
 
 import pytest
@@ -9,7 +10,7 @@ from django.test import RequestFactory
 from civiq import wsgi
 from studies.models import Study
 from surveys import sql
-from surveys.models import Answer, Link, Respondent, Survey, Wave
+from surveys.models import Answer, Link, Respondent, Spare, Survey, Wave
 from surveys.pace import simulated_time
 from tests.fixtures.study import JOIN
 
@@ -54,6 +55,45 @@ def test_a_save_gets_the_same_reply_by_the_short_cut(new_phone, path, fields, en
     usual_line, usual_headers, usual_body = reply(wsgi.site, *asked, **environ)
     assert (line, body) == (usual_line, usual_body)
     assert headers.items() >= usual_headers.items()
+
+
+@pytest.mark.parametrize(
+    ("method", "path", "forgery", "status"),
+    [
+        ("GET", "", {}, "200"),
+        ("GET", "your-data/", {}, "200"),
+        ("GET", "consent/9/", {}, "404"),
+        ("GET", "wallet", {}, "301"),
+        ("POST", "signal/", {}, "204"),
+        ("POST", "blocks/", {}, "302"),
+        ("POST", "blocks/", {"HTTP_X_CSRFTOKEN": ""}, "403"),
+        ("POST", "withdraw/", {"HTTP_ORIGIN": "https://elsewhere.example"}, "403"),
+        ("POST", "blocks/", {"CONTENT_LENGTH": "4000000"}, "413"),
+    ],
+)
+@pytest.mark.usefixtures("keep_connection")
+def test_so_do_pages_and_forms(new_phone, method, path, forgery, status):
+    cookies = {name: each.value for name, each in new_phone().cookies.items()}
+    cookies["csrftoken"] = token = "a" * 32
+    header = "; ".join(f"{name}={value}" for name, value in cookies.items())
+    environ = {"REQUEST_METHOD": method, "HTTP_COOKIE": header, "HTTP_X_CSRFTOKEN": token} | forgery
+    (line, headers, body), usual = (
+        reply(application, JOIN + path, {}, **environ)
+        for application in (wsgi.application, wsgi.site)
+    )
+    masked = re.compile(rb'value="\w{64}"')
+    assert line.startswith(status)
+    assert (line, headers, masked.sub(b"", body)) == (*usual[:2], masked.sub(b"", usual[2]))
+
+
+def test_a_spare_whose_answers_are_refused_stays_a_spare(link, new_phone):
+    link.study.survey.block_size = 1
+    link.study.survey.save()
+    phone = new_phone()
+    owner = re.search(r'data-owner="(\w+)"', phone.get(JOIN).text)[1]
+    spares = phone.post(f"{JOIN}pack/", {"owner": owner}).json()["spares"]
+    assert phone.save(spares[0]["token"], q1=9, quietly=1).status_code == 400
+    assert (Spare.objects.count(), Answer.objects.count()) == (len(spares), 1)
 
 
 @pytest.mark.parametrize("model", [Link, Wave, Study, Survey, Respondent])
