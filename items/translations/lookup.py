@@ -3,6 +3,15 @@
 from collections.abc import Iterable
 
 from items.translations.models import Translation
+from studies import plain_sql
+
+# It is plain SQL, since it runs three times for every block that is asked in translation.
+_APPROVED = """
+items_translation WHERE language = %s AND revision_id IN ({})
+AND EXISTS (SELECT 1 FROM items_approval ok WHERE ok.translation_id = items_translation.id)
+ORDER BY number
+"""
+_AT_ONCE = 900
 
 
 def approved(revision_ids: Iterable[int], language: str) -> dict[int, Translation]:
@@ -10,7 +19,11 @@ def approved(revision_ids: Iterable[int], language: str) -> dict[int, Translatio
 
     It stands until a correction is approved.
     """
-    rows = Translation.objects.filter(
-        revision__in=revision_ids, language=language, approval__isnull=False
-    )
-    return {row.revision_id: row for row in rows.order_by("number")}
+    ids, found = list(revision_ids), {}
+    for start in range(0, len(ids), _AT_ONCE):
+        some = ids[start : start + _AT_ONCE]
+        rows = plain_sql.every(
+            Translation, _APPROVED.format(plain_sql.marks(some)), language, *some
+        )
+        found |= {row.revision_id: row for row in rows}
+    return found
