@@ -39,10 +39,13 @@ def table_of(
 
 
 def _categories(cells: pd.Series) -> pd.Categorical:
+    if cells.dtype == object:  # As objects, True and 1 would be one value, and a list none.
+        cells = _text(cells).to_pandas()
     codes, values = pd.factorize(cells)
     # The code of a missing value is −1, which picks the blank at the end.
     same, texts = pd.factorize(np.array([*_text(pd.Series(values)).to_pylist(), ""], dtype=object))
-    return pd.Categorical.from_codes(same.astype(np.int32)[codes], texts, validate=False)
+    own = same.astype(np.min_scalar_type(-len(same))).take(codes)
+    return pd.Categorical.from_codes(own, texts, validate=False)
 
 
 def _text(cells: pd.Series) -> pa.ChunkedArray:

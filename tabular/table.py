@@ -1,6 +1,6 @@
 """Define a table of text that knows where each row came from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -38,6 +38,10 @@ class Table:
         if found is None:
             raise missing_column(self.name, self.frame.columns, name)
         return self.frame[found]
+
+    def where(self, is_kept: np.ndarray) -> "Table":
+        """Return the rows that `is_kept` marks, under their own numbers."""
+        return self if is_kept.all() else replace(self, frame=self.frame[is_kept])
 
     def require_single(self, column: str) -> None:
         """Refuse a column that was chosen without its name, if another has the same header."""

@@ -89,7 +89,7 @@ class Weighted:
     @cached_property
     def distances(self) -> pd.DataFrame | None:
         """Return the Hellinger distance between each two levels of a variable, on each item."""
-        return result_tables.distances(self._run)
+        return _with_plain_texts(result_tables.distances(self._run))
 
     @cached_property
     def waves(self) -> pd.DataFrame | None:
@@ -255,7 +255,7 @@ def weigh(
         seed=seed,
     )
     respondents = _with_ids(respondents)
-    of_people, of_answers = ("base_weight", "excluded"), ("item_id", "option", "excluded")
+    of_people = ("base_weight", "excluded")
     goals = NO_TARGETS if targets is None else _targets(targets)
     levels = {part for name in goals.column("variable") for part in name.split(":")}
     people = table_of(
@@ -264,11 +264,7 @@ def weigh(
     tables = Tables(
         prolific.with_exclusions(people),
         goals,
-        None
-        if responses is None
-        else table_of(
-            _with_ids(responses), "responses", required=["respondent_id"], optional=of_answers
-        ),
+        None if responses is None else _responses(responses),
         None if items is None else _items(items),
     )
     if groups is not None:
@@ -340,6 +336,14 @@ def _targets(given: pd.DataFrame | Mapping[Any, Mapping[Any, float | str]]) -> T
         given = pd.DataFrame(rows, columns=targets.COLUMNS, dtype=object)
     joint = targets.as_joint_margin(table_of(given, "targets", required=()))
     return joint or table_of(given, "targets", required=targets.COLUMNS)
+
+
+def _responses(frame: pd.DataFrame) -> Table:
+    long = ("item_id", "option", "excluded")
+    frame = _with_ids(frame)
+    # A long table repeats each id and option many times.
+    repeated = ("respondent_id", *long) if "item_id" in getattr(frame, "columns", ()) else ()
+    return table_of(frame, "responses", required=["respondent_id"], optional=long, levels=repeated)
 
 
 def _items(frame: pd.DataFrame) -> list[DatasetItem]:

@@ -20,13 +20,16 @@ def write_outputs(
 ) -> list[str]:
     """Replace the files of an earlier run in `folder`, and return the names of the new ones.
 
-    `begin` is told of each of the three stages.
+    `begin` is told of each stage: three, and before them one for a run with groups to compare.
     """
     for source in weighing.sources:
         if source.resolve() in {(folder / name).resolve() for name in FILES}:
             raise InputError(f"The results would replace {source}: choose another folder.")
     has_earlier_run = (folder / WEIGHTS).is_file()
     with staged_folder(folder) as staged:
+        if weighing.breakdowns or weighing.answer_breakdowns:
+            begin("Comparing the groups")
+            _ = weighing.differences
         if weighing.responses:
             begin("Writing the dataset")
             write_dataset(weighing.dataset_items(), staged / DATASET)

@@ -1,5 +1,6 @@
 """Run a weighing, from the respondents, targets, responses and items to a `Weighing`."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -42,21 +43,26 @@ from weighting.run_options import EVENT, Options
 from weighting.run_warnings import cautions
 
 
-def weigh_files(inputs: Inputs, options: Options) -> Weighing:
+# It is told of each stage of a run, as that begins.
+Begin = Callable[[str], None]
+
+
+def weigh_files(inputs: Inputs, options: Options, begin: Begin = lambda _: None) -> Weighing:
     """Read a run's files, and weigh them."""
     tables = read_inputs(replace(inputs, by=options.by))
-    return replace(weigh_outside(tables, options), sources=inputs.paths)
+    return replace(weigh_outside(tables, options, begin), sources=inputs.paths)
 
 
-def weigh_outside(tables: Tables, options: Options) -> Weighing:
+def weigh_outside(tables: Tables, options: Options, begin: Begin = lambda _: None) -> Weighing:
     """Weigh a user's own tables, whose design may have been forgotten as a study's cannot be."""
     items = [item.item_id for item in tables.items or ()]
     forgotten = design_warnings(tables.respondents, options, items)
-    return weigh_tables(replace(tables, notes=(*forgotten, *tables.notes)), options)
+    return weigh_tables(replace(tables, notes=(*forgotten, *tables.notes)), options, begin)
 
 
-def weigh_tables(tables: Tables, options: Options) -> Weighing:
+def weigh_tables(tables: Tables, options: Options, begin: Begin = lambda _: None) -> Weighing:
     """Find the weights, and estimate the shares of any responses."""
+    begin("Weighting to the targets")
     options = options.for_targets(tables.targets is not NO_TARGETS)
     if options.by and tables.responses is None:
         raise InputError("Subgroups (--by) are of use only with responses.")
@@ -92,6 +98,7 @@ def weigh_tables(tables: Tables, options: Options) -> Weighing:
     if tables.responses is not None:
         run = _with_estimates(run, tables, fitted)
     if options.modelled:
+        begin("Modelling the shares")
         run = _with_model(run)
     if options.method == "kornat":
         run = _with_raking(run, targets)

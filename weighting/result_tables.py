@@ -3,7 +3,7 @@
 The long ones hold their texts as categories, which halves the time to write millions of rows.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,9 @@ from weighting.estimation.subgroups import hellinger
 from weighting.inputs.responses import Responses
 from weighting.result import Weighing
 from weighting.wave_tables import change_rows
+
+# By the names of each group: which of its rows are kept, and its figures on every row.
+Parts = Mapping[tuple[str, ...], tuple[np.ndarray, dict[str, np.ndarray]]]
 
 
 def weights(run: Weighing) -> pd.DataFrame:
@@ -91,12 +94,12 @@ def differences(run: Weighing) -> pd.DataFrame | None:
     """Return each level's mean less that of everyone else, on the items that both answered."""
     if not run.responses:
         return None
-    ids, parts = pd.Categorical([item.item_id for item in run.responses.items]), {}
+    parts = {}
     for each in run.differences:
-        frame = pd.DataFrame({"item_id": ids, **vars(each.contrast)})
-        frame.insert(list(frame).index("p") + 1, "q", each.q)
-        parts[each.grouping.variable, each.level] = frame[frame["difference"].notna()]
-    return _by_group(run, parts, first=1) if parts else None
+        found = each.contrast
+        figures = {"difference": found.difference, "se": found.se, "p": found.p, "q": each.q}
+        parts[each.grouping.variable, each.level] = ~np.isnan(found.difference), figures | vars(found)
+    return _by_item(run, run.responses, ("variable", "level"), parts)
 
 
 def subgroups(run: Weighing) -> pd.DataFrame | None:
@@ -106,35 +109,32 @@ def subgroups(run: Weighing) -> pd.DataFrame | None:
     """
     if not (run.responses and run.estimates):
         return None
-    answers, options, parts = run.responses.answers, _options(run.responses), {}
+    answers, parts = run.responses.answers, {}
     for breakdown in (*run.breakdowns, *run.answer_breakdowns):
         for level, found in zip(breakdown.grouping.levels, breakdown.estimates, strict=True):
-            apart = hellinger(answers, found.share, run.estimates.share)
-            frame = _with_figures(options, found).assign(hellinger=apart[answers.item_of_column])
-            parts[breakdown.grouping.variable, level] = frame[found.n > 0]
-    return _by_group(run, parts) if parts else None
+            apart = hellinger(answers, found.share, run.estimates.share)[answers.item_of_column]
+            figures = vars(found) | {"hellinger": apart}
+            parts[breakdown.grouping.variable, level] = found.n > 0, figures
+    if not parts:
+        return None
+    frame = _stacked(run, ("variable", "level"), _options(run.responses), parts)
+    labels = frame.pop("label")
+    frame.insert(list(frame).index("hellinger"), "label", labels)
+    return frame
 
 
 def distances(run: Weighing) -> pd.DataFrame | None:
     """Return the Hellinger distance between each two levels of a variable, on each item."""
     if not run.responses:
         return None
-    answers, parts = run.responses.answers, []
-    ids = pd.array([item.item_id for item in run.responses.items], dtype="str")
+    answers, parts = run.responses.answers, {}
     for breakdown in (*run.breakdowns, *run.answer_breakdowns):
-        levels, counts = breakdown.grouping.levels, [e.n for e in breakdown.estimates]
+        variable, levels = breakdown.grouping.variable, breakdown.grouping.levels
+        counts = [each.n[answers.starts] for each in breakdown.estimates]
         for a, b, apart in breakdown.pairs(answers):
-            columns = {
-                "item_id": ids,
-                "variable": breakdown.grouping.variable,
-                "level": levels[a],
-                "other_level": levels[b],
-                "hellinger": apart,
-                "n": counts[a][answers.starts],
-                "other_n": counts[b][answers.starts],
-            }
-            parts.append(pd.DataFrame(columns)[~np.isnan(apart)])
-    return _joined(run, parts) if parts else None
+            figures = {"hellinger": apart, "n": counts[a], "other_n": counts[b]}
+            parts[variable, levels[a], levels[b]] = ~np.isnan(apart), figures
+    return _by_item(run, run.responses, ("variable", "level", "other_level"), parts)
 
 
 def waves(run: Weighing) -> pd.DataFrame | None:
@@ -162,11 +162,14 @@ def modelled(run: Weighing) -> pd.DataFrame | None:
     """Return each group's modelled share of each option, on the items that anyone answered."""
     if not (run.responses and run.modelled):
         return None
-    options, parts = _options(run.responses)[["item_id", "option"]], {}
+    parts = {}
     for group in run.modelled:
-        frame = options.assign(**vars(group.figures), modelled=True, people=group.people)
-        parts[group.variable, group.level] = frame[~np.isnan(group.figures.share)]
-    return _by_group(run, parts)
+        is_kept = ~np.isnan(group.figures.share)
+        same = {"modelled": True, "people": group.people}
+        figures = {name: np.broadcast_to(value, len(is_kept)) for name, value in same.items()}
+        parts[group.variable, group.level] = is_kept, vars(group.figures) | figures
+    options = _options(run.responses)[["item_id", "option"]]
+    return _stacked(run, ("variable", "level"), options, parts)
 
 
 def model_check(run: Weighing) -> pd.DataFrame | None:
@@ -212,17 +215,18 @@ TABLES: dict[str, Callable[[Weighing], pd.DataFrame | None]] = {
 
 def _options(responses: Responses) -> pd.DataFrame:
     items, answers = responses.items, responses.answers
-    return pd.DataFrame(
-        {
-            "item_id": [item.item_id for item in items for _ in item.options],
-            "option": np.arange(answers.width) - answers.starts[answers.item_of_column] + 1,
-            "label": [label for item in items for label in item.options],
-        }
-    ).astype({"item_id": "category", "label": "category"})
+    ids, item = pd.Categorical([item.item_id for item in items]), answers.item_of_column
+    labels = np.array([label for item in items for label in item.options], object)
+    columns = {
+        "item_id": ids.take(item),
+        "option": np.arange(answers.width) - answers.starts[item] + 1,
+        "label": pd.Categorical.from_codes(*pd.factorize(labels)),
+    }
+    return pd.DataFrame(columns)
 
 
 def _with_figures(options: pd.DataFrame, found: Estimates) -> pd.DataFrame:
-    return options[["item_id", "option"]].assign(**vars(found), label=options["label"])
+    return pd.DataFrame({**options[["item_id", "option"]], **vars(found), "label": options["label"]})
 
 
 def _mean_columns(found: Means, scales: Sequence[Scale | None]) -> dict[str, Any]:
@@ -237,18 +241,39 @@ def _mean_columns(found: Means, scales: Sequence[Scale | None]) -> dict[str, Any
     return columns
 
 
-def _by_group(
-    run: Weighing, parts: dict[tuple[str, str], pd.DataFrame], first: int = 0
-) -> pd.DataFrame:
-    """Join the groups' tables, with `variable` and `level` from the column `first` onward."""
-    frame, sizes = _joined(run, list(parts.values())), list(map(len, parts.values()))
-    for place, name in enumerate(("variable", "level")):
-        frame.insert(
-            first + place, name, pd.Categorical([key[place] for key in parts]).repeat(sizes)
-        )
+def _by_item(
+    run: Weighing, responses: Responses, names: Sequence[str], parts: Parts
+) -> pd.DataFrame | None:
+    """Stack the groups' figures of each item, with `item_id` before the groups' `names`."""
+    if not parts:
+        return None
+    ids = pd.DataFrame({"item_id": pd.Categorical([item.item_id for item in responses.items])})
+    frame = _stacked(run, names, ids, parts)
+    frame.insert(0, "item_id", frame.pop("item_id"))
     return frame
 
 
+def _stacked(
+    run: Weighing, names: Sequence[str], shared: pd.DataFrame, parts: Parts
+) -> pd.DataFrame:
+    """Stack the groups' rows: their `names`, the columns that are `shared`, and their figures."""
+    rows = [np.flatnonzero(is_kept) for is_kept, _ in parts.values()]
+    sizes, every = list(map(len, rows)), np.concatenate(rows)
+    columns = {
+        name: pd.Categorical(cells).repeat(sizes)
+        for name, cells in zip(names, zip(*parts, strict=True), strict=True)
+    }
+    columns |= {name: cells.values.take(every) for name, cells in shared.items()}
+    figures = [own for _, own in parts.values()]
+    for name in figures[0]:
+        kept = (own[name][places] for own, places in zip(figures, rows, strict=True))
+        columns[name] = np.concatenate(list(kept))
+    return _marked(run, pd.DataFrame(columns, copy=False))
+
+
 def _joined(run: Weighing, parts: list[pd.DataFrame]) -> pd.DataFrame:
-    frame = pd.concat(parts, ignore_index=True)
+    return _marked(run, pd.concat(parts, ignore_index=True))
+
+
+def _marked(run: Weighing, frame: pd.DataFrame) -> pd.DataFrame:
     return frame.assign(simulated=True) if run.simulated else frame

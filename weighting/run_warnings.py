@@ -1,6 +1,7 @@
 """Warn a reader of what they should know before they trust a run."""
 
 from collections.abc import Iterator
+from math import isnan
 
 import numpy as np
 
@@ -121,9 +122,9 @@ def _levels(weighing: Weighing) -> Iterator[str]:
 def _items(weighing: Weighing) -> Iterator[str]:
     if weighing.estimates is None:
         return
-    sizes = weighing.estimates.effective_n
+    sizes = weighing.estimates.effective_n.tolist()
     by_item = [(item.item_id, sizes[own.start]) for item, own in weighing.item_columns()]
-    if empty := [item_id for item_id, size in by_item if np.isnan(size)]:
+    if empty := [item_id for item_id, size in by_item if isnan(size)]:
         yield f"There are no answers, and so no shares, for {listed(empty)}."
     if thin := [item_id for item_id, size in by_item if size < FEW_PEOPLE]:
         yield (

@@ -7,6 +7,7 @@ from textwrap import fill
 from typing import Any
 
 from civiq.commands import weigh_inputs
+from civiq.commands.progress import progress_bar
 from tabular.plurals import counted
 from weighting.model_verdicts import overview
 from weighting.outputs import write_outputs
@@ -107,8 +108,9 @@ def run(args: argparse.Namespace) -> None:
     options = Options(**{field.name: getattr(args, field.name) for field in fields(Options)})
     if not (inputs := weigh_inputs.inputs_of(args, options)):
         return
-    weighing = weigh_files(inputs, options)
-    written = write_outputs(weighing, args.out)
+    with progress_bar("Reading the files") as show:
+        weighing = weigh_files(inputs, options, show)
+        written = write_outputs(weighing, args.out, show)
     _print_summary(weighing.summary())
     if weighing.modelled:
         print("Modelled shares, which are estimates and not counts:")

@@ -54,10 +54,12 @@ class Indicators:
         is_long = len(groups) * len(self.codes) > SPARSE_FROM
         if (is_long or needs_scipy) and width <= SPARSE_LEVELS:
             return self._totals_at_once(groups, count, values, rows)
-        totals, starts = np.zeros(count * width), groups * np.intp(width)
-        for codes, block in zip(self.codes, self.blocks, strict=True):
-            np.add.at(totals, starts + (codes + np.intp(block.start))[rows], values)
-        return totals.reshape(count, width)
+        totals = np.empty((count, width))
+        for codes, size, block in zip(self.codes, self.sizes, self.blocks, strict=True):
+            cell = (codes * np.intp(count))[rows]
+            cell += groups
+            totals[:, block] = np.bincount(cell, values, size * count).reshape(size, count).T
+        return totals
 
     def _totals_at_once(
         self, groups: np.ndarray, count: int, values: np.ndarray, rows: np.ndarray | slice
@@ -104,13 +106,18 @@ class Indicators:
             if span * size > 2**62:
                 key, span = np.unique(key, return_inverse=True)[1], len(key)
             key, span = key * size + codes, span * size
-        if span <= len(key):
-            pattern = (np.cumsum(np.bincount(key) > 0) - 1)[key]
-        else:
-            pattern = np.unique(key, return_inverse=True)[1]
+        pattern = numbered(key, span)[1]
         example = np.empty(pattern.max() + 1, dtype=np.intp)
         example[pattern] = np.arange(len(key))
         return self.take(example), pattern
+
+
+def numbered(keys: np.ndarray, span: int) -> tuple[np.ndarray, np.ndarray]:
+    """Return the distinct keys in order, and each key's place among them. All are under `span`."""
+    if span > len(keys):
+        return np.unique(keys, return_inverse=True)
+    is_used = np.bincount(keys) > 0
+    return np.flatnonzero(is_used), (is_used.cumsum() - 1).take(keys)
 
 
 def _crosstab(

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, fields, replace
 
 import numpy as np
-import pandas as pd
 
 from items.scales import AGREE, DISAGREE
 from surveys.sampling.error_bound import Z
+from weighting.calibration.indicators import numbered
 from weighting.dataset import DatasetItem
 from weighting.estimation.answers import Answers
 from weighting.estimation.scores import Measure, Scale, Scores, scores_of
@@ -122,27 +122,29 @@ def _topic_means(topics: list[Topic], answers: Answers, scores: Scores, design: 
         topic_of[topic.items], part[topic.items] = place, 1 / len(topic.items)
     used = np.flatnonzero(topic_of >= 0)
     every = Values.of(answers, np.where(topic_of < 0, np.nan, 0)[answers.item_of_column], design)
-    column = answers.column[topic_of[answers.item] >= 0]
-    pair, pairs = pd.factorize(every.respondent * count + topic_of[every.item])
-    respondent, topic_of_pair = np.divmod(pairs, count)
+    column, people = answers.column[topic_of[answers.item] >= 0], len(design.weights)
+    pairs, pair = numbered((topic_of * people).take(every.item) + every.respondent, count * people)
+    topic_of_pair, respondent = np.divmod(pairs, people)
 
     def figure(numbers: np.ndarray, lowest: np.ndarray, highest: np.ndarray) -> Figure:
-        has_number = ~np.isnan(value := numbers[column])
-        values, own = replace(every, value=value).take(has_number), pair[has_number]
-        found = values.averages()
-        z = values.influence_on(found).z * part[values.item]
-        weight = np.bincount(own, values.weight * (part / found.total)[values.item], len(pairs))
-        kept = weight > 0
-        z = np.bincount(own, z, len(pairs))[kept]
+        has_number = ~np.isnan(value := numbers.take(column))
+        values = replace(every, value=value).take(has_number)
+        own = pair if has_number.all() else pair[has_number]
+        found, by_item = values.averages(), values.layout.columns
+        total = by_item.each(found.total / np.where(part > 0, part, np.nan))
+        weight = np.bincount(own, values.weight / total, len(pairs))
+        kept = np.flatnonzero(weight > 0)
+        z = np.bincount(own, values.influence(by_item.each(found.mean), total).z, len(pairs))
         mean = np.bincount(topic_of[used], (part * found.mean)[used], count)
         layout = Layout(design, respondent[kept], topic_of_pair[kept], count)
-        return _bounded(mean, Influence(layout, z), weight[kept], lowest, highest)
+        return _bounded(mean, Influence(layout, z[kept]), weight[kept], lowest, highest)
 
     def share(side: int) -> Figure:
         return figure(scores.on_side(side), np.zeros(count), np.ones(count))
 
     ends = np.transpose([topic.scale.ends for topic in topics])
-    n = np.bincount(topic_of[every.item], ~np.isnan(scores.numbers[column]), count)
+    counted = answers.per_item(answers.by_option() * ~np.isnan(scores.numbers))
+    n = np.bincount(topic_of[used], counted[used], count)
     return Means(figure(scores.numbers, *ends), share(AGREE), share(DISAGREE), n.astype(int))
 
 

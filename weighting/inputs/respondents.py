@@ -33,7 +33,7 @@ def without_excluded(table: Table) -> tuple[Table, dict[str, int]]:
     is_reason = np.array([fold(text) not in NO_REASON for text in texts], bool)
     counts = pd.Series(np.bincount(codes), list(texts))[is_reason]
     reasons = counts.sort_values(ascending=False, kind="stable").to_dict()
-    return replace(table, frame=table.frame[~is_reason[codes]]), reasons
+    return table.where(~is_reason[codes]), reasons
 
 
 def whole_sample(table: Table) -> Table:

@@ -13,6 +13,7 @@ from tabular.label_match import fold, fold_code
 from tabular.messages import flag, listed, message, quoted
 from tabular.plurals import counted
 from tabular.table import Table
+from weighting.calibration.indicators import numbered
 from weighting.dataset import DatasetItem
 from weighting.estimation.answers import Answers
 from weighting.inputs.codes import code_number
@@ -57,7 +58,7 @@ def parse_responses(
         is_check = np.array([each.kind in CHECKS for each in items])[_item_positions(table, items)]
         if is_check.any():
             exclusions[CHECK] = int(is_check.sum())
-        table = replace(table, frame=table.frame[~is_check])
+        table = table.where(~is_check)
         items = [each for each in items if each.kind not in CHECKS]
     table, respondent, lost = _of_weighed(table, respondents)
     if lost:
@@ -71,12 +72,12 @@ def parse_responses(
     item = _item_positions(table, items)
     _refuse_repeats(table, respondent * len(items) + item)
     spellings = _Spellings.of(table, item)
-    answered = ((items[position].options, texts) for position, _, texts in spellings.by_item)
+    answered = ((items[position].options, texts) for position, texts in spellings.by_item)
     scales = scales or ScaleReading.of(whole, answered, is_own=is_long(whole))
     option, ambiguous = _options(table, items, item, spellings, scales)
     warnings += scales.notes(ambiguous)
     counts = np.array([len(each.options) for each in items])
-    column = (np.cumsum(counts) - counts)[item] + option - 1
+    column = (np.cumsum(counts) - counts - 1).take(item) + option
     return Responses(items, Answers(respondent, column, counts), exclusions, warnings, scales)
 
 
@@ -104,10 +105,10 @@ def _blanks(items: list[DatasetItem] | None) -> list[str]:
 def _long(table: Table, items: list[DatasetItem] | None) -> tuple[Table, dict[str, int]]:
     table, exclusions = without_excluded(table)
     columns = {name: table.column(name) for name in ("respondent_id", "item_id", "option")}
-    blank = columns["option"].isin(_blanks(items))
+    blank = columns["option"].isin(_blanks(items)).to_numpy()
     if blank.any():
         exclusions[NO_OPTION] = int(blank.sum())
-    return replace(table, frame=pd.DataFrame(columns)[~blank]), exclusions
+    return replace(table, frame=pd.DataFrame(columns, copy=False)).where(~blank), exclusions
 
 
 def _wide(
@@ -140,18 +141,20 @@ def _of_weighed(table: Table, respondents: Respondents) -> tuple[Table, np.ndarr
     """The answers of people who are weighed, who gave each, and how many others there were."""
     codes, ids = pd.factorize(table.column("respondent_id"))
     positions = pd.Index(respondents.table.column("respondent_id")).get_indexer(ids)
-    for code in np.flatnonzero(positions < 0):
-        if ids[code] not in respondents.excluded_ids:
-            problem = f"respondent {quoted(ids[code])} is not in {respondents.table.name}."
-            raise _error(table, codes == code, problem if ids[code] else "respondent_id is blank.")
-    respondent = positions[codes]
+    unknown = np.flatnonzero(positions < 0)
+    for code, name in zip(unknown, ids[unknown].tolist(), strict=True):
+        if name not in respondents.excluded_ids:
+            problem = f"respondent {quoted(name)} is not in {respondents.table.name}."
+            raise _error(table, codes == code, problem if name else "respondent_id is blank.")
+    respondent = positions.take(codes)
     weighed = respondent >= 0
     if not weighed.any():
         raise InputError(
             f"{table.name} has no answer that is neither blank nor excluded: "
             "leave it out to get the weights alone."
         )
-    return replace(table, frame=table.frame[weighed]), respondent[weighed], int((~weighed).sum())
+    lost = len(weighed) - np.count_nonzero(weighed)
+    return table.where(weighed), respondent[weighed] if lost else respondent, int(lost)
 
 
 def _assumed_items(table: Table) -> list[DatasetItem]:
@@ -195,20 +198,22 @@ def _advice(text: str, highest: int) -> str:
 
 def _item_positions(table: Table, items: list[DatasetItem]) -> np.ndarray:
     codes, names = pd.factorize(table.column("item_id"))
-    loose = {fold_code(item.item_id): position for position, item in enumerate(items)}
     exact = {item.item_id: position for position, item in enumerate(items)}
-    positions: list[int] = []
-    for code, name in enumerate(names):
-        if not name:
-            raise _error(table, codes == code, "item_id is blank.")
-        if fold_code(name) not in loose:
-            raise _error(table, codes == code, f"item {quoted(name)} is not in the items file.")
-        positions.append(exact.get(name, loose[fold_code(name)]))
-    return np.array(positions, dtype=np.intp)[codes]
+    positions = np.array([exact.get(name, -1) for name in names.tolist()], np.intp)
+    if len(inexact := np.flatnonzero(positions < 0)):
+        loose = {fold_code(item.item_id): position for position, item in enumerate(items)}
+        for code, name in zip(inexact, names[inexact].tolist(), strict=True):
+            if not name:
+                raise _error(table, codes == code, "item_id is blank.")
+            if fold_code(name) not in loose:
+                raise _error(table, codes == code, f"item {quoted(name)} is not in the items file.")
+            positions[code] = loose[fold_code(name)]
+    return positions.take(codes)
 
 
 def _refuse_repeats(table: Table, pair: np.ndarray) -> None:
-    if np.diff(np.sort(pair)).all():
+    ordered = np.sort(pair.astype(np.int32) if pair.max() < 2**31 else pair)
+    if (ordered[1:] != ordered[:-1]).all():
         return
     repeated = pd.Index(pair).duplicated()
     respondent_id, item_id, _ = table.frame.iloc[repeated.argmax()]
@@ -225,20 +230,21 @@ def _refuse_repeats(table: Table, pair: np.ndarray) -> None:
 class _Spellings:
     """Hold the distinct pairs of item and answer, so that each is read only once.
 
-    `pair` has each row's pair. `by_item` has each item's position, its pairs and their texts.
+    `pair` has each row's pair. `by_item` has each item's position and the texts of its pairs.
     """
 
     pair: np.ndarray
-    by_item: list[tuple[int, np.ndarray, tuple[str, ...]]]
+    by_item: list[tuple[int, tuple[str, ...]]]
 
     @classmethod
     def of(cls, table: Table, item: np.ndarray) -> "_Spellings":
         codes, spellings = pd.factorize(table.column("option"))
-        pair, pairs = pd.factorize(item * len(spellings) + codes)
-        texts, ordered = spellings.to_numpy()[pairs % len(spellings)], np.argsort(pairs)
-        positions, starts = np.unique(pairs[ordered] // len(spellings), return_index=True)
-        groups = zip(positions, np.split(ordered, starts[1:]), strict=True)
-        return cls(pair, [(position, own, tuple(texts[own])) for position, own in groups])
+        count = len(spellings)
+        pairs, pair = numbered(item * count + codes, (int(item.max()) + 1) * count)
+        texts = tuple(np.array(spellings.tolist(), object)[pairs % count])
+        positions, starts = (each.tolist() for each in np.unique(pairs // count, return_index=True))
+        groups = zip(positions, map(slice, starts, [*starts[1:], None]), strict=True)
+        return cls(pair, [(position, texts[own]) for position, own in groups])
 
 
 def _options(
@@ -249,16 +255,17 @@ def _options(
     scales: ScaleReading,
 ) -> tuple[np.ndarray, list[DatasetItem]]:
     """Each answer's option number, and the items whose answers fit two readings."""
-    numbers, ambiguous = np.zeros(spellings.pair.max() + 1, dtype=np.intp), []
+    numbers: list[int | None] = []
+    ambiguous = []
     # Most items share their labels and their answers' spellings, so few readings differ.
     read = cache(read_options)
-    for position, own, texts in spellings.by_item:
+    for position, texts in spellings.by_item:
         options = items[position].options
         found, fits_both = read(texts, options, scales.by_scale(options))
-        numbers[own] = [number or 0 for number in found]
+        numbers += found
         if fits_both:
             ambiguous.append(items[position])
-    option = numbers[spellings.pair]
+    option = np.array([number or 0 for number in numbers], np.intp).take(spellings.pair)
     if not option.all():
         at_fault = items[item[option.argmin()]]
         raise _error(

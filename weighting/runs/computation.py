@@ -22,7 +22,7 @@ from weighting.inputs.files import Inputs, read_inputs
 from weighting.inputs.option_numbers import NumberedTable
 from weighting.inputs.respondents import PILOT
 from weighting.inputs.targets import COLUMNS, assumed_variables, read_target_table, variable_keys
-from weighting.pipeline import weigh_tables
+from weighting.pipeline import Begin, weigh_tables
 from weighting.result import Weighing
 from weighting.run_options import Options
 from weighting.runs.choices import LINK_LEFT_OUT, Choices
@@ -36,6 +36,7 @@ def weigh_export(
     choices: Choices,
     levels: dict[str, list[str]] | None = None,
     waves: Sequence[str] = (),
+    begin: Begin = lambda _: None,
 ) -> Weighing:
     """Weigh the tables in `folder` as chosen, or refuse in words that fit a page.
 
@@ -61,7 +62,7 @@ def weigh_export(
     )
     people = replace(_with_exclusions(tables.respondents, choices), name="the study")
     try:
-        return weigh_tables(replace(tables, respondents=people), options)
+        return weigh_tables(replace(tables, respondents=people), options, begin)
     except EmptyMargin as absent:
         raise Refused(
             f"Nobody to weigh has a level of {absent.variable}, so its targets cannot be met. Set "

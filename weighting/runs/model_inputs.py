@@ -10,6 +10,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from tabular.writer import write_table
 from weighting.estimation.answers import Answers
@@ -27,11 +29,12 @@ def save(run: Weighing, folder: Path) -> None:
     if not (run.modelled and run.responses):
         return
     answers, clusters = run.responses.answers, run.design.clusters
-    ends = np.bincount(answers.respondent, minlength=len(run.weights)).cumsum()[:-1]
-    by_person = np.split(answers.column[answers.respondent.argsort(kind="stable")], ends)
+    columns = np.sort(answers.respondent * answers.width + answers.column) % answers.width
+    starts = np.append(0, np.bincount(answers.respondent, minlength=len(run.weights)).cumsum())
+    by_person = pa.ListArray.from_arrays(starts, pa.array(columns).cast(pa.string()))
     people = weights(run)[["respondent_id"]].assign(
         cluster=0 if clusters is None else clusters,
-        columns=[" ".join(map(str, np.sort(own).tolist())) for own in by_person],
+        columns=pc.binary_join(by_person, " ").to_pylist(),
     )
     write_table(people, folder / ANSWERS)
     about = {

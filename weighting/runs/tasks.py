@@ -41,9 +41,10 @@ def weigh_study(job: Job) -> str:
         return run.get_absolute_url()
     choices = Choices(**job.arguments) if job.arguments else Choices.usual(job.study)
     stages = count()
+    total = 5 + choices.modelled + bool(choices.subgroups or choices.by_items or choices.groups)
 
     def begin(stage: str) -> None:
-        jobs.report(job, stage, done=next(stages), total=5)
+        jobs.report(job, stage, done=next(stages), total=total)
 
     with scratch.folder_for(job) as folder:
         begin("Reading the answers")
@@ -60,14 +61,13 @@ def weigh_study(job: Job) -> str:
             raise Refused(
                 "Nobody has answered an item with options yet, so there is nothing to weigh."
             )
-        begin("Weighting and modelling" if choices.modelled else "Weighting to the targets")
         strata = job.study.strata.prefetch_related("levels")
         levels = {each.name: [level.label for level in each.levels.all()] for each in strata}
         waves = waves_in_order(job.study) if choices.by_wave else []
         absent: list[str] = []
         if not job.arguments:
             choices, absent = without_absent_margins(choices, tables / "respondents.csv")
-        weighing = weigh_export(tables, responses, choices, levels, waves)
+        weighing = weigh_export(tables, responses, choices, levels, waves, begin)
         weighing = replace(weighing, warnings=[*absent, *map(on_page, weighing.warnings)])
         choices = replace(choices, by_event=weighing.design.clusters is not None)
         write_outputs(weighing, files, begin)
