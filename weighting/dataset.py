@@ -119,10 +119,11 @@ class DatasetItem:
 
     @classmethod
     def from_row(cls, row: ItemRow) -> "DatasetItem":
-        return cls(**{name: getattr(row, name) for name in _FIELDS if hasattr(row, name)})
+        return cls(**{name: getattr(row, name) for name in _OF_ROWS})
 
 
 _FIELDS = [each.name for each in fields(DatasetItem)]
+_OF_ROWS = [each.name for each in fields(ItemRow) if each.name in _FIELDS]
 _KINDS = [name for name in IN_TABLES if name not in CHECKS]
 _LARGEST_SIZE = 1 + ROUNDING_PER_SHARE
 _TEXT_FIELDS = (

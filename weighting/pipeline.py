@@ -42,7 +42,6 @@ from weighting.result import Weighing
 from weighting.run_options import EVENT, Options
 from weighting.run_warnings import cautions
 
-
 # It is told of each stage of a run, as that begins.
 Begin = Callable[[str], None]
 

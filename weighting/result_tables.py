@@ -98,7 +98,10 @@ def differences(run: Weighing) -> pd.DataFrame | None:
     for each in run.differences:
         found = each.contrast
         figures = {"difference": found.difference, "se": found.se, "p": found.p, "q": each.q}
-        parts[each.grouping.variable, each.level] = ~np.isnan(found.difference), figures | vars(found)
+        parts[each.grouping.variable, each.level] = (
+            ~np.isnan(found.difference),
+            figures | vars(found),
+        )
     return _by_item(run, run.responses, ("variable", "level"), parts)
 
 
@@ -226,7 +229,9 @@ def _options(responses: Responses) -> pd.DataFrame:
 
 
 def _with_figures(options: pd.DataFrame, found: Estimates) -> pd.DataFrame:
-    return pd.DataFrame({**options[["item_id", "option"]], **vars(found), "label": options["label"]})
+    return pd.DataFrame(
+        {**options[["item_id", "option"]], **vars(found), "label": options["label"]}
+    )
 
 
 def _mean_columns(found: Means, scales: Sequence[Scale | None]) -> dict[str, Any]:

@@ -1,8 +1,8 @@
-"""Time `civiq weigh` against its peers, and against only reading its files.
+"""Time `civiq weigh` against its peers in Python, and at ten times the size.
 
-    python benchmarks/weights/run.py [--peers PYTHON] [--rscript RSCRIPT]
+    python -m benchmarks.weights.run [--peers PYTHON]
 
-PYTHON has svy, weightipy, pandas and pyarrow; RSCRIPT has the survey package.
+PYTHON has svy, weightipy, pandas and pyarrow. The table of waits has the comparison with R.
 """
 
 import argparse
@@ -18,10 +18,10 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 import numpy as np
 import pandas as pd
-import synthetic
-from synthetic import ANSWERS, ITEMS, NAMES, PEOPLE
 
 import weighting
+from benchmarks.weights import synthetic
+from benchmarks.weights.synthetic import ANSWERS, ITEMS, NAMES, PEOPLE
 
 HERE = Path(__file__).parent
 PEER_ITEMS = 100
@@ -58,23 +58,29 @@ def process(folder: Path, times: int, *words: str) -> tuple[float, float]:
     return min(runs)[0], min(runs)[1] / 1000
 
 
-def estimates(folder: Path, args: argparse.Namespace) -> None:
+def from_frames(folder: Path) -> tuple[float, float]:
+    """The least seconds from data frames to standard errors, and the first of those errors."""
     frames = [pd.read_csv(folder / f"{name}.csv") for name in NAMES]
-    ours = best_of(5, lambda: weighting.weigh(*frames).distributions)
-    error = weighting.weigh(*frames).distributions["se"][0]
+    seconds = best_of(5, lambda: weighting.weigh(*frames).distributions)
+    return seconds, weighting.weigh(*frames).distributions["se"][0]
+
+
+def of_peer(folder: Path, items: int, *command: object) -> tuple[float, float, str]:
+    """A peer's seconds for all `items`, judged from some of them, its first error and version."""
+    timed = min(PEER_ITEMS, items)
+    raking, estimating, error, version = output(*command, folder, timed)
+    return float(raking) + float(estimating) * items / timed, float(error), version
+
+
+def estimates(folder: Path, args: argparse.Namespace) -> None:
+    ours, error = from_frames(folder)
     print(f"weighting.weigh, frames to standard errors: {ours:.3f} s; first error {error:.6f}")
-    peers = {
-        "R survey": args.rscript and (args.rscript, HERE / "peer.R"),
-        "svy": args.peers and (args.peers, HERE / "peers.py", "svy"),
-    }
-    for name, command in peers.items():
-        if command:
-            raking, items, error, version = output(*command, folder, PEER_ITEMS)
-            theirs = float(raking) + float(items) * ITEMS / PEER_ITEMS
-            print(
-                f"{name} {version}: {theirs:.1f} s, from {PEER_ITEMS} items; "
-                f"{theirs / ours:.0f} times as long; first error {float(error):.6f}"
-            )
+    if args.peers:
+        theirs, error, version = of_peer(folder, ITEMS, args.peers, HERE / "peers.py", "svy")
+        print(
+            f"svy {version}: {theirs:.1f} s, from {PEER_ITEMS} items; "
+            f"{theirs / ours:.0f} times as long; first error {error:.6f}"
+        )
 
 
 def million(folder: Path, args: argparse.Namespace) -> None:
@@ -103,7 +109,6 @@ def whole_process(folder: Path) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--peers")
-    parser.add_argument("--rscript")
     chosen = parser.parse_args()
     with TemporaryDirectory() as scratch:
         synthetic.write(Path(scratch, "kornat"), PEOPLE, ITEMS, ANSWERS)

@@ -8,6 +8,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from civiq.commands.progress import progress_bar
 from civiq.database import open_database
 from studies.errors import Refused
 from weighting.exports.choices import FORMATS, SHAPES, Choice
@@ -53,20 +54,22 @@ def run(args: argparse.Namespace) -> None:
         if number is None:
             raise Refused(f"The study {study.slug} has no run yet; weigh it first.")
     counts: Exported
-    if args.format or args.shape or number is not None:
-        if args.with_texts:
-            raise Refused("Leave out --format, --shape and --run: texts go with the plain tables.")
-        choice = Choice(args.format or "csv", args.shape or "long", args.with_pilot, number)
-        counts = written = write_export(study=study, choice=choice, folder=args.out, by=None)
-        notes = written.warnings(number)
-    else:
-        counts = export_study(
-            study=study,
-            folder=args.out,
-            with_pilot=args.with_pilot,
-            with_texts=args.with_texts,
-            by=None,
-        )
+    is_bundle = args.format or args.shape or number is not None
+    if is_bundle and args.with_texts:
+        raise Refused("Leave out --format, --shape and --run: texts go with the plain tables.")
+    with progress_bar("Exporting the answers"):
+        if is_bundle:
+            choice = Choice(args.format or "csv", args.shape or "long", args.with_pilot, number)
+            counts = written = write_export(study=study, choice=choice, folder=args.out, by=None)
+            notes = written.warnings(number)
+        else:
+            counts = export_study(
+                study=study,
+                folder=args.out,
+                with_pilot=args.with_pilot,
+                with_texts=args.with_texts,
+                by=None,
+            )
     simulated = f" ({counts.simulated:,} simulated)" if counts.simulated else ""
     print(
         f"Wrote {counts.respondents:,} respondents{simulated}, {counts.answers:,} answers"

@@ -40,8 +40,8 @@ class Bins:
 class Cells:
     """Number the pairs of a column and a group that have an entry, in order of column.
 
-    `entries` puts each entry in its cell, `columns` each cell in its column, and `group` has each
-    cell's group. Entries that come in order of column and group cost no sorting.
+    `entries` puts each entry in its cell, `columns` each cell in its column, and `group` and `first`
+    have each cell's group and first entry. Entries in order of both cost no sorting.
     """
 
     def __init__(self, groups: np.ndarray, column: np.ndarray, width: int) -> None:
@@ -51,7 +51,7 @@ class Cells:
         cell, first = np.empty_like(order), order[np.flatnonzero(is_first)]
         cell[order] = is_first.cumsum() - 1
         self.entries, self.columns = Bins(cell, len(first)), Bins(column.take(first), width)
-        self.group = groups.take(first)
+        self.group, self.first = groups.take(first), first
 
 
 def run_totals(values: np.ndarray, sizes: np.ndarray, how: np.ufunc = np.add) -> np.ndarray:

@@ -168,9 +168,13 @@ class _Shares:
         return self.count - np.maximum(columns.total(strata.sizes > 1), 1), expected
 
     def _without_largest(self, v: np.ndarray) -> np.ndarray:
-        """Set each statistic's largest v to zero: that cluster mostly fixes the mean itself."""
+        """Set each statistic's largest v to zero: that cluster mostly fixes the mean itself.
+
+        Among equals, it is that of the earliest respondent.
+        """
         tied = np.flatnonzero(v == self.columns.each(run_totals(v, self.count, np.maximum)))
-        rest = v.copy()
+        earliest = self.layout.respondent[self.layout.in_units.first[tied]]
+        tied, rest = tied[np.lexsort((earliest, self.columns.index[tied]))], v.copy()
         rest[tied[np.diff(self.columns.index[tied], prepend=-1) > 0]] = 0
         return rest
 
