@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -41,9 +41,26 @@ from surveys.language.reader import reader_of
 from tabular.smallest_cell import SMALLEST_BESIDE_MODELLED, SMALLEST_CELL
 from weighting.dataset import MEASURED, MODELLED, DatasetItem, stream_dataset
 
+STAGES = _READING, _HIDING, _MODELLING, _WRITING = (
+    "Reading the run",
+    "Rounding and hiding the figures",
+    "Working out the modelled shares",
+    "Writing the files",
+)
 
-def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder: Path) -> None:
-    """Fill `folder`, and the release's `card`, `changes`, `sample` and `files`."""
+
+def build(
+    release: Release,
+    proposal: Proposal,
+    issued: Sequence[Entry],
+    folder: Path,
+    begin: Callable[[str], None],
+) -> None:
+    """Fill `folder`, and the release's `card`, `changes`, `sample` and `files`.
+
+    `begin` is called with each of the `STAGES` that the release needs.
+    """
+    begin(_READING)
     study, run, version = release.study, release.run, release.version
     basis, approved = composition.basis_of(run), approvals.standing(study)
     statements = import_statements(study)
@@ -57,6 +74,7 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
     sources, imported = data_card.sources_of(run, basis.people)
     is_strict = has_model(run) and not proposal.small_measured_cells
     smallest = SMALLEST_BESIDE_MODELLED if is_strict else SMALLEST_CELL
+    begin(_HIDING)
     comparison = Comparison(basis, imported, list(map(history.read, issued)), smallest)
     of_items = [comparison.of_item(item, place, version) for place, item in placed.items()]
     of_card = {
@@ -75,7 +93,10 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
 
     ground_truth = MODELLED if proposal.modelled_truth else MEASURED
     pairs = list(zip(items, of_items, strict=True))
-    modelled = select(run, comparison, pairs, named, version) if has_model(run) else None
+    modelled = None
+    if has_model(run):
+        begin(_MODELLING)
+        modelled = select(run, comparison, pairs, named, version)
     everything = _with_modelled(items, everything, modelled, ground_truth)
 
     was_public = list(dict.fromkeys(i for entry in issued for i in entry.record["sample"]))
@@ -114,6 +135,7 @@ def build(release: Release, proposal: Proposal, issued: Sequence[Entry], folder:
         "margins": composition.margins(run, basis.pooled, of_card),
         "fieldwork": _fieldwork(release, shown_by_key, [*gathered, (version, sources)]),
     }
+    begin(_WRITING)
     history.write(release, basis, shown_by_key, sources, folder, modelled)
     released = {item.item_id: approved[item.item_id] for item in items if item.item_id in approved}
     premises = {"approved": released, "imports": statements, "groups": [g.as_json() for g in named]}

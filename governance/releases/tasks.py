@@ -28,7 +28,10 @@ def propose(*, study: Study, proposal: Proposal, by: User | None) -> Job:
 @jobs.kind("governance.release", title="Preparing the release", rule=access.PROPOSE)
 def build_release(job: Job) -> str:
     """Build a proposed release, tell the governance staff, and return its page's address."""
-    from governance.releases.files import build
+    from governance.releases.files import STAGES, build
+
+    def begin(stage: str) -> None:
+        jobs.report(job, stage, done=STAGES.index(stage), total=len(STAGES))
 
     if made := Release.objects.filter(job=job).first():
         return made.get_absolute_url()
@@ -45,12 +48,11 @@ def build_release(job: Job) -> str:
         proposed_by=job.started_by,
         canary=_canary(study, earlier),
     )
-    jobs.report(job, "Rounding, hiding and writing the figures", done=0, total=1)
     folder = folder_of(job)
     shutil.rmtree(folder, ignore_errors=True)
     folder.mkdir(parents=True)
     try:
-        build(release, proposal, earlier, folder)
+        build(release, proposal, earlier, folder, begin)
         findings, is_default = drafts.first(release)
         with transaction.atomic():
             Study.lock(study.pk)
