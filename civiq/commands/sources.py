@@ -51,10 +51,9 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _outlet(args: argparse.Namespace) -> None:
-    from items.sources.models import Arrival, Article
+    from items.sources.models import Arrival, Article, has_topic
     from items.sources.outlets import services
     from items.sources.outlets.checks import Check
-    from items.sources.outlets.forms import has_topic
     from items.sources.tasks import check_outlet
     from studies.jobs import worker
     from studies.models import Study

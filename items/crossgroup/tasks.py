@@ -9,7 +9,6 @@ from django.db.models import QuerySet
 from django.urls import reverse
 
 from items import access
-from items.crossgroup import backlog
 from items.models import Item, Revision
 from llms import approvals
 from llms.errors import ModelError
@@ -39,6 +38,7 @@ def start(*, study: Study, endpoint_id: int, item: Item | None = None, by: User 
 
 @jobs.kind("cross-group", title="Cross-group prompting", rule=access.ASK_MODELS)
 def prompt_across_groups(job: Job) -> str:
+    from items.crossgroup import backlog
     from items.crossgroup.comparisons import compare
 
     study, item_id = job.study, job.arguments["item_id"]

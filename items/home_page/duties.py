@@ -10,8 +10,7 @@ from items.oversight import samples
 from items.oversight.models import Pick
 from items.review import queue, stranded
 from items.similar.models import Pair
-from items.sources.models import Arrival, Article
-from items.sources.outlets.forms import has_topic
+from items.sources.models import Arrival, Article, has_topic
 from items.topics import coverage
 from items.topics.models import Suggestion, Topic
 from items.translations.models import Translation

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import models
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -199,3 +199,8 @@ class TopicMatch(models.Model):
 
     def __str__(self) -> str:
         return f"{self.topic} {self.get_place_display()}"
+
+
+def has_topic() -> Exists:
+    """Return the condition that an article matches one of its study's topics."""
+    return Exists(TopicMatch.objects.filter(article=OuterRef("pk")))

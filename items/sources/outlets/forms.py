@@ -3,10 +3,10 @@
 from typing import Any
 
 from django import forms
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Q, QuerySet
 
 from items.sources.forms import CheckedField, DayField, TopicField
-from items.sources.models import Article, TopicMatch
+from items.sources.models import Article, has_topic
 from items.sources.outlets.services import whole_address
 from items.topics.names import topic_named
 from studies.models import Study
@@ -92,10 +92,6 @@ class ArticleFilter(forms.Form):
         if self.shown_status != Article.Status.OPEN or matched == "any":
             return found
         return found.filter(~has_topic() if matched == "no" else has_topic())
-
-
-def has_topic() -> Exists:
-    return Exists(TopicMatch.objects.filter(article=OuterRef("pk")))
 
 
 class IdsField(forms.Field):

@@ -9,9 +9,9 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from items import access
-from items.sources.models import Article, ArticleDecision, TopicMatch
+from items.sources.models import Article, ArticleDecision, TopicMatch, has_topic
 from items.sources.outlets import decisions, matches
-from items.sources.outlets.forms import ArticleFilter, BulkForm, has_topic
+from items.sources.outlets.forms import ArticleFilter, BulkForm
 from items.sources.outlets.reasons import row_for
 from items.sources.tasks import match_articles
 from items.sources.views.outlets import fetching_in

@@ -10,9 +10,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST
 
 from items import access
-from items.sources.models import Arrival, Article
+from items.sources.models import Arrival, Article, has_topic
 from items.sources.outlets import services
-from items.sources.outlets.forms import OutletForm, has_topic
+from items.sources.outlets.forms import OutletForm
 from studies.access import StaffRequest, staff_page
 from studies.models import Study
 from studies.pages import refusals_as_messages, refusals_on
