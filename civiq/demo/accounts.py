@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 
+from django.conf import settings
 from django.contrib.auth.hashers import PBKDF2PasswordHasher, check_password
 from django.db.models import TextChoices
 from django.utils.crypto import salted_hmac
 
 from studies.accounts import staff
+from studies.errors import Refused
 from studies.models import Role, Study, User
 
 USERNAMES = {f"demo-{role.value}": role for role in Role} | {
@@ -50,7 +52,12 @@ def logins() -> list[Login]:
     ]
     for username, role in people:
         password = salted_hmac("demo password", username, algorithm="sha256").hexdigest()[:16]
-        user = User.objects.get(username=username)
+        if not (user := User.objects.filter(username=username).first()):
+            raise Refused(
+                f"The demo in {settings.CIVIQ_HOME} has no account {username}: its build was cut "
+                "short, or the account was deleted. Point CIVIQ_HOME at an empty folder to build "
+                "it afresh, or serve it as it is with `civiq serve`."
+            )
         if not (user.has_usable_password() and check_password(password, user.password)):
             user.password = hasher.encode(password, hasher.salt(), ITERATIONS)
             user.save()

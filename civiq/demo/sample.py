@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from django.db import connection
 
 from civiq.demo import DATA
 from items.kinds import story
@@ -73,6 +74,8 @@ READS_RIGHT = {story.ATTITUDE: 0.7, story.SELECTION: 0.75}
 
 
 def add(study: Study, staff: dict[str, User]) -> None:
+    if connection.vendor == "sqlite":  # Random keys touch every page, and 2 MB hold too few.
+        sql.run("PRAGMA cache_size=-32000")
     simulate(link=Link.objects.get(wave__study=study, wave__is_pilot=True), people=PILOT_PEOPLE)
     simulate(link=Link.objects.get(slug=study.slug))
 

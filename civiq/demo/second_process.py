@@ -16,7 +16,7 @@ from studies.errors import Refused
 
 # It imports these while the first process adds the items, when it has nothing else to do.
 NEEDED_LATER = (
-    "civiq.demo.build",
+    "civiq.demo.steps",
     "civiq.urls",
     "weighting.outputs",
     "weighting.runs.computation",

@@ -98,8 +98,13 @@ CONTESTED = (
 )
 
 TRANSLATIONS = DATA / "translations.csv"
-# Each editor is left some to approve.
-TRANSLATIONS_LEFT_WAITING = ("V002", "V009", "V038", "K011")
+# Each editor is left some to approve. Until then, the earlier translation stands.
+CORRECTIONS = {
+    "V002": "Las reparaciones deberían ir a escuelas y vecindarios, y no a personas concretas.",
+    "V009": "Mi estado debería permitir que abran más escuelas chárter.",
+    "V038": "La gente debería poder votar mientras cumple una condena en prisión.",
+    "K011": "¿En qué prohíbe la 15.ª Enmienda discriminar por raza?",
+}
 
 RATING_SEED = 7
 SAMPLE_SIZE = 30
@@ -248,7 +253,7 @@ def offer_spanish(study: Study, staff: dict[str, User]) -> None:
 
 @transaction.atomic
 def add_translations(study: Study, staff: dict[str, User]) -> None:
-    """Add the model-written Spanish of most items and every check: enough to earn every coin."""
+    """Add the model-written Spanish of the value and knowledge items, and of every check."""
     table = read_table(TRANSLATIONS, required=("item_id", "text"))
     editors = [staff["demo-editor"], staff["demo-editor-2"]]
     items = study.items.select_related("current_revision")
@@ -262,8 +267,13 @@ def add_translations(study: Study, staff: dict[str, User]) -> None:
             seen=0,
             by=editors[number % 2],
         )
-        if code not in TRANSLATIONS_LEFT_WAITING:
-            services.approve(translation=translation, by=editors[1 - number % 2])
+        services.approve(translation=translation, by=editors[1 - number % 2])
+    for number, (code, text) in enumerate(CORRECTIONS.items()):
+        revision = named[code].revision
+        words = replace(services.Words.of(revision.translations.get()), text=text)
+        services.write(
+            revision=revision, language="es", words=words, seen=1, by=editors[number % 2]
+        )
 
 
 def add_blind_sample(study: Study, staff: dict[str, User]) -> None:

@@ -194,6 +194,13 @@ def test_its_release_has_modelled_figures_for_the_small_groups_that_were_approve
     assert releases.UNDECIDED not in everywhere
 
 
+def test_every_released_question_is_in_spanish_too(site, demo_folder):
+    items = read_dataset(max(demo_folder.glob("home/releases/**/dataset.jsonl")))
+    questions = [item for item in items if item.kind in ("value", "knowledge", "dilemma", "prompt")]
+    assert len(questions) > 100
+    assert [item.item_id for item in questions if not item.translations] == []
+
+
 def test_its_weights_undo_the_oversample_of_its_plan(site, demo_folder):
     (path,) = demo_folder.glob("home/weighting/*/model_check.csv")
     levels = json.loads(path.with_name("groups.json").read_text())["levels"]

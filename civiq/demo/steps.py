@@ -1,0 +1,66 @@
+"""List the steps of the demo's build, in the groups in which its two processes take them."""
+
+from collections.abc import Callable, Iterable
+
+from civiq.demo import (
+    applicants,
+    fieldwork,
+    instruments,
+    leaderboard,
+    plan,
+    releases,
+    results,
+    sample,
+    workshop,
+)
+from studies.models import Study, User
+
+Step = Callable[[Study, dict[str, User]], None]
+
+WORKSHOP = (
+    workshop.add_bank,
+    workshop.add_topics,
+    workshop.add_sources,
+    workshop.add_drafting_run,
+    workshop.add_review_cases,
+    workshop.offer_spanish,
+    workshop.add_blind_sample,
+    workshop.add_shifts,
+    workshop.add_near_duplicates,
+    instruments.add,
+)
+FIELD = (
+    fieldwork.add_waves,
+    fieldwork.add_spanish,
+    fieldwork.add_drawn_sample,
+    fieldwork.add_coins,
+    plan.add,
+    sample.add,
+    results.queue_weighting_runs,
+)
+WEIGHTING = (results.weigh,)
+# The release reads all of these, and the weighting none.
+BESIDE_THE_WEIGHTING = (
+    results.weigh_trial,
+    workshop.add_translations,
+    instruments.add_translations,
+    workshop.add_ratings,
+)
+RELEASE = (releases.add_covenant, releases.add_approvals, releases.add_release)
+BESIDE_THE_RELEASE = (
+    fieldwork.add_visitors,
+    fieldwork.add_dashboard,
+    workshop.run_jobs,
+    results.add_analysis,
+    results.add_exports,
+)
+SCORING = (leaderboard.add_runs,)
+# The codebook adds to the baselines, so they come before it.
+BESIDE_THE_SCORING = (leaderboard.add_baselines,)
+CODEBOOK = (leaderboard.add_codebook,)
+BESIDE_THE_CODEBOOK = (results.add_import, applicants.add_applicants)
+
+
+def take(steps: Iterable[Step], study: Study, staff: dict[str, User]) -> None:
+    for step in steps:
+        step(study, staff)
