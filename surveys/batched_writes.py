@@ -13,13 +13,16 @@ from surveys import sql
 
 # The size of the first batch. Later ones take about `BATCH_SECONDS`, however fast the disk is.
 ANSWERS_AT_ONCE = 2_000
-BATCH_SECONDS = 0.35
+BATCH_SECONDS = 0.5
 # A person's own rows cost about as much as this many answers.
 ANSWERS_A_PERSON = 10
 # This keeps a batch's keys within the 999 parameters that any SQLite takes in a statement.
 MOST_PEOPLE = 900
 # Longer than SQLite's longest sleep between tries for its lock, so that a waiting save gets in.
 PAUSE_SECONDS = 0.12
+# The pause goes on while saves follow each other more closely than this, but not for ever.
+QUIET_SECONDS = 0.01
+LONGEST_PAUSE_SECONDS = 1
 TURN_SECONDS = 60
 
 # Keys are random, so a batch changes pages all over the file. These settings keep the pages in
@@ -39,7 +42,9 @@ def batches(job: Job, doing: str, answers: Mapping[int, int], total: int) -> Ite
             batch, size = _take(waiting, room)
             began = time.perf_counter()
             yield batch
-            room = int(size * min(2, BATCH_SECONDS / (time.perf_counter() - began)))
+            # A batch is at most twice the last, since a small one says little about the speed.
+            took = max(time.perf_counter() - began, BATCH_SECONDS / 2)
+            room = int(size * BATCH_SECONDS / took)
             if waiting:
                 if not job.is_command and is_over():
                     raise jobs.GaveWay
@@ -59,11 +64,22 @@ def _take(waiting: deque[tuple[int, int]], room: int) -> tuple[list[int], int]:
 
 def _pause() -> None:
     """Let others write, and meanwhile copy the log into the database, which stops no writer."""
-    ends = time.perf_counter() + PAUSE_SECONDS
+    began = time.perf_counter()
     _checkpoint()
-    time.sleep(max(0, ends - time.perf_counter()))
+    time.sleep(max(0, began + PAUSE_SECONDS - QUIET_SECONDS - time.perf_counter()))
+    while _others_write() and time.perf_counter() < began + LONGEST_PAUSE_SECONDS:
+        pass
     # The log starts afresh only if nothing in it is left to copy, and others have added to it.
     _checkpoint()
+
+
+def _others_write() -> bool:
+    """Wait for a moment, and say whether another connection wrote to SQLite's file meanwhile."""
+    if not _owns_log():
+        return False
+    before = sql.rows("PRAGMA data_version")
+    time.sleep(QUIET_SECONDS)
+    return sql.rows("PRAGMA data_version") != before
 
 
 def _checkpoint() -> None:

@@ -173,14 +173,12 @@ class _StataWriter(StataWriterUTF8):
         return data
 
     def _replace_nans(self, data: pd.DataFrame) -> pd.DataFrame:
-        """Fill the gaps of all columns of a type at once. pandas takes them one by one."""
-        singles, doubles = data.dtypes == np.float32, data.dtypes == np.float64
-        parts = [
-            data.loc[:, singles].fillna(self.MISSING_VALUES["f"]),
-            data.loc[:, doubles].fillna(self.MISSING_VALUES["d"]),
-            data.loc[:, ~(singles | doubles)],
-        ]
-        return pd.concat(parts, axis="columns")[data.columns]
+        """Fill the gaps of the many single floats at once, in the copy that pandas has made."""
+        for name in data.columns[data.dtypes == np.float64]:
+            data[name] = data[name].fillna(self.MISSING_VALUES["d"])
+        # By now, no text or whole number has a gap.
+        data.fillna(self.MISSING_VALUES["f"], inplace=True)
+        return data
 
 
 def _write_stata(table: pa.Table, path: Path, labels: Labels) -> None:

@@ -11,15 +11,15 @@ from surveys import batched_writes, sql
 def sizes_of_batches(study, monkeypatch, seconds_an_answer):
     clock = SimpleNamespace(now=0.0, sleep=lambda _: None, perf_counter=lambda: clock.now)
     monkeypatch.setattr(batched_writes, "time", clock)
-    answers, seen = dict.fromkeys(range(1_500), 330), []
-    for batch in batched_writes.batches(study.jobs.create(kind="x"), "Deleting", answers, 1_500):
+    answers, seen = dict.fromkeys(range(2_000), 330), []
+    for batch in batched_writes.batches(study.jobs.create(kind="x"), "Deleting", answers, 2_000):
         clock.now += 330 * len(batch) * seconds_an_answer
         seen.append(batch)
     assert [person for batch in seen for person in batch] == list(answers)
     return [len(batch) for batch in seen]
 
 
-@pytest.mark.parametrize(("seconds_an_answer", "people"), [(5e-6, 212), (5e-5, 21), (5e-4, 2)])
+@pytest.mark.parametrize(("seconds_an_answer", "people"), [(5e-6, 303), (5e-5, 30), (6e-4, 2)])
 def test_a_batch_takes_as_many_as_fit_its_time(study, monkeypatch, seconds_an_answer, people):
     assert sizes_of_batches(study, monkeypatch, seconds_an_answer)[-2] == pytest.approx(
         people, 0.02
@@ -49,3 +49,26 @@ def test_a_command_is_told_how_far_its_job_has_come(study, monkeypatch):
     with worker.as_command(closing.forget, study, lambda *step: told.append(step)) as job:
         list(batched_writes.batches(job, "Deleting", dict.fromkeys(range(3), 1), 5))
     assert told == [("Deleting", 2, 5), ("Deleting", 4, 5)]
+
+
+@pytest.mark.parametrize(("saves", "waited"), [(0, 0.12), (30, 0.41), (10_000, 1)])
+def test_a_pause_lasts_until_waiting_saves_are_through(
+    transactional_db, study, monkeypatch, saves, waited
+):
+    if connection.vendor != "sqlite":
+        pytest.skip("Only SQLite has one writer at a time.")
+    job, other, left = study.jobs.create(kind="x"), connection.copy(), iter(range(1, saves + 1))
+
+    def sleep(seconds):
+        clock.now += seconds
+        if number := next(left, 0):
+            other.cursor().execute("UPDATE studies_job SET crashes = %s", [number])
+
+    clock = SimpleNamespace(now=0.0, sleep=sleep, perf_counter=lambda: clock.now)
+    monkeypatch.setattr(batched_writes, "time", clock)
+    batches = batched_writes.batches(job, "Deleting", {1: 5_000, 2: 5_000}, 2)
+    next(batches)
+    clock.now += 1
+    list(batches)
+    other.close()
+    assert clock.now - 1 == pytest.approx(waited, abs=0.011)
