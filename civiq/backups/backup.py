@@ -11,12 +11,13 @@ from django.utils import timezone
 
 from civiq import home
 from civiq.backups import archive, databases, scratch
+from civiq.backups.databases import Progress, unseen
 from studies.errors import Refused
 
 LAST_BACKUP = ".last-backup"
 
 
-def back_up(path: Path) -> None:
+def back_up(path: Path, progress: Progress = unseen) -> None:
     """Write the site to `path`. The caller has opened it, by `civiq.database.with_database`."""
     folder = settings.CIVIQ_HOME
     if path.resolve().is_relative_to(folder.resolve()):
@@ -27,9 +28,11 @@ def back_up(path: Path) -> None:
         migrations=sorted(map(".".join, MigrationRecorder(connection).applied_migrations())),
     )
     with scratch.new() as staged:
-        databases.snapshot(copy := staged / home.DATABASE)
+        databases.snapshot(copy := staged / home.DATABASE, progress)
+        progress("Checking the copy", 0, 0)
         if fault := databases.fault_in(copy):
             raise Refused(f"The database is damaged ({fault}), so no backup was written.")
+        progress("Writing the backup", 0, 0)
         archive.write(path, manifest, copy, folder)
     home.write(folder / LAST_BACKUP, manifest.made_at)
 

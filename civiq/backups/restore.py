@@ -12,6 +12,7 @@ from django.db.migrations.loader import MigrationLoader
 from civiq import home, site_check, site_lock
 from civiq.backups import archive, databases, replaced, scratch
 from civiq.backups.catch_up import Tombstones, catch_up
+from civiq.backups.databases import Progress, unseen
 from civiq.site_check import Fault, Site
 from governance.releases import ledger
 from studies.errors import Refused
@@ -38,7 +39,9 @@ def verify(path: Path, folder: Path) -> archive.Manifest:
     return manifest
 
 
-def restore(path: Path, *, replace: bool, move: bool = False) -> Restored:
+def restore(
+    path: Path, *, replace: bool, move: bool = False, progress: Progress = unseen
+) -> Restored:
     """Restore the backup at `path`, and keep whatever it replaces.
 
     `replace` allows it over a site that has accounts, and `move` into an empty database that is
@@ -65,6 +68,7 @@ def restore(path: Path, *, replace: bool, move: bool = False) -> Restored:
         if keeps_ledger:
             ledger.merge(site.folder, into=staged)
         knows = tombstones is not None or (site.folder / erasure_record.NAME).exists()
+        progress("Bringing it up to date", 0, 0)
         try:
             removed = catch_up(staged, is_backup=True, tombstones=tombstones or [])
         except Refused as cause:
@@ -73,7 +77,8 @@ def restore(path: Path, *, replace: bool, move: bool = False) -> Restored:
             ) from cause
         databases.require_unused(site.folder)
         own = site.own_address()
-        aside = _swap(site, staged, keeps_ledger=keeps_ledger)
+        progress("Putting it in place", 0, 0)
+        aside = _swap(site, staged, progress, keeps_ledger=keeps_ledger)
         if aside and keeps_ledger:
             _recall_older_releases(aside, site.folder)
     left = "" if own in ("", home.INSIDE, site.address) else site.describe(own)
@@ -137,7 +142,7 @@ def _recall_older_releases(aside: Path, folder: Path) -> None:
         ledger.merge(aside, into=folder)
 
 
-def _swap(site: Site, staged: Path, *, keeps_ledger: bool) -> Path | None:
+def _swap(site: Site, staged: Path, progress: Progress, *, keeps_ledger: bool) -> Path | None:
     """Set the present site aside, and move the backup in.
 
     Until this has finished, the marker keeps every other command from the folder.
@@ -159,7 +164,7 @@ def _swap(site: Site, staged: Path, *, keeps_ledger: bool) -> Path | None:
         erasure_record.merge(staged, into=folder)
         home.mark(folder, site.address, home.Step.RESTORE)
     else:
-        _swap_on_server(site, staged, aside)
+        _swap_on_server(site, staged, aside, progress)
     if aside:
         for each in filter(databases.files_of, files):
             is_full = (aside / home.DATABASE).exists()
@@ -174,7 +179,7 @@ def _swap(site: Site, staged: Path, *, keeps_ledger: bool) -> Path | None:
     return aside
 
 
-def _swap_on_server(site: Site, staged: Path, aside: Path | None) -> None:
+def _swap_on_server(site: Site, staged: Path, aside: Path | None, progress: Progress) -> None:
     """Replace the rows in one transaction. If that surely failed, leave all as it was found."""
     tables, is_loading = set(connection.introspection.table_names()), False
     try:
@@ -184,7 +189,7 @@ def _swap_on_server(site: Site, staged: Path, aside: Path | None) -> None:
         erasure_record.merge(staged, into=site.folder)
         home.mark(site.folder, site.address, home.Step.RESTORE)
         is_loading = True
-        databases.load_into_postgresql(staged / home.DATABASE)
+        databases.load_into_postgresql(staged / home.DATABASE, progress)
     except Exception as error:
         # Without a connection, nobody can tell whether the transaction was committed.
         if is_loading and isinstance(error, OperationalError | InterfaceError):

@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from civiq.commands.progress import progress_bar
 from civiq.database import with_database
 
 
@@ -12,13 +13,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    with with_database():
+    with progress_bar() as show, with_database():
         from django.conf import settings
         from django.db import connection
 
         from civiq.backups.backup import back_up
 
-        back_up(args.file)
+        back_up(args.file, show)
     size = args.file.stat().st_size / 1e6
     print(
         f"Wrote {args.file} ({size:,.1f} MB) from {settings.CIVIQ_HOME} and "

@@ -4,6 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
+from civiq.commands.progress import progress_bar
 from civiq.database import with_django
 
 
@@ -21,11 +22,12 @@ def run(args: argparse.Namespace) -> None:
         from civiq.backups import restore, scratch
 
         if args.check:
-            with scratch.new() as staged:
+            with progress_bar("Checking the backup"), scratch.new() as staged:
                 made_at = restore.verify(args.file, staged).made_at
             print(f"{args.file} is whole, and from {made_at}.", file=sys.stderr)
             return
-        done = restore.restore(args.file, replace=args.replace, move=args.move)
+        with progress_bar("Checking the backup") as show:
+            done = restore.restore(args.file, replace=args.replace, move=args.move, progress=show)
         site, surprises = site_check.look(), _surprises()
     place = f"{site.folder} and {site.describe(site.address)}"
     lines = [f"Restored the site as it was at {done.made_at}, into {place}."]
