@@ -19,6 +19,10 @@ from surveys.models import Answer, Block
 
 PEOPLE, ANSWERS = 6_200, 2_000_000
 USERNAME = "everything"
+_SIZE = {
+    "sqlite": "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
+    "postgresql": "SELECT pg_database_size(current_database())",
+}
 
 
 def study_of(*, times: float, items: int) -> Study:
@@ -31,7 +35,7 @@ def study_of(*, times: float, items: int) -> Study:
         print(f"Built in {time.process_time() - began:.0f} s of CPU")
     call_command("collectstatic", interactive=False, verbosity=0)
     study = Study.objects.get(slug=demo.SLUG)
-    size = (settings.CIVIQ_HOME / "db.sqlite3").stat().st_size
+    ((size,),) = sql.rows(_SIZE[connection.vendor])
     print(
         f"SIMULATED: {study.items.count():,} items, {study.respondents.count():,} respondents, "
         f"{Block.objects.count():,} blocks and {Answer.objects.count():,} answers; "
