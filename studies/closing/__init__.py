@@ -26,7 +26,9 @@ forgetting = Signal()
 def close(*, study: Study, keep_until: date, by: User | None) -> None:
     """Close the study and set the last day for its answers. If it is closed, move that day."""
     CLOSE.require(by, study)
-    study = Study.lock(study.pk)
+    # Closing waits for whoever is joining or withdrawing. On PostgreSQL, `Study.lock` would keep
+    # them from adding a row that refers to the study, and the two would deadlock.
+    study = Study.objects.select_for_update(no_key=True).get(pk=study.pk)
     today = study.today()
     if study.keep_until == keep_until:
         return
