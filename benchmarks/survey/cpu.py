@@ -79,8 +79,8 @@ async def _answer(ours: Meter, theirs: Meter, blocks: int) -> float:
             ours.seconds.clear()
             theirs.seconds.clear()
         for position in range(1, BLOCK + 1):
-            kind = "save" if position < BLOCK else "last save, with the finish"
-            await ours.step(kind, (phone.answer(position) for phone in answering))
+            await ours.step("save", (each.answer(position, may_finish=False) for each in answering))
+        await ours.step("finishing", (phone.finish() for phone in answering))
         await ours.step("thanks page", (phone.see_thanks() for phone in answering))
         await ours.step(
             "next block, its page, the pack", (phone.take_block() for phone in answering)
@@ -97,10 +97,10 @@ def _report(ours: Counter[str], theirs: float, joining: float, blocks: int) -> N
     print(f"{answers:,} answers each from {PEOPLE} people at once; milliseconds of server CPU\n")
     print(f"{'civiq':34}{'each':>8}{'per answer':>12}")
     for kind, seconds in ours.items():
-        times = answers - blocks if kind == "save" else blocks
+        times = answers if kind == "save" else blocks
         print(f"  {kind:32}{1000 * seconds / times:8.2f}{1000 * seconds / answers:12.2f}")
     print(f"  {'in all':40}{1000 * ours.total() / answers:12.2f}")
     print(f"{peer.RELEASE:42}{1000 * theirs / answers:12.2f}")
-    save = ours["save"] / (answers - blocks) / (theirs / answers)
+    save = ours["save"] / theirs
     print(f"\nciviq takes 1/{theirs / ours.total():.1f} of oTree's CPU; a save, 1/{1 / save:.1f}.")
     print(f"Joining, once a person and counted for neither, takes civiq {1000 * joining:.0f} ms.")

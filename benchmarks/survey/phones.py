@@ -57,6 +57,7 @@ class Phone(Browser):
         super().__init__(url, seed)
         self.home = f"/join/{slug}/"
         self.acknowledged: list[Said] = []
+        self.given: dict[str, object] = {}  # the fields of the block's answers so far
         self.kept: list[str] = []  # the marks of the rounds in its pack
 
     async def join(self) -> None:
@@ -77,10 +78,10 @@ class Phone(Browser):
     def steps(self) -> list[str]:
         return _STEP.findall(self.page)
 
-    async def answer(self, position: int) -> None:
-        """One answer a request. The block's last one also finishes it. A text is skipped."""
+    async def answer(self, position: int, *, may_finish: bool = True) -> None:
+        """One answer a request. The block's last one may also finish it. A text is skipped."""
         steps = self.steps()
-        step, is_last = steps[position - 1], position == len(steps)
+        step, is_last = steps[position - 1], may_finish and position == len(steps)
         options = list(enumerate(_OPTION.findall(step), start=1))
         slot, label = self.rng.choice(options or [("skip", "")])
         form = {
@@ -91,8 +92,13 @@ class Phone(Browser):
             f"m{position}": self.rng.randint(3000, 20000),
             f"t{position}": position,
         } | ({"finish": 1} if is_last else {})
+        self.given = (self.given if position > 1 else {}) | form
         await self.send("finish" if is_last else "save", f"{self.home}save/", form, 204)
         self.acknowledged.append(Said("".join(_NUMBER.findall(step)[:1]), html.unescape(label)))
+
+    async def finish(self) -> None:
+        """Finish the block in a request of its own, which repeats every answer."""
+        await self.send("finish", f"{self.home}save/", self.given | {"finish": 1}, 204)
 
     async def see_thanks(self) -> None:
         await self.send("thanks page", self.home)

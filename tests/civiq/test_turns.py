@@ -80,7 +80,7 @@ def hides_a_fault():
 def fails_only_at_the_commit():
     try:
         with transaction.atomic():
-            Event.objects.create(study_id=404, name="Of no study")
+            Event.objects.create(study_id=404, name="Of no study", held_on="2030-01-01")
     except IntegrityError:
         return reply(500)
     return reply(204)
