@@ -3,6 +3,9 @@
 import re
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
+from itertools import compress
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -61,6 +64,8 @@ _DRAFT_COLUMNS: dict[str, Any] = {
 _WORDING = "|".join(("text", "topic", "rationale", "passage", OPTION_COLUMN.pattern, *ACTIONS))
 _LABELS = ("answer", "pole", "off_scale")
 _AS_WRITTEN = ("text", "topic", "rationale", "provenance", "passage", "twin", *_ORIGIN)
+_TELLING = tuple({*IMPLIED_BY, "answer", "twin"})
+_telling_cells = itemgetter(*_TELLING)
 _NO_KEY = (
     "looks like a knowledge question but has no answer; give its answer, "
     f"or write {USUAL} in a column called kind"
@@ -128,6 +133,8 @@ def parse_items(table: Table, *, drafts: bool = False) -> list[ItemRow]:
     names = ["item_id", "text", *_OPTIONAL, *_ORIGIN, *DETAILS, *of_options]
     frame = table.frame.reindex(columns=names, fill_value="")
     columns = [_texts(frame[n]) if n in table.frame else [""] * len(frame) for n in names]
+    longest = {name: max(map(len, texts)) for name, texts in zip(names, columns, strict=True)}
+    too_long = [name for name, limit in MAX_LENGTHS.items() if longest[name] > limit]
     items, faults = [], Faults(table.name)
     first_rows: dict[str, int] = {}
     for row, item_id, *rest in zip(frame.index.tolist(), *columns, strict=True):
@@ -139,6 +146,7 @@ def parse_items(table: Table, *, drafts: bool = False) -> list[ItemRow]:
         if has_actions and not cells["kind"]:
             cells["kind"] = KIND_WITH_ACTIONS
         try:
+            _check_texts(cells, too_long)
             item = _item(cells, tuple(rest[len(rest) - len(of_options) :]), row, lends_scale)
             if not item_id and (first := first_rows.setdefault(item.item_id, row)) != row:
                 raise Fault(f"is the same as that in row {first}; delete one of them")
@@ -187,26 +195,31 @@ def _texts(cells: pd.Series) -> list[str]:
     return [re.sub(r"\r\n?", "\n", text) if "\r" in text else text for text in texts]
 
 
+def _check_texts(cells: Mapping[str, str], too_long: Iterable[str]) -> None:
+    """`too_long` are the columns in which some row passes the limit."""
+    if not cells["text"]:
+        raise Fault("has no text")
+    for column in too_long:
+        check_length(column, cells[column], MAX_LENGTHS[column])
+
+
 def _item(
     cells: Mapping[str, str], option_cells: tuple[str, ...], row: int, lends_scale: bool
 ) -> ItemRow:
-    if not cells["text"]:
-        raise Fault("has no text")
-    for column, limit in MAX_LENGTHS.items():
-        if cells[column]:
-            check_length(column, cells[column], limit)
-    kind = IN_TABLES[_kind(cells)]
+    kind = IN_TABLES[_kind(cells["kind"], tuple(compress(_TELLING, _telling_cells(cells))))]
     is_lent = (
         lends_scale and not any(option_cells) and blanks.takes_usual_scale(kind, cells["text"])
     )
     option_cells = SCALE if is_lent else option_cells
     has_options = kind.option_count != 0 or any(option_cells)
     options = read_options(option_cells, kind.may_repeat_in_tables) if has_options else ()
-    details = {each.name: cells[each.name] for each in kind.details if cells[each.name]}
-    for name in (each.name for each in kind.details if each.names_option and cells[each.name]):
-        details[name] = str(read_answer(details[name], options, column=name))
-    for each in kind.details:
-        if each.read and each.name in details:
+    given = [each for each in kind.details if cells[each.name]]
+    details = {each.name: cells[each.name] for each in given}
+    for each in given:
+        if each.names_option:
+            details[each.name] = str(read_answer(details[each.name], options, column=each.name))
+    for each in given:
+        if each.read:
             try:
                 details[each.name] = each.read(details[each.name], options)
             except ValueError as error:
@@ -217,12 +230,12 @@ def _item(
         answer=read_answer(cells["answer"], options),
         is_reversed=_is_reversed(cells),
         kind=kind.name,
-        difficulty=_choice(cells, "difficulty", DIFFICULTIES),
+        difficulty=_choice(cells["difficulty"], "difficulty", DIFFICULTIES),
         row=row,
         item_id=cells["item_id"] or blanks.code_for(kind, cells["text"], options),
         has_own_id=bool(cells["item_id"]),
         has_own_options=not is_lent,
-        mark_as_written=cells[mark.name] if (mark := mark_of(kind)) else "",
+        mark_as_written=cells.get(_mark_column(kind.name), ""),
         **{name: cells[name] for name in _AS_WRITTEN},
     )
     if kind.option_count is not None and (fault := kind.fault_of(Wording.of(item))):
@@ -230,21 +243,28 @@ def _item(
     return item
 
 
-def _choice(cells: Mapping[str, str], column: str, allowed: Collection[str]) -> str:
-    choice = cells[column] and fold(cells[column])
+def _choice(cell: str, column: str, allowed: Collection[str]) -> str:
+    choice = cell and fold(cell)
     if choice and choice not in allowed:
-        raise Fault(f"has the {column} {quoted(cells[column])}; use one of {listed(allowed)}")
+        raise Fault(f"has the {column} {quoted(cell)}; use one of {listed(allowed)}")
     return choice
 
 
-def _kind(cells: Mapping[str, str]) -> str:
-    implied = next((kind for column, kind in IMPLIED_BY.items() if cells[column]), USUAL)
-    kind = IN_TABLES[_choice(cells, "kind", IN_TABLES) or implied]
+@lru_cache(maxsize=64)
+def _kind(written: str, filled: tuple[str, ...]) -> str:
+    """Return a row's kind, from its cell and from which of the telling columns it fills."""
+    implied = next((kind for column, kind in IMPLIED_BY.items() if column in filled), USUAL)
+    kind = IN_TABLES[_choice(written, "kind", IN_TABLES) or implied]
     for column, needed in (("answer", kind.has_key), ("twin", kind.has_twin)):
-        if needed != bool(cells[column]):
+        if needed != (column in filled):
             has = f"no {column}" if needed else _with_article(column)
             raise Fault(f"is {_with_article(kind.name)} item but has {has}")
     return kind.name
+
+
+@lru_cache(maxsize=64)
+def _mark_column(kind: str) -> str:
+    return mark.name if (mark := mark_of(IN_TABLES[kind])) else ""
 
 
 def _with_article(noun: str) -> str:
