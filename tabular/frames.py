@@ -50,7 +50,7 @@ def _categories(cells: pd.Series) -> pd.Categorical:
 
 def _text(cells: pd.Series) -> pa.ChunkedArray:
     try:
-        column = pa.chunked_array(pa.Table.from_pandas(cells.to_frame("_"), None, False)["_"])
+        column = pa.table({"_": pa.array(cells, from_pandas=True)})["_"]
     except (pa.ArrowInvalid, pa.ArrowTypeError, OverflowError):
         column = pa.chunked_array([map(cell_text, cells.where(cells.notna(), None))], TEXT)
     if pa.types.is_float64(column.type):

@@ -278,7 +278,10 @@ def _with_plain_texts(frame: pd.DataFrame | None) -> pd.DataFrame | None:
     """Categories would refuse a new value, and surprise a caller who edits or joins the frame."""
     if frame is None:
         return None
-    return frame.astype(dict.fromkeys(frame.select_dtypes("category"), "str"))
+    coded = {name: cells.array for name, cells in frame.items() if cells.dtype == "category"}
+    return frame.assign(
+        **{name: own.categories.astype("str").array.take(own.codes) for name, own in coded.items()}
+    )
 
 
 def _check_types(

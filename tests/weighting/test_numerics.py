@@ -126,11 +126,14 @@ def test_wilson_intervals_equal_scipys(chosen, size):
     assert wilson(np.array(chosen / size), np.array(size)) == pytest.approx(expected, abs=1e-5)
 
 
-def test_the_totals_of_a_large_study_are_the_same_to_the_last_bit(monkeypatch):
-    rng = np.random.default_rng(0)
-    x = indicators.Indicators((rng.integers(3, size=50), rng.integers(4, size=50)), (3, 4))
+@pytest.mark.parametrize("rows_a_cell", [1, 3, 1000])
+@pytest.mark.parametrize("needs_scipy", [False, True])
+def test_totals_by_group_are_those_of_the_full_matrix(monkeypatch, rows_a_cell, needs_scipy):
+    monkeypatch.setattr(indicators, "ROWS_A_CELL", rows_a_cell)
+    rng, sizes = np.random.default_rng(0), (4, 2, 3)
+    x = indicators.Indicators(tuple(rng.integers(size, size=50) for size in sizes), sizes)
+    full = np.hstack([np.eye(size)[codes] for size, codes in zip(sizes, x.codes, strict=True)])
     groups, values, rows = rng.integers(9, size=400), rng.random(400), rng.integers(50, size=400)
-    cases = [(groups, 10, values, rows), (groups[:50], 10, values[:50])]
-    usual = [x.totals_by(*case).tolist() for case in cases]
-    monkeypatch.setattr(indicators, "SPARSE_FROM", 0)
-    assert [x.totals_by(*case).tolist() for case in cases] == usual
+    for count, own in ((400, rows), (50, slice(None))):
+        found = x.totals_by(groups[:count], 10, values[:count], own, needs_scipy)
+        assert found == pytest.approx(np.eye(10)[groups[:count]].T * values[:count] @ full[own])

@@ -3,11 +3,14 @@
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, combinations
+from math import prod
 
 import numpy as np
 
 # Rows times margins from which SciPy repays its import, unless X is too wide to spell out.
 SPARSE_FROM, SPARSE_LEVELS = 5_000_000, 64
+# Margins are summed jointly so long as their table has this many rows for each of its cells.
+ROWS_A_CELL = 3
 
 
 @dataclass(frozen=True)
@@ -54,17 +57,31 @@ class Indicators:
         is_long = len(groups) * len(self.codes) > SPARSE_FROM
         if (is_long or needs_scipy) and width <= SPARSE_LEVELS:
             return self._totals_at_once(groups, count, values, rows)
-        totals = np.empty((count, width))
-        for codes, size, block in zip(self.codes, self.sizes, self.blocks, strict=True):
-            cell = (codes * np.intp(count))[rows]
+        totals, blocks = np.empty((count, width)), self.blocks
+        for margins in self._joined(len(groups) // (ROWS_A_CELL * count)):
+            sizes = [self.sizes[margin] for margin in margins]
+            cell = (np.ravel_multi_index([self.codes[m] for m in margins], sizes) * count)[rows]
             cell += groups
-            totals[:, block] = np.bincount(cell, values, size * count).reshape(size, count).T
+            joint = np.bincount(cell, values, prod(sizes) * count).reshape(*sizes, count)
+            for axis, margin in enumerate(margins):
+                others = tuple(each for each in range(len(margins)) if each != axis)
+                totals[:, blocks[margin]] = (joint.sum(others) if others else joint).T
         return totals
+
+    def _joined(self, most: int) -> list[list[int]]:
+        """Put the margins in sets of at most so many joint levels. Each set takes one pass."""
+        sets: list[list[int]] = []
+        for margin in np.argsort(self.sizes).tolist():
+            if sets and prod(self.sizes[each] for each in (*sets[-1], margin)) <= most:
+                sets[-1].append(margin)
+            else:
+                sets.append([margin])
+        return sets
 
     def _totals_at_once(
         self, groups: np.ndarray, count: int, values: np.ndarray, rows: np.ndarray | slice
     ) -> np.ndarray:
-        """The same sums in the same order, in one pass for all margins."""
+        """The same sums, in one pass for all margins."""
         from scipy import sparse
 
         people = len(self.codes[0])

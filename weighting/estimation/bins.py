@@ -40,7 +40,7 @@ class Bins:
 class Cells:
     """Number the pairs of a column and a group that have an entry, in order of column.
 
-    `entries` puts each entry in its cell, `columns` each cell in its column, and `group` and `first`
+    `entries` puts each entry in its cell, `columns` each cell in its column. `group` and `first`
     have each cell's group and first entry. Entries in order of both cost no sorting.
     """
 

@@ -114,7 +114,7 @@ class ScaleReading:
         return cls(usual=has_words or not is_own, is_sure=False, settled=settled)
 
     def by_scale(self, options: tuple[str, ...]) -> bool:
-        return self.settled.get(scale_numbers(options), self.usual)
+        return self.settled.get(scale_numbers(options), self.usual) if self.settled else self.usual
 
     def notes(self, ambiguous: Iterable[DatasetItem]) -> list[str]:
         """Say how items were read whose answers fit both readings, unless that was settled."""

@@ -105,10 +105,24 @@ def _blanks(items: list[DatasetItem] | None) -> list[str]:
 def _long(table: Table, items: list[DatasetItem] | None) -> tuple[Table, dict[str, int]]:
     table, exclusions = without_excluded(table)
     columns = {name: table.column(name) for name in ("respondent_id", "item_id", "option")}
-    blank = columns["option"].isin(_blanks(items)).to_numpy()
+    frame = pd.DataFrame({name: _categories(cells) for name, cells in columns.items()}, copy=False)
+    codes, texts = _coded(frame["option"])
+    blank = texts.isin(_blanks(items)).take(codes)
     if blank.any():
         exclusions[NO_OPTION] = int(blank.sum())
-    return replace(table, frame=pd.DataFrame(columns, copy=False)).where(~blank), exclusions
+    return replace(table, frame=frame).where(~blank), exclusions
+
+
+def _categories(cells: pd.Series) -> pd.Series:
+    """Hash a column's texts once, for all the checks that follow."""
+    if isinstance(cells.dtype, pd.CategoricalDtype):
+        return cells
+    return pd.Series(pd.Categorical.from_codes(*pd.factorize(cells), validate=False), cells.index)
+
+
+def _coded(cells: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    """Return each row's code, and the texts. Some of those may be in no row that is left."""
+    return cells.array.codes, cells.array.categories
 
 
 def _wide(
@@ -139,13 +153,13 @@ def _wide(
 
 def _of_weighed(table: Table, respondents: Respondents) -> tuple[Table, np.ndarray, int]:
     """The answers of people who are weighed, who gave each, and how many others there were."""
-    codes, ids = pd.factorize(table.column("respondent_id"))
+    codes, ids = _coded(table.column("respondent_id"))
     positions = pd.Index(respondents.table.column("respondent_id")).get_indexer(ids)
-    unknown = np.flatnonzero(positions < 0)
-    for code, name in zip(unknown, ids[unknown].tolist(), strict=True):
-        if name not in respondents.excluded_ids:
-            problem = f"respondent {quoted(name)} is not in {respondents.table.name}."
-            raise _error(table, codes == code, problem if name else "respondent_id is blank.")
+    is_unknown = (positions < 0) & ~ids.isin(respondents.excluded_ids)
+    if is_unknown.any() and (at_fault := is_unknown.take(codes)).any():
+        name = ids[codes[at_fault.argmax()]]
+        problem = f"respondent {quoted(name)} is not in {respondents.table.name}."
+        raise _error(table, at_fault, problem if name else "respondent_id is blank.")
     respondent = positions.take(codes)
     weighed = respondent >= 0
     if not weighed.any():
@@ -197,18 +211,19 @@ def _advice(text: str, highest: int) -> str:
 
 
 def _item_positions(table: Table, items: list[DatasetItem]) -> np.ndarray:
-    codes, names = pd.factorize(table.column("item_id"))
+    codes, names = _coded(table.column("item_id"))
     exact = {item.item_id: position for position, item in enumerate(items)}
-    positions = np.array([exact.get(name, -1) for name in names.tolist()], np.intp)
+    positions = np.array([exact.get(name, -1) for name in names.to_numpy(object)], np.intp)
     if len(inexact := np.flatnonzero(positions < 0)):
         loose = {fold_code(item.item_id): position for position, item in enumerate(items)}
-        for code, name in zip(inexact, names[inexact].tolist(), strict=True):
-            if not name:
-                raise _error(table, codes == code, "item_id is blank.")
-            if fold_code(name) not in loose:
-                raise _error(table, codes == code, f"item {quoted(name)} is not in the items file.")
-            positions[code] = loose[fold_code(name)]
-    return positions.take(codes)
+        positions[inexact] = [loose.get(fold_code(name), -1) for name in names[inexact]]
+    positions[names == ""] = -1
+    item = positions.take(codes)
+    if (at_fault := item < 0).any():
+        name = names[codes[at_fault.argmax()]]
+        problem = f"item {quoted(name)} is not in the items file."
+        raise _error(table, at_fault, problem if name else "item_id is blank.")
+    return item
 
 
 def _refuse_repeats(table: Table, pair: np.ndarray) -> None:
@@ -238,7 +253,7 @@ class _Spellings:
 
     @classmethod
     def of(cls, table: Table, item: np.ndarray) -> "_Spellings":
-        codes, spellings = pd.factorize(table.column("option"))
+        codes, spellings = _coded(table.column("option"))
         count = len(spellings)
         pairs, pair = numbered(item * count + codes, (int(item.max()) + 1) * count)
         texts = tuple(np.array(spellings.tolist(), object)[pairs % count])

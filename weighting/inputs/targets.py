@@ -181,12 +181,13 @@ def _rounding(values: np.ndarray) -> float:
     """Return half a unit of the last digit given, as a share, with what rescaling adds to it."""
     numbers = values[values > 0]
     total = numbers.sum()
-    for unit in 10.0 ** np.arange(6, -7, -1):
-        if len(numbers) and np.allclose((numbers / unit).round() * unit, numbers, 1e-12, 0):
-            whole = next((each for each in (1, 100) if _sums_to_one(numbers / each)), total)
-            rescaling = abs(1 - total / whole) * numbers.max() / total
-            return float(min(unit / 2 / total, MOST_ROUNDING) + rescaling)
-    return 0
+    units = 10.0 ** np.arange(6, -7, -1)[:, None]
+    fits = np.isclose((numbers / units).round() * units, numbers, 1e-12, 0).all(axis=1)
+    if not (len(numbers) and fits.any()):
+        return 0
+    whole = next((each for each in (1, 100) if _sums_to_one(numbers / each)), total)
+    rescaling = abs(1 - total / whole) * numbers.max() / total
+    return float(min(units[fits.argmax(), 0] / 2 / total, MOST_ROUNDING) + rescaling)
 
 
 def _name(rows: Table) -> str:

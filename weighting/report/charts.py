@@ -3,9 +3,9 @@
 The markup of an option is built here, since in a template it took most of a run's time.
 """
 
+import html
 from collections.abc import Sequence
-from functools import cache
-from html import escape
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -20,6 +20,8 @@ from weighting.report.results import Option
 # Weights are ratios, so the bins widen by about the same factor on both sides of 1.
 WEIGHT_STARTS = (0, 0.2, 0.33, 0.5, 0.67, 0.9, 1.1, 1.5, 2, 3, 5)
 OFF_SCALE = "off-scale"
+
+escape = lru_cache(maxsize=1024)(html.escape)  # Most items share their labels.
 
 
 class Bin(NamedTuple):

@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose
+from scipy.stats import false_discovery_control
 
 from benchmarks.weights.false_discoveries import SETTINGS, rates
 from civiq.cli import main
@@ -177,3 +178,9 @@ def test_a_dilemmas_sentence_names_the_counted_action():
         "first": "choose “Stay home” less often than those in “f”",
         "second": "choose “Move away” more often than those in “f”",
     }
+
+
+def test_q_equals_scipys_among_many_tests_with_ties():
+    p = np.random.default_rng(0).random(500).round(2) ** 3
+    assert_allclose(q_values(p), false_discovery_control(p))
+    assert np.isnan(q_values(np.full((2, 3), np.nan))).all()

@@ -89,9 +89,7 @@ def fit(
         prior = np.linalg.inv(spread + 1e-6 * np.eye(len(spread)))
         precision, pull = np.zeros_like(gram), expected @ prior
         for regression in shaping:
-            slopes, squares = regression.update(scores, gram)
-            squares /= slopes.noise
-            precision += squares
+            slopes = regression.update(scores, gram, precision)
             pull += regression.by_person @ (slopes.mean / slopes.noise[:, None])
         pull += askers @ triangles.times(precision, centre)
         precision = _summed(askers, precision)
@@ -100,13 +98,13 @@ def fit(
         scores = triangles.times(covariance, pull)
         scores -= scores.mean(axis=0)
     centre, gram = _moments(asked, scores, covariance)
-    last = [regression.update(scores, gram)[0] for regression in shaping]
+    last = [regression.update(scores, gram) for regression in shaping]
     for regression in later:
         # The scores were not drawn from these codes, so their own uncertainty biases no slope.
         plain = _moments(asked[regression.items], scores, 0)[1]
         for _ in range(ROUNDS_FROM_A_START if start else ROUNDS // 2):
             regression.update(scores, plain)
-        last.append(_of_all(regression.update(scores, plain)[0], regression.items, shape[0]))
+        last.append(_of_all(regression.update(scores, plain), regression.items, shape[0]))
     return Factors(scores, covariance, centre, last)
 
 
@@ -123,23 +121,33 @@ class _Regression:
         self.noise = np.full(len(items), 0.8)
         self.priors: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
-    def update(self, scores: np.ndarray, gram: np.ndarray) -> tuple[Slopes, np.ndarray]:
-        """Return each item's posterior slopes and their E[bbᵀ], and learn the priors and noise."""
+    def update(
+        self, scores: np.ndarray, gram: np.ndarray, told: np.ndarray | None = None
+    ) -> Slopes:
+        """Return each item's posterior slopes b, and learn the priors and the noise from them.
+
+        To `told` is added E[bbᵀ] over the noise: the precision that an answer gives to scores.
+        """
         cross, count = self.coded @ scores, scores.shape[1]
         vague = np.zeros(count), 50 * np.eye(count)
         priors = [self.priors.get(family, vague) for family in range(len(self.members))]
-        precision = gram / self.noise
-        precision += np.transpose([triangles.packed(each) for _, each in priors]) @ self.members
+        of_priors = np.transpose([triangles.packed(inverse) for _, inverse in priors])
         pull = cross / self.noise[:, None] + self.members.T @ [each @ mean for mean, each in priors]
-        covariance = triangles.inverse(precision)
-        covariance *= self.is_used
-        mean = triangles.times(covariance, pull)
-        squares = triangles.outer(mean)
-        squares += covariance
-        left = self.total - 2 * (mean * cross).sum(axis=1) + triangles.inner(squares, gram)
-        noise = np.clip((left + 1) / (self.total + 1), LEAST_NOISE, 1)
-        self._learn_from(slopes := Slopes(mean, covariance, noise))
-        return slopes, squares
+        slopes = Slopes(np.empty(pull.shape), np.empty(gram.shape), np.empty(len(pull)))
+        for some in triangles.batches(len(pull)):
+            precision = gram[:, some] / self.noise[some] + of_priors @ self.members[:, some]
+            slopes.covariance[:, some] = covariance = (
+                triangles.inverse(precision) * self.is_used[some]
+            )
+            slopes.mean[some] = mean = triangles.times(covariance, pull[some])
+            squares, total = triangles.outer(mean) + covariance, self.total[some]
+            left = total - 2 * (mean * cross[some]).sum(axis=1)
+            left += triangles.inner(squares, gram[:, some])
+            slopes.noise[some] = noise = np.clip((left + 1) / (total + 1), LEAST_NOISE, 1)
+            if told is not None:
+                told[:, some] += squares / noise
+        self._learn_from(slopes)
+        return slopes
 
     def start_from(self, slopes: Slopes) -> None:
         """Learn the priors and the noise from an earlier fit's slopes of all items."""

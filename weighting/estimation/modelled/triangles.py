@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-# So many matrices are inverted together that they still fit in the processor's cache.
+# So many matrices still fit in the processor's cache.
 _AT_ONCE = 1000
 
 
@@ -19,6 +19,11 @@ class _Shape(NamedTuple):
     columns: np.ndarray
     place: np.ndarray  # of each cell of the square among those of the triangle
     copies: np.ndarray  # of each cell of the triangle in the square
+
+
+def batches(count: int) -> list[slice]:
+    """Divide a stack of `count` matrices, so that several steps on one part find it in cache."""
+    return [slice(start, start + _AT_ONCE) for start in range(0, count, _AT_ONCE)]
 
 
 def packed(square: np.ndarray) -> np.ndarray:
@@ -42,8 +47,11 @@ def outer(vectors: np.ndarray) -> np.ndarray:
 
 def times(stack: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     """Return Mv as a row, for each matrix M and its own row v of `vectors`."""
-    product = np.einsum("ijn,jn->in", unpacked(stack), np.ascontiguousarray(vectors.T))
-    return np.ascontiguousarray(product.T)
+    product = np.empty(vectors.shape)
+    for some in batches(len(vectors)):
+        across = np.ascontiguousarray(vectors[some].T)
+        product[some] = np.einsum("ijn,jn->in", unpacked(stack[:, some]), across).T
+    return product
 
 
 def inner(stack: np.ndarray, others: np.ndarray) -> np.ndarray:
@@ -63,8 +71,8 @@ def inverse(stack: np.ndarray) -> np.ndarray:
     """
     size, found = _size(stack), np.empty(stack.shape)
     rows = [slice(row * (row + 1) // 2, (row + 1) * (row + 2) // 2) for row in range(size)]
-    for start in range(0, stack.shape[1], _AT_ONCE):
-        given, own = (each[:, start : start + _AT_ONCE] for each in (stack, found))
+    for some in batches(stack.shape[1]):
+        given, own = stack[:, some], found[:, some]
         root = np.zeros((size, size, given.shape[1]))
         for row, cells in enumerate(rows):
             above = root[:row, :row]
