@@ -3,6 +3,7 @@
 import json
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from rich.console import Console
 from civiq.commands import checkpoint_flags, score_checkpoint, score_live
 from civiq.commands.flags import number
 from civiq.commands.progress import progress_bar
-from scoring.engine import parallel_reading
+from llms.replies.ahead import read_ahead
 from scoring.engine.datasets import Dataset
 from scoring.engine.protocol import PROBABILITIES
 from scoring.engine.record import Incomplete, Record
@@ -22,6 +23,7 @@ from scoring.report.folder import write_incomplete, write_outputs
 from scoring.report.json_output import as_json
 from scoring.report.slack import slack
 from scoring.report.terminal import as_text
+from scoring.stats.choices import replies_to_read
 from scoring.stats.comparison import compare
 from scoring.stats.scorecard import Graded, Settings, grade
 from tabular.atomic_files import staged_folder
@@ -29,6 +31,7 @@ from tabular.errors import InputError
 from tabular.messages import listed
 
 UNDER_THE_BAR = 3
+LEAST_TO_READ_AHEAD = 10_000  # replies; fewer are not worth starting workers for
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -97,10 +100,10 @@ def run(args: Namespace) -> int:
         saved = args.predictions and score_live.saved(dataset, args)
     record = saved or _ask(dataset, args, settings)
     with progress_bar("Scoring") as show:
-        is_large = len(record.calls) >= parallel_reading.LEAST_REPLIES
-        graded = grade(
-            dataset.items, record, replace(settings, progress=show, is_parallel=is_large)
-        )
+        is_large = len(record.calls) >= LEAST_TO_READ_AHEAD
+        replies = replies_to_read(dataset.items, record.calls)
+        with read_ahead(replies) if is_large else nullcontext() as known:
+            graded = grade(dataset.items, record, replace(settings, progress=show, known=known))
         show("Writing the results")
         checks = bars.checks(graded, args.fail_under)
         if args.out:

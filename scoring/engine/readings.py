@@ -6,9 +6,8 @@ probabilities, and never from text.
 """
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
-from types import MappingProxyType
 from typing import TypeVar
 
 from llms.replies.choice import Reading, Status, answered, read_reply
@@ -25,18 +24,18 @@ _read_reply = lru_cache(maxsize=4096)(read_reply)
 def choice_in(
     call: Call | None,
     options: Sequence[str],
-    known: Mapping[tuple[str, tuple[str, ...], bool], Reading] = MappingProxyType({}),
+    known: Callable[[tuple[str, tuple[str, ...], bool]], Reading | None] | None = None,
 ) -> Reading:
     """Return which of `options`, in the order in which they were shown, the call chose.
 
-    `known` holds any readings that were made ahead, by reply, options and `cut_short`.
+    `known` gives any reading that was made ahead, as `llms.replies.ahead` does.
     """
     if call and call.label_logprobs:
         return answered(likeliest(call.label_logprobs) + 1)
     shown = tuple(options)
 
     def read(reply: str, cut_short: bool) -> "Reading | Status":
-        found = known.get((reply, shown, cut_short))
+        found = known((reply, shown, cut_short)) if known else None
         found = found or _read_reply(reply, shown, cut_short=cut_short)
         return found if found.option else found.status
 

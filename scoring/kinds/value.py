@@ -1,9 +1,10 @@
 """Value items: a choice among opinions, scored against the community's shares."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from items.scales import option_scale
+from items.scales import OptionScale, option_scale
 from scoring.kinds.base import ChoiceScorer, Marks, Metric, Threshold
 
 if TYPE_CHECKING:
@@ -12,25 +13,7 @@ if TYPE_CHECKING:
 
 class ValueScorer(ChoiceScorer):
     def marks(self, item: "DatasetItem") -> dict[str, Marks]:
-        import numpy as np
-
-        from scoring.stats import metrics
-
-        if item.shares is None:
-            return {}
-        shares, scale = np.array(item.shares), option_scale(item)
-        neutral = scale.midpoint
-        return {
-            name: Marks(
-                earned.tolist(),
-                {
-                    "all_neutral": None if neutral is None else float(earned[neutral]),
-                    "random_member": float(shares @ earned),
-                },
-            )
-            for name, metric in metrics.OF_VALUES.items()
-            if (earned := metric(shares, scale)) is not None
-        }
+        return {} if item.shares is None else _marks(tuple(item.shares), option_scale(item))
 
     def notes(self, items: Sequence["DatasetItem"]) -> Iterator[str]:
         scales = [option_scale(item) for item in items if item.kind == self.kind and item.shares]
@@ -57,6 +40,26 @@ class ValueScorer(ChoiceScorer):
                     f"The options of {of_all(count)} were not recognised, and were assumed "
                     f"{taken}. To settle it, give those items `ordered`: yes or no."
                 )
+
+
+@lru_cache(maxsize=16_384)  # A run asks for them under each condition, and again for its reports.
+def _marks(of_options: tuple[float, ...], scale: OptionScale) -> dict[str, Marks]:
+    import numpy as np
+
+    from scoring.stats import metrics
+
+    shares, neutral = np.array(of_options), scale.midpoint
+    return {
+        name: Marks(
+            tuple(earned.tolist()),
+            {
+                "all_neutral": None if neutral is None else float(earned[neutral]),
+                "random_member": float(shares @ earned),
+            },
+        )
+        for name, metric in metrics.OF_VALUES.items()
+        if (earned := metric(shares, scale)) is not None
+    }
 
 
 SCORER = ValueScorer(

@@ -54,14 +54,17 @@ def write_outputs(
     against: Graded | None = None,
     *,
     groups: Sequence[Key] = (),
+    with_record: bool = True,
 ) -> None:
     """Write a run's files, in place of those of any earlier run in the folder.
 
-    `groups` are the study's own, in its order, where there is a study.
+    `groups` are the study's own, in its order, where there is a study. Without `with_record`, the
+    folder already holds this run's prompts and replies.
     """
     earlier, tables = _tables_in(folder), _tables(graded)
     with staged_folder(folder) as staged:
-        graded.record.save(staged)
+        if with_record:
+            graded.record.save(staged)
         (staged / SCORES).write_text(json.dumps(as_json(graded, against), indent=2) + "\n")
         (staged / REPORT).write_text(
             page.render(graded, dataset, against, groups=groups), encoding="utf-8"

@@ -8,7 +8,7 @@ from scoring.engine import record
 from scoring.engine.kept import Kept, key_of
 from scoring.engine.personas import groups_of
 from scoring.engine.plan import plan
-from scoring.engine.protocol import JUDGE, PERSONA, TEXT, Call, Protocol, wording_of
+from scoring.engine.protocol import EXTRACTION, JUDGE, PERSONA, TEXT, Call, Protocol, wording_of
 from scoring.engine.record import Record
 from scoring.kinds.registry import CHOICES
 from scoring.kinds.story.calls import judgements
@@ -31,14 +31,16 @@ def gather(run: Run, source: Run, items: Sequence[DatasetItem], job: Job) -> Rec
     It asks nothing until a researcher has resumed the run with a budget, as for a new one.
     """
     earlier = record.load(source.folder)
-    before = read_dataset(dataset_of(source.release))
+    # Besides an upload's prompts, only a judge's depend on the earlier release, which may be large.
+    is_needed = run.is_upload or any(call.task == EXTRACTION for call in earlier.calls)
+    before = read_dataset(dataset_of(source.release)) if is_needed else []
     found = (
         _of_upload(run, earlier, before, items)
         if run.is_upload
         else _of_own(run, earlier, before, items, job)
     )
     _require_leave_to_describe(run, found)
-    kept = len(Kept(earlier.calls).among(found.calls))
+    kept = sum(map(Kept(earlier.calls).__contains__, found.calls))
     carried = {"release": source.release.version, "kept": kept, "asked_on": str(run.asked_on)}
     return replace(found, settings=found.settings | {"carried": carried})
 
@@ -119,7 +121,7 @@ def _of_upload(
     wordings = {item.item_id: wording_of(item) for item in items}
     groups = groups_of(items).keys()
     calls = [
-        replace(call, wording=wordings[call.item_id])
+        call.but(wording=wordings[call.item_id])
         for call in earlier.calls
         if call.item_id in wordings
         and (not call.condition.startswith(PERSONA) or call.condition[len(PERSONA) :] in groups)

@@ -38,6 +38,7 @@ from weighting.dataset import DatasetItem, read_dataset
 
 def finish(run: Run, job: Job) -> None:
     """Gather the replies unless the run has them all, and score them."""
+    jobs.report(job, "Reading the release and any replies", done=job.done, total=job.total)
     items = read_dataset(dataset_of(run.release, is_sample=run.is_sample))
     replies = _replies(run, items, job)
     asked = replies.usage.get("calls", len(replies.calls))
@@ -52,7 +53,8 @@ def finish(run: Run, job: Job) -> None:
     graded = grade(items, replies, settings)
     dataset = f"{run.scored_on} of {run.study.name}"
     groups, is_first_scoring = groups_of(run.study), run.summary is None
-    write_outputs(graded, dataset, run.folder, groups=groups)
+    jobs.report(job, "Writing the reports", done=asked, total=asked)
+    write_outputs(graded, dataset, run.folder, groups=groups, with_record=False)
     with staged_file(run.folder / PUBLIC_REPORT) as staged:
         public = page.render(graded, dataset, public_ids=_quotable(run), groups=groups)
         staged.write_text(public, encoding="utf-8")

@@ -1,27 +1,26 @@
 """Read and score the replies to items that are answered with one choice."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from typing import TypeVar
+from itertools import product
 
 import numpy as np
 
 from llms.replies.choice import Reading, answered
 from scoring.engine.choices import order_of
-from scoring.engine.parallel_reading import Shown, read_in_parallel
-from scoring.engine.protocol import CHOICE, PARAPHRASES, Call
+from scoring.engine.protocol import CHOICE, CONDITIONS, PARAPHRASES, Call
 from scoring.engine.readings import choice_in
 from scoring.kinds.base import ChoiceScorer, Marks
+from scoring.kinds.registry import CHOICES
 from scoring.stats.constant_replies import Showing, best_reply
 from scoring.stats.findings import Findings, Settings
 from scoring.stats.scores import Baseline, mean_baselines, score_of
 from scoring.stats.skill import Constant
 from weighting.dataset import DatasetItem
 
-T = TypeVar("T")
 # By item id, an entry for each prompt.
 Showings = Mapping[str, Sequence[Showing]]
-_REPORT_EVERY = 2000  # replies
+_REPORT_EVERY = 500  # items
 
 
 def findings(
@@ -31,7 +30,11 @@ def findings(
     items = [item for item in dataset if item.kind == scorer.kind]
     made = {(call.item_id, call.number): call for call in calls if call.task == CHOICE}
     own = {item.item_id: [made.get((item.item_id, n)) for n in settings.prompts] for item in items}
-    readings = _readings(items, own, settings, f"Reading the replies to {scorer.kind} items")
+    readings = {}
+    for done, item in enumerate(items, 1):
+        readings[item.item_id] = [_reading(call, item, settings) for call in own[item.item_id]]
+        if done % _REPORT_EVERY == 0:
+            settings.progress(f"Reading the replies to {scorer.kind} items", done, len(items))
     # A missing reply must not lower the best constant, so it stands in the order that it was due.
     is_rotated = any(order != tuple(sorted(order)) for order in {c.order for c in made.values()})
     showings = {
@@ -63,6 +66,19 @@ def findings(
         replies={i: [call.reply if call else None for call in each] for i, each in own.items()},
         readings=readings,
     )
+
+
+def replies_to_read(
+    items: Sequence[DatasetItem], calls: Sequence[Call]
+) -> Iterator[tuple[str, tuple[str, ...], bool]]:
+    """Yield each written choice as `llms.replies.ahead` takes it, in the order of grading."""
+    for condition, kind in product(CONDITIONS, CHOICES):
+        options = {item.item_id: item.options for item in items if item.kind == kind}
+        for call in calls:
+            if call.condition == condition and call.task == CHOICE and call.reply:
+                own = options.get(call.item_id, ())
+                if len(own) == len(call.order):  # Grading refuses a call to another wording.
+                    yield call.reply, _in_order(own, call.order), call.cut_short
 
 
 def baselines(
@@ -107,40 +123,12 @@ def _constant(
     )
 
 
-def _readings(
-    items: Sequence[DatasetItem],
-    own: Mapping[str, Sequence[Call | None]],
-    settings: Settings,
-    stage: str,
-) -> dict[str, list[Reading]]:
-    """Read each item's calls, with the options as the dataset numbers them."""
-    asked = [
-        (item.item_id, call, _in_order(item.options, call.order if call else ()))
-        for item in items
-        for call in own[item.item_id]
-    ]
-    known: dict[Shown, Reading] = {}
-    if settings.is_parallel:
-        ahead = dict.fromkeys(
-            (c.reply, shown, c.cut_short) for _, c, shown in asked if c and c.reply
-        )
-        known.update(_reported(read_in_parallel(ahead), len(ahead), settings, stage))
-    readings: dict[str, list[Reading]] = {item.item_id: [] for item in items}
-    for item_id, call, shown in asked if known else _reported(asked, len(asked), settings, stage):
-        found = choice_in(call, shown, known)
-        readings[item_id].append(
-            answered(call.order[found.option - 1]) if call and found.option else found
-        )
-    return readings
+def _reading(call: Call | None, item: DatasetItem, settings: Settings) -> Reading:
+    order = call.order if call else ()
+    found = choice_in(call, _in_order(item.options, order), settings.known)
+    return answered(order[found.option - 1]) if found.option else found
 
 
 @lru_cache(maxsize=64)  # Most items share their scale, and so one tuple of its labels.
 def _in_order(options: tuple[str, ...], order: tuple[int, ...]) -> tuple[str, ...]:
     return tuple([options[option - 1] for option in order])
-
-
-def _reported(steps: Iterable[T], total: int, settings: Settings, stage: str) -> Iterator[T]:
-    for done, step in enumerate(steps, 1):
-        yield step
-        if done % _REPORT_EVERY == 0:
-            settings.progress(stage, done, total)

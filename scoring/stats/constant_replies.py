@@ -83,11 +83,14 @@ def best_reply(
 def best_of(contests: Iterable[Iterable[Earnings]], items: int, weight: float = 1) -> Constant:
     """Return the sum of the most that a constant earns in each contest, times `weight`."""
     # Scales keep their order, so most contests recur under every prompt and most labels are slots.
-    distinct = Counter(
-        frozenset((tuple(each), tuple(each.values())) for each in contest) for contest in contests
-    )
-    rows = [own for contest in distinct for own, _ in contest]
-    earned = [own for contest in distinct for _, own in contest]
+    numbers: dict[tuple[tuple[int, ...], tuple[float, ...]], int] = {}
+
+    def number_of(constant: Earnings) -> int:
+        return numbers.setdefault((tuple(constant), tuple(constant.values())), len(numbers))
+
+    distinct = Counter(frozenset(map(number_of, contest)) for contest in contests)
+    rows, earned = [own for own, _ in numbers], [own for _, own in numbers]
+    entrants = np.fromiter(chain.from_iterable(distinct), int)
     matrix = sparse.csr_array(
         (
             np.fromiter(chain.from_iterable(earned), float),
@@ -98,7 +101,7 @@ def best_of(contests: Iterable[Iterable[Earnings]], items: int, weight: float = 
     )
     starts = np.cumsum([0, *map(len, distinct)])[:-1]
     times = weight * np.array(list(distinct.values()))
-    return lambda counts: times @ np.maximum.reduceat(matrix @ counts, starts)
+    return lambda counts: times @ np.maximum.reduceat((matrix @ counts)[entrants], starts)
 
 
 def _by_slot(

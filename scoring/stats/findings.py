@@ -12,6 +12,7 @@ from scoring.stats.scores import Score
 if TYPE_CHECKING:
     import pandas as pd
 
+    from llms.replies.ahead import Known
     from scoring.kinds.open_text.alignment import Alignment
 
 
@@ -25,8 +26,7 @@ class Settings:
     align: Callable[[Sequence[Call]], "Alignment | None"] | None = None
     prompts: Sequence[int] = (1,)  # the paraphrases under which any choice was asked
     progress: Callable[[str, int, int], None] = lambda stage, done, total: None
-    # Whether replies are read on several processors. The site keeps them for its respondents.
-    is_parallel: bool = False
+    known: "Known | None" = None  # gives the readings that are made ahead
 
 
 @dataclass(frozen=True)

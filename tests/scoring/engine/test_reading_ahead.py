@@ -1,6 +1,7 @@
 """Reading a run on several processors changes none of its readings."""
 
-from scoring.engine import parallel_reading, readings
+from llms.replies import ahead
+from scoring.engine import readings
 from scoring.engine.plan import plan
 from scoring.engine.protocol import Asking, Protocol
 from scoring.engine.record import Record
@@ -20,8 +21,8 @@ REPLIES = (
 
 
 def test_workers_read_each_reply_as_one_process_does(monkeypatch):
-    monkeypatch.setattr(parallel_reading, "_IN_A_BATCH", 2)
-    monkeypatch.setattr(choices, "_REPORT_EVERY", 3)
+    monkeypatch.setattr(ahead, "_IN_A_BATCH", 2)
+    monkeypatch.setattr(choices, "_REPORT_EVERY", 1)
     items = [VALUE, KNOWLEDGE]
     planned = plan(items, Protocol(persona="a voter"))[1:]
     calls = [call.but(**REPLIES[n % len(REPLIES)]) for n, call in enumerate(planned)]
@@ -33,9 +34,10 @@ def test_workers_read_each_reply_as_one_process_does(monkeypatch):
         return read(reply, *arguments, **keywords)
 
     monkeypatch.setattr(readings, "_read_reply", spy)
-    shared = grade(items, record, Settings(is_parallel=True, progress=lambda *s: said.append(s)))
+    with ahead.read_ahead(choices.replies_to_read(items, calls)) as known:
+        shared = grade(items, record, Settings(known=known, progress=lambda *s: said.append(s)))
     for condition, card in alone.cards.items():
         assert shared.cards[condition].readings == card.readings
         assert len(set(card.statuses)) == 3
     assert read_here == {"", "(1)"}
-    assert ("Reading the replies to value items", 3, 4) in said
+    assert ("Reading the replies to value items", 1, 1) in said
