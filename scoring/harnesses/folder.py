@@ -115,5 +115,5 @@ def canary_in(dataset: Path) -> str:
     """Return the canary of a file that `read_dataset` accepts. Only a release has one."""
     if dataset.suffix.lower() != ".jsonl":
         return ""
-    lines = filter(bytes.strip, dataset.read_bytes().splitlines())
+    lines = (line for line in dataset.read_bytes().splitlines() if b'"canary"' in line)
     return str(next(filter(None, (json.loads(line).get("canary") for line in lines)), ""))
