@@ -5,7 +5,7 @@ An answer that is no single option, such as a story's, becomes several rows.
 
 import json
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import numpy as np
@@ -159,7 +159,9 @@ def _texts(responses: pd.DataFrame) -> pd.DataFrame:
 def _fielded_items(study: Study) -> list[Item]:
     items = study.items.exclude(approved_revision=None).exclude(status=Item.Status.REJECTED)
     items = items.exclude(kind__in=CHECKS)
-    return list(items.select_related("topic", "approved_revision").order_by("pk"))
+    items = items.select_related("topic", "approved_revision").order_by("pk")
+    wording = (f"approved_revision__{part.name}" for part in fields(Wording))
+    return list(items.only("study", "code", "kind", "twin", "provenance", "topic__name", *wording))
 
 
 def _respondents(study: Study, answers: pd.DataFrame, with_waves: bool) -> pd.DataFrame:
