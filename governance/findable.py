@@ -4,7 +4,7 @@ from governance import access
 from governance.findings import approved, services
 from studies.access import StaffRequest
 from studies.search import Hit, Hits, finder
-from studies.search.words import Query
+from studies.words import Query
 
 
 @finder("Findings", rule=access.SEE_RELEASES, order=50)

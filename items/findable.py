@@ -9,7 +9,7 @@ from items.bank import index
 from items.models import Item
 from studies.access import StaffRequest
 from studies.search import Hit, Hits, finder
-from studies.search.words import SHORTEST_PREFIX, Query
+from studies.words import SHORTEST_PREFIX, Query
 
 
 @finder("Topics", rule=access.READ, order=20)

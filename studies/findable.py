@@ -7,7 +7,7 @@ from studies.access import StaffRequest
 from studies.models import User
 from studies.search import Hit, Hits, finder
 from studies.search.pages import find_pages
-from studies.search.words import Query
+from studies.words import Query
 
 finder("Pages", rule=access.SEE_STUDY, order=0)(find_pages)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from civiq.commands import flags
 from civiq.commands.progress import progress_bar
-from items.kinds import KINDS
+from items.kinds import IN_TABLES
 from scoring.engine.datasets import Dataset
 from scoring.engine.protocol import DISTRIBUTIONS, LAYOUTS, MAX_SAMPLES, Protocol
 from scoring.harnesses import inspect_task, lm_eval_task
@@ -74,7 +74,7 @@ def run(args: Namespace) -> None:
         file=sys.stderr,
     )
     if others := Counter(item.kind for item in dataset.items if item.kind not in CHOICES):
-        kinds = ", ".join(f"{KINDS[kind].label.lower()} ({n:,})" for kind, n in others.items())
+        kinds = ", ".join(f"{IN_TABLES[kind].label.lower()} ({n:,})" for kind, n in others.items())
         print(f"It asks only {CHOICES_IN_WORDS} items. Left out: {kinds}.", file=sys.stderr)
 
 

@@ -15,7 +15,7 @@ from governance.findings import drafts
 from governance.findings.drafts import MOST, Drafter, Entry
 from governance.findings.models import Worded
 from items.translations.languages import LANGUAGES, Language
-from studies.search.words import Query
+from studies.words import Query
 
 CANDIDATES_A_PAGE = 10
 

@@ -11,7 +11,7 @@ from functools import cached_property
 from governance.releases.models import Release
 from items.models import Revision
 from items.translations.models import Translation
-from studies.search.words import plain, words_of
+from studies.words import plain, words_of
 
 LONGEST = 300
 # So many words in a row make a quotation. A shorter item is quoted by giving it whole.

@@ -17,7 +17,7 @@ from items.topics.models import Topic
 from items.topics.names import categories_of, topic_named
 from items.wording import DIFFICULTIES
 from studies.models import Study, User
-from studies.search.words import MOST_WORDS, words_of
+from studies.words import MOST_WORDS, words_of
 from tabular.messages import quoted
 
 ANY = ("", "Any")

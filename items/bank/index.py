@@ -19,7 +19,7 @@ from items.bank.terms import fact_terms
 from items.bulk_insert import insert_rows
 from items.models import Item
 from studies.models import Study
-from studies.search.words import LONGEST_TERM, SHORTEST_PREFIX, words_of
+from studies.words import LONGEST_TERM, SHORTEST_PREFIX, words_of
 
 # One transaction indexes at most this many items.
 BLOCK = 4096

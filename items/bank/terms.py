@@ -1,6 +1,6 @@
 """An item is found by terms: its words, and the facts that change only with its wording."""
 
-from studies.search.words import LONGEST_TERM
+from studies.words import LONGEST_TERM
 
 
 def fact_terms(**facts: object) -> list[str]:

@@ -15,7 +15,7 @@ from items.dilemmas.grid import Grid, key_of
 from items.dilemmas.next_cells import by_cell
 from items.dilemmas.rows import Dilemma
 from items.wording import is_english
-from studies.search.words import words_of
+from studies.words import words_of
 from tabular.errors import InputError
 from tabular.messages import quoted
 

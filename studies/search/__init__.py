@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 
 from studies.access import Rule, StaffRequest
-from studies.search.words import Query
+from studies.words import Query
 
 
 @dataclass(frozen=True)

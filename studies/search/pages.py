@@ -11,7 +11,7 @@ from django.urls import resolve, reverse
 from studies import navigation
 from studies.access import StaffRequest
 from studies.search import Hit, Hits
-from studies.search.words import Query, words_of
+from studies.words import Query, words_of
 
 # People ask "how do I invite someone", and these words of that say nothing about the page.
 _FILLERS = frozenset(words_of("a an the my our I do to of for and how where can is page"))

@@ -9,7 +9,7 @@ from django.shortcuts import render
 from studies import access
 from studies.access import StaffRequest, staff_page
 from studies.search import Hit, search
-from studies.search.words import MOST_WORDS, Query
+from studies.words import MOST_WORDS, Query
 
 MOST_LISTED, MOST_SUGGESTED = 20, 4
 # A long title is cut to about this many characters, around the first word that was sought.

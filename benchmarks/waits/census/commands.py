@@ -97,10 +97,10 @@ def write_inputs(study: "Study", folder: Path) -> None:
     (folder / "replies.csv").write_text("item_id,reply\n" + "".join(rows))
 
 
-def run(folder: Path) -> Iterator[Wait]:
+def run(folder: Path, home: Path) -> Iterator[Wait]:
     for name, words in RECIPES.items():
         if name != "texts" or os.environ.get("CIVIQ_EMBEDDING_MODEL"):
-            timing = timed(partial(_watch, [*name.split(), *shlex.split(words)], folder))
+            timing = timed(partial(_watch, [*name.split(), *shlex.split(words)], folder, home))
             status, silence, last = timing.result
             if status:
                 yield Wait("command", name, note=f"it failed: {last}", is_fault=True)
@@ -110,11 +110,12 @@ def run(folder: Path) -> Iterator[Wait]:
                 yield Wait("command", name, *timing[:2], shows)
 
 
-def _watch(words: list[str], folder: Path) -> tuple[int, float, str]:
+def _watch(words: list[str], folder: Path, home: Path) -> tuple[int, float, str]:
     """Return a command's status, how long its standard error stayed empty, and its last line."""
     pipes = {"stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE, "text": True}
+    place = {"cwd": folder, "env": os.environ | {"CIVIQ_HOME": str(home)}}
     began = time.perf_counter()
-    with subprocess.Popen([sys.executable, "-m", "civiq", *words], cwd=folder, **pipes) as command:
+    with subprocess.Popen([sys.executable, "-m", "civiq", *words], **place, **pipes) as command:
         first = command.stderr.readline()
         silence, said = time.perf_counter() - began, first + command.stderr.read()
     return command.returncode, silence, said.strip().rpartition("\n")[2]

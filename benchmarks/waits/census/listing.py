@@ -26,8 +26,6 @@ def report(bench: Bench, parts: Collection[str]) -> bool:
 def take(bench: Bench, parts: Collection[str]) -> list[Wait]:
     """Time the chosen parts on a copy of the paper's study."""
     open_site(bench.paper_home())
-    from django.db import connection
-
     from benchmarks.scale.building import USERNAME
     from benchmarks.waits.census import jobs, requests
     from studies.jobs import KINDS
@@ -46,8 +44,8 @@ def take(bench: Bench, parts: Collection[str]) -> list[Wait]:
         waits += list(walk.rest(waits))
     if "commands" in parts:
         commands.write_inputs(study, folder)
-        connection.close()  # A restore refuses a database that is open.
-        ran, called = list(commands.run(folder)), list(commands.call_functions(folder))
+        home = replace(bench, scratch=folder).paper_home()  # A restore refuses one that is open.
+        ran, called = list(commands.run(folder, home)), list(commands.call_functions(folder))
         waits += ran + untimed("command", commands.registered(), _names(ran), commands.UNTIMED)
         waits += called
         waits += untimed(

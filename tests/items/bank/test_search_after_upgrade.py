@@ -16,7 +16,7 @@ import json
 from civiq.database import open_database
 open_database()
 from items.bank.search import Wanted, find
-from studies.search.words import words_of
+from studies.words import words_of
 from items.models import Item
 found = []
 for item in Item.objects.select_related("study", "current_revision"):

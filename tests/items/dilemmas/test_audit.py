@@ -5,7 +5,6 @@ from math import comb
 
 import pytest
 
-from civiq.cli import main
 from items.dilemmas import cues
 from items.dilemmas.audit import MOST_DILEMMAS, audit, repeats
 from items.dilemmas.grid import GYROVAL
@@ -113,11 +112,10 @@ def test_too_many_are_refused():
         audit([dilemma("D")] * (MOST_DILEMMAS + 1), GYROVAL)
 
 
-def test_the_command_audits_a_table(tmp_path, capsys):
+def test_the_command_audits_a_table(tmp_path, civiq):
     grid = [labelled(each, pole="2") for each in full_grid()]
     path = write_rows(tmp_path / "grid.csv", [*map(row, grid), row(grid[5]) | {"item_id": "again"}])
-    main(["items", "audit", str(path)])
-    said = capsys.readouterr().out
+    said = civiq("items", "audit", str(path), afresh=True).stdout
     assert "! The same: D5, again" in said
     assert "! All with a pole: first in 0, second in 225 (100.0%)" in said
     assert "Labels: clear" in said

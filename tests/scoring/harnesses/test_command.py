@@ -85,3 +85,10 @@ def test_a_refusal_says_why_and_writes_nothing(export, tmp_path, out, flags, wor
     status, said = export([replace(VALUE, shares=None)], out, *flags)
     assert (status, words in said) == (1, True), said
     assert [path.name for path in tmp_path.iterdir()] == ["dataset.jsonl"]
+
+
+def test_a_storys_questions_are_counted_as_left_out(export):
+    details = {"story": "S1", "task": "attitude", "character": "Ana"}
+    question = replace(KNOWLEDGE, item_id="S1#1", kind="story_question", details=details)
+    status, said = export([VALUE, question], "a")
+    assert (status, said.rpartition("Left out: ")[2]) == (0, "story question (1).\n")

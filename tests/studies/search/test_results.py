@@ -13,7 +13,7 @@ from studies import navigation
 from studies.accounts import staff as staffing
 from studies.models import Role
 from studies.search.pages import _pages, described
-from studies.search.words import Query, words_of
+from studies.words import Query, words_of
 from surveys.keys import exported_id
 from tests.fixtures.study import knowledge_row, new_study, value_row, write_rows
 
