@@ -1,5 +1,6 @@
 """Start Django for a command, once the home folder and the database are known to be one site."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -40,6 +41,7 @@ def migrate() -> None:
 
     executor = MigrationExecutor(connection)
     if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        print("Bringing the database up to date…", file=sys.stderr, flush=True)
         call_command("migrate", verbosity=0, interactive=False)
     else:  # Django's command would build every model again, only to find nothing to do.
         triggers.install()

@@ -22,12 +22,13 @@ def run(args: argparse.Namespace) -> None:
         if build.is_missing():
             print("Building the demo study...", file=sys.stderr)
             build.build(show)
+    logins = accounts.logins()
     site = f"http://{server.LOOPBACK}:{args.port}"
     print("The demo's items are model-written, and its answers are simulated.\n")
     print(f"  Take the survey   {site}/join/{build.SLUG}/")
     print(f"  Staff sign-in     {site}/sign-in/\n")
     print(f"  {'Role':<18}{'Username':<18}Password")
-    for login in accounts.logins():
+    for login in logins:
         print(f"  {login.role.label:<18}{login.username:<18}{login.password}")
     if not args.no_serve:
         print("\nCtrl+C stops the server.", flush=True)

@@ -68,10 +68,13 @@ def add_analysis(study: Study, staff: dict[str, User]) -> None:
     jobs.run(analyse_items.start(study=study, by=by, wave=Analysis.Wave.MAIN.value))
 
 
-def add_exports(study: Study, staff: dict[str, User]) -> None:
-    run = study.weighting_runs.earliest("number")
-    for choice in (Choice("csv", "long"), Choice("sav", "wide", run=run.number)):
-        jobs.run(start_export(study=study, choice=choice, by=staff["demo-researcher"]))
+def add_long_export(study: Study, staff: dict[str, User]) -> None:
+    jobs.run(start_export(study=study, choice=Choice("csv", "long"), by=staff["demo-researcher"]))
+
+
+def add_wide_export(study: Study, staff: dict[str, User]) -> None:
+    choice = Choice("sav", "wide", run=study.weighting_runs.earliest("number").number)
+    jobs.run(start_export(study=study, choice=choice, by=staff["demo-researcher"]))
 
 
 def add_import(study: Study, staff: dict[str, User]) -> None:

@@ -77,7 +77,13 @@ def add(study: Study, staff: dict[str, User]) -> None:
     if connection.vendor == "sqlite":  # Random keys touch every page, and 2 MB hold too few.
         sql.run("PRAGMA cache_size=-32000")
     simulate(link=Link.objects.get(wave__study=study, wave__is_pilot=True), people=PILOT_PEOPLE)
+    count_answers(study, staff)
     simulate(link=Link.objects.get(slug=study.slug))
+
+
+def count_answers(study: Study, staff: dict[str, User]) -> None:
+    """Bring the tallies up to date with the simulated answers. Weighting need not wait for this."""
+    recount.recount_tallies(study)
 
 
 def simulate(*, link: Link, people: int = PEOPLE) -> None:
@@ -116,7 +122,6 @@ def simulate(*, link: Link, people: int = PEOPLE) -> None:
     recount.recount_places(study)
     _store(link, respondents, items, answers)
     _accept_offers(link, respondents, items, levels["age"] / levels["age"].max() - 0.5)
-    recount.recount_tallies(study)
 
 
 def _links(link: Link, people: int, rng: np.random.Generator) -> list[Link]:

@@ -48,17 +48,18 @@ BESIDE_THE_WEIGHTING = (
 )
 RELEASE = (releases.add_covenant, releases.add_approvals, releases.add_release)
 BESIDE_THE_RELEASE = (
-    fieldwork.add_visitors,
+    sample.count_answers,
     fieldwork.add_dashboard,
     workshop.run_jobs,
     results.add_analysis,
-    results.add_exports,
+    fieldwork.add_visitors,
+    results.add_long_export,
 )
 SCORING = (leaderboard.add_runs,)
 # The codebook adds to the baselines, so they come before it.
 BESIDE_THE_SCORING = (leaderboard.add_baselines,)
 CODEBOOK = (leaderboard.add_codebook,)
-BESIDE_THE_CODEBOOK = (results.add_import, applicants.add_applicants)
+BESIDE_THE_CODEBOOK = (results.add_wide_export, results.add_import, applicants.add_applicants)
 
 
 def take(steps: Iterable[Step], study: Study, staff: dict[str, User]) -> None:
