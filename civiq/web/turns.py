@@ -13,7 +13,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from http import HTTPStatus
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from django.db import Error, transaction
 
@@ -30,7 +30,12 @@ class HasStatus(Protocol):
 
 
 R = TypeVar("R", bound=HasStatus)
-Waiting = tuple[Callable[[], HasStatus], asyncio.Future[Any]]
+
+
+class Waiting(NamedTuple):
+    work: Callable[[], HasStatus]
+    reply: asyncio.Future[Any]
+    since: float
 
 
 @dataclass
@@ -39,6 +44,7 @@ class Queue:
 
     seconds: float  # A turn starts no further request after this long.
     writes: bool
+    patience: float = 0  # It lets other queues go first until a request has waited this long.
     waiting: deque[Waiting] = field(default_factory=deque)
 
 
@@ -55,7 +61,7 @@ class Turns:
         `work` is run a second time if its first run had to be undone.
         """
         reply = asyncio.get_running_loop().create_future()
-        queue.waiting.append((work, reply))
+        queue.waiting.append(Waiting(work, reply, time.monotonic()))
         if self._serving is None or self._serving.done():
             self._serving = asyncio.create_task(self._serve())
         return reply
@@ -64,14 +70,18 @@ class Turns:
         while any(queue.waiting for queue in self._queues):
             await asyncio.sleep(PAUSE_SECONDS)
             for queue in self._queues:
-                if queue.waiting:
+                if queue.waiting and not self._gives_way(queue):
                     await self._give_turn(queue)
+
+    def _gives_way(self, queue: Queue) -> bool:
+        is_patient = time.monotonic() - queue.waiting[0].since < queue.patience
+        return is_patient and any(each.waiting and not each.patience for each in self._queues)
 
     async def _give_turn(self, queue: Queue) -> None:
         taken = [queue.waiting.popleft()]
         turn = asyncio.get_running_loop().run_in_executor(self._thread, _take_turn, queue, taken)
         await asyncio.wait([turn])
-        for place, (_, reply) in enumerate(taken):
+        for place, (_, reply, _) in enumerate(taken):
             if reply.cancelled():
                 continue
             if error := turn.exception():
@@ -98,9 +108,9 @@ def _take_turn(queue: Queue, taken: list[Waiting]) -> list[HasStatus]:
 
 def _run(queue: Queue, taken: list[Waiting], *, is_growing: bool) -> list[HasStatus]:
     ends, replies = time.monotonic() + queue.seconds, []
-    for work, _ in taken:
+    for request in taken:
         sql.database().clean_savepoints()  # With the same names, SQLite can reuse the statements.
-        replies.append(work())
+        replies.append(request.work())
         has_time = is_growing and time.monotonic() < ends
         if has_time and queue.waiting and not _has_failed(replies[-1]):
             taken.append(queue.waiting.popleft())

@@ -111,3 +111,10 @@ def test_a_long_queue_delays_another_by_one_turn_and_all_share_a_thread():
     serve(*((packs, named(n)) for n in (1, 2, 3)), (pages, named("page")))
     names, threads = zip(*order, strict=True)
     assert (names, len(set(threads))) == ((1, "page", 2, 3), 1)
+
+
+@pytest.mark.parametrize(("patience", "expected"), [(60, [1, 2, 3, 0]), (1e-9, [0, 1, 2, 3])])
+def test_a_patient_queue_lets_others_go_first_but_not_for_good(patience, expected):
+    packs, pages, order = Queue(0, writes=False, patience=patience), Queue(0, writes=False), []
+    serve(*((pages if n else packs, lambda n=n: order.append(n) or reply(200)) for n in range(4)))
+    assert order == expected
