@@ -57,10 +57,12 @@ def run(args: argparse.Namespace) -> None:
     is_bundle = args.format or args.shape or number is not None
     if is_bundle and args.with_texts:
         raise Refused("Leave out --format, --shape and --run: texts go with the plain tables.")
-    with progress_bar("Exporting the answers"):
+    with progress_bar("Exporting the answers") as show:
         if is_bundle:
             choice = Choice(args.format or "csv", args.shape or "long", args.with_pilot, number)
-            counts = written = write_export(study=study, choice=choice, folder=args.out, by=None)
+            counts = written = write_export(
+                study=study, choice=choice, folder=args.out, by=None, progress=show
+            )
             notes = written.warnings(number)
         else:
             counts = export_study(
