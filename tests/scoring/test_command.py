@@ -118,7 +118,7 @@ def test_a_dead_server_gives_one_sentence(civiq, small):
 
 def test_a_dataset_of_a_newer_format_is_refused(command, small, tmp_path):
     path = tmp_path / small
-    path.write_text(path.read_text().replace('"format_version": 1', '"format_version": 4'))
+    path.write_text(path.read_text().replace('"format_version":1', '"format_version":4'))
     assert_one_sentence(command("score", small, "--predictions", "p.csv"), "format version is 4")
 
 
