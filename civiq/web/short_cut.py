@@ -57,8 +57,8 @@ def _resolved(path: str) -> ResolverMatch | None:
         route = resolve(path)
     except Resolver404:
         return None
-    if not getattr(route.func, "csrf_exempt", False):
-        route.func = csrf_protect(route.func)
+    # An exempt view is not checked, but any form that it shows needs the browser's own token.
+    route.func = csrf_protect(route.func)
     return route
 
 

@@ -121,3 +121,14 @@ def test_each_step_takes_few_queries(new_phone, count_queries):
     locks = 2 * connection.features.has_select_for_update
     most = {"block page": 6, "save": 5, "finish": 15, "thanks page": 10, "handing out": 22}
     assert all(counts[step] <= most[step] + locks for step in most), counts
+
+
+@pytest.mark.usefixtures("keep_connection")
+def test_the_form_to_withdraw_is_accepted_by_the_short_cut(new_phone):
+    phone, path = new_phone(), f"{JOIN}withdraw/"
+    phone.get(path)  # It has a token already, as after the consent form.
+    cookies = {"HTTP_COOKIE": "; ".join(f"{c.key}={c.coded_value}" for c in phone.cookies.values())}
+    *_, page = reply(wsgi.application, path, {}, REQUEST_METHOD="GET", **cookies)
+    form = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]+)"', page.decode()))
+    line, *_ = reply(wsgi.application, path, form | {"confirm": "on"}, **cookies)
+    assert (line[:3], Respondent.objects.count()) == ("302", 0)
