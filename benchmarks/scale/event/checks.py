@@ -3,7 +3,7 @@
 import math
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Sized
 from dataclasses import dataclass
 
 from django.conf import settings
@@ -84,7 +84,7 @@ def traces(record: Record, span: Span = ALWAYS) -> list[str]:
     """Find whoever withdrew in the span, in the database or in any file of a run or a release."""
     gone = {each.key for each in record.people if each.withdrew_at in span}
     buried = Tombstone.objects.filter(pk__in=gone).values_list("pk", flat=True)
-    found: dict[str, Collection[object]] = {
+    found: dict[str, Sized] = {
         "respondents": Respondent.objects.filter(pk__in=gone),
         "blocks": Block.objects.filter(respondent__in=gone),
         "answers": Answer.objects.filter(respondent__in=gone),
@@ -126,5 +126,5 @@ def digests(record: Record) -> dict[str, object]:
     }
 
 
-def _counted(found: dict[str, Collection[object]]) -> list[str]:
+def _counted(found: dict[str, Sized]) -> list[str]:
     return [f"{len(them):,} {what}" for what, them in found.items() if them]
