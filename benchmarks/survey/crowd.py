@@ -5,13 +5,14 @@ import asyncio
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 
 from benchmarks.survey import servers, study
-from benchmarks.survey.phones import Phone
+from benchmarks.survey.phones import Browser, Phone
 from surveys import keys
 from tabular.reader import read_table
 
@@ -74,7 +75,7 @@ async def _journey(phone: Phone, blocks: int) -> None:
             await phone.see_thanks()
 
 
-def print_waits(phones: list[Phone]) -> None:
+def print_waits(phones: Sequence[Browser]) -> None:
     print(f"{'Seconds of waiting':20}{'requests':>9}{'median':>8}{'95%':>8}{'99%':>8}{'most':>8}")
     for kind in dict.fromkeys(kind for phone in phones for kind in phone.waits):
         waits = [wait for phone in phones for wait in phone.waits[kind]]
