@@ -25,6 +25,7 @@ pytest_plugins = [
     "tests.fixtures.site",
     "tests.fixtures.smtp",
     "tests.governance.fixtures",
+    "tests.released.fixtures",
 ]
 
 gc.set_threshold(50_000)

@@ -21,6 +21,8 @@ from civiq.settings import *
 if "DATABASE_URL" not in os.environ:
     DATABASES["default"]["TEST"] = {"NAME": CIVIQ_HOME / "test.sqlite3"}
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
+    # Tests repeat more statements than the usual 128, and each would be compiled again.
+    DATABASES["default"]["OPTIONS"]["cached_statements"] = 4096
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 STORAGES["staticfiles"] = {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"}
 WHITENOISE_USE_FINDERS = True

@@ -26,6 +26,8 @@ LOADED_LATE = (
     *("civiq.backups.reconnection", "civiq.urls", "governance.releases.files"),
     *("tests.civiq.history_steps", "tests.civiq.site_scripts", "weighting.imports.planner"),
     *("weighting.imports.services", "weighting.outputs", "weighting.runs.computation"),
+    *("civiq.backups.backup", "civiq.first_run.new_site", "studies.management.commands.migrate"),
+    *("surveys.export.services", "tabular.csv_reader"),
 )
 
 

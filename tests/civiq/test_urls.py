@@ -1,12 +1,15 @@
 """Every address has a stated rule, and gives each kind of visitor only what that rule allows."""
 
 import io
+import pickle
 import re
 import zipfile
 from collections import defaultdict
-from copy import copy, deepcopy
+from contextlib import suppress
+from copy import copy
 from datetime import date
 from functools import cache
+from http.cookies import SimpleCookie
 from itertools import product
 from uuid import uuid4
 
@@ -16,6 +19,7 @@ from django.conf import settings
 from django.contrib.auth.backends import ModelBackend
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import transaction
+from django.http import Http404
 from django.test import Client
 from django.urls import URLResolver, get_resolver
 
@@ -25,6 +29,7 @@ from governance.releases.models import CONTROLLED, PUBLIC
 from governance.releases.records import read_lines
 from scoring.leaderboard.services import publish
 from scoring.uploads.services import receive
+from studies import access, waiting
 from studies.access import roles_of
 from studies.accounts import staff as staffing
 from studies.accounts import tokens
@@ -82,7 +87,7 @@ def text_of(response):
 
 def try_out(client, method, address):
     """Nothing that one request does, not even signing out, changes the next."""
-    cookies = deepcopy(client.cookies)
+    cookies = SimpleCookie(client.cookies)
     with transaction.atomic():
         response = getattr(client, method)(address)
         text = text_of(response)
@@ -91,9 +96,39 @@ def try_out(client, method, address):
     return response, text
 
 
+def once_a_visitor(find):
+    """Call `find` for a visitor's first request, and give their later ones what it gave."""
+    known = {}
+
+    def found(request, *more):
+        if (key := (request.user.pk, *more)) not in known:
+            known[key] = pickle.dumps(find(request, *more))
+        return pickle.loads(known[key])
+
+    return found
+
+
 @pytest.fixture
 def hurried(settings, monkeypatch, caplog):
-    """Look each visitor up once. Every request is rolled back, so the answers cannot change."""
+    """Look each visitor and address up once. Requests are rolled back, so the answers stand."""
+    enter, counts_by_tab = access.enter, waiting.counts_by_tab
+
+    @once_a_visitor
+    def entered(request, slug):
+        with suppress(Http404):
+            enter(request, slug)
+            return request.study, request.roles
+
+    def enter_again(request, slug):
+        if not (found := entered(request, slug)):
+            raise Http404
+        request.study, request.roles = found
+
+    counted = once_a_visitor(lambda request, _: counts_by_tab(request))
+    monkeypatch.setattr(access, "enter", enter_again)
+    monkeypatch.setattr(waiting, "counts_by_tab", lambda asked: counted(asked, asked.study.pk))
+    monkeypatch.setattr(URLResolver, "resolve", cache(URLResolver.resolve))
+    monkeypatch.setattr("django.test.client.store_rendered_templates", lambda *_, **__: None)
     settings.SESSION_ENGINE = "django.contrib.sessions.backends.signed_cookies"
     account = cache(ModelBackend().get_user)
     monkeypatch.setattr(ModelBackend, "get_user", lambda _, pk: copy(account(pk)))

@@ -69,7 +69,7 @@ def environment(transactional_db, tmp_path):
 @pytest.mark.parametrize("given_as", ["backup", "folder"])
 @pytest.mark.parametrize("release", RELEASES)
 def test_every_row_file_and_page_is_there(
-    release, given_as, environment, forks, shared_data, tmp_path
+    release, given_as, environment, forks, upgraded_home, shared_data, tmp_path
 ):
     def civiq(*words):
         done = forks.run(*words, env=environment)
@@ -84,11 +84,11 @@ def test_every_row_file_and_page_is_there(
     shutil.unpack_archive(stored / "site.zip", old)
     if given_as == "backup":
         civiq("restore", stored / "site.zip")
-    else:
-        shutil.copytree(old, home)
-        if environment["DATABASE_URL"]:
-            put_in_postgresql(home, environment)
+    elif environment["DATABASE_URL"]:
+        put_in_postgresql(shutil.copytree(old, home), environment)
         civiq("admin", "list")
+    else:
+        shutil.copytree(upgraded_home(release), home)
 
     civiq("backup", tmp_path / "now.zip")
     assert ZipFile(tmp_path / "now.zip").namelist().count("backup.json") == 1

@@ -219,8 +219,12 @@ def a_late_report(site):
 def a_proposal(site):
     for name in ("weighting", "releases"):  # Rolled-back jobs had the same ids.
         shutil.rmtree(settings.CIVIQ_HOME / name, ignore_errors=True)
-    add_people(site.link, 120)
-    propose_release(site.study, site.staff)
+    site.replayed(_propose, site.link, site.study, site.staff, folders=("weighting", "releases"))
+
+
+def _propose(link, study, staff):
+    add_people(link, 120)
+    propose_release(study, staff)
 
 
 @asks("Approve or decline new findings", "governance")
@@ -284,7 +288,7 @@ def a_release_with_open_prompts(site):
 
 
 @pytest.fixture
-def site(study, staff, link, covenant, add_items, unhurried):  # noqa: F811
+def site(study, staff, link, covenant, add_items, unhurried, replayed):  # noqa: F811
     second_voter = staffing.add(study=study, username="second", roles=[Role.GOVERNANCE], by=None)
     User.objects.update(email="staff@example.org")
     study.topics.update(vetted_by=staff.expert)

@@ -3,13 +3,12 @@
 import json
 import shutil
 import sqlite3
-import subprocess
-import sys
 import threading
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from datetime import timedelta
+from functools import partial
 from itertools import count
 
 import pytest
@@ -50,13 +49,12 @@ print(json.dumps(found, default=lambda c: str(bytes(c) if type(c) is memoryview 
 
 
 class Site:
-    def __init__(self, folder, **environment):
-        self.folder = folder
+    def __init__(self, forks, folder, **environment):
+        self.forks, self.folder = forks, folder
         self.environment = command_environment(folder) | {"DATABASE_URL": ""} | environment
 
     def run(self, *words, fails=False):
-        command = [sys.executable, "-m", "civiq", *map(str, words)]
-        done = subprocess.run(command, env=self.environment, capture_output=True, text=True)
+        done = self.forks.run(*words, env=self.environment)
         assert bool(done.returncode) == fails, done.stderr
         return done.stdout or done.stderr
 
@@ -65,8 +63,13 @@ class Site:
 
 
 @pytest.fixture
-def original(tmp_path):
-    return Site(tmp_path, CIVIQ_HOME=str(settings.CIVIQ_HOME), DATABASE_URL=database_url())
+def new_site(forks):
+    return partial(Site, forks)
+
+
+@pytest.fixture
+def original(new_site, tmp_path):
+    return new_site(tmp_path, CIVIQ_HOME=str(settings.CIVIQ_HOME), DATABASE_URL=database_url())
 
 
 def answers_in(study):
@@ -77,6 +80,7 @@ def answers_in(study):
 
 def test_a_backup_under_load_holds_the_study_as_it_was_at_one_moment(
     original,
+    new_site,
     study,
     release,
     new_phone,
@@ -107,7 +111,7 @@ def test_a_backup_under_load_holds_the_study_as_it_was_at_one_moment(
     assert file.stat().st_mode & 0o077 == 0
     assert not any(name.startswith("id-keys") for name in zipfile.ZipFile(file).namelist())
 
-    copy = Site(tmp_path / "copy")
+    copy = new_site(tmp_path / "copy")
     assert "no later withdrawals are known" in copy.run("restore", file)
     copy.run("export", "--study", "harbour", "--out", tmp_path / "out")
     rows = [row for row in read_rows(tmp_path / "out" / "responses.csv") if row["option"]]
@@ -127,7 +131,7 @@ def test_a_backup_under_load_holds_the_study_as_it_was_at_one_moment(
 
 
 def test_going_back_keeps_withdrawals_and_sets_the_present_aside(
-    original, study, link, release, people, tmp_path
+    original, new_site, study, link, release, people, tmp_path
 ):
     key_print.record(settings.SECRET_KEY)
     # As a run leaves it that was made after the database was copied.
@@ -138,7 +142,7 @@ def test_going_back_keeps_withdrawals_and_sets_the_present_aside(
     assert "in use. Stop the server" in original.run("restore", file, "--replace", fails=True)
     original.run("backup", later := tmp_path / "later.zip")
 
-    site = Site(tmp_path / "site")
+    site = new_site(tmp_path / "site")
     if connection.vendor == "postgresql":
         with connection.cursor() as cursor:
             cursor.execute("CREATE DATABASE restored")
@@ -192,12 +196,12 @@ def test_a_damaged_or_newer_backup_is_refused(empty_database, tmp_path):
             verify(content)
 
 
-def test_a_ruined_database_can_be_replaced(original, study, staff, tmp_path):
+def test_a_ruined_database_can_be_replaced(original, new_site, study, staff, tmp_path):
     (settings.CIVIQ_HOME / backup.LAST_BACKUP).unlink(missing_ok=True)
     said = original.run("backup", file := tmp_path / "b.zip")
     assert f"from {settings.CIVIQ_HOME} and {connection.display_name}." in said
     assert timezone.now() - backup.last_made() < timedelta(minutes=5)
-    site = Site(tmp_path / "site")
+    site = new_site(tmp_path / "site")
     assert "There is no site" in site.run("backup", tmp_path / "none.zip", fails=True)
     (site.folder / "home").mkdir(parents=True)
     (site.folder / "home" / "db.sqlite3").write_bytes(b"ruined" * 1000)
@@ -206,17 +210,19 @@ def test_a_ruined_database_can_be_replaced(original, study, staff, tmp_path):
     assert site.everything()["tables"]["studies.Study"][0][1] == "harbour"
 
 
-def test_a_move_to_postgresql_sets_the_sqlite_site_aside(original, study, staff, tmp_path):
+def test_a_move_to_postgresql_sets_the_sqlite_site_aside(
+    original, new_site, study, staff, tmp_path
+):
     if connection.vendor != "postgresql":
         pytest.skip("needs PostgreSQL")
     original.run("backup", file := tmp_path / "b.zip")
-    site, home = Site(tmp_path / "site"), tmp_path / "site" / "home"
+    site, home = new_site(tmp_path / "site"), tmp_path / "site" / "home"
     site.run("restore", file)
     (home / "releases").mkdir(exist_ok=True)
     (home / "releases" / "later").write_text("made since the backup")
     with connection.cursor() as cursor:
         cursor.execute("CREATE DATABASE moved")
-    moved = Site(site.folder, DATABASE_URL="postgres:///moved")
+    moved = new_site(site.folder, DATABASE_URL="postgres:///moved")
 
     with closing(sqlite3.connect(home / "db.sqlite3")) as server:
         server.execute("PRAGMA journal_mode=WAL")
@@ -227,7 +233,7 @@ def test_a_move_to_postgresql_sets_the_sqlite_site_aside(original, study, staff,
     assert all((aside / name).exists() for name in ("db.sqlite3", "secret-key", "releases/later"))
     assert "belongs to the PostgreSQL" in site.run("backup", tmp_path / "stale.zip", fails=True)
 
-    astray = Site(tmp_path / "astray", DATABASE_URL="postgres:///moved")
+    astray = new_site(tmp_path / "astray", DATABASE_URL="postgres:///moved")
     for words in (["backup", tmp_path / "astray.zip"], ["admin", "list"], ["work"]):
         assert "has no secret key" in astray.run(*words, fails=True)
     moved.run("admin", "list")

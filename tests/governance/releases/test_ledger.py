@@ -104,13 +104,12 @@ def test_merging_keeps_the_entries_of_both_folders(release, study, tmp_path):
 
 
 @pytest.mark.django_db
-def test_a_release_from_before_the_ledger_is_compared_too(shared_data, civiq, tmp_path):
+def test_a_release_from_before_the_ledger_is_compared_too(upgraded_home, civiq, tmp_path):
     if connection.vendor != "sqlite":
         pytest.skip("The stored site is a SQLite folder.")
-    shutil.unpack_archive(shared_data.parent / "released/c562af1/site.zip", tmp_path / "home")
-    for words in (["admin", "list"], ["django", "shell", "-v0", "-c", RELEASE_AGAIN]):
-        done = civiq(*words)
-        assert done.returncode == 0, done.stderr
+    shutil.copytree(upgraded_home("c562af1"), tmp_path / "home")
+    done = civiq("django", "shell", "-v0", "-c", RELEASE_AGAIN)
+    assert done.returncode == 0, done.stderr
     first, second = (tmp_path / folder for folder in done.stdout.splitlines())
     assert (second / "dataset.jsonl").read_bytes() == (first / "dataset.jsonl").read_bytes()
     collection = json.loads((second / "croissant.json").read_text())["rai:dataCollection"]

@@ -39,10 +39,12 @@ def search(site):
 
 
 @pytest.fixture
-def released(environment, shared_data, tmp_path):  # noqa: F811
-    shutil.unpack_archive(shared_data.parent / "released/c562af1/site.zip", tmp_path / "home")
+def released(environment, shared_data, upgraded_home, tmp_path):  # noqa: F811
     if environment["DATABASE_URL"]:
+        shutil.unpack_archive(shared_data.parent / "released/c562af1/site.zip", tmp_path / "home")
         put_in_postgresql(tmp_path / "home", environment)
+    else:
+        shutil.copytree(upgraded_home("c562af1"), tmp_path / "home")
     return environment
 
 

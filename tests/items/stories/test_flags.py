@@ -13,8 +13,9 @@ from tests.items.drafting.servers import reply
 from tests.items.stories.conftest import NAMES, storyteller
 
 FLAG, PASSED = "This story is flagged", "passed all three checks"
+# Its words all differ: comparing two wordings that repeat one sentence takes a second a page.
 STORY = {
-    "text": "\n".join(f"{name}: {'We mend the nets today. ' * 20}".strip() for name in NAMES),
+    "text": "\n".join(f"{name}: {' '.join(f'{name}{n}' for n in range(100))}." for name in NAMES),
     "values": "\n".join(f"{name} | Agree | Plan {name} is fair." for name in NAMES),
     "other_values": "\n".join(f"Rule {n} is good." for n in range(10)),
 }

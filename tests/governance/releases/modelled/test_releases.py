@@ -42,8 +42,12 @@ def agreeing(item, rng):
 
 
 @pytest.fixture
-def crews(link, people, covenant):
+def crews(link, people, covenant, replayed):
     """Ninety more people, who fish and mostly agree. Sixty of them are 40 or over."""
+    return replayed(_add_crews, link, link.study)
+
+
+def _add_crews(link, _):
     return add_people(link, 90, seed=1, say=agreeing, trade="Fishing")
 
 
