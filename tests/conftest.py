@@ -24,6 +24,7 @@ pytest_plugins = [
     "tests.fixtures.study",
     "tests.fixtures.site",
     "tests.fixtures.smtp",
+    "tests.fixtures.visitors",
     "tests.governance.fixtures",
     "tests.released.fixtures",
 ]

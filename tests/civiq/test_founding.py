@@ -54,7 +54,7 @@ def test_only_an_administrator_starts_a_study_and_a_preset_file_is_checked(staff
     assert Study.objects.get(slug="quay").strata.count() == 2
 
 
-def test_every_page_of_a_blank_study_opens(db):
+def test_every_page_of_a_blank_study_opens(db, request):
     client = signed_in(user := staffing.add_administrator(username="ada"))
     client.post("/new-study/", {"blank": 1} | {f"blank-{k}": v for k, v in BLANK.items()})
     study, home = Study.objects.get(), client.get("/studies/tal/").text
@@ -64,6 +64,7 @@ def test_every_page_of_a_blank_study_opens(db):
     assert set(study.audit_trail.values_list("who", flat=True)) == {"ada"}
     staffing.set_roles(study=study, user=user, roles=Role, by=None)
     Study.objects.update(other_languages=["en"])
+    request.getfixturevalue("counted_once")
     paths = (re.sub("<slug:(study|link)>", "tal", route) for route, _ in routes())
     for path in (each.replace("<slug:language>", "de") for each in paths):
         if "<" not in path:

@@ -1,7 +1,6 @@
 """Every address has a stated rule, and gives each kind of visitor only what that rule allows."""
 
 import io
-import pickle
 import re
 import zipfile
 from collections import defaultdict
@@ -29,7 +28,7 @@ from governance.releases.models import CONTROLLED, PUBLIC
 from governance.releases.records import read_lines
 from scoring.leaderboard.services import publish
 from scoring.uploads.services import receive
-from studies import access, waiting
+from studies import access
 from studies.access import roles_of
 from studies.accounts import staff as staffing
 from studies.accounts import tokens
@@ -38,6 +37,7 @@ from studies.models import Role
 from surveys.keys import exported_id
 from tests.civiq.api.callers import Script
 from tests.fixtures.study import new_study
+from tests.fixtures.visitors import once_a_visitor
 from tests.governance.applicants import Person, applicant, approve, board, submit, unhurried  # noqa: F401
 from tests.scoring.runs.site import endpoint, server, start, work  # noqa: F401
 
@@ -96,22 +96,10 @@ def try_out(client, method, address):
     return response, text
 
 
-def once_a_visitor(find):
-    """Call `find` for a visitor's first request, and give their later ones what it gave."""
-    known = {}
-
-    def found(request, *more):
-        if (key := (request.user.pk, *more)) not in known:
-            known[key] = pickle.dumps(find(request, *more))
-        return pickle.loads(known[key])
-
-    return found
-
-
 @pytest.fixture
-def hurried(settings, monkeypatch, caplog):
+def hurried(settings, monkeypatch, caplog, counted_once):
     """Look each visitor and address up once. Requests are rolled back, so the answers stand."""
-    enter, counts_by_tab = access.enter, waiting.counts_by_tab
+    enter = access.enter
 
     @once_a_visitor
     def entered(request, slug):
@@ -124,9 +112,7 @@ def hurried(settings, monkeypatch, caplog):
             raise Http404
         request.study, request.roles = found
 
-    counted = once_a_visitor(lambda request, _: counts_by_tab(request))
     monkeypatch.setattr(access, "enter", enter_again)
-    monkeypatch.setattr(waiting, "counts_by_tab", lambda asked: counted(asked, asked.study.pk))
     monkeypatch.setattr(URLResolver, "resolve", cache(URLResolver.resolve))
     monkeypatch.setattr("django.test.client.store_rendered_templates", lambda *_, **__: None)
     settings.SESSION_ENGINE = "django.contrib.sessions.backends.signed_cookies"

@@ -102,7 +102,7 @@ def crawl(client, *starts):
 
 
 def test_a_written_answer_is_in_its_own_row_and_nowhere_else(
-    study, staff, covenant, writers, client, tmp_path, caplog, capfd, monkeypatch
+    study, staff, covenant, writers, client, tmp_path, caplog, capfd, monkeypatch, counted_once
 ):
     monkeypatch.setattr("civiq.commands.export.open_database", lambda: None)
     caplog.set_level("DEBUG")

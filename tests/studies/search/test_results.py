@@ -55,7 +55,7 @@ def test_each_role_finds_only_what_it_may_open_in_this_study(study, staff, found
     assert found("V1", staff.field) == {}
 
 
-def test_each_role_finds_only_pages_that_open_for_it(client, staff, rf):
+def test_each_role_finds_only_pages_that_open_for_it(client, staff, rf, counted_once):
     opened = set()
     for role in Role:
         request = rf.get(SEARCH)
