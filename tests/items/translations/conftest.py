@@ -7,7 +7,9 @@ from tests.fixtures.study import knowledge_row, value_row
 @pytest.fixture
 def items(study, staff, add_items, replayed):
     """Two value items and a knowledge item, approved, in a study with Spanish and Arabic."""
-    return replayed(_add_in_three_languages, study, staff, add_items)
+    added = replayed(_add_in_three_languages, study, staff, add_items)
+    study.refresh_from_db()  # A replay changes its row, and not this object.
+    return added
 
 
 def _add_in_three_languages(study, staff, add_items):
