@@ -19,7 +19,7 @@ def approved(revision_ids: Iterable[int], language: str) -> dict[int, Translatio
 
     It stands until a correction is approved.
     """
-    ids, found = list(revision_ids), {}
+    ids, found = list(revision_ids), dict[int, Translation]()
     for start in range(0, len(ids), _AT_ONCE):
         some = ids[start : start + _AT_ONCE]
         rows = plain_sql.every(
