@@ -27,7 +27,7 @@ from scoring.kinds.open_text.voices import people_of
 from scoring.runs import services
 from scoring.runs.baselines import measure_texts
 from scoring.runs.models import Run, dataset_of
-from studies import audit
+from studies import audit, jobs
 from studies.models import Job
 from tabular.reader import read_table
 from weighting.dataset import DatasetItem, read_dataset
@@ -49,6 +49,7 @@ def groups_of(written: Sequence[Written], items: Sequence[DatasetItem]) -> dict[
 def build(job: Job, version: int, embedding: str, endpoint_id: int | None) -> Codebook:
     release = visibility.issued(job.study).get(version=version)
     endpoint = usable_endpoint(job.study, endpoint_id) if endpoint_id else None
+    jobs.report(job, "Reading the release and people’s texts", done=0, total=0)
     items = read_dataset(dataset_of(release))
     written = written_for(release, items)
     extractor, progress = extractor_for(job, embedding, endpoint)

@@ -2,21 +2,22 @@
 
 import shutil
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from governance.releases.models import Release
 from items.kinds.prompt import KIND as PROMPT
 from scoring.codebooks.models import Codebook
 from scoring.codebooks.tasks import build_codebook
 from scoring.runs.models import Run, dataset_of
-from weighting.dataset import read_dataset
+from weighting.dataset import stream_dataset
 
 
 def unchanged(release: Release, sources: Sequence[Run]) -> Codebook | None:
     """Return the earlier codebook, if the release has none and holds the very same dataset."""
     if not (earlier := _earlier(release, sources)):
         return None
-    is_same = read_dataset(dataset_of(earlier.release)) == read_dataset(dataset_of(release))
-    return earlier if is_same else None
+    pairs = zip_longest(*(stream_dataset(dataset_of(each)) for each in (earlier.release, release)))
+    return earlier if all(before == now for before, now in pairs) else None
 
 
 def keep(codebook: Codebook, release: Release, carried: Sequence[tuple[Run, Run]]) -> None:

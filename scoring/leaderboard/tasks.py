@@ -14,6 +14,7 @@ from studies.models import Job
 def rank_stability(job: Job) -> str:
     from scoring.leaderboard.stability import work_out
 
+    jobs.report(job, "Shuffling the models", done=0, total=0)
     work_out(job.study.releases.get(pk=job.arguments["release_id"]))
     return reverse("leaderboard", args=[job.study.slug])
 
@@ -22,6 +23,7 @@ def rank_stability(job: Job) -> str:
 def carry_runs(job: Job) -> str:
     from scoring.leaderboard.carrying import carry
 
+    jobs.report(job, "Comparing the releases", done=0, total=0)
     carry(job.study.releases.get(pk=job.arguments["release_id"]))
     return reverse("leaderboard", args=[job.study.slug])
 

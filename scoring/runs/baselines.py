@@ -1,7 +1,7 @@
 """Work out a release's baselines, and how much there is to ask."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from governance.releases.models import Release
@@ -27,15 +27,19 @@ REPLY_TOKENS = {"logprobs": LOGPROB_TOKENS, "stated": 60, TEXT: 120}
 _MEASURED = 20  # items of each sort whose prompts stand for the rest
 
 
-def measure(release: Release) -> None:
+def measure(release: Release, report: Callable[..., None] = lambda stage, **steps: None) -> None:
+    """Store the release's baselines and sizes. `report` is `jobs.report`, bound to any job."""
+    report("Reading the release", done=0, total=3)
     scopes = {
         "whole": read_dataset(dataset_of(release)),
         "sample": read_dataset(dataset_of(release, is_sample=True)),
     }
+    report("Counting the prompts", done=1, total=3)
     sizes = {
         scope: {method: _size(items, method, scope == "whole") for method in ("", *DISTRIBUTIONS)}
         for scope, items in scopes.items()
     }
+    report("Working out the baselines", done=2, total=3)
     scores = [
         _score(name, kind, rivals)
         for kind, scorer in SCORERS.items()

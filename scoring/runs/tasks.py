@@ -1,5 +1,7 @@
 """Scoring's background jobs."""
 
+from functools import partial
+
 from django.urls import reverse
 
 from scoring import access
@@ -20,5 +22,5 @@ def score_model(job: Job) -> str:
 def measure_release(job: Job) -> str:
     from scoring.runs.baselines import measure
 
-    measure(job.study.releases.get(pk=job.arguments["release_id"]))
+    measure(job.study.releases.get(pk=job.arguments["release_id"]), partial(jobs.report, job))
     return reverse("scoring-new", args=[job.study.slug])
