@@ -11,7 +11,7 @@ from rich.console import Console
 
 from civiq.commands import checkpoint_flags, score_checkpoint, score_live
 from civiq.commands.flags import number
-from civiq.commands.progress import progress_bar
+from civiq.commands.progress import Progress, progress_bar
 from llms.replies.ahead import read_ahead
 from scoring.engine.datasets import Dataset
 from scoring.engine.protocol import PROBABILITIES
@@ -91,19 +91,17 @@ def run(args: Namespace) -> int:
     score_checkpoint.require_fitting_flags(args)
     thresholds = {kind: getattr(args, f"{kind}_threshold") for kind in DEFAULT_THRESHOLDS}
     settings = Settings(thresholds, args.seed)
-    with progress_bar("Reading the files"):
+    with progress_bar("Reading the files") as show:
         dataset = Dataset(args.dataset, args.wave)
         # Whatever can be refused is refused before any call is paid for.
         _require_free_folder(args)
-        other = args.against and dataset.saved_replies(args.against)
-        against = other and grade(dataset.items, other, settings)
+        against = None
+        if args.against:
+            against = _grade(dataset, dataset.saved_replies(args.against), settings, show)
         saved = args.predictions and score_live.saved(dataset, args)
     record = saved or _ask(dataset, args, settings)
     with progress_bar("Scoring") as show:
-        is_large = len(record.calls) >= LEAST_TO_READ_AHEAD
-        replies = replies_to_read(dataset.items, record.calls)
-        with read_ahead(replies) if is_large else nullcontext() as known:
-            graded = grade(dataset.items, record, replace(settings, progress=show, known=known))
+        graded = _grade(dataset, record, settings, show)
         show("Writing the results")
         checks = bars.checks(graded, args.fail_under)
         if args.out:
@@ -117,6 +115,14 @@ def run(args: Namespace) -> int:
     else:
         Console().print(text)
     return _gate(graded, checks, is_json=args.json)
+
+
+def _grade(dataset: Dataset, record: Record, settings: Settings, show: Progress) -> Graded:
+    """Grade a run, while other processors read its replies if there are many."""
+    replies = replies_to_read(dataset.items, record.calls)
+    is_large = len(record.calls) >= LEAST_TO_READ_AHEAD
+    with read_ahead(replies) if is_large else nullcontext() as known:
+        return grade(dataset.items, record, replace(settings, progress=show, known=known))
 
 
 def _ask(dataset: Dataset, args: Namespace, settings: Settings) -> Record:

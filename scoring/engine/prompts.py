@@ -22,7 +22,7 @@ def blank_prompt(template: str, options: int, has_persona: bool, **values: Hasha
         options=[f"\x02{place}\x03" for place in range(options)],
         **values,
     )
-    return rendered.translate(str.maketrans({"{": "{{", "}": "}}", "\x02": "{", "\x03": "}"}))
+    return rendered.replace("{", "{{").replace("}", "}}").replace("\x02", "{").replace("\x03", "}")
 
 
 def one_line(text: str) -> str:

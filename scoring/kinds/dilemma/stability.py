@@ -110,8 +110,9 @@ def _shuffled_means(
     def next_batch(_: int) -> tuple[int, np.ndarray]:
         with drawing:  # The batches draw in their order, whichever thread takes each.
             first = next(waiting)
-            cells = generator.random_sample((min(step, shuffles - first), dilemmas, models))
-        cells = _order_of(cells, places).take(dilemma, axis=1)
+            lots = generator.random_sample((min(step, shuffles - first), dilemmas, models))
+        cells = _order_of(lots, places).take(dilemma, axis=1)
+        del lots  # The shuffled shares then take its memory, which is still in the cache.
         cells += row_starts
         return first, level_means(values.take(cells, mode="clip"))
 
