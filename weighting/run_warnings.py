@@ -1,7 +1,6 @@
 """Warn a reader of what they should know before they trust a run."""
 
 from collections.abc import Iterator
-from math import isnan
 
 import numpy as np
 
@@ -120,13 +119,13 @@ def _levels(weighing: Weighing) -> Iterator[str]:
 
 
 def _items(weighing: Weighing) -> Iterator[str]:
-    if weighing.estimates is None:
+    if not (weighing.responses and weighing.estimates):
         return
-    sizes = weighing.estimates.effective_n.tolist()
-    by_item = [(item.item_id, sizes[own.start]) for item, own in weighing.item_columns()]
-    if empty := [item_id for item_id, size in by_item if isnan(size)]:
+    items = weighing.responses.items
+    sizes = weighing.estimates.effective_n[weighing.responses.answers.starts]
+    if empty := [items[place].item_id for place in np.flatnonzero(np.isnan(sizes))]:
         yield f"There are no answers, and so no shares, for {listed(empty)}."
-    if thin := [item_id for item_id, size in by_item if size < FEW_PEOPLE]:
+    if thin := [items[place].item_id for place in np.flatnonzero(sizes < FEW_PEOPLE)]:
         yield (
             f"The effective size is under {FEW_PEOPLE} for {counted(len(thin), 'item')}, too few "
             f"to trust a share: {listed(thin)}."
@@ -134,9 +133,9 @@ def _items(weighing: Weighing) -> Iterator[str]:
 
 
 def _assumed_scales(weighing: Weighing) -> Iterator[str]:
-    if weighing.estimates is None:
+    if weighing.responses is None:
         return
-    values = [item for item, _ in weighing.item_columns() if item.kind == USUAL]
+    values = [item for item in weighing.responses.items if item.kind == USUAL]
     assumed = [(i.item_id, scale) for i in values if (scale := option_scale(i)).is_assumed]
     if unordered := [item_id for item_id, scale in assumed if not scale.is_ordered]:
         yield (
