@@ -19,7 +19,7 @@ def test_each_mistake_gives_one_sentence_and_writes_nothing(civiq, tmp_path):
         "export --study harbour --out out --colour": "--colour",
     }
     for words, cause in mistakes.items():
-        result = civiq(*words.split())
+        result = civiq(*words.split(), afresh=words.startswith(("items import thin", "items ex")))
         assert result.returncode != 0
         assert cause in result.stderr
         assert result.stderr.count("\n") == 1, result.stderr

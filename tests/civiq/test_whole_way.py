@@ -47,7 +47,7 @@ def answer(phone, url, age, option):
 
 
 def test_an_item_goes_from_import_to_a_scored_dataset(civiq, serve, new_page, tmp_path):
-    created = civiq("study", "create", "harbour", "--lead", "ada", "--preset", PRESET)
+    created = civiq("study", "create", "harbour", "--lead", "ada", "--preset", PRESET, afresh=True)
     site = serve()
     lead = welcome(new_page(), site + re.search(r"/welcome/\S+", created.stdout)[0])
     first, second = (hire(lead, new_page, name, "Editor") for name in ("ben", "cam"))
@@ -83,7 +83,7 @@ def test_an_item_goes_from_import_to_a_scored_dataset(civiq, serve, new_page, tm
     # Half of the sample agreed, but that half stands for three quarters of the town.
     assert json.loads(scored.stdout)["sva"]["value"] == pytest.approx(0.75)
 
-    civiq("export", "--study", "harbour", "--out", "tables")
+    civiq("export", "--study", "harbour", "--out", "tables", afresh=True)
     tables = [f"--{name}=tables/{name}.csv" for name in ("targets", "responses", "items")]
     civiq("weigh", "tables/respondents.csv", *tables, "--by", "age", "--modelled", "--out", "out")
     by_command = (tmp_path / "out" / "dataset.jsonl").read_text()

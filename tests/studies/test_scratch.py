@@ -16,7 +16,7 @@ os._exit(0)
 
 
 def test_what_a_killed_server_left_of_an_upload_is_deleted_an_hour_later(civiq, settings, tmp_path):
-    assert civiq("admin", "list").returncode == 0
+    assert civiq("admin", "list", afresh=True).returncode == 0
     subprocess.run([sys.executable, "-c", KILLED], env=command_environment(tmp_path), check=True)
     settings.CIVIQ_HOME = tmp_path / "home"
     scratch.clear_what_was_left()

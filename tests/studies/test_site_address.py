@@ -24,5 +24,5 @@ def test_every_printed_link_names_the_port_being_served(civiq, serve):
         "admin reset-password ada",
         f"study create harbour --lead ben --preset {PRESET}",
     ):
-        done = civiq(*command.split())
+        done = civiq(*command.split(), afresh=True)
         assert set(re.findall(r"http://[^/]+", done.stdout)) == {site}, done.stderr

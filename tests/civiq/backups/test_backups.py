@@ -24,6 +24,7 @@ from surveys.respondent.withdrawal import withdraw
 from tabular.errors import InputError
 from tests.coins.conftest import fair  # noqa: F401
 from tests.fixtures import command_environment, database_url
+from tests.fixtures.commands import run_afresh
 from tests.fixtures.study import read_rows
 from tests.governance.fixtures import add_people
 
@@ -53,8 +54,8 @@ class Site:
         self.forks, self.folder = forks, folder
         self.environment = command_environment(folder) | {"DATABASE_URL": ""} | environment
 
-    def run(self, *words, fails=False):
-        done = self.forks.run(*words, env=self.environment)
+    def run(self, *words, fails=False, afresh=False):
+        done = (run_afresh if afresh else self.forks.run)(*words, env=self.environment)
         assert bool(done.returncode) == fails, done.stderr
         return done.stdout or done.stderr
 
@@ -198,7 +199,7 @@ def test_a_damaged_or_newer_backup_is_refused(empty_database, tmp_path):
 
 def test_a_ruined_database_can_be_replaced(original, new_site, study, staff, tmp_path):
     (settings.CIVIQ_HOME / backup.LAST_BACKUP).unlink(missing_ok=True)
-    said = original.run("backup", file := tmp_path / "b.zip")
+    said = original.run("backup", file := tmp_path / "b.zip", afresh=True)
     assert f"from {settings.CIVIQ_HOME} and {connection.display_name}." in said
     assert timezone.now() - backup.last_made() < timedelta(minutes=5)
     site = new_site(tmp_path / "site")
@@ -206,7 +207,7 @@ def test_a_ruined_database_can_be_replaced(original, new_site, study, staff, tmp
     (site.folder / "home").mkdir(parents=True)
     (site.folder / "home" / "db.sqlite3").write_bytes(b"ruined" * 1000)
     assert "Add --replace" in site.run("restore", file, fails=True)
-    assert "no later withdrawals are known" in site.run("restore", file, "--replace")
+    assert "no later withdrawals are known" in site.run("restore", file, "--replace", afresh=True)
     assert site.everything()["tables"]["studies.Study"][0][1] == "harbour"
 
 

@@ -197,7 +197,7 @@ def test_the_command_goes_on_where_it_was_killed(civiq, tmp_path, site):
     killed.set()
 
     site.add("/b", "Second")
-    second = civiq(*words, **allowed)
+    second = civiq(*words, afresh=True, **allowed)
     assert second.returncode == 1
     assert f"{site.url}/c answered 404" in second.stderr
     assert "1 of 3 URLs could not be fetched" in second.stderr
