@@ -5,6 +5,7 @@ from urllib.parse import urlencode
 
 import pytest
 from django.db import connection
+from django.middleware.csrf import _unmask_cipher_token
 from django.test import RequestFactory
 
 from civiq import wsgi
@@ -132,3 +133,20 @@ def test_the_form_to_withdraw_is_accepted_by_the_short_cut(new_phone):
     form = dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]+)"', page.decode()))
     line, *_ = reply(wsgi.application, path, form | {"confirm": "on"}, **cookies)
     assert (line[:3], Respondent.objects.count()) == ("302", 0)
+
+
+@pytest.mark.parametrize("path", ["pack/", "save/", "keep/", "withdraw/", "recover/", "your-data/"])
+@pytest.mark.usefixtures("keep_connection")
+def test_every_form_that_the_short_cut_shows_has_the_browsers_own_token(new_phone, path):
+    """On a shared device each page has a form, also those of views that check no token."""
+    Link.objects.update(is_shared=True)
+    phone = new_phone()
+    owner = re.search(r'data-owner="(\w+)"', phone.get(JOIN).text)[1]
+    header = "; ".join(f"{name}={each.value}" for name, each in phone.cookies.items())
+    fields = {"owner": owner, "block": phone.token(), "q1": 9}
+    method = "POST" if path in ("pack/", "save/", "keep/") else "GET"
+    *_, body = reply(
+        wsgi.application, JOIN + path, fields, HTTP_COOKIE=header, REQUEST_METHOD=method
+    )
+    tokens = re.findall(r'token\\?" value=\\?"(\w{64})', body.decode())
+    assert set(map(_unmask_cipher_token, tokens)) == {phone.cookies["csrftoken"].value}
