@@ -34,7 +34,7 @@ def during_undo(monkeypatch):
 
         monkeypatch.setattr(undo, "_put_back", wait_then_put_back)
         if not is_guarded:
-            monkeypatch.setattr(undo, "_lock", lambda step: step.item)
+            monkeypatch.setattr(undo, "_lock", lambda study, steps: None)
         with ThreadPoolExecutor(2) as pool:
             undoing = pool.submit(on_own_connection, lambda: undo.undo(step=step, by=by))
             assert checked.wait(30)
