@@ -2,6 +2,12 @@
 
 const POLL_MS = 1000;
 
+const silence = Object.assign(document.createElement("p"), {
+  className: "notice warning",
+  role: "status",
+  textContent: "The server is not answering, so this may be out of date. This page keeps trying.",
+});
+
 function show(fresh, shown) {
   // Each response masks the CSRF token anew, which is no change worth announcing.
   const token = shown.querySelector("[name=csrfmiddlewaretoken]")?.value;
@@ -19,9 +25,12 @@ async function poll() {
   // A server that is restarting is asked again; the job outlives it.
   const response = await fetch(shown.dataset.from ?? location.href).catch(() => null);
   if (response?.redirected) return location.replace(response.url);
-  if (response?.ok) {
-    const page = new DOMParser().parseFromString(await response.text(), "text/html");
-    show(page.querySelector("#job"), shown);
+  const text = response?.ok && (await response.text().catch(() => null));
+  if (text) {
+    silence.remove();
+    show(new DOMParser().parseFromString(text, "text/html").querySelector("#job"), shown);
+  } else if (!silence.isConnected) {
+    shown.before(silence);
   }
   setTimeout(poll, POLL_MS);
 }
