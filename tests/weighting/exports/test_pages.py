@@ -77,6 +77,16 @@ def test_the_zip_holds_what_was_chosen_and_each_step_is_audited(client, study, r
     }
 
 
+def test_a_finished_export_is_offered_above_the_form_while_it_is_kept(client, answer, build):
+    phone = answer(0)
+    export = build()
+    top = client.get(export.job.get_absolute_url(), follow=True).text.partition("New export")[0]
+    assert f"{export} is ready" in top
+    assert f"{EXPORTS}{export.pk}/download/" in top
+    withdraw(phone)
+    assert "is ready" not in client.get(EXPORTS).text
+
+
 def test_another_studys_export_and_run_are_out_of_reach(client, run, build):
     export = build()
     client.force_login(staffing.add(study=new_study("other"), username="o", roles=Role, by=None))
