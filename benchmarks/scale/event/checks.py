@@ -7,7 +7,6 @@ from collections.abc import Sized
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.db import connection
 
 from benchmarks.scale.event.hall import Record
 from coins.books import books_of
@@ -18,13 +17,16 @@ from surveys.models import Answer, Block, Respondent, Tombstone
 
 _EXPORTED_ID = re.compile(rb"r-[0-9a-f]{16}")
 # Of each row as text, so that a change to any cell shows, in whatever order the rows lie.
-_DIGEST = "SELECT COUNT(*), SUM(hashtextextended(t::text, 0)) FROM {} t"
-_OF_OTHERS = "(SELECT {} WHERE respondent_id NOT IN (SELECT unnest(%s::bigint[])))"
-# The upkeep changes a block's provisional weight, and nothing else of it.
-ANSWER_TABLES = {
-    "surveys_answer": _OF_OTHERS.format("* FROM surveys_answer"),
-    "surveys_block": _OF_OTHERS.format("to_jsonb(b) - 'weight' FROM surveys_block b"),
-}
+_DIGEST = "SELECT COUNT(*), SUM(hashtextextended(ROW({columns})::text, 0)) FROM {table}"
+_OF_OTHERS = " WHERE respondent_id NOT IN (SELECT unnest(%s::bigint[]))"
+ANSWER_TABLES = ("surveys_answer", "surveys_block")
+# Migrations and new sites put columns in different orders. The upkeep changes blocks' weights.
+_COLUMNS = """
+SELECT table_name, string_agg(quote_ident(column_name), ', ' ORDER BY column_name)
+FROM information_schema.columns WHERE table_schema = current_schema()
+AND table_name NOT IN ('django_migrations', 'django_session')
+AND (table_name, column_name) <> ('surveys_block', 'weight') GROUP BY table_name
+"""
 
 
 @dataclass(frozen=True)
@@ -116,14 +118,12 @@ def deadlocks() -> int:
 
 def digests(record: Record) -> dict[str, object]:
     """Return a digest of each table, without the blocks and answers of the people on record."""
-    people = [each.key for each in record.people]
-    tables = set(connection.introspection.table_names()) - {"django_migrations", "django_session"}
-    return {
-        table: sql.rows(_DIGEST.format(ANSWER_TABLES[table]), people)
-        if table in ANSWER_TABLES
-        else sql.rows(_DIGEST.format(table))
-        for table in tables
-    }
+    people, found = [each.key for each in record.people], dict[str, object]()
+    for table, columns in sql.rows(_COLUMNS):
+        digest = _DIGEST.format(columns=columns, table=table)
+        is_answers = table in ANSWER_TABLES
+        found[table] = sql.rows(digest + _OF_OTHERS, people) if is_answers else sql.rows(digest)
+    return found
 
 
 def _counted(found: dict[str, Sized]) -> list[str]:
