@@ -18,7 +18,7 @@ from weighting.result import Weighing
 from weighting.wave_tables import change_rows
 
 # By the names of each group: which of its rows are kept, and its figures on every row.
-Parts = Mapping[tuple[str, ...], tuple[np.ndarray, dict[str, np.ndarray]]]
+Parts = Mapping[Any, tuple[np.ndarray, dict[str, np.ndarray]]]
 
 
 def weights(run: Weighing) -> pd.DataFrame:

@@ -22,6 +22,7 @@ from scoring.runs.forms import RunForm, ThresholdsForm
 from scoring.runs.models import Score
 from surveys.kinds import ASKING, FIELDED, asking_for
 from surveys.language import voice
+from surveys.respondent import pages
 from weighting.dataset import DatasetItem
 from weighting.report.page import charts_by_kind
 from weighting.report.results import Option
@@ -66,7 +67,7 @@ def test_every_kind_is_fielded_and_scored_and_nothing_else_is():
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_kind_has_a_page_and_an_instruction_in_each_language(kind):
     asking = ASKING[kind]
-    assert get_template(asking.template).template.source
+    assert pages.environment().get_template(asking.template).filename
     for language in ("en", "es"):
         assert {asking.instruction_for(part) for part in (1, 2)} <= set(voice.built_in(language))
 

@@ -48,4 +48,4 @@ def test_a_deletion_that_was_killed_goes_on_where_it_was(study, link, monkeypatc
     worker.run_next()
     job.refresh_from_db()
     assert (job.status, job.done, job.total, len(batches)) == ("done", 4, 6, 4)
-    assert not (Respondent.objects.exists() or Block.objects.exists() or Answer.objects.exists())
+    assert [model.objects.count() for model in (Respondent, Block, Answer)] == [0, 0, 0]

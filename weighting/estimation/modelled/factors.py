@@ -169,8 +169,11 @@ class _Regression:
 
 def _of_all(some: Slopes, items: np.ndarray, count: int) -> Slopes:
     """Return the slopes of all `count` items, with none for those that are not among `items`."""
-    shapes = (count, some.mean.shape[1]), (len(some.covariance), count)
-    every = Slopes(*map(np.zeros, shapes), np.ones(count))
+    every = Slopes(
+        np.zeros((count, some.mean.shape[1])),
+        np.zeros((len(some.covariance), count)),
+        np.ones(count),
+    )
     every.mean[items], every.noise[items] = some.mean, some.noise
     every.covariance[:, items] = some.covariance
     return every
