@@ -106,6 +106,8 @@ def test_pages_cost_no_more_queries_as_the_study_grows(desk, study, link, spanis
         levels = (strata.LevelPlan("A"), strata.LevelPlan("B"))
         strata.add_stratum(study=study, plan=strata.Plan(f"s{n}", "Which?", levels), by=None)
     assert [count_queries(lead.open, path) for path in paths] == before
+    # That page also counts the public site's phrases, topics and groups in each language.
+    assert before.pop(paths.index("languages/")) <= 23
     assert max(before) <= 15
 
 
