@@ -160,7 +160,8 @@ def _withdraw(study: "Study", args: argparse.Namespace) -> None:
     from weighting.imports.models import Import
 
     made = _named(Import.standing(study), study, args.name)
-    services.withdraw_person(made=made, person_id=args.person_id, by=None)
+    with progress_bar("Withdrawing"):
+        services.withdraw_person(made=made, person_id=args.person_id, by=None)
     print(f"That person is withdrawn from {made}, and later imports leave their id out.")
 
 

@@ -35,14 +35,14 @@ def audit(args: Namespace) -> str:
     if not (args.file or args.study):
         raise InputError("Give a FILE of dilemmas, or --study.")
     grid, language, dilemmas = GYROVAL, "en", []
-    if args.study:
-        open_database()
-        from items.dilemmas.study_grid import dilemmas_of, grid_of
-        from studies.models import Study
-
-        study = Study.named(args.study)
-        grid, language, dilemmas = grid_of(study), study.language, dilemmas_of(study)
     with progress_bar("Auditing the dilemmas"):
+        if args.study:
+            open_database()
+            from items.dilemmas.study_grid import dilemmas_of, grid_of
+            from studies.models import Study
+
+            study = Study.named(args.study)
+            grid, language, dilemmas = grid_of(study), study.language, dilemmas_of(study)
         if args.file:
             rows = (row for row in read_items(args.file) if row.kind == dilemma.KIND.name)
             dilemmas = [Dilemma(row.item_id, row.text, row.options, row.details) for row in rows]

@@ -104,6 +104,9 @@ def test_a_backup_under_load_holds_the_study_as_it_was_at_one_moment(
         load = thread.submit(answer_and_redeem)
         busy.wait(60)
         before = answers_in(study)
+        for _ in range(2):  # The second of these rounds began after that reading.
+            busy.clear()
+            busy.wait(60)
         try:
             original.run("backup", file := tmp_path / "b.zip")
         finally:
