@@ -13,7 +13,8 @@ from studies.jobs import KINDS
 def test_every_command_function_and_job_has_a_recipe_or_a_reason():
     assert commands.registered() == {*commands.RECIPES, *commands.UNTIMED}
     assert commands.documented() == {*commands.FUNCTIONS, *commands.UNTIMED_FUNCTIONS}
-    assert set(KINDS) == {*jobs.TIMED, *jobs.UNTIMED}
+    own = {name for name in KINDS if not name.startswith("tests.")}  # Other tests add kinds.
+    assert own == {*jobs.TIMED, *jobs.UNTIMED}
 
 
 @pytest.mark.parametrize(
