@@ -14,6 +14,7 @@ from django.utils import timezone
 from studies.jobs import chores, worker
 from tests.civiq.environment import on_the_tests_site
 from tests.civiq.test_deployment import wait_until
+from tests.conftest import ROOT
 
 # Python runs this first in the dispatcher and its workers. A stand-in for pandas saves its import.
 HURRIED = """
@@ -43,7 +44,7 @@ chores._chores[:], chores.EVERY_SECONDS, work.LINGER_SECONDS = [count_rounds], 0
 def stand_by(transactional_db, tmp_path):
     (tmp_path / "sitecustomize.py").write_text(HURRIED)
     environment = on_the_tests_site(tmp_path) | {"DJANGO_SETTINGS_MODULE": "civiq.settings"}
-    environment["PYTHONPATH"] = f"{tmp_path}:{environment['PYTHONPATH']}"
+    environment["PYTHONPATH"] = f"{tmp_path}:{ROOT}"
     started = []
 
     def stand_by():
