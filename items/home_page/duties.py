@@ -138,13 +138,7 @@ def _untranslated_by_language(request: StaffRequest) -> dict[str, int]:
     return {code: waiting.counted(_untranslated(request, code)) for code in languages}
 
 
-def _by_language(request: StaffRequest, state: Translated) -> dict[str, int]:
-    count = _unapproved_by_language if state == Translated.WAITING else _untranslated_by_language
-    return count(request)
-
-
-def _next_translation(request: StaffRequest, state: Translated) -> str:
-    counts = _by_language(request, state)
+def _next_translation(request: StaffRequest, counts: dict[str, int], state: Translated) -> str:
     arguments = [request.study.slug, max(counts, key=counts.__getitem__)]
     return reverse("translation-next", args=arguments, query={"state": state})
 
@@ -156,10 +150,12 @@ def _next_translation(request: StaffRequest, state: Translated) -> str:
     tab="translations",
     rule=access.REVIEW,
     order=23,
-    page=lambda request, _: _next_translation(request, Translated.WAITING),
+    page=lambda request, _: _next_translation(
+        request, _unapproved_by_language(request), Translated.WAITING
+    ),
 )
 def translations_to_approve(request: StaffRequest) -> int:
-    return sum(_by_language(request, Translated.WAITING).values())
+    return sum(_unapproved_by_language(request).values())
 
 
 @waiting.add(
@@ -169,10 +165,12 @@ def translations_to_approve(request: StaffRequest) -> int:
     tab="translations",
     rule=access.REVIEW,
     order=200,
-    page=lambda request, _: _next_translation(request, Translated.MISSING),
+    page=lambda request, _: _next_translation(
+        request, _untranslated_by_language(request), Translated.MISSING
+    ),
 )
 def translations_to_write(request: StaffRequest) -> int:
-    return sum(_by_language(request, Translated.MISSING).values())
+    return sum(_untranslated_by_language(request).values())
 
 
 @waiting.add(
