@@ -7,19 +7,22 @@ import shutil
 import tempfile
 from pathlib import Path
 
-os.environ["CIVIQ_HOME"] = tempfile.mkdtemp(prefix="civiq-tests-")
-atexit.register(shutil.rmtree, os.environ["CIVIQ_HOME"], ignore_errors=True)
-Path(os.environ["CIVIQ_HOME"], "secret-key").write_text(secrets.token_urlsafe(50))
-Path(os.environ["CIVIQ_HOME"], "static").mkdir()
+_folder = Path(tempfile.mkdtemp(prefix="civiq-tests-"))
+atexit.register(shutil.rmtree, _folder, ignore_errors=True)
+os.environ["CIVIQ_HOME"] = str(_folder / "home")
+(_folder / "home" / "static").mkdir(parents=True)
+(_folder / "home" / "secret-key").write_text(secrets.token_urlsafe(50))
 
 for name in [name for name in os.environ if name.startswith(("CIVIQ_SMTP_", "CIVIQ_MAIL_"))]:
     del os.environ[name]  # Tests never reach a developer's own mail server.
 
 from civiq.settings import *
 
-# A file, as in production, so that threads and locks behave as they do there.
+# A file, as in production, so that threads and locks behave as they do there. It lies outside the
+# home, which tests search for leaks. Closing any handle on a file drops all of this process's locks
+# on it, and the next real command would then delete a write-ahead log that is in use.
 if "DATABASE_URL" not in os.environ:
-    DATABASES["default"]["TEST"] = {"NAME": CIVIQ_HOME / "test.sqlite3"}
+    DATABASES["default"]["TEST"] = {"NAME": _folder / "test.sqlite3"}
     DATABASES["default"]["OPTIONS"]["init_command"] += "; PRAGMA synchronous=OFF"
     # Tests repeat more statements than the usual 128, and each would be compiled again.
     DATABASES["default"]["OPTIONS"]["cached_statements"] = 4096

@@ -146,7 +146,7 @@ def test_a_written_answer_is_in_its_own_row_and_nowhere_else(
     assert len(found) > 40
     files = [f for folder in (out, settings.CIVIQ_HOME) for f in folder.rglob("*") if f.is_file()]
     assert {"dataset.parquet", "report.html", "items.dta", "items.sav"} <= {f.name for f in files}
-    found |= {file: contents(file) for file in files if ".sqlite3" not in file.name}
+    found |= {file: contents(file) for file in files}
     found["logs"] = (caplog.text + "".join(capfd.readouterr())).encode()
     found["mail"] = json.dumps([message.body for message in mail.outbox]).encode()
     assert [place for place, body in found.items() if WORD.encode() in body] == []
