@@ -21,6 +21,7 @@ from tests.coins.conftest import fair  # noqa: F401
 from tests.fixtures.instruments import prompt_row
 from tests.fixtures.site import PHONE, assert_usable
 from tests.fixtures.study import JOIN, Phone
+from tests.surveys.respondent.phone_steps import answer
 
 WALLET = f"{JOIN}wallet/"
 
@@ -106,7 +107,7 @@ def test_the_count_in_a_round_is_what_is_left_and_its_ring_fills(new_phone, fair
     page = in_browser(phone, JOIN)
     expect(page.locator(".count strong")).to_have_text("10")
     expect(page.locator(".ring")).to_have_css("--filled", "0%")
-    page.locator("[name=q1]").first.tap()
+    answer(page, 1, 1)
     expect(page.locator(".ring")).not_to_have_css("--filled", "0%")
 
 
