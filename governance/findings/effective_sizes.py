@@ -26,6 +26,7 @@ class EffectiveSizes:
 
     def __init__(self, records: Sequence[Record], card: Mapping[str, Any]) -> None:
         people = card.get("people") or {}
+        # Published cards never change, and these are the words that every one of them has.
         self._has_clusters = dict(people.get("weighting") or ()).get("Clusters") != "None"
         self._of_weights = people.get("design_effect") or 1
         cells = [cell for record in records for cell in _cells(record)]

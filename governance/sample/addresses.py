@@ -8,8 +8,8 @@ from django.urls import reverse
 from django.utils.http import urlencode
 
 from governance.releases.models import Release
+from weighting.group_order import Group
 
-Group = tuple[str, str]
 Page = Literal["sample", "item", "chart"]
 
 

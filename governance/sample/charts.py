@@ -13,8 +13,8 @@ from governance.findings.claims import claims_of
 from governance.findings.totals import Cell, Form, Record, Share, Totals
 from governance.releases.models import Release
 from governance.sample import groups as grouping
-from governance.sample.addresses import Group
 from surveys.language.reader import Reader, Wording
+from weighting.group_order import Group
 
 # The fills of the two sides, and of a wrong answer or a bar that others are compared with.
 LEFT, RIGHT, PLAIN = "left", "right", "plain"

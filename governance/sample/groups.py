@@ -7,9 +7,11 @@ from governance.findings.claims import claims_of
 from governance.findings.totals import Cell, Record
 from governance.releases.models import Release
 from governance.sample import reading
-from governance.sample.addresses import Group, group_token
+from governance.sample.addresses import group_token
 from surveys.language.reader import Reader
 from surveys.sampling.population import OTHERS
+from weighting import group_order
+from weighting.group_order import Group
 
 
 def by_token(release: Release) -> dict[str, Group]:
@@ -33,7 +35,8 @@ def by_token(release: Release) -> dict[str, Group]:
         named.append((variable, level or variable))
     # The population's table may spell a level otherwise than the answers do.
     spellings = {_letters(group): group for group in groups}
-    reading.merge(groups, list(dict.fromkeys(spellings.setdefault(_letters(g), g) for g in named)))
+    respelt = dict.fromkeys(spellings.setdefault(_letters(group), group) for group in named)
+    group_order.add(groups, list(respelt))
     return {group_token(group): group for group in groups}
 
 

@@ -8,11 +8,11 @@ from django.http import QueryDict
 from governance.findings import sentences
 from governance.findings.candidates import of_everyone
 from governance.findings.claims import claims_of
+from governance.findings.totals import Record
 from governance.releases.models import Release
 from governance.sample import addresses, charts, groups, listing, reading
-from governance.sample.addresses import Group
-from governance.sample.reading import Record
 from surveys.language.reader import Reader
+from weighting.group_order import Group
 
 LEVELS_AT_ONCE = 12
 

@@ -1,12 +1,12 @@
 """Let higher packages add a part to the page of a sampled item."""
 
 from collections.abc import Callable
-from typing import Any
 
+from governance.findings.totals import Record
 from governance.public import PublicRequest
 from governance.releases.models import Release
 
-Part = Callable[[PublicRequest, Release, dict[str, Any]], str]
+Part = Callable[[PublicRequest, Release, Record], str]
 _parts: list[Part] = []
 
 
@@ -19,6 +19,6 @@ def part(draw: Part) -> Part:
     return draw
 
 
-def drawn(request: PublicRequest, release: Release, record: dict[str, Any]) -> list[str]:
+def drawn(request: PublicRequest, release: Release, record: Record) -> list[str]:
     """Draw every registered part that has something to say of the item."""
     return [html for draw in _parts if (html := draw(request, release, record))]

@@ -8,12 +8,13 @@ from django.http import QueryDict
 from governance.findings import sentences
 from governance.findings.candidates import of_everyone
 from governance.findings.claims import claims_of
+from governance.findings.totals import Record
 from governance.releases.models import Release
 from governance.sample import addresses, charts, groups, reading
-from governance.sample.addresses import Group
-from governance.sample.reading import Entry, Record
+from governance.sample.reading import Entry
 from items.kinds import IN_TABLES
 from surveys.language.reader import Reader
+from weighting.group_order import Group
 
 # A page holds fewer items where they have many options, so that it stays light.
 _MOST_ITEMS, _MOST_OPTIONS = 10, 50

@@ -2,17 +2,18 @@
 
 import json
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
+from governance.findings.totals import Record
 from governance.releases.models import Release
-from governance.sample.addresses import Group, token
+from governance.sample.addresses import token
 from items.kinds import IN_TABLES
+from weighting import group_order
+from weighting.group_order import Group
 
-Record = dict[str, Any]
 _FILE = "sample.jsonl"
 
 
@@ -62,24 +63,6 @@ def records(release: Release, entries: Iterable[Entry]) -> list[Record]:
     return found
 
 
-def merge(known: list[Group], more: Sequence[Group]) -> None:
-    """Add the groups that `known` lacks, each in its place among the levels of its variable.
-
-    An item lists only the levels that it may show, so no one list need have them all.
-    """
-    for place, group in reversed(list(enumerate(more))):
-        if group not in known:
-            later = [each for each in more[place + 1 :] if each[0] == group[0]]
-            own = [at for at, each in enumerate(known) if each[0] == group[0]]
-            if later:
-                known.insert(known.index(later[0]), group)
-            elif own:
-                known.insert(own[-1] + 1, group)
-            else:
-                after = [known.index(each) for each in more[place + 1 :]]
-                known.insert(min(after, default=len(known)), group)
-
-
 @lru_cache(maxsize=16)
 def _index(path: Path, _checksum: str) -> Index:
     entries, start = [], 0
@@ -93,15 +76,12 @@ def _index(path: Path, _checksum: str) -> Index:
             # The first modelled cell is everyone's.
             for cells in (found["subgroups"], (found.get("modelled") or [])[1:]):
                 listings[tuple((cell["variable"], cell["level"]) for cell in cells)] = None
-    groups: list[Group] = []
-    for listing in sorted(listings, key=len, reverse=True):
-        merge(groups, listing)
     entries.sort(key=lambda entry: (not entry.topic, _natural(entry)))
     shelves: dict[str, list[Entry]] = {}
     for entry in entries:
         shelves.setdefault(entry.shelf, []).append(entry)
     by_token = {token(entry.item_id): entry for shelf in shelves.values() for entry in shelf}
-    return Index(by_token, shelves, groups)
+    return Index(by_token, shelves, group_order.merged(listings))
 
 
 def _natural(entry: Entry) -> tuple[int, str, str]:

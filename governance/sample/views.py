@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, render
 from django.utils.http import content_disposition_header
 
 from governance import access
+from governance.findings.totals import Record
 from governance.public import PublicRequest, reader_for
 from governance.releases import visibility
 from governance.releases.models import Release
@@ -62,7 +63,7 @@ def _previewed(request: StaffRequest, release_id: int) -> tuple[Release, Reader]
     return get_object_or_404(stored, pk=release_id), reader_for(request, request.study)
 
 
-def _record(release: Release, token: str) -> reading.Record:
+def _record(release: Release, token: str) -> Record:
     """Find a sampled item. A controlled item is as unknown here as one that never existed."""
     if not (entry := reading.index(release).entries.get(token)):
         raise Http404

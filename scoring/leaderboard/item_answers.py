@@ -1,10 +1,10 @@
 """Show, on a sampled item's page, which options each published model chose."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from django.template.loader import render_to_string
 
+from governance.findings.totals import Record
 from governance.public import PublicRequest
 from governance.releases.models import Release
 from scoring.runs.models import Pick, Run
@@ -22,7 +22,7 @@ class Chosen:
     is_correct: bool
 
 
-def section(request: PublicRequest, release: Release, record: dict[str, Any]) -> str:
+def section(request: PublicRequest, release: Release, record: Record) -> str:
     """Draw the models' answers to an item. Only options are shown, and never a reply's own text."""
     picks = Pick.objects.filter(
         item_id=record["item_id"], run__release=release, run__is_published=True
@@ -52,7 +52,7 @@ def section(request: PublicRequest, release: Release, record: dict[str, Any]) ->
     return render_to_string("scoring/leaderboard/item_answers.html", context, request)
 
 
-def _chosen(counts: list[int], labels: list[str], record: dict[str, Any]) -> list[Chosen]:
+def _chosen(counts: list[int], labels: list[str], record: Record) -> list[Chosen]:
     """Return the options that were chosen at all, the most often first."""
     shares = record["shares"] or [None] * len(labels)
     found = (

@@ -9,6 +9,7 @@ from scoring.kinds.registry import CHOICES, SUBGROUP_SCORE
 from scoring.stats.group_cells import sources_of
 from scoring.stats.intervals import FEW_ITEMS, Estimate, clusters_of
 from scoring.stats.verdicts import LEAST_GAP, Verdict
+from weighting import group_order
 from weighting.dataset import DatasetItem
 from weighting.model_verdicts import name_of
 
@@ -86,24 +87,10 @@ def subgroups_of(
             for g in found
         ]
     variables = list(dict.fromkeys(group.variable for group in found))
-    places = {key: place for place, key in enumerate(_in_dataset_order(items))}
-    return sorted(found, key=lambda g: (variables.index(g.variable), places[g.variable, g.level]))
-
-
-def _in_dataset_order(items: Sequence[DatasetItem]) -> list[tuple[str, str]]:
-    """Merge the items' lists of groups. Each is in order, but may lack some that others have."""
-    lists = dict.fromkeys(
+    in_order = group_order.merged(
         tuple((cell["variable"], cell["level"]) for cell in cells)
         for item in items
         for cells in (item.modelled, item.subgroups)
     )
-    merged: dict[tuple[str, str], None] = {}
-    for own in sorted(lists, key=len, reverse=True):
-        if not merged.keys() >= set(own):
-            keys, place = list(merged), 0
-            for key in own:
-                if key not in merged:
-                    keys.insert(place, key)
-                place = keys.index(key) + 1
-            merged = dict.fromkeys(keys)
-    return list(merged)
+    places = {key: place for place, key in enumerate(in_order)}
+    return sorted(found, key=lambda g: (variables.index(g.variable), places[g.variable, g.level]))

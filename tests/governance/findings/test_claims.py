@@ -15,6 +15,7 @@ from governance.findings.claims import ERROR_BUDGET, Claims, Family, Verdict
 from governance.findings.totals import Form
 from surveys.language.reader import Reader
 from tests.governance.findings.simulated_releases import SCALE, Scenario, judged, release
+from weighting.runs.choices import Choices
 
 UNCLUSTERED = {"people": {"weighting": [["Clusters", "None"]]}}
 RELEASED = Path(__file__).parents[4] / "shared/released/c562af1/site.zip"
@@ -78,11 +79,11 @@ def test_a_hidden_item_has_no_totals_and_no_finding():
     assert pick(list(supported(claims))) == []
 
 
-@pytest.mark.parametrize(("clusters", "size"), [("None", 500), ("By event", 200)])
-def test_the_effect_of_events_falls_on_a_total(clusters, size):
+@pytest.mark.parametrize(("by_event", "size"), [(False, 500), (True, 200)])
+def test_the_effect_of_events_falls_on_a_total(by_event, size):
     """An average effect of 2 over five options may be one of 5 on a total."""
     record = item([0.2] * 5, 1000, effective_n=500, se=[0.02] * 5)
-    card = {"people": {"design_effect": 1, "weighting": [["Clusters", clusters]]}}
+    card = {"people": {"design_effect": 1, "weighting": Choices(by_event=by_event).described()}}
     assert claims_about(record, card=card).totals(record).agree.size == pytest.approx(size)
 
 
