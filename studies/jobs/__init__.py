@@ -7,7 +7,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models import Q
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -16,11 +16,14 @@ from studies import access, audit
 from studies.access import Rule
 from studies.errors import Refused
 from studies.models import Job, Role, Study, User
+from tabular.steps import Step
 
 SEE_JOBS = access.rule("see background jobs", Role.LEAD, Role.EDITOR, Role.EXPERT, Role.RESEARCHER)
 
 # How long a job that nobody started, such as the upkeep of an index, waits for a long one.
 PATIENCE = timedelta(minutes=10)
+# A job's page asks for news once a second, so steps are stored no more often than that.
+STEP_SECONDS = 1
 
 # Does the job and returns the address of its result. It runs again after a crash, a turn given
 # up or a resumption, so it must be safe to repeat.
@@ -84,9 +87,29 @@ def report(job: Job, message: str, *, done: int, total: int) -> None:
     # Only a job that dies again and again at the same point is given up.
     got_further = {"crashes": 0} if done > job.done else {}
     held.update(message=message, done=done, total=total, **got_further)
+    job.message = message
     if show := LISTENERS.get(job.pk):
         show(message, done, total)
     stop_if_cancelled(job)
+
+
+def step_reporter(job: Job) -> Callable[[Step], None]:
+    """Return a listener that shows a loop's steps after the stage that was last reported.
+
+    A cancelled job ends there too. Steps within a transaction are passed over, since nobody would
+    see them before it ends.
+    """
+    due = time.monotonic() + STEP_SECONDS
+
+    def show(step: Step) -> None:
+        nonlocal due
+        if time.monotonic() >= due and not connection.in_atomic_block:
+            message = f"{job.message or KINDS[job.kind].title}: {step}"
+            Job.objects.filter(pk=job.pk, attempts=job.attempts).update(message=message)
+            stop_if_cancelled(job)
+            due = time.monotonic() + STEP_SECONDS
+
+    return show
 
 
 def stop_if_cancelled(job: Job) -> None:

@@ -12,11 +12,12 @@ from django.db import InterfaceError, OperationalError, connection, transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from studies import mail
+from studies import jobs, mail
 from studies.errors import Refused
 from studies.jobs import KINDS, LISTENERS, Cancelled, GaveWay, Kind, OutOfBudget, chores
 from studies.models import Job, Study
 from tabular.errors import UserError
+from tabular.steps import listening
 
 LEASE = timedelta(seconds=30)
 # Nobody takes a command's job over, so its lease can be short: a rerun soon knows that it died.
@@ -67,7 +68,7 @@ def run(job: Job) -> None:
     if not _claim(job):
         return
     try:
-        with _holding(job, LEASE):
+        with _holding(job, LEASE), listening(jobs.step_reporter(job)):
             if job.status == Status.STOPPING:
                 raise Cancelled
             if job.crashes >= MOST_CRASHES:

@@ -1,12 +1,15 @@
+import json
 from datetime import timedelta
 
 import pytest
+from django.db import transaction
 from django.utils import timezone
 
 from studies import access, jobs
 from studies.errors import Refused
 from studies.jobs import worker
 from studies.models import Job
+from tabular import steps as tabular_steps
 
 
 @jobs.kind("tests.echo", title="Echo", rule=access.SEE_STUDY)
@@ -150,3 +153,33 @@ def test_the_list_of_jobs_takes_few_queries(client, study, staff, django_assert_
     client.force_login(staff.lead)
     with django_assert_max_num_queries(6):
         assert client.get("/studies/harbour/jobs/").text.count("Echo") == 12
+
+
+@jobs.kind("tests.loop", title="A long loop", rule=access.MANAGE_STAFF)
+def loop(job):
+    seen = []
+    for stage in ("", "Counting"):
+        jobs.report(job, stage, done=1, total=4)
+        for letter in tabular_steps.steps("ab", "letter"):
+            seen.append(Job.objects.values_list("message", "done").get(pk=job.pk))
+            if letter == job.arguments.get("cancel_in"):
+                jobs.cancel(job=job, by=None)
+    with transaction.atomic():
+        list(tabular_steps.steps("c", "unseen"))
+    return json.dumps([*seen, Job.objects.get(pk=job.pk).message])
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_loops_steps_show_within_its_stage_and_end_a_cancelled_job(study, monkeypatch):
+    monkeypatch.setattr(jobs, "STEP_SECONDS", 3600)
+    assert "letter" not in finished(loop.start(study=study, by=None)).result_url
+    monkeypatch.setattr(jobs, "STEP_SECONDS", 0)
+    assert json.loads(finished(loop.start(study=study, by=None)).result_url) == [
+        ["A long loop: letter 1 of 2", 1],
+        ["A long loop: letter 2 of 2", 1],
+        ["Counting: letter 1 of 2", 1],
+        ["Counting: letter 2 of 2", 1],
+        "Counting: letter 2 of 2",
+    ]
+    monkeypatch.setattr(jobs, "report", lambda *_, **__: None)
+    assert finished(loop.start(study=study, by=None, cancel_in="a")).status == "cancelled"
