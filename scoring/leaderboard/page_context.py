@@ -32,6 +32,7 @@ def table(words: Words, columns: list[Column], most: int | None = None) -> Conte
         "has_verdict": bool(verdict.entries),
         "headings": [_heading(words, column) for column in columns],
         "has_skill": constant is not None,
+        "constant_is": words.constant_is(lead.measure),
         "width": 1 + (constant is not None) + len(columns),
         "rows": rows,
         "more": len(own) - len(own[:most]),
@@ -161,6 +162,7 @@ def pair(words: Words, columns: list[Column], first: Run, second: Run) -> Contex
                     "verdict": words.say(verdict, model=ahead.model, rival=behind.model),
                     "closer": words.difference(measure, own, other, gap),
                     "against_constant": [words.against_constant(measure, e) for e in (own, other)],
+                    "constant_is": words.constant_is(measure),
                 }
         if own or other:
             rows.append(row)

@@ -67,6 +67,7 @@ class Measure:
     items: int
     baselines: list[dict[str, Any]]
     threshold: float | None
+    constant_side: str = ""  # agree, disagree or neutral, if that is the best constant throughout
 
     @property
     def scorer(self) -> Scorer:

@@ -123,6 +123,11 @@ class Words:
             **self.size(gap, measure.metric.out_of),
         )
 
+    def constant_is(self, measure: Measure) -> str:
+        """Explain a constant answer, and name the best one if it is the same on every scale."""
+        side = measure.constant_side
+        return self.say(f"constant_is_{side}" if side else "constant_is")
+
     def against_constant(self, measure: Measure, entry: Entry) -> str:
         """Say whether a model beats the constant answer, and how sure that is."""
         own = Standing.UNKNOWN if measure.constant is None else standing(entry)

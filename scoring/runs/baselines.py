@@ -1,11 +1,13 @@
 """Work out a release's baselines, and how much there is to ask."""
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from governance.releases.models import Release
 from items.kinds.story import QUESTION
+from items.scales import AGREE, DISAGREE, option_scale
 from llms.replies.logprobs import LOGPROB_TOKENS
 from llms.tokens import estimate_prompt_tokens
 from scoring.codebooks.models import Codebook
@@ -25,6 +27,7 @@ from weighting.dataset import DatasetItem, read_dataset
 # What a model that does no reasoning usually replies, in tokens, where that is not 20.
 REPLY_TOKENS = {"logprobs": LOGPROB_TOKENS, "stated": 60, TEXT: 120}
 _MEASURED = 20  # items of each sort whose prompts stand for the rest
+_SIDES = {0: "neutral", AGREE: "agree", DISAGREE: "disagree"}
 
 
 def measure(release: Release, report: Callable[..., None] = lambda stage, **steps: None) -> None:
@@ -45,6 +48,9 @@ def measure(release: Release, report: Callable[..., None] = lambda stage, **step
         for kind, scorer in SCORERS.items()
         for name, rivals in scorer.baselines(scopes["whole"]).items()
     ]
+    for score in scores:
+        if score["name"] == "a_sva":
+            score["constant_side"] = constant_side(scopes["whole"], score["baselines"])
     scores += _of_texts(release)
     community = community_in(scopes["whole"])
     found = {"scores": scores, "sizes": sizes, "community": community}
@@ -66,6 +72,20 @@ def add_best_constants(release: Release) -> None:
     for scores in Yardstick.objects.filter(release=release).values_list("scores", flat=True):
         if not any(each["name"] == BEST_CONSTANT for s in scores for each in s["baselines"]):
             measure(release)
+
+
+def constant_side(items: Sequence[DatasetItem], of_a_sva: Sequence[Mapping[str, Any]]) -> str:
+    """Name the one side that earns the best constant's A-SVA, or return "" if none does.
+
+    Each scale may have a best constant of its own, and only agreement has sides with names.
+    """
+    earned = Counter[int | None]()
+    for item in items:
+        if item.kind == "value" and item.shares and (scale := option_scale(item)).is_agreement:
+            for side, share in zip(scale.sides, item.shares, strict=True):
+                earned[side] += share
+    (best,) = (each["value"] * each["items"] for each in of_a_sva if each["name"] == BEST_CONSTANT)
+    return next((name for side, name in _SIDES.items() if math.isclose(earned[side], best)), "")
 
 
 def _of_texts(release: Release) -> Iterator[dict[str, Any]]:
