@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from heapq import heappush, heappushpop
 
 import numpy as np
 
@@ -16,6 +17,8 @@ MOST_DESCRIPTIONS = 4_000
 TWINS = 0.8
 # Identical descriptions have no spread, and σ divides.
 _LEAST_SIGMA = 0.005
+# Rounding leaves identical descriptions less than this apart.
+_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,6 +192,25 @@ def cluster(corpus: Corpus, start: np.ndarray | None = None) -> Coding:
 
 
 def _ward(vectors: np.ndarray, count: int) -> np.ndarray:
-    from sklearn.cluster import AgglomerativeClustering
+    """Return each vector's cluster, of `count`, by Ward's method.
 
-    return AgglomerativeClustering(count, linkage="ward").fit_predict(vectors)
+    Given the vectors themselves, SciPy would work out their distances one at a time, which takes
+    several times as long as a matrix product.
+    """
+    from scipy.cluster.hierarchy import to_tree, ward
+    from scipy.spatial.distance import squareform
+    from sklearn.metrics import euclidean_distances
+
+    distances = squareform(euclidean_distances(vectors.astype(float)), checks=False)
+    distances[distances < _ROUNDING] = 0
+    root = to_tree(ward(distances))
+    # The latest merges, which have the highest numbers, are undone first.
+    clusters = [(-root.id, root)]
+    while len(clusters) < count:
+        latest = clusters[0][1]
+        heappush(clusters, (-latest.left.id, latest.left))
+        heappushpop(clusters, (-latest.right.id, latest.right))
+    labels = np.empty(len(vectors), int)
+    for label, (_, each) in enumerate(clusters):
+        labels[each.pre_order()] = label
+    return labels

@@ -140,3 +140,14 @@ def test_a_codebook_survives_json_and_renaming():
 def test_a_damaged_codebook_is_refused(change, said):
     with pytest.raises(InputError, match=said):
         Codebook.from_json(json.dumps(json.loads(planted.true_codebook(3).to_json()) | change))
+
+
+@pytest.mark.parametrize("distinct", [40, 300])
+def test_wards_clusters_are_those_of_scikit_learn(distinct):
+    from sklearn.cluster import AgglomerativeClustering
+
+    rng = np.random.default_rng(distinct)
+    vectors = unit(rng.standard_normal((distinct, 64))).astype(np.float32)
+    vectors = vectors[rng.integers(distinct, size=300)]
+    expected = AgglomerativeClustering(17, linkage="ward").fit_predict(vectors)
+    assert clusters._ward(vectors, 17).tolist() == expected.tolist()
