@@ -1,6 +1,7 @@
 """Run the `civiq` command: pick a subcommand, and turn its errors into one sentence."""
 
 import argparse
+import atexit
 import gc
 import os
 import sys
@@ -54,6 +55,8 @@ def main(argv: list[str] | None = None) -> int:
     # Our matrices are small or sparse: idle BLAS threads cost more than they give.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(COLLECT_AFTER)
+    # On its way out, Python would spend a third of a second taking those libraries apart.
+    atexit.register(gc.freeze)
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "civiq.settings")
     words = sys.argv[1:] if argv is None else argv
     name = _top_parser().parse_args(words[:1] or ["--help"]).command

@@ -1,5 +1,6 @@
 """Start Django for a command, once the home folder and the database are known to be one site."""
 
+import atexit
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +9,7 @@ import django
 from django.apps import apps
 from django.conf import settings
 from django.core.management import call_command
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, connection, connections
 
 from civiq import home, site_lock
 from studies.errors import Refused
@@ -79,6 +80,8 @@ def with_django() -> Iterator[None]:
     """Load the apps, and turn a database that is down, full or damaged into one sentence."""
     if not apps.ready:  # A second setup would close the logs of whoever called us.
         django.setup()
+        # The last connection to close empties SQLite's log into the database's own file.
+        atexit.register(connections.close_all)
     try:
         yield
     except DatabaseError as error:

@@ -51,3 +51,8 @@ def test_the_presets_targets_are_the_census_figures(shared_data):
     }
     strata = presets.load("black-us-adults").strata
     assert {level: share for each in strata for level, share in each.targets.items()} == census
+
+
+def test_a_command_leaves_all_that_it_wrote_in_the_databases_own_file(civiq, tmp_path):
+    assert civiq("admin", "list", afresh=True).returncode == 0
+    assert [path.name for path in (tmp_path / "home").glob("db.*")] == ["db.sqlite3"]
