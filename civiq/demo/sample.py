@@ -11,7 +11,7 @@ import tomllib
 from functools import cache
 from math import exp
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -26,7 +26,7 @@ from surveys import keys, sql
 from surveys.assignment import dif_audit, mix, recount
 from surveys.assignment.places import Sample
 from surveys.kinds import ASKING, LONG
-from surveys.models import Answer, Block, Link, Respondent, Stratum
+from surveys.models import Answer, Link, Respondent, Stratum
 from surveys.quality import simulation
 
 PEOPLE, PILOT_PEOPLE = 1300, 60
@@ -62,6 +62,10 @@ EASE = {"easy": 1.6, "medium": 0.4, "hard": -0.7}
 # The share who accept an essay or a story after their last block, and the seconds that it takes.
 ACCEPT_OFFER, LONG_SECONDS = 0.8, (200, 480)
 
+_BLOCK = """
+INSERT INTO surveys_block (id, respondent_id, wave_id, number, weight, is_finished, seconds)
+VALUES (%s, %s, %s, %s, %s, %s, %s)
+"""
 _ANSWER = """
 INSERT INTO surveys_answer (id, respondent_id, block_id, position, item_id, revision_id, language,
     repeat, part, "order", value, status, comprehension, asks_comprehension, milliseconds, turn)
@@ -71,6 +75,18 @@ VALUES (%s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, %s, 0)
 SENTENCES = DATA / "sample_sentences.toml"
 # How often a reader finds the key, by task. Otherwise they guess.
 READS_RIGHT = {story.ATTITUDE: 0.7, story.SELECTION: 0.75}
+
+
+class _Block(NamedTuple):
+    """A row for `_BLOCK`. Thousands of models would take longer to make than to store."""
+
+    id: int
+    respondent_id: int
+    wave_id: int
+    number: int
+    weight: float
+    is_finished: bool
+    seconds: int | None
 
 
 def add(study: Study, staff: dict[str, User]) -> None:
@@ -120,8 +136,8 @@ def simulate(*, link: Link, people: int = PEOPLE) -> None:
         for person, through in enumerate(_links(link, people, rng))
     )
     recount.recount_places(study)
-    _store(link, respondents, items, answers)
-    _accept_offers(link, respondents, items, levels["age"] / levels["age"].max() - 0.5)
+    stored = _store(link, respondents, items, answers)
+    _accept_offers(link, respondents, stored, items, levels["age"] / levels["age"].max() - 0.5)
 
 
 def _links(link: Link, people: int, rng: np.random.Generator) -> list[Link]:
@@ -226,23 +242,28 @@ def _answers(
     )
 
 
-def _store(link: Link, people: list[Respondent], items: list[Item], answers: pd.DataFrame) -> None:
+def _store(
+    link: Link, people: list[Respondent], items: list[Item], answers: pd.DataFrame
+) -> list[_Block]:
+    """Store the answers, and return their blocks, with each person's in order."""
     sample, language = Sample.of(link.study.pk), link.study.language
     weights = [float(f"{sample.weight(person.demographics or {}):.2g}") for person in people]
     is_pending = answers["status"] == Answer.Status.PENDING
     by_block = answers.assign(is_pending=is_pending).groupby(["respondent", "block"])
     ends = by_block.agg({"seconds": "first", "is_pending": "any"}).reset_index()
-    blocks = Block.objects.bulk_create(
-        Block(
+    blocks = [
+        _Block(
+            id=keys.random_key(),
             respondent_id=people[person].pk,
             wave_id=link.wave_id,
             number=number,
             weight=weights[person],
             is_finished=not is_open,
-            seconds=None if is_open else seconds,
+            seconds=None if is_open else int(seconds),
         )
         for person, number, seconds, is_open in ends.itertuples(index=False)
-    )
+    ]
+    sql.run_each(_BLOCK, blocks)
     its_block = [blocks[place] for place in by_block.ngroup().tolist()]
     its_item = [items[place] for place in answers["revision"].tolist()]
     columns = (
@@ -262,36 +283,29 @@ def _store(link: Link, people: list[Respondent], items: list[Item], answers: pd.
     )
     # In the order of their keys, which is the table's own.
     sql.run_each(_ANSWER, sorted(zip(*columns, strict=True), key=itemgetter(0)))
+    return blocks
 
 
 def _accept_offers(
-    link: Link, people: list[Respondent], items: list[Item], ages: np.ndarray
+    link: Link, people: list[Respondent], stored: list[_Block], items: list[Item], ages: np.ndarray
 ) -> None:
     """Give most of those who finished their last block one more, of an essay or a story."""
     rng, language = random.Random(SEED), link.study.language
     offered = [item for item in items if item.kind in LONG]
     shares = [ASKING[item.kind].parts for item in offered]
-    in_order = Block.objects.filter(wave=link.wave).order_by("number")
-    latest = {block.respondent_id: block for block in in_order}
+    latest = {block.respondent_id: block for block in stored}
     blocks, rows = [], []
     for person, age in zip(people, ages, strict=True):
         last = latest.get(person.pk)
         if not (offered and last and last.is_finished and rng.random() < ACCEPT_OFFER):
             continue
         (item,), seconds = rng.choices(offered, shares), rng.randint(*LONG_SECONDS)
-        block = Block(
-            respondent=person,
-            wave=link.wave,
-            number=last.number + 1,
-            weight=last.weight,
-            is_finished=True,
-            seconds=seconds,
-        )
+        block = last._replace(id=keys.random_key(), number=last.number + 1, seconds=seconds)
         blocks.append(block)
-        where = (person.pk, block.pk, 1, item.pk, item.current_revision_id, language, 0)
+        where = (person.pk, block.id, 1, item.pk, item.current_revision_id, language, 0)
         said = (*_long_answer(item, age, rng), Answer.Status.ANSWERED.value, "", False)
         rows.append((keys.random_key(), *where, *said, seconds * 1000))
-    Block.objects.bulk_create(blocks)
+    sql.run_each(_BLOCK, blocks)
     sql.run_each(_ANSWER, rows)
 
 

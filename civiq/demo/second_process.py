@@ -1,6 +1,7 @@
 """Take steps of the demo's build in a second process, so that two cores share the work."""
 
 import gc
+import math
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,6 +12,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 
 import django
+from django.urls import reverse
 
 from studies.errors import Refused
 
@@ -23,7 +25,8 @@ NEEDED_LATER = (
     "governance.releases.files",
     "scoring.runs.results",
     "scoring.codebooks.builder",
-    "sklearn.cluster",
+    "scipy.cluster.hierarchy",
+    "sklearn.metrics",
     "sklearn.feature_extraction.text",
 )
 
@@ -75,8 +78,13 @@ def _take_steps(pipe: Connection, collect_after: tuple[int, int, int]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl+C, the first process ends this one.
     gc.set_threshold(*collect_after)
     django.setup()
+    from studies import jobs
+
+    # Nobody can see a job's page yet, and each write would wait for the first process's.
+    jobs.STEP_SECONDS = math.inf
     for name in NEEDED_LATER:
         import_module(name)
+    reverse("sign-in")  # The first call reads every route.
     with suppress(EOFError, ConnectionError):  # The first process was killed.
         while True:
             step, arguments = pipe.recv()

@@ -17,16 +17,12 @@ from studies.models import Study, User
 
 Step = Callable[[Study, dict[str, User]], None]
 
+# The items that are fielded come first, since all the longest work waits for their answers.
 WORKSHOP = (
     workshop.add_bank,
     workshop.add_topics,
-    workshop.add_sources,
-    workshop.add_drafting_run,
     workshop.add_review_cases,
     workshop.offer_spanish,
-    workshop.add_blind_sample,
-    workshop.add_shifts,
-    workshop.add_near_duplicates,
     instruments.add,
 )
 FIELD = (
@@ -39,9 +35,14 @@ FIELD = (
     results.queue_weighting_runs,
 )
 WEIGHTING = (results.weigh,)
-# The release reads all of these, and the weighting none.
+# The release reads what these add, and the weighting does not.
 BESIDE_THE_WEIGHTING = (
     results.weigh_trial,
+    workshop.add_sources,
+    workshop.add_drafting_run,
+    workshop.add_blind_sample,
+    workshop.add_shifts,
+    workshop.add_near_duplicates,
     workshop.add_translations,
     instruments.add_translations,
     workshop.add_ratings,

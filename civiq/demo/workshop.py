@@ -38,6 +38,8 @@ from items.topics.models import Topic
 from items.topics.names import topics_named
 from items.topics.tasks import suggest_keywords
 from items.translations import languages, services
+from items.translations.exchange import import_translations
+from items.translations.models import Translation
 from items.wording import Wording
 from llms.replies.choice import Reading, Status
 from studies import audit
@@ -253,21 +255,25 @@ def offer_spanish(study: Study, staff: dict[str, User]) -> None:
 
 @transaction.atomic
 def add_translations(study: Study, staff: dict[str, User]) -> None:
-    """Add the model-written Spanish of the value and knowledge items, and of every check."""
+    """Import the model-written Spanish of the value and knowledge items, and of every check."""
     table = read_table(TRANSLATIONS, required=("item_id", "text"))
     editors = [staff["demo-editor"], staff["demo-editor-2"]]
     items = study.items.select_related("current_revision")
     # A check has no code of its own, so its row names it by its English.
     named = {item.revision.text if item.rules.is_check else item.code: item for item in items}
-    for number, (code, text, *options) in enumerate(table.frame.itertuples(index=False)):
-        translation = services.write(
-            revision=named[code].revision,
-            language="es",
-            words=services.Words.typed(text, filter(None, options)),
-            seen=0,
-            by=editors[number % 2],
-        )
-        services.approve(translation=translation, by=editors[1 - number % 2])
+    rows = table.frame.assign(
+        item_id=[named[name].code for name in table.frame["item_id"]],
+        revision=[named[name].revision.number for name in table.frame["item_id"]],
+        language="es",
+    )
+    with TemporaryDirectory() as folder:
+        for turn, editor in enumerate(editors):
+            write_table(rows[turn::2], path := Path(folder) / f"spanish-{turn + 1}.csv")
+            import_translations(study=study, language="es", path=path, by=editor)
+    written = Translation.objects.filter(revision__item__study=study).order_by("revision")
+    for editor, other in zip(editors, editors[::-1], strict=True):
+        for translation in written.filter(author=other).select_related("revision__item"):
+            services.approve(translation=translation, by=editor)
     for number, (code, text) in enumerate(CORRECTIONS.items()):
         revision = named[code].revision
         words = replace(services.Words.of(revision.translations.get()), text=text)
