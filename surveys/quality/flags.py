@@ -10,7 +10,6 @@ from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
-from scipy.special import bdtrc
 
 from items.scales import OptionScale
 from surveys.quality.rules import BY_KORNAT, REASONS, Rules
@@ -93,6 +92,7 @@ def with_rushes(people: pd.DataFrame, given: pd.Series, rushed: pd.Series) -> pd
 
 def flag(people: pd.DataFrame, rules: Rules) -> pd.DataFrame:
     """Return a column of truths for each of `REASONS`, from `Evidence.people`."""
+    from scipy.special import bdtrc  # It is slow to import, and the simulation needs only `Bank`.
 
     def exceeds(failed: str, tried: str, percent: int | None) -> pd.Series:
         """Test one-sidedly whether the exact binomial P(X ≥ failed) is under the chance allowed."""
