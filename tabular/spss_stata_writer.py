@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,7 +28,10 @@ SPSS_TEXT_BYTES = 32_767
 STATA_TEXT_BYTES = 2_045
 
 # Codes with gaps would otherwise become doubles, at several times the memory.
-_CODES = {pa.int32(): pd.Int32Dtype()}
+_CODES = {pa.int8(): pd.Int8Dtype(), pa.int32(): pd.Int32Dtype()}
+# The numbers that Stata's smallest type holds. The next one stands for a missing number.
+_STATA_BYTES = range(-127, 101)
+_MISSING_BYTE = pa.scalar(_STATA_BYTES.stop, pa.int8())
 # The number that an SPSS file holds for a missing one.
 _SYSTEM_MISSING = -sys.float_info.max
 _LEGAL = re.compile(r"[A-Za-z]([A-Za-z0-9_]*[A-Za-z0-9])?")
@@ -167,18 +171,35 @@ def _spss_cells(column: pa.ChunkedArray) -> np.ndarray:
 
 
 class _StataWriter(StataWriterUTF8):
-    """Write as pandas does, but keep names such as `class`, which only Mata reserves."""
+    """Write a table as pandas does, but spare its columns of small codes pandas' own checks.
+
+    Those are made one column at a time, and would take most of the time for a wide table.
+    """
+
+    def __init__(self, path: Path, table: pa.Table, **options: Any) -> None:
+        self._names = table.column_names
+        codes = {
+            name: column.fill_null(_MISSING_BYTE).to_numpy()
+            for name, column in zip(self._names, table.columns, strict=True)
+            if _fits_a_byte(column)
+        }
+        self._codes = pd.DataFrame(codes, index=range(table.num_rows))
+        rest = table.select([place for place, name in enumerate(self._names) if name not in codes])
+        super().__init__(path, rest.to_pandas(types_mapper=_CODES.get), **options)
 
     def _check_column_names(self, data: pd.DataFrame) -> pd.DataFrame:
+        """Keep names such as `class`, which only Mata reserves."""
         return data
 
     def _replace_nans(self, data: pd.DataFrame) -> pd.DataFrame:
-        """Fill the gaps of the many single floats at once, in the copy that pandas has made."""
-        for name in data.columns[data.dtypes == np.float64]:
-            data[name] = data[name].fillna(self.MISSING_VALUES["d"])
-        # By now, no text or whole number has a gap.
-        data.fillna(self.MISSING_VALUES["f"], inplace=True)
-        return data
+        """End the checks, and put the codes back in their places."""
+        return pd.concat([super()._replace_nans(data), self._codes], axis="columns")[self._names]
+
+
+def _fits_a_byte(column: pa.ChunkedArray) -> bool:
+    if column.type != pa.int8():
+        return False
+    return all((end or 0) in _STATA_BYTES for end in pc.min_max(column).as_py().values())
 
 
 def _write_stata(table: pa.Table, path: Path, labels: Labels) -> None:
@@ -187,11 +208,9 @@ def _write_stata(table: pa.Table, path: Path, labels: Labels) -> None:
     pyreadstat appends a number to that name. The result can be too long for the format, or be the
     name of another variable's set, whose labels the codes then get.
     """
-    # pandas writes a wide table's codes three times as fast if their gaps are NaN.
-    fields = (f.with_type(pa.float32()) if f.type == pa.int8() else f for f in table.schema)
     _StataWriter(
         path,
-        table.cast(pa.schema(fields)).to_pandas(types_mapper=_CODES.get),
+        table,
         write_index=False,
         version=118,
         data_label=labels.title,

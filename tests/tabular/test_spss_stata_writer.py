@@ -101,3 +101,21 @@ def test_a_text_is_measured_in_bytes_around_each_limit(tmp_path, suffix):
     texts = {f"v{size}{n}": [sign * size, "x"] for size in sizes for n, sign in enumerate("a문😀")}
     write_table(pd.DataFrame(texts), tmp_path / f"t.{suffix}")
     assert READERS[suffix](tmp_path / f"t.{suffix}")[0].to_dict("list") == texts
+
+
+@pytest.mark.parametrize("with_text", [False, True])
+def test_stata_holds_small_codes_in_a_byte_and_takes_none_for_a_gap(tmp_path, with_text):
+    codes = {
+        "small": [-127, None, 100],
+        "high": [101, None, 127],
+        "none": [None] * 3,
+        "low": [-128, 0, None],
+    }
+    frame = pd.DataFrame(codes, dtype="Int8")
+    if with_text:
+        frame.insert(1, "text", ["a", "", "c"])
+    for names in (list(frame), ["small", "none"]):
+        write_table(frame[names], tmp_path / "t.dta")
+        found, about = pyreadstat.read_dta(tmp_path / "t.dta")
+        pd.testing.assert_frame_equal(found.astype(frame[names].dtypes), frame[names])
+        assert about.readstat_variable_types["small"] == "int8"
