@@ -23,6 +23,7 @@ from tabular.errors import InputError
 from tabular.header import Wanted
 from tabular.messages import row_error
 from tabular.number_formats import Display
+from tabular.steps import steps
 
 SHEET_ROWS = 1_048_576
 CELL_LENGTH = 32_767
@@ -130,7 +131,7 @@ def write_excel(table: pa.Table, path: Path) -> None:
     for cell in filter(None, header):
         cell.font = Font(bold=True)
     sheet.append(header)
-    for row in _values_by_row(table):
+    for row in steps(_values_by_row(table), "row", table.num_rows):
         sheet.append([value if value is None else _cell(sheet, value) for value in row])
     book.save(path)
 

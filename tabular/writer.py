@@ -14,6 +14,7 @@ from tabular.cells import TEXT, cell_text, column_text
 from tabular.errors import InputError
 from tabular.formulas import guard
 from tabular.spss_stata_writer import LABELLED, Labels, write_labelled
+from tabular.steps import steps
 
 _WRITERS = {
     ".csv": "tabular.writer:_write_csv",
@@ -74,7 +75,7 @@ def _write_delimited(table: pa.Table, path: Path, separator: str) -> None:
         header = _fields(pa.chunked_array([table.column_names], TEXT))
         file.write(separator.join(header.to_pylist()).encode() + b"\n")
         rows = min(_BATCH_ROWS, _BATCH_CELLS // max(table.num_columns, 1))
-        for start in range(0, table.num_rows, rows):
+        for start in steps(range(0, table.num_rows, rows), "part"):
             *columns, last = map(_fields, table.slice(start, rows).columns)
             for lines in _joined(*columns, _joined(last, "\n"), between=separator).chunks:
                 ends = np.frombuffer(lines.buffers()[1], np.int64)[lines.offset :]
