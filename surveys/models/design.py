@@ -1,5 +1,7 @@
 """Store what a survey asks besides its items, and on whose authority."""
 
+from collections.abc import Sequence
+
 from django.db import models
 
 from studies.models import Study, User, WrittenOnce
@@ -122,14 +124,17 @@ class Stratum(models.Model):
 
     @property
     def has_quota(self) -> bool:
-        return any(level.quota is not None for level in self.levels.all())
+        return has_quota(list(self.levels.all()))
 
     @property
     def is_first(self) -> bool:
+        return self.is_first_with(list(self.levels.all()))
+
+    def is_first_with(self, levels: Sequence["Level"]) -> bool:
         """Tell whether it is asked before the first block, as one with a quota always is."""
         if self.timing == self.Timing.AS_NEEDED:
-            return self.has_quota or self.is_weighted
-        return self.has_quota or self.timing == self.Timing.FIRST
+            return has_quota(levels) or bool(population.shares_of(levels))
+        return has_quota(levels) or self.timing == self.Timing.FIRST
 
     @property
     def assumption(self) -> str:
@@ -172,3 +177,8 @@ class Level(models.Model):
     @property
     def assumed_percent(self) -> float:
         return 100 * (self.assumed_share or 0)
+
+
+def has_quota(levels: Sequence[Level]) -> bool:
+    """Tell whether any of a stratum's levels has a quota."""
+    return any(level.quota is not None for level in levels)
