@@ -5,7 +5,7 @@ import asyncio
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Awaitable, Iterable, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -57,22 +57,31 @@ def measure(people: int, blocks: int) -> tuple[list[Phone], bool]:
 async def answer_together(
     url: str, people: int, blocks: int
 ) -> tuple[list[Phone], list[BaseException]]:
+    """Everyone joins in the same instant, and taps for each further block in the same instant.
+
+    Nobody stops to read, and nothing is tried twice. As in a browser, nobody waits for a pack.
+    """
     phones = [Phone(url, "bench", seed) for seed in range(people)]
-    journeys = (_journey(phone, blocks) for phone in phones)
-    endings = await asyncio.gather(*journeys, return_exceptions=True)
-    return phones, [ending for ending in endings if ending]
+    packs: list[asyncio.Task[None]] = []
+    errors: list[BaseException] = []
+
+    async def answer_block(phone: Phone, *, is_first: bool) -> None:
+        await (phone.open_first_block() if is_first else phone.open_next_block())
+        packs.append(asyncio.create_task(phone.fetch_pack()))
+        for position in range(1, len(phone.steps()) + 1):
+            await phone.answer(position)
+        await phone.see_thanks()
+
+    for block in range(blocks):
+        if errors := await _errors_of(answer_block(each, is_first=not block) for each in phones):
+            break
+    errors += await _errors_of(packs)
+    await asyncio.gather(*(phone.http.close() for phone in phones))
+    return phones, errors
 
 
-async def _journey(phone: Phone, blocks: int) -> None:
-    """Nobody stops to read, and nothing is tried twice."""
-    async with phone.http:
-        await phone.join()
-        for block in range(blocks):
-            if block:
-                await phone.take_block()
-            for position in range(1, len(phone.steps()) + 1):
-                await phone.answer(position)
-            await phone.see_thanks()
+async def _errors_of(work: Iterable[Awaitable[None]]) -> list[BaseException]:
+    return [ending for ending in await asyncio.gather(*work, return_exceptions=True) if ending]
 
 
 def print_waits(phones: Sequence[Browser]) -> None:

@@ -16,6 +16,8 @@ _LEVEL = re.compile(r'name="(d-[^"]+)" value="([^"]+)"')
 
 # The wait that a person sees: the check for a signal, the form, and the block's page.
 TAP_TO_BLOCK = "tap to next block"
+# Nobody waits for these, since a browser fetches them in the background.
+PACK = "pack (unseen)"
 
 
 class Said(NamedTuple):
@@ -38,13 +40,19 @@ class Browser:
 
     async def send(self, kind: str, path: str, form: Any = None, status: int = 200) -> str:
         """Follow any redirect, as a browser does. Returns the address at which it ended."""
+        text, address = await self.fetch(kind, path, form, status)
+        self.page = text or self.page
+        return address
+
+    async def fetch(self, kind: str, path: str, form: Any, status: int = 200) -> tuple[str, str]:
+        """Return a reply's text and its address, and leave the page as it is."""
         start = time.perf_counter()
         async with self.http.request("GET" if form is None else "POST", path, data=form) as reply:
-            self.page = await reply.text() or self.page
+            text = await reply.text()
         self.waits[kind].append(time.perf_counter() - start)
         if reply.status != status:
             raise RuntimeError(f"{path} gave {reply.status} instead of {status}.")
-        return reply.url.path_qs
+        return text, reply.url.path_qs
 
     def find(self, pattern: str, text: str = "") -> str:
         if (match := re.search(pattern, text or self.page)) is None:
@@ -61,6 +69,14 @@ class Phone(Browser):
         self.kept: list[str] = []  # the marks of the rounds in its pack
 
     async def join(self) -> None:
+        await self.open_first_block()
+        await self.fetch_pack()
+
+    async def take_block(self) -> None:
+        await self.open_next_block()
+        await self.fetch_pack()
+
+    async def open_first_block(self) -> None:
         """The welcome, consent, the screener and the first strata, which end on the first block."""
         await self.send("joining", self.home)
         for path in re.findall(r'"(/static/[^"]+)"', first := self.page):
@@ -73,7 +89,6 @@ class Phone(Browser):
         await self._submit("joining", consent, screened="1", **screener)
         levels = [(name, html.unescape(label)) for name, label in _LEVEL.findall(self.page)]
         await self._submit("joining", "about-you/", **dict(self.rng.sample(levels, len(levels))))
-        await self._fetch_pack("joining")
 
     def steps(self) -> list[str]:
         return _STEP.findall(self.page)
@@ -103,11 +118,18 @@ class Phone(Browser):
     async def see_thanks(self) -> None:
         await self.send("thanks page", self.home)
 
-    async def take_block(self) -> None:
+    async def open_next_block(self) -> None:
         start = time.perf_counter()
         await self._submit("next block", "blocks/")
         self.waits[TAP_TO_BLOCK].append(time.perf_counter() - start)
-        await self._fetch_pack("next block")
+
+    async def fetch_pack(self) -> None:
+        """The pages for a lost signal, which each block's page asks for."""
+        if now := re.search(r'name="block" value="([^"]+)"', self.page):
+            form = [("owner", self.find(r'data-owner="(\w+)"')), ("now", now[1])]
+            form += [("kept", mark) for mark in self.kept]
+            pack, _ = await self.fetch(PACK, f"{self.home}pack/", form)
+            self.kept = re.findall(r'"mark": "(\w+)"', pack)
 
     def recovery_code(self) -> str:
         return self.find(r'translate="no">([0-9A-Z-]{24})<')
@@ -116,12 +138,3 @@ class Phone(Browser):
         token = self.find(r'name="csrfmiddlewaretoken" value="([^"]+)"')
         await self.send(kind, f"{self.home}signal/", "", 204)
         await self.send(kind, self.home + path, {"csrfmiddlewaretoken": token, **form})
-
-    async def _fetch_pack(self, kind: str) -> None:
-        """The pages for a lost signal, which each block's page asks for in the background."""
-        shown = self.page
-        if now := re.search(r'name="block" value="([^"]+)"', shown):
-            form = [("owner", self.find(r'data-owner="(\w+)"')), ("now", now[1])]
-            await self.send(kind, f"{self.home}pack/", form + [("kept", m) for m in self.kept])
-            self.kept = re.findall(r'"mark": "(\w+)"', self.page)
-        self.page = shown

@@ -37,7 +37,7 @@ scratch.use()
 
 # Nobody waits for the pages that a phone keeps for a lost signal, so those give way.
 _forms, _pages = Queue(0.02, writes=True), Queue(0.02, writes=False)
-_saves, _packs = Queue(0.02, writes=True), Queue(0.02, writes=True, patience=3)
+_saves, _packs = Queue(0.02, writes=True), Queue(0.02, writes=True, patience=0.5)
 _turns = Turns(_forms, _pages, _saves, _packs)
 # By method and route. With PostgreSQL, threads are of use: one works while another waits for it.
 _QUEUES = {

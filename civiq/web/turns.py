@@ -44,7 +44,8 @@ class Queue:
 
     seconds: float  # A turn starts no further request after this long.
     writes: bool
-    patience: float = 0  # It lets other queues go first until a request has waited this long.
+    patience: float = 0  # It lets other queues go first until it has waited this long for a turn.
+    served_at: float = 0
     waiting: deque[Waiting] = field(default_factory=deque)
 
 
@@ -74,13 +75,16 @@ class Turns:
                     await self._give_turn(queue)
 
     def _gives_way(self, queue: Queue) -> bool:
-        is_patient = time.monotonic() - queue.waiting[0].since < queue.patience
+        # Going by its oldest request alone, a backlog would take its full share of every rotation.
+        waited = time.monotonic() - max(queue.waiting[0].since, queue.served_at)
+        is_patient = waited < queue.patience
         return is_patient and any(each.waiting and not each.patience for each in self._queues)
 
     async def _give_turn(self, queue: Queue) -> None:
         taken = [queue.waiting.popleft()]
         turn = asyncio.get_running_loop().run_in_executor(self._thread, _take_turn, queue, taken)
         await asyncio.wait([turn])
+        queue.served_at = time.monotonic()
         for place, (_, reply, _) in enumerate(taken):
             if reply.cancelled():
                 continue

@@ -51,12 +51,10 @@ class Retrying(Browser):
 
     failures = Counter()
 
-    async def send(self, *request, **named):
-        page = self.page
+    async def fetch(self, *request, **named):
         for _ in range(600):
-            self.page = page  # An error does not replace what the script has on the screen.
             try:
-                return await super().send(*request, **named)
+                return await super().fetch(*request, **named)
             except (aiohttp.ClientError, RuntimeError) as error:
                 if isinstance(error, RuntimeError) and " gave 500 " not in str(error):
                     raise

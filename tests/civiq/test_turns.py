@@ -118,3 +118,15 @@ def test_a_patient_queue_lets_others_go_first_but_not_for_good(patience, expecte
     packs, pages, order = Queue(0, writes=False, patience=patience), Queue(0, writes=False), []
     serve(*((pages if n else packs, lambda n=n: order.append(n) or reply(200)) for n in range(4)))
     assert order == expected
+
+
+def test_a_backlog_in_a_patient_queue_waits_afresh_after_each_turn(monkeypatch):
+    packs, pages, order = Queue(0, writes=False, patience=2.5), Queue(0, writes=False), []
+    # Each request takes one second by this clock.
+    monkeypatch.setattr("civiq.web.turns.time", SimpleNamespace(monotonic=lambda: len(order)))
+
+    def named(name):
+        return lambda: order.append(name) or reply(200)
+
+    serve(*[(pages, named("."))] * 8, *[(packs, named("P"))] * 4)
+    assert "".join(order) == "...P...P..PP"

@@ -1,7 +1,8 @@
 """What answering costs the server, and how long a hall full of phones waits."""
 
 from collections.abc import Iterator
-from statistics import median
+
+import numpy as np
 
 from benchmarks.waits import Bench, MissingPeer, Row, in_own_process, open_site
 
@@ -35,10 +36,12 @@ def _crowd(bench: Bench) -> Row:
 
     people = bench.scaled(300)
     phones, is_sound = crowd.measure(people, blocks=2)
-    wait = median(wait for phone in phones for wait in phone.waits[TAP_TO_BLOCK])
+    waits = [wait for phone in phones for wait in phone.waits[TAP_TO_BLOCK]]
+    median, slow = np.percentile(waits, [50, 95])
+    measure = f"{median:.2f} s, and {slow:.2f} s at the 95th percentile"
     return Row(
         f"{people} phones at once: the median wait from a tap to the next block",
-        f"{wait:.2f} s" if is_sound else f"{wait:.2f} s, with errors or lost answers",
+        measure if is_sound else f"{measure}, with errors or lost answers",
         goal=f"Under {CROWD_SECONDS} s",
-        is_met=is_sound and wait < CROWD_SECONDS,
+        is_met=is_sound and bool(median < CROWD_SECONDS),
     )
