@@ -35,9 +35,10 @@ Environ = dict[str, Any]
 _threads = ThreadPoolExecutor(THREADS)
 scratch.use()
 
-# Nobody waits for the pages that a phone keeps for a lost signal, so those give way.
-_forms, _pages = Queue(0.02, writes=True), Queue(0.02, writes=False)
-_saves, _packs = Queue(0.02, writes=True), Queue(0.02, writes=True, patience=0.5)
+# A person waits for every form and page, but for no save except a round's last, and for no pack.
+# Pages get longer turns, since each form leads to one, and a page costs more than its form.
+_forms, _pages = Queue(0.02, writes=True), Queue(0.03, writes=False)
+_saves, _packs = Queue(0.02, writes=True, patience=0.2), Queue(0.02, writes=True, patience=1)
 _turns = Turns(_forms, _pages, _saves, _packs)
 # By method and route. With PostgreSQL, threads are of use: one works while another waits for it.
 _QUEUES = {

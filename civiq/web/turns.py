@@ -44,7 +44,7 @@ class Queue:
 
     seconds: float  # A turn starts no further request after this long.
     writes: bool
-    patience: float = 0  # It lets other queues go first until it has waited this long for a turn.
+    patience: float = 0  # It lets less patient queues go first until it has waited this long.
     served_at: float = 0
     waiting: deque[Waiting] = field(default_factory=deque)
 
@@ -77,8 +77,9 @@ class Turns:
     def _gives_way(self, queue: Queue) -> bool:
         # Going by its oldest request alone, a backlog would take its full share of every rotation.
         waited = time.monotonic() - max(queue.waiting[0].since, queue.served_at)
-        is_patient = waited < queue.patience
-        return is_patient and any(each.waiting and not each.patience for each in self._queues)
+        return waited < queue.patience and any(
+            each.waiting and each.patience < queue.patience for each in self._queues
+        )
 
     async def _give_turn(self, queue: Queue) -> None:
         taken = [queue.waiting.popleft()]

@@ -130,3 +130,10 @@ def test_a_backlog_in_a_patient_queue_waits_afresh_after_each_turn(monkeypatch):
 
     serve(*[(pages, named("."))] * 8, *[(packs, named("P"))] * 4)
     assert "".join(order) == "...P...P..PP"
+
+
+def test_of_two_patient_queues_the_less_patient_goes_first():
+    packs, saves = Queue(0, writes=False, patience=600), Queue(0, writes=False, patience=60)
+    order = []
+    serve(*((saves if n else packs, lambda n=n: order.append(n) or reply(200)) for n in range(4)))
+    assert order == [1, 2, 3, 0]
