@@ -54,8 +54,10 @@ def questions(pool: Pool, link: Link, rng: random.Random, *, kind: str = "") -> 
     if kind:
         choices = pool.least_covered(kind, 1) if kind in LONG else []
     else:
+        choices = by_mix(mix.current(survey.pk, rng))
         # The stored mix may not know yet of the only kind that is left for this person.
-        choices = by_mix(mix.current(survey.pk, rng)) or by_mix(mix.afresh(survey.pk))
+        if not choices and not pool.is_empty():
+            choices = by_mix(mix.afresh(survey.pk))
     share = 1 if link.wave.is_pilot else survey.comprehension_share
     if not choices:
         return []

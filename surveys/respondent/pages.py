@@ -3,6 +3,7 @@
 Django's own engine, which the rest of the site uses, takes several times as long over a block.
 """
 
+from collections.abc import MutableMapping
 from functools import cache, partial
 from hashlib import sha256
 from pathlib import Path
@@ -34,6 +35,10 @@ class _Environment(Environment):
         except AttributeError:
             return super().getattr(obj, attribute)
 
+    def make_globals(self, d: MutableMapping[str, Any] | None) -> MutableMapping[str, Any]:
+        """Return a plain dictionary. Each `include` copies it, which is slow for a `ChainMap`."""
+        return dict(super().make_globals(d))
+
 
 def render(request: HttpRequest, template: str, context: dict[str, Any]) -> str:
     """Return the HTML of a template, in which every value is escaped."""
@@ -47,6 +52,7 @@ def environment() -> Environment:
         loader=FileSystemLoader(_folder()),
         autoescape=True,
         auto_reload=False,
+        cache_size=-1,  # The templates are few, and a cache with no limit needs no lock.
         undefined=ChainableUndefined,
     )
     engine.filters |= {

@@ -8,7 +8,7 @@ import pytest
 
 from items.translations.models import Approval
 from studies import closing
-from surveys.assignment import recount
+from surveys.assignment import mix, recount
 from surveys.models import Answer, Block, Respondent, Spare
 from surveys.setup import waves
 from tests.fixtures.study import Phone, value_row
@@ -45,6 +45,16 @@ def test_unopened_spares_are_asked_nowhere_and_keep_no_item_from_anyone(study, n
     assert tokens(phone) == first
     assert (Block.objects.count(), Answer.objects.count(), tallies(study)) == (1, 2, before)
     assert phone.get(phone.home).context["token"] not in first
+
+
+def test_a_pack_does_not_work_the_mix_out_again_for_someone_with_nothing_left(
+    link, new_phone, monkeypatch
+):
+    link.study.survey.block_size = 50
+    link.study.survey.save()
+    phone = new_phone()
+    monkeypatch.delattr(mix, "afresh")
+    assert tokens(phone) == []
 
 
 def test_the_next_block_is_the_first_spare_just_as_the_phone_has_it(new_phone):
