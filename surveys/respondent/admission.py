@@ -12,7 +12,7 @@ from surveys import keys, sql
 from surveys.assignment import next_block
 from surveys.assignment.places import Sample
 from surveys.models import Consent, Link, Respondent, Ticket
-from surveys.respondent import withdrawal
+from surveys.respondent import consents, withdrawal
 from surveys.respondent.errors import TurnedDown
 
 
@@ -40,7 +40,7 @@ def join(*, link: Link, secret: str, consent: Consent, code: str = "") -> Respon
     """Record consent: a new respondent's, or a known one's to a newer text."""
     _require_open(link)
     sql.lock_survey(link.study.pk)
-    if consent != link.study.consents.latest():
+    if consent != consents.latest(link.study):
         raise TurnedDown("consent_changed")
     key = key_of(link, secret)
     if withdrawal.tombstone_of(link.study, key):

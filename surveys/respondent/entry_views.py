@@ -2,12 +2,11 @@
 
 from urllib.parse import urlencode
 
-from django.http import HttpResponse, HttpResponseRedirect
-from django.shortcuts import get_object_or_404
+from django.http import Http404, HttpResponse, HttpResponseRedirect
 from django.views.decorators.gzip import gzip_page
 
 from surveys import keys
-from surveys.respondent import admission, own_data_views, withdrawal
+from surveys.respondent import admission, consents, own_data_views, withdrawal
 from surveys.respondent.errors import TurnedDown
 from surveys.respondent.visit import Visit, respondent_page
 from surveys.respondent.wallet import wallet_of
@@ -21,7 +20,7 @@ def first_page(visit: Visit) -> HttpResponse:
     return visit.show(
         "welcome",
         welcome=welcome_of(visit.study, visit.voice),
-        version=visit.study.consents.latest().version,
+        version=consents.latest(visit.study).version,
         ticket=_ticket_in_address(visit),
         has_lost=visit.person.progress > 0,
     )
@@ -29,7 +28,7 @@ def first_page(visit: Visit) -> HttpResponse:
 
 def show_consent(visit: Visit, **context: object) -> HttpResponse:
     """Show the latest consent text, led by its key points if it has any in this language."""
-    latest = visit.study.consents.latest()
+    latest = consents.latest(visit.study)
     points, text = latest.in_language(visit.language)
     return visit.show("consent", 200, version=latest.version, points=points, text=text, **context)
 
@@ -41,7 +40,9 @@ def consent(visit: Visit, version: int) -> HttpResponse:
 
     Agreeing leads to the screener, which posts here again. Only then is anything stored.
     """
-    shown, posted = get_object_or_404(visit.study.consents, version=version), visit.request.POST
+    shown, posted = consents.numbered(visit.study, version), visit.request.POST
+    if shown is None:
+        raise Http404
     if visit.request.method != "POST":
         return _consent_or_screener(visit, version)
     # A shared device may have waited on the consent page for longer than its cookie lasts.

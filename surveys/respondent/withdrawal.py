@@ -12,6 +12,8 @@ from surveys.assignment.places import Sample
 from surveys.erasure_record import Facts
 from surveys.models import Answer, Respondent, Tombstone
 
+_TOMBSTONE = "surveys_tombstone WHERE id = %s AND study_id = %s"
+
 
 def withdraw(*, study: Study, key: int) -> None:
     """Delete the respondent and every stored copy of their rows. Any other key changes nothing.
@@ -61,7 +63,7 @@ def tombstone_of(study: Study, key: int) -> Tombstone | None:
 
     A tombstone that was lost with the database is put back, so that their coins are in the books.
     """
-    if tombstone := study.tombstones.filter(pk=key).first():
+    for tombstone in sql.every(Tombstone, _TOMBSTONE, key, study.pk):
         return tombstone
     if not (recorded := _recorded(study)).has_withdrawn(key):
         return None

@@ -11,7 +11,7 @@ from django.test import RequestFactory
 from civiq import wsgi
 from studies.models import Study
 from surveys import sql
-from surveys.models import Answer, Link, Respondent, Spare, Survey, Wave
+from surveys.models import Answer, Consent, Link, Respondent, Spare, Survey, Wave
 from surveys.pace import simulated_time
 from tests.fixtures.study import JOIN
 
@@ -64,6 +64,7 @@ def test_a_save_gets_the_same_reply_by_the_short_cut(new_phone, path, fields, en
         ("GET", "", {}, "200"),
         ("GET", "your-data/", {}, "200"),
         ("GET", "consent/9/", {}, "404"),
+        ("GET", f"consent/{2**64}/", {}, "404"),
         ("GET", "wallet", {}, "301"),
         ("POST", "signal/", {}, "204"),
         ("POST", "blocks/", {}, "302"),
@@ -97,7 +98,7 @@ def test_a_spare_whose_answers_are_refused_stays_a_spare(link, new_phone):
     assert (Spare.objects.count(), Answer.objects.count()) == (len(spares), 1)
 
 
-@pytest.mark.parametrize("model", [Link, Wave, Study, Survey, Respondent])
+@pytest.mark.parametrize("model", [Link, Wave, Study, Survey, Respondent, Consent])
 def test_rows_read_by_plain_sql_equal_the_orms(new_phone, model):
     new_phone(age="Under 40")
 
