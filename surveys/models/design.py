@@ -123,10 +123,6 @@ class Stratum(models.Model):
         return bool(self.shares)
 
     @property
-    def has_quota(self) -> bool:
-        return has_quota(list(self.levels.all()))
-
-    @property
     def is_first(self) -> bool:
         return self.is_first_with(list(self.levels.all()))
 
