@@ -4,7 +4,7 @@ import shutil
 from typing import BinaryIO
 
 from django.db import transaction
-from django.db.models import Count, F, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from studies import audit
@@ -12,6 +12,7 @@ from studies.errors import Refused
 from studies.models import Job, User
 from surveys import access
 from weighting.exports.models import KEPT_FOR, Export, shelf
+from weighting.withdrawals import before_a_withdrawal
 
 State = Export.State
 
@@ -51,8 +52,7 @@ def retire_stale(exports: QuerySet[Export]) -> None:
 
     The count finds a withdrawal whose process died before it could send its signal.
     """
-    counted = exports.annotate(withdrawn=Count("study__tombstones"))
-    retire(counted.filter(withdrawn__gt=F("withdrawals")), State.WITHDRAWN)
+    retire(before_a_withdrawal(exports), State.WITHDRAWN)
     retire(exports.filter(created_at__lt=timezone.now() - KEPT_FOR), State.EXPIRED)
 
 

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, F
 from django.dispatch import Signal
 from django.http import FileResponse, Http404
 
@@ -23,6 +22,7 @@ from tabular.atomic_files import staged_file
 from weighting import access
 from weighting.imports.models import Import
 from weighting.runs.models import Run, folder_of, shelf
+from weighting.withdrawals import before_a_withdrawal
 
 # Sent before a finished run gets its number, while no lock is held.
 keeping = Signal()
@@ -109,8 +109,7 @@ def forget_missed() -> None:
 
     The count finds a withdrawal whose process died before it had reached every run.
     """
-    counted = Run.objects.annotate(withdrawn=Count("study__tombstones"))
-    for run in counted.filter(withdrawn__gt=F("withdrawals")).select_related("study", "job"):
+    for run in before_a_withdrawal(Run.objects.select_related("study", "job")):
         gone = withdrawn_ids(run.study)
         forget(run.folder, gone, partial(_locked, run))
         Run.objects.filter(pk=run.pk).update(withdrawals=len(gone))
