@@ -9,6 +9,7 @@ from threading import Event, Thread
 from time import monotonic
 
 from tabular.errors import UserError
+from tabular.steps import Step, listening
 
 QUIET_SECONDS = 2
 LINE_EVERY_SECONDS = 30
@@ -22,13 +23,19 @@ class Progress:
     """The stage that the work has reached. Calling it only takes note, so a loop may do so."""
 
     latest: tuple[str, int, int]
+    step: Step | None = None  # of a loop within the stage
 
     def __call__(self, stage: str, done: int = 0, total: int = 0) -> None:
-        self.latest = stage, done, total
+        self.latest, self.step = (stage, done, total), None
+
+    def note(self, step: Step) -> None:
+        self.step = step
 
     def __str__(self) -> str:
         stage, done, total = self.latest
-        return f"{stage} {done:,}/{total:,}" if total else f"{stage}…"
+        if total:
+            return f"{stage} {done:,}/{total:,}"
+        return f"{stage}: {step}" if (step := self.step) else f"{stage}…"
 
 
 @contextmanager
@@ -60,7 +67,8 @@ def progress_bar(stage: str = "Starting") -> Iterator[Progress]:
     thread = Thread(target=show, daemon=True)
     thread.start()
     try:
-        yield progress
+        with listening(progress.note):
+            yield progress
     finally:
         ended.set()
         thread.join()

@@ -8,6 +8,7 @@ import pytest
 
 from civiq.commands import progress
 from tabular.errors import UserError
+from tabular.steps import steps
 
 COMMAND = """
 import sys
@@ -40,6 +41,10 @@ def test_a_log_gets_lines_even_from_work_that_never_reports(monkeypatch, capsys)
     monkeypatch.setattr(progress, "LINE_EVERY_SECONDS", 0.01)
     with progress.progress_bar("Reading") as show:
         assert told(capsys, "Reading…\n")
+        list(steps("ab", "file"))
+        assert told(capsys, "Reading: file 2 of 2\n")
+        show("Writing")
+        assert told(capsys, "Writing…\n")
         show("Asking", 1000, 2000)
         assert told(capsys, "Asking 1,000/2,000\n")
 
