@@ -65,3 +65,18 @@ def test_distinct_items_are_rarely_paired(method, shared_data):
     rows = [row for path in paths for row in read_items(path)]
     matrix = vectors.embed([vectors.text_of(r.text, r.options, r.answer) for r in rows], method)
     assert (np.triu(matrix @ matrix.T, 1) >= THRESHOLDS[method]).sum() <= 2
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_sketches_rule_most_pairs_out_but_never_one_that_is_near(seed):
+    rng = np.random.default_rng(seed)
+    # Lengths fall off along the axes, as in language. Some rows lie wholly on the first or last.
+    matrix = rng.normal(size=(300, 64)) / np.sqrt(np.arange(1, 65))
+    matrix[:20, 1:], matrix[20:40, :-1] = 0, 0
+    matrix /= np.linalg.norm(matrix, axis=1, keepdims=True)
+    matrix = matrix.astype(np.float16).astype(np.float32)
+    sketches = neighbours._sketches(matrix)
+    bounds = sketches @ sketches.T
+    assert sketches.shape == (300, 25)
+    assert (bounds >= matrix @ matrix.T).all()
+    assert (bounds < 0.7).mean() > 0.8
