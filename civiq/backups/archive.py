@@ -7,6 +7,7 @@ import json
 import os
 import shutil
 import zlib
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from fnmatch import fnmatch
@@ -18,6 +19,7 @@ from studies import site_address
 from tabular.atomic_files import staged_file
 from tabular.errors import InputError
 from tabular.limits import MB
+from tabular.steps import steps
 
 FORMAT_VERSION = 1
 MANIFEST = "backup.json"
@@ -46,15 +48,17 @@ def kept_in(home: Path) -> list[Path]:
 def write(path: Path, manifest: Manifest, database: Path, home: Path) -> None:
     """Write a backup's file, whole or not at all.
 
-    The files are read after the database, so every one that it names is there.
+    The files are read after the database, so every one that it names is there. The site runs
+    meanwhile, and deletes exports, uploads and scratch files.
     """
     with staged_file(path) as draft, draft.open("wb") as file:
         draft.chmod(0o600)
         with ZipFile(file, "w", ZIP_DEFLATED, compresslevel=1, strict_timestamps=False) as archive:
             archive.writestr(MANIFEST, json.dumps(asdict(manifest), indent=2))
             archive.write(database, DATABASE)
-            for entry in kept_in(home):
-                _add(archive, entry, home)
+            for each in steps([one for entry in kept_in(home) for one in _files(entry)], "file"):
+                with suppress(FileNotFoundError):
+                    archive.write(each, each.relative_to(home))
         file.flush()
         os.fsync(file.fileno())
 
@@ -72,7 +76,7 @@ def unpack(path: Path, folder: Path) -> Manifest:
                 raise InputError(
                     f"{path} unpacks to {needed // MB:,} MB, and {free // MB:,} MB are free."
                 )
-            archive.extractall(folder)
+            archive.extractall(folder, steps(archive.infolist(), "file"))
     except (BadZipFile, zlib.error, EOFError, KeyError, ValueError, TypeError, RuntimeError):
         raise InputError(f"{path} is damaged, or is no backup of civiq's.") from None
     (folder / MANIFEST).unlink()
@@ -91,13 +95,12 @@ def _manifest(archive: ZipFile, path: Path) -> Manifest:
     return Manifest(**said)
 
 
-def _add(archive: ZipFile, path: Path, home: Path) -> None:
+def _files(path: Path) -> Iterator[Path]:
     if path.name.startswith(".") or fnmatch(path.name, _DATABASES):
         return
-    # The site runs meanwhile, and deletes exports, uploads and scratch files.
     with suppress(FileNotFoundError):
         if path.is_dir():
             for inner in sorted(path.iterdir()):
-                _add(archive, inner, home)
+                yield from _files(inner)
         else:
-            archive.write(path, path.relative_to(home))
+            yield path

@@ -122,6 +122,8 @@ def fault_in(path: Path) -> str:
     """Return what is wrong with the file, or "" if nothing is."""
     try:
         with closing(sqlite3.connect(path)) as copy:
+            # Both checks look up random keys, for which the usual 2 MB of pages are far too few.
+            copy.execute("PRAGMA cache_size=-64000")
             (found,) = copy.execute("PRAGMA integrity_check(1)").fetchone()
             dangling = copy.execute("PRAGMA foreign_key_check").fetchone()
     except sqlite3.DatabaseError as error:
