@@ -91,14 +91,25 @@ class Basis:
 
         Waves come first, so that within a release no subgroup displaces one.
         """
-        groupings = self.pooled.margins if place is None else [*self.people.waves, *self.subgroups]
-        is_there = rows >= 0
-        return {EVERYONE: is_there} | {
-            (grouping.variable, level): is_there & (codes == code)
+        cells, is_in = self._margin_cells if place is None else self._item_cells
+        return dict(zip(cells, np.ascontiguousarray(is_in[rows].T), strict=True))
+
+    @cached_property
+    def _margin_cells(self) -> tuple[list[Key], np.ndarray]:
+        return self._cells(self.pooled.margins)
+
+    @cached_property
+    def _item_cells(self) -> tuple[list[Key], np.ndarray]:
+        return self._cells([*self.people.waves, *self.subgroups])
+
+    def _cells(self, groupings: Sequence[Grouping]) -> tuple[list[Key], np.ndarray]:
+        """Return the cells, and people × cells of who is in each, with a last row for nobody."""
+        cells = {EVERYONE: np.ones(len(self.people.ids), bool)} | {
+            (grouping.variable, level): grouping.codes == code
             for grouping in groupings
-            for codes in [grouping.codes[rows]]
             for code, level in enumerate(grouping.levels)
         }
+        return list(cells), np.pad(np.column_stack(list(cells.values())), ((0, 1), (0, 0)))
 
 
 @dataclass(frozen=True)

@@ -39,6 +39,7 @@ from governance.releases.records import Record
 from studies.errors import Refused
 from surveys.language.reader import reader_of
 from tabular.smallest_cell import SMALLEST_BESIDE_MODELLED, SMALLEST_CELL
+from tabular.steps import steps
 from weighting.dataset import MEASURED, MODELLED, DatasetItem, stream_dataset
 
 STAGES = _READING, _HIDING, _MODELLING, _WRITING = (
@@ -76,7 +77,9 @@ def build(
     smallest = SMALLEST_BESIDE_MODELLED if is_strict else SMALLEST_CELL
     begin(_HIDING)
     comparison = Comparison(basis, imported, list(map(history.read, issued)), smallest)
-    of_items = [comparison.of_item(item, place, version) for place, item in placed.items()]
+    of_items = [
+        comparison.of_item(placed[place], place, version) for place in steps(placed, "item")
+    ]
     of_card = {
         name: comparison.of(name, figures)
         for name, figures in composition.figures(run, basis.pooled, version).items()
@@ -155,7 +158,7 @@ def _weighed(path: Path, withheld: Collection[str]) -> list[DatasetItem]:
             subgroups=tuple(cell for cell in item.subgroups if cell["variable"] not in withheld),
             modelled=(),
         )
-        for item in stream_dataset(path)
+        for item in steps(stream_dataset(path), "item")
     ]
 
 

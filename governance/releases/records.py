@@ -13,6 +13,7 @@ from governance.releases.modelled.figures import Modelled
 from governance.releases.waves import CHANGE_FIELDS
 from items.kinds import DETAILS, IN_TABLES
 from surveys.sampling.error_bound import Z
+from tabular.steps import steps
 from weighting.dataset import MEASURED, MODELLED, DatasetItem, format_version
 from weighting.runs.membership import WAVE
 
@@ -142,7 +143,8 @@ def shapes_first(records: Sequence[Record]) -> list[Record]:
 def write_lines(records: Sequence[Record], path: Path) -> None:
     # ASCII, since some readers also end a line at U+2028.
     with path.open("wb") as file:
-        file.writelines(json.dumps(_in_full(record)).encode() + b"\n" for record in records)
+        for record in steps(records, "line"):
+            file.write(json.dumps(_in_full(record)).encode() + b"\n")
 
 
 def read_lines(path: Path) -> list[Record]:
@@ -154,7 +156,7 @@ def read_lines(path: Path) -> list[Record]:
 def write_parquet(records: Sequence[Record], path: Path) -> None:
     schema = pa.schema({name: _TYPES[name] for name in records[0]})
     with pq.ParquetWriter(path, schema) as writer:
-        for start in range(0, len(records), _ROWS_AT_ONCE):
+        for start in steps(range(0, len(records), _ROWS_AT_ONCE), "part"):
             some = map(_in_full, records[start : start + _ROWS_AT_ONCE])
             writer.write_table(pa.Table.from_pylist(list(some), schema))
 

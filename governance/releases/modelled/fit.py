@@ -15,6 +15,7 @@ from governance.releases.modelled.totals import safe_totals
 from governance.releases.proposals import STALE
 from studies.errors import Refused
 from tabular.smallest_cell import SMALLEST_MODELLED_GROUP
+from tabular.steps import steps
 from weighting import model_verdicts
 from weighting.estimation.modelled.mean_scores import shared_error
 from weighting.runs import model_inputs
@@ -40,11 +41,13 @@ def work_out(
     totals = safe_totals(np.array(list(groups.values())), people.weights, rng)
     counted = {key: own for key, own in zip(groups, totals.members, strict=True) if own.any()}
     scale = totals.weights / people.weights
-    figures = [model.figures(own * scale, with_own=False) for own in counted.values()]
+    figures = [
+        model.figures(own * scale, with_own=False) for own in steps(counted.values(), "group")
+    ]
 
     places = {key: shown.place for key, shown in items.items() if shown.place is not None}
     noise = np.zeros(len(model.n))
-    for key, place in places.items():
+    for key, place in steps(places.items(), "item"):
         noise[place] = noise_needed(comparison.weights_of(items[key]))
     blur = Blur(model.answers, figures[0].share, noise, rng)
     percents = np.array([rounded(blur.applied(each)) for each in figures])
