@@ -9,6 +9,7 @@ import pandas as pd
 from django.db import transaction
 
 from items import access
+from items.kinds import KINDS
 from items.models import Item, Revision
 from items.translations import languages, progress
 from items.translations.models import Translation
@@ -59,14 +60,17 @@ def export_translations(*, study: Study, language: str, path: Path, by: User | N
     known = _translations(study, language)
     scales: dict[tuple[str, ...], list[str] | None] = {}
     rows = []
-    for item in progress.items_in(study, language).select_related("current_revision"):
-        original, own = item.revision, known[item.current_revision_id]
-        original.item, scale = item, tuple(original.options)
-        if not own and item.rules.usual_options and scale not in scales:
-            scales[scale] = scale_for(original, language)
+    worded = (f"current_revision__{name}" for name in ("pk", "number", "text", "options"))
+    items = progress.items_in(study, language).values_list(
+        "code", "kind", "state", "translated", *worded
+    )
+    for code, kind, state, translated, pk, revision, text, original in items:
+        own, scale = known[pk], tuple(original)
+        if not own and KINDS[kind].usual_options and scale not in scales:
+            scales[scale] = scale_for(study.pk, original, language)
         options = own[-1].options if own else scales.get(scale) or [""] * len(scale)
-        row = {"item_id": item.code, "revision": original.number, "language": language}
-        row |= {"state": item.state, "original_text": original.text, "text": item.translated}
+        row = {"item_id": code, "revision": revision, "language": language}
+        row |= {"state": state, "original_text": text, "text": translated}
         for number, (source, target) in enumerate(zip(scale, options, strict=True), start=1):
             row |= {f"original_option_{number}": source, f"option_{number}": target}
         rows.append(row)

@@ -43,19 +43,17 @@ def start_for(revision: Revision, language: str) -> Start:
     # Options are matched by their words, since a revision may have reordered them.
     known = dict(zip(old.revision.options, old.options, strict=True)) if old else {}
     options = [known.get(option, "") for option in revision.options]
-    scale = None if all(options) else scale_for(revision, language)
+    scale = None if all(options) else scale_for(revision.item.study_id, revision.options, language)
     return Start(Words(old.text if old else "", tuple(scale or options)), old, bool(scale))
 
 
-def scale_for(revision: Revision, language: str) -> list[str] | None:
+def scale_for(study_id: int, options: list[str], language: str) -> list[str] | None:
     """Return how the study last translated these very options.
 
     An approved translation comes first.
     """
     same = Translation.objects.filter(
-        revision__item__study=revision.item.study_id,
-        revision__options=revision.options,
-        language=language,
+        revision__item__study=study_id, revision__options=options, language=language
     )
     best = same.order_by(F("approval__created_at").desc(nulls_last=True), "-pk")
     return best.values_list("options", flat=True).first()

@@ -7,7 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from items.translations import lookup, progress
 from items.translations.models import Translation
 from tests.fixtures.site import PHONE, assert_usable
-from tests.fixtures.study import value_row
+from tests.fixtures.study import read_rows, value_row
 from tests.items.translations import ESCALA, HERE, TEXTO, reword, translate
 
 
@@ -113,3 +113,34 @@ def test_two_editors_translate_and_approve_by_keyboard(staff, items, open_as):
     phone = open_as(staff.editor, f"{HERE}ar/{items[2].pk}/", PHONE)
     assert phone.locator("#text").evaluate("field => getComputedStyle(field).direction") == "rtl"
     assert_usable(phone)
+
+
+def test_an_export_says_that_it_is_under_way_and_how_it_ended(open_as, staff, items, settings):
+    page, held = open_as(staff.lead, f"{HERE}es/", PHONE), []
+    page.route("**/export/", lambda route: held.append(route))
+    page.get_by_text("Work with an outside translator").click()
+    button, status = (
+        page.get_by_role("button", name="Export as CSV"),
+        page.locator("[data-download]"),
+    )
+
+    def press():
+        with page.expect_request("**/export/"):
+            button.dblclick()
+        status.get_by_text("Making the file…").wait_for()
+        assert len(held) == 1
+        return held.pop()
+
+    press().abort()
+    status.get_by_text("The server did not answer").wait_for()
+    with page.expect_download() as download:
+        press().continue_()
+    assert download.value.suggested_filename == "harbour-es.csv"
+    assert len(read_rows(download.value.path())) == len(items)
+    status.get_by_text("The file is ready").wait_for()
+    assert_usable(page)
+
+    page.unroute("**/export/")
+    page.context.clear_cookies(name=settings.SESSION_COOKIE_NAME)
+    button.click()
+    page.wait_for_url("**/sign-in/**")
