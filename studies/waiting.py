@@ -121,7 +121,8 @@ def counted(found: QuerySet[Any] | int) -> int:
     """Count what a finder returned, and stop just past `MOST`."""
     if isinstance(found, int):
         return min(found, MOST + 1)
-    return found.order_by().values("pk")[: MOST + 1].count()
+    # To count a slice, Django would word a second query around it, which costs more than the rows.
+    return len(found.order_by().values_list("pk")[: MOST + 1])
 
 
 def shown(count: int) -> str:
