@@ -4,7 +4,6 @@ import secrets
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import Count, F
 from django.dispatch import receiver
 
 from coins import books
@@ -52,9 +51,9 @@ def forget_totals(study: Study, **_: Any) -> None:
     Either of them, less the answers that are left, would give that person's answers away.
     """
     stored = study.answer_imports.filter(state=Import.State.STORED, reading__isnull=False)
-    thinned = stored.annotate(left=Count("link__respondents")).filter(left__lt=F("people"))
-    for pk in list(thinned.values_list("pk", flat=True)):
-        Import.objects.filter(pk=pk).update(reading=None, fingerprint=secrets.token_hex(32))
+    for pk, link, people in list(stored.values_list("pk", "link", "people")):
+        if Respondent.objects.filter(link=link).count() < people:
+            Import.objects.filter(pk=pk).update(reading=None, fingerprint=secrets.token_hex(32))
 
 
 @receiver(closing.forgetting)

@@ -1,7 +1,10 @@
 """Store a confirmed import as respondents, blocks and answers. It goes on where it stopped."""
 
 import json
+from collections.abc import Iterator
 from functools import cache
+from itertools import count
+from math import ceil
 
 from django.db import transaction
 
@@ -11,7 +14,7 @@ from studies.models import Job, Study
 from surveys import batched_writes, keys, sql
 from surveys.assignment import tallies
 from surveys.assignment.places import Sample
-from surveys.models import Block, Consent, Link, Respondent
+from surveys.models import Consent, Link, Respondent
 from surveys.respondent.withdrawal import withdrawn_among
 from weighting.imports.models import Import
 from weighting.imports.rows import Rows
@@ -20,6 +23,10 @@ NO_CONSENT_HERE = (
     "Imported respondents never saw this study's consent text. Each import has a statement of what"
     " its respondents agreed to."
 )
+_BLOCK = """
+INSERT INTO surveys_block (id, respondent_id, wave_id, number, weight, is_finished)
+VALUES (%s, %s, %s, %s, %s, TRUE)
+"""
 _ANSWER = """
 INSERT INTO surveys_answer (id, respondent_id, block_id, position, item_id, revision_id, language,
     "order", value, status, comprehension, repeat, part, turn)
@@ -37,16 +44,28 @@ def store(made: Import, job: Job) -> None:
     there = set(Respondent.objects.filter(link=made.link_id).values_list("pk", flat=True))
     waiting = {
         person: starts[person + 1] - starts[person]
-        for person, key in enumerate(rows.keys.tolist())
+        for key, person in sorted(zip(rows.keys.tolist(), count()))
         if key not in there
     }
+    size = made.study.survey.block_size
+    fresh = _fresh_keys(sum(ceil(answers / size) for answers in waiting.values()))
     for batch in batched_writes.batches(job, "Storing respondents", waiting, made.people):
         with sql.writing():
             _require_storing(made)
             answers = {person: slice(starts[person], starts[person + 1]) for person in batch}
-            _insert(made, rows, answers, expected)
+            _insert(made, rows, answers, expected, fresh)
     _finish(made, job)
     made.rows.unlink(missing_ok=True)
+
+
+def _fresh_keys(blocks: int) -> Iterator[tuple[int, int]]:
+    """Yield for each block a random key, and one for its first answer.
+
+    They ascend, as the people's keys do, so that a batch changes one stretch of each table and
+    index, and not pages all over them. People's keys are hashes, so this order tells nothing.
+    """
+    own, first = (sorted(keys.random_key() for _ in range(blocks)) for _ in range(2))
+    return zip(own, (key // 2 for key in first), strict=True)
 
 
 def _expected_sample(study: Study, rows: Rows) -> Sample:
@@ -64,7 +83,13 @@ def _require_storing(made: Import) -> None:
         raise Refused("The study’s last day has passed, so no more answers are stored.")
 
 
-def _insert(made: Import, rows: Rows, answers_of: dict[int, slice], expected: Sample) -> None:
+def _insert(
+    made: Import,
+    rows: Rows,
+    answers_of: dict[int, slice],
+    expected: Sample,
+    fresh: Iterator[tuple[int, int]],
+) -> None:
     study, link = made.study, made.link
     assert link is not None
     consent = Consent.objects.get_or_create(
@@ -99,15 +124,14 @@ def _insert(made: Import, rows: Rows, answers_of: dict[int, slice], expected: Sa
         for place, (item, revision, options, option) in enumerate(given):
             number, position = divmod(place, size)
             if not position:
-                facts = {"number": number + 1, "weight": weight, "is_finished": True}
-                blocks.append(Block(respondent_id=key, wave_id=link.wave_id, **facts))
                 # As in the survey, a block's answers are neighbours, and so share a page on disk.
-                block, first_key = blocks[-1].pk, keys.random_key() // 2
+                block, first_key = next(fresh)
+                blocks.append((block, key, link.wave_id, number + 1, weight))
             where = (key, block, position + 1, item, revision, study.language)
             answers.append((first_key + position, *where, _order_of(options), str(option)))
             counted.append((revision, 0.0, weight))
     Respondent.objects.bulk_create(people)
-    Block.objects.bulk_create(blocks)
+    sql.run_each(_BLOCK, blocks)
     sql.run_each(_ANSWER, answers)
     tallies.reweigh(counted)
 

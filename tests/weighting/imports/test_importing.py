@@ -1,8 +1,11 @@
 import os
+import re
 from datetime import date
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils.timezone import now
 
@@ -15,7 +18,7 @@ from studies.models import Countdown, Study
 from surveys import batched_writes
 from surveys.assignment import recount
 from surveys.export.services import export_study
-from surveys.models import Answer, Level, Respondent
+from surveys.models import Answer, Block, Level, Respondent
 from surveys.receivers import coins_earned
 from surveys.setup import links, waves
 from tests.civiq.test_anonymity import read_everything
@@ -130,6 +133,25 @@ def test_tallies_and_quotas_count_an_import_until_it_is_removed_whole(browse, st
     assert "Only this record remains" in browse.get(made.get_absolute_url()).text
     assert repr(read_everything()).count("import.removed") == 1
     assert imported(browse).state == "stored"
+
+
+def test_a_withdrawal_groups_no_rows_by_a_stored_preview(browse, study):
+    """SQLite would sort a copy of the preview, which can take megabytes, for each respondent."""
+    made = imported(browse)
+    with CaptureQueriesContext(connection) as queries:
+        services.withdraw_person(made=made, person_id="R_telltale1", by=None)
+        chores.do_all()
+    grouped = " ".join(query["sql"].partition("GROUP BY")[2] for query in queries)
+    assert grouped.strip()
+    assert not re.findall('"(?:reading|summary|choices?|arguments)"', grouped)
+    assert Import.objects.get().reading is None
+
+
+def test_stored_keys_follow_the_peoples_hashed_keys_and_not_the_file(browse):
+    imported(browse)
+    for model in (Answer, Block):
+        people = list(model.objects.order_by("pk").values_list("respondent", flat=True))
+        assert (len(set(people)), people) == (3, sorted(people))
 
 
 def test_an_import_does_not_pass_for_a_consent_text(browse, study, staff):
