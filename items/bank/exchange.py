@@ -1,6 +1,5 @@
 """This module exports items to a table, and offers the import too for callers that need both."""
 
-from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
@@ -17,22 +16,21 @@ from studies.models import Study, User
 from tabular.atomic_files import staged_file
 from tabular.writer import write_table
 
-__all__ = ["Imported", "export_items", "import_items", "row_of", "write_template"]
+__all__ = ["Imported", "approved_rows", "export_items", "import_items", "row_of", "write_template"]
 
-# Each part of a row, and where it is stored.
-_STORED = {
+# Each text of a row, and where it is stored.
+_OF_ITEM = {
     "item_id": "code",
     "topic": "topic__name",
     "twin": "twin__code",
-    "source_title": "source__title",
-    **{name: name for name in ("kind", "provenance", "status", "model", "prompt_version")},
-    **{
-        name: f"current_revision__{name}" for name in ("text", "rationale", "difficulty", "passage")
-    },
+    **{name: name for name in ("kind", "provenance")},
 }
-_NOT_TEXT = [
-    f"current_revision__{name}" for name in ("options", "answer", "is_reversed", "details")
-]
+_OF_ORIGIN = {
+    "source_title": "source__title",
+    **{name: name for name in ("status", "model", "prompt_version")},
+}
+_OF_WORDING = ("text", "rationale", "difficulty", "passage")
+_NOT_TEXT = ("pk", "options", "answer", "is_reversed", "details")
 
 
 def export_items(
@@ -50,7 +48,9 @@ def export_items(
         if status.lower() not in Item.Status.values:
             raise Refused(f"{status!r} is no status; choose from {', '.join(Item.Status.values)}.")
         items = items.filter(status=status.lower())
-    frame = items_frame(_rows(items), with_origin=True)
+    frame = items_frame(
+        _rows(items, "current_revision", _OF_ITEM | _OF_ORIGIN).values(), with_origin=True
+    )
     with staged_file(path) as draft:
         write_table(frame, draft)
     audit.record("items.exported", path.name, study=study, by=by, items=len(frame))
@@ -74,12 +74,18 @@ def row_of(item: Item, revision: Revision) -> ItemRow:
     )
 
 
-def _rows(items: QuerySet[Item]) -> Iterator[ItemRow]:
-    stored = items.order_by("pk").values_list(*_NOT_TEXT, *_STORED.values())
-    for options, answer, is_reversed, details, *texts in stored.iterator():
-        cells: dict[str, Any] = {
-            name: text or "" for name, text in zip(_STORED, texts, strict=True)
-        }
-        yield ItemRow(
+def approved_rows(items: QuerySet[Item]) -> dict[int, ItemRow]:
+    """Return what `row_of` gives for each item's approved wording, by that wording's key."""
+    return _rows(items, "approved_revision", _OF_ITEM)
+
+
+def _rows(items: QuerySet[Item], revision: str, of_item: dict[str, str]) -> dict[int, ItemRow]:
+    places = of_item | {name: f"{revision}__{name}" for name in _OF_WORDING}
+    others = (f"{revision}__{name}" for name in _NOT_TEXT)
+    stored, rows = items.order_by("pk").values_list(*others, *places.values()), {}
+    for key, options, answer, is_reversed, details, *texts in stored.iterator():
+        cells: dict[str, Any] = {name: text or "" for name, text in zip(places, texts, strict=True)}
+        rows[key] = ItemRow(
             options=tuple(options), answer=answer, is_reversed=is_reversed, details=details, **cells
         )
+    return rows

@@ -130,11 +130,11 @@ def parse_items(table: Table, *, drafts: bool = False) -> list[ItemRow]:
         raise InputError(f"{table.name} has a header but no items.")
     if len(table.frame) > MAX_ITEMS:
         raise InputError(f"{table.name} has more than the limit of {MAX_ITEMS:,} items.")
-    names = ["item_id", "text", *_OPTIONAL, *_ORIGIN, *DETAILS, *of_options]
-    frame = table.frame.reindex(columns=names, fill_value="")
-    columns = [_texts(frame[n]) if n in table.frame else [""] * len(frame) for n in names]
+    frame, blank = table.frame, dict.fromkeys(("text", *_OPTIONAL, *_ORIGIN, *DETAILS), "")
+    names = ["item_id", *(name for name in blank if name in frame), *of_options]
+    columns = [_texts(frame[n]) if n in frame else [""] * len(frame) for n in names]
     longest = {name: max(map(len, texts)) for name, texts in zip(names, columns, strict=True)}
-    too_long = [name for name, limit in MAX_LENGTHS.items() if longest[name] > limit]
+    too_long = [name for name, limit in MAX_LENGTHS.items() if longest.get(name, 0) > limit]
     items, faults = [], Faults(table.name)
     first_rows: dict[str, int] = {}
     for row, item_id, *rest in zip(frame.index.tolist(), *columns, strict=True):
@@ -142,7 +142,8 @@ def parse_items(table: Table, *, drafts: bool = False) -> list[ItemRow]:
             faults.by_row[row] = "item_id is blank"
         elif item_id and (first := first_rows.setdefault(item_id, row)) != row:
             faults.by_row[row] = f"item_id {quoted(item_id)} is already in row {first}"
-        cells = dict(zip(names, [item_id, *rest], strict=True))
+        cells = blank.copy()
+        cells.update(zip(names, [item_id, *rest], strict=True))
         if has_actions and not cells["kind"]:
             cells["kind"] = KIND_WITH_ACTIONS
         try:
@@ -154,7 +155,7 @@ def parse_items(table: Table, *, drafts: bool = False) -> list[ItemRow]:
         except Fault as fault:
             faults.add(row, item_id or cells["text"], fault)
     if table.find("answer"):
-        kindless = set(frame.index[frame["kind"] == ""])
+        kindless = set(frame.index[frame["kind"] == ""] if "kind" in frame else frame.index)
         unmarked = [item for item in items if item.kind == USUAL and item.row in kindless]
         keyed = [item for item in items if item.kind == IMPLIED_BY["answer"]]
         for item in like_questions(unmarked, keyed):
