@@ -10,6 +10,7 @@ from weighting.calibration.bounded import Clipped, Logit, calibrate_within
 from weighting.calibration.indicators import Indicators
 from weighting.calibration.raking import Unreachable, rake
 from weighting.estimation.answers import Answers
+from weighting.estimation.basis import Basis
 from weighting.estimation.shares import estimate, wilson
 from weighting.estimation.variance import Design
 
@@ -134,6 +135,12 @@ def test_totals_by_group_are_those_of_the_full_matrix(monkeypatch, rows_a_cell, 
     x = indicators.Indicators(tuple(rng.integers(size, size=50) for size in sizes), sizes)
     full = np.hstack([np.eye(size)[codes] for size, codes in zip(sizes, x.codes, strict=True)])
     groups, values, rows = rng.integers(9, size=400), rng.random(400), rng.integers(50, size=400)
-    for count, own in ((400, rows), (50, slice(None))):
-        found = x.totals_by(groups[:count], 10, values[:count], own, needs_scipy)
-        assert found == pytest.approx(np.eye(10)[groups[:count]].T * values[:count] @ full[own])
+    base, weights = rng.uniform(0.5, 2, (2, 50))
+    basis = Basis.of(x, base, weights)
+    u = full @ basis.axes
+    assert u.T * base @ u == pytest.approx(np.eye(7), abs=1e-12)
+    assert u.T * weights**2 @ u == pytest.approx(np.diag(basis.spread), abs=1e-12)
+    for count, own in ((400, rows), (50, None)):
+        found = basis.totals_by(groups[:count], 10, values[:count], own, needs_scipy)
+        expected = np.eye(10)[groups[:count]].T * values[:count] @ (u if own is None else u[own])
+        assert found == pytest.approx(expected)

@@ -1,14 +1,11 @@
 """Compute with the matrix X of level indicators, held as one level code per row and margin."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import accumulate, combinations
 from math import prod
 
 import numpy as np
 
-# Rows times margins from which SciPy repays its import, unless X is too wide to spell out.
-SPARSE_FROM, SPARSE_LEVELS = 5_000_000, 64
 # Margins are summed jointly so long as their table has this many rows for each of its cells.
 ROWS_A_CELL = 3
 
@@ -30,8 +27,8 @@ class Indicators:
         return [slice(end - size, end) for end, size in zip(ends, self.sizes, strict=True)]
 
     def times(self, coefficients: np.ndarray) -> np.ndarray:
-        """Return Xλ."""
-        product = np.zeros(len(self.codes[0]))
+        """Return Xλ, for a vector or a matrix λ."""
+        product = np.zeros((len(self.codes[0]), *coefficients.shape[1:]))
         for codes, block in zip(self.codes, self.blocks, strict=True):
             product += coefficients[block][codes]
         return product
@@ -42,31 +39,20 @@ class Indicators:
         return np.concatenate([np.bincount(codes, values, size) for codes, size in pairs])
 
     def totals_by(
-        self,
-        groups: np.ndarray,
-        count: int,
-        values: np.ndarray,
-        rows: np.ndarray | slice = slice(None),
-        needs_scipy: bool = False,
+        self, groups: np.ndarray, count: int, values: np.ndarray, rows: np.ndarray
     ) -> np.ndarray:
-        """Return Xᵀv within each of `count` groups, as groups × levels.
-
-        A row may recur in `rows`. A caller that `needs_scipy` anyway has paid for its import.
-        """
-        width = sum(self.sizes)
-        is_long = len(groups) * len(self.codes) > SPARSE_FROM
-        if (is_long or needs_scipy) and width <= SPARSE_LEVELS:
-            return self._totals_at_once(groups, count, values, rows)
-        totals, blocks = np.empty((count, width)), self.blocks
+        """Return Xᵀv within each of `count` groups, as groups × levels. A row may recur."""
+        totals, blocks = np.empty((sum(self.sizes), count)), self.blocks
         for margins in self._joined(len(groups) // (ROWS_A_CELL * count)):
             sizes = [self.sizes[margin] for margin in margins]
-            cell = (np.ravel_multi_index([self.codes[m] for m in margins], sizes) * count)[rows]
+            level = np.ravel_multi_index([self.codes[m] for m in margins], sizes)
+            cell = (level * count).take(rows)
             cell += groups
             joint = np.bincount(cell, values, prod(sizes) * count).reshape(*sizes, count)
             for axis, margin in enumerate(margins):
                 others = tuple(each for each in range(len(margins)) if each != axis)
-                totals[:, blocks[margin]] = (joint.sum(others) if others else joint).T
-        return totals
+                joint.sum(others, out=totals[blocks[margin]])
+        return totals.T
 
     def _joined(self, most: int) -> list[list[int]]:
         """Put the margins in sets of at most so many joint levels. Each set takes one pass."""
@@ -77,24 +63,6 @@ class Indicators:
             else:
                 sets.append([margin])
         return sets
-
-    def _totals_at_once(
-        self, groups: np.ndarray, count: int, values: np.ndarray, rows: np.ndarray | slice
-    ) -> np.ndarray:
-        """The same sums, in one pass for all margins."""
-        from scipy import sparse
-
-        people = len(self.codes[0])
-        where = groups, np.arange(people)[rows] if isinstance(rows, slice) else rows
-        return sparse.coo_array((values, where), (count, people)) @ self._dense
-
-    @cached_property
-    def _dense(self) -> np.ndarray:
-        people = np.arange(len(self.codes[0]))
-        dense = np.zeros((len(people), sum(self.sizes)))
-        for codes, block in zip(self.codes, self.blocks, strict=True):
-            dense[people, block.start + codes] = 1
-        return dense
 
     def gram(self, values: np.ndarray) -> np.ndarray:
         """Return Xᵀ diag(v) X."""

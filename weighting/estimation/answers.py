@@ -5,6 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from weighting.estimation.bins import stable_order
+
 
 @dataclass(frozen=True)
 class Answers:
@@ -70,7 +72,7 @@ class Answers:
     def by_unit(self, units: np.ndarray) -> "Answers":
         """Return the answers in order of item, and then of their respondents' `units`."""
         key = self.item * (units.max() + 1) + units.take(self.respondent)
-        return self.take(key.argsort(kind="stable"))
+        return self.take(stable_order(key))
 
     def answered(self) -> tuple["Answers", np.ndarray]:
         """Return these answers among fewer columns, with the new place of each old column.
@@ -82,6 +84,10 @@ class Answers:
         place = np.where(has_place, has_place.cumsum() - 1, has_place.sum())
         counts = np.append(self.option_counts[is_kept], 1)
         return Answers(self.respondent, place.take(self.column), counts, self.adjustment), place
+
+    def among_options(self, is_kept: np.ndarray) -> "Answers":
+        """Return the answers in the columns that `is_kept` marks."""
+        return self if is_kept.all() else self.take(np.flatnonzero(is_kept.take(self.column)))
 
     def among(self, members: np.ndarray) -> "Answers":
         """Return the answers of the respondents whom `members` marks."""

@@ -46,12 +46,24 @@ class Cells:
 
     def __init__(self, groups: np.ndarray, column: np.ndarray, width: int) -> None:
         key = column.astype(np.int64, copy=False) * (groups.max(initial=0) + 1) + groups
-        order = key.argsort(kind="stable")
-        is_first = np.diff(key.take(order), prepend=-1) > 0
-        cell, first = np.empty_like(order), order[np.flatnonzero(is_first)]
+        is_sorted = (key[1:] >= key[:-1]).all()
+        order = slice(None) if is_sorted else stable_order(key)
+        is_first = np.diff(key[order], prepend=-1) > 0
+        cell, first = np.empty_like(key), np.arange(len(key))[order][is_first]
         cell[order] = is_first.cumsum() - 1
         self.entries, self.columns = Bins(cell, len(first)), Bins(column.take(first), width)
         self.group, self.first = groups.take(first), first
+
+
+def stable_order(keys: np.ndarray) -> np.ndarray:
+    """Return the stable `argsort` of whole numbers from 0.
+
+    Sorting numbers that carry their place in the low bits is several times quicker.
+    """
+    bits = len(keys).bit_length()
+    if int(keys.max(initial=0)).bit_length() + bits > 63:
+        return keys.argsort(kind="stable")
+    return np.sort(keys.astype(np.int64) << bits | np.arange(len(keys))) & (1 << bits) - 1
 
 
 def run_totals(values: np.ndarray, sizes: np.ndarray, how: np.ufunc = np.add) -> np.ndarray:

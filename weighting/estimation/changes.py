@@ -8,6 +8,7 @@ from weighting.estimation.answers import Answers
 from weighting.estimation.differences import FALSE_DISCOVERY_RATE, Contrast, contrast, q_values
 from weighting.estimation.scores import Scale, Scores
 from weighting.estimation.shares import Estimates, estimate_among
+from weighting.estimation.sides import Whole
 from weighting.estimation.subgroups import Grouping
 from weighting.estimation.uncertainty import uncertainty
 from weighting.estimation.values import Values
@@ -84,10 +85,11 @@ def by_wave(waves: Grouping, answers: Answers, scores: Scores, design: Design) -
         for name, own in zip(waves.levels, members, strict=True)
     ]
     pairs = compared(len(members))
-    means, agrees = (
-        [contrast(values, members[later], members[earlier]) for earlier, later in pairs]
-        for values in (numbers, agreeing)
-    )
+    means, agrees = [], []
+    for earlier, later in pairs:
+        theirs = answers.among(members[earlier] | members[later])
+        means.append(contrast(Whole(theirs, scores.numbers, design), members[later]))
+        agrees.append(contrast(Whole(theirs, scores.agreeing, design), members[later]))
     q, agree_q = (q_values(np.array([each.p for each in own])) for own in (means, agrees))
     changes = [Change(*pairs[n], means[n], agrees[n], q[n], agree_q[n]) for n in range(len(pairs))]
     highest, lowest = (end.reduceat(scores.numbers, answers.starts) for end in (np.fmax, np.fmin))

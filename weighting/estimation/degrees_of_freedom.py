@@ -12,7 +12,7 @@ In the model, a cluster with the share h of a mean's weight adds v = ρ·h² + (
 variance V, where s is each member's share. Without clusters, each person is one.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 
@@ -29,6 +29,8 @@ ALIKE = 0.1
 MANY_CLUSTERS, MOST_KEPT = 50, 0.9
 # A variance that is expected to be a smaller part of the true one than this tells nothing.
 _NOTHING = 1e-9
+# Two clusters whose v differ by less than this part are equal but for rounding.
+_TIED = 1e-11
 
 
 @dataclass(frozen=True)
@@ -77,27 +79,42 @@ class Support:
         return 2 * special.stdtr(self.df, -ratio)
 
 
-def support(layout: Layout, *sides: np.ndarray) -> Support:
+@dataclass(frozen=True)
+class Side:
+    """Hold a mean's Σw and Σw² in each of a layout's `in_units`. `at` gives some entries' w."""
+
+    weights: np.ndarray
+    squares: np.ndarray
+    at: Callable[[np.ndarray], np.ndarray]
+
+    @classmethod
+    def of(cls, layout: Layout, weights: np.ndarray) -> "Side":
+        total = layout.in_units.entries.total
+        return cls(total(weights), total(weights**2), weights.take)
+
+
+def support(layout: Layout, *sides: np.ndarray | Side) -> Support:
     """Return the degrees of freedom and the widening of some means, or contrasts of two.
 
     Args:
         layout: The answers that count, in the design of the whole sample. For a group, give only
             its answers.
         sides: Each answer's weight, on any scale. By default it is its respondent's. A contrast has
-            one array for each group, with 0 for the answers of the other.
+            one array for each group, with 0 for the answers of the other. A `Side` has them
+            summed already.
     """
-    sides = sides or (layout.weights,)
+    summed = [s if isinstance(s, Side) else Side.of(layout, s) for s in sides or [layout.weights]]
     with np.errstate(divide="ignore", invalid="ignore"):
-        cells = _Shares(layout, sides)
+        cells = _Shares(layout, summed)
         df, widening = cells.corrections()
         is_lone = np.isnan(df) & (cells.variance > 0) & (layout.design.clusters is not None)
         if is_lone.any():
             theirs, rows = layout.unclustered(is_lone)
-            people = _Shares(theirs, [side[rows] for side in sides])
+            people = _Shares(theirs, [Side.of(theirs, side.at(rows)) for side in summed])
             df_apart, widening_apart = people.corrections()
             widening_apart *= np.sqrt(cells.variance / people.variance)
             df, widening = np.where(is_lone, (df_apart, widening_apart), (df, widening))
-        squares = np.array([cells.total(each) for each in cells.hh])
+        squares = np.array(cells.concentrations)
         counts = cells.count, cells.effective_count
         return Support(df, widening, *counts, is_lone, 1 / squares.sum(axis=0), squares.max(axis=0))
 
@@ -112,21 +129,35 @@ def group_support(design: Design, members: np.ndarray) -> Support:
 
 
 class _Shares:
-    """Hold h and v for each pair of a cluster and a statistic, on each side of a contrast."""
+    """Hold v for each pair of a cluster and a statistic, on each side of a contrast.
 
-    def __init__(self, layout: Layout, sides: Sequence[np.ndarray]) -> None:
-        self.layout, self.design, cells = layout, layout.design, layout.in_units
-        self.columns, self.total = cells.columns, cells.columns.total
-        self.h, self.hh, self.v = [], [], []
+    `in_strata` has each side's Σh, Σv, Σh² and Σh·v for each pair of a stratum and a statistic.
+    """
+
+    def __init__(self, layout: Layout, sides: Sequence[Side]) -> None:
+        self.layout, self.design = layout, layout.design
+        self.columns, self.total = layout.in_units.columns, layout.in_units.columns.total
+        if self.design.strata is None:
+            self.strata, self.stratum = self.columns, np.zeros(layout.width, int)
+            self.of_strata = Bins(np.arange(layout.width), layout.width)
+        else:
+            cells = layout.units_in_strata
+            self.strata, self.stratum, self.of_strata = cells.entries, cells.group, cells.columns
+        self.v, self.in_strata = [], []
         for side in sides:
-            weights = cells.entries.total(side)
-            whole = self.columns.each(self.total(weights))
-            self.h.append(weights / whole)
-            self.hh.append(self.h[-1] ** 2)
-            own = cells.entries.total(side**2) / whole**2
-            self.v.append(ALIKE * self.hh[-1] + (1 - ALIKE) * own)
+            # Scaling the sums to the side's whole weight is quicker than scaling each cell.
+            weights, squared = self.strata.total(side.weights), side.weights**2
+            whole = self.of_strata.total(weights)
+            v = ALIKE * squared
+            v += (1 - ALIKE) * side.squares
+            v *= self.columns.each(whole**-2)
+            whole = self.of_strata.each(whole)
+            of_v, of_hh, of_hv = map(self.strata.total, (v, squared, side.weights * v))
+            self.v.append(v)
+            self.in_strata.append((weights / whole, of_v, of_hh / whole**2, of_hv / whole))
         self.count = self.columns.sizes
-        self.totals = [self.total(v) for v in self.v]
+        self.totals = [self.of_strata.total(of_v) for _, of_v, _, _ in self.in_strata]
+        self.concentrations = [self.of_strata.total(of_hh) for _, _, of_hh, _ in self.in_strata]
         self.variance, self.both = reduce(np.add, self.totals), reduce(np.add, self.v)
         self.effective_count = self.variance**2 / self.total(self.both**2)
 
@@ -135,12 +166,13 @@ class _Shares:
         counted, expected = self._within_strata()
         rest = reduce(np.add, map(self._without_largest, self.v))
         # Strata and margins use up degrees of freedom, in proportion.
-        steady = self._perplexity(rest) * np.minimum(counted / self.total(rest > 0), 1)
+        of_rest = self.total(rest)
+        steady = self._perplexity(rest, of_rest) * np.minimum(counted / self.total(rest > 0), 1)
         kept = np.ones(self.layout.width)
         if self.design.clusters is not None and self.design.indicators:
-            left = self.design.left_by_calibration.take(self.layout.in_units.group)
+            left = self.layout.left_by_calibration
             kept = self.total(self.both * left) / self.variance
-            steady *= self.total(rest * left) / self.total(rest)
+            steady *= self.total(rest * left) / of_rest
         found = expected * kept / self.variance
         is_few = (self.effective_count < MANY_CLUSTERS) | (kept < MOST_KEPT)
         df = np.where(is_few, np.minimum(steady, counted), counted)
@@ -154,31 +186,25 @@ class _Shares:
         That is V + Σ_h n_h/(n_h−1)·Σ(V·d² − 2·v·d), where d is h less its mean in the stratum. A
         stratum costs a degree of freedom only where two of its clusters have answers.
         """
-        if self.design.strata is None:
-            strata, stratum = self.columns, np.zeros(self.layout.width, int)
-            columns = Bins(np.arange(self.layout.width), self.layout.width)
-        else:
-            cells = self.layout.units_in_strata
-            strata, stratum, columns = cells.entries, cells.group, cells.columns
-        n, expected = self.design.units_in_stratum[stratum], self.variance
-        for h, hh, v, total in zip(self.h, self.hh, self.v, self.totals, strict=True):
-            of_h, of_v, of_hh, of_hv = map(strata.total, (h, v, hh, h * v))
+        columns, expected = self.of_strata, self.variance
+        n = self.design.units_in_stratum[self.stratum]
+        for (of_h, of_v, of_hh, of_hv), total in zip(self.in_strata, self.totals, strict=True):
             gain = columns.each(total) * (of_hh - of_h**2 / n) - 2 * (of_hv - of_h * of_v / n)
             expected = expected + columns.total(gain * n / (n - 1))
-        return self.count - np.maximum(columns.total(strata.sizes > 1), 1), expected
+        return self.count - np.maximum(columns.total(self.strata.sizes > 1), 1), expected
 
     def _without_largest(self, v: np.ndarray) -> np.ndarray:
         """Set each statistic's largest v to zero: that cluster mostly fixes the mean itself.
 
         Among equals, it is that of the earliest respondent.
         """
-        tied = np.flatnonzero(v == self.columns.each(run_totals(v, self.count, np.maximum)))
+        largest = run_totals(v, self.count, np.maximum)
+        tied = np.flatnonzero(v >= self.columns.each(largest * (1 - _TIED)))
         earliest = self.layout.respondent[self.layout.in_units.first[tied]]
         tied, rest = tied[np.lexsort((earliest, self.columns.index[tied]))], v.copy()
         rest[tied[np.diff(self.columns.index[tied], prepend=-1) > 0]] = 0
         return rest
 
-    def _perplexity(self, v: np.ndarray) -> np.ndarray:
+    def _perplexity(self, v: np.ndarray, total: np.ndarray) -> np.ndarray:
         """Return exp(−Σq·ln q), where q is v over its sum: k for k equal parts, or else fewer."""
-        total = self.total(v)
-        return total * np.exp(-self.total(v * np.log(np.where(v > 0, v, 1))) / total)
+        return total * np.exp(-self.total(v * np.log(np.maximum(v, 1e-300))) / total)

@@ -14,9 +14,9 @@ import numpy as np
 
 from weighting.estimation.answers import Answers
 from weighting.estimation.degrees_of_freedom import Support
+from weighting.estimation.sides import Division, Whole
 from weighting.estimation.subgroups import Grouping
 from weighting.estimation.uncertainty import uncertainty
-from weighting.estimation.values import Values
 from weighting.estimation.variance import Design, variance
 
 FALSE_DISCOVERY_RATE = 0.05
@@ -66,46 +66,41 @@ def differences(
     Everyone else includes those who left a variable blank. Where people are grouped by their answer
     to an item, it is those who gave another answer, and that item is left out.
     """
-    values, found = Values.of(answers, numbers, design), []
+    everyone, found = Whole(answers, numbers, design), []
     for grouping in groupings:
-        compared = values
+        compared = everyone
         if grouping.item is not None:
-            has_answered = grouping.codes[values.respondent] >= 0
-            compared = values.take(has_answered & (values.item != grouping.item))
+            has_answered = grouping.codes[answers.respondent] >= 0
+            theirs = answers.take(has_answered & (answers.item != grouping.item))
+            compared = Whole(theirs, numbers, design)
         for code, level in enumerate(grouping.levels):
-            members = grouping.codes == code
-            found.append((grouping, level, contrast(compared, members, ~members)))
+            found.append((grouping, level, contrast(compared, grouping.codes == code)))
     q = q_values(np.array([each.p for *_, each in found]))
     return [Difference(*each, own) for each, own in zip(found, q, strict=True)]
 
 
-def contrast(values: Values, first: np.ndarray, second: np.ndarray) -> Contrast:
-    """Return each item's mean among `first` less that among `second`, which mark respondents.
+def contrast(whole: Whole, first: np.ndarray) -> Contrast:
+    """Return each item's mean among the respondents whom `first` marks, less that among the rest.
 
-    Nobody may be in both. The influence is the difference of the two means' own, so that the
-    covariance from calibration and from shared clusters counts.
+    The influence is the difference of the two means' own, so that the covariance from calibration
+    and from shared clusters counts.
     """
-    if not (either := first | second).all():
-        values = values.take(either[values.respondent])
-    is_second, design = second.take(values.respondent), values.layout.design
-    one, other = values.averages(~is_second), values.averages(is_second)
+    is_smaller, design = first.mean() <= 0.5, whole.layout.design
+    influence = Division(whole, first if is_smaller else ~first)
+    one, other = (influence.group, influence.rest)[:: 1 if is_smaller else -1]
     difference, fewest = one.mean - other.mean, np.minimum(one.n, other.n)
-
-    side = values.item + values.layout.width * is_second
-    means, totals = np.append(one.mean, other.mean), np.append(one.total, -other.total)
-    influence = values.influence(means.take(side), totals.take(side))
     if design.clusters is None:
         se = np.sqrt(variance(influence))
         rests_on = _on_people(np.minimum(one.n + other.n - 1, design.degrees_of_freedom))
     else:
-        found = uncertainty(influence, one.weights, other.weights)
+        found = uncertainty(influence, *influence.sides())
         se, rests_on = found.se, found.support
     se = np.where(fewest > 1, se, np.nan)
 
     # A difference must pass both tests, and its interval is the wider of the two.
     is_tested = (fewest >= FEWEST_ANSWERS) & (FEWEST_CLUSTERS * rests_on.concentration <= 1)
     rests_on = replace(rests_on, df=np.where(is_tested, rests_on.df, np.nan))
-    (spread, skewness), size = values.moments, np.minimum(one.effective_n, other.effective_n)
+    (spread, skewness), size = whole.values.moments, np.minimum(one.effective_n, other.effective_n)
     is_large = size >= LARGE_CELL * np.maximum(skewness**2, 1)
     if_alike = np.sqrt(spread * (1 / one.effective_n + 1 / other.effective_n))
     in_cell = _on_people(np.where(is_tested & ~is_large, np.maximum(size - 1, 1), np.nan))

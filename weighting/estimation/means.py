@@ -121,23 +121,36 @@ def _topic_means(topics: list[Topic], answers: Answers, scores: Scores, design: 
     for place, topic in enumerate(topics):
         topic_of[topic.items], part[topic.items] = place, 1 / len(topic.items)
     used = np.flatnonzero(topic_of >= 0)
-    every = Values.of(answers, np.where(topic_of < 0, np.nan, 0)[answers.item_of_column], design)
-    column, people = answers.column[topic_of[answers.item] >= 0], len(design.weights)
-    pairs, pair = numbered((topic_of * people).take(every.item) + every.respondent, count * people)
-    topic_of_pair, respondent = np.divmod(pairs, people)
+    answers, people = (
+        answers.among_options(topic_of[answers.item_of_column] >= 0),
+        len(design.weights),
+    )
+    item = answers.item_of_column
+    pair_key = (topic_of * people)[item].take(answers.column) + answers.respondent
+    pairs, pair = numbered(pair_key, count * people)
+    by_pair = Layout(design, *np.divmod(pairs, people)[::-1], count)
+    chosen = answers.by_option(answers.weighted(design.weights))
+
+    def by_person(of_options: np.ndarray) -> np.ndarray:
+        """Sum a figure of each option over each person's answers in each topic."""
+        each = of_options.take(answers.column)
+        return np.bincount(pair, each if answers.adjustment is None else each * answers.adjustment)
 
     def figure(numbers: np.ndarray, lowest: np.ndarray, highest: np.ndarray) -> Figure:
-        has_number = ~np.isnan(value := numbers.take(column))
-        values = replace(every, value=value).take(has_number)
-        own = pair if has_number.all() else pair[has_number]
-        found, by_item = values.averages(), values.layout.columns
-        total = by_item.each(found.total / np.where(part > 0, part, np.nan))
-        weight = np.bincount(own, values.weight / total, len(pairs))
-        kept = np.flatnonzero(weight > 0)
-        z = np.bincount(own, values.influence(by_item.each(found.mean), total).z, len(pairs))
-        mean = np.bincount(topic_of[used], (part * found.mean)[used], count)
-        layout = Layout(design, respondent[kept], topic_of_pair[kept], count)
-        return _bounded(mean, Influence(layout, z[kept]), weight[kept], lowest, highest)
+        has_number, numbers = ~np.isnan(numbers), np.nan_to_num(numbers)
+        total = answers.per_item(chosen * has_number)
+        total[total == 0] = np.nan
+        means = answers.per_item(chosen * numbers) / total
+        scaled = np.where(has_number, (part / total)[item], 0)
+        weight, z = (
+            by_person(scaled) * by_pair.weights,
+            by_person(scaled * np.nan_to_num(numbers - means[item])),
+        )
+        layout, mean = by_pair, np.bincount(topic_of[used], (part * means)[used], count)
+        if not (is_kept := weight > 0).all():
+            layout = Layout(design, layout.respondent[is_kept], layout.column[is_kept], count)
+            weight, z = weight[is_kept], z[is_kept]
+        return _bounded(mean, Influence(layout, z), weight, lowest, highest)
 
     def share(side: int) -> Figure:
         return figure(scores.on_side(side), np.zeros(count), np.ones(count))

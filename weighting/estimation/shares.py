@@ -6,11 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from surveys.sampling.error_bound import Z, error_bound
-from weighting.calibration.indicators import Indicators
 from weighting.estimation.answers import Answers
-from weighting.estimation.bins import Cells
+from weighting.estimation.bins import Cells, run_totals
 from weighting.estimation.degrees_of_freedom import support
-from weighting.estimation.variance import Design, Influence, Layout, Residuals
+from weighting.estimation.variance import Design, Influence, Layout, Residuals, Term
 
 
 @dataclass(frozen=True)
@@ -89,8 +88,8 @@ class _ShareInfluence:
         others = self.answers.by_item(chosen) - chosen
         return chosen * (1 - self.share) ** 2 + others * self.share**2
 
-    def by_level(self, indicators: Indicators, values: np.ndarray) -> np.ndarray:
-        chosen, answers = self.chosen.by_level(indicators, values), self.answers
+    def in_basis(self, values: np.ndarray) -> np.ndarray:
+        chosen, answers = self.chosen.in_basis(values), self.answers
         # Adding up whole rows is several times quicker than `reduceat` down the columns.
         of_items = chosen.take(answers.starts, axis=0)
         for option in range(1, answers.option_counts.max()):
@@ -101,15 +100,16 @@ class _ShareInfluence:
         chosen -= expected
         return chosen
 
-    def by_cell(self, cells: Cells, values: np.ndarray) -> tuple[np.ndarray, ...]:
-        own, item, counts = self.chosen.times(values), self.answers.item_of_column, cells.columns
+    def by_cell(self, cells: Cells, term: Term) -> tuple[np.ndarray, np.ndarray]:
+        own, counts = self.chosen.times(term.weights), cells.columns
+        item = self.answers.item_of_column
         sizes = counts.sizes[item]
         # How far each option's cells lie beyond the same cells of its item.
         shift = sizes.cumsum() - counts.sizes.cumsum()[item]
         of_item = np.arange(sizes.sum()) - shift.repeat(sizes)
         sums = cells.entries.total(own).take(of_item) * (-self.share).repeat(sizes)
         sums += np.bincount(cells.entries.index + shift.take(self.answers.column), own, len(sums))
-        return sums, cells.group.take(of_item), sizes
+        return run_totals(sums**2, sizes), term.cross(sums, cells.group.take(of_item), sizes)
 
 
 def estimate(answers: Answers, design: Design) -> Estimates:

@@ -1,11 +1,17 @@
 """Give means, and contrasts of two means, their standard errors, intervals and tests."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import numpy as np
 
-from weighting.estimation.degrees_of_freedom import Support, support
-from weighting.estimation.variance import Influence, variance
+from weighting.estimation.degrees_of_freedom import Side, Support, support
+from weighting.estimation.variance import Influence, InfluenceSums, variance
+
+
+class _Entries(InfluenceSums, Protocol):
+    def at(self, rows: np.ndarray) -> np.ndarray:
+        """Return the z of some entries."""
 
 
 @dataclass(frozen=True)
@@ -25,7 +31,7 @@ class Uncertainty:
         return self.support.p_value(estimate, self.se)
 
 
-def uncertainty(influence: Influence, *sides: np.ndarray) -> Uncertainty:
+def uncertainty(influence: _Entries, *sides: np.ndarray | Side) -> Uncertainty:
     """Return the standard errors of some statistics, with what their intervals and tests need.
 
     Args:
@@ -35,5 +41,5 @@ def uncertainty(influence: Influence, *sides: np.ndarray) -> Uncertainty:
     found, spread = support(influence.layout, *sides), variance(influence)
     if found.is_lone.any():
         theirs, rows = influence.layout.unclustered(found.is_lone)
-        spread = np.where(found.is_lone, variance(Influence(theirs, influence.z[rows])), spread)
+        spread = np.where(found.is_lone, variance(Influence(theirs, influence.at(rows))), spread)
     return Uncertainty(np.where(np.isnan(found.df), np.nan, np.sqrt(spread)), found)

@@ -16,14 +16,13 @@ _NO_SPREAD = 1e-12
 class Averages:
     """Hold each item's number of answers, their weight, their mean and Kish's effective size.
 
-    All but `n` are NaN for an item without answers. `weights` are the entries' own.
+    All but `n` are NaN for an item without answers.
     """
 
     n: np.ndarray
     total: np.ndarray
     mean: np.ndarray
     effective_n: np.ndarray
-    weights: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -51,20 +50,18 @@ class Values:
 
     def take(self, chosen: np.ndarray) -> "Values":
         """Return the entries that `chosen` marks."""
-        if chosen.all():
-            return self
-        rows = np.flatnonzero(chosen)
+        return self if chosen.all() else self.at(np.flatnonzero(chosen))
+
+    def at(self, rows: np.ndarray) -> "Values":
         layout = replace(self.layout, respondent=self.respondent[rows], column=self.item[rows])
         return Values(layout, self.value[rows], self.weight[rows])
 
-    def averages(self, among: np.ndarray | None = None) -> Averages:
-        """Return Σw·y / Σw for each item, over all entries or those that `among` marks."""
-        items = self.layout.columns
-        n = items.sizes if among is None else items.total(among).astype(int)
-        weights = self.weight if among is None else self.weight * among
-        total = np.where(n > 0, items.total(weights), np.nan)
+    def averages(self) -> Averages:
+        """Return Σw·y / Σw for each item."""
+        items, weights = self.layout.columns, self.weight
+        total = np.where(items.sizes > 0, items.total(weights), np.nan)
         mean = items.total(weights * self.value) / total
-        return Averages(n, total, mean, total**2 / items.total(weights**2), weights)
+        return Averages(items.sizes, total, mean, total**2 / items.total(weights**2))
 
     def influence(self, mean: np.ndarray, total: np.ndarray) -> Influence:
         """Return each entry's z = (y − mean) / W, given the mean and the W that it counts in.
@@ -72,7 +69,7 @@ class Values:
         Where a method adjusts the weight of an answer, z carries the adjustment.
         """
         z = self.value - mean
-        z *= self._adjustment
+        z *= self.adjustment
         z /= total
         return Influence(self.layout, z)
 
@@ -91,5 +88,5 @@ class Values:
         return spread, items.total(squares * deviation) / found.total / spread**1.5
 
     @cached_property
-    def _adjustment(self) -> np.ndarray:
+    def adjustment(self) -> np.ndarray:
         return self.weight / self.layout.weights

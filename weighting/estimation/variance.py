@@ -6,7 +6,7 @@ holds clusters, or people, that were drawn apart from the rest.
 With z for each respondent's influence on a statistic, β = (XᵀDX)⁺XᵀDz and u = w·(z − Xβ). The
 variance is Σ_h n_h/(n_h−1)·Σ(u − ū_h)² over the n_h clusters of each stratum h, with u summed
 within each cluster first. With the square expanded, z enters only through sums over its non-zero
-entries, so no respondents × items matrix is needed.
+entries, so no respondents × items matrix is needed. X is taken in the `Basis` U, where β is UᵀDz.
 """
 
 from dataclasses import dataclass
@@ -16,7 +16,8 @@ from typing import Protocol
 import numpy as np
 
 from weighting.calibration.indicators import Indicators
-from weighting.estimation.bins import Bins, Cells, run_totals
+from weighting.estimation.basis import Basis
+from weighting.estimation.bins import Bins, Cells
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,11 @@ class Design:
     strata: np.ndarray | None = None
 
     @cached_property
-    def inverse(self) -> np.ndarray:
-        """Return (XᵀDX)⁺."""
-        assert self.indicators
-        basis = self.indicators.basis()
-        return basis @ np.linalg.solve(basis.T @ self.indicators.gram(self.base) @ basis, basis.T)
+    def basis(self) -> Basis | None:
+        """Return the basis of the indicators. It is the same with clusters and without."""
+        if self.clusters is not None:
+            return self.unclustered.basis
+        return self.indicators and Basis.of(self.indicators, self.base, self._scaled)
 
     @cached_property
     def units(self) -> np.ndarray:
@@ -76,40 +77,52 @@ class Design:
         A margin such as region, which everyone at an event shares, takes up much of that effect.
         The part is one less the cluster's leverage, over what its stratum's mean alone would leave.
         """
-        assert self.indicators
+        assert self.basis
         count, strata = len(self.stratum_of_unit), self.stratum_of_unit
-        totals = self.indicators.totals_by(self.units, count, self.base)
+        totals = self.basis.totals_by(self.units, count, self.base)
         sizes = np.bincount(self.units, self.base)
-        leverage = (totals * (totals @ self.inverse)).sum(axis=1) / sizes
+        leverage = np.vecdot(totals, totals) / sizes
         return np.clip((1 - leverage) / (1 - sizes / np.bincount(strata, sizes)[strata]), 0, 1)
 
     @cached_property
-    def terms(self) -> tuple["_Term", "_Term"]:
+    def terms(self) -> tuple["Term", "Term"]:
         """Return the variance's two sums of squares: over units, and the one over strata."""
-        sizes, stratum = self.units_in_stratum, self.stratum_of_unit[self.units]
-        spare = np.maximum(sizes - 1, 1)
+        stratum = self.stratum_of_unit[self.units]
+        spare = np.maximum(self.units_in_stratum - 1, 1)
         return (
-            _Term(self.clusters, self.weights * np.sqrt(sizes / spare)[stratum], self.indicators),
-            _Term(stratum, self.weights / np.sqrt(spare)[stratum], self.indicators),
+            Term(self.clusters, self._scaled, self.basis),
+            Term(stratum, self.weights / np.sqrt(spare)[stratum], self.basis),
         )
 
+    @cached_property
+    def _scaled(self) -> np.ndarray:
+        """Return w·√(n_h/(n_h−1)) for each respondent."""
+        sizes, stratum = self.units_in_stratum, self.stratum_of_unit[self.units]
+        return self.weights * np.sqrt(sizes / np.maximum(sizes - 1, 1))[stratum]
 
-class _Term:
+
+class Term:
     """Hold what every statistic shares of Σ(Σu)² over `groups`, or over people if that is None.
 
-    `weights` stand for w. `totals` are each group's Σw·x, and `gram` is their sum of squares.
+    `weights` stand for w. `totals` are each group's Σw·U, and `gram` is their sum of squares.
     """
 
-    def __init__(
-        self, groups: np.ndarray | None, weights: np.ndarray, indicators: Indicators | None
-    ) -> None:
-        self.groups, self.weights = groups, weights
+    def __init__(self, groups: np.ndarray | None, weights: np.ndarray, basis: Basis | None) -> None:
+        self.groups, self.weights, self.squares = groups, weights, weights**2
         self.count = len(weights) if groups is None else int(groups.max()) + 1
-        if indicators and groups is None:
-            self.gram = indicators.gram(weights**2)
-        elif indicators and groups is not None:
-            self.totals = indicators.totals_by(groups, self.count, weights)
-            self.gram = self.totals.T @ self.totals
+        self.totals = np.empty((self.count, 0))
+        if basis and groups is not None:
+            self.totals = basis.totals_by(groups, self.count, weights)
+        self.gram = self.totals.T @ self.totals
+
+    def cross(self, values: np.ndarray, groups: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+        """Sum each value times the totals of its group, over runs that have these `sizes`."""
+        if not self.totals.size:
+            return np.empty((len(sizes), 0))
+        from scipy import sparse  # It takes longer to import than most runs take.
+
+        rows = values, groups, np.append(0, sizes.cumsum())
+        return sparse.csr_array(rows, (len(sizes), self.count)) @ self.totals
 
 
 @dataclass(frozen=True)
@@ -149,6 +162,11 @@ class Layout:
         units = self.in_units
         return Cells(self.design.stratum_of_unit[units.group], units.columns.index, self.width)
 
+    @cached_property
+    def left_by_calibration(self) -> np.ndarray:
+        """Return the design's figure of that name for each cell of `in_units`."""
+        return self.design.left_by_calibration.take(self.in_units.group)
+
     def unclustered(self, is_kept: np.ndarray) -> tuple["Layout", np.ndarray]:
         """Return the marked columns' layout with each person a unit, and its entries' places."""
         rows = np.flatnonzero(self.columns.each(is_kept))
@@ -168,11 +186,11 @@ class InfluenceSums(Protocol):
     def squares(self, values: np.ndarray) -> np.ndarray:
         """Return Σ(v·z)² for each column."""
 
-    def by_level(self, indicators: Indicators, values: np.ndarray) -> np.ndarray:
-        """Return zᵀ diag(v) X, as columns × levels."""
+    def in_basis(self, values: np.ndarray) -> np.ndarray:
+        """Return zᵀ diag(v) U, as columns × axes. The design must have a basis."""
 
-    def by_cell(self, cells: Cells, values: np.ndarray) -> tuple[np.ndarray, ...]:
-        """Return Σv·z in each cell by order of column, their groups, and each column's count."""
+    def by_cell(self, cells: Cells, term: Term) -> tuple[np.ndarray, np.ndarray]:
+        """Return Σs² over each column's cells, and the term's `cross` of s, where s is Σw·z."""
 
 
 @dataclass(frozen=True)
@@ -192,14 +210,20 @@ class Influence:
     def squares(self, values: np.ndarray) -> np.ndarray:
         return self.layout.columns.total(self.times(values) ** 2)
 
-    def by_level(self, indicators: Indicators, values: np.ndarray) -> np.ndarray:
-        own, has_clusters = self.layout, self.layout.design.clusters is not None
-        return indicators.totals_by(
-            own.column, own.width, self.times(values), own.respondent, needs_scipy=has_clusters
+    def in_basis(self, values: np.ndarray) -> np.ndarray:
+        own, design = self.layout, self.layout.design
+        assert design.basis
+        return design.basis.totals_by(
+            own.column, own.width, self.times(values), own.respondent, design.clusters is not None
         )
 
-    def by_cell(self, cells: Cells, values: np.ndarray) -> tuple[np.ndarray, ...]:
-        return cells.entries.total(self.times(values)), cells.group, cells.columns.sizes
+    def by_cell(self, cells: Cells, term: Term) -> tuple[np.ndarray, np.ndarray]:
+        sums = cells.entries.total(self.times(term.weights))
+        return cells.columns.total(sums**2), term.cross(sums, cells.group, cells.columns.sizes)
+
+    def at(self, rows: np.ndarray) -> np.ndarray:
+        """Return the z of some entries."""
+        return self.z[rows]
 
     def times(self, values: np.ndarray) -> np.ndarray:
         """Return v·z for each entry."""
@@ -214,13 +238,13 @@ def variance(influence: InfluenceSums) -> np.ndarray:
 
 
 class Residuals:
-    """Stand for u = w·(z − Xβ) of each statistic, which has a row of `beta`."""
+    """Stand for u = w·(z − Uβ) of each statistic, which has a row of `beta`."""
 
     def __init__(self, influence: InfluenceSums) -> None:
         self.layout, self.influence = influence.layout, influence
         self.design = design = self.layout.design
-        if design.indicators:
-            self.beta = influence.by_level(design.indicators, design.base) @ design.inverse
+        if design.basis:
+            self.beta = influence.in_basis(design.base)
 
     def variance(self, clustered: bool = True) -> np.ndarray:
         """Return Σ_h n_h/(n_h−1)·Σ(u − ū_h)², over clusters if there are any and `clustered`."""
@@ -230,33 +254,23 @@ class Residuals:
         else:
             squares = self._squared_sums(units, self.layout.in_units)
         if strata.count == 1:
-            fitted = self.beta @ strata.totals[0] if self.design.indicators else 0
+            fitted = self.beta @ strata.totals[0] if self.design.basis else 0
             centres = (self.influence.total(strata.weights) - fitted) ** 2
         else:
             centres = self._squared_sums(strata, self.layout.in_strata)
         return np.maximum(squares - centres, 0)
 
-    def _squares(self, term: _Term) -> np.ndarray:
+    def _squares(self, term: Term) -> np.ndarray:
         """Return Σu²."""
         squares = self.influence.squares(term.weights)
-        if indicators := self.design.indicators:
-            squares += self._fitted(term, self.influence.by_level(indicators, term.weights**2))
+        if basis := self.design.basis:
+            squares += np.einsum("ij,ij,j->i", self.beta, self.beta, basis.spread)
+            squares -= 2 * np.vecdot(self.beta, self.influence.in_basis(term.squares))
         return squares
 
-    def _squared_sums(self, term: _Term, cells: Cells) -> np.ndarray:
+    def _squared_sums(self, term: Term, cells: Cells) -> np.ndarray:
         """Return the sum over groups of (Σu)²."""
-        sums, groups, sizes = self.influence.by_cell(cells, term.weights)
-        squares = run_totals(sums**2, sizes)
-        if self.design.indicators:
-            from scipy import sparse  # It takes longer to import than most runs take.
-
-            rows = sums, groups, np.append(0, sizes.cumsum())
-            cross = sparse.csr_array(rows, (len(sizes), term.count)) @ term.totals
-            squares += self._fitted(term, cross)
+        squares, cross = self.influence.by_cell(cells, term)
+        if self.design.basis:
+            squares += np.vecdot(self.beta, self.beta @ term.gram) - 2 * np.vecdot(self.beta, cross)
         return squares
-
-    def _fitted(self, term: _Term, cross: np.ndarray) -> np.ndarray:
-        """Return what the terms in Xβ add to a sum of squares."""
-        cross *= -2
-        cross += self.beta @ term.gram
-        return np.einsum("ij,ij->i", self.beta, cross)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from itertools import chain
 
 from tabular.header import name_key
 from tabular.messages import flag, message, quoted
@@ -21,11 +22,10 @@ def is_design_name(column: str) -> bool:
 
 def unused_design(table: Table, options: Options, items: Collection[str] = ()) -> dict[str, str]:
     """Return, for `strata` and `cluster` where they are not given, a column that may hold them."""
-    taken = set(map(name_key, [*options.design_columns, *items]))
     found: dict[str, str] = {}
     for option, names in _NAMES.items():
         for column in () if getattr(options, option) else table.frame:
-            key = name_key(column)
+            key, taken = name_key(column), map(name_key, chain(options.design_columns, items))
             if names.fullmatch(key) and key not in taken and table.frame[column].nunique() > 1:
                 found.setdefault(option, column)
     return found

@@ -55,15 +55,18 @@ def named_option(text: str, options: tuple[str, ...]) -> int | None:
 
 
 def read_options(
-    texts: Sequence[str], labels: Sequence[str], by_scale: bool = False
+    texts: Sequence[str], labels: Sequence[str], by_scale: bool = False, is_sure: bool = False
 ) -> tuple[list[int | None], bool]:
     """Return the option that each of one item's answers names, and whether that was in doubt.
 
     Labels may be numbers too, as on a scale from 0 to 10. So an item's answers are read alike, as
     option numbers or as labels, whichever they all can be. If both fit, `by_scale` chooses the
     points of a numbered scale. Only where the two readings never disagree may they be mixed.
+    `is_sure` says that numbers count the options beyond doubt.
     """
     numbers = [option_number(text, len(labels)) for text in texts]
+    if is_sure and all(numbers):
+        return numbers, False
     named = [named_option(text, tuple(labels)) for text in texts]
     if all(numbers):
         in_doubt = all(named) and named != numbers

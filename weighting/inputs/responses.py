@@ -214,7 +214,7 @@ def _item_positions(table: Table, items: list[DatasetItem]) -> np.ndarray:
     codes, names = _coded(table.column("item_id"))
     exact = {item.item_id: position for position, item in enumerate(items)}
     positions = np.array([exact.get(name, -1) for name in names.to_numpy(object)], np.intp)
-    if len(inexact := np.flatnonzero(positions < 0)):
+    if len(inexact := np.flatnonzero((positions < 0) & (names != ""))):
         loose = {fold_code(item.item_id): position for position, item in enumerate(items)}
         positions[inexact] = [loose.get(fold_code(name), -1) for name in names[inexact]]
     positions[names == ""] = -1
@@ -254,7 +254,8 @@ class _Spellings:
     @classmethod
     def of(cls, table: Table, item: np.ndarray) -> "_Spellings":
         codes, spellings = _coded(table.column("option"))
-        count = len(spellings)
+        used, codes = numbered(codes, len(spellings))
+        spellings, count = spellings[used], len(used)
         pairs, pair = numbered(item * count + codes, (int(item.max()) + 1) * count)
         texts = tuple(np.array(spellings.tolist(), object)[pairs % count])
         positions, starts = (each.tolist() for each in np.unique(pairs // count, return_index=True))
@@ -276,7 +277,7 @@ def _options(
     read = cache(read_options)
     for position, texts in spellings.by_item:
         options = items[position].options
-        found, fits_both = read(texts, options, scales.by_scale(options))
+        found, fits_both = read(texts, options, scales.by_scale(options), scales.is_sure)
         numbers += found
         if fits_both:
             ambiguous.append(items[position])
