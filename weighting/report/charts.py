@@ -54,11 +54,6 @@ def diverging(
     return Markup("".join(rectangles))
 
 
-def change(share: float) -> str:
-    """Write a change of share in points, with its sign."""
-    return f"{share * 100:+z.1f}".replace("-", "−").replace("+0.0", "0.0")
-
-
 def weight_bins(weights: np.ndarray, cap: float | None) -> list[Bin]:
     """Count the people and their share of the weight in each bin, but for empty ends.
 
@@ -105,12 +100,6 @@ def stated_figures(figures: Sequence[Stated]) -> Markup:
     return Markup(f'<ul class="legend stated">{"".join(entries)}</ul>' if entries else "")
 
 
-def figure_rows(options: Sequence[Option], n: int) -> Markup:
+def figure_rows(options: Sequence[Option]) -> Markup:
     """Write the table rows that give each option's figures."""
-    rows = [
-        f"<tr><th>{escape(label)}<td>{share:.1%}<td>{100 * low:.1f}–{high:.1%}"
-        f"<td>{f'{100 * se:.1f}' if n > 1 else 'none'}<td>{unweighted:.1%}"
-        f"<td>{change(share - unweighted)}{'' if raked is None else f'<td>{raked:.1%}'}"
-        for label, share, unweighted, se, low, high, raked in options
-    ]
-    return Markup("".join(rows))
+    return Markup("".join([f"<tr><th>{escape(each.label)}{each.cells}" for each in options]))

@@ -4,20 +4,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from weighting.dataset import DatasetItem
+from weighting.report.figure_cells import figure_cells
 from weighting.report.means import Stated, item_figures
 from weighting.result import Weighing
 
 
 class Option(NamedTuple):
-    """Hold the figures of one option. `raked` is None unless the run's method is KorNAT's."""
+    """Hold the figures of one option. `cells` is the markup of them all, for its table."""
 
     label: str
     share: float
     unweighted_share: float
-    se: float
-    low: float
-    high: float
-    raked: float | None
+    cells: str
 
 
 class Result(NamedTuple):
@@ -42,19 +40,24 @@ def results_of(run: Weighing) -> Iterator[Result]:
     if not (run.responses and run.estimates):
         return
     answers, found = run.responses.answers, run.estimates
-    columns = {name: values.tolist() for name, values in vars(found).items()}
-    raked = [None] * answers.width if run.raked is None else answers.shares(run.raked).tolist()
-    figures = [*(columns[name] for name in Option._fields[1:-1]), raked]
+    cells = figure_cells(found, None if run.raked is None else answers.shares(run.raked))
+    labels = (label for item in run.responses.items for label in item.options)
+    options = list(
+        map(Option, labels, found.share.tolist(), found.unweighted_share.tolist(), cells)
+    )
+    n, sizes, bounds = (
+        each[answers.starts].tolist() for each in (found.n, found.effective_n, found.error_bound)
+    )
     moved = answers.moved(found.share, found.unweighted_share).tolist()
     lost, means = run.moved_by_exclusions(), item_figures(run)
     for index, (item, own) in enumerate(run.item_columns()):
         yield Result(
             number=index + 1,
             item=item,
-            options=list(map(Option, item.options, *(column[own] for column in figures))),
-            n=columns["n"][own.start],
-            effective_n=columns["effective_n"][own.start],
-            error_bound=columns["error_bound"][own.start],
+            options=options[own],
+            n=n[index],
+            effective_n=sizes[index],
+            error_bound=bounds[index],
             moved=moved[index],
             moved_by_exclusions=0 if lost is None else float(lost[index]),
             means=means[index],

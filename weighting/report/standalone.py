@@ -25,7 +25,7 @@ def environment(package: str) -> "Environment":
     """
     from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
-    from weighting.report.charts import change
+    from weighting.report.figure_cells import change
 
     made = Environment(
         loader=ChoiceLoader([PackageLoader(name, ".") for name in (package, "weighting.report")]),
