@@ -2,8 +2,6 @@
 
 import codecs
 
-import charset_normalizer
-
 from tabular.errors import InputError
 
 # Excel's "CSV UTF-8", "Unicode Text" and plain "CSV". Left to choose among all encodings, the
@@ -18,6 +16,8 @@ def as_utf8(data: bytes, name: str) -> bytes:
         # The library judges by looks, and would take valid UTF-8 such as "≥65" for Windows-1252.
         data.decode()
     except UnicodeDecodeError as error:
+        import charset_normalizer  # Most files never need it.
+
         match = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS).best()
         if match is None:
             line = data.count(b"\n", 0, error.start) + 1

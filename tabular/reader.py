@@ -90,7 +90,7 @@ def _frame(grid: Grid, wanted: Wanted, headers: Sequence[Sequence[str]]) -> pd.D
     columns, names = {}, wanted.column_names(grid.header)
     for place, name in enumerate(names, 1):
         # Each column is let go once it is stripped, so that the table is never held twice.
-        column = pc.utf8_trim_whitespace(grid.columns.pop(0))
+        column = _stripped(grid.columns.pop(0))
         if name:
             columns[name] = column
         elif place > 1:
@@ -111,6 +111,14 @@ def _frame(grid: Grid, wanted: Wanted, headers: Sequence[Sequence[str]]) -> pd.D
         header = [cell.strip() for cell, name in zip(row, names, strict=True) if name]
         blank |= _rows_like(list(columns.values()), header)
     return frame[~blank] if blank.any() else frame
+
+
+def _stripped(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Strip each cell. A column with no byte that could be a space, as of ids, is not copied."""
+    # As signed numbers, the bytes of all characters beyond ASCII lie below that of the space.
+    texts = (np.frombuffer(chunk.buffers()[2] or b"", np.int8) for chunk in column.chunks)
+    is_bare = all(each.min(initial=127) > ord(" ") for each in texts)
+    return column if is_bare else pc.utf8_trim_whitespace(column)
 
 
 def _rows_like(columns: list[pa.ChunkedArray], cells: list[str]) -> np.ndarray:

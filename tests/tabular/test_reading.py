@@ -165,3 +165,10 @@ def test_rows_past_a_sheets_stated_size_are_kept(tmp_path):
         for member in old.namelist():
             new.writestr(member, old.read(member).replace(b"A1:A3", b"A1:A2"))
     assert cells(tmp_path / "b.xlsx") == {"id": ["1", "2"]}
+
+
+@pytest.mark.parametrize("space", [" ", "\t", "\u00a0", "\u3000"])
+def test_a_lone_space_among_bare_codes_is_stripped(tmp_path, space):
+    path = tmp_path / "codes.csv"
+    path.write_text(f"id,code\n1,a\n2,b{space}\n3,\n", encoding="utf-8")
+    assert read_table(path, required=["id", "code"]).column("code").tolist() == ["a", "b", ""]
