@@ -17,6 +17,7 @@ from tabular.errors import InputError
 from tabular.frames import table_of
 from tabular.table import Table
 from weighting import result_tables
+from weighting.cycle_collection import without_cycle_collection
 from weighting.dataset import DatasetItem
 from weighting.inputs import prolific, targets
 from weighting.inputs.files import Tables
@@ -349,5 +350,6 @@ def _responses(frame: pd.DataFrame) -> Table:
     return table_of(frame, "responses", required=["respondent_id"], optional=long, levels=repeated)
 
 
+@without_cycle_collection()
 def _items(frame: pd.DataFrame) -> list[DatasetItem]:
     return list(map(DatasetItem.from_row, parse_items(table_of(frame, "items", **COLUMNS))))

@@ -4,11 +4,9 @@
 """
 
 import codecs
-import gc
 import math
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass, field, fields
 from itertools import chain
 from pathlib import Path
@@ -23,6 +21,7 @@ from items.wording import Wording
 from tabular.atomic_files import staged_file
 from tabular.errors import InputError
 from tabular.messages import quoted
+from weighting.cycle_collection import without_cycle_collection
 
 MEASURED, MODELLED = "measured", "modelled"
 # By what `shares` holds. An older reader refuses version 2, and so never takes a model for a count.
@@ -174,19 +173,7 @@ def read_items_table(path: Path, *, with_checks: bool = False) -> list[DatasetIt
     return [DatasetItem.from_row(row) for row in rows if with_checks or row.kind not in CHECKS]
 
 
-@contextmanager
-def _without_cycle_collection() -> Iterator[None]:
-    """Pause the collector, which would search millions of new lists for cycles that JSON lacks."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
-
-
-@_without_cycle_collection()
+@without_cycle_collection()
 def read_dataset(path: Path, *, with_checks: bool = False) -> list[DatasetItem]:
     """Read a `.jsonl` dataset, or an items table, whose items have no shares."""
     if path.suffix.lower() != ".jsonl":

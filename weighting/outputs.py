@@ -5,6 +5,7 @@ from pathlib import Path
 
 from tabular.atomic_files import staged_folder
 from tabular.errors import InputError
+from tabular.steps import steps
 from tabular.writer import write_table
 from weighting.dataset import write_dataset
 from weighting.report.page import render_report
@@ -32,7 +33,8 @@ def write_outputs(
             _ = weighing.differences
         if weighing.responses:
             begin("Writing the dataset")
-            write_dataset(weighing.dataset_items(), staged / DATASET)
+            total = len(weighing.responses.items) + len(weighing.without_options)
+            write_dataset(steps(weighing.dataset_items(), "item", total), staged / DATASET)
         begin("Writing the tables")
         for name, table in TABLES.items():
             if (frame := table(weighing)) is not None:

@@ -10,6 +10,7 @@ import pandas as pd
 from tabular.errors import InputError
 from tabular.label_match import fold
 from tabular.messages import listed, quoted
+from tabular.steps import steps
 from tabular.table import Table
 from weighting.calibration.by_wave import fit_by_wave
 from weighting.calibration.fit import Fit, fit
@@ -129,7 +130,9 @@ def _with_estimates(run: Weighing, tables: Tables, fitted: Fit) -> Weighing:
     if design.clusters is not None or design.strata is not None or run.waves:
         answers = answers.by_unit(design.units)  # This spares each group a sort of its own.
     groupings = [*(_grouping(name, table, responses, tables) for name in by), *named]
-    breakdowns = [break_down(grouping, answers, design) for grouping in groupings]
+    breakdowns = [
+        break_down(grouping, answers, design) for grouping in steps(groupings, "variable")
+    ]
     return replace(
         run,
         responses=responses,

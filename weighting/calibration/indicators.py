@@ -101,7 +101,8 @@ def numbered(keys: np.ndarray, span: int) -> tuple[np.ndarray, np.ndarray]:
     """Return the distinct keys in order, and each key's place among them. All are under `span`."""
     if span > len(keys):
         return np.unique(keys, return_inverse=True)
-    is_used = np.bincount(keys) > 0
+    is_used, keys = np.zeros(span, bool), keys.astype(np.intp, copy=False)
+    is_used[keys] = True
     return np.flatnonzero(is_used), (is_used.cumsum() - 1).take(keys)
 
 

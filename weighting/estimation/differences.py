@@ -12,6 +12,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from tabular.steps import steps
 from weighting.estimation.answers import Answers
 from weighting.estimation.degrees_of_freedom import Support
 from weighting.estimation.sides import Division, Whole
@@ -67,7 +68,7 @@ def differences(
     to an item, it is those who gave another answer, and that item is left out.
     """
     everyone, found = Whole(answers, numbers, design), []
-    for grouping in groupings:
+    for grouping in steps(groupings, "variable"):
         compared = everyone
         if grouping.item is not None:
             has_answered = grouping.codes[answers.respondent] >= 0

@@ -10,6 +10,7 @@ from studies.jobs.chores import chore
 from studies.models import Job
 from tabular.messages import on_page
 from weighting import access, change_findings, model_verdicts, scratch
+from weighting.cycle_collection import without_cycle_collection
 from weighting.runs import group_differences, storage
 from weighting.runs.choices import Choices
 from weighting.runs.models import Run
@@ -24,6 +25,7 @@ chore(storage.forget_missed)
 @jobs.kind(
     "weighting.weigh", title="Weighing the answers", rule=access.WEIGH, set_up="weighting-new"
 )
+@without_cycle_collection()
 def weigh_study(job: Job) -> str:
     """Export and weigh a study, and keep the run.
 

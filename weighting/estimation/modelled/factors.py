@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from tabular.steps import steps
 from weighting.estimation.answers import Answers
 from weighting.estimation.modelled import triangles
 from weighting.estimation.modelled.contrasts import Contrasts
@@ -81,7 +82,7 @@ def fit(
         covariance = np.zeros_like(triangles.outer(scores))
     askers = asked.T
     ridge = traits.T @ traits + RIDGE * np.eye(traits.shape[1])
-    for _ in range(ROUNDS_FROM_A_START if start else ROUNDS):
+    for _ in steps(range(ROUNDS_FROM_A_START if start else ROUNDS), "round"):
         centre, gram = _moments(asked, scores, covariance)
         expected = traits @ np.linalg.solve(ridge, traits.T @ scores)
         spread = (scores - expected).T @ (scores - expected) / len(scores)

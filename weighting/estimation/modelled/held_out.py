@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tabular.steps import steps
 from weighting.estimation.answers import Answers
 from weighting.estimation.modelled.shares import Estimator
 from weighting.estimation.shares import weighted_shares
@@ -52,7 +53,7 @@ def trials(model: Estimator, held: Answers, groups: Sequence[np.ndarray]) -> lis
     held = held.take(model.n[held.item] > 0)
     alike, overall = model.shares(groups[0]), seen.shares(weights)
     found = []
-    for inside in groups:
+    for inside in steps(groups, "check"):
         own = held.among(inside)
         direct = weighted_shares(seen.among(inside), weights)
         modelled = _brier(own, model.shares(inside))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tabular.steps import steps
 from weighting.dataset import ALL
 from weighting.estimation.answers import Answers
 from weighting.estimation.modelled import factors
@@ -74,7 +75,9 @@ def model_groups(
             *verdict(folds, design),
             shared_error(whole.factors, design, whole.n, inside),
         )
-        for ((variable, level), inside), *folds in zip(members.items(), *tried, strict=True)
+        for ((variable, level), inside), *folds in zip(
+            steps(members.items(), "group"), *tried, strict=True
+        )
     ]
 
 
