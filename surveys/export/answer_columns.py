@@ -20,6 +20,7 @@ from studies.models import Study
 from surveys import sql
 from surveys.models import Block
 from tabular.cells import TEXT
+from tabular.steps import steps
 
 BLOCKS_AT_ONCE = 5_000
 # Going through a whole table is about this many times quicker, for each row, than by an index.
@@ -122,7 +123,7 @@ def _read(
     Keys are random, so equal ranges of them hold about as many rows.
     """
     columns = ", ".join(_JOINED[connection.vendor].format(_cell(name)) for name in types)
-    for number in range(ranges):
+    for number in steps(range(ranges), "part"):
         low, high = (2**KEY_BITS * each // ranges for each in (number, number + 1))
         ((count, *texts),) = sql.rows(
             f"SELECT COUNT(*), {columns} FROM {table} WHERE {where}", low, high - 1

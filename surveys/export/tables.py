@@ -4,8 +4,8 @@ An answer that is no single option, such as a story's, becomes several rows.
 """
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import fields, replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from items.bank.exchange import row_of
+from items.bank.exchange import approved_rows
 from items.kinds import CHECKS, KINDS, story
 from items.models import Item
 from items.table import ItemRow, items_frame
@@ -75,14 +75,13 @@ def study_tables(
     answers["kind"] = answer_columns.of_wordings(study, answers, "item__kind")
     answers["item_id"] = answer_columns.of_wordings(study, answers, "item__code")
     fielded = _fielded_items(study)
-    rows = (row_of(item, item.approved_revision) for item in fielded if item.approved_revision)
     is_written = answers["kind"].isin(WRITTEN)
     written, answers = answers[is_written], answers[~is_written]
     answers = _by_question(answers)
     tables = {
         "respondents": respondents,
         "responses": _responses(study, answers, respondents, fielded, columns),
-        "items": items_frame(each for row in rows for each in with_questions(row)),
+        "items": items_frame(each for row in fielded.values() for each in with_questions(row)),
         "targets": _targets(study),
     }
     if groups:
@@ -156,12 +155,10 @@ def _texts(responses: pd.DataFrame) -> pd.DataFrame:
     return written.assign(text=[json.loads(text) for text in written["option"]])[columns]
 
 
-def _fielded_items(study: Study) -> list[Item]:
+def _fielded_items(study: Study) -> dict[int, ItemRow]:
+    """Return the rows of the items that count, by the key of their approved wording."""
     items = study.items.exclude(approved_revision=None).exclude(status=Item.Status.REJECTED)
-    items = items.exclude(kind__in=CHECKS)
-    items = items.select_related("topic", "approved_revision").order_by("pk")
-    wording = (f"approved_revision__{part.name}" for part in fields(Wording))
-    return list(items.only("study", "code", "kind", "twin", "provenance", "topic__name", *wording))
+    return approved_rows(items.exclude(kind__in=CHECKS))
 
 
 def _respondents(study: Study, answers: pd.DataFrame, with_waves: bool) -> pd.DataFrame:
@@ -238,7 +235,7 @@ def _responses(
     study: Study,
     answers: pd.DataFrame,
     people: pd.DataFrame,
-    fielded: list[Item],
+    fielded: Collection[int],
     columns: Sequence[str],
 ) -> pd.DataFrame:
     made = {
@@ -263,9 +260,9 @@ def _responses(
     return pd.DataFrame(cells, copy=False)
 
 
-def _why_excluded(study: Study, answers: pd.DataFrame, fielded: list[Item]) -> pd.Series:
+def _why_excluded(study: Study, answers: pd.DataFrame, fielded: Collection[int]) -> pd.Series:
     """Return for each answer the first reason for leaving it out that applies."""
-    counted = answers["revision"].isin([item.approved_revision_id for item in fielded])
+    counted = answers["revision"].isin(list(fielded))
     state = answer_columns.of_wordings(study, answers, "item__status")
     reasons = {
         "check": answers["kind"].isin(CHECKS),
