@@ -20,6 +20,8 @@ ANSWERS_A_PERSON = 10
 MOST_PEOPLE = 900
 # Longer than SQLite's longest sleep between tries for its lock, so that a waiting save gets in.
 PAUSE_SECONDS = 0.12
+# If one does, others have queued behind it, and the pause lasts this share of the batch's time.
+BACKLOG_SHARE = 0.5
 # The pause goes on while saves follow each other more closely than this, but not for ever.
 QUIET_SECONDS = 0.01
 LONGEST_PAUSE_SECONDS = 1
@@ -42,13 +44,13 @@ def batches(job: Job, doing: str, answers: Mapping[int, int], total: int) -> Ite
             batch, size = _take(waiting, room)
             began = time.perf_counter()
             yield batch
-            # A batch is at most twice the last, since a small one says little about the speed.
-            took = max(time.perf_counter() - began, BATCH_SECONDS / 2)
-            room = int(size * BATCH_SECONDS / took)
+            took = time.perf_counter() - began
+            # A batch is at most four times the last, since a small one says little about the speed.
+            room = int(size * BATCH_SECONDS / max(took, BATCH_SECONDS / 4))
             if waiting:
                 if not job.is_command and is_over():
                     raise jobs.GaveWay
-                _pause()
+                _pause(took)
 
 
 def _take(waiting: deque[tuple[int, int]], room: int) -> tuple[list[int], int]:
@@ -62,29 +64,46 @@ def _take(waiting: deque[tuple[int, int]], room: int) -> tuple[list[int], int]:
     return batch, size
 
 
-def _pause() -> None:
-    """Let others write, and meanwhile copy the log into the database, which stops no writer."""
-    began = time.perf_counter()
+def _pause(after_seconds: float) -> None:
+    """Let others write, and meanwhile copy the log into the database, which stops no writer.
+
+    A save that is still waiting when the pause ends has to wait for a second batch.
+    """
+    began, version = time.perf_counter(), _version()
+
+    def sleep_until(seconds: float) -> None:
+        time.sleep(max(0, began + seconds - QUIET_SECONDS - time.perf_counter()))
+
     _checkpoint()
-    time.sleep(max(0, began + PAUSE_SECONDS - QUIET_SECONDS - time.perf_counter()))
+    sleep_until(PAUSE_SECONDS)
+    if _version() != version:
+        sleep_until(min(after_seconds * BACKLOG_SHARE, LONGEST_PAUSE_SECONDS))
     while _others_write() and time.perf_counter() < began + LONGEST_PAUSE_SECONDS:
         pass
-    # The log starts afresh only if nothing in it is left to copy, and others have added to it.
-    _checkpoint()
 
 
 def _others_write() -> bool:
-    """Wait for a moment, and say whether another connection wrote to SQLite's file meanwhile."""
+    """Wait for a moment, and say whether another connection was at work on SQLite's file.
+
+    If none was, the whole log has been copied, so the next batch starts it afresh.
+    """
     if not _owns_log():
         return False
-    before = sql.rows("PRAGMA data_version")
+    before, is_taken = _version(), _checkpoint()
     time.sleep(QUIET_SECONDS)
-    return sql.rows("PRAGMA data_version") != before
+    # The server stores saves in turns, and one that is under way has changed nothing yet.
+    with sql.writing():
+        return is_taken or _version() != before
 
 
-def _checkpoint() -> None:
-    if _owns_log():
-        sql.run("PRAGMA wal_checkpoint(PASSIVE)")
+def _version() -> int:
+    """Return a number that changes whenever another connection commits to SQLite's file."""
+    return sql.rows("PRAGMA data_version")[0][0] if connection.vendor == "sqlite" else 0
+
+
+def _checkpoint() -> bool:
+    """Copy the log into the database, and say whether another connection was doing so already."""
+    return _owns_log() and bool(sql.rows("PRAGMA wal_checkpoint(PASSIVE)")[0][0])
 
 
 @contextmanager

@@ -1,3 +1,6 @@
+import sqlite3
+from contextlib import closing as closed
+from threading import Timer
 from types import SimpleNamespace
 
 import pytest
@@ -51,7 +54,7 @@ def test_a_command_is_told_how_far_its_job_has_come(study, monkeypatch):
     assert told == [("Deleting", 2, 5), ("Deleting", 4, 5)]
 
 
-@pytest.mark.parametrize(("saves", "waited"), [(0, 0.12), (30, 0.41), (10_000, 1)])
+@pytest.mark.parametrize(("saves", "waited"), [(0, 0.12), (1, 0.5), (30, 0.78), (10_000, 1)])
 def test_a_pause_lasts_until_waiting_saves_are_through(
     transactional_db, study, monkeypatch, saves, waited
 ):
@@ -72,3 +75,17 @@ def test_a_pause_lasts_until_waiting_saves_are_through(
     list(batches)
     other.close()
     assert clock.now - 1 == pytest.approx(waited, abs=0.011)
+
+
+def test_a_pause_outlasts_a_save_that_is_under_way(transactional_db, study, monkeypatch):
+    if connection.vendor != "sqlite":
+        pytest.skip("Only SQLite has one writer at a time.")
+    study.jobs.create(kind="x")
+    with closed(
+        sqlite3.connect(connection.settings_dict["NAME"], check_same_thread=False)
+    ) as other:
+        other.execute("UPDATE studies_job SET crashes = 1")
+        commit = Timer(0.2, other.commit)
+        monkeypatch.setattr(batched_writes, "time", SimpleNamespace(sleep=lambda _: commit.start()))
+        assert batched_writes._others_write()
+        commit.join()
