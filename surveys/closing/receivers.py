@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from django.db.models import Count
+from django.db.models import Count, Exists, OuterRef
 from django.dispatch import receiver
 
 from studies import closing
@@ -10,7 +10,7 @@ from studies.models import Job, Study, User
 from surveys import batched_writes, erasure_record, sql
 from surveys.closing import erasures
 from surveys.closing.deletion import delete_people
-from surveys.models import Ticket, Wave
+from surveys.models import Answer, Ticket, Wave
 from surveys.setup import waves
 
 
@@ -34,13 +34,17 @@ def delete_respondents(study: Study, job: Job, **_: Any) -> None:
     erasures.note_all()
     with erasure_record.adding() as hashes:
         erasure_record.Facts(study.survey.salt, hashes).add_deletion()
-    blocks = study.respondents.values_list("pk", "study__survey__block_size").annotate(
-        Count("blocks")
-    )
-    answers = {pk: size * count for pk, size, count in blocks}
-    total = max(job.total, len(answers))  # A job that was cut off counts on from where it was.
+    blocks = dict(study.respondents.values_list("pk").annotate(Count("blocks")))
+    total = max(job.total, len(blocks))  # A job that was cut off counts on from where it was.
+    # Answers go first, or each of their many batches would rewrite most of the blocks' pages too.
+    answered = study.respondents.filter(Exists(Answer.objects.filter(respondent=OuterRef("pk"))))
+    size = study.survey.block_size
+    answers = {pk: size * blocks.get(pk, 0) for pk in answered.values_list("pk", flat=True)}
     # Other studies' respondents wait for each batch.
-    for batch in batched_writes.batches(job, "Deleting respondents", answers, total):
+    for batch in batched_writes.batches(job, "Deleting answers", answers, total):
+        with sql.writing():
+            Answer.objects.filter(respondent__in=batch).delete()
+    for batch in batched_writes.batches(job, "Deleting respondents", blocks, total):
         with sql.writing():
             delete_people(batch)
     sql.empty_log()

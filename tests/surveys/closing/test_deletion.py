@@ -1,4 +1,6 @@
+from contextlib import contextmanager
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django.db import connection
@@ -6,7 +8,7 @@ from django.db import connection
 from studies import closing
 from studies.jobs import worker
 from studies.models import Countdown, Job
-from surveys import batched_writes
+from surveys import batched_writes, sql
 from surveys.closing import receivers
 from surveys.closing.deletion import delete_people
 from surveys.models import Answer, Block, Lease, Respondent
@@ -23,7 +25,10 @@ def test_people_go_with_all_that_refers_to_them_and_nobody_else_does(new_phone):
     assert Lease.objects.get().block == Block.objects.get(respondent=stays)
 
 
-def test_a_deletion_that_was_killed_goes_on_where_it_was(study, link, monkeypatch):
+@pytest.mark.parametrize(("dies_in", "people", "answered"), [(2, 6, 4), (5, 4, 0)])
+def test_a_deletion_that_was_killed_goes_on_where_it_was(
+    study, link, monkeypatch, dies_in, people, answered
+):
     add_people(link, 6)
     closing.close(study=study, keep_until=study.today(), by=None)
     study.keep_until = study.closed_on = study.today() - timedelta(days=2)
@@ -33,19 +38,23 @@ def test_a_deletion_that_was_killed_goes_on_where_it_was(study, link, monkeypatc
     monkeypatch.setattr(batched_writes, "PAUSE_SECONDS", 0)
     batches = []
 
-    def die_in_the_second(keys):
-        delete_people(keys)
-        batches.append(keys)
-        if len(batches) == 2:
-            raise SystemExit
+    @contextmanager
+    def writing():
+        with sql.writing():
+            yield
+            batches.append(None)
+            if len(batches) == dies_in:
+                raise SystemExit
 
-    monkeypatch.setattr(receivers, "delete_people", die_in_the_second)
+    monkeypatch.setattr(receivers, "sql", SimpleNamespace(writing=writing, empty_log=sql.empty_log))
     assert Countdown.has_run_out(study)
     with pytest.raises(SystemExit):
         worker.run_next()
-    assert Respondent.objects.count() == Answer.objects.values("respondent").distinct().count() == 4
+    assert Respondent.objects.count() == people
+    assert Answer.objects.values("respondent").distinct().count() == answered
     Job.objects.update(lease_until=job.queued_at)
     worker.run_next()
     job.refresh_from_db()
-    assert (job.status, job.done, job.total, len(batches)) == ("done", 4, 6, 4)
+    # Three batches of answers and three of people, and only the one that was cut off twice.
+    assert (job.status, job.done, job.total, len(batches)) == ("done", 4, 6, 7)
     assert [model.objects.count() for model in (Respondent, Block, Answer)] == [0, 0, 0]
