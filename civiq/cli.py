@@ -6,7 +6,6 @@ import gc
 import os
 import sys
 from importlib import import_module
-from importlib.metadata import version
 from typing import NoReturn
 
 from civiq.commands.progress import command_clock
@@ -75,11 +74,21 @@ def main(argv: list[str] | None = None) -> int:
     return 1
 
 
+class _Version(argparse.Action):
+    """Look the version up only when it is asked for, since the library for that loads slowly."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        from importlib.metadata import version
+
+        print(f"civiq {version('civiq')}")
+        parser.exit()
+
+
 def _top_parser() -> argparse.ArgumentParser:
     parser = Parser(
         prog="civiq", description="Build a community's own benchmark for language models."
     )
-    parser.add_argument("--version", action="version", version=f"civiq {version('civiq')}")
+    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name, summary in COMMANDS.items():
         commands.add_parser(name, help=summary)
