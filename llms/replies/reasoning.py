@@ -29,8 +29,8 @@ _CLOSES = "|".join(
     ]
 )
 _MARK = re.compile(rf"(?P<opens>{_OPENS})|{_CLOSES}|(?P<granite>Here(?: i|')s my response:)", re.I)
-# Every mark that can begin or reveal reasoning holds one of these, which are quick to look for.
-_STEMS = ("think", "thought", "reasoning", "channel", "analysis", "assistantfinal")
+# Every tag holds one of these brackets and one of these words, which are quick to look for.
+_BRACKETS, _STEMS = "<[◁", ("think", "thought", "reasoning", "channel")
 
 
 def without_reasoning(reply: str, *, cut_short: bool = False, began_in_prompt: bool = False) -> str:
@@ -63,7 +63,7 @@ def split_reasoning(
     thoughts: list[str] = []
     said: list[str] = []
     position, is_thinking = 0, cut_short and began_in_prompt
-    if not (is_thinking or any(map(in_lower_case(text).__contains__, _STEMS))):
+    if not (is_thinking or _may_hold_a_mark(text)):
         return "", reply
     for mark in _MARK.finditer(text):
         if mark["granite"] and not is_thinking:
@@ -80,3 +80,11 @@ def split_reasoning(
         return "", reply
     (thoughts if is_thinking else said).append(text[position:])
     return "\n".join(thoughts).strip(), "\n".join(said).lstrip()
+
+
+def _may_hold_a_mark(text: str) -> bool:
+    """Rule most replies out without a search, even the many that say "I think"."""
+    lowered = in_lower_case(text)
+    if _MARK.match(text) or "assistantfinal" in lowered:
+        return True
+    return any(map(text.__contains__, _BRACKETS)) and any(map(lowered.__contains__, _STEMS))
