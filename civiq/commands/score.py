@@ -29,6 +29,7 @@ from scoring.stats.scorecard import Graded, Settings, grade
 from tabular.atomic_files import staged_folder
 from tabular.errors import InputError
 from tabular.messages import listed
+from weighting.cycle_collection import without_cycle_collection
 
 UNDER_THE_BAR = 3
 LEAST_TO_READ_AHEAD = 10_000  # replies; fewer are not worth starting workers for
@@ -88,6 +89,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    # Saved replies make millions of objects that last to the end. A live run makes garbage too.
+    with without_cycle_collection() if args.predictions else nullcontext():
+        return _score(args)
+
+
+def _score(args: Namespace) -> int:
     score_checkpoint.require_fitting_flags(args)
     thresholds = {kind: getattr(args, f"{kind}_threshold") for kind in DEFAULT_THRESHOLDS}
     settings = Settings(thresholds, args.seed)
