@@ -147,8 +147,8 @@ def _with_estimates(run: Weighing, tables: Tables, fitted: Fit) -> Weighing:
 
 def _grouping(name: str, people: Table, responses: Responses, tables: Tables) -> Grouping:
     """A name is an item's, unless it is also a demographic's."""
-    levels, ids = _levels_of(name, tables), [fold(item.item_id) for item in responses.items]
-    if not levels and fold(name) in ids:
+    levels = _levels_of(name, tables)
+    if not levels and fold(name) in (ids := [fold(item.item_id) for item in responses.items]):
         place = ids.index(fold(name))
         item, answers = responses.items[place], responses.answers
         grouping = grouping_by_answer(place, item, answers, len(people.frame))

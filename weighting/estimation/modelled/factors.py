@@ -15,6 +15,7 @@ from scipy import sparse
 
 from tabular.steps import steps
 from weighting.estimation.answers import Answers
+from weighting.estimation.bins import stable_order
 from weighting.estimation.modelled import triangles
 from weighting.estimation.modelled.contrasts import Contrasts
 
@@ -27,6 +28,8 @@ RIDGE = 10.0
 # As many items as this pull a family's prior toward equal, independent slopes.
 PRIOR_ITEMS = 2.0
 LEAST_NOISE = 0.1
+# The covariances of so many people fit in the processor's cache.
+_PEOPLE_AT_ONCE = 192
 
 
 @dataclass(frozen=True)
@@ -80,10 +83,11 @@ def fit(
     else:
         scores = _first_scores(coded[:SHAPING], _score_count(*shape, asked.nnz))
         covariance = np.zeros_like(triangles.outer(scores))
-    askers = asked.T
+    tiled = _tiled(asked)
+    askers, counts = tiled.T, asked.sum(axis=1)
     ridge = traits.T @ traits + RIDGE * np.eye(traits.shape[1])
     for _ in steps(range(ROUNDS_FROM_A_START if start else ROUNDS), "round"):
-        centre, gram = _moments(asked, scores, covariance)
+        centre, gram = _moments(tiled, counts, scores, covariance)
         expected = traits @ np.linalg.solve(ridge, traits.T @ scores)
         spread = (scores - expected).T @ (scores - expected) / len(scores)
         spread += triangles.unpacked(covariance.mean(axis=1))
@@ -98,11 +102,11 @@ def fit(
         covariance = triangles.inverse(precision)
         scores = triangles.times(covariance, pull)
         scores -= scores.mean(axis=0)
-    centre, gram = _moments(asked, scores, covariance)
+    centre, gram = _moments(tiled, counts, scores, covariance)
     last = [regression.update(scores, gram) for regression in shaping]
     for regression in later:
         # The scores were not drawn from these codes, so their own uncertainty biases no slope.
-        plain = _moments(asked[regression.items], scores, 0)[1]
+        plain = _moments(asked[regression.items], counts[regression.items], scores, 0)[1]
         for _ in range(ROUNDS_FROM_A_START if start else ROUNDS // 2):
             regression.update(scores, plain)
         last.append(_of_all(regression.update(scores, plain), regression.items, shape[0]))
@@ -113,8 +117,8 @@ class _Regression:
     """One contrast's regressions of some `items` on the scores, with the priors learnt so far."""
 
     def __init__(self, coded: sparse.csr_array, families: np.ndarray, items: np.ndarray) -> None:
-        self.items, self.coded = items, coded[items]
-        self.by_person, self.total = self.coded.T, self.coded.power(2).sum(axis=1)
+        self.items, self.coded = items, _tiled(own := coded[items])
+        self.by_person, self.total = self.coded.T, own.power(2).sum(axis=1)
         self.is_used = self.total > 0
         # As families × items. An item that does not use the contrast has no part in its prior.
         self.members = (np.unique(families)[:, None] == families[items]).astype(float)
@@ -195,14 +199,26 @@ def _first_scores(coded: list[sparse.csr_array], count: int) -> np.ndarray:
 
 
 def _moments(
-    asked: sparse.csr_array, scores: np.ndarray, covariance: np.ndarray | float
+    asked: sparse.sparray, counts: np.ndarray, scores: np.ndarray, covariance: np.ndarray | float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the mean score of those who answered each item, and their sum of squares about it."""
-    counts = np.maximum(asked.sum(axis=1), 1)[:, None]
+    counts = np.maximum(counts, 1)[:, None]
     centre = asked @ scores / counts
     gram = _summed(asked, triangles.outer(scores) + covariance)
     gram -= triangles.outer(centre * np.sqrt(counts))
     return centre, gram
+
+
+def _tiled(matrix: sparse.csr_array) -> sparse.coo_array:
+    """Return items × people with the entries of a few people together, and those by item.
+
+    A product with it, or with its transpose, then adds the same terms in the same order. It takes a
+    third less time, since it finds those people's rows in the cache.
+    """
+    entries = matrix.tocoo()
+    order = stable_order(entries.col // _PEOPLE_AT_ONCE)
+    places = entries.row.take(order), entries.col.take(order)
+    return sparse.coo_array((entries.data.take(order), places), matrix.shape)
 
 
 def _summed(rows: sparse.sparray, stack: np.ndarray) -> np.ndarray:
