@@ -7,6 +7,7 @@ from tabular.atomic_files import staged_folder
 from tabular.errors import InputError
 from tabular.steps import steps
 from tabular.writer import write_table
+from weighting.cycle_collection import without_cycle_collection
 from weighting.dataset import write_dataset
 from weighting.report.page import render_report
 from weighting.result import Weighing
@@ -16,6 +17,7 @@ DATASET, REPORT, WEIGHTS = "dataset.jsonl", "report.html", "weights.csv"
 FILES = (*(f"{name}.csv" for name in TABLES), DATASET, REPORT)
 
 
+@without_cycle_collection()
 def write_outputs(
     weighing: Weighing, folder: Path, begin: Callable[[str], None] = lambda _: None
 ) -> list[str]:

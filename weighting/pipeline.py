@@ -16,6 +16,7 @@ from weighting.calibration.by_wave import fit_by_wave
 from weighting.calibration.fit import Fit, fit
 from weighting.calibration.margins import indicators_of, is_blank, without_implied
 from weighting.calibration.trimming import effect_of
+from weighting.cycle_collection import without_cycle_collection
 from weighting.dataset import ALL
 from weighting.estimation import sensitivity
 from weighting.estimation.answers import Answers
@@ -47,6 +48,7 @@ from weighting.run_warnings import cautions
 Begin = Callable[[str], None]
 
 
+@without_cycle_collection()
 def weigh_files(inputs: Inputs, options: Options, begin: Begin = lambda _: None) -> Weighing:
     """Read a run's files, and weigh them."""
     tables = read_inputs(replace(inputs, by=options.by))

@@ -43,10 +43,11 @@ class Indicators:
     ) -> np.ndarray:
         """Return Xᵀv within each of `count` groups, as groups × levels. A row may recur."""
         totals, blocks = np.empty((sum(self.sizes), count)), self.blocks
+        cell = np.empty(len(rows), np.intp)
         for margins in self._joined(len(groups) // (ROWS_A_CELL * count)):
             sizes = [self.sizes[margin] for margin in margins]
             level = np.ravel_multi_index([self.codes[m] for m in margins], sizes)
-            cell = (level * count).take(rows)
+            (level * count).take(rows, out=cell, mode="clip")  # The usual mode copies.
             cell += groups
             joint = np.bincount(cell, values, prod(sizes) * count).reshape(*sizes, count)
             for axis, margin in enumerate(margins):

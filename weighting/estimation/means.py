@@ -121,14 +121,13 @@ def _topic_means(topics: list[Topic], answers: Answers, scores: Scores, design: 
     for place, topic in enumerate(topics):
         topic_of[topic.items], part[topic.items] = place, 1 / len(topic.items)
     used = np.flatnonzero(topic_of >= 0)
-    answers, people = (
-        answers.among_options(topic_of[answers.item_of_column] >= 0),
-        len(design.weights),
-    )
+    people = len(design.weights)
+    answers = answers.among_options(topic_of[answers.item_of_column] >= 0)
     item = answers.item_of_column
     pair_key = (topic_of * people)[item].take(answers.column) + answers.respondent
     pairs, pair = numbered(pair_key, count * people)
-    by_pair = Layout(design, *np.divmod(pairs, people)[::-1], count)
+    topic_of_pair, respondent = np.divmod(pairs, people)
+    by_pair = Layout(design, respondent, topic_of_pair, count)
     chosen = answers.by_option(answers.weighted(design.weights))
 
     def by_person(of_options: np.ndarray) -> np.ndarray:
@@ -142,10 +141,8 @@ def _topic_means(topics: list[Topic], answers: Answers, scores: Scores, design: 
         total[total == 0] = np.nan
         means = answers.per_item(chosen * numbers) / total
         scaled = np.where(has_number, (part / total)[item], 0)
-        weight, z = (
-            by_person(scaled) * by_pair.weights,
-            by_person(scaled * np.nan_to_num(numbers - means[item])),
-        )
+        weight = by_person(scaled) * by_pair.weights
+        z = by_person(scaled * np.nan_to_num(numbers - means[item]))
         layout, mean = by_pair, np.bincount(topic_of[used], (part * means)[used], count)
         if not (is_kept := weight > 0).all():
             layout = Layout(design, layout.respondent[is_kept], layout.column[is_kept], count)

@@ -69,15 +69,16 @@ class Division:
     def sides(self) -> tuple[Side, Side]:
         """Return the weights of the group and of the rest, by cluster."""
         cells = self.layout.in_units.entries
-        own = _totals(cells.index[self.rows], cells.count, self.own.weight)
+        weights, squares = _totals(cells.index[self.rows], cells.count, self.own.weight)
+        every, (all_weights, all_squares) = self.whole.values, self.whole.in_units
 
         def among(members: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
-            return lambda rows: (
-                self.whole.values.weight[rows] * members[self.layout.respondent[rows]]
-            )
+            return lambda rows: every.weight[rows] * members[every.respondent[rows]]
 
-        rest = map(np.subtract, self.whole.in_units, own)
-        return Side(*own, at=among(self.members)), Side(*rest, at=among(~self.members))
+        return (
+            Side(weights, squares, among(self.members)),
+            Side(all_weights - weights, all_squares - squares, among(~self.members)),
+        )
 
     def at(self, rows: np.ndarray) -> np.ndarray:
         some = self.whole.values.at(rows)
@@ -85,20 +86,19 @@ class Division:
         return np.where(self.members.take(some.respondent), own, -other)
 
     def total(self, values: np.ndarray) -> np.ndarray:
-        shared = self.whole.sums("total", values, lambda z: z.total(values))
-        return self.extra.total(values) + self._as_rest(*shared)
+        y, one = self.whole.sums("total", values, lambda z: z.total(values))
+        return self.extra.total(values) + self._as_rest(y, one)
 
     def squares(self, values: np.ndarray) -> np.ndarray:
         items = self.layout.columns
-        each = self._as_rest(
-            *self.whole.sums("times", values, lambda z: z.times(values)), items.each
-        )
+        y, one = self.whole.sums("times", values, lambda z: z.times(values))
+        each = self._as_rest(y, one, items.each)
         each[self.rows] += self.extra.times(values)
         return items.total(np.square(each, out=each))
 
     def in_basis(self, values: np.ndarray) -> np.ndarray:
-        shared = self.whole.sums("in_basis", values, lambda z: z.in_basis(values))
-        return self.extra.in_basis(values) + self._as_rest(*shared, _as_column)
+        y, one = self.whole.sums("in_basis", values, lambda z: z.in_basis(values))
+        return self.extra.in_basis(values) + self._as_rest(y, one, _as_column)
 
     def by_cell(self, cells: Cells, term: Term) -> tuple[np.ndarray, np.ndarray]:
         def of_all(z: Influence) -> tuple[np.ndarray, np.ndarray]:
@@ -106,11 +106,11 @@ class Division:
             return sums, term.cross(sums, cells.group, cells.columns.sizes)
 
         (y, y_cross), (one, one_cross) = self.whole.sums("by_cell", term, of_all)
-        extra = np.bincount(
-            cells.entries.index.take(self.rows), self.extra.times(term.weights), len(y)
-        )
+        cell = cells.entries.index.take(self.rows)
+        extra = np.bincount(cell, self.extra.times(term.weights), len(y))
         sums = self._as_rest(y, one, cells.columns.each)
         sums += extra
+        # The product with the totals is the costly part, and needs only the members' cells.
         own = np.flatnonzero(extra != 0)
         sizes = np.diff(own.searchsorted(cells.columns.sizes.cumsum()), prepend=0)
         cross = term.cross(extra[own], cells.group[own], sizes)
@@ -120,7 +120,10 @@ class Division:
     def _as_rest(
         self, y: np.ndarray, one: np.ndarray, spread: Callable[..., np.ndarray] = np.asarray
     ) -> np.ndarray:
-        """Return a sum of (mean − y) / W from those of y and 1. `spread` lays items out as they."""
+        """Return a sum of (mean − y) / W from the same sums of y and of 1.
+
+        `spread` gives each of those sums the figure of its item.
+        """
         sums = one * spread(self.rest.mean)
         sums -= y
         sums *= spread(1 / self.rest.total)

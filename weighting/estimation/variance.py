@@ -41,7 +41,7 @@ class Design:
         """Return the basis of the indicators. It is the same with clusters and without."""
         if self.clusters is not None:
             return self.unclustered.basis
-        return self.indicators and Basis.of(self.indicators, self.base, self._scaled)
+        return Basis.of(self.indicators, self.base, self._scaled) if self.indicators else None
 
     @cached_property
     def units(self) -> np.ndarray:

@@ -75,10 +75,8 @@ def scale_chart(options: Sequence[Option], scale: OptionScale) -> Markup:
 
     An option that is off the scale has no side, so it stands only in the legend.
     """
-    sides = tuple(scale.sides[place] for place in scale.points)
-    on_scale = iter(tones(sides))
-    colours = [OFF_SCALE if is_off else next(on_scale) for is_off in scale.is_off]
-    drawn = [options[place] for place in scale.points]
+    points, sides, colours = _arranged(scale)
+    drawn = [options[place] for place in points]
     shares, unweighted = [o.share for o in drawn], [o.unweighted_share for o in drawn]
     legend = [
         f'<li><i class="{tone}"></i>{escape(option.label)} <b>{option.share:.1%}</b>'
@@ -89,6 +87,14 @@ def scale_chart(options: Sequence[Option], scale: OptionScale) -> Markup:
         f'{diverging(unweighted, sides, 32, 8)}<line x1="50%" x2="50%" y2="44"/></svg>'
         f'<ul class="legend">{"".join(legend)}</ul>'
     )
+
+
+@lru_cache(maxsize=1024)  # Most items share their scale.
+def _arranged(scale: OptionScale) -> tuple[tuple[int, ...], tuple[int | None, ...], list[str]]:
+    """Return the places and the sides of a scale's points, and every option's CSS class."""
+    sides = tuple(scale.sides[place] for place in scale.points)
+    on_scale = iter(tones(sides))
+    return scale.points, sides, [OFF_SCALE if is_off else next(on_scale) for is_off in scale.is_off]
 
 
 def stated_figures(figures: Sequence[Stated]) -> Markup:
