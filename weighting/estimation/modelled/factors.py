@@ -68,7 +68,7 @@ def fit(
     `families` numbers the items that share a prior, and `traits` is people × centred demographics.
     """
     shape = (len(families), len(traits))
-    places = (answers.item, answers.respondent)
+    places = (answers.item.astype(np.int32), answers.respondent.astype(np.int32))
     asked = sparse.csr_array((np.ones(len(answers.column)), places), shape)
     coded = [sparse.csr_array((code[answers.column], places), shape) for code in contrasts.codes]
     shaping = [_Regression(each, families, np.arange(shape[0])) for each in coded[:SHAPING]]
