@@ -144,3 +144,14 @@ def test_an_export_says_that_it_is_under_way_and_how_it_ended(open_as, staff, it
     page.context.clear_cookies(name=settings.SESSION_COOKIE_NAME)
     button.click()
     page.wait_for_url("**/sign-in/**")
+
+
+def test_a_slow_import_says_that_it_is_under_way(open_as, staff, items):
+    page = open_as(staff.editor, f"{HERE}es/")
+    # The browser stays on a page that gets this status, as it does while it waits.
+    page.route("**/import/", lambda route: route.fulfill(status=204))
+    page.get_by_text("Work with an outside translator").click()
+    file = {"name": "es.csv", "mimeType": "text/csv", "buffer": b"item_id"}
+    page.get_by_label("Translated table").set_input_files(file)
+    page.get_by_role("button", name="Import").click(no_wait_after=True)
+    assert page.get_by_text("Keep this page open").get_attribute("role") == "status"
