@@ -3,15 +3,19 @@
 Without one, Excel reads UTF-8 in the computer's own code page, and garbles every accent.
 """
 
-import shutil
 from codecs import BOM_UTF8
 from collections.abc import Callable
+from functools import partial
 from itertools import chain
+from math import ceil
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile, ZipInfo
 
 from django.http import HttpRequest, HttpResponseBase
+
+from tabular.limits import MB
+from tabular.steps import steps
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -39,7 +43,8 @@ def mark_csv(get_response: Handler) -> Handler:
 def add_to_zip(archive: ZipFile, path: Path) -> None:
     """Add a file to a zip that a browser will download, with the mark if it is a CSV file."""
     entry = ZipInfo.from_file(path, path.name)
-    entry.compress_type = archive.compression
+    entry.compress_type, size = archive.compression, entry.file_size
     with path.open("rb") as file, archive.open(entry, "w") as member:
         member.write(BOM_UTF8 if path.suffix == ".csv" else b"")
-        shutil.copyfileobj(file, member)
+        for part in steps(iter(partial(file.read, MB), b""), "megabyte", ceil(size / MB)):
+            member.write(part)

@@ -24,14 +24,15 @@ _listener: ContextVar[Callable[[Step], None]] = ContextVar("listener", default=l
 
 
 def steps(things: Iterable[T], noun: str, total: int = 0) -> Iterator[T]:
-    """Yield the things, and tell the listener of each, as in "item 7 of 90".
+    """Yield the things, and tell the listener of each, as in "item 7 of 90", unless it is alone.
 
     `total` is needed only for things that have no length. A job's listener writes to the database
     and ends a cancelled job, so no query may be left half read between two steps.
     """
     tell, total = _listener.get(), len(things) if isinstance(things, Sized) else total
     for number, thing in enumerate(things, 1):
-        tell(Step(noun, number, total))
+        if total != 1:
+            tell(Step(noun, number, total))
         yield thing
 
 

@@ -40,6 +40,7 @@ from studies.errors import Refused
 from surveys.language.reader import reader_of
 from tabular.smallest_cell import SMALLEST_BESIDE_MODELLED, SMALLEST_CELL
 from tabular.steps import steps
+from weighting.cycle_collection import without_cycle_collection
 from weighting.dataset import MEASURED, MODELLED, DatasetItem, stream_dataset
 
 STAGES = _READING, _HIDING, _MODELLING, _WRITING = (
@@ -50,6 +51,7 @@ STAGES = _READING, _HIDING, _MODELLING, _WRITING = (
 )
 
 
+@without_cycle_collection()
 def build(
     release: Release,
     proposal: Proposal,
@@ -158,7 +160,7 @@ def _weighed(path: Path, withheld: Collection[str]) -> list[DatasetItem]:
             subgroups=tuple(cell for cell in item.subgroups if cell["variable"] not in withheld),
             modelled=(),
         )
-        for item in steps(stream_dataset(path), "item")
+        for item in stream_dataset(path)
     ]
 
 

@@ -29,6 +29,7 @@ from tabular.errors import InputError
 from tabular.label_match import fold, fold_code
 from tabular.messages import listed, quoted
 from tabular.plurals import counted
+from tabular.steps import steps as counted_steps
 
 _WORDING = [part.name for part in fields(Wording)]
 _ITEM = ("item", "item__kind", "item__topic__name", "item__twin__code")
@@ -248,7 +249,7 @@ def import_items(
 def _drafts(study: Study, plan: Plan, by: User | None) -> list[Item]:
     sources = _sources_titled(study, {row.source_title for row in plan.new} - {""})
     drafts = {}
-    for row in plan.new:
+    for row in counted_steps(plan.new, "new item"):
         new = NewItem(
             row.kind,
             Wording.of(row),

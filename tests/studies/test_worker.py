@@ -165,7 +165,7 @@ def loop(job):
             if letter == job.arguments.get("cancel_in"):
                 jobs.cancel(job=job, by=None)
     with transaction.atomic():
-        list(tabular_steps.steps("c", "unseen"))
+        list(tabular_steps.steps("cd", "unseen"))
     return json.dumps([*seen, Job.objects.get(pk=job.pk).message])
 
 
