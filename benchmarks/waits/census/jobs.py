@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
 from pathlib import Path
-from unittest.mock import patch
+from typing import Any
+
+from django.db import connection
 
 from benchmarks.bank import write_items
 from benchmarks.scale.jobs import propose_release, score_replies
@@ -20,7 +22,6 @@ from items.sources.tasks import match_articles
 from items.topics.tasks import suggest_keywords
 from scoring.leaderboard import services as leaderboard
 from scoring.leaderboard.tasks import rank_stability, read_picks
-from studies import jobs
 from studies.jobs import worker
 from studies.models import Job, Study, User
 from weighting.analysis.tasks import analyse_items
@@ -31,6 +32,8 @@ from weighting.imports.tasks import read_upload
 from weighting.inputs.layout import File
 from weighting.runs.tasks import weigh_study
 
+# A job whose page does not change for more seconds of CPU than this shows no progress.
+MOST_STILL = 5
 # The kinds that the recipes lead to. One that does not run fails the census.
 TIMED = (
     *("weighting.weigh", "weighting.analyse", "weighting.export", "weighting.read_upload"),
@@ -102,27 +105,35 @@ class Recipes:
 
 
 def run(*recipes: Callable[[], object]) -> Iterator[Wait]:
-    """Follow each recipe, and time the jobs that are then queued."""
+    """Time the jobs that are queued, at first and after each recipe."""
     gc.set_threshold(COLLECT_AFTER)  # As in `civiq work`.
+    yield from _queued()
     for recipe in recipes:
         recipe()
-        while job := Job.objects.filter(status=Job.Status.QUEUED).order_by("pk").first():
-            yield _timed(job)
+        yield from _queued()
+
+
+def _queued() -> Iterator[Wait]:
+    while job := Job.objects.filter(status=Job.Status.QUEUED).order_by("pk").first():
+        yield _timed(job)
 
 
 def _timed(job: Job) -> Wait:
-    """Time a job, and the longest wait between two of its reports."""
-    moments, report = [time.perf_counter()], jobs.report
+    """Time a job, and the most CPU time that it spends between two changes of its page."""
+    moments, shown = [time.process_time()], [()]
 
-    def note(job: Job, message: str, **progress: int) -> None:
-        moments.append(time.perf_counter())
-        report(job, message, **progress)
+    def note(execute: Callable[..., Any], sql: str, values: Any, *rest: Any) -> Any:
+        if sql.startswith('UPDATE "studies_job" SET "message"') and values != shown[0]:
+            moments.append(time.process_time())
+            shown[0] = values
+        return execute(sql, values, *rest)
 
-    with patch.object(jobs, "report", note):
+    with connection.execute_wrapper(note):
         timing = timed(partial(worker.run, job))
     job.refresh_from_db()
     if job.status != Job.Status.DONE:
         said = f"it ended as “{job.get_status_display()}”: {job.message}"
         return Wait("job", job.kind, note=said, is_fault=True)
-    longest = max(end - start for start, end in pairwise([*moments, time.perf_counter()]))
-    return Wait("job", job.kind, *timing[:2], f"its page, unchanged for up to {longest:.0f} s")
+    longest = max(end - start for start, end in pairwise([*moments, time.process_time()]))
+    still = f"its page stands still for up to {longest:.1f} s of CPU"
+    return Wait("job", job.kind, *timing[:2], "its page" * (longest <= MOST_STILL), still)

@@ -37,10 +37,13 @@ def take(bench: Bench, parts: Collection[str]) -> list[Wait]:
     if "jobs" in parts:
         done += jobs.run(do.weigh, do.export, do.rank, do.find_topics, do.read_answers)
     if "jobs" in parts or "pages" in parts:
-        done += jobs.run(do.analyse, do.propose, do.publish, do.score, do.show_score)
+        done += jobs.run(do.analyse, do.propose)
+        waits.append(requests.publishing(study, user))
+        done += jobs.run(do.score, do.show_score)
     if "pages" in parts:
         walk = requests.Walk(study, user)
-        waits += [*walk.pages(), *walk.operations(), *walk.buttons()]
+        walk.open_doors()
+        waits += [*walk.pages(), *walk.operations(), *walk.buttons(folder)]
         waits += list(walk.rest(waits))
     if "commands" in parts:
         commands.write_inputs(study, folder)

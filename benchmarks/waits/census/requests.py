@@ -2,22 +2,27 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import parse_qs, urlencode, urljoin, urlsplit
 from uuid import uuid4
 
 import lxml.html
 from django.conf import settings
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.core.management import call_command
 from django.db import transaction
 from django.test import Client
-from django.urls import Resolver404, get_resolver, resolve
+from django.urls import Resolver404, get_resolver, resolve, reverse
 
 from benchmarks.scale import pages
 from benchmarks.waits import timed
-from benchmarks.waits.census import Wait
+from benchmarks.waits.census import Wait, entries
+from benchmarks.waits.census.entries import WORDS
+from governance.grants import permission
 from studies.accounts import tokens
 from studies.models import Study, User
 
@@ -26,27 +31,36 @@ API, PUBLIC = "/api/", "/benchmarks/"
 RESPONDENTS = "/join/"
 # A rollback cannot bring back the session, and these two would call another server.
 NEVER_SENT = ("/sign-out/", "/endpoints/<int:endpoint_id>/try/", "/endpoints/new/")
+BULK_PAGES = (
+    "items/export/?scope=all",
+    *(f"items/{name}/?scope=all&kind=dilemma" for name in ("reject", "move", "assign", "reopen")),
+)
 MOST_TRIED, MOST_VARIANTS = 8, 4
 BUTTONS = ".//button[not(@type='button')] | //button[@form=$id]"
 URL_ENCODED = "application/x-www-form-urlencoded"
+REFUSED = 422  # Stands for a form that came back with errors.
 NO_PAGE = "it shows no page"
-WORDS = "For the census"
+# A script says that the work is under way, beside a form or link that has one of these.
+NOTICED = "@data-long or @data-download or (@data-once and .//*[@data-sent])"
+NOTICE = "a notice on its page"
 
 
 class Form(NamedTuple):
     address: str
-    fields: list[tuple[str, str]]
+    fields: list[tuple[str, Any]]
 
 
 class Walk:
     """Open each route as someone with all roles, and keep the links and forms that are seen."""
 
     def __init__(self, study: Study, user: User) -> None:
+        # A kept study may be older than a script that a page now names.
+        call_command("collectstatic", verbosity=0, interactive=False)
         logging.getLogger("django.request").setLevel(logging.ERROR)
         User.objects.filter(pk=user.pk).update(is_superuser=True)
         self.study, self.staff = study, pages.signed_in(user)
         self.stranger = Client(headers={"host": "localhost"})
-        grant = study.grants.earliest("pk")
+        grant, release = study.grants.earliest("pk"), study.releases.latest("pk")
         self.holder = pages.signed_in(grant.holder)
         self.script, self.holders_script = _script(user), _script(grant.holder)
         for client in (self.staff, self.stranger, self.holder, self.script, self.holders_script):
@@ -54,7 +68,6 @@ class Walk:
         everything = pages.routes(get_resolver(settings.CIVIQ_API_URLCONF).url_patterns)
         self.routes = [route for route in dict.fromkeys(everything) if "^" not in route]
         self.rows = pages.rows_of(study)
-        release = study.releases.latest("pk")
         self.rows |= {
             "releases version": [release.version, 1],
             "leaderboard version": [release.version, 1],
@@ -69,10 +82,27 @@ class Walk:
         self.links: dict[str, dict[str, None]] = defaultdict(dict)
         self.forms: dict[str, list[Form]] = defaultdict(list)
         self.statuses: dict[str, int] = {}
+        self.noticed: set[str] = set()
+        self.others: dict[str, list[Client]] = defaultdict(list)
+        self.opened: set[str] = set()
         for page, query in pages.queries_of(study).items():
             self._note_link(study.get_absolute_url() + page + query)
         for query in ("search/?q=should+people", "search/suggestions/?q=sho"):
             self._note_link(study.get_absolute_url() + query)
+
+    def open_doors(self) -> None:
+        """Reach what no link leads to: bulk actions, and the large release's controlled files."""
+        for query in BULK_PAGES:
+            self._note_link(self.study.get_absolute_url() + query)
+        holds = permission.holds(grants := list(self.study.grants.order_by("pk")))
+        grant = next(each for each in grants if not holds[each.pk])
+        grant.releases.add(release := self.study.releases.latest("pk"))
+        for kind, client in (("public page", pages.signed_in), ("API", _script)):
+            self.others[kind].append(client(grant.holder))
+        uploads = reverse("upload-replies", args=[self.study.slug, release.version])
+        self._note_page(uploads, self.others["public page"][0].get(uploads))
+        self.others["public page"].append(self.staff)
+        self.rows["uploads number"] = self.rows["scoring number"][-1:]
 
     def pages(self, start: str = "/") -> list[Wait]:
         """Time each route under `start` that shows something, as its slowest variant."""
@@ -94,29 +124,50 @@ class Walk:
                     slowest[route] = max(wait, slowest.get(route, wait), key=lambda w: w.cpu)
         return list(slowest.values())
 
-    def buttons(self) -> list[Wait]:
-        """Send the forms that `pages` saw, as they stand, and those that sending one brings up."""
+    def buttons(self, folder: Path) -> list[Wait]:
+        """Send the forms that `entries` fills in, and then those that `pages` saw."""
         sent: dict[str, Wait] = {}
-        for route in list(self.forms):
-            self._press(route, sent)
+        for path, fields in entries.for_study(self.study, folder).items():
+            address = self.study.get_absolute_url() + path
+            self._press(route := _route_of(address), [Form(address, [*fields.items()])], sent)
+            if f"POST {route}" not in sent:
+                sent[route] = Wait("form", address, note="its input was refused", is_fault=True)
+        for route, forms in list(self.forms.items()):
+            self._press(route, forms, sent)
         return list(sent.values())
 
-    def _press(self, route: str, sent: dict[str, Wait]) -> None:
-        for address, fields in self.forms[route][:MOST_TRIED]:
-            if route in sent or route in NEVER_SENT:
+    def _press(self, route: str, forms: list[Form], sent: dict[str, Wait]) -> None:
+        for form in forms[:MOST_TRIED]:
+            if (key := f"POST {route}") in sent or route in NEVER_SENT:
                 return
             with _rolled_back():
-                timing = timed(partial(self.staff.post, address, urlencode(fields), URL_ENCODED))
-                self.statuses[f"POST {route}"] = status = timing.result.status_code
-                if status < 400:
-                    note = "" if status == 302 else "it answered with a page"
-                    sent[route] = Wait("form", f"POST {_short(route)}", *timing[:2], note=note)
-                if status == 302 and (next_page := timing.result.url).startswith("/"):
-                    # A button such as Undo works only until this change is rolled back.
-                    known = set(self.forms)
-                    self._note_page(next_page, self.staff.get(next_page))
-                    for new in [each for each in self.forms if each not in known]:
-                        self._press(new, sent)
+                timing = timed(_sender(self.staff, form))
+                self.statuses[key] = status = (response := timing.result).status_code
+                is_refused = not response.streaming and b"errorlist" in response.content
+                if is_refused:
+                    self.statuses[key] = REFUSED
+                elif status < 400:
+                    note = "" if status == 302 or response.streaming else "it answered with a page"
+                    shows = NOTICE * (route in self.noticed)
+                    sent[key] = Wait("form", f"POST {_short(route)}", *timing[:2], shows, note)
+                if status == 302 and response.url.startswith("/"):
+                    self._follow(response.url, sent)
+
+    def _follow(self, address: str, sent: dict[str, Wait]) -> None:
+        """Try what a change brings up, such as Undo, which works only until it is rolled back."""
+        known = {route: len(forms) for route, forms in self.forms.items()}
+        self._note_page(address, self.staff.get(address))
+        for route, forms in list(self.forms.items()):
+            new = forms[known.get(route, 0) :]
+            if new and route.endswith("/undo/"):
+                above = new[0].address.removesuffix("undo/")
+                with suppress(Resolver404):  # A bulk action has a page of its own there.
+                    if (page := _route_of(above)) not in self.opened and (
+                        wait := self._open(page, above)
+                    ):
+                        sent[f"GET {page}"] = wait
+            if route not in known or route.endswith("/undo/"):
+                self._press(route, new, sent)
 
     def operations(self) -> Iterator[Wait]:
         """Send each POST of the API with a body made from its schema. Each is rolled back."""
@@ -151,7 +202,8 @@ class Walk:
             left += [("POST", post)] * (get == pages.POST_ONLY or post is not None)
             for verb, status in left:
                 if (name := f"{verb} {_short(route)}") not in done:
-                    note = f"it gave status {status}" if status else "no page showed its form"
+                    notes = {None: "no page showed its form", REFUSED: "its form needs more input"}
+                    note = notes.get(status, f"it gave status {status}")
                     yield Wait(_kind(route), name, note=note, is_fault=(status or 0) >= 500)
 
     def _open(self, route: str, address: str) -> Wait | None:
@@ -161,12 +213,14 @@ class Walk:
             "public page": [self.stranger, self.holder],
             "page": [self.staff, self.holder] if route.startswith("/account/") else [self.staff],
         }
-        for client in clients[_kind(route)]:
+        for client in clients[_kind(route)] + self.others[_kind(route)]:
             first = timed(partial(_read, client, address))
             if (response := first.result).status_code == 200:
                 break
         status = response.status_code
         self.statuses[f"GET {route}"] = max(status, self.statuses.get(f"GET {route}", 0))
+        if status < 400:
+            self.opened.add(route)
         if status == 204 or (status == 302 and "sign-in" not in response.url):
             return Wait(_kind(route), f"GET {_short(route)}", *first[:2], note=NO_PAGE)
         if status != 200:
@@ -174,8 +228,11 @@ class Walk:
         again = timed(partial(_read, client, address))
         self._note_page(address, response)
         notes = [f"`?{query}`"] if (query := urlsplit(address).query[:40]) else []
+        if client in self.others[_kind(route)] and response.streaming:
+            # A holder's files are made only once, and somebody waits for that.
+            again = max(first, again, key=lambda timing: timing.cpu)
         notes += [f"{first.cpu:.1f} s of CPU at first"] * (first.cpu > again.cpu + 0.5)
-        shows = "a download" if response.streaming else ""
+        shows = NOTICE * (route in self.noticed)
         return Wait(_kind(route), f"GET {_short(route)}", *again[:2], shows, ", ".join(notes))
 
     def _note_page(self, address: str, response: Any) -> None:
@@ -184,6 +241,9 @@ class Walk:
         page = lxml.html.fromstring(response.text)
         for link in page.xpath("//a/@href"):
             self._note_link(urljoin(address, link))
+        for element in page.xpath(f"//*[{NOTICED}]"):
+            target = element.get("href") or element.get("action") or ""
+            self.noticed.add(_route_of(urljoin(address, target)))
         for form in page.xpath("//form[@method='post']"):
             fields = dict.fromkeys(form.xpath(".//textarea[@required]/@name"), WORDS)
             fields |= dict.fromkeys(form.xpath(".//input[@required][@type='text']/@name"), WORDS)
@@ -207,21 +267,50 @@ class Walk:
 
     def _fields(self) -> dict[str, Any]:
         item = self.study.items.get(pk=self.rows["item_id"][0])
+        version = self.rows["releases version"][0]
+        findings = f"{API}v1/studies/{self.study.slug}/releases/{version}/findings/"
+        candidates = self.script.get(f"{findings}candidates/").json()
         return {
+            "after": self.script.get(findings).json()["last"],
+            "findings": [{"key": each["key"]} for each in candidates["candidates"][:3]],
             "nonce": uuid4().hex,
             "revision": item.revision.number,
             "kind": "value",
             "decision": "reject",
             "approves": True,
             "run": self.rows["weighting-runs number"][0],
-            "release": self.rows["releases version"][0],
+            "release": version,
             "checksum": self.study.releases.latest("pk").digest,
         }
+
+
+def publishing(study: Study, user: User) -> Wait:
+    """Publish the proposed release from its page. It writes files, so it is not rolled back."""
+    release, client = study.releases.latest("pk"), pages.signed_in(user)
+    address = f"{release.get_absolute_url()}publish/"
+    page = lxml.html.fromstring(client.get(release.get_absolute_url()).text)
+    shows = NOTICE * bool(page.xpath(f"//form[@action=$to][{NOTICED}]", to=address))
+    (form,) = page.xpath("//form[@action=$to]", to=address)
+    timing = timed(_sender(client, Form(address, form.form_values())))
+    if not study.releases.get(pk=release.pk).is_published:
+        raise RuntimeError("The census's release was not published.")
+    return Wait("form", f"POST {_short(_route_of(address))}", *timing[:2], shows)
 
 
 def _script(user: User) -> Client:
     secret = tokens.create(name=uuid4().hex, has_second_factor=True, by=user)
     return Client(headers={"host": "localhost", "authorization": f"Bearer {secret}"})
+
+
+def _sender(client: Client, form: Form) -> Callable[[], Any]:
+    files = {
+        name: SimpleUploadedFile(value.name, value.read_bytes())
+        for name, value in form.fields
+        if isinstance(value, Path)
+    }
+    if files:
+        return partial(client.post, form.address, dict(form.fields) | files)
+    return partial(client.post, form.address, urlencode(form.fields, doseq=True), URL_ENCODED)
 
 
 def _read(client: Client, address: str) -> Any:
