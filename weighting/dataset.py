@@ -21,6 +21,7 @@ from items.wording import Wording
 from tabular.atomic_files import staged_file
 from tabular.errors import InputError
 from tabular.messages import quoted
+from tabular.steps import steps
 from weighting.cycle_collection import without_cycle_collection
 
 MEASURED, MODELLED = "measured", "modelled"
@@ -185,7 +186,8 @@ def stream_dataset(path: Path) -> Iterator[DatasetItem]:
     """Yield the items of a `.jsonl` dataset one by one, for a reader that keeps only part."""
     seen: set[str] = set()
     with path.open("rb", buffering=2**20) as file:
-        for number, line in enumerate(chain.from_iterable(map(_lines_in, file)), start=1):
+        lines = steps(chain.from_iterable(map(_lines_in, file)), "line")
+        for number, line in enumerate(lines, start=1):
             if not line.strip():
                 continue
             try:

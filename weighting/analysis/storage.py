@@ -12,6 +12,7 @@ from studies.errors import Refused
 from studies.models import Job, Study
 from surveys.batched_writes import PAUSE_SECONDS
 from tabular.smallest_cell import SMALLEST_CELL
+from tabular.steps import steps
 from weighting.analysis.batches import History
 from weighting.analysis.evidence import Evidence
 from weighting.analysis.flags import reasons_for
@@ -91,7 +92,7 @@ def _write(
     analysis = Analysis.objects.create(totals=totals, **facts)
     for finding in findings:
         finding.analysis = analysis
-    for first in range(0, len(findings), BATCH):
+    for first in steps(range(0, len(findings), BATCH), "part"):
         time.sleep(PAUSE_SECONDS if first else 0)
         Finding.objects.bulk_create(findings[first : first + BATCH])
     return analysis

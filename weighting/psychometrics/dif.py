@@ -12,6 +12,7 @@ import pandas as pd
 from scipy.special import chdtrc, expit
 from scipy.stats import false_discovery_control
 
+from tabular.steps import steps
 from weighting.psychometrics import rasch
 from weighting.psychometrics.rasch import Scores
 
@@ -168,7 +169,7 @@ def compare(
     tests = pd.concat(
         [
             _test(np.stack([tally(each.reference), tally(each.focal)]), matching.scores, fewest)
-            for each in contrasts
+            for each in steps(contrasts, "comparison")
         ],
         keys=range(len(contrasts)),
         names=["contrast", "item"],
