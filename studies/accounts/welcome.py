@@ -16,6 +16,8 @@ from studies.pages import refusals_as_messages
 
 def mail_link(user: User, study: Study) -> None:
     """Mail a welcome link to the address that the lead gave, if they gave one."""
+    if not user.unconfirmed_email:
+        return
     path = password_links.path_for(user, "welcome-by-mail", password_links.MAILED_WELCOMES)
     account_mail.send(
         user.unconfirmed_email, "welcome", listed_in=study, study=study, person=user, path=path

@@ -32,11 +32,13 @@ logger = logging.getLogger(__name__)
 
 def send(*, study: Study | None, to: Sequence[str], template: str, context: dict[str, Any]) -> None:
     """Queue a mail for each address, from a text template whose first line is the subject."""
+    addresses = {each.strip().lower(): each.strip() for each in to if each.strip()}
+    if not addresses:  # A link in the template would load every page of the site for nothing.
+        return
     values = Context({**context, "site": site()}, autoescape=False)
     text = Engine.get_default().get_template(template).render(values)
     subject, _, body = text.strip().partition("\n")
     subject = " ".join(subject.split())[:LONGEST_SUBJECT]
-    addresses = {each.strip().lower(): each.strip() for each in to if each.strip()}
     Mail.objects.bulk_create(
         Mail(study=study, to=address, subject=subject, body=body.strip() + "\n")
         for address in addresses.values()
