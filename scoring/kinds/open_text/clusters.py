@@ -17,8 +17,6 @@ MOST_DESCRIPTIONS = 4_000
 TWINS = 0.8
 # Identical descriptions have no spread, and σ divides.
 _LEAST_SIGMA = 0.005
-# Rounding leaves identical descriptions less than this apart.
-_ROUNDING = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -201,9 +199,11 @@ def _ward(vectors: np.ndarray, count: int) -> np.ndarray:
     from scipy.spatial.distance import squareform
     from sklearn.metrics import euclidean_distances
 
-    distances = squareform(euclidean_distances(vectors.astype(float)), checks=False)
-    distances[distances < _ROUNDING] = 0
-    root = to_tree(ward(distances))
+    # Measuring each distinct vector once also keeps identical ones exactly 0 apart.
+    numbers: dict[bytes, int] = {}
+    own = [numbers.setdefault(vector.tobytes(), len(numbers)) for vector in vectors]
+    distances = euclidean_distances(vectors[np.unique(own, return_index=True)[1]].astype(float))
+    root = to_tree(ward(squareform(distances[np.ix_(own, own)], checks=False)))
     # The latest merges, which have the highest numbers, are undone first.
     clusters = [(-root.id, root)]
     while len(clusters) < count:
