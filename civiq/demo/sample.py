@@ -264,10 +264,12 @@ def _store(
         for person, number, seconds, is_open in ends.itertuples(index=False)
     ]
     sql.run_each(_BLOCK, blocks)
-    its_block = [blocks[place] for place in by_block.ngroup().tolist()]
+    # As when a block is dealt, its answers have neighbouring keys.
+    first_keys, places = np.array([keys.random_key() // 2 for _ in blocks]), by_block.ngroup()
+    its_block = [blocks[place] for place in places.tolist()]
     its_item = [items[place] for place in answers["revision"].tolist()]
     columns = (
-        [keys.random_key() for _ in its_block],
+        (first_keys[places] + answers["position"].to_numpy()).tolist(),
         [block.respondent_id for block in its_block],
         [block.id for block in its_block],
         answers["position"].tolist(),

@@ -63,7 +63,7 @@ def running() -> Iterator[SecondProcess]:
     """Run the process for the length of the block. A step that is still under way is cut off."""
     context = get_context("spawn")
     ours, theirs = context.Pipe()
-    process = context.Process(target=_take_steps, args=(theirs, gc.get_threshold()))
+    process = context.Process(target=_take_steps, args=(theirs,))
     process.start()
     theirs.close()
     try:
@@ -74,9 +74,9 @@ def running() -> Iterator[SecondProcess]:
         ours.close()
 
 
-def _take_steps(pipe: Connection, collect_after: tuple[int, int, int]) -> None:
+def _take_steps(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On Ctrl+C, the first process ends this one.
-    gc.set_threshold(*collect_after)
+    gc.disable()  # It lives for a few seconds.
     django.setup()
     from studies import jobs
 

@@ -28,7 +28,6 @@ WORKSHOP = (
 FIELD = (
     fieldwork.add_waves,
     fieldwork.add_spanish,
-    fieldwork.add_drawn_sample,
     fieldwork.add_coins,
     plan.add,
     sample.add,
@@ -46,6 +45,7 @@ BESIDE_THE_WEIGHTING = (
     workshop.add_translations,
     instruments.add_translations,
     workshop.add_ratings,
+    fieldwork.add_drawn_sample,
 )
 RELEASE = (releases.add_covenant, releases.add_approvals, releases.add_release)
 BESIDE_THE_RELEASE = (
