@@ -179,9 +179,9 @@ class _StataWriter(StataWriterUTF8):
     def __init__(self, path: Path, table: pa.Table, **options: Any) -> None:
         self._names = table.column_names
         codes = {
-            name: column.fill_null(_MISSING_BYTE).to_numpy()
+            name: cells
             for name, column in zip(self._names, table.columns, strict=True)
-            if _fits_a_byte(column)
+            if (cells := _as_bytes(column)) is not None
         }
         self._codes = pd.DataFrame(codes, index=range(table.num_rows))
         rest = table.select([place for place, name in enumerate(self._names) if name not in codes])
@@ -196,10 +196,13 @@ class _StataWriter(StataWriterUTF8):
         return pd.concat([super()._replace_nans(data), self._codes], axis="columns")[self._names]
 
 
-def _fits_a_byte(column: pa.ChunkedArray) -> bool:
+def _as_bytes(column: pa.ChunkedArray) -> np.ndarray | None:
+    """Return a column of small codes as Stata stores it, or None for any other column."""
     if column.type != pa.int8():
-        return False
-    return all((end or 0) in _STATA_BYTES for end in pc.min_max(column).as_py().values())
+        return None
+    cells = column.fill_null(_MISSING_BYTE).to_numpy()
+    outside = (cells < _STATA_BYTES.start) | (cells >= _STATA_BYTES.stop)
+    return cells if np.count_nonzero(outside) == column.null_count else None
 
 
 def _write_stata(table: pa.Table, path: Path, labels: Labels) -> None:

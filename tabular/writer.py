@@ -37,7 +37,8 @@ def write_table(frame: pd.DataFrame, path: Path, labels: Labels | None = None) -
     fields, columns = [], []
     for name, cells in frame.items():
         columns.append(_typed(cells))
-        fields.append(pa.field(str(name), columns[-1].type, metadata=_metadata(str(name), labels)))
+        metadata = _metadata(str(name), labels) if suffix == ".parquet" else None
+        fields.append(pa.field(str(name), columns[-1].type, metadata=metadata))
     table = pa.table(columns, schema=pa.schema(fields))
     with staged_file(path) as staged:
         if suffix in LABELLED:

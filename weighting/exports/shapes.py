@@ -139,7 +139,8 @@ def _wide(people: Sheet, answers: pd.DataFrame, items: pd.DataFrame, options: np
         pd.Index(people.frame["respondent_id"]).get_indexer(counted["respondent_id"]),
     ] = counted["option"].to_numpy(dtype=np.int8)
     columns, variables = dict(people.frame.items()), dict(people.variables)
-    rows: Any = items.to_dict("records")
+    described = items.filter(["item_id", "variable", "text", "story", "character"])
+    rows: Any = described.to_dict("records")
     for item, labels, chosen in zip(rows, options, cells, strict=True):
         name, values = item["variable"], dict(enumerate(filter(None, labels), 1))
         columns[name] = pd.arrays.IntegerArray(chosen, chosen == 0)
