@@ -6,13 +6,15 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
+from _pytest import runner
 from django.db import connection
-from django.db.backends.base.operations import BaseDatabaseOperations
+from django.test import TransactionTestCase
 from django.test.utils import CaptureQueriesContext
 
 from studies.audit_trail import triggers
 from studies.jobs import worker
 from tests.fixtures import SHARED, lacking_from_shared
+from tests.fixtures.frames import with_room
 from tests.fixtures.tables import filled_tables
 
 pytest_plugins = [
@@ -54,21 +56,26 @@ def pytest_collection_finish():
     gc.freeze()  # Each full collection would walk all the libraries that tests import.
 
 
+@with_room
+def pytest_runtest_protocol(item, nextitem):
+    return runner.pytest_runtest_protocol(item, nextitem)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def flushable_audit_trail():
     """Let a test that commits empty every table afterwards, which the audit trail would refuse.
 
-    Deleting from the few tables that have rows is much quicker than truncating them all.
+    Deleting from the few tables that have rows is much quicker than truncating them all, and
+    it leaves the permissions and content types, which Django's `flush` would have to make again.
     """
-    flush = BaseDatabaseOperations.execute_sql_flush
 
-    def flush_all(operations, _):
+    def flush(_):
         triggers.remove()
-        flush(operations, [f"DELETE FROM {table}" for table in filled_tables()])
+        connection.ops.execute_sql_flush([f"DELETE FROM {table}" for table in filled_tables()])
         triggers.install()
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(BaseDatabaseOperations, "execute_sql_flush", flush_all)
+        patch.setattr(TransactionTestCase, "_fixture_teardown", flush)
         yield
 
 

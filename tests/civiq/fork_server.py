@@ -15,9 +15,11 @@ import django
 from django.conf import settings
 from django.db import connections
 from django.db.migrations.loader import MigrationLoader
+from django.urls import reverse
 
 from civiq import cli
 from civiq import settings as source
+from tests.fixtures.frames import with_room
 
 # A server that should have been refused would never end.
 MOST_SECONDS = 120
@@ -58,6 +60,7 @@ def run(words, environment, folder, logs):
         sys.stdout.flush()
 
 
+@with_room
 def serve():
     django.setup()
     for name in cli.COMMANDS:
@@ -65,6 +68,7 @@ def serve():
     for name in LOADED_LATE:
         importlib.import_module(name)
     MigrationLoader(None)
+    reverse("sign-in")  # The first call reads every route.
     gc.freeze()
     for line in sys.stdin:
         if not (child := os.fork()):
