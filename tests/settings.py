@@ -28,4 +28,5 @@ if "DATABASE_URL" not in os.environ:
     DATABASES["default"]["OPTIONS"]["cached_statements"] = 4096
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 STORAGES["staticfiles"] = {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"}
-WHITENOISE_USE_FINDERS = True
+# Each test client has middleware of its own, which would otherwise list every static file first.
+WHITENOISE_USE_FINDERS = WHITENOISE_AUTOREFRESH = True
