@@ -1,7 +1,6 @@
 """Take steps of the demo's build in a second process, so that two cores share the work."""
 
 import gc
-import math
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -81,7 +80,7 @@ def _take_steps(pipe: Connection) -> None:
     from studies import jobs
 
     # Nobody can see a job's page yet, and each write would wait for the first process's.
-    jobs.STEP_SECONDS = math.inf
+    jobs.STEP_SECONDS = 3600
     for name in NEEDED_LATER:
         import_module(name)
     reverse("sign-in")  # The first call reads every route.
