@@ -71,8 +71,8 @@ def test_it_shows_each_models_groups_and_each_groups_models(
     rows = list(csv.DictReader(io.StringIO(table)))
     assert len(rows) == len(client.get(f"{BOARD}1/leaderboard.json").json()["groups"]) == 12
     assert [(row["level"], row["modelled"].lower(), row["verdict"]) for row in rows[:3]] == [
-        ("Old", "false", "unclear"),
         ("Young", "true", "worse"),
+        ("Old", "false", "unclear"),
         (f"'{ODD}", "true", "unclear"),
     ]
     staff_page = signed_in(staff.researcher).get(runs[0].get_absolute_url()).text
