@@ -6,7 +6,6 @@ from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
-from _pytest import runner
 from django.db import connection
 from django.test import TransactionTestCase
 from django.test.utils import CaptureQueriesContext
@@ -14,7 +13,6 @@ from django.test.utils import CaptureQueriesContext
 from studies.audit_trail import triggers
 from studies.jobs import worker
 from tests.fixtures import SHARED, lacking_from_shared
-from tests.fixtures.frames import with_room
 from tests.fixtures.tables import filled_tables
 
 pytest_plugins = [
@@ -54,11 +52,6 @@ def pytest_collection_modifyitems(items):
 
 def pytest_collection_finish():
     gc.freeze()  # Each full collection would walk all the libraries that tests import.
-
-
-@with_room
-def pytest_runtest_protocol(item, nextitem):
-    return runner.pytest_runtest_protocol(item, nextitem)
 
 
 @pytest.fixture(scope="session", autouse=True)
