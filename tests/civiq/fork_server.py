@@ -19,7 +19,6 @@ from django.urls import reverse
 
 from civiq import cli
 from civiq import settings as source
-from tests.fixtures.frames import with_room
 
 # A server that should have been refused would never end.
 MOST_SECONDS = 120
@@ -60,7 +59,6 @@ def run(words, environment, folder, logs):
         sys.stdout.flush()
 
 
-@with_room
 def serve():
     django.setup()
     for name in cli.COMMANDS:
