@@ -3,7 +3,8 @@
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
 
 from django.db import connection
 
@@ -13,22 +14,25 @@ from surveys import sql
 
 # The size of the first batch. Later ones take about `BATCH_SECONDS`, however fast the disk is.
 ANSWERS_AT_ONCE = 2_000
-BATCH_SECONDS = 0.5
+BATCH_SECONDS = 0.55
 # A person's own rows cost about as much as this many answers.
 ANSWERS_A_PERSON = 10
-# This keeps a batch's keys within the 999 parameters that any SQLite takes in a statement.
-MOST_PEOPLE = 900
+# This keeps a batch's keys well within the 32,766 parameters that SQLite has taken since 3.32.
+MOST_PEOPLE = 3_000
 # Longer than SQLite's longest sleep between tries for its lock, so that a waiting save gets in.
 PAUSE_SECONDS = 0.12
-# If one does, others have queued behind it, and the pause lasts this share of the batch's time.
-BACKLOG_SHARE = 0.5
+# If one does, others wait behind it, and the pause grows by this share of the batch's time.
+BACKLOG_SHARE = 0.27
 # The pause goes on while saves follow each other more closely than this, but not for ever.
 QUIET_SECONDS = 0.01
 LONGEST_PAUSE_SECONDS = 1
 TURN_SECONDS = 60
+# The log is copied while the next batch runs, but after this many batches the job waits for that.
+BATCHES_IN_LOG = 4
+_MOST_COPIES = 20
 
 # Keys are random, so a batch changes pages all over the file. These settings keep the pages in
-# memory until the commit, and leave it to the pause to copy them out of the write-ahead log.
+# memory until the commit, and leave it to `_copy_log` to copy them out of the write-ahead log.
 _PRAGMAS = {"cache_size": -128_000, "wal_autocheckpoint": 0}
 
 
@@ -38,8 +42,10 @@ def batches(job: Job, doing: str, answers: Mapping[int, int], total: int) -> Ite
     `answers` gives each person's number of answers.
     """
     is_over, waiting, room = jobs.turn(TURN_SECONDS), deque(answers.items()), ANSWERS_AT_ONCE
-    with _for_large_transactions():
+    number = 0
+    with _for_large_transactions(), ThreadPoolExecutor(1) as thread:
         while waiting:
+            number += 1
             jobs.report(job, doing, done=total - len(waiting), total=total)
             batch, size = _take(waiting, room)
             began = time.perf_counter()
@@ -47,10 +53,16 @@ def batches(job: Job, doing: str, answers: Mapping[int, int], total: int) -> Ite
             took = time.perf_counter() - began
             # A batch is at most four times the last, since a small one says little about the speed.
             room = int(size * BATCH_SECONDS / max(took, BATCH_SECONDS / 4))
-            if waiting:
-                if not job.is_command and is_over():
-                    raise jobs.GaveWay
+            if waiting and not job.is_command and is_over():
+                raise jobs.GaveWay
+            # Whatever the caller writes next would prolong a long last batch.
+            if waiting or took > PAUSE_SECONDS:
+                copying = thread.submit(_copy_log_in_thread) if _owns_log() else None
                 _pause(took)
+                # The log starts afresh only if nothing in it is left to copy.
+                if copying and number % BATCHES_IN_LOG == 0:
+                    copying.result()
+                    _copy_log()
 
 
 def _take(waiting: deque[tuple[int, int]], room: int) -> tuple[list[int], int]:
@@ -65,35 +77,28 @@ def _take(waiting: deque[tuple[int, int]], room: int) -> tuple[list[int], int]:
 
 
 def _pause(after_seconds: float) -> None:
-    """Let others write, and meanwhile copy the log into the database, which stops no writer.
-
-    A save that is still waiting when the pause ends has to wait for a second batch.
-    """
+    """Let others write. A save that still waits at the end has to wait for a second batch."""
     began, version = time.perf_counter(), _version()
 
     def sleep_until(seconds: float) -> None:
         time.sleep(max(0, began + seconds - QUIET_SECONDS - time.perf_counter()))
 
-    _checkpoint()
     sleep_until(PAUSE_SECONDS)
     if _version() != version:
-        sleep_until(min(after_seconds * BACKLOG_SHARE, LONGEST_PAUSE_SECONDS))
+        sleep_until(min(PAUSE_SECONDS + after_seconds * BACKLOG_SHARE, LONGEST_PAUSE_SECONDS))
     while _others_write() and time.perf_counter() < began + LONGEST_PAUSE_SECONDS:
         pass
 
 
 def _others_write() -> bool:
-    """Wait for a moment, and say whether another connection was at work on SQLite's file.
-
-    If none was, the whole log has been copied, so the next batch starts it afresh.
-    """
+    """Wait for a moment, and say whether another connection wrote to SQLite's file meanwhile."""
     if not _owns_log():
         return False
-    before, is_taken = _version(), _checkpoint()
+    before = _version()
     time.sleep(QUIET_SECONDS)
     # The server stores saves in turns, and one that is under way has changed nothing yet.
     with sql.writing():
-        return is_taken or _version() != before
+        return _version() != before
 
 
 def _version() -> int:
@@ -101,9 +106,22 @@ def _version() -> int:
     return sql.rows("PRAGMA data_version")[0][0] if connection.vendor == "sqlite" else 0
 
 
-def _checkpoint() -> bool:
-    """Copy the log into the database, and say whether another connection was doing so already."""
-    return _owns_log() and bool(sql.rows("PRAGMA wal_checkpoint(PASSIVE)")[0][0])
+def _copy_log() -> None:
+    """Copy the log into the database, which stops no writer.
+
+    SQLite flushes the copy to disk only if nobody wrote meanwhile. Unless it is tried again at
+    once, that falls to the server's next commit, and all its requests wait.
+    """
+    for _ in range(_MOST_COPIES if _owns_log() else 0):
+        before = _version()
+        sql.run("PRAGMA wal_checkpoint(PASSIVE)")
+        if _version() == before:
+            return
+
+
+def _copy_log_in_thread() -> None:
+    with closing(connection):
+        _copy_log()
 
 
 @contextmanager
@@ -116,7 +134,7 @@ def _for_large_transactions() -> Iterator[None]:
     finally:
         for name, value in usual.items():
             sql.run(f"PRAGMA {name}={value}")
-    _checkpoint()
+    _copy_log()
 
 
 def _owns_log() -> bool:

@@ -1,5 +1,6 @@
 import sqlite3
 from contextlib import closing as closed
+from pathlib import Path
 from threading import Timer
 from types import SimpleNamespace
 
@@ -22,7 +23,7 @@ def sizes_of_batches(study, monkeypatch, seconds_an_answer):
     return [len(batch) for batch in seen]
 
 
-@pytest.mark.parametrize(("seconds_an_answer", "people"), [(5e-6, 303), (5e-5, 30), (6e-4, 2)])
+@pytest.mark.parametrize(("seconds_an_answer", "people"), [(5e-6, 333), (5e-5, 33), (6e-4, 2)])
 def test_a_batch_takes_as_many_as_fit_its_time(study, monkeypatch, seconds_an_answer, people):
     assert sizes_of_batches(study, monkeypatch, seconds_an_answer)[-2] == pytest.approx(
         people, 0.02
@@ -54,7 +55,7 @@ def test_a_command_is_told_how_far_its_job_has_come(study, monkeypatch):
     assert told == [("Deleting", 2, 5), ("Deleting", 4, 5)]
 
 
-@pytest.mark.parametrize(("saves", "waited"), [(0, 0.12), (1, 0.5), (30, 0.78), (10_000, 1)])
+@pytest.mark.parametrize(("saves", "waited"), [(0, 0.12), (1, 0.39), (30, 0.67), (10_000, 1)])
 def test_a_pause_lasts_until_waiting_saves_are_through(
     transactional_db, study, monkeypatch, saves, waited
 ):
@@ -89,3 +90,17 @@ def test_a_pause_outlasts_a_save_that_is_under_way(transactional_db, study, monk
         monkeypatch.setattr(batched_writes, "time", SimpleNamespace(sleep=lambda _: commit.start()))
         assert batched_writes._others_write()
         commit.join()
+
+
+def test_the_log_starts_afresh_every_few_batches(transactional_db, study, monkeypatch):
+    if connection.vendor != "sqlite":
+        pytest.skip("Only SQLite has this log.")
+    monkeypatch.setattr(batched_writes, "MOST_PEOPLE", 1)
+    monkeypatch.setattr(batched_writes, "PAUSE_SECONDS", 0)
+    monkeypatch.setattr(batched_writes, "_copy_log_in_thread", lambda: None)  # It never keeps up.
+    job, size, most = study.jobs.create(kind="x"), 500_000, batched_writes.BATCHES_IN_LOG
+    sql.empty_log()
+    for (number,) in batched_writes.batches(job, "Storing", dict.fromkeys(range(3 * most), 1), 12):
+        study.jobs.update(arguments={"filler": chr(ord("a") + number) * size})
+        logged = Path(f"{connection.settings_dict['NAME']}-wal").stat().st_size
+    assert size < logged < 2.5 * most * size
