@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
+from threading import Event
 
 from django.db import connection
 
@@ -29,7 +30,7 @@ LONGEST_PAUSE_SECONDS = 1
 TURN_SECONDS = 60
 # The log is copied while the next batch runs, but after this many batches the job waits for that.
 BATCHES_IN_LOG = 4
-_MOST_COPIES = 20
+_MOST_COPIES = 100
 
 # Keys are random, so a batch changes pages all over the file. These settings keep the pages in
 # memory until the commit, and leave it to `_copy_log` to copy them out of the write-ahead log.
@@ -42,7 +43,7 @@ def batches(job: Job, doing: str, answers: Mapping[int, int], total: int) -> Ite
     `answers` gives each person's number of answers.
     """
     is_over, waiting, room = jobs.turn(TURN_SECONDS), deque(answers.items()), ANSWERS_AT_ONCE
-    number = 0
+    number, others_copy = 0, Event()
     with _for_large_transactions(), ThreadPoolExecutor(1) as thread:
         while waiting:
             number += 1
@@ -57,12 +58,12 @@ def batches(job: Job, doing: str, answers: Mapping[int, int], total: int) -> Ite
                 raise jobs.GaveWay
             # Whatever the caller writes next would prolong a long last batch.
             if waiting or took > PAUSE_SECONDS:
-                copying = thread.submit(_copy_log_in_thread) if _owns_log() else None
-                _pause(took)
+                copying = thread.submit(_copy_log_in_thread, others_copy) if _owns_log() else None
+                _pause(took, others_copy)
                 # The log starts afresh only if nothing in it is left to copy.
                 if copying and number % BATCHES_IN_LOG == 0:
                     copying.result()
-                    _copy_log()
+                    _copy_log(others_copy)
 
 
 def _take(waiting: deque[tuple[int, int]], room: int) -> tuple[list[int], int]:
@@ -76,7 +77,7 @@ def _take(waiting: deque[tuple[int, int]], room: int) -> tuple[list[int], int]:
     return batch, size
 
 
-def _pause(after_seconds: float) -> None:
+def _pause(after_seconds: float, others_copy: Event) -> None:
     """Let others write. A save that still waits at the end has to wait for a second batch."""
     began, version = time.perf_counter(), _version()
 
@@ -86,8 +87,10 @@ def _pause(after_seconds: float) -> None:
     sleep_until(PAUSE_SECONDS)
     if _version() != version:
         sleep_until(min(PAUSE_SECONDS + after_seconds * BACKLOG_SHARE, LONGEST_PAUSE_SECONDS))
-    while _others_write() and time.perf_counter() < began + LONGEST_PAUSE_SECONDS:
-        pass
+    while time.perf_counter() < began + LONGEST_PAUSE_SECONDS:
+        is_held_up = others_copy.is_set()
+        if not (_others_write() or is_held_up):
+            return
 
 
 def _others_write() -> bool:
@@ -106,22 +109,26 @@ def _version() -> int:
     return sql.rows("PRAGMA data_version")[0][0] if connection.vendor == "sqlite" else 0
 
 
-def _copy_log() -> None:
+def _copy_log(others_copy: Event) -> None:
     """Copy the log into the database, which stops no writer.
 
     SQLite flushes the copy to disk only if nobody wrote meanwhile. Unless it is tried again at
-    once, that falls to the server's next commit, and all its requests wait.
+    once, that falls to the server's next commit, and all its requests wait. `others_copy` is set
+    while that happens all the same.
     """
     for _ in range(_MOST_COPIES if _owns_log() else 0):
         before = _version()
-        sql.run("PRAGMA wal_checkpoint(PASSIVE)")
-        if _version() == before:
+        if sql.rows("PRAGMA wal_checkpoint(PASSIVE)")[0][0]:
+            others_copy.set()
+            time.sleep(QUIET_SECONDS)
+            others_copy.clear()
+        elif _version() == before:
             return
 
 
-def _copy_log_in_thread() -> None:
+def _copy_log_in_thread(others_copy: Event) -> None:
     with closing(connection):
-        _copy_log()
+        _copy_log(others_copy)
 
 
 @contextmanager
@@ -134,7 +141,7 @@ def _for_large_transactions() -> Iterator[None]:
     finally:
         for name, value in usual.items():
             sql.run(f"PRAGMA {name}={value}")
-    _copy_log()
+    _copy_log(Event())
 
 
 def _owns_log() -> bool:

@@ -97,7 +97,7 @@ def test_the_log_starts_afresh_every_few_batches(transactional_db, study, monkey
         pytest.skip("Only SQLite has this log.")
     monkeypatch.setattr(batched_writes, "MOST_PEOPLE", 1)
     monkeypatch.setattr(batched_writes, "PAUSE_SECONDS", 0)
-    monkeypatch.setattr(batched_writes, "_copy_log_in_thread", lambda: None)  # It never keeps up.
+    monkeypatch.setattr(batched_writes, "_copy_log_in_thread", lambda _: None)  # It lags behind.
     job, size, most = study.jobs.create(kind="x"), 500_000, batched_writes.BATCHES_IN_LOG
     sql.empty_log()
     for (number,) in batched_writes.batches(job, "Storing", dict.fromkeys(range(3 * most), 1), 12):
