@@ -80,25 +80,21 @@ def _take(waiting: deque[tuple[int, int]], room: int) -> tuple[list[int], int]:
 def _pause(after_seconds: float, others_copy: Event) -> None:
     """Let others write. A save that still waits at the end has to wait for a second batch."""
     began, version = time.perf_counter(), _version()
-
-    def sleep_until(seconds: float) -> None:
-        time.sleep(max(0, began + seconds - QUIET_SECONDS - time.perf_counter()))
-
-    sleep_until(PAUSE_SECONDS)
-    if _version() != version:
-        sleep_until(min(PAUSE_SECONDS + after_seconds * BACKLOG_SHARE, LONGEST_PAUSE_SECONDS))
+    backlog_ends = began + PAUSE_SECONDS + after_seconds * BACKLOG_SHARE
+    time.sleep(max(0, PAUSE_SECONDS - QUIET_SECONDS))
     while time.perf_counter() < began + LONGEST_PAUSE_SECONDS:
         is_held_up = others_copy.is_set()
-        if not (_others_write() or is_held_up):
+        is_quiet = not (_others_write() or is_held_up)
+        if is_quiet and (_version() == version or time.perf_counter() >= backlog_ends):
             return
 
 
 def _others_write() -> bool:
     """Wait for a moment, and say whether another connection wrote to SQLite's file meanwhile."""
-    if not _owns_log():
-        return False
     before = _version()
     time.sleep(QUIET_SECONDS)
+    if not _owns_log():
+        return False
     # The server stores saves in turns, and one that is under way has changed nothing yet.
     with sql.writing():
         return _version() != before

@@ -55,7 +55,7 @@ def test_a_command_is_told_how_far_its_job_has_come(study, monkeypatch):
     assert told == [("Deleting", 2, 5), ("Deleting", 4, 5)]
 
 
-@pytest.mark.parametrize(("saves", "waited"), [(0, 0.12), (1, 0.39), (30, 0.67), (10_000, 1)])
+@pytest.mark.parametrize(("saves", "waited"), [(0, 0.12), (1, 0.395), (40, 0.51), (10_000, 1)])
 def test_a_pause_lasts_until_waiting_saves_are_through(
     transactional_db, study, monkeypatch, saves, waited
 ):
