@@ -15,7 +15,7 @@ from surveys import sql
 
 # The size of the first batch. Later ones take about `BATCH_SECONDS`, however fast the disk is.
 ANSWERS_AT_ONCE = 2_000
-BATCH_SECONDS = 0.55
+BATCH_SECONDS = 0.6
 # A person's own rows cost about as much as this many answers.
 ANSWERS_A_PERSON = 10
 # This keeps a batch's keys well within the 32,766 parameters that SQLite has taken since 3.32.
@@ -23,7 +23,9 @@ MOST_PEOPLE = 3_000
 # Longer than SQLite's longest sleep between tries for its lock, so that a waiting save gets in.
 PAUSE_SECONDS = 0.12
 # If one does, others wait behind it, and the pause grows by this share of the batch's time.
-BACKLOG_SHARE = 0.27
+BACKLOG_SHARE = 0.1
+# Between two turns of saves, a busy server may draw pages for nearly this long and write nothing.
+PAGES_SECONDS = 0.05
 # The pause goes on while saves follow each other more closely than this, but not for ever.
 QUIET_SECONDS = 0.01
 LONGEST_PAUSE_SECONDS = 1
@@ -83,9 +85,12 @@ def _pause(after_seconds: float, others_copy: Event) -> None:
     backlog_ends = began + PAUSE_SECONDS + after_seconds * BACKLOG_SHARE
     time.sleep(max(0, PAUSE_SECONDS - QUIET_SECONDS))
     while time.perf_counter() < began + LONGEST_PAUSE_SECONDS:
-        is_held_up = others_copy.is_set()
+        is_held_up, asked = others_copy.is_set(), time.perf_counter()
         is_quiet = not (_others_write() or is_held_up)
-        if is_quiet and (_version() == version or time.perf_counter() >= backlog_ends):
+        now = time.perf_counter()
+        if now - asked > 2 * QUIET_SECONDS:  # The server is so busy that it takes whole turns.
+            backlog_ends = max(backlog_ends, now + PAGES_SECONDS)
+        if is_quiet and (_version() == version or now >= backlog_ends):
             return
 
 

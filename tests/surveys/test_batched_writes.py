@@ -23,7 +23,7 @@ def sizes_of_batches(study, monkeypatch, seconds_an_answer):
     return [len(batch) for batch in seen]
 
 
-@pytest.mark.parametrize(("seconds_an_answer", "people"), [(5e-6, 333), (5e-5, 33), (6e-4, 2)])
+@pytest.mark.parametrize(("seconds_an_answer", "people"), [(5e-6, 363), (5e-5, 36), (6e-4, 3)])
 def test_a_batch_takes_as_many_as_fit_its_time(study, monkeypatch, seconds_an_answer, people):
     assert sizes_of_batches(study, monkeypatch, seconds_an_answer)[-2] == pytest.approx(
         people, 0.02
@@ -55,7 +55,7 @@ def test_a_command_is_told_how_far_its_job_has_come(study, monkeypatch):
     assert told == [("Deleting", 2, 5), ("Deleting", 4, 5)]
 
 
-@pytest.mark.parametrize(("saves", "waited"), [(0, 0.12), (1, 0.395), (40, 0.51), (10_000, 1)])
+@pytest.mark.parametrize(("saves", "waited"), [(0, 0.12), (1, 0.225), (40, 0.51), (10_000, 1)])
 def test_a_pause_lasts_until_waiting_saves_are_through(
     transactional_db, study, monkeypatch, saves, waited
 ):
