@@ -86,6 +86,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django_otp.middleware.OTPMiddleware",
     "civiq.web.middleware.limit_uploads",
+    "civiq.web.middleware.explain_buttons",
     "studies.accounts.second_factor.middleware.ask_for_code",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",

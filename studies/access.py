@@ -4,11 +4,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar
+from urllib.parse import urlsplit
 
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.views import redirect_to_login
 from django.core.exceptions import PermissionDenied
 from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
+from django.utils.http import url_has_allowed_host_and_scheme
 
 from studies import plain_sql
 from studies.models import Membership, Role, Study, User
@@ -86,10 +88,10 @@ def staff_page(needs: Rule) -> Callable[[Callable[..., HttpResponseBase]], Any]:
         @wraps(view)
         def guarded(request: StaffRequest, study: str, **arguments: Any) -> HttpResponseBase:
             if not request.user.is_authenticated:
-                return redirect_to_login(request.get_full_path())
+                return redirect_to_login(_page_to_return_to(request))
             enter(request, study)
             if request.study.needs_second_factor and not request.user.is_verified():
-                return redirect_to_login(request.get_full_path(), "second-factor")
+                return redirect_to_login(_page_to_return_to(request), "second-factor")
             if not needs.admits(request.roles):
                 raise needs.denial()
             return view(request, **arguments)
@@ -98,6 +100,14 @@ def staff_page(needs: Rule) -> Callable[[Callable[..., HttpResponseBase]], Any]:
         return guarded
 
     return decorate
+
+
+def _page_to_return_to(request: HttpRequest) -> str:
+    """Return the page asked for or, since a button's address is no page, the one it was on."""
+    sender = request.headers.get("Referer", "")
+    if request.method == "POST" and url_has_allowed_host_and_scheme(sender, request.get_host()):
+        return urlsplit(sender)._replace(scheme="", netloc="").geturl()
+    return request.get_full_path()
 
 
 def outside_studies(view: View) -> View:

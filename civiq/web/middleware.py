@@ -1,11 +1,12 @@
-"""Give every page its protective headers, and refuse a request whose body is too large."""
+"""Give every page its protective headers, and explain a request that no page can take."""
 
 from collections.abc import Callable
 from http import HTTPStatus
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseNotAllowed
 from django.shortcuts import render
+from django.template.loader import render_to_string
 
 from tabular.limits import FILE_BYTES, MB
 
@@ -28,6 +29,18 @@ def private_pages(get_response: Handler) -> Handler:
         response = get_response(request)
         response.setdefault("Content-Security-Policy", POLICY)
         response.setdefault("Cache-Control", "no-store")
+        return response
+
+    return middleware
+
+
+def explain_buttons(get_response: Handler) -> Handler:
+    """Give a page to whoever opens an address that only takes a form. Django's answer is blank."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        if request.method == "GET" and isinstance(response, HttpResponseNotAllowed):
+            response.content = render_to_string("405.html")
         return response
 
     return middleware
