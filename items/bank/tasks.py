@@ -36,7 +36,7 @@ def import_later(*, study: Study, path: Path, name: str, revise: bool, by: User)
     return job.get_absolute_url()
 
 
-@jobs.kind("items.import", title="Importing items", rule=access.WRITE)
+@jobs.kind("items.import", title="Importing items", rule=access.WRITE, upload="items-import")
 def import_upload(job: Job) -> str:
     path, name = _kept(job.arguments["key"]), job.arguments["name"]
     if not path.exists():

@@ -66,7 +66,16 @@ def require_open(study: Study) -> None:
         raise Refused("This study is closed, and takes no more answers.")
 
 
-@jobs.kind("forgetting", title="Deleting individual answers", rule=CLOSE, is_urgent=True)
+@jobs.kind(
+    "forgetting",
+    title="Deleting individual answers",
+    rule=CLOSE,
+    is_urgent=True,
+    if_cancelled=(
+        "What it had deleted is gone. The last day has passed, so the site goes on to delete the "
+        "rest by itself, about a minute later."
+    ),
+)
 def forget(job: Job) -> str:
     if not Countdown.has_run_out(job.study):
         raise Refused("The site has not seen the last day pass, so nothing was deleted.")

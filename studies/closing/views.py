@@ -10,7 +10,7 @@ from django.shortcuts import redirect, render
 from studies import closing
 from studies.access import StaffRequest, staff_page
 from studies.closing import retention
-from studies.models import Study
+from studies.models import Job, Study
 from studies.pages import refusals_on
 from tabular.smallest_cell import SMALLEST_CELL
 
@@ -53,7 +53,14 @@ def close(request: StaffRequest) -> HttpResponse:
             closing.close(study=request.study, keep_until=until, by=request.user)
             messages.success(request, "The study is closed, and the date is saved.")
             return redirect("closing", request.study.slug)
-    return render(request, "studies/closing.html", {"form": form, "smallest_cell": SMALLEST_CELL})
+    context = {"form": form, "job": _deletion(request.study), "smallest_cell": SMALLEST_CELL}
+    return render(request, "studies/closing.html", context)
+
+
+def _deletion(study: Study) -> Job | None:
+    """Return the job that is deleting the answers, or else the last that did."""
+    jobs = study.jobs.filter(kind=closing.forget.name).order_by("pk")
+    return jobs.filter(status__in=Job.ACTIVE).last() or jobs.last()
 
 
 def _confirm_deletion(request: StaffRequest) -> HttpResponse:
@@ -61,7 +68,7 @@ def _confirm_deletion(request: StaffRequest) -> HttpResponse:
     if form.is_valid():
         with refusals_on(form):
             retention.confirm(study=request.study, by=request.user, **form.cleaned_data)
-            return redirect("closing", request.study.slug)
+            return redirect(_deletion(request.study) or request.path)
     return render(
         request, "studies/closing.html", {"deletion": form, "smallest_cell": SMALLEST_CELL}
     )

@@ -50,6 +50,8 @@ class Kind:
     work: Work
     is_urgent: bool = False  # The upkeep runs it, so that it queues behind no other job.
     set_up: str = ""  # The URL name of a form that starts from the settings of `?job=`.
+    upload: str = ""  # The URL name of the form for its file, which a failed job does not keep.
+    if_cancelled: str = ""  # What its page says then, unless it simply keeps what it had finished.
 
     @transaction.atomic
     def start(self, *, study: Study, by: User | None, **arguments: Any) -> Job:
@@ -70,12 +72,19 @@ LISTENERS: dict[int, Callable[[str, int, int], None]] = {}
 
 
 def kind(
-    name: str, *, title: str, rule: Rule, is_urgent: bool = False, set_up: str = ""
+    name: str,
+    *,
+    title: str,
+    rule: Rule,
+    is_urgent: bool = False,
+    set_up: str = "",
+    upload: str = "",
+    if_cancelled: str = "",
 ) -> Callable[[Work], Kind]:
     """Register a kind of job. `name` is stored with each job, so it never changes."""
 
     def register(work: Work) -> Kind:
-        KINDS[name] = Kind(name, title, rule, work, is_urgent, set_up)
+        KINDS[name] = Kind(name, title, rule, work, is_urgent, set_up, upload, if_cancelled)
         return KINDS[name]
 
     return register

@@ -28,8 +28,9 @@ def job(request: StaffRequest, job_id: int) -> HttpResponse:
     if found.result_url:
         return redirect(found.result_url)
     kind = jobs.KINDS[found.kind]
-    set_up = kind.set_up if found.status == Job.Status.FAILED else ""
-    context = {"job": found, "title": kind.title, "set_up": set_up}
+    context = {"job": found, "title": kind.title, "if_cancelled": kind.if_cancelled}
+    if found.status == Job.Status.FAILED:
+        context |= {"set_up": kind.set_up, "upload": kind.upload}
     return render(request, "studies/job.html", context)
 
 

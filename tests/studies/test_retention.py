@@ -100,4 +100,22 @@ def test_the_confirmation_works_on_a_phone(study, staff, open_as):
     assert_usable(page)
     page.get_by_label("Today’s date").fill("2020-02-02")
     page.get_by_role("button", name="Delete all individual answers").tap()
-    page.get_by_text("are being deleted").wait_for()
+    page.get_by_role("heading", name="Deleting individual answers").wait_for()
+    work()
+    page.get_by_text("and are deleted").first.wait_for()
+
+
+def test_a_cancelled_deletion_is_not_said_to_run_and_starts_again(clocks, study, staff):
+    clocks.calendar += timedelta(days=10)
+    lead = signed_in(staff.lead)
+    address = lead.post(CLOSING, {"today": "2031-03-11"}).url
+    assert f'are being deleted. <a href="{address}">' in lead.get(CLOSING).text
+
+    assert "delete the rest by itself" in lead.post(f"{address}cancel/", follow=True).text
+    page = lead.get(CLOSING).text
+    assert "are being deleted" not in page
+    assert f'<a href="{address}">See why it stopped' in page
+
+    clocks.run_for(1, [{}])
+    assert study.respondents.count() == 0
+    assert "See why it stopped" not in lead.get(CLOSING).text

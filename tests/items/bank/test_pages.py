@@ -45,7 +45,10 @@ def test_a_large_table_goes_to_the_worker_once(study, lead, tmp_path):
 
     job = upload(lead, tmp_path / "large.csv", *rows, value_row("V0")).context["job"]
     worker.run(job)
-    assert "large.csv, row 72: item_id" in lead.get(job.get_absolute_url()).text
+    page = lead.get(job.get_absolute_url()).text
+    assert "large.csv, row 72: item_id" in page
+    assert f'href="{BANK}import/">Choose a file again' in page
+    assert "Resume" not in page
     assert list((settings.CIVIQ_HOME / "imports").iterdir()) == []
 
 
