@@ -135,6 +135,4 @@ def _run(study: Study, number: int) -> Run:
         numbers = study.weighting_runs.order_by("-number").values_list("number", flat=True)[:10]
         remedy = f"choose from {', '.join(map(str, numbers))}" if numbers else "weigh it first"
         raise Refused(f"The study {study.slug} has no run {number}; {remedy}.")
-    if study.is_forgetting:
-        raise Refused("The study’s last day has passed, so its runs no longer hold weights.")
     return run

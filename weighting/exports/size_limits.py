@@ -26,10 +26,12 @@ BLOCKS_COUNTED_AT_ONCE = 10_000
 
 
 def require_room(study: Study, choice: Choice, *, at_once: bool = False) -> None:
-    """Refuse an export that would be empty, or too large for its format.
+    """Refuse an export that would be late, empty or too large for its format.
 
     Only Excel limits the answers. With `at_once`, counting a great many is left to the job.
     """
+    if study.is_forgetting:  # The deletion may be half done.
+        raise Refused("The study’s last day has passed, so its answers can no longer be exported.")
     stored = Answer.objects.filter(respondent__study=study).exclude(status=Answer.Status.PENDING)
     if not stored.exists():
         raise Refused("Nobody has answered yet, so there is nothing to export.")

@@ -7,6 +7,7 @@ from django.forms.models import model_to_dict
 from django.utils import timezone
 
 from studies.jobs import chores
+from studies.models import Study
 from surveys import keys
 from surveys.assignment import dif_audit, leases, wanted
 from surveys.dashboard import tasks
@@ -48,6 +49,14 @@ def ages(page):
 
 def exclude(link, is_excluded=True):
     links.set_excluded(link=link, is_excluded=is_excluded, reason="A test", by=None)
+
+
+def test_deleted_respondents_are_not_said_never_to_have_come(study, look):
+    assert "Nobody has joined yet" in look().text
+    Study.objects.update(closed_on="2020-01-01", keep_until="2020-02-01", is_forgotten=True)
+    page = look().text
+    assert "The respondents were deleted" in page
+    assert "Nobody has joined yet" not in page
 
 
 def test_nothing_by_stratum_moves_until_ten_more_have_come(link, look):

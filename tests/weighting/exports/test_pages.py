@@ -9,7 +9,7 @@ from django.utils import timezone
 from studies import jobs
 from studies.accounts import staff as staffing
 from studies.jobs import worker
-from studies.models import Role
+from studies.models import Role, Study
 from surveys import signals
 from tests.fixtures.study import JOIN, new_study
 from weighting.exports import bundle, tasks
@@ -41,6 +41,13 @@ def people_in(client, export):
 
 def withdraw(phone):
     phone.post(f"{JOIN}withdraw/", {"confirm": 1})
+
+
+def test_no_export_is_begun_after_the_last_day(client, study, build):
+    Study.objects.update(closed_on="2020-01-01", keep_until="2020-02-01")
+    page = client.post(EXPORTS, {"shape": "long", "format": "csv"}).text
+    assert "can no longer be exported" in page
+    assert not study.jobs.exists()
 
 
 def test_an_export_of_nothing_is_refused_on_the_form(client, study, build):
