@@ -79,7 +79,7 @@ def constant_side(items: Sequence[DatasetItem], of_a_sva: Sequence[Mapping[str, 
 
     Each scale may have a best constant of its own, and only agreement has sides with names.
     """
-    earned = Counter[int | None]()
+    earned = defaultdict[int | None, float](float)
     for item in items:
         if item.kind == "value" and item.shares and (scale := option_scale(item)).is_agreement:
             for side, share in zip(scale.sides, item.shares, strict=True):
