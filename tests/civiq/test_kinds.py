@@ -91,7 +91,7 @@ def test_a_kind_with_options_has_a_chart(kind):
 def test_the_plain_chart_shows_each_option_as_text(monkeypatch):
     monkeypatch.setitem(IN_TABLES, "new", replace(KINDS["dilemma"], name="new"))
     item = DatasetItem(item_id="N", text="Which?", options=("Rest", "<b>Work"), kind="new")
-    work = Option("<b>Work", 0.75, 0.7, 0.1, 0.6, 0.9, None)
+    work = Option("<b>Work", 0.75, 0.7, cells="")
     assert "&lt;b&gt;Work</span> <b>75.0%" in charts_by_kind()["new"].chart(item, [work])
 
 
